@@ -1,0 +1,188 @@
+//! A game chosen at run time.
+
+use crate::games::Duel;
+use crate::{Action, Agent, Chance, Game, Mask, Outcome, Sink, Spec, Turn};
+use std::any::Any;
+use std::sync::Arc;
+
+/// Any game, behind a shared pointer. It is itself a [`Game`], at one virtual call a method.
+#[derive(Clone)]
+pub struct AnyGame(Arc<dyn ErasedGame>);
+
+/// The state of an [`AnyGame`].
+pub struct AnyState(Box<dyn ErasedState>);
+
+/// Work that is generic over the game; see [`AnyGame::specialise`].
+pub trait WithGame {
+    /// What the work gives.
+    type Output;
+
+    /// Does the work.
+    fn with<G: Game + Clone>(self, game: &G) -> Self::Output;
+}
+
+impl AnyGame {
+    /// Wraps a game.
+    pub fn new(game: impl Game) -> Self {
+        Self(Arc::new(game))
+    }
+
+    /// The game inside, if it is a `G`.
+    #[must_use]
+    pub fn downcast<G: Game>(&self) -> Option<&G> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+
+    /// Runs `work` on the concrete game where a virtual call would cost as much as the step itself,
+    /// and on `self` otherwise, which keeps build times short.
+    pub fn specialise<W: WithGame>(&self, work: W) -> W::Output {
+        match self.downcast::<Duel>() {
+            Some(duel) => work.with(duel),
+            None => work.with(self),
+        }
+    }
+}
+
+impl std::fmt::Debug for AnyGame {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0.spec().name)
+    }
+}
+
+trait ErasedState: Any + Send + Sync {
+    fn duplicate(&self) -> AnyState;
+    fn overwrite(&mut self, source: &AnyState);
+}
+
+impl<T: Any + Clone + Send + Sync> ErasedState for T {
+    fn duplicate(&self) -> AnyState {
+        AnyState(Box::new(self.clone()))
+    }
+
+    fn overwrite(&mut self, source: &AnyState) {
+        self.clone_from(source.get());
+    }
+}
+
+impl Clone for AnyState {
+    fn clone(&self) -> Self {
+        (*self.0).duplicate()
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        (*self.0).overwrite(source);
+    }
+}
+
+impl AnyState {
+    #[inline]
+    fn get<T: Any>(&self) -> &T {
+        (&*self.0 as &dyn Any).downcast_ref().expect("a state belongs to the game that made it")
+    }
+
+    #[inline]
+    fn get_mut<T: Any>(&mut self) -> &mut T {
+        (&mut *self.0 as &mut dyn Any).downcast_mut().expect("a state belongs to the game that made it")
+    }
+}
+
+/// Gives a size to a source or sink that may have none, so that it can go behind `dyn`.
+struct ByRef<'a, T: ?Sized>(&'a mut T);
+
+impl<C: Chance + ?Sized> Chance for ByRef<'_, C> {
+    fn roll(&mut self) -> crate::Roll {
+        self.0.roll()
+    }
+
+    fn happens(&mut self, die: crate::Die, times: u32, out_of: u32) -> bool {
+        self.0.happens(die, times, out_of)
+    }
+
+    fn pick(&mut self, die: crate::Die, count: u32) -> u32 {
+        self.0.pick(die, count)
+    }
+}
+
+impl<S: Sink + ?Sized> Sink for ByRef<'_, S> {
+    fn record(&mut self, tick: u32, event: crate::Event) {
+        self.0.record(tick, event);
+    }
+}
+
+/// Writes [`ErasedGame`], its implementation for every game, and `Game for AnyGame`, from one list
+/// of the methods that only read the state.
+macro_rules! erase {
+    ($(fn $method:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
+        trait ErasedGame: Any + Send + Sync {
+            fn spec(&self) -> &Spec;
+            fn new_state(&self) -> AnyState;
+            fn reset(&self, state: &mut AnyState, chance: &mut dyn Chance) -> Turn;
+            fn step(&self, state: &mut AnyState, actions: &[Action], chance: &mut dyn Chance, sink: &mut dyn Sink) -> Turn;
+            $(fn $method<'a>(&'a self, state: &'a AnyState, $($argument: $type),*) -> $output;)*
+        }
+
+        impl<G: Game> ErasedGame for G {
+            fn spec(&self) -> &Spec {
+                Game::spec(self)
+            }
+
+            fn new_state(&self) -> AnyState {
+                AnyState(Box::new(Game::new_state(self)))
+            }
+
+            fn reset(&self, state: &mut AnyState, chance: &mut dyn Chance) -> Turn {
+                Game::reset(self, state.get_mut(), chance)
+            }
+
+            fn step(&self, state: &mut AnyState, actions: &[Action], chance: &mut dyn Chance, sink: &mut dyn Sink) -> Turn {
+                Game::step(self, state.get_mut(), actions, chance, sink)
+            }
+
+            $(fn $method<'a>(&'a self, state: &'a AnyState, $($argument: $type),*) -> $output {
+                Game::$method(self, state.get(), $($argument),*)
+            })*
+        }
+
+        impl Game for AnyGame {
+            type State = AnyState;
+
+            fn spec(&self) -> &Spec {
+                (*self.0).spec()
+            }
+
+            fn new_state(&self) -> AnyState {
+                (*self.0).new_state()
+            }
+
+            fn reset<C: Chance + ?Sized>(&self, state: &mut AnyState, chance: &mut C) -> Turn {
+                (*self.0).reset(state, &mut ByRef(chance))
+            }
+
+            fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+                &self,
+                state: &mut AnyState,
+                actions: &[Action],
+                chance: &mut C,
+                sink: &mut S,
+            ) -> Turn {
+                (*self.0).step(state, actions, &mut ByRef(chance), &mut ByRef(sink))
+            }
+
+            $(#[inline]
+            fn $method<'a>(&'a self, state: &'a AnyState, $($argument: $type),*) -> $output {
+                (*self.0).$method(state, $($argument),*)
+            })*
+        }
+    };
+}
+
+erase! {
+    fn due() -> &'a [Agent];
+    fn legal(agent: Agent) -> Mask;
+    fn sense(agent: Agent, sense: usize) -> f32;
+    fn rewards() -> &'a [f32];
+    fn observe(agent: Agent, observation: &mut [f32]) -> ();
+    fn outcome(faction: usize) -> Outcome;
+    fn active(agent: Agent) -> bool;
+    fn potential(faction: usize) -> f32;
+}

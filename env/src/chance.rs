@@ -1,0 +1,87 @@
+//! Where a game's randomness comes from: a generator, a script, or a walk over every branch.
+
+use crate::Rng;
+
+/// One word of randomness, which splits into three dice and a coin.
+///
+/// A rule takes its rolls up front and each chance reads its own die, so the words that a step
+/// takes do not depend on what happens in it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Roll(u64);
+
+/// A uniform fraction with 21 bits: a chance drawn on it is off by less than one in two million.
+#[derive(Clone, Copy, Debug)]
+pub struct Die(u64);
+
+const DIE_BITS: u32 = 21;
+
+impl Roll {
+    /// Three independent dice.
+    #[inline]
+    #[must_use]
+    pub fn dice(self) -> [Die; 3] {
+        let die = |slot: u32| Die((self.0 >> (slot * DIE_BITS)) & ((1 << DIE_BITS) - 1));
+        [die(0), die(1), die(2)]
+    }
+
+    /// The bit that the dice leave over, good for one choice between two.
+    #[inline]
+    #[must_use]
+    pub fn coin(self) -> Die {
+        Die((self.0 >> 63) << (DIE_BITS - 1))
+    }
+}
+
+/// A source of chance. A game draws on nothing else, which is what lets a solver list its outcomes.
+pub trait Chance {
+    /// Fresh dice. A source that ignores dice returns `Roll::default()`.
+    fn roll(&mut self) -> Roll;
+
+    /// True with chance `times / out_of`.
+    fn happens(&mut self, die: Die, times: u32, out_of: u32) -> bool;
+
+    /// A uniform choice in `0..count`.
+    fn pick(&mut self, die: Die, count: u32) -> u32;
+}
+
+impl Chance for Rng {
+    #[inline]
+    fn roll(&mut self) -> Roll {
+        Roll(self.word())
+    }
+
+    #[inline]
+    fn happens(&mut self, die: Die, times: u32, out_of: u32) -> bool {
+        self.pick(die, out_of) < times
+    }
+
+    #[inline]
+    fn pick(&mut self, die: Die, count: u32) -> u32 {
+        ((die.0 * u64::from(count)) >> DIE_BITS) as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Seed;
+
+    #[test]
+    fn a_chance_takes_its_share_of_the_faces() {
+        let mut rng = Seed::new(0).rng();
+        let faces = 1u64 << DIE_BITS;
+        for (times, out_of) in [(0, 100), (1, 10_000), (8075, 10_000), (100, 100)] {
+            let hits = (0..faces).filter(|&face| rng.happens(Die(face), times, out_of)).count() as u64;
+            assert_eq!(hits, (faces * u64::from(times)).div_ceil(out_of.into()));
+        }
+    }
+
+    #[test]
+    fn dice_and_coin_share_no_bit() {
+        for bit in 0..64 {
+            let roll = Roll(1 << bit);
+            let moved = roll.dice().into_iter().chain([roll.coin()]).filter(|die| die.0 != 0).count();
+            assert_eq!(moved, 1);
+        }
+    }
+}

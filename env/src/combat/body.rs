@@ -1,0 +1,107 @@
+//! What a combatant can do, apart from what it chooses.
+
+/// A combatant's numbers and actions. The fields are the keys of a body file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Body {
+    /// Letters, digits, `_` and `-`.
+    pub name: String,
+    /// Hit points: the start value and the maximum.
+    pub hp: u32,
+    /// Fatigue points: the start value and the maximum.
+    pub fp: u32,
+    /// Added to damage dealt.
+    pub attack: u32,
+    /// Taken off damage received.
+    pub armour: u32,
+    /// Percent added to a guard's chance to block.
+    pub block: u32,
+    /// Percent taken off the chance of being hit.
+    pub evasion: u32,
+    /// Its actions, in the file's order.
+    pub skills: Vec<Skill>,
+}
+
+/// One action of a body. The numbers of other kinds are 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skill {
+    /// Unique in the body.
+    pub name: String,
+    /// What it does.
+    pub kind: SkillKind,
+    /// How long it takes.
+    pub ticks: u32,
+    /// What it costs in fp.
+    pub cost: u32,
+    /// The numbers of an attack.
+    pub attack: Attack,
+    /// The numbers of a guard.
+    pub guard: Guard,
+    /// The fp that a rest regains, or the hp that a heal does.
+    pub restores: u32,
+}
+
+/// The kinds of action.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SkillKind {
+    /// Strikes when its ticks have passed.
+    Attack,
+    /// Protects from the moment it is declared.
+    Guard,
+    /// Regains fp.
+    #[default]
+    Rest,
+    /// Regains hp.
+    Heal,
+}
+
+/// The numbers of an attack.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attack {
+    /// Percent chance to land, before evasion.
+    pub hit: u32,
+    /// Added to the damage.
+    pub power: u32,
+    /// Percent chance that a strike which lands is critical.
+    pub critical: u32,
+    /// Added to the damage of a critical strike.
+    pub critical_power: u32,
+    /// The fp that the target loses.
+    pub fatigue: u32,
+    /// The ticks that the target is stunned for.
+    pub stun: u32,
+}
+
+/// The numbers of a guard.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Guard {
+    /// Percent chance to block, added to the body's.
+    pub block: u32,
+    /// Percent of damage and fatigue that a block takes off.
+    pub absorb: u32,
+    /// Percent added to the body's evasion.
+    pub dodge: u32,
+}
+
+impl Body {
+    /// The damage of one of this body's attacks when it lands on `target` unblocked.
+    #[inline]
+    #[must_use]
+    pub fn damage(&self, attack: &Attack, critical: bool, target: &Body) -> u32 {
+        (self.attack + attack.power + u32::from(critical) * attack.critical_power)
+            .saturating_sub(target.armour)
+    }
+}
+
+impl Skill {
+    /// Whether a combatant with `fp` left may declare this.
+    #[inline]
+    #[must_use]
+    pub fn affordable(&self, fp: u32) -> bool {
+        self.cost <= fp && (fp > 0 || self.kind == SkillKind::Rest)
+    }
+}

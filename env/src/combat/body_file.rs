@@ -1,0 +1,138 @@
+//! Body files, and the built-in bodies.
+
+use super::{Attack, Body, Guard, Skill, SkillKind};
+use crate::input::{Folder, Node, Result, Source, unknown};
+
+const MOST_NUMBER: u32 = 100_000;
+const MOST_SKILLS: usize = 32;
+
+const BUILT_IN: &[(&str, &str)] = &[
+    ("soldier", include_str!("../../data/bodies/soldier.toml")),
+    ("brute", include_str!("../../data/bodies/brute.toml")),
+    ("duellist", include_str!("../../data/bodies/duellist.toml")),
+];
+
+const BODY_KEYS: &[&str] = &["name", "hp", "fp", "attack", "armour", "block", "evasion", "action"];
+const SKILL_KEYS: &[&str] = &["name", "kind", "ticks", "cost"];
+const KINDS: &[(&str, SkillKind, &[&str])] = &[
+    ("attack", SkillKind::Attack, &["hit", "power", "critical", "critical_power", "fatigue", "stun"]),
+    ("guard", SkillKind::Guard, &["block", "absorb", "dodge"]),
+    ("rest", SkillKind::Rest, &["restores"]),
+    ("heal", SkillKind::Heal, &["restores"]),
+];
+
+impl Body {
+    /// The name and the file's text of each built-in body.
+    pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+        BUILT_IN.iter().copied()
+    }
+
+    /// The built-in body with this name, or else the body file at this path from `folder`.
+    pub fn load(name: &str, folder: &Folder) -> Result<Self> {
+        let source = match Self::built_in().find(|(known, _)| *known == name) {
+            Some((name, text)) => Source::new(name, text, Folder::default()),
+            None if folder.holds(name) || name.contains(['.', '/']) => folder.read(name)?,
+            None => return Err(unknown("body", name, Self::built_in().map(|(name, _)| name))),
+        };
+        Self::read(&Node::parse(source)?)
+    }
+
+    /// Reads and checks a body file.
+    pub fn read(file: &Node) -> Result<Self> {
+        file.only(BODY_KEYS)?;
+        let mut body = Self {
+            name: file.need("name")?.name()?.to_owned(),
+            hp: positive(file, "hp")?,
+            fp: positive(file, "fp")?,
+            attack: number(file, "attack")?,
+            armour: number(file, "armour")?,
+            block: percent(file, "block")?,
+            evasion: percent(file, "evasion")?,
+            skills: Vec::new(),
+        };
+        let actions = file.get("action").map_or(&[][..], Node::one_or_many);
+        if let Some(extra) = actions.get(MOST_SKILLS) {
+            return Err(
+                extra.error(format!("the body has {} actions; the limit is {MOST_SKILLS}", actions.len()))
+            );
+        }
+        for action in actions {
+            let skill = read_skill(action, &body)?;
+            body.skills.push(skill);
+        }
+        let rest = body.skills.iter().position(|skill| skill.kind == SkillKind::Rest);
+        let free_rest = body.skills.iter().any(|skill| skill.kind == SkillKind::Rest && skill.cost == 0);
+        match actions.get(rest.unwrap_or(0)) {
+            Some(action) if !free_rest => Err(action.get("cost").filter(|_| rest.is_some()).unwrap_or(action).error(
+                "a body with actions needs one of kind `rest` that costs 0, or it could do nothing at 0 fp",
+            )),
+            _ => Ok(body),
+        }
+    }
+}
+
+impl SkillKind {
+    /// The name that a body file gives this kind.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        KINDS.iter().find(|(_, kind, _)| *kind == self).map_or("", |(name, ..)| name)
+    }
+}
+
+fn read_skill(action: &Node, body: &Body) -> Result<Skill> {
+    let any_kind: Vec<&str> = KINDS.iter().flat_map(|(.., keys)| keys.iter().copied()).collect();
+    if action.get("kind").is_none() {
+        action.only(&[SKILL_KEYS, &any_kind].concat())?;
+    }
+    let names: Vec<&str> = KINDS.iter().map(|(name, ..)| *name).collect();
+    let (kind_name, kind, keys) = KINDS[action.need("kind")?.one_of("kind", &names)?];
+    action.only_for_kind(kind_name, &[SKILL_KEYS, keys].concat(), &any_kind)?;
+
+    let name = action.need("name")?.name()?;
+    if body.skills.iter().any(|earlier| earlier.name == name) {
+        return Err(action
+            .need("name")?
+            .error(format!("two actions are named `{name}`; names must be unique")));
+    }
+    let cost = number(action, "cost")?;
+    if cost > body.fp {
+        return Err(action
+            .need("cost")?
+            .error(format!("a cost of {cost} is above the body's fp of {}", body.fp)));
+    }
+    Ok(Skill {
+        name: name.to_owned(),
+        kind,
+        ticks: positive(action, "ticks")?,
+        cost,
+        attack: Attack {
+            hit: percent(action, "hit")?,
+            power: number(action, "power")?,
+            critical: percent(action, "critical")?,
+            critical_power: number(action, "critical_power")?,
+            fatigue: number(action, "fatigue")?,
+            stun: number(action, "stun")?,
+        },
+        guard: Guard {
+            block: percent(action, "block")?,
+            absorb: percent(action, "absorb")?,
+            dodge: percent(action, "dodge")?,
+        },
+        restores: if keys.contains(&"restores") { positive(action, "restores")? } else { 0 },
+    })
+}
+
+fn positive(table: &Node, key: &str) -> Result<u32> {
+    table
+        .get(key)
+        .ok_or_else(|| table.error(format!("`{key}` is missing; it must be at least 1")))?
+        .whole(1..=MOST_NUMBER)
+}
+
+fn number(table: &Node, key: &str) -> Result<u32> {
+    table.read_or(key, 0, |node| node.whole(0..=MOST_NUMBER))
+}
+
+fn percent(table: &Node, key: &str) -> Result<u32> {
+    table.read_or(key, 0, Node::percent)
+}

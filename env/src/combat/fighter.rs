@@ -1,0 +1,145 @@
+//! Declaring, striking, resting and healing: the rules that do not depend on a board.
+
+use super::{Attack, Body, Guard, Skill, SkillKind};
+use crate::{Agent, Chance, Event, Roll, Sink};
+use std::hint::select_unpredictable;
+
+/// The due time of a combatant that waits for nothing.
+pub(crate) const NEVER: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Free,
+    WindingUp,
+    Guarding,
+    Stunned,
+}
+
+/// The part of a combatant that changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Fighter {
+    pub hp: u32,
+    pub fp: u32,
+    /// The tick when the phase ends.
+    pub until: u32,
+    /// The fp that a guard still has to pay.
+    owed: u32,
+    pub phase: Phase,
+    /// While winding up or guarding, the index of the skill in the body.
+    pub skill: u8,
+}
+
+/// A strike on its way.
+pub(crate) struct Blow<'a> {
+    pub attacker: Agent,
+    pub target: Agent,
+    pub attacker_body: &'a Body,
+    pub target_body: &'a Body,
+    pub attack: &'a Attack,
+}
+
+impl Fighter {
+    #[inline]
+    pub fn new(body: &Body) -> Self {
+        Self { hp: body.hp, fp: body.fp, until: NEVER, owed: 0, phase: Phase::Free, skill: 0 }
+    }
+
+    #[inline]
+    pub fn declare(&mut self, index: u8, skill: &Skill, now: u32) {
+        debug_assert!(skill.affordable(self.fp), "`{}` is not legal at {} fp", skill.name, self.fp);
+        let guards = skill.kind == SkillKind::Guard;
+        self.owed = select_unpredictable(guards, skill.cost, 0);
+        self.fp = self.fp.saturating_sub(skill.cost - self.owed);
+        self.phase = select_unpredictable(guards, Phase::Guarding, Phase::WindingUp);
+        self.skill = index;
+        self.until = now + skill.ticks;
+    }
+
+    /// Whether a wind-up is due. One that was lost to a stun is not.
+    #[inline]
+    pub fn completes(&self, now: u32) -> bool {
+        (self.until == now) & (self.phase == Phase::WindingUp)
+    }
+
+    /// Ends the present phase, whatever it is. A guard pays its cost.
+    #[inline]
+    pub fn release(&mut self) {
+        self.fp = self.fp.saturating_sub(self.owed);
+        (self.owed, self.phase, self.until) = (0, Phase::Free, NEVER);
+    }
+
+    /// Ends a guard or a stun that is due.
+    #[inline]
+    pub fn expire(&mut self, now: u32) {
+        let due = self.until == now;
+        let paid = select_unpredictable(due, self.owed, 0);
+        (self.fp, self.owed) = (self.fp.saturating_sub(paid), self.owed - paid);
+        self.phase = select_unpredictable(due, Phase::Free, self.phase);
+        self.until = select_unpredictable(due, NEVER, self.until);
+    }
+
+    /// Regains fp up to the maximum, and returns how much.
+    #[inline]
+    pub fn rest(&mut self, fp: u32, body: &Body) -> u32 {
+        let gained = fp.min(body.fp - self.fp);
+        self.fp += gained;
+        gained
+    }
+
+    /// Regains hp up to the maximum, and returns how much.
+    #[inline]
+    pub fn heal(&mut self, hp: u32, body: &Body) -> u32 {
+        let gained = hp.min(body.hp - self.hp);
+        self.hp += gained;
+        gained
+    }
+
+    /// The ticks until the present phase ends.
+    #[inline]
+    pub fn ticks_left(&self, now: u32) -> u32 {
+        select_unpredictable(self.phase == Phase::Free, 0, self.until.wrapping_sub(now))
+    }
+
+    /// Takes a strike.
+    #[inline]
+    pub fn suffer<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &mut self,
+        blow: &Blow,
+        now: u32,
+        roll: Roll,
+        chance: &mut C,
+        sink: &mut S,
+    ) {
+        let Blow { attacker: agent, target, attacker_body, target_body: body, attack } = *blow;
+        let [landing_die, critical_die, block_die] = roll.dice();
+        let guarding = self.phase == Phase::Guarding;
+        let unguarded = &Guard { block: 0, absorb: 0, dodge: 0 };
+        let last_guard = body.skills.get(usize::from(self.skill)).map_or(unguarded, |skill| &skill.guard);
+        let guard = select_unpredictable(guarding, last_guard, unguarded);
+
+        let evasion =
+            select_unpredictable(self.phase == Phase::Stunned, 0, (body.evasion + guard.dodge).min(100));
+        if !chance.happens(landing_die, attack.hit * (100 - evasion), 10_000) {
+            return sink.record(now, Event::Missed { agent, target });
+        }
+        let critical = chance.happens(critical_die, attack.critical, 100);
+        let block = select_unpredictable(guarding, (body.block + guard.block).min(100), 0);
+        let blocked = chance.happens(block_die, block, 100);
+
+        let passes = select_unpredictable(blocked, 100 - guard.absorb, 100);
+        let damage = attacker_body.damage(attack, critical, body) * passes / 100;
+        self.hp = self.hp.saturating_sub(damage);
+        self.fp = self.fp.saturating_sub(attack.fatigue * passes / 100);
+
+        let stunned = (attack.stun > 0) & !blocked;
+        if stunned {
+            let present_end = if self.phase == Phase::Stunned { self.until } else { 0 };
+            self.release();
+            (self.phase, self.until) = (Phase::Stunned, present_end.max(now + attack.stun));
+        }
+        sink.record(now, Event::Struck { agent, target, damage, critical, blocked, stunned });
+        if self.hp == 0 {
+            sink.record(now, Event::Died { agent: target });
+        }
+    }
+}

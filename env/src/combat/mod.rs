@@ -1,0 +1,7 @@
+//! The combat engine: bodies, and the rules that duels and battles share. It knows nothing of learning.
+
+mod body;
+mod body_file;
+pub(crate) mod fighter;
+
+pub use body::{Attack, Body, Guard, Skill, SkillKind};

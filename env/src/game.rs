@@ -1,0 +1,141 @@
+//! The trait that every game implements.
+
+use crate::{Chance, Mask, Sink, Spec, View};
+
+/// An index into [`Spec::agents`].
+pub type Agent = usize;
+
+/// An index into [`Role::actions`](crate::Role::actions).
+pub type Action = usize;
+
+/// Whether an episode goes on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Someone is due.
+    Running,
+    /// The rules ended it: nothing more can be earned.
+    Ended,
+    /// A time limit that is not a rule stopped it, so learners bootstrap.
+    CutOff,
+}
+
+/// What one call of [`Game::reset`] or [`Game::step`] came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Turn {
+    /// The ticks that passed.
+    pub ticks: u32,
+    /// Whether the episode goes on.
+    pub status: Status,
+}
+
+impl Turn {
+    /// A turn that took `ticks`.
+    #[inline]
+    #[must_use]
+    pub fn new(ticks: u32, status: Status) -> Self {
+        Self { ticks, status }
+    }
+}
+
+/// How an episode went for one faction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Outcome {
+    Win,
+    Draw,
+    Loss,
+}
+
+/// The rules of a game. They never change; all that does is in [`Game::State`].
+///
+/// [`legal`](Game::legal), [`sense`](Game::sense) and [`observe`](Game::observe) answer for agents
+/// that are due and, after a cut-off, for all that are [`active`](Game::active).
+pub trait Game: Send + Sync + 'static {
+    /// One episode in progress. It holds no random generator, so a clone has the same futures.
+    type State: Clone + Send + Sync + 'static;
+
+    /// The factions, agents, senses and actions.
+    fn spec(&self) -> &Spec;
+
+    /// Storage for an episode, to be [`reset`](Game::reset) before use.
+    fn new_state(&self) -> Self::State;
+
+    /// Starts an episode, and runs until someone is due.
+    fn reset<C: Chance + ?Sized>(&self, state: &mut Self::State, chance: &mut C) -> Turn;
+
+    /// Takes the due agents' actions, and runs until someone is due again.
+    ///
+    /// `actions` has a slot for every agent. Only those of due agents are read, and they must be legal.
+    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut Self::State,
+        actions: &[Action],
+        chance: &mut C,
+        sink: &mut S,
+    ) -> Turn;
+
+    /// Who must act now, in rising order. Empty only when the episode is over.
+    fn due<'a>(&'a self, state: &'a Self::State) -> &'a [Agent];
+
+    /// The actions that `agent` may take. Never empty.
+    fn legal(&self, state: &Self::State, agent: Agent) -> Mask;
+
+    /// The value of one of the senses of `agent`'s role.
+    fn sense(&self, state: &Self::State, agent: Agent, sense: usize) -> f32;
+
+    /// What each faction earned at the end of the last step. May be empty when nobody earned anything.
+    fn rewards<'a>(&'a self, state: &'a Self::State) -> &'a [f32];
+
+    /// Writes every sense as [`Role::observe`](crate::Role::observe) does.
+    #[inline]
+    fn observe(&self, state: &Self::State, agent: Agent, observation: &mut [f32]) {
+        self.spec().role_of(agent).observe(|sense| self.sense(state, agent, sense), observation);
+    }
+
+    /// How a finished episode went for `faction`. By default, the sign of its last reward.
+    #[inline]
+    fn outcome(&self, state: &Self::State, faction: usize) -> Outcome {
+        match self.rewards(state).get(faction) {
+            Some(&reward) if reward > 0.0 => Outcome::Win,
+            Some(&reward) if reward < 0.0 => Outcome::Loss,
+            _ => Outcome::Draw,
+        }
+    }
+
+    /// Whether `agent` can still act in this episode: false for the dead.
+    #[inline]
+    fn active(&self, _state: &Self::State, _agent: Agent) -> bool {
+        true
+    }
+
+    /// A rough guess, within ±1, at how `faction` stands. Reward shaping pays its changes.
+    #[inline]
+    fn potential(&self, _state: &Self::State, _faction: usize) -> f32 {
+        0.0
+    }
+
+    /// What `agent` may know, in the form that minds take.
+    #[inline]
+    fn view<'a>(&'a self, state: &'a Self::State, agent: Agent) -> impl View + 'a {
+        AgentView { game: self, state, agent }
+    }
+}
+
+struct AgentView<'a, G: Game + ?Sized> {
+    game: &'a G,
+    state: &'a G::State,
+    agent: Agent,
+}
+
+impl<G: Game + ?Sized> View for AgentView<'_, G> {
+    #[inline]
+    fn legal(&self) -> Mask {
+        self.game.legal(self.state, self.agent)
+    }
+
+    #[inline]
+    fn sense(&self, sense: usize) -> f32 {
+        self.game.sense(self.state, self.agent, sense)
+    }
+}

@@ -1,0 +1,260 @@
+//! The duel: two combatants in reach of each other, with no map.
+
+mod senses;
+mod table;
+
+use crate::combat::fighter::{Blow, Fighter, Phase};
+use crate::combat::{Body, SkillKind};
+use crate::input::{Folder, InputError, Result};
+use crate::{Action, Agent, Chance, Event, Game, Mask, Role, Roll, Sink, Spec, Status, Turn};
+
+const VERSION: u32 = 1;
+
+/// A duel is cut off once this tick has run.
+const LAST_TICK: u32 = 2000;
+
+/// Two bodies fight until one dies, or until tick 2,000 has run.
+#[derive(Clone, Debug)]
+pub struct Duel {
+    spec: Spec,
+    sides: [Side; 2],
+}
+
+/// A body, with what the hot loop looks up about it.
+#[derive(Clone, Debug)]
+struct Side {
+    body: Body,
+    /// The index of the body's skill for each of the game's actions.
+    skill_of: [u8; Mask::CAPACITY],
+    /// The game's action for each of the body's skills.
+    action_of: [u8; Mask::CAPACITY],
+    /// The legal actions at each number of fp.
+    legal_at: Vec<Mask>,
+}
+
+/// A duel in progress.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DuelState {
+    fighters: [Fighter; 2],
+    now: u32,
+    /// One bit for each side that must declare.
+    due: u8,
+}
+
+impl Duel {
+    /// A duel between two bodies. Its actions are the union of theirs, the first body's first.
+    #[must_use]
+    pub fn new(first: Body, second: Body) -> Self {
+        let name = format!("duel:{},{}", first.name, second.name);
+        let mut actions: Vec<String> = Vec::new();
+        for skill in first.skills.iter().chain(&second.skills) {
+            if !actions.contains(&skill.name) {
+                actions.push(skill.name.clone());
+            }
+        }
+        let mut bodies = vec![first.clone()];
+        if second != first {
+            let name =
+                if second.name == first.name { format!("{}-2", second.name) } else { second.name.clone() };
+            bodies.push(Body { name, ..second.clone() });
+        }
+        let mut role = Role::new("combatant", senses::describe(&bodies, &actions), actions);
+        role.table = table::default_state(&role, [&first, &second]);
+        let sides = [first, second].map(|body| Side::new(body, &role));
+
+        let mut spec = Spec::new(&name, VERSION, &["first", "second"], role);
+        for (index, seat) in spec.agents.iter_mut().enumerate() {
+            seat.offered = sides[index].legal_at[sides[index].body.fp as usize];
+            seat.body = Some(index.min(bodies.len() - 1));
+        }
+        spec.bodies = bodies;
+        spec.discount = table::DISCOUNT;
+        Self { spec, sides }
+    }
+
+    pub(super) fn load(bodies: &str, folder: &Folder) -> Result<Self> {
+        match bodies.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+            [first, second] => Ok(Self::new(Body::load(first, folder)?, Body::load(second, folder)?)),
+            _ => Err(InputError::new(format!(
+                "a duel takes two bodies, as in `duel:soldier,brute`, not `{bodies}`"
+            ))),
+        }
+    }
+
+    /// Runs ticks until someone must declare. Each tick that runs takes two words of chance.
+    #[inline(always)]
+    fn run<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut DuelState,
+        chance: &mut C,
+        sink: &mut S,
+    ) -> Status {
+        state.due = 0;
+        loop {
+            let now = state.fighters[0].until.min(state.fighters[1].until);
+            state.now = now.min(LAST_TICK);
+            if now > LAST_TICK {
+                return Status::CutOff;
+            }
+            let rolls = [chance.roll(), chance.roll()];
+            let completes = state.fighters.map(|fighter| fighter.completes(now));
+            if completes[0] | completes[1] {
+                let both = completes[0] & completes[1];
+                let side =
+                    if both { chance.pick(rolls[0].coin(), 2) as usize } else { usize::from(completes[1]) };
+                if self.complete(state, side, rolls[side & 1], chance, sink) {
+                    return Status::Ended;
+                }
+                let other = !side & 1;
+                if state.fighters[other].completes(now)
+                    && self.complete(state, other, rolls[other], chance, sink)
+                {
+                    return Status::Ended;
+                }
+            }
+            state.fighters.iter_mut().for_each(|fighter| fighter.expire(now));
+            if now == LAST_TICK {
+                return Status::CutOff;
+            }
+            state.due = self.who_is_due(state);
+            if state.due != 0 {
+                return Status::Running;
+            }
+        }
+    }
+
+    /// Completes one side's wind-up, and says whether that killed the foe.
+    #[inline(always)]
+    fn complete<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut DuelState,
+        side: usize,
+        roll: Roll,
+        chance: &mut C,
+        sink: &mut S,
+    ) -> bool {
+        let (agent, target, now) = (side & 1, !side & 1, state.now);
+        let (body, fighter) = (&self.sides[agent].body, &mut state.fighters[agent]);
+        let skill = &body.skills[usize::from(fighter.skill)];
+        fighter.release();
+        if skill.kind == SkillKind::Attack {
+            let target_body = &self.sides[target].body;
+            let blow =
+                Blow { attacker: agent, target, attacker_body: body, target_body, attack: &skill.attack };
+            state.fighters[target].suffer(&blow, now, roll, chance, sink);
+        } else if skill.kind == SkillKind::Rest {
+            sink.record(now, Event::Rested { agent, fp: fighter.rest(skill.restores, body) });
+        } else {
+            sink.record(now, Event::Healed { agent, target: agent, hp: fighter.heal(skill.restores, body) });
+        }
+        state.fighters[target].hp == 0
+    }
+
+    #[inline]
+    fn who_is_due(&self, state: &DuelState) -> u8 {
+        let due = |side: usize| {
+            (state.fighters[side].phase == Phase::Free) & !self.sides[side].body.skills.is_empty()
+        };
+        u8::from(due(0)) | u8::from(due(1)) << 1
+    }
+}
+
+impl Side {
+    fn new(body: Body, role: &Role) -> Self {
+        let (mut skill_of, mut action_of) = ([0; Mask::CAPACITY], [0; Mask::CAPACITY]);
+        for (index, skill) in body.skills.iter().enumerate() {
+            let action = role.action(&skill.name).expect("the role has every skill's name");
+            (skill_of[action], action_of[index]) = (index as u8, action as u8);
+        }
+        let legal = |fp| {
+            let skills = body.skills.iter().zip(action_of);
+            skills.filter(|(skill, _)| skill.affordable(fp)).map(|(_, action)| action.into()).collect()
+        };
+        let legal_at = (0..=body.fp).map(legal).collect();
+        Self { body, skill_of, action_of, legal_at }
+    }
+}
+
+impl Game for Duel {
+    type State = DuelState;
+
+    #[inline]
+    fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    #[inline]
+    fn new_state(&self) -> DuelState {
+        DuelState {
+            fighters: [Fighter::new(&self.sides[0].body), Fighter::new(&self.sides[1].body)],
+            now: 0,
+            due: 0,
+        }
+    }
+
+    #[inline]
+    fn reset<C: Chance + ?Sized>(&self, state: &mut DuelState, _chance: &mut C) -> Turn {
+        *state = self.new_state();
+        state.due = self.who_is_due(state);
+        if state.due == 0 { Turn::new(LAST_TICK, Status::CutOff) } else { Turn::new(0, Status::Running) }
+    }
+
+    #[inline(always)]
+    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut DuelState,
+        actions: &[Action],
+        chance: &mut C,
+        sink: &mut S,
+    ) -> Turn {
+        let start = state.now;
+        for &agent in due(state.due) {
+            let (side, action) = (&self.sides[agent & 1], actions[agent]);
+            let skill = side.skill_of[action];
+            state.fighters[agent & 1].declare(skill, &side.body.skills[usize::from(skill)], start);
+            sink.record(start, Event::Declared { agent, action });
+        }
+        let status = self.run(state, chance, sink);
+        Turn::new(state.now - start, status)
+    }
+
+    #[inline]
+    fn due<'a>(&'a self, state: &'a DuelState) -> &'a [Agent] {
+        due(state.due)
+    }
+
+    #[inline]
+    fn legal(&self, state: &DuelState, agent: Agent) -> Mask {
+        self.sides[agent].legal_at[state.fighters[agent].fp as usize]
+    }
+
+    #[inline]
+    fn sense(&self, state: &DuelState, agent: Agent, sense: usize) -> f32 {
+        senses::value(self, state, agent, sense) as f32
+    }
+
+    #[inline]
+    fn rewards<'a>(&'a self, state: &'a DuelState) -> &'a [f32] {
+        match state.fighters.map(|fighter| fighter.hp) {
+            [_, 0] => &[1.0, -1.0],
+            [0, _] => &[-1.0, 1.0],
+            _ => &[],
+        }
+    }
+
+    #[inline]
+    fn active(&self, state: &DuelState, agent: Agent) -> bool {
+        state.fighters[agent].hp > 0
+    }
+
+    #[inline]
+    fn potential(&self, state: &DuelState, faction: usize) -> f32 {
+        let share = |side: usize| state.fighters[side].hp as f32 / self.sides[side].body.hp as f32;
+        share(faction & 1) - share(!faction & 1)
+    }
+}
+
+#[inline]
+fn due(bits: u8) -> &'static [Agent] {
+    [&[][..], &[0], &[1], &[0, 1]][usize::from(bits & 3)]
+}

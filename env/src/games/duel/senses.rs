@@ -1,0 +1,65 @@
+//! What a duellist knows.
+
+use super::{Duel, DuelState};
+use crate::combat::Body;
+use crate::combat::fighter::Phase;
+use crate::{Agent, Sense, SenseKind};
+use std::hint::select_unpredictable;
+
+/// The senses, in the order that [`value`] numbers them.
+pub(super) fn describe(bodies: &[Body], actions: &[String]) -> Vec<Sense> {
+    let up_to = |most: u32| SenseKind::Whole(0, most as i32);
+    let most = |of: fn(&Body) -> u32| up_to(bodies.iter().map(of).max().unwrap_or(0));
+    let longest =
+        |body: &Body| body.skills.iter().map(|skill| skill.ticks.max(skill.attack.stun)).max().unwrap_or(0);
+    let names = || SenseKind::Category(bodies.iter().map(|body| body.name.clone()).collect());
+    // No action's name can hold a bracket, so these two cannot clash with one.
+    let doings = ["(free)", "(stunned)"].map(str::to_owned).into_iter().chain(actions.iter().cloned());
+    vec![
+        Sense::new("hp", most(|body| body.hp), "own hit points"),
+        Sense::new("fp", most(|body| body.fp), "own fatigue points"),
+        Sense::new("foe.hp", most(|body| body.hp), "the foe's hit points"),
+        Sense::new("foe.fp", most(|body| body.fp), "the foe's fatigue points"),
+        Sense::new("foe.action", SenseKind::Category(doings.collect()), "what the foe has declared"),
+        Sense::new("foe.ticks_left", most(longest), "ticks until the foe's action or stun ends"),
+        Sense::new("hp_percent", up_to(100), "own hp as a percent of the maximum, rounded up"),
+        Sense::new("fp_percent", up_to(100), "own fp as a percent of the maximum, rounded up"),
+        Sense::new("foe.hp_percent", up_to(100), "the same for the foe's hp"),
+        Sense::new("foe.fp_percent", up_to(100), "the same for the foe's fp"),
+        Sense::new("foe.winding_up", SenseKind::Flag, "the foe has declared anything but a guard"),
+        Sense::new("foe.guarding", SenseKind::Flag, "the foe's guard is up"),
+        Sense::new("foe.stunned", SenseKind::Flag, "the foe is stunned"),
+        Sense::new("body", names(), "own body"),
+        Sense::new("foe.body", names(), "the foe's body"),
+    ]
+}
+
+#[inline]
+pub(super) fn value(duel: &Duel, state: &DuelState, agent: Agent, sense: usize) -> u32 {
+    let (own_side, foe_side) = (agent & 1, !agent & 1);
+    let (own, foe) = (&state.fighters[own_side], &state.fighters[foe_side]);
+    let (own_body, foe_body) = (&duel.sides[own_side].body, &duel.sides[foe_side].body);
+    let body_index = |side: usize| duel.spec.agents[side].body.unwrap_or(0) as u32;
+    match sense {
+        0 => own.hp,
+        1 => own.fp,
+        2 => foe.hp,
+        3 => foe.fp,
+        4 => {
+            let declared = 2 + u32::from(duel.sides[foe_side].action_of[usize::from(foe.skill) % 64]);
+            let busy = (foe.phase == Phase::WindingUp) | (foe.phase == Phase::Guarding);
+            select_unpredictable(busy, declared, u32::from(foe.phase == Phase::Stunned))
+        }
+        5 => foe.ticks_left(state.now),
+        6 => (own.hp * 100).div_ceil(own_body.hp),
+        7 => (own.fp * 100).div_ceil(own_body.fp),
+        8 => (foe.hp * 100).div_ceil(foe_body.hp),
+        9 => (foe.fp * 100).div_ceil(foe_body.fp),
+        10 => u32::from(foe.phase == Phase::WindingUp),
+        11 => u32::from(foe.phase == Phase::Guarding),
+        12 => u32::from(foe.phase == Phase::Stunned),
+        13 => body_index(own_side),
+        14 => body_index(foe_side),
+        _ => panic!("a duel has no sense {sense}"),
+    }
+}

@@ -1,0 +1,73 @@
+//! The built-in games, and the registry that finds a game by name.
+
+mod duel;
+
+pub use duel::{Duel, DuelState};
+
+use crate::AnyGame;
+use crate::input::{Folder, InputError, Result, unknown};
+use std::sync::Arc;
+
+type Loader = dyn Fn(&str, &Folder) -> Result<AnyGame> + Send + Sync;
+
+/// Finds games by name. The default holds the built-in ones.
+#[derive(Clone)]
+pub struct Games {
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    usage: String,
+    about: String,
+    load: Arc<Loader>,
+}
+
+impl Default for Games {
+    fn default() -> Self {
+        let mut games = Self { entries: Vec::new() };
+        games.add("duel:A,B", "two bodies in reach of each other, with no map", |bodies, folder| {
+            Duel::load(bodies, folder).map(AnyGame::new)
+        });
+        games
+    }
+}
+
+impl Games {
+    /// Adds a game. `usage` is its name, such as `chess`, or its name and a placeholder, such as
+    /// `duel:A,B`; `load` receives what the user typed after the colon.
+    pub fn add(
+        &mut self,
+        usage: &str,
+        about: &str,
+        load: impl Fn(&str, &Folder) -> Result<AnyGame> + Send + Sync + 'static,
+    ) {
+        self.entries.push(Entry { usage: usage.to_owned(), about: about.to_owned(), load: Arc::new(load) });
+    }
+
+    /// Each game's usage and description.
+    pub fn list(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries.iter().map(|entry| (entry.usage.as_str(), entry.about.as_str()))
+    }
+
+    /// The game that `name` stands for. Paths in it start from `folder`.
+    pub fn load(&self, name: &str, folder: &Folder) -> Result<AnyGame> {
+        let (head, argument) = split(name);
+        match self.entries.iter().rfind(|entry| split(&entry.usage).0 == head) {
+            Some(entry) if argument.is_some() == entry.usage.contains(':') => {
+                (entry.load)(argument.unwrap_or_default(), folder)
+            }
+            Some(entry) => Err(InputError::new(format!("write the game `{name}` as `{}`", entry.usage))),
+            None => Err(unknown("game", name, self.list().map(|(usage, _)| usage))),
+        }
+    }
+}
+
+fn split(name: &str) -> (&str, Option<&str>) {
+    name.split_once(':').map_or((name.trim(), None), |(head, argument)| (head.trim(), Some(argument)))
+}
+
+/// The built-in game or the scenario file that `name` stands for, such as `duel:soldier,brute`.
+pub fn load(name: &str) -> Result<AnyGame> {
+    Games::default().load(name, &Folder::default())
+}

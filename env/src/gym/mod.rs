@@ -1,0 +1,44 @@
+//! Environments: a game with its random streams, its opponents and its bookkeeping.
+//!
+//! [`Env`] is for one learner, [`MultiEnv`] for a learner in every seat, and [`VecEnv`] for many
+//! games at once. [`play`] runs whole episodes between minds. All are built from an [`Episode`],
+//! and all that give transitions take them from a [`Ledger`].
+
+mod episode;
+mod ledger;
+mod multi;
+mod play;
+mod single;
+mod vector;
+
+pub use episode::Episode;
+pub use ledger::{Ledger, Transition};
+pub use multi::MultiEnv;
+pub use play::{Tally, play};
+pub use single::{Env, Step};
+pub use vector::{Batch, VecEnv};
+
+use crate::{Action, Agent};
+
+/// A call that an environment refuses. The environment is left as it was.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum GymError {
+    /// The action is not in the agent's mask.
+    #[error("action {action} is not legal for agent {agent} now")]
+    Illegal { agent: Agent, action: Action },
+    /// A list has the wrong length.
+    #[error("expected {expected} {what}, got {found}")]
+    Count { what: &'static str, expected: usize, found: usize },
+    /// The episode is over or has not begun.
+    #[error("no episode is running: call reset")]
+    NotRunning,
+    /// The seats left to the caller cannot be played.
+    #[error("the caller must have at least one seat that acts, and all its seats must have one role")]
+    Seats,
+}
+
+fn expect_count(what: &'static str, expected: usize, found: usize) -> Result<(), GymError> {
+    if expected == found { Ok(()) } else { Err(GymError::Count { what, expected, found }) }
+}

@@ -1,0 +1,86 @@
+//! The error for bad input.
+
+use std::fmt;
+
+/// The result of reading input.
+pub type Result<T> = std::result::Result<T, InputError>;
+
+/// A mistake in something that a user wrote, with where it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InputError {
+    message: String,
+    place: Option<Box<Place>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Place {
+    pub file: String,
+    /// The line's number and its text.
+    pub line: Option<(usize, String)>,
+    pub key: String,
+}
+
+impl InputError {
+    /// A mistake that has no place yet.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), place: None }
+    }
+
+    /// Says what the mistake is about, unless its place says so already.
+    #[must_use]
+    pub fn about(mut self, subject: &str) -> Self {
+        if self.place.is_none() {
+            self.message = format!("{subject}: {}", self.message);
+        }
+        self
+    }
+
+    /// Gives the mistake a place, unless it has one: the innermost file is the one to mend.
+    pub(super) fn placed(mut self, place: impl FnOnce() -> Place) -> Self {
+        self.place.get_or_insert_with(|| Box::new(place()));
+        self
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(place) = &self.place else { return formatter.write_str(&self.message) };
+        formatter.write_str(&place.file)?;
+        if let Some((number, _)) = &place.line {
+            write!(formatter, ":{number}")?;
+        }
+        if !place.key.is_empty() {
+            write!(formatter, ": {}", place.key)?;
+        }
+        write!(formatter, ": {}", self.message)?;
+        match &place.line {
+            Some((number, text)) if !text.is_empty() => write!(formatter, "\n  line {number} | {text}"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for InputError {}
+
+/// The error for a name that is not among `known`, with the nearest one that is.
+pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> InputError {
+    const MOST_LISTED: usize = 24;
+    let known: Vec<String> = known.into_iter().map(|known| known.as_ref().to_owned()).collect();
+    let typed: String = name.chars().take(100).collect();
+    let lower = typed.to_lowercase();
+    // Edit distance finds slips; Jaro-Winkler also finds names that were cut short or run on.
+    let likeness = |known: &str| {
+        strsim::normalized_damerau_levenshtein(&lower, known) + strsim::jaro_winkler(&lower, known)
+    };
+    let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let mut message = format!("unknown {what} `{typed}`");
+    if let Some(nearest) = nearest.filter(|nearest| likeness(nearest) > 1.0) {
+        message += &format!("; did you mean `{nearest}`?");
+    }
+    if known.is_empty() {
+        message += " (there are none)";
+    } else if known.len() <= MOST_LISTED {
+        message += &format!(" (choose from {})", known.join(", "));
+    }
+    InputError::new(message)
+}

@@ -1,0 +1,151 @@
+//! Finding and reading the files that other files name.
+
+use super::error::Place;
+use super::{InputError, Result};
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+const MOST_FILE_BYTES: u64 = 1 << 30;
+
+/// Where relative paths start. The default is the working directory.
+///
+/// A folder and all that are reached from it share a record of the files read, so that a run can
+/// keep copies of its inputs and later read the copies in their place.
+#[derive(Clone, Debug, Default)]
+pub struct Folder {
+    real: PathBuf,
+    /// The way here as the files spelled it, which stays the same when the project moves.
+    spelled: PathBuf,
+    record: Arc<Mutex<Record>>,
+}
+
+#[derive(Debug, Default)]
+struct Record {
+    stand_ins: BTreeMap<String, PathBuf>,
+    read: BTreeMap<String, Arc<str>>,
+}
+
+/// The text of a file, and where it came from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    name: String,
+    text: Arc<str>,
+    folder: Folder,
+}
+
+impl Folder {
+    /// Reads the file that `name` leads to from here.
+    pub fn read(&self, name: &str) -> Result<Source> {
+        let (key, path) = self.locate(name);
+        let text = read_text(&path)?;
+        if self.record().read.insert(key.clone(), text.clone()).is_some_and(|earlier| earlier != text) {
+            return Err(InputError::new(format!("two different files are both named `{key}`; rename one")));
+        }
+        let folder = Self {
+            real: parent(&self.real.join(name)),
+            spelled: parent(&self.spelled.join(name)),
+            record: self.record.clone(),
+        };
+        Ok(Source { name: path.display().to_string(), text, folder })
+    }
+
+    /// Whether `name` leads to anything from here.
+    #[must_use]
+    pub fn holds(&self, name: &str) -> bool {
+        !name.is_empty() && self.path(name).exists()
+    }
+
+    /// The path from the working directory that `name` leads to from here.
+    #[must_use]
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.locate(name).1
+    }
+
+    /// From now on, reads the file at `copy` wherever `name` is asked for.
+    pub fn stand_in(&self, name: &str, copy: &str) {
+        self.record().stand_ins.insert(name.to_owned(), self.real.join(copy));
+    }
+
+    /// Every file read so far: its name as [`stand_in`](Self::stand_in) takes it, and its text.
+    #[must_use]
+    pub fn files_read(&self) -> BTreeMap<String, Arc<str>> {
+        self.record().read.clone()
+    }
+
+    /// The working directory, sharing this folder's record.
+    pub(super) fn working_directory(&self) -> Self {
+        Self { record: self.record.clone(), ..Self::default() }
+    }
+
+    fn locate(&self, name: &str) -> (String, PathBuf) {
+        let key = self.spelled.join(name).components().collect::<PathBuf>().display().to_string();
+        let path = self.record().stand_ins.get(&key).cloned().unwrap_or_else(|| self.real.join(name));
+        (key, path)
+    }
+
+    fn record(&self) -> std::sync::MutexGuard<'_, Record> {
+        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Source {
+    /// Reads a file that nothing else named, and starts a new record of the files that it names.
+    pub fn open(path: &Path) -> Result<Self> {
+        let folder = Folder { real: parent(path), ..Folder::default() };
+        Ok(Self::new(&path.display().to_string(), &read_text(path)?, folder))
+    }
+
+    /// Text from elsewhere than a file. Errors call it `name`, and its paths start from `folder`.
+    #[must_use]
+    pub fn new(name: &str, text: &str, folder: Folder) -> Self {
+        Self { name: name.to_owned(), text: text.into(), folder }
+    }
+
+    /// The text, without a byte-order mark.
+    #[must_use]
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where the paths in the text start from.
+    #[must_use]
+    pub fn folder(&self) -> &Folder {
+        &self.folder
+    }
+
+    /// Places a mistake in this file, on the line with this number if one is given.
+    #[must_use]
+    pub fn blame(&self, error: InputError, line: Option<usize>) -> InputError {
+        error.placed(|| self.place(line, ""))
+    }
+
+    pub(super) fn line_at(&self, offset: usize) -> usize {
+        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+
+    pub(super) fn place(&self, line: Option<usize>, key: &str) -> Place {
+        let quote = |number: usize| {
+            let text = self.text.lines().nth(number.saturating_sub(1)).unwrap_or_default();
+            (number, text.trim().chars().take(160).map(|c| if c.is_control() { ' ' } else { c }).collect())
+        };
+        Place { file: self.name.clone(), line: line.map(quote), key: key.to_owned() }
+    }
+}
+
+fn parent(path: &Path) -> PathBuf {
+    path.parent().map(Path::to_owned).unwrap_or_default()
+}
+
+fn read_text(path: &Path) -> Result<Arc<str>> {
+    let refuse = |cause: String| InputError::new(format!("cannot read {}: {cause}", path.display()));
+    let file = std::fs::File::open(path).map_err(|cause| refuse(cause.to_string()))?;
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    if size > MOST_FILE_BYTES {
+        return Err(refuse(format!("it has {size} bytes, and the limit is {MOST_FILE_BYTES}")));
+    }
+    let text =
+        std::io::read_to_string(file.take(MOST_FILE_BYTES)).map_err(|cause| refuse(cause.to_string()))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into())
+}

@@ -1,0 +1,9 @@
+//! Reading what users write: files, the TOML in them, and errors that point at the line.
+
+mod error;
+mod folder;
+mod node;
+
+pub use error::{InputError, Result, unknown};
+pub use folder::{Folder, Source};
+pub use node::Node;

@@ -1,0 +1,27 @@
+//! Games for reinforcement learning, and the environments that wrap them.
+//!
+//! A [`Game`] offers named senses and a masked list of named actions to whichever agents are due.
+//! A [`Mind`] is a function of those, so any mind plays any game. [`gym`] holds the single-agent,
+//! multi-agent and vector environments, [`games`] the built-in games, and [`combat`] their engine.
+
+mod any_game;
+mod chance;
+pub mod combat;
+mod event;
+mod game;
+pub mod games;
+pub mod gym;
+pub mod input;
+mod mask;
+mod mind;
+mod seed;
+mod spec;
+
+pub use any_game::{AnyGame, AnyState, WithGame};
+pub use chance::{Chance, Die, Roll};
+pub use event::{Event, Sink};
+pub use game::{Action, Agent, Game, Outcome, Status, Turn};
+pub use mask::Mask;
+pub use mind::{Mind, Random, View};
+pub use seed::{Rng, Seed};
+pub use spec::{Axis, Bins, Role, Seat, Sense, SenseKind, Spec};

@@ -1,0 +1,157 @@
+//! Sets of actions.
+
+use crate::{Action, Rng};
+
+/// A set of actions, such as the legal ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mask(u64);
+
+/// For each byte, the places of its set bits in order; the last entry counts them.
+static SET_BITS: [[u8; 9]; 256] = {
+    let mut table = [[0; 9]; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        let (byte, bit) = (index / 8, index % 8);
+        if byte >> bit & 1 == 1 {
+            table[byte][table[byte][8] as usize] = bit as u8;
+            table[byte][8] += 1;
+        }
+        index += 1;
+    }
+    table
+};
+
+/// For each byte, its bits as flags.
+static FLAGS: [[bool; 8]; 256] = {
+    let mut table = [[false; 8]; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        table[index / 8][index % 8] = (index / 8) >> (index % 8) & 1 == 1;
+        index += 1;
+    }
+    table
+};
+
+impl Mask {
+    /// The most actions that a role can have.
+    pub const CAPACITY: usize = 64;
+
+    /// No actions.
+    pub const EMPTY: Self = Self(0);
+
+    /// The actions `0..count`.
+    #[inline]
+    #[must_use]
+    pub fn first(count: usize) -> Self {
+        Self(if count >= Self::CAPACITY { u64::MAX } else { (1 << count) - 1 })
+    }
+
+    /// This set, with `action` added if `condition` holds.
+    #[inline]
+    #[must_use]
+    pub fn with(self, action: Action, condition: bool) -> Self {
+        Self(self.0 | u64::from(condition) << action)
+    }
+
+    /// Whether the set holds `action`.
+    #[inline]
+    #[must_use]
+    pub fn contains(self, action: Action) -> bool {
+        action < Self::CAPACITY && self.0 >> action & 1 == 1
+    }
+
+    /// How many actions the set holds.
+    #[inline]
+    #[must_use]
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    /// Whether the set holds nothing.
+    #[inline]
+    #[must_use]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// The actions in rising order.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = Action> + Clone {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let lowest = (rest != 0).then(|| rest.trailing_zeros() as Action);
+            rest &= rest.wrapping_sub(1);
+            lowest
+        })
+    }
+
+    /// Sets each of `flags` to whether the set holds the action with its index.
+    #[inline]
+    pub(crate) fn write_flags(self, flags: &mut [bool]) {
+        let (eights, rest) = flags.as_chunks_mut();
+        let mut bits = self.0;
+        for eight in eights {
+            *eight = FLAGS[bits as usize & 0xFF];
+            bits >>= 8;
+        }
+        rest.iter_mut().enumerate().for_each(|(bit, flag)| *flag = bits >> bit & 1 == 1);
+    }
+
+    /// A uniform choice from a set that is not empty. Takes one word of `rng`.
+    #[inline]
+    pub fn pick(self, rng: &mut Rng) -> Action {
+        // Tables, because a loop of random length costs a mispredicted branch on every decision.
+        if let Some(places) = SET_BITS.get(self.0 as usize) {
+            return places[rng.below(places[8].into())].into();
+        }
+        let mut skip = rng.below(self.len());
+        let mut chosen = 0;
+        for (index, byte) in self.0.to_le_bytes().into_iter().enumerate() {
+            let places = &SET_BITS[usize::from(byte)];
+            let here = index * 8 + usize::from(places[skip % 8]);
+            chosen = std::hint::select_unpredictable(skip < places[8].into(), here, chosen);
+            skip = skip.wrapping_sub(places[8].into());
+        }
+        chosen
+    }
+}
+
+impl FromIterator<Action> for Mask {
+    fn from_iter<I: IntoIterator<Item = Action>>(actions: I) -> Self {
+        actions.into_iter().fold(Self::EMPTY, |mask, action| mask.with(action, true))
+    }
+}
+
+impl std::ops::BitAnd for Mask {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl std::ops::BitOr for Mask {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Seed;
+
+    #[test]
+    fn pick_takes_the_member_at_a_uniform_rank() {
+        let mut rng = Seed::new(3).rng();
+        for case in 0..20_000 {
+            let mask = Mask((rng.word() >> (case % 64)).max(1));
+            let rank = rng.clone().below(mask.len());
+            assert_eq!(Some(mask.pick(&mut rng)), mask.iter().nth(rank));
+        }
+    }
+}

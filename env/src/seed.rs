@@ -1,0 +1,95 @@
+//! Seeds that form paths, and the generator that a seed starts.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
+
+/// A place in a tree of independent random streams, such as (experiment, run, purpose, episode).
+///
+/// Work that takes its seed from its place gives the same result on any thread, in any order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seed(u64);
+
+impl Seed {
+    /// The root of a tree.
+    #[must_use]
+    pub fn new(number: u64) -> Self {
+        Self(0).child(number)
+    }
+
+    /// The branch with this index.
+    #[inline]
+    #[must_use]
+    pub fn child(self, index: u64) -> Self {
+        // MurmurHash3's finaliser. The generator expands a seed with SplitMix64, whose constants
+        // differ, so a child never equals a word of its parent's generator.
+        let mut bits = self.0.wrapping_add(index.wrapping_add(1).wrapping_mul(0xD1B5_4A32_D192_ED03));
+        bits = (bits ^ (bits >> 33)).wrapping_mul(0xFF51_AFD7_ED55_8CCD);
+        bits = (bits ^ (bits >> 33)).wrapping_mul(0xC4CE_B9FE_1A85_EC53);
+        Self(bits ^ (bits >> 33))
+    }
+
+    /// The branch for a purpose, such as `"evaluation"`.
+    #[must_use]
+    pub fn named(self, purpose: &str) -> Self {
+        purpose.bytes().fold(self.child(u64::MAX - 1), |seed, byte| seed.child(byte.into()))
+    }
+
+    /// The generator of this place.
+    #[inline]
+    #[must_use]
+    pub fn rng(self) -> Rng {
+        Rng(Xoshiro256PlusPlus::seed_from_u64(self.0))
+    }
+}
+
+/// A xoshiro256++ generator. Every draw takes exactly one word of it.
+#[derive(Clone, Debug)]
+pub struct Rng(Xoshiro256PlusPlus);
+
+impl Rng {
+    /// 64 random bits.
+    #[inline]
+    pub fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// A uniform whole number in `0..count`.
+    #[inline]
+    pub fn below(&mut self, count: usize) -> usize {
+        ((u128::from(self.word()) * count as u128) >> 64) as usize
+    }
+
+    /// A uniform number in `0.0..1.0`.
+    #[inline]
+    pub fn unit(&mut self) -> f64 {
+        (self.word() >> 11) as f64 / (1u64 << 53) as f64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn different_paths_give_different_streams() {
+        let mut firsts = BTreeSet::new();
+        for root in 0..20 {
+            for purpose in ["training", "evaluation"] {
+                for episode in 0..500 {
+                    assert!(firsts.insert(Seed::new(root).named(purpose).child(episode).rng().word()));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn first_draws_of_neighbouring_seeds_are_uniform() {
+        let mut counts = [0.0f64; 10];
+        for episode in 0..100_000 {
+            counts[Seed::new(1).child(episode).rng().below(10)] += 1.0;
+        }
+        let chi_squared: f64 = counts.iter().map(|count| (count - 1e4).powi(2) / 1e4).sum();
+        assert!(chi_squared < 27.9, "{chi_squared} is past the 0.1% point for 9 degrees of freedom");
+    }
+}

@@ -1,0 +1,258 @@
+//! What a game offers: its factions, agents, senses and actions, all by name.
+
+use crate::combat::Body;
+use crate::{Action, Agent, Mask};
+use serde::{Deserialize, Serialize};
+
+/// The fixed description of a game.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Spec {
+    /// Such as `duel:soldier,brute`.
+    pub name: String,
+    /// Rises whenever the same seed and actions stop giving the same episode.
+    pub version: u32,
+    /// The sides, in the order that commands give them minds.
+    pub factions: Vec<String>,
+    /// Kinds of agent. The first is the one that minds and learners take unless told otherwise.
+    pub roles: Vec<Role>,
+    /// Every agent, indexed by [`Agent`].
+    pub agents: Vec<Seat>,
+    /// In a combat, the bodies that take part, in the order of the `body` sense's names.
+    pub bodies: Vec<Body>,
+    /// The discount for each tick that trainers use by default.
+    pub discount: f64,
+}
+
+impl Spec {
+    /// A game with one role and one agent for each faction.
+    #[must_use]
+    pub fn new(name: &str, version: u32, factions: &[&str], role: Role) -> Self {
+        let offered = Mask::first(role.actions.len());
+        Self {
+            name: name.to_owned(),
+            version,
+            factions: factions.iter().map(|&name| name.to_owned()).collect(),
+            agents: (0..factions.len()).map(|side| Seat::new(factions[side], side, 0, offered)).collect(),
+            roles: vec![role],
+            bodies: Vec::new(),
+            discount: 1.0,
+        }
+    }
+
+    /// The role that `agent` plays.
+    #[inline]
+    #[must_use]
+    pub fn role_of(&self, agent: Agent) -> &Role {
+        &self.roles[self.agents[agent].role]
+    }
+
+    /// The agents of one faction.
+    pub fn members(&self, faction: usize) -> impl Iterator<Item = Agent> {
+        (0..self.agents.len()).filter(move |&agent| self.agents[agent].faction == faction)
+    }
+}
+
+/// One agent's place in a game.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Seat {
+    /// Unique in the game.
+    pub name: String,
+    /// Index into [`Spec::factions`].
+    pub faction: usize,
+    /// Index into [`Spec::roles`].
+    pub role: usize,
+    /// The role's actions that can ever be legal for this agent.
+    pub offered: Mask,
+    /// Index into [`Spec::bodies`].
+    pub body: Option<usize>,
+}
+
+impl Seat {
+    /// An agent with no body.
+    #[must_use]
+    pub fn new(name: &str, faction: usize, role: usize, offered: Mask) -> Self {
+        Self { name: name.to_owned(), faction, role, offered, body: None }
+    }
+}
+
+/// The senses and actions of one kind of agent.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Role {
+    /// Such as `combatant`.
+    pub name: String,
+    /// What the agent can know.
+    pub senses: Vec<Sense>,
+    /// Names, indexed by [`Action`]; at most [`Mask::CAPACITY`].
+    pub actions: Vec<String>,
+    /// The state that a table uses unless the experiment gives one.
+    pub table: Vec<Axis>,
+}
+
+impl Role {
+    /// A role whose default table tells every value of every sense apart.
+    #[must_use]
+    pub fn new(name: &str, senses: Vec<Sense>, actions: Vec<String>) -> Self {
+        let table = senses.iter().map(Sense::exact).collect();
+        Self { name: name.to_owned(), senses, actions, table }
+    }
+
+    /// The index of the sense with this name.
+    #[must_use]
+    pub fn sense(&self, name: &str) -> Option<usize> {
+        self.senses.iter().position(|sense| sense.name == name)
+    }
+
+    /// The action with this name.
+    #[must_use]
+    pub fn action(&self, name: &str) -> Option<Action> {
+        self.actions.iter().position(|action| action == name)
+    }
+
+    /// The length of an observation: one value for each number or flag, one for each name of a category.
+    #[must_use]
+    pub fn observation_size(&self) -> usize {
+        self.senses.iter().map(Sense::width).sum()
+    }
+
+    /// Writes an observation from each sense's value: numbers are scaled to lie within ±1, and a
+    /// category is one-hot.
+    #[inline]
+    pub fn observe(&self, mut value_of: impl FnMut(usize) -> f32, observation: &mut [f32]) {
+        let mut start = 0;
+        for (index, sense) in self.senses.iter().enumerate() {
+            let value = value_of(index);
+            if let SenseKind::Category(names) = &sense.kind {
+                for (name, slot) in observation[start..start + names.len()].iter_mut().enumerate() {
+                    *slot = f32::from(name as f32 == value);
+                }
+            } else {
+                observation[start] = value * sense.scale();
+            }
+            start += sense.width();
+        }
+    }
+}
+
+/// One thing that an agent can know.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sense {
+    /// Such as `foe.hp`.
+    pub name: String,
+    /// One line for `hexgym describe`.
+    pub about: String,
+    /// The values that it takes.
+    pub kind: SenseKind,
+}
+
+/// The values that a sense takes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SenseKind {
+    /// 0 or 1.
+    Flag,
+    /// A whole number from the first bound to the second.
+    Whole(i32, i32),
+    /// Any number from the first bound to the second.
+    Real(f32, f32),
+    /// The index of one of these names.
+    Category(Vec<String>),
+}
+
+impl Sense {
+    /// Describes a sense.
+    #[must_use]
+    pub fn new(name: &str, kind: SenseKind, about: &str) -> Self {
+        Self { name: name.to_owned(), about: about.to_owned(), kind }
+    }
+
+    /// The least and the greatest value.
+    #[inline]
+    #[must_use]
+    pub fn bounds(&self) -> (f32, f32) {
+        match &self.kind {
+            SenseKind::Flag => (0.0, 1.0),
+            SenseKind::Whole(least, most) => (*least as f32, *most as f32),
+            SenseKind::Real(least, most) => (*least, *most),
+            SenseKind::Category(names) => (0.0, names.len() as f32 - 1.0),
+        }
+    }
+
+    /// One bin for each value, or ten equal bins for a real number.
+    #[must_use]
+    pub fn exact(&self) -> Axis {
+        self.even(if matches!(self.kind, SenseKind::Real(..)) { 10 } else { usize::MAX })
+    }
+
+    /// At most `count` bins of equal width. A category always has one bin for each name.
+    #[must_use]
+    pub fn even(&self, count: usize) -> Axis {
+        let (least, most) = self.bounds();
+        let bins = match &self.kind {
+            SenseKind::Category(names) => Bins::Names(names.clone()),
+            SenseKind::Real(..) => Bins::Edges(
+                (1..count).map(|bin| least + (most - least) * bin as f32 / count as f32).collect(),
+            ),
+            SenseKind::Flag | SenseKind::Whole(..) => {
+                let values = (most - least) as usize + 1;
+                let count = count.min(values);
+                Bins::Edges((1..count).map(|bin| least + (values * bin).div_ceil(count) as f32).collect())
+            }
+        };
+        Axis { sense: self.name.clone(), bins }
+    }
+
+    #[inline]
+    fn width(&self) -> usize {
+        if let SenseKind::Category(names) = &self.kind { names.len() } else { 1 }
+    }
+
+    /// What an observation multiplies the value by.
+    #[inline]
+    pub(crate) fn scale(&self) -> f32 {
+        let (least, most) = self.bounds();
+        1.0 / least.abs().max(most.abs()).max(f32::MIN_POSITIVE)
+    }
+}
+
+/// One sense of a table's state, and how its values are grouped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Axis {
+    /// The sense's name.
+    pub sense: String,
+    /// Its bins.
+    #[serde(flatten)]
+    pub bins: Bins,
+}
+
+impl Axis {
+    /// An axis where a new bin starts at each of `edges`, which rise.
+    #[must_use]
+    pub fn edges(sense: &str, edges: impl IntoIterator<Item = f32>) -> Self {
+        Self { sense: sense.to_owned(), bins: Bins::Edges(edges.into_iter().collect()) }
+    }
+}
+
+/// How a table groups a sense's values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Bins {
+    /// A new bin starts at each of these rising values.
+    Edges(Vec<f32>),
+    /// One bin for each of these names of a category.
+    Names(Vec<String>),
+}
+
+impl Bins {
+    /// How many bins there are.
+    #[must_use]
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Edges(edges) => edges.len() + 1,
+            Self::Names(names) => names.len(),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! `hexgym list`.
+
+use super::Context;
+use super::text::columns;
+use crate::error::Result;
+use hexgym_env::combat::Body;
+use hexgym_env::input::Folder;
+use serde_json::{Map, json};
+
+/// List the built-in games, bodies, minds, trainers, experiments and bench cases
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  hexgym list\n  hexgym list --json")]
+pub(super) struct List;
+
+impl List {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let registry = context.registry;
+        let mut bodies = Vec::new();
+        for (name, _) in Body::built_in() {
+            let body = Body::load(name, &Folder::default())?;
+            let actions: Vec<&str> = body.skills.iter().map(|skill| skill.name.as_str()).collect();
+            bodies.push((name, format!("{} hp, {} fp: {}", body.hp, body.fp, actions.join(", "))));
+        }
+        let sections: [(&str, Vec<(&str, &str)>); 6] = [
+            ("games", registry.games.list().collect()),
+            ("bodies", bodies.iter().map(|(name, about)| (*name, about.as_str())).collect()),
+            ("minds", registry.minds.list().collect()),
+            ("trainers", registry.trainers.kinds().iter().map(|kind| (kind.name(), kind.about())).collect()),
+            ("experiments", crate::experiment::built_in().collect()),
+            ("bench_cases", crate::bench::cases().collect()),
+        ];
+        let (mut json, mut text) = (Map::new(), String::new());
+        for (section, entries) in sections {
+            json.insert(
+                section.to_owned(),
+                entries.iter().map(|(name, about)| json!({"name": name, "about": about})).collect(),
+            );
+            text += &format!(
+                "{}\n{}\n",
+                section.replace('_', " "),
+                columns(entries.into_iter().map(<[&str; 2]>::from))
+            );
+        }
+        context.print(&json.into(), &text)
+    }
+}

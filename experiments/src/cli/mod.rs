@@ -1,0 +1,145 @@
+//! The command line. Each command is a file, with its arguments and its help.
+
+mod bench;
+mod check;
+mod describe;
+mod eval;
+mod init;
+mod list;
+mod progress;
+mod text;
+mod train;
+
+use crate::Registry;
+use crate::error::{Error, Result};
+use clap::{Parser, Subcommand};
+use hexgym_env::{AnyGame, Game, Mask};
+use hexgym_minds::Blueprint;
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+
+/// A fast, exactly repeatable reinforcement-learning gym and trainer for hex combat.
+#[derive(Parser)]
+#[command(
+    name = "hexgym",
+    version,
+    after_help = "\
+Examples:
+  hexgym train first-duel
+  hexgym eval duel:soldier,soldier out/seed-0 prefer:slash,rest
+  hexgym init my-project
+
+Exit codes: 0 done, 1 failed while running, 2 bad input, 130 or 143 interrupted."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print results as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Train(train::Train),
+    Eval(eval::Eval),
+    Bench(bench::Bench),
+    List(list::List),
+    Describe(describe::Describe),
+    Check(check::Check),
+    Init(init::Init),
+}
+
+/// What every command works with.
+struct Context<'a> {
+    registry: &'a Registry,
+    json: bool,
+    /// How this program was started, for the commands that it suggests.
+    program: String,
+}
+
+impl Context<'_> {
+    /// Prints a result in the form that was asked for.
+    fn print(&self, json: &serde_json::Value, text: &str) -> Result<()> {
+        let mut out = std::io::stdout().lock();
+        Ok(if self.json { writeln!(out, "{json}") } else { writeln!(out, "{}", text.trim_end()) }?)
+    }
+
+    /// A command line that runs this program.
+    fn suggest(&self, arguments: &[&str]) -> String {
+        [self.program.as_str()]
+            .iter()
+            .chain(arguments)
+            .map(|word| text::shell_word(word))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}
+
+/// Runs the `hexgym` command, and returns its exit code. `arguments` starts with the program's name.
+pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let Arguments { command, json } = match Arguments::try_parse_from(&arguments) {
+        Ok(parsed) => parsed,
+        Err(error) => {
+            _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let program = arguments.first().map_or("hexgym".into(), |program| program.to_string_lossy());
+    let context = Context { registry, json, program: program.into_owned() };
+    let result = match command {
+        Command::Train(train) => train.run(&context),
+        Command::Eval(eval) => eval.run(&context),
+        Command::Bench(bench) => bench.run(&context),
+        Command::List(list) => list.run(&context),
+        Command::Describe(describe) => describe.run(&context),
+        Command::Check(check) => check.run(&context),
+        Command::Init(init) => init.run(&context),
+    };
+    match result {
+        Ok(()) => 0,
+        // The reader has all that it wants, as with `| head`.
+        Err(Error::Output(cause)) if cause.kind() == ErrorKind::BrokenPipe => 0,
+        Err(error) => {
+            tell(
+                if matches!(error, Error::Interrupted(_)) { "stopped" } else { "error" },
+                &error.to_string(),
+            );
+            error.exit_code()
+        }
+    }
+}
+
+/// Writes to standard error. If even that fails there is nobody left to tell.
+fn tell(heading: &str, message: &str) {
+    _ = writeln!(std::io::stderr(), "{heading}: {message}");
+}
+
+fn thread_count() -> clap::builder::RangedU64ValueParser<usize> {
+    (1..=1024).into()
+}
+
+/// A pool of `threads` threads, or one for each core.
+pub(crate) fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
+    let built = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+    built.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))
+}
+
+/// A warning if a mind names actions that are in the game, but only in other factions' bodies.
+pub(crate) fn unusable_actions(
+    name: &str,
+    mind: &dyn Blueprint,
+    game: &AnyGame,
+    faction: usize,
+) -> Option<String> {
+    let spec = game.spec();
+    let members = || spec.members(faction).filter(|&agent| spec.agents[agent].role == 0);
+    let offered = members().fold(Mask::EMPTY, |mask, agent| mask | spec.agents[agent].offered);
+    let unusable =
+        |action: &&String| spec.roles[0].action(action).is_some_and(|action| !offered.contains(action));
+    let unusable: Vec<&str> = mind.actions().iter().filter(unusable).map(String::as_str).collect();
+    (!unusable.is_empty()).then(|| {
+        format!("{name} plays `{}`, which can never {}", spec.factions[faction], unusable.join(" or "))
+    })
+}

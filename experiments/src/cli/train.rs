@@ -1,0 +1,116 @@
+//! `hexgym train`.
+
+use super::progress::TrainingBars;
+use super::text::{columns, count};
+use super::{Context, tell, thread_count, thread_pool};
+use crate::curves::{Curves, Point};
+use crate::error::{Error, Result};
+use crate::experiment::{self, Experiment};
+use crate::stop::Stop;
+use hexgym_env::Game;
+use serde_json::json;
+use std::path::PathBuf;
+use std::time::Instant;
+
+/// Train a mind and write its learning curve; run it again to resume
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hexgym train first-duel
+  hexgym train experiment.toml --out runs/baseline --seeds 8
+  hexgym train first-duel --out runs/sarsa --set trainer.kind=sarsa --set episodes=200_000")]
+pub(super) struct Train {
+    /// An experiment file, or a built-in experiment (see `hexgym list`)
+    experiment: PathBuf,
+    /// The folder to write
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    out: PathBuf,
+    /// How many independent runs, in place of the file's `seeds`
+    #[arg(long, value_name = "N")]
+    seeds: Option<u64>,
+    /// How many threads; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = thread_count())]
+    threads: Option<usize>,
+    /// Change one setting; paths in it start from the working directory
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl Train {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let mut file = experiment::open(&self.experiment)?;
+        self.set.iter().try_for_each(|assignment| experiment::set(&mut file, assignment))?;
+        if let Some(seeds) = self.seeds {
+            file.set("seeds", &seeds.to_string(), "--seeds")?;
+        }
+        let experiment = Experiment::read(&file, context.registry)?;
+        experiment.warnings.iter().for_each(|warning| tell("warning", warning));
+
+        let (stop, started) = (Stop::on_signals()?, Instant::now());
+        let bars = TrainingBars::new(experiment.seeds, experiment.task.episodes);
+        let train = || crate::run::train(&experiment, &self.out, context.registry, &stop, &bars);
+        let (result, resumed) = (thread_pool(self.threads)?.install(train), bars.resumed());
+        drop(bars);
+        if matches!(result, Err(Error::Interrupted(_))) {
+            tell("saved", "run the same command to go on from here");
+        }
+        self.summarise(context, &experiment, &result?, resumed, started.elapsed().as_secs_f64())
+    }
+
+    fn summarise(
+        &self,
+        context: &Context,
+        experiment: &Experiment,
+        curves: &Curves,
+        resumed: u64,
+        seconds: f64,
+    ) -> Result<()> {
+        let last: Vec<&Point> = curves.0.iter().filter_map(|points| points.last()).collect();
+        let values: Vec<f64> = last.iter().map(|point| point.value).collect();
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let (low, high) =
+            values.iter().fold((mean, mean), |(low, high), &value| (low.min(value), high.max(value)));
+        let share = |of: fn(&Point) -> u64| {
+            let total = experiment.evaluation.episodes as f64 * last.len() as f64;
+            100.0 * last.iter().map(|&point| of(point)).sum::<u64>() as f64 / total
+        };
+
+        let path = |name: &str| self.out.join(name).display().to_string();
+        let (task, mind) = (&experiment.task, path("seed-0"));
+        let mut next = vec!["eval", &experiment.game_argument];
+        let opponent = experiment.evaluation.opponents[0].argument.as_str();
+        next.extend(
+            (0..task.game.spec().factions.len())
+                .map(|side| if side == task.faction { &mind } else { opponent }),
+        );
+        let next = context.suggest(&next);
+
+        let mut work = format!("{} × {} episodes in {seconds:.1} s", experiment.seeds, count(task.episodes));
+        if resumed > 0 {
+            work += &format!(" ({} were done already)", count(resumed));
+        }
+        let spread = if values.len() > 1 {
+            format!(" (mean; seeds range from {low:+.3} to {high:+.3})")
+        } else {
+            String::new()
+        };
+        let (wins, draws, losses) =
+            (share(|point| point.wins), share(|point| point.draws), share(|point| point.losses));
+        let rows = columns([
+            ["trained", &work],
+            ["value", &format!("{mean:+.3}{spread}")],
+            ["results", &format!("{wins:.1}% wins, {draws:.1}% draws, {losses:.1}% losses")],
+            ["curves", &format!("{}, {}", path("curves.csv"), path("curves.svg"))],
+        ]);
+        let json = json!({
+            "out": self.out.display().to_string(),
+            "seeds": experiment.seeds,
+            "episodes": task.episodes,
+            "value": mean,
+            "values": values,
+            "seconds": seconds,
+            "next": next,
+        });
+        context.print(&json, &format!("{}\n{rows}Try next:\n  {next}", experiment.title))
+    }
+}

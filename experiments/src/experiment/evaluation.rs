@@ -1,0 +1,89 @@
+//! The `[evaluation]` table: when the frozen mind is scored, against whom, and how.
+
+use super::seats::{self, Opponent, Seats};
+use crate::stop::Stop;
+use hexgym_env::gym::Tally;
+use hexgym_env::input::{Node, Result};
+use hexgym_env::{Game, Seed};
+use hexgym_minds::Blueprint;
+use hexgym_trainers::{Player, Task, evaluate};
+
+const DEFAULT_POINTS: u64 = 50;
+const MOST_POINTS: u64 = 100_000;
+
+pub(crate) struct Evaluation {
+    every: u64,
+    budget: u64,
+    pub episodes: u64,
+    pub opponents: Vec<Opponent>,
+}
+
+impl Evaluation {
+    pub(super) fn read(
+        table: Option<&Node>,
+        budget: u64,
+        trained_against: &[Opponent],
+        seats: &mut Seats,
+    ) -> Result<Self> {
+        table.map(|table| table.only(&["every", "episodes", "opponent"])).transpose()?;
+        let key = |name| table.and_then(|table| table.get(name));
+        let count =
+            |name, default| key(name).map_or(Ok(default), |node| node.whole(1..=super::MOST_EPISODES));
+        let every = count("every", budget.div_ceil(DEFAULT_POINTS))?;
+        if let Some(node) = key("every").filter(|_| budget.div_ceil(every) > MOST_POINTS) {
+            return Err(node.error(format!(
+                "the curve would have {} points; the limit is {MOST_POINTS}",
+                budget.div_ceil(every)
+            )));
+        }
+        // A learning opponent is a moving yardstick, so it is not one by default.
+        let fixed: Vec<Opponent> =
+            trained_against.iter().filter(|opponent| opponent.fixed).cloned().collect();
+        let opponents = match key("opponent") {
+            Some(node) if node.is_table() => {
+                return Err(node.error("an evaluation's opponent is a mind, not a learner"));
+            }
+            None if !fixed.is_empty() => fixed,
+            node => seats.opponents(node)?,
+        };
+        Ok(Self { every, budget, episodes: count("episodes", (budget / 100).clamp(200, 10_000))?, opponents })
+    }
+
+    pub(super) fn settings(&self) -> toml::Table {
+        let counts = [("every", self.every), ("episodes", self.episodes)]
+            .map(|(key, count)| (key, (count as i64).into()));
+        let opponent = seats::names(&self.opponents).map(|names| ("opponent", names));
+        counts.into_iter().chain(opponent).map(|(key, value)| (key.to_owned(), value)).collect()
+    }
+
+    /// Such as ` against random`, or nothing in a game with one side.
+    pub(super) fn against(&self) -> String {
+        let names: Vec<&str> =
+            self.opponents.iter().filter_map(|opponent| opponent.name.as_deref()).collect();
+        if names.is_empty() { String::new() } else { format!(" against {}", names.join(" and ")) }
+    }
+
+    /// The episodes of training before the curve's point with this index, or `None` past the last.
+    pub fn point(&self, index: usize) -> Option<u64> {
+        let index = index as u64;
+        (index <= self.budget.div_ceil(self.every)).then(|| (index * self.every).min(self.budget))
+    }
+
+    /// Scores a mind, with the episodes shared evenly among the opponents. `None` if asked to stop.
+    pub fn score(&self, task: &Task, mind: &dyn Blueprint, seed: Seed, stop: &Stop) -> Result<Option<Tally>> {
+        let (mut total, count) = (Tally::default(), self.opponents.len() as u64);
+        for (index, opponent) in (0..).zip(&self.opponents) {
+            let seat = |(agent, player): (usize, &Player)| match player {
+                Player::Fixed(fixed) => Ok(fixed.clone()),
+                _ => mind.bind(task.game.spec(), agent),
+            };
+            let minds = opponent.seating.iter().enumerate().map(seat).collect::<Result<Vec<_>>>()?;
+            let share = self.episodes * index / count..self.episodes * (index + 1) / count;
+            match evaluate(&task.game, &minds, task.faction, seed, share, &|_| !stop.requested()) {
+                Some(tally) => total += tally,
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(total))
+    }
+}

@@ -1,0 +1,158 @@
+//! Experiment files: read, checked and resolved before any work starts.
+
+mod evaluation;
+mod seats;
+
+pub(crate) use evaluation::Evaluation;
+
+use crate::{Registry, store};
+use hexgym_env::input::{Folder, InputError, Node, Result, Source, unknown};
+use hexgym_env::{Game, Seed};
+use hexgym_trainers::{Recipe, Task};
+use seats::Seats;
+use std::path::Path;
+use std::sync::Arc;
+use toml::{Table, Value};
+
+const VERSION: i64 = 1;
+const MOST_EPISODES: u64 = 1_000_000_000_000;
+const MOST_SEEDS: usize = 10_000;
+
+const KEYS: &[&str] =
+    &["game", "opponent", "episodes", "seeds", "seed", "seat", "trainer", "evaluation", "files", "version"];
+
+const BUILT_IN: &[(&str, &str)] = &[("first-duel", include_str!("../../data/experiments/first-duel.toml"))];
+
+/// An experiment, ready to run.
+pub(crate) struct Experiment {
+    pub task: Task,
+    pub recipe: Box<dyn Recipe>,
+    pub evaluation: Evaluation,
+    pub seeds: usize,
+    seed: u64,
+    /// Every setting, as `experiment.toml` holds them.
+    pub resolved: Table,
+    /// The files that it names: where each one's copy goes in the output folder, and its text.
+    pub inputs: Vec<(String, Arc<str>)>,
+    /// The game's name as a command line in the working directory would give it.
+    pub game_argument: String,
+    pub title: String,
+    /// What is allowed but probably not meant.
+    pub warnings: Vec<String>,
+}
+
+/// Each built-in experiment's name, and the comment that its file starts with.
+pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    BUILT_IN
+        .iter()
+        .map(|(name, text)| (*name, text.lines().next().unwrap_or_default().trim_start_matches("# ")))
+}
+
+/// The built-in experiment with this name, or else the file at this path, or in this folder.
+pub(crate) fn open(path: &Path) -> Result<Node> {
+    let name = path.to_string_lossy();
+    Node::parse(match BUILT_IN.iter().find(|(known, _)| *known == name) {
+        Some((name, text)) => Source::new(name, text, Folder::default()),
+        None if path.is_dir() => Source::open(&path.join("experiment.toml"))?,
+        None if path.exists() || name.contains(['.', '/']) => Source::open(path)?,
+        None => return Err(unknown("experiment", &name, built_in().map(|(name, _)| name))),
+    })
+}
+
+/// Applies one `--set KEY=VALUE`.
+pub(crate) fn set(file: &mut Node, assignment: &str) -> Result<()> {
+    match assignment.split_once('=') {
+        Some((key, value)) => file.set(key, value, "--set"),
+        None => Err(InputError::new(format!("--set takes KEY=VALUE, not `{assignment}`"))),
+    }
+}
+
+impl Experiment {
+    pub fn read(file: &Node, registry: &Registry) -> Result<Self> {
+        file.only(KEYS)?;
+        file.read_or("version", VERSION, |node| node.whole(1..=VERSION))?;
+        for copy in file.read_or("files", &[][..], Node::entries)? {
+            file.folder().stand_in(copy.key(), copy.text()?);
+        }
+        let episodes = file.read_or("episodes", 100_000, |node| node.whole(1..=MOST_EPISODES))?;
+        let seeds = file.read_or("seeds", 1, |node| node.whole(1..=MOST_SEEDS))?;
+        let seed = file.read_or("seed", 0, |node| node.whole(0..=i64::MAX as u64))?;
+
+        let named = file.need("game")?;
+        let game = registry.games.load(named.text()?, named.folder()).map_err(|error| named.blame(error))?;
+        let mut seats = Seats::read(file, &game, registry)?;
+        let opponents = seats.opponents(file.get("opponent"))?;
+        let evaluation = Evaluation::read(file.get("evaluation"), episodes, &opponents, &mut seats)?;
+        let seatings = opponents.iter().map(|opponent| opponent.seating.clone()).collect();
+        let task = Task::new(game.clone(), seats.faction, seatings, episodes);
+
+        let (trainer, rival) = (file.need("trainer")?, file.get("opponent").filter(|node| node.is_table()));
+        let recipe = registry.trainers.read(trainer, rival, &task)?;
+        let with_kind = |table: &Node, settings: Table| -> Result<Value> {
+            let kind = ("kind".to_owned(), table.need("kind")?.text()?.into());
+            Ok(Value::Table([kind].into_iter().chain(settings).collect()))
+        };
+
+        let mut resolved = Table::new();
+        let mut put = |key: &str, value: Value| resolved.insert(key.to_owned(), value);
+        put("version", VERSION.into());
+        put("game", named.text()?.into());
+        put("seat", game.spec().factions[seats.faction].as_str().into());
+        match rival.zip(recipe.rival_settings()) {
+            Some((table, settings)) => put("opponent", with_kind(table, settings)?),
+            None => seats::names(&opponents).and_then(|names| put("opponent", names)),
+        };
+        put("episodes", (episodes as i64).into());
+        put("seeds", (seeds as i64).into());
+        put("seed", (seed as i64).into());
+        put("trainer", with_kind(trainer, recipe.settings())?);
+        put("evaluation", evaluation.settings().into());
+        let read = file.folder().files_read();
+        if !read.is_empty() {
+            put(
+                "files",
+                Value::Table(
+                    read.iter().map(|(name, text)| (name.clone(), copy_path(name, text).into())).collect(),
+                ),
+            );
+        }
+
+        let title =
+            format!("{} in {}{}", trainer.need("kind")?.text()?, game.spec().name, evaluation.against());
+        Ok(Self {
+            task,
+            recipe,
+            evaluation,
+            seeds,
+            seed,
+            resolved,
+            inputs: read.into_iter().map(|(name, text)| (copy_path(&name, &text), text)).collect(),
+            game_argument: from_working_directory(named)?,
+            title,
+            warnings: seats.warnings,
+        })
+    }
+
+    /// The root of one run's random streams.
+    pub fn run_seed(&self, run: usize) -> Seed {
+        Seed::new(self.seed).child(run as u64)
+    }
+}
+
+/// A copy is named by its contents, so an edited input makes a different experiment.
+fn copy_path(name: &str, text: &str) -> String {
+    let file_name = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
+    format!("inputs/{:016x}-{file_name}", store::fingerprint(text))
+}
+
+/// The name of a game or a mind, with the paths in it made to start from the working directory.
+fn from_working_directory(named: &Node) -> Result<String> {
+    let rebase = |piece: &str| {
+        let name = piece.trim_end_matches([':', ',']);
+        let is_path = name.contains(['.', '/']);
+        let rebased =
+            if is_path { named.folder().path(name.trim()).display().to_string() } else { name.to_owned() };
+        rebased + &piece[name.len()..]
+    };
+    Ok(named.text()?.split_inclusive([':', ',']).map(rebase).collect())
+}

@@ -1,0 +1,33 @@
+//! hexgym: a fast, exactly repeatable reinforcement-learning gym and trainer for hex combat.
+//!
+//! This crate runs experiments and is the `hexgym` command. To add a game, a mind or a trainer, put
+//! it in a [`Registry`] and call [`command_line`] from your own `main`.
+
+pub use hexgym_env as env;
+pub use hexgym_minds as minds;
+pub use hexgym_trainers as trainers;
+
+pub mod bench;
+mod chart;
+mod cli;
+mod curves;
+mod error;
+mod experiment;
+mod run;
+mod stop;
+mod store;
+
+pub use cli::command_line;
+pub use error::Error;
+
+/// Everything that commands and experiment files can name. The default holds the built-ins.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Registry {
+    /// Games by name.
+    pub games: env::games::Games,
+    /// Minds by name, and kinds of mind file.
+    pub minds: minds::Minds,
+    /// Trainers by kind.
+    pub trainers: trainers::Trainers,
+}

@@ -1,0 +1,66 @@
+//! The checkpoint file: a line that names the format and its version, postcard data, and a fingerprint.
+
+use crate::curves::Point;
+use crate::store::fingerprint;
+use serde::{Deserialize, Serialize};
+
+const FORMAT: &str = "hexgym-checkpoint ";
+const VERSION: u32 = 1;
+
+/// All that a run needs to go on exactly. The default is a run that has not begun.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Checkpoint {
+    /// Tells the run that it belongs to from all others.
+    pub(super) owner: u64,
+    pub episodes: u64,
+    pub(super) decisions: u64,
+    /// The episodes trained since the last point, and their total reward.
+    pub(super) recent_episodes: u64,
+    pub(super) recent_reward: f64,
+    pub(super) points: Vec<Point>,
+    pub(super) training_seconds: f64,
+    pub(super) evaluation_seconds: f64,
+    pub(super) trainer: Vec<u8>,
+}
+
+impl Checkpoint {
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let header = format!("{FORMAT}{VERSION}\n").into_bytes();
+        let mut bytes = postcard::to_extend(self, header).expect("plain data always encodes");
+        bytes.extend(fingerprint(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// The checkpoint, or why the bytes are not one.
+    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
+        let damaged = || "it is cut short or altered, or is not a checkpoint".to_owned();
+        let (signed, signature) = bytes.split_last_chunk().ok_or_else(damaged)?;
+        let rest = signed.strip_prefix(FORMAT.as_bytes()).ok_or_else(damaged)?;
+        if fingerprint(signed) != u64::from_le_bytes(*signature) {
+            return Err(damaged());
+        }
+        let data = rest.strip_prefix(format!("{VERSION}\n").as_bytes());
+        let data =
+            data.ok_or_else(|| format!("a newer hexgym wrote it; this one reads format version {VERSION}"))?;
+        postcard::from_bytes(data).map_err(|_| damaged())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_cut_and_every_flipped_bit_is_refused() {
+        let bytes = Checkpoint { episodes: 7, trainer: vec![1, 2, 3], ..Checkpoint::default() }.encode();
+        assert_eq!(Checkpoint::decode(&bytes).unwrap().episodes, 7);
+        for place in 0..bytes.len() {
+            assert!(Checkpoint::decode(&bytes[..place]).is_err());
+            for bit in 0..8 {
+                let mut altered = bytes.clone();
+                altered[place] ^= 1 << bit;
+                assert!(Checkpoint::decode(&altered).is_err());
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! A mind chosen at run time.
+
+use crate::prefer::Prefer;
+use crate::table::TablePlayer;
+use hexgym_env::{Action, Mind, Random, Rng, View};
+
+/// Any mind, ready to play one agent. The simplest are held inline, because a virtual call would
+/// cost as much as their choice.
+#[derive(Clone)]
+pub struct AnyMind(pub(crate) Kind);
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Random,
+    Prefer(Prefer),
+    Table(TablePlayer),
+    Boxed(Box<dyn CloneableMind>),
+}
+
+pub(crate) trait CloneableMind: Mind + Send + Sync {
+    fn duplicate(&self) -> Box<dyn CloneableMind>;
+}
+
+impl<M: Mind + Clone + Send + Sync + 'static> CloneableMind for M {
+    fn duplicate(&self) -> Box<dyn CloneableMind> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn CloneableMind> {
+    fn clone(&self) -> Self {
+        (**self).duplicate()
+    }
+}
+
+impl AnyMind {
+    /// Wraps a mind. Each agent and each thread gets a clone, so keep large parts behind an `Arc`.
+    pub fn new(mind: impl Mind + Clone + Send + Sync + 'static) -> Self {
+        Self(Kind::Boxed(Box::new(mind)))
+    }
+}
+
+impl Mind for AnyMind {
+    #[inline(always)]
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        match &mut self.0 {
+            Kind::Random => Random.act(view, rng),
+            Kind::Prefer(mind) => mind.act(view, rng),
+            Kind::Table(mind) => mind.act(view, rng),
+            Kind::Boxed(mind) => mind.act(view, rng),
+        }
+    }
+
+    #[inline]
+    fn reset(&mut self) {
+        if let Kind::Boxed(mind) = &mut self.0 {
+            mind.reset();
+        }
+    }
+}

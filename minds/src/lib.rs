@@ -1,0 +1,25 @@
+//! Everything that chooses, and its files. There is no training here, so a game can ship this crate.
+//!
+//! A [`Blueprint`] is a mind as it is named or stored: it speaks of senses and actions by name.
+//! Binding it to a game gives an [`AnyMind`], which plays by index.
+//!
+//! ```
+//! use hexgym_env::{Game, Seed, games, gym};
+//!
+//! let game = games::load("duel:soldier,soldier")?;
+//! let mut minds = hexgym_minds::lineup(&game, &["prefer:slash,rest", "random"])?;
+//! let tally = gym::play(&game, &mut minds, 0, Seed::new(1), 0..1000);
+//! assert!(tally.wins > tally.losses);
+//! # Ok::<(), hexgym_env::input::InputError>(())
+//! ```
+
+mod any_mind;
+mod blueprint;
+mod file;
+mod prefer;
+mod registry;
+pub mod table;
+
+pub use any_mind::AnyMind;
+pub use blueprint::{Blueprint, MindFile};
+pub use registry::{Minds, Request, Side, lineup};

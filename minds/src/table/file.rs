@@ -1,0 +1,78 @@
+//! A table as JSON, with one line for each row.
+
+use super::Table;
+use super::grid::count_states;
+use crate::file::{FORMAT, VERSION, parse_json};
+use hexgym_env::Axis;
+use hexgym_env::input::{InputError, Result, Source};
+use ndarray::Array2;
+use serde::Deserialize;
+use serde_json::json;
+
+#[derive(Deserialize)]
+struct Stored {
+    game: String,
+    game_version: u32,
+    role: String,
+    state: Vec<Axis>,
+    actions: Vec<String>,
+    /// A bin for each axis, then a value for each action.
+    rows: Vec<(Vec<usize>, Vec<f32>)>,
+}
+
+impl Table {
+    pub(crate) fn read(source: &Source) -> Result<Self> {
+        Self::check(parse_json(source)?).map_err(|error| source.blame(error, None))
+    }
+
+    fn check(stored: Stored) -> Result<Self> {
+        let Stored { game, game_version, role, state: axes, actions, rows } = stored;
+        count_states(&axes, actions.len())?;
+        let mut keys = Vec::with_capacity(rows.len());
+        for (number, (bins, values)) in (1..).zip(&rows) {
+            let counts = axes.iter().map(|axis| axis.bins.count());
+            let in_state =
+                bins.len() == axes.len() && bins.iter().zip(counts.clone()).all(|(&bin, count)| bin < count);
+            if !in_state || values.len() != actions.len() || values.iter().any(|value| !value.is_finite()) {
+                return Err(InputError::new(format!(
+                    "row {number} does not fit the table's state and actions"
+                )));
+            }
+            keys.push(bins.iter().zip(counts).fold(0, |key, (bin, count)| key * count + bin) as u32);
+        }
+        let values = Array2::from_shape_fn((rows.len(), actions.len()), |(row, action)| rows[row].1[action]);
+        Ok(Self { game, game_version, role, axes, actions, keys, values })
+    }
+
+    pub(super) fn write(&self) -> String {
+        let mut text = format!(
+            "{{\"format\": \"{FORMAT}\", \"version\": {VERSION}, \"kind\": \"table\",\n\
+             \"game\": {}, \"game_version\": {}, \"role\": {},\n\"state\": {},\n\"actions\": {},\n\"rows\": [",
+            json!(self.game),
+            self.game_version,
+            json!(self.role),
+            to_json(&self.axes),
+            json!(self.actions),
+        );
+        let mut order: Vec<usize> = (0..self.keys.len()).collect();
+        order.sort_unstable_by_key(|&row| self.keys[row]);
+        for (place, row) in order.into_iter().enumerate() {
+            text += if place == 0 { "\n" } else { ",\n" };
+            text += &to_json(&(self.bins_of(self.keys[row]), self.values.row(row).to_vec()));
+        }
+        text + "\n]}\n"
+    }
+
+    fn bins_of(&self, key: u32) -> Vec<usize> {
+        let (mut bins, mut rest) = (vec![0; self.axes.len()], key as usize);
+        for (bin, axis) in bins.iter_mut().zip(&self.axes).rev() {
+            (*bin, rest) = (rest % axis.bins.count(), rest / axis.bins.count());
+        }
+        bins
+    }
+}
+
+/// Unlike `json!`, this keeps an `f32` to its own shortest digits.
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("numbers and names always have a JSON form")
+}

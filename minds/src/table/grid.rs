@@ -1,0 +1,126 @@
+//! Turns senses into the number of a table's state.
+
+use hexgym_env::input::{InputError, Result, unknown};
+use hexgym_env::{Axis, Bins, Role, SenseKind, View};
+
+/// The most states times actions that a table may have.
+const MOST_CELLS: u128 = 200_000_000;
+
+/// Senses with no more values than this are binned by look-up, and the others by search.
+const MOST_LOOKED_UP: f32 = 4096.0;
+
+/// A table's axes, bound to one role's senses.
+#[derive(Clone, Debug)]
+pub struct Grid {
+    looked_up: Vec<LookedUp>,
+    searched: Vec<Searched>,
+    states: usize,
+}
+
+#[derive(Clone, Debug)]
+struct LookedUp {
+    sense: usize,
+    least: i32,
+    /// What each value adds to the key.
+    offsets: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+struct Searched {
+    sense: usize,
+    edges: Vec<f32>,
+    stride: usize,
+}
+
+impl Grid {
+    /// Binds `axes` to `role`. Fails if a sense is missing or the table would be too large.
+    pub fn new(role: &Role, axes: &[Axis]) -> Result<Self> {
+        let states = count_states(axes, role.actions.len())?;
+        let mut grid = Self { looked_up: Vec::new(), searched: Vec::new(), states };
+        let mut stride = states;
+        for axis in axes {
+            stride /= axis.bins.count();
+            let names = || role.senses.iter().map(|sense| &sense.name);
+            let sense = role.sense(&axis.sense).ok_or_else(|| unknown("sense", &axis.sense, names()))?;
+            let (least, most) = role.senses[sense].bounds();
+            let offsets = match (&axis.bins, &role.senses[sense].kind) {
+                (Bins::Names(known), SenseKind::Category(names)) => {
+                    let bin = |name| known.iter().position(|known| known == name);
+                    names.iter().map(|name| bin(name).map_or(states, |bin| bin * stride) as u32).collect()
+                }
+                (Bins::Names(_), _) | (_, SenseKind::Category(_)) => {
+                    return Err(InputError::new(format!(
+                        "the bins of `{}` are for another kind of sense",
+                        axis.sense
+                    )));
+                }
+                (Bins::Edges(edges), SenseKind::Flag | SenseKind::Whole(..))
+                    if most - least < MOST_LOOKED_UP =>
+                {
+                    (least as i32..=most as i32)
+                        .map(|value| (bin_of(edges, value as f32) * stride) as u32)
+                        .collect()
+                }
+                (Bins::Edges(edges), _) => {
+                    grid.searched.push(Searched { sense, edges: edges.clone(), stride });
+                    continue;
+                }
+            };
+            grid.looked_up.push(LookedUp { sense, least: least as i32, offsets });
+        }
+        Ok(grid)
+    }
+
+    /// How many states there are.
+    #[must_use]
+    pub fn states(&self) -> usize {
+        self.states
+    }
+
+    /// The number of the state that `view` is in, with the first axis the most significant. It is
+    /// at least [`states`](Self::states) if a category has a name that the axes lack.
+    #[inline(always)]
+    pub fn key(&self, view: &(impl View + ?Sized)) -> usize {
+        let mut key = 0;
+        for axis in &self.looked_up {
+            let place = (view.sense(axis.sense) as i32).wrapping_sub(axis.least) as usize;
+            key += axis.offsets[place.min(axis.offsets.len() - 1)] as usize;
+        }
+        for axis in &self.searched {
+            key += bin_of(&axis.edges, view.sense(axis.sense)) * axis.stride;
+        }
+        key
+    }
+}
+
+#[inline]
+fn bin_of(edges: &[f32], value: f32) -> usize {
+    edges.partition_point(|&edge| edge <= value)
+}
+
+/// Checks the axes, and that a table over them is within the limit.
+pub(super) fn count_states(axes: &[Axis], actions: usize) -> Result<usize> {
+    for axis in axes {
+        let sound = match &axis.bins {
+            Bins::Edges(edges) => {
+                edges.iter().all(|edge| edge.is_finite()) && edges.is_sorted_by(|a, b| a < b)
+            }
+            Bins::Names(names) => !names.is_empty(),
+        };
+        if !sound {
+            return Err(InputError::new(format!(
+                "the bins of `{}` must be rising edges or a list of names",
+                axis.sense
+            )));
+        }
+    }
+    let states = axes.iter().fold(1u128, |states, axis| states.saturating_mul(axis.bins.count() as u128));
+    let cells = states.saturating_mul(actions.max(1) as u128);
+    if cells > MOST_CELLS {
+        return Err(InputError::new(format!(
+            "the table would have {cells} cells ({states} states by {actions} actions), and the limit is \
+             {MOST_CELLS}; use fewer senses or fewer bins"
+        )));
+    }
+    Ok(states as usize)
+}

@@ -1,0 +1,125 @@
+//! The learned table: a row of action values for each binned state.
+
+mod file;
+mod grid;
+
+pub use grid::Grid;
+
+use crate::any_mind::Kind;
+use crate::{AnyMind, Blueprint, MindFile};
+use hexgym_env::input::{InputError, Result};
+use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Spec, View};
+use ndarray::{Array2, ArrayView2};
+use std::hint::select_unpredictable;
+use std::sync::Arc;
+
+/// A mind that takes the legal action with the highest value in its state's row. It breaks ties at
+/// random, and plays at random in a state that has no row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    game: String,
+    game_version: u32,
+    role: String,
+    axes: Vec<Axis>,
+    actions: Vec<String>,
+    /// The [`Grid::key`] of each row.
+    keys: Vec<u32>,
+    values: Array2<f32>,
+}
+
+impl Table {
+    /// A table for the role that `agents` share. Row `i` of `values` is for the state `keys[i]`, and has
+    /// a column for each of the role's actions; those that none of `agents` is offered are left out.
+    #[must_use]
+    pub fn new(spec: &Spec, agents: &[Agent], axes: &[Axis], keys: &[u32], values: ArrayView2<f32>) -> Self {
+        let role = spec.role_of(agents[0]);
+        let offered = agents.iter().fold(Mask::EMPTY, |mask, &agent| mask | spec.agents[agent].offered);
+        let columns: Vec<Action> = offered.iter().collect();
+        Self {
+            game: spec.name.clone(),
+            game_version: spec.version,
+            role: role.name.clone(),
+            axes: axes.to_vec(),
+            actions: columns.iter().map(|&action| role.actions[action].clone()).collect(),
+            keys: keys.to_vec(),
+            values: Array2::from_shape_fn((keys.len(), columns.len()), |(row, at)| {
+                values[[row, columns[at]]]
+            }),
+        }
+    }
+}
+
+impl Blueprint for Table {
+    fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
+        let role = spec.role_of(agent);
+        let senses = self.axes.iter().map(|axis| &axis.sense).filter(|name| role.sense(name).is_none());
+        let actions = self.actions.iter().filter(|name| role.action(name).is_none());
+        let missing: Vec<String> = senses
+            .map(|name| format!("sense `{name}`"))
+            .chain(actions.map(|name| format!("action `{name}`")))
+            .collect();
+        if !missing.is_empty() {
+            let (trained_on, game, missing) = (&self.game, &spec.name, missing.join(", "));
+            return Err(InputError::new(format!(
+                "it was trained on {trained_on}, and {game} has no {missing}"
+            )));
+        }
+        let grid = Grid::new(role, &self.axes)?;
+        let width = role.actions.len();
+        let columns: Vec<Action> = self.actions.iter().filter_map(|name| role.action(name)).collect();
+        // Row 0 is for unknown states. Equal values tie, so it plays at random with no special case.
+        let mut values = vec![f32::NEG_INFINITY; (self.keys.len() + 1) * width];
+        let mut rows = vec![0; grid.states()];
+        for (row, (&key, learned)) in (1..).zip(self.keys.iter().zip(self.values.rows())) {
+            rows[key as usize] = row;
+            for (&column, &value) in columns.iter().zip(learned) {
+                values[row as usize * width + column] = value;
+            }
+        }
+        Ok(AnyMind(Kind::Table(TablePlayer(Arc::new(Bound { grid, rows, values, width })))))
+    }
+
+    fn actions(&self) -> &[String] {
+        &self.actions
+    }
+
+    fn file(&self) -> Option<MindFile> {
+        Some(MindFile::Json(self.write()))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct TablePlayer(Arc<Bound>);
+
+struct Bound {
+    grid: Grid,
+    rows: Vec<u32>,
+    values: Vec<f32>,
+    width: usize,
+}
+
+impl Mind for TablePlayer {
+    #[inline(always)]
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        let Bound { grid, rows, values, width } = &*self.0;
+        let row = rows.get(grid.key(view)).map_or(0, |&row| row as usize);
+        best(&values[row * width..][..*width], view.legal()).1.pick(rng)
+    }
+}
+
+/// The highest of the legal actions' `values`, and the legal actions that have it.
+#[inline]
+#[must_use]
+pub fn best(values: &[f32], legal: Mask) -> (f32, Mask) {
+    // Selecting among integers keeps this free of branches, which selecting among floats does not.
+    let mut highest = f32::NEG_INFINITY;
+    for (action, value) in values.iter().enumerate() {
+        let bits = select_unpredictable(legal.contains(action), value.to_bits(), f32::NEG_INFINITY.to_bits());
+        highest = if f32::from_bits(bits) > highest { f32::from_bits(bits) } else { highest };
+    }
+    let ties = values
+        .iter()
+        .enumerate()
+        .fold(Mask::EMPTY, |ties, (action, &value)| ties.with(action, value >= highest));
+    (highest, ties & legal)
+}

@@ -1,0 +1,121 @@
+//! Finds trainers by kind.
+
+use crate::tabular::{self, Algorithm};
+use crate::{Recipe, Task};
+use hexgym_env::input::{Node, Result};
+use std::sync::Arc;
+
+type Reader = dyn Fn(&Node, &Task) -> Result<Box<dyn Recipe>> + Send + Sync;
+
+/// A key of the `[trainer]` table, and what it does.
+pub type Setting = (&'static str, &'static str);
+
+/// One kind of trainer.
+#[derive(Clone)]
+pub struct Kind {
+    name: &'static str,
+    about: &'static str,
+    settings: Vec<Setting>,
+    family: Family,
+}
+
+#[derive(Clone)]
+enum Family {
+    /// These can also train against each other.
+    Tabular(&'static Algorithm),
+    Other(Arc<Reader>),
+}
+
+impl Kind {
+    /// The value of `kind` that asks for it.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
+    /// One line on what it does.
+    #[must_use]
+    pub fn about(&self) -> &str {
+        self.about
+    }
+
+    /// The keys that it takes besides `kind`.
+    #[must_use]
+    pub fn settings(&self) -> &[Setting] {
+        &self.settings
+    }
+}
+
+/// Finds trainers by kind. The default holds the built-in ones.
+#[derive(Clone)]
+pub struct Trainers {
+    kinds: Vec<Kind>,
+}
+
+impl Default for Trainers {
+    fn default() -> Self {
+        let tabular = tabular::ALGORITHMS.iter().map(|algorithm| Kind {
+            name: algorithm.name,
+            about: algorithm.about,
+            settings: [algorithm.settings, tabular::SHARED_SETTINGS].concat(),
+            family: Family::Tabular(algorithm),
+        });
+        Self { kinds: tabular.collect() }
+    }
+}
+
+impl Trainers {
+    /// Adds a trainer. `read` receives a `[trainer]` table that has no keys but `kind` and `settings`.
+    pub fn add(
+        &mut self,
+        name: &'static str,
+        about: &'static str,
+        settings: &[Setting],
+        read: impl Fn(&Node, &Task) -> Result<Box<dyn Recipe>> + Send + Sync + 'static,
+    ) {
+        self.kinds.retain(|kind| kind.name != name);
+        self.kinds.push(Kind {
+            name,
+            about,
+            settings: settings.to_vec(),
+            family: Family::Other(Arc::new(read)),
+        });
+    }
+
+    /// Every kind.
+    #[must_use]
+    pub fn kinds(&self) -> &[Kind] {
+        &self.kinds
+    }
+
+    /// Reads a `[trainer]` table and, if the task has a rival, the rival's table.
+    pub fn read(&self, table: &Node, rival: Option<&Node>, task: &Task) -> Result<Box<dyn Recipe>> {
+        let tabular = |table: &Node| match self.kind_of(table)?.family {
+            Family::Tabular(algorithm) => Ok(algorithm),
+            Family::Other(_) => {
+                Err(table.need("kind")?.error("only tabular learners can train against each other"))
+            }
+        };
+        match (&self.kind_of(table)?.family, rival) {
+            (Family::Other(read), None) => read(table, task),
+            (_, None) => tabular::recipe(&[(tabular(table)?, table)], task),
+            (_, Some(rival)) => tabular::recipe(&[(tabular(table)?, table), (tabular(rival)?, rival)], task),
+        }
+    }
+
+    fn kind_of(&self, table: &Node) -> Result<&Kind> {
+        let keys = |kinds: &[Kind]| -> Vec<&str> {
+            ["kind"]
+                .into_iter()
+                .chain(kinds.iter().flat_map(|kind| &kind.settings).map(|(key, _)| *key))
+                .collect()
+        };
+        if table.get("kind").is_none() {
+            table.only(&keys(&self.kinds))?;
+        }
+        let names: Vec<&str> = self.kinds.iter().map(|kind| kind.name).collect();
+        let kind = &self.kinds[table.need("kind")?.one_of("trainer", &names)?];
+        table.only_for_kind(kind.name, &keys(std::slice::from_ref(kind)), &keys(&self.kinds))?;
+        Ok(kind)
+    }
+}

@@ -1,0 +1,116 @@
+//! Rates that change as training goes on.
+
+use hexgym_env::input::{Node, Result};
+use serde::Serialize;
+
+/// How far training has come.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Clock {
+    /// The share of the budget's episodes that has begun.
+    pub progress: f64,
+    /// The decisions that this learner has made.
+    pub decisions: u64,
+}
+
+/// A rate from 0 to 1. A file gives a number, or a table that names a `schedule`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "schedule", rename_all = "lowercase")]
+pub(crate) enum Schedule {
+    /// A straight line that reaches `to` when the share `until` of the budget is spent.
+    Linear { from: f64, to: f64, until: f64 },
+    /// `from × factor^t` after t decisions.
+    Exponential { from: f64, factor: f64, floor: f64 },
+    /// `1 / (a + t/b)` after t decisions.
+    Inverse { a: f64, b: f64, floor: f64 },
+    /// `1 / (a + n/b)` after n visits.
+    Visits { a: f64, b: f64, floor: f64 },
+    #[serde(untagged)]
+    Constant(f64),
+}
+
+const KINDS: [(&str, &[&str]); 4] = [
+    ("linear", &["schedule", "from", "to", "until"]),
+    ("exponential", &["schedule", "from", "factor", "floor"]),
+    ("inverse", &["schedule", "a", "b", "floor"]),
+    ("visits", &["schedule", "a", "b", "floor"]),
+];
+
+impl Schedule {
+    pub fn read(node: &Node) -> Result<Self> {
+        let share = |node: &Node| node.real(0.0..=1.0);
+        if !node.is_table() {
+            return share(node).map(Self::Constant);
+        }
+        let any_kind = KINDS.map(|(_, keys)| keys).concat();
+        node.only(&any_kind)?;
+        let (kind, keys) = KINDS[node.need("schedule")?.one_of("schedule", &KINDS.map(|(name, _)| name))?];
+        node.only_for_kind(kind, keys, &any_kind)?;
+        let floor = node.read_or("floor", 0.0, share)?;
+        let a = node.read_or("a", 1.0, |a| a.real(1.0..=1e12))?;
+        let b = node.read_or("b", 1.0, |b| b.real(1e-6..=1e12))?;
+        Ok(match kind {
+            "linear" => Self::Linear {
+                from: share(node.need("from")?)?,
+                to: share(node.need("to")?)?,
+                until: node.read_or("until", 1.0, |until| until.real(1e-6..=1.0))?,
+            },
+            "exponential" => Self::Exponential {
+                from: share(node.need("from")?)?,
+                factor: share(node.need("factor")?)?,
+                floor,
+            },
+            "inverse" => Self::Inverse { a, b, floor },
+            _ => Self::Visits { a, b, floor },
+        })
+    }
+
+    /// The rate now, for something that has had `visits` before this one.
+    #[inline]
+    pub fn at(&self, clock: Clock, visits: u32) -> f32 {
+        let larger = |a: f64, b: f64| if a > b { a } else { b };
+        (match *self {
+            Self::Constant(rate) => rate,
+            Self::Linear { from, to, until } => to + (from - to) * larger(1.0 - clock.progress / until, 0.0),
+            Self::Exponential { from, factor, floor } => {
+                larger(from * libm::pow(factor, clock.decisions as f64), floor)
+            }
+            Self::Inverse { a, b, floor } => larger(b / (a * b + clock.decisions as f64), floor),
+            Self::Visits { a, b, floor } => larger(b / (a * b + f64::from(visits)), floor),
+        }) as f32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use hexgym_env::input::{Folder, Source};
+
+    fn read(text: &str) -> Result<Schedule> {
+        Schedule::read(Node::parse(Source::new("test", text, Folder::default()))?.need("rate")?)
+    }
+
+    #[test]
+    fn schedules_follow_their_formulas_and_survive_being_written() {
+        let clock = Clock { progress: 0.25, decisions: 3 };
+        for (text, expected) in [
+            ("0.3", 0.3),
+            (r#"{ schedule = "linear", from = 1, to = 0.2 }"#, 0.8),
+            (r#"{ schedule = "linear", from = 1, to = 0.2, until = 0.1 }"#, 0.2),
+            (r#"{ schedule = "exponential", from = 0.8, factor = 0.5 }"#, 0.1),
+            (r#"{ schedule = "exponential", from = 0.8, factor = 0.5, floor = 0.3 }"#, 0.3),
+            (r#"{ schedule = "inverse", a = 4, b = 0.5 }"#, 0.1),
+            (r#"{ schedule = "visits" }"#, 0.125),
+        ] {
+            let schedule = read(&format!("rate = {text}")).unwrap();
+            assert!((schedule.at(clock, 7) - expected).abs() < 1e-6, "{text}");
+            let written = toml::to_string(&std::collections::BTreeMap::from([("rate", schedule)])).unwrap();
+            assert_eq!(read(&written).unwrap(), schedule);
+        }
+    }
+
+    #[test]
+    fn a_key_of_another_schedule_is_refused() {
+        let error = read(r#"rate = { schedule = "linear", from = 1, to = 0, factor = 0.5 }"#).unwrap_err();
+        assert!(error.to_string().contains("`factor` does not apply"), "{error}");
+    }
+}

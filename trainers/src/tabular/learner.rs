@@ -1,0 +1,77 @@
+//! A rule, with the index from states to its rows.
+
+use super::rule::{Shape, Situation};
+use super::{Plan, Rule};
+use crate::TrainError;
+use crate::trainer::{decode, encode};
+use hexgym_env::{Spec, View};
+use hexgym_minds::table::Table;
+
+pub(super) struct Learner {
+    pub plan: Plan,
+    pub rule: Box<dyn Rule>,
+    pub decisions: u64,
+    /// For each state, its row plus one, or 0 if it has not been met. Most states never are.
+    rows: Vec<u32>,
+    /// The state of each row.
+    keys: Vec<u32>,
+}
+
+impl Learner {
+    pub fn new(plan: &Plan, spec: &Spec) -> Self {
+        let states = plan.grid.states();
+        let actions = spec.role_of(plan.agents[0]).actions.len();
+        let rule = plan.rule.start(Shape {
+            rows: states,
+            actions,
+            threads: plan.shared.lockstep * spec.agents.len(),
+        });
+        Self {
+            plan: plan.clone(),
+            rule,
+            decisions: 0,
+            rows: vec![0; states],
+            keys: Vec::with_capacity(states),
+        }
+    }
+
+    #[inline(always)]
+    pub fn situation(&mut self, view: &impl View) -> Situation {
+        let key = self.plan.grid.key(view);
+        if self.rows[key] == 0 {
+            self.add_row(key);
+        }
+        Situation { row: self.rows[key] as usize - 1, legal: view.legal() }
+    }
+
+    #[cold]
+    fn add_row(&mut self, key: usize) {
+        self.keys.push(key as u32);
+        self.rows[key] = self.keys.len() as u32;
+        self.rule.add_row();
+    }
+
+    pub fn states_met(&self) -> usize {
+        self.keys.len()
+    }
+
+    pub fn mind(&self, spec: &Spec) -> Table {
+        Table::new(spec, &self.plan.agents, &self.plan.axes, &self.keys, self.rule.table())
+    }
+
+    pub fn save(&self) -> Vec<u8> {
+        encode(&(self.decisions, &self.keys, self.rule.save()))
+    }
+
+    pub fn load(&mut self, spec: &Spec, saved: &[u8]) -> Result<(), TrainError> {
+        let (decisions, keys, rule): (u64, Vec<u32>, &[u8]) = decode(saved)?;
+        *self = Self { decisions, ..Self::new(&self.plan, spec) };
+        for key in keys {
+            if self.rows.get(key as usize) != Some(&0) {
+                return Err(TrainError("the saved table has other states".to_owned()));
+            }
+            self.add_row(key as usize);
+        }
+        self.rule.load(rule)
+    }
+}

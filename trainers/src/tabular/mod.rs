@@ -1,0 +1,127 @@
+//! Learners that keep a table.
+//!
+//! An algorithm is a [`Rule`]: it sees row numbers and masks, and knows nothing of games. The
+//! driver plays the episodes, and the [`Learner`] between them turns senses into rows.
+
+mod driver;
+mod learner;
+mod q_learning;
+mod rule;
+mod sarsa;
+mod state;
+mod td;
+mod values;
+
+use crate::trainer::to_table;
+use crate::{Recipe, Setting, Task, Trainer};
+use hexgym_env::input::{Node, Result};
+use hexgym_env::{Agent, Axis, Game, Seed};
+use hexgym_minds::table::Grid;
+use learner::Learner;
+use rule::{Rule, RuleSettings};
+use serde::Serialize;
+use std::sync::Arc;
+
+/// One tabular algorithm, as the registry sees it.
+pub(crate) struct Algorithm {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Its own keys, besides [`SHARED_SETTINGS`].
+    pub settings: &'static [Setting],
+    read: fn(&Node) -> Result<Arc<dyn RuleSettings>>,
+}
+
+pub(crate) static ALGORITHMS: &[Algorithm] = &[q_learning::ALGORITHM, sarsa::ALGORITHM];
+
+pub(crate) const SHARED_SETTINGS: &[Setting] = &[
+    ("discount", "what a reward keeps of its worth for each tick that it is away"),
+    ("shaping", "the weight of the game's potential in the reward; 0 learns from results alone"),
+    ("lockstep", "how many episodes advance side by side; 1 plays them one after another"),
+    ("state", "the senses that make up a row of the table, each with its bins"),
+];
+
+const MOST_LOCKSTEP: usize = 1024;
+
+/// The settings that every tabular learner has.
+#[derive(Clone, Serialize)]
+struct Shared {
+    discount: f64,
+    shaping: f64,
+    lockstep: usize,
+}
+
+/// All that one learner starts from.
+#[derive(Clone)]
+struct Plan {
+    shared: Shared,
+    agents: Vec<Agent>,
+    axes: Vec<Axis>,
+    grid: Grid,
+    rule: Arc<dyn RuleSettings>,
+}
+
+struct TabularRecipe {
+    task: Task,
+    /// The learner's, then the rival's.
+    plans: Vec<Plan>,
+}
+
+/// Reads the learner's table and then, if there is one, the rival's.
+pub(crate) fn recipe(tables: &[(&Algorithm, &Node)], task: &Task) -> Result<Box<dyn Recipe>> {
+    let mut plans: Vec<Plan> = Vec::new();
+    for (&(algorithm, table), agents) in tables.iter().zip([task.learners(), task.rivals()]) {
+        let lockstep = plans.first().map(|first| first.shared.lockstep);
+        plans.push(Plan::read(algorithm, table, task, agents, lockstep)?);
+    }
+    Ok(Box::new(TabularRecipe { task: task.clone(), plans }))
+}
+
+impl Plan {
+    /// A rival is given the learner's `lockstep`, since both play the same episodes.
+    fn read(
+        algorithm: &Algorithm,
+        table: &Node,
+        task: &Task,
+        agents: Vec<Agent>,
+        lockstep: Option<usize>,
+    ) -> Result<Self> {
+        let spec = task.game.spec();
+        let role = spec.role_of(*agents.first().ok_or_else(|| table.error("this learner has no seat"))?);
+        let shared = Shared {
+            discount: table.read_or("discount", spec.discount, |node| node.real(0.0..=1.0))?,
+            shaping: table.read_or("shaping", 1.0, |node| node.real(0.0..=100.0))?,
+            lockstep: table
+                .read_or("lockstep", lockstep.unwrap_or(1), |node| node.whole(1..=MOST_LOCKSTEP))?,
+        };
+        if lockstep.is_some_and(|lockstep| lockstep != shared.lockstep) {
+            return Err(table
+                .need("lockstep")?
+                .error("both learners play the same episodes, so their lockstep must match"));
+        }
+        let axes = table.read_or("state", state::default(spec, &agents), |node| state::read(node, role))?;
+        let grid =
+            Grid::new(role, &axes).map_err(|error| table.get("state").unwrap_or(table).blame(error))?;
+        Ok(Self { shared, agents, axes, grid, rule: (algorithm.read)(table)? })
+    }
+
+    fn settings(&self) -> toml::Table {
+        let mut settings = to_table(&self.shared);
+        settings.extend(self.rule.settings());
+        settings.insert("state".to_owned(), state::write(&self.axes).into());
+        settings
+    }
+}
+
+impl Recipe for TabularRecipe {
+    fn settings(&self) -> toml::Table {
+        self.plans[0].settings()
+    }
+
+    fn rival_settings(&self) -> Option<toml::Table> {
+        self.plans.get(1).map(Plan::settings)
+    }
+
+    fn start(&self, seed: Seed) -> Box<dyn Trainer> {
+        driver::start(&self.task, &self.plans, seed)
+    }
+}

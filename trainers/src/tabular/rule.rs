@@ -1,0 +1,69 @@
+//! What a tabular algorithm implements.
+
+use crate::TrainError;
+use crate::schedule::Clock;
+use hexgym_env::{Action, Mask, Rng};
+use ndarray::ArrayView2;
+
+/// A row of the table, and what may be done there.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Situation {
+    pub row: usize,
+    pub legal: Mask,
+}
+
+/// One decision and what came of it, but for the value of where it led.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Experience {
+    pub from: Situation,
+    pub action: Action,
+    pub reward: f32,
+    /// What the next value is multiplied by; 0 after an ending.
+    pub discount: f32,
+}
+
+/// Who decides, and when.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Moment {
+    /// Tells apart each agent of each episode in lockstep.
+    pub thread: usize,
+    pub clock: Clock,
+}
+
+/// The size of what a rule must hold.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    /// The most rows that it will be asked to add.
+    pub rows: usize,
+    pub actions: usize,
+    /// One more than the largest [`Moment::thread`].
+    pub threads: usize,
+}
+
+/// An algorithm's own settings.
+pub(super) trait RuleSettings: Send + Sync {
+    fn settings(&self) -> toml::Table;
+    fn start(&self, shape: Shape) -> Box<dyn Rule>;
+}
+
+/// A tabular algorithm.
+pub(super) trait Rule: Send {
+    /// Makes room for a state met for the first time.
+    fn add_row(&mut self);
+
+    /// Learns from the agent's `last` decision, which led to `now`, and chooses the next action.
+    fn decide(&mut self, moment: Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action;
+
+    /// Learns from an agent's final decision of an episode.
+    fn finish(&mut self, moment: Moment, last: &Experience, next_value: f32);
+
+    /// What a situation is worth, to bootstrap from at a cut-off.
+    fn value(&self, at: Situation, clock: Clock) -> f32;
+
+    /// What the frozen mind is made of: a row for each state, and a column for each action.
+    fn table(&self) -> ArrayView2<'_, f32>;
+
+    fn save(&self) -> Vec<u8>;
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError>;
+}

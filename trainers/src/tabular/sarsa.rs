@@ -1,0 +1,77 @@
+//! SARSA (Rummery and Niranjan, 1994): learns the value of what it really does, exploration included.
+
+use super::Algorithm;
+use super::rule::{Experience, Moment, Rule, RuleSettings, Shape, Situation};
+use super::td::{self, Td};
+use crate::TrainError;
+use crate::schedule::{Clock, Schedule};
+use crate::trainer::to_table;
+use hexgym_env::{Action, Rng};
+use ndarray::ArrayView2;
+use std::sync::Arc;
+
+pub(super) const ALGORITHM: Algorithm = Algorithm {
+    name: "sarsa",
+    about: "a table of the action values of its own play, exploration included",
+    settings: td::SETTINGS,
+    read: |table| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
+};
+
+const DEFAULTS: td::Settings = td::Settings {
+    alpha: Schedule::Visits { a: 1.0, b: 4.0, floor: 0.0 },
+    epsilon: Schedule::Linear { from: 0.3, to: 0.02, until: 1.0 },
+    lambda: 0.0,
+    initial: 0.0,
+};
+
+struct Settings(td::Settings);
+
+impl RuleSettings for Settings {
+    fn settings(&self) -> toml::Table {
+        to_table(&self.0)
+    }
+
+    fn start(&self, shape: Shape) -> Box<dyn Rule> {
+        Box::new(Sarsa(Td::new(&self.0, shape)))
+    }
+}
+
+struct Sarsa(Td);
+
+impl Rule for Sarsa {
+    fn add_row(&mut self) {
+        self.0.values.add_row();
+    }
+
+    fn decide(&mut self, moment: Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action {
+        let action = self.0.explore(now, self.0.values.best(now).1, moment.clock, rng);
+        if let Some(last) = last {
+            self.0.learn(moment, last, self.0.values.row(now.row)[action]);
+        }
+        action
+    }
+
+    fn finish(&mut self, moment: Moment, last: &Experience, next_value: f32) {
+        self.0.learn(moment, last, next_value);
+        self.0.cut_trace(moment);
+    }
+
+    /// No action follows a cut-off, so this is the mean over those that it might have taken.
+    fn value(&self, at: Situation, clock: Clock) -> f32 {
+        let (row, epsilon) = (self.0.values.row(at.row), self.0.epsilon(at, clock));
+        let mean = at.legal.iter().map(|action| row[action]).sum::<f32>() / at.legal.len() as f32;
+        epsilon * mean + (1.0 - epsilon) * self.0.values.best(at).0
+    }
+
+    fn table(&self) -> ArrayView2<'_, f32> {
+        self.0.values.view()
+    }
+
+    fn save(&self) -> Vec<u8> {
+        self.0.values.save()
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
+        self.0.values.load(saved)
+    }
+}

@@ -1,0 +1,66 @@
+//! The `[trainer.state]` table: which senses make up a row, and their bins.
+
+use hexgym_env::input::{Node, Result, unknown};
+use hexgym_env::{Agent, Axis, Bins, Role, SenseKind, Spec};
+
+const MOST_BINS: usize = 100_000;
+
+/// The game's own choice. Where one table plays several bodies, it also tells them apart.
+pub(super) fn default(spec: &Spec, agents: &[Agent]) -> Vec<Axis> {
+    let role = spec.role_of(agents[0]);
+    let mut axes = role.table.clone();
+    let mixed = agents.iter().any(|&agent| spec.agents[agent].body != spec.agents[agents[0]].body);
+    if let Some(body) = role.sense("body").filter(|_| mixed && axes.iter().all(|axis| axis.sense != "body")) {
+        axes.push(role.senses[body].exact());
+    }
+    axes
+}
+
+pub(super) fn read(table: &Node, role: &Role) -> Result<Vec<Axis>> {
+    let mut axes = Vec::new();
+    read_into(&mut axes, table, "", role)?;
+    Ok(axes)
+}
+
+/// `foe.hp = 5` without quotes is a table inside a table, so names are put together on the way down.
+fn read_into(axes: &mut Vec<Axis>, table: &Node, prefix: &str, role: &Role) -> Result<()> {
+    for entry in table.entries()? {
+        let name = format!("{prefix}{}", entry.key());
+        if entry.is_table() {
+            read_into(axes, entry, &format!("{name}."), role)?;
+        } else if axes.iter().any(|axis| axis.sense == name) {
+            return Err(entry.error(format!("`{name}` is in the state twice")));
+        } else {
+            axes.push(read_axis(entry, &name, role)?);
+        }
+    }
+    Ok(())
+}
+
+fn read_axis(entry: &Node, name: &str, role: &Role) -> Result<Axis> {
+    let names = || role.senses.iter().map(|sense| &sense.name);
+    let sense = &role.senses[role.sense(name).ok_or_else(|| entry.blame(unknown("sense", name, names())))?];
+    if entry.text().is_ok() {
+        return entry.one_of("way to bin", &["exact"]).map(|_| sense.exact());
+    }
+    if matches!(sense.kind, SenseKind::Category(_)) {
+        return Err(
+            entry.error(format!("`{name}` is a category, with one bin for each name: write \"exact\""))
+        );
+    }
+    let Ok(edges) = entry.list() else { return Ok(sense.even(entry.whole(1..=MOST_BINS)?)) };
+    let edges = edges.iter().map(|edge| Ok(edge.real(-1e9..=1e9)? as f32)).collect::<Result<Vec<_>>>()?;
+    if !edges.is_sorted_by(|a, b| a < b) {
+        return Err(entry.error("each bin must start above the one before"));
+    }
+    Ok(Axis::edges(name, edges))
+}
+
+pub(super) fn write(axes: &[Axis]) -> toml::Table {
+    let number = |&edge: &f32| if edge.fract() == 0.0 { toml::Value::from(edge as i64) } else { edge.into() };
+    let bins = |axis: &Axis| match &axis.bins {
+        Bins::Edges(edges) => toml::Value::Array(edges.iter().map(number).collect()),
+        Bins::Names(_) => "exact".into(),
+    };
+    axes.iter().map(|axis| (axis.sense.clone(), bins(axis))).collect()
+}

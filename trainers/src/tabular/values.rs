@@ -1,0 +1,99 @@
+//! A table of action values, with how often each was updated.
+
+use super::rule::{Shape, Situation};
+use crate::TrainError;
+use crate::schedule::{Clock, Schedule};
+use crate::trainer::{decode, encode};
+use hexgym_env::{Action, Mask};
+use hexgym_minds::table::best;
+use ndarray::ArrayView2;
+
+/// Rows are added as states are met. Room for all is reserved at the start, which takes address
+/// space but no memory, and means that learning never allocates.
+pub(super) struct Values {
+    width: usize,
+    initial: f32,
+    values: Vec<f32>,
+    visits: Vec<u32>,
+    row_visits: Vec<u32>,
+}
+
+impl Values {
+    pub fn new(shape: Shape, initial: f32) -> Self {
+        let cells = shape.rows * shape.actions;
+        let (values, visits) = (Vec::with_capacity(cells), Vec::with_capacity(cells));
+        Self { width: shape.actions, initial, values, visits, row_visits: Vec::with_capacity(shape.rows) }
+    }
+
+    pub fn add_row(&mut self) {
+        self.values.resize(self.values.len() + self.width, self.initial);
+        self.visits.resize(self.values.len(), 0);
+        self.row_visits.push(0);
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values[row * self.width..][..self.width]
+    }
+
+    /// The highest legal value, and the actions that have it.
+    #[inline]
+    pub fn best(&self, at: Situation) -> (f32, Mask) {
+        best(self.row(at.row), at.legal)
+    }
+
+    #[inline]
+    pub fn cell(&self, row: usize, action: Action) -> usize {
+        row * self.width + action
+    }
+
+    /// How many decisions in this row have been learned from.
+    #[inline]
+    pub fn row_visits(&self, row: usize) -> u32 {
+        self.row_visits[row]
+    }
+
+    /// Moves one value toward `target`, counts the visit, and returns the error that it had.
+    #[inline]
+    pub fn learn(&mut self, row: usize, action: Action, target: f32, alpha: &Schedule, clock: Clock) -> f32 {
+        let cell = self.cell(row, action);
+        let error = target - self.values[cell];
+        self.nudge(cell, error, alpha, clock);
+        self.visits[cell] = self.visits[cell].saturating_add(1);
+        self.row_visits[row] = self.row_visits[row].saturating_add(1);
+        error
+    }
+
+    /// Moves one value by its learning rate times `error`.
+    #[inline]
+    pub fn nudge(&mut self, cell: usize, error: f32, alpha: &Schedule, clock: Clock) {
+        // The bound keeps a diverging table finite, so that a best action always exists.
+        let moved = self.values[cell] + alpha.at(clock, self.visits[cell]) * error;
+        self.values[cell] = moved.clamp(-1e30, 1e30);
+    }
+
+    pub fn view(&self) -> ArrayView2<'_, f32> {
+        ArrayView2::from_shape((self.row_visits.len(), self.width), &self.values).expect("rows are whole")
+    }
+
+    pub fn save(&self) -> Vec<u8> {
+        encode(&(&self.values, &self.visits, &self.row_visits))
+    }
+
+    /// Loads into a table that already has the saved number of rows.
+    pub fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
+        let (values, visits, row_visits): (Vec<_>, Vec<_>, Vec<_>) = decode(saved)?;
+        restore(&mut self.values, &values)?;
+        restore(&mut self.visits, &visits)?;
+        restore(&mut self.row_visits, &row_visits)
+    }
+}
+
+/// Copies saved numbers over live ones, which keeps the room that was reserved.
+pub(super) fn restore<T: Copy>(live: &mut [T], saved: &[T]) -> Result<(), TrainError> {
+    if live.len() != saved.len() {
+        return Err(TrainError("the saved table has another shape".to_owned()));
+    }
+    live.copy_from_slice(saved);
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! What a trainer is asked to do.
+
+use hexgym_env::{Agent, AnyGame, Game};
+use hexgym_minds::AnyMind;
+
+/// Who plays one agent in training.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Player {
+    /// The mind being trained.
+    Learner,
+    /// A second learner, which trains against the first.
+    Rival,
+    /// A mind that does not learn.
+    Fixed(AnyMind),
+}
+
+/// A game, who sits where, and a budget.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Task {
+    /// The game.
+    pub game: AnyGame,
+    /// The learner's faction, whose results are the ones reported.
+    pub faction: usize,
+    /// A player for each agent. Each episode draws one of these lists.
+    pub seatings: Vec<Vec<Player>>,
+    /// The episodes that training may play in all.
+    pub episodes: u64,
+}
+
+impl Task {
+    /// Describes a task. The learner's agents must share one role, and so must the rival's.
+    #[must_use]
+    pub fn new(game: AnyGame, faction: usize, seatings: Vec<Vec<Player>>, episodes: u64) -> Self {
+        Self { game, faction, seatings, episodes }
+    }
+
+    /// The agents that the learner plays in any seating.
+    #[must_use]
+    pub fn learners(&self) -> Vec<Agent> {
+        self.played_by(|player| matches!(player, Player::Learner))
+    }
+
+    pub(crate) fn rivals(&self) -> Vec<Agent> {
+        self.played_by(|player| matches!(player, Player::Rival))
+    }
+
+    fn played_by(&self, wanted: impl Fn(&Player) -> bool) -> Vec<Agent> {
+        let agents = 0..self.game.spec().agents.len();
+        agents.filter(|&agent| self.seatings.iter().any(|seating| wanted(&seating[agent]))).collect()
+    }
+}
