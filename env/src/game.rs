@@ -134,8 +134,8 @@ impl<G: Game + ?Sized> View for AgentView<'_, G> {
         self.game.legal(self.state, self.agent)
     }
 
-    #[inline]
-    fn sense(&self, sense: usize) -> f32 {
+    #[inline(always)]
+fn sense(&self, sense: usize) -> f32 {
         self.game.sense(self.state, self.agent, sense)
     }
 }

@@ -98,13 +98,17 @@ impl Mask {
     }
 
     /// A uniform choice from a set that is not empty. Takes one word of `rng`.
-    #[inline]
-    pub fn pick(self, rng: &mut Rng) -> Action {
+    #[inline(always)]
+ pub fn pick(self, rng: &mut Rng) -> Action {
         // Tables, because a loop of random length costs a mispredicted branch on every decision.
         if let Some(places) = SET_BITS.get(self.0 as usize) {
             return places[rng.below(places[8].into())].into();
         }
-        let mut skip = rng.below(self.len());
+        self.pick_among_many(rng)
+}
+
+fn pick_among_many(self, rng: &mut Rng) -> Action {
+let mut skip = rng.below(self.len());
         let mut chosen = 0;
         for (index, byte) in self.0.to_le_bytes().into_iter().enumerate() {
             let places = &SET_BITS[usize::from(byte)];

@@ -25,7 +25,7 @@ pub(crate) struct Fighter {
     /// The fp that a guard still has to pay.
     owed: u32,
     pub phase: Phase,
-    /// While winding up or guarding, the index of the skill in the body.
+    /// While winding up or guarding, which skill, as the game numbers them.
     pub skill: u8,
 }
 
@@ -36,6 +36,8 @@ pub(crate) struct Blow<'a> {
     pub attacker_body: &'a Body,
     pub target_body: &'a Body,
     pub attack: &'a Attack,
+/// The guard of the target's last skill, which counts only while it is guarding.
+pub guard: &'a Guard,
 }
 
 impl Fighter {
@@ -110,15 +112,11 @@ impl Fighter {
         chance: &mut C,
         sink: &mut S,
     ) {
-        let Blow { attacker: agent, target, attacker_body, target_body: body, attack } = *blow;
+        let Blow { attacker: agent, target, attacker_body, target_body: body, attack, guard } = *blow;
         let [landing_die, critical_die, block_die] = roll.dice();
         let guarding = self.phase == Phase::Guarding;
-        let unguarded = &Guard { block: 0, absorb: 0, dodge: 0 };
-        let last_guard = body.skills.get(usize::from(self.skill)).map_or(unguarded, |skill| &skill.guard);
-        let guard = select_unpredictable(guarding, last_guard, unguarded);
-
-        let evasion =
-            select_unpredictable(self.phase == Phase::Stunned, 0, (body.evasion + guard.dodge).min(100));
+        let dodge = select_unpredictable(guarding, guard.dodge, 0);
+let evasion = select_unpredictable(self.phase == Phase::Stunned, 0, (body.evasion + dodge).min(100));
         if !chance.happens(landing_die, attack.hit * (100 - evasion), 10_000) {
             return sink.record(now, Event::Missed { agent, target });
         }

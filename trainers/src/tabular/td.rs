@@ -66,14 +66,18 @@ impl Td {
 
     /// Moves the last decision toward its target, and earlier ones by their replacing traces
     /// (Singh and Sutton, 1996).
-    #[inline]
-    pub fn learn(&mut self, moment: Moment, last: &Experience, next_value: f32) {
+    #[inline(always)]
+pub fn learn(&mut self, moment: Moment, last: &Experience, next_value: f32) {
         let Settings { alpha, lambda, .. } = &self.settings;
         let target = last.reward + last.discount * next_value;
         let error = self.values.learn(last.from.row, last.action, target, alpha, moment.clock);
-        if *lambda == 0.0 {
-            return;
+        if *lambda > 0.0 {
+            self.learn_along_trace(moment, last, error);
         }
+    }
+
+    fn learn_along_trace(&mut self, moment: Moment, last: &Experience, error: f32) {
+        let Settings { alpha, lambda, .. } = &self.settings;
         let (trace, cell) = (&mut self.traces[moment.thread], self.values.cell(last.from.row, last.action));
         let fade = last.discount * *lambda as f32;
         trace.retain_mut(|(earlier, eligibility)| {

@@ -4,7 +4,7 @@ mod senses;
 mod table;
 
 use crate::combat::fighter::{Blow, Fighter, Phase};
-use crate::combat::{Body, SkillKind};
+use crate::combat::{Body, Skill, SkillKind};
 use crate::input::{Folder, InputError, Result};
 use crate::{Action, Agent, Chance, Event, Game, Mask, Role, Roll, Sink, Spec, Status, Turn};
 
@@ -17,17 +17,15 @@ const LAST_TICK: u32 = 2000;
 #[derive(Clone, Debug)]
 pub struct Duel {
     spec: Spec,
-    sides: [Side; 2],
+    sides: Box<[Side; 2]>,
 }
 
 /// A body, with what the hot loop looks up about it.
 #[derive(Clone, Debug)]
 struct Side {
     body: Body,
-    /// The index of the body's skill for each of the game's actions.
-    skill_of: [u8; Mask::CAPACITY],
-    /// The game's action for each of the body's skills.
-    action_of: [u8; Mask::CAPACITY],
+    /// The body's skill for each of the game's actions, held inline so that a look-up is one load.
+    skills: [Skill; Mask::CAPACITY],
     /// The legal actions at each number of fp.
     legal_at: Vec<Mask>,
 }
@@ -60,7 +58,7 @@ impl Duel {
         }
         let mut role = Role::new("combatant", senses::describe(&bodies, &actions), actions);
         role.table = table::default_state(&role, [&first, &second]);
-        let sides = [first, second].map(|body| Side::new(body, &role));
+        let sides = Box::new([first, second].map(|body| Side::new(body, &role)));
 
         let mut spec = Spec::new(&name, VERSION, &["first", "second"], role);
         for (index, seat) in spec.agents.iter_mut().enumerate() {
@@ -135,12 +133,12 @@ impl Duel {
     ) -> bool {
         let (agent, target, now) = (side & 1, !side & 1, state.now);
         let (body, fighter) = (&self.sides[agent].body, &mut state.fighters[agent]);
-        let skill = &body.skills[usize::from(fighter.skill)];
+        let skill = self.sides[agent].skill(fighter.skill);
         fighter.release();
         if skill.kind == SkillKind::Attack {
             let target_body = &self.sides[target].body;
-            let blow =
-                Blow { attacker: agent, target, attacker_body: body, target_body, attack: &skill.attack };
+            let guard = &self.sides[target].skill(state.fighters[target].skill).guard;
+let blow = Blow { attacker: agent, target, attacker_body: body, target_body, attack: &skill.attack, guard };
             state.fighters[target].suffer(&blow, now, roll, chance, sink);
         } else if skill.kind == SkillKind::Rest {
             sink.record(now, Event::Rested { agent, fp: fighter.rest(skill.restores, body) });
@@ -161,17 +159,16 @@ impl Duel {
 
 impl Side {
     fn new(body: Body, role: &Role) -> Self {
-        let (mut skill_of, mut action_of) = ([0; Mask::CAPACITY], [0; Mask::CAPACITY]);
-        for (index, skill) in body.skills.iter().enumerate() {
-            let action = role.action(&skill.name).expect("the role has every skill's name");
-            (skill_of[action], action_of[index]) = (index as u8, action as u8);
-        }
-        let legal = |fp| {
-            let skills = body.skills.iter().zip(action_of);
-            skills.filter(|(skill, _)| skill.affordable(fp)).map(|(_, action)| action.into()).collect()
-        };
-        let legal_at = (0..=body.fp).map(legal).collect();
-        Self { body, skill_of, action_of, legal_at }
+        let own = |action: Action| body.skills.iter().find(|skill| Some(&skill.name) == role.actions.get(action));
+        let offered: Mask = (0..role.actions.len()).filter(|&action| own(action).is_some()).collect();
+        let skills: [Skill; Mask::CAPACITY] = std::array::from_fn(|action| own(action).cloned().unwrap_or_default());
+        let legal = |fp| offered.iter().filter(|&action| skills[action].affordable(fp)).collect();
+        Self { legal_at: (0..=body.fp).map(legal).collect(), body, skills }
+    }
+
+    #[inline]
+    fn skill(&self, action: u8) -> &Skill {
+        &self.skills[usize::from(action) % Mask::CAPACITY]
     }
 }
 
@@ -210,8 +207,7 @@ impl Game for Duel {
         let start = state.now;
         for &agent in due(state.due) {
             let (side, action) = (&self.sides[agent & 1], actions[agent]);
-            let skill = side.skill_of[action];
-            state.fighters[agent & 1].declare(skill, &side.body.skills[usize::from(skill)], start);
+            state.fighters[agent & 1].declare(action as u8, side.skill(action as u8), start);
             sink.record(start, Event::Declared { agent, action });
         }
         let status = self.run(state, chance, sink);
@@ -256,5 +252,6 @@ impl Game for Duel {
 
 #[inline]
 fn due(bits: u8) -> &'static [Agent] {
-    [&[][..], &[0], &[1], &[0, 1]][usize::from(bits & 3)]
+    static DUE: [&[Agent]; 4] = [&[], &[0], &[1], &[0, 1]];
+ DUE[usize::from(bits & 3)]
 }

@@ -46,7 +46,7 @@ pub(super) fn value(duel: &Duel, state: &DuelState, agent: Agent, sense: usize) 
         2 => foe.hp,
         3 => foe.fp,
         4 => {
-            let declared = 2 + u32::from(duel.sides[foe_side].action_of[usize::from(foe.skill) % 64]);
+            let declared = 2 + u32::from(foe.skill);
             let busy = (foe.phase == Phase::WindingUp) | (foe.phase == Phase::Guarding);
             select_unpredictable(busy, declared, u32::from(foe.phase == Phase::Stunned))
         }
