@@ -180,6 +180,7 @@ erase! {
     fn due() -> &'a [Agent];
     fn legal(agent: Agent) -> Mask;
     fn sense(agent: Agent, sense: usize) -> f32;
+    fn senses(agent: Agent, senses: &[usize], values: &mut [f32]) -> ();
     fn rewards() -> &'a [f32];
     fn observe(agent: Agent, observation: &mut [f32]) -> ();
     fn outcome(faction: usize) -> Outcome;

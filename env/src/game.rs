@@ -87,6 +87,19 @@ pub trait Game: Send + Sync + 'static {
     /// What each faction earned at the end of the last step. May be empty when nobody earned anything.
     fn rewards<'a>(&'a self, state: &'a Self::State) -> &'a [f32];
 
+    /// Calls `visit` with each agent that is due, in rising order. A game with a few agents can
+    /// name each outright, which lets the compiler specialise the visit for it.
+    #[inline(always)]
+    fn each_due(&self, state: &Self::State, visit: impl FnMut(Agent)) {
+        self.due(state).iter().copied().for_each(visit);
+    }
+
+    /// The values of several senses.
+    #[inline]
+    fn senses(&self, state: &Self::State, agent: Agent, senses: &[usize], values: &mut [f32]) {
+        values.iter_mut().zip(senses).for_each(|(value, &sense)| *value = self.sense(state, agent, sense));
+    }
+
     /// Writes every sense as [`Role::observe`](crate::Role::observe) does.
     #[inline]
     fn observe(&self, state: &Self::State, agent: Agent, observation: &mut [f32]) {
@@ -135,7 +148,12 @@ impl<G: Game + ?Sized> View for AgentView<'_, G> {
     }
 
     #[inline(always)]
-fn sense(&self, sense: usize) -> f32 {
+    fn sense(&self, sense: usize) -> f32 {
         self.game.sense(self.state, self.agent, sense)
+    }
+
+    #[inline(always)]
+    fn senses(&self, senses: &[usize], values: &mut [f32]) {
+        self.game.senses(self.state, self.agent, senses, values);
     }
 }

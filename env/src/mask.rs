@@ -46,6 +46,20 @@ impl Mask {
         Self(if count >= Self::CAPACITY { u64::MAX } else { (1 << count) - 1 })
     }
 
+    /// The actions whose bits are set.
+    #[inline]
+    #[must_use]
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    /// Bit `n` is set if the set holds action `n`.
+    #[inline]
+    #[must_use]
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
     /// This set, with `action` added if `condition` holds.
     #[inline]
     #[must_use]
@@ -99,16 +113,16 @@ impl Mask {
 
     /// A uniform choice from a set that is not empty. Takes one word of `rng`.
     #[inline(always)]
- pub fn pick(self, rng: &mut Rng) -> Action {
+    pub fn pick(self, rng: &mut Rng) -> Action {
         // Tables, because a loop of random length costs a mispredicted branch on every decision.
         if let Some(places) = SET_BITS.get(self.0 as usize) {
             return places[rng.below(places[8].into())].into();
         }
         self.pick_among_many(rng)
-}
+    }
 
-fn pick_among_many(self, rng: &mut Rng) -> Action {
-let mut skip = rng.below(self.len());
+    fn pick_among_many(self, rng: &mut Rng) -> Action {
+        let mut skip = rng.below(self.len());
         let mut chosen = 0;
         for (index, byte) in self.0.to_le_bytes().into_iter().enumerate() {
             let places = &SET_BITS[usize::from(byte)];

@@ -9,6 +9,12 @@ pub trait View {
 
     /// The value of one of its role's senses, by index.
     fn sense(&self, sense: usize) -> f32;
+
+    /// The values of several senses, which can be quicker than asking for each.
+    #[inline]
+    fn senses(&self, senses: &[usize], values: &mut [f32]) {
+        values.iter_mut().zip(senses).for_each(|(value, &sense)| *value = self.sense(sense));
+    }
 }
 
 /// Chooses for one agent.

@@ -43,7 +43,7 @@ impl Mind for Prefer {
     #[inline(always)]
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
         let legal = view.legal();
-        let better = |best, &action| select_unpredictable(legal.contains(action), action, best);
+        let better = |best, &action| select_unpredictable(legal.bits() >> action & 1 == 1, action, best);
         match self.least_liked_first.iter().fold(Action::MAX, better) {
             Action::MAX => legal.pick(rng),
             best => best,

@@ -36,8 +36,8 @@ pub(crate) struct Blow<'a> {
     pub attacker_body: &'a Body,
     pub target_body: &'a Body,
     pub attack: &'a Attack,
-/// The guard of the target's last skill, which counts only while it is guarding.
-pub guard: &'a Guard,
+    /// The guard of the target's last skill, which counts only while it is guarding.
+    pub guard: &'a Guard,
 }
 
 impl Fighter {
@@ -103,7 +103,7 @@ impl Fighter {
     }
 
     /// Takes a strike.
-    #[inline]
+    #[inline(always)]
     pub fn suffer<C: Chance + ?Sized, S: Sink + ?Sized>(
         &mut self,
         blow: &Blow,
@@ -116,7 +116,7 @@ impl Fighter {
         let [landing_die, critical_die, block_die] = roll.dice();
         let guarding = self.phase == Phase::Guarding;
         let dodge = select_unpredictable(guarding, guard.dodge, 0);
-let evasion = select_unpredictable(self.phase == Phase::Stunned, 0, (body.evasion + dodge).min(100));
+        let evasion = select_unpredictable(self.phase == Phase::Stunned, 0, (body.evasion + dodge).min(100));
         if !chance.happens(landing_die, attack.hit * (100 - evasion), 10_000) {
             return sink.record(now, Event::Missed { agent, target });
         }

@@ -2,64 +2,61 @@
 
 use crate::{Action, Agent, Game, Mind, Rng, Seed, Sink, Status};
 
-/// A game's state with its two random streams: one for the rules, and one for the minds.
+/// Where an episode stands.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Position<State> {
+    /// The game's state.
+    pub state: State,
+    /// Whether the episode goes on.
+    pub status: Status,
+    /// The ticks since it began.
+    pub clock: u64,
+}
+
+/// A position with its two random streams: one for the rules, and one for the minds.
 ///
 /// It is storage that episode after episode reuses, so playing allocates nothing.
-pub struct Episode<G: Game> {
-    state: G::State,
+#[derive(Clone, Debug)]
+pub struct Episode<State> {
+    position: Position<State>,
     chance: Rng,
     choices: Rng,
     actions: Vec<Action>,
-    status: Status,
-    clock: u64,
 }
 
-impl<G: Game> Clone for Episode<G> {
-    fn clone(&self) -> Self {
-        let (chance, choices) = (self.chance.clone(), self.choices.clone());
-        Self { state: self.state.clone(), chance, choices, actions: self.actions.clone(), ..*self }
-    }
-}
-
-impl<G: Game> Episode<G> {
+impl<State> Episode<State> {
     /// Storage for episodes of `game`. It counts as ended until it is started.
-    pub fn new(game: &G) -> Self {
+    pub fn new(game: &impl Game<State = State>) -> Self {
+        let position = Position { state: game.new_state(), status: Status::Ended, clock: 0 };
         let rng = Seed::new(0).rng();
-        let actions = vec![0; game.spec().agents.len()];
-        Self {
-            state: game.new_state(),
-            chance: rng.clone(),
-            choices: rng,
-            actions,
-            status: Status::Ended,
-            clock: 0,
-        }
+        Self { position, chance: rng.clone(), choices: rng, actions: vec![0; game.spec().agents.len()] }
     }
 
     /// Starts the episode that `seed` stands for.
     #[inline]
-    pub fn start(&mut self, game: &G, seed: Seed) {
+    pub fn start(&mut self, game: &impl Game<State = State>, seed: Seed) {
         (self.chance, self.choices) = (seed.rng(), seed.child(0).rng());
-        let turn = game.reset(&mut self.state, &mut self.chance);
-        (self.status, self.clock) = (turn.status, turn.ticks.into());
+        let turn = game.reset(&mut self.position.state, &mut self.chance);
+        (self.position.status, self.position.clock) = (turn.status, turn.ticks.into());
+    }
+
+    /// Where the episode stands.
+    #[inline]
+    pub fn position(&self) -> &Position<State> {
+        &self.position
     }
 
     /// The game's state.
     #[inline]
-    pub fn state(&self) -> &G::State {
-        &self.state
+    pub fn state(&self) -> &State {
+        &self.position.state
     }
 
-    /// Whether the episode goes on.
+    /// Whether someone is due.
     #[inline]
-    pub fn status(&self) -> Status {
-        self.status
-    }
-
-    /// The ticks since the episode began.
-    #[inline]
-    pub fn clock(&self) -> u64 {
-        self.clock
+    pub fn running(&self) -> bool {
+        self.position.status == Status::Running
     }
 
     /// The minds' random stream.
@@ -76,18 +73,36 @@ impl<G: Game> Episode<G> {
 
     /// Has `mind` choose for a due agent, and returns its choice.
     #[inline(always)]
-    pub fn consult(&mut self, game: &G, agent: Agent, mind: &mut impl Mind) -> Action {
-        let action = mind.act(&game.view(&self.state, agent), &mut self.choices);
-        debug_assert!(game.legal(&self.state, agent).contains(action), "a mind chose an illegal action");
-        self.actions[agent] = action;
-        action
+    pub fn consult(&mut self, game: &impl Game<State = State>, agent: Agent, mind: &mut impl Mind) -> Action {
+        self.actions[agent] = mind.act(&game.view(&self.position.state, agent), &mut self.choices);
+        self.actions[agent]
+    }
+
+    /// Has `choose` give a legal action for each due agent in turn, drawing on the minds' stream.
+    #[inline(always)]
+    pub fn choose_all(
+        &mut self,
+        game: &impl Game<State = State>,
+        mut choose: impl FnMut(Agent, &Position<State>, &mut Rng) -> Action,
+    ) {
+        let Self { position, choices, actions, .. } = self;
+        game.each_due(
+            &position.state,
+            #[inline(always)]
+            |agent| actions[agent] = choose(agent, position, choices),
+        );
     }
 
     /// Carries out the actions chosen, and runs until someone is due again.
     #[inline(always)]
-    pub fn step(&mut self, game: &G, sink: &mut impl Sink) {
-        let turn = game.step(&mut self.state, &self.actions, &mut self.chance, sink);
-        self.status = turn.status;
-        self.clock += u64::from(turn.ticks);
+    pub fn step(&mut self, game: &impl Game<State = State>, sink: &mut impl Sink) {
+        let state = &mut self.position.state;
+        debug_assert!(
+            game.due(state).iter().all(|&agent| game.legal(state, agent).contains(self.actions[agent])),
+            "an illegal action was chosen"
+        );
+        let turn = game.step(state, &self.actions, &mut self.chance, sink);
+        self.position.status = turn.status;
+        self.position.clock += u64::from(turn.ticks);
     }
 }

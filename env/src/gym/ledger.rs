@@ -1,6 +1,6 @@
 //! Turns a game's steps into each agent's transitions.
 
-use super::Episode;
+use super::Position;
 use crate::{Agent, Game, Status};
 
 /// What came of one decision, up to the agent's next or the end of the episode.
@@ -54,49 +54,64 @@ impl Ledger {
 
     /// Credits the open accounts with the rewards of the episode's last step. Call it after every step.
     #[inline]
-    pub fn record<G: Game>(&mut self, game: &G, episode: &Episode<G>) {
-        let rewards = game.rewards(episode.state());
+    pub fn record<G: Game>(&mut self, game: &G, position: &Position<G::State>) {
+        let rewards = game.rewards(&position.state);
         if rewards.is_empty() {
             return;
         }
         for agent in 0..self.accounts.len() {
             let Account { faction, opened: Some(opened), .. } = self.accounts[agent] else { continue };
-            self.accounts[agent].earned += rewards[faction] * self.over(episode.clock() - opened);
+            self.accounts[agent].earned += rewards[faction] * self.over(position.clock - opened);
         }
     }
 
     /// Opens `agent`'s account at a decision, and returns the transition that this closes, if one was open.
-    #[inline]
-    pub fn reopen<G: Game>(&mut self, game: &G, episode: &Episode<G>, agent: Agent) -> Option<Transition> {
-        let potential = self.potential(game, episode, agent);
-        let closed = self.settle(episode, agent, potential);
+    #[inline(always)]
+    pub fn reopen<G: Game>(
+        &mut self,
+        game: &G,
+        position: &Position<G::State>,
+        agent: Agent,
+    ) -> Option<Transition> {
+        let potential = self.potential(game, position, agent);
+        let closed = self.settle(position, agent, potential);
         let account = &mut self.accounts[agent];
-        (account.opened, account.earned) = (Some(episode.clock()), -potential);
+        (account.opened, account.earned) = (Some(position.clock), -potential);
         closed
     }
 
     /// Closes `agent`'s account, if it is open.
     #[inline]
-    pub fn close<G: Game>(&mut self, game: &G, episode: &Episode<G>, agent: Agent) -> Option<Transition> {
-        self.settle(episode, agent, self.potential(game, episode, agent))
+    pub fn close<G: Game>(
+        &mut self,
+        game: &G,
+        position: &Position<G::State>,
+        agent: Agent,
+    ) -> Option<Transition> {
+        self.settle(position, agent, self.potential(game, position, agent))
     }
 
-    #[inline]
-    fn settle<G: Game>(&mut self, episode: &Episode<G>, agent: Agent, potential: f32) -> Option<Transition> {
-        let ticks = episode.clock() - self.accounts[agent].opened.take()?;
-        let discount = if episode.status() == Status::Ended { 0.0 } else { self.over(ticks) };
+    #[inline(always)]
+    fn settle<State>(
+        &mut self,
+        position: &Position<State>,
+        agent: Agent,
+        potential: f32,
+    ) -> Option<Transition> {
+        let ticks = position.clock - self.accounts[agent].opened.take()?;
+        let discount = if position.status == Status::Ended { 0.0 } else { self.over(ticks) };
         Some(Transition { reward: self.accounts[agent].earned + discount * potential, ticks, discount })
     }
 
-    #[inline]
-    fn potential<G: Game>(&self, game: &G, episode: &Episode<G>, agent: Agent) -> f32 {
+    #[inline(always)]
+    fn potential<G: Game>(&self, game: &G, position: &Position<G::State>, agent: Agent) -> f32 {
         if self.shaping == 0.0 {
             return 0.0;
         }
-        self.shaping * game.potential(episode.state(), self.accounts[agent].faction)
+        self.shaping * game.potential(&position.state, self.accounts[agent].faction)
     }
 
-    #[inline]
+    #[inline(always)]
     fn over(&self, ticks: u64) -> f32 {
         let tabled = self.powers.get(ticks as usize).copied();
         tabled.unwrap_or_else(|| libm::pow(self.discount, ticks as f64) as f32)

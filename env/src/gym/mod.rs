@@ -11,7 +11,7 @@ mod play;
 mod single;
 mod vector;
 
-pub use episode::Episode;
+pub use episode::{Episode, Position};
 pub use ledger::{Ledger, Transition};
 pub use multi::MultiEnv;
 pub use play::{Tally, play};

@@ -8,7 +8,7 @@ use crate::{Action, Agent, Game, Mask, Seed, Spec, Status, View};
 #[derive(Clone)]
 pub struct MultiEnv<G: Game> {
     game: G,
-    episode: Episode<G>,
+    episode: Episode<G::State>,
     ledger: Ledger,
     transitions: Vec<(Agent, Transition)>,
     seed: Seed,
@@ -43,7 +43,7 @@ impl<G: Game> MultiEnv<G> {
 
     /// Takes one action for each agent in [`due`](Self::due), in that order.
     pub fn step(&mut self, actions: &[Action]) -> Result<Status, GymError> {
-        if self.episode.status() != Status::Running {
+        if !self.episode.running() {
             return Err(GymError::NotRunning);
         }
         expect_count("actions", self.due().len(), actions.len())?;
@@ -55,21 +55,25 @@ impl<G: Game> MultiEnv<G> {
             self.episode.choose(agent, action);
         }
         self.episode.step(&self.game, &mut ());
-        self.ledger.record(&self.game, &self.episode);
+        self.ledger.record(&self.game, self.episode.position());
         Ok(self.settle())
     }
 
     fn settle(&mut self) -> Status {
         let Self { game, episode, ledger, transitions, .. } = self;
         transitions.clear();
-        if episode.status() == Status::Running {
+        if episode.running() {
             let due = game.due(episode.state()).iter();
-            transitions.extend(due.filter_map(|&agent| Some((agent, ledger.reopen(game, episode, agent)?))));
+            transitions.extend(
+                due.filter_map(|&agent| Some((agent, ledger.reopen(game, episode.position(), agent)?))),
+            );
         } else {
             let all = 0..game.spec().agents.len();
-            transitions.extend(all.filter_map(|agent| Some((agent, ledger.close(game, episode, agent)?))));
+            transitions.extend(
+                all.filter_map(|agent| Some((agent, ledger.close(game, episode.position(), agent)?))),
+            );
         }
-        episode.status()
+        episode.position().status
     }
 
     /// The agents that must act now.
@@ -103,7 +107,7 @@ impl<G: Game> MultiEnv<G> {
 
     /// The ticks since the episode began.
     pub fn clock(&self) -> u64 {
-        self.episode.clock()
+        self.episode.position().clock
     }
 
     /// The game's agents, senses and actions.

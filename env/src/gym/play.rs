@@ -1,6 +1,6 @@
 //! Plays many episodes between minds. Evaluation and fitness all come through here.
 
-use super::Episode;
+use super::{Episode, Position};
 use crate::{Game, Mind, Outcome, Seed, Status};
 use serde::{Deserialize, Serialize};
 use std::ops::{AddAssign, Range};
@@ -49,13 +49,13 @@ impl Tally {
 
     /// Counts a finished episode in which `faction` earned `reward` in all.
     #[inline]
-    pub fn count<G: Game>(&mut self, game: &G, episode: &Episode<G>, faction: usize, reward: f64) {
-        let outcome = game.outcome(episode.state(), faction);
+    pub fn count<G: Game>(&mut self, game: &G, end: &Position<G::State>, faction: usize, reward: f64) {
+        let outcome = game.outcome(&end.state, faction);
         self.wins += u64::from(outcome == Outcome::Win);
         self.draws += u64::from(outcome == Outcome::Draw);
         self.losses += u64::from(outcome == Outcome::Loss);
-        self.cut_off += u64::from(episode.status() == Status::CutOff);
-        self.ticks += episode.clock();
+        self.cut_off += u64::from(end.status == Status::CutOff);
+        self.ticks += end.clock;
         self.reward += reward;
         self.reward_squared += reward * reward;
     }
@@ -91,20 +91,23 @@ pub fn play<G: Game, M: Mind>(
     for index in episodes {
         episode.start(game, seed.child(index));
         minds.iter_mut().for_each(Mind::reset);
-        let mut reward = 0.0;
-        while episode.status() == Status::Running {
-            let due = game.due(episode.state()).len();
-            for place in 0..due {
-                let agent = game.due(episode.state())[place];
-                episode.consult(game, agent, &mut minds[agent]);
-            }
-            tally.decisions += due as u64;
+        let (mut reward, mut decisions) = (0.0, 0);
+        while episode.running() {
+            episode.choose_all(
+                game,
+                #[inline(always)]
+                |agent, position, rng| {
+                    decisions += 1;
+                    minds[agent].act(&game.view(&position.state, agent), rng)
+                },
+            );
             episode.step(game, &mut ());
             if let Some(&earned) = game.rewards(episode.state()).get(faction) {
                 reward += f64::from(earned);
             }
         }
-        tally.count(game, &episode, faction, reward);
+        tally.count(game, episode.position(), faction, reward);
+        tally.decisions += decisions;
     }
     tally
 }

@@ -92,7 +92,7 @@ impl<G: Game, M: Mind> Env<G, M> {
 
 /// All of an [`Env`] but the game, which the vector environment shares among many.
 pub(super) struct Seating<G: Game, M> {
-    pub episode: Episode<G>,
+    pub episode: Episode<G::State>,
     pub ledger: Ledger,
     pub agent: Agent,
     seats: Vec<Option<M>>,
@@ -136,12 +136,12 @@ impl<G: Game, M: Mind> Seating<G, M> {
         self.ledger.clear();
         self.chosen = 0;
         self.advance(game);
-        self.report(Transition { reward: 0.0, ticks: self.episode.clock(), discount: 1.0 })
+        self.report(Transition { reward: 0.0, ticks: self.episode.position().clock, discount: 1.0 })
     }
 
     #[inline]
     pub fn check(&self, game: &G, action: Action) -> Result<(), GymError> {
-        if self.episode.status() != Status::Running {
+        if !self.episode.running() {
             return Err(GymError::NotRunning);
         }
         let legal = game.legal(self.episode.state(), self.agent).contains(action);
@@ -151,18 +151,18 @@ impl<G: Game, M: Mind> Seating<G, M> {
     #[inline]
     pub fn step(&mut self, game: &G, action: Action) -> Step {
         let actor = self.agent;
-        self.ledger.reopen(game, &self.episode, actor);
+        self.ledger.reopen(game, self.episode.position(), actor);
         self.episode.choose(actor, action);
         self.chosen += 1;
         self.advance(game);
-        let transition = self.ledger.close(game, &self.episode, actor).unwrap_or_default();
+        let transition = self.ledger.close(game, self.episode.position(), actor).unwrap_or_default();
         self.report(transition)
     }
 
     /// Lets the other minds play until one of the learner's agents is due or the episode is over.
     #[inline]
     fn advance(&mut self, game: &G) {
-        while self.episode.status() == Status::Running {
+        while self.episode.running() {
             while let Some(&agent) = game.due(self.episode.state()).get(self.chosen) {
                 let Some(mind) = &mut self.seats[agent] else {
                     self.agent = agent;
@@ -172,7 +172,7 @@ impl<G: Game, M: Mind> Seating<G, M> {
                 self.chosen += 1;
             }
             self.episode.step(game, &mut ());
-            self.ledger.record(game, &self.episode);
+            self.ledger.record(game, self.episode.position());
             self.chosen = 0;
         }
         self.hand_over_to_a_survivor(game);
@@ -189,7 +189,7 @@ impl<G: Game, M: Mind> Seating<G, M> {
 
     #[inline]
     fn report(&self, Transition { reward, ticks, discount }: Transition) -> Step {
-        let status = self.episode.status();
+        let status = self.episode.position().status;
         Step {
             reward,
             ticks,

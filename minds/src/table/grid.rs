@@ -6,28 +6,31 @@ use hexgym_env::{Axis, Bins, Role, SenseKind, View};
 /// The most states times actions that a table may have.
 const MOST_CELLS: u128 = 200_000_000;
 
-/// Senses with no more values than this are binned by look-up, and the others by search.
+const MOST_AXES: usize = 24;
+
+/// 2²³. Adding a small whole number to it leaves that number in the float's low bits, which is
+/// quicker than a saturating cast.
+const WHOLE: f32 = 8_388_608.0;
+
+/// Whole senses that stay under this are binned by look-up, and the others by search.
 const MOST_LOOKED_UP: f32 = 4096.0;
 
 /// A table's axes, bound to one role's senses.
 #[derive(Clone, Debug)]
 pub struct Grid {
-    looked_up: Vec<LookedUp>,
-    searched: Vec<Searched>,
+    senses: Vec<usize>,
+    binnings: Vec<Binning>,
     states: usize,
 }
 
+/// What one sense's value adds to the key.
 #[derive(Clone, Debug)]
-struct LookedUp {
-    sense: usize,
-    least: i32,
-    /// What each value adds to the key.
+struct Binning {
+    /// By look-up, from the least value on. Empty for a sense with too many values.
     offsets: Vec<u32>,
-}
-
-#[derive(Clone, Debug)]
-struct Searched {
-    sense: usize,
+    /// [`WHOLE`] less the least value.
+    bias: f32,
+    /// By search, for a value that is not looked up.
     edges: Vec<f32>,
     stride: usize,
 }
@@ -36,7 +39,7 @@ impl Grid {
     /// Binds `axes` to `role`. Fails if a sense is missing or the table would be too large.
     pub fn new(role: &Role, axes: &[Axis]) -> Result<Self> {
         let states = count_states(axes, role.actions.len())?;
-        let mut grid = Self { looked_up: Vec::new(), searched: Vec::new(), states };
+        let mut grid = Self { senses: Vec::new(), binnings: Vec::new(), states };
         let mut stride = states;
         for axis in axes {
             stride /= axis.bins.count();
@@ -55,18 +58,17 @@ impl Grid {
                     )));
                 }
                 (Bins::Edges(edges), SenseKind::Flag | SenseKind::Whole(..))
-                    if most - least < MOST_LOOKED_UP =>
+                    if least.abs().max(most) < MOST_LOOKED_UP =>
                 {
                     (least as i32..=most as i32)
                         .map(|value| (bin_of(edges, value as f32) * stride) as u32)
                         .collect()
                 }
-                (Bins::Edges(edges), _) => {
-                    grid.searched.push(Searched { sense, edges: edges.clone(), stride });
-                    continue;
-                }
+                (Bins::Edges(_), _) => Vec::new(),
             };
-            grid.looked_up.push(LookedUp { sense, least: least as i32, offsets });
+            let edges = if let Bins::Edges(edges) = &axis.bins { edges.clone() } else { Vec::new() };
+            grid.senses.push(sense);
+            grid.binnings.push(Binning { offsets, bias: WHOLE - least, edges, stride });
         }
         Ok(grid)
     }
@@ -81,25 +83,31 @@ impl Grid {
     /// at least [`states`](Self::states) if a category has a name that the axes lack.
     #[inline(always)]
     pub fn key(&self, view: &(impl View + ?Sized)) -> usize {
-        let mut key = 0;
-        for axis in &self.looked_up {
-            let place = (view.sense(axis.sense) as i32).wrapping_sub(axis.least) as usize;
-            key += axis.offsets[place.min(axis.offsets.len() - 1)] as usize;
-        }
-        for axis in &self.searched {
-            key += bin_of(&axis.edges, view.sense(axis.sense)) * axis.stride;
-        }
-        key
+        let mut values = [0.0; MOST_AXES];
+        view.senses(&self.senses, &mut values[..self.senses.len()]);
+        let offset = |(axis, value): (&Binning, &f32)| {
+            let place = (value + axis.bias).to_bits().wrapping_sub(WHOLE.to_bits()) as usize;
+            axis.offsets
+                .get(place)
+                .map_or_else(|| bin_of(&axis.edges, *value) * axis.stride, |&offset| offset as usize)
+        };
+        self.binnings.iter().zip(&values).map(offset).sum()
     }
 }
 
-#[inline]
+#[inline(never)]
 fn bin_of(edges: &[f32], value: f32) -> usize {
     edges.partition_point(|&edge| edge <= value)
 }
 
 /// Checks the axes, and that a table over them is within the limit.
 pub(super) fn count_states(axes: &[Axis], actions: usize) -> Result<usize> {
+    if axes.len() > MOST_AXES {
+        return Err(InputError::new(format!(
+            "the table's state has {} senses, and the limit is {MOST_AXES}",
+            axes.len()
+        )));
+    }
     for axis in axes {
         let sound = match &axis.bins {
             Bins::Edges(edges) => {

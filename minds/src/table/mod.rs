@@ -1,8 +1,10 @@
 //! The learned table: a row of action values for each binned state.
 
+mod best;
 mod file;
 mod grid;
 
+pub use best::{ROW_ALIGNMENT, best};
 pub use grid::Grid;
 
 use crate::any_mind::Kind;
@@ -10,7 +12,7 @@ use crate::{AnyMind, Blueprint, MindFile};
 use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Spec, View};
 use ndarray::{Array2, ArrayView2};
-use std::hint::select_unpredictable;
+
 use std::sync::Arc;
 
 /// A mind that takes the legal action with the highest value in its state's row. It breaks ties at
@@ -65,7 +67,7 @@ impl Blueprint for Table {
             )));
         }
         let grid = Grid::new(role, &self.axes)?;
-        let width = role.actions.len();
+        let width = role.actions.len().next_multiple_of(ROW_ALIGNMENT);
         let columns: Vec<Action> = self.actions.iter().filter_map(|name| role.action(name)).collect();
         // Row 0 is for unknown states. Equal values tie, so it plays at random with no special case.
         let mut values = vec![f32::NEG_INFINITY; (self.keys.len() + 1) * width];
@@ -105,21 +107,4 @@ impl Mind for TablePlayer {
         let row = rows.get(grid.key(view)).map_or(0, |&row| row as usize);
         best(&values[row * width..][..*width], view.legal()).1.pick(rng)
     }
-}
-
-/// The highest of the legal actions' `values`, and the legal actions that have it.
-#[inline]
-#[must_use]
-pub fn best(values: &[f32], legal: Mask) -> (f32, Mask) {
-    // Selecting among integers keeps this free of branches, which selecting among floats does not.
-    let mut highest = f32::NEG_INFINITY;
-    for (action, value) in values.iter().enumerate() {
-        let bits = select_unpredictable(legal.contains(action), value.to_bits(), f32::NEG_INFINITY.to_bits());
-        highest = if f32::from_bits(bits) > highest { f32::from_bits(bits) } else { highest };
-    }
-    let ties = values
-        .iter()
-        .enumerate()
-        .fold(Mask::EMPTY, |ties, (action, &value)| ties.with(action, value >= highest));
-    (highest, ties & legal)
 }

@@ -4,6 +4,7 @@
 //! driver plays the episodes, and the [`Learner`] between them turns senses into rows.
 
 mod driver;
+mod lane;
 mod learner;
 mod q_learning;
 mod rule;

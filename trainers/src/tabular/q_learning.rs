@@ -43,7 +43,13 @@ impl Rule for QLearning {
         self.0.values.add_row();
     }
 
-    fn decide(&mut self, moment: Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action {
+    fn decide(
+        &mut self,
+        moment: &Moment,
+        last: Option<&Experience>,
+        now: Situation,
+        rng: &mut Rng,
+    ) -> Action {
         let (best, mut greedy) = self.0.values.best(now);
         if let Some(last) = last {
             self.0.learn(moment, last, best);
@@ -59,7 +65,7 @@ impl Rule for QLearning {
         action
     }
 
-    fn finish(&mut self, moment: Moment, last: &Experience, next_value: f32) {
+    fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
         self.0.learn(moment, last, next_value);
         self.0.cut_trace(moment);
     }

@@ -52,10 +52,11 @@ pub(super) trait Rule: Send {
     fn add_row(&mut self);
 
     /// Learns from the agent's `last` decision, which led to `now`, and chooses the next action.
-    fn decide(&mut self, moment: Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action;
+    fn decide(&mut self, moment: &Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng)
+    -> Action;
 
     /// Learns from an agent's final decision of an episode.
-    fn finish(&mut self, moment: Moment, last: &Experience, next_value: f32);
+    fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32);
 
     /// What a situation is worth, to bootstrap from at a cut-off.
     fn value(&self, at: Situation, clock: Clock) -> f32;

@@ -43,7 +43,13 @@ impl Rule for Sarsa {
         self.0.values.add_row();
     }
 
-    fn decide(&mut self, moment: Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action {
+    fn decide(
+        &mut self,
+        moment: &Moment,
+        last: Option<&Experience>,
+        now: Situation,
+        rng: &mut Rng,
+    ) -> Action {
         let action = self.0.explore(now, self.0.values.best(now).1, moment.clock, rng);
         if let Some(last) = last {
             self.0.learn(moment, last, self.0.values.row(now.row)[action]);
@@ -51,7 +57,7 @@ impl Rule for Sarsa {
         action
     }
 
-    fn finish(&mut self, moment: Moment, last: &Experience, next_value: f32) {
+    fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
         self.0.learn(moment, last, next_value);
         self.0.cut_trace(moment);
     }

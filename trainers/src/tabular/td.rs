@@ -59,7 +59,7 @@ impl Td {
     }
 
     /// One of `greedy`, or with chance ε any legal action.
-    #[inline]
+    #[inline(always)]
     pub fn explore(&self, at: Situation, greedy: Mask, clock: Clock, rng: &mut Rng) -> Action {
         select_unpredictable(rng.unit() < f64::from(self.epsilon(at, clock)), at.legal, greedy).pick(rng)
     }
@@ -67,7 +67,7 @@ impl Td {
     /// Moves the last decision toward its target, and earlier ones by their replacing traces
     /// (Singh and Sutton, 1996).
     #[inline(always)]
-pub fn learn(&mut self, moment: Moment, last: &Experience, next_value: f32) {
+    pub fn learn(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
         let Settings { alpha, lambda, .. } = &self.settings;
         let target = last.reward + last.discount * next_value;
         let error = self.values.learn(last.from.row, last.action, target, alpha, moment.clock);
@@ -76,7 +76,7 @@ pub fn learn(&mut self, moment: Moment, last: &Experience, next_value: f32) {
         }
     }
 
-    fn learn_along_trace(&mut self, moment: Moment, last: &Experience, error: f32) {
+    fn learn_along_trace(&mut self, moment: &Moment, last: &Experience, error: f32) {
         let Settings { alpha, lambda, .. } = &self.settings;
         let (trace, cell) = (&mut self.traces[moment.thread], self.values.cell(last.from.row, last.action));
         let fade = last.discount * *lambda as f32;
@@ -95,7 +95,7 @@ pub fn learn(&mut self, moment: Moment, last: &Experience, next_value: f32) {
 
     /// Forgets a thread's earlier decisions.
     #[inline]
-    pub fn cut_trace(&mut self, moment: Moment) {
+    pub fn cut_trace(&mut self, moment: &Moment) {
         self.traces[moment.thread].clear();
     }
 }

@@ -5,7 +5,7 @@ use crate::TrainError;
 use crate::schedule::{Clock, Schedule};
 use crate::trainer::{decode, encode};
 use hexgym_env::{Action, Mask};
-use hexgym_minds::table::best;
+use hexgym_minds::table::{ROW_ALIGNMENT, best};
 use ndarray::ArrayView2;
 
 /// Rows are added as states are met. Room for all is reserved at the start, which takes address
@@ -20,9 +20,10 @@ pub(super) struct Values {
 
 impl Values {
     pub fn new(shape: Shape, initial: f32) -> Self {
-        let cells = shape.rows * shape.actions;
+        let width = shape.actions.next_multiple_of(ROW_ALIGNMENT);
+        let cells = shape.rows * width;
         let (values, visits) = (Vec::with_capacity(cells), Vec::with_capacity(cells));
-        Self { width: shape.actions, initial, values, visits, row_visits: Vec::with_capacity(shape.rows) }
+        Self { width, initial, values, visits, row_visits: Vec::with_capacity(shape.rows) }
     }
 
     pub fn add_row(&mut self) {
@@ -37,7 +38,7 @@ impl Values {
     }
 
     /// The highest legal value, and the actions that have it.
-    #[inline]
+    #[inline(always)]
     pub fn best(&self, at: Situation) -> (f32, Mask) {
         best(self.row(at.row), at.legal)
     }
@@ -54,7 +55,7 @@ impl Values {
     }
 
     /// Moves one value toward `target`, counts the visit, and returns the error that it had.
-    #[inline]
+    #[inline(always)]
     pub fn learn(&mut self, row: usize, action: Action, target: f32, alpha: &Schedule, clock: Clock) -> f32 {
         let cell = self.cell(row, action);
         let error = target - self.values[cell];
@@ -65,7 +66,7 @@ impl Values {
     }
 
     /// Moves one value by its learning rate times `error`.
-    #[inline]
+    #[inline(always)]
     pub fn nudge(&mut self, cell: usize, error: f32, alpha: &Schedule, clock: Clock) {
         // The bound keeps a diverging table finite, so that a best action always exists.
         let moved = self.values[cell] + alpha.at(clock, self.visits[cell]) * error;

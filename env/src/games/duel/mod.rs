@@ -17,7 +17,9 @@ const LAST_TICK: u32 = 2000;
 #[derive(Clone, Debug)]
 pub struct Duel {
     spec: Spec,
-    sides: Box<[Side; 2]>,
+    sides: [Side; 2],
+    /// One bit for each side whose body has any action.
+    can_act: u8,
 }
 
 /// A body, with what the hot loop looks up about it.
@@ -58,7 +60,7 @@ impl Duel {
         }
         let mut role = Role::new("combatant", senses::describe(&bodies, &actions), actions);
         role.table = table::default_state(&role, [&first, &second]);
-        let sides = Box::new([first, second].map(|body| Side::new(body, &role)));
+        let sides = [first, second].map(|body| Side::new(body, &role));
 
         let mut spec = Spec::new(&name, VERSION, &["first", "second"], role);
         for (index, seat) in spec.agents.iter_mut().enumerate() {
@@ -67,7 +69,9 @@ impl Duel {
         }
         spec.bodies = bodies;
         spec.discount = table::DISCOUNT;
-        Self { spec, sides }
+        let can_act =
+            u8::from(!sides[0].body.skills.is_empty()) | u8::from(!sides[1].body.skills.is_empty()) << 1;
+        Self { spec, sides, can_act }
     }
 
     pub(super) fn load(bodies: &str, folder: &Folder) -> Result<Self> {
@@ -89,36 +93,70 @@ impl Duel {
     ) -> Status {
         state.due = 0;
         loop {
-            let now = state.fighters[0].until.min(state.fighters[1].until);
+            let [first, second] = [state.fighters[0].until, state.fighters[1].until];
+            let now = first.min(second);
             state.now = now.min(LAST_TICK);
             if now > LAST_TICK {
                 return Status::CutOff;
             }
             let rolls = [chance.roll(), chance.roll()];
-            let completes = state.fighters.map(|fighter| fighter.completes(now));
-            if completes[0] | completes[1] {
-                let both = completes[0] & completes[1];
-                let side =
-                    if both { chance.pick(rolls[0].coin(), 2) as usize } else { usize::from(completes[1]) };
-                if self.complete(state, side, rolls[side & 1], chance, sink) {
-                    return Status::Ended;
-                }
-                let other = !side & 1;
-                if state.fighters[other].completes(now)
-                    && self.complete(state, other, rolls[other], chance, sink)
-                {
-                    return Status::Ended;
-                }
+            // Each arm names its sides outright, so that the compiler can keep the fighters apart.
+            let (killed, free) = if first < second {
+                (self.end_phase(state, 0, rolls[0], chance, sink), 0b01)
+            } else if second < first {
+                (self.end_phase(state, 1, rolls[1], chance, sink), 0b10)
+            } else {
+                (self.end_both_phases(state, rolls, chance, sink), self.who_is_free(state))
+            };
+            if killed {
+                return Status::Ended;
             }
-            state.fighters.iter_mut().for_each(|fighter| fighter.expire(now));
             if now == LAST_TICK {
                 return Status::CutOff;
             }
-            state.due = self.who_is_due(state);
+            state.due = free & self.can_act;
             if state.due != 0 {
                 return Status::Running;
             }
         }
+    }
+
+    /// Runs a tick in which only one side has something due, and says whether it killed the foe.
+    #[inline(always)]
+    fn end_phase<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut DuelState,
+        side: usize,
+        roll: Roll,
+        chance: &mut C,
+        sink: &mut S,
+    ) -> bool {
+        if state.fighters[side].phase == Phase::WindingUp {
+            return self.complete(state, side, roll, chance, sink);
+        }
+        state.fighters[side].release();
+        false
+    }
+
+    /// Runs a tick in which both have something due: wind-ups in random order, then guards and stuns.
+    #[inline(always)]
+    fn end_both_phases<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut DuelState,
+        rolls: [Roll; 2],
+        chance: &mut C,
+        sink: &mut S,
+    ) -> bool {
+        let now = state.now;
+        let contested = state.fighters[0].completes(now) & state.fighters[1].completes(now);
+        let leader = if contested { chance.pick(rolls[0].coin(), 2) as usize & 1 } else { 0 };
+        for side in [leader, leader ^ 1] {
+            if state.fighters[side].completes(now) && self.complete(state, side, rolls[side], chance, sink) {
+                return true;
+            }
+        }
+        state.fighters.iter_mut().for_each(|fighter| fighter.expire(now));
+        false
     }
 
     /// Completes one side's wind-up, and says whether that killed the foe.
@@ -138,7 +176,14 @@ impl Duel {
         if skill.kind == SkillKind::Attack {
             let target_body = &self.sides[target].body;
             let guard = &self.sides[target].skill(state.fighters[target].skill).guard;
-let blow = Blow { attacker: agent, target, attacker_body: body, target_body, attack: &skill.attack, guard };
+            let blow = Blow {
+                attacker: agent,
+                target,
+                attacker_body: body,
+                target_body,
+                attack: &skill.attack,
+                guard,
+            };
             state.fighters[target].suffer(&blow, now, roll, chance, sink);
         } else if skill.kind == SkillKind::Rest {
             sink.record(now, Event::Rested { agent, fp: fighter.rest(skill.restores, body) });
@@ -149,19 +194,19 @@ let blow = Blow { attacker: agent, target, attacker_body: body, target_body, att
     }
 
     #[inline]
-    fn who_is_due(&self, state: &DuelState) -> u8 {
-        let due = |side: usize| {
-            (state.fighters[side].phase == Phase::Free) & !self.sides[side].body.skills.is_empty()
-        };
-        u8::from(due(0)) | u8::from(due(1)) << 1
+    fn who_is_free(&self, state: &DuelState) -> u8 {
+        u8::from(state.fighters[0].phase == Phase::Free)
+            | u8::from(state.fighters[1].phase == Phase::Free) << 1
     }
 }
 
 impl Side {
     fn new(body: Body, role: &Role) -> Self {
-        let own = |action: Action| body.skills.iter().find(|skill| Some(&skill.name) == role.actions.get(action));
+        let own =
+            |action: Action| body.skills.iter().find(|skill| Some(&skill.name) == role.actions.get(action));
         let offered: Mask = (0..role.actions.len()).filter(|&action| own(action).is_some()).collect();
-        let skills: [Skill; Mask::CAPACITY] = std::array::from_fn(|action| own(action).cloned().unwrap_or_default());
+        let skills: [Skill; Mask::CAPACITY] =
+            std::array::from_fn(|action| own(action).cloned().unwrap_or_default());
         let legal = |fp| offered.iter().filter(|&action| skills[action].affordable(fp)).collect();
         Self { legal_at: (0..=body.fp).map(legal).collect(), body, skills }
     }
@@ -192,7 +237,7 @@ impl Game for Duel {
     #[inline]
     fn reset<C: Chance + ?Sized>(&self, state: &mut DuelState, _chance: &mut C) -> Turn {
         *state = self.new_state();
-        state.due = self.who_is_due(state);
+        state.due = self.can_act;
         if state.due == 0 { Turn::new(LAST_TICK, Status::CutOff) } else { Turn::new(0, Status::Running) }
     }
 
@@ -205,10 +250,12 @@ impl Game for Duel {
         sink: &mut S,
     ) -> Turn {
         let start = state.now;
-        for &agent in due(state.due) {
-            let (side, action) = (&self.sides[agent & 1], actions[agent]);
-            state.fighters[agent & 1].declare(action as u8, side.skill(action as u8), start);
-            sink.record(start, Event::Declared { agent, action });
+        for (agent, side) in self.sides.iter().enumerate() {
+            if state.due >> agent & 1 == 1 {
+                let action = actions[agent];
+                state.fighters[agent].declare(action as u8, side.skill(action as u8), start);
+                sink.record(start, Event::Declared { agent, action });
+            }
         }
         let status = self.run(state, chance, sink);
         Turn::new(state.now - start, status)
@@ -216,7 +263,18 @@ impl Game for Duel {
 
     #[inline]
     fn due<'a>(&'a self, state: &'a DuelState) -> &'a [Agent] {
-        due(state.due)
+        static DUE: [&[Agent]; 4] = [&[], &[0], &[1], &[0, 1]];
+        DUE[usize::from(state.due & 3)]
+    }
+
+    #[inline(always)]
+    fn each_due(&self, state: &DuelState, mut visit: impl FnMut(Agent)) {
+        if state.due & 0b01 != 0 {
+            visit(0);
+        }
+        if state.due & 0b10 != 0 {
+            visit(1);
+        }
     }
 
     #[inline]
@@ -226,7 +284,18 @@ impl Game for Duel {
 
     #[inline]
     fn sense(&self, state: &DuelState, agent: Agent, sense: usize) -> f32 {
-        senses::value(self, state, agent, sense) as f32
+        senses::plain(state, agent)
+            .get(sense)
+            .copied()
+            .unwrap_or_else(|| senses::derived(self, state, agent, sense))
+    }
+
+    #[inline(always)]
+    fn senses(&self, state: &DuelState, agent: Agent, senses: &[usize], values: &mut [f32]) {
+        let plain = senses::plain(state, agent);
+        for (value, &sense) in values.iter_mut().zip(senses) {
+            *value = plain.get(sense).copied().unwrap_or_else(|| senses::derived(self, state, agent, sense));
+        }
     }
 
     #[inline]
@@ -248,10 +317,4 @@ impl Game for Duel {
         let share = |side: usize| state.fighters[side].hp as f32 / self.sides[side].body.hp as f32;
         share(faction & 1) - share(!faction & 1)
     }
-}
-
-#[inline]
-fn due(bits: u8) -> &'static [Agent] {
-    static DUE: [&[Agent]; 4] = [&[], &[0], &[1], &[0, 1]];
- DUE[usize::from(bits & 3)]
 }

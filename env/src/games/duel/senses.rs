@@ -6,7 +6,7 @@ use crate::combat::fighter::Phase;
 use crate::{Agent, Sense, SenseKind};
 use std::hint::select_unpredictable;
 
-/// The senses, in the order that [`value`] numbers them.
+/// The senses, in the order that [`plain`] and [`derived`] number them.
 pub(super) fn describe(bodies: &[Body], actions: &[String]) -> Vec<Sense> {
     let up_to = |most: u32| SenseKind::Whole(0, most as i32);
     let most = |of: fn(&Body) -> u32| up_to(bodies.iter().map(of).max().unwrap_or(0));
@@ -34,23 +34,21 @@ pub(super) fn describe(bodies: &[Body], actions: &[String]) -> Vec<Sense> {
     ]
 }
 
-#[inline]
-pub(super) fn value(duel: &Duel, state: &DuelState, agent: Agent, sense: usize) -> u32 {
+/// The first six senses, which are the whole state and cost next to nothing.
+#[inline(always)]
+pub(super) fn plain(state: &DuelState, agent: Agent) -> [f32; 6] {
+    let (own, foe) = (&state.fighters[agent & 1], &state.fighters[!agent & 1]);
+    let busy = (foe.phase == Phase::WindingUp) | (foe.phase == Phase::Guarding);
+    let action = select_unpredictable(busy, 2 + u32::from(foe.skill), u32::from(foe.phase == Phase::Stunned));
+    [own.hp, own.fp, foe.hp, foe.fp, action, foe.ticks_left(state.now)].map(|value| value as i32 as f32)
+}
+
+pub(super) fn derived(duel: &Duel, state: &DuelState, agent: Agent, sense: usize) -> f32 {
     let (own_side, foe_side) = (agent & 1, !agent & 1);
     let (own, foe) = (&state.fighters[own_side], &state.fighters[foe_side]);
     let (own_body, foe_body) = (&duel.sides[own_side].body, &duel.sides[foe_side].body);
     let body_index = |side: usize| duel.spec.agents[side].body.unwrap_or(0) as u32;
-    match sense {
-        0 => own.hp,
-        1 => own.fp,
-        2 => foe.hp,
-        3 => foe.fp,
-        4 => {
-            let declared = 2 + u32::from(foe.skill);
-            let busy = (foe.phase == Phase::WindingUp) | (foe.phase == Phase::Guarding);
-            select_unpredictable(busy, declared, u32::from(foe.phase == Phase::Stunned))
-        }
-        5 => foe.ticks_left(state.now),
+    let value = match sense {
         6 => (own.hp * 100).div_ceil(own_body.hp),
         7 => (own.fp * 100).div_ceil(own_body.fp),
         8 => (foe.hp * 100).div_ceil(foe_body.hp),
@@ -61,5 +59,6 @@ pub(super) fn value(duel: &Duel, state: &DuelState, agent: Agent, sense: usize) 
         13 => body_index(own_side),
         14 => body_index(foe_side),
         _ => panic!("a duel has no sense {sense}"),
-    }
+    };
+    value as f32
 }

@@ -1,0 +1,72 @@
+//! The best legal actions of a row, found without a branch.
+
+use hexgym_env::Mask;
+use wide::f32x4;
+
+/// [`best`] is quickest on rows padded to a multiple of this. What the padding holds does not matter.
+pub const ROW_ALIGNMENT: usize = 8;
+
+/// For four bits of a mask, what to add to four values so that the illegal ones lose.
+static HANDICAPS: [[f32; 4]; 16] = {
+    let mut table = [[f32::NEG_INFINITY; 4]; 16];
+    let mut index = 0;
+    while index < 16 * 4 {
+        if (index / 4) >> (index % 4) & 1 == 1 {
+            table[index / 4][index % 4] = 0.0;
+        }
+        index += 1;
+    }
+    table
+};
+
+/// The highest of the legal actions' `values`, and the legal actions that have it.
+#[inline(always)]
+#[must_use]
+pub fn best(values: &[f32], legal: Mask) -> (f32, Mask) {
+    match <&[f32; ROW_ALIGNMENT]>::try_from(values) {
+        Ok(short) => best_of(short, legal),
+        Err(_) => best_of_long(values, legal),
+    }
+}
+
+fn best_of_long(values: &[f32], legal: Mask) -> (f32, Mask) {
+    if values.len().is_multiple_of(4) {
+        return best_of(values, legal);
+    }
+    let mut padded = [0.0; Mask::CAPACITY];
+    padded[..values.len()].copy_from_slice(values);
+    best_of(&padded[..values.len().next_multiple_of(4)], legal)
+}
+
+#[inline(always)]
+fn best_of(values: &[f32], legal: Mask) -> (f32, Mask) {
+    let fours = || values.as_chunks().0.iter().map(|&four| f32x4::from(four)).zip((0..).step_by(4));
+    let handicap = |first: u32| f32x4::from(HANDICAPS[(legal.bits() >> first) as usize % 16]);
+    let lanes = fours()
+        .fold(f32x4::splat(f32::NEG_INFINITY), |lanes, (four, first)| lanes.fast_max(four + handicap(first)));
+    let higher = |a: f32, b: f32| if a > b { a } else { b };
+    let [a, b, c, d] = lanes.to_array();
+    let highest = higher(higher(a, b), higher(c, d));
+    let reach = |four: f32x4| u64::from(four.simd_ge(f32x4::splat(highest)).to_bitmask());
+    let ties = fours().fold(0, |ties, (four, first)| ties | reach(four) << first);
+    (highest, Mask::from_bits(ties) & legal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use hexgym_env::Seed;
+
+    #[test]
+    fn it_agrees_with_a_plain_search_at_every_width() {
+        let mut rng = Seed::new(5).rng();
+        for width in (1..=Mask::CAPACITY).cycle().take(6400) {
+            let values: Vec<f32> =
+                (0..width).map(|_| [f32::NEG_INFINITY, -1.0, 0.0, 0.5][rng.below(4)]).collect();
+            let legal = (Mask::from_bits(rng.word()) & Mask::first(width)).with(rng.below(width), true);
+            let highest = legal.iter().map(|action| values[action]).fold(f32::NEG_INFINITY, f32::max);
+            let ties = legal.iter().filter(|&action| values[action] == highest).collect();
+            assert_eq!(best(&values, legal), (highest, ties));
+        }
+    }
+}
