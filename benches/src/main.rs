@@ -1,1 +1,115 @@
-fn main() {}
+//! Prints hexgym's speed as a ratio to each peer's, both measured on one core in the same run.
+//!
+//! `cargo run --release -p hexgym-benches [CASE...]`
+
+use serde_json::Value;
+use std::error::Error;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Duration;
+
+/// Speeds drift on a shared machine, so the two sides take turns and the median ratio is reported.
+const ROUNDS: usize = 5;
+const DURATION: Duration = Duration::from_millis(1500);
+
+struct Comparison {
+    case: &'static str,
+    peer: Peer,
+    target: f64,
+}
+
+enum Peer {
+    /// A description, and the arguments of `peers/run`.
+    Outside(&'static str, &'static [&'static str]),
+    /// The case runs on two threads, against itself on one.
+    OneThread,
+}
+
+const COMPARISONS: &[Comparison] = &[
+    Comparison {
+        case: "duel-random",
+        peer: Peer::Outside("PufferLib pong", &["puffer", "pong"]),
+        target: 1.0,
+    },
+    Comparison { case: "duel-q", peer: Peer::Outside("numpy Q-learning", &["tabular"]), target: 70.0 },
+    Comparison { case: "duel-q", peer: Peer::OneThread, target: 1.8 },
+];
+
+/// Decisions a second, and the values observed for each.
+type Speed = (f64, Option<u64>);
+
+fn ours(case: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {
+    let measured = hexgym::bench::measure(case, threads, DURATION)?;
+    Ok((measured.decisions_per_second, measured.observation_size.map(|size| size as u64)))
+}
+
+fn theirs(arguments: &[&str]) -> Result<Speed, Box<dyn Error>> {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/run");
+    let output = Command::new("bash").arg(script).args(arguments).stderr(Stdio::inherit()).output()?;
+    if !output.status.success() {
+        return Err(format!("{script} {} failed: {}", arguments.join(" "), output.status).into());
+    }
+    let line: Value = serde_json::from_slice(&output.stdout)?;
+    Ok((
+        line["decisions_per_second"].as_f64().ok_or("the peer gave no speed")?,
+        line["observation_size"].as_u64(),
+    ))
+}
+
+fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Box<dyn Error>> {
+    let round = |_| match peer {
+        Peer::Outside(_, arguments) => theirs(arguments).and_then(|peer| Ok((ours(case, 1)?, peer))),
+        Peer::OneThread => Ok((ours(case, 2)?, ours(case, 1)?)),
+    };
+    let mut rounds = (0..ROUNDS).map(round).collect::<Result<Vec<(Speed, Speed)>, _>>()?;
+    let ratio = |(own, peer): &(Speed, Speed)| own.0 / peer.0;
+    rounds.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+
+    let show = |(speed, size): Speed| {
+        format!("{:.2}M", speed / 1e6) + &size.map_or(String::new(), |size| format!(" ({size})"))
+    };
+    let (name, against) = match peer {
+        Peer::Outside(name, _) => (case.to_owned(), *name),
+        Peer::OneThread => (format!("{case}, 2 threads"), "1 thread"),
+    };
+    let median = &rounds[ROUNDS / 2];
+    println!(
+        "| {name} | {} | {against} | {} | {:.2}× | {:.2} to {:.2} | {target}× |",
+        show(median.0),
+        show(median.1),
+        ratio(median),
+        ratio(&rounds[0]),
+        ratio(&rounds[ROUNDS - 1]),
+    );
+    Ok(())
+}
+
+fn run() -> Result<(), Box<dyn Error>> {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    if let Some(stray) =
+        wanted.iter().find(|name| COMPARISONS.iter().all(|comparison| comparison.case != *name))
+    {
+        return Err(hexgym::env::input::unknown(
+            "case",
+            stray,
+            COMPARISONS.iter().map(|comparison| comparison.case),
+        )
+        .into());
+    }
+    println!(
+        "| case | decisions/s (values observed) | peer | its decisions/s | ratio | range of {ROUNDS} | target |"
+    );
+    println!("| --- | --- | --- | --- | --- | --- | --- |");
+    let chosen =
+        |comparison: &&Comparison| wanted.is_empty() || wanted.iter().any(|name| name == comparison.case);
+    COMPARISONS.iter().filter(chosen).try_for_each(compare)
+}
+
+fn main() -> ExitCode {
+    run().map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

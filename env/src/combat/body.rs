@@ -95,6 +95,21 @@ impl Body {
         (self.attack + attack.power + u32::from(critical) * attack.critical_power)
             .saturating_sub(target.armour)
     }
+
+    /// The mean damage for each tick of using `skill` on an unguarded `target` again and again,
+    /// counting the ticks of rest that pay for it.
+    #[must_use]
+    pub fn damage_rate(&self, skill: &Skill, target: &Body) -> f64 {
+        let share = |percent: u32| f64::from(percent) / 100.0;
+        let [plain, critical] =
+            [false, true].map(|critical| f64::from(self.damage(&skill.attack, critical, target)));
+        let landed = plain + share(skill.attack.critical) * (critical - plain);
+        let rests = self.skills.iter().filter(|rest| rest.kind == SkillKind::Rest && rest.cost == 0);
+        let ticks_for_each_fp =
+            rests.map(|rest| f64::from(rest.ticks) / f64::from(rest.restores.min(self.fp)));
+        let resting = f64::from(skill.cost) * ticks_for_each_fp.reduce(f64::min).unwrap_or(0.0);
+        share(skill.attack.hit) * share(100 - target.evasion) * landed / (f64::from(skill.ticks) + resting)
+    }
 }
 
 impl Skill {

@@ -18,10 +18,10 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
 };
 
 const DEFAULTS: td::Settings = td::Settings {
-    alpha: Schedule::Visits { a: 1.0, b: 4.0, floor: 0.0 },
-    epsilon: Schedule::Linear { from: 0.3, to: 0.02, until: 1.0 },
+    alpha: Schedule::Visits { a: 2.0, b: 6.0, floor: 0.0 },
+    epsilon: Schedule::Linear { from: 0.5, to: 0.0, until: 1.0 },
     lambda: 0.0,
-    initial: 0.0,
+    initial: 0.2,
 };
 
 struct Settings(td::Settings);

@@ -17,11 +17,12 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     read: |table| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
 };
 
+/// Random actions lower the values that SARSA learns, so it explores by optimism more than by chance.
 const DEFAULTS: td::Settings = td::Settings {
-    alpha: Schedule::Visits { a: 1.0, b: 4.0, floor: 0.0 },
-    epsilon: Schedule::Linear { from: 0.3, to: 0.02, until: 1.0 },
+    alpha: Schedule::Visits { a: 2.0, b: 12.0, floor: 0.0 },
+    epsilon: Schedule::Linear { from: 0.22, to: 0.0, until: 1.0 },
     lambda: 0.0,
-    initial: 0.0,
+    initial: 0.6,
 };
 
 struct Settings(td::Settings);

@@ -1,7 +1,7 @@
 //! The duel: two combatants in reach of each other, with no map.
 
+mod defaults;
 mod senses;
-mod table;
 
 use crate::combat::fighter::{Blow, Fighter, Phase};
 use crate::combat::{Body, Skill, SkillKind};
@@ -59,7 +59,8 @@ impl Duel {
             bodies.push(Body { name, ..second.clone() });
         }
         let mut role = Role::new("combatant", senses::describe(&bodies, &actions), actions);
-        role.table = table::default_state(&role, [&first, &second]);
+        role.table = defaults::state(&role, [&first, &second]);
+        let discount = defaults::discount([&first, &second]);
         let sides = [first, second].map(|body| Side::new(body, &role));
 
         let mut spec = Spec::new(&name, VERSION, &["first", "second"], role);
@@ -67,8 +68,7 @@ impl Duel {
             seat.offered = sides[index].legal_at[sides[index].body.fp as usize];
             seat.body = Some(index.min(bodies.len() - 1));
         }
-        spec.bodies = bodies;
-        spec.discount = table::DISCOUNT;
+        (spec.bodies, spec.discount) = (bodies, discount);
         let can_act =
             u8::from(!sides[0].body.skills.is_empty()) | u8::from(!sides[1].body.skills.is_empty()) << 1;
         Self { spec, sides, can_act }

@@ -1,0 +1,62 @@
+//! Trainers' defaults for a duel, worked out from the two bodies.
+
+use crate::combat::Body;
+use crate::{Axis, Role};
+use std::collections::BTreeSet;
+
+/// A sense with no more values than this gets a bin for each.
+const FEW: u32 = 9;
+
+/// A duel's result keeps about 95% of its worth from the start. Less would trade wins for haste;
+/// with no discount at all, a loop that does no damage could keep a wrong value alive.
+pub(super) fn discount([first, second]: [&Body; 2]) -> f64 {
+    let ticks_to_kill = |attacker: &Body, target: &Body| {
+        let rates = attacker.skills.iter().map(|skill| attacker.damage_rate(skill, target));
+        f64::from(target.hp) / rates.fold(0.0, f64::max)
+    };
+    let ticks = ticks_to_kill(first, second).max(ticks_to_kill(second, first)).clamp(5.0, 500.0);
+    ((1.0 - 0.05 / ticks) * 1e6).round() / 1e6
+}
+
+pub(super) fn state(role: &Role, bodies: [&Body; 2]) -> Vec<Axis> {
+    let sense = |name: &str| &role.senses[role.sense(name).expect("the duel has this sense")];
+    let axis = |name: &str, edges: &dyn Fn(u32) -> BTreeSet<u32>| {
+        let most = sense(name).bounds().1 as u32;
+        Axis::edges(
+            name,
+            edges(most).into_iter().filter(|edge| (1..=most).contains(edge)).map(|edge| edge as f32),
+        )
+    };
+    let skills = || bodies.into_iter().flat_map(|body| &body.skills);
+
+    // Fp matters by what it can pay for: one action, or two in a row.
+    let costs: BTreeSet<u32> = skills().map(|skill| skill.cost).collect();
+    let fp = |most| landmarks(costs.iter().flat_map(|a| costs.iter().map(move |b| a + b)).chain([1]), most);
+    // The foe's ticks matter by whether an action of ours would come before, with or after its own.
+    let ticks = |most| landmarks(skills().flat_map(|skill| [skill.ticks, skill.ticks + 1]), most);
+    vec![
+        axis("hp", &|most| finer_near_zero(6, most)),
+        axis("fp", &fp),
+        axis("foe.hp", &|most| finer_near_zero(16, most)),
+        axis("foe.fp", &fp),
+        sense("foe.action").exact(),
+        axis("foe.ticks_left", &ticks),
+    ]
+}
+
+/// The last few hp decide which blow kills, so the bins there are half as wide as at full health.
+fn finer_near_zero(bins: u32, most: u32) -> BTreeSet<u32> {
+    (1..bins).map(|bin| (most * bin * (2 * bins + bin)).div_ceil(3 * bins * bins).max(2)).collect()
+}
+
+/// Every value if there are few; otherwise the lowest of `marks`, and two more spread over the rest.
+fn landmarks(marks: impl Iterator<Item = u32>, most: u32) -> BTreeSet<u32> {
+    if most < FEW {
+        return (1..=most).collect();
+    }
+    let marks: BTreeSet<u32> = marks.filter(|mark| (1..=most).contains(mark)).collect();
+    let mut edges: BTreeSet<u32> = marks.into_iter().take(FEW as usize - 1).collect();
+    let last = edges.last().copied().unwrap_or(0);
+    edges.extend([1, 2].map(|third| last + ((most - last) * third).div_ceil(3)));
+    edges
+}

@@ -1,0 +1,103 @@
+//! What a body file may and may not say.
+
+mod common;
+
+use common::read_body;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const SOLDIER: &str = include_str!("../data/bodies/soldier.toml");
+
+#[test]
+fn each_mistake_is_refused_with_its_line_key_and_cause() {
+    for (from, to, key, cause) in [
+        ("hp = 20", "hp = 0", "hp", "from 1 to 100000"),
+        ("fp = 7", "fp = 0", "fp", "from 1 to"),
+        ("hp = 20", "hp = 100001", "hp", "to 100000"),
+        ("hp = 20", "hp = 99999999999999999999", "hp", "too large"),
+        ("hp = 20", "hp = \"20\"", "hp", "expected a whole number"),
+        ("hp = 20", "hp = 20.5", "hp", "expected a whole number"),
+        ("hp = 20", "hpp = 20", "hpp", "did you mean `hp`"),
+        ("armour = 1", "armor = 1", "armor", "did you mean `armour`"),
+        ("armour = 1", "armour = -1", "armour", "from 0 to"),
+        ("evasion = 5", "evasion = 101", "evasion", "from 0 to 100"),
+        ("name = \"soldier\"", "name = \"a soldier\"", "name", "letters, digits"),
+        ("name = \"slash\"", "name = \"jab\"", "action[1].name", "unique"),
+        ("kind = \"guard\"", "kind = \"gaurd\"", "action[4].kind", "did you mean `guard`"),
+        ("kind = \"guard\"", "knid = \"guard\"", "action[4].knid", "did you mean `kind`"),
+        ("ticks = 1", "ticks = 0", "action[0].ticks", "from 1 to"),
+        ("cost = 3", "cost = 8", "action[2].cost", "above the body's fp of 7"),
+        ("hit = 80", "hit = 0.8", "action[0].hit", "whole percents: write 80"),
+        ("hit = 80", "hit = 1.0", "action[0].hit", "whole percents: write 100"),
+        ("hit = 80", "hit = 80.5", "action[0].hit", "whole percents"),
+        ("absorb = 60", "power = 60", "action[5].power", "does not apply to kind `guard`"),
+        ("restores = 4", "restores = 0", "action[6].restores", "from 1 to"),
+        ("restores = 4", "cost = 1\nrestores = 4", "action[6].cost", "`rest` that costs 0"),
+    ] {
+        let line = 1 + SOLDIER[..SOLDIER.find(from).unwrap()].matches('\n').count();
+        let error = read_body(&SOLDIER.replacen(from, to, 1)).unwrap_err().to_string();
+        assert!(
+            error.starts_with(&format!("body.toml:{line}: {key}: ")) && error.contains(cause),
+            "{to}: {error}"
+        );
+    }
+}
+
+#[test]
+fn what_is_missing_is_named_at_its_table() {
+    let last_action = 1 + SOLDIER[..SOLDIER.rfind("[[action]]").unwrap()].matches('\n').count();
+    for (from, to, expected) in [
+        ("hp = 20\n", "", "body.toml:1: `hp` is missing".to_owned()),
+        ("restores = 4", "", format!("body.toml:{last_action}: action[6]: `restores` is missing")),
+        (
+            "kind = \"rest\"",
+            "kind = \"heal\"",
+            "body.toml:9: action[0]: a body with actions needs".to_owned(),
+        ),
+        ("fp = 7", "fp = 7 7", "body.toml:3: not valid TOML".to_owned()),
+    ] {
+        let error = read_body(&SOLDIER.replacen(from, to, 1)).unwrap_err().to_string();
+        assert!(error.starts_with(&expected), "{error}");
+    }
+}
+
+#[test]
+fn the_limit_on_actions_is_exact() {
+    let with = |count: usize| {
+        let actions = (0..count)
+            .map(|index| format!("[[action]]\nname='a{index}'\nkind='rest'\nticks=1\nrestores=1\n"));
+        read_body(&format!("name='many'\nhp=1\nfp=1\n{}", actions.collect::<String>()))
+    };
+    assert_eq!(with(32).unwrap().skills.len(), 32);
+    assert!(with(33).unwrap_err().to_string().contains("33 actions; the limit is 32"));
+}
+
+#[test]
+fn a_file_saved_on_windows_is_the_same_body() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("soldier.toml");
+    std::fs::write(&path, format!("\u{feff}{}", SOLDIER.replace('\n', "\r\n"))).unwrap();
+    let loaded = hexgym_env::combat::Body::load(path.to_str().unwrap(), &Default::default());
+    assert_eq!(loaded, read_body(SOLDIER));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn an_altered_file_is_a_sound_body_or_an_error_with_a_line(
+        at in 0..SOLDIER.len(), cut in 0..12usize, put in "[-0-9a-z\\[\\]=\"\n. é]{0,6}",
+    ) {
+        match read_body(&format!("{}{put}{}", &SOLDIER[..at], &SOLDIER[(at + cut).min(SOLDIER.len())..])) {
+            Ok(body) => prop_assert!(body.hp > 0 && body.skills.iter().all(|skill| skill.ticks > 0 && skill.cost <= body.fp)),
+            Err(error) => prop_assert!(error.to_string().starts_with("body.toml:"), "{}", error),
+        }
+    }
+
+    #[test]
+    fn any_game_name_loads_or_is_refused(name in "(duel|duel:|)(soldier|brute|[ ,:é./]){0,5}") {
+        if let Ok(game) = hexgym_env::games::load(&name) {
+            prop_assert_eq!(&hexgym_env::Game::spec(&game).name, &name.replace(' ', ""));
+        }
+    }
+}

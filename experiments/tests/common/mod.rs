@@ -1,0 +1,106 @@
+//! Runs the real binary in a folder of its own.
+#![allow(dead_code)]
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+pub struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Copies a folder of `tests/data` in.
+    pub fn copy_in(&self, fixture: &str, to: &str) {
+        for (name, bytes) in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(fixture)) {
+            self.write(&format!("{to}/{name}"), bytes);
+        }
+    }
+
+    /// `line` is split at spaces.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hexgym"));
+        command
+            .args(line.split_whitespace())
+            .current_dir(&self.0)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command
+    }
+
+    /// Runs a shell script in which `hexgym` is the binary.
+    pub fn shell(&self, script: &str) -> Output {
+        let script = format!("hexgym() {{ '{}' \"$@\"; }}\n{script}", env!("CARGO_BIN_EXE_hexgym"));
+        Command::new("sh").args(["-c", &script]).current_dir(&self.0).output().unwrap()
+    }
+
+    /// Expects success, and returns standard output.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> String {
+        let output = self.command(line).output().unwrap();
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> serde_json::Value {
+        serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
+    }
+
+    /// Expects exit code 2, no results, and a message with each of `parts`.
+    #[track_caller]
+    pub fn refused(&self, line: &str, parts: &[&str]) {
+        let output = self.command(line).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{line}: {message}");
+        assert!(
+            output.stdout.is_empty() && parts.iter().all(|part| message.contains(part)),
+            "{parts:?}: {message}"
+        );
+    }
+
+    /// Every file of an output folder that must repeat exactly.
+    pub fn results(&self, out: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut results = files(&self.path(out));
+        results.retain(|name, _| !name.ends_with("timings.json") && !name.ends_with("checkpoint.bin"));
+        assert!(results.contains_key("curves.csv"));
+        results
+    }
+
+    /// One column of a CSV file.
+    pub fn column(&self, file: &str, name: &str) -> Vec<String> {
+        let rows =
+            csv::Reader::from_path(self.path(file)).unwrap().into_deserialize::<BTreeMap<String, String>>();
+        rows.map(|row| row.unwrap()[name].clone()).collect()
+    }
+}
+
+pub fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut found = BTreeMap::new();
+    for entry in std::fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        if entry.path().is_dir() {
+            found.extend(
+                files(&entry.path()).into_iter().map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)),
+            );
+        } else {
+            found.insert(name, std::fs::read(entry.path()).unwrap());
+        }
+    }
+    found
+}

@@ -1,0 +1,149 @@
+//! Bad input exits 2 with its place and cause, before any work, and loses nothing.
+
+mod common;
+
+use common::Sandbox;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const EXPERIMENT: &str = r#"game = "duel:soldier,soldier"
+opponent = "prefer:slash,rest"
+episodes = 100
+seeds = 1
+
+[trainer]
+kind = "q-learning"
+alpha = 0.1
+
+[trainer.state]
+hp = 4
+foe.hp = [3, 9]
+
+[evaluation]
+every = 50
+"#;
+
+#[test]
+fn each_mistake_in_an_experiment_has_its_file_line_and_key() {
+    let sandbox = Sandbox::new();
+    for (from, to, place, cause) in [
+        ("episodes = 100", "episods = 100", "3: episods", "did you mean `episodes`"),
+        ("episodes = 100", "episodes = 0", "3: episodes", "out of range"),
+        ("episodes = 100", "episodes = 1,000", "3", "not valid TOML"),
+        ("seeds = 1", "seeds = 1000000", "4: seeds", "from 1 to 10000"),
+        ("seeds = 1", "seat = \"frist\"", "4: seat", "did you mean `first`"),
+        ("soldier,soldier", "soldier,solider", "1: game", "did you mean `soldier`"),
+        ("soldier,soldier", "soldier", "1: game", "two bodies"),
+        ("soldier,soldier", "soldier,lost.toml", "1: game", "cannot read lost.toml"),
+        ("slash,rest", "slahs,rest", "2: opponent", "did you mean `slash`"),
+        ("\"prefer:slash,rest\"", "[]", "2: opponent", "0 opponents"),
+        ("\"prefer:slash,rest\"", "[\"random\", 3]", "2: opponent[1]", "expected text"),
+        ("q-learning", "qlearning", "7: trainer.kind", "did you mean `q-learning`"),
+        ("alpha = 0.1", "alhpa = 0.1", "8: trainer.alhpa", "did you mean `alpha`"),
+        ("alpha = 0.1", "alpha = 1.5", "8: trainer.alpha", "from 0 to 1"),
+        ("alpha = 0.1", "alpha = nan", "8: trainer.alpha", "out of range"),
+        ("alpha = 0.1", "alpha = { schedule = \"visits\", to = 0 }", "8: trainer.alpha.to", "does not apply"),
+        ("hp = 4", "health = 4", "11: trainer.state.health", "unknown sense"),
+        ("hp = 4", "\"foe.action\" = 4", "11: trainer.state.foe.action", "category"),
+        ("[3, 9]", "[9, 3]", "12: trainer.state.foe.hp", "above the one before"),
+        (
+            "hp = 4",
+            "hp_percent = 101\nfp_percent = 101\nfoe.hp_percent = 101\nfoe.fp_percent = 101",
+            "10: trainer.state",
+            "the limit is",
+        ),
+        ("every = 50", "every = -1", "15: evaluation.every", "out of range"),
+    ] {
+        sandbox.write("e.toml", EXPERIMENT.replacen(from, to, 1));
+        for command in ["check", "train"] {
+            sandbox.refused(&format!("{command} e.toml"), &[&format!("e.toml:{place}: "), cause]);
+        }
+    }
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn a_mistake_in_a_body_is_placed_in_the_body() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init p");
+    sandbox.write("p/fighter.toml", sandbox.read("p/fighter.toml").replacen("hit = 80", "hit = 0.8", 1));
+    for line in
+        ["check p/fighter.toml", "train p/experiment.toml", "eval duel:p/fighter.toml,brute random random"]
+    {
+        sandbox.refused(line, &["p/fighter.toml:15: action[0].hit", "whole percents"]);
+    }
+}
+
+#[test]
+fn mistakes_on_the_command_line_are_named() {
+    let sandbox = Sandbox::new();
+    for (line, cause) in [
+        ("train first-dule", "did you mean `first-duel`"),
+        ("train first-duel --set trainer.epsilon=2", "--set: trainer.epsilon: 2 is out of range"),
+        ("train first-duel --set episodes", "KEY=VALUE"),
+        ("train first-duel --set a..b=1", "not a key"),
+        ("train first-duel --set episodes.x=1", "expected a whole number"),
+        ("train first-duel --set episodes=1e9 --set evaluation.every=1", "1000000000 points"),
+        ("train first-duel --seeds 0", "--seeds"),
+        ("train first-duel --threads 0", "--threads"),
+        ("eval duel:soldier,soldier random", "takes 2 minds"),
+        ("eval duel random random", "duel:A,B"),
+        ("eval duel:soldier,soldier random random --episodes 0", "--episodes"),
+        ("bench duel-r", "unknown bench case"),
+        ("bench --seconds nan", "--seconds"),
+        ("check nothing.toml", "cannot read nothing.toml"),
+    ] {
+        sandbox.refused(line, &[cause]);
+    }
+}
+
+#[test]
+fn a_folder_that_holds_something_else_is_left_as_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init p");
+    let train = "train p/experiment.toml --seeds 2 --set episodes=100";
+    sandbox.run(train);
+    sandbox.write("other/curves.csv", "mine");
+    let before = common::files(&sandbox.path(""));
+    sandbox.refused(&format!("{train} --set trainer.kind=sarsa"), &["different experiment", "trainer.kind"]);
+    sandbox.refused(&format!("{train} --out p"), &["training did not write"]);
+    sandbox.refused(&format!("{train} --out other"), &["curves.csv"]);
+    sandbox.refused(&format!("{train} --out other/curves.csv"), &["is a file"]);
+    sandbox.refused("eval duel:brute,brute out/seed-0 random", &["out/seed-0", "action `jab`"]);
+    sandbox.refused("eval duel:soldier,soldier out random", &["out/seed-0"]);
+    assert!(common::files(&sandbox.path("")) == before);
+
+    std::fs::copy(sandbox.path("out/seed-0/checkpoint.bin"), sandbox.path("out/seed-1/checkpoint.bin"))
+        .unwrap();
+    sandbox.refused(train, &["seed-1/checkpoint.bin", "another run"]);
+    sandbox.write("p/fighter.toml", sandbox.read("p/fighter.toml").replace("armour = 1", "armour = 2"));
+    sandbox.refused(train, &["different experiment", "fighter.toml"]);
+}
+
+#[test]
+fn files_saved_on_windows_are_the_same_experiment() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init p");
+    let train = "train p/experiment.toml --seeds 1 --set episodes=500";
+    sandbox.run(&format!("{train} --out unix"));
+    for file in ["p/experiment.toml", "p/fighter.toml"] {
+        sandbox.write(file, format!("\u{feff}{}", sandbox.read(file).replace('\n', "\r\n")));
+    }
+    sandbox.run(train);
+    assert!(sandbox.results("out") == sandbox.results("unix"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 300, failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn an_altered_experiment_is_valid_or_refused_with_a_line(
+        at in 0..EXPERIMENT.len(), cut in 0..8usize, put in "[-0-9a-z\\[\\]{}=\"\n.,: ]{0,4}",
+    ) {
+        let sandbox = Sandbox::new();
+        sandbox.write("e.toml", format!("{}{put}{}", &EXPERIMENT[..at], &EXPERIMENT[(at + cut).min(EXPERIMENT.len())..]));
+        let output = sandbox.command("check e.toml").output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        prop_assert!(output.status.success() || (output.status.code() == Some(2) && message.contains("e.toml:")), "{}", message);
+    }
+}

@@ -1,0 +1,157 @@
+//! The same experiment gives the same bytes: on any threads, resumed or not.
+#![cfg(unix)]
+
+mod common;
+
+use common::Sandbox;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+fn signal(child: &Child, name: &str) {
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success()
+    );
+}
+
+fn wait_for(condition: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+#[test]
+fn every_registered_trainer_repeats_on_any_threads_and_after_interruptions() {
+    let sandbox = Sandbox::new();
+    for kind in hexgym::Registry::default().trainers.kinds().iter().map(|kind| kind.name()) {
+        let train = |out: &str, threads: u32| {
+            format!(
+                "train first-duel --seeds 3 --set episodes=60000 --set trainer.kind={kind} --out {kind}/{out} --threads {threads}"
+            )
+        };
+        sandbox.run(&train("one", 1));
+        let expected = sandbox.results(&format!("{kind}/one"));
+        for threads in [2, 16] {
+            sandbox.run(&train(&format!("on-{threads}"), threads));
+            assert!(
+                sandbox.results(&format!("{kind}/on-{threads}")) == expected,
+                "{kind} on {threads} threads"
+            );
+        }
+        for (pause, name) in [(0, "KILL"), (20, "INT"), (45, "TERM"), (15, "KILL"), (70, "INT")] {
+            let mut child = sandbox.command(&train("stopped", 2)).spawn().unwrap();
+            wait_for(|| sandbox.path(&format!("{kind}/stopped/.lock")).exists());
+            std::thread::sleep(Duration::from_millis(pause));
+            signal(&child, name);
+            child.wait().unwrap();
+        }
+        sandbox.run(&train("stopped", 1));
+        assert!(sandbox.results(&format!("{kind}/stopped")) == expected, "{kind} after interruptions");
+    }
+}
+
+const ENDLESS: &str = "train first-duel --seeds 1 --set episodes=1e11 --set evaluation.episodes=10";
+
+#[test]
+fn signals_save_progress_and_set_the_exit_code_and_a_second_writer_is_refused() {
+    let sandbox = Sandbox::new();
+    let mut before = 0;
+    for (name, code) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
+        let trained = || {
+            sandbox.json("check out/seed-0/checkpoint.bin")["summary"]
+                .to_string()
+                .split(' ')
+                .nth(1)
+                .unwrap()
+                .parse::<u64>()
+                .unwrap()
+        };
+        let mut child = sandbox.command(ENDLESS).spawn().unwrap();
+        wait_for(|| sandbox.path("out/seed-0/checkpoint.bin").exists() && trained() > before);
+        sandbox.refused(ENDLESS, &["another process"]);
+        signal(&child, name);
+        assert_eq!(child.wait().unwrap().code(), code);
+        before = trained();
+    }
+}
+
+#[test]
+fn a_failed_write_exits_1_and_leaves_the_checkpoint_usable() {
+    let sandbox = Sandbox::new();
+    let train = "train first-duel --seeds 1 --set episodes=300000";
+    sandbox.run(&format!("{train} --out whole"));
+    let mut child = sandbox.command(train).spawn().unwrap();
+    wait_for(|| sandbox.path("out/experiment.toml").exists());
+    std::thread::sleep(Duration::from_millis(100));
+    signal(&child, "INT");
+    child.wait().unwrap();
+    let saved = std::fs::read(sandbox.path("out/seed-0/checkpoint.bin")).unwrap();
+
+    // A limit on file size fails a write part of the way through, as a full disk does.
+    let output = sandbox.shell(&format!("ulimit -f 20; hexgym {train}"));
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write out/seed-0/checkpoint.bin"));
+    assert_eq!(std::fs::read(sandbox.path("out/seed-0/checkpoint.bin")).unwrap(), saved);
+
+    sandbox.run(train);
+    assert!(sandbox.results("out") == sandbox.results("whole"));
+    sandbox.write("file", "");
+    assert_eq!(sandbox.command(&format!("{train} --out file/out")).output().unwrap().status.code(), Some(1));
+}
+
+#[test]
+fn how_often_evaluation_runs_changes_nothing_learned() {
+    let sandbox = Sandbox::new();
+    for (out, every) in [("rarely", 20_000), ("often", 777)] {
+        let settings =
+            format!("--set episodes=20000 --set trainer.lockstep=8 --set evaluation.every={every}");
+        sandbox.run(&format!("train first-duel --seeds 1 {settings} --out {out}"));
+    }
+    assert_eq!(sandbox.read("rarely/seed-0/mind.json"), sandbox.read("often/seed-0/mind.json"));
+    assert_eq!(sandbox.column("often/curves.csv", "episodes")[24..], ["18648", "19425", "20000"]);
+}
+
+#[test]
+fn seeds_can_be_added_and_each_is_its_own() {
+    let sandbox = Sandbox::new();
+    let train = "train first-duel --set episodes=2000";
+    sandbox.run(&format!("{train} --seeds 1"));
+    sandbox.run(&format!("{train} --seeds 2"));
+    sandbox.run(&format!("{train} --seeds 2 --out at-once"));
+    assert!(sandbox.results("out") == sandbox.results("at-once"));
+    assert_ne!(sandbox.read("out/seed-0/mind.json"), sandbox.read("out/seed-1/mind.json"));
+    sandbox.refused(&format!("{train} --seeds 1"), &["seeds is 2 there and 1 here"]);
+}
+
+#[test]
+fn the_resolved_experiment_runs_again_without_the_files_that_it_came_from() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init project");
+    sandbox.run("train project/experiment.toml --set episodes=2000 --seeds 1 --out first");
+    for (out, opponent) in [("pool", r#"["first/seed-0","self"]"#), ("rival", r#"{kind="sarsa"}"#)] {
+        sandbox.run(&format!(
+            "train project/experiment.toml --set episodes=2000 --set opponent={opponent} --out {out}"
+        ));
+    }
+    for gone in ["project", "first"] {
+        std::fs::remove_dir_all(sandbox.path(gone)).unwrap();
+    }
+    for out in ["pool", "rival"] {
+        sandbox.run(&format!("train {out}/experiment.toml --out {out}-again"));
+        assert!(sandbox.results(out) == sandbox.results(&format!("{out}-again")));
+    }
+    sandbox.run("eval duel:soldier,soldier random rival/seed-0/rival --episodes 10");
+}
+
+/// The sample is a run that was interrupted, and the curve that it gave when it went on to the end.
+#[test]
+fn a_folder_in_format_version_1_resumes_to_the_same_curve() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("run-v1", "out");
+    sandbox.run("eval duel:soldier,soldier out/seed-0 random --episodes 10");
+    assert!(sandbox.run("train out/experiment.toml").contains("were done already"));
+    for column in ["episodes", "decisions", "wins", "losses", "training_value"] {
+        assert_eq!(sandbox.column("out/curves.csv", column), sandbox.column("out/finished.csv", column));
+    }
+}

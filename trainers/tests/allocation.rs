@@ -1,0 +1,54 @@
+//! Hot loops allocate nothing.
+
+mod common;
+
+use allocation_counter::measure;
+use common::{against, duel, start};
+use hexgym_env::gym::{VecEnv, play};
+use hexgym_env::{Random, Seed};
+use hexgym_minds::lineup;
+
+#[test]
+fn an_episode_allocates_nothing() {
+    let game = duel("soldier", "brute");
+    let task = against(&game, "random", 1000);
+    let trained = common::finish(start("kind = 'q-learning'", &task))
+        .mind()
+        .bind(hexgym_env::Game::spec(&game), 0)
+        .unwrap();
+    let mut minds = lineup(&game, &["random", "prefer:slam"]).unwrap();
+    for first in [minds[0].clone(), trained] {
+        minds[0] = first;
+        let mut allocations =
+            |episodes| measure(|| _ = play(&game, &mut minds, 0, Seed::new(0), 0..episodes)).count_total;
+        let storage = allocations(0);
+        assert!(storage > 0, "the counter sees the episode's storage");
+        assert_eq!(allocations(5000), storage);
+    }
+}
+
+#[test]
+fn a_round_of_training_allocates_nothing() {
+    let task = against(&duel("soldier", "soldier"), "random", 1_000_000);
+    for settings in ["kind = 'q-learning'", "kind = 'sarsa'\nlambda = 0.9\nlockstep = 8"] {
+        let mut trainer = start(settings, &task);
+        assert_eq!(measure(|| assert_eq!(trainer.round().unwrap().episodes, 1000)).count_total, 0);
+    }
+}
+
+#[test]
+fn a_vector_step_allocates_nothing() {
+    let mut env = VecEnv::new(duel("soldier", "soldier"), vec![None, Some(Random)], 8).unwrap();
+    let (mut actions, mut rng) = ([0; 8], Seed::new(0).rng());
+    let counted = measure(|| {
+        env.reset(0).unwrap();
+        for _ in 0..500 {
+            actions
+                .iter_mut()
+                .zip(&env.batch().legal)
+                .for_each(|(action, legal)| *action = legal.pick(&mut rng));
+            env.step(&actions).unwrap();
+        }
+    });
+    assert_eq!(counted.count_total, 0);
+}
