@@ -1,6 +1,6 @@
 //! A game chosen at run time.
 
-use crate::games::Duel;
+use crate::games::{Battle, Duel};
 use crate::{Action, Agent, Chance, Game, Mask, Outcome, Sink, Spec, Turn};
 use std::any::Any;
 use std::sync::Arc;
@@ -33,12 +33,13 @@ impl AnyGame {
         (&*self.0 as &dyn Any).downcast_ref()
     }
 
-    /// Runs `work` on the concrete game where a virtual call would cost as much as the step itself,
-    /// and on `self` otherwise, which keeps build times short.
+    /// Runs `work` on the concrete game if it is a duel or a battle, where virtual calls would show,
+    /// and otherwise on `self`, which keeps build times short.
     pub fn specialise<W: WithGame>(&self, work: W) -> W::Output {
-        match self.downcast::<Duel>() {
-            Some(duel) => work.with(duel),
-            None => work.with(self),
+        match (self.downcast::<Duel>(), self.downcast::<Battle>()) {
+            (Some(duel), _) => work.with(duel),
+            (_, Some(battle)) => work.with(battle),
+            _ => work.with(self),
         }
     }
 }
@@ -116,6 +117,7 @@ macro_rules! erase {
         trait ErasedGame: Any + Send + Sync {
             fn spec(&self) -> &Spec;
             fn new_state(&self) -> AnyState;
+            fn global_state_size(&self) -> usize;
             fn reset(&self, state: &mut AnyState, chance: &mut dyn Chance) -> Turn;
             fn step(&self, state: &mut AnyState, actions: &[Action], chance: &mut dyn Chance, sink: &mut dyn Sink) -> Turn;
             $(fn $method<'a>(&'a self, state: &'a AnyState, $($argument: $type),*) -> $output;)*
@@ -124,6 +126,10 @@ macro_rules! erase {
         impl<G: Game> ErasedGame for G {
             fn spec(&self) -> &Spec {
                 Game::spec(self)
+            }
+
+            fn global_state_size(&self) -> usize {
+                Game::global_state_size(self)
             }
 
             fn new_state(&self) -> AnyState {
@@ -148,6 +154,10 @@ macro_rules! erase {
 
             fn spec(&self) -> &Spec {
                 (*self.0).spec()
+            }
+
+            fn global_state_size(&self) -> usize {
+                (*self.0).global_state_size()
             }
 
             fn new_state(&self) -> AnyState {
@@ -186,4 +196,6 @@ erase! {
     fn outcome(faction: usize) -> Outcome;
     fn active(agent: Agent) -> bool;
     fn potential(faction: usize) -> f32;
+    fn global_state(faction: usize, values: &mut [f32]) -> ();
+    fn draw() -> String;
 }

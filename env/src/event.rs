@@ -25,6 +25,36 @@ pub enum Event {
     /// A combatant fell to 0 hp.
     #[non_exhaustive]
     Died { agent: Agent },
+    /// An attack or a heal came to nothing, because its target was gone, too far or out of sight.
+    #[non_exhaustive]
+    OutOfReach { agent: Agent, target: Agent },
+    /// A combatant moved to a column and row.
+    #[non_exhaustive]
+    Moved { agent: Agent, x: i32, y: i32 },
+    /// A move failed, because its cell was taken meanwhile.
+    #[non_exhaustive]
+    Bumped { agent: Agent },
+    /// A combatant refilled its ammunition.
+    #[non_exhaustive]
+    Reloaded { agent: Agent },
+    /// Terrain took `hp`.
+    #[non_exhaustive]
+    Harmed { agent: Agent, hp: u32 },
+    /// A combatant picked up a flag, or took food.
+    #[non_exhaustive]
+    Took { agent: Agent, flag: bool },
+    /// A flag left a combatant's hands.
+    #[non_exhaustive]
+    Dropped { agent: Agent },
+    /// A combatant left the board by its faction's escape zone.
+    #[non_exhaustive]
+    Fled { agent: Agent },
+    /// An order reached a commander.
+    #[non_exhaustive]
+    Ordered { agent: Agent, altered: bool, ignored: bool },
+    /// A combatant took command of its squad.
+    #[non_exhaustive]
+    Promoted { agent: Agent },
 }
 
 /// Receives a game's events. `()` ignores them at no cost, and a `Vec` keeps them.

@@ -128,6 +128,22 @@ pub trait Game: Send + Sync + 'static {
         0.0
     }
 
+    /// The length of a [`global_state`](Game::global_state).
+    fn global_state_size(&self) -> usize {
+        self.spec().role_of(0).observation_size()
+    }
+
+    /// Writes the whole state from `faction`'s side, hidden parts included, for a centralised critic.
+    /// By default it is the observation of the faction's first agent, which suits a game that hides nothing.
+    fn global_state(&self, state: &Self::State, faction: usize, values: &mut [f32]) {
+        self.observe(state, self.spec().members(faction).next().unwrap_or(0), values);
+    }
+
+    /// The state as lines of text, for a person to watch.
+    fn draw(&self, _state: &Self::State) -> String {
+        String::new()
+    }
+
     /// What `agent` may know, in the form that minds take.
     #[inline]
     fn view<'a>(&'a self, state: &'a Self::State, agent: Agent) -> impl View + 'a {

@@ -5,6 +5,7 @@
 //! multi-agent and vector environments, [`games`] the built-in games, and [`combat`] their engine.
 
 mod any_game;
+pub mod board;
 mod chance;
 pub mod combat;
 mod event;

@@ -67,6 +67,13 @@ impl Mask {
         Self(self.0 | u64::from(condition) << action)
     }
 
+    /// This set, less the actions of `other`.
+    #[inline]
+    #[must_use]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     /// Whether the set holds `action`.
     #[inline]
     #[must_use]
@@ -97,6 +104,13 @@ impl Mask {
             rest &= rest.wrapping_sub(1);
             lowest
         })
+    }
+
+    /// Writes the chance that [`pick`](Self::pick) gives each action. Returns whether the set has any.
+    pub fn share_evenly(self, chances: &mut [f64]) -> bool {
+        chances.fill(0.0);
+        self.iter().for_each(|action| chances[action] = 1.0 / self.len() as f64);
+        !self.is_empty()
     }
 
     /// Sets each of `flags` to whether the set holds the action with its index.

@@ -25,6 +25,17 @@ pub trait Mind {
     /// Forgets the last episode.
     #[inline]
     fn reset(&mut self) {}
+
+    /// Why it made its last choice, in a few words. `view` is what it chose from.
+    fn reason(&self, _view: &dyn View) -> String {
+        String::new()
+    }
+
+    /// If its choice depends on `view` alone, writes the chance of each action and returns true.
+    /// The solver can take only such minds.
+    fn chances(&self, _view: &dyn View, _chances: &mut [f64]) -> bool {
+        false
+    }
 }
 
 /// Uniform over the legal actions.
@@ -35,5 +46,13 @@ impl Mind for Random {
     #[inline]
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
         view.legal().pick(rng)
+    }
+
+    fn reason(&self, _view: &dyn View) -> String {
+        "at random".to_owned()
+    }
+
+    fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
+        view.legal().share_evenly(chances)
     }
 }

@@ -89,6 +89,8 @@ pub struct Role {
     pub actions: Vec<String>,
     /// The state that a table uses unless the experiment gives one.
     pub table: Vec<Axis>,
+    /// The mind that plays this role when a faction's mind is for another role.
+    pub default_mind: String,
 }
 
 impl Role {
@@ -96,7 +98,7 @@ impl Role {
     #[must_use]
     pub fn new(name: &str, senses: Vec<Sense>, actions: Vec<String>) -> Self {
         let table = senses.iter().map(Sense::exact).collect();
-        Self { name: name.to_owned(), senses, actions, table }
+        Self { name: name.to_owned(), senses, actions, table, default_mind: "random".to_owned() }
     }
 
     /// The index of the sense with this name.

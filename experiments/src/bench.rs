@@ -3,8 +3,9 @@
 use crate::Registry;
 use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment};
+use hexgym_env::gym::{GymError, VecEnv};
 use hexgym_env::input::unknown;
-use hexgym_env::{Seed, games};
+use hexgym_env::{Game, Random, Seed, WithGame, games};
 use hexgym_trainers::evaluate;
 use serde::Serialize;
 use std::time::{Duration, Instant};
@@ -37,12 +38,25 @@ struct Case {
     prepare: fn(&str, usize) -> Result<Work>,
 }
 
+const IN_VECTOR: &str = "random legal actions through the vector environment, with observations and masks";
+
+/// Over all the games of a vector case, which is as many as the peers' batches hold.
+const AGENTS_IN_VECTOR: usize = 768;
+
 const CASES: &[Case] = &[
     Case { name: "duel-random", about: "soldier against soldier, with random minds", prepare: duel_random },
     Case {
         name: "duel-q",
         about: "whole runs of first-duel's training; only the learner's decisions count",
         prepare: duel_q,
+    },
+    Case { name: "skirmish-3v3", about: IN_VECTOR, prepare: battle },
+    Case { name: "skirmish-10v10", about: IN_VECTOR, prepare: battle },
+    Case { name: "battle-50v50", about: IN_VECTOR, prepare: battle },
+    Case {
+        name: "veteran-10v10",
+        about: "skirmish-10v10 with veteran against itself, and no observations",
+        prepare: veterans,
     },
 ];
 
@@ -55,14 +69,18 @@ pub(crate) fn check_case(name: &str) -> Result<()> {
     find(name).map(drop)
 }
 
-fn find(name: &str) -> Result<&'static Case> {
-    let found = CASES.iter().find(|case| case.name == name);
-    found.ok_or_else(|| unknown("bench case", name, cases().map(|(name, _)| name)).into())
+/// A built-in case, or the vector case on a scenario file.
+fn find(name: &str) -> Result<fn(&str, usize) -> Result<Work>> {
+    match CASES.iter().find(|case| case.name == name) {
+        Some(case) => Ok(case.prepare),
+        None if name.ends_with(".toml") => Ok(battle),
+        None => Err(unknown("bench case", name, cases().map(|(name, _)| name)).into()),
+    }
 }
 
 /// Runs a case on each of `threads` threads for at least `duration`.
 pub fn measure(case: &str, threads: usize, duration: Duration) -> std::result::Result<Measurement, Error> {
-    let prepare = find(case)?.prepare;
+    let prepare = find(case)?;
     let works = (0..threads).map(|thread| prepare(case, thread)).collect::<Result<Vec<_>>>()?;
     let observation_size = works.first().and_then(|work| work.observation_size);
     // Each thread gets a pool of its own, so that no piece of work spreads to another.
@@ -91,15 +109,59 @@ pub fn measure(case: &str, threads: usize, duration: Duration) -> std::result::R
 }
 
 fn duel_random(_case: &str, thread: usize) -> Result<Work> {
-    let game = games::load("duel:soldier,soldier")?;
-    let minds = hexgym_minds::lineup(&game, &["random", "random"])?;
+    episodes("duel:soldier,soldier", "random", 20_000, thread)
+}
+
+fn veterans(_case: &str, thread: usize) -> Result<Work> {
+    episodes("skirmish-10v10", "veteran", 50, thread)
+}
+
+fn episodes(game: &str, mind: &str, at_once: u64, thread: usize) -> Result<Work> {
+    let game = games::load(game)?;
+    let minds = hexgym_minds::lineup(&game, &[mind; 2])?;
     let (seed, mut played) = (Seed::new(thread as u64), 0);
     let piece = move || {
-        let episodes = played..played + 20_000;
-        played = episodes.end;
-        Ok(evaluate(&game, &minds, 0, seed, episodes, &|_| true).unwrap_or_default().decisions)
+        played += at_once;
+        Ok(evaluate(&game, &minds, 0, seed, played - at_once..played, &|_| true)
+            .unwrap_or_default()
+            .decisions)
     };
     Ok(Work { piece: Box::new(piece), observation_size: None })
+}
+
+fn battle(case: &str, thread: usize) -> Result<Work> {
+    games::load(case)?.specialise(InVector { seed: thread as u64 * 1000 })
+}
+
+/// Every agent of the first role is the caller's. Any leaders play at random inside, and do not count.
+struct InVector {
+    seed: u64,
+}
+
+impl WithGame for InVector {
+    type Output = Result<Work>;
+
+    fn with<G: Game + Clone>(self, game: &G) -> Result<Work> {
+        let failed = |error: GymError| Error::Failed(error.to_string());
+        let seats: Vec<_> =
+            game.spec().agents.iter().map(|seat| (seat.role != 0).then_some(Random)).collect();
+        let games = (AGENTS_IN_VECTOR / seats.len()).max(1);
+        let mut env = VecEnv::new(game.clone(), seats, games).map_err(failed)?;
+        env.reset(self.seed).map_err(failed)?;
+        let (observation_size, mut actions, mut rng) =
+            (Some(env.role().observation_size()), vec![0; games], Seed::new(self.seed).rng());
+        let piece = move || {
+            for _ in 0..100 {
+                actions
+                    .iter_mut()
+                    .zip(&env.batch().legal)
+                    .for_each(|(action, legal)| *action = legal.pick(&mut rng));
+                std::hint::black_box(env.step(&actions).map_err(failed)?);
+            }
+            Ok(100 * games as u64)
+        };
+        Ok(Work { piece: Box::new(piece), observation_size })
+    }
 }
 
 fn duel_q(_case: &str, thread: usize) -> Result<Work> {

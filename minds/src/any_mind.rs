@@ -38,6 +38,15 @@ impl AnyMind {
     pub fn new(mind: impl Mind + Clone + Send + Sync + 'static) -> Self {
         Self(Kind::Boxed(Box::new(mind)))
     }
+
+    fn inner(&self) -> &dyn Mind {
+        match &self.0 {
+            Kind::Random => &Random,
+            Kind::Prefer(mind) => mind,
+            Kind::Table(mind) => mind,
+            Kind::Boxed(mind) => &**mind,
+        }
+    }
 }
 
 impl Mind for AnyMind {
@@ -49,6 +58,14 @@ impl Mind for AnyMind {
             Kind::Table(mind) => mind.act(view, rng),
             Kind::Boxed(mind) => mind.act(view, rng),
         }
+    }
+
+    fn reason(&self, view: &dyn View) -> String {
+        self.inner().reason(view)
+    }
+
+    fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
+        self.inner().chances(view, chances)
     }
 
     #[inline]

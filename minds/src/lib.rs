@@ -15,11 +15,14 @@
 
 mod any_mind;
 mod blueprint;
+mod condition;
 mod file;
 mod prefer;
 mod registry;
 pub mod table;
+mod veteran;
+mod written;
 
 pub use any_mind::AnyMind;
-pub use blueprint::{Blueprint, MindFile};
+pub use blueprint::{Blueprint, MindFile, bind_all};
 pub use registry::{Minds, Request, Side, lineup};

@@ -3,7 +3,7 @@
 use crate::any_mind::Kind;
 use crate::{AnyMind, Blueprint};
 use hexgym_env::input::{InputError, Result, unknown};
-use hexgym_env::{Action, Agent, Mind, Rng, Spec, View};
+use hexgym_env::{Action, Agent, Mask, Mind, Rng, Spec, View};
 use std::hint::select_unpredictable;
 
 pub(crate) struct Preferences(Vec<String>);
@@ -34,19 +34,38 @@ impl Blueprint for Preferences {
         Ok(AnyMind(Kind::Prefer(Prefer { least_liked_first: actions })))
     }
 
+    fn role(&self, spec: &Spec) -> Option<usize> {
+        Some(spec.roles.iter().position(|role| role.action(&self.0[0]).is_some()).unwrap_or(0))
+    }
+
     fn actions(&self) -> &[String] {
         &self.0
+    }
+}
+
+impl Prefer {
+    #[inline(always)]
+    fn favourite(&self, view: &dyn View) -> Option<Action> {
+        let legal = view.legal().bits();
+        let better = |best, &action| select_unpredictable(legal >> action & 1 == 1, action, best);
+        Some(self.least_liked_first.iter().fold(Action::MAX, better)).filter(|&best| best != Action::MAX)
     }
 }
 
 impl Mind for Prefer {
     #[inline(always)]
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        let legal = view.legal();
-        let better = |best, &action| select_unpredictable(legal.bits() >> action & 1 == 1, action, best);
-        match self.least_liked_first.iter().fold(Action::MAX, better) {
-            Action::MAX => legal.pick(rng),
-            best => best,
-        }
+        self.favourite(view).unwrap_or_else(|| view.legal().pick(rng))
+    }
+
+    fn reason(&self, view: &dyn View) -> String {
+        if self.favourite(view).is_some() { "its first legal preference" } else { "no preference is legal" }
+            .to_owned()
+    }
+
+    fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
+        self.favourite(view)
+            .map_or(view.legal(), |action| Mask::EMPTY.with(action, true))
+            .share_evenly(chances)
     }
 }

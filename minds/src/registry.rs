@@ -2,10 +2,22 @@
 
 use crate::prefer::Preferences;
 use crate::table::Table;
-use crate::{AnyMind, Blueprint, MindFile, file};
+use crate::veteran::Veteran;
+use crate::written::{self, machine::Machine, script::Script, tree::Tree};
+use crate::{AnyMind, Blueprint, MindFile, bind_all, file};
 use hexgym_env::input::{Folder, InputError, Result, Source, unknown};
 use hexgym_env::{AnyGame, Game, Random, Spec};
 use std::sync::Arc;
+
+/// The built-in minds that are files. Each starts with a comment that describes it.
+const WRITTEN: &[(&str, &str)] = &[
+    ("brawler", include_str!("../data/brawler.toml")),
+    ("captain", include_str!("../data/captain.toml")),
+    ("warrior", include_str!("../data/warrior.toml")),
+    ("paladin", include_str!("../data/paladin.toml")),
+    ("archer", include_str!("../data/archer.toml")),
+    ("command-bots", include_str!("../data/command-bots.toml")),
+];
 
 type Loader = dyn Fn(&Request) -> Result<Arc<dyn Blueprint>> + Send + Sync;
 type FileReader = dyn Fn(&Source, &Minds) -> Result<Arc<dyn Blueprint>> + Send + Sync;
@@ -22,6 +34,8 @@ pub struct Request<'a> {
     pub folder: &'a Folder,
     /// The game that the mind is for, where that is known.
     pub game: Option<&'a AnyGame>,
+    /// The registry, for a mind that is made of others.
+    pub minds: &'a Minds,
 }
 
 /// Finds minds by name or path. The default holds the built-in names and kinds of file.
@@ -45,6 +59,22 @@ impl Default for Minds {
         minds.add("prefer:A,B", "the first legal action of those named, or else a random one", |request| {
             Ok(Arc::new(Preferences::parse(request.argument)?))
         });
+        minds.add("veteran", "the strongest scripted mind, for any body in any combat", |_| {
+            Ok(Arc::new(Veteran(Vec::new())))
+        });
+        minds.add("v:P", "", |r| {
+            Ok(Arc::new(Veteran(r.argument.split([',', '=']).filter_map(|x| x.parse().ok()).collect())))
+        });
+        for &(name, text) in WRITTEN {
+            let about = text.lines().next().unwrap_or_default().trim_start_matches("# ");
+            minds.add(name, about, move |request| {
+                request.minds.read(&Source::new(name, text, Folder::default()))
+            });
+        }
+        minds.add_file_kind("script", |source, _| written::read::<Script>(source));
+        minds.add_file_kind("machine", |source, _| written::read::<Machine>(source));
+        minds.add_file_kind("tree", |source, _| written::read::<Tree>(source));
+        minds.add_file_kind("faction", written::faction::read);
         minds.add_file_kind("table", |source, _| Ok(Arc::new(Table::read(source)?)));
         minds
     }
@@ -83,7 +113,7 @@ impl Minds {
             None => named.usage == name.trim(),
         };
         if let Some(named) = self.named.iter().rfind(usable) {
-            return (named.load)(&Request { argument, folder, game });
+            return (named.load)(&Request { argument, folder, game, minds: self });
         }
         let mut in_run = MindFile::NAMES.iter().map(|file| format!("{name}/{file}"));
         if let Some(path) = in_run.find(|path| !name.is_empty() && folder.holds(path)) {
@@ -101,17 +131,42 @@ impl Minds {
 
     /// Reads a mind file.
     pub fn read(&self, source: &Source) -> Result<Arc<dyn Blueprint>> {
-        let kind = file::kind(source)?;
-        match self.file_kinds.iter().rfind(|(known, _)| *known == kind) {
-            Some((_, read)) => read(source, self),
-            None => Err(source
-                .blame(unknown("kind of mind", &kind, self.file_kinds.iter().map(|(kind, _)| kind)), None)),
-        }
+        let kinds: Vec<&str> = self.file_kinds.iter().map(|(kind, _)| kind.as_str()).collect();
+        let kind = file::kind(source, &kinds)?;
+        let (_, read) =
+            self.file_kinds.iter().rfind(|(known, _)| known == kind).expect("the kind is one of these");
+        read(source, self)
     }
 
-    /// One mind for each agent of `faction`, in the agents' order.
+    pub(crate) fn refusing_file_kind(&self, kind: &str, message: &'static str) -> Self {
+        let mut minds = self.clone();
+        minds.add_file_kind(kind, move |_, _| Err(InputError::new(message)));
+        minds
+    }
+
+    /// One mind for each agent of `faction`, in the agents' order. Roles that `blueprint` does not
+    /// play get the game's default mind for them.
     pub fn cast(&self, blueprint: &dyn Blueprint, game: &AnyGame, faction: usize) -> Result<Vec<AnyMind>> {
-        game.spec().members(faction).map(|agent| blueprint.bind(game.spec(), agent)).collect()
+        let (spec, plays) = (game.spec(), blueprint.role(game.spec()));
+        if let Some(role) =
+            plays.filter(|&role| spec.members(faction).all(|agent| spec.agents[agent].role != role))
+        {
+            return Err(InputError::new(format!(
+                "it plays a {}, and `{}` has none",
+                spec.roles[role].name, spec.factions[faction]
+            )));
+        }
+        let mut casts = Vec::new();
+        for (index, role) in spec.roles.iter().enumerate() {
+            let default = plays
+                .is_some_and(|plays| plays != index)
+                .then(|| self.load(&role.default_mind, &Folder::default(), Some(game)));
+            let agents = spec.members(faction).filter(|&agent| spec.agents[agent].role == index);
+            casts.push(
+                bind_all(default.transpose()?.as_deref().unwrap_or(blueprint), spec, agents)?.into_iter(),
+            );
+        }
+        Ok(spec.members(faction).filter_map(|agent| casts[spec.agents[agent].role].next()).collect())
     }
 
     /// Loads one mind for each of `game`'s factions, in order.

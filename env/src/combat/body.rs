@@ -1,5 +1,7 @@
 //! What a combatant can do, apart from what it chooses.
 
+use crate::board::Travel;
+
 /// A combatant's numbers and actions. The fields are the keys of a body file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -18,8 +20,30 @@ pub struct Body {
     pub block: u32,
     /// Percent taken off the chance of being hit.
     pub evasion: u32,
+    /// On a board: how many cells it sees.
+    pub sight: u32,
+    /// On a board: which terrain it can enter.
+    pub travel: Travel,
+    /// On a board: how well it passes on orders as a commander, from 0 to 100.
+    pub leadership: u32,
+    /// On a board: the shots that it holds, and that a reload refills.
+    pub ammunition: u32,
+    /// On a board: what it regains without acting.
+    pub recovery: Option<Recovery>,
     /// Its actions, in the file's order.
     pub skills: Vec<Skill>,
+}
+
+/// Points regained without acting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Recovery {
+    /// The hp regained each time.
+    pub hp: u32,
+    /// The fp regained each time.
+    pub fp: u32,
+    /// The ticks between times.
+    pub every: u32,
 }
 
 /// One action of a body. The numbers of other kinds are 0.
@@ -40,6 +64,10 @@ pub struct Skill {
     pub guard: Guard,
     /// The fp that a rest regains, or the hp that a heal does.
     pub restores: u32,
+    /// On a board: how many cells an attack or a heal reaches.
+    pub range: u32,
+    /// On a board: the ammunition that an attack uses.
+    pub shots: u32,
 }
 
 /// The kinds of action.
@@ -55,6 +83,10 @@ pub enum SkillKind {
     Rest,
     /// Regains hp.
     Heal,
+    /// On a board: moves one cell.
+    Move,
+    /// On a board: refills the ammunition.
+    Reload,
 }
 
 /// The numbers of an attack.

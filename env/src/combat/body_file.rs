@@ -1,6 +1,8 @@
 //! Body files, and the built-in bodies.
 
-use super::{Attack, Body, Guard, Skill, SkillKind};
+use super::{Attack, Body, Guard, Recovery, Skill, SkillKind};
+use crate::board::Travel;
+use crate::board::sight::MOST_SIGHT;
 use crate::input::{Folder, Node, Result, Source, unknown};
 
 const MOST_NUMBER: u32 = 100_000;
@@ -10,15 +12,37 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("soldier", include_str!("../../data/bodies/soldier.toml")),
     ("brute", include_str!("../../data/bodies/brute.toml")),
     ("duellist", include_str!("../../data/bodies/duellist.toml")),
+    ("archer", include_str!("../../data/bodies/archer.toml")),
+    ("healer", include_str!("../../data/bodies/healer.toml")),
 ];
 
-const BODY_KEYS: &[&str] = &["name", "hp", "fp", "attack", "armour", "block", "evasion", "action"];
+const BODY_KEYS: &[&str] = &[
+    "name",
+    "hp",
+    "fp",
+    "attack",
+    "armour",
+    "block",
+    "evasion",
+    "sight",
+    "travel",
+    "leadership",
+    "ammunition",
+    "recovery",
+    "action",
+];
 const SKILL_KEYS: &[&str] = &["name", "kind", "ticks", "cost"];
 const KINDS: &[(&str, SkillKind, &[&str])] = &[
-    ("attack", SkillKind::Attack, &["hit", "power", "critical", "critical_power", "fatigue", "stun"]),
+    (
+        "attack",
+        SkillKind::Attack,
+        &["hit", "power", "critical", "critical_power", "fatigue", "stun", "range", "shots"],
+    ),
     ("guard", SkillKind::Guard, &["block", "absorb", "dodge"]),
     ("rest", SkillKind::Rest, &["restores"]),
-    ("heal", SkillKind::Heal, &["restores"]),
+    ("heal", SkillKind::Heal, &["restores", "range"]),
+    ("move", SkillKind::Move, &[]),
+    ("reload", SkillKind::Reload, &[]),
 ];
 
 impl Body {
@@ -48,6 +72,11 @@ impl Body {
             armour: number(file, "armour")?,
             block: percent(file, "block")?,
             evasion: percent(file, "evasion")?,
+            sight: file.read_or("sight", 10, |node| node.whole(1..=MOST_SIGHT))?,
+            travel: file.read_or("travel", Travel::Walker, Travel::read)?,
+            leadership: file.read_or("leadership", 70, Node::percent)?,
+            ammunition: number(file, "ammunition")?,
+            recovery: file.get("recovery").map(Recovery::read).transpose()?,
             skills: Vec::new(),
         };
         let actions = file.get("action").map_or(&[][..], Node::one_or_many);
@@ -68,6 +97,13 @@ impl Body {
             )),
             _ => Ok(body),
         }
+    }
+}
+
+impl Recovery {
+    pub(crate) fn read(table: &Node) -> Result<Self> {
+        table.only(&["hp", "fp", "every"])?;
+        Ok(Self { hp: number(table, "hp")?, fp: number(table, "fp")?, every: positive(table, "every")? })
     }
 }
 
@@ -100,6 +136,12 @@ fn read_skill(action: &Node, body: &Body) -> Result<Skill> {
             .need("cost")?
             .error(format!("a cost of {cost} is above the body's fp of {}", body.fp)));
     }
+    let shots = number(action, "shots")?;
+    if shots > body.ammunition {
+        let message = format!("{shots} shots are more than the body's `ammunition` of {}", body.ammunition);
+        return Err(action.need("shots")?.error(message));
+    }
+    let shortest = u32::from(kind == SkillKind::Attack);
     Ok(Skill {
         name: name.to_owned(),
         kind,
@@ -119,6 +161,8 @@ fn read_skill(action: &Node, body: &Body) -> Result<Skill> {
             dodge: percent(action, "dodge")?,
         },
         restores: if keys.contains(&"restores") { positive(action, "restores")? } else { 0 },
+        range: action.read_or("range", shortest, |node| node.whole(shortest..=MOST_SIGHT))?,
+        shots,
     })
 }
 

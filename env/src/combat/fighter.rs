@@ -7,6 +7,12 @@ use std::hint::select_unpredictable;
 /// The due time of a combatant that waits for nothing.
 pub(crate) const NEVER: u32 = u32::MAX;
 
+/// A share in whole percents. It is 100 only when full, and 0 only when empty.
+#[inline]
+pub(crate) fn percent(points: u32, most: u32) -> u32 {
+    (points * 100 / most).max(points.min(1))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     Free,
@@ -38,6 +44,10 @@ pub(crate) struct Blow<'a> {
     pub attack: &'a Attack,
     /// The guard of the target's last skill, which counts only while it is guarding.
     pub guard: &'a Guard,
+    /// The percent taken off the hit chance.
+    pub cover: u32,
+    /// Added to the damage, before any block.
+    pub extra_damage: i32,
 }
 
 impl Fighter {
@@ -102,6 +112,16 @@ impl Fighter {
         select_unpredictable(self.phase == Phase::Free, 0, self.until.wrapping_sub(now))
     }
 
+    /// What it is busy with, to follow its points in a line of text.
+    pub fn describe(&self, skill: &Skill, now: u32) -> String {
+        match self.phase {
+            _ if self.hp == 0 => ", dead".to_owned(),
+            Phase::Free => String::new(),
+            Phase::Stunned => format!(", stunned for {}", self.ticks_left(now)),
+            Phase::WindingUp | Phase::Guarding => format!(", {} for {}", skill.name, self.ticks_left(now)),
+        }
+    }
+
     /// Takes a strike.
     #[inline(always)]
     pub fn suffer<C: Chance + ?Sized, S: Sink + ?Sized>(
@@ -112,12 +132,22 @@ impl Fighter {
         chance: &mut C,
         sink: &mut S,
     ) {
-        let Blow { attacker: agent, target, attacker_body, target_body: body, attack, guard } = *blow;
+        let Blow {
+            attacker: agent,
+            target,
+            attacker_body,
+            target_body: body,
+            attack,
+            guard,
+            cover,
+            extra_damage,
+        } = *blow;
         let [landing_die, critical_die, block_die] = roll.dice();
         let guarding = self.phase == Phase::Guarding;
         let dodge = select_unpredictable(guarding, guard.dodge, 0);
         let evasion = select_unpredictable(self.phase == Phase::Stunned, 0, (body.evasion + dodge).min(100));
-        if !chance.happens(landing_die, attack.hit * (100 - evasion), 10_000) {
+        let hit = if cover == 0 { attack.hit } else { attack.hit * (100 - cover) / 100 };
+        if !chance.happens(landing_die, hit * (100 - evasion), 10_000) {
             return sink.record(now, Event::Missed { agent, target });
         }
         let critical = chance.happens(critical_die, attack.critical, 100);
@@ -125,7 +155,8 @@ impl Fighter {
         let blocked = chance.happens(block_die, block, 100);
 
         let passes = select_unpredictable(blocked, 100 - guard.absorb, 100);
-        let damage = attacker_body.damage(attack, critical, body) * passes / 100;
+        let damage =
+            attacker_body.damage(attack, critical, body).saturating_add_signed(extra_damage) * passes / 100;
         self.hp = self.hp.saturating_sub(damage);
         self.fp = self.fp.saturating_sub(attack.fatigue * passes / 100);
 

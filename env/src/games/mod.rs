@@ -1,12 +1,31 @@
 //! The built-in games, and the registry that finds a game by name.
 
+mod battle;
 mod duel;
 
+pub use battle::{Battle, BattleState};
 pub use duel::{Duel, DuelState};
 
 use crate::AnyGame;
-use crate::input::{Folder, InputError, Result, unknown};
+use crate::input::{Folder, InputError, Node, Result, Source, unknown};
 use std::sync::Arc;
+
+macro_rules! scenarios {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../data/scenarios/", $name, ".toml")))),*] };
+}
+
+/// The built-in games that are files. Each starts with a comment that describes it.
+const FILES: &[(&str, &str)] = scenarios![
+    "skirmish-3v3",
+    "skirmish-10v10",
+    "battle-50v50",
+    "hunt-1v1",
+    "three-way",
+    "hold-the-hill",
+    "escort",
+    "last-stand",
+    "command-bots"
+];
 
 type Loader = dyn Fn(&str, &Folder) -> Result<AnyGame> + Send + Sync;
 
@@ -29,6 +48,12 @@ impl Default for Games {
         games.add("duel:A,B", "two bodies in reach of each other, with no map", |bodies, folder| {
             Duel::load(bodies, folder).map(AnyGame::new)
         });
+        for &(name, text) in FILES {
+            let about = text.lines().next().unwrap_or_default().trim_start_matches("# ");
+            games.add(name, about, move |_, _| {
+                read(&Node::parse(Source::new(name, text, Folder::default()))?)
+            });
+        }
         games
     }
 }
@@ -58,9 +83,23 @@ impl Games {
                 (entry.load)(argument.unwrap_or_default(), folder)
             }
             Some(entry) => Err(InputError::new(format!("write the game `{name}` as `{}`", entry.usage))),
+            None if folder.holds(name) || (name.contains(['.', '/']) && argument.is_none()) => {
+                read(&Node::parse(folder.read(name)?)?)
+            }
             None => Err(unknown("game", name, self.list().map(|(usage, _)| usage))),
         }
     }
+}
+
+/// Reads a game's file.
+pub fn read(file: &Node) -> Result<AnyGame> {
+    Battle::read(file).map(AnyGame::new)
+}
+
+/// The text of the built-in game with this name, if it is a file.
+#[must_use]
+pub fn built_in_file(name: &str) -> Option<&'static str> {
+    FILES.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
 }
 
 fn split(name: &str) -> (&str, Option<&str>) {

@@ -119,6 +119,17 @@ impl Node {
         self.blame(InputError::new(message))
     }
 
+    /// A mistake on one line of this string, counted from 0.
+    pub(crate) fn error_in_text(&self, line: usize, message: String) -> InputError {
+        // TOML drops a line break that comes straight after the opening quotes.
+        let opens_alone = |offset: usize| {
+            ["'''\n", "\"\"\"\n"].iter().any(|open| self.source.text()[offset..].starts_with(open))
+        };
+        let number =
+            self.offset.map(|offset| self.source.line_at(offset) + usize::from(opens_alone(offset)) + line);
+        InputError::new(message).placed(|| self.source.place(number, &self.path))
+    }
+
     /// Places a mistake at this value, unless it has a place already.
     #[must_use]
     pub fn blame(&self, error: InputError) -> InputError {

@@ -12,7 +12,7 @@ Examples:
   hexgym bench
   hexgym bench duel-q --threads 2 --json")]
 pub(super) struct Bench {
-    /// The cases to run (see `hexgym list`) [default: all]
+    /// The cases to run (see `hexgym list`), or scenario files [default: all]
     #[arg(value_name = "CASE")]
     cases: Vec<String>,
     /// How many threads each run a copy of the case

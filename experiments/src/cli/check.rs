@@ -5,15 +5,19 @@ use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::run::Checkpoint;
 use hexgym_env::combat::Body;
-use hexgym_env::input::{Node, Source};
+use hexgym_env::input::{Folder, Node, Source};
+use hexgym_env::{Game, games};
 use std::path::PathBuf;
 
-/// Check an experiment, a body, a mind or a checkpoint without running anything
+/// Check an experiment, a scenario, a body, a mind or a checkpoint without running anything
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hexgym check experiment.toml\n  hexgym check out/seed-0/mind.json")]
 pub(super) struct Check {
     /// The file; its keys tell what it is
     file: PathBuf,
+    /// For a mind, the game to check its senses and actions against
+    #[arg(long)]
+    game: Option<String>,
 }
 
 impl Check {
@@ -34,22 +38,53 @@ impl Check {
         }
         let source = Source::open(&self.file)?;
         if source.text().trim_start().starts_with('{') {
-            let mind = context.registry.minds.read(&source)?;
-            return Ok(("mind", format!("it chooses among {}", mind.actions().join(", "))));
+            return self.examine_mind(context, &source);
         }
-        let file = Node::parse(source)?;
+        let file = Node::parse(source.clone())?;
         let has_any = |keys: &[&str]| keys.iter().any(|key| file.get(key).is_some());
         if has_any(&["game", "trainer", "opponent", "episodes"]) {
             let experiment = Experiment::read(&file, context.registry)?;
             experiment.warnings.iter().for_each(|warning| tell("warning", warning));
             Ok(("experiment", experiment.title))
+        } else if has_any(&["map", "faction"]) {
+            let game = games::read(&file)?;
+            Ok(("scenario", format!("{}, with {} agents", game.spec().name, game.spec().agents.len())))
+        } else if has_any(&["kind", "rule", "state", "root"]) {
+            self.examine_mind(context, &source)
         } else if has_any(&["hp", "fp", "action", "name"]) {
             let body = Body::read(&file)?;
             Ok(("body", format!("{}, with {} actions", body.name, body.skills.len())))
         } else {
             Err(file
-                .error("this is neither an experiment (it has no `game`) nor a body (it has no `hp`)")
+                .error("this has none of the keys that tell what a file is: `game`, `map`, `kind` or `hp`")
                 .into())
+        }
+    }
+
+    /// With no game named, a mind must fit one of the built-in games, and the first of those explains any misfit.
+    fn examine_mind(&self, context: &Context, source: &Source) -> Result<(&str, String)> {
+        let (registry, folder) = (context.registry, Folder::default());
+        let mind = registry.minds.read(source)?;
+        let fits = |name: &str| {
+            let game = registry.games.load(name, &folder)?;
+            registry.minds.cast(&*mind, &game, 0).map(|_| ("mind", format!("it plays {name}")))
+        };
+        if let Some(game) = &self.game {
+            return Ok(fits(game)?);
+        }
+        let usual = ["skirmish-10v10", "duel:soldier,duellist", "duel:brute,healer"];
+        let mut results = usual.into_iter().chain(registry.games.list().map(|(name, _)| name)).map(fits);
+        match results.next().expect("there are built-in games") {
+            Ok(fit) => Ok(fit),
+            Err(misfit) => match results.find_map(std::result::Result::ok) {
+                Some(fit) => Ok(fit),
+                None if !mind.actions().is_empty() => {
+                    Ok(("mind", format!("it chooses among {}", mind.actions().join(", "))))
+                }
+                None => Err(Error::input(format!(
+                    "{misfit}\nIt fits no built-in game; if it is for one of yours, name that with --game"
+                ))),
+            },
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Context;
 use super::text::columns;
 use crate::error::Result;
-use hexgym_env::combat::{Body, Skill};
+use hexgym_env::combat::{Body, Skill, SkillKind};
 use hexgym_env::input::Folder;
 use hexgym_env::{Axis, Bins, Game, Role, Sense, SenseKind, Spec};
 use hexgym_trainers::Kind;
@@ -84,6 +84,7 @@ fn game_text(spec: &Spec) -> String {
             ("armour", armour),
             ("block", block),
             ("evasion", evasion),
+            ("ammunition", &body.ammunition),
         ];
         text +=
             &format!("\nbody {name}: {}\n{}", nonzero(&numbers), columns(body.skills.iter().map(skill_row)));
@@ -128,6 +129,8 @@ fn skill_row(skill: &Skill) -> [String; 3] {
         ("absorb", &guard.absorb),
         ("dodge", &guard.dodge),
         ("restores", &skill.restores),
+        ("range", &if skill.kind == SkillKind::Attack && skill.range == 1 { 0 } else { skill.range }),
+        ("shots", &skill.shots),
     ]);
     [skill.name.clone(), skill.kind.name().to_owned(), numbers]
 }

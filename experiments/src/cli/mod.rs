@@ -6,9 +6,11 @@ mod describe;
 mod eval;
 mod init;
 mod list;
+mod map;
 mod progress;
 mod text;
 mod train;
+mod watch;
 
 use crate::Registry;
 use crate::error::{Error, Result};
@@ -43,6 +45,8 @@ struct Arguments {
 enum Command {
     Train(train::Train),
     Eval(eval::Eval),
+    Watch(watch::Watch),
+    Map(map::ShowMap),
     Bench(bench::Bench),
     List(list::List),
     Describe(describe::Describe),
@@ -91,6 +95,8 @@ pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = imp
     let result = match command {
         Command::Train(train) => train.run(&context),
         Command::Eval(eval) => eval.run(&context),
+        Command::Watch(watch) => watch.run(&context),
+        Command::Map(map) => map.run(&context),
         Command::Bench(bench) => bench.run(&context),
         Command::List(list) => list.run(&context),
         Command::Describe(describe) => describe.run(&context),

@@ -5,7 +5,7 @@ use crate::stop::Stop;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Game, Seed};
-use hexgym_minds::Blueprint;
+use hexgym_minds::{Blueprint, bind_all};
 use hexgym_trainers::{Player, Task, evaluate};
 
 const DEFAULT_POINTS: u64 = 50;
@@ -73,11 +73,13 @@ impl Evaluation {
     pub fn score(&self, task: &Task, mind: &dyn Blueprint, seed: Seed, stop: &Stop) -> Result<Option<Tally>> {
         let (mut total, count) = (Tally::default(), self.opponents.len() as u64);
         for (index, opponent) in (0..).zip(&self.opponents) {
-            let seat = |(agent, player): (usize, &Player)| match player {
-                Player::Fixed(fixed) => Ok(fixed.clone()),
-                _ => mind.bind(task.game.spec(), agent),
+            let learners = (0..opponent.seating.len())
+                .filter(|&agent| !matches!(opponent.seating[agent], Player::Fixed(_)));
+            let mut frozen = bind_all(mind, task.game.spec(), learners)?.into_iter();
+            let seat = |player: &Player| {
+                if let Player::Fixed(fixed) = player { Some(fixed.clone()) } else { frozen.next() }
             };
-            let minds = opponent.seating.iter().enumerate().map(seat).collect::<Result<Vec<_>>>()?;
+            let minds: Vec<_> = opponent.seating.iter().filter_map(seat).collect();
             let share = self.episodes * index / count..self.episodes * (index + 1) / count;
             match evaluate(&task.game, &minds, task.faction, seed, share, &|_| !stop.requested()) {
                 Some(tally) => total += tally,

@@ -18,10 +18,25 @@ const VERSION: i64 = 1;
 const MOST_EPISODES: u64 = 1_000_000_000_000;
 const MOST_SEEDS: usize = 10_000;
 
-const KEYS: &[&str] =
-    &["game", "opponent", "episodes", "seeds", "seed", "seat", "trainer", "evaluation", "files", "version"];
+const KEYS: &[&str] = &[
+    "game",
+    "opponent",
+    "episodes",
+    "seeds",
+    "seed",
+    "seat",
+    "role",
+    "ally",
+    "trainer",
+    "evaluation",
+    "files",
+    "version",
+];
 
-const BUILT_IN: &[(&str, &str)] = &[("first-duel", include_str!("../../data/experiments/first-duel.toml"))];
+const BUILT_IN: &[(&str, &str)] = &[
+    ("first-duel", include_str!("../../data/experiments/first-duel.toml")),
+    ("first-skirmish", include_str!("../../data/experiments/first-skirmish.toml")),
+];
 
 /// An experiment, ready to run.
 pub(crate) struct Experiment {
@@ -98,6 +113,8 @@ impl Experiment {
         put("version", VERSION.into());
         put("game", named.text()?.into());
         put("seat", game.spec().factions[seats.faction].as_str().into());
+        put("role", game.spec().roles[seats.role].name.as_str().into());
+        file.get("ally").map(Node::text).transpose()?.map(|ally| put("ally", ally.into()));
         match rival.zip(recipe.rival_settings()) {
             Some((table, settings)) => put("opponent", with_kind(table, settings)?),
             None => seats::names(&opponents).and_then(|names| put("opponent", names)),

@@ -2,10 +2,11 @@
 
 use super::from_working_directory;
 use crate::Registry;
-use hexgym_env::input::{Node, Result};
+use hexgym_env::input::{Folder, Node, Result};
 use hexgym_env::{AnyGame, Game, Random};
 use hexgym_minds::Blueprint;
 use hexgym_trainers::Player;
+use std::sync::Arc;
 
 const MOST_OPPONENTS: usize = 256;
 
@@ -26,19 +27,47 @@ pub(super) struct Seats<'a> {
     pub game: &'a AnyGame,
     registry: &'a Registry,
     pub faction: usize,
+    pub role: usize,
+    /// The mind for the roles that learners leave, in every faction that has a learner.
+    ally: Option<(&'a Node, Arc<dyn Blueprint>)>,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Seats<'a> {
-    pub fn read(file: &Node, game: &'a AnyGame, registry: &'a Registry) -> Result<Self> {
+    pub fn read(file: &'a Node, game: &'a AnyGame, registry: &'a Registry) -> Result<Self> {
         let spec = game.spec();
         let faction = file.read_or("seat", 0, |node| node.one_of("faction", &spec.factions))?;
-        if spec.members(faction).all(|agent| spec.agents[agent].offered.is_empty()) {
-            return Err(file
-                .need("game")?
-                .error("the learner's side has no actions, so there is nothing to learn"));
+        let role = file.read_or("role", 0, |node| {
+            node.one_of("role", &spec.roles.iter().map(|role| &role.name).collect::<Vec<_>>())
+        })?;
+        if spec
+            .members(faction)
+            .all(|agent| spec.agents[agent].role != role || spec.agents[agent].offered.is_empty())
+        {
+            let message = format!(
+                "`{}` has no {} that acts, so there is nothing to learn",
+                spec.factions[faction], spec.roles[role].name
+            );
+            return Err(file.get("role").unwrap_or(file.need("game")?).error(message));
         }
-        Ok(Self { game, registry, faction, warnings: Vec::new() })
+        let load = |node: &'a Node| match spec.roles.len() {
+            1 => Err(node.error("this game has one role, so the learner has no ally to name")),
+            _ => Ok((
+                node,
+                registry
+                    .minds
+                    .load(node.text()?, node.folder(), Some(game))
+                    .map_err(|error| node.blame(error))?,
+            )),
+        };
+        Ok(Self {
+            game,
+            registry,
+            faction,
+            role,
+            ally: file.get("ally").map(load).transpose()?,
+            warnings: Vec::new(),
+        })
     }
 
     /// Reads an `opponent` key: a mind, `"self"`, a list of those, or a rival's table.
@@ -57,7 +86,7 @@ impl<'a> Seats<'a> {
             return Err(key.error("this game has one side, so it takes no opponent"));
         }
         if key.is_table() {
-            return Ok(vec![self.learning(None, &Player::Rival)]);
+            return Ok(vec![self.learning(None, &Player::Rival)?]);
         }
         let count = key.one_or_many().len();
         if !(1..=MOST_OPPONENTS).contains(&count) {
@@ -71,7 +100,7 @@ impl<'a> Seats<'a> {
     fn named(&mut self, named: &Node) -> Result<Opponent> {
         let name = named.text()?;
         if name == "self" {
-            return Ok(self.learning(Some(name), &Player::Learner));
+            return self.learning(Some(name), &Player::Learner);
         }
         let blueprint = self.registry.minds.load(name, named.folder(), Some(self.game))?;
         let seating = self.against(&*blueprint)?;
@@ -91,25 +120,56 @@ impl<'a> Seats<'a> {
         })
     }
 
-    fn learning(&self, name: Option<&str>, others: &Player) -> Opponent {
-        let player = |seat: &hexgym_env::Seat| {
-            if seat.faction == self.faction { Player::Learner } else { others.clone() }
-        };
-        let seating = self.game.spec().agents.iter().map(player).collect();
-        Opponent { name: name.map(str::to_owned), argument: "random".to_owned(), fixed: false, seating }
+    fn learning(&self, name: Option<&str>, others: &Player) -> Result<Opponent> {
+        let seating = self.seating(|faction| self.learning_side(faction, others))?;
+        Ok(Opponent { name: name.map(str::to_owned), argument: "random".to_owned(), fixed: false, seating })
     }
 
     fn against(&self, opponent: &dyn Blueprint) -> Result<Vec<Player>> {
+        self.seating(|faction| {
+            Ok(self
+                .registry
+                .minds
+                .cast(opponent, self.game, faction)?
+                .into_iter()
+                .map(Player::Fixed)
+                .collect())
+        })
+    }
+
+    /// A player for each agent, given the players of each faction but the learner's.
+    fn seating(&self, other_side: impl Fn(usize) -> Result<Vec<Player>>) -> Result<Vec<Player>> {
         let spec = self.game.spec();
         let mut seating = vec![Player::Learner; spec.agents.len()];
-        for faction in (0..spec.factions.len()).filter(|&faction| faction != self.faction) {
-            for (agent, mind) in
-                spec.members(faction).zip(self.registry.minds.cast(opponent, self.game, faction)?)
-            {
-                seating[agent] = Player::Fixed(mind);
-            }
+        for faction in 0..spec.factions.len() {
+            let side = if faction == self.faction {
+                self.learning_side(faction, &Player::Learner)
+            } else {
+                other_side(faction)
+            };
+            spec.members(faction).zip(side?).for_each(|(agent, player)| seating[agent] = player);
         }
         Ok(seating)
+    }
+
+    /// `learner` in the learner's role, and the ally or the game's default in the others.
+    fn learning_side(&self, faction: usize, learner: &Player) -> Result<Vec<Player>> {
+        let spec = self.game.spec();
+        let player = |agent: usize| match &self.ally {
+            _ if spec.agents[agent].role == self.role => Ok(learner.clone()),
+            Some((node, ally)) => {
+                ally.bind(spec, agent).map(Player::Fixed).map_err(|error| node.blame(error))
+            }
+            None => {
+                let default = self.registry.minds.load(
+                    &spec.role_of(agent).default_mind,
+                    &Folder::default(),
+                    Some(self.game),
+                )?;
+                default.bind(spec, agent).map(Player::Fixed)
+            }
+        };
+        spec.members(faction).map(player).collect()
     }
 }
 

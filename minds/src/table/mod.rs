@@ -81,6 +81,10 @@ impl Blueprint for Table {
         Ok(AnyMind(Kind::Table(TablePlayer(Arc::new(Bound { grid, rows, values, width })))))
     }
 
+    fn role(&self, spec: &Spec) -> Option<usize> {
+        Some(spec.roles.iter().position(|role| role.name == self.role).unwrap_or(0))
+    }
+
     fn actions(&self) -> &[String] {
         &self.actions
     }
@@ -100,11 +104,28 @@ struct Bound {
     width: usize,
 }
 
+impl Bound {
+    #[inline(always)]
+    fn row(&self, view: &dyn View) -> &[f32] {
+        let row = self.rows.get(self.grid.key(view)).map_or(0, |&row| row as usize);
+        &self.values[row * self.width..][..self.width]
+    }
+}
+
 impl Mind for TablePlayer {
     #[inline(always)]
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        let Bound { grid, rows, values, width } = &*self.0;
-        let row = rows.get(grid.key(view)).map_or(0, |&row| row as usize);
-        best(&values[row * width..][..*width], view.legal()).1.pick(rng)
+        best(self.0.row(view), view.legal()).1.pick(rng)
+    }
+
+    fn reason(&self, view: &dyn View) -> String {
+        match best(self.0.row(view), view.legal()).0 {
+            f32::NEG_INFINITY => "a state that it never met, so at random".to_owned(),
+            value => format!("its best value, {value:.3}"),
+        }
+    }
+
+    fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
+        best(self.0.row(view), view.legal()).1.share_evenly(chances)
     }
 }

@@ -43,8 +43,12 @@ pub struct DuelState {
 
 impl Duel {
     /// A duel between two bodies. Its actions are the union of theirs, the first body's first.
+    /// What a body has for boards (moves, ranges, ammunition, recovery) plays no part.
     #[must_use]
-    pub fn new(first: Body, second: Body) -> Self {
+    pub fn new(mut first: Body, mut second: Body) -> Self {
+        for body in [&mut first, &mut second] {
+            body.skills.retain(|skill| !matches!(skill.kind, SkillKind::Move | SkillKind::Reload));
+        }
         let name = format!("duel:{},{}", first.name, second.name);
         let mut actions: Vec<String> = Vec::new();
         for skill in first.skills.iter().chain(&second.skills) {
@@ -63,6 +67,7 @@ impl Duel {
         let discount = defaults::discount([&first, &second]);
         let sides = [first, second].map(|body| Side::new(body, &role));
 
+        role.default_mind = "veteran".to_owned();
         let mut spec = Spec::new(&name, VERSION, &["first", "second"], role);
         for (index, seat) in spec.agents.iter_mut().enumerate() {
             seat.offered = sides[index].legal_at[sides[index].body.fp as usize];
@@ -183,6 +188,8 @@ impl Duel {
                 target_body,
                 attack: &skill.attack,
                 guard,
+                cover: 0,
+                extra_damage: 0,
             };
             state.fighters[target].suffer(&blow, now, roll, chance, sink);
         } else if skill.kind == SkillKind::Rest {
@@ -316,5 +323,17 @@ impl Game for Duel {
     fn potential(&self, state: &DuelState, faction: usize) -> f32 {
         let share = |side: usize| state.fighters[side].hp as f32 / self.sides[side].body.hp as f32;
         share(faction & 1) - share(!faction & 1)
+    }
+
+    fn draw(&self, state: &DuelState) -> String {
+        let line = |side: usize| {
+            let (fighter, Side { body, .. }) = (&state.fighters[side], &self.sides[side]);
+            let doing = fighter.describe(self.sides[side].skill(fighter.skill), state.now);
+            format!(
+                "{:<6} {} {}/{} hp, {}/{} fp{doing}\n",
+                self.spec.factions[side], body.name, fighter.hp, body.hp, fighter.fp, body.fp
+            )
+        };
+        line(0) + &line(1)
     }
 }

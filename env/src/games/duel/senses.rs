@@ -2,7 +2,7 @@
 
 use super::{Duel, DuelState};
 use crate::combat::Body;
-use crate::combat::fighter::Phase;
+use crate::combat::fighter::{Phase, percent};
 use crate::{Agent, Sense, SenseKind};
 use std::hint::select_unpredictable;
 
@@ -22,8 +22,8 @@ pub(super) fn describe(bodies: &[Body], actions: &[String]) -> Vec<Sense> {
         Sense::new("foe.fp", most(|body| body.fp), "the foe's fatigue points"),
         Sense::new("foe.action", SenseKind::Category(doings.collect()), "what the foe has declared"),
         Sense::new("foe.ticks_left", most(longest), "ticks until the foe's action or stun ends"),
-        Sense::new("hp_percent", up_to(100), "own hp as a percent of the maximum, rounded up"),
-        Sense::new("fp_percent", up_to(100), "own fp as a percent of the maximum, rounded up"),
+        Sense::new("hp_percent", up_to(100), "own hp as a percent of the maximum"),
+        Sense::new("fp_percent", up_to(100), "own fp as a percent of the maximum"),
         Sense::new("foe.hp_percent", up_to(100), "the same for the foe's hp"),
         Sense::new("foe.fp_percent", up_to(100), "the same for the foe's fp"),
         Sense::new("foe.winding_up", SenseKind::Flag, "the foe has declared anything but a guard"),
@@ -49,10 +49,10 @@ pub(super) fn derived(duel: &Duel, state: &DuelState, agent: Agent, sense: usize
     let (own_body, foe_body) = (&duel.sides[own_side].body, &duel.sides[foe_side].body);
     let body_index = |side: usize| duel.spec.agents[side].body.unwrap_or(0) as u32;
     let value = match sense {
-        6 => (own.hp * 100).div_ceil(own_body.hp),
-        7 => (own.fp * 100).div_ceil(own_body.fp),
-        8 => (foe.hp * 100).div_ceil(foe_body.hp),
-        9 => (foe.fp * 100).div_ceil(foe_body.fp),
+        6 => percent(own.hp, own_body.hp),
+        7 => percent(own.fp, own_body.fp),
+        8 => percent(foe.hp, foe_body.hp),
+        9 => percent(foe.fp, foe_body.fp),
         10 => u32::from(foe.phase == Phase::WindingUp),
         11 => u32::from(foe.phase == Phase::Guarding),
         12 => u32::from(foe.phase == Phase::Stunned),

@@ -1,0 +1,116 @@
+//! Hexagon geometry, in integers.
+
+/// A hexagon, or a move between two, in axial coordinates: `q` grows eastward and `r` down the rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Hex {
+    pub q: i32,
+    pub r: i32,
+}
+
+impl Hex {
+    /// Anticlockwise from east.
+    pub(crate) const DIRECTIONS: [Self; 6] = [
+        Self { q: 1, r: 0 },
+        Self { q: 1, r: -1 },
+        Self { q: 0, r: -1 },
+        Self { q: -1, r: 0 },
+        Self { q: -1, r: 1 },
+        Self { q: 0, r: 1 },
+    ];
+
+    /// The hexagon in column `x` of row `y`, where odd rows sit half a cell to the right.
+    #[must_use]
+    pub fn from_offset(x: usize, y: usize) -> Self {
+        Self { q: x as i32 - (y / 2) as i32, r: y as i32 }
+    }
+
+    /// The column and the row.
+    pub(crate) fn to_offset(self) -> (i32, i32) {
+        (self.q + self.r.div_euclid(2), self.r)
+    }
+
+    /// The steps that this move takes.
+    #[inline]
+    #[must_use]
+    pub fn length(self) -> u32 {
+        self.q.unsigned_abs().max(self.r.unsigned_abs()).max((self.q + self.r).unsigned_abs())
+    }
+
+    /// This move, turned anticlockwise by sixths of a circle.
+    pub(crate) fn turned(self, sixths: usize) -> Self {
+        (0..sixths % 6).fold(self, |Self { q, r }, _| Self { q: q + r, r: -q })
+    }
+
+    /// For someone who faces a direction: how many half cells this move goes ahead, and how many rows to the right.
+    #[inline]
+    pub(crate) fn bearing(self, facing: usize) -> [i32; 2] {
+        let axes = [self.q, -self.r, -self.q - self.r, -self.q, self.r, self.q + self.r];
+        let (q, r) = (axes[facing % 6], axes[(facing + 4) % 6]);
+        [2 * q + r, r]
+    }
+
+    /// Every move of up to `radius` steps, nearest first. Each ring starts at `facing` and runs anticlockwise.
+    pub(crate) fn spiral(radius: u32, facing: usize) -> impl Iterator<Item = Self> {
+        let ring = move |far: i32| {
+            (0..6).flat_map(move |side| {
+                (0..far).map(move |along| Self { q: far, r: -along }.turned(side + facing))
+            })
+        };
+        std::iter::once(Self::default()).chain((1..=radius as i32).flat_map(ring))
+    }
+
+    /// The hexagons strictly between the origin and this one. Where the line runs along an edge, the
+    /// two lists take its two sides, so the pair is the same from either end.
+    pub(crate) fn lines(self) -> [Vec<Self>; 2] {
+        let steps = self.length() as i32;
+        let in_first_sixth = |sixths: &usize| {
+            let Self { q, r } = self.turned(6 - sixths);
+            q == steps && r <= 0
+        };
+        let sixths = (0..6).find(in_first_sixth).unwrap_or(0);
+        let r = self.turned(6 - sixths).r;
+        [0, 1].map(|lean| {
+            (1..steps)
+                .map(|q| Self { q, r: (2 * q * r + steps - lean).div_euclid(2 * steps) }.turned(sixths))
+                .collect()
+        })
+    }
+}
+
+impl std::ops::Sub for Hex {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self { q: self.q - other.q, r: self.r - other.r }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_a_chain_of_neighbours() {
+        assert_eq!(Hex::spiral(10, 2).count(), 331);
+        for end in Hex::spiral(12, 0).skip(1) {
+            for line in end.lines() {
+                let chain: Vec<Hex> = [Hex::default()].into_iter().chain(line).chain([end]).collect();
+                assert!(chain.windows(2).all(|pair| (pair[1] - pair[0]).length() == 1), "{end:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_bearing_is_the_same_for_every_facing() {
+        for facing in 0..6 {
+            assert_eq!(Hex::DIRECTIONS[facing].bearing(facing), [2, 0]);
+            assert!(
+                Hex::spiral(4, facing)
+                    .zip(Hex::spiral(4, 0))
+                    .all(|(turned, plain)| turned.bearing(facing) == plain.bearing(0))
+            );
+        }
+    }
+}

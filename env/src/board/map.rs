@@ -1,0 +1,136 @@
+//! Maps as text: rows of symbols, and a legend.
+
+use super::terrain::{Terrain, symbol};
+use crate::input::{Node, Result};
+use std::collections::BTreeMap;
+
+const MOST_SIDE: usize = 512;
+const MOST_TERRAINS: usize = 200;
+
+/// A rectangle of hexagons with their points up. Odd rows sit half a cell to the right.
+#[derive(Clone, Debug)]
+pub struct Map {
+    width: usize,
+    terrains: Vec<Terrain>,
+    /// Row by row, an index into `terrains`.
+    cells: Vec<u8>,
+}
+
+impl Map {
+    /// Reads the `[map]` and `[[terrain]]` tables of a file.
+    pub fn read(file: &Node) -> Result<Self> {
+        let mut terrains = Terrain::built_in()?;
+        let mut legend: BTreeMap<char, usize> =
+            terrains.iter().map(|terrain| terrain.symbol).zip(0..).collect();
+        let built_in = terrains.len();
+        for table in file.get("terrain").map_or(&[][..], Node::one_or_many) {
+            let terrain = Terrain::read(table)?;
+            if terrains[built_in..]
+                .iter()
+                .any(|other| other.name == terrain.name || other.symbol == terrain.symbol)
+            {
+                return Err(table.error("an earlier terrain has this name or this symbol"));
+            } else if terrains.len() == MOST_TERRAINS {
+                return Err(table.error(format!("a map has at most {MOST_TERRAINS} kinds of terrain")));
+            }
+            legend.insert(terrain.symbol, terrains.len());
+            terrains.push(terrain);
+        }
+        let map = file.need("map")?;
+        map.only(&["rows", "legend"])?;
+        // Last first, so that a file's own terrain hides a built-in one of the same name.
+        let names: Vec<&str> = terrains.iter().rev().map(|terrain| terrain.name.as_str()).collect();
+        for entry in map.read_or("legend", &[][..], Node::entries)? {
+            legend.insert(symbol(entry.key(), entry)?, names.len() - 1 - entry.one_of("terrain", &names)?);
+        }
+        let (width, cells) = read_rows(map.need("rows")?, &legend)?;
+        Ok(Self { width, terrains, cells })
+    }
+
+    /// The cells in a row.
+    #[must_use]
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The rows.
+    #[must_use]
+    pub fn height(&self) -> usize {
+        self.cells.len() / self.width
+    }
+
+    /// Each cell's column and row, row by row.
+    pub fn places(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        (0..self.cells.len()).map(|index| (index % self.width, index / self.width))
+    }
+
+    /// The terrain in a column and row.
+    #[must_use]
+    pub fn terrain(&self, x: usize, y: usize) -> &Terrain {
+        &self.terrains[usize::from(self.terrain_index(x, y))]
+    }
+
+    pub(crate) fn terrain_index(&self, x: usize, y: usize) -> u8 {
+        self.cells[y * self.width + x]
+    }
+
+    /// Every terrain that the map could use.
+    #[must_use]
+    #[inline]
+    pub fn terrains(&self) -> &[Terrain] {
+        &self.terrains
+    }
+
+    /// The map as text, with `label`'s text, of up to three characters, in place of a cell's symbol wherever it gives any.
+    pub fn draw(&self, label: impl Fn(usize, usize) -> Option<String>) -> String {
+        let mut text =
+            format!("   {}\n", (0..self.width).map(|x| format!(" {:<3}", x)).collect::<String>().trim_end());
+        for y in 0..self.height() {
+            let cell =
+                |x| format!(" {:<3}", label(x, y).unwrap_or_else(|| self.terrain(x, y).symbol.to_string()));
+            text += &format!(
+                "{y:>3}{}{}\n",
+                ["", "  "][y % 2],
+                (0..self.width).map(cell).collect::<String>().trim_end()
+            );
+        }
+        text
+    }
+}
+
+/// Rows are a list of strings, or the lines of one. Spaces mean nothing, so rows can be drawn staggered.
+fn read_rows(rows: &Node, legend: &BTreeMap<char, usize>) -> Result<(usize, Vec<u8>)> {
+    let (mut width, mut height, mut cells) = (0, 0, Vec::new());
+    for text in rows.one_or_many() {
+        for (line, row) in text.text()?.lines().enumerate().filter(|(_, row)| !row.trim().is_empty()) {
+            let refuse = |message: String| Err(text.error_in_text(line, message));
+            let symbols = row.chars().filter(|symbol| !symbol.is_whitespace());
+            let length = symbols.clone().count();
+            if height == 0 {
+                width = length;
+            }
+            if length > MOST_SIDE || height == MOST_SIDE {
+                return refuse(format!(
+                    "the map is at least {length} by {} cells; the limit is {MOST_SIDE} each way",
+                    height + 1
+                ));
+            } else if length != width {
+                return refuse(format!(
+                    "the map is ragged: row {height} has {length} cells, and the first has {width}"
+                ));
+            }
+            for (x, symbol) in symbols.enumerate() {
+                let Some(&terrain) = legend.get(&symbol) else {
+                    let known: Vec<String> = legend.keys().map(char::to_string).collect();
+                    return refuse(format!(
+                        "unknown symbol `{symbol}` in column {x} (choose from {})",
+                        known.join(" ")
+                    ));
+                };
+                cells.push(terrain as u8);
+            }
+            height += 1;
+        }
+    }
+    if cells.is_empty() { Err(rows.error("the map has no cells")) } else { Ok((width, cells)) }
+}

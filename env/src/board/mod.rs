@@ -1,0 +1,166 @@
+//! The hex board: maps and terrain, sight, and paths.
+
+mod hex;
+mod map;
+pub(crate) mod paths;
+pub(crate) mod sight;
+mod terrain;
+
+pub use hex::Hex;
+pub use map::Map;
+pub use terrain::{Terrain, Travel};
+
+/// An index into a [`Board`].
+pub(crate) type Cell = u32;
+
+/// A map laid out so that a step in any direction adds a fixed number to the index.
+///
+/// The gap between rows is wider than anyone's sight, so the difference of two indices is enough to
+/// tell where a cell within sight lies.
+#[derive(Debug)]
+pub(crate) struct Board {
+    pub map: Map,
+    stride: i32,
+    /// What a step in each direction adds, twice over so that any six in a row go all the way round.
+    steps: [i32; 12],
+    ground: Vec<Ground>,
+}
+
+/// What the hot loops ask of a cell. Off the map, nobody enters and nobody sees.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ground {
+    pub hex: Hex,
+    /// The index of its terrain, if it is on the map.
+    pub terrain: Option<u8>,
+    pub cover: u8,
+    /// 1 where it heals, and −1 where it harms.
+    pub hp_sign: i8,
+    /// Steps to the nearest cover, as the crow flies; 255 if that is further or there is none.
+    pub cover_distance: u8,
+    /// One bit for each way of travel that can enter.
+    enter: u8,
+    /// For each way of travel, one bit for each direction that it can go from here.
+    exits: [u8; 3],
+    pub ticks: u32,
+}
+
+impl Board {
+    pub fn new(map: Map, longest_sight: u32) -> Self {
+        let stride = (map.width() as u32 + longest_sight + 2) as i32;
+        let steps =
+            std::array::from_fn(|way| Hex::DIRECTIONS[way % 6].r * stride + Hex::DIRECTIONS[way % 6].q);
+        let ground = vec![Ground::default(); (map.height() + 2) * stride as usize + 4];
+        let mut board = Self { map, stride, steps, ground };
+        for (x, y) in board.map.places().collect::<Vec<_>>() {
+            let (cell, Terrain { cover, ticks, enter, hp, .. }) = (board.at(x, y), board.map.terrain(x, y));
+            board.ground[cell as usize] = Ground {
+                hex: Hex::from_offset(x, y),
+                terrain: Some(board.map.terrain_index(x, y)),
+                cover: *cover as u8,
+                hp_sign: hp.signum() as i8,
+                enter: enter.iter().fold(0, |bits, &travel| bits | 1 << travel as u8),
+                ticks: *ticks,
+                ..Ground::default()
+            };
+        }
+        let to_cover = board.spread(board.cells().filter(|&cell| board.gives_cover(cell)), |_| true);
+        for cell in board.cells().collect::<Vec<_>>() {
+            let exits =
+                |travel| (0..6).map(|way| u8::from(board.admits(board.step(cell, way), travel)) << way).sum();
+            board.ground[cell as usize].exits = Travel::ALL.map(exits);
+            board.ground[cell as usize].cover_distance = to_cover[cell as usize].min(255) as u8;
+        }
+        board
+    }
+
+    /// The number of indices, on the map or not.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.ground.len()
+    }
+
+    /// The cell in a column and row of the map.
+    pub fn at(&self, x: usize, y: usize) -> Cell {
+        (self.offset(Hex::from_offset(x, y)) + self.stride + 2) as Cell
+    }
+
+    /// What moving by `hex` adds to an index.
+    pub fn offset(&self, hex: Hex) -> i32 {
+        hex.r * self.stride + hex.q
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell> + Clone {
+        self.map.places().map(|(x, y)| self.at(x, y))
+    }
+
+    #[inline]
+    pub fn ground(&self, cell: Cell) -> &Ground {
+        &self.ground[cell as usize]
+    }
+
+    #[inline]
+    pub fn terrain(&self, cell: Cell) -> Option<&Terrain> {
+        Some(&self.map.terrains()[usize::from(self.ground.get(cell as usize)?.terrain?)])
+    }
+
+    pub fn gives_cover(&self, cell: Cell) -> bool {
+        self.ground(cell).cover > 0 && self.ground(cell).enter != 0
+    }
+
+    #[inline]
+    pub fn step(&self, cell: Cell, direction: usize) -> Cell {
+        cell.wrapping_add_signed(self.steps[direction])
+    }
+
+    /// The six neighbours, anticlockwise from `facing`.
+    #[inline]
+    pub fn around(&self, cell: Cell, facing: usize) -> [Cell; 6] {
+        let steps = &self.steps[facing..facing + 6];
+        std::array::from_fn(|turn| cell.wrapping_add_signed(steps[turn]))
+    }
+
+    #[inline]
+    pub fn admits(&self, cell: Cell, travel: Travel) -> bool {
+        self.ground(cell).enter >> travel as u8 & 1 == 1
+    }
+
+    /// One bit for each direction that can be entered, counted from `facing`.
+    #[inline]
+    pub fn exits(&self, cell: Cell, travel: Travel, facing: usize) -> u8 {
+        let exits = u32::from(self.ground(cell).exits[travel as usize]);
+        ((exits | exits << 6) >> facing & 0x3F) as u8
+    }
+
+    #[inline]
+    pub fn distance(&self, from: Cell, to: Cell) -> u32 {
+        (self.ground(to).hex - self.ground(from).hex).length()
+    }
+
+    /// The steps from the nearest of `sources` to each index, through cells that are `open`;
+    /// `u32::MAX` where there is no way.
+    pub fn spread(&self, sources: impl IntoIterator<Item = Cell>, open: impl Fn(Cell) -> bool) -> Vec<u32> {
+        let mut steps = vec![u32::MAX; self.size()];
+        let mut queue: std::collections::VecDeque<Cell> = sources.into_iter().collect();
+        queue.iter().for_each(|&cell| steps[cell as usize] = 0);
+        while let Some(cell) = queue.pop_front() {
+            for next in (0..6).map(|direction| self.step(cell, direction)) {
+                if steps[next as usize] == u32::MAX && self.ground(next).terrain.is_some() && open(next) {
+                    steps[next as usize] = steps[cell as usize] + 1;
+                    queue.push_back(next);
+                }
+            }
+        }
+        steps
+    }
+}
+
+#[cfg(test)]
+pub(crate) fn random_board(rng: &mut crate::Rng, most_height: usize, sight: u32) -> Board {
+    let (width, height) = (1 + rng.below(14), 1 + rng.below(most_height));
+    let mut row =
+        |_| format!("'{}',", (0..width).map(|_| b"......,c=#T~%"[rng.below(13)] as char).collect::<String>());
+    let text = format!("[map]\nrows = [{}]", (0..height).map(&mut row).collect::<String>());
+    let file =
+        crate::input::Node::parse(crate::input::Source::new("map", &text, Default::default())).unwrap();
+    Board::new(Map::read(&file).unwrap(), sight)
+}

@@ -1,0 +1,219 @@
+//! Cheapest paths, from a bounded cache of distance fields.
+//!
+//! A field depends only on the map, so what the cache holds never changes a result.
+
+use super::{Board, Cell, Hex, Travel};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+pub(crate) const UNREACHABLE: u32 = u32::MAX;
+
+/// The bytes of fields that are kept for good. Past it, only the most recent few are.
+const BUDGET: usize = 256 << 20;
+const RECENT: usize = 64;
+
+/// On a tall map, a cell's field is first worked out only this many plain steps around it.
+const NEAR_STEPS: u32 = 18;
+
+/// What a path's cost depends on besides the map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Gait {
+    pub travel: Travel,
+    /// The ticks of one move, before the terrain's.
+    pub ticks: u32,
+}
+
+/// Where a path leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Goal {
+    Cell(Cell),
+    /// Any cell of the area with this index.
+    Area(u32),
+}
+
+/// The ticks from each cell to a goal.
+#[derive(Debug)]
+pub(crate) struct Field {
+    first: Cell,
+    ticks: Box<[u32]>,
+}
+
+/// A gait, and a goal's place among that gait's fields.
+type Key = (usize, usize);
+
+#[derive(Debug)]
+pub(crate) struct Paths {
+    gaits: Vec<Gait>,
+    areas: Vec<Vec<Cell>>,
+    /// For each gait: each cell's whole field, each area's, and on a tall map each cell's near field.
+    kept: Vec<Box<[OnceLock<Field>]>>,
+    budget: AtomicUsize,
+    recent: Mutex<VecDeque<(Key, Arc<Field>)>>,
+}
+
+impl Field {
+    #[inline]
+    pub fn ticks_from(&self, cell: Cell) -> u32 {
+        self.ticks.get(cell.wrapping_sub(self.first) as usize).copied().unwrap_or(UNREACHABLE)
+    }
+
+    /// Dijkstra's search outward from the goals, for paths of up to `steps` plain moves' cost.
+    /// A goal itself need not be enterable, so that a walker can head for a flier over a moat.
+    fn new(board: &Board, gait: Gait, goals: &[Cell], steps: Option<u32>) -> Self {
+        let (mut first, mut end, mut limit) = (0, board.size() as Cell, UNREACHABLE - 1);
+        if let (Some(steps), &[goal]) = (steps, goals) {
+            let span = board.offset(Hex { q: 0, r: steps as i32 }) as Cell;
+            (first, end, limit) = (goal.saturating_sub(span), end.min(goal + span + 1), steps * gait.ticks);
+        }
+        let mut ticks = vec![UNREACHABLE; (end - first) as usize];
+        goals.iter().for_each(|&goal| ticks[(goal - first) as usize] = 0);
+        let mut queue: BinaryHeap<_> = goals.iter().map(|&goal| Reverse((0u32, goal))).collect();
+        while let Some(Reverse((so_far, cell))) = queue.pop() {
+            if so_far > ticks[(cell - first) as usize] {
+                continue;
+            }
+            for from in (0..6)
+                .map(|direction| board.step(cell, direction))
+                .filter(|&from| board.admits(from, gait.travel))
+            {
+                let total = so_far.saturating_add(gait.ticks + board.ground(from).ticks);
+                if total <= limit && total < ticks[(from - first) as usize] {
+                    ticks[(from - first) as usize] = total;
+                    queue.push(Reverse((total, from)));
+                }
+            }
+        }
+        Self { first, ticks: ticks.into() }
+    }
+}
+
+impl Paths {
+    pub fn new(board: &Board, gaits: Vec<Gait>, areas: Vec<Vec<Cell>>) -> Self {
+        let tall = board.map.height() > 2 * NEAR_STEPS as usize + 1;
+        let fields = board.size() * (1 + usize::from(tall)) + areas.len();
+        let kept = gaits.iter().map(|_| (0..fields).map(|_| OnceLock::new()).collect()).collect();
+        Self { gaits, areas, kept, budget: AtomicUsize::new(BUDGET), recent: Mutex::default() }
+    }
+
+    /// Calls `read` with a field for `goal` that is exact at `from`, and wherever is no further.
+    #[inline]
+    pub fn with_field<T>(
+        &self,
+        board: &Board,
+        gait: usize,
+        goal: Goal,
+        from: Cell,
+        read: impl Fn(&Field) -> T,
+    ) -> T {
+        let whole = match goal {
+            Goal::Area(area) => board.size() + area as usize,
+            Goal::Cell(cell) => {
+                let near = board.size() + self.areas.len() + cell as usize;
+                if near < self.kept[gait].len() && board.distance(from, cell) <= NEAR_STEPS {
+                    let covering =
+                        |field: &Field| (field.ticks_from(from) != UNREACHABLE).then(|| read(field));
+                    if let Some(answer) = self.with_cached(board, (gait, near), covering) {
+                        return answer;
+                    }
+                }
+                cell as usize
+            }
+        };
+        self.with_cached(board, (gait, whole), read)
+    }
+
+    #[inline]
+    fn with_cached<T>(&self, board: &Board, key: Key, read: impl Fn(&Field) -> T) -> T {
+        let slot = &self.kept[key.0][key.1];
+        let passing = if slot.get().is_some() { None } else { self.work_out(board, key) };
+        read(slot.get().or(passing.as_deref()).expect("a field is kept or handed back"))
+    }
+
+    /// Fills the key's slot if the budget allows, and otherwise hands the field back.
+    #[cold]
+    fn work_out(&self, board: &Board, key @ (gait, place): Key) -> Option<Arc<Field>> {
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, field)) = recent().iter().find(|(known, _)| *known == key) {
+            return Some(field.clone());
+        }
+        let field = match place.checked_sub(board.size()) {
+            None => Field::new(board, self.gaits[gait], &[place as Cell], None),
+            Some(area) if area < self.areas.len() => {
+                Field::new(board, self.gaits[gait], &self.areas[area], None)
+            }
+            Some(near) => {
+                Field::new(board, self.gaits[gait], &[(near - self.areas.len()) as Cell], Some(NEAR_STEPS))
+            }
+        };
+        let spend = |left: usize| left.checked_sub(size_of_val(&*field.ticks));
+        if self.budget.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend).is_ok() {
+            _ = self.kept[gait][place].set(field);
+            return None;
+        }
+        let (field, mut recent) = (Arc::new(field), recent());
+        recent.truncate(RECENT - 1);
+        recent.push_front((key, field.clone()));
+        Some(field)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Seed;
+    use crate::board::random_board;
+
+    /// Bellman and Ford's method on coordinates, which shares nothing with the fields but the terrain.
+    fn cheapest(board: &Board, gait: Gait, goals: &[Cell]) -> Vec<u32> {
+        let cells: Vec<Cell> = board.cells().collect();
+        let touching =
+            |a: usize| (0..cells.len()).filter(|&b| board.distance(cells[a], cells[b]) == 1).collect();
+        let neighbours: Vec<Vec<usize>> = (0..cells.len()).map(touching).collect();
+        let mut ticks: Vec<u32> =
+            cells.iter().map(|cell| if goals.contains(cell) { 0 } else { UNREACHABLE }).collect();
+        for _ in 0..cells.len() {
+            for (index, terrain) in cells.iter().map(|&cell| board.terrain(cell).unwrap()).enumerate() {
+                let onward = neighbours[index].iter().map(|&next| ticks[next]).min().unwrap_or(UNREACHABLE);
+                if terrain.enter.contains(&gait.travel) {
+                    ticks[index] = ticks[index].min(onward.saturating_add(gait.ticks + terrain.ticks));
+                }
+            }
+        }
+        ticks
+    }
+
+    #[test]
+    fn paths_are_cheapest_on_near_and_whole_fields_within_the_budget_or_past_it() {
+        let mut rng = Seed::new(2).rng();
+        for case in 0..60 {
+            let board = random_board(&mut rng, 60, 1);
+            let cells: Vec<Cell> = board.cells().collect();
+            let gait =
+                Gait { travel: [Travel::Walker, Travel::Flier][case % 2], ticks: 1 + rng.below(3) as u32 };
+            let area = [0; 3].map(|_| cells[rng.below(cells.len())]);
+            let paths = Paths::new(&board, vec![gait], vec![area.to_vec()]);
+            if case % 3 == 0 {
+                paths.budget.store(0, Ordering::Relaxed);
+            }
+            for (goal, goals) in [(Goal::Area(0), &area[..]), (Goal::Cell(area[0]), &area[..1])] {
+                let found = cells
+                    .iter()
+                    .map(|&from| paths.with_field(&board, 0, goal, from, |field| field.ticks_from(from)));
+                assert_eq!(found.collect::<Vec<_>>(), cheapest(&board, gait, goals));
+            }
+        }
+    }
+
+    #[test]
+    fn the_cache_is_bounded() {
+        let board = random_board(&mut Seed::new(7).rng(), 36, 1);
+        assert!(board.cells().count() > RECENT + 10);
+        let paths = Paths::new(&board, vec![Gait { travel: Travel::Flier, ticks: 1 }], Vec::new());
+        paths.budget.store(10 * 4 * board.size(), Ordering::Relaxed);
+        board.cells().for_each(|cell| paths.with_field(&board, 0, Goal::Cell(cell), cell, |_| ()));
+        assert_eq!(paths.kept[0].iter().filter(|slot| slot.get().is_some()).count(), 10);
+        assert_eq!(paths.recent.lock().unwrap().len(), RECENT);
+    }
+}

@@ -1,0 +1,217 @@
+//! A combatant's actions: which are legal, and what declaring one starts.
+
+use super::command::OrderKind;
+use super::perceive::Seen;
+use super::rules::Rules;
+use super::state::{BattleState, NONE};
+use crate::board::Cell;
+use crate::board::paths::Goal;
+use crate::combat::SkillKind;
+use crate::{Action, Agent, Mask};
+
+/// The actions of every battle. The bodies' own follow them.
+pub(super) const COMMON: [&str; 21] = [
+    "step_ahead",
+    "step_ahead_left",
+    "step_back_left",
+    "step_back",
+    "step_back_right",
+    "step_ahead_right",
+    "close_in",
+    "retreat",
+    "take_cover",
+    "go_to_objective",
+    "go_to_wounded",
+    "go_to_healer",
+    "follow_order",
+    "charge",
+    "flee",
+    "wait",
+    "drop",
+    "attack_foe",
+    "attack_foe2",
+    "attack_foe3",
+    "attack_foe4",
+];
+pub(super) const CLOSE_IN: Action = 6;
+const RETREAT: Action = 7;
+const TAKE_COVER: Action = 8;
+const GO_TO_OBJECTIVE: Action = 9;
+const GO_TO_WOUNDED: Action = 10;
+const GO_TO_HEALER: Action = 11;
+const FOLLOW_ORDER: Action = 12;
+pub(super) const CHARGE: Action = 13;
+pub(super) const FLEE: Action = 14;
+pub(super) const WAIT: Action = 15;
+pub(super) const DROP: Action = 16;
+pub(super) const ATTACK_FOE: Action = 17;
+
+/// The action whose skill is used, and the combatant or the cell that it is aimed at.
+type Plan = (Action, u32);
+
+const STAND: Plan = (WAIT, 0);
+
+impl Rules {
+    #[inline]
+    pub fn legal(&self, state: &BattleState, agent: Agent) -> Mask {
+        let (unit, percept, kit) = (&state.units[agent], &state.percepts[agent], self.kit(agent));
+        let payable = kit.payable(unit.fighter.fp, unit.ammunition);
+        let reaching = |distance: u8| kit.reaching[usize::from(distance).min(kit.reaching.len() - 1)];
+        let distances = percept.foes.distances();
+        let (sees_foe, can_step) = (distances[0] != u8::MAX, percept.open != 0);
+        let apart = |ally: Option<u8>| {
+            percept.allies.distances().get(ally.map_or(usize::MAX, usize::from)).is_some_and(|&far| far > 1)
+        };
+
+        let moves = (Mask::from_bits(percept.open.into()))
+            .with(CLOSE_IN, distances[0] > 1)
+            .with(RETREAT, sees_foe)
+            .with(TAKE_COVER, (1..u8::MAX).contains(&self.board.ground(unit.cell).cover_distance))
+            .with(GO_TO_OBJECTIVE, true)
+            .with(GO_TO_WOUNDED, apart(percept.wounded))
+            .with(GO_TO_HEALER, apart(percept.healer))
+            .with(CHARGE, sees_foe & (distances[0] > 1))
+            .with(FLEE, sees_foe);
+        let others = Mask::from_bits(u64::MAX << COMMON.len()).without(kit.reaching[0]);
+        let possible = (if can_step { moves } else { Mask::EMPTY } | others | reaching(distances[0]))
+            .with(FOLLOW_ORDER, unit.order.kind != OrderKind::None)
+            .with(WAIT, true)
+            .with(DROP, unit.carrying != NONE);
+        let aim = |mask: Mask, (place, distance)| {
+            mask.with(ATTACK_FOE + place, !(reaching(distance) & payable).is_empty())
+        };
+        distances.into_iter().enumerate().fold(possible & payable, aim)
+    }
+
+    /// Declaring changes only the combatant's own plans, and reads nobody else's, so order does not matter.
+    #[inline]
+    pub fn declare(&self, state: &mut BattleState, agent: Agent, action: Action) {
+        let (used, target) = self.plan(state, agent, action);
+        let (skill, unit) = (&self.kit(agent).skills[used], &mut state.units[agent]);
+        unit.fighter.declare(used as u8, skill, state.now);
+        (unit.target, unit.ammunition) = (target, unit.ammunition.saturating_sub(skill.shots));
+        if used < WAIT {
+            unit.fighter.until += self.board.ground(unit.cell).ticks;
+        }
+    }
+
+    #[inline]
+    fn plan(&self, state: &mut BattleState, agent: Agent, action: Action) -> Plan {
+        let (percept, kit, cell) = (&state.percepts[agent], self.kit(agent), state.units[agent].cell);
+        let place_of =
+            |seen: Option<&Seen>| Goal::Cell(seen.map_or(cell, |seen| state.units[seen.agent()].cell));
+        let ally = |place: Option<u8>| {
+            place_of(place.and_then(|place| percept.allies.list().get(usize::from(place))))
+        };
+        let goal = match action {
+            0..6 => return (action, self.board.step(cell, (self.members[agent].facing + action) % 6)),
+            RETREAT | FLEE => return self.step_away(state, agent).map_or(STAND, |cell| (action, cell)),
+            FOLLOW_ORDER => return self.follow_order(state, agent),
+            CLOSE_IN if percept.foes.list().is_empty() => Goal::Cell(self.search_goal(state, agent)),
+            CLOSE_IN | CHARGE => place_of(percept.foes.list().first()),
+            TAKE_COVER => Goal::Area(self.zones.len() as u32),
+            GO_TO_OBJECTIVE => percept.objective.0,
+            GO_TO_WOUNDED => ally(percept.wounded),
+            GO_TO_HEALER => ally(percept.healer),
+            WAIT | DROP => return (action, 0),
+            _ if action < COMMON.len() => {
+                let foe = percept.foes.list().get(action - ATTACK_FOE);
+                return foe
+                    .and_then(|foe| self.best_attack(state, agent, foe.agent(), foe.distance.into(), 1))
+                    .unwrap_or(STAND);
+            }
+            _ => {
+                let skill = &kit.skills[action];
+                let target = match skill.kind {
+                    SkillKind::Attack => self.weakest_foe(state, agent, skill.range).map(Seen::agent),
+                    SkillKind::Heal => Some(self.most_wounded(state, agent, skill.range)),
+                    _ => Some(agent),
+                };
+                return target.map_or(STAND, |target| (action, target as u32));
+            }
+        };
+        self.go(state, agent, action, goal)
+    }
+
+    /// One step toward `goal`, or a pause if there is none to take.
+    #[inline]
+    fn go(&self, state: &mut BattleState, agent: Agent, action: Action, goal: Goal) -> Plan {
+        let step = self.step_toward(state, agent, usize::from(action == CHARGE), goal);
+        if step.is_none() && goal == Goal::Cell(self.search_goal(state, agent)) {
+            self.give_up_search_goal(state, agent);
+        }
+        step.map_or(STAND, |cell| (action, cell))
+    }
+
+    /// Of the foes that it tracks within `range`, the one with least hp; of equals, the nearest.
+    #[inline]
+    fn weakest_foe<'a>(&self, state: &'a BattleState, agent: Agent, range: u32) -> Option<&'a Seen> {
+        let in_range =
+            state.percepts[agent].foes.list().iter().filter(|foe| u32::from(foe.distance) <= range);
+        in_range.min_by_key(|foe| state.units[foe.agent()].fighter.hp)
+    }
+
+    /// Of itself and the allies that it tracks within `range`, the one with the least share of its hp.
+    fn most_wounded(&self, state: &BattleState, agent: Agent, range: u32) -> Agent {
+        let allies =
+            state.percepts[agent].allies.list().iter().filter(|ally| u32::from(ally.distance) <= range);
+        [agent]
+            .into_iter()
+            .chain(allies.map(Seen::agent))
+            .min_by_key(|&ally| state.units[ally].hp_percent)
+            .unwrap_or(agent)
+    }
+
+    /// The most damaging attack that it can pay for, of those that reach `distance` and `least_range`.
+    #[inline]
+    fn best_attack(
+        &self,
+        state: &BattleState,
+        agent: Agent,
+        foe: Agent,
+        distance: u32,
+        least_range: u32,
+    ) -> Option<Plan> {
+        let (unit, kit) = (&state.units[agent], self.kit(agent));
+        let usable =
+            kit.payable(unit.fighter.fp, unit.ammunition) & kit.reaching[distance.max(least_range) as usize];
+        kit.attacks.iter().find(|&&attack| usable.contains(attack)).map(|&attack| (attack, foe as u32))
+    }
+
+    fn follow_order(&self, state: &mut BattleState, agent: Agent) -> Plan {
+        let (unit, kit) = (&state.units[agent], self.kit(agent));
+        let (order, cell) = (unit.order, unit.cell);
+        let least_range = if order.kind == OrderKind::ShootEnemy { 2 } else { 1 };
+        let prey = match order.kind {
+            OrderKind::AttackEnemy | OrderKind::ShootEnemy => {
+                let distance =
+                    self.sees_combatant(state, agent, order.enemy.into()).filter(|&far| far <= kit.reach);
+                distance.map(|distance| (order.enemy.into(), distance))
+            }
+            OrderKind::Reach | OrderKind::None => None,
+            _ => self.weakest_foe(state, agent, kit.reach).map(|foe| (foe.agent(), foe.distance.into())),
+        };
+        // With a foe in reach and nothing to strike with, it gets ready to.
+        let payable = kit.payable(unit.fighter.fp, unit.ammunition);
+        let reload = (payable & kit.reloads).iter().next().filter(|_| prey.is_none() || unit.ammunition == 0);
+        let prepare = (reload.unwrap_or(kit.rest), agent as u32);
+        if let Some((foe, distance)) = prey {
+            return self.best_attack(state, agent, foe, distance, least_range).unwrap_or(prepare);
+        }
+        let nearest: Option<Cell> =
+            state.percepts[agent].foes.list().first().map(|foe| state.units[foe.agent()].cell);
+        let goal = nearest
+            .filter(|_| order.kind == OrderKind::AttackArea && self.board.distance(cell, order.cell) <= 4);
+        if order.kind == OrderKind::Defend && self.board.distance(cell, order.cell) <= 1 {
+            return if reload.is_some() || unit.fighter.fp < kit.body.fp { prepare } else { STAND };
+        }
+        self.go(state, agent, FOLLOW_ORDER, Goal::Cell(goal.unwrap_or(order.cell)))
+    }
+
+    /// The distance to another combatant, if it is on the board and in sight.
+    #[inline]
+    pub fn sees_combatant(&self, state: &BattleState, agent: Agent, other: Agent) -> Option<u32> {
+        let other = state.units.get(other).filter(|other| other.on_board)?;
+        self.eye(agent).sees(state.units[agent].cell, other.cell)
+    }
+}

@@ -1,0 +1,230 @@
+//! Squads, commanders, and how an order travels.
+
+use super::rules::Rules;
+use super::state::{BattleState, NONE};
+use crate::board::Cell;
+use crate::combat::fighter::NEVER;
+use crate::{Agent, Chance, Event, Sink};
+
+/// An order from further than this may arrive altered: 2% for each further cell, up to half.
+const CLEAR_DISTANCE: u32 = 15;
+/// How many cells an altered order's place is off by.
+const ALTERED_STEPS: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum OrderKind {
+    #[default]
+    None,
+    AttackArea,
+    AttackEnemy,
+    ShootEnemy,
+    Defend,
+    Take,
+    Reach,
+}
+
+pub(super) const ORDER_NAMES: [&str; 7] =
+    ["none", "attack_area", "attack_enemy", "shoot_enemy", "defend", "take", "reach"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Order {
+    pub kind: OrderKind,
+    /// The place, or where the enemy was last known to be.
+    pub cell: Cell,
+    pub enemy: u16,
+}
+
+impl Default for Order {
+    fn default() -> Self {
+        Self { kind: OrderKind::None, cell: 0, enemy: NONE }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SquadState {
+    /// Nobody while the squad regroups, or when it is empty.
+    pub commander: Option<Agent>,
+    pub size: u32,
+    /// The last order that its leader sent.
+    pub sent: Order,
+    /// With a commander, when that order arrives; without one, when the regrouping ends.
+    pub due: u32,
+}
+
+impl Default for SquadState {
+    fn default() -> Self {
+        Self { commander: None, size: 0, sent: Order::default(), due: NEVER }
+    }
+}
+
+impl SquadState {
+    pub fn enlist(&mut self, agent: Agent) {
+        if self.size == 0 {
+            (self.commander, self.due) = (Some(agent), NEVER);
+        }
+        self.size += 1;
+    }
+}
+
+/// The ticks that an order takes to cover `distance`, to or from a commander.
+pub(super) fn delay(distance: u32, leadership: u32) -> u32 {
+    distance * (120 - leadership) / 200
+}
+
+impl Rules {
+    /// The living members of a squad, in the order of the chain of command.
+    pub fn squad_members(&self, state: &BattleState, squad: usize) -> impl Iterator<Item = Agent> {
+        let all = self.factions[self.squads[squad].faction].members.clone();
+        all.filter(move |&agent| {
+            state.units[agent].on_board && usize::from(state.units[agent].squad) == squad
+        })
+    }
+
+    pub fn send(&self, state: &mut BattleState, squad: usize, order: Order) {
+        let Some(commander) = state.squads[squad].commander else { return };
+        let due = state.now
+            + 1
+            + delay(self.distance_from_post(state, commander), self.members[commander].leadership);
+        (state.squads[squad].sent, state.squads[squad].due) = (order, due);
+    }
+
+    pub fn distance_from_post(&self, state: &BattleState, agent: Agent) -> u32 {
+        self.board.distance(self.factions[self.members[agent].faction].post, state.units[agent].cell)
+    }
+
+    pub fn next_command_tick(&self, state: &BattleState) -> u32 {
+        state
+            .squads
+            .iter()
+            .map(|squad| squad.due)
+            .chain(state.leaders.iter().map(|leader| leader.wakes))
+            .fold(NEVER, u32::min)
+    }
+
+    /// Delivers the orders that are due, and ends regroupings.
+    #[inline]
+    pub fn run_command<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut BattleState,
+        chance: &mut C,
+        sink: &mut S,
+    ) {
+        for squad in 0..state.squads.len() {
+            if state.squads[squad].due <= state.now {
+                state.squads[squad].due = NEVER;
+                if let Some(commander) = state.squads[squad].commander {
+                    self.deliver(state, squad, commander, chance, sink);
+                } else {
+                    let next = self.squad_members(state, squad).next();
+                    state.squads[squad].commander =
+                        next.inspect(|&agent| sink.record(state.now, Event::Promoted { agent }));
+                }
+            }
+        }
+    }
+
+    fn deliver<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut BattleState,
+        squad: usize,
+        agent: Agent,
+        chance: &mut C,
+        sink: &mut S,
+    ) {
+        let (member, mut order, [ignoring, altering, direction]) =
+            (&self.members[agent], state.squads[squad].sent, chance.roll().dice());
+        let too_far = self.distance_from_post(state, agent).saturating_sub(CLEAR_DISTANCE);
+        let ignored = chance.happens(ignoring, 100u32.saturating_sub(2 * member.leadership), 100);
+        let altered =
+            !ignored && order.kind != OrderKind::None && chance.happens(altering, (2 * too_far).min(50), 100);
+        sink.record(state.now, Event::Ordered { agent, altered, ignored });
+        if ignored {
+            return;
+        }
+        if altered {
+            let direction = (member.facing + chance.pick(direction, 6) as usize) % 6;
+            let astray = std::iter::successors(Some(order.cell), |&cell| {
+                Some(self.board.step(cell, direction))
+                    .filter(|&next| self.board.admits(next, self.kit(agent).body.travel))
+            });
+            let kind = if order.enemy == NONE { order.kind } else { OrderKind::AttackArea };
+            order = Order {
+                kind,
+                cell: self.landmark(astray.take(ALTERED_STEPS + 1).last().unwrap_or(order.cell)),
+                enemy: NONE,
+            };
+        }
+        let from = state.units[agent].cell;
+        for other in self.factions[member.faction].members.clone() {
+            let able = order.kind != OrderKind::ShootEnemy || self.kit(other).reach > 1;
+            if able && usize::from(state.units[other].squad) == squad {
+                Self::receive_relay(state, other);
+                let ticks = delay(self.board.distance(from, state.units[other].cell), member.leadership);
+                state.units[other].relayed = (order, state.now + ticks);
+            }
+        }
+    }
+
+    #[inline]
+    fn receive_relay(state: &mut BattleState, agent: Agent) {
+        let unit = &mut state.units[agent];
+        if unit.relayed.1 <= state.now {
+            (unit.order, unit.relayed.1) = (unit.relayed.0, NEVER);
+        }
+    }
+
+    /// Takes in an order that has arrived, keeps track of its enemy, and drops one that is done.
+    #[inline]
+    pub fn update_order(&self, state: &mut BattleState, agent: Agent) {
+        Self::receive_relay(state, agent);
+        let (order, cell) = (state.units[agent].order, state.units[agent].cell);
+        if matches!(order.kind, OrderKind::None | OrderKind::Defend) {
+            return;
+        }
+        let hunting = order.kind == OrderKind::AttackArea && !state.percepts[agent].foes.list().is_empty();
+        if self.sees_combatant(state, agent, order.enemy.into()).is_some() {
+            state.units[agent].order.cell = state.units[usize::from(order.enemy)].cell;
+        } else if !hunting && self.board.distance(cell, order.cell) <= 1 {
+            state.units[agent].order = Order::default();
+        }
+    }
+
+    /// A combatant has died or fled. Its own leader knows, and so do those who saw it and their leaders.
+    pub fn note_loss(&self, state: &mut BattleState, lost: Agent) {
+        let (cell, squad) = (state.units[lost].cell, &mut state.squads[usize::from(state.units[lost].squad)]);
+        squad.size -= 1;
+        if squad.commander == Some(lost) {
+            (squad.commander, squad.due) = (None, state.now + self.settings.regroup);
+            squad.sent = Order::default();
+        }
+        state.leaders[self.members[lost].faction].living -= 1;
+        for (agent, member) in self.members.iter().enumerate() {
+            let unit = &mut state.units[agent];
+            if unit.on_board
+                && self.factions[member.faction].has_leader
+                && self.eyes[member.eye].sees(unit.cell, cell).is_some()
+            {
+                for order in [&mut unit.order, &mut unit.relayed.0]
+                    .into_iter()
+                    .filter(|order| usize::from(order.enemy) == lost)
+                {
+                    *order = Order::default();
+                }
+                state.leaders[member.faction].forget(lost);
+            }
+        }
+    }
+
+    /// On a large map orders name places by landmarks, so that few whole distance fields are needed.
+    pub fn landmark(&self, cell: Cell) -> Cell {
+        const LARGE: usize = 64 * 64;
+        const SPACING: usize = 8;
+        let (map, (x, y)) = (&self.board.map, self.board.ground(cell).hex.to_offset());
+        if map.width() * map.height() <= LARGE {
+            return cell;
+        }
+        let middle =
+            |along: i32, length: usize| (along as usize / SPACING * SPACING + SPACING / 2).min(length - 1);
+        self.board.at(middle(x, map.width()), middle(y, map.height()))
+    }
+}

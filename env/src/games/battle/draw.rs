@@ -1,0 +1,47 @@
+//! A battle as text.
+
+use super::command::{ORDER_NAMES, OrderKind};
+use super::rules::Rules;
+use super::state::{BattleState, ItemPlace, NONE};
+use crate::Agent;
+
+impl Rules {
+    /// The board, then a line for each combatant on it. `F` is a flag and `*` is food.
+    pub fn draw(&self, state: &BattleState) -> String {
+        let mut text = self.board.map.draw(|x, y| {
+            let cell = self.board.at(x, y);
+            let item = state.items.iter().position(|place| *place == ItemPlace::Lying(cell));
+            match state.occupants[cell as usize] {
+                NONE => item.map(|item| if self.items[item].score.is_some() { "*" } else { "F" }.to_owned()),
+                agent => Some(self.label(agent.into())),
+            }
+        });
+        for (agent, unit) in state.units.iter().enumerate().filter(|(_, unit)| unit.on_board) {
+            let (kit, fighter) = (self.kit(agent), &unit.fighter);
+            let doing = fighter.describe(&kit.skills[usize::from(fighter.skill)], state.now);
+            let (label, name, body) = (self.label(agent), &self.spec.agents[agent].name, &kit.body);
+            text += &format!(
+                "{label:<3} {name} {}/{} hp, {}/{} fp{doing}",
+                fighter.hp, body.hp, fighter.fp, body.fp
+            );
+            if let Some(flag) = self.items.get(usize::from(unit.carrying)) {
+                text += &format!(", carrying {}", flag.name);
+            }
+            if unit.order.kind != OrderKind::None {
+                text += &format!(", ordered to {}", ORDER_NAMES[unit.order.kind as usize]);
+            }
+            text.push('\n');
+        }
+        text
+    }
+
+    /// A letter for the faction, and the last two digits of the place in its chain of command.
+    fn label(&self, agent: Agent) -> String {
+        let faction = self.members[agent].faction;
+        format!(
+            "{}{}",
+            char::from(b'A' + faction as u8),
+            (agent - self.factions[faction].members.start + 1) % 100
+        )
+    }
+}

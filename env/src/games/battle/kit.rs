@@ -1,0 +1,119 @@
+//! A body, with what a battle looks up about it.
+
+use super::actions::{self, ATTACK_FOE, CHARGE, DROP, FLEE, WAIT};
+use super::perceive::FOES;
+use crate::board::sight::MOST_SIGHT;
+use crate::combat::{Body, Skill, SkillKind};
+use crate::{Action, Mask, Role};
+
+/// The ticks of a step for a body that names no move.
+const PLAIN_WALK_TICKS: u32 = 2;
+
+#[derive(Debug)]
+pub(super) struct Kit {
+    pub body: Body,
+    /// The skill behind each of the game's actions. The moves have the walk, or for a charge and a flight the run.
+    pub skills: Vec<Skill>,
+    /// The actions that each number of fp pays for.
+    pub affordable: Vec<Mask>,
+    /// The attacks that reach each distance.
+    pub reaching: [Mask; MOST_SIGHT as usize + 2],
+    /// Its attacks, the most damaging for their time first.
+    pub attacks: Vec<Action>,
+    pub reloads: Mask,
+    /// The rest that costs nothing.
+    pub rest: Action,
+    /// The indices of the gaits for its walk and its run.
+    pub gaits: [usize; 2],
+    /// The longest range of its attacks, and of its heals.
+    pub reach: u32,
+    pub heal_reach: u32,
+    /// The damage of its best attack, before armour.
+    pub damage: u32,
+}
+
+impl Kit {
+    /// The cheapest move, and the quickest.
+    pub fn moves(body: &Body) -> [Skill; 2] {
+        let moves = || body.skills.iter().filter(|skill| skill.kind == SkillKind::Move);
+        let plain = Skill {
+            name: "walk".to_owned(),
+            kind: SkillKind::Move,
+            ticks: PLAIN_WALK_TICKS,
+            ..Skill::default()
+        };
+        [
+            moves().min_by_key(|skill| (skill.cost, skill.ticks)),
+            moves().min_by_key(|skill| (skill.ticks, skill.cost)),
+        ]
+        .map(|skill| skill.unwrap_or(&plain).clone())
+    }
+
+    pub fn new(body: Body, role: &Role, gaits: [usize; 2]) -> Self {
+        let [walk, run] = Self::moves(&body);
+        let pause =
+            |name: &str| Skill { name: name.to_owned(), kind: SkillKind::Move, ticks: 1, ..Skill::default() };
+        let skill_for = |action: Action| match action {
+            _ if body.skills.is_empty() => None,
+            CHARGE | FLEE => (run != walk).then(|| run.clone()),
+            WAIT | DROP => Some(pause(&role.actions[action])),
+            _ if action < WAIT => Some(walk.clone()),
+            _ if action < actions::COMMON.len() => None,
+            _ => body
+                .skills
+                .iter()
+                .find(|skill| skill.kind != SkillKind::Move && skill.name == role.actions[action])
+                .cloned(),
+        };
+        let own: Mask = (0..role.actions.len()).filter(|&action| skill_for(action).is_some()).collect();
+        let skills: Vec<Skill> =
+            (0..role.actions.len()).map(|action| skill_for(action).unwrap_or_default()).collect();
+        let those = |test: &dyn Fn(&Skill) -> bool| {
+            own.iter().filter(|&action| test(&skills[action])).collect::<Mask>()
+        };
+        let longest = |kind| {
+            those(&|skill| skill.kind == kind).iter().map(|action| skills[action].range).max().unwrap_or(0)
+        };
+
+        let mut attacks: Vec<Action> = those(&|skill| skill.kind == SkillKind::Attack).iter().collect();
+        let rate = |action: &Action| body.damage_rate(&skills[*action], &body);
+        attacks.sort_by(|a, b| rate(b).total_cmp(&rate(a)));
+        let dearest = skills.iter().map(|skill| skill.cost).max().unwrap_or(0).max(1);
+        Self {
+            affordable: (0..=dearest).map(|fp| those(&|skill| skill.affordable(fp))).collect(),
+            reaching: std::array::from_fn(|far| {
+                those(&|skill| skill.kind == SkillKind::Attack && skill.range as usize >= far)
+            }),
+            reloads: those(&|skill| skill.kind == SkillKind::Reload),
+            rest: those(&|skill| skill.kind == SkillKind::Rest && skill.cost == 0)
+                .iter()
+                .next()
+                .unwrap_or(WAIT),
+            gaits,
+            reach: longest(SkillKind::Attack),
+            heal_reach: longest(SkillKind::Heal),
+            damage: attacks.first().map_or(0, |&action| body.attack + skills[action].attack.power),
+            attacks,
+            skills,
+            body,
+        }
+    }
+
+    /// The actions that `fp` and `ammunition` pay for.
+    #[inline]
+    pub fn payable(&self, fp: u32, ammunition: u32) -> Mask {
+        let affordable = self.affordable[(fp as usize).min(self.affordable.len() - 1)];
+        if ammunition == self.body.ammunition {
+            return affordable.without(self.reloads);
+        }
+        let unloaded =
+            |mask: Mask, &action: &Action| mask.with(action, self.skills[action].shots > ammunition);
+        affordable.without(self.attacks.iter().fold(Mask::EMPTY, unloaded))
+    }
+
+    /// The actions that can ever be legal.
+    pub fn offered(&self) -> Mask {
+        let aimed = (ATTACK_FOE..ATTACK_FOE + FOES).filter(|_| !self.attacks.is_empty()).collect();
+        self.affordable[self.affordable.len() - 1] | aimed
+    }
+}

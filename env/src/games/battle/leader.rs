@@ -1,0 +1,291 @@
+//! Leaders: agents with no body, who decide for one squad at a time.
+
+use super::command::{ORDER_NAMES, Order, OrderKind};
+use super::rules::{Faction, Rules};
+use super::state::{BattleState, NONE};
+use crate::board::Cell;
+use crate::combat::fighter::NEVER;
+use crate::{Action, Agent, Axis, Mask, Role, Sense, SenseKind};
+
+/// How many known foes a leader can name in an order: those nearest the squad's commander.
+const TARGETS: usize = 3;
+/// The ticks for which a member's report of a foe counts.
+const MEMORY: u32 = 12;
+
+const ENEMY_ORDERS: [OrderKind; 3] = [OrderKind::AttackArea, OrderKind::AttackEnemy, OrderKind::ShootEnemy];
+const PLACE_ORDERS: [OrderKind; 3] = [OrderKind::Defend, OrderKind::Take, OrderKind::Reach];
+const PLACES: [&str; 4] = ["here", "objective", "post", "other_squad"];
+
+const KEEP: Action = 0;
+const DISMISS: Action = 1;
+const REINFORCE: Action = 2;
+const FIRST_ENEMY_ORDER: Action = 3;
+const FIRST_PLACE_ORDER: Action = FIRST_ENEMY_ORDER + ENEMY_ORDERS.len() * TARGETS;
+
+const SQUAD_SENSES: usize = 14;
+const TARGET_SENSES: usize = 5;
+
+#[derive(Clone, Debug)]
+pub(super) struct LeaderState {
+    /// The faction's combatants on the board.
+    pub living: u32,
+    pub wakes: u32,
+    pub legal: Mask,
+    pub senses: [i32; SQUAD_SENSES + TARGETS * TARGET_SENSES],
+    /// The squad that it is deciding for.
+    squad: usize,
+    /// The largest of the other squads.
+    other: Option<usize>,
+    targets: [u16; TARGETS],
+    /// The latest report of each combatant.
+    reports: Vec<Report>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Report {
+    /// The first tick at which it no longer counts.
+    expires: u32,
+    cell: Cell,
+    hp: u32,
+}
+
+impl LeaderState {
+    pub fn new(combatants: usize) -> Self {
+        let (senses, reports) = ([0; _], vec![Report::default(); combatants]);
+        Self {
+            living: 0,
+            wakes: NEVER,
+            legal: Mask::EMPTY,
+            senses,
+            squad: 0,
+            other: None,
+            targets: [NONE; TARGETS],
+            reports,
+        }
+    }
+
+    pub fn reset(&mut self, faction: &Faction) {
+        self.reports.fill(Report::default());
+        (self.living, self.squad) = (faction.members.len() as u32, faction.squads.end - 1);
+        self.wakes = if faction.has_leader { 0 } else { NEVER };
+    }
+
+    pub fn forget(&mut self, foe: Agent) {
+        self.reports[foe].expires = 0;
+    }
+}
+
+/// The leader's senses and actions, in the order that [`Rules::brief`] and [`Rules::lead`] use.
+pub(super) fn role(combatants: usize, most_hp: u32, widest: u32) -> Role {
+    let [count, hp, far, percent] =
+        [combatants as u32, most_hp, widest, 100].map(|most| SenseKind::Whole(0, most as i32));
+    let sense = |name: &str, kind: &SenseKind, about: &str| Sense::new(name, kind.clone(), about);
+    let mut senses = vec![
+        sense("living", &count, "the faction's combatants on the board"),
+        sense("foes_known", &count, "foes that its members have lately reported"),
+        sense("squad.size", &count, "the members of the squad that it is deciding for"),
+        sense("squad.hp_percent", &percent, "their mean share of hp"),
+        sense("squad.ranged", &count, "how many of them have a ranged attack"),
+        sense("squad.engaged", &count, "how many of them have a foe in sight"),
+        sense("squad.leadership", &percent, "its commander's leadership"),
+        sense(
+            "squad.order",
+            &SenseKind::Category(ORDER_NAMES.map(str::to_owned).to_vec()),
+            "the last order sent to it",
+        ),
+        sense("squad.order_distance", &far, "from its commander to that order's place"),
+        sense("objective.distance", &far, "from its commander to the objective"),
+        sense("post.distance", &far, "from its commander to the leader's post"),
+        sense("other_squad.size", &count, "the members of the largest other squad"),
+        sense("other_squad.distance", &far, "from its commander to that squad's first member"),
+        sense("other_squad.engaged", &count, "how many of that squad have a foe in sight"),
+    ];
+    let number = |place: usize| if place == 0 { String::new() } else { (place + 1).to_string() };
+    for target in (0..TARGETS).map(|place| format!("target{}", number(place))) {
+        senses.extend([
+            sense(
+                &format!("{target}.known"),
+                &SenseKind::Flag,
+                "there is such a foe; they are ranked nearest the commander first",
+            ),
+            sense(&format!("{target}.distance"), &far, "from the commander to where it was reported"),
+            sense(&format!("{target}.hp"), &hp, "its reported hp"),
+            sense(&format!("{target}.reach"), &far, "the range of its longest attack"),
+            sense(&format!("{target}.company"), &count, "other known foes within three cells of it"),
+        ]);
+    }
+    let mut actions = ["keep", "dismiss", "reinforce"].map(str::to_owned).to_vec();
+    for order in ENEMY_ORDERS.map(|kind| ORDER_NAMES[kind as usize]) {
+        actions.extend((0..TARGETS).map(|place| format!("{order}{}", number(place))));
+    }
+    for order in PLACE_ORDERS.map(|kind| ORDER_NAMES[kind as usize]) {
+        actions.extend(PLACES.map(|place| format!("{order}_{place}")));
+    }
+    let mut role = Role::new("leader", senses, actions);
+    role.table = vec![
+        Axis::edges("squad.engaged", [1.0]),
+        Axis::edges("squad.hp_percent", [50.0]),
+        Axis::edges("other_squad.distance", [1.0, 5.0]),
+        Axis::edges("target.distance", [1.0, 4.0, 8.0]),
+    ];
+    "captain".clone_into(&mut role.default_mind);
+    role
+}
+
+impl Rules {
+    /// A member tells its leader of the foes that it tracks.
+    #[inline]
+    pub fn report(&self, state: &mut BattleState, agent: Agent) {
+        let reports = &mut state.leaders[self.members[agent].faction].reports;
+        for foe in state.percepts[agent].foes.list() {
+            let unit = &state.units[foe.agent()];
+            reports[foe.agent()] =
+                Report { expires: state.now + MEMORY, cell: unit.cell, hp: unit.fighter.hp };
+        }
+    }
+
+    /// Lists as due each leader whose time has come, and who has a squad that can take an order.
+    #[inline]
+    pub fn wake_leaders(&self, state: &mut BattleState) {
+        for agent in self.members.len()..self.spec.agents.len() {
+            let faction = self.spec.agents[agent].faction;
+            let (leader, squads) = (&mut state.leaders[faction], &self.factions[faction].squads);
+            if leader.wakes > state.now {
+                continue;
+            }
+            leader.wakes = state.now + (self.settings.order_period / squads.len() as u32).max(1);
+            let mut in_turn = (leader.squad + 1..squads.end).chain(squads.start..=leader.squad);
+            if let Some(squad) = in_turn
+                .find(|&squad| state.squads[squad].commander.is_some() && state.squads[squad].due == NEVER)
+            {
+                self.brief(state, faction, squad);
+                state.due.push(agent);
+            }
+        }
+    }
+
+    pub fn brief_on_any_squad(&self, state: &mut BattleState, faction: usize) {
+        let squad = self.factions[faction].squads.clone().find(|&squad| state.squads[squad].size > 0);
+        squad.into_iter().for_each(|squad| self.brief(state, faction, squad));
+    }
+
+    /// A squad's commander, or while it regroups its first member.
+    fn head(&self, state: &BattleState, squad: usize) -> Agent {
+        state.squads[squad]
+            .commander
+            .or_else(|| self.squad_members(state, squad).next())
+            .expect("the squad is not empty")
+    }
+
+    /// Works out a leader's senses and mask for one squad.
+    fn brief(&self, state: &mut BattleState, faction: usize, squad: usize) {
+        let (head, reports) = (self.head(state, squad), &state.leaders[faction].reports);
+        let far = |cell: Cell| self.board.distance(state.units[head].cell, cell) as i32;
+        let others = self.factions[faction]
+            .squads
+            .clone()
+            .filter(|&other| other != squad && state.squads[other].size > 0);
+        let other = others.rev().max_by_key(|&other| state.squads[other].size);
+
+        let known = || reports.iter().enumerate().filter(|(_, report)| report.expires > state.now);
+        let (mut nearest, mut foes_known) = ([(i32::MAX, NONE); TARGETS], 0);
+        for (foe, report) in known() {
+            foes_known += 1;
+            nearest.iter_mut().fold((far(report.cell), foe as u16), |carried, kept| {
+                std::mem::replace(kept, carried.min(*kept)).max(carried)
+            });
+        }
+        let (mut hp_percent, mut ranged, mut engaged, mut other_engaged) = (0, 0, 0, 0);
+        for agent in self.factions[faction].members.clone().filter(|&agent| state.units[agent].on_board) {
+            let (unit, sees_foe) =
+                (&state.units[agent], i32::from(!state.percepts[agent].foes.list().is_empty()));
+            if usize::from(unit.squad) == squad {
+                hp_percent += i32::from(unit.hp_percent);
+                ranged += i32::from(self.kit(agent).reach > 1);
+                engaged += sees_foe;
+            }
+            other_engaged += sees_foe * i32::from(Some(unit.squad.into()) == other);
+        }
+
+        let (own, mut senses) = (&state.squads[squad], [0; _]);
+        let other_size = other.map_or(0, |other| state.squads[other].size);
+        let about_squad: [i32; SQUAD_SENSES] = [
+            state.leaders[faction].living as i32,
+            foes_known,
+            own.size as i32,
+            hp_percent / own.size as i32,
+            ranged,
+            engaged,
+            self.members[head].leadership as i32,
+            own.sent.kind as i32,
+            if own.sent.kind == OrderKind::None { 0 } else { far(own.sent.cell) },
+            far(self.objective_of(state, head).1),
+            far(self.factions[faction].post),
+            other_size as i32,
+            other.map_or(0, |other| far(state.units[self.head(state, other)].cell)),
+            other_engaged,
+        ];
+        senses[..SQUAD_SENSES].copy_from_slice(&about_squad);
+        let mut legal = Mask::EMPTY
+            .with(KEEP, true)
+            .with(DISMISS, own.sent.kind != OrderKind::None)
+            .with(REINFORCE, other_size > 1);
+        for (place, &(distance, foe)) in nearest.iter().enumerate().filter(|(_, (_, foe))| *foe != NONE) {
+            let report = reports[usize::from(foe)];
+            let company =
+                known().filter(|(_, near)| self.board.distance(near.cell, report.cell) <= 3).count() - 1;
+            let about_target =
+                [1, distance, report.hp as i32, self.kit(foe.into()).reach as i32, company as i32];
+            senses[SQUAD_SENSES + place * TARGET_SENSES..][..TARGET_SENSES].copy_from_slice(&about_target);
+            for (index, kind) in ENEMY_ORDERS.into_iter().enumerate() {
+                legal = legal.with(
+                    FIRST_ENEMY_ORDER + index * TARGETS + place,
+                    kind != OrderKind::ShootEnemy || ranged > 0,
+                );
+            }
+        }
+        for index in 0..PLACE_ORDERS.len() * PLACES.len() {
+            legal = legal.with(FIRST_PLACE_ORDER + index, index % PLACES.len() != 3 || other.is_some());
+        }
+        let leader = &mut state.leaders[faction];
+        (leader.squad, leader.other, leader.targets, leader.senses, leader.legal) =
+            (squad, other, nearest.map(|(_, foe)| foe), senses, legal);
+    }
+
+    /// Carries out a leader's action.
+    pub fn lead(&self, state: &mut BattleState, faction: usize, action: Action) {
+        let LeaderState { squad, other, targets, ref reports, .. } = state.leaders[faction];
+        let (kind, cell, enemy) = match action {
+            KEEP => return,
+            DISMISS => return self.send(state, squad, Order::default()),
+            REINFORCE => return other.into_iter().for_each(|other| self.transfer(state, other, squad)),
+            FIRST_ENEMY_ORDER..FIRST_PLACE_ORDER => {
+                let (kind, foe) = (
+                    ENEMY_ORDERS[(action - FIRST_ENEMY_ORDER) / TARGETS],
+                    targets[(action - FIRST_ENEMY_ORDER) % TARGETS],
+                );
+                (kind, reports[usize::from(foe)].cell, if kind == OrderKind::AttackArea { NONE } else { foe })
+            }
+            _ => {
+                let (index, head) = (action - FIRST_PLACE_ORDER, self.head(state, squad));
+                let cell = match index % PLACES.len() {
+                    0 => state.units[head].cell,
+                    1 => self.objective_of(state, head).1,
+                    2 => self.factions[faction].post,
+                    _ => state.units[self.head(state, other.unwrap_or(squad))].cell,
+                };
+                (PLACE_ORDERS[index / PLACES.len()], cell, NONE)
+            }
+        };
+        self.send(state, squad, Order { kind, cell: self.landmark(cell), enemy });
+    }
+
+    /// Moves the last in one squad's chain of command to another squad, which it commands if it ranks first there.
+    fn transfer(&self, state: &mut BattleState, from: usize, to: usize) {
+        let Some(agent) = self.squad_members(state, from).last() else { return };
+        state.units[agent].squad = to as u16;
+        state.squads[from].size -= 1;
+        state.squads[to].size += 1;
+        state.squads[to].commander = state.squads[to].commander.map(|commander| commander.min(agent));
+    }
+}

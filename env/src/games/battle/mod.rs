@@ -1,0 +1,161 @@
+//! Faction battles on a hex board.
+//!
+//! [`Rules`] is a scenario, compiled into tables. Its methods are the rules, a topic to a file.
+
+mod actions;
+mod command;
+mod defaults;
+mod draw;
+mod global;
+mod kit;
+mod leader;
+mod movement;
+mod objective;
+mod perceive;
+mod rules;
+mod scenario;
+mod senses;
+mod start;
+mod state;
+#[cfg(test)]
+mod tests;
+mod tick;
+
+pub use state::BattleState;
+
+use crate::board::Map;
+use crate::input::{Node, Result};
+use crate::{Action, Agent, Chance, Event, Game, Mask, Sink, Spec, Turn};
+use rules::Rules;
+use std::sync::Arc;
+
+const VERSION: u32 = 1;
+
+/// Factions fight on a hex board, as a scenario file lays out. Clones share their tables.
+///
+/// The agents are every combatant, faction by faction, and then the leaders.
+#[derive(Clone, Debug)]
+pub struct Battle(Arc<Rules>);
+
+impl Battle {
+    /// Reads and checks a scenario file.
+    pub fn read(file: &Node) -> Result<Self> {
+        Ok(Self(Arc::new(scenario::read(file)?)))
+    }
+
+    /// The map.
+    #[must_use]
+    pub fn map(&self) -> &Map {
+        &self.0.board.map
+    }
+}
+
+impl Game for Battle {
+    type State = BattleState;
+
+    #[inline]
+    fn spec(&self) -> &Spec {
+        &self.0.spec
+    }
+
+    fn new_state(&self) -> BattleState {
+        self.0.new_state()
+    }
+
+    fn reset<C: Chance + ?Sized>(&self, state: &mut BattleState, chance: &mut C) -> Turn {
+        self.0.deploy(state, chance);
+        let status = self.0.conclude_tick(state).unwrap_or_else(|| self.0.run(state, chance, &mut ()));
+        Turn::new(state.now, status)
+    }
+
+    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut BattleState,
+        actions: &[Action],
+        chance: &mut C,
+        sink: &mut S,
+    ) -> Turn {
+        let start = state.now;
+        for place in 0..state.due.len() {
+            let agent = state.due[place];
+            sink.record(start, Event::Declared { agent, action: actions[agent] });
+            match self.0.led_by(agent) {
+                None => self.0.declare(state, agent, actions[agent]),
+                Some(faction) => self.0.lead(state, faction, actions[agent]),
+            }
+        }
+        let status = self.0.run(state, chance, sink);
+        Turn::new(state.now - start, status)
+    }
+
+    #[inline]
+    fn due<'a>(&'a self, state: &'a BattleState) -> &'a [Agent] {
+        &state.due
+    }
+
+    #[inline]
+    fn legal(&self, state: &BattleState, agent: Agent) -> Mask {
+        match self.0.led_by(agent) {
+            None => state.percepts[agent].legal,
+            Some(faction) => state.leaders[faction].legal,
+        }
+    }
+
+    #[inline]
+    fn sense(&self, state: &BattleState, agent: Agent, sense: usize) -> f32 {
+        let mut value = [0.0];
+        self.senses(state, agent, &[sense], &mut value);
+        value[0]
+    }
+
+    #[inline]
+    fn senses(&self, state: &BattleState, agent: Agent, senses: &[usize], values: &mut [f32]) {
+        match self.0.led_by(agent) {
+            None => self.0.senses(state, agent, senses, values),
+            Some(faction) => {
+                let known = &state.leaders[faction].senses;
+                values.iter_mut().zip(senses).for_each(|(value, &sense)| *value = known[sense] as f32);
+            }
+        }
+    }
+
+    #[inline]
+    fn observe(&self, state: &BattleState, agent: Agent, observation: &mut [f32]) {
+        match self.0.led_by(agent) {
+            None => self.0.observe(state, agent, observation),
+            Some(_) => {
+                self.spec().role_of(agent).observe(|sense| self.sense(state, agent, sense), observation)
+            }
+        }
+    }
+
+    #[inline]
+    fn rewards<'a>(&'a self, state: &'a BattleState) -> &'a [f32] {
+        &state.rewards
+    }
+
+    #[inline]
+    fn active(&self, state: &BattleState, agent: Agent) -> bool {
+        match self.0.led_by(agent) {
+            None => state.units[agent].on_board,
+            Some(faction) => state.leaders[faction].living > 0,
+        }
+    }
+
+    #[inline]
+    fn potential(&self, state: &BattleState, faction: usize) -> f32 {
+        self.0.potential(state, faction)
+    }
+
+    fn global_state_size(&self) -> usize {
+        self.0.global_state_size()
+    }
+
+    fn global_state(&self, state: &BattleState, faction: usize, values: &mut [f32]) {
+        self.0.global_state(state, faction, values);
+    }
+
+    fn draw(&self, state: &BattleState) -> String {
+        self.0.draw(state)
+    }
+}

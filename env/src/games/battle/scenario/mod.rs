@@ -1,0 +1,236 @@
+//! Reads a scenario file, checks it, and compiles it into [`Rules`].
+
+mod armies;
+mod feasible;
+mod objectives;
+mod places;
+
+use super::kit::Kit;
+use super::objective::Objective;
+use super::rules::{Faction, Member, Pulse, Rules, Settings, Squad};
+use super::{VERSION, actions, defaults, leader, senses};
+use crate::board::paths::{Gait, Paths};
+use crate::board::sight::{Eye, MOST_SIGHT};
+use crate::board::{Board, Map};
+use crate::combat::{Body, Recovery, SkillKind};
+use crate::input::{Node, Result};
+use crate::{Mask, Role, Seat, Sense, Spec};
+use armies::Armies;
+use places::Places;
+
+const KEYS: &[&str] = &[
+    "name",
+    "clock",
+    "clock_is_rule",
+    "health_bands",
+    "recovery",
+    "order_period",
+    "regroup",
+    "map",
+    "terrain",
+    "zones",
+    "item",
+    "body",
+    "faction",
+];
+
+const MOST_TICKS: u32 = 1_000_000;
+
+/// The most that the tables of sight and of paths may take before any field is worked out.
+const MOST_TABLE_BYTES: usize = 1 << 30;
+
+pub(super) fn read(file: &Node) -> Result<Rules> {
+    file.only(KEYS)?;
+    let name = file.read_or("name", "scenario", Node::name)?;
+    let ticks = |key, default, least| file.read_or(key, default, |node| node.whole(least..=MOST_TICKS));
+    let mut settings = Settings {
+        clock: ticks("clock", 1000, 1)?,
+        clock_is_rule: file.read_or("clock_is_rule", false, Node::flag)?,
+        deadline: None,
+        health_bands: file.read_or("health_bands", false, Node::flag)?,
+        order_period: ticks("order_period", 12, 1)?,
+        regroup: ticks("regroup", 30, 0)?,
+    };
+    let board = Board::new(Map::read(file)?, MOST_SIGHT);
+    let places = Places::read(file, &board)?;
+    let armies = Armies::read(file, &board, &places)?;
+    let factions = compile_factions(&armies, &board, &places, settings.clock)?;
+    feasible::check(&armies, &factions, &board, &places)?;
+    let survivals =
+        factions.iter().flat_map(|faction| &faction.objectives).filter_map(|objective| match *objective {
+            Objective::Survive { ticks } => Some(ticks),
+            _ => None,
+        });
+    settings.deadline = survivals.chain(settings.clock_is_rule.then_some(settings.clock)).min();
+
+    let extremes = senses::Extremes {
+        distance: (board.map.width() + board.map.height()).max(MOST_SIGHT as usize) as u32,
+        deadline: settings.deadline.unwrap_or(0),
+        score: places.items.iter().filter_map(|item| item.score).sum(),
+    };
+    let role = combatant_role(file.need("faction")?, &armies.bodies, &extremes)?;
+    let mut gaits = Vec::new();
+    let mut kit = |body: &Body| {
+        let own = Kit::moves(body)
+            .map(|skill| index_in(&mut gaits, Gait { travel: body.travel, ticks: skill.ticks }));
+        Kit::new(body.clone(), &role, own)
+    };
+    let kits: Vec<Kit> = armies.bodies.iter().map(&mut kit).collect();
+    let mut eyes = Vec::new();
+    let member = |recruit: &armies::Recruit| {
+        let Faction { team, facing, .. } = factions[recruit.faction];
+        let eye = index_in(&mut eyes, (armies.bodies[recruit.body].sight, facing));
+        let armies::Recruit { body: kit, faction, squad, leadership, start, .. } = *recruit;
+        Member { kit, eye, faction, team, facing, squad, leadership, start }
+    };
+    let members: Vec<Member> = armies.recruits.iter().map(member).collect();
+    let bytes = board.size()
+        * (eyes.iter().map(|&(radius, _)| 8 * Eye::words_for(radius) + 4).sum::<usize>() + 64 * gaits.len());
+    if bytes > MOST_TABLE_BYTES {
+        return Err(file.need("map")?.error(format!(
+            "sight and paths on this map would take {bytes} bytes, and the limit is {MOST_TABLE_BYTES}; \
+             use a smaller map, or fewer different sights and speeds"
+        )));
+    }
+
+    let mut team_hp = vec![0; factions.iter().map(|faction| faction.team + 1).max().unwrap_or(0)];
+    members.iter().for_each(|member| team_hp[member.team] += u64::from(kits[member.kit].body.hp));
+    let cover = board.cells().filter(|&cell| board.gives_cover(cell)).collect();
+    let areas = places.zones.iter().map(|zone| zone.cells.clone()).chain([cover]).collect();
+    Ok(Rules {
+        scales: role.senses.iter().map(Sense::scale).collect(),
+        spec: spec(name, role, &armies, &kits, extremes.distance, settings.clock),
+        paths: Paths::new(&board, gaits, areas),
+        eyes: eyes.into_iter().map(|(radius, facing)| Eye::new(&board, radius, facing)).collect(),
+        pulses: pulses(file, &armies.bodies, &board)?,
+        squads: (factions.iter().enumerate())
+            .flat_map(|(faction, own)| own.squads.clone().map(move |_| Squad { faction }))
+            .collect(),
+        zones: places.zones,
+        items: places.items,
+        board,
+        kits,
+        members,
+        factions,
+        team_hp,
+        settings,
+    })
+}
+
+/// The place of `item` in `list`, which gains it if it is new.
+fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|known| *known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+/// The items of a list of tables that may be missing, within a limit.
+fn tables<'a>(parent: &'a Node, key: &str, most: usize) -> Result<&'a [Node]> {
+    let tables = parent.get(key).map_or(&[][..], Node::one_or_many);
+    match tables.get(most) {
+        Some(extra) => {
+            Err(extra.error(format!("there are {} of these, and the limit is {most}", tables.len())))
+        }
+        None => Ok(tables),
+    }
+}
+
+/// Reads a name that none of `taken` has.
+fn fresh_name<'a>(node: &'a Node, mut taken: impl Iterator<Item = impl AsRef<str>>) -> Result<&'a str> {
+    let name = node.name()?;
+    if taken.any(|other| other.as_ref() == name) {
+        Err(node.error(format!("the name `{name}` is taken")))
+    } else {
+        Ok(name)
+    }
+}
+
+fn compile_factions(armies: &Armies, board: &Board, places: &Places, clock: u32) -> Result<Vec<Faction>> {
+    let teams = armies.teams()?;
+    let compile = |(army, team): (&armies::Army, usize)| {
+        let starts: Vec<_> =
+            army.members.clone().map(|agent| places.middle_of(armies.recruits[agent].start)).collect();
+        let facing = army.table.read_or("facing", places::facing_inward(board, &starts), |node| {
+            node.one_of("facing", &["east", "north-east", "north-west", "west", "south-west", "south-east"])
+        })?;
+        let starts: Vec<_> = army
+            .members
+            .clone()
+            .map(|agent| places.middle_facing(armies.recruits[agent].start, facing))
+            .collect();
+        Ok(Faction {
+            team,
+            facing,
+            members: army.members.clone(),
+            squads: army.squads.clone(),
+            has_leader: army.has_leader,
+            post: army
+                .table
+                .read_or("post", places::middle(board, &starts, facing), |node| places::cell(node, board))?,
+            escape: army.table.get("escape").map(|node| places.zone(node)).transpose()?,
+            objectives: objectives::read(army, armies, places, clock)?,
+            patrol: places::patrol(board, facing),
+        })
+    };
+    armies.armies.iter().zip(teams).map(compile).collect()
+}
+
+fn combatant_role(place: &Node, bodies: &[Body], extremes: &senses::Extremes) -> Result<Role> {
+    let mut names = actions::COMMON.map(str::to_owned).to_vec();
+    for (body, skill) in bodies.iter().flat_map(|body| body.skills.iter().map(move |skill| (body, skill))) {
+        if skill.kind != SkillKind::Move && index_in(&mut names, skill.name.clone()) < actions::COMMON.len() {
+            let message = format!(
+                "{}'s action `{}` has a name that every battle uses; rename it",
+                body.name, skill.name
+            );
+            return Err(place.error(message));
+        }
+    }
+    if names.len() > Mask::CAPACITY {
+        let (own, most) = (names.len() - actions::COMMON.len(), Mask::CAPACITY - actions::COMMON.len());
+        return Err(
+            place.error(format!("the bodies have {own} different action names, and the limit is {most}"))
+        );
+    }
+    let mut role = Role::new("combatant", senses::describe(bodies, extremes), names);
+    role.table = defaults::state(&role, bodies);
+    "veteran".clone_into(&mut role.default_mind);
+    Ok(role)
+}
+
+fn spec(name: &str, role: Role, armies: &Armies, kits: &[Kit], widest: u32, clock: u32) -> Spec {
+    let names: Vec<&str> = armies.armies.iter().map(|army| army.name).collect();
+    let mut spec = Spec::new(name, VERSION, &names, role);
+    let seat = |recruit: &armies::Recruit| Seat {
+        body: Some(recruit.body),
+        ..Seat::new(&recruit.name, recruit.faction, 0, kits[recruit.body].offered())
+    };
+    spec.agents = armies.recruits.iter().map(seat).collect();
+    if armies.armies.iter().any(|army| army.has_leader) {
+        let role = leader::role(
+            armies.recruits.len(),
+            armies.bodies.iter().map(|body| body.hp).max().unwrap_or(0),
+            widest,
+        );
+        let led = armies.armies.iter().enumerate().filter(|(_, army)| army.has_leader);
+        spec.agents.extend(led.map(|(faction, army)| {
+            Seat::new(&format!("{}-leader", army.name), faction, 1, Mask::first(role.actions.len()))
+        }));
+        spec.roles.push(role);
+    }
+    (spec.bodies, spec.discount) = (armies.bodies.clone(), defaults::discount(clock));
+    spec
+}
+
+fn pulses(file: &Node, bodies: &[Body], board: &Board) -> Result<Vec<Pulse>> {
+    let shared =
+        file.get("recovery").map(Recovery::read).transpose()?.map(|recovery| Pulse::Recovery(None, recovery));
+    let own =
+        bodies.iter().enumerate().filter_map(|(kit, body)| Some(Pulse::Recovery(Some(kit), body.recovery?)));
+    let used = |index: u8| board.cells().any(|cell| board.ground(cell).terrain == Some(index));
+    let terrains = (0..).zip(board.map.terrains()).filter(|(index, terrain)| terrain.hp != 0 && used(*index));
+    let terrains =
+        terrains.map(|(index, terrain)| Pulse::Terrain { index, hp: terrain.hp, every: terrain.every });
+    Ok(shared.into_iter().chain(own).chain(terrains).collect())
+}

@@ -1,0 +1,113 @@
+//! Setting a battle up.
+
+use super::command::{Order, SquadState};
+use super::leader::LeaderState;
+use super::perceive::Percept;
+use super::rules::{Rules, Start};
+use super::state::{BattleState, ItemPlace, NONE, Team, Unit};
+use crate::board::Cell;
+use crate::combat::fighter::{Fighter, NEVER};
+use crate::{Agent, Chance};
+
+impl Rules {
+    /// Every list has its full size from the start, so that neither a state nor its clones allocate in play.
+    pub fn new_state(&self) -> BattleState {
+        let count = self.members.len();
+        let team = |team| Team {
+            cells: vec![0; self.members.iter().filter(|member| member.team == team).count()],
+            ..Team::default()
+        };
+        BattleState {
+            units: (0..count).map(|agent| self.fresh_unit(agent)).collect(),
+            percepts: vec![Percept::default(); count],
+            occupants: vec![NONE; self.board.size()],
+            teams: (0..self.team_hp.len()).map(team).collect(),
+            squads: vec![SquadState::default(); self.squads.len()],
+            leaders: self
+                .factions
+                .iter()
+                .map(|faction| LeaderState::new(if faction.has_leader { count } else { 0 }))
+                .collect(),
+            items: vec![ItemPlace::Eaten; self.items.len()],
+            held_since: vec![None; self.factions.iter().map(|faction| faction.objectives.len()).sum()],
+            due: Vec::with_capacity(self.spec.agents.len()),
+            ending: vec![0; count + 1],
+            rewards: Vec::with_capacity(self.factions.len()),
+            now: 0,
+        }
+    }
+
+    fn fresh_unit(&self, agent: Agent) -> Unit {
+        let body = &self.kit(agent).body;
+        Unit {
+            fighter: Fighter::new(body),
+            cell: 0,
+            target: 0,
+            ammunition: body.ammunition,
+            lead: None,
+            order: Order::default(),
+            relayed: (Order::default(), NEVER),
+            slot: 0,
+            squad: self.members[agent].squad as u16,
+            carrying: NONE,
+            waypoint: 0,
+            hp_percent: 100,
+            on_board: true,
+        }
+    }
+
+    /// Puts everyone and everything in place, and lists all who can act as due.
+    pub fn deploy<C: Chance + ?Sized>(&self, state: &mut BattleState, chance: &mut C) {
+        state.now = 0;
+        state.rewards.clear();
+        state.held_since.fill(None);
+        state.squads.fill(SquadState::default());
+        for (agent, unit) in state.units.iter_mut().enumerate() {
+            state.occupants[unit.cell as usize] = NONE;
+            *unit = self.fresh_unit(agent);
+        }
+        for (team, &hp) in state.teams.iter_mut().zip(&self.team_hp) {
+            team.cells.clear();
+            (team.hp, team.score) = (hp, 0);
+        }
+        for (place, item) in state.items.iter_mut().zip(&self.items) {
+            *place = ItemPlace::Lying(item.at);
+        }
+        for (leader, faction) in state.leaders.iter_mut().zip(&self.factions) {
+            leader.reset(faction);
+        }
+
+        // Given cells go first, so that a drawn one cannot take them.
+        for (agent, member) in self.members.iter().enumerate() {
+            if let Start::At(cell) = member.start {
+                self.place(state, agent, cell);
+            }
+        }
+        state.due.clear();
+        for (agent, member) in self.members.iter().enumerate() {
+            if let Start::In(zone) = member.start {
+                let cells = &self.zones[zone].cells;
+                let draws = std::iter::repeat_with(|| {
+                    let [die, ..] = chance.roll().dice();
+                    cells[chance.pick(die, cells.len() as u32) as usize]
+                });
+                let open = |&cell: &Cell| {
+                    state.occupants[cell as usize] == NONE
+                        && self.board.admits(cell, self.kit(agent).body.travel)
+                };
+                let cell =
+                    { draws }.find(open).expect("the draws never run out, and the zone was checked for room");
+                self.place(state, agent, cell);
+            }
+            state.squads[member.squad].enlist(agent);
+            state.due.extend((!self.kit(agent).body.skills.is_empty()).then_some(agent));
+        }
+    }
+
+    fn place(&self, state: &mut BattleState, agent: Agent, cell: Cell) {
+        let cells = &mut state.teams[self.members[agent].team].cells;
+        (state.units[agent].cell, state.units[agent].slot) = (cell, cells.len() as u16);
+        cells.push(cell);
+        state.occupants[cell as usize] = agent as u16;
+    }
+}

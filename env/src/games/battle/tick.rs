@@ -1,0 +1,266 @@
+//! Running the ticks in which something is due.
+
+use super::actions::{DROP, WAIT};
+use super::rules::{Pulse, Rules};
+use super::state::{BattleState, ItemPlace, NONE};
+use crate::combat::SkillKind;
+use crate::combat::fighter::{Blow, NEVER, Phase, percent};
+use crate::{Agent, Chance, Event, Sink, Status};
+
+impl Rules {
+    /// Runs ticks until someone must act.
+    pub fn run<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut BattleState,
+        chance: &mut C,
+        sink: &mut S,
+    ) -> Status {
+        loop {
+            state.now = self.next_tick(state);
+            let mut ending = std::mem::take(&mut state.ending);
+            let mut count = 0;
+            for (agent, unit) in state.units.iter().enumerate() {
+                ending[count] = agent as u16;
+                count += usize::from(unit.fighter.until == state.now);
+            }
+            state.due.clear();
+            state.due.extend(ending[..count].iter().map(|&agent| Agent::from(agent)));
+
+            shuffle(&mut ending[..count], chance);
+            for &agent in &ending[..count] {
+                if state.units[usize::from(agent)].fighter.completes(state.now) {
+                    self.complete(state, agent.into(), chance, sink);
+                }
+            }
+            state.ending = ending;
+            state.due.iter().for_each(|&agent| state.units[agent].fighter.expire(state.now));
+            self.pulse(state, sink);
+            self.run_command(state, chance, sink);
+
+            let free = |&agent: &Agent| {
+                state.units[agent].on_board & (state.units[agent].fighter.phase == Phase::Free)
+            };
+            state.due.retain(|agent| free(agent) && !self.kit(*agent).body.skills.is_empty());
+            if let Some(status) = self.conclude_tick(state) {
+                return status;
+            }
+        }
+    }
+
+    #[inline]
+    fn next_tick(&self, state: &BattleState) -> u32 {
+        let fighters = state.units.iter().map(|unit| unit.fighter.until).fold(NEVER, u32::min);
+        if fighters == state.now + 1 {
+            return fighters;
+        }
+        let pulses = self.pulses.iter().map(|pulse| (state.now / pulse.every() + 1) * pulse.every());
+        let timers = [self.settings.clock, self.next_command_tick(state), self.next_objective_tick(state)];
+        pulses.chain(timers).fold(fighters, u32::min)
+    }
+
+    /// Ends the battle if it is decided, or else wakes those who are due. `None` if nobody is.
+    pub fn conclude_tick(&self, state: &mut BattleState) -> Option<Status> {
+        if let Some(status) = self.judge(state) {
+            state.due.clear();
+            if status == Status::CutOff {
+                self.perceive_for_bootstrap(state);
+            }
+            return Some(status);
+        }
+        for place in 0..state.due.len() {
+            self.perceive(state, state.due[place]);
+        }
+        self.wake_leaders(state);
+        (!state.due.is_empty()).then_some(Status::Running)
+    }
+
+    #[cold]
+    fn perceive_for_bootstrap(&self, state: &mut BattleState) {
+        for agent in 0..self.spec.agents.len() {
+            match self.led_by(agent) {
+                None if state.units[agent].on_board => self.perceive(state, agent),
+                Some(faction) if state.leaders[faction].living > 0 => self.brief_on_any_squad(state, faction),
+                _ => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn complete<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut BattleState,
+        agent: Agent,
+        chance: &mut C,
+        sink: &mut S,
+    ) {
+        let (kit, unit, now) = (self.kit(agent), &mut state.units[agent], state.now);
+        let (action, target) = (usize::from(unit.fighter.skill), unit.target as Agent);
+        let skill = &kit.skills[action];
+        unit.fighter.release();
+        match skill.kind {
+            SkillKind::Move if action < WAIT => self.arrive(state, agent, sink),
+            SkillKind::Move if action == DROP => self.drop_flag(state, agent, sink),
+            SkillKind::Move | SkillKind::Guard => {}
+            SkillKind::Rest => {
+                sink.record(now, Event::Rested { agent, fp: unit.fighter.rest(skill.restores, &kit.body) })
+            }
+            SkillKind::Reload => {
+                unit.ammunition = kit.body.ammunition;
+                sink.record(now, Event::Reloaded { agent });
+            }
+            _ if self.sees_combatant(state, agent, target).is_none_or(|distance| distance > skill.range) => {
+                sink.record(now, Event::OutOfReach { agent, target });
+            }
+            SkillKind::Heal => {
+                let before = state.units[target].fighter.hp;
+                let hp = state.units[target].fighter.heal(skill.restores, &self.kit(target).body);
+                sink.record(now, Event::Healed { agent, target, hp });
+                self.note_hp(state, target, before, sink);
+            }
+            SkillKind::Attack => {
+                let (victim, target_kit) = (&mut state.units[target], self.kit(target));
+                let blow = Blow {
+                    attacker: agent,
+                    target,
+                    attacker_body: &kit.body,
+                    target_body: &target_kit.body,
+                    attack: &skill.attack,
+                    guard: &target_kit.skills[usize::from(victim.fighter.skill)].guard,
+                    cover: if skill.range > 1 { self.board.ground(victim.cell).cover.into() } else { 0 },
+                    extra_damage: if self.settings.health_bands { band_damage(victim.hp_percent) } else { 0 },
+                };
+                let before = victim.fighter.hp;
+                victim.fighter.suffer(&blow, now, chance.roll(), chance, sink);
+                self.note_hp(state, target, before, sink);
+            }
+        }
+    }
+
+    #[inline]
+    fn arrive<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, sink: &mut S) {
+        let (member, unit) = (&self.members[agent], &mut state.units[agent]);
+        let cell = unit.target;
+        if state.occupants[cell as usize] != NONE {
+            return sink.record(state.now, Event::Bumped { agent });
+        }
+        (state.occupants[unit.cell as usize], state.occupants[cell as usize]) = (NONE, agent as u16);
+        (unit.cell, state.teams[member.team].cells[usize::from(unit.slot)]) = (cell, cell);
+        let (x, y) = self.board.ground(cell).hex.to_offset();
+        sink.record(state.now, Event::Moved { agent, x, y });
+        if !self.items.is_empty() {
+            self.take_items(state, agent, sink);
+        }
+        if self.factions[member.faction].escape.is_some_and(|zone| self.zones[zone].holds(cell))
+            && !self.is_escorted_to(agent, cell)
+        {
+            sink.record(state.now, Event::Fled { agent });
+            state.teams[member.team].hp -= u64::from(state.units[agent].fighter.hp);
+            self.remove(state, agent, sink);
+        }
+    }
+
+    fn take_items<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, sink: &mut S) {
+        let (member, unit) = (&self.members[agent], &mut state.units[agent]);
+        for (index, (place, item)) in state.items.iter_mut().zip(&self.items).enumerate() {
+            match item.score {
+                _ if *place != ItemPlace::Lying(unit.cell) => continue,
+                Some(score) => {
+                    (*place, state.teams[member.team].score) =
+                        (ItemPlace::Eaten, state.teams[member.team].score + score)
+                }
+                None if unit.carrying == NONE && self.wants_flag(member.faction, index) => {
+                    (*place, unit.carrying) = (ItemPlace::Carried(agent), index as u16);
+                }
+                None => continue,
+            }
+            sink.record(state.now, Event::Took { agent, flag: item.score.is_none() });
+        }
+    }
+
+    fn drop_flag<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, sink: &mut S) {
+        let unit = &mut state.units[agent];
+        if let Some(place) = state.items.get_mut(usize::from(std::mem::replace(&mut unit.carrying, NONE))) {
+            *place = ItemPlace::Lying(unit.cell);
+            sink.record(state.now, Event::Dropped { agent });
+        }
+    }
+
+    /// Brings all that follows from a combatant's hp up to date.
+    #[inline]
+    fn note_hp<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, before: u32, sink: &mut S) {
+        let (unit, team) = (&mut state.units[agent], &mut state.teams[self.members[agent].team]);
+        unit.hp_percent = percent(unit.fighter.hp, self.kit(agent).body.hp) as u8;
+        team.hp = team.hp + u64::from(unit.fighter.hp) - u64::from(before);
+        if unit.fighter.hp == 0 {
+            self.remove(state, agent, sink);
+        }
+    }
+
+    /// Takes a combatant that died or fled off the board.
+    #[cold]
+    fn remove<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, sink: &mut S) {
+        self.drop_flag(state, agent, sink);
+        let unit = &mut state.units[agent];
+        unit.fighter.release();
+        unit.on_board = false;
+        let (slot, cells) = (unit.slot, &mut state.teams[self.members[agent].team].cells);
+        state.occupants[cells.swap_remove(slot.into()) as usize] = NONE;
+        if let Some(&moved) = cells.get(usize::from(slot)) {
+            state.units[usize::from(state.occupants[moved as usize])].slot = slot;
+        }
+        self.note_loss(state, agent);
+    }
+
+    /// Passive recovery, and what terrain gives and takes.
+    #[inline]
+    fn pulse<S: Sink + ?Sized>(&self, state: &mut BattleState, sink: &mut S) {
+        let now = state.now;
+        for pulse in self.pulses.iter().filter(|pulse| now.is_multiple_of(pulse.every())) {
+            for (agent, member) in self.members.iter().enumerate() {
+                let (unit, body) = (&mut state.units[agent], &self.kits[member.kit].body);
+                let (hp, fp) = match *pulse {
+                    _ if !unit.on_board => continue,
+                    Pulse::Recovery(kit, gain) if kit.is_none_or(|kit| kit == member.kit) => {
+                        (gain.hp as i32, gain.fp)
+                    }
+                    Pulse::Terrain { index, hp, .. }
+                        if self.board.ground(unit.cell).terrain == Some(index) =>
+                    {
+                        (hp, 0)
+                    }
+                    _ => continue,
+                };
+                let before = unit.fighter.hp;
+                unit.fighter.rest(fp, body);
+                unit.fighter.hp = before.saturating_add_signed(hp).min(body.hp);
+                if unit.fighter.hp < before {
+                    sink.record(now, Event::Harmed { agent, hp: before - unit.fighter.hp });
+                }
+                if unit.fighter.hp == 0 {
+                    sink.record(now, Event::Died { agent });
+                }
+                self.note_hp(state, agent, before, sink);
+            }
+        }
+    }
+}
+
+/// The health bands: excited, agitated, normal, winded and dying.
+fn band_damage(hp_percent: u8) -> i32 {
+    match hp_percent {
+        100.. => 2,
+        80.. => 1,
+        50.. => 0,
+        30.. => -1,
+        _ => -2,
+    }
+}
+
+/// Fisher and Yates's shuffle.
+#[inline]
+fn shuffle<C: Chance + ?Sized>(items: &mut [u16], chance: &mut C) {
+    for last in 1..items.len() {
+        let [die, ..] = chance.roll().dice();
+        items.swap(last, chance.pick(die, last as u32 + 1) as usize);
+    }
+}

@@ -1,0 +1,133 @@
+//! The condition language, such as `hp_percent < 30 and foe.winding_up`.
+
+mod parse;
+
+use crate::written::Sitter;
+use hexgym_env::input::{InputError, Node, Result, unknown};
+use hexgym_env::{Mask, SenseKind, View};
+use parse::{Operator, Syntax};
+
+/// A condition as written, which knows senses only by name.
+#[derive(Clone)]
+pub(crate) struct Condition {
+    syntax: Syntax,
+    node: Node,
+}
+
+/// A condition bound to a role. True is 1 and false is 0.
+pub(crate) enum Test {
+    Constant(f32),
+    Sense(usize),
+    Can(Mask),
+    Binary(Operator, Box<[Test; 2]>),
+}
+
+impl Condition {
+    pub fn read(node: &Node) -> Result<Self> {
+        Ok(Self {
+            syntax: parse::parse(node.text()?).map_err(|message| node.error(message))?,
+            node: node.clone(),
+        })
+    }
+
+    pub fn text(&self) -> &str {
+        self.node.text().unwrap_or_default()
+    }
+
+    pub fn bind(&self, sitter: &Sitter) -> Result<Test> {
+        truth(&self.syntax, sitter).map_err(|error| self.node.blame(error))
+    }
+}
+
+impl Test {
+    #[inline]
+    pub fn holds(&self, view: &dyn View) -> bool {
+        self.value(view) != 0.0
+    }
+
+    fn value(&self, view: &dyn View) -> f32 {
+        let (operator, [left, right]) = match self {
+            Self::Constant(number) => return *number,
+            Self::Sense(sense) => return view.sense(*sense),
+            Self::Can(actions) => return f32::from(!(view.legal() & *actions).is_empty()),
+            Self::Binary(operator, sides) => (operator, &**sides),
+        };
+        let (left, right) = (left.value(view), || right.value(view));
+        match operator {
+            Operator::Or => f32::from(left != 0.0 || right() != 0.0),
+            Operator::And => f32::from(left != 0.0 && right() != 0.0),
+            Operator::Less => f32::from(left < right()),
+            Operator::AtMost => f32::from(left <= right()),
+            Operator::Greater => f32::from(left > right()),
+            Operator::AtLeast => f32::from(left >= right()),
+            Operator::Equal => f32::from(left == right()),
+            Operator::Unequal => f32::from(left != right()),
+            Operator::Plus => left + right(),
+            Operator::Minus => left - right(),
+            Operator::Times => left * right(),
+            Operator::Over => {
+                Some(right()).filter(|&divisor| divisor != 0.0).map_or(0.0, |divisor| left / divisor)
+            }
+        }
+    }
+}
+
+fn binary(operator: Operator, left: Test, right: Test) -> Test {
+    Test::Binary(operator, [left, right].into())
+}
+
+/// Binds what must be true or false.
+fn truth(syntax: &Syntax, sitter: &Sitter) -> Result<Test> {
+    use Operator::{And, Equal, Minus, Or, Over, Plus, Times, Unequal};
+    let not_a_condition =
+        |what: &str| Err(InputError::new(format!("{what} is not true or false; compare it with something")));
+    match syntax {
+        Syntax::Truth(truth) => Ok(Test::Constant(f32::from(*truth))),
+        Syntax::Can(name) => Ok(Test::Can(sitter.actions(name)?.into_iter().collect())),
+        Syntax::Not(inner) => Ok(binary(Equal, truth(inner, sitter)?, Test::Constant(0.0))),
+        Syntax::Name(name) => match sitter.sense(name)? {
+            (sense, SenseKind::Flag) => Ok(Test::Sense(sense)),
+            _ => not_a_condition(&format!("`{name}`")),
+        },
+        Syntax::Quoted(text) => not_a_condition(&format!("{text:?}")),
+        Syntax::Number(_) | Syntax::Binary(Plus | Minus | Times | Over, _) => not_a_condition("a number"),
+        Syntax::Binary(operator @ (And | Or), sides) => {
+            Ok(binary(*operator, truth(&sides[0], sitter)?, truth(&sides[1], sitter)?))
+        }
+        Syntax::Binary(operator, sides) => {
+            if let (Equal | Unequal, [Syntax::Name(sense), Syntax::Name(name) | Syntax::Quoted(name)]) =
+                (operator, &**sides)
+                && let (index, SenseKind::Category(names)) = sitter.sense(sense)?
+            {
+                let place = names
+                    .iter()
+                    .position(|known| known == name)
+                    .ok_or_else(|| unknown(&format!("value of {sense}"), name, names))?;
+                return Ok(binary(*operator, Test::Sense(index), Test::Constant(place as f32)));
+            }
+            Ok(binary(*operator, number(&sides[0], sitter)?, number(&sides[1], sitter)?))
+        }
+    }
+}
+
+/// Binds what must be a number. A truth counts as 1 or 0.
+fn number(syntax: &Syntax, sitter: &Sitter) -> Result<Test> {
+    use Operator::{Minus, Over, Plus, Times};
+    match syntax {
+        Syntax::Number(number) => Ok(Test::Constant(*number)),
+        Syntax::Quoted(text) => {
+            Err(InputError::new(format!("{text:?} can only follow a category and `==` or `!=`")))
+        }
+        Syntax::Name(name) => match sitter.sense(name)? {
+            (_, SenseKind::Category(names)) => {
+                let example = names.last().map_or("", String::as_str);
+                Err(InputError::new(format!("`{name}` is a category; test it as in `{name} == '{example}'`")))
+            }
+            (sense, _) => Ok(Test::Sense(sense)),
+        },
+        Syntax::Binary(operator @ (Plus | Minus | Times | Over), sides) => {
+            Ok(binary(*operator, number(&sides[0], sitter)?, number(&sides[1], sitter)?))
+        }
+        _ => truth(syntax, sitter),
+    }
+}

@@ -1,0 +1,149 @@
+//! The syntax of conditions.
+
+/// The most brackets and `not`s inside one another, and the most words and signs in all.
+const MOST_DEPTH: usize = 32;
+const MOST_TOKENS: usize = 1000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Syntax {
+    Number(f32),
+    Truth(bool),
+    /// A sense, or one of a category's names.
+    Name(String),
+    Quoted(String),
+    Can(String),
+    Not(Box<Syntax>),
+    Binary(Operator, Box<[Syntax; 2]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Or,
+    And,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+    Plus,
+    Minus,
+    Times,
+    Over,
+}
+
+/// From the loosest to the tightest. `not` comes between `and` and the comparisons.
+const LEVELS: [&[(&str, Operator)]; 5] = {
+    use Operator::*;
+    [
+        &[("or", Or)],
+        &[("and", And)],
+        &[("<=", AtMost), (">=", AtLeast), ("==", Equal), ("!=", Unequal), ("<", Less), (">", Greater)],
+        &[("+", Plus), ("-", Minus)],
+        &[("*", Times), ("/", Over)],
+    ]
+};
+const COMPARISONS: usize = 2;
+
+pub(super) fn parse(text: &str) -> Result<Syntax, String> {
+    let mut parser = Parser { rest: text, depth: 0, tokens: 0 };
+    let syntax = parser.level(0)?;
+    if parser.rest.trim().is_empty() {
+        Ok(syntax)
+    } else {
+        Err(parser.expected("`and`, `or`, a comparison such as `==`, or the end"))
+    }
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+    depth: usize,
+    tokens: usize,
+}
+
+fn in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '.'
+}
+
+impl<'a> Parser<'a> {
+    fn expected(&self, wanted: &str) -> String {
+        match self.rest.trim() {
+            "" => format!("the condition ends where it needs {wanted}"),
+            rest => format!("expected {wanted} at `{}`", rest.chars().take(24).collect::<String>()),
+        }
+    }
+
+    fn take(&mut self, token: &str) -> bool {
+        let whole = |rest: &&str| !(token.ends_with(in_word) && rest.starts_with(in_word));
+        self.rest.trim_start().strip_prefix(token).filter(whole).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let (taken, rest) = self.rest.split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
+        self.rest = rest;
+        taken
+    }
+
+    fn close(&mut self, token: &str) -> Result<(), String> {
+        if self.take(token) { Ok(()) } else { Err(self.expected(&format!("a closing `{token}`"))) }
+    }
+
+    fn nested(&mut self, level: usize) -> Result<Syntax, String> {
+        self.depth += 1;
+        if self.depth > MOST_DEPTH {
+            return Err(format!("the condition is nested more than {MOST_DEPTH} deep"));
+        }
+        let inner = self.level(level);
+        self.depth -= 1;
+        inner
+    }
+
+    fn level(&mut self, level: usize) -> Result<Syntax, String> {
+        let Some(operators) = LEVELS.get(level) else { return self.atom() };
+        if level == COMPARISONS && self.take("not") {
+            return Ok(Syntax::Not(self.nested(level)?.into()));
+        }
+        let mut left = self.level(level + 1)?;
+        while let Some(&(_, operator)) = operators.iter().find(|(token, _)| self.take(token)) {
+            left = Syntax::Binary(operator, [left, self.level(level + 1)?].into());
+            if level == COMPARISONS
+                && operators.iter().any(|(token, _)| self.rest.trim_start().starts_with(token))
+            {
+                return Err("comparisons do not chain; join two with `and`".to_owned());
+            }
+        }
+        Ok(left)
+    }
+
+    fn atom(&mut self) -> Result<Syntax, String> {
+        self.tokens += 2;
+        if self.tokens > MOST_TOKENS {
+            return Err(format!("the condition has more than {MOST_TOKENS} words and signs"));
+        } else if self.take("(") {
+            let inner = self.nested(0)?;
+            return self.close(")").map(|()| inner);
+        } else if self.take("-") {
+            return Ok(Syntax::Binary(
+                Operator::Minus,
+                [Syntax::Number(0.0), self.nested(LEVELS.len())?].into(),
+            ));
+        } else if let Some(quote) = ["'", "\""].into_iter().find(|quote| self.take(quote)) {
+            let text = self.take_while(|c| !quote.contains(c));
+            return self.close(quote).map(|()| Syntax::Quoted(text.to_owned()));
+        }
+        self.rest = self.rest.trim_start();
+        let complaint = self.expected("a sense or a number");
+        match self.take_while(in_word) {
+            "" | "and" | "or" | "not" => Err(complaint),
+            truth @ ("true" | "false") => Ok(Syntax::Truth(truth == "true")),
+            "can" if self.take("(") => {
+                let action = self.take_while(|c| c != ')').trim().trim_matches(['\'', '"']);
+                self.close(")").map(|()| Syntax::Can(action.to_owned()))
+            }
+            word if word.starts_with(|c: char| c.is_ascii_digit() || c == '.') => {
+                word.parse().map(Syntax::Number).map_err(|_| format!("`{word}` is not a number"))
+            }
+            name => Ok(Syntax::Name(name.to_owned())),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! What each of a body's actions is worth in one exchange of blows, in hit points.
+//!
+//! Time and fatigue have prices, set so that the best steady attack and a full rest both come to
+//! nothing. Whatever the moment offers (a kill, an interruption, a blow to stop) then stands out.
+
+use hexgym_env::combat::{Body, Guard, Skill, SkillKind};
+use hexgym_env::{Action, Mask, Role};
+
+/// The combatant that an attack would strike.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Target {
+    pub hp: f32,
+    /// Until it can act again.
+    pub ticks_left: f32,
+    pub stunned: bool,
+    pub guard: Option<Guard>,
+    /// The mean damage of the blow that it is winding up.
+    pub blow: f32,
+    /// The chance that it steps out of reach if it has the time, and the ticks that it needs.
+    pub slips_away: (f32, f32),
+}
+
+/// The heaviest blow on its way.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Incoming {
+    pub ticks: f32,
+    pub chance: f32,
+    pub damage: f32,
+    pub stuns: bool,
+}
+
+pub(super) struct Exchange {
+    pub body: Body,
+    pub foe: Body,
+    pub skills: Vec<(Action, Skill)>,
+    tick_price: f32,
+    fp_price: f32,
+    /// The foe's steady damage for each tick.
+    foe_rate: f32,
+}
+
+pub(super) fn share(percent: u32) -> f32 {
+    percent.min(100) as f32 / 100.0
+}
+
+/// The chance that something due in `ticks` comes before something due in `other`.
+pub(super) fn comes_first(ticks: f32, other: f32) -> f32 {
+    (0.5 + other - ticks).clamp(0.0, 1.0)
+}
+
+impl Exchange {
+    pub fn new(role: &Role, body: &Body, foe: &Body) -> Self {
+        let rate = |body: &Body, foe: &Body| {
+            body.skills.iter().map(|skill| body.damage_rate(skill, foe)).fold(0.01, f64::max) as f32
+        };
+        let rests = body.skills.iter().filter(|skill| skill.kind == SkillKind::Rest && skill.cost == 0);
+        let ticks_for_each_fp =
+            rests.map(|rest| rest.ticks as f32 / rest.restores.min(body.fp) as f32).fold(f32::MAX, f32::min);
+        let usable =
+            body.skills.iter().filter(|skill| !matches!(skill.kind, SkillKind::Move | SkillKind::Reload));
+        Self {
+            skills: usable.filter_map(|skill| Some((role.action(&skill.name)?, skill.clone()))).collect(),
+            tick_price: rate(body, foe),
+            fp_price: rate(body, foe) * ticks_for_each_fp,
+            foe_rate: rate(foe, body),
+            body: body.clone(),
+            foe: foe.clone(),
+        }
+    }
+
+    /// The legal action that is worth most, with its worth and the reason. `target` gives whom an
+    /// attack of some range would strike.
+    pub fn best(
+        &self,
+        legal: Mask,
+        [hp, fp]: [f32; 2],
+        incoming: &Incoming,
+        target: impl Fn(u32) -> Target,
+    ) -> Option<(Action, f32, &'static str)> {
+        let mut best = None;
+        for (action, skill) in self.skills.iter().filter(|(action, _)| legal.contains(*action)) {
+            let ticks = skill.ticks as f32;
+            let broken = incoming.chance
+                * f32::from(incoming.stuns || incoming.damage >= hp)
+                * comes_first(incoming.ticks, ticks);
+            let (gain, why) = match skill.kind {
+                SkillKind::Attack => self.strike(skill, &target(skill.range)),
+                SkillKind::Guard => (self.stopped(skill, hp, incoming), "guard against the blow"),
+                SkillKind::Heal => ((skill.restores as f32).min(self.body.hp as f32 - hp), "heal"),
+                // Fatigue left over at the end is worth nothing, so resting is the last resort.
+                _ => (0.8 * self.fp_price * (skill.restores as f32).min(self.body.fp as f32 - fp), "rest"),
+            };
+            let kept = if skill.kind == SkillKind::Guard { gain } else { gain * (1.0 - broken) };
+            let worth = kept - ticks * self.tick_price - skill.cost as f32 * self.fp_price;
+            if best.is_none_or(|(_, most, _)| worth > most) {
+                best = Some((*action, worth, why));
+            }
+        }
+        best
+    }
+
+    fn strike(&self, skill: &Skill, target: &Target) -> (f32, &'static str) {
+        let (attack, ticks) = (&skill.attack, skill.ticks as f32);
+        let while_busy = ticks <= target.ticks_left;
+        let guard = target.guard.filter(|_| while_busy);
+        let evasion = if target.stunned && while_busy {
+            0
+        } else {
+            self.foe.evasion + guard.map_or(0, |guard| guard.dodge)
+        };
+        let blocked = guard.map_or(0.0, |guard| share(self.foe.block + guard.block) * share(guard.absorb));
+        let (slips, step_ticks) = target.slips_away;
+        let stays = if skill.range > 1 {
+            1.0
+        } else {
+            1.0 - slips * comes_first(target.ticks_left + step_ticks, ticks)
+        };
+        let lands = share(attack.hit) * (1.0 - share(evasion)) * (1.0 - blocked) * stays;
+
+        let [plain, critical] =
+            [false, true].map(|critical| self.body.damage(attack, critical, &self.foe) as f32);
+        let mean = |of: &dyn Fn(f32) -> f32| of(plain) + share(attack.critical) * (of(critical) - of(plain));
+        let (damage, kills) =
+            (mean(&|damage| damage.min(target.hp)), mean(&|damage| f32::from(damage >= target.hp)));
+        let forestalled = target.blow * comes_first(ticks, target.ticks_left);
+        let idled =
+            attack.stun as f32 - if target.stunned { (target.ticks_left - ticks).max(0.0) } else { 0.0 };
+        let stun = if attack.stun > 0 { forestalled + idled.max(0.0) * self.foe_rate } else { 0.0 };
+        let finish = kills * (forestalled + self.foe.hp as f32 / 3.0);
+        let why = match () {
+            () if kills > 0.5 => "go for the kill",
+            () if attack.stun > 0 && forestalled > 0.0 => "stun it before its blow lands",
+            () => "the best blow for its time and fatigue",
+        };
+        (lands * (damage + finish + (1.0 - kills) * stun + attack.fatigue as f32 * self.fp_price), why)
+    }
+
+    fn stopped(&self, Skill { guard, ticks, .. }: &Skill, hp: f32, incoming: &Incoming) -> f32 {
+        if incoming.ticks > *ticks as f32 {
+            return 0.0;
+        }
+        let blocks = share(self.body.block + guard.block);
+        let at_stake = incoming.damage + if incoming.damage >= hp { self.body.hp as f32 / 3.0 } else { 0.0 };
+        let passes = (1.0 - share(guard.dodge)) * (1.0 - blocks * share(guard.absorb));
+        incoming.chance * at_stake * (1.0 - passes)
+    }
+}
