@@ -11,6 +11,8 @@ use std::time::Duration;
 const ROUNDS: usize = 5;
 const DURATION: Duration = Duration::from_millis(1500);
 
+const LARGE_BATTLE: &str = "battle-500v500.toml";
+
 struct Comparison {
     case: &'static str,
     peer: Peer,
@@ -22,6 +24,8 @@ enum Peer {
     Outside(&'static str, &'static [&'static str]),
     /// The case runs on two threads, against itself on one.
     OneThread,
+    /// Another case of ours.
+    Case(&'static str),
 }
 
 const COMPARISONS: &[Comparison] = &[
@@ -32,13 +36,27 @@ const COMPARISONS: &[Comparison] = &[
     },
     Comparison { case: "duel-q", peer: Peer::Outside("numpy Q-learning", &["tabular"]), target: 70.0 },
     Comparison { case: "duel-q", peer: Peer::OneThread, target: 1.8 },
+    Comparison {
+        case: "skirmish-3v3",
+        peer: Peer::Outside("PufferLib school, 3 v 3", &["puffer", "school-3v3"]),
+        target: 1.0,
+    },
+    Comparison { case: "skirmish-10v10", peer: Peer::Outside("SMAX 10m_vs_11m", &["smax"]), target: 10.0 },
+    Comparison {
+        case: "battle-50v50",
+        peer: Peer::Outside("PufferLib school, 50 v 50", &["puffer", "school-50v50"]),
+        target: 1.0,
+    },
+    Comparison { case: LARGE_BATTLE, peer: Peer::Case("battle-50v50"), target: 1.0 / 3.0 },
 ];
 
 /// Decisions a second, and the values observed for each.
 type Speed = (f64, Option<u64>);
 
 fn ours(case: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {
-    let measured = hexgym::bench::measure(case, threads, DURATION)?;
+    let path = format!("{}/{case}", env!("CARGO_MANIFEST_DIR"));
+    let measured =
+        hexgym::bench::measure(if case == LARGE_BATTLE { &path } else { case }, threads, DURATION)?;
     Ok((measured.decisions_per_second, measured.observation_size.map(|size| size as u64)))
 }
 
@@ -59,6 +77,7 @@ fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Bo
     let round = |_| match peer {
         Peer::Outside(_, arguments) => theirs(arguments).and_then(|peer| Ok((ours(case, 1)?, peer))),
         Peer::OneThread => Ok((ours(case, 2)?, ours(case, 1)?)),
+        Peer::Case(other) => Ok((ours(case, 1)?, ours(other, 1)?)),
     };
     let mut rounds = (0..ROUNDS).map(round).collect::<Result<Vec<(Speed, Speed)>, _>>()?;
     let ratio = |(own, peer): &(Speed, Speed)| own.0 / peer.0;
@@ -68,12 +87,12 @@ fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Bo
         format!("{:.2}M", speed / 1e6) + &size.map_or(String::new(), |size| format!(" ({size})"))
     };
     let (name, against) = match peer {
-        Peer::Outside(name, _) => (case.to_owned(), *name),
+        Peer::Outside(name, _) | Peer::Case(name) => (case.to_owned(), *name),
         Peer::OneThread => (format!("{case}, 2 threads"), "1 thread"),
     };
     let median = &rounds[ROUNDS / 2];
     println!(
-        "| {name} | {} | {against} | {} | {:.2}× | {:.2} to {:.2} | {target}× |",
+        "| {name} | {} | {against} | {} | {:.2}× | {:.2} to {:.2} | {target:.2}× |",
         show(median.0),
         show(median.1),
         ratio(median),

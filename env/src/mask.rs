@@ -136,15 +136,16 @@ impl Mask {
     }
 
     fn pick_among_many(self, rng: &mut Rng) -> Action {
-        let mut skip = rng.below(self.len());
-        let mut chosen = 0;
-        for (index, byte) in self.0.to_le_bytes().into_iter().enumerate() {
-            let places = &SET_BITS[usize::from(byte)];
-            let here = index * 8 + usize::from(places[skip % 8]);
-            chosen = std::hint::select_unpredictable(skip < places[8].into(), here, chosen);
-            skip = skip.wrapping_sub(places[8].into());
-        }
-        chosen
+        const EACH_BYTE: u64 = u64::MAX / 0xFF;
+        // Each byte of `totals` counts the members up to and including its own (Vigna, 2008).
+        let pairs = self.0 - (self.0 >> 1 & (EACH_BYTE * 0x55));
+        let fours = (pairs & (EACH_BYTE * 0x33)) + (pairs >> 2 & (EACH_BYTE * 0x33));
+        let totals = ((fours + (fours >> 4)) & (EACH_BYTE * 0x0F)).wrapping_mul(EACH_BYTE);
+        let rank = rng.below((totals >> 56) as usize) as u64;
+        let passed = (((rank | 0x80) * EACH_BYTE - totals) >> 7) & EACH_BYTE;
+        let shift = 8 * (passed.wrapping_mul(EACH_BYTE) >> 56);
+        let skip = rank - (totals << 8 >> shift & 0xFF);
+        shift as usize + usize::from(SET_BITS[(self.0 >> shift) as usize & 0xFF][skip as usize % 8])
     }
 }
 

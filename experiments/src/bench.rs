@@ -40,8 +40,8 @@ struct Case {
 
 const IN_VECTOR: &str = "random legal actions through the vector environment, with observations and masks";
 
-/// Over all the games of a vector case, which is as many as the peers' batches hold.
-const AGENTS_IN_VECTOR: usize = 768;
+/// The games of a vector case.
+const GAMES: usize = 16;
 
 const CASES: &[Case] = &[
     Case { name: "duel-random", about: "soldier against soldier, with random minds", prepare: duel_random },
@@ -145,11 +145,11 @@ impl WithGame for InVector {
         let failed = |error: GymError| Error::Failed(error.to_string());
         let seats: Vec<_> =
             game.spec().agents.iter().map(|seat| (seat.role != 0).then_some(Random)).collect();
-        let games = (AGENTS_IN_VECTOR / seats.len()).max(1);
-        let mut env = VecEnv::new(game.clone(), seats, games).map_err(failed)?;
+
+        let mut env = VecEnv::new(game.clone(), seats, GAMES).map_err(failed)?;
         env.reset(self.seed).map_err(failed)?;
         let (observation_size, mut actions, mut rng) =
-            (Some(env.role().observation_size()), vec![0; games], Seed::new(self.seed).rng());
+            (Some(env.role().observation_size()), vec![0; GAMES], Seed::new(self.seed).rng());
         let piece = move || {
             for _ in 0..100 {
                 actions
@@ -158,7 +158,7 @@ impl WithGame for InVector {
                     .for_each(|(action, legal)| *action = legal.pick(&mut rng));
                 std::hint::black_box(env.step(&actions).map_err(failed)?);
             }
-            Ok(100 * games as u64)
+            Ok(100 * GAMES as u64)
         };
         Ok(Work { piece: Box::new(piece), observation_size })
     }

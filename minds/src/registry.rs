@@ -60,10 +60,7 @@ impl Default for Minds {
             Ok(Arc::new(Preferences::parse(request.argument)?))
         });
         minds.add("veteran", "the strongest scripted mind, for any body in any combat", |_| {
-            Ok(Arc::new(Veteran(Vec::new())))
-        });
-        minds.add("v:P", "", |r| {
-            Ok(Arc::new(Veteran(r.argument.split([',', '=']).filter_map(|x| x.parse().ok()).collect())))
+            Ok(Arc::new(Veteran))
         });
         for &(name, text) in WRITTEN {
             let about = text.lines().next().unwrap_or_default().trim_start_matches("# ");

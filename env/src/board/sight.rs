@@ -29,6 +29,7 @@ pub(crate) struct Spot {
 }
 
 impl Eye {
+    #[inline]
     pub fn words_for(radius: u32) -> usize {
         (3 * radius * (radius + 1) + 2).div_ceil(64) as usize
     }
@@ -93,7 +94,7 @@ impl Eye {
     }
 
     /// The distance to a cell, if it is seen.
-    #[inline]
+    #[inline(always)]
     pub fn sees(&self, from: Cell, to: Cell) -> Option<u32> {
         let rank = usize::from(self.ranks_from(from)[to as usize]);
         (self.seen_from(from)[rank / 64] >> (rank % 64) & 1 == 1).then(|| self.spots[rank].distance as u32)

@@ -142,5 +142,6 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
 
 #[inline]
 fn row<T>(array: &mut Array2<T>, index: usize) -> &mut [T] {
-    array.row_mut(index).into_slice().expect("a batch is laid out row by row")
+    let width = array.ncols();
+    &mut array.as_slice_mut().expect("a batch is laid out row by row")[index * width..][..width]
 }

@@ -46,6 +46,13 @@ const ACTIONS: [&str; 11] = [
 /// The ticks of a usual step.
 const STEP: f32 = 2.0;
 
+/// These four were chosen by playing variants against each other.
+const WORTH_DODGING: f32 = 1.8;
+const WORTH_HEALING: f32 = 80.0;
+const BADLY_HURT: f32 = 35.0;
+/// The chance that a foe who has the time steps out of a blow's reach.
+const SLIPS_AWAY: f32 = 0.9;
+
 type Choice = Option<(Action, &'static str)>;
 
 pub(super) struct InBattle {
@@ -55,7 +62,6 @@ pub(super) struct InBattle {
     reload: Option<Action>,
     /// The ticks of its cheapest move and of its quickest.
     pace: [f32; 2],
-    p: Vec<f32>,
 }
 
 #[derive(Clone, Copy)]
@@ -102,7 +108,7 @@ impl Moment<'_> {
 }
 
 impl InBattle {
-    pub fn new(spec: &Spec, agent: Agent, given: &[f32]) -> Option<Self> {
+    pub fn new(spec: &Spec, agent: Agent) -> Option<Self> {
         let (role, seat) = (spec.role_of(agent), &spec.agents[agent]);
         let body: &Body = &spec.bodies[seat.body?];
         // It cannot sense a foe's armour, so it reckons with the first body of another faction.
@@ -114,12 +120,7 @@ impl InBattle {
             of_kind(SkillKind::Move).min_by_key(|skill| (skill.cost, skill.ticks)),
             of_kind(SkillKind::Move).min_by_key(|skill| skill.ticks),
         ];
-        let mut p = vec![0.5, 1.0, 1.0, 60.0, 2.0, 0.0, 1.0, 3.0, 0.5, 1.0, 0.0, 0.0];
-        for pair in given.chunks(2) {
-            p[pair[0] as usize] = pair[1];
-        }
         Some(Self {
-            p,
             senses: senses(role, OWN.map(str::to_owned).into_iter().chain(of_foes))?,
             actions: ACTIONS
                 .iter()
@@ -154,7 +155,7 @@ impl InBattle {
                 .map(|foe| foe.threat * comes_first(ticks + now.slowness, foe.ticks_left))
                 .sum::<f32>()
         };
-        let worth = |pace: f32| avoided(pace) >= self.p[1] * 3.0 || avoided(pace) >= now.hp;
+        let worth = |pace: f32| avoided(pace) >= WORTH_DODGING || avoided(pace) >= now.hp;
         let why = "step out of the blow's reach";
         now.take(worth(self.pace[0]) && avoided(self.pace[0]) >= avoided(self.pace[1]), retreat, why)
             .or_else(|| now.take(worth(self.pace[1]), flee, why))
@@ -163,16 +164,17 @@ impl InBattle {
     fn tend(&self, now: &Moment) -> Choice {
         let [_, _, _, _, _, go_to_wounded, go_to_healer, ..] = self.actions;
         let own_percent = 100.0 * now.hp / self.exchange.body.hp as f32;
-        let bar = if now.foes.is_empty() { 85.0 } else { self.p[3] };
+
         let Some((heal, skill)) = self.skill(now, SkillKind::Heal) else {
             return now.take(
-                own_percent < self.p[5] && now.healer_distance > 2.0,
+                own_percent < BADLY_HURT && now.healer_distance > 2.0,
                 go_to_healer,
                 "go to be healed",
             );
         };
-        let ally_needs = now.wounded_percent < bar && skill.range > 0;
-        let can_help = own_percent < bar || (ally_needs && now.wounded_distance <= skill.range as f32);
+        let ally_needs = now.wounded_percent < WORTH_HEALING && skill.range > 0;
+        let can_help =
+            own_percent < WORTH_HEALING || (ally_needs && now.wounded_distance <= skill.range as f32);
         now.take(can_help, *heal, "heal the most wounded")
             .or_else(|| now.take(ally_needs, go_to_wounded, "reach a wounded ally"))
     }
@@ -180,16 +182,13 @@ impl InBattle {
     fn keep_range(&self, now: &Moment) -> Choice {
         let [_, retreat, flee, take_cover, ..] = self.actions;
         let nearest = now.foes.first().filter(|_| now.reach > 1.0)?;
-        let pressed = nearest.reach < now.reach
-            && nearest.distance <= self.p[4] - 1.0 + f32::from(nearest.moving) * self.p[10]
-            && !nearest.stunned;
+        let pressed = nearest.reach < now.reach && nearest.distance <= 2.0 && !nearest.stunned;
         let shot_at = now.foes.iter().any(|foe| foe.reach > 1.0 && foe.distance <= foe.reach + 1.0);
         (now.take(pressed && now.fp > 1.0, flee, "keep its range"))
-            .or_else(|| now.take(pressed && self.p[11] > 0.0, retreat, "keep its range"))
+            .or_else(|| now.take(pressed && nearest.distance == 1.0, retreat, "keep its range"))
             .or_else(|| {
                 now.take(
-                    self.p[6] > 0.0
-                        && shot_at
+                    shot_at
                         && !now.covered
                         && now.cover_distance == 1.0
                         && nearest.distance > 2.0
@@ -237,7 +236,7 @@ impl InBattle {
                 stunned: foe.stunned,
                 guard: usual_guard.filter(|_| foe.guarding),
                 blow: 0.8 * (foe.threat - armour).max(0.0),
-                slips_away: if foe.moving { (self.p[8], 0.0) } else { (self.p[0], STEP) },
+                slips_away: if foe.moving { (1.0, 0.0) } else { (SLIPS_AWAY, STEP) },
             })
         };
         self.exchange
@@ -246,24 +245,17 @@ impl InBattle {
     }
 
     fn advance(&self, now: &Moment) -> Choice {
-        let [close_in, retreat, _, _, go_to_objective, _, _, follow_order, wait, ..] = self.actions;
+        let [close_in, _, _, _, go_to_objective, _, _, follow_order, wait, ..] = self.actions;
         let (body, nearest) = (&self.exchange.body, now.foes.first());
         let room = nearest.map_or(f32::MAX, |foe| foe.distance - foe.reach);
-        let tired = now.fp * if room > 1.0 { self.p[9] * 1.5 } else { 3.0 } < body.fp as f32;
+        let tired = now.fp * if room > 1.0 { 1.5 } else { 3.0 } < body.fp as f32;
         let healer = self.skill(now, SkillKind::Heal).is_some_and(|(_, skill)| skill.range > 1);
-        let close = nearest.is_some_and(|foe| foe.distance <= now.reach + self.p[7] - 1.0);
+        let close = nearest.is_some_and(|foe| foe.distance <= now.reach + 2.0);
         (self.reload(
             now,
             now.ammunition == 0.0 || (room > 2.0 && 2.0 * now.ammunition <= body.ammunition as f32),
         ))
         .or_else(|| self.rest(now, tired, "rest before the fight"))
-        .or_else(|| {
-            now.take(
-                now.outnumbered >= self.p[2] && now.ally_distance > 0.0,
-                retreat,
-                "fall back on its allies",
-            )
-        })
         .or_else(|| {
             now.take(
                 healer && close && (1.0..=2.0).contains(&now.ally_distance) && now.outnumbered < -1.0,

@@ -9,7 +9,7 @@ use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Role, Spec, View};
 use std::sync::Arc;
 
-pub(crate) struct Veteran(pub Vec<f32>);
+pub(crate) struct Veteran;
 
 /// A way of fighting, for one body in one kind of combat.
 trait Tactics: Send + Sync + 'static {
@@ -19,8 +19,7 @@ trait Tactics: Send + Sync + 'static {
 
 impl Blueprint for Veteran {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        let in_battle =
-            || Some(AnyMind::new(Fighting(Arc::new(battle::InBattle::new(spec, agent, &self.0)?))));
+        let in_battle = || Some(AnyMind::new(Fighting(Arc::new(battle::InBattle::new(spec, agent)?))));
         let in_duel = || Some(AnyMind::new(Fighting(Arc::new(duel::InDuel::new(spec, agent)?))));
         let refusal = || {
             InputError::new(format!(

@@ -52,16 +52,14 @@ type Plan = (Action, u32);
 const STAND: Plan = (WAIT, 0);
 
 impl Rules {
-    #[inline]
+    #[inline(always)]
     pub fn legal(&self, state: &BattleState, agent: Agent) -> Mask {
         let (unit, percept, kit) = (&state.units[agent], &state.percepts[agent], self.kit(agent));
         let payable = kit.payable(unit.fighter.fp, unit.ammunition);
         let reaching = |distance: u8| kit.reaching[usize::from(distance).min(kit.reaching.len() - 1)];
         let distances = percept.foes.distances();
         let (sees_foe, can_step) = (distances[0] != u8::MAX, percept.open != 0);
-        let apart = |ally: Option<u8>| {
-            percept.allies.distances().get(ally.map_or(usize::MAX, usize::from)).is_some_and(|&far| far > 1)
-        };
+        let apart = |place: u8| percept.allies.distance_to(place) > 1;
 
         let moves = (Mask::from_bits(percept.open.into()))
             .with(CLOSE_IN, distances[0] > 1)
@@ -77,10 +75,9 @@ impl Rules {
             .with(FOLLOW_ORDER, unit.order.kind != OrderKind::None)
             .with(WAIT, true)
             .with(DROP, unit.carrying != NONE);
-        let aim = |mask: Mask, (place, distance)| {
-            mask.with(ATTACK_FOE + place, !(reaching(distance) & payable).is_empty())
-        };
-        distances.into_iter().enumerate().fold(possible & payable, aim)
+        let longest = u32::from(kit.longest_range(payable));
+        let aimed = distances.iter().map(|&distance| u64::from(u32::from(distance) <= longest)).sum::<u64>();
+        possible & payable | Mask::from_bits(((1 << aimed) - 1) << ATTACK_FOE)
     }
 
     /// Declaring changes only the combatant's own plans, and reads nobody else's, so order does not matter.
@@ -90,9 +87,9 @@ impl Rules {
         let (skill, unit) = (&self.kit(agent).skills[used], &mut state.units[agent]);
         unit.fighter.declare(used as u8, skill, state.now);
         (unit.target, unit.ammunition) = (target, unit.ammunition.saturating_sub(skill.shots));
-        if used < WAIT {
-            unit.fighter.until += self.board.ground(unit.cell).ticks;
-        }
+        unit.blow =
+            (self.kit(agent).body.attack + skill.attack.power) * u32::from(skill.kind == SkillKind::Attack);
+        unit.fighter.until += self.board.ground(unit.cell).ticks * u32::from(used < WAIT);
     }
 
     #[inline]
@@ -100,9 +97,7 @@ impl Rules {
         let (percept, kit, cell) = (&state.percepts[agent], self.kit(agent), state.units[agent].cell);
         let place_of =
             |seen: Option<&Seen>| Goal::Cell(seen.map_or(cell, |seen| state.units[seen.agent()].cell));
-        let ally = |place: Option<u8>| {
-            place_of(place.and_then(|place| percept.allies.list().get(usize::from(place))))
-        };
+        let ally = |place: u8| place_of(percept.allies.list().get(usize::from(place)));
         let goal = match action {
             0..6 => return (action, self.board.step(cell, (self.members[agent].facing + action) % 6)),
             RETREAT | FLEE => return self.step_away(state, agent).map_or(STAND, |cell| (action, cell)),

@@ -174,7 +174,7 @@ impl Rules {
     }
 
     /// Takes in an order that has arrived, keeps track of its enemy, and drops one that is done.
-    #[inline]
+    #[inline(always)]
     pub fn update_order(&self, state: &mut BattleState, agent: Agent) {
         Self::receive_relay(state, agent);
         let (order, cell) = (state.units[agent].order, state.units[agent].cell);

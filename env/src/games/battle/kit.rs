@@ -21,6 +21,10 @@ pub(super) struct Kit {
     /// Its attacks, the most damaging for their time first.
     pub attacks: Vec<Action>,
     pub reloads: Mask,
+    /// The attacks that each amount of ammunition is too little for.
+    unloaded: Vec<Mask>,
+    /// Each range that its attacks have, with those that reach it.
+    ranges: Vec<(u8, Mask)>,
     /// The rest that costs nothing.
     pub rest: Action,
     /// The indices of the gaits for its walk and its run.
@@ -79,7 +83,15 @@ impl Kit {
         let rate = |action: &Action| body.damage_rate(&skills[*action], &body);
         attacks.sort_by(|a, b| rate(b).total_cmp(&rate(a)));
         let dearest = skills.iter().map(|skill| skill.cost).max().unwrap_or(0).max(1);
+        let most_shots = skills.iter().map(|skill| skill.shots).max().unwrap_or(0);
+        let ranges: std::collections::BTreeSet<u32> =
+            attacks.iter().map(|&attack| skills[attack].range).collect();
         Self {
+            unloaded: (0..=most_shots).map(|shots| those(&|skill| skill.shots > shots)).collect(),
+            ranges: ranges
+                .into_iter()
+                .map(|far| (far as u8, those(&|skill| skill.kind == SkillKind::Attack && skill.range >= far)))
+                .collect(),
             affordable: (0..=dearest).map(|fp| those(&|skill| skill.affordable(fp))).collect(),
             reaching: std::array::from_fn(|far| {
                 those(&|skill| skill.kind == SkillKind::Attack && skill.range as usize >= far)
@@ -100,15 +112,20 @@ impl Kit {
     }
 
     /// The actions that `fp` and `ammunition` pay for.
-    #[inline]
+    #[inline(always)]
     pub fn payable(&self, fp: u32, ammunition: u32) -> Mask {
-        let affordable = self.affordable[(fp as usize).min(self.affordable.len() - 1)];
-        if ammunition == self.body.ammunition {
-            return affordable.without(self.reloads);
-        }
-        let unloaded =
-            |mask: Mask, &action: &Action| mask.with(action, self.skills[action].shots > ammunition);
-        affordable.without(self.attacks.iter().fold(Mask::EMPTY, unloaded))
+        let at = |table: &[Mask], points: u32| table[(points as usize).min(table.len() - 1)];
+        let reloads =
+            std::hint::select_unpredictable(ammunition == self.body.ammunition, self.reloads, Mask::EMPTY);
+        at(&self.affordable, fp).without(at(&self.unloaded, ammunition) | reloads)
+    }
+
+    /// The longest range of the attacks among `actions`, or 0.
+    #[inline(always)]
+    pub fn longest_range(&self, actions: Mask) -> u8 {
+        self.ranges.iter().fold(0, |longest, &(range, attacks)| {
+            longest.max(range * u8::from(!(attacks & actions).is_empty()))
+        })
     }
 
     /// The actions that can ever be legal.

@@ -11,6 +11,7 @@ use crate::{Action, Agent, Axis, Mask, Role, Sense, SenseKind};
 const TARGETS: usize = 3;
 /// The ticks for which a member's report of a foe counts.
 const MEMORY: u32 = 12;
+const LONGEST_QUIET: u32 = 200;
 
 const ENEMY_ORDERS: [OrderKind; 3] = [OrderKind::AttackArea, OrderKind::AttackEnemy, OrderKind::ShootEnemy];
 const PLACE_ORDERS: [OrderKind; 3] = [OrderKind::Defend, OrderKind::Take, OrderKind::Reach];
@@ -22,7 +23,7 @@ const REINFORCE: Action = 2;
 const FIRST_ENEMY_ORDER: Action = 3;
 const FIRST_PLACE_ORDER: Action = FIRST_ENEMY_ORDER + ENEMY_ORDERS.len() * TARGETS;
 
-const SQUAD_SENSES: usize = 14;
+const SQUAD_SENSES: usize = 15;
 const TARGET_SENSES: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -39,6 +40,7 @@ pub(super) struct LeaderState {
     targets: [u16; TARGETS],
     /// The latest report of each combatant.
     reports: Vec<Report>,
+    last_report: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,11 +63,13 @@ impl LeaderState {
             other: None,
             targets: [NONE; TARGETS],
             reports,
+            last_report: 0,
         }
     }
 
     pub fn reset(&mut self, faction: &Faction) {
         self.reports.fill(Report::default());
+        self.last_report = 0;
         (self.living, self.squad) = (faction.members.len() as u32, faction.squads.end - 1);
         self.wakes = if faction.has_leader { 0 } else { NEVER };
     }
@@ -83,6 +87,11 @@ pub(super) fn role(combatants: usize, most_hp: u32, widest: u32) -> Role {
     let mut senses = vec![
         sense("living", &count, "the faction's combatants on the board"),
         sense("foes_known", &count, "foes that its members have lately reported"),
+        sense(
+            "quiet",
+            &SenseKind::Whole(0, LONGEST_QUIET as i32),
+            "ticks since a foe was last reported, or since the start",
+        ),
         sense("squad.size", &count, "the members of the squad that it is deciding for"),
         sense("squad.hp_percent", &percent, "their mean share of hp"),
         sense("squad.ranged", &count, "how many of them have a ranged attack"),
@@ -134,11 +143,12 @@ pub(super) fn role(combatants: usize, most_hp: u32, widest: u32) -> Role {
 
 impl Rules {
     /// A member tells its leader of the foes that it tracks.
-    #[inline]
+    #[inline(always)]
     pub fn report(&self, state: &mut BattleState, agent: Agent) {
-        let reports = &mut state.leaders[self.members[agent].faction].reports;
+        let LeaderState { reports, last_report, .. } = &mut state.leaders[self.members[agent].faction];
         for foe in state.percepts[agent].foes.list() {
             let unit = &state.units[foe.agent()];
+            *last_report = state.now;
             reports[foe.agent()] =
                 Report { expires: state.now + MEMORY, cell: unit.cell, hp: unit.fighter.hp };
         }
@@ -212,6 +222,7 @@ impl Rules {
         let about_squad: [i32; SQUAD_SENSES] = [
             state.leaders[faction].living as i32,
             foes_known,
+            (state.now - state.leaders[faction].last_report).min(LONGEST_QUIET) as i32,
             own.size as i32,
             hp_percent / own.size as i32,
             ranged,

@@ -122,7 +122,7 @@ impl Game for Battle {
     #[inline]
     fn observe(&self, state: &BattleState, agent: Agent, observation: &mut [f32]) {
         match self.0.led_by(agent) {
-            None => self.0.observe(state, agent, observation),
+            None => senses::observe(&self.0, state, agent, observation),
             Some(_) => {
                 self.spec().role_of(agent).observe(|sense| self.sense(state, agent, sense), observation)
             }

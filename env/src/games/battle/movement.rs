@@ -53,13 +53,13 @@ impl Rules {
     }
 
     /// Where a combatant looks for foes: where it last saw one, or else its next place to patrol.
-    #[inline]
+    #[inline(always)]
     pub fn search_goal(&self, state: &BattleState, agent: Agent) -> Cell {
         let (unit, patrol) = (&state.units[agent], &self.factions[self.members[agent].faction].patrol);
         unit.lead.unwrap_or(patrol[usize::from(unit.waypoint)])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn update_search(&self, state: &mut BattleState, agent: Agent) {
         if let Some(foe) = state.percepts[agent].foes.list().first() {
             state.units[agent].lead = Some(state.units[foe.agent()].cell);

@@ -1,6 +1,7 @@
 //! What a combatant takes in when it is due. Its senses, its mask and its actions read the other
 //! combatants only through this, which is what keeps the unseen unknown.
 
+use super::objective::Objective;
 use super::rules::Rules;
 use super::state::{BattleState, NONE};
 use crate::board::Cell;
@@ -26,9 +27,11 @@ pub(super) struct Percept {
     pub allies: Nearest<ALLIES>,
     /// One bit for each direction, counted from the facing, that it could step in.
     pub open: u8,
-    /// The most wounded of those allies, and the nearest that can heal others, as places in `allies`.
-    pub wounded: Option<u8>,
-    pub healer: Option<u8>,
+    /// The most wounded of those allies, and the nearest that can heal others, as places in `allies`;
+    /// [`ALLIES`] if there is none.
+    pub wounded: u8,
+    pub healer: u8,
+    pub wounded_percent: u8,
     /// Where its faction's first objective leads it, and a cell that stands for that.
     pub objective: (Goal, Cell),
 }
@@ -50,8 +53,22 @@ pub(super) struct Seen {
     pub distance: u8,
 }
 
-/// A set of an eye's ranks.
-type Ranks = [u64; MOST_WORDS];
+/// A set of an eye's ranks. The usual sight needs few words, and clearing more would show.
+type Ranks<const WORDS: usize> = [u64; WORDS];
+const FEW_WORDS: usize = 8;
+
+/// Has everyone who is due perceive. The bit counting gains most from newer instructions.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+pub(super) fn perceive_all(rules: &Rules, state: &mut BattleState) {
+    for place in 0..state.due.len() {
+        let agent = state.due[place];
+        if Eye::words_for(rules.kit(agent).body.sight) <= FEW_WORDS {
+            rules.perceive_within::<FEW_WORDS>(state, agent);
+        } else {
+            rules.perceive(state, agent);
+        }
+    }
+}
 
 impl Default for Percept {
     fn default() -> Self {
@@ -61,8 +78,9 @@ impl Default for Percept {
             foes: Nearest::NOBODY,
             allies: Nearest::NOBODY,
             open: 0,
-            wounded: None,
-            healer: None,
+            wounded: ALLIES as u8,
+            healer: ALLIES as u8,
+            wounded_percent: 100,
             objective,
         }
     }
@@ -91,8 +109,14 @@ impl<const MOST: usize> Nearest<MOST> {
         self.seen.map(|seen| seen.distance)
     }
 
+    /// The distance to the one in a place, or 0 if nobody fills it.
     #[inline(always)]
-    fn gather(&mut self, present: &Ranks, eye: &Eye, from: Cell, occupants: &[u16]) {
+    pub fn distance_to(&self, place: u8) -> u8 {
+        self.seen[usize::from(place).min(MOST - 1)].distance * u8::from(place < self.count)
+    }
+
+    #[inline(always)]
+    fn gather(&mut self, present: &[u64], eye: &Eye, from: Cell, occupants: &[u16]) {
         let visible = eye.seen_from(from);
         let closest = present[0] & visible[0];
         *self = Self {
@@ -119,10 +143,16 @@ impl<const MOST: usize> Nearest<MOST> {
 }
 
 impl Rules {
+    #[inline(never)]
     pub fn perceive(&self, state: &mut BattleState, agent: Agent) {
+        self.perceive_within::<MOST_WORDS>(state, agent);
+    }
+
+    #[inline(always)]
+    fn perceive_within<const WORDS: usize>(&self, state: &mut BattleState, agent: Agent) {
         let (member, cell) = (&self.members[agent], state.units[agent].cell);
         let (kit, eye) = (&self.kits[member.kit], &self.eyes[member.eye]);
-        let mut present = [[0; MOST_WORDS]; 2];
+        let mut present = [[0; WORDS]; 2];
         if self.members.len() > CROWD {
             self.look_at_cells(state, agent, &mut present);
         } else {
@@ -137,39 +167,55 @@ impl Rules {
         percept.allies.gather(allies, eye, cell, &state.occupants);
         percept.open =
             self.board.exits(cell, kit.body.travel, member.facing) & !((allies[0] | foes[0]) >> 1) as u8;
-        let (mut wounded, mut healer, mut lowest) = (None, None, 100);
-        for (place, ally) in percept.allies.list().iter().enumerate() {
-            let hp_percent = state.units[ally.agent()].hp_percent;
-            wounded = std::hint::select_unpredictable(hp_percent < lowest, Some(place as u8), wounded);
-            lowest = lowest.min(hp_percent);
-            healer = healer.or((self.kit(ally.agent()).heal_reach > 0).then_some(place as u8));
+        let (mut wounded, mut healers) = (u32::MAX, 0u8);
+        for (place, ally) in (0..).zip(percept.allies.list()) {
+            let ally = &state.units[ally.agent()];
+            wounded = wounded.min(u32::from(ally.hp_percent) << 8 | place);
+            healers |= u8::from(ally.looks.heals_others) << place;
         }
-        (percept.wounded, percept.healer) = (wounded, healer);
+        percept.wounded = if wounded >> 8 < 100 { wounded as u8 } else { ALLIES as u8 };
+        percept.wounded_percent = (wounded >> 8).min(100) as u8;
+        percept.healer = (healers | 1 << ALLIES).trailing_zeros() as u8;
 
         self.update_search(state, agent);
         if self.factions[member.faction].has_leader {
             self.update_order(state, agent);
             self.report(state, agent);
         }
-        state.percepts[agent].objective = self.objective_of(state, agent);
+        state.percepts[agent].objective = match self.factions[member.faction].objectives[0] {
+            Objective::Eliminate => {
+                (Goal::Cell(self.search_goal(state, agent)), self.search_goal(state, agent))
+            }
+            _ => self.objective_of(state, agent),
+        };
         state.percepts[agent].legal = self.legal(state, agent);
     }
 
     /// Marks where allies and foes stand, seen or not.
-    #[inline]
-    pub(super) fn look_at_combatants(&self, state: &BattleState, agent: Agent, present: &mut [Ranks; 2]) {
+    #[inline(always)]
+    pub(super) fn look_at_combatants<const WORDS: usize>(
+        &self,
+        state: &BattleState,
+        agent: Agent,
+        present: &mut [Ranks<WORDS>; 2],
+    ) {
         let ranks = self.eye(agent).ranks_from(state.units[agent].cell);
         for (index, team) in state.teams.iter().enumerate() {
             let side = &mut present[usize::from(index != self.members[agent].team)];
             for &cell in &team.cells {
                 let rank = usize::from(ranks[cell as usize]);
-                side[rank / 64 % MOST_WORDS] |= 1 << (rank % 64);
+                side[rank / 64 % WORDS] |= 1 << (rank % 64);
             }
         }
     }
 
     /// Marks where allies and foes stand in sight.
-    pub(super) fn look_at_cells(&self, state: &BattleState, agent: Agent, present: &mut [Ranks; 2]) {
+    pub(super) fn look_at_cells<const WORDS: usize>(
+        &self,
+        state: &BattleState,
+        agent: Agent,
+        present: &mut [Ranks<WORDS>; 2],
+    ) {
         let (eye, from, team) = (self.eye(agent), state.units[agent].cell, self.members[agent].team);
         for (index, &visible) in eye.seen_from(from).iter().enumerate() {
             let occupant = |bit: usize| {

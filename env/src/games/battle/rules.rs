@@ -30,6 +30,8 @@ pub(super) struct Rules {
     pub settings: Settings,
     /// What an observation multiplies each of a combatant's numeric senses by.
     pub scales: Vec<f32>,
+    /// The bound of a foe's `ticks_left`, which slow ground could otherwise pass.
+    pub longest_ticks: i32,
 }
 
 #[derive(Clone, Copy, Debug)]

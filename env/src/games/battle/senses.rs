@@ -5,8 +5,10 @@ use super::perceive::{ALLIES, FOES, Seen};
 use super::rules::Rules;
 use super::state::{BattleState, NONE};
 use crate::board::Cell;
+use crate::board::paths::Goal;
+use crate::board::sight::Eye;
+use crate::combat::Body;
 use crate::combat::fighter::{Phase, percent};
-use crate::combat::{Body, SkillKind};
 use crate::{Agent, Sense, SenseKind};
 use std::hint::select_unpredictable;
 
@@ -154,7 +156,7 @@ pub(super) fn describe(bodies: &[Body], extremes: &Extremes) -> Vec<Sense> {
 }
 
 impl Rules {
-    #[inline]
+    #[inline(always)]
     fn own_senses(&self, state: &BattleState, agent: Agent) -> [i32; 16] {
         let (unit, percept, kit) = (&state.units[agent], &state.percepts[agent], self.kit(agent));
         let ground = self.board.ground(unit.cell);
@@ -178,7 +180,7 @@ impl Rules {
         ]
     }
 
-    #[inline]
+    #[inline(always)]
     fn mission_senses(&self, state: &BattleState, agent: Agent) -> [i32; 16] {
         let (member, unit, percept) = (&self.members[agent], &state.units[agent], &state.percepts[agent]);
         let toward = |cell: Cell| self.board.ground(cell).hex - self.board.ground(unit.cell).hex;
@@ -187,12 +189,11 @@ impl Rules {
             toward(select_unpredictable(unit.order.kind == OrderKind::None, unit.cell, unit.order.cell));
         let ([objective_ahead, objective_right], [order_ahead, order_right]) =
             (objective.bearing(member.facing), order.bearing(member.facing));
-        let ally = |place: Option<u8>| percept.allies.list().get(usize::from(place?));
         let (mut named, mut threat, mut in_reach) = (0, 0, 0);
         for (place, foe) in (1..).zip(percept.foes.list()) {
             named += place * i32::from(foe.agent() == unit.order.enemy.into());
-            threat = threat.max(self.threat(state, foe.agent(), agent));
-            in_reach += i32::from(u32::from(foe.distance) <= self.kit(agent).reach);
+            threat = threat.max(state.units[foe.agent()].threat_to(agent) as i32);
+            in_reach += i32::from(foe.distance <= unit.looks.reach);
         }
         let enemies = state.teams.iter().enumerate().filter(|(team, _)| *team != member.team);
         [
@@ -204,41 +205,23 @@ impl Rules {
             order_right,
             named,
             match percept.objective.0 {
-                crate::board::paths::Goal::Area(zone) => self.zones[zone as usize].holds(unit.cell).into(),
-                crate::board::paths::Goal::Cell(cell) => (cell == unit.cell).into(),
+                Goal::Area(zone) => self.zones[zone as usize].holds(unit.cell).into(),
+                Goal::Cell(cell) => (cell == unit.cell).into(),
             },
             self.settings.deadline.map_or(0, |deadline| deadline.saturating_sub(state.now) as i32),
             state.teams[member.team].score as i32,
             enemies.map(|(_, team)| team.score).fold(0, u32::max) as i32,
-            ally(percept.wounded).map_or(0, |ally| ally.distance.into()),
-            ally(percept.wounded).map_or(100, |ally| state.units[ally.agent()].hp_percent.into()),
-            ally(percept.healer).map_or(0, |ally| ally.distance.into()),
+            percept.allies.distance_to(percept.wounded).into(),
+            percept.wounded_percent.into(),
+            percept.allies.distance_to(percept.healer).into(),
             threat,
             in_reach,
         ]
     }
 
-    /// Whether a combatant is winding up an attack, and if so its damage before armour.
-    #[inline]
-    fn blow(&self, state: &BattleState, agent: Agent) -> (bool, i32) {
-        let (fighter, kit) = (&state.units[agent].fighter, self.kit(agent));
-        let skill = &kit.skills[usize::from(fighter.skill)];
-        (
-            (fighter.phase == Phase::WindingUp) & (skill.kind == SkillKind::Attack),
-            (kit.body.attack + skill.attack.power) as i32,
-        )
-    }
-
-    #[inline]
-    fn threat(&self, state: &BattleState, foe: Agent, agent: Agent) -> i32 {
-        let (attacking, damage) = self.blow(state, foe);
-        select_unpredictable(attacking & (state.units[foe].target as Agent == agent), damage, 0)
-    }
-
     #[inline(always)]
-    fn foe_senses(&self, state: &BattleState, agent: Agent, foe: &Seen, longest: i32) -> [i32; 16] {
-        let (spot, unit, kit) =
-            (self.eye(agent).spot(foe.rank.into()), &state.units[foe.agent()], self.kit(foe.agent()));
+    fn foe_senses(state: &BattleState, eye: &Eye, agent: Agent, foe: &Seen, longest: i32) -> [i32; 16] {
+        let (spot, unit) = (eye.spot(foe.rank.into()), &state.units[foe.agent()]);
         let fighter = &unit.fighter;
         [
             1,
@@ -254,18 +237,17 @@ impl Rules {
             (fighter.phase == Phase::Stunned).into(),
             ((fighter.phase == Phase::WindingUp) & (usize::from(fighter.skill) < super::actions::WAIT))
                 .into(),
-            self.threat(state, foe.agent(), agent),
-            kit.damage as i32,
-            kit.reach as i32,
-            self.board.ground(unit.cell).cover.into(),
+            unit.threat_to(agent) as i32,
+            unit.looks.damage as i32,
+            unit.looks.reach.into(),
+            unit.looks.cover.into(),
         ]
     }
 
     #[inline(always)]
-    fn ally_senses(&self, state: &BattleState, agent: Agent, ally: &Seen) -> [i32; 8] {
-        let (spot, unit) = (self.eye(agent).spot(ally.rank.into()), &state.units[ally.agent()]);
-        let [ahead, right] = spot.bearing;
-        let (reach, attacking) = (self.kit(ally.agent()).reach as i32, self.blow(state, ally.agent()).0);
+    fn ally_senses(state: &BattleState, eye: &Eye, ally: &Seen) -> [i32; 8] {
+        let (spot, unit) = (eye.spot(ally.rank.into()), &state.units[ally.agent()]);
+        let ([ahead, right], attacking) = (spot.bearing, unit.attacking() > 0);
         [
             1,
             spot.distance,
@@ -273,15 +255,9 @@ impl Rules {
             right,
             unit.fighter.hp as i32,
             unit.hp_percent.into(),
-            reach,
+            unit.looks.reach.into(),
             attacking.into(),
         ]
-    }
-
-    /// The bound of a foe's `ticks_left`, which slow ground can pass.
-    #[inline]
-    fn longest_ticks(&self) -> i32 {
-        self.spec.roles[0].senses[FIRST_FOE + 7].bounds().1 as i32
     }
 
     pub fn senses(&self, state: &BattleState, agent: Agent, senses: &[usize], values: &mut [f32]) {
@@ -295,10 +271,13 @@ impl Rules {
                     0 => self.own_senses(state, agent),
                     MISSION => self.mission_senses(state, agent),
                     FIRST_FOE..FIRST_ALLY => (percept.foes.list().get((start - FIRST_FOE) / 16))
-                        .map_or([0; 16], |foe| self.foe_senses(state, agent, foe, self.longest_ticks())),
+                        .map_or([0; 16], |foe| {
+                            Self::foe_senses(state, self.eye(agent), agent, foe, self.longest_ticks)
+                        }),
                     FIRST_ALLY..CATEGORIES => {
                         let ally = percept.allies.list().get((start - FIRST_ALLY) / 8);
-                        let eight = ally.map_or([0; 8], |ally| self.ally_senses(state, agent, ally));
+                        let eight =
+                            ally.map_or([0; 8], |ally| Self::ally_senses(state, self.eye(agent), ally));
                         std::array::from_fn(|index| eight[index % 8])
                     }
                     _ => std::array::from_fn(|index| {
@@ -309,24 +288,36 @@ impl Rules {
             *value = block[sense - start] as f32;
         }
     }
+}
 
-    pub fn observe(&self, state: &BattleState, agent: Agent, observation: &mut [f32]) {
-        let (percept, longest) = (&state.percepts[agent], self.longest_ticks());
-        let mut raw = [0; CATEGORIES];
-        raw[..MISSION].copy_from_slice(&self.own_senses(state, agent));
-        raw[MISSION..FIRST_FOE].copy_from_slice(&self.mission_senses(state, agent));
-        for (block, foe) in raw[FIRST_FOE..FIRST_ALLY].as_chunks_mut().0.iter_mut().zip(percept.foes.list()) {
-            *block = self.foe_senses(state, agent, foe, longest);
+/// Writes each block straight into the observation, scaled.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+pub(super) fn observe(rules: &Rules, state: &BattleState, agent: Agent, observation: &mut [f32]) {
+    #[inline(always)]
+    fn write<const N: usize>(
+        numbers: &mut [f32; CATEGORIES],
+        scales: &[f32; CATEGORIES],
+        start: usize,
+        raw: [i32; N],
+    ) {
+        for index in 0..N {
+            numbers[start + index] = raw[index] as f32 * scales[start + index];
         }
-        for (block, ally) in raw[FIRST_ALLY..].as_chunks_mut().0.iter_mut().zip(percept.allies.list()) {
-            *block = self.ally_senses(state, agent, ally);
-        }
-        let (numbers, categories) = observation.split_at_mut(CATEGORIES);
-        for ((number, raw), scale) in numbers.iter_mut().zip(&raw).zip(&self.scales[..CATEGORIES]) {
-            *number = *raw as f32 * scale;
-        }
-        categories.fill(0.0);
-        categories[state.units[agent].order.kind as usize] = 1.0;
-        categories[ORDER_NAMES.len() + self.members[agent].kit] = 1.0;
     }
+    let (percept, eye, longest) = (&state.percepts[agent], rules.eye(agent), rules.longest_ticks);
+    let (numbers, categories) =
+        observation.split_first_chunk_mut().expect("the observation has the role's size");
+    let scales = rules.scales.first_chunk().expect("each sense has a scale");
+    write(numbers, scales, 0, rules.own_senses(state, agent));
+    write(numbers, scales, MISSION, rules.mission_senses(state, agent));
+    numbers[FIRST_FOE..].fill(0.0);
+    for (place, foe) in (0..FOES).zip(percept.foes.list()) {
+        write(numbers, scales, FIRST_FOE + place * 16, Rules::foe_senses(state, eye, agent, foe, longest));
+    }
+    for (place, ally) in (0..ALLIES).zip(percept.allies.list()) {
+        write(numbers, scales, FIRST_ALLY + place * 8, Rules::ally_senses(state, eye, ally));
+    }
+    categories.fill(0.0);
+    categories[state.units[agent].order.kind as usize] = 1.0;
+    categories[ORDER_NAMES.len() + rules.members[agent].kit] = 1.0;
 }

@@ -4,7 +4,7 @@ use super::command::{Order, SquadState};
 use super::leader::LeaderState;
 use super::perceive::Percept;
 use super::rules::{Rules, Start};
-use super::state::{BattleState, ItemPlace, NONE, Team, Unit};
+use super::state::{BattleState, ItemPlace, Looks, NONE, Team, Unit};
 use crate::board::Cell;
 use crate::combat::fighter::{Fighter, NEVER};
 use crate::{Agent, Chance};
@@ -38,11 +38,18 @@ impl Rules {
     }
 
     fn fresh_unit(&self, agent: Agent) -> Unit {
-        let body = &self.kit(agent).body;
+        let kit @ super::kit::Kit { body, .. } = self.kit(agent);
         Unit {
             fighter: Fighter::new(body),
             cell: 0,
             target: 0,
+            blow: 0,
+            looks: Looks {
+                damage: kit.damage,
+                reach: kit.reach as u8,
+                cover: 0,
+                heals_others: kit.heal_reach > 0,
+            },
             ammunition: body.ammunition,
             lead: None,
             order: Order::default(),
@@ -108,6 +115,7 @@ impl Rules {
         let cells = &mut state.teams[self.members[agent].team].cells;
         (state.units[agent].cell, state.units[agent].slot) = (cell, cells.len() as u16);
         cells.push(cell);
+        state.units[agent].looks.cover = self.board.ground(cell).cover;
         state.occupants[cell as usize] = agent as u16;
     }
 }

@@ -5,7 +5,7 @@ use super::leader::LeaderState;
 use super::perceive::Percept;
 use crate::Agent;
 use crate::board::Cell;
-use crate::combat::fighter::Fighter;
+use crate::combat::fighter::{Fighter, Phase};
 
 /// In place of a combatant's index or an item's.
 pub(super) const NONE: u16 = u16::MAX;
@@ -38,6 +38,10 @@ pub(super) struct Unit {
     pub cell: Cell,
     /// The combatant that its wind-up is aimed at, or for a move the cell.
     pub target: u32,
+    /// The damage, before armour, of its last action if that was an attack.
+    pub blow: u32,
+    /// Copies of what others sense of its body and its cell, which saves looking them up.
+    pub looks: Looks,
     pub ammunition: u32,
     /// Where it last saw a foe, until it has looked there.
     pub lead: Option<Cell>,
@@ -53,6 +57,27 @@ pub(super) struct Unit {
     pub hp_percent: u8,
     /// Neither dead nor fled.
     pub on_board: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Looks {
+    pub damage: u32,
+    pub reach: u8,
+    pub cover: u8,
+    pub heals_others: bool,
+}
+
+impl Unit {
+    /// The damage of the attack that it is winding up, or 0.
+    #[inline(always)]
+    pub fn attacking(&self) -> u32 {
+        self.blow * u32::from(self.fighter.phase == Phase::WindingUp)
+    }
+
+    #[inline(always)]
+    pub fn threat_to(&self, agent: Agent) -> u32 {
+        self.attacking() * u32::from(self.target as Agent == agent)
+    }
 }
 
 /// Allied factions.

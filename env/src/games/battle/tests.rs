@@ -1,1 +1,155 @@
+//! Properties that need the inside of a battle's state.
 
+use super::state::NONE;
+use super::*;
+use crate::board::sight::MOST_WORDS;
+use crate::combat::fighter::{Phase, percent};
+use crate::games::{FILES, load};
+use crate::gym::Episode;
+use crate::{Rng, Seed};
+
+/// Calls `check` on states of every built-in scenario under random play.
+fn at_random_states(mut check: impl FnMut(&Battle, &BattleState, &mut Rng)) {
+    let mut rng = Seed::new(4).rng();
+    for game in FILES.iter().map(|(name, _)| load(name).unwrap()) {
+        let Some(battle) = game.downcast::<Battle>() else { continue };
+        let mut episode = Episode::new(battle);
+        for seed in 0..(40 / battle.0.members.len() as u64).max(1) {
+            episode.start(battle, Seed::new(seed));
+            while episode.running() {
+                check(battle, episode.state(), &mut rng);
+                episode.choose_all(battle, |agent, position, rng| {
+                    battle.legal(&position.state, agent).pick(rng)
+                });
+                episode.step(battle, &mut ());
+            }
+        }
+    }
+}
+
+#[test]
+fn the_books_always_balance() {
+    at_random_states(|Battle(rules), state, _| {
+        let on_board = || state.units.iter().enumerate().filter(|(_, unit)| unit.on_board);
+        assert_eq!(state.occupants.iter().filter(|&&occupant| occupant != NONE).count(), on_board().count());
+        for (agent, unit) in on_board() {
+            let body = &rules.kit(agent).body;
+            assert!(
+                usize::from(state.occupants[unit.cell as usize]) == agent
+                    && rules.board.admits(unit.cell, body.travel)
+            );
+            assert_eq!(state.teams[rules.members[agent].team].cells[usize::from(unit.slot)], unit.cell);
+            assert!(
+                (1..=body.hp).contains(&unit.fighter.hp)
+                    && unit.fighter.fp <= body.fp
+                    && unit.ammunition <= body.ammunition
+            );
+            assert_eq!(u32::from(unit.hp_percent), percent(unit.fighter.hp, body.hp));
+            assert_eq!(unit.fighter.phase == Phase::Free, state.due.contains(&agent));
+        }
+        for (index, team) in state.teams.iter().enumerate() {
+            let own = on_board().filter(|(agent, _)| rules.members[*agent].team == index);
+            assert_eq!(team.hp, own.map(|(_, unit)| u64::from(unit.fighter.hp)).sum::<u64>());
+        }
+        for (index, squad) in state.squads.iter().enumerate() {
+            assert_eq!(squad.size as usize, rules.squad_members(state, index).count());
+            assert!(squad.commander.is_none() || squad.commander == rules.squad_members(state, index).next());
+        }
+    });
+}
+
+#[test]
+fn both_ways_of_looking_find_the_same() {
+    at_random_states(|Battle(rules), state, _| {
+        let Some(&agent) = state.due.first().filter(|&&agent| rules.led_by(agent).is_none()) else { return };
+        let (mut by_combatant, mut by_cell) = ([[0; MOST_WORDS]; 2], [[0; MOST_WORDS]; 2]);
+        rules.look_at_combatants(state, agent, &mut by_combatant);
+        rules.look_at_cells(state, agent, &mut by_cell);
+        for (word, visible) in rules.eye(agent).seen_from(state.units[agent].cell).iter().enumerate() {
+            assert_eq!(by_combatant.map(|side| side[word] & visible), by_cell.map(|side| side[word]));
+        }
+    });
+}
+
+/// Moves, wounds and stuns everyone for whom `hidden` holds, to cells where it still holds. Returns how many.
+fn scramble(
+    rules: &Rules,
+    state: &mut BattleState,
+    rng: &mut Rng,
+    hidden: impl Fn(Agent, u32) -> bool,
+) -> usize {
+    let cells: Vec<u32> = rules.board.cells().collect();
+    let chosen: Vec<Agent> = (0..state.units.len())
+        .filter(|&other| state.units[other].on_board && hidden(other, state.units[other].cell))
+        .collect();
+    for &other in &chosen {
+        let (cell, unit) = (cells[rng.below(cells.len())], &mut state.units[other]);
+        if hidden(other, cell) && state.occupants[cell as usize] == NONE {
+            (state.occupants[unit.cell as usize], state.occupants[cell as usize]) = (NONE, other as u16);
+            (unit.cell, state.teams[rules.members[other].team].cells[usize::from(unit.slot)]) = (cell, cell);
+        }
+        (unit.fighter.hp, unit.fighter.fp, unit.hp_percent, unit.blow) = (1, 0, 1, 99);
+        (unit.fighter.phase, unit.fighter.until) =
+            ([Phase::Stunned, Phase::WindingUp][rng.below(2)], state.now + 3);
+    }
+    chosen.len()
+}
+
+/// An agent's observation and mask.
+fn received(battle: &Battle, state: &BattleState, agent: Agent) -> (Vec<f32>, Mask) {
+    let mut observation = vec![0.0; battle.spec().role_of(agent).observation_size()];
+    battle.observe(state, agent, &mut observation);
+    (observation, battle.legal(state, agent))
+}
+
+#[test]
+fn what_a_combatant_cannot_see_changes_nothing_that_it_receives_or_does() {
+    let mut scrambled = 0;
+    at_random_states(|battle @ Battle(rules), state, rng| {
+        let agent = state.due[rng.below(state.due.len())];
+        if rules.led_by(agent).is_some() {
+            return;
+        }
+        let mut worlds = [state.clone(), state.clone()];
+        scrambled += scramble(rules, &mut worlds[1], rng, |_, cell| {
+            rules.eye(agent).sees(state.units[agent].cell, cell).is_none()
+        });
+        let choice = rng.word();
+        let [real, altered] = worlds.map(|mut world| {
+            rules.perceive(&mut world, agent);
+            let received = received(battle, &world, agent);
+            rules.declare(&mut world, agent, received.1.pick(&mut Seed::new(choice).rng()));
+            // The fighter holds the time at which it next wakes.
+            (received, world.units[agent].fighter, world.units[agent].target)
+        });
+        assert_eq!(real, altered);
+    });
+    assert!(scrambled > 10_000);
+}
+
+#[test]
+fn a_leader_knows_foes_only_by_its_members_reports() {
+    let mut scrambled = 0;
+    at_random_states(|battle @ Battle(rules), state, rng| {
+        let Some((agent, faction)) = state.due.last().and_then(|&agent| Some((agent, rules.led_by(agent)?)))
+        else {
+            return;
+        };
+        let unseen = |cell| {
+            rules.factions[faction]
+                .members
+                .clone()
+                .all(|own| rules.eye(own).sees(state.units[own].cell, cell).is_none())
+        };
+        let mut worlds = [state.clone(), state.clone()];
+        scrambled += scramble(rules, &mut worlds[1], rng, |other, cell| {
+            rules.members[other].faction != faction && unseen(cell)
+        });
+        let [real, altered] = worlds.map(|mut world| {
+            rules.brief_on_any_squad(&mut world, faction);
+            received(battle, &world, agent)
+        });
+        assert_eq!(real, altered);
+    });
+    assert!(scrambled > 100);
+}

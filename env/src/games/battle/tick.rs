@@ -1,6 +1,7 @@
 //! Running the ticks in which something is due.
 
 use super::actions::{DROP, WAIT};
+use super::perceive::perceive_all;
 use super::rules::{Pulse, Rules};
 use super::state::{BattleState, ItemPlace, NONE};
 use crate::combat::SkillKind;
@@ -16,12 +17,12 @@ impl Rules {
         sink: &mut S,
     ) -> Status {
         loop {
-            state.now = self.next_tick(state);
             let mut ending = std::mem::take(&mut state.ending);
-            let mut count = 0;
-            for (agent, unit) in state.units.iter().enumerate() {
-                ending[count] = agent as u16;
-                count += usize::from(unit.fighter.until == state.now);
+            // Something is due in nearly every tick of a busy battle, so try the next one first.
+            let mut count = self.list_ending(state, state.now + 1, &mut ending);
+            state.now = if count > 0 { state.now + 1 } else { self.next_tick(state) };
+            if count == 0 {
+                count = self.list_ending(state, state.now, &mut ending);
             }
             state.due.clear();
             state.due.extend(ending[..count].iter().map(|&agent| Agent::from(agent)));
@@ -47,12 +48,19 @@ impl Rules {
         }
     }
 
+    /// Lists those whose phase ends at `tick`, and counts them.
     #[inline]
+    fn list_ending(&self, state: &BattleState, tick: u32, ending: &mut [u16]) -> usize {
+        let mut count = 0;
+        for (agent, unit) in state.units.iter().enumerate() {
+            ending[count] = agent as u16;
+            count += usize::from(unit.fighter.until == tick);
+        }
+        count
+    }
+
     fn next_tick(&self, state: &BattleState) -> u32 {
         let fighters = state.units.iter().map(|unit| unit.fighter.until).fold(NEVER, u32::min);
-        if fighters == state.now + 1 {
-            return fighters;
-        }
         let pulses = self.pulses.iter().map(|pulse| (state.now / pulse.every() + 1) * pulse.every());
         let timers = [self.settings.clock, self.next_command_tick(state), self.next_objective_tick(state)];
         pulses.chain(timers).fold(fighters, u32::min)
@@ -67,9 +75,7 @@ impl Rules {
             }
             return Some(status);
         }
-        for place in 0..state.due.len() {
-            self.perceive(state, state.due[place]);
-        }
+        perceive_all(self, state);
         self.wake_leaders(state);
         (!state.due.is_empty()).then_some(Status::Running)
     }
@@ -145,6 +151,7 @@ impl Rules {
         }
         (state.occupants[unit.cell as usize], state.occupants[cell as usize]) = (NONE, agent as u16);
         (unit.cell, state.teams[member.team].cells[usize::from(unit.slot)]) = (cell, cell);
+        unit.looks.cover = self.board.ground(cell).cover;
         let (x, y) = self.board.ground(cell).hex.to_offset();
         sink.record(state.now, Event::Moved { agent, x, y });
         if !self.items.is_empty() {

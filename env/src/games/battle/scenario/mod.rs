@@ -99,6 +99,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
     let areas = places.zones.iter().map(|zone| zone.cells.clone()).chain([cover]).collect();
     Ok(Rules {
         scales: role.senses.iter().map(Sense::scale).collect(),
+        longest_ticks: role.sense("foe.ticks_left").map_or(0, |sense| role.senses[sense].bounds().1 as i32),
         spec: spec(name, role, &armies, &kits, extremes.distance, settings.clock),
         paths: Paths::new(&board, gaits, areas),
         eyes: eyes.into_iter().map(|(radius, facing)| Eye::new(&board, radius, facing)).collect(),

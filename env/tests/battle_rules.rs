@@ -1,0 +1,348 @@
+//! The board, command and objectives, each on a scenario small enough to follow by hand.
+
+use hexgym_env::games::Battle;
+use hexgym_env::gym::Episode;
+use hexgym_env::input::{Folder, Node, Source};
+use hexgym_env::{Event, Game, Seed, SenseKind, Status};
+
+/// Every chance is certain. `post` never acts.
+const BODIES: &str = "
+[[body]]
+name = 'man'
+hp = 20
+fp = 9
+ammunition = 2
+action = [
+    { name = 'hit', kind = 'attack', ticks = 3, hit = 100, power = 5 },
+    { name = 'shoot', kind = 'attack', ticks = 3, hit = 100, power = 4, range = 4, shots = 1 },
+    { name = 'mend', kind = 'heal', ticks = 1, restores = 3, range = 1 },
+    { name = 'reload', kind = 'reload', ticks = 1 },
+    { name = 'walk', kind = 'move', ticks = 2 },
+    { name = 'run', kind = 'move', ticks = 1, cost = 2 },
+    { name = 'rest', kind = 'rest', ticks = 1, restores = 1 },
+]
+[[body]]
+name = 'post'
+hp = 10
+fp = 1
+";
+
+struct Field {
+    game: Battle,
+    episode: Episode<<Battle as Game>::State>,
+    events: Vec<(u32, Event)>,
+}
+
+/// `red` and `blue` are `body@x` or `body@x,y` for each member, then `;` and more keys for the faction.
+fn field(head: &str, rows: &str, red: &str, blue: &str) -> Field {
+    let faction = |name: &str, facing: &str, text: &str| {
+        let (members, more) = text.split_once(';').unwrap_or((text, ""));
+        let member = |member: &str| {
+            let (body, at) = member.split_once('@').unwrap();
+            let (at, extra) =
+                at.split_once('/').map_or((at, String::new()), |(at, extra)| (at, format!(", {extra}")));
+            format!("{{ body = '{body}', at = [{at}{}]{extra} }},", if at.contains(',') { "" } else { ",0" })
+        };
+        format!(
+            "[[faction]]\nname = '{name}'\nfacing = '{facing}'\nmembers = [{}]\n{more}\n",
+            members.split(' ').map(member).collect::<String>()
+        )
+    };
+    let rows: Vec<&str> = rows.split(' ').collect();
+    let text = format!(
+        "map.rows = {rows:?}\n{head}\n{BODIES}{}{}",
+        faction("red", "east", red),
+        faction("blue", "west", blue)
+    );
+    let game = Battle::read(&Node::parse(Source::new("test", &text, Folder::default())).unwrap())
+        .unwrap_or_else(|error| panic!("{error}"));
+    let mut episode = Episode::new(&game);
+    episode.start(&game, Seed::new(0));
+    Field { game, episode, events: Vec::new() }
+}
+
+impl Field {
+    /// Runs to `tick` or the end. Each agent takes its action of `plans` when that is legal, and else waits.
+    fn until(&mut self, tick: u64, plans: &[&str]) -> &mut Self {
+        let game = &self.game;
+        while self.episode.running() && self.episode.position().clock < tick {
+            self.episode.choose_all(game, |agent, position, _| {
+                let names = plans.get(agent).into_iter().chain(&["wait", "keep", "rest"]);
+                let mut actions = names.filter_map(|name| game.spec().role_of(agent).action(name));
+                actions.find(|&action| game.legal(&position.state, agent).contains(action)).unwrap()
+            });
+            self.episode.step(game, &mut self.events);
+        }
+        self
+    }
+
+    fn sense(&self, agent: usize, name: &str) -> i32 {
+        assert!(self.game.due(self.episode.state()).contains(&agent), "{agent} is not due");
+        self.game.sense(self.episode.state(), agent, self.game.spec().role_of(agent).sense(name).unwrap())
+            as i32
+    }
+
+    fn order(&self, agent: usize) -> &str {
+        let role = self.game.spec().role_of(agent);
+        let SenseKind::Category(names) = &role.senses[role.sense("order").unwrap()].kind else { panic!() };
+        &names[self.sense(agent, "order") as usize]
+    }
+
+    fn can(&self, agent: usize, name: &str) -> bool {
+        self.game
+            .legal(self.episode.state(), agent)
+            .contains(self.game.spec().role_of(agent).action(name).unwrap())
+    }
+
+    /// The ticks of the events whose description holds `text`.
+    fn ticks_of(&self, text: &str) -> Vec<u32> {
+        self.events
+            .iter()
+            .filter(|(_, event)| format!("{event:?}").contains(text))
+            .map(|(tick, _)| *tick)
+            .collect()
+    }
+
+    fn result(&self) -> (u64, Status, &[f32]) {
+        (
+            self.episode.position().clock,
+            self.episode.position().status,
+            self.game.rewards(self.episode.state()),
+        )
+    }
+}
+
+const RED_WINS: &[f32] = &[1.0, -1.0];
+const BLUE_WINS: &[f32] = &[-1.0, 1.0];
+
+#[test]
+fn a_move_takes_its_ticks_plus_those_of_the_terrain_that_it_leaves() {
+    assert_eq!(
+        field("", ".,c....", "man@0", "post@6").until(9, &["step_ahead"]).ticks_of("Moved"),
+        [2, 6, 9]
+    );
+    let mut field = field("", ".......", "man@0", "post@6");
+    assert_eq!(field.until(2, &["charge"]).ticks_of("Moved"), [1, 2]);
+    assert_eq!((field.sense(0, "fp"), field.sense(0, "foe.distance")), (5, 4));
+}
+
+#[test]
+fn of_two_moves_into_one_cell_the_later_fails() {
+    let mut field = field("", "...", "man@0", "man@2");
+    field.until(2, &["step_ahead", "step_ahead"]);
+    assert_eq!((field.ticks_of("Moved"), field.ticks_of("Bumped")), (vec![2], vec![2]));
+    assert!(!field.can(0, "step_ahead") && !field.can(1, "step_ahead"));
+}
+
+#[test]
+fn a_path_goes_round_what_is_slow_and_sidesteps_who_is_in_the_way() {
+    assert_eq!(
+        field("", ".,,.. .....", "man@0", "post@4").until(8, &["close_in"]).ticks_of("y: 1"),
+        [2, 4, 6]
+    );
+    let mut field = field("", "..... .....", "man@0 post@1", "post@4");
+    assert_eq!(field.until(8, &["close_in"]).sense(0, "foe.distance"), 1);
+}
+
+#[test]
+fn reach_is_checked_when_declared_and_again_on_completion() {
+    let mut field = field("", "......", "man@0", "man@1");
+    assert!(field.can(0, "hit"));
+    field.until(3, &["hit", "retreat"]);
+    assert_eq!((field.ticks_of("OutOfReach"), field.ticks_of("Struck")), (vec![3], vec![]));
+    assert!(!field.can(0, "hit") && field.can(0, "shoot"));
+}
+
+#[test]
+fn ranged_attacks_need_sight_and_ammunition() {
+    assert!(!field("", ".#. ...", "man@0", "man@2").can(0, "shoot"));
+    let mut field = field("", ".~.", "man@0", "man@2");
+    assert!(!field.can(0, "reload"));
+    assert_eq!(field.until(20, &["shoot"]).ticks_of("Struck"), [3, 6]);
+    assert_eq!(field.until(21, &["reload"]).sense(0, "ammunition"), 2);
+}
+
+#[test]
+fn cover_takes_its_percent_off_ranged_hits_alone() {
+    let bunker = "[[terrain]]\nname = 'bunker'\nsymbol = 'b'\ncover = 100";
+    assert_eq!(field(bunker, ".b", "man@0", "man@1").until(6, &["shoot"]).ticks_of("Missed"), [3, 6]);
+    assert_eq!(field(bunker, ".b", "man@0", "man@1").until(6, &["hit"]).ticks_of("Struck"), [3, 6]);
+    assert_eq!(field(bunker, "b.....", "man@2", "man@5").until(4, &["take_cover"]).sense(0, "cover"), 100);
+}
+
+#[test]
+fn attacks_go_to_the_weakest_foe_in_range_and_heals_to_the_most_wounded() {
+    assert_eq!(field("", ".....", "man@0", "man@1 post@3").until(3, &["shoot"]).ticks_of("target: 2"), [3]);
+    assert_eq!(
+        field("", ".....", "man@0", "man@1 post@3").until(3, &["attack_foe"]).ticks_of("target: 1"),
+        [3]
+    );
+    let mut field = field("", "...", "man@0 man@1", "man@2");
+    assert_eq!(field.until(3, &["wait", "wait", "hit"]).until(4, &["mend"]).sense(1, "hp"), 18);
+}
+
+#[test]
+fn terrain_and_recovery_act_at_multiples_of_their_ticks() {
+    assert_eq!(field("", "^.", "man@0", "man@1").until(99, &[]).result(), (20, Status::Ended, BLUE_WINS));
+    for (head, rows, hp) in [("", "+.", 16), ("recovery = { hp = 2, every = 3 }", "..", 19)] {
+        assert_eq!(
+            field(head, rows, "man@0", "man@1").until(3, &["wait", "hit"]).until(7, &[]).sense(0, "hp"),
+            hp
+        );
+    }
+}
+
+#[test]
+fn health_bands_change_the_damage_taken() {
+    let mut field = field("health_bands = true", "..", "man@0", "man@1");
+    assert_eq!([3, 6, 9, 12].map(|tick| field.until(tick, &["hit"]).sense(1, "hp")), [13, 8, 4, 1]);
+}
+
+#[test]
+fn the_clock_is_a_cut_off_unless_it_is_a_rule_and_then_it_is_sensed_and_score_decides() {
+    let food = "item = [{ kind = 'food', at = [1, 0] }]\nclock = 9";
+    let mut field_with_cut_off = field(food, "....", "man@0", "man@3");
+    assert_eq!(field_with_cut_off.sense(0, "ticks_left"), 0);
+    assert_eq!(field_with_cut_off.until(99, &["step_ahead"]).result(), (9, Status::CutOff, &[0.0, 0.0][..]));
+    let mut field = field(&format!("{food}\nclock_is_rule = true"), "....", "man@0", "man@3");
+    assert_eq!(
+        ["ticks_left", "enemy_score"].map(|name| field.until(2, &["step_ahead"]).sense(1, name)),
+        [7, 1]
+    );
+    assert_eq!(field.until(99, &[]).result(), (9, Status::Ended, RED_WINS));
+}
+
+#[test]
+fn each_objective_wins_at_its_tick() {
+    let head = "zones = { hill = [[2, 0]], home = [[0, 0]] }
+        item = [{ kind = 'flag', name = 'f', at = [2, 0] }, { kind = 'food', at = [3, 0], score = 2 }]";
+    for (objective, plan, tick) in [
+        ("kind = 'hold', zone = 'hill', ticks = 5", "go_to_objective", 9),
+        ("kind = 'flag', flag = 'f', zone = 'home'", "go_to_objective", 8),
+        ("kind = 'escort', combatant = 'red-man-1', zone = 'hill'", "go_to_objective", 4),
+        ("kind = 'survive', ticks = 7", "wait", 7),
+        ("kind = 'score', points = 2", "go_to_objective", 6),
+    ] {
+        let mut field = field(head, ".......", &format!("man@0;objective = {{ {objective} }}"), "post@6");
+        assert_eq!(field.until(99, &[plan]).result(), (tick, Status::Ended, RED_WINS), "{objective}");
+    }
+    let mut field = field("", ".......", "man@0", "post@6");
+    assert_eq!(field.until(10, &["close_in"]).until(99, &["hit"]).result(), (16, Status::Ended, RED_WINS));
+}
+
+#[test]
+fn a_contested_zone_is_not_held_and_a_dead_escort_loses() {
+    let zones = "zones.all = { y = 0 }\nzones.far = [[2, 0]]";
+    let holder = "man@0;objective = { kind = 'hold', zone = 'all', ticks = 2 }";
+    assert!(field(zones, "...", holder, "man@1").until(50, &[]).episode.running());
+    let escort = "man@0 man@2,1;objective = { kind = 'escort', combatant = 'red-man-1', zone = 'far' }";
+    assert_eq!(
+        field(zones, "... ...", escort, "man@1").until(99, &["wait", "wait", "hit"]).result(),
+        (12, Status::Ended, BLUE_WINS)
+    );
+}
+
+#[test]
+fn a_flag_can_be_dropped_and_falls_on_death() {
+    let head = "zones.home = [[0, 0]]\nitem = [{ kind = 'flag', name = 'f', at = [2, 0] }]";
+    let red = "man@1 man@0;objective = { kind = 'flag', flag = 'f', zone = 'home' }";
+    let mut dropped = field(head, "....", red, "man@3");
+    assert_eq!(dropped.until(2, &["step_ahead"]).sense(0, "carrying"), 1);
+    assert_eq!(dropped.until(3, &["drop"]).sense(0, "carrying"), 0);
+    let mut fallen = field(head, "....", red, "man@3");
+    fallen.until(2, &["step_ahead"]).until(14, &["wait", "wait", "hit"]);
+    assert_eq!(fallen.ticks_of("Dropped"), [14]);
+    assert_eq!(fallen.until(99, &["wait", "go_to_objective"]).result(), (22, Status::Ended, RED_WINS));
+}
+
+#[test]
+fn who_enters_its_escape_zone_has_fled() {
+    let mut field = field("zones.out = [[0, 0]]", "....", "man@1;escape = 'out'", "man@3");
+    assert_eq!(field.until(99, &["retreat"]).result(), (2, Status::Ended, BLUE_WINS));
+}
+
+#[test]
+fn allies_see_each_other_as_allies_and_win_together() {
+    let green =
+        "post@1;[[faction]]\nname = 'green'\nallies = 'red'\nmembers = [{ body = 'man', at = [3, 0] }]";
+    let mut field = field("", "....", "man@0", green);
+    assert_eq!(["ally.distance", "foe.distance", "foe2.seen"].map(|name| field.sense(0, name)), [3, 1, 0]);
+    assert_eq!(field.until(99, &["hit"]).result(), (6, Status::Ended, &[1.0, -1.0, 1.0][..]));
+}
+
+const LONG: &str = "..............................";
+
+#[test]
+fn an_order_is_slower_with_distance_quicker_with_leadership_and_reaches_the_commander_first() {
+    for (x, leadership, arrives, relayed) in [(0, 60, 1, 9), (10, 60, 4, 9), (10, 100, 2, 3)] {
+        let red = format!("man@{x}/leadership={leadership} man@28;leader = true\npost = [0, 0]");
+        let mut field = field("order_period = 99", LONG, &red, "post@29");
+        let plans = ["wait", "wait", "wait", "defend_here"];
+        assert_eq!(field.until(arrives - 1, &plans).order(0), "none");
+        assert_eq!(field.until(arrives, &plans).order(0), "defend");
+        assert_eq!(field.until(relayed - 1, &plans).order(1), "none");
+        assert_eq!(field.until(relayed, &plans).order(1), "defend");
+    }
+}
+
+#[test]
+fn low_leadership_gets_orders_ignored_and_far_ones_arrive_altered() {
+    let share = |x: u32, leadership: u32, text: &str| {
+        let red = format!("man@{x}/leadership={leadership};leader = true\npost = [0, 0]");
+        let mut field = field("clock = 30000\norder_period = 1", LONG, &red, "post@29");
+        field.until(30_000, &["wait", "wait", "defend_here"]);
+        field.ticks_of(text).len() as f64 / field.ticks_of("Ordered").len() as f64
+    };
+    assert_eq!(
+        [share(0, 0, "ignored: true"), share(0, 50, "ignored: true"), share(15, 100, "altered: true")],
+        [1.0, 0.0, 0.0]
+    );
+    assert!(
+        (share(0, 30, "ignored: true") - 0.4).abs() < 0.02
+            && (share(25, 100, "altered: true") - 0.2).abs() < 0.02
+    );
+}
+
+#[test]
+fn when_a_commander_falls_no_order_comes_until_the_next_takes_over() {
+    let mut field = field(
+        "regroup = 20\norder_period = 1",
+        "......",
+        "post@4 man@0;leader = true\npost = [4, 0]",
+        "man@5",
+    );
+    field.until(28, &["wait", "wait", "hit", "defend_here"]);
+    assert_eq!((field.ticks_of("Died"), field.ticks_of("Promoted")), (vec![6], vec![26]));
+    assert_eq!(field.ticks_of("Ordered"), [1, 2, 3, 4, 5, 28]);
+    assert_eq!(field.sense(1, "commander"), 1);
+}
+
+#[test]
+fn each_order_is_carried_out_as_it_says() {
+    // From x = 5, with its post at 0, a weak foe at 6 and a strong one at 8.
+    for (order, first_deed) in [
+        ("attack_area2", "Struck { agent: 0, target: 1"),
+        ("attack_enemy2", "Struck { agent: 0, target: 2, damage: 4"),
+        ("attack_enemy", "Struck { agent: 0, target: 1, damage: 5"),
+        ("shoot_enemy", "Struck { agent: 0, target: 1, damage: 4"),
+        ("defend_here", "Struck { agent: 0, target: 1"),
+        ("take_post", "Struck { agent: 0, target: 1"),
+        ("reach_post", "Moved { agent: 0, x: 4"),
+    ] {
+        let mut field =
+            field("order_period = 99", ".........", "man@5;leader = true\npost = [0, 0]", "post@6 man@8");
+        field.until(5, &["follow_order", "wait", "wait", order]);
+        assert_eq!(field.ticks_of(first_deed).len(), 1, "{order}: {:?}", field.events);
+    }
+}
+
+#[test]
+fn the_global_state_is_the_same_from_both_sides_of_a_mirror() {
+    let field = field("", "....", "man@0", "man@3");
+    let [red, blue] = [0, 1].map(|faction| {
+        let mut values = vec![f32::NAN; field.game.global_state_size()];
+        field.game.global_state(field.episode.state(), faction, &mut values);
+        values
+    });
+    assert!(red == blue && red[..4] == [1.0, 0.0, 0.0, 1.0] && red[11] > 0.0);
+}
