@@ -24,9 +24,11 @@ def measure(name: str, settings: dict[str, int]) -> None:
     """Every agent acts on every step, since the dead respawn at once."""
     module = importlib.import_module(f"pufferlib.ocean.{name}.{name}")
     env = getattr(module, name.capitalize())(**settings)
-    space = env.single_action_space
-    choices = space.nvec if hasattr(space, "nvec") else space.n
-    drawn = np.random.default_rng(0).integers(choices, size=(257, *env.actions.shape))
+    space, shape = env.single_action_space, (257, *env.actions.shape)
+    rng = np.random.default_rng(0)
+    drawn = (
+        rng.integers(space.n, size=shape) if hasattr(space, "n") else rng.uniform(space.low, space.high, shape)
+    )
     actions = itertools.cycle(drawn.astype(env.actions.dtype))
     observations, _ = env.reset(seed=0)
 

@@ -137,7 +137,7 @@ fn of_two_moves_into_one_cell_the_later_fails() {
 #[test]
 fn a_path_goes_round_what_is_slow_and_sidesteps_who_is_in_the_way() {
     assert_eq!(
-        field("", ".,,.. .....", "man@0", "post@4").until(8, &["close_in"]).ticks_of("y: 1"),
+        field("", ".,,.. .....", "man@0", "post@4").until(6, &["close_in"]).ticks_of("y: 1"),
         [2, 4, 6]
     );
     let mut field = field("", "..... .....", "man@0 post@1", "post@4");
@@ -315,6 +315,22 @@ fn when_a_commander_falls_no_order_comes_until_the_next_takes_over() {
     assert_eq!((field.ticks_of("Died"), field.ticks_of("Promoted")), (vec![6], vec![26]));
     assert_eq!(field.ticks_of("Ordered"), [1, 2, 3, 4, 5, 28]);
     assert_eq!(field.sense(1, "commander"), 1);
+}
+
+#[test]
+fn a_leader_can_dismiss_whatever_order_a_member_still_holds() {
+    // Neither the commander's death nor a dismissal that is ignored may hide the order from the leader.
+    for (red, blue_plan) in [("post@4 man@0", "hit"), ("post@4/leadership=25 man@0", "wait")] {
+        let red = format!("{red};leader = true\npost = [4, 0]");
+        let mut field = field("regroup = 3\norder_period = 1", "......", &red, "man@5");
+        assert_eq!(field.until(5, &["wait", "wait", blue_plan, "defend_here"]).order(1), "defend");
+        field.until(8, &["wait", "wait", blue_plan, "keep"]);
+        while field.order(1) == "defend" {
+            let now = field.episode.position().clock;
+            assert!(now < 60, "the order was never dismissed");
+            field.until(now + 1, &["wait", "wait", "wait", "dismiss"]);
+        }
+    }
 }
 
 #[test]

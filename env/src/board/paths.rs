@@ -208,8 +208,8 @@ mod tests {
 
     #[test]
     fn the_cache_is_bounded() {
-        let board = random_board(&mut Seed::new(7).rng(), 36, 1);
-        assert!(board.cells().count() > RECENT + 10);
+        let mut boards = (0..).map(|seed| random_board(&mut Seed::new(seed).rng(), 36, 1));
+        let board = boards.find(|board| board.cells().count() > RECENT + 10).unwrap();
         let paths = Paths::new(&board, vec![Gait { travel: Travel::Flier, ticks: 1 }], Vec::new());
         paths.budget.store(10 * 4 * board.size(), Ordering::Relaxed);
         board.cells().for_each(|cell| paths.with_field(&board, 0, Goal::Cell(cell), cell, |_| ()));

@@ -5,7 +5,7 @@ use super::{Tactics, senses};
 use hexgym_env::combat::{Body, SkillKind};
 use hexgym_env::{Action, Agent, Mask, Spec, View};
 
-const OWN: [&str; 18] = [
+const OWN: [&str; 17] = [
     "hp",
     "fp",
     "ammunition",
@@ -17,7 +17,6 @@ const OWN: [&str; 18] = [
     "foes_near",
     "allies_near",
     "carrying",
-    "order.distance",
     "order.foe",
     "objective.inside",
     "wounded.distance",
@@ -90,7 +89,7 @@ struct Moment<'a> {
     /// Foes within three steps, less itself and its allies there.
     outnumbered: f32,
     carrying: bool,
-    order_distance: f32,
+
     ordered_foe: usize,
     at_objective: bool,
     wounded_distance: f32,
@@ -265,7 +264,7 @@ impl InBattle {
         })
         .or_else(|| now.take(now.at_objective && !now.burning, wait, "hold the objective"))
         .or_else(|| now.take(close, close_in, "close in"))
-        .or_else(|| now.take(now.order_distance > 0.0, follow_order, "follow the order"))
+        .or_else(|| now.take(true, follow_order, "follow the order"))
         .or_else(|| now.take(true, go_to_objective, "go for the objective"))
     }
 }
@@ -303,15 +302,8 @@ impl Tactics for InBattle {
             carrying,
             mission @ ..,
         ] = *own;
-        let [
-            order_distance,
-            ordered_foe,
-            at_objective,
-            wounded_distance,
-            wounded_percent,
-            healer_distance,
-            ally_distance,
-        ] = mission;
+        let [ordered_foe, at_objective, wounded_distance, wounded_percent, healer_distance, ally_distance] =
+            mission;
         let now = Moment {
             legal: view.legal(),
             hp,
@@ -324,7 +316,7 @@ impl Tactics for InBattle {
             burning: terrain_hp < 0.0,
             outnumbered: foes_near - allies_near - 1.0,
             carrying: carrying != 0.0,
-            order_distance,
+
             ordered_foe: ordered_foe as usize,
             at_objective: at_objective != 0.0,
             wounded_distance,

@@ -195,7 +195,7 @@ impl Rules {
         squad.size -= 1;
         if squad.commander == Some(lost) {
             (squad.commander, squad.due) = (None, state.now + self.settings.regroup);
-            squad.sent = Order::default();
+            
         }
         state.leaders[self.members[lost].faction].living -= 1;
         for (agent, member) in self.members.iter().enumerate() {

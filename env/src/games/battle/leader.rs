@@ -1,6 +1,7 @@
 //! Leaders: agents with no body, who decide for one squad at a time.
 
 use super::command::{ORDER_NAMES, Order, OrderKind};
+use super::objective::Objective;
 use super::rules::{Faction, Rules};
 use super::state::{BattleState, NONE};
 use crate::board::Cell;
@@ -23,7 +24,7 @@ const REINFORCE: Action = 2;
 const FIRST_ENEMY_ORDER: Action = 3;
 const FIRST_PLACE_ORDER: Action = FIRST_ENEMY_ORDER + ENEMY_ORDERS.len() * TARGETS;
 
-const SQUAD_SENSES: usize = 15;
+const SQUAD_SENSES: usize = 16;
 const TARGET_SENSES: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -100,9 +101,14 @@ pub(super) fn role(combatants: usize, most_hp: u32, widest: u32) -> Role {
         sense(
             "squad.order",
             &SenseKind::Category(ORDER_NAMES.map(str::to_owned).to_vec()),
-            "the last order sent to it",
+            "the order of its first member who has one",
         ),
         sense("squad.order_distance", &far, "from its commander to that order's place"),
+        sense(
+            "objective.eliminate",
+            &SenseKind::Flag,
+            "the faction's first objective is to eliminate its enemies",
+        ),
         sense("objective.distance", &far, "from its commander to the objective"),
         sense("post.distance", &far, "from its commander to the leader's post"),
         sense("other_squad.size", &count, "the members of the largest other squad"),
@@ -206,6 +212,7 @@ impl Rules {
             });
         }
         let (mut hp_percent, mut ranged, mut engaged, mut other_engaged) = (0, 0, 0, 0);
+let mut held = Order::default();
         for agent in self.factions[faction].members.clone().filter(|&agent| state.units[agent].on_board) {
             let (unit, sees_foe) =
                 (&state.units[agent], i32::from(!state.percepts[agent].foes.list().is_empty()));
@@ -213,6 +220,7 @@ impl Rules {
                 hp_percent += i32::from(unit.hp_percent);
                 ranged += i32::from(self.kit(agent).reach > 1);
                 engaged += sees_foe;
+if held.kind == OrderKind::None { held = if unit.relayed.1 == NEVER { unit.order } else { unit.relayed.0 }; }
             }
             other_engaged += sees_foe * i32::from(Some(unit.squad.into()) == other);
         }
@@ -228,8 +236,9 @@ impl Rules {
             ranged,
             engaged,
             self.members[head].leadership as i32,
-            own.sent.kind as i32,
-            if own.sent.kind == OrderKind::None { 0 } else { far(own.sent.cell) },
+            held.kind as i32,
+            if held.kind == OrderKind::None { 0 } else { far(held.cell) },
+            (self.factions[faction].objectives[0] == Objective::Eliminate).into(),
             far(self.objective_of(state, head).1),
             far(self.factions[faction].post),
             other_size as i32,
@@ -239,7 +248,7 @@ impl Rules {
         senses[..SQUAD_SENSES].copy_from_slice(&about_squad);
         let mut legal = Mask::EMPTY
             .with(KEEP, true)
-            .with(DISMISS, own.sent.kind != OrderKind::None)
+            .with(DISMISS, held.kind != OrderKind::None)
             .with(REINFORCE, other_size > 1);
         for (place, &(distance, foe)) in nearest.iter().enumerate().filter(|(_, (_, foe))| *foe != NONE) {
             let report = reports[usize::from(foe)];
