@@ -67,7 +67,8 @@ fn theirs(arguments: &[&str]) -> Result<Speed, Box<dyn Error>> {
         return Err(format!("{script} {} failed: {}", arguments.join(" "), output.status).into());
     }
     // A peer's libraries may print before it does.
-let line: Value = serde_json::from_str(String::from_utf8(output.stdout)?.lines().last().unwrap_or_default())?;
+    let line: Value =
+        serde_json::from_str(String::from_utf8(output.stdout)?.lines().last().unwrap_or_default())?;
     Ok((
         line["decisions_per_second"].as_f64().ok_or("the peer gave no speed")?,
         line["observation_size"].as_u64(),

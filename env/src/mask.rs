@@ -116,13 +116,14 @@ impl Mask {
     /// Sets each of `flags` to whether the set holds the action with its index.
     #[inline]
     pub(crate) fn write_flags(self, flags: &mut [bool]) {
-        let (eights, rest) = flags.as_chunks_mut();
-        let mut bits = self.0;
-        for eight in eights {
-            *eight = FLAGS[bits as usize & 0xFF];
-            bits >>= 8;
+        let Some(last) = flags.len().checked_sub(8) else {
+            return flags.iter_mut().enumerate().for_each(|(action, flag)| *flag = self.contains(action));
+        };
+        // The last eight overlap those before, which saves a loop over what is left.
+        flags[last..].copy_from_slice(&FLAGS[(self.0 >> last) as usize & 0xFF]);
+        for (eight, byte) in flags.as_chunks_mut().0.iter_mut().zip(self.0.to_le_bytes()) {
+            *eight = FLAGS[usize::from(byte)];
         }
-        rest.iter_mut().enumerate().for_each(|(bit, flag)| *flag = bits >> bit & 1 == 1);
     }
 
     /// A uniform choice from a set that is not empty. Takes one word of `rng`.

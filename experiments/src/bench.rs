@@ -40,6 +40,7 @@ struct Case {
 
 const IN_VECTOR: &str = "random legal actions through the vector environment, with observations and masks";
 
+const WARM_UP: Duration = Duration::from_millis(300);
 /// The games of a vector case.
 const GAMES: usize = 16;
 
@@ -86,6 +87,11 @@ pub fn measure(case: &str, threads: usize, duration: Duration) -> std::result::R
     // Each thread gets a pool of its own, so that no piece of work spreads to another.
     let rate = |mut work: Work| {
         crate::cli::thread_pool(Some(1))?.install(|| {
+            // Caches fill first, as they have in any long run.
+            let warming = Instant::now();
+            while warming.elapsed() < WARM_UP.min(duration) {
+                (work.piece)()?;
+            }
             let (started, mut decisions) = (Instant::now(), 0);
             while decisions == 0 || started.elapsed() < duration {
                 decisions += (work.piece)()?;

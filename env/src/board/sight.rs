@@ -2,30 +2,55 @@
 
 use super::{Board, Cell, Hex};
 
-/// The longest sight, and the words of a set of the cells within it.
+/// The longest sight.
 pub(crate) const MOST_SIGHT: u32 = 25;
-pub(crate) const MOST_WORDS: usize = 32;
 
 /// Sight for one radius and facing.
 ///
 /// The cells within the radius are *ranked*: nearest first, and anticlockwise from the facing. A set
-/// of them is a few words of bits, and its lowest bits are its nearest members.
+/// of them is a few words of bits. The rank after the last stands for all that is not seen.
 #[derive(Debug)]
 pub(crate) struct Eye {
     spots: Vec<Spot>,
-    /// The rank for each difference of two cells plus the board's size. Out of range, one past the last.
+    /// For each difference of two cells plus the board's size, the distance and the rank as in [`Seen`].
     ranks: Vec<u16>,
     words: usize,
     /// For each cell, the set that is seen from it.
     seen: Vec<u64>,
+    /// Each cell's [`Hex::bearing`].
+    bearings: Vec<[i16; 2]>,
+}
+
+/// Someone's distance, rank and number in one word, so that the nearest compares lowest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Seen(pub i32);
+
+const RANK_BITS: u32 = 11;
+const AGENT_BITS: u32 = 15;
+
+impl Seen {
+    /// The distance of what is not seen.
+    pub const FAR: u8 = 31;
+    #[inline(always)]
+    pub fn distance(&self) -> u8 {
+        (self.0 >> (AGENT_BITS + RANK_BITS)) as u8
+    }
+    #[inline(always)]
+    pub fn rank(&self) -> usize {
+        (self.0 >> AGENT_BITS) as usize % (1 << RANK_BITS)
+    }
+    #[inline(always)]
+    pub fn agent(&self) -> usize {
+        self.0 as usize % (1 << AGENT_BITS)
+    }
 }
 
 /// Where one rank lies.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spot {
     pub offset: i32,
-    pub distance: i32,
-    pub bearing: [i32; 2],
+    /// 1, the distance and the bearing; or all 0 for what is not seen.
+    pub senses: [i32; 4],
 }
 
 impl Eye {
@@ -38,17 +63,18 @@ impl Eye {
     /// A line along an edge takes the clearer side.
     pub fn new(board: &Board, radius: u32, facing: usize) -> Self {
         let spiral: Vec<Hex> = Hex::spiral(radius, facing).collect();
-        let spot = |hex: &Hex| Spot {
-            offset: board.offset(*hex),
-            distance: hex.length() as i32,
-            bearing: hex.bearing(facing),
+        let spot = |hex: &Hex| {
+            let (distance, [ahead, right]) = (hex.length() as u8, hex.bearing(facing));
+            Spot { offset: board.offset(*hex), senses: [1, distance.into(), ahead, right] }
         };
-        let spots: Vec<Spot> = spiral.iter().map(spot).collect();
-        let mut ranks = vec![spots.len() as u16; 2 * board.size()];
+        let unseen = Spot { offset: 0, senses: [0; 4] };
+        let spots: Vec<Spot> = spiral.iter().map(spot).chain([unseen]).collect();
+        let mut ranks = vec![u16::from(Seen::FAR) << RANK_BITS | spiral.len() as u16; 2 * board.size()];
         let (width, height) = (board.map.width() as i32, board.map.height() as i32);
         for (rank, (spot, hex)) in spots.iter().zip(&spiral).enumerate() {
             if hex.r.abs() < height && (2 * hex.q + hex.r).abs() < 2 * width {
-                ranks[board.size().wrapping_add_signed(spot.offset as isize)] = rank as u16;
+                ranks[board.size().wrapping_add_signed(spot.offset as isize)] =
+                    (hex.length() as u16) << RANK_BITS | rank as u16;
             }
         }
 
@@ -73,7 +99,22 @@ impl Eye {
                 }
             }
         }
-        Self { spots, ranks, words, seen }
+        let bearing = |cell| board.ground(cell).hex.bearing(facing).map(|along| along as i16);
+        Self { spots, ranks, words, seen, bearings: (0..board.size() as Cell).map(bearing).collect() }
+    }
+
+    /// What is not seen, with the number `agent`.
+    #[inline(always)]
+    pub fn unseen(&self, agent: u16) -> Seen {
+        Seen(i32::from(self.ranks[0]) << AGENT_BITS | i32::from(agent))
+    }
+
+    /// The distance and the bearing from one cell to another, in sight or not.
+    #[inline(always)]
+    pub fn toward(&self, from: Cell, to: Cell) -> [i32; 3] {
+        let [from, to] = [from, to].map(|cell| self.bearings[cell as usize].map(i32::from));
+        let (ahead, right) = (to[0] - from[0], to[1] - from[1]);
+        [right.abs().max((ahead.abs() + right.abs()) >> 1), ahead, right]
     }
 
     #[inline]
@@ -81,10 +122,15 @@ impl Eye {
         &self.spots[rank]
     }
 
-    /// The rank of every cell as seen from `from`.
-    #[inline]
-    pub fn ranks_from(&self, from: Cell) -> &[u16] {
-        &self.ranks[self.ranks.len() / 2 - from as usize..]
+    /// Places `agent` in a cell as looked at from `from`, and says whether it is seen.
+    #[inline(always)]
+    pub fn looking_from(&self, from: Cell) -> impl Fn(Cell, u16) -> (Seen, bool) {
+        let (ranks, visible) = (&self.ranks[self.ranks.len() / 2 - from as usize..], self.seen_from(from));
+        #[inline(always)]
+        move |cell, agent| {
+            let seen = Seen(i32::from(ranks[cell as usize]) << AGENT_BITS | i32::from(agent));
+            (seen, visible[seen.rank() / 64] >> (seen.rank() % 64) & 1 == 1)
+        }
     }
 
     /// The set of ranks that are seen from a cell.
@@ -96,8 +142,8 @@ impl Eye {
     /// The distance to a cell, if it is seen.
     #[inline(always)]
     pub fn sees(&self, from: Cell, to: Cell) -> Option<u32> {
-        let rank = usize::from(self.ranks_from(from)[to as usize]);
-        (self.seen_from(from)[rank / 64] >> (rank % 64) & 1 == 1).then(|| self.spots[rank].distance as u32)
+        let (place, seen) = self.looking_from(from)(to, 0);
+        seen.then(|| place.distance().into())
     }
 }
 
@@ -119,6 +165,7 @@ mod tests {
             for (a, b) in board.cells().flat_map(|a| board.cells().map(move |b| (a, b))) {
                 let (seen, distance) = (first.sees(a, b), board.distance(a, b));
                 assert_eq!(seen, second.sees(b, a));
+                assert_eq!(first.toward(a, b)[0] as u32, distance);
                 assert!(if seen.is_some() {
                     seen == Some(distance) && distance <= radius
                 } else {

@@ -3,7 +3,7 @@
 use super::single::Seating;
 use super::{GymError, Ledger, Step, expect_count};
 use crate::{Action, Agent, Game, Mask, Mind, Role};
-use ndarray::{Array1, Array2};
+use ndarray::{Array, Array1, Array2, Dimension};
 
 /// How many episodes in a row may end before the learner's first decision.
 const MOST_EMPTY_EPISODES: usize = 1000;
@@ -75,9 +75,10 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
 
     /// Starts every game: game `i` plays the episodes of the seed `seed + i`.
     pub fn reset(&mut self, seed: u64) -> Result<&Batch, GymError> {
-        for index in 0..self.seatings.len() {
-            let step = self.restart(index, Some(seed.wrapping_add(index as u64)))?;
-            self.write(index, step);
+        let mut rows = Rows::of(&mut self.batch);
+        for (index, seating) in self.seatings.iter_mut().enumerate() {
+            let step = restart(&self.game, seating, Some(seed.wrapping_add(index as u64)))?;
+            rows.write(index, &self.game, seating, step);
         }
         Ok(&self.batch)
     }
@@ -85,25 +86,24 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
     /// Takes one action for each game. If any is illegal, no game moves.
     pub fn step(&mut self, actions: &[Action]) -> Result<&Batch, GymError> {
         expect_count("actions", self.seatings.len(), actions.len())?;
-        if let Some(index) =
-            self.batch.legal.iter().zip(actions).position(|(legal, &action)| !legal.contains(action))
+        if let Some(index) = flat(&mut self.batch.legal)
+            .iter()
+            .zip(actions)
+            .position(|(legal, &action)| !legal.contains(action))
         {
             self.seatings[index].check(&self.game, actions[index])?;
         }
-        for (index, &action) in actions.iter().enumerate() {
-            let seating = &mut self.seatings[index];
+        let mut rows = Rows::of(&mut self.batch);
+        for (index, (seating, &action)) in self.seatings.iter_mut().zip(actions).enumerate() {
             let step = seating.step(&self.game, action);
             if step.truncated {
-                self.game.observe(
-                    seating.episode.state(),
-                    seating.agent,
-                    row(&mut self.batch.final_observations, index),
-                );
+                let last = &mut rows.final_observations[index * rows.width..][..rows.width];
+                self.game.observe(seating.episode.state(), seating.agent, last);
             }
             if step.done() {
-                self.restart(index, None)?;
+                restart(&self.game, seating, None)?;
             }
-            self.write(index, step);
+            rows.write(index, &self.game, seating, step);
         }
         Ok(&self.batch)
     }
@@ -117,31 +117,65 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
     pub fn role(&self) -> &Role {
         &self.game.spec().roles[self.role]
     }
+}
 
-    fn restart(&mut self, index: usize, mut seed: Option<u64>) -> Result<Step, GymError> {
-        let starts = std::iter::repeat_with(|| self.seatings[index].reset(&self.game, seed.take()));
-        starts.take(MOST_EMPTY_EPISODES).find(|step| !step.done()).ok_or(GymError::Seats)
+#[cold]
+fn restart<G: Game, M: Mind>(
+    game: &G,
+    seating: &mut Seating<G, M>,
+    mut seed: Option<u64>,
+) -> Result<Step, GymError> {
+    let starts = std::iter::repeat_with(|| seating.reset(game, seed.take()));
+    starts.take(MOST_EMPTY_EPISODES).find(|step| !step.done()).ok_or(GymError::Seats)
+}
+
+/// A batch as plain slices, which are quicker to index.
+struct Rows<'a> {
+    width: usize,
+    actions: usize,
+    agents: &'a mut [Agent],
+    observations: &'a mut [f32],
+    masks: &'a mut [bool],
+    legal: &'a mut [Mask],
+    rewards: &'a mut [f32],
+    ticks: &'a mut [u64],
+    discounts: &'a mut [f32],
+    terminated: &'a mut [bool],
+    truncated: &'a mut [bool],
+    final_observations: &'a mut [f32],
+}
+
+impl<'a> Rows<'a> {
+    fn of(batch: &'a mut Batch) -> Self {
+        Self {
+            width: batch.observations.ncols(),
+            actions: batch.masks.ncols(),
+            agents: flat(&mut batch.agents),
+            observations: flat(&mut batch.observations),
+            masks: flat(&mut batch.masks),
+            legal: flat(&mut batch.legal),
+            rewards: flat(&mut batch.rewards),
+            ticks: flat(&mut batch.ticks),
+            discounts: flat(&mut batch.discounts),
+            terminated: flat(&mut batch.terminated),
+            truncated: flat(&mut batch.truncated),
+            final_observations: flat(&mut batch.final_observations),
+        }
     }
 
-    #[inline]
-    fn write(&mut self, index: usize, step: Step) {
-        let (batch, seating) = (&mut self.batch, &self.seatings[index]);
+    #[inline(always)]
+    fn write<G: Game, M>(&mut self, index: usize, game: &G, seating: &Seating<G, M>, step: Step) {
         let (state, agent) = (seating.episode.state(), seating.agent);
-        self.game.observe(state, agent, row(&mut batch.observations, index));
-        let legal = self.game.legal(state, agent);
-        legal.write_flags(row(&mut batch.masks, index));
-        batch.legal[index] = legal;
-        batch.agents[index] = agent;
-        batch.rewards[index] = step.reward;
-        batch.ticks[index] = step.ticks;
-        batch.discounts[index] = step.discount;
-        batch.terminated[index] = step.terminated;
-        batch.truncated[index] = step.truncated;
+        game.observe(state, agent, &mut self.observations[index * self.width..][..self.width]);
+        let legal = game.legal(state, agent);
+        legal.write_flags(&mut self.masks[index * self.actions..][..self.actions]);
+        (self.legal[index], self.agents[index]) = (legal, agent);
+        (self.rewards[index], self.ticks[index], self.discounts[index]) =
+            (step.reward, step.ticks, step.discount);
+        (self.terminated[index], self.truncated[index]) = (step.terminated, step.truncated);
     }
 }
 
-#[inline]
-fn row<T>(array: &mut Array2<T>, index: usize) -> &mut [T] {
-    let width = array.ncols();
-    &mut array.as_slice_mut().expect("a batch is laid out row by row")[index * width..][..width]
+fn flat<T, D: Dimension>(array: &mut Array<T, D>) -> &mut [T] {
+    array.as_slice_mut().expect("a batch is laid out row by row")
 }

@@ -1,11 +1,11 @@
 //! A combatant's actions: which are legal, and what declaring one starts.
 
 use super::command::OrderKind;
-use super::perceive::Seen;
 use super::rules::Rules;
 use super::state::{BattleState, NONE};
 use crate::board::Cell;
 use crate::board::paths::Goal;
+use crate::board::sight::Seen;
 use crate::combat::SkillKind;
 use crate::{Action, Agent, Mask};
 
@@ -58,7 +58,7 @@ impl Rules {
         let payable = kit.payable(unit.fighter.fp, unit.ammunition);
         let reaching = |distance: u8| kit.reaching[usize::from(distance).min(kit.reaching.len() - 1)];
         let distances = percept.foes.distances();
-        let (sees_foe, can_step) = (distances[0] != u8::MAX, percept.open != 0);
+        let (sees_foe, can_step) = (distances[0] != Seen::FAR, percept.open != 0);
         let apart = |place: u8| percept.allies.distance_to(place) > 1;
 
         let moves = (Mask::from_bits(percept.open.into()))
@@ -90,6 +90,7 @@ impl Rules {
         unit.blow =
             (self.kit(agent).body.attack + skill.attack.power) * u32::from(skill.kind == SkillKind::Attack);
         unit.fighter.until += self.board.ground(unit.cell).ticks * u32::from(used < WAIT);
+        self.show(state, agent);
     }
 
     #[inline]
@@ -102,8 +103,8 @@ impl Rules {
             0..6 => return (action, self.board.step(cell, (self.members[agent].facing + action) % 6)),
             RETREAT | FLEE => return self.step_away(state, agent).map_or(STAND, |cell| (action, cell)),
             FOLLOW_ORDER => return self.follow_order(state, agent),
-            CLOSE_IN if percept.foes.list().is_empty() => Goal::Cell(self.search_goal(state, agent)),
-            CLOSE_IN | CHARGE => place_of(percept.foes.list().first()),
+            CLOSE_IN if percept.foes.first().is_none() => Goal::Cell(self.search_goal(state, agent)),
+            CLOSE_IN | CHARGE => place_of(percept.foes.first()),
             TAKE_COVER => Goal::Area(self.zones.len() as u32),
             GO_TO_OBJECTIVE => percept.objective.0,
             GO_TO_WOUNDED => ally(percept.wounded),
@@ -112,7 +113,7 @@ impl Rules {
             _ if action < COMMON.len() => {
                 let foe = percept.foes.list().get(action - ATTACK_FOE);
                 return foe
-                    .and_then(|foe| self.best_attack(state, agent, foe.agent(), foe.distance.into(), 1))
+                    .and_then(|foe| self.best_attack(state, agent, foe.agent(), foe.distance().into(), 1))
                     .unwrap_or(STAND);
             }
             _ => {
@@ -142,14 +143,14 @@ impl Rules {
     #[inline]
     fn weakest_foe<'a>(&self, state: &'a BattleState, agent: Agent, range: u32) -> Option<&'a Seen> {
         let in_range =
-            state.percepts[agent].foes.list().iter().filter(|foe| u32::from(foe.distance) <= range);
+            state.percepts[agent].foes.list().iter().filter(|foe| u32::from(foe.distance()) <= range);
         in_range.min_by_key(|foe| state.units[foe.agent()].fighter.hp)
     }
 
     /// Of itself and the allies that it tracks within `range`, the one with the least share of its hp.
     fn most_wounded(&self, state: &BattleState, agent: Agent, range: u32) -> Agent {
         let allies =
-            state.percepts[agent].allies.list().iter().filter(|ally| u32::from(ally.distance) <= range);
+            state.percepts[agent].allies.list().iter().filter(|ally| u32::from(ally.distance()) <= range);
         [agent]
             .into_iter()
             .chain(allies.map(Seen::agent))
@@ -184,7 +185,7 @@ impl Rules {
                 distance.map(|distance| (order.enemy.into(), distance))
             }
             OrderKind::Reach | OrderKind::None => None,
-            _ => self.weakest_foe(state, agent, kit.reach).map(|foe| (foe.agent(), foe.distance.into())),
+            _ => self.weakest_foe(state, agent, kit.reach).map(|foe| (foe.agent(), foe.distance().into())),
         };
         // With a foe in reach and nothing to strike with, it gets ready to.
         let payable = kit.payable(unit.fighter.fp, unit.ammunition);
@@ -194,7 +195,7 @@ impl Rules {
             return self.best_attack(state, agent, foe, distance, least_range).unwrap_or(prepare);
         }
         let nearest: Option<Cell> =
-            state.percepts[agent].foes.list().first().map(|foe| state.units[foe.agent()].cell);
+            state.percepts[agent].foes.first().map(|foe| state.units[foe.agent()].cell);
         let goal = nearest
             .filter(|_| order.kind == OrderKind::AttackArea && self.board.distance(cell, order.cell) <= 4);
         if order.kind == OrderKind::Defend && self.board.distance(cell, order.cell) <= 1 {

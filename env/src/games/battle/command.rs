@@ -181,7 +181,7 @@ impl Rules {
         if matches!(order.kind, OrderKind::None | OrderKind::Defend) {
             return;
         }
-        let hunting = order.kind == OrderKind::AttackArea && !state.percepts[agent].foes.list().is_empty();
+        let hunting = order.kind == OrderKind::AttackArea && state.percepts[agent].foes.first().is_some();
         if self.sees_combatant(state, agent, order.enemy.into()).is_some() {
             state.units[agent].order.cell = state.units[usize::from(order.enemy)].cell;
         } else if !hunting && self.board.distance(cell, order.cell) <= 1 {
@@ -195,7 +195,6 @@ impl Rules {
         squad.size -= 1;
         if squad.commander == Some(lost) {
             (squad.commander, squad.due) = (None, state.now + self.settings.regroup);
-            
         }
         state.leaders[self.members[lost].faction].living -= 1;
         for (agent, member) in self.members.iter().enumerate() {

@@ -212,15 +212,17 @@ impl Rules {
             });
         }
         let (mut hp_percent, mut ranged, mut engaged, mut other_engaged) = (0, 0, 0, 0);
-let mut held = Order::default();
+        let mut held = Order::default();
         for agent in self.factions[faction].members.clone().filter(|&agent| state.units[agent].on_board) {
             let (unit, sees_foe) =
-                (&state.units[agent], i32::from(!state.percepts[agent].foes.list().is_empty()));
+                (&state.units[agent], i32::from(state.percepts[agent].foes.first().is_some()));
             if usize::from(unit.squad) == squad {
                 hp_percent += i32::from(unit.hp_percent);
                 ranged += i32::from(self.kit(agent).reach > 1);
                 engaged += sees_foe;
-if held.kind == OrderKind::None { held = if unit.relayed.1 == NEVER { unit.order } else { unit.relayed.0 }; }
+                if held.kind == OrderKind::None {
+                    held = if unit.relayed.1 == NEVER { unit.order } else { unit.relayed.0 };
+                }
             }
             other_engaged += sees_foe * i32::from(Some(unit.squad.into()) == other);
         }

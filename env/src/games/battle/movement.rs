@@ -61,7 +61,7 @@ impl Rules {
 
     #[inline(always)]
     pub fn update_search(&self, state: &mut BattleState, agent: Agent) {
-        if let Some(foe) = state.percepts[agent].foes.list().first() {
+        if let Some(foe) = state.percepts[agent].foes.first() {
             state.units[agent].lead = Some(state.units[foe.agent()].cell);
         } else if self
             .eye(agent)

@@ -32,7 +32,7 @@ impl Rules {
         let (mut winners, mut hopeful) = (0u32, 0u32);
         for (index, (team, objective)) in self.objectives().enumerate() {
             let lost = matches!(*objective, Objective::Escort { agent, .. } if !state.units[agent].on_board);
-            if !lost && !state.teams[team].cells.is_empty() {
+            if !lost && !state.teams[team].roster.members().is_empty() {
                 hopeful |= 1 << team;
                 winners |= u32::from(
                     *objective != Objective::Eliminate && self.is_met(state, index, team, objective),
@@ -67,8 +67,9 @@ impl Rules {
             // The last team standing wins, whatever its objectives.
             Objective::Eliminate => false,
             Objective::Hold { zone, ticks } => {
-                let inside =
-                    |team: usize| state.teams[team].cells.iter().any(|&cell| self.zones[zone].holds(cell));
+                let inside = |team: usize| {
+                    state.teams[team].roster.members().iter().any(|&(cell, _)| self.zones[zone].holds(cell))
+                };
                 let held = (0..state.teams.len()).all(|other| inside(other) == (other == team));
                 state.held_since[index] = held.then(|| state.held_since[index].unwrap_or(state.now));
                 state.held_since[index].is_some_and(|since| state.now - since >= ticks)
@@ -144,7 +145,8 @@ impl Rules {
                 let food = state.items.iter().zip(&self.items).filter_map(|(place, item)| {
                     (item.score.is_some() && *place != ItemPlace::Eaten && sees(item.at)).then_some(item.at)
                 });
-                let nearest = food.min_by_key(|&food| self.eye(agent).ranks_from(unit.cell)[food as usize]);
+                let nearest =
+                    food.min_by_key(|&food| self.eye(agent).looking_from(unit.cell)(food, 0).0.rank());
                 cell(nearest.unwrap_or(faction.patrol[usize::from(unit.waypoint)]))
             }
         }

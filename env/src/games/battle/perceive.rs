@@ -6,19 +6,19 @@ use super::rules::Rules;
 use super::state::{BattleState, NONE};
 use crate::board::Cell;
 use crate::board::paths::Goal;
-use crate::board::sight::{Eye, MOST_WORDS};
+use crate::board::sight::Seen;
 use crate::{Agent, Mask};
+use std::hint::select_unpredictable;
+use wide::i32x4;
 
 /// How many of the nearest foes and allies a combatant keeps track of.
 pub(super) const FOES: usize = 4;
 pub(super) const ALLIES: usize = 3;
 
 /// With more combatants than this, looking at each cell in sight is quicker than at each combatant.
-const CROWD: usize = 300;
-
-/// The ranks within one step, and within three.
-const ADJACENT: u64 = (1 << 7) - 2;
-const NEAR: u64 = (1 << 37) - 2;
+const CROWD: usize = 2000;
+/// At least the three steps that [`Nearest::near`] counts.
+const GLANCE: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Percept {
@@ -40,33 +40,48 @@ pub(super) struct Percept {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Nearest<const MOST: usize> {
     seen: [Seen; MOST],
-    count: u8,
+
     /// How many of that side are in sight within one step, and within three.
     pub adjacent: u8,
     pub near: u8,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Seen {
-    unit: u16,
-    pub rank: u16,
-    pub distance: u8,
+/// What has been found of one side so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Sightings {
+    /// The lowest [`Seen`] words, in rising order. For allies, the first is the looker itself.
+    lowest: i32x4,
+    /// One bit for each rank within three steps. The higher bits mean nothing.
+    close: u64,
 }
 
-/// A set of an eye's ranks. The usual sight needs few words, and clearing more would show.
-type Ranks<const WORDS: usize> = [u64; WORDS];
-const FEW_WORDS: usize = 8;
+impl Sightings {
+    #[inline(always)]
+    fn new(nobody: Seen) -> Self {
+        Self { lowest: i32x4::splat(nobody.0), close: 0 }
+    }
+
+    /// One bit for each direction in which someone is adjacent.
+    #[inline(always)]
+    pub fn neighbours(&self) -> u8 {
+        (self.close >> 1) as u8 & 0x3F
+    }
+
+    /// Inserts without a branch, since who is nearer cannot be predicted.
+    #[inline(always)]
+    fn note(&mut self, (place, seen): (Seen, bool)) {
+        let key = Seen(select_unpredictable(seen, place.0, i32::MAX));
+        let [a, b, c, _] = self.lowest.to_array();
+        self.lowest = self.lowest.min(i32x4::from([0, a, b, c]).max(i32x4::splat(key.0)));
+        self.close |= 1 << key.rank().min(63);
+    }
+}
 
 /// Has everyone who is due perceive. The bit counting gains most from newer instructions.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub(super) fn perceive_all(rules: &Rules, state: &mut BattleState) {
     for place in 0..state.due.len() {
-        let agent = state.due[place];
-        if Eye::words_for(rules.kit(agent).body.sight) <= FEW_WORDS {
-            rules.perceive_within::<FEW_WORDS>(state, agent);
-        } else {
-            rules.perceive(state, agent);
-        }
+        rules.perceive(state, state.due[place]);
     }
 }
 
@@ -86,97 +101,76 @@ impl Default for Percept {
     }
 }
 
-impl Seen {
-    #[inline]
-    pub fn agent(&self) -> Agent {
-        self.unit.into()
-    }
-}
-
 impl<const MOST: usize> Nearest<MOST> {
-    const NOBODY: Self =
-        Self { seen: [Seen { unit: 0, rank: 0, distance: u8::MAX }; MOST], count: 0, adjacent: 0, near: 0 };
+    const NOBODY: Self = Self { seen: [Seen(i32::MAX); MOST], adjacent: 0, near: 0 };
 
     /// Nearest first.
     #[inline]
     pub fn list(&self) -> &[Seen] {
-        &self.seen[..usize::from(self.count).min(MOST)]
+        &self.seen[..self.seen.iter().filter(|seen| seen.distance() != Seen::FAR).count()]
     }
 
-    /// The distance to each, and 255 for a place that nobody fills.
+    /// The nearest.
+    #[inline(always)]
+    pub fn first(&self) -> Option<&Seen> {
+        Some(&self.seen[0]).filter(|seen| seen.distance() != Seen::FAR)
+    }
+
+    /// Every place. One that nobody fills has the unseen rank, and the face of nobody.
+    #[inline(always)]
+    pub fn places(&self) -> &[Seen; MOST] {
+        &self.seen
+    }
+
+    /// The distance to each, and [`Seen::FAR`] for a place that nobody fills.
     #[inline]
     pub fn distances(&self) -> [u8; MOST] {
-        self.seen.map(|seen| seen.distance)
+        self.seen.map(|seen| seen.distance())
     }
 
-    /// The distance to the one in a place, or 0 if nobody fills it.
+    /// The distance to the one in a filled place, or 0 for the place after the last.
     #[inline(always)]
     pub fn distance_to(&self, place: u8) -> u8 {
-        self.seen[usize::from(place).min(MOST - 1)].distance * u8::from(place < self.count)
+        self.seen[usize::from(place).min(MOST - 1)].distance() * u8::from(usize::from(place) < MOST)
     }
 
     #[inline(always)]
-    fn gather(&mut self, present: &[u64], eye: &Eye, from: Cell, occupants: &[u16]) {
-        let visible = eye.seen_from(from);
-        let closest = present[0] & visible[0];
-        *self = Self {
-            adjacent: (closest & ADJACENT).count_ones() as u8,
-            near: (closest & NEAR).count_ones() as u8,
-            ..Self::NOBODY
-        };
-        let mut count = 0;
-        'words: for (index, (present, visible)) in present.iter().zip(visible).enumerate() {
-            let mut bits = present & visible;
-            while bits != 0 {
-                let rank = index * 64 + bits.trailing_zeros() as usize;
-                let spot = eye.spot(rank);
-                let unit = occupants[from.wrapping_add_signed(spot.offset) as usize];
-                self.seen[count] = Seen { unit, rank: rank as u16, distance: spot.distance as u8 };
-                (count, bits) = (count + 1, bits & (bits - 1));
-                if count == MOST {
-                    break 'words;
-                }
-            }
+    pub fn gather(found: &Sightings) -> Self {
+        let (lowest, within) =
+            (found.lowest.to_array(), |ranks: u32| (found.close & ((1 << ranks) - 2)).count_ones() as u8);
+        Self {
+            seen: std::array::from_fn(|place| Seen(lowest[4 - MOST + place])),
+            adjacent: within(7),
+            near: within(37),
         }
-        self.count = count as u8;
     }
 }
 
 impl Rules {
-    #[inline(never)]
-    pub fn perceive(&self, state: &mut BattleState, agent: Agent) {
-        self.perceive_within::<MOST_WORDS>(state, agent);
-    }
-
     #[inline(always)]
-    fn perceive_within<const WORDS: usize>(&self, state: &mut BattleState, agent: Agent) {
-        let (member, cell) = (&self.members[agent], state.units[agent].cell);
-        let (kit, eye) = (&self.kits[member.kit], &self.eyes[member.eye]);
-        let mut present = [[0; WORDS]; 2];
-        if self.members.len() > CROWD {
-            self.look_at_cells(state, agent, &mut present);
+    pub fn perceive(&self, state: &mut BattleState, agent: Agent) {
+        let (member, cell, count) = (&self.members[agent], state.units[agent].cell, self.members.len());
+        let kit = &self.kits[member.kit];
+        let [allies, foes] = if count > CROWD {
+            self.look_at_cells(state, agent)
         } else {
-            self.look_at_combatants(state, agent, &mut present);
-        }
-        let [allies, foes] = &mut present;
-        // Rank 0 is its own cell.
-        allies[0] &= !1;
-
+            self.look_at_combatants(state, agent)
+        };
         let percept = &mut state.percepts[agent];
-        percept.foes.gather(foes, eye, cell, &state.occupants);
-        percept.allies.gather(allies, eye, cell, &state.occupants);
-        percept.open =
-            self.board.exits(cell, kit.body.travel, member.facing) & !((allies[0] | foes[0]) >> 1) as u8;
-        let (mut wounded, mut healers) = (u32::MAX, 0u8);
-        for (place, ally) in (0..).zip(percept.allies.list()) {
-            let ally = &state.units[ally.agent()];
-            wounded = wounded.min(u32::from(ally.hp_percent) << 8 | place);
-            healers |= u8::from(ally.looks.heals_others) << place;
+        percept.foes = Nearest::gather(&foes);
+        percept.allies = Nearest::gather(&allies);
+        percept.open = self.board.exits(cell, kit.body.travel, member.facing)
+            & !(allies.neighbours() | foes.neighbours());
+        // Nobody has no hp, so counting from 1% puts it last.
+        let (mut wounded, mut healers) = (99 << 8 | ALLIES as u32, 1u32 << ALLIES);
+        for (place, ally) in (0..).zip(percept.allies.places()) {
+            let face = &state.faces[ally.agent()];
+            let percent = face.hp_percent().wrapping_sub(1);
+            wounded = wounded.min(select_unpredictable(percent < 99, percent << 8 | place, u32::MAX));
+            healers |= u32::from(face.heals_others) << place;
         }
-        percept.wounded = if wounded >> 8 < 100 { wounded as u8 } else { ALLIES as u8 };
-        percept.wounded_percent = (wounded >> 8).min(100) as u8;
-        percept.healer = (healers | 1 << ALLIES).trailing_zeros() as u8;
-
+        (percept.wounded, percept.wounded_percent) = (wounded as u8, (wounded >> 8) as u8 + 1);
+        percept.healer = healers.trailing_zeros() as u8;
         self.update_search(state, agent);
         if self.factions[member.faction].has_leader {
             self.update_order(state, agent);
@@ -191,42 +185,53 @@ impl Rules {
         state.percepts[agent].legal = self.legal(state, agent);
     }
 
-    /// Marks where allies and foes stand, seen or not.
+    /// The allies and the foes in sight.
     #[inline(always)]
-    pub(super) fn look_at_combatants<const WORDS: usize>(
-        &self,
-        state: &BattleState,
-        agent: Agent,
-        present: &mut [Ranks<WORDS>; 2],
-    ) {
-        let ranks = self.eye(agent).ranks_from(state.units[agent].cell);
-        for (index, team) in state.teams.iter().enumerate() {
-            let side = &mut present[usize::from(index != self.members[agent].team)];
-            for &cell in &team.cells {
-                let rank = usize::from(ranks[cell as usize]);
-                side[rank / 64 % WORDS] |= 1 << (rank % 64);
+    pub(super) fn look_at_combatants(&self, state: &BattleState, agent: Agent) -> [Sightings; 2] {
+        let (eye, from, own) = (self.eye(agent), state.units[agent].cell, self.members[agent].team);
+        let look = eye.looking_from(from);
+        let (centre, sight) = (self.board.ground(from).hex, self.kit(agent).body.sight);
+        let [mut allies, mut foes] = [Sightings::new(eye.unseen(self.members.len() as u16)); 2];
+        // In a large army the nearest allies are seldom far, so a glance comes first.
+        let roster = &state.teams[own].roster;
+        for radius in [if roster.is_small() { sight } else { sight.min(GLANCE) }, sight] {
+            allies = foes;
+            roster.around(
+                centre,
+                radius,
+                #[inline(always)]
+                |(cell, ally)| allies.note(look(cell, ally)),
+            );
+            if radius == sight || u32::from(Seen(allies.lowest.to_array()[3]).distance()) <= radius {
+                break;
             }
         }
+        for other in 0..state.teams.len() - 1 {
+            let team = &state.teams[other + usize::from(other >= own)];
+            team.roster.around(
+                centre,
+                sight,
+                #[inline(always)]
+                |(cell, foe)| foes.note(look(cell, foe)),
+            );
+        }
+        [allies, foes]
     }
 
-    /// Marks where allies and foes stand in sight.
-    pub(super) fn look_at_cells<const WORDS: usize>(
-        &self,
-        state: &BattleState,
-        agent: Agent,
-        present: &mut [Ranks<WORDS>; 2],
-    ) {
+    /// The same, in a time that does not grow with the armies.
+    pub(super) fn look_at_cells(&self, state: &BattleState, agent: Agent) -> [Sightings; 2] {
         let (eye, from, team) = (self.eye(agent), state.units[agent].cell, self.members[agent].team);
-        for (index, &visible) in eye.seen_from(from).iter().enumerate() {
-            let occupant = |bit: usize| {
-                state.occupants[from.wrapping_add_signed(eye.spot(index * 64 + bit).offset) as usize]
-            };
-            let occupied = Mask::from_bits(visible)
-                .iter()
-                .fold(Mask::EMPTY, |mask, bit| mask.with(bit, occupant(bit) != NONE));
-            let is_foe = |bit| self.members[usize::from(occupant(bit))].team != team;
-            let foes = occupied.iter().fold(Mask::EMPTY, |mask, bit| mask.with(bit, is_foe(bit)));
-            (present[0][index], present[1][index]) = (occupied.without(foes).bits(), foes.bits());
+        let mut found = [Sightings::new(eye.unseen(self.members.len() as u16)); 2];
+        for (word, &visible) in eye.seen_from(from).iter().enumerate() {
+            for rank in Mask::from_bits(visible).iter().map(|bit| word * 64 + bit) {
+                let cell = from.wrapping_add_signed(eye.spot(rank).offset);
+                let occupant = state.occupants[cell as usize];
+                if occupant != NONE {
+                    found[usize::from(self.members[usize::from(occupant)].team != team)]
+                        .note(eye.looking_from(from)(cell, occupant));
+                }
+            }
         }
+        found
     }
 }

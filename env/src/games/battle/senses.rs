@@ -1,16 +1,18 @@
 //! A combatant's senses. They come in blocks, and a block is worked out only if something reads it.
 
 use super::command::{ORDER_NAMES, OrderKind};
-use super::perceive::{ALLIES, FOES, Seen};
+use super::perceive::{ALLIES, FOES};
 use super::rules::Rules;
 use super::state::{BattleState, NONE};
-use crate::board::Cell;
+
+use super::face::Face;
 use crate::board::paths::Goal;
-use crate::board::sight::Eye;
+use crate::board::sight::{Eye, Seen};
 use crate::combat::Body;
-use crate::combat::fighter::{Phase, percent};
+use crate::combat::fighter::percent;
 use crate::{Agent, Sense, SenseKind};
 use std::hint::select_unpredictable;
+use wide::{f32x4, i32x4};
 
 /// Where each block starts.
 const MISSION: usize = 16;
@@ -183,24 +185,23 @@ impl Rules {
     #[inline(always)]
     fn mission_senses(&self, state: &BattleState, agent: Agent) -> [i32; 16] {
         let (member, unit, percept) = (&self.members[agent], &state.units[agent], &state.percepts[agent]);
-        let toward = |cell: Cell| self.board.ground(cell).hex - self.board.ground(unit.cell).hex;
-        let objective = toward(percept.objective.1);
-        let order =
-            toward(select_unpredictable(unit.order.kind == OrderKind::None, unit.cell, unit.order.cell));
-        let ([objective_ahead, objective_right], [order_ahead, order_right]) =
-            (objective.bearing(member.facing), order.bearing(member.facing));
+        let eye = self.eye(agent);
+        let [objective_distance, objective_ahead, objective_right] =
+            eye.toward(unit.cell, percept.objective.1);
+        let ordered = select_unpredictable(unit.order.kind == OrderKind::None, unit.cell, unit.order.cell);
+        let [order_distance, order_ahead, order_right] = eye.toward(unit.cell, ordered);
         let (mut named, mut threat, mut in_reach) = (0, 0, 0);
-        for (place, foe) in (1..).zip(percept.foes.list()) {
+        for (place, foe) in (1..).zip(percept.foes.places()) {
             named += place * i32::from(foe.agent() == unit.order.enemy.into());
-            threat = threat.max(state.units[foe.agent()].threat_to(agent) as i32);
-            in_reach += i32::from(foe.distance <= unit.looks.reach);
+            threat = threat.max(state.faces[foe.agent()].threat_to(agent));
+            in_reach += i32::from(u32::from(foe.distance()) <= self.kit(agent).reach);
         }
         let enemies = state.teams.iter().enumerate().filter(|(team, _)| *team != member.team);
         [
-            objective.length() as i32,
+            objective_distance,
             objective_ahead,
             objective_right,
-            order.length() as i32,
+            order_distance,
             order_ahead,
             order_right,
             named,
@@ -220,102 +221,91 @@ impl Rules {
     }
 
     #[inline(always)]
-    fn foe_senses(state: &BattleState, eye: &Eye, agent: Agent, foe: &Seen, longest: i32) -> [i32; 16] {
-        let (spot, unit) = (eye.spot(foe.rank.into()), &state.units[foe.agent()]);
-        let fighter = &unit.fighter;
-        [
-            1,
-            spot.distance,
-            spot.bearing[0],
-            spot.bearing[1],
-            fighter.hp as i32,
-            fighter.fp as i32,
-            unit.hp_percent.into(),
-            (fighter.ticks_left(state.now) as i32).min(longest),
-            (fighter.phase == Phase::WindingUp).into(),
-            (fighter.phase == Phase::Guarding).into(),
-            (fighter.phase == Phase::Stunned).into(),
-            ((fighter.phase == Phase::WindingUp) & (usize::from(fighter.skill) < super::actions::WAIT))
-                .into(),
-            unit.threat_to(agent) as i32,
-            unit.looks.damage as i32,
-            unit.looks.reach.into(),
-            unit.looks.cover.into(),
-        ]
+    fn foe_senses(
+        &self,
+        state: &BattleState,
+        eye: &Eye,
+        agent: Agent,
+        foe: &Seen,
+        scales: &[f32],
+        values: &mut [f32],
+    ) {
+        let face = &state.faces[foe.agent()];
+        scale(&eye.spot(foe.rank()).senses, scales, values);
+        let (scales, values) = (&scales[4..], &mut values[4..]);
+        scale(&face.as_foe, scales, values);
+        let ticks_left = (face.as_foe[Face::UNTIL] - state.now as i32).max(0).min(self.longest_ticks);
+        values[Face::UNTIL] = ticks_left as f32 * scales[Face::UNTIL];
+        values[Face::BLOW] = face.threat_to(agent) as f32 * scales[Face::BLOW];
     }
 
     #[inline(always)]
-    fn ally_senses(state: &BattleState, eye: &Eye, ally: &Seen) -> [i32; 8] {
-        let (spot, unit) = (eye.spot(ally.rank.into()), &state.units[ally.agent()]);
-        let ([ahead, right], attacking) = (spot.bearing, unit.attacking() > 0);
-        [
-            1,
-            spot.distance,
-            ahead,
-            right,
-            unit.fighter.hp as i32,
-            unit.hp_percent.into(),
-            unit.looks.reach.into(),
-            attacking.into(),
-        ]
+    fn ally_senses(state: &BattleState, eye: &Eye, ally: &Seen, scales: &[f32], values: &mut [f32]) {
+        scale(&eye.spot(ally.rank()).senses, scales, values);
+        scale(&state.faces[ally.agent()].as_ally, &scales[4..], &mut values[4..]);
     }
 
     pub fn senses(&self, state: &BattleState, agent: Agent, senses: &[usize], values: &mut [f32]) {
-        let percept = &state.percepts[agent];
-        let (mut start, mut block) = (usize::MAX, [0; 16]);
+        const RAW: &[f32] = &[1.0; 16];
+        let (percept, eye) = (&state.percepts[agent], self.eye(agent));
+        let (mut start, mut block) = (usize::MAX, [0.0; 16]);
         for (value, &sense) in values.iter_mut().zip(senses) {
             let wanted = if sense < FIRST_ALLY { sense / 16 * 16 } else { sense / 8 * 8 };
             if wanted != start {
                 start = wanted;
-                block = match start {
-                    0 => self.own_senses(state, agent),
-                    MISSION => self.mission_senses(state, agent),
-                    FIRST_FOE..FIRST_ALLY => (percept.foes.list().get((start - FIRST_FOE) / 16))
-                        .map_or([0; 16], |foe| {
-                            Self::foe_senses(state, self.eye(agent), agent, foe, self.longest_ticks)
-                        }),
-                    FIRST_ALLY..CATEGORIES => {
-                        let ally = percept.allies.list().get((start - FIRST_ALLY) / 8);
-                        let eight =
-                            ally.map_or([0; 8], |ally| Self::ally_senses(state, self.eye(agent), ally));
-                        std::array::from_fn(|index| eight[index % 8])
+                match start {
+                    0 => scale(&self.own_senses(state, agent), RAW, &mut block),
+                    MISSION => scale(&self.mission_senses(state, agent), RAW, &mut block),
+                    FIRST_FOE..FIRST_ALLY => {
+                        let foe = &percept.foes.places()[(start - FIRST_FOE) / 16];
+                        self.foe_senses(state, eye, agent, foe, RAW, &mut block);
                     }
-                    _ => std::array::from_fn(|index| {
-                        [state.units[agent].order.kind as i32, self.members[agent].kit as i32][index % 2]
-                    }),
-                };
+                    FIRST_ALLY..CATEGORIES => {
+                        let ally = &percept.allies.places()[(start - FIRST_ALLY) / 8];
+                        Self::ally_senses(state, eye, ally, RAW, &mut block);
+                    }
+                    _ => scale(
+                        &[state.units[agent].order.kind as i32, self.members[agent].kit as i32, 0, 0],
+                        RAW,
+                        &mut block,
+                    ),
+                }
             }
-            *value = block[sense - start] as f32;
+            *value = block[sense - start];
         }
+    }
+}
+
+/// Writes `raw` times `scales`, four at a time.
+#[inline(always)]
+fn scale<const N: usize>(raw: &[i32; N], scales: &[f32], values: &mut [f32]) {
+    let (raw, scales, values) = (raw.as_chunks().0, scales[..N].as_chunks().0, values[..N].as_chunks_mut().0);
+    for four in 0..N / 4 {
+        values[four] = (i32x4::from(raw[four]).round_float() * f32x4::from(scales[four])).to_array();
     }
 }
 
 /// Writes each block straight into the observation, scaled.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub(super) fn observe(rules: &Rules, state: &BattleState, agent: Agent, observation: &mut [f32]) {
-    #[inline(always)]
-    fn write<const N: usize>(
-        numbers: &mut [f32; CATEGORIES],
-        scales: &[f32; CATEGORIES],
-        start: usize,
-        raw: [i32; N],
-    ) {
-        for index in 0..N {
-            numbers[start + index] = raw[index] as f32 * scales[start + index];
-        }
-    }
-    let (percept, eye, longest) = (&state.percepts[agent], rules.eye(agent), rules.longest_ticks);
+    let (percept, eye) = (&state.percepts[agent], rules.eye(agent));
     let (numbers, categories) =
-        observation.split_first_chunk_mut().expect("the observation has the role's size");
-    let scales = rules.scales.first_chunk().expect("each sense has a scale");
-    write(numbers, scales, 0, rules.own_senses(state, agent));
-    write(numbers, scales, MISSION, rules.mission_senses(state, agent));
-    numbers[FIRST_FOE..].fill(0.0);
-    for (place, foe) in (0..FOES).zip(percept.foes.list()) {
-        write(numbers, scales, FIRST_FOE + place * 16, Rules::foe_senses(state, eye, agent, foe, longest));
+        observation.split_first_chunk_mut::<CATEGORIES>().expect("the observation has the role's size");
+    let scales = rules.scales.first_chunk::<CATEGORIES>().expect("each sense has a scale");
+    scale(&rules.own_senses(state, agent), scales, numbers);
+    scale(&rules.mission_senses(state, agent), &scales[MISSION..], &mut numbers[MISSION..]);
+    for (place, foe) in percept.foes.places().iter().enumerate() {
+        rules.foe_senses(
+            state,
+            eye,
+            agent,
+            foe,
+            &scales[FIRST_FOE..],
+            &mut numbers[FIRST_FOE + place * 16..],
+        );
     }
-    for (place, ally) in (0..ALLIES).zip(percept.allies.list()) {
-        write(numbers, scales, FIRST_ALLY + place * 8, Rules::ally_senses(state, eye, ally));
+    for (place, ally) in percept.allies.places().iter().enumerate() {
+        Rules::ally_senses(state, eye, ally, &scales[FIRST_ALLY..], &mut numbers[FIRST_ALLY + place * 8..]);
     }
     categories.fill(0.0);
     categories[state.units[agent].order.kind as usize] = 1.0;

@@ -1,10 +1,12 @@
 //! Setting a battle up.
 
 use super::command::{Order, SquadState};
+use super::face::Face;
 use super::leader::LeaderState;
 use super::perceive::Percept;
+use super::roster::Roster;
 use super::rules::{Rules, Start};
-use super::state::{BattleState, ItemPlace, Looks, NONE, Team, Unit};
+use super::state::{BattleState, ItemPlace, NONE, Team, Unit};
 use crate::board::Cell;
 use crate::combat::fighter::{Fighter, NEVER};
 use crate::{Agent, Chance};
@@ -14,11 +16,12 @@ impl Rules {
     pub fn new_state(&self) -> BattleState {
         let count = self.members.len();
         let team = |team| Team {
-            cells: vec![0; self.members.iter().filter(|member| member.team == team).count()],
+            roster: Roster::new(self.members.iter().filter(|member| member.team == team).count()),
             ..Team::default()
         };
         BattleState {
             units: (0..count).map(|agent| self.fresh_unit(agent)).collect(),
+            faces: (0..count).map(|agent| Face::new(self.kit(agent))).chain([Face::default()]).collect(),
             percepts: vec![Percept::default(); count],
             occupants: vec![NONE; self.board.size()],
             teams: (0..self.team_hp.len()).map(team).collect(),
@@ -38,18 +41,13 @@ impl Rules {
     }
 
     fn fresh_unit(&self, agent: Agent) -> Unit {
-        let kit @ super::kit::Kit { body, .. } = self.kit(agent);
+        let body = &self.kit(agent).body;
         Unit {
             fighter: Fighter::new(body),
             cell: 0,
             target: 0,
             blow: 0,
-            looks: Looks {
-                damage: kit.damage,
-                reach: kit.reach as u8,
-                cover: 0,
-                heals_others: kit.heal_reach > 0,
-            },
+            cover: 0,
             ammunition: body.ammunition,
             lead: None,
             order: Order::default(),
@@ -74,7 +72,7 @@ impl Rules {
             *unit = self.fresh_unit(agent);
         }
         for (team, &hp) in state.teams.iter_mut().zip(&self.team_hp) {
-            team.cells.clear();
+            team.roster.clear();
             (team.hp, team.score) = (hp, 0);
         }
         for (place, item) in state.items.iter_mut().zip(&self.items) {
@@ -112,10 +110,10 @@ impl Rules {
     }
 
     fn place(&self, state: &mut BattleState, agent: Agent, cell: Cell) {
-        let cells = &mut state.teams[self.members[agent].team].cells;
-        (state.units[agent].cell, state.units[agent].slot) = (cell, cells.len() as u16);
-        cells.push(cell);
-        state.units[agent].looks.cover = self.board.ground(cell).cover;
+        let (unit, team) = (&mut state.units[agent], &mut state.teams[self.members[agent].team]);
+        (unit.cell, unit.slot, unit.cover) =
+            (cell, team.roster.push(&self.board, cell, agent as u16), self.board.ground(cell).cover);
+        self.show(state, agent);
         state.occupants[cell as usize] = agent as u16;
     }
 }

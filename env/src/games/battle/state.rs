@@ -1,11 +1,13 @@
 //! All of a battle that changes.
 
 use super::command::{Order, SquadState};
+use super::face::Face;
 use super::leader::LeaderState;
 use super::perceive::Percept;
+use super::roster::Roster;
 use crate::Agent;
 use crate::board::Cell;
-use crate::combat::fighter::{Fighter, Phase};
+use crate::combat::fighter::Fighter;
 
 /// In place of a combatant's index or an item's.
 pub(super) const NONE: u16 = u16::MAX;
@@ -15,6 +17,8 @@ pub(super) const NONE: u16 = u16::MAX;
 pub struct BattleState {
     pub(super) now: u32,
     pub(super) units: Vec<Unit>,
+    /// One for each combatant, and then the face of nobody.
+    pub(super) faces: Vec<Face>,
     /// What each combatant took in when it was last due.
     pub(super) percepts: Vec<Percept>,
     /// Who stands in each cell.
@@ -40,15 +44,15 @@ pub(super) struct Unit {
     pub target: u32,
     /// The damage, before armour, of its last action if that was an attack.
     pub blow: u32,
-    /// Copies of what others sense of its body and its cell, which saves looking them up.
-    pub looks: Looks,
+    /// The cover where it stands.
+    pub cover: u8,
     pub ammunition: u32,
     /// Where it last saw a foe, until it has looked there.
     pub lead: Option<Cell>,
     pub order: Order,
     /// An order on its way from the commander, and the tick when it arrives.
     pub relayed: (Order, u32),
-    /// Its place in its team's lists.
+    /// Its place in its team's roster.
     pub slot: u16,
     pub squad: u16,
     pub carrying: u16,
@@ -59,32 +63,11 @@ pub(super) struct Unit {
     pub on_board: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Looks {
-    pub damage: u32,
-    pub reach: u8,
-    pub cover: u8,
-    pub heals_others: bool,
-}
-
-impl Unit {
-    /// The damage of the attack that it is winding up, or 0.
-    #[inline(always)]
-    pub fn attacking(&self) -> u32 {
-        self.blow * u32::from(self.fighter.phase == Phase::WindingUp)
-    }
-
-    #[inline(always)]
-    pub fn threat_to(&self, agent: Agent) -> u32 {
-        self.attacking() * u32::from(self.target as Agent == agent)
-    }
-}
-
 /// Allied factions.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Team {
-    /// The cells of those on the board, packed for scanning.
-    pub cells: Vec<Cell>,
+    /// Those on the board.
+    pub roster: Roster,
     pub hp: u64,
     pub score: u32,
 }

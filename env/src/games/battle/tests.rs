@@ -2,7 +2,7 @@
 
 use super::state::NONE;
 use super::*;
-use crate::board::sight::MOST_WORDS;
+
 use crate::combat::fighter::{Phase, percent};
 use crate::games::{FILES, load};
 use crate::gym::Episode;
@@ -38,7 +38,10 @@ fn the_books_always_balance() {
                 usize::from(state.occupants[unit.cell as usize]) == agent
                     && rules.board.admits(unit.cell, body.travel)
             );
-            assert_eq!(state.teams[rules.members[agent].team].cells[usize::from(unit.slot)], unit.cell);
+            assert_eq!(
+                state.teams[rules.members[agent].team].roster.members()[usize::from(unit.slot)],
+                (unit.cell, agent as u16)
+            );
             assert!(
                 (1..=body.hp).contains(&unit.fighter.hp)
                     && unit.fighter.fp <= body.fp
@@ -62,12 +65,18 @@ fn the_books_always_balance() {
 fn both_ways_of_looking_find_the_same() {
     at_random_states(|Battle(rules), state, _| {
         let Some(&agent) = state.due.first().filter(|&&agent| rules.led_by(agent).is_none()) else { return };
-        let (mut by_combatant, mut by_cell) = ([[0; MOST_WORDS]; 2], [[0; MOST_WORDS]; 2]);
-        rules.look_at_combatants(state, agent, &mut by_combatant);
-        rules.look_at_cells(state, agent, &mut by_cell);
-        for (word, visible) in rules.eye(agent).seen_from(state.units[agent].cell).iter().enumerate() {
-            assert_eq!(by_combatant.map(|side| side[word] & visible), by_cell.map(|side| side[word]));
-        }
+        let gather =
+            |found: [_; 2]| found.map(|side| (perceive::Nearest::<4>::gather(&side), side.neighbours()));
+        assert_eq!(gather(rules.look_at_combatants(state, agent)), gather(rules.look_at_cells(state, agent)));
+    });
+}
+
+#[test]
+fn faces_are_always_up_to_date() {
+    at_random_states(|Battle(rules), state, _| {
+        let mut afresh = state.clone();
+        (0..state.units.len()).for_each(|agent| rules.show(&mut afresh, agent));
+        assert_eq!(afresh.faces, state.faces);
     });
 }
 
@@ -86,11 +95,13 @@ fn scramble(
         let (cell, unit) = (cells[rng.below(cells.len())], &mut state.units[other]);
         if hidden(other, cell) && state.occupants[cell as usize] == NONE {
             (state.occupants[unit.cell as usize], state.occupants[cell as usize]) = (NONE, other as u16);
-            (unit.cell, state.teams[rules.members[other].team].cells[usize::from(unit.slot)]) = (cell, cell);
+            unit.cell = cell;
+            state.teams[rules.members[other].team].roster.set(&rules.board, unit.slot, cell);
         }
         (unit.fighter.hp, unit.fighter.fp, unit.hp_percent, unit.blow) = (1, 0, 1, 99);
         (unit.fighter.phase, unit.fighter.until) =
             ([Phase::Stunned, Phase::WindingUp][rng.below(2)], state.now + 3);
+        rules.show(state, other);
     }
     chosen.len()
 }

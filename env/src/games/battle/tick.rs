@@ -37,15 +37,27 @@ impl Rules {
             state.due.iter().for_each(|&agent| state.units[agent].fighter.expire(state.now));
             self.pulse(state, sink);
             self.run_command(state, chance, sink);
-
-            let free = |&agent: &Agent| {
-                state.units[agent].on_board & (state.units[agent].fighter.phase == Phase::Free)
-            };
-            state.due.retain(|agent| free(agent) && !self.kit(*agent).body.skills.is_empty());
+            self.keep_the_free(state);
             if let Some(status) = self.conclude_tick(state) {
                 return status;
             }
         }
+    }
+
+    /// Of those whose phase ended, leaves as due the ones that can act.
+    #[inline]
+    fn keep_the_free(&self, state: &mut BattleState) {
+        let mut kept = 0;
+        for place in 0..state.due.len() {
+            let agent = state.due[place];
+            self.show(state, agent);
+            let unit = &state.units[agent];
+            state.due[kept] = agent;
+            kept += usize::from(
+                unit.on_board & (unit.fighter.phase == Phase::Free) & !self.kit(agent).body.skills.is_empty(),
+            );
+        }
+        state.due.truncate(kept);
     }
 
     /// Lists those whose phase ends at `tick`, and counts them.
@@ -150,8 +162,8 @@ impl Rules {
             return sink.record(state.now, Event::Bumped { agent });
         }
         (state.occupants[unit.cell as usize], state.occupants[cell as usize]) = (NONE, agent as u16);
-        (unit.cell, state.teams[member.team].cells[usize::from(unit.slot)]) = (cell, cell);
-        unit.looks.cover = self.board.ground(cell).cover;
+        (unit.cell, unit.cover) = (cell, self.board.ground(cell).cover);
+        state.teams[member.team].roster.set(&self.board, unit.slot, cell);
         let (x, y) = self.board.ground(cell).hex.to_offset();
         sink.record(state.now, Event::Moved { agent, x, y });
         if !self.items.is_empty() {
@@ -201,6 +213,7 @@ impl Rules {
         if unit.fighter.hp == 0 {
             self.remove(state, agent, sink);
         }
+        self.show(state, agent);
     }
 
     /// Takes a combatant that died or fled off the board.
@@ -210,10 +223,10 @@ impl Rules {
         let unit = &mut state.units[agent];
         unit.fighter.release();
         unit.on_board = false;
-        let (slot, cells) = (unit.slot, &mut state.teams[self.members[agent].team].cells);
-        state.occupants[cells.swap_remove(slot.into()) as usize] = NONE;
-        if let Some(&moved) = cells.get(usize::from(slot)) {
-            state.units[usize::from(state.occupants[moved as usize])].slot = slot;
+        let slot = unit.slot;
+        state.occupants[unit.cell as usize] = NONE;
+        if let Some(moved) = state.teams[self.members[agent].team].roster.remove(&self.board, slot) {
+            state.units[usize::from(moved)].slot = slot;
         }
         self.note_loss(state, agent);
     }

@@ -85,7 +85,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
     };
     let members: Vec<Member> = armies.recruits.iter().map(member).collect();
     let bytes = board.size()
-        * (eyes.iter().map(|&(radius, _)| 8 * Eye::words_for(radius) + 4).sum::<usize>() + 64 * gaits.len());
+        * (eyes.iter().map(|&(radius, _)| 8 * Eye::words_for(radius) + 8).sum::<usize>() + 64 * gaits.len());
     if bytes > MOST_TABLE_BYTES {
         return Err(file.need("map")?.error(format!(
             "sight and paths on this map would take {bytes} bytes, and the limit is {MOST_TABLE_BYTES}; \

@@ -1,0 +1,86 @@
+//! Where a team's combatants stand, packed for finding those near a cell.
+
+use crate::board::{Board, Cell, Hex};
+use wide::u8x16;
+
+const LANES: usize = 16;
+/// With no more than this, picking out the near ones costs more than it saves.
+const FEW: usize = 12;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Roster {
+    members: Vec<(Cell, u16)>,
+    /// The low bytes of their two axial coordinates.
+    places: Vec<[[u8; LANES]; 2]>,
+}
+
+impl Roster {
+    pub fn new(room: usize) -> Self {
+        Self { members: vec![(0, 0); room], places: vec![[[0; LANES]; 2]; room.div_ceil(LANES)] }
+    }
+
+    #[inline]
+    pub fn members(&self) -> &[(Cell, u16)] {
+        &self.members
+    }
+
+    #[inline]
+    pub fn is_small(&self) -> bool {
+        self.members.len() <= FEW
+    }
+
+    pub fn clear(&mut self) {
+        self.members.clear();
+    }
+
+    /// Adds a combatant, and returns its slot.
+    pub fn push(&mut self, board: &Board, cell: Cell, agent: u16) -> u16 {
+        let slot = self.members.len() as u16;
+        self.members.push((cell, agent));
+        self.set(board, slot, cell);
+        slot
+    }
+
+    #[inline]
+    pub fn set(&mut self, board: &Board, slot: u16, cell: Cell) {
+        let (slot, Hex { q, r }) = (usize::from(slot), board.ground(cell).hex);
+        let [qs, rs] = &mut self.places[slot / LANES];
+        (self.members[slot].0, qs[slot % LANES], rs[slot % LANES]) = (cell, q as u8, r as u8);
+    }
+
+    /// Empties a slot, and returns whoever moves into it.
+    pub fn remove(&mut self, board: &Board, slot: u16) -> Option<u16> {
+        self.members.swap_remove(slot.into());
+        let (cell, moved) = *self.members.get(usize::from(slot))?;
+        self.set(board, slot, cell);
+        Some(moved)
+    }
+
+    /// Visits everyone within `radius` of `centre`, and perhaps some others.
+    #[inline(always)]
+    pub fn around(&self, centre: Hex, radius: u32, mut visit: impl FnMut((Cell, u16))) {
+        if self.is_small() {
+            for &member in &self.members {
+                visit(member);
+            }
+            return;
+        }
+        let (corner, width) = (
+            [centre.q, centre.r].map(|along| u8x16::splat((along - radius as i32) as u8)),
+            u8x16::splat(2 * radius as u8),
+        );
+        for (members, places) in self.members.chunks(4 * LANES).zip(self.places.chunks(4)) {
+            let mut near = 0;
+            for (index, &[qs, rs]) in places.iter().enumerate() {
+                let (q, r) = (u8x16::from(qs) - corner[0], u8x16::from(rs) - corner[1]);
+                let furthest = q.max(r).max(q + r - u8x16::splat(radius as u8));
+                near |= u64::from(furthest.max(width).simd_eq(width).to_bitmask()) << (index * LANES);
+            }
+            near &= u64::MAX >> (64 - members.len());
+            while near != 0 {
+                visit(members[near.trailing_zeros() as usize]);
+                near &= near - 1;
+            }
+        }
+    }
+}
