@@ -27,7 +27,9 @@ def measure(name: str, settings: dict[str, int]) -> None:
     space, shape = env.single_action_space, (257, *env.actions.shape)
     rng = np.random.default_rng(0)
     drawn = (
-        rng.integers(space.n, size=shape) if hasattr(space, "n") else rng.uniform(space.low, space.high, shape)
+        rng.integers(space.n, size=shape)
+        if hasattr(space, "n")
+        else rng.uniform(space.low, space.high, shape)
     )
     actions = itertools.cycle(drawn.astype(env.actions.dtype))
     observations, _ = env.reset(seed=0)

@@ -138,7 +138,7 @@ fn tables<'a>(parent: &'a Node, key: &str, most: usize) -> Result<&'a [Node]> {
 }
 
 /// Reads a name that none of `taken` has.
-fn fresh_name<'a>(node: &'a Node, mut taken: impl Iterator<Item = impl AsRef<str>>) -> Result<&'a str> {
+fn fresh_name(node: &Node, mut taken: impl Iterator<Item = impl AsRef<str>>) -> Result<&str> {
     let name = node.name()?;
     if taken.any(|other| other.as_ref() == name) {
         Err(node.error(format!("the name `{name}` is taken")))
