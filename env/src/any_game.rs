@@ -33,7 +33,11 @@ impl AnyGame {
         (&*self.0 as &dyn Any).downcast_ref()
     }
 
-    /// Runs `work` on the concrete game if it is a duel or a battle, where virtual calls would show,
+    /// Whether both are clones of one game.
+#[must_use]
+pub fn is(&self, other: &Self) -> bool { Arc::ptr_eq(&self.0, &other.0) }
+
+/// Runs `work` on the concrete game if it is a duel or a battle, where virtual calls would show,
     /// and otherwise on `self`, which keeps build times short.
     pub fn specialise<W: WithGame>(&self, work: W) -> W::Output {
         match (self.downcast::<Duel>(), self.downcast::<Battle>()) {
@@ -118,6 +122,7 @@ macro_rules! erase {
             fn spec(&self) -> &Spec;
             fn new_state(&self) -> AnyState;
             fn global_state_size(&self) -> usize;
+            fn restore(&self, state: &mut AnyState, key: u128);
             fn reset(&self, state: &mut AnyState, chance: &mut dyn Chance) -> Turn;
             fn step(&self, state: &mut AnyState, actions: &[Action], chance: &mut dyn Chance, sink: &mut dyn Sink) -> Turn;
             $(fn $method<'a>(&'a self, state: &'a AnyState, $($argument: $type),*) -> $output;)*
@@ -132,6 +137,9 @@ macro_rules! erase {
                 Game::global_state_size(self)
             }
 
+            fn restore(&self, state: &mut AnyState, key: u128) {
+                Game::restore(self, state.get_mut(), key);
+            }
             fn new_state(&self) -> AnyState {
                 AnyState(Box::new(Game::new_state(self)))
             }
@@ -160,6 +168,9 @@ macro_rules! erase {
                 (*self.0).global_state_size()
             }
 
+            fn restore(&self, state: &mut AnyState, key: u128) {
+                (*self.0).restore(state, key);
+            }
             fn new_state(&self) -> AnyState {
                 (*self.0).new_state()
             }
@@ -198,4 +209,5 @@ erase! {
     fn potential(faction: usize) -> f32;
     fn global_state(faction: usize, values: &mut [f32]) -> ();
     fn draw() -> String;
+    fn key() -> Option<u128>;
 }

@@ -47,6 +47,14 @@ pub enum Outcome {
     Loss,
 }
 
+impl Outcome {
+/// A win for a lead above 0, and a loss for one below.
+#[inline]
+pub(crate) fn of(lead: f32) -> Self {
+    if lead > 0.0 { Self::Win } else if lead < 0.0 { Self::Loss } else { Self::Draw }
+}
+}
+
 /// The rules of a game. They never change; all that does is in [`Game::State`].
 ///
 /// [`legal`](Game::legal), [`sense`](Game::sense) and [`observe`](Game::observe) answer for agents
@@ -109,11 +117,7 @@ pub trait Game: Send + Sync + 'static {
     /// How a finished episode went for `faction`. By default, the sign of its last reward.
     #[inline]
     fn outcome(&self, state: &Self::State, faction: usize) -> Outcome {
-        match self.rewards(state).get(faction) {
-            Some(&reward) if reward > 0.0 => Outcome::Win,
-            Some(&reward) if reward < 0.0 => Outcome::Loss,
-            _ => Outcome::Draw,
-        }
+        self.rewards(state).get(faction).map_or(Outcome::Draw, |&reward| Outcome::of(reward))
     }
 
     /// Whether `agent` can still act in this episode: false for the dead.
@@ -139,7 +143,15 @@ pub trait Game: Send + Sync + 'static {
         self.observe(state, self.spec().members(faction).next().unwrap_or(0), values);
     }
 
-    /// The state as lines of text, for a person to watch.
+    /// A number that tells this state from all others with a different future, leaving out the clock.
+/// A game that gives one can be solved; it must hide nothing from a due agent's senses.
+#[inline]
+fn key(&self, _state: &Self::State) -> Option<u128> { None }
+
+/// Makes `state` the running state with this [`key`](Game::key), far from any cut-off.
+fn restore(&self, _state: &mut Self::State, _key: u128) {}
+
+/// The state as lines of text, for a person to watch.
     fn draw(&self, _state: &Self::State) -> String {
         String::new()
     }

@@ -6,7 +6,7 @@ use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 /// A place in a tree of independent random streams, such as (experiment, run, purpose, episode).
 ///
 /// Work that takes its seed from its place gives the same result on any thread, in any order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Seed(u64);
 
 impl Seed {

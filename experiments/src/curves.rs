@@ -68,6 +68,12 @@ impl Curves {
     }
 }
 
+/// A solver's figure, without the digits that lie within its tolerance.
+pub(crate) fn rounded(exact: f64) -> f64 {
+    // Adding zero turns −0 into 0.
+    (exact * 1e6).round() / 1e6 + 0.0
+}
+
 /// The shortest digits that read back as the same number.
 pub(crate) fn cell(number: f64) -> String {
     if number.is_nan() { String::new() } else { number.to_string() }

@@ -21,7 +21,7 @@ pub use cli::command_line;
 pub use error::Error;
 
 /// Everything that commands and experiment files can name. The default holds the built-ins.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Registry {
     /// Games by name.
@@ -30,4 +30,12 @@ pub struct Registry {
     pub minds: minds::Minds,
     /// Trainers by kind.
     pub trainers: trainers::Trainers,
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        let mut minds = minds::Minds::default();
+        trainers::add_optimal(&mut minds);
+        Self { games: env::games::Games::default(), minds, trainers: trainers::Trainers::default() }
+    }
 }

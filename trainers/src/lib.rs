@@ -1,16 +1,20 @@
 //! Trainers. Each does one round at a time; stopping, logging and saving belong to whoever runs it.
 //!
 //! [`Trainers`] reads a `[trainer]` table into a [`Recipe`] for a [`Task`], and the recipe starts
-//! one [`Trainer`] for each seed. [`evaluate`] scores minds on all of rayon's threads.
+//! one [`Trainer`] for each seed. [`evaluate`] scores minds on all of rayon's threads, and
+//! a [`Solver`] does so exactly.
 
 mod evaluate;
+mod matrix_game;
 mod registry;
 mod schedule;
+mod solver;
 mod tabular;
 mod task;
 mod trainer;
 
 pub use evaluate::evaluate;
 pub use registry::{Kind, Setting, Trainers};
+pub use solver::{Solution, SolveError, Solver, Solving, add_optimal};
 pub use task::{Player, Task};
 pub use trainer::{Progress, Recipe, TrainError, Trainer};

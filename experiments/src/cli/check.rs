@@ -46,7 +46,7 @@ impl Check {
             let experiment = Experiment::read(&file, context.registry)?;
             experiment.warnings.iter().for_each(|warning| tell("warning", warning));
             Ok(("experiment", experiment.title))
-        } else if has_any(&["map", "faction"]) {
+        } else if has_any(&["map", "faction", "payoffs", "actions"]) {
             let game = games::read(&file)?;
             Ok(("scenario", format!("{}, with {} agents", game.spec().name, game.spec().agents.len())))
         } else if has_any(&["kind", "rule", "state", "root"]) {

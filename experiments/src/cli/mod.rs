@@ -8,6 +8,7 @@ mod init;
 mod list;
 mod map;
 mod progress;
+mod solve;
 mod text;
 mod train;
 mod watch;
@@ -45,7 +46,8 @@ struct Arguments {
 enum Command {
     Train(train::Train),
     Eval(eval::Eval),
-    Watch(watch::Watch),
+    Solve(solve::Solve),
+Watch(watch::Watch),
     Map(map::ShowMap),
     Bench(bench::Bench),
     List(list::List),
@@ -95,7 +97,8 @@ pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = imp
     let result = match command {
         Command::Train(train) => train.run(&context),
         Command::Eval(eval) => eval.run(&context),
-        Command::Watch(watch) => watch.run(&context),
+        Command::Solve(solve) => solve.run(&context),
+Command::Watch(watch) => watch.run(&context),
         Command::Map(map) => map.run(&context),
         Command::Bench(bench) => bench.run(&context),
         Command::List(list) => list.run(&context),

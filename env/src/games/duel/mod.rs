@@ -3,7 +3,7 @@
 mod defaults;
 mod senses;
 
-use crate::combat::fighter::{Blow, Fighter, Phase};
+use crate::combat::fighter::{Blow, Fighter, NEVER, Phase};
 use crate::combat::{Body, Skill, SkillKind};
 use crate::input::{Folder, InputError, Result};
 use crate::{Action, Agent, Chance, Event, Game, Mask, Role, Roll, Sink, Spec, Status, Turn};
@@ -37,7 +37,9 @@ struct Side {
 pub struct DuelState {
     fighters: [Fighter; 2],
     now: u32,
-    /// One bit for each side that must declare.
+/// [`LAST_TICK`], but for the solver, which ignores the cut-off.
+last_tick: u32,
+/// One bit for each side that must declare.
     due: u8,
 }
 
@@ -100,8 +102,7 @@ impl Duel {
         loop {
             let [first, second] = [state.fighters[0].until, state.fighters[1].until];
             let now = first.min(second);
-            state.now = now.min(LAST_TICK);
-            if now > LAST_TICK {
+            state.now = now.min(state.last_tick); if now > state.last_tick {
                 return Status::CutOff;
             }
             let rolls = [chance.roll(), chance.roll()];
@@ -116,7 +117,7 @@ impl Duel {
             if killed {
                 return Status::Ended;
             }
-            if now == LAST_TICK {
+            if now == state.last_tick {
                 return Status::CutOff;
             }
             state.due = free & self.can_act;
@@ -236,8 +237,7 @@ impl Game for Duel {
     fn new_state(&self) -> DuelState {
         DuelState {
             fighters: [Fighter::new(&self.sides[0].body), Fighter::new(&self.sides[1].body)],
-            now: 0,
-            due: 0,
+            now: 0, last_tick: LAST_TICK, due: 0,
         }
     }
 
@@ -325,7 +325,21 @@ impl Game for Duel {
         share(faction & 1) - share(!faction & 1)
     }
 
-    fn draw(&self, state: &DuelState) -> String {
+    #[inline]
+fn key(&self, state: &DuelState) -> Option<u128> {
+    let [first, second] = state.fighters.map(|fighter| u128::from(fighter.pack(state.now)));
+    Some(first << 64 | second)
+}
+
+#[inline]
+fn restore(&self, state: &mut DuelState, key: u128) {
+    let fighter = |side: usize, word: u64| Fighter::unpack(word, |skill| self.sides[side].skill(skill).cost);
+    let fighters = [fighter(0, (key >> 64) as u64), fighter(1, key as u64)];
+    *state = DuelState { fighters, now: 0, last_tick: NEVER - 1, due: 0 };
+    state.due = self.who_is_free(state) & self.can_act;
+}
+
+fn draw(&self, state: &DuelState) -> String {
         let line = |side: usize| {
             let (fighter, Side { body, .. }) = (&state.fighters[side], &self.sides[side]);
             let doing = fighter.describe(self.sides[side].skill(fighter.skill), state.now);

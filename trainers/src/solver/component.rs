@@ -1,0 +1,149 @@
+//! Values and strategies for one component, in which play can go round for ever.
+//!
+//! Endless play is worth 0, and plain iteration can miss that: a cycle that does no damage keeps any
+//! value alive. By Everett (Recursive games, 1957) the true values are the fixed point at which the
+//! side that is ahead can also bring play to an end. Values that climb from 0 have that property, and
+//! the strategy that last raised one makes progress where a tie could stall. So each side's lead is
+//! climbed to in turn, with the other's held still, until neither moves.
+
+use super::SolveError;
+use super::model::Matrices;
+use crate::matrix_game::MatrixGame;
+
+/// The error to aim for. It is loosened by a tenth of this for each sweep, since some games converge only as 1/n.
+const TOLERANCE: f64 = 1e-8;
+/// A smaller rise is taken for rounding.
+const NOISE: f64 = 1e-13;
+/// Plain sweeps give the climbs a start. They may never settle, so they are bounded.
+const MOST_PLAIN_SWEEPS: usize = 1000;
+const MOST_SWEEPS: usize = 2_000_000;
+const MOST_TURNS: usize = 1000;
+
+type KeepGoing<'a> = &'a dyn Fn() -> Result<(), SolveError>;
+
+#[derive(Default)]
+pub(super) struct Component {
+    pub matrices: Matrices,
+    pub has_exit: bool,
+    pub values: Vec<f64>,
+    /// State by state, the first side's chance of each choice and then the second's.
+    pub strategies: Vec<f32>,
+    payoffs: Vec<f64>,
+    game: MatrixGame,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sweep {
+    Plain,
+    /// Raises the lead of the side with this sign.
+    Climb(f64),
+    /// Changes no value, and gives each side that is not ahead the strategy that holds its own.
+    Hold,
+}
+
+impl Component {
+    pub fn clear(&mut self) {
+        let Matrices { shapes, cells, targets, chances } = &mut self.matrices;
+        shapes.clear();
+        cells.clear();
+        targets.clear();
+        chances.clear();
+        self.has_exit = false;
+    }
+
+    pub fn settle(&mut self, keep_going: KeepGoing) -> Result<(), SolveError> {
+        self.values.clear();
+        self.values.resize(self.matrices.shapes.len(), 0.0);
+        self.strategies.resize(self.matrices.shapes.iter().map(|shape| shape.choices()).sum(), 0.0);
+        if self.matrices.targets.is_empty() {
+            self.sweep(Sweep::Hold);
+            self.values[0] = self.back_up(0);
+            return Ok(());
+        }
+        let favours = |sign: f64| self.matrices.cells.iter().any(|cell| sign * cell.reward > 0.0);
+        match (favours(1.0), favours(-1.0)) {
+            (false, false) => {}
+            _ if !self.has_exit => return Err(SolveError::Unbounded),
+            (true, false) => _ = self.climb(1.0, keep_going)?,
+            (false, true) => _ = self.climb(-1.0, keep_going)?,
+            (true, true) => self.climb_in_turn(keep_going)?,
+        }
+        self.sweep(Sweep::Hold);
+        Ok(())
+    }
+
+    fn climb_in_turn(&mut self, keep_going: KeepGoing) -> Result<(), SolveError> {
+        self.converge(Sweep::Plain, MOST_PLAIN_SWEEPS, keep_going)?;
+        for _ in 0..MOST_TURNS {
+            let before = self.values.clone();
+            let tolerance = self.climb(1.0, keep_going)?.max(self.climb(-1.0, keep_going)?);
+            if before.iter().zip(&self.values).all(|(old, new)| (old - new).abs() <= 10.0 * tolerance) {
+                return Ok(());
+            }
+        }
+        Err(SolveError::Unbounded)
+    }
+
+    fn climb(&mut self, sign: f64, keep_going: KeepGoing) -> Result<f64, SolveError> {
+        self.values.iter_mut().filter(|value| sign * **value > 0.0).for_each(|value| *value = 0.0);
+        self.converge(Sweep::Climb(sign), MOST_SWEEPS, keep_going)?.ok_or(SolveError::Unbounded)
+    }
+
+    /// Sweeps until what is left, going by how fast the changes shrink, is within a tolerance, which it returns.
+    fn converge(&mut self, sweep: Sweep, most: usize, keep_going: KeepGoing) -> Result<Option<f64>, SolveError> {
+        let (mut last_change, mut calm_sweeps) = (0.0, 0);
+        for count in 1..=most {
+            let change = self.sweep(sweep);
+            let scale = self.values.iter().fold(1.0, |scale, value| value.abs().max(scale));
+            let tolerance = scale * TOLERANCE * (1.0 + count.min(10_000) as f64 / 10.0);
+            calm_sweeps = if change * last_change < tolerance * (last_change - change) { calm_sweeps + 1 } else { 0 };
+            if change == 0.0 || calm_sweeps == 2 {
+                return Ok(Some(tolerance));
+            } else if count % 16 == 0 {
+                keep_going()?;
+            }
+            last_change = change;
+        }
+        Ok(None)
+    }
+
+    /// Visits each state once, and returns the largest change.
+    fn sweep(&mut self, sweep: Sweep) -> f64 {
+        let (mut largest, mut end) = (0.0f64, 0);
+        for state in 0..self.values.len() {
+            let (shape, old) = (self.matrices.shapes[state], self.values[state]);
+            end += shape.choices();
+            if matches!(sweep, Sweep::Climb(sign) if sign * old < 0.0) {
+                continue;
+            }
+            let new = self.back_up(state);
+            let (changes, adopts) = match sweep {
+                Sweep::Plain => ((new - old).abs() > NOISE, [false; 2]),
+                Sweep::Climb(sign) if sign * (new - old) > NOISE => (true, [sign > 0.0, sign < 0.0]),
+                Sweep::Climb(_) => continue,
+                Sweep::Hold => (false, [old <= 0.0, old >= 0.0]),
+            };
+            if changes {
+                (self.values[state], largest) = (new, largest.max((new - old).abs()));
+            }
+            let sides = [0..usize::from(shape.rows), usize::from(shape.rows)..shape.choices()];
+            for (side, _) in sides.into_iter().zip(adopts).filter(|(_, adopts)| *adopts) {
+                let kept = &mut self.strategies[end - shape.choices()..][side.clone()];
+                kept.iter_mut().zip(&self.game.strategies[side]).for_each(|(kept, &chance)| *kept = chance as f32);
+            }
+        }
+        largest
+    }
+
+    /// Solves one state's matrix game under the present values.
+    #[inline]
+    fn back_up(&mut self, state: usize) -> f64 {
+        let Matrices { shapes, cells, targets, chances } = &self.matrices;
+        self.payoffs.clear();
+        self.payoffs.extend(cells[shapes[state].cells()].iter().map(|cell| {
+            let edges = targets[cell.edges()].iter().zip(&chances[cell.edges()]);
+            edges.fold(cell.reward, |sum, (&target, chance)| sum + chance * self.values[target as usize])
+        }));
+        self.game.solve(&self.payoffs, shapes[state].columns.into())
+    }
+}

@@ -1,0 +1,119 @@
+//! Exact results for small games, from the game's own step.
+//!
+//! `model` lists every state and transition, `components` orders the states so that play never
+//! returns to an earlier group, and `values` settles each group in turn.
+
+mod branches;
+mod component;
+mod components;
+mod model;
+mod optimal;
+mod values;
+
+pub use optimal::add_optimal;
+
+use hexgym_env::{AnyGame, Game, Outcome};
+use hexgym_minds::AnyMind;
+use model::Model;
+use values::Payoff;
+
+/// Why there is no exact result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SolveError {
+    /// The game or a mind is not of a kind that can be solved.
+    #[error("{0}")]
+    Unsolvable(String),
+    /// The game is past the limit; the text gives the figure.
+    #[error("{0}")]
+    TooLarge(String),
+    /// Play can go on for ever while it earns or pays.
+    #[error("the value has no bound: play can go on for ever while it earns or pays")]
+    Unbounded,
+    /// The watcher asked to stop.
+    #[error("stopped")]
+    Stopped,
+}
+
+/// How far solving has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Solving {
+    /// False while states are being listed, and true while their values are worked out.
+    pub valuing: bool,
+    /// The states done in this stage.
+    pub done: usize,
+    /// The states found so far.
+    pub states: usize,
+}
+
+/// An exact result, for the first side. It ignores any cut-off, and play that never ends is worth 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Solution {
+    /// The mean total reward: in a combat, the chance of a win minus that of a loss.
+    pub value: f64,
+    /// The chances of a win and of a loss, when every side has a mind.
+    pub chances: Option<[f64; 2]>,
+    /// The states that play can reach.
+    pub states: usize,
+}
+
+/// Solves a game of one agent, or a zero-sum game of two, that gives a [`Game::key`]. It works on
+/// the present rayon pool, and its results do not depend on the threads.
+#[derive(Clone, Copy)]
+pub struct Solver<'a> {
+    game: &'a AnyGame,
+    max_states: usize,
+    keep_going: &'a (dyn Fn(Solving) -> bool + Sync),
+}
+
+impl<'a> Solver<'a> {
+    /// The default limit on states, which take about 500 bytes each.
+    pub const DEFAULT_MAX_STATES: usize = 4_000_000;
+    /// The highest that the limit can be set.
+    pub const HIGHEST_MAX_STATES: usize = 60_000_000;
+
+    /// A solver for `game`, if it is of a kind that can be solved.
+    pub fn new(game: &'a AnyGame) -> Result<Self, SolveError> {
+        let spec = game.spec();
+        let one_agent_a_side = spec.agents.iter().map(|seat| seat.faction).eq(0..spec.factions.len());
+        if !one_agent_a_side || spec.agents.len() > 2 || game.key(&game.new_state()).is_none() {
+            let name = &spec.name;
+            return Err(SolveError::Unsolvable(format!(
+                "{name} cannot be solved: the solver takes duels and small games that hide nothing and end by their rules"
+            )));
+        }
+        Ok(Self { game, max_states: Self::DEFAULT_MAX_STATES, keep_going: &|_| true })
+    }
+
+    /// Refuses a game with more states than this, or with over 64 times as many transitions.
+    #[must_use]
+    pub fn max_states(self, max_states: usize) -> Self {
+        Self { max_states: max_states.min(Self::HIGHEST_MAX_STATES), ..self }
+    }
+
+    /// Tells `keep_going` of progress, and stops once it answers false.
+    #[must_use]
+    pub fn watch(self, keep_going: &'a (dyn Fn(Solving) -> bool + Sync)) -> Self {
+        Self { keep_going, ..self }
+    }
+
+    /// The result when each side plays its mind, or as well as it can if it has none. So no minds
+    /// give the equilibrium, and one gives the best response to it.
+    pub fn solve(&self, minds: [Option<&AnyMind>; 2]) -> Result<Solution, SolveError> {
+        let model = Model::explore(self, minds)?;
+        let order = components::Order::of(&model);
+        let value_of = |payoff| Ok(values::settle(self, &model, &order, payoff, false)?.start);
+        let chances = if minds[..self.game.spec().agents.len()].iter().all(Option::is_some) {
+            Some([value_of(Payoff::Chance(Outcome::Win))?, value_of(Payoff::Chance(Outcome::Loss))?])
+        } else {
+            None
+        };
+        Ok(Solution { value: value_of(Payoff::Reward)?, chances, states: model.states() - 1 })
+    }
+
+    fn report(&self, valuing: bool, done: usize, states: usize) -> Result<(), SolveError> {
+        if (self.keep_going)(Solving { valuing, done, states }) { Ok(()) } else { Err(SolveError::Stopped) }
+    }
+}

@@ -1,0 +1,118 @@
+//! The `optimal` mind: the equilibrium, looked up by what the agent senses.
+
+use super::components::Order;
+use super::model::Model;
+use super::values::{self, Payoff};
+use super::{SolveError, Solver};
+use hexgym_env::input::{InputError, Result};
+use hexgym_env::{Action, Agent, AnyGame, Game, Mask, Mind, Rng, Seed, Spec, View};
+use hexgym_minds::{AnyMind, Blueprint, Minds, Request};
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+struct Equilibrium {
+    game: AnyGame,
+    strategies: Vec<f32>,
+    /// For each agent, where its strategy starts, by the fingerprint of its senses.
+    offsets: Vec<FxHashMap<Seed, u32>>,
+}
+
+/// Adds the minds `optimal` and `optimal:N`, which solve the game that they are loaded for.
+pub fn add_optimal(minds: &mut Minds) {
+    // Both sides of a game are often optimal, and one solution serves them.
+    let last = Arc::new(Mutex::new(Weak::<Equilibrium>::new()));
+    let load = move |request: &Request| -> Result<Arc<dyn Blueprint>> {
+        let game = request.game.ok_or_else(|| InputError::new("`optimal` plays only games that can be solved"))?;
+        let remembered = || last.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = remembered().upgrade().filter(|known| known.game.is(game));
+        let equilibrium = known.map_or_else(|| solve(game, request.argument).map(Arc::new), Ok)?;
+        *remembered() = Arc::downgrade(&equilibrium);
+        Ok(Arc::new(Optimal { equilibrium, agent: 0 }))
+    };
+    minds.add("optimal", "the equilibrium of a game that can be solved", load.clone());
+    minds.add("optimal:N", "the same, for a game of up to N states", load);
+}
+
+fn solve(game: &AnyGame, limit: &str) -> Result<Equilibrium> {
+    let limit = match limit.trim() {
+        "" => Solver::DEFAULT_MAX_STATES,
+        text => text.parse().map_err(|_| InputError::new(format!("`optimal:` takes a number of states, not `{text}`")))?,
+    };
+    Solver::new(game).and_then(|solver| Equilibrium::of(&solver.max_states(limit))).map_err(|error| match error {
+        SolveError::TooLarge(_) => InputError::new(format!("{error}; raise it with `optimal:N`")),
+        _ => InputError::new(error.to_string()),
+    })
+}
+
+impl Equilibrium {
+    fn of(solver: &Solver) -> std::result::Result<Self, SolveError> {
+        let (game, model) = (solver.game, Model::explore(solver, [None; 2])?);
+        let order = Order::of(&model);
+        let strategies = values::settle(solver, &model, &order, Payoff::Reward, true)?.strategies;
+        let (mut offsets, mut state, mut offset) = (vec![FxHashMap::default(); 2], game.new_state(), 0);
+        for &number in &order.states {
+            let shape = model.matrices.shapes[number as usize];
+            if number > 0 {
+                game.restore(&mut state, model.keys[number as usize]);
+                game.each_due(&state, |agent| {
+                    let fingerprint = fingerprint(game.spec(), agent, &game.view(&state, agent));
+                    offsets[agent].insert(fingerprint, offset + agent as u32 * u32::from(shape.rows));
+                });
+            }
+            offset += shape.choices() as u32;
+        }
+        Ok(Self { game: game.clone(), strategies, offsets })
+    }
+}
+
+/// A path of seeds is a good hash: among millions of states, two agree by chance about once in a million games.
+fn fingerprint(spec: &Spec, agent: Agent, view: &dyn View) -> Seed {
+    (0..spec.role_of(agent).senses.len()).fold(Seed::new(0), |hash, sense| hash.child(view.sense(sense).to_bits().into()))
+}
+
+#[derive(Clone)]
+struct Optimal {
+    equilibrium: Arc<Equilibrium>,
+    agent: Agent,
+}
+
+impl Optimal {
+    fn weights(&self, view: &dyn View) -> [f32; Mask::CAPACITY] {
+        let (Equilibrium { game, strategies, offsets }, mut weights) = (&*self.equilibrium, [0.0; Mask::CAPACITY]);
+        if let Some(&offset) = offsets[self.agent].get(&fingerprint(game.spec(), self.agent, view)) {
+            view.legal().iter().zip(&strategies[offset as usize..]).for_each(|(action, &chance)| weights[action] = chance);
+        }
+        weights
+    }
+}
+
+impl Blueprint for Optimal {
+    fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
+        let solved = &self.equilibrium.game.spec().name;
+        if *solved != spec.name {
+            return Err(InputError::new(format!("it is optimal for {solved}, not for {}", spec.name)));
+        }
+        Ok(AnyMind::new(Self { agent, ..self.clone() }))
+    }
+
+    fn role(&self, _spec: &Spec) -> Option<usize> {
+        None
+    }
+}
+
+impl Mind for Optimal {
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        view.legal().draw(&self.weights(view), rng)
+    }
+
+    fn reason(&self, view: &dyn View) -> String {
+        match self.weights(view).iter().filter(|&&weight| weight > 0.0).count() {
+            1 => "the equilibrium's choice".to_owned(),
+            count => format!("drawn from the equilibrium's mixture of {count}"),
+        }
+    }
+
+    fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
+        view.legal().share_by(&self.weights(view), chances)
+    }
+}

@@ -1,0 +1,101 @@
+//! The value of every state, one stage of components after another.
+
+use super::component::Component;
+use super::components::Order;
+use super::model::{FIRST_END, Model};
+use super::{SolveError, Solver};
+use hexgym_env::Outcome;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// What is being counted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Payoff {
+    Reward,
+    Chance(Outcome),
+}
+
+pub(super) struct Settled {
+    /// The value before the episode starts.
+    pub start: f64,
+    /// If they were asked for: place by place, the first side's chance of each choice and then the second's.
+    pub strategies: Vec<f32>,
+}
+
+struct Settling<'a> {
+    model: &'a Model,
+    order: &'a Order,
+    payoff: Payoff,
+    /// By place.
+    values: Vec<f64>,
+    strategies: Vec<f32>,
+    /// Where each place's strategies start; empty if they are not kept.
+    offsets: Vec<usize>,
+}
+
+pub(super) fn settle(solver: &Solver, model: &Model, order: &Order, payoff: Payoff, with_strategies: bool) -> Result<Settled, SolveError> {
+    let (states, mut length) = (model.states(), 0);
+    let mut offset = |&state: &u32| {
+        let start = length;
+        length += model.matrices.shapes[state as usize].choices();
+        start
+    };
+    let offsets = if with_strategies { order.states.iter().map(&mut offset).collect() } else { Vec::new() };
+    let mut all = Settling { model, order, payoff, values: vec![0.0; states], strategies: vec![0.0; length], offsets };
+    let (mut scratch, mut done) = (Component::default(), 0);
+    for stage in &order.stages {
+        let keep_going = move || solver.report(true, done, states);
+        for places in &stage.small {
+            all.gather(places, &mut scratch);
+            scratch.settle(&keep_going)?;
+            all.keep(places, &scratch.values, &scratch.strategies);
+        }
+        let solve = |places: &Range<u32>| {
+            let mut component = Component::default();
+            all.gather(places, &mut component);
+            component.settle(&keep_going).map(|()| (component.values, component.strategies))
+        };
+        let solved: Vec<_> = stage.large.par_iter().with_max_len(1).map(solve).collect::<Result<_, _>>()?;
+        stage.large.iter().zip(solved).for_each(|(places, (values, strategies))| all.keep(places, &values, &strategies));
+        done += stage.small.iter().chain(&stage.large).map(Range::len).sum::<usize>();
+        solver.report(true, done, states)?;
+    }
+    Ok(Settled { start: all.values[order.places[0] as usize], strategies: all.strategies })
+}
+
+impl Settling<'_> {
+    /// Copies a component out, with the known value of each way out of it folded into its cell's reward.
+    fn gather(&self, places: &Range<u32>, component: &mut Component) {
+        let all = &self.model.matrices;
+        component.clear();
+        for &state in &self.order.states[places.start as usize..places.end as usize] {
+            let shape = all.shapes[state as usize];
+            component.matrices.begin_state(shape.rows.into(), shape.columns.into());
+            for cell in &all.cells[shape.cells()] {
+                let mut reward = if self.payoff == Payoff::Reward { cell.reward } else { 0.0 };
+                for (&target, &chance) in all.targets[cell.edges()].iter().zip(&all.chances[cell.edges()]) {
+                    let value = match (self.order.places.get(target as usize), self.payoff) {
+                        (Some(place), _) if places.contains(place) => {
+                            component.matrices.targets.push(place - places.start);
+                            component.matrices.chances.push(chance);
+                            continue;
+                        }
+                        (Some(&place), _) => self.values[place as usize],
+                        (None, Payoff::Chance(outcome)) => f64::from(target == FIRST_END + outcome as u32),
+                        (None, Payoff::Reward) => 0.0,
+                    };
+                    reward += chance * value;
+                    component.has_exit = true;
+                }
+                component.matrices.end_cell(reward);
+            }
+        }
+    }
+
+    fn keep(&mut self, places: &Range<u32>, values: &[f64], strategies: &[f32]) {
+        self.values[places.start as usize..places.end as usize].copy_from_slice(values);
+        if let Some(&offset) = self.offsets.get(places.start as usize) {
+            self.strategies[offset..][..strategies.len()].copy_from_slice(strategies);
+        }
+    }
+}
