@@ -1,7 +1,7 @@
 //! Solves a zero-sum matrix game: by its saddle point if it has one, and otherwise by the simplex method.
 //!
-//! Solving and minimax-Q each need tens of millions of tiny games, which a dense tableau that is
-//! reused solves some thirty times as fast as a general library.
+//! Solving and minimax-Q each need tens of millions of tiny games, so this reuses one dense
+//! tableau, where a general library would build a sparse problem for each.
 
 /// Smaller entries are not pivoted on, and smaller gains are not pursued.
 const TINY: f64 = 1e-11;

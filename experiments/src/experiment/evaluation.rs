@@ -1,11 +1,13 @@
 //! The `[evaluation]` table: when the frozen mind is scored, against whom, and how.
 
+use super::exact::{self, Exact, Yardsticks};
+use crate::error;
 use super::seats::{self, Opponent, Seats};
 use crate::stop::Stop;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Node, Result};
-use hexgym_env::{Game, Seed};
-use hexgym_minds::{Blueprint, bind_all};
+use hexgym_env::Seed;
+use hexgym_minds::Blueprint;
 use hexgym_trainers::{Player, Task, evaluate};
 
 const DEFAULT_POINTS: u64 = 50;
@@ -15,8 +17,7 @@ pub(crate) struct Evaluation {
     every: u64,
     budget: u64,
     pub episodes: u64,
-    pub opponents: Vec<Opponent>,
-}
+    pub opponents: Vec<Opponent>, exact: Exact, }
 
 impl Evaluation {
     pub(super) fn read(
@@ -25,7 +26,7 @@ impl Evaluation {
         trained_against: &[Opponent],
         seats: &mut Seats,
     ) -> Result<Self> {
-        table.map(|table| table.only(&["every", "episodes", "opponent"])).transpose()?;
+        table.map(|table| table.only(&[&["every", "episodes", "opponent"][..], &exact::KEYS].concat())).transpose()?;
         let key = |name| table.and_then(|table| table.get(name));
         let count =
             |name, default| key(name).map_or(Ok(default), |node| node.whole(1..=super::MOST_EPISODES));
@@ -46,14 +47,15 @@ impl Evaluation {
             None if !fixed.is_empty() => fixed,
             node => seats.opponents(node)?,
         };
-        Ok(Self { every, budget, episodes: count("episodes", (budget / 100).clamp(200, 10_000))?, opponents })
+        let episodes = count("episodes", (budget / 100).clamp(200, 10_000))?;
+Ok(Self { every, budget, episodes, opponents, exact: Exact::read(table, seats.game)? })
     }
 
     pub(super) fn settings(&self) -> toml::Table {
         let counts = [("every", self.every), ("episodes", self.episodes)]
             .map(|(key, count)| (key, (count as i64).into()));
         let opponent = seats::names(&self.opponents).map(|names| ("opponent", names));
-        counts.into_iter().chain(opponent).map(|(key, value)| (key.to_owned(), value)).collect()
+        counts.into_iter().chain(opponent).chain(self.exact.settings()).map(|(key, value)| (key.to_owned(), value)).collect()
     }
 
     /// Such as ` against random`, or nothing in a game with one side.
@@ -69,23 +71,20 @@ impl Evaluation {
         (index <= self.budget.div_ceil(self.every)).then(|| (index * self.every).min(self.budget))
     }
 
-    /// Scores a mind, with the episodes shared evenly among the opponents. `None` if asked to stop.
-    pub fn score(&self, task: &Task, mind: &dyn Blueprint, seed: Seed, stop: &Stop) -> Result<Option<Tally>> {
-        let (mut total, count) = (Tally::default(), self.opponents.len() as u64);
-        for (index, opponent) in (0..).zip(&self.opponents) {
-            let learners = (0..opponent.seating.len())
-                .filter(|&agent| !matches!(opponent.seating[agent], Player::Fixed(_)));
-            let mut frozen = bind_all(mind, task.game.spec(), learners)?.into_iter();
-            let seat = |player: &Player| {
-                if let Player::Fixed(fixed) = player { Some(fixed.clone()) } else { frozen.next() }
-            };
-            let minds: Vec<_> = opponent.seating.iter().filter_map(seat).collect();
-            let share = self.episodes * index / count..self.episodes * (index + 1) / count;
-            match evaluate(&task.game, &minds, task.faction, seed, share, &|_| !stop.requested()) {
-                Some(tally) => total += tally,
-                None => return Ok(None),
-            }
-        }
-        Ok(Some(total))
+    /// Solves what the exact columns need before any training.
+pub fn yardsticks(&self, task: &Task, stop: &Stop) -> error::Result<Yardsticks> {
+    let seatings: Vec<&[Player]> = self.opponents.iter().map(|opponent| &opponent.seating[..]).collect();
+    self.exact.yardsticks(task, &seatings, stop)
+}
+
+/// Scores a mind, with the episodes shared evenly among the opponents, and gives any exact figures.
+pub fn score(&self, task: &Task, mind: &dyn Blueprint, seed: Seed, yardsticks: Yardsticks, stop: &Stop) -> error::Result<(Tally, Vec<(&'static str, f64)>)> {
+    let (mut total, count) = (Tally::default(), self.opponents.len() as u64);
+    let lineups = self.opponents.iter().map(|opponent| task.lineup(&opponent.seating, mind)).collect::<Result<Vec<_>>>()?;
+    for (index, minds) in (0..).zip(&lineups) {
+        let share = self.episodes * index / count..self.episodes * (index + 1) / count;
+        total += evaluate(&task.game, minds, task.faction, seed, share, &|_| !stop.requested()).ok_or_else(|| stop.interrupted())?;
     }
+    Ok((total, self.exact.figures(task, &lineups, yardsticks, stop)?))
+}
 }

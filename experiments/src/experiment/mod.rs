@@ -1,9 +1,11 @@
 //! Experiment files: read, checked and resolved before any work starts.
 
 mod evaluation;
+mod exact;
 mod seats;
 
 pub(crate) use evaluation::Evaluation;
+pub(crate) use exact::Yardsticks;
 
 use crate::{Registry, store};
 use hexgym_env::input::{Folder, InputError, Node, Result, Source, unknown};

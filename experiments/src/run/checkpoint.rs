@@ -17,7 +17,7 @@ pub(crate) struct Checkpoint {
     /// The episodes trained since the last point, and their total reward.
     pub(super) recent_episodes: u64,
     pub(super) recent_reward: f64,
-    pub(super) points: Vec<Point>,
+    pub points: Vec<Point>,
     pub(super) training_seconds: f64,
     pub(super) evaluation_seconds: f64,
     pub(super) trainer: Vec<u8>,

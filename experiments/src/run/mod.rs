@@ -1,15 +1,17 @@
 //! Runs an experiment: one run for each seed, in parallel, into one folder.
 
 mod checkpoint;
+mod course;
 mod one_seed;
 mod out_folder;
 
 pub(crate) use checkpoint::Checkpoint;
+pub(crate) use course::{Advance, Course};
 
 use crate::Registry;
 use crate::curves::{Curves, Point};
 use crate::error::{Error, Result};
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, Yardsticks};
 use crate::stop::Stop;
 use out_folder::OutFolder;
 use std::path::Path;
@@ -30,8 +32,7 @@ impl Watcher for () {}
 /// What the runs of one experiment share.
 struct Job<'a> {
     experiment: &'a Experiment,
-    folder: OutFolder,
-    curves: Mutex<Curves>,
+    yardsticks: Yardsticks, folder: OutFolder, curves: Mutex<Curves>,
     stop: &'a Stop,
     watcher: &'a dyn Watcher,
 }
@@ -44,7 +45,8 @@ pub(crate) fn train(
     stop: &Stop,
     watcher: &dyn Watcher,
 ) -> Result<Curves> {
-    let folder = OutFolder::claim(out, experiment, registry)?;
+    let yardsticks = experiment.evaluation.yardsticks(&experiment.task, stop)?;
+let folder = OutFolder::claim(out, experiment, registry)?;
     let (mut curves, mut done) = (Curves::default(), 0);
     for seed in 0..experiment.seeds {
         let checkpoint = folder.checkpoint(seed)?;
@@ -52,26 +54,28 @@ pub(crate) fn train(
         curves.0.push(checkpoint.points);
     }
     watcher.resuming(done);
-    let job = Job { experiment, folder, curves: Mutex::new(curves), stop, watcher };
+    let job = Job { experiment, yardsticks, folder, curves: Mutex::new(curves), stop, watcher };
 
-    // A thread that waits for its evaluation steals other work. Were seeds stealable, it could take
-    // a whole run and leave its own standing, so each thread draws seeds from a counter instead.
-    let next_seed = AtomicUsize::new(0);
-    let results = rayon::broadcast(|_| {
-        let seeds = std::iter::repeat_with(|| next_seed.fetch_add(1, Ordering::Relaxed));
-        (seeds.take_while(|&seed| seed < experiment.seeds))
-            .try_for_each(|seed| one_seed::run(&job, seed))
-            .inspect_err(|_| stop.request())
+    let result = each(experiment.seeds, stop, |seed| one_seed::run(&job, seed));
+if matches!(result, Ok(_) | Err(Error::Interrupted(_))) { job.write_curves()?; }
+result.map(|_| job.curves().clone())
+}
+
+/// Does `count` long pieces of work on the present rayon pool, and gives their results in order.
+///
+/// A thread that waits for its evaluation steals other work. Were the pieces stealable, it could take
+/// a whole run and leave its own standing, so each thread draws them from a counter instead.
+pub(crate) fn each<T: Send>(count: usize, stop: &Stop, work: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
+    let next = AtomicUsize::new(0);
+    let mut results = rayon::broadcast(|_| {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < count);
+        indices.map(|index| Ok((index, work(index)?))).collect::<Result<Vec<_>>>().inspect_err(|_| stop.request())
     });
-    // Runs that stopped because another failed must not hide that failure.
-    let error = results
-        .into_iter()
-        .filter_map(Result::err)
-        .min_by_key(|error| matches!(error, Error::Interrupted(_)));
-    if matches!(error, None | Some(Error::Interrupted(_))) {
-        job.write_curves()?;
-    }
-    error.map_or_else(|| Ok(job.curves().clone()), Err)
+    // Work that stopped because another piece failed must not hide that failure.
+    results.sort_by_key(|result| matches!(result, Err(Error::Interrupted(_))));
+    let mut done: Vec<(usize, T)> = results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    done.sort_by_key(|(index, _)| *index);
+    Ok(done.into_iter().map(|(_, result)| result).collect())
 }
 
 impl Job<'_> {

@@ -47,7 +47,7 @@ pub struct Solving {
     pub states: usize,
 }
 
-/// An exact result, for the first side. It ignores any cut-off, and play that never ends is worth 0.
+/// An exact result, for one side. It ignores any cut-off, and play that never ends is worth 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Solution {
@@ -64,8 +64,7 @@ pub struct Solution {
 #[derive(Clone, Copy)]
 pub struct Solver<'a> {
     game: &'a AnyGame,
-    max_states: usize,
-    keep_going: &'a (dyn Fn(Solving) -> bool + Sync),
+    side: usize, max_states: usize, keep_going: &'a (dyn Fn(Solving) -> bool + Sync),
 }
 
 impl<'a> Solver<'a> {
@@ -84,7 +83,7 @@ impl<'a> Solver<'a> {
                 "{name} cannot be solved: the solver takes duels and small games that hide nothing and end by their rules"
             )));
         }
-        Ok(Self { game, max_states: Self::DEFAULT_MAX_STATES, keep_going: &|_| true })
+        Ok(Self { game, side: 0, max_states: Self::DEFAULT_MAX_STATES, keep_going: &|_| true })
     }
 
     /// Refuses a game with more states than this, or with over 64 times as many transitions.
@@ -93,7 +92,11 @@ impl<'a> Solver<'a> {
         Self { max_states: max_states.min(Self::HIGHEST_MAX_STATES), ..self }
     }
 
-    /// Tells `keep_going` of progress, and stops once it answers false.
+    /// Gives results for this faction, not the first.
+#[must_use]
+pub fn side(self, faction: usize) -> Self { Self { side: faction.min(self.game.spec().factions.len() - 1), ..self } }
+
+/// Tells `keep_going` of progress, and stops once it answers false.
     #[must_use]
     pub fn watch(self, keep_going: &'a (dyn Fn(Solving) -> bool + Sync)) -> Self {
         Self { keep_going, ..self }
@@ -110,10 +113,13 @@ impl<'a> Solver<'a> {
         } else {
             None
         };
-        Ok(Solution { value: value_of(Payoff::Reward)?, chances, states: model.states() - 1 })
+        Ok(Solution { value: self.sign() * value_of(Payoff::Reward)?, chances, states: model.states() - 1 })
     }
 
-    fn report(&self, valuing: bool, done: usize, states: usize) -> Result<(), SolveError> {
+    /// The first side always maximises, so the second's rewards are negated on the way in and out.
+fn sign(&self) -> f64 { [1.0, -1.0][self.side] }
+
+fn report(&self, valuing: bool, done: usize, states: usize) -> Result<(), SolveError> {
         if (self.keep_going)(Solving { valuing, done, states }) { Ok(()) } else { Err(SolveError::Stopped) }
     }
 }

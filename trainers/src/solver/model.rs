@@ -109,7 +109,7 @@ impl Model {
             let done = model.matrices.shapes.len();
             let batch = (done..model.states().min(done + JOB * JOBS_AT_ONCE)).into_par_iter();
             let expand = |states: Vec<usize>| {
-                let mut job = Expansion::new(game, minds, &numbers);
+                let mut job = Expansion::new(solver, minds, &numbers);
                 states.into_iter().try_for_each(|state| job.expand((state > 0).then(|| model.keys[state])))?;
                 Ok((job.matrices, job.unnumbered))
             };
@@ -182,8 +182,7 @@ impl Choices {
 }
 
 /// One job's share of the model.
-struct Expansion<'a> {
-    game: &'a AnyGame,
+struct Expansion<'a> { solver: &'a Solver<'a>, game: &'a AnyGame,
     minds: [Option<&'a AnyMind>; 2],
     numbers: &'a FxHashMap<u128, u32>,
     state: AnyState,
@@ -195,9 +194,9 @@ struct Expansion<'a> {
 }
 
 impl<'a> Expansion<'a> {
-    fn new(game: &'a AnyGame, minds: [Option<&'a AnyMind>; 2], numbers: &'a FxHashMap<u128, u32>) -> Self {
+    fn new(solver: &'a Solver, minds: [Option<&'a AnyMind>; 2], numbers: &'a FxHashMap<u128, u32>) -> Self {
         let (branches, outcomes, matrices, unnumbered) = Default::default();
-        Self { game, minds, numbers, state: game.new_state(), branches, outcomes, matrices, unnumbered }
+        Self { solver, game: solver.game, minds, numbers, state: solver.game.new_state(), branches, outcomes, matrices, unnumbered }
     }
 
     fn expand(&mut self, key: Option<u128>) -> Result<(), SolveError> {
@@ -248,23 +247,23 @@ impl<'a> Expansion<'a> {
 
     /// Adds every outcome of `play` to the present cell, and returns their share of its reward.
     fn follow(&mut self, weight: f64, play: impl Fn(&mut AnyState, &mut Branches) -> Turn) -> Result<f64, SolveError> {
-        let Self { game, state, outcomes, .. } = self;
+        let Self { solver, game, state, outcomes, .. } = self;
         let (mut reward, mut zero_sum) = (0.0, true);
         self.branches.each(|branches| {
             let running = play(state, branches).status == Status::Running;
             let (chance, rewards) = (weight * branches.chance(), game.rewards(state));
-            reward += rewards.first().map_or(0.0, |&earned| chance * f64::from(earned));
+            reward += rewards.get(solver.side).map_or(0.0, |&earned| solver.sign() * chance * f64::from(earned));
             zero_sum &= rewards.get(1).is_none_or(|&second| second == -rewards[0]);
-            let target = game.key(state).filter(|_| running).map_or_else(|| Target::End(game.outcome(state, 0)), Target::State);
+            let target = game.key(state).filter(|_| running).map_or_else(|| Target::End(game.outcome(state, solver.side)), Target::State);
             match outcomes.iter_mut().find(|(known, _)| *known == target) {
                 Some((_, total)) => *total += chance,
                 None => outcomes.push((target, chance)),
             }
         });
-        if zero_sum || self.minds[1].is_some() {
+        if zero_sum || self.minds[solver.side ^ 1].is_some() {
             return Ok(reward);
         }
-        Err(SolveError::Unsolvable(format!("{} is not zero-sum, so its second side needs a mind", game.spec().name)))
+        Err(SolveError::Unsolvable(format!("{} is not zero-sum, so it is solved only against a given mind", game.spec().name)))
     }
 
     fn end_cell(&mut self, reward: f64) {

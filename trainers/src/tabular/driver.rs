@@ -25,7 +25,7 @@ impl WithGame for Start<'_> {
         let Self { task, plans, seed } = self;
         Box::new(Driver {
             game: game.clone(),
-            faction: task.faction,
+            
             budget: task.episodes,
             played: 0,
             seed,
@@ -37,7 +37,7 @@ impl WithGame for Start<'_> {
 
 struct Driver<G: Game> {
     game: G,
-    faction: usize,
+    
     budget: u64,
     played: u64,
     seed: Seed,
@@ -63,17 +63,16 @@ impl<G: Game> Trainer for Driver<G> {
             for lane in &mut self.lanes {
                 if !lane.playing {
                     let Some(index) = waiting.next() else { continue };
-                    lane.begin(&self.game, self.seed.child(index), index as f64 / self.budget as f64);
+                    lane.begin(&self.game, &mut self.learners,  self.seed.child(index), index as f64 / self.budget as f64);
                 }
                 if lane.episode.running() {
                     lane.advance(&self.game, &mut self.learners);
-                    if let Some(&earned) = self.game.rewards(lane.episode.state()).get(self.faction) {
-                        reward += f64::from(earned);
-                    }
+                    
                 }
                 if !lane.episode.running() {
                     lane.finish(&self.game, &mut self.learners);
-                    finished += 1;
+                    reward += lane.earned[self.learners[0].plan.faction];
+finished += 1;
                 }
             }
         }
@@ -90,7 +89,7 @@ impl<G: Game> Trainer for Driver<G> {
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
-        vec![("states_met", self.learners[0].states_met() as f64)]
+        [vec![("states_met", self.learners[0].states_met() as f64)], self.learners[0].rule.figures()].concat()
     }
 
     fn save(&self) -> Vec<u8> {

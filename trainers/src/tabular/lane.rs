@@ -1,5 +1,6 @@
 //! One of the episodes that advance in lockstep. It hands each rule its experience.
 
+use super::joint::Joint;
 use super::rule::{Experience, Moment, Situation};
 use super::{Learner, Plan};
 use crate::schedule::Clock;
@@ -12,8 +13,11 @@ pub(super) struct Lane<G: Game> {
     pub playing: bool,
     /// One for each learner, since each has its own discount and shaping.
     ledgers: Vec<Ledger>,
-    seatings: Vec<Vec<Player>>,
-    seating: usize,
+    /// One for each learner that watches both sides.
+joints: Vec<Joint>,
+/// What each faction has earned in this episode.
+pub earned: Vec<f64>,
+seatings: Vec<Vec<Player>>, seating: usize,
     history: History,
 }
 
@@ -21,7 +25,8 @@ pub(super) struct Lane<G: Game> {
 struct History {
     /// Each one's last decision.
     last: Vec<(Situation, Action)>,
-    first_thread: usize,
+    lane: usize,
+first_thread: usize,
     progress: f64,
 }
 
@@ -33,17 +38,19 @@ impl<G: Game> Lane<G> {
             episode: Episode::new(game),
             playing: false,
             ledgers: plans.iter().map(ledger).collect(),
-            seatings: task.seatings.clone(),
+            joints: (0..plans.len()).filter(|&which| plans[which].joint).map(|which| Joint::new(which, ledger(&plans[which]))).collect(),
+earned: vec![0.0; game.spec().factions.len()],
+seatings: task.seatings.clone(),
             seating: 0,
             history: History {
                 last: vec![Default::default(); agents],
-                first_thread: number * agents,
+                lane: number, first_thread: number * agents,
                 progress: 0.0,
             },
         }
     }
 
-    pub fn begin(&mut self, game: &G, seed: Seed, progress: f64) {
+    pub fn begin(&mut self, game: &G, learners: &mut [Learner], seed: Seed, progress: f64) {
         self.episode.start(game, seed);
         if self.seatings.len() > 1 {
             self.seating = self.episode.rng().below(self.seatings.len());
@@ -54,12 +61,17 @@ impl<G: Game> Lane<G> {
             }
         }
         (self.history.progress, self.playing) = (progress, true);
+self.earned.fill(0.0);
+for learner in learners {
+    learner.rule.begin(self.history.lane, self.history.clock(learner), self.episode.rng());
+}
     }
 
     /// Has everyone who is due choose, and takes one step.
     #[inline(always)]
     pub fn advance(&mut self, game: &G, learners: &mut [Learner]) {
-        let (seating, ledgers, history) =
+        if !self.joints.is_empty() { self.show_both_sides(game, learners); }
+let (seating, ledgers, history) =
             (&mut self.seatings[self.seating], &mut self.ledgers, &mut self.history);
         self.episode.choose_all(
             game,
@@ -84,13 +96,27 @@ impl<G: Game> Lane<G> {
         );
         self.episode.step(game, &mut ());
         if !game.rewards(self.episode.state()).is_empty() {
-            self.ledgers.iter_mut().for_each(|ledger| ledger.record(game, self.episode.position()));
-        }
+            self.pay(game); } }
+
+fn pay(&mut self, game: &G) {
+    let ledgers = self.ledgers.iter_mut().chain(self.joints.iter_mut().map(|joint| &mut joint.ledger));
+    ledgers.for_each(|ledger| ledger.record(game, self.episode.position()));
+    self.earned.iter_mut().zip(game.rewards(self.episode.state())).for_each(|(sum, &reward)| *sum += f64::from(reward));
+}
+
+#[inline(never)]
+fn show_both_sides(&mut self, game: &G, learners: &mut [Learner]) {
+    for joint in &mut self.joints {
+        let learner = &mut learners[joint.learner];
+        let plays = |agent: Agent| matches!((&self.seatings[self.seating][agent], joint.learner), (Player::Learner, 0) | (Player::Rival, 1));
+        joint.observe(game, &self.episode, [0, 1].map(plays), self.history.clock(learner), learner);
     }
+}
 
     /// Closes every learning agent's last transition.
     pub fn finish(&mut self, game: &G, learners: &mut [Learner]) {
         self.playing = false;
+if !self.joints.is_empty() { self.show_both_sides(game, learners); }
         let (end, history) = (self.episode.position(), &self.history);
         for (learner, ledger) in learners.iter_mut().zip(&mut self.ledgers) {
             for place in 0..learner.plan.agents.len() {
@@ -100,8 +126,8 @@ impl<G: Game> Lane<G> {
                 let cut_off = end.status == Status::CutOff;
                 let next_value =
                     if cut_off { value_at_cut_off(game, end, agent, learner, moment.clock) } else { 0.0 };
-                learner.rule.finish(&moment, &history.experience(agent, closed), next_value);
-            }
+                learner.rule.finish(&moment, &history.experience(agent, closed), next_value); }
+learner.rule.end(history.lane, self.earned[learner.plan.faction]);
         }
     }
 }
@@ -134,11 +160,10 @@ fn value_at_cut_off<G: Game>(
 impl History {
     #[inline]
     fn moment(&self, agent: Agent, learner: &Learner) -> Moment {
-        Moment {
-            thread: self.first_thread + agent,
-            clock: Clock { progress: self.progress, decisions: learner.decisions },
-        }
-    }
+        Moment { thread: self.first_thread + agent, lane: self.lane, clock: self.clock(learner) } }
+
+#[inline]
+fn clock(&self, learner: &Learner) -> Clock { Clock { progress: self.progress, decisions: learner.decisions } }
 
     #[inline]
     fn experience(&self, agent: Agent, closed: Transition) -> Experience {

@@ -1,10 +1,10 @@
 //! A rule, with the index from states to its rows.
 
-use super::rule::{Shape, Situation};
+use super::rule::{Frozen, Shape, Situation};
 use super::{Plan, Rule};
 use crate::TrainError;
 use crate::trainer::{decode, encode};
-use hexgym_env::{Spec, View};
+use hexgym_env::{Mask, Spec, View};
 use hexgym_minds::table::Table;
 
 pub(super) struct Learner {
@@ -37,18 +37,14 @@ impl Learner {
 
     #[inline(always)]
     pub fn situation(&mut self, view: &impl View) -> Situation {
-        let key = self.plan.grid.key(view);
-        if self.rows[key] == 0 {
-            self.add_row(key);
-        }
-        Situation { row: self.rows[key] as usize - 1, legal: view.legal() }
+        let (key, legal) = (self.plan.grid.key(view), view.legal()); if self.rows[key] == 0 { self.add_row(key, legal); } Situation { row: self.rows[key] as usize - 1, legal }
     }
 
     #[cold]
-    fn add_row(&mut self, key: usize) {
+    fn add_row(&mut self, key: usize, legal: Mask) {
         self.keys.push(key as u32);
         self.rows[key] = self.keys.len() as u32;
-        self.rule.add_row();
+        self.rule.add_row(legal);
     }
 
     pub fn states_met(&self) -> usize {
@@ -56,7 +52,11 @@ impl Learner {
     }
 
     pub fn mind(&self, spec: &Spec) -> Table {
-        Table::new(spec, &self.plan.agents, &self.plan.axes, &self.keys, self.rule.table())
+        let Plan { agents, axes, .. } = &self.plan;
+match self.rule.frozen() {
+ Frozen::Values(values) => Table::new(spec, agents, axes, &self.keys, values),
+ Frozen::Chances(chances) => Table::new(spec, agents, axes, &self.keys, chances.view()).mixed(),
+}
     }
 
     pub fn save(&self) -> Vec<u8> {
@@ -70,7 +70,7 @@ impl Learner {
             if self.rows.get(key as usize) != Some(&0) {
                 return Err(TrainError("the saved table has other states".to_owned()));
             }
-            self.add_row(key as usize);
+            self.add_row(key as usize, Mask::EMPTY);
         }
         self.rule.load(rule)
     }

@@ -4,19 +4,23 @@
 //! driver plays the episodes, and the [`Learner`] between them turns senses into rows.
 
 mod driver;
+mod joint;
 mod lane;
 mod learner;
+mod minimax_q;
+mod phc;
 mod q_learning;
 mod rule;
 mod sarsa;
 mod state;
 mod td;
+mod tersq;
 mod values;
 
 use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainer};
 use hexgym_env::input::{Node, Result};
-use hexgym_env::{Agent, Axis, Game, Seed};
+use hexgym_env::{Agent, Axis, Game, Role, Seed};
 use hexgym_minds::table::Grid;
 use learner::Learner;
 use rule::{Rule, RuleSettings};
@@ -29,10 +33,12 @@ pub(crate) struct Algorithm {
     pub about: &'static str,
     /// Its own keys, besides [`SHARED_SETTINGS`].
     pub settings: &'static [Setting],
-    read: fn(&Node) -> Result<Arc<dyn RuleSettings>>,
+    /// It learns from both sides' actions, and keeps rows for both.
+joint: bool,
+read: fn(&Node, &Role) -> Result<Arc<dyn RuleSettings>>,
 }
 
-pub(crate) static ALGORITHMS: &[Algorithm] = &[q_learning::ALGORITHM, sarsa::ALGORITHM];
+pub(crate) static ALGORITHMS: &[Algorithm] = &[q_learning::ALGORITHM, sarsa::ALGORITHM, phc::PHC, phc::WOLF_PHC, tersq::ALGORITHM, minimax_q::ALGORITHM];
 
 pub(crate) const SHARED_SETTINGS: &[Setting] = &[
     ("discount", "what a reward keeps of its worth for each tick that it is away"),
@@ -54,11 +60,11 @@ struct Shared {
 /// All that one learner starts from.
 #[derive(Clone)]
 struct Plan {
-    shared: Shared,
-    agents: Vec<Agent>,
+    shared: Shared, agents: Vec<Agent>,
+/// The faction whose results are its own.
+faction: usize,
     axes: Vec<Axis>,
-    grid: Grid,
-    rule: Arc<dyn RuleSettings>,
+    grid: Grid, joint: bool, rule: Arc<dyn RuleSettings>,
 }
 
 struct TabularRecipe {
@@ -99,10 +105,15 @@ impl Plan {
                 .need("lockstep")?
                 .error("both learners play the same episodes, so their lockstep must match"));
         }
-        let axes = table.read_or("state", state::default(spec, &agents), |node| state::read(node, role))?;
+        if algorithm.joint && !spec.agents.iter().map(|seat| (seat.faction, seat.role)).eq([(0, 0), (1, 0)]) {
+    return Err(table.need("kind")?.error(format!("{} needs a game of one against one", algorithm.name)));
+}
+let default = if algorithm.joint { state::for_both_sides(spec) } else { state::default(spec, &agents) };
+let axes = table.read_or("state", default, |node| state::read(node, role))?;
         let grid =
             Grid::new(role, &axes).map_err(|error| table.get("state").unwrap_or(table).blame(error))?;
-        Ok(Self { shared, agents, axes, grid, rule: (algorithm.read)(table)? })
+        let faction = if lockstep.is_none() { task.faction } else { spec.agents[agents[0]].faction };
+Ok(Self { shared, agents, faction, axes, grid, joint: algorithm.joint, rule: (algorithm.read)(table, role)? })
     }
 
     fn settings(&self) -> toml::Table {

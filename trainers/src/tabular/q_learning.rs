@@ -1,23 +1,23 @@
 //! Q-learning (Watkins, 1989): learns the value of the best action while it explores others.
 
 use super::Algorithm;
-use super::rule::{Experience, Moment, Rule, RuleSettings, Shape, Situation};
+use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
 use super::td::{self, Td};
 use crate::TrainError;
 use crate::schedule::{Clock, Schedule};
 use crate::trainer::to_table;
-use hexgym_env::{Action, Rng};
-use ndarray::ArrayView2;
+use hexgym_env::{Action, Mask, Rng};
 use std::sync::Arc;
 
 pub(super) const ALGORITHM: Algorithm = Algorithm {
     name: "q-learning",
     about: "a table of the best play's action values, learned while exploring",
     settings: td::SETTINGS,
-    read: |table| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
+    joint: false,
+read: |table, _| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
 };
 
-const DEFAULTS: td::Settings = td::Settings {
+pub(super) const DEFAULTS: td::Settings = td::Settings {
     alpha: Schedule::Visits { a: 2.0, b: 6.0, floor: 0.0 },
     epsilon: Schedule::Linear { from: 0.5, to: 0.0, until: 1.0 },
     lambda: 0.0,
@@ -39,7 +39,7 @@ impl RuleSettings for Settings {
 struct QLearning(Td);
 
 impl Rule for QLearning {
-    fn add_row(&mut self) {
+    fn add_row(&mut self, _legal: Mask) {
         self.0.values.add_row();
     }
 
@@ -74,9 +74,7 @@ impl Rule for QLearning {
         self.0.values.best(at).0
     }
 
-    fn table(&self) -> ArrayView2<'_, f32> {
-        self.0.values.view()
-    }
+    fn frozen(&self) -> Frozen<'_> { Frozen::Values(self.0.values.view()) }
 
     fn save(&self) -> Vec<u8> {
         self.0.values.save()

@@ -1,9 +1,10 @@
 //! What a tabular algorithm implements.
 
+use super::minimax_q::MinimaxQ;
 use crate::TrainError;
 use crate::schedule::Clock;
 use hexgym_env::{Action, Mask, Rng};
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 
 /// A row of the table, and what may be done there.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,9 +27,10 @@ pub(super) struct Experience {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Moment {
     /// Tells apart each agent of each episode in lockstep.
-    pub thread: usize,
-    pub clock: Clock,
-}
+    pub thread: usize, pub lane: usize, pub clock: Clock, }
+
+/// What a frozen mind is made of: a row for each state, and a column for each action.
+pub(super) enum Frozen<'a> { Values(ArrayView2<'a, f32>), Chances(Array2<f32>), }
 
 /// The size of what a rule must hold.
 #[derive(Clone, Copy, Debug)]
@@ -48,8 +50,14 @@ pub(super) trait RuleSettings: Send + Sync {
 
 /// A tabular algorithm.
 pub(super) trait Rule: Send {
-    /// Makes room for a state met for the first time.
-    fn add_row(&mut self);
+    /// Makes room for a state met for the first time, with these actions legal.
+fn add_row(&mut self, legal: Mask);
+
+/// An episode starts in the lane with this number.
+fn begin(&mut self, _lane: usize, _clock: Clock, _rng: &mut Rng) {}
+
+/// That lane's episode is over, and paid this learner's faction `reward` in all.
+fn end(&mut self, _lane: usize, _reward: f64) {}
 
     /// Learns from the agent's `last` decision, which led to `now`, and chooses the next action.
     fn decide(&mut self, moment: &Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng)
@@ -61,8 +69,13 @@ pub(super) trait Rule: Send {
     /// What a situation is worth, to bootstrap from at a cut-off.
     fn value(&self, at: Situation, clock: Clock) -> f32;
 
-    /// What the frozen mind is made of: a row for each state, and a column for each action.
-    fn table(&self) -> ArrayView2<'_, f32>;
+    fn frozen(&self) -> Frozen<'_>;
+
+/// Columns of its own for the learning curve.
+fn figures(&self) -> Vec<(&'static str, f64)> { Vec::new() }
+
+/// Itself, if it learns from both sides' actions.
+fn joint(&mut self) -> Option<&mut MinimaxQ> { None }
 
     fn save(&self) -> Vec<u8>;
 

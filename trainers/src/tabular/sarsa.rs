@@ -1,20 +1,20 @@
 //! SARSA (Rummery and Niranjan, 1994): learns the value of what it really does, exploration included.
 
 use super::Algorithm;
-use super::rule::{Experience, Moment, Rule, RuleSettings, Shape, Situation};
+use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
 use super::td::{self, Td};
 use crate::TrainError;
 use crate::schedule::{Clock, Schedule};
 use crate::trainer::to_table;
-use hexgym_env::{Action, Rng};
-use ndarray::ArrayView2;
+use hexgym_env::{Action, Mask, Rng};
 use std::sync::Arc;
 
 pub(super) const ALGORITHM: Algorithm = Algorithm {
     name: "sarsa",
     about: "a table of the action values of its own play, exploration included",
     settings: td::SETTINGS,
-    read: |table| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
+    joint: false,
+read: |table, _| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
 };
 
 /// Random actions lower the values that SARSA learns, so it explores by optimism more than by chance.
@@ -40,7 +40,7 @@ impl RuleSettings for Settings {
 struct Sarsa(Td);
 
 impl Rule for Sarsa {
-    fn add_row(&mut self) {
+    fn add_row(&mut self, _legal: Mask) {
         self.0.values.add_row();
     }
 
@@ -70,9 +70,7 @@ impl Rule for Sarsa {
         epsilon * mean + (1.0 - epsilon) * self.0.values.best(at).0
     }
 
-    fn table(&self) -> ArrayView2<'_, f32> {
-        self.0.values.view()
-    }
+    fn frozen(&self) -> Frozen<'_> { Frozen::Values(self.0.values.view()) }
 
     fn save(&self) -> Vec<u8> {
         self.0.values.save()

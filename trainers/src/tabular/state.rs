@@ -3,6 +3,8 @@
 use hexgym_env::input::{Node, Result, unknown};
 use hexgym_env::{Agent, Axis, Bins, Role, SenseKind, Spec};
 
+use hexgym_minds::table::Grid;
+
 const MOST_BINS: usize = 100_000;
 
 /// The game's own choice. Where one table plays several bodies, it also tells them apart.
@@ -14,6 +16,13 @@ pub(super) fn default(spec: &Spec, agents: &[Agent]) -> Vec<Axis> {
         axes.push(role.senses[body].exact());
     }
     axes
+}
+
+/// An opponent exploits whatever a table cannot tell apart, so this is exact if the limit allows.
+pub(super) fn for_both_sides(spec: &Spec) -> Vec<Axis> {
+    let (role, binned) = (&spec.roles[0], default(spec, &[0, 1]));
+    let exact: Vec<Axis> = binned.iter().filter_map(|axis| Some(role.senses[role.sense(&axis.sense)?].exact())).collect();
+    if Grid::new(role, &exact).is_ok() { exact } else { binned }
 }
 
 pub(super) fn read(table: &Node, role: &Role) -> Result<Vec<Axis>> {

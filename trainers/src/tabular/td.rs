@@ -13,12 +13,12 @@ use std::hint::select_unpredictable;
 const FAINTEST_TRACE: f32 = 0.01;
 const LONGEST_TRACE: usize = 64;
 
-pub(super) const SETTINGS: &[Setting] = &[
-    ("alpha", "the learning rate"),
-    ("epsilon", "the chance of a random legal action"),
-    ("lambda", "how much of an eligibility trace is left after each decision; 0 for none"),
-    ("initial", "the value that every action starts with"),
-];
+pub(super) const ALPHA: Setting = ("alpha", "the learning rate");
+pub(super) const EPSILON: Setting = ("epsilon", "the chance of a random legal action");
+pub(super) const INITIAL: Setting = ("initial", "the value that every action starts with");
+pub(super) const SETTINGS: &[Setting] = &[ALPHA, EPSILON, ("lambda", "how much of an eligibility trace is left after each decision; 0 for none"), INITIAL];
+
+pub(super) fn read_initial(node: &Node) -> Result<f64> { node.real(-1e6..=1e6) }
 
 #[derive(Clone, Serialize)]
 pub(super) struct Settings {
@@ -34,7 +34,7 @@ impl Settings {
             alpha: table.read_or("alpha", defaults.alpha, Schedule::read)?,
             epsilon: table.read_or("epsilon", defaults.epsilon, Schedule::read)?,
             lambda: table.read_or("lambda", defaults.lambda, |node| node.real(0.0..=1.0))?,
-            initial: table.read_or("initial", defaults.initial, |node| node.real(-1e6..=1e6))?,
+            initial: table.read_or("initial", defaults.initial, read_initial)?,
         })
     }
 }

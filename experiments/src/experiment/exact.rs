@@ -1,0 +1,85 @@
+//! The solver's columns of a learning curve.
+
+use crate::curves::rounded;
+use crate::error::{Error, Result};
+use crate::stop::Stop;
+use hexgym_env::input::{self, Node};
+use hexgym_env::{AnyGame, Game};
+use hexgym_minds::AnyMind;
+use hexgym_trainers::{Player, SolveError, Solver, Task};
+
+const FLAGS: [&str; 3] = ["optimum", "exact", "exploitability"];
+pub(super) const KEYS: [&str; 4] = [FLAGS[0], FLAGS[1], FLAGS[2], "max_states"];
+
+/// Which figures the `[evaluation]` table asks for.
+pub(crate) struct Exact {
+    optimum: bool,
+    exact: bool,
+    exploitability: bool,
+    max_states: usize,
+}
+
+/// What holds for every point of every run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Yardsticks {
+    /// The best that can be had against the evaluation's opponents.
+    optimum: Option<f64>,
+    game_value: Option<f64>,
+}
+
+impl Exact {
+    pub(super) fn read(table: Option<&Node>, game: &AnyGame) -> input::Result<Self> {
+        let key = |name| table.and_then(|table| table.get(name));
+        let wanted = |node: &Node| {
+            Ok(node.flag()? && Solver::new(game).map_err(|error| node.error(error.to_string())).map(|_| true)?)
+        };
+        let [optimum, exact, exploitability] = FLAGS.map(|name| key(name).map_or(Ok(false), wanted));
+        let max_states = key("max_states").map_or(Ok(Solver::DEFAULT_MAX_STATES), |node| node.whole(1..=Solver::HIGHEST_MAX_STATES))?;
+        Ok(Self { optimum: optimum?, exact: exact?, exploitability: exploitability?, max_states })
+    }
+
+    pub(super) fn settings(&self) -> impl Iterator<Item = (&'static str, toml::Value)> {
+        let values = [self.optimum.into(), self.exact.into(), self.exploitability.into(), (self.max_states as i64).into()];
+        KEYS.into_iter().zip(values)
+    }
+
+    /// `seatings` are the evaluation's.
+    pub(super) fn yardsticks(&self, task: &Task, seatings: &[&[Player]], stop: &Stop) -> Result<Yardsticks> {
+        let fixed = |seating: &&[Player]| seating.iter().map(|player| player.fixed().cloned()).collect();
+        let lineups: Vec<Vec<Option<AnyMind>>> = seatings.iter().map(fixed).collect();
+        Ok(Yardsticks {
+            optimum: self.optimum.then(|| self.mean_value(task, &lineups, stop)).transpose()?,
+            game_value: self.exploitability.then(|| self.mean_value(task, &[Vec::new()], stop)).transpose()?,
+        })
+    }
+
+    /// `lineups` hold the frozen mind and each of the evaluation's opponents.
+    pub(super) fn figures(&self, task: &Task, lineups: &[Vec<AnyMind>], yardsticks: Yardsticks, stop: &Stop) -> Result<Vec<(&'static str, f64)>> {
+        let mut figures = Vec::new();
+        figures.extend(yardsticks.optimum.map(|optimum| ("optimum", optimum)));
+        if self.exact {
+            let lineups: Vec<Vec<_>> = lineups.iter().map(|minds| minds.iter().cloned().map(Some).collect()).collect();
+            figures.push(("exact_value", self.mean_value(task, &lineups, stop)?));
+        }
+        if let Some(game_value) = yardsticks.game_value {
+            let alone = (0..task.game.spec().agents.len()).map(|agent| (agent == task.faction).then(|| lineups[0][agent].clone()));
+            let shortfall = game_value - self.mean_value(task, &[alone.collect()], stop)?;
+            figures.push(("exploitability", if shortfall < 0.0 { 0.0 } else { shortfall }));
+        }
+        Ok(figures.into_iter().map(|(name, figure)| (name, rounded(figure))).collect())
+    }
+
+    /// For the learner's side, where a seat with no mind plays its best. NaN if the value has no bound.
+    fn mean_value(&self, task: &Task, lineups: &[Vec<Option<AnyMind>>], stop: &Stop) -> Result<f64> {
+        let keep_going = |_| !stop.requested();
+        let value = |minds: &Vec<Option<AnyMind>>| {
+            let solver = Solver::new(&task.game)?.max_states(self.max_states).watch(&keep_going);
+            Ok(solver.side(task.faction).solve([0, 1].map(|side| minds.get(side)?.as_ref()))?.value)
+        };
+        match lineups.iter().map(value).sum::<std::result::Result<f64, _>>() {
+            Ok(total) => Ok(total / lineups.len() as f64),
+            Err(SolveError::Unbounded) => Ok(f64::NAN),
+            Err(error) => Err(Error::unsolved(error, "evaluation.max_states", stop)),
+        }
+    }
+}

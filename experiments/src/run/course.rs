@@ -1,0 +1,74 @@
+//! One seed's training: rounds, and evaluations on the grid. It stores nothing.
+
+use super::Checkpoint;
+use crate::curves::Point;
+use crate::error::Result;
+use crate::experiment::{Experiment, Yardsticks};
+use crate::stop::Stop;
+use hexgym_trainers::Trainer;
+use std::time::Instant;
+
+pub(crate) struct Course<'a> {
+    experiment: &'a Experiment,
+    yardsticks: Yardsticks,
+    seed: usize,
+    pub trainer: Box<dyn Trainer>,
+    pub state: Checkpoint,
+}
+
+/// What one call of [`Course::advance`] did.
+pub(crate) enum Advance {
+    /// A round of this many episodes.
+    Trained(u64),
+    /// A new point of the curve, with this value.
+    Scored(f64),
+}
+
+impl<'a> Course<'a> {
+    /// Goes on from `state`, which is the default for a run that has not begun.
+    pub fn new(experiment: &'a Experiment, yardsticks: Yardsticks, seed: usize, mut state: Checkpoint) -> Result<Self> {
+        let mut trainer = experiment.recipe.start(experiment.run_seed(seed).named("training"));
+        if !state.trainer.is_empty() {
+            trainer.load(&std::mem::take(&mut state.trainer))?;
+        }
+        Ok(Self { experiment, yardsticks, seed, trainer, state })
+    }
+
+    /// Does the next piece of work, if any is left.
+    pub fn advance(&mut self, stop: &Stop) -> Result<Option<Advance>> {
+        let Some(target) = self.experiment.evaluation.point(self.state.points.len()) else { return Ok(None) };
+        if stop.requested() {
+            return Err(stop.interrupted());
+        }
+        let (started, next) = (Instant::now(), self.trainer.next_round());
+        // Rounds are never cut to fit the grid, so the grid cannot change what is learned.
+        let (advance, seconds) = if next > 0 && self.state.episodes + next <= target {
+            (self.round()?, &mut self.state.training_seconds)
+        } else {
+            (self.evaluate(target, stop)?, &mut self.state.evaluation_seconds)
+        };
+        *seconds += started.elapsed().as_secs_f64();
+        Ok(Some(advance))
+    }
+
+    fn round(&mut self) -> Result<Advance> {
+        let (progress, state) = (self.trainer.round()?, &mut self.state);
+        state.episodes += progress.episodes;
+        state.decisions += progress.decisions;
+        state.recent_episodes += progress.episodes;
+        state.recent_reward += progress.reward;
+        Ok(Advance::Trained(progress.episodes))
+    }
+
+    fn evaluate(&mut self, episodes: u64, stop: &Stop) -> Result<Advance> {
+        let (Experiment { evaluation, task, .. }, state) = (self.experiment, &mut self.state);
+        let seed = self.experiment.run_seed(self.seed).named("evaluation");
+        let (tally, exact) = evaluation.score(task, &*self.trainer.mind(), seed, self.yardsticks, stop)?;
+        let training = ("training_value", state.recent_reward / state.recent_episodes as f64);
+        let figures = [training].into_iter().chain(self.trainer.figures()).chain(exact);
+        let figures = figures.map(|(name, figure)| (name.to_owned(), figure)).collect();
+        state.points.push(Point::new(episodes, state.decisions, &tally, figures));
+        (state.recent_episodes, state.recent_reward) = (0, 0.0);
+        Ok(Advance::Scored(tally.value()))
+    }
+}

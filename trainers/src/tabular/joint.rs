@@ -1,0 +1,48 @@
+//! Shows minimax-Q every step of a game of two, whoever is due in it.
+//!
+//! Where the foe alone chooses, the state is worth the opposite of what it is worth to the foe. So the
+//! learner keeps rows for the foe's turns too, and expects its best choice there, not its habits.
+
+use super::Learner;
+use super::minimax_q::Turn;
+use crate::schedule::Clock;
+use hexgym_env::gym::{Episode, Ledger};
+use hexgym_env::{Game, Status};
+
+pub(super) struct Joint {
+    /// 0 for the learner, and 1 for the rival.
+    pub learner: usize,
+    pub ledger: Ledger,
+    /// The turns of the last step that it learns from, by agent.
+    last: [Option<Turn>; 2],
+}
+
+impl Joint {
+    pub fn new(learner: usize, ledger: Ledger) -> Self {
+        Self { learner, ledger, last: [None; 2] }
+    }
+
+    /// Learns from the last step. Call it before anyone chooses, and once more at the end.
+    pub fn observe<G: Game>(&mut self, game: &G, episode: &Episode<G::State>, plays: [bool; 2], clock: Clock, learner: &mut Learner) {
+        let (position, due) = (episode.position(), game.due(episode.state()));
+        let mut now = [None; 2];
+        for &agent in due.iter().filter(|&&agent| plays[agent] || due.len() == 1) {
+            let foe = (due.len() == 2).then(|| game.legal(&position.state, agent ^ 1));
+            now[agent] = Some(Turn { own: learner.situation(&game.view(&position.state, agent)), foe });
+        }
+        let Some(rule) = learner.rule.joint() else { return };
+        let values = now.map(|turn| turn.map(|turn| rule.meet(turn)));
+        for (agent, last) in std::mem::replace(&mut self.last, now).into_iter().enumerate() {
+            let closed = match now[agent] {
+                Some(_) => self.ledger.reopen(game, position, agent),
+                None => self.ledger.close(game, position, agent),
+            };
+            // Nobody is due at a cut-off, so there is no turn to bootstrap from, and the step teaches nothing.
+            if let Some((turn, closed)) = last.zip(closed).filter(|_| position.status != Status::CutOff) {
+                let next_value = values[agent].or(values[agent ^ 1].map(|value| -value)).unwrap_or(0.0);
+                let actions = [agent, agent ^ 1].map(|agent| episode.chosen(agent));
+                rule.learn(turn, actions, closed.reward + closed.discount * next_value, clock);
+            }
+        }
+    }
+}

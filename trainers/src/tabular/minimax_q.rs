@@ -1,0 +1,217 @@
+//! Minimax-Q (Littman, 1994): values for both sides' actions, and a matrix game in each state where both choose.
+
+use super::Algorithm;
+use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
+use super::td::{ALPHA, EPSILON, INITIAL};
+use super::values::Values;
+use crate::TrainError;
+use crate::matrix_game::MatrixGame;
+use crate::schedule::{Clock, Schedule};
+use crate::trainer::{decode, encode, to_table};
+use hexgym_env::{Action, Mask, Rng};
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+pub(super) const ALGORITHM: Algorithm = Algorithm {
+    name: "minimax-q",
+    about: "a mixed policy that is as safe as can be against any opponent, in a game of one against one",
+    settings: &[ALPHA, EPSILON, INITIAL],
+    joint: true,
+    read: |table, _| {
+        Ok(Arc::new(Settings {
+            alpha: table.read_or("alpha", Schedule::Visits { a: 1.0, b: 2.0, floor: 0.0 }, Schedule::read)?,
+            epsilon: table.read_or("epsilon", Schedule::Constant(0.5), Schedule::read)?,
+            initial: table.read_or("initial", 0.0, super::td::read_initial)?,
+        }))
+    },
+};
+
+/// Room is reserved for this many matrices, and grows beyond.
+const RESERVED_MATRICES: usize = 1 << 16;
+const NO_MATRIX: u32 = u32::MAX;
+
+#[derive(Clone, Serialize)]
+struct Settings {
+    alpha: Schedule,
+    epsilon: Schedule,
+    initial: f64,
+}
+
+/// One agent's turn.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub own: Situation,
+    /// The foe's legal actions, if it chooses at the same time.
+    pub foe: Option<Mask>,
+}
+
+pub(super) struct MinimaxQ {
+    settings: Settings,
+    actions: usize,
+    /// The values where it chooses alone.
+    alone: Values,
+    /// The matrices, each as a row for every action of its own.
+    together: Values,
+    kept: Kept,
+    payoffs: Vec<f64>,
+    game: MatrixGame,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    rows: Vec<Row>,
+    solutions: Vec<Solution>,
+    /// Each matrix's best mixture.
+    policies: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Row {
+    matrix: u32,
+    /// How it was last met, which can vary in a binned state.
+    together: bool,
+    legal: u64,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Solution {
+    /// The legal actions of both sides that it holds for.
+    legal: [u64; 2],
+    value: f32,
+    visits: u32,
+}
+
+impl RuleSettings for Settings {
+    fn settings(&self) -> toml::Table {
+        to_table(self)
+    }
+
+    fn start(&self, shape: Shape) -> Box<dyn Rule> {
+        let (actions, matrices) = (shape.actions, shape.rows.min(RESERVED_MATRICES));
+        Box::new(MinimaxQ {
+            settings: self.clone(),
+            actions,
+            alone: Values::new(shape, self.initial as f32),
+            together: Values::new(Shape { rows: matrices * actions, ..shape }, self.initial as f32),
+            kept: Kept {
+                rows: Vec::with_capacity(shape.rows),
+                solutions: Vec::with_capacity(matrices),
+                policies: Vec::with_capacity(matrices * actions),
+            },
+            payoffs: Vec::with_capacity(actions * actions),
+            game: MatrixGame::with_room(actions),
+        })
+    }
+}
+
+impl MinimaxQ {
+    /// Gets ready to choose in `turn`, and returns its value.
+    pub fn meet(&mut self, Turn { own, foe }: Turn) -> f32 {
+        let row = &mut self.kept.rows[own.row];
+        (row.together, row.legal) = (foe.is_some(), own.legal.bits());
+        let Some(foe) = foe else { return self.alone.best(own).0 };
+        if row.matrix == NO_MATRIX {
+            row.matrix = self.kept.solutions.len() as u32;
+            self.kept.solutions.push(Solution::default());
+            self.kept.policies.extend((0..self.actions).map(|_| 0.0));
+            (0..self.actions).for_each(|_| self.together.add_row());
+        }
+        let matrix = row.matrix as usize;
+        if self.kept.solutions[matrix].legal != [own.legal.bits(), foe.bits()] {
+            self.solve(matrix, own.legal, foe);
+        }
+        self.kept.solutions[matrix].value
+    }
+
+    /// Moves the value of its own action and the foe's toward `target`.
+    pub fn learn(&mut self, Turn { own, foe }: Turn, [action, reply]: [Action; 2], target: f32, clock: Clock) {
+        let Some(foe) = foe else {
+            self.alone.learn(own.row, action, target, &self.settings.alpha, clock);
+            return;
+        };
+        let matrix = self.kept.rows[own.row].matrix as usize;
+        self.together.learn(matrix * self.actions + action, reply, target, &self.settings.alpha, clock);
+        self.kept.solutions[matrix].visits = self.kept.solutions[matrix].visits.saturating_add(1);
+        self.solve(matrix, own.legal, foe);
+    }
+
+    fn solve(&mut self, matrix: usize, own: Mask, foe: Mask) {
+        self.payoffs.clear();
+        for row in own.iter().map(|action| self.together.row(matrix * self.actions + action)) {
+            self.payoffs.extend(foe.iter().map(|reply| f64::from(row[reply])));
+        }
+        let (solution, columns) = (&mut self.kept.solutions[matrix], foe.len());
+        let value = self.game.solve(&self.payoffs, columns);
+        (solution.value, solution.legal) = (value as f32, [own.bits(), foe.bits()]);
+
+        // Where several actions are each safe alone, as all are at first, they share the chance.
+        let safe = |row: &[f64]| row.iter().all(|&payoff| payoff >= value);
+        let safe: Mask = own.iter().zip(self.payoffs.chunks_exact(columns)).filter(|(_, row)| safe(row)).map(|(action, _)| action).collect();
+        let policy = &mut self.kept.policies[matrix * self.actions..][..self.actions];
+        policy.fill(0.0);
+        if safe.is_empty() {
+            own.iter().zip(&self.game.strategies).for_each(|(action, &chance)| policy[action] = chance as f32);
+        }
+        safe.iter().for_each(|action| policy[action] = 1.0 / safe.len() as f32);
+    }
+
+    fn policy(&self, row: Row) -> &[f32] {
+        &self.kept.policies[row.matrix as usize * self.actions..][..self.actions]
+    }
+}
+
+impl Rule for MinimaxQ {
+    fn add_row(&mut self, legal: Mask) {
+        self.alone.add_row();
+        self.kept.rows.push(Row { matrix: NO_MATRIX, together: false, legal: legal.bits() });
+    }
+
+    fn decide(&mut self, moment: &Moment, _last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action {
+        let row = self.kept.rows[now.row];
+        let visits = if row.together { self.kept.solutions[row.matrix as usize].visits } else { self.alone.row_visits(now.row) };
+        if rng.unit() < f64::from(self.settings.epsilon.at(moment.clock, visits)) {
+            now.legal.pick(rng)
+        } else if row.together {
+            now.legal.draw(self.policy(row), rng)
+        } else {
+            self.alone.best(now).1.pick(rng)
+        }
+    }
+
+    /// It learns a step at a time, in [`learn`](Self::learn).
+    fn finish(&mut self, _moment: &Moment, _last: &Experience, _next_value: f32) {}
+
+    fn value(&self, at: Situation, _clock: Clock) -> f32 {
+        self.alone.best(at).0
+    }
+
+    fn frozen(&self) -> Frozen<'_> {
+        let mut chances = Array2::zeros((self.kept.rows.len(), self.actions));
+        for (index, (&row, mut chances)) in self.kept.rows.iter().zip(chances.rows_mut()).enumerate() {
+            if row.together {
+                chances.assign(&ndarray::aview1(self.policy(row)));
+            } else {
+                let best = self.alone.best(Situation { row: index, legal: Mask::from_bits(row.legal) }).1;
+                best.iter().for_each(|action| chances[action] = 1.0 / best.len() as f32);
+            }
+        }
+        Frozen::Chances(chances)
+    }
+
+    fn joint(&mut self) -> Option<&mut MinimaxQ> {
+        Some(self)
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&(self.alone.save(), self.together.save(), &self.kept))
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
+        let (alone, together, kept): (&[u8], &[u8], Kept) = decode(saved)?;
+        (self.together.rows()..kept.policies.len()).for_each(|_| self.together.add_row());
+        self.kept = kept;
+        self.alone.load(alone)?;
+        self.together.load(together)
+    }
+}

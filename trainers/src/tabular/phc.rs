@@ -1,0 +1,177 @@
+//! Policy hill-climbing, and its "win or learn fast" form (Bowling and Veloso, 2002): Q-learning
+//! with a mixed policy that moves a small step toward the greedy action.
+
+use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
+use super::td::{ALPHA, EPSILON, INITIAL, read_initial};
+use super::values::{Values, restore};
+use super::{Algorithm, q_learning};
+use crate::schedule::{Clock, Schedule};
+use crate::trainer::{decode, encode, to_table};
+use crate::{Setting, TrainError};
+use hexgym_env::input::{Node, Result, unknown};
+use hexgym_env::{Action, Mask, Rng, Role};
+use ndarray::Array2;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+const POLICY: Setting = ("policy", "each action's weight in the policy that every state starts with; 1 if left out");
+
+pub(super) const PHC: Algorithm = Algorithm {
+    name: "phc",
+    about: "a mixed policy that climbs toward the best action of a Q-table",
+    settings: &[ALPHA, EPSILON, INITIAL, ("delta", "the policy's step"), POLICY],
+    joint: false,
+    read: |table, role| Settings::read(table, role, None),
+};
+
+pub(super) const WOLF_PHC: Algorithm = Algorithm {
+    name: "wolf-phc",
+    about: "the same, with a longer step while it is losing, so that self-play can settle",
+    settings: &[
+        ALPHA,
+        EPSILON,
+        INITIAL,
+        ("delta", "the policy's step while it is winning"),
+        ("ratio", "how many times as long the step is while it is losing"),
+        POLICY,
+    ],
+    joint: false,
+    read: |table, role| Settings::read(table, role, Some(table.read_or("ratio", 4.0, |node| node.real(1.0..=1000.0))?)),
+};
+
+#[derive(Clone, Serialize)]
+struct Settings {
+    alpha: Schedule,
+    epsilon: Schedule,
+    initial: f64,
+    delta: Schedule,
+    ratio: Option<f64>,
+    policy: BTreeMap<String, f64>,
+    /// `policy`, by action.
+    #[serde(skip)]
+    weights: Vec<f32>,
+}
+
+impl Settings {
+    fn read(table: &Node, role: &Role, ratio: Option<f64>) -> Result<Arc<dyn RuleSettings>> {
+        let (mut policy, mut weights) = (BTreeMap::new(), vec![1.0; role.actions.len()]);
+        for entry in table.read_or("policy", &[][..], Node::entries)? {
+            let action = role.action(entry.key()).ok_or_else(|| entry.blame(unknown("action", entry.key(), &role.actions)))?;
+            let weight = entry.real(0.0..=1e6)?;
+            weights[action] = weight as f32;
+            policy.insert(entry.key().to_owned(), weight);
+        }
+        Ok(Arc::new(Self {
+            alpha: table.read_or("alpha", q_learning::DEFAULTS.alpha, Schedule::read)?,
+            epsilon: table.read_or("epsilon", q_learning::DEFAULTS.epsilon, Schedule::read)?,
+            initial: table.read_or("initial", q_learning::DEFAULTS.initial, read_initial)?,
+            delta: table.read_or("delta", Schedule::Visits { a: 5.0, b: 20.0, floor: 0.0 }, Schedule::read)?,
+            ratio,
+            policy,
+            weights,
+        }))
+    }
+}
+
+impl RuleSettings for Settings {
+    fn settings(&self) -> toml::Table {
+        to_table(self)
+    }
+
+    fn start(&self, shape: Shape) -> Box<dyn Rule> {
+        let cells = shape.rows * shape.actions;
+        let values = Values::new(shape, self.initial as f32);
+        Box::new(Phc { settings: self.clone(), values, policy: Vec::with_capacity(cells), average: Vec::with_capacity(cells) })
+    }
+}
+
+struct Phc {
+    settings: Settings,
+    values: Values,
+    policy: Vec<f32>,
+    /// The mean of each row's policy over its visits. Its steps shrink below what an `f32` can add.
+    average: Vec<f64>,
+}
+
+impl Phc {
+    fn cells(&self, row: usize) -> std::ops::Range<usize> {
+        row * self.settings.weights.len()..(row + 1) * self.settings.weights.len()
+    }
+
+    fn learn(&mut self, clock: Clock, last: &Experience, next_value: f32) {
+        let (Situation { row, legal }, cells) = (last.from, self.cells(last.from.row));
+        let mut step = self.settings.delta.at(clock, self.values.row_visits(row));
+        self.values.learn(row, last.action, last.reward + last.discount * next_value, &self.settings.alpha, clock);
+        let (policy, average) = (&mut self.policy[cells.clone()], &mut self.average[cells]);
+
+        if let Some(ratio) = self.settings.ratio {
+            let weight = 1.0 / f64::from(self.values.row_visits(row));
+            average.iter_mut().zip(&*policy).for_each(|(mean, &chance)| *mean += (f64::from(chance) - *mean) * weight);
+            let values = self.values.row(row);
+            let winning = expected(legal, values, |action| policy[action].into()) > expected(legal, values, |action| average[action]);
+            step *= if winning { 1.0 } else { ratio as f32 };
+        }
+
+        let greedy = self.values.best(last.from).1;
+        let (share, mut given) = (step / (legal.len() - 1).max(1) as f32, 0.0);
+        for action in legal.without(greedy).iter() {
+            let gives = policy[action].min(share);
+            policy[action] -= gives;
+            given += gives;
+        }
+        greedy.iter().for_each(|action| policy[action] += given / greedy.len() as f32);
+    }
+}
+
+/// The mean value under a policy that is cut down to the legal actions.
+fn expected(legal: Mask, values: &[f32], chance: impl Fn(Action) -> f64) -> f64 {
+    let total: f64 = legal.iter().map(&chance).sum();
+    legal.iter().map(|action| chance(action) * f64::from(values[action])).sum::<f64>() / total
+}
+
+impl Rule for Phc {
+    fn add_row(&mut self, legal: Mask) {
+        let (weights, chances) = (&self.settings.weights, &mut [0.0; Mask::CAPACITY]);
+        
+        let chances = &mut chances[..weights.len()];
+        legal.share_by(weights, chances);
+        self.values.add_row();
+        self.policy.extend(chances.iter().map(|&chance| chance as f32));
+        self.average.extend(&*chances);
+    }
+
+    fn decide(&mut self, moment: &Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action {
+        if let Some(last) = last {
+            self.learn(moment.clock, last, self.values.best(now).0);
+        }
+        if rng.unit() < f64::from(self.settings.epsilon.at(moment.clock, self.values.row_visits(now.row))) {
+            return now.legal.pick(rng);
+        }
+        now.legal.draw(&self.policy[self.cells(now.row)], rng)
+    }
+
+    fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
+        self.learn(moment.clock, last, next_value);
+    }
+
+    fn value(&self, at: Situation, _clock: Clock) -> f32 {
+        self.values.best(at).0
+    }
+
+    fn frozen(&self) -> Frozen<'_> {
+        let shape = (self.values.rows(), self.settings.weights.len());
+        Frozen::Chances(Array2::from_shape_vec(shape, self.policy.clone()).expect("rows are whole"))
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&(self.values.save(), &self.policy, &self.average))
+    }
+
+    fn load(&mut self, saved: &[u8]) -> std::result::Result<(), TrainError> {
+        let (values, policy, average): (&[u8], Vec<f32>, Vec<f64>) = decode(saved)?;
+        self.values.load(values)?;
+        restore(&mut self.policy, &policy)?;
+        restore(&mut self.average, &average)
+    }
+}

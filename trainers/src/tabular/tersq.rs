@@ -1,0 +1,159 @@
+//! TERSQ (after Peña, LaTorre, Peña and Ossowski, 2009): Q-learning in which one rate σ of taking
+//! the best action serves a whole episode, and results decide which σ is used.
+
+use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
+use super::td::{ALPHA, INITIAL, read_initial};
+use super::values::Values;
+use super::{Algorithm, q_learning};
+use crate::TrainError;
+use crate::schedule::{Clock, Schedule};
+use crate::trainer::{decode, encode, to_table};
+use hexgym_env::input::{Node, Result};
+use hexgym_env::{Action, Mask, Rng};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+pub(super) const ALGORITHM: Algorithm = Algorithm {
+    name: "tersq",
+    about: "Q-learning that picks its own rate of exploration by the results",
+    settings: &[
+        ALPHA,
+        INITIAL,
+        ("sigmas", "the rates to choose from; going down the ranked actions, each is taken with this chance"),
+        ("try_until", "the share of the budget in which the rates take turns"),
+        ("draw_until", "the share until which they are drawn by their results; after it the best is kept"),
+    ],
+    joint: false,
+    read: |table, _| Ok(Arc::new(Settings::read(table)?)),
+};
+
+#[derive(Clone, Serialize)]
+struct Settings {
+    alpha: Schedule,
+    initial: f64,
+    sigmas: Vec<f64>,
+    try_until: f64,
+    draw_until: f64,
+}
+
+impl Settings {
+    fn read(table: &Node) -> Result<Self> {
+        let sigmas = |list: &Node| match list.one_or_many() {
+            sigmas if (1..=Mask::CAPACITY).contains(&sigmas.len()) => sigmas.iter().map(|sigma| sigma.real(0.0..=1.0)).collect(),
+            _ => Err(list.error(format!("give from 1 to {} rates", Mask::CAPACITY))),
+        };
+        let try_until = table.read_or("try_until", 0.3, |node| node.real(0.0..=1.0))?;
+        Ok(Self {
+            alpha: table.read_or("alpha", q_learning::DEFAULTS.alpha, Schedule::read)?,
+            initial: table.read_or("initial", q_learning::DEFAULTS.initial, read_initial)?,
+            sigmas: table.read_or("sigmas", vec![0.5, 0.6, 0.7, 0.8, 0.9], sigmas)?,
+            try_until,
+            draw_until: table.read_or("draw_until", try_until.max(0.7), |node| node.real(try_until..=1.0))?,
+        })
+    }
+}
+
+impl RuleSettings for Settings {
+    fn settings(&self) -> toml::Table {
+        to_table(self)
+    }
+
+    fn start(&self, shape: Shape) -> Box<dyn Rule> {
+        let record = Record { results: vec![(0.0, 0); self.sigmas.len()], lowest: f64::INFINITY, episodes: 0 };
+        let values = Values::new(shape, self.initial as f32);
+        Box::new(Tersq { settings: self.clone(), values, record, in_use: vec![0; shape.threads] })
+    }
+}
+
+struct Tersq {
+    settings: Settings,
+    values: Values,
+    record: Record,
+    /// For each lane, the index of its episode's σ.
+    in_use: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    /// For each σ, its episodes' total reward and their number.
+    results: Vec<(f64, u64)>,
+    /// The worst reward of any episode, which results are measured from.
+    lowest: f64,
+    episodes: usize,
+}
+
+impl Record {
+    fn merits(&self) -> [f32; Mask::CAPACITY] {
+        std::array::from_fn(|index| match self.results.get(index) {
+            Some(&(total, count)) if count > 0 => (total / count as f64 - self.lowest).max(0.0) as f32,
+            _ => 0.0,
+        })
+    }
+
+    fn best(&self) -> Mask {
+        hexgym_minds::table::best(&self.merits(), Mask::first(self.results.len())).1
+    }
+}
+
+impl Rule for Tersq {
+    fn add_row(&mut self, _legal: Mask) {
+        self.values.add_row();
+    }
+
+    fn begin(&mut self, lane: usize, clock: Clock, rng: &mut Rng) {
+        let count = self.settings.sigmas.len();
+        self.in_use[lane] = match clock.progress {
+            progress if progress < self.settings.try_until => self.record.episodes % count,
+            progress if progress < self.settings.draw_until => Mask::first(count).draw(&self.record.merits(), rng),
+            _ => self.record.best().pick(rng),
+        };
+        self.record.episodes += 1;
+    }
+
+    fn end(&mut self, lane: usize, reward: f64) {
+        let (total, count) = &mut self.record.results[self.in_use[lane]];
+        (*total, *count, self.record.lowest) = (*total + reward, *count + 1, self.record.lowest.min(reward));
+    }
+
+    fn decide(&mut self, moment: &Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action {
+        if let Some(last) = last {
+            self.finish(moment, last, self.values.best(now).0);
+        }
+        let (sigma, mut left) = (self.settings.sigmas[self.in_use[moment.lane]], now);
+        loop {
+            let action = self.values.best(left).1.pick(rng);
+            left.legal = left.legal.without(Mask::EMPTY.with(action, true));
+            if left.legal.is_empty() || rng.unit() < sigma {
+                return action;
+            }
+        }
+    }
+
+    fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
+        let target = last.reward + last.discount * next_value;
+        self.values.learn(last.from.row, last.action, target, &self.settings.alpha, moment.clock);
+    }
+
+    fn value(&self, at: Situation, _clock: Clock) -> f32 {
+        self.values.best(at).0
+    }
+
+    fn frozen(&self) -> Frozen<'_> {
+        Frozen::Values(self.values.view())
+    }
+
+    fn figures(&self) -> Vec<(&'static str, f64)> {
+        let best = self.record.best().iter().next().filter(|_| self.record.episodes > 0);
+        vec![("best_sigma", best.map_or(f64::NAN, |best| self.settings.sigmas[best]))]
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&(self.values.save(), &self.record))
+    }
+
+    fn load(&mut self, saved: &[u8]) -> std::result::Result<(), TrainError> {
+        let (values, record): (&[u8], Record) = decode(saved)?;
+        self.record = record;
+        self.values.load(values)
+    }
+}
