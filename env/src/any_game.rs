@@ -34,10 +34,12 @@ impl AnyGame {
     }
 
     /// Whether both are clones of one game.
-#[must_use]
-pub fn is(&self, other: &Self) -> bool { Arc::ptr_eq(&self.0, &other.0) }
+    #[must_use]
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 
-/// Runs `work` on the concrete game if it is a duel or a battle, where virtual calls would show,
+    /// Runs `work` on the concrete game if it is a duel or a battle, where virtual calls would show,
     /// and otherwise on `self`, which keeps build times short.
     pub fn specialise<W: WithGame>(&self, work: W) -> W::Output {
         match (self.downcast::<Duel>(), self.downcast::<Battle>()) {

@@ -48,11 +48,17 @@ pub enum Outcome {
 }
 
 impl Outcome {
-/// A win for a lead above 0, and a loss for one below.
-#[inline]
-pub(crate) fn of(lead: f32) -> Self {
-    if lead > 0.0 { Self::Win } else if lead < 0.0 { Self::Loss } else { Self::Draw }
-}
+    /// A win for a lead above 0, and a loss for one below.
+    #[inline]
+    pub(crate) fn of(lead: f32) -> Self {
+        if lead > 0.0 {
+            Self::Win
+        } else if lead < 0.0 {
+            Self::Loss
+        } else {
+            Self::Draw
+        }
+    }
 }
 
 /// The rules of a game. They never change; all that does is in [`Game::State`].
@@ -144,14 +150,16 @@ pub trait Game: Send + Sync + 'static {
     }
 
     /// A number that tells this state from all others with a different future, leaving out the clock.
-/// A game that gives one can be solved; it must hide nothing from a due agent's senses.
-#[inline]
-fn key(&self, _state: &Self::State) -> Option<u128> { None }
+    /// A game that gives one can be solved; it must hide nothing from a due agent's senses.
+    #[inline]
+    fn key(&self, _state: &Self::State) -> Option<u128> {
+        None
+    }
 
-/// Makes `state` the running state with this [`key`](Game::key), far from any cut-off.
-fn restore(&self, _state: &mut Self::State, _key: u128) {}
+    /// Makes `state` the running state with this [`key`](Game::key), far from any cut-off.
+    fn restore(&self, _state: &mut Self::State, _key: u128) {}
 
-/// The state as lines of text, for a person to watch.
+    /// The state as lines of text, for a person to watch.
     fn draw(&self, _state: &Self::State) -> String {
         String::new()
     }

@@ -114,32 +114,32 @@ impl Mask {
     }
 
     /// Writes the chance that [`draw`](Self::draw) gives each action. Returns whether the set has any.
-pub fn share_by(self, weights: &[f32], chances: &mut [f64]) -> bool {
-    let total: f64 = self.iter().map(|action| f64::from(weights[action])).sum();
-    let any = self.share_evenly(chances);
-    if total > 0.0 {
-        self.iter().for_each(|action| chances[action] = f64::from(weights[action]) / total);
+    pub fn share_by(self, weights: &[f32], chances: &mut [f64]) -> bool {
+        let total: f64 = self.iter().map(|action| f64::from(weights[action])).sum();
+        let any = self.share_evenly(chances);
+        if total > 0.0 {
+            self.iter().for_each(|action| chances[action] = f64::from(weights[action]) / total);
+        }
+        any
     }
-    any
-}
 
-/// A choice from a set that is not empty, in proportion to each action's weight, or uniform if
-/// none has any. Takes one word of `rng`.
-#[inline]
-pub fn draw(self, weights: &[f32], rng: &mut Rng) -> Action {
-    let total: f64 = self.iter().map(|action| f64::from(weights[action])).sum();
-    if total <= 0.0 {
-        return self.pick(rng);
+    /// A choice from a set that is not empty, in proportion to each action's weight, or uniform if
+    /// none has any. Takes one word of `rng`.
+    #[inline]
+    pub fn draw(self, weights: &[f32], rng: &mut Rng) -> Action {
+        let total: f64 = self.iter().map(|action| f64::from(weights[action])).sum();
+        if total <= 0.0 {
+            return self.pick(rng);
+        }
+        let (mark, mut passed, mut chosen) = (rng.unit() * total, 0.0, 0);
+        for action in self.iter() {
+            chosen = std::hint::select_unpredictable(passed <= mark, action, chosen);
+            passed += f64::from(weights[action]);
+        }
+        chosen
     }
-    let (mark, mut passed, mut chosen) = (rng.unit() * total, 0.0, 0);
-    for action in self.iter() {
-        chosen = std::hint::select_unpredictable(passed <= mark, action, chosen);
-        passed += f64::from(weights[action]);
-    }
-    chosen
-}
 
-/// Sets each of `flags` to whether the set holds the action with its index.
+    /// Sets each of `flags` to whether the set holds the action with its index.
     #[inline]
     pub(crate) fn write_flags(self, flags: &mut [bool]) {
         let Some(last) = flags.len().checked_sub(8) else {

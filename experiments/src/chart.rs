@@ -88,7 +88,9 @@ impl Chart {
             .x_desc(&self.x_label)
             .y_desc(&self.y_label)
             .draw()?;
-        for (Series { name, points }, &colour) in self.series.iter().filter(|series| !series.points.is_empty()).zip(COLOURS.iter().cycle()) {
+        for (Series { name, points }, &colour) in
+            self.series.iter().filter(|series| !series.points.is_empty()).zip(COLOURS.iter().cycle())
+        {
             let outline =
                 points.iter().map(|at| (at.x, at.high)).chain(points.iter().rev().map(|at| (at.x, at.low)));
             chart.draw_series([Polygon::new(outline.collect::<Vec<_>>(), colour.mix(0.18))])?;

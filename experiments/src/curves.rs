@@ -22,13 +22,14 @@ pub(crate) struct Point {
 impl Point {
     pub fn new(episodes: u64, decisions: u64, tally: &Tally, figures: Vec<(String, f64)>) -> Self {
         let Tally { wins, draws, losses, .. } = *tally;
-        Self { episodes, decisions, wins, draws, losses, value: tally.value(), figures } }
+        Self { episodes, decisions, wins, draws, losses, value: tally.value(), figures }
+    }
 
-/// The figure in the column with this name, or NaN if there is none.
-pub fn figure(&self, name: &str) -> f64 {
-    let found = self.figures.iter().find(|(known, _)| known == name);
-    if name == "value" { self.value } else { found.map_or(f64::NAN, |(_, figure)| *figure) }
-}
+    /// The figure in the column with this name, or NaN if there is none.
+    pub fn figure(&self, name: &str) -> f64 {
+        let found = self.figures.iter().find(|(known, _)| known == name);
+        if name == "value" { self.value } else { found.map_or(f64::NAN, |(_, figure)| *figure) }
+    }
 }
 
 /// The points of each run so far, indexed by seed.
@@ -69,9 +70,9 @@ impl Curves {
         };
         let mut chart = Chart::new(title, "training episodes", "value (mean reward of the frozen mind)");
         chart.series.push(self.series(&name, |point| point.value));
-for column in ["exact_value", "exploitability", "optimum"] {
-    chart.series.push(self.series(&column.replace('_', " "), |point| point.figure(column)));
-}
+        for column in ["exact_value", "exploitability", "optimum"] {
+            chart.series.push(self.series(&column.replace('_', " "), |point| point.figure(column)));
+        }
         chart.svg()
     }
 }

@@ -1,7 +1,7 @@
 //! Why a command did not finish.
 
-use hexgym_env::input::InputError;
 use crate::stop::Stop;
+use hexgym_env::input::InputError;
 use hexgym_trainers::{SolveError, TrainError};
 use std::path::Path;
 
@@ -35,16 +35,16 @@ impl Error {
     }
 
     /// `setting` is what raises the solver's limit.
-pub(crate) fn unsolved(error: SolveError, setting: &str, stop: &Stop) -> Self {
-    match error {
-        SolveError::Stopped => stop.interrupted(),
-        SolveError::TooLarge(_) => Self::input(format!("{error}; raise it with {setting}")),
-        SolveError::Unbounded => Self::Failed(error.to_string()),
-        _ => Self::input(error.to_string()),
+    pub(crate) fn unsolved(error: SolveError, setting: &str, stop: &Stop) -> Self {
+        match error {
+            SolveError::Stopped => stop.interrupted(),
+            SolveError::TooLarge(_) => Self::input(format!("{error}; raise it with {setting}")),
+            SolveError::Unbounded => Self::Failed(error.to_string()),
+            _ => Self::input(error.to_string()),
+        }
     }
-}
 
-pub(crate) fn exit_code(&self) -> u8 {
+    pub(crate) fn exit_code(&self) -> u8 {
         match self {
             Self::Input(_) => 2,
             Self::Failed(_) | Self::Output(_) => 1,

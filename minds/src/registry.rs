@@ -72,7 +72,9 @@ impl Default for Minds {
         minds.add_file_kind("machine", |source, _| written::read::<Machine>(source));
         minds.add_file_kind("tree", |source, _| written::read::<Tree>(source));
         minds.add_file_kind("faction", written::faction::read);
-        for kind in ["table", "policy"] { minds.add_file_kind(kind, |source, _| Ok(Arc::new(Table::read(source)?))); }
+        for kind in ["table", "policy"] {
+            minds.add_file_kind(kind, |source, _| Ok(Arc::new(Table::read(source)?)));
+        }
         minds
     }
 }

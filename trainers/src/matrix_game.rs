@@ -27,7 +27,9 @@ impl MatrixGame {
     pub fn solve(&mut self, payoffs: &[f64], columns: usize) -> f64 {
         let rows = payoffs.len() / columns;
         let worst = |row: &[f64]| row.iter().copied().fold(f64::INFINITY, lower);
-        let best = |column: usize| payoffs[column..].iter().step_by(columns).copied().fold(f64::NEG_INFINITY, higher);
+        let best = |column: usize| {
+            payoffs[column..].iter().step_by(columns).copied().fold(f64::NEG_INFINITY, higher)
+        };
         let (row, floor) = first_highest(payoffs.chunks_exact(columns).map(worst));
         let (column, ceiling) = first_highest((0..columns).map(|column| -best(column)));
         self.strategies.clear();
@@ -57,7 +59,10 @@ impl MatrixGame {
         // The bound ends the cycling that a degenerate game can cause in theory.
         for _ in 0..50 * (rows + columns) {
             let (column, gain) = first_highest(tableau[rows * width..][..columns].iter().map(|cost| -cost));
-            let Some(row) = leaving_row(&tableau[..rows * width], width, column).filter(|_| gain > TINY) else { break };
+            let Some(row) = leaving_row(&tableau[..rows * width], width, column).filter(|_| gain > TINY)
+            else {
+                break;
+            };
             pivot(tableau, width, row, column);
             self.labels.swap(row, rows + column);
         }
@@ -86,7 +91,8 @@ fn leaving_row(constraints: &[f64], width: usize, column: usize) -> Option<usize
     let rows = || constraints.chunks_exact(width).map(|row| (row[column], higher(row[width - 1], 0.0)));
     let limits = rows().filter(|&(entry, _)| entry > TINY).map(|(entry, room)| (room + TINY) / entry);
     let limit = limits.fold(f64::INFINITY, lower);
-    let (row, entry) = first_highest(rows().map(|(entry, room)| if room <= limit * entry { entry } else { 0.0 }));
+    let (row, entry) =
+        first_highest(rows().map(|(entry, room)| if room <= limit * entry { entry } else { 0.0 }));
     (entry > TINY).then_some(row)
 }
 
@@ -126,7 +132,8 @@ mod tests {
         let mut rng = Seed::new(4).rng();
         (0..count).map(move |case| {
             let most = if case % 500 == 0 { 64 } else { 8 };
-            let (rows, columns, noise) = (1 + rng.below(most), 1 + rng.below(most), noises[rng.below(noises.len())]);
+            let (rows, columns, noise) =
+                (1 + rng.below(most), 1 + rng.below(most), noises[rng.below(noises.len())]);
             ((0..rows * columns).map(|_| rng.below(3) as f64 - 1.0 + noise * rng.unit()).collect(), columns)
         })
     }
@@ -138,7 +145,8 @@ mod tests {
             let value = game.solve(&payoffs, columns);
             let (own, other) = game.strategies.split_at(payoffs.len() / columns);
             for column in 0..columns {
-                let earned: f64 = payoffs.chunks(columns).zip(own).map(|(row, chance)| row[column] * chance).sum();
+                let earned: f64 =
+                    payoffs.chunks(columns).zip(own).map(|(row, chance)| row[column] * chance).sum();
                 assert!(earned > value - 1e-7, "{earned} for {value} in {payoffs:?}");
             }
             for row in payoffs.chunks(columns) {
@@ -156,7 +164,8 @@ mod tests {
             let chances: Vec<_> = payoffs.chunks(columns).map(|_| problem.add_var(0.0, (0.0, 1.0))).collect();
             problem.add_constraint(chances.iter().map(|&chance| (chance, 1.0)), ComparisonOp::Eq, 1.0);
             for column in 0..columns {
-                let earned = chances.iter().zip(payoffs.chunks(columns)).map(|(&chance, row)| (chance, row[column]));
+                let earned =
+                    chances.iter().zip(payoffs.chunks(columns)).map(|(&chance, row)| (chance, row[column]));
                 problem.add_constraint(earned.chain([(value, -1.0)]), ComparisonOp::Ge, 0.0);
             }
             let expected = problem.solve().unwrap().objective();

@@ -1,7 +1,7 @@
 //! What a trainer is asked to do.
 
-use hexgym_env::{Agent, AnyGame, Game};
 use hexgym_env::input::Result;
+use hexgym_env::{Agent, AnyGame, Game};
 use hexgym_minds::{AnyMind, Blueprint, bind_all};
 
 /// Who plays one agent in training.
@@ -19,7 +19,9 @@ pub enum Player {
 impl Player {
     /// The mind, if it does not learn.
     #[must_use]
-    pub fn fixed(&self) -> Option<&AnyMind> { if let Self::Fixed(mind) = self { Some(mind) } else { None } }
+    pub fn fixed(&self) -> Option<&AnyMind> {
+        if let Self::Fixed(mind) = self { Some(mind) } else { None }
+    }
 }
 
 /// A game, who sits where, and a budget.
@@ -50,13 +52,13 @@ impl Task {
     }
 
     /// One mind for each agent of `seating`, with `mind` in every seat that learns.
-pub fn lineup(&self, seating: &[Player], mind: &dyn Blueprint) -> Result<Vec<AnyMind>> {
-    let learners = (0..seating.len()).filter(|&agent| seating[agent].fixed().is_none());
-    let mut frozen = bind_all(mind, self.game.spec(), learners)?.into_iter();
-    Ok(seating.iter().filter_map(|player| player.fixed().cloned().or_else(|| frozen.next())).collect())
-}
+    pub fn lineup(&self, seating: &[Player], mind: &dyn Blueprint) -> Result<Vec<AnyMind>> {
+        let learners = (0..seating.len()).filter(|&agent| seating[agent].fixed().is_none());
+        let mut frozen = bind_all(mind, self.game.spec(), learners)?.into_iter();
+        Ok(seating.iter().filter_map(|player| player.fixed().cloned().or_else(|| frozen.next())).collect())
+    }
 
-pub(crate) fn rivals(&self) -> Vec<Agent> {
+    pub(crate) fn rivals(&self) -> Vec<Agent> {
         self.played_by(|player| matches!(player, Player::Rival))
     }
 

@@ -113,24 +113,26 @@ impl Fighter {
     }
 
     /// All that bears on its future, with time counted from `now`. A body's numbers fit in 18 bits.
-#[inline]
-pub fn pack(&self, now: u32) -> u64 {
-    let skill = if matches!(self.phase, Phase::WindingUp | Phase::Guarding) { self.skill } else { 0 };
-    let numbers = [self.hp, self.fp, self.ticks_left(now)].into_iter().fold(0, |word, number| word << 18 | u64::from(number));
-    numbers << 10 | u64::from(skill) << 2 | self.phase as u64
-}
+    #[inline]
+    pub fn pack(&self, now: u32) -> u64 {
+        let skill = if matches!(self.phase, Phase::WindingUp | Phase::Guarding) { self.skill } else { 0 };
+        let numbers = [self.hp, self.fp, self.ticks_left(now)]
+            .into_iter()
+            .fold(0, |word, number| word << 18 | u64::from(number));
+        numbers << 10 | u64::from(skill) << 2 | self.phase as u64
+    }
 
-/// The fighter that was packed, at tick 0.
-#[inline]
-pub fn unpack(word: u64, cost_of: impl Fn(u8) -> u32) -> Self {
-    let [hp, fp, ticks_left] = [46, 28, 10].map(|shift| (word >> shift) as u32 % (1 << 18));
-    let phase = [Phase::Free, Phase::WindingUp, Phase::Guarding, Phase::Stunned][word as usize % 4];
-    let skill = (word >> 2) as u8;
-    let until = if phase == Phase::Free { NEVER } else { ticks_left };
-    Self { hp, fp, until, owed: if phase == Phase::Guarding { cost_of(skill) } else { 0 }, phase, skill }
-}
+    /// The fighter that was packed, at tick 0.
+    #[inline]
+    pub fn unpack(word: u64, cost_of: impl Fn(u8) -> u32) -> Self {
+        let [hp, fp, ticks_left] = [46, 28, 10].map(|shift| (word >> shift) as u32 % (1 << 18));
+        let phase = [Phase::Free, Phase::WindingUp, Phase::Guarding, Phase::Stunned][word as usize % 4];
+        let skill = (word >> 2) as u8;
+        let until = if phase == Phase::Free { NEVER } else { ticks_left };
+        Self { hp, fp, until, owed: if phase == Phase::Guarding { cost_of(skill) } else { 0 }, phase, skill }
+    }
 
-/// What it is busy with, to follow its points in a line of text.
+    /// What it is busy with, to follow its points in a line of text.
     pub fn describe(&self, skill: &Skill, now: u32) -> String {
         match self.phase {
             _ if self.hp == 0 => ", dead".to_owned(),

@@ -7,7 +7,8 @@ const WIDTH: i32 = 12;
 const HEIGHT: i32 = 4;
 const START: [i32; 2] = [0, HEIGHT - 1];
 const GOAL: [i32; 2] = [WIDTH - 1, HEIGHT - 1];
-const MOVES: [(&str, [i32; 2]); 4] = [("up", [0, -1]), ("right", [1, 0]), ("down", [0, 1]), ("left", [-1, 0])];
+const MOVES: [(&str, [i32; 2]); 4] =
+    [("up", [0, -1]), ("right", [1, 0]), ("down", [0, 1]), ("left", [-1, 0])];
 /// The book has no limit, but a frozen mind can walk into a wall for ever.
 const LAST_STEP: u32 = 1000;
 
@@ -61,7 +62,13 @@ impl Game for Cliff {
         Turn::new(0, Status::Running)
     }
 
-    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(&self, state: &mut Walker, actions: &[Action], _chance: &mut C, _sink: &mut S) -> Turn {
+    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut Walker,
+        actions: &[Action],
+        _chance: &mut C,
+        _sink: &mut S,
+    ) -> Turn {
         let ([x, y], (_, [across, down])) = (state.at, MOVES[actions[0]]);
         let to = [(x + across).clamp(0, WIDTH - 1), (y + down).clamp(0, HEIGHT - 1)];
         let (at, reward) = if is_cliff(to) { (START, -100.0) } else { (to, -1.0) };

@@ -26,16 +26,20 @@ impl Matrix {
         let second = file.get("second_payoffs").map_or((own, -1.0), |given| (given, 1.0));
         for (side, (table, sign)) in [(own, 1.0), second].into_iter().enumerate() {
             for (&row, line) in rows.iter().zip(sized(table, rows.len(), "row for each of the first")?) {
-                for (&column, entry) in columns.iter().zip(sized(line, columns.len(), "payoff for each of the second")?) {
+                for (&column, entry) in
+                    columns.iter().zip(sized(line, columns.len(), "payoff for each of the second")?)
+                {
                     // Adding zero turns −0 into 0.
                     payoffs[row][column][side] = sign * entry.real(-MOST_PAYOFF..=MOST_PAYOFF)? as f32 + 0.0;
                 }
             }
         }
 
-        let mirrored = |row: usize| (0..names.len()).all(|column| payoffs[row][column][0] == payoffs[column][row][1]);
+        let mirrored =
+            |row: usize| (0..names.len()).all(|column| payoffs[row][column][0] == payoffs[column][row][1]);
         let symmetric = rows == columns && (0..names.len()).all(mirrored);
-        let seat = Sense::new("seat", SenseKind::Category(SIDES.map(str::to_owned).to_vec()), "which side it plays");
+        let seat =
+            Sense::new("seat", SenseKind::Category(SIDES.map(str::to_owned).to_vec()), "which side it plays");
         let mut role = Role::new("player", vec![seat], names);
         if symmetric {
             role.table.clear();
@@ -90,7 +94,13 @@ impl Game for Matrix {
         Turn::new(0, Status::Running)
     }
 
-    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(&self, state: &mut Self::State, actions: &[Action], _chance: &mut C, _sink: &mut S) -> Turn {
+    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut Self::State,
+        actions: &[Action],
+        _chance: &mut C,
+        _sink: &mut S,
+    ) -> Turn {
         *state = Some([actions[0], actions[1]]);
         Turn::new(1, Status::Ended)
     }
@@ -125,6 +135,10 @@ impl Game for Matrix {
     }
 
     fn draw(&self, state: &Self::State) -> String {
-        self.rewards(state).iter().zip(SIDES).map(|(payoff, side)| format!("{side} gets {payoff}\n")).collect()
+        self.rewards(state)
+            .iter()
+            .zip(SIDES)
+            .map(|(payoff, side)| format!("{side} gets {payoff}\n"))
+            .collect()
     }
 }

@@ -27,7 +27,10 @@ const FILES: &[(&str, &str)] = scenarios![
     "hold-the-hill",
     "escort",
     "last-stand",
-    "command-bots", "matching-pennies", "rock-paper-scissors" ];
+    "command-bots",
+    "matching-pennies",
+    "rock-paper-scissors"
+];
 
 type Loader = dyn Fn(&str, &Folder) -> Result<AnyGame> + Send + Sync;
 
@@ -53,12 +56,16 @@ impl Default for Games {
         for &(name, text) in FILES {
             let about = text.lines().next().unwrap_or_default().trim_start_matches("# ");
             games.add(name, about, move |_, _| {
-                read(&Node::parse(Source::new(name, text, Folder::default()))?) }); }
-for (name, about, form) in soccer::FORMS {
-    games.add(name, about, move |_, _| Ok(AnyGame::new(soccer::Soccer::new(name, form))));
-}
-games.add("cliff", "Sutton and Barto's walk along a cliff, for one agent", |_, _| Ok(AnyGame::new(cliff::Cliff::new())));
-games
+                read(&Node::parse(Source::new(name, text, Folder::default()))?)
+            });
+        }
+        for (name, about, form) in soccer::FORMS {
+            games.add(name, about, move |_, _| Ok(AnyGame::new(soccer::Soccer::new(name, form))));
+        }
+        games.add("cliff", "Sutton and Barto's walk along a cliff, for one agent", |_, _| {
+            Ok(AnyGame::new(cliff::Cliff::new()))
+        });
+        games
     }
 }
 
@@ -96,8 +103,13 @@ impl Games {
 }
 
 /// Reads a game's file: a matrix game if it has `payoffs`, and otherwise a scenario.
-pub fn read(file: &Node) -> Result<AnyGame> { 
-if ["payoffs", "actions"].iter().any(|key| file.get(key).is_some()) { matrix::Matrix::read(file).map(AnyGame::new) } else { Battle::read(file).map(AnyGame::new) } }
+pub fn read(file: &Node) -> Result<AnyGame> {
+    if ["payoffs", "actions"].iter().any(|key| file.get(key).is_some()) {
+        matrix::Matrix::read(file).map(AnyGame::new)
+    } else {
+        Battle::read(file).map(AnyGame::new)
+    }
+}
 
 /// The text of the built-in game with this name, if it is a file.
 #[must_use]

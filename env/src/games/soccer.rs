@@ -47,7 +47,8 @@ pub(super) struct Pitch {
 
 impl Soccer {
     pub fn new(name: &str, form: Form) -> Self {
-        let (across, down) = (|| SenseKind::Whole(0, i32::from(WIDTH) - 1), || SenseKind::Whole(0, i32::from(HEIGHT) - 1));
+        let (across, down) =
+            (|| SenseKind::Whole(0, i32::from(WIDTH) - 1), || SenseKind::Whole(0, i32::from(HEIGHT) - 1));
         let senses = vec![
             Sense::new("x", across(), "its column, from its own goal"),
             Sense::new("y", down(), "its row, from its left"),
@@ -76,7 +77,8 @@ impl Pitch {
         let ([x, y], (_, [across, down])) = (self.cells[player], MOVES[action]);
         let to = [x + across, y + down];
         if !(0..WIDTH).contains(&to[0]) {
-            return (self.holder == player && GOAL_ROWS.contains(&y)).then_some(player ^ usize::from(across < 0));
+            return (self.holder == player && GOAL_ROWS.contains(&y))
+                .then_some(player ^ usize::from(across < 0));
         } else if to == turned(self.cells[player ^ 1]) {
             self.holder = player ^ 1;
         } else if (0..HEIGHT).contains(&to[1]) {
@@ -103,7 +105,13 @@ impl Game for Soccer {
         Turn::new(0, Status::Running)
     }
 
-    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(&self, state: &mut Pitch, actions: &[Action], chance: &mut C, _sink: &mut S) -> Turn {
+    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        state: &mut Pitch,
+        actions: &[Action],
+        chance: &mut C,
+        _sink: &mut S,
+    ) -> Turn {
         let roll = chance.roll();
         let first = chance.pick(roll.coin(), 2) as usize;
         state.scorer = [first, first ^ 1].into_iter().find_map(|player| state.play(player, actions[player]));
@@ -149,7 +157,8 @@ impl Game for Soccer {
     /// A match is decided by its clock, which a key leaves out.
     fn key(&self, state: &Pitch) -> Option<u128> {
         let [[x, y], [foe_x, foe_y]] = state.cells.map(|cell| cell.map(|along| along as u8));
-        (self.form != Form::Match).then(|| u64::from_le_bytes([x, y, foe_x, foe_y, state.holder as u8, 0, 0, 0]).into())
+        (self.form != Form::Match)
+            .then(|| u64::from_le_bytes([x, y, foe_x, foe_y, state.holder as u8, 0, 0, 0]).into())
     }
 
     fn restore(&self, state: &mut Pitch, key: u128) {

@@ -72,10 +72,12 @@ impl<State> Episode<State> {
     }
 
     /// The action that was last chosen for `agent`.
-#[inline]
-pub fn chosen(&self, agent: Agent) -> Action { self.actions[agent] }
+    #[inline]
+    pub fn chosen(&self, agent: Agent) -> Action {
+        self.actions[agent]
+    }
 
-/// Has `mind` choose for a due agent, and returns its choice.
+    /// Has `mind` choose for a due agent, and returns its choice.
     #[inline(always)]
     pub fn consult(&mut self, game: &impl Game<State = State>, agent: Agent, mind: &mut impl Mind) -> Action {
         self.actions[agent] = mind.act(&game.view(&self.position.state, agent), &mut self.choices);

@@ -54,13 +54,15 @@ impl Solve {
             ("game_value", best),
             ("exploitability", best.map(|best| (best - solution.value).max(0.0))),
         ];
-        for (name, figure) in figures.into_iter().filter_map(|(name, figure)| Some((name, rounded(figure?)))) {
+        for (name, figure) in figures.into_iter().filter_map(|(name, figure)| Some((name, rounded(figure?))))
+        {
             json[name] = figure.into();
             rows.push([name.replace('_', " "), format!("{figure:.5}")]);
         }
         let sides = [&self.mind, &self.against].map(|mind| mind.as_deref().unwrap_or("the best play"));
         let sides = sides[..game.spec().factions.len()].join(" against ");
-        context.print(&json, &format!("{sides} in {}, for the first side\n{}", game.spec().name, columns(rows)))
+        context
+            .print(&json, &format!("{sides} in {}, for the first side\n{}", game.spec().name, columns(rows)))
     }
 
     /// The solution and, for a mind alone, the game's own value.
@@ -78,11 +80,16 @@ impl Solve {
         let keep_going = |Solving { valuing, done, states, .. }| {
             bar.set_length(2 * states as u64);
             bar.set_position((usize::from(valuing) * states + done) as u64);
-            bar.set_message(format!("{} {} states", if valuing { "valuing" } else { "listing" }, count(states as u64)));
+            bar.set_message(format!(
+                "{} {} states",
+                if valuing { "valuing" } else { "listing" },
+                count(states as u64)
+            ));
             !stop.requested()
         };
         let solver = solver.max_states(self.max_states as usize).watch(&keep_going);
-        let solve = |minds| solver.solve(minds).map_err(|error| Error::unsolved(error, "--max-states", &stop));
+        let solve =
+            |minds| solver.solve(minds).map_err(|error| Error::unsolved(error, "--max-states", &stop));
         let best = (mind.is_some() && against.is_none()).then(|| solve([None; 2])).transpose()?;
         Ok((solve([mind.as_ref(), against.as_ref()])?, best.map(|best| best.value)))
     }

@@ -1,12 +1,12 @@
 //! The `[evaluation]` table: when the frozen mind is scored, against whom, and how.
 
 use super::exact::{self, Exact, Yardsticks};
-use crate::error;
 use super::seats::{self, Opponent, Seats};
+use crate::error;
 use crate::stop::Stop;
+use hexgym_env::Seed;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Node, Result};
-use hexgym_env::Seed;
 use hexgym_minds::Blueprint;
 use hexgym_trainers::{Player, Task, evaluate};
 
@@ -17,7 +17,9 @@ pub(crate) struct Evaluation {
     every: u64,
     budget: u64,
     pub episodes: u64,
-    pub opponents: Vec<Opponent>, exact: Exact, }
+    pub opponents: Vec<Opponent>,
+    exact: Exact,
+}
 
 impl Evaluation {
     pub(super) fn read(
@@ -26,7 +28,9 @@ impl Evaluation {
         trained_against: &[Opponent],
         seats: &mut Seats,
     ) -> Result<Self> {
-        table.map(|table| table.only(&[&["every", "episodes", "opponent"][..], &exact::KEYS].concat())).transpose()?;
+        table
+            .map(|table| table.only(&[&["every", "episodes", "opponent"][..], &exact::KEYS].concat()))
+            .transpose()?;
         let key = |name| table.and_then(|table| table.get(name));
         let count =
             |name, default| key(name).map_or(Ok(default), |node| node.whole(1..=super::MOST_EPISODES));
@@ -48,14 +52,19 @@ impl Evaluation {
             node => seats.opponents(node)?,
         };
         let episodes = count("episodes", (budget / 100).clamp(200, 10_000))?;
-Ok(Self { every, budget, episodes, opponents, exact: Exact::read(table, seats.game)? })
+        Ok(Self { every, budget, episodes, opponents, exact: Exact::read(table, seats.game)? })
     }
 
     pub(super) fn settings(&self) -> toml::Table {
         let counts = [("every", self.every), ("episodes", self.episodes)]
             .map(|(key, count)| (key, (count as i64).into()));
         let opponent = seats::names(&self.opponents).map(|names| ("opponent", names));
-        counts.into_iter().chain(opponent).chain(self.exact.settings()).map(|(key, value)| (key.to_owned(), value)).collect()
+        counts
+            .into_iter()
+            .chain(opponent)
+            .chain(self.exact.settings())
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect()
     }
 
     /// Such as ` against random`, or nothing in a game with one side.
@@ -72,19 +81,31 @@ Ok(Self { every, budget, episodes, opponents, exact: Exact::read(table, seats.ga
     }
 
     /// Solves what the exact columns need before any training.
-pub fn yardsticks(&self, task: &Task, stop: &Stop) -> error::Result<Yardsticks> {
-    let seatings: Vec<&[Player]> = self.opponents.iter().map(|opponent| &opponent.seating[..]).collect();
-    self.exact.yardsticks(task, &seatings, stop)
-}
-
-/// Scores a mind, with the episodes shared evenly among the opponents, and gives any exact figures.
-pub fn score(&self, task: &Task, mind: &dyn Blueprint, seed: Seed, yardsticks: Yardsticks, stop: &Stop) -> error::Result<(Tally, Vec<(&'static str, f64)>)> {
-    let (mut total, count) = (Tally::default(), self.opponents.len() as u64);
-    let lineups = self.opponents.iter().map(|opponent| task.lineup(&opponent.seating, mind)).collect::<Result<Vec<_>>>()?;
-    for (index, minds) in (0..).zip(&lineups) {
-        let share = self.episodes * index / count..self.episodes * (index + 1) / count;
-        total += evaluate(&task.game, minds, task.faction, seed, share, &|_| !stop.requested()).ok_or_else(|| stop.interrupted())?;
+    pub fn yardsticks(&self, task: &Task, stop: &Stop) -> error::Result<Yardsticks> {
+        let seatings: Vec<&[Player]> = self.opponents.iter().map(|opponent| &opponent.seating[..]).collect();
+        self.exact.yardsticks(task, &seatings, stop)
     }
-    Ok((total, self.exact.figures(task, &lineups, yardsticks, stop)?))
-}
+
+    /// Scores a mind, with the episodes shared evenly among the opponents, and gives any exact figures.
+    pub fn score(
+        &self,
+        task: &Task,
+        mind: &dyn Blueprint,
+        seed: Seed,
+        yardsticks: Yardsticks,
+        stop: &Stop,
+    ) -> error::Result<(Tally, Vec<(&'static str, f64)>)> {
+        let (mut total, count) = (Tally::default(), self.opponents.len() as u64);
+        let lineups = self
+            .opponents
+            .iter()
+            .map(|opponent| task.lineup(&opponent.seating, mind))
+            .collect::<Result<Vec<_>>>()?;
+        for (index, minds) in (0..).zip(&lineups) {
+            let share = self.episodes * index / count..self.episodes * (index + 1) / count;
+            total += evaluate(&task.game, minds, task.faction, seed, share, &|_| !stop.requested())
+                .ok_or_else(|| stop.interrupted())?;
+        }
+        Ok((total, self.exact.figures(task, &lineups, yardsticks, stop)?))
+    }
 }

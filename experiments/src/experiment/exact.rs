@@ -31,15 +31,22 @@ impl Exact {
     pub(super) fn read(table: Option<&Node>, game: &AnyGame) -> input::Result<Self> {
         let key = |name| table.and_then(|table| table.get(name));
         let wanted = |node: &Node| {
-            Ok(node.flag()? && Solver::new(game).map_err(|error| node.error(error.to_string())).map(|_| true)?)
+            Ok(node.flag()?
+                && Solver::new(game).map_err(|error| node.error(error.to_string())).map(|_| true)?)
         };
         let [optimum, exact, exploitability] = FLAGS.map(|name| key(name).map_or(Ok(false), wanted));
-        let max_states = key("max_states").map_or(Ok(Solver::DEFAULT_MAX_STATES), |node| node.whole(1..=Solver::HIGHEST_MAX_STATES))?;
+        let max_states = key("max_states")
+            .map_or(Ok(Solver::DEFAULT_MAX_STATES), |node| node.whole(1..=Solver::HIGHEST_MAX_STATES))?;
         Ok(Self { optimum: optimum?, exact: exact?, exploitability: exploitability?, max_states })
     }
 
     pub(super) fn settings(&self) -> impl Iterator<Item = (&'static str, toml::Value)> {
-        let values = [self.optimum.into(), self.exact.into(), self.exploitability.into(), (self.max_states as i64).into()];
+        let values = [
+            self.optimum.into(),
+            self.exact.into(),
+            self.exploitability.into(),
+            (self.max_states as i64).into(),
+        ];
         KEYS.into_iter().zip(values)
     }
 
@@ -49,20 +56,31 @@ impl Exact {
         let lineups: Vec<Vec<Option<AnyMind>>> = seatings.iter().map(fixed).collect();
         Ok(Yardsticks {
             optimum: self.optimum.then(|| self.mean_value(task, &lineups, stop)).transpose()?,
-            game_value: self.exploitability.then(|| self.mean_value(task, &[Vec::new()], stop)).transpose()?,
+            game_value: self
+                .exploitability
+                .then(|| self.mean_value(task, &[Vec::new()], stop))
+                .transpose()?,
         })
     }
 
     /// `lineups` hold the frozen mind and each of the evaluation's opponents.
-    pub(super) fn figures(&self, task: &Task, lineups: &[Vec<AnyMind>], yardsticks: Yardsticks, stop: &Stop) -> Result<Vec<(&'static str, f64)>> {
+    pub(super) fn figures(
+        &self,
+        task: &Task,
+        lineups: &[Vec<AnyMind>],
+        yardsticks: Yardsticks,
+        stop: &Stop,
+    ) -> Result<Vec<(&'static str, f64)>> {
         let mut figures = Vec::new();
         figures.extend(yardsticks.optimum.map(|optimum| ("optimum", optimum)));
         if self.exact {
-            let lineups: Vec<Vec<_>> = lineups.iter().map(|minds| minds.iter().cloned().map(Some).collect()).collect();
+            let lineups: Vec<Vec<_>> =
+                lineups.iter().map(|minds| minds.iter().cloned().map(Some).collect()).collect();
             figures.push(("exact_value", self.mean_value(task, &lineups, stop)?));
         }
         if let Some(game_value) = yardsticks.game_value {
-            let alone = (0..task.game.spec().agents.len()).map(|agent| (agent == task.faction).then(|| lineups[0][agent].clone()));
+            let alone = (0..task.game.spec().agents.len())
+                .map(|agent| (agent == task.faction).then(|| lineups[0][agent].clone()));
             let shortfall = game_value - self.mean_value(task, &[alone.collect()], stop)?;
             figures.push(("exploitability", if shortfall < 0.0 { 0.0 } else { shortfall }));
         }

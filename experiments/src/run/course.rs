@@ -26,7 +26,12 @@ pub(crate) enum Advance {
 
 impl<'a> Course<'a> {
     /// Goes on from `state`, which is the default for a run that has not begun.
-    pub fn new(experiment: &'a Experiment, yardsticks: Yardsticks, seed: usize, mut state: Checkpoint) -> Result<Self> {
+    pub fn new(
+        experiment: &'a Experiment,
+        yardsticks: Yardsticks,
+        seed: usize,
+        mut state: Checkpoint,
+    ) -> Result<Self> {
         let mut trainer = experiment.recipe.start(experiment.run_seed(seed).named("training"));
         if !state.trainer.is_empty() {
             trainer.load(&std::mem::take(&mut state.trainer))?;

@@ -32,7 +32,9 @@ impl Watcher for () {}
 /// What the runs of one experiment share.
 struct Job<'a> {
     experiment: &'a Experiment,
-    yardsticks: Yardsticks, folder: OutFolder, curves: Mutex<Curves>,
+    yardsticks: Yardsticks,
+    folder: OutFolder,
+    curves: Mutex<Curves>,
     stop: &'a Stop,
     watcher: &'a dyn Watcher,
 }
@@ -46,7 +48,7 @@ pub(crate) fn train(
     watcher: &dyn Watcher,
 ) -> Result<Curves> {
     let yardsticks = experiment.evaluation.yardsticks(&experiment.task, stop)?;
-let folder = OutFolder::claim(out, experiment, registry)?;
+    let folder = OutFolder::claim(out, experiment, registry)?;
     let (mut curves, mut done) = (Curves::default(), 0);
     for seed in 0..experiment.seeds {
         let checkpoint = folder.checkpoint(seed)?;
@@ -57,23 +59,34 @@ let folder = OutFolder::claim(out, experiment, registry)?;
     let job = Job { experiment, yardsticks, folder, curves: Mutex::new(curves), stop, watcher };
 
     let result = each(experiment.seeds, stop, |seed| one_seed::run(&job, seed));
-if matches!(result, Ok(_) | Err(Error::Interrupted(_))) { job.write_curves()?; }
-result.map(|_| job.curves().clone())
+    if matches!(result, Ok(_) | Err(Error::Interrupted(_))) {
+        job.write_curves()?;
+    }
+    result.map(|_| job.curves().clone())
 }
 
 /// Does `count` long pieces of work on the present rayon pool, and gives their results in order.
 ///
 /// A thread that waits for its evaluation steals other work. Were the pieces stealable, it could take
 /// a whole run and leave its own standing, so each thread draws them from a counter instead.
-pub(crate) fn each<T: Send>(count: usize, stop: &Stop, work: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
+pub(crate) fn each<T: Send>(
+    count: usize,
+    stop: &Stop,
+    work: impl Fn(usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
     let next = AtomicUsize::new(0);
     let mut results = rayon::broadcast(|_| {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < count);
-        indices.map(|index| Ok((index, work(index)?))).collect::<Result<Vec<_>>>().inspect_err(|_| stop.request())
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .take_while(|&index| index < count);
+        indices
+            .map(|index| Ok((index, work(index)?)))
+            .collect::<Result<Vec<_>>>()
+            .inspect_err(|_| stop.request())
     });
     // Work that stopped because another piece failed must not hide that failure.
     results.sort_by_key(|result| matches!(result, Err(Error::Interrupted(_))));
-    let mut done: Vec<(usize, T)> = results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    let mut done: Vec<(usize, T)> =
+        results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     done.sort_by_key(|(index, _)| *index);
     Ok(done.into_iter().map(|(_, result)| result).collect())
 }

@@ -14,9 +14,9 @@ pub(super) fn run(job: &Job, seed: usize) -> Result<()> {
         return Err(job.stop.interrupted());
     }
     let course = Course::new(job.experiment, job.yardsticks, seed, job.folder.checkpoint(seed)?)?;
-let mut run = Run { job, seed, course };
-let result = run.train();
-// A trainer that failed may be unsound, so its last good checkpoint stays.
+    let mut run = Run { job, seed, course };
+    let result = run.train();
+    // A trainer that failed may be unsound, so its last good checkpoint stays.
     if matches!(result, Ok(()) | Err(Error::Interrupted(_))) {
         run.save()?;
     }
@@ -27,27 +27,31 @@ let result = run.train();
 struct Run<'a> {
     job: &'a Job<'a>,
     seed: usize,
-    course: Course<'a>, }
-
-impl Run<'_> {
-fn train(&mut self) -> Result<()> {
-    let (Job { stop, watcher, .. }, mut next_save) = (self.job, Instant::now() + SHORTEST_PAUSE);
-    while let Some(advance) = self.course.advance(stop)? {
-        match advance {
-            Advance::Trained(episodes) => watcher.trained(self.seed, self.course.state.episodes, episodes),
-            Advance::Scored(value) => watcher.scored(self.seed, value),
-        }
-        let started = Instant::now();
-        if started > next_save {
-            self.save()?;
-            self.job.write_curves()?;
-            next_save = Instant::now() + SHORTEST_PAUSE.max(started.elapsed() * PAUSE_FOR_EACH_SECOND_SAVING);
-        }
-    }
-    Ok(())
+    course: Course<'a>,
 }
 
-fn save(&mut self) -> Result<()> {
+impl Run<'_> {
+    fn train(&mut self) -> Result<()> {
+        let (Job { stop, watcher, .. }, mut next_save) = (self.job, Instant::now() + SHORTEST_PAUSE);
+        while let Some(advance) = self.course.advance(stop)? {
+            match advance {
+                Advance::Trained(episodes) => {
+                    watcher.trained(self.seed, self.course.state.episodes, episodes)
+                }
+                Advance::Scored(value) => watcher.scored(self.seed, value),
+            }
+            let started = Instant::now();
+            if started > next_save {
+                self.save()?;
+                self.job.write_curves()?;
+                next_save =
+                    Instant::now() + SHORTEST_PAUSE.max(started.elapsed() * PAUSE_FOR_EACH_SECOND_SAVING);
+            }
+        }
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<()> {
         let (folder, seed, Course { trainer, state, .. }) = (&self.job.folder, self.seed, &mut self.course);
         state.trainer = trainer.save();
         folder.save_checkpoint(seed, state)?;

@@ -115,9 +115,11 @@ fn stored_settings(folder: &Path, experiment: &Experiment, registry: &Registry) 
     let settings = source.text().strip_prefix(HEADER).and_then(|text| text.parse::<Table>().ok());
     let settings =
         settings.ok_or_else(|| refusal(folder, "holds an experiment.toml that training did not write"))?;
-    if settings == experiment.resolved { return Ok(Some(settings)); }
+    if settings == experiment.resolved {
+        return Ok(Some(settings));
+    }
 
-// Reading it afresh fills in settings that a later release has added.
+    // Reading it afresh fills in settings that a later release has added.
     let stored = Experiment::read(&Node::parse(source)?, registry)
         .map_err(|error| refusal(folder, &format!("holds an experiment that cannot be read ({error})")))?;
     let mut stored_resolved = stored.resolved;

@@ -10,7 +10,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 #[derive(Deserialize)]
-struct Stored { kind: String, game: String,
+struct Stored {
+    kind: String,
+    game: String,
     game_version: u32,
     role: String,
     state: Vec<Axis>,
@@ -26,7 +28,7 @@ impl Table {
 
     fn check(stored: Stored) -> Result<Self> {
         let Stored { kind, game, game_version, role, state: axes, actions, rows } = stored;
-let mixed = kind == "policy";
+        let mixed = kind == "policy";
         count_states(&axes, actions.len())?;
         let mut keys = Vec::with_capacity(rows.len());
         for (number, (bins, values)) in (1..).zip(&rows) {
@@ -35,8 +37,11 @@ let mixed = kind == "policy";
                 bins.len() == axes.len() && bins.iter().zip(counts.clone()).all(|(&bin, count)| bin < count);
             if !in_state || values.len() != actions.len() || values.iter().any(|value| !value.is_finite()) {
                 return Err(InputError::new(format!(
-                    "row {number} does not fit the table's state and actions" ))); } else if mixed && values.iter().any(|&chance| chance < 0.0) {
-return Err(InputError::new(format!("row {number} has a negative chance"))); }
+                    "row {number} does not fit the table's state and actions"
+                )));
+            } else if mixed && values.iter().any(|&chance| chance < 0.0) {
+                return Err(InputError::new(format!("row {number} has a negative chance")));
+            }
             keys.push(bins.iter().zip(counts).fold(0, |key, (bin, count)| key * count + bin) as u32);
         }
         let values = Array2::from_shape_fn((rows.len(), actions.len()), |(row, action)| rows[row].1[action]);
@@ -45,7 +50,7 @@ return Err(InputError::new(format!("row {number} has a negative chance"))); }
 
     pub(super) fn write(&self) -> String {
         let kind = if self.mixed { "policy" } else { "table" };
-let mut text = format!(
+        let mut text = format!(
             "{{\"format\": \"{FORMAT}\", \"version\": {VERSION}, \"kind\": \"{kind}\",\n\
              \"game\": {}, \"game_version\": {}, \"role\": {},\n\"state\": {},\n\"actions\": {},\n\"rows\": [",
             json!(self.game),

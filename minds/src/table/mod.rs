@@ -25,7 +25,10 @@ pub struct Table {
     axes: Vec<Axis>,
     actions: Vec<String>,
     /// The [`Grid::key`] of each row.
-    keys: Vec<u32>, values: Array2<f32>, mixed: bool, }
+    keys: Vec<u32>,
+    values: Array2<f32>,
+    mixed: bool,
+}
 
 impl Table {
     /// A table for the role that `agents` share. Row `i` of `values` is for the state `keys[i]`, and has
@@ -43,11 +46,17 @@ impl Table {
             actions: columns.iter().map(|&action| role.actions[action].clone()).collect(),
             keys: keys.to_vec(),
             values: Array2::from_shape_fn((keys.len(), columns.len()), |(row, at)| {
-                values[[row, columns[at]]] }), mixed: false, } }
+                values[[row, columns[at]]]
+            }),
+            mixed: false,
+        }
+    }
 
-/// Takes the values, which must not be negative, as weights to draw the legal actions by.
-#[must_use]
-pub fn mixed(self) -> Self { Self { mixed: true, ..self } }
+    /// Takes the values, which must not be negative, as weights to draw the legal actions by.
+    #[must_use]
+    pub fn mixed(self) -> Self {
+        Self { mixed: true, ..self }
+    }
 }
 
 impl Blueprint for Table {
@@ -69,7 +78,8 @@ impl Blueprint for Table {
         let width = role.actions.len().next_multiple_of(ROW_ALIGNMENT);
         let columns: Vec<Action> = self.actions.iter().filter_map(|name| role.action(name)).collect();
         // Row 0 is for unknown states. Equal values tie, so it plays at random with no special case.
-        let mut values = vec![if self.mixed { 0.0 } else { f32::NEG_INFINITY };  (self.keys.len() + 1) * width];
+        let mut values =
+            vec![if self.mixed { 0.0 } else { f32::NEG_INFINITY }; (self.keys.len() + 1) * width];
         let mut rows = vec![0; grid.states()];
         for (row, (&key, learned)) in (1..).zip(self.keys.iter().zip(self.values.rows())) {
             rows[key as usize] = row;
@@ -78,7 +88,11 @@ impl Blueprint for Table {
             }
         }
         let bound = Arc::new(Bound { grid, rows, values, width });
-Ok(if self.mixed { AnyMind::new(MixedPlayer(bound)) } else { AnyMind(Kind::Table(TablePlayer(bound))) })
+        Ok(if self.mixed {
+            AnyMind::new(MixedPlayer(bound))
+        } else {
+            AnyMind(Kind::Table(TablePlayer(bound)))
+        })
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {
@@ -141,7 +155,10 @@ impl Mind for MixedPlayer {
     fn reason(&self, view: &dyn View) -> String {
         let mut chances = [0.0; Mask::CAPACITY];
         self.chances(view, &mut chances);
-        format!("drawn from a policy whose likeliest action has {:.0}%", 100.0 * chances.into_iter().fold(0.0, f64::max))
+        format!(
+            "drawn from a policy whose likeliest action has {:.0}%",
+            100.0 * chances.into_iter().fold(0.0, f64::max)
+        )
     }
 
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {

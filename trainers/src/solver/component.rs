@@ -90,13 +90,19 @@ impl Component {
     }
 
     /// Sweeps until what is left, going by how fast the changes shrink, is within a tolerance, which it returns.
-    fn converge(&mut self, sweep: Sweep, most: usize, keep_going: KeepGoing) -> Result<Option<f64>, SolveError> {
+    fn converge(
+        &mut self,
+        sweep: Sweep,
+        most: usize,
+        keep_going: KeepGoing,
+    ) -> Result<Option<f64>, SolveError> {
         let (mut last_change, mut calm_sweeps) = (0.0, 0);
         for count in 1..=most {
             let change = self.sweep(sweep);
             let scale = self.values.iter().fold(1.0, |scale, value| value.abs().max(scale));
             let tolerance = scale * TOLERANCE * (1.0 + count.min(10_000) as f64 / 10.0);
-            calm_sweeps = if change * last_change < tolerance * (last_change - change) { calm_sweeps + 1 } else { 0 };
+            calm_sweeps =
+                if change * last_change < tolerance * (last_change - change) { calm_sweeps + 1 } else { 0 };
             if change == 0.0 || calm_sweeps == 2 {
                 return Ok(Some(tolerance));
             } else if count % 16 == 0 {
@@ -129,7 +135,9 @@ impl Component {
             let sides = [0..usize::from(shape.rows), usize::from(shape.rows)..shape.choices()];
             for (side, _) in sides.into_iter().zip(adopts).filter(|(_, adopts)| *adopts) {
                 let kept = &mut self.strategies[end - shape.choices()..][side.clone()];
-                kept.iter_mut().zip(&self.game.strategies[side]).for_each(|(kept, &chance)| *kept = chance as f32);
+                kept.iter_mut()
+                    .zip(&self.game.strategies[side])
+                    .for_each(|(kept, &chance)| *kept = chance as f32);
             }
         }
         largest

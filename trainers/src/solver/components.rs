@@ -28,7 +28,8 @@ impl Order {
     /// Tarjan's algorithm, with a stack of its own because paths are long.
     pub fn of(model: &Model) -> Self {
         let (matrices, count) = (&model.matrices, model.states());
-        let mut order = Self { states: Vec::with_capacity(count), places: vec![UNSEEN; count], stages: Vec::new() };
+        let mut order =
+            Self { states: Vec::with_capacity(count), places: vec![UNSEEN; count], stages: Vec::new() };
         // For an open state, the lowest depth in `open` that it reaches; for a placed one, the first stage that can use it.
         let mut marks = vec![UNSEEN; count];
         let (mut open, mut path) = (vec![0], vec![(0, 0, matrices.edges_from(0))]);
@@ -56,13 +57,18 @@ impl Order {
     }
 
     fn close(&mut self, model: &Model, members: &[u32], marks: &mut [u32]) {
-        let targets = members.iter().flat_map(|&state| &model.matrices.targets[model.matrices.edges_from(state as usize)]);
-        let placed = targets.map(|&target| target as usize).filter(|&target| self.places.get(target).is_some_and(|&place| place != UNSEEN));
+        let targets = members
+            .iter()
+            .flat_map(|&state| &model.matrices.targets[model.matrices.edges_from(state as usize)]);
+        let placed = targets
+            .map(|&target| target as usize)
+            .filter(|&target| self.places.get(target).is_some_and(|&place| place != UNSEEN));
         let stage = placed.map(|target| marks[target]).max().unwrap_or(0);
         let (first, large) = (self.states.len() as u32, members.len() >= LARGE);
         // The last found come first, so that a sweep mostly meets a state after those that it leads to.
         for &state in members.iter().rev() {
-            (self.places[state as usize], marks[state as usize]) = (self.states.len() as u32, stage + u32::from(large));
+            (self.places[state as usize], marks[state as usize]) =
+                (self.states.len() as u32, stage + u32::from(large));
             self.states.push(state);
         }
         if self.stages.len() == stage as usize {

@@ -64,7 +64,9 @@ pub struct Solution {
 #[derive(Clone, Copy)]
 pub struct Solver<'a> {
     game: &'a AnyGame,
-    side: usize, max_states: usize, keep_going: &'a (dyn Fn(Solving) -> bool + Sync),
+    side: usize,
+    max_states: usize,
+    keep_going: &'a (dyn Fn(Solving) -> bool + Sync),
 }
 
 impl<'a> Solver<'a> {
@@ -93,10 +95,12 @@ impl<'a> Solver<'a> {
     }
 
     /// Gives results for this faction, not the first.
-#[must_use]
-pub fn side(self, faction: usize) -> Self { Self { side: faction.min(self.game.spec().factions.len() - 1), ..self } }
+    #[must_use]
+    pub fn side(self, faction: usize) -> Self {
+        Self { side: faction.min(self.game.spec().factions.len() - 1), ..self }
+    }
 
-/// Tells `keep_going` of progress, and stops once it answers false.
+    /// Tells `keep_going` of progress, and stops once it answers false.
     #[must_use]
     pub fn watch(self, keep_going: &'a (dyn Fn(Solving) -> bool + Sync)) -> Self {
         Self { keep_going, ..self }
@@ -117,9 +121,11 @@ pub fn side(self, faction: usize) -> Self { Self { side: faction.min(self.game.s
     }
 
     /// The first side always maximises, so the second's rewards are negated on the way in and out.
-fn sign(&self) -> f64 { [1.0, -1.0][self.side] }
+    fn sign(&self) -> f64 {
+        [1.0, -1.0][self.side]
+    }
 
-fn report(&self, valuing: bool, done: usize, states: usize) -> Result<(), SolveError> {
+    fn report(&self, valuing: bool, done: usize, states: usize) -> Result<(), SolveError> {
         if (self.keep_going)(Solving { valuing, done, states }) { Ok(()) } else { Err(SolveError::Stopped) }
     }
 }

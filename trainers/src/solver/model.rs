@@ -43,7 +43,8 @@ pub(super) struct Cell {
 
 impl Shape {
     pub fn cells(self) -> Range<usize> {
-        self.first_cell as usize..self.first_cell as usize + usize::from(self.rows) * usize::from(self.columns)
+        self.first_cell as usize
+            ..self.first_cell as usize + usize::from(self.rows) * usize::from(self.columns)
     }
 
     /// The length of both sides' strategies together.
@@ -60,7 +61,11 @@ impl Cell {
 
 impl Matrices {
     pub fn begin_state(&mut self, rows: usize, columns: usize) {
-        self.shapes.push(Shape { first_cell: self.cells.len() as u32, rows: rows as u8, columns: columns as u8 });
+        self.shapes.push(Shape {
+            first_cell: self.cells.len() as u32,
+            rows: rows as u8,
+            columns: columns as u8,
+        });
     }
 
     /// Makes a cell of the edges pushed since the last one.
@@ -76,8 +81,14 @@ impl Matrices {
 
     fn append(&mut self, other: &Self) {
         let (cells, edges) = (self.cells.len() as u32, self.targets.len() as u32);
-        self.shapes.extend(other.shapes.iter().map(|&shape| Shape { first_cell: shape.first_cell + cells, ..shape }));
-        let moved = |&cell: &Cell| Cell { first_edge: cell.first_edge + edges, last_edge: cell.last_edge + edges, ..cell };
+        self.shapes.extend(
+            other.shapes.iter().map(|&shape| Shape { first_cell: shape.first_cell + cells, ..shape }),
+        );
+        let moved = |&cell: &Cell| Cell {
+            first_edge: cell.first_edge + edges,
+            last_edge: cell.last_edge + edges,
+            ..cell
+        };
         self.cells.extend(other.cells.iter().map(moved));
         self.targets.extend(&other.targets);
         self.chances.extend(&other.chances);
@@ -99,18 +110,24 @@ impl Model {
     pub fn explore(solver: &Solver, minds: [Option<&AnyMind>; 2]) -> Result<Self, SolveError> {
         let (game, most) = (solver.game, solver.max_states);
         let too_large = |count: usize, what: &str| {
-            SolveError::TooLarge(format!("{} has over {count} {what}, which is the solver's limit", game.spec().name))
+            SolveError::TooLarge(format!(
+                "{} has over {count} {what}, which is the solver's limit",
+                game.spec().name
+            ))
         };
         if minds.iter().all(Option::is_none) && random_play_meets_more(game, most) {
             return Err(too_large(most, "states"));
         }
-        let (mut model, mut numbers) = (Self { keys: vec![0], matrices: Matrices::default() }, FxHashMap::default());
+        let (mut model, mut numbers) =
+            (Self { keys: vec![0], matrices: Matrices::default() }, FxHashMap::default());
         while model.matrices.shapes.len() < model.states() {
             let done = model.matrices.shapes.len();
             let batch = (done..model.states().min(done + JOB * JOBS_AT_ONCE)).into_par_iter();
             let expand = |states: Vec<usize>| {
                 let mut job = Expansion::new(solver, minds, &numbers);
-                states.into_iter().try_for_each(|state| job.expand((state > 0).then(|| model.keys[state])))?;
+                states
+                    .into_iter()
+                    .try_for_each(|state| job.expand((state > 0).then(|| model.keys[state])))?;
                 Ok((job.matrices, job.unnumbered))
             };
             for part in batch.chunks(JOB).map(expand).collect::<Vec<Result<_, SolveError>>>() {
@@ -182,7 +199,9 @@ impl Choices {
 }
 
 /// One job's share of the model.
-struct Expansion<'a> { solver: &'a Solver<'a>, game: &'a AnyGame,
+struct Expansion<'a> {
+    solver: &'a Solver<'a>,
+    game: &'a AnyGame,
     minds: [Option<&'a AnyMind>; 2],
     numbers: &'a FxHashMap<u128, u32>,
     state: AnyState,
@@ -196,7 +215,17 @@ struct Expansion<'a> { solver: &'a Solver<'a>, game: &'a AnyGame,
 impl<'a> Expansion<'a> {
     fn new(solver: &'a Solver, minds: [Option<&'a AnyMind>; 2], numbers: &'a FxHashMap<u128, u32>) -> Self {
         let (branches, outcomes, matrices, unnumbered) = Default::default();
-        Self { solver, game: solver.game, minds, numbers, state: solver.game.new_state(), branches, outcomes, matrices, unnumbered }
+        Self {
+            solver,
+            game: solver.game,
+            minds,
+            numbers,
+            state: solver.game.new_state(),
+            branches,
+            outcomes,
+            matrices,
+            unnumbered,
+        }
     }
 
     fn expand(&mut self, key: Option<u128>) -> Result<(), SolveError> {
@@ -212,7 +241,9 @@ impl<'a> Expansion<'a> {
         self.matrices.begin_state(rows.count, columns.count);
         for (row, column) in rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
             let mut reward = 0.0;
-            for (first, second) in row.iter().flat_map(|first| column.iter().map(move |second| (first, second))) {
+            for (first, second) in
+                row.iter().flat_map(|first| column.iter().map(move |second| (first, second)))
+            {
                 reward += self.follow(first.1 * second.1, |state, branches| {
                     game.restore(state, key);
                     game.step(state, &[first.0, second.0], branches, &mut ())
@@ -241,20 +272,32 @@ impl<'a> Expansion<'a> {
             )));
         }
         let taken = legal.iter().filter(|&action| chances[action] > 0.0);
-        choices.actions.iter_mut().zip(taken.clone()).for_each(|(slot, action)| *slot = (action, chances[action]));
+        choices
+            .actions
+            .iter_mut()
+            .zip(taken.clone())
+            .for_each(|(slot, action)| *slot = (action, chances[action]));
         Ok(Choices { actions_in_each: taken.count().max(1), ..choices })
     }
 
     /// Adds every outcome of `play` to the present cell, and returns their share of its reward.
-    fn follow(&mut self, weight: f64, play: impl Fn(&mut AnyState, &mut Branches) -> Turn) -> Result<f64, SolveError> {
+    fn follow(
+        &mut self,
+        weight: f64,
+        play: impl Fn(&mut AnyState, &mut Branches) -> Turn,
+    ) -> Result<f64, SolveError> {
         let Self { solver, game, state, outcomes, .. } = self;
         let (mut reward, mut zero_sum) = (0.0, true);
         self.branches.each(|branches| {
             let running = play(state, branches).status == Status::Running;
             let (chance, rewards) = (weight * branches.chance(), game.rewards(state));
-            reward += rewards.get(solver.side).map_or(0.0, |&earned| solver.sign() * chance * f64::from(earned));
+            reward +=
+                rewards.get(solver.side).map_or(0.0, |&earned| solver.sign() * chance * f64::from(earned));
             zero_sum &= rewards.get(1).is_none_or(|&second| second == -rewards[0]);
-            let target = game.key(state).filter(|_| running).map_or_else(|| Target::End(game.outcome(state, solver.side)), Target::State);
+            let target = game
+                .key(state)
+                .filter(|_| running)
+                .map_or_else(|| Target::End(game.outcome(state, solver.side)), Target::State);
             match outcomes.iter_mut().find(|(known, _)| *known == target) {
                 Some((_, total)) => *total += chance,
                 None => outcomes.push((target, chance)),
@@ -263,7 +306,10 @@ impl<'a> Expansion<'a> {
         if zero_sum || self.minds[solver.side ^ 1].is_some() {
             return Ok(reward);
         }
-        Err(SolveError::Unsolvable(format!("{} is not zero-sum, so it is solved only against a given mind", game.spec().name)))
+        Err(SolveError::Unsolvable(format!(
+            "{} is not zero-sum, so it is solved only against a given mind",
+            game.spec().name
+        )))
     }
 
     fn end_cell(&mut self, reward: f64) {

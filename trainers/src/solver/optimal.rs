@@ -22,7 +22,8 @@ pub fn add_optimal(minds: &mut Minds) {
     // Both sides of a game are often optimal, and one solution serves them.
     let last = Arc::new(Mutex::new(Weak::<Equilibrium>::new()));
     let load = move |request: &Request| -> Result<Arc<dyn Blueprint>> {
-        let game = request.game.ok_or_else(|| InputError::new("`optimal` plays only games that can be solved"))?;
+        let game =
+            request.game.ok_or_else(|| InputError::new("`optimal` plays only games that can be solved"))?;
         let remembered = || last.lock().unwrap_or_else(PoisonError::into_inner);
         let known = remembered().upgrade().filter(|known| known.game.is(game));
         let equilibrium = known.map_or_else(|| solve(game, request.argument).map(Arc::new), Ok)?;
@@ -36,11 +37,15 @@ pub fn add_optimal(minds: &mut Minds) {
 fn solve(game: &AnyGame, limit: &str) -> Result<Equilibrium> {
     let limit = match limit.trim() {
         "" => Solver::DEFAULT_MAX_STATES,
-        text => text.parse().map_err(|_| InputError::new(format!("`optimal:` takes a number of states, not `{text}`")))?,
+        text => text
+            .parse()
+            .map_err(|_| InputError::new(format!("`optimal:` takes a number of states, not `{text}`")))?,
     };
-    Solver::new(game).and_then(|solver| Equilibrium::of(&solver.max_states(limit))).map_err(|error| match error {
-        SolveError::TooLarge(_) => InputError::new(format!("{error}; raise it with `optimal:N`")),
-        _ => InputError::new(error.to_string()),
+    Solver::new(game).and_then(|solver| Equilibrium::of(&solver.max_states(limit))).map_err(|error| {
+        match error {
+            SolveError::TooLarge(_) => InputError::new(format!("{error}; raise it with `optimal:N`")),
+            _ => InputError::new(error.to_string()),
+        }
     })
 }
 
@@ -67,7 +72,8 @@ impl Equilibrium {
 
 /// A path of seeds is a good hash: among millions of states, two agree by chance about once in a million games.
 fn fingerprint(spec: &Spec, agent: Agent, view: &dyn View) -> Seed {
-    (0..spec.role_of(agent).senses.len()).fold(Seed::new(0), |hash, sense| hash.child(view.sense(sense).to_bits().into()))
+    (0..spec.role_of(agent).senses.len())
+        .fold(Seed::new(0), |hash, sense| hash.child(view.sense(sense).to_bits().into()))
 }
 
 #[derive(Clone)]
@@ -78,9 +84,13 @@ struct Optimal {
 
 impl Optimal {
     fn weights(&self, view: &dyn View) -> [f32; Mask::CAPACITY] {
-        let (Equilibrium { game, strategies, offsets }, mut weights) = (&*self.equilibrium, [0.0; Mask::CAPACITY]);
+        let (Equilibrium { game, strategies, offsets }, mut weights) =
+            (&*self.equilibrium, [0.0; Mask::CAPACITY]);
         if let Some(&offset) = offsets[self.agent].get(&fingerprint(game.spec(), self.agent, view)) {
-            view.legal().iter().zip(&strategies[offset as usize..]).for_each(|(action, &chance)| weights[action] = chance);
+            view.legal()
+                .iter()
+                .zip(&strategies[offset as usize..])
+                .for_each(|(action, &chance)| weights[action] = chance);
         }
         weights
     }

@@ -33,7 +33,13 @@ struct Settling<'a> {
     offsets: Vec<usize>,
 }
 
-pub(super) fn settle(solver: &Solver, model: &Model, order: &Order, payoff: Payoff, with_strategies: bool) -> Result<Settled, SolveError> {
+pub(super) fn settle(
+    solver: &Solver,
+    model: &Model,
+    order: &Order,
+    payoff: Payoff,
+    with_strategies: bool,
+) -> Result<Settled, SolveError> {
     let (states, mut length) = (model.states(), 0);
     let mut offset = |&state: &u32| {
         let start = length;
@@ -41,7 +47,8 @@ pub(super) fn settle(solver: &Solver, model: &Model, order: &Order, payoff: Payo
         start
     };
     let offsets = if with_strategies { order.states.iter().map(&mut offset).collect() } else { Vec::new() };
-    let mut all = Settling { model, order, payoff, values: vec![0.0; states], strategies: vec![0.0; length], offsets };
+    let mut all =
+        Settling { model, order, payoff, values: vec![0.0; states], strategies: vec![0.0; length], offsets };
     let (mut scratch, mut done) = (Component::default(), 0);
     for stage in &order.stages {
         let keep_going = move || solver.report(true, done, states);
@@ -56,7 +63,11 @@ pub(super) fn settle(solver: &Solver, model: &Model, order: &Order, payoff: Payo
             component.settle(&keep_going).map(|()| (component.values, component.strategies))
         };
         let solved: Vec<_> = stage.large.par_iter().with_max_len(1).map(solve).collect::<Result<_, _>>()?;
-        stage.large.iter().zip(solved).for_each(|(places, (values, strategies))| all.keep(places, &values, &strategies));
+        stage
+            .large
+            .iter()
+            .zip(solved)
+            .for_each(|(places, (values, strategies))| all.keep(places, &values, &strategies));
         done += stage.small.iter().chain(&stage.large).map(Range::len).sum::<usize>();
         solver.report(true, done, states)?;
     }

@@ -25,7 +25,7 @@ impl WithGame for Start<'_> {
         let Self { task, plans, seed } = self;
         Box::new(Driver {
             game: game.clone(),
-            
+
             budget: task.episodes,
             played: 0,
             seed,
@@ -37,7 +37,7 @@ impl WithGame for Start<'_> {
 
 struct Driver<G: Game> {
     game: G,
-    
+
     budget: u64,
     played: u64,
     seed: Seed,
@@ -63,16 +63,20 @@ impl<G: Game> Trainer for Driver<G> {
             for lane in &mut self.lanes {
                 if !lane.playing {
                     let Some(index) = waiting.next() else { continue };
-                    lane.begin(&self.game, &mut self.learners,  self.seed.child(index), index as f64 / self.budget as f64);
+                    lane.begin(
+                        &self.game,
+                        &mut self.learners,
+                        self.seed.child(index),
+                        index as f64 / self.budget as f64,
+                    );
                 }
                 if lane.episode.running() {
                     lane.advance(&self.game, &mut self.learners);
-                    
                 }
                 if !lane.episode.running() {
                     lane.finish(&self.game, &mut self.learners);
                     reward += lane.earned[self.learners[0].plan.faction];
-finished += 1;
+                    finished += 1;
                 }
             }
         }

@@ -23,7 +23,14 @@ impl Joint {
     }
 
     /// Learns from the last step. Call it before anyone chooses, and once more at the end.
-    pub fn observe<G: Game>(&mut self, game: &G, episode: &Episode<G::State>, plays: [bool; 2], clock: Clock, learner: &mut Learner) {
+    pub fn observe<G: Game>(
+        &mut self,
+        game: &G,
+        episode: &Episode<G::State>,
+        plays: [bool; 2],
+        clock: Clock,
+        learner: &mut Learner,
+    ) {
         let (position, due) = (episode.position(), game.due(episode.state()));
         let mut now = [None; 2];
         for &agent in due.iter().filter(|&&agent| plays[agent] || due.len() == 1) {

@@ -14,10 +14,11 @@ pub(super) struct Lane<G: Game> {
     /// One for each learner, since each has its own discount and shaping.
     ledgers: Vec<Ledger>,
     /// One for each learner that watches both sides.
-joints: Vec<Joint>,
-/// What each faction has earned in this episode.
-pub earned: Vec<f64>,
-seatings: Vec<Vec<Player>>, seating: usize,
+    joints: Vec<Joint>,
+    /// What each faction has earned in this episode.
+    pub earned: Vec<f64>,
+    seatings: Vec<Vec<Player>>,
+    seating: usize,
     history: History,
 }
 
@@ -26,7 +27,7 @@ struct History {
     /// Each one's last decision.
     last: Vec<(Situation, Action)>,
     lane: usize,
-first_thread: usize,
+    first_thread: usize,
     progress: f64,
 }
 
@@ -38,13 +39,17 @@ impl<G: Game> Lane<G> {
             episode: Episode::new(game),
             playing: false,
             ledgers: plans.iter().map(ledger).collect(),
-            joints: (0..plans.len()).filter(|&which| plans[which].joint).map(|which| Joint::new(which, ledger(&plans[which]))).collect(),
-earned: vec![0.0; game.spec().factions.len()],
-seatings: task.seatings.clone(),
+            joints: (0..plans.len())
+                .filter(|&which| plans[which].joint)
+                .map(|which| Joint::new(which, ledger(&plans[which])))
+                .collect(),
+            earned: vec![0.0; game.spec().factions.len()],
+            seatings: task.seatings.clone(),
             seating: 0,
             history: History {
                 last: vec![Default::default(); agents],
-                lane: number, first_thread: number * agents,
+                lane: number,
+                first_thread: number * agents,
                 progress: 0.0,
             },
         }
@@ -61,17 +66,19 @@ seatings: task.seatings.clone(),
             }
         }
         (self.history.progress, self.playing) = (progress, true);
-self.earned.fill(0.0);
-for learner in learners {
-    learner.rule.begin(self.history.lane, self.history.clock(learner), self.episode.rng());
-}
+        self.earned.fill(0.0);
+        for learner in learners {
+            learner.rule.begin(self.history.lane, self.history.clock(learner), self.episode.rng());
+        }
     }
 
     /// Has everyone who is due choose, and takes one step.
     #[inline(always)]
     pub fn advance(&mut self, game: &G, learners: &mut [Learner]) {
-        if !self.joints.is_empty() { self.show_both_sides(game, learners); }
-let (seating, ledgers, history) =
+        if !self.joints.is_empty() {
+            self.show_both_sides(game, learners);
+        }
+        let (seating, ledgers, history) =
             (&mut self.seatings[self.seating], &mut self.ledgers, &mut self.history);
         self.episode.choose_all(
             game,
@@ -96,27 +103,39 @@ let (seating, ledgers, history) =
         );
         self.episode.step(game, &mut ());
         if !game.rewards(self.episode.state()).is_empty() {
-            self.pay(game); } }
-
-fn pay(&mut self, game: &G) {
-    let ledgers = self.ledgers.iter_mut().chain(self.joints.iter_mut().map(|joint| &mut joint.ledger));
-    ledgers.for_each(|ledger| ledger.record(game, self.episode.position()));
-    self.earned.iter_mut().zip(game.rewards(self.episode.state())).for_each(|(sum, &reward)| *sum += f64::from(reward));
-}
-
-#[inline(never)]
-fn show_both_sides(&mut self, game: &G, learners: &mut [Learner]) {
-    for joint in &mut self.joints {
-        let learner = &mut learners[joint.learner];
-        let plays = |agent: Agent| matches!((&self.seatings[self.seating][agent], joint.learner), (Player::Learner, 0) | (Player::Rival, 1));
-        joint.observe(game, &self.episode, [0, 1].map(plays), self.history.clock(learner), learner);
+            self.pay(game);
+        }
     }
-}
+
+    fn pay(&mut self, game: &G) {
+        let ledgers = self.ledgers.iter_mut().chain(self.joints.iter_mut().map(|joint| &mut joint.ledger));
+        ledgers.for_each(|ledger| ledger.record(game, self.episode.position()));
+        self.earned
+            .iter_mut()
+            .zip(game.rewards(self.episode.state()))
+            .for_each(|(sum, &reward)| *sum += f64::from(reward));
+    }
+
+    #[inline(never)]
+    fn show_both_sides(&mut self, game: &G, learners: &mut [Learner]) {
+        for joint in &mut self.joints {
+            let learner = &mut learners[joint.learner];
+            let plays = |agent: Agent| {
+                matches!(
+                    (&self.seatings[self.seating][agent], joint.learner),
+                    (Player::Learner, 0) | (Player::Rival, 1)
+                )
+            };
+            joint.observe(game, &self.episode, [0, 1].map(plays), self.history.clock(learner), learner);
+        }
+    }
 
     /// Closes every learning agent's last transition.
     pub fn finish(&mut self, game: &G, learners: &mut [Learner]) {
         self.playing = false;
-if !self.joints.is_empty() { self.show_both_sides(game, learners); }
+        if !self.joints.is_empty() {
+            self.show_both_sides(game, learners);
+        }
         let (end, history) = (self.episode.position(), &self.history);
         for (learner, ledger) in learners.iter_mut().zip(&mut self.ledgers) {
             for place in 0..learner.plan.agents.len() {
@@ -126,8 +145,9 @@ if !self.joints.is_empty() { self.show_both_sides(game, learners); }
                 let cut_off = end.status == Status::CutOff;
                 let next_value =
                     if cut_off { value_at_cut_off(game, end, agent, learner, moment.clock) } else { 0.0 };
-                learner.rule.finish(&moment, &history.experience(agent, closed), next_value); }
-learner.rule.end(history.lane, self.earned[learner.plan.faction]);
+                learner.rule.finish(&moment, &history.experience(agent, closed), next_value);
+            }
+            learner.rule.end(history.lane, self.earned[learner.plan.faction]);
         }
     }
 }
@@ -160,10 +180,13 @@ fn value_at_cut_off<G: Game>(
 impl History {
     #[inline]
     fn moment(&self, agent: Agent, learner: &Learner) -> Moment {
-        Moment { thread: self.first_thread + agent, lane: self.lane, clock: self.clock(learner) } }
+        Moment { thread: self.first_thread + agent, lane: self.lane, clock: self.clock(learner) }
+    }
 
-#[inline]
-fn clock(&self, learner: &Learner) -> Clock { Clock { progress: self.progress, decisions: learner.decisions } }
+    #[inline]
+    fn clock(&self, learner: &Learner) -> Clock {
+        Clock { progress: self.progress, decisions: learner.decisions }
+    }
 
     #[inline]
     fn experience(&self, agent: Agent, closed: Transition) -> Experience {

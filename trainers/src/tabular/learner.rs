@@ -37,7 +37,11 @@ impl Learner {
 
     #[inline(always)]
     pub fn situation(&mut self, view: &impl View) -> Situation {
-        let (key, legal) = (self.plan.grid.key(view), view.legal()); if self.rows[key] == 0 { self.add_row(key, legal); } Situation { row: self.rows[key] as usize - 1, legal }
+        let (key, legal) = (self.plan.grid.key(view), view.legal());
+        if self.rows[key] == 0 {
+            self.add_row(key, legal);
+        }
+        Situation { row: self.rows[key] as usize - 1, legal }
     }
 
     #[cold]
@@ -53,10 +57,10 @@ impl Learner {
 
     pub fn mind(&self, spec: &Spec) -> Table {
         let Plan { agents, axes, .. } = &self.plan;
-match self.rule.frozen() {
- Frozen::Values(values) => Table::new(spec, agents, axes, &self.keys, values),
- Frozen::Chances(chances) => Table::new(spec, agents, axes, &self.keys, chances.view()).mixed(),
-}
+        match self.rule.frozen() {
+            Frozen::Values(values) => Table::new(spec, agents, axes, &self.keys, values),
+            Frozen::Chances(chances) => Table::new(spec, agents, axes, &self.keys, chances.view()).mixed(),
+        }
     }
 
     pub fn save(&self) -> Vec<u8> {

@@ -125,7 +125,13 @@ impl MinimaxQ {
     }
 
     /// Moves the value of its own action and the foe's toward `target`.
-    pub fn learn(&mut self, Turn { own, foe }: Turn, [action, reply]: [Action; 2], target: f32, clock: Clock) {
+    pub fn learn(
+        &mut self,
+        Turn { own, foe }: Turn,
+        [action, reply]: [Action; 2],
+        target: f32,
+        clock: Clock,
+    ) {
         let Some(foe) = foe else {
             self.alone.learn(own.row, action, target, &self.settings.alpha, clock);
             return;
@@ -147,11 +153,18 @@ impl MinimaxQ {
 
         // Where several actions are each safe alone, as all are at first, they share the chance.
         let safe = |row: &[f64]| row.iter().all(|&payoff| payoff >= value);
-        let safe: Mask = own.iter().zip(self.payoffs.chunks_exact(columns)).filter(|(_, row)| safe(row)).map(|(action, _)| action).collect();
+        let safe: Mask = own
+            .iter()
+            .zip(self.payoffs.chunks_exact(columns))
+            .filter(|(_, row)| safe(row))
+            .map(|(action, _)| action)
+            .collect();
         let policy = &mut self.kept.policies[matrix * self.actions..][..self.actions];
         policy.fill(0.0);
         if safe.is_empty() {
-            own.iter().zip(&self.game.strategies).for_each(|(action, &chance)| policy[action] = chance as f32);
+            own.iter()
+                .zip(&self.game.strategies)
+                .for_each(|(action, &chance)| policy[action] = chance as f32);
         }
         safe.iter().for_each(|action| policy[action] = 1.0 / safe.len() as f32);
     }
@@ -167,9 +180,19 @@ impl Rule for MinimaxQ {
         self.kept.rows.push(Row { matrix: NO_MATRIX, together: false, legal: legal.bits() });
     }
 
-    fn decide(&mut self, moment: &Moment, _last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action {
+    fn decide(
+        &mut self,
+        moment: &Moment,
+        _last: Option<&Experience>,
+        now: Situation,
+        rng: &mut Rng,
+    ) -> Action {
         let row = self.kept.rows[now.row];
-        let visits = if row.together { self.kept.solutions[row.matrix as usize].visits } else { self.alone.row_visits(now.row) };
+        let visits = if row.together {
+            self.kept.solutions[row.matrix as usize].visits
+        } else {
+            self.alone.row_visits(now.row)
+        };
         if rng.unit() < f64::from(self.settings.epsilon.at(moment.clock, visits)) {
             now.legal.pick(rng)
         } else if row.together {

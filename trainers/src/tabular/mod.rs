@@ -34,11 +34,18 @@ pub(crate) struct Algorithm {
     /// Its own keys, besides [`SHARED_SETTINGS`].
     pub settings: &'static [Setting],
     /// It learns from both sides' actions, and keeps rows for both.
-joint: bool,
-read: fn(&Node, &Role) -> Result<Arc<dyn RuleSettings>>,
+    joint: bool,
+    read: fn(&Node, &Role) -> Result<Arc<dyn RuleSettings>>,
 }
 
-pub(crate) static ALGORITHMS: &[Algorithm] = &[q_learning::ALGORITHM, sarsa::ALGORITHM, phc::PHC, phc::WOLF_PHC, tersq::ALGORITHM, minimax_q::ALGORITHM];
+pub(crate) static ALGORITHMS: &[Algorithm] = &[
+    q_learning::ALGORITHM,
+    sarsa::ALGORITHM,
+    phc::PHC,
+    phc::WOLF_PHC,
+    tersq::ALGORITHM,
+    minimax_q::ALGORITHM,
+];
 
 pub(crate) const SHARED_SETTINGS: &[Setting] = &[
     ("discount", "what a reward keeps of its worth for each tick that it is away"),
@@ -60,11 +67,14 @@ struct Shared {
 /// All that one learner starts from.
 #[derive(Clone)]
 struct Plan {
-    shared: Shared, agents: Vec<Agent>,
-/// The faction whose results are its own.
-faction: usize,
+    shared: Shared,
+    agents: Vec<Agent>,
+    /// The faction whose results are its own.
+    faction: usize,
     axes: Vec<Axis>,
-    grid: Grid, joint: bool, rule: Arc<dyn RuleSettings>,
+    grid: Grid,
+    joint: bool,
+    rule: Arc<dyn RuleSettings>,
 }
 
 struct TabularRecipe {
@@ -106,14 +116,25 @@ impl Plan {
                 .error("both learners play the same episodes, so their lockstep must match"));
         }
         if algorithm.joint && !spec.agents.iter().map(|seat| (seat.faction, seat.role)).eq([(0, 0), (1, 0)]) {
-    return Err(table.need("kind")?.error(format!("{} needs a game of one against one", algorithm.name)));
-}
-let default = if algorithm.joint { state::for_both_sides(spec) } else { state::default(spec, &agents) };
-let axes = table.read_or("state", default, |node| state::read(node, role))?;
+            return Err(table
+                .need("kind")?
+                .error(format!("{} needs a game of one against one", algorithm.name)));
+        }
+        let default =
+            if algorithm.joint { state::for_both_sides(spec) } else { state::default(spec, &agents) };
+        let axes = table.read_or("state", default, |node| state::read(node, role))?;
         let grid =
             Grid::new(role, &axes).map_err(|error| table.get("state").unwrap_or(table).blame(error))?;
         let faction = if lockstep.is_none() { task.faction } else { spec.agents[agents[0]].faction };
-Ok(Self { shared, agents, faction, axes, grid, joint: algorithm.joint, rule: (algorithm.read)(table, role)? })
+        Ok(Self {
+            shared,
+            agents,
+            faction,
+            axes,
+            grid,
+            joint: algorithm.joint,
+            rule: (algorithm.read)(table, role)?,
+        })
     }
 
     fn settings(&self) -> toml::Table {

@@ -15,7 +15,8 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-const POLICY: Setting = ("policy", "each action's weight in the policy that every state starts with; 1 if left out");
+const POLICY: Setting =
+    ("policy", "each action's weight in the policy that every state starts with; 1 if left out");
 
 pub(super) const PHC: Algorithm = Algorithm {
     name: "phc",
@@ -37,7 +38,9 @@ pub(super) const WOLF_PHC: Algorithm = Algorithm {
         POLICY,
     ],
     joint: false,
-    read: |table, role| Settings::read(table, role, Some(table.read_or("ratio", 4.0, |node| node.real(1.0..=1000.0))?)),
+    read: |table, role| {
+        Settings::read(table, role, Some(table.read_or("ratio", 4.0, |node| node.real(1.0..=1000.0))?))
+    },
 };
 
 #[derive(Clone, Serialize)]
@@ -57,7 +60,9 @@ impl Settings {
     fn read(table: &Node, role: &Role, ratio: Option<f64>) -> Result<Arc<dyn RuleSettings>> {
         let (mut policy, mut weights) = (BTreeMap::new(), vec![1.0; role.actions.len()]);
         for entry in table.read_or("policy", &[][..], Node::entries)? {
-            let action = role.action(entry.key()).ok_or_else(|| entry.blame(unknown("action", entry.key(), &role.actions)))?;
+            let action = role
+                .action(entry.key())
+                .ok_or_else(|| entry.blame(unknown("action", entry.key(), &role.actions)))?;
             let weight = entry.real(0.0..=1e6)?;
             weights[action] = weight as f32;
             policy.insert(entry.key().to_owned(), weight);
@@ -66,7 +71,11 @@ impl Settings {
             alpha: table.read_or("alpha", q_learning::DEFAULTS.alpha, Schedule::read)?,
             epsilon: table.read_or("epsilon", q_learning::DEFAULTS.epsilon, Schedule::read)?,
             initial: table.read_or("initial", q_learning::DEFAULTS.initial, read_initial)?,
-            delta: table.read_or("delta", Schedule::Visits { a: 5.0, b: 20.0, floor: 0.0 }, Schedule::read)?,
+            delta: table.read_or(
+                "delta",
+                Schedule::Visits { a: 5.0, b: 20.0, floor: 0.0 },
+                Schedule::read,
+            )?,
             ratio,
             policy,
             weights,
@@ -82,7 +91,12 @@ impl RuleSettings for Settings {
     fn start(&self, shape: Shape) -> Box<dyn Rule> {
         let cells = shape.rows * shape.actions;
         let values = Values::new(shape, self.initial as f32);
-        Box::new(Phc { settings: self.clone(), values, policy: Vec::with_capacity(cells), average: Vec::with_capacity(cells) })
+        Box::new(Phc {
+            settings: self.clone(),
+            values,
+            policy: Vec::with_capacity(cells),
+            average: Vec::with_capacity(cells),
+        })
     }
 }
 
@@ -102,14 +116,24 @@ impl Phc {
     fn learn(&mut self, clock: Clock, last: &Experience, next_value: f32) {
         let (Situation { row, legal }, cells) = (last.from, self.cells(last.from.row));
         let mut step = self.settings.delta.at(clock, self.values.row_visits(row));
-        self.values.learn(row, last.action, last.reward + last.discount * next_value, &self.settings.alpha, clock);
+        self.values.learn(
+            row,
+            last.action,
+            last.reward + last.discount * next_value,
+            &self.settings.alpha,
+            clock,
+        );
         let (policy, average) = (&mut self.policy[cells.clone()], &mut self.average[cells]);
 
         if let Some(ratio) = self.settings.ratio {
             let weight = 1.0 / f64::from(self.values.row_visits(row));
-            average.iter_mut().zip(&*policy).for_each(|(mean, &chance)| *mean += (f64::from(chance) - *mean) * weight);
+            average
+                .iter_mut()
+                .zip(&*policy)
+                .for_each(|(mean, &chance)| *mean += (f64::from(chance) - *mean) * weight);
             let values = self.values.row(row);
-            let winning = expected(legal, values, |action| policy[action].into()) > expected(legal, values, |action| average[action]);
+            let winning = expected(legal, values, |action| policy[action].into())
+                > expected(legal, values, |action| average[action]);
             step *= if winning { 1.0 } else { ratio as f32 };
         }
 
@@ -133,7 +157,7 @@ fn expected(legal: Mask, values: &[f32], chance: impl Fn(Action) -> f64) -> f64 
 impl Rule for Phc {
     fn add_row(&mut self, legal: Mask) {
         let (weights, chances) = (&self.settings.weights, &mut [0.0; Mask::CAPACITY]);
-        
+
         let chances = &mut chances[..weights.len()];
         legal.share_by(weights, chances);
         self.values.add_row();
@@ -141,7 +165,13 @@ impl Rule for Phc {
         self.average.extend(&*chances);
     }
 
-    fn decide(&mut self, moment: &Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action {
+    fn decide(
+        &mut self,
+        moment: &Moment,
+        last: Option<&Experience>,
+        now: Situation,
+        rng: &mut Rng,
+    ) -> Action {
         if let Some(last) = last {
             self.learn(moment.clock, last, self.values.best(now).0);
         }

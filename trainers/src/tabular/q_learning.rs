@@ -14,7 +14,7 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     about: "a table of the best play's action values, learned while exploring",
     settings: td::SETTINGS,
     joint: false,
-read: |table, _| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
+    read: |table, _| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
 };
 
 pub(super) const DEFAULTS: td::Settings = td::Settings {
@@ -74,7 +74,9 @@ impl Rule for QLearning {
         self.0.values.best(at).0
     }
 
-    fn frozen(&self) -> Frozen<'_> { Frozen::Values(self.0.values.view()) }
+    fn frozen(&self) -> Frozen<'_> {
+        Frozen::Values(self.0.values.view())
+    }
 
     fn save(&self) -> Vec<u8> {
         self.0.values.save()

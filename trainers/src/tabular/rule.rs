@@ -27,10 +27,16 @@ pub(super) struct Experience {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Moment {
     /// Tells apart each agent of each episode in lockstep.
-    pub thread: usize, pub lane: usize, pub clock: Clock, }
+    pub thread: usize,
+    pub lane: usize,
+    pub clock: Clock,
+}
 
 /// What a frozen mind is made of: a row for each state, and a column for each action.
-pub(super) enum Frozen<'a> { Values(ArrayView2<'a, f32>), Chances(Array2<f32>), }
+pub(super) enum Frozen<'a> {
+    Values(ArrayView2<'a, f32>),
+    Chances(Array2<f32>),
+}
 
 /// The size of what a rule must hold.
 #[derive(Clone, Copy, Debug)]
@@ -51,13 +57,13 @@ pub(super) trait RuleSettings: Send + Sync {
 /// A tabular algorithm.
 pub(super) trait Rule: Send {
     /// Makes room for a state met for the first time, with these actions legal.
-fn add_row(&mut self, legal: Mask);
+    fn add_row(&mut self, legal: Mask);
 
-/// An episode starts in the lane with this number.
-fn begin(&mut self, _lane: usize, _clock: Clock, _rng: &mut Rng) {}
+    /// An episode starts in the lane with this number.
+    fn begin(&mut self, _lane: usize, _clock: Clock, _rng: &mut Rng) {}
 
-/// That lane's episode is over, and paid this learner's faction `reward` in all.
-fn end(&mut self, _lane: usize, _reward: f64) {}
+    /// That lane's episode is over, and paid this learner's faction `reward` in all.
+    fn end(&mut self, _lane: usize, _reward: f64) {}
 
     /// Learns from the agent's `last` decision, which led to `now`, and chooses the next action.
     fn decide(&mut self, moment: &Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng)
@@ -71,11 +77,15 @@ fn end(&mut self, _lane: usize, _reward: f64) {}
 
     fn frozen(&self) -> Frozen<'_>;
 
-/// Columns of its own for the learning curve.
-fn figures(&self) -> Vec<(&'static str, f64)> { Vec::new() }
+    /// Columns of its own for the learning curve.
+    fn figures(&self) -> Vec<(&'static str, f64)> {
+        Vec::new()
+    }
 
-/// Itself, if it learns from both sides' actions.
-fn joint(&mut self) -> Option<&mut MinimaxQ> { None }
+    /// Itself, if it learns from both sides' actions.
+    fn joint(&mut self) -> Option<&mut MinimaxQ> {
+        None
+    }
 
     fn save(&self) -> Vec<u8>;
 

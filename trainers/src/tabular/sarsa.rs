@@ -14,7 +14,7 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     about: "a table of the action values of its own play, exploration included",
     settings: td::SETTINGS,
     joint: false,
-read: |table, _| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
+    read: |table, _| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
 };
 
 /// Random actions lower the values that SARSA learns, so it explores by optimism more than by chance.
@@ -70,7 +70,9 @@ impl Rule for Sarsa {
         epsilon * mean + (1.0 - epsilon) * self.0.values.best(at).0
     }
 
-    fn frozen(&self) -> Frozen<'_> { Frozen::Values(self.0.values.view()) }
+    fn frozen(&self) -> Frozen<'_> {
+        Frozen::Values(self.0.values.view())
+    }
 
     fn save(&self) -> Vec<u8> {
         self.0.values.save()

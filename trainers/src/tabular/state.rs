@@ -21,7 +21,8 @@ pub(super) fn default(spec: &Spec, agents: &[Agent]) -> Vec<Axis> {
 /// An opponent exploits whatever a table cannot tell apart, so this is exact if the limit allows.
 pub(super) fn for_both_sides(spec: &Spec) -> Vec<Axis> {
     let (role, binned) = (&spec.roles[0], default(spec, &[0, 1]));
-    let exact: Vec<Axis> = binned.iter().filter_map(|axis| Some(role.senses[role.sense(&axis.sense)?].exact())).collect();
+    let exact: Vec<Axis> =
+        binned.iter().filter_map(|axis| Some(role.senses[role.sense(&axis.sense)?].exact())).collect();
     if Grid::new(role, &exact).is_ok() { exact } else { binned }
 }
 

@@ -16,9 +16,16 @@ const LONGEST_TRACE: usize = 64;
 pub(super) const ALPHA: Setting = ("alpha", "the learning rate");
 pub(super) const EPSILON: Setting = ("epsilon", "the chance of a random legal action");
 pub(super) const INITIAL: Setting = ("initial", "the value that every action starts with");
-pub(super) const SETTINGS: &[Setting] = &[ALPHA, EPSILON, ("lambda", "how much of an eligibility trace is left after each decision; 0 for none"), INITIAL];
+pub(super) const SETTINGS: &[Setting] = &[
+    ALPHA,
+    EPSILON,
+    ("lambda", "how much of an eligibility trace is left after each decision; 0 for none"),
+    INITIAL,
+];
 
-pub(super) fn read_initial(node: &Node) -> Result<f64> { node.real(-1e6..=1e6) }
+pub(super) fn read_initial(node: &Node) -> Result<f64> {
+    node.real(-1e6..=1e6)
+}
 
 #[derive(Clone, Serialize)]
 pub(super) struct Settings {

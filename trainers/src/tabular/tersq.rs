@@ -39,7 +39,9 @@ struct Settings {
 impl Settings {
     fn read(table: &Node) -> Result<Self> {
         let sigmas = |list: &Node| match list.one_or_many() {
-            sigmas if (1..=Mask::CAPACITY).contains(&sigmas.len()) => sigmas.iter().map(|sigma| sigma.real(0.0..=1.0)).collect(),
+            sigmas if (1..=Mask::CAPACITY).contains(&sigmas.len()) => {
+                sigmas.iter().map(|sigma| sigma.real(0.0..=1.0)).collect()
+            }
             _ => Err(list.error(format!("give from 1 to {} rates", Mask::CAPACITY))),
         };
         let try_until = table.read_or("try_until", 0.3, |node| node.real(0.0..=1.0))?;
@@ -59,7 +61,8 @@ impl RuleSettings for Settings {
     }
 
     fn start(&self, shape: Shape) -> Box<dyn Rule> {
-        let record = Record { results: vec![(0.0, 0); self.sigmas.len()], lowest: f64::INFINITY, episodes: 0 };
+        let record =
+            Record { results: vec![(0.0, 0); self.sigmas.len()], lowest: f64::INFINITY, episodes: 0 };
         let values = Values::new(shape, self.initial as f32);
         Box::new(Tersq { settings: self.clone(), values, record, in_use: vec![0; shape.threads] })
     }
@@ -104,7 +107,9 @@ impl Rule for Tersq {
         let count = self.settings.sigmas.len();
         self.in_use[lane] = match clock.progress {
             progress if progress < self.settings.try_until => self.record.episodes % count,
-            progress if progress < self.settings.draw_until => Mask::first(count).draw(&self.record.merits(), rng),
+            progress if progress < self.settings.draw_until => {
+                Mask::first(count).draw(&self.record.merits(), rng)
+            }
             _ => self.record.best().pick(rng),
         };
         self.record.episodes += 1;
@@ -115,7 +120,13 @@ impl Rule for Tersq {
         (*total, *count, self.record.lowest) = (*total + reward, *count + 1, self.record.lowest.min(reward));
     }
 
-    fn decide(&mut self, moment: &Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng) -> Action {
+    fn decide(
+        &mut self,
+        moment: &Moment,
+        last: Option<&Experience>,
+        now: Situation,
+        rng: &mut Rng,
+    ) -> Action {
         if let Some(last) = last {
             self.finish(moment, last, self.values.best(now).0);
         }

@@ -26,9 +26,11 @@ impl Values {
         Self { width, initial, values, visits, row_visits: Vec::with_capacity(shape.rows) }
     }
 
-    pub fn rows(&self) -> usize { self.row_visits.len() }
+    pub fn rows(&self) -> usize {
+        self.row_visits.len()
+    }
 
-pub fn add_row(&mut self) {
+    pub fn add_row(&mut self) {
         self.values.resize(self.values.len() + self.width, self.initial);
         self.visits.resize(self.values.len(), 0);
         self.row_visits.push(0);

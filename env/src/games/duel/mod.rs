@@ -37,9 +37,9 @@ struct Side {
 pub struct DuelState {
     fighters: [Fighter; 2],
     now: u32,
-/// [`LAST_TICK`], but for the solver, which ignores the cut-off.
-last_tick: u32,
-/// One bit for each side that must declare.
+    /// [`LAST_TICK`], but for the solver, which ignores the cut-off.
+    last_tick: u32,
+    /// One bit for each side that must declare.
     due: u8,
 }
 
@@ -102,7 +102,8 @@ impl Duel {
         loop {
             let [first, second] = [state.fighters[0].until, state.fighters[1].until];
             let now = first.min(second);
-            state.now = now.min(state.last_tick); if now > state.last_tick {
+            state.now = now.min(state.last_tick);
+            if now > state.last_tick {
                 return Status::CutOff;
             }
             let rolls = [chance.roll(), chance.roll()];
@@ -237,7 +238,9 @@ impl Game for Duel {
     fn new_state(&self) -> DuelState {
         DuelState {
             fighters: [Fighter::new(&self.sides[0].body), Fighter::new(&self.sides[1].body)],
-            now: 0, last_tick: LAST_TICK, due: 0,
+            now: 0,
+            last_tick: LAST_TICK,
+            due: 0,
         }
     }
 
@@ -326,20 +329,21 @@ impl Game for Duel {
     }
 
     #[inline]
-fn key(&self, state: &DuelState) -> Option<u128> {
-    let [first, second] = state.fighters.map(|fighter| u128::from(fighter.pack(state.now)));
-    Some(first << 64 | second)
-}
+    fn key(&self, state: &DuelState) -> Option<u128> {
+        let [first, second] = state.fighters.map(|fighter| u128::from(fighter.pack(state.now)));
+        Some(first << 64 | second)
+    }
 
-#[inline]
-fn restore(&self, state: &mut DuelState, key: u128) {
-    let fighter = |side: usize, word: u64| Fighter::unpack(word, |skill| self.sides[side].skill(skill).cost);
-    let fighters = [fighter(0, (key >> 64) as u64), fighter(1, key as u64)];
-    *state = DuelState { fighters, now: 0, last_tick: NEVER - 1, due: 0 };
-    state.due = self.who_is_free(state) & self.can_act;
-}
+    #[inline]
+    fn restore(&self, state: &mut DuelState, key: u128) {
+        let fighter =
+            |side: usize, word: u64| Fighter::unpack(word, |skill| self.sides[side].skill(skill).cost);
+        let fighters = [fighter(0, (key >> 64) as u64), fighter(1, key as u64)];
+        *state = DuelState { fighters, now: 0, last_tick: NEVER - 1, due: 0 };
+        state.due = self.who_is_free(state) & self.can_act;
+    }
 
-fn draw(&self, state: &DuelState) -> String {
+    fn draw(&self, state: &DuelState) -> String {
         let line = |side: usize| {
             let (fighter, Side { body, .. }) = (&state.fighters[side], &self.sides[side]);
             let doing = fighter.describe(self.sides[side].skill(fighter.skill), state.now);
