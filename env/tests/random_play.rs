@@ -47,6 +47,14 @@ fn check(game: &impl Game, episodes: u64) {
 fn check_and_step<G: Game>(game: &G, episode: &mut Episode<G::State>) -> f64 {
     let due = game.due(episode.state()).to_vec();
     assert!(!due.is_empty() && due.is_sorted_by(|a, b| a < b));
+    if let Some(key) = game.key(episode.state()) {
+        let mut restored = game.new_state();
+        game.restore(&mut restored, key);
+        assert_eq!((game.key(&restored), game.due(&restored)), (Some(key), &due[..]));
+        for &agent in &due {
+            assert_eq!(check_view(game, &restored, agent), check_view(game, episode.state(), agent));
+        }
+    }
     let (mut visited, mut digest) = (Vec::new(), 0.0);
     episode.choose_all(game, |agent, position, rng| {
         visited.push(agent);

@@ -16,6 +16,7 @@ mod experiment;
 mod run;
 mod stop;
 mod store;
+mod study;
 
 pub use cli::command_line;
 pub use error::Error;

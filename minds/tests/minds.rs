@@ -77,6 +77,10 @@ fn a_table_plays_its_best_legal_action_with_random_ties_and_at_random_where_it_h
         assert_eq!(choices(mind, 4.0, &[0, 1, 6]), [6]);
         assert_eq!(choices(mind, 4.0, &[0, 1]), [0]);
         assert_eq!(choices(mind, 5.0, &[0, 1, 2, 6]), [1, 2]);
+        let mixed =
+            &mut read(include_str!("data/policy-v1.json")).unwrap().bind(soldiers().spec(), 0).unwrap();
+        assert_eq!(choices(mixed, 4.0, &[0, 1, 6]), [0, 6]);
+        assert_eq!(choices(mixed, 5.0, &[0, 1, 6]), [1]);
         assert_eq!(choices(mind, 9.0, &[4, 6]), [6]);
         assert_eq!(choices(mind, 10.0, &[0, 3, 6]), [0, 3, 6]);
         assert_eq!(blueprint.file().unwrap(), saved);

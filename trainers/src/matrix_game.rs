@@ -168,7 +168,7 @@ mod tests {
                     chances.iter().zip(payoffs.chunks(columns)).map(|(&chance, row)| (chance, row[column]));
                 problem.add_constraint(earned.chain([(value, -1.0)]), ComparisonOp::Ge, 0.0);
             }
-            let expected = problem.solve().unwrap().objective();
+            let expected = problem.solve().unwrap().into_solution().unwrap().objective();
             assert!((MatrixGame::default().solve(&payoffs, columns) - expected).abs() < 1e-7);
         }
     }

@@ -30,7 +30,13 @@ fn an_episode_allocates_nothing() {
 #[test]
 fn a_round_of_training_allocates_nothing() {
     let task = against(&duel("soldier", "soldier"), "random", 1_000_000);
-    for settings in ["kind = 'q-learning'", "kind = 'sarsa'\nlambda = 0.9\nlockstep = 8"] {
+    for settings in [
+        "kind = 'q-learning'",
+        "kind = 'sarsa'\nlambda = 0.9\nlockstep = 8",
+        "kind = 'wolf-phc'",
+        "kind = 'tersq'",
+        "kind = 'minimax-q'",
+    ] {
         let mut trainer = start(settings, &task);
         assert_eq!(measure(|| assert_eq!(trainer.round().unwrap().episodes, 1000)).count_total, 0);
     }

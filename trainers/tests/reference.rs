@@ -1,10 +1,10 @@
-//! The engine against exact results from an independent solver.
+//! The engine and the solver against exact results from an independent solver.
 
 mod common;
 
 use hexgym_env::Seed;
 use hexgym_minds::lineup;
-use hexgym_trainers::evaluate;
+use hexgym_trainers::{Solver, evaluate};
 
 #[derive(serde::Deserialize)]
 struct Row {
@@ -12,6 +12,7 @@ struct Row {
     second: String,
     first_mind: String,
     second_mind: String,
+    value: f64,
     win: Option<f64>,
     loss: Option<f64>,
 }
@@ -40,6 +41,28 @@ fn sampled_duels_match_the_exact_chances() {
                 (measured - exact).abs() < tolerance,
                 "{first} {first_mind}, {second} {second_mind}: {measured} for {exact}"
             );
+        }
+    }
+}
+
+#[test]
+fn the_solver_matches_every_row() {
+    assert_eq!(rows().len(), 16);
+    for Row { first, second, first_mind, second_mind, value, win, loss } in rows() {
+        let game = common::duel(&first, &second);
+        let minds = [(0, &first_mind), (1, &second_mind)].map(|(side, name)| {
+            (!["optimal", "best response"].contains(&name.as_str())).then(|| {
+                let mut names = ["random"; 2];
+                names[side] = name;
+                lineup(&game, &names).unwrap().remove(side)
+            })
+        });
+        let solution = Solver::new(&game).unwrap().solve([minds[0].as_ref(), minds[1].as_ref()]).unwrap();
+        let chances = solution.chances.map_or([None; 2], |chances| chances.map(Some));
+        for (solved, exact) in [(Some(solution.value), Some(value)), (chances[0], win), (chances[1], loss)] {
+            assert_eq!(solved.is_some(), exact.is_some());
+            let error = solved.unwrap_or(0.0) - exact.unwrap_or(0.0);
+            assert!(error.abs() < 0.0001, "{first} {first_mind}, {second} {second_mind}: {solution:?}");
         }
     }
 }

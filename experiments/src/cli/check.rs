@@ -48,7 +48,10 @@ impl Check {
             Ok(("experiment", experiment.title))
         } else if has_any(&["map", "faction", "payoffs", "actions"]) {
             let game = games::read(&file)?;
-            Ok(("scenario", format!("{}, with {} agents", game.spec().name, game.spec().agents.len())))
+            Ok((
+                if has_any(&["payoffs"]) { "matrix game" } else { "scenario" },
+                format!("{}, with {} agents", game.spec().name, game.spec().agents.len()),
+            ))
         } else if has_any(&["kind", "rule", "state", "root"]) {
             self.examine_mind(context, &source)
         } else if has_any(&["hp", "fp", "action", "name"]) {

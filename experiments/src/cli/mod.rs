@@ -8,6 +8,7 @@ mod init;
 mod list;
 mod map;
 mod progress;
+mod reproduce;
 mod solve;
 mod text;
 mod train;
@@ -47,6 +48,7 @@ enum Command {
     Train(train::Train),
     Eval(eval::Eval),
     Solve(solve::Solve),
+    Reproduce(reproduce::Reproduce),
     Watch(watch::Watch),
     Map(map::ShowMap),
     Bench(bench::Bench),
@@ -98,6 +100,7 @@ pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = imp
         Command::Train(train) => train.run(&context),
         Command::Eval(eval) => eval.run(&context),
         Command::Solve(solve) => solve.run(&context),
+        Command::Reproduce(reproduce) => reproduce.run(&context),
         Command::Watch(watch) => watch.run(&context),
         Command::Map(map) => map.run(&context),
         Command::Bench(bench) => bench.run(&context),

@@ -1,0 +1,125 @@
+//! Charts, as SVG.
+
+mod bars;
+mod lines;
+
+pub(crate) use bars::Bars;
+pub(crate) use lines::{Chart, Series};
+
+use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::*;
+use std::ops::Range;
+
+/// Okabe and Ito's palette, which colour-blind readers can tell apart.
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(60, 60, 60),
+];
+const WIDTH: u32 = 960;
+const PLOT_HEIGHT: u32 = 540;
+const LEGEND_ROW: u32 = 26;
+/// A generous width for one letter of the legend; the reader's font is not known here.
+const LETTER: u32 = 9;
+const MOST_TEXT_LENGTH: usize = 90;
+
+type Drawn = Result<(), Box<dyn std::error::Error>>;
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+
+/// The texts around a plot.
+struct Frame {
+    title: String,
+    x_label: String,
+    y_label: String,
+}
+
+impl Frame {
+    fn new(title: &str, x_label: &str, y_label: &str) -> Self {
+        Self { title: one_line(title), x_label: one_line(x_label), y_label: one_line(y_label) }
+    }
+
+    /// Draws the axes, has `fill` draw the data, and puts the legend below, where it hides nothing.
+    /// With no `numbered` x axis, `fill` labels it.
+    fn svg(
+        &self,
+        legend: &[&str],
+        [x, y]: [Range<f64>; 2],
+        numbered: bool,
+        fill: impl FnOnce(&Area, &mut Plot) -> Drawn,
+    ) -> String {
+        let legend: Vec<String> = legend.iter().map(|name| one_line(name)).collect();
+        let widest = legend.iter().map(|name| name.chars().count() as u32 * LETTER + 50).max().unwrap_or(1);
+        let across = ((WIDTH - 110) / widest).max(1);
+        let height = PLOT_HEIGHT + (legend.len() as u32).div_ceil(across) * LEGEND_ROW + 10;
+        let mut svg = String::new();
+        let draw = || -> Drawn {
+            let page = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
+            page.fill(&WHITE)?;
+            let (upper, lower) = page.split_vertically(PLOT_HEIGHT);
+            let mut plot = ChartBuilder::on(&upper)
+                .caption(&self.title, ("sans-serif", 22))
+                .margin(18)
+                .margin_right(36)
+                .x_label_area_size(52)
+                .y_label_area_size(72)
+                .build_cartesian_2d(x, y)?;
+            (plot.configure_mesh())
+                .max_light_lines(0)
+                .bold_line_style(BLACK.mix(0.08))
+                .label_style(("sans-serif", 17))
+                .axis_desc_style(("sans-serif", 19))
+                .x_labels(if numbered { 11 } else { 0 })
+                .x_label_formatter(&|&x| short_number(x))
+                .y_label_formatter(&|&y| short_number(y))
+                .x_desc(&self.x_label)
+                .y_desc(&self.y_label)
+                .draw()?;
+            fill(&page, &mut plot)?;
+            for (index, name) in (0..).zip(legend) {
+                let [x, y] = [90 + index % across * widest, index / across * LEGEND_ROW].map(|at| at as i32);
+                lower
+                    .draw(&Rectangle::new([(x, y + 3), (x + 22, y + 11)], colour(index as usize).filled()))?;
+                lower.draw(&Text::new(name, (x + 30, y), ("sans-serif", 17)))?;
+            }
+            Ok(page.present()?)
+        };
+        draw().expect("drawing to memory cannot fail");
+        svg
+    }
+}
+
+/// The palette, then lighter and darker copies of it.
+fn colour(index: usize) -> RGBColor {
+    let RGBColor(red, green, blue) = COLOURS[index % COLOURS.len()];
+    let shade = |part: u8| [part, part / 2 + 120, part / 2][index / COLOURS.len() % 3];
+    RGBColor(shade(red), shade(green), shade(blue))
+}
+
+fn one_line(text: &str) -> String {
+    let short: String = text.chars().filter(|c| !c.is_control()).take(MOST_TEXT_LENGTH).collect();
+    if text.chars().count() > MOST_TEXT_LENGTH { short + "…" } else { short }
+}
+
+fn extent(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
+    values.map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+}
+
+/// An axis that holds the values, with a little room at both ends.
+fn roomy(values: impl Iterator<Item = f64>) -> Range<f64> {
+    let (low, high) = extent(values).unwrap_or((0.0, 1.0));
+    let margin = ((high - low) * 0.06).max(0.01);
+    low - margin..high + margin
+}
+
+fn short_number(number: f64) -> String {
+    let units = [(1e9, "G"), (1e6, "M"), (1e3, "k")];
+    let (unit, suffix) = units.into_iter().find(|(unit, _)| number.abs() >= *unit).unwrap_or((1.0, ""));
+    // Adding zero turns −0 into 0.
+    format!("{}{suffix}", (number / unit * 1e4).round() / 1e4 + 0.0)
+}

@@ -1,0 +1,58 @@
+//! `hexgym reproduce`.
+
+use super::text::columns;
+use super::{Context, progress, thread_count, thread_pool};
+use crate::error::Result;
+use crate::stop::Stop;
+use crate::study::{Claim, STUDIES};
+use hexgym_env::input::unknown;
+use serde_json::json;
+use std::path::PathBuf;
+
+/// Run a published experiment, and say which of its claims hold
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  hexgym reproduce cliff\n  hexgym reproduce all --out results")]
+pub(super) struct Reproduce {
+    /// A study (see `hexgym list`), or `all` for every published one
+    name: String,
+    /// Each study writes a folder of its own in this one
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    out: PathBuf,
+    /// How many runs of each arm, in place of the study's own number
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    seeds: Option<u16>,
+    /// How many threads; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = thread_count())]
+    threads: Option<usize>,
+}
+
+impl Reproduce {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let chosen: Vec<_> = STUDIES
+            .iter()
+            .filter(|study| study.name == self.name || (self.name == "all" && study.published))
+            .collect();
+        if chosen.is_empty() {
+            return Err(
+                unknown("study", &self.name, STUDIES.iter().map(|study| study.name).chain(["all"])).into()
+            );
+        }
+        let (stop, pool) = (Stop::on_signals()?, thread_pool(self.threads)?);
+        for study in chosen {
+            let (folder, bar) = (self.out.join(study.name), progress::bar(study.name, 1));
+            let claims = pool.install(|| study.run(&folder, self.seeds, context.registry, &stop, &bar))?;
+            drop(bar);
+            let row = |claim: &Claim| {
+                [if claim.holds { "yes" } else { "NO" }, &claim.published, &claim.measured, &claim.claim]
+                    .map(str::to_owned)
+            };
+            let rows = [["holds", "published", "measured", "claim"].map(str::to_owned)]
+                .into_iter()
+                .chain(claims.iter().map(row));
+            let out = folder.display().to_string();
+            let text = format!("{}\n{}  written to {out}", study.about(), columns(rows));
+            context.print(&json!({"study": study.name, "out": out, "claims": claims}), &text)?;
+        }
+        Ok(())
+    }
+}

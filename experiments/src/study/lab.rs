@@ -1,0 +1,195 @@
+//! Trains a study's arms, and writes what they give.
+//!
+//! A study's file is an experiment with a table `[arm.NAME]` for each variant, whose keys replace the
+//! shared ones. A learning opponent starts from its arm's `trainer`, so `opponent = {}` is a twin.
+
+use super::Study;
+use crate::chart::Series;
+use crate::curves::{Curves, Point, cell, rounded, to_csv};
+use crate::error::{Error, Result};
+use crate::experiment::Experiment;
+use crate::run::{self, Advance, Checkpoint, Course};
+use crate::stop::Stop;
+use crate::{Registry, store};
+use hexgym_env::Seed;
+use hexgym_env::input::{Folder, Node, Source};
+use hexgym_trainers::Trainer;
+use indicatif::ProgressBar;
+use std::path::Path;
+use toml::{Table, Value};
+
+pub(super) struct Lab<'a> {
+    pub registry: &'a Registry,
+    pub stop: &'a Stop,
+    /// The file, for what its scoring rule reads under `[scoring]`.
+    pub file: Node,
+    arms: Vec<(String, Experiment)>,
+    folder: &'a Path,
+    bar: &'a ProgressBar,
+}
+
+/// A run that has just reached a point of its curve.
+pub(super) struct Run<'a> {
+    pub experiment: &'a Experiment,
+    pub trainer: &'a dyn Trainer,
+    pub episodes: u64,
+    /// For whatever is played here; neither training nor the curve uses it.
+    pub seed: Seed,
+}
+
+/// More columns for one point. Every point of an arm has the same names.
+pub(super) type Figures = Vec<(&'static str, f64)>;
+
+pub(super) struct Arm {
+    pub name: String,
+    pub curves: Curves,
+}
+
+impl<'a> Lab<'a> {
+    pub fn open(
+        study: &Study,
+        folder: &'a Path,
+        seeds: Option<u16>,
+        registry: &'a Registry,
+        stop: &'a Stop,
+        bar: &'a ProgressBar,
+    ) -> Result<Self> {
+        let parse = |text: &str| Node::parse(Source::new(study.name, text, Folder::default()));
+        let mut shared: Table = study.file.parse().expect("a built-in file");
+        shared.remove("scoring");
+        shared.extend(seeds.map(|seeds| ("seeds".to_owned(), i64::from(seeds).into())));
+        let Some(Value::Table(variants)) = shared.remove("arm") else { unreachable!("a study has arms") };
+        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
+            && !folder.join("study.toml").exists()
+        {
+            return Err(Error::input(format!(
+                "{} holds files that are not a study's; choose another --out",
+                folder.display()
+            )));
+        }
+        store::write(&folder.join("study.toml"), study.file)?;
+        let mut arms = Vec::new();
+        for (name, own) in variants {
+            let mut settings = overlaid(Value::Table(shared.clone()), own, 2);
+            if settings.get("opponent").is_some_and(Value::is_table) {
+                settings["opponent"] = overlaid(settings["trainer"].clone(), settings["opponent"].clone(), 1);
+            }
+            let experiment = Experiment::read(
+                &parse(&toml::to_string(&settings).expect("it was read from TOML"))?,
+                registry,
+            )?;
+            store::write(&folder.join(format!("arms/{name}.toml")), experiment.resolved.to_string())?;
+            arms.push((name, experiment));
+        }
+        Ok(Self { registry, stop, file: parse(study.file)?, arms, folder, bar })
+    }
+
+    /// Trains every seed of every arm, and writes their curves with the columns that `observe` adds.
+    pub fn train(&self, observe: impl Fn(&Run) -> Result<Figures> + Sync) -> Result<Vec<Arm>> {
+        let mut runs = Vec::new();
+        for (_, experiment) in &self.arms {
+            let yardsticks = experiment.evaluation.yardsticks(&experiment.task, self.stop)?;
+            runs.extend((0..experiment.seeds).map(|seed| (experiment, yardsticks, seed)));
+        }
+        self.bar.set_length(runs.iter().map(|(experiment, ..)| experiment.task.episodes).sum());
+        let train = |index: usize| {
+            let (experiment, yardsticks, seed) = runs[index];
+            let mut course = Course::new(experiment, yardsticks, seed, Checkpoint::default())?;
+            while let Some(advance) = course.advance(self.stop)? {
+                if let Advance::Trained(episodes) = advance {
+                    self.bar.inc(episodes);
+                } else if let Some(point) = course.state.points.last_mut() {
+                    let seed = experiment.run_seed(seed).named("study").child(point.episodes);
+                    let figures = observe(&Run {
+                        experiment,
+                        trainer: &*course.trainer,
+                        episodes: point.episodes,
+                        seed,
+                    })?;
+                    point.figures.extend(figures.into_iter().map(|(name, figure)| (name.to_owned(), figure)));
+                }
+            }
+            Ok(course.state.points)
+        };
+        let mut curves = run::each(runs.len(), self.stop, train)?.into_iter();
+        let arm = |(name, experiment): &(String, Experiment)| Arm {
+            name: name.clone(),
+            curves: Curves(curves.by_ref().take(experiment.seeds).collect()),
+        };
+        let arms: Vec<Arm> = self.arms.iter().map(arm).collect();
+        arms.iter().try_for_each(|arm| self.write(&format!("arms/{}.csv", arm.name), arm.curves.csv()))?;
+        self.write("curves.csv", means(&arms))?;
+        Ok(arms)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+        store::write(&self.folder.join(name), contents)
+    }
+}
+
+/// `own` over `shared`, merging tables down to `depth`. A schedule lies deeper, so it is replaced whole.
+fn overlaid(shared: Value, own: Value, depth: usize) -> Value {
+    match (shared, own) {
+        (Value::Table(mut merged), Value::Table(own)) if depth > 0 => {
+            for (key, value) in own {
+                let value = match merged.get(&key) {
+                    Some(shared) => overlaid(shared.clone(), value, depth - 1),
+                    None => value,
+                };
+                merged.insert(key, value);
+            }
+            merged.into()
+        }
+        (_, own) => own,
+    }
+}
+
+/// A row for each point of each arm, with every column's mean over the runs.
+fn means(arms: &[Arm]) -> Vec<u8> {
+    let mut columns = vec!["value"];
+    for (name, _) in arms.iter().flat_map(|arm| &arm.curves.0[0][0].figures) {
+        if !columns.contains(&name.as_str()) {
+            columns.push(name);
+        }
+    }
+    let mut rows =
+        vec![["arm", "runs", "episodes"].iter().chain(&columns).map(|&name| name.to_owned()).collect()];
+    for arm in arms {
+        for (index, point) in arm.curves.0[0].iter().enumerate() {
+            let place = [arm.name.clone(), arm.curves.0.len().to_string(), point.episodes.to_string()];
+            let means =
+                columns.iter().map(|name| cell(rounded(arm.mean(|points| points[index].figure(name)))));
+            rows.push(place.into_iter().chain(means).collect());
+        }
+    }
+    to_csv(rows)
+}
+
+/// The mean of the figures that are numbers.
+pub(super) fn mean(figures: impl IntoIterator<Item = f64>) -> f64 {
+    let numbers: Vec<f64> = figures.into_iter().filter(|figure| !figure.is_nan()).collect();
+    numbers.iter().sum::<f64>() / numbers.len() as f64
+}
+
+impl Arm {
+    /// The mean over its runs of a figure of each one's curve.
+    pub fn mean(&self, figure: impl Fn(&[Point]) -> f64) -> f64 {
+        mean(self.curves.0.iter().map(|points| figure(points)))
+    }
+
+    /// The mean over its runs of a column at the end of training.
+    pub fn last(&self, column: &str) -> f64 {
+        self.mean(|points| points[points.len() - 1].figure(column))
+    }
+
+    /// The mean over its runs of a column at every point.
+    pub fn line(&self, column: &str) -> Series {
+        let points = self.curves.0[0].iter().enumerate();
+        Series::line(
+            &self.name,
+            points.map(|(index, point)| {
+                (point.episodes as f64, self.mean(|points| points[index].figure(column)))
+            }),
+        )
+    }
+}

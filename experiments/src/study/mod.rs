@@ -1,0 +1,66 @@
+//! Studies: a file of experiments to compare, and a rule that scores what was claimed of them.
+
+mod claim;
+mod cliff;
+mod exploitability;
+mod lab;
+mod soccer;
+mod wolf_matrix;
+
+pub(crate) use claim::Claim;
+
+use crate::error::Result;
+use crate::stop::Stop;
+use crate::{Registry, store};
+use indicatif::ProgressBar;
+use lab::Lab;
+use std::path::Path;
+
+pub(crate) struct Study {
+    pub name: &'static str,
+    /// It follows a published experiment, so `reproduce all` runs it.
+    pub published: bool,
+    file: &'static str,
+    judge: fn(&Lab) -> Result<Vec<Claim>>,
+}
+
+macro_rules! study {
+    ($name:literal, $published:literal, $judge:path) => {
+        Study {
+            name: $name,
+            published: $published,
+            file: include_str!(concat!("../../data/studies/", $name, ".toml")),
+            judge: $judge,
+        }
+    };
+}
+
+pub(crate) const STUDIES: &[Study] = &[
+    study!("cliff", true, cliff::judge),
+    study!("wolf-matrix", true, wolf_matrix::judge),
+    study!("littman-soccer", true, soccer::littman),
+    study!("wolf-soccer", true, soccer::wolf),
+    study!("exploitability", false, exploitability::judge),
+];
+
+impl Study {
+    /// The comment that its file starts with.
+    pub fn about(&self) -> &'static str {
+        self.file.lines().next().unwrap_or_default().trim_start_matches("# ")
+    }
+
+    /// Runs on the present rayon pool, with `seeds` runs of each arm if not the file's number, and writes `folder`.
+    pub fn run(
+        &self,
+        folder: &Path,
+        seeds: Option<u16>,
+        registry: &Registry,
+        stop: &Stop,
+        bar: &ProgressBar,
+    ) -> Result<Vec<Claim>> {
+        let lab = Lab::open(self, folder, seeds, registry, stop, bar)?;
+        let claims = (self.judge)(&lab)?;
+        store::write(&folder.join("claims.csv"), claim::csv(&claims))?;
+        Ok(claims)
+    }
+}

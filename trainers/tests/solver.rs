@@ -1,0 +1,135 @@
+//! The solver on games whose answers can be worked out by hand.
+
+mod common;
+
+use common::{against, duel, finish, score, start, table};
+use hexgym_env::combat::Body;
+use hexgym_env::games::{self, Duel};
+use hexgym_env::input::Folder;
+use hexgym_env::{AnyGame, Game, Mind, Seed};
+use hexgym_minds::{Minds, lineup};
+use hexgym_trainers::{SolveError, Solver, add_optimal, evaluate};
+
+const REST: &str = "{ name = 'rest', kind = 'rest', ticks = 1, restores = 1 }";
+
+/// A duel of two bodies, each given as its hp and its actions besides resting.
+fn bout(sides: [(u32, &str); 2]) -> AnyGame {
+    let [first, second] = sides.map(|(hp, actions)| {
+        let text = format!("name = 'test'\nhp = {hp}\nfp = 1\nattack = 1\naction = [{REST}, {actions}]");
+        Body::read(&table(&text)).unwrap()
+    });
+    AnyGame::new(Duel::new(first, second))
+}
+
+fn poke(hit: u32) -> String {
+    format!("{{ name = 'poke', kind = 'attack', ticks = 1, cost = 0, hit = {hit} }},")
+}
+
+#[track_caller]
+fn assert_value(game: &AnyGame, minds: [Option<&str>; 2], expected: f64) {
+    let bound =
+        lineup(game, &minds.map(|name| name.unwrap_or("random"))[..game.spec().factions.len()]).unwrap();
+    let value =
+        Solver::new(game).unwrap().solve([0, 1].map(|side| minds[side].map(|_| &bound[side]))).unwrap().value;
+    assert!((value - expected).abs() < 1e-5, "{minds:?}: {value} for {expected}");
+}
+
+fn optimal(game: &AnyGame, side: usize) -> hexgym_minds::AnyMind {
+    let mut minds = Minds::default();
+    add_optimal(&mut minds);
+    minds.load("optimal", &Folder::default(), Some(game)).unwrap().bind(game.spec(), side).unwrap()
+}
+
+#[test]
+fn matrix_games_have_their_known_equilibria() {
+    let uneven = games::read(&table("actions = ['a', 'b']\npayoffs = [[3, -1], [-2, 1]]")).unwrap();
+    for (game, value, mixtures) in [
+        (games::load("matching-pennies").unwrap(), 0.0, [vec![0.5; 2], vec![0.5; 2]]),
+        (games::load("rock-paper-scissors").unwrap(), 0.0, [vec![1.0 / 3.0; 3], vec![1.0 / 3.0; 3]]),
+        (uneven, 1.0 / 7.0, [vec![3.0 / 7.0, 4.0 / 7.0], vec![2.0 / 7.0, 5.0 / 7.0]]),
+    ] {
+        assert_value(&game, [None; 2], value);
+        for (side, expected) in mixtures.iter().enumerate() {
+            let mut chances = vec![0.0; expected.len()];
+            assert!(optimal(&game, side).chances(&game.view(&game.new_state(), side), &mut chances));
+            assert!(chances.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{chances:?}");
+        }
+    }
+}
+
+#[test]
+fn the_cliff_is_thirteen_steps_and_soccer_is_even() {
+    assert_value(&games::load("cliff").unwrap(), [None; 2], -13.0);
+    assert_value(&games::load("soccer-draws").unwrap(), [None; 2], 0.0);
+}
+
+#[test]
+fn a_duel_that_never_ends_is_worth_nothing() {
+    let game = bout([(2, &poke(50)), (2, &poke(50))]);
+    assert_value(&game, [Some("prefer:rest"); 2], 0.0);
+    // Resting for ever ties with poking in every state, but only poking ever wins.
+    assert_value(&game, [None, Some("prefer:rest")], 1.0);
+    assert_value(&bout([(2, ""), (2, "")]), [None; 2], 0.0);
+    assert_value(&bout([(2, ""), (2, &poke(1))]), [None; 2], -1.0);
+}
+
+#[test]
+fn the_optimal_mind_finishes_a_foe_that_it_could_toy_with() {
+    let game = bout([(3, &poke(50)), (3, "")]);
+    let minds = [optimal(&game, 0), lineup(&game, &["random"; 2]).unwrap().remove(1)];
+    assert_eq!(evaluate(&game, &minds, 0, Seed::new(0), 0..200, &|_| true).unwrap().wins, 200);
+}
+
+#[test]
+fn a_foe_that_heals_as_fast_as_it_is_hurt_cannot_be_beaten() {
+    let mend =
+        |ticks| format!("{{ name = 'mend', kind = 'heal', ticks = {ticks}, cost = 0, restores = 5 }},");
+    assert_value(&bout([(5, &poke(100)), (5, &mend(2))]), [None; 2], 0.0);
+    assert_value(&bout([(5, &poke(100)), (5, &mend(6))]), [None; 2], 1.0);
+}
+
+#[test]
+fn one_blow_each_follows_the_closed_form() {
+    // Both strike in the same tick, so a side wins by hitting alone, and two hits draw.
+    let (own, foe) = (0.6, 0.3);
+    let value = (own * (1.0 - foe) - foe * (1.0 - own)) / (1.0 - (1.0 - own) * (1.0 - foe));
+    assert_value(&bout([(1, &poke(60)), (1, &poke(30))]), [None; 2], value);
+}
+
+#[test]
+fn the_optimal_mind_cannot_be_exploited_in_either_seat() {
+    let game = duel("squire", "squire");
+    for side in 0..2 {
+        let mind = optimal(&game, side);
+        let solution =
+            Solver::new(&game).unwrap().side(side).solve([0, 1].map(|seat| (seat == side).then_some(&mind)));
+        assert!(solution.unwrap().value.abs() < 1e-4);
+    }
+}
+
+#[test]
+fn sampling_agrees_with_the_solver_on_trained_minds() {
+    let game = duel("soldier", "brute");
+    let task = against(&game, "prefer:cleave,rest", 20_000);
+    for kind in ["q-learning", "wolf-phc"] {
+        let mind = finish(start(&format!("kind = '{kind}'"), &task)).mind();
+        let minds = task.lineup(&task.seatings[0], &*mind).unwrap();
+        let exact = Solver::new(&game).unwrap().solve([Some(&minds[0]), Some(&minds[1])]).unwrap().value;
+        let tally = score(&task, &*mind, 400_000);
+        assert!(
+            (tally.value() - exact).abs() < 4.0 * tally.standard_error(),
+            "{kind}: {tally:?} for {exact}"
+        );
+    }
+}
+
+#[test]
+fn a_game_past_the_limit_is_refused_with_the_figure() {
+    let game = duel("soldier", "soldier");
+    let refusal = Solver::new(&game).unwrap().max_states(5000).solve([None; 2]).unwrap_err();
+    assert!(
+        matches!(&refusal, SolveError::TooLarge(text) if text.contains("5000") || text.contains("5,000")),
+        "{refusal}"
+    );
+    assert!(matches!(Solver::new(&games::load("skirmish-3v3").unwrap()), Err(SolveError::Unsolvable(_))));
+}
