@@ -54,7 +54,14 @@ fn policies(run: &Run) -> Result<Figures> {
     let (spec, state) = (game.spec(), game.new_state());
     let mut chances = [0, 1].map(|agent| vec![0.0; spec.role_of(agent).actions.len()]);
     for (agent, mind) in [run.trainer.mind()].into_iter().chain(run.trainer.rival_mind()).enumerate() {
-        mind.bind(spec, agent)?.chances(&game.view(&state, agent), &mut chances[agent]);
+        if run.episodes == 0 {
+            // A table with no rows plays at random, which is not where the learner will start.
+            let start = &run.experiment.resolved[["trainer", "opponent"][agent]]["policy"];
+            let chance = |action: &String| start[action].as_float().expect("a resolved weight");
+            chances[agent] = spec.role_of(agent).actions.iter().map(chance).collect();
+        } else {
+            mind.bind(spec, agent)?.chances(&game.view(&state, agent), &mut chances[agent]);
+        }
     }
     let even = 1.0 / chances[0].len() as f64;
     let distance = chances.iter().flatten().map(|chance| (chance - even).abs()).sum::<f64>() / 2.0;
