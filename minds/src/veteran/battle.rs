@@ -217,7 +217,6 @@ impl InBattle {
             ticks: foe.ticks_left,
             chance: 0.8,
             damage: foe.threat - armour,
-            stuns: false,
         });
         let usual_guard = self
             .exchange

@@ -1,17 +1,19 @@
 //! The veteran in a duel, where it sees which action the foe has declared.
 
-use super::exchange::{Exchange, Incoming, Target, share};
+use super::foresight::{Doing, Fighter, Foresight};
 use super::{Tactics, senses};
-use hexgym_env::combat::{Skill, SkillKind};
+use hexgym_env::combat::SkillKind;
 use hexgym_env::{Action, Agent, SenseKind, Spec, View};
 
-const SENSES: [&str; 6] = ["hp", "fp", "foe.hp", "foe.ticks_left", "foe.stunned", "foe.action"];
+const SENSES: [&str; 7] = ["hp", "fp", "foe.hp", "foe.fp", "foe.ticks_left", "foe.stunned", "foe.action"];
 
 pub(super) struct InDuel {
-    exchange: Exchange,
+    foresight: Foresight,
     senses: Vec<usize>,
+    /// The action of each of its skills, with the skill's index.
+    skills: Vec<(Action, usize)>,
     /// The foe's skill for each value of `foe.action`.
-    foe_skills: Vec<Option<Skill>>,
+    foe_skills: Vec<Option<usize>>,
 }
 
 impl InDuel {
@@ -20,9 +22,17 @@ impl InDuel {
         let body = |agent: Agent| Some(&spec.bodies[spec.agents.get(agent)?.body?]);
         let (own, foe) = (body(agent)?, body(agent ^ 1)?);
         let SenseKind::Category(names) = &role.senses[role.sense("foe.action")?].kind else { return None };
-        let foe_skills =
-            names.iter().map(|name| foe.skills.iter().find(|skill| skill.name == *name).cloned()).collect();
-        Some(Self { exchange: Exchange::new(role, own, foe), senses: senses(role, SENSES)?, foe_skills })
+        Some(Self {
+            foresight: Foresight::new(own, foe),
+            senses: senses(role, SENSES)?,
+            skills: (own.skills.iter().enumerate())
+                .filter_map(|(index, skill)| Some((role.action(&skill.name)?, index)))
+                .collect(),
+            foe_skills: names
+                .iter()
+                .map(|name| foe.skills.iter().position(|skill| skill.name == *name))
+                .collect(),
+        })
     }
 }
 
@@ -30,21 +40,26 @@ impl Tactics for InDuel {
     fn choose(&self, view: &dyn View) -> (Action, &'static str) {
         let mut values = [0.0; SENSES.len()];
         view.senses(&self.senses, &mut values);
-        let [hp, fp, foe_hp, ticks_left, stunned, doing] = values;
-        let Exchange { body, foe, .. } = &self.exchange;
-        let declared = |kind| self.foe_skills[doing as usize].as_ref().filter(|skill| skill.kind == kind);
-        let incoming =
-            declared(SkillKind::Attack).map_or_else(Incoming::default, |Skill { attack, .. }| Incoming {
-                ticks: ticks_left,
-                chance: share(attack.hit) * (1.0 - share(body.evasion)),
-                damage: foe.damage(attack, false, body) as f32,
-                stuns: attack.stun > 0,
-            });
-        let (guard, blow) =
-            (declared(SkillKind::Guard).map(|skill| skill.guard), incoming.chance * incoming.damage);
-        let target =
-            Target { hp: foe_hp, ticks_left, stunned: stunned != 0.0, guard, blow, ..Target::default() };
-        let best = self.exchange.best(view.legal(), [hp, fp], &incoming, |_| target);
-        best.map(|(action, _, why)| (action, why)).expect("a duellist that is due has a legal action")
+        let [hp, fp, foe_hp, foe_fp, ticks_left, stunned, declared] = values.map(|value| value as u32);
+        let idle = if stunned == 0 { Doing::Nothing } else { Doing::Stunned };
+        let doing = self.foe_skills[declared as usize].map_or(idle, Doing::Skill);
+        let position = [
+            Fighter { hp, fp, doing: Doing::Nothing, ticks_left: 0 },
+            Fighter { hp: foe_hp, fp: foe_fp, doing, ticks_left },
+        ];
+        let legal = self.skills.iter().filter(|(action, _)| view.legal().contains(*action));
+        let (action, skill, _) = legal
+            .map(|&(action, skill)| (action, skill, self.foresight.worth(position, skill)))
+            .max_by(|a, b| a.2.total_cmp(&b.2))
+            .expect("a duellist that is due has a legal action");
+        let skill = &self.foresight.bodies[0].skills[skill];
+        let why = match skill.kind {
+            SkillKind::Attack if skill.attack.stun > 0 => "a stun gains most in the race",
+            SkillKind::Attack => "this blow gains most in the race",
+            SkillKind::Guard => "guard against the blow",
+            SkillKind::Heal => "heal",
+            _ => "rest",
+        };
+        (action, why)
     }
 }

@@ -26,7 +26,6 @@ pub(super) struct Incoming {
     pub ticks: f32,
     pub chance: f32,
     pub damage: f32,
-    pub stuns: bool,
 }
 
 pub(super) struct Exchange {
@@ -80,9 +79,8 @@ impl Exchange {
         let mut best = None;
         for (action, skill) in self.skills.iter().filter(|(action, _)| legal.contains(*action)) {
             let ticks = skill.ticks as f32;
-            let broken = incoming.chance
-                * f32::from(incoming.stuns || incoming.damage >= hp)
-                * comes_first(incoming.ticks, ticks);
+            let broken =
+                incoming.chance * f32::from(incoming.damage >= hp) * comes_first(incoming.ticks, ticks);
             let (gain, why) = match skill.kind {
                 SkillKind::Attack => self.strike(skill, &target(skill.range)),
                 SkillKind::Guard => (self.stopped(skill, hp, incoming), "guard against the blow"),

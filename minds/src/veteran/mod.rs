@@ -3,6 +3,8 @@
 mod battle;
 mod duel;
 mod exchange;
+mod foresight;
+mod race;
 
 use crate::{AnyMind, Blueprint};
 use hexgym_env::input::{InputError, Result};

@@ -1,0 +1,57 @@
+//! A duel seen as a race: how many ticks one body needs to finish another that does not defend itself.
+
+use super::exchange::share;
+use hexgym_env::combat::{Body, Skill, SkillKind};
+
+/// Fatigue in hand is free, and more costs a rest. These shares of that price span the cases between.
+const PRICE_SHARES: [f32; 4] = [0.0, 0.35, 0.7, 1.0];
+/// Stands for never, and keeps the arithmetic finite.
+const NEVER: f32 = 1e9;
+
+pub(super) struct Race {
+    paces: [Pace; PRICE_SHARES.len()],
+}
+
+/// The quickest attack, when each fp is charged at `fp_price` ticks.
+#[derive(Clone, Copy)]
+struct Pace {
+    fp_price: f32,
+    ticks_for_each_hp: f32,
+    /// The damage that the last blow is expected to waste.
+    overkill: f32,
+}
+
+impl Race {
+    pub fn new(body: &Body, foe: &Body) -> Self {
+        let rests = body.skills.iter().filter(|skill| skill.kind == SkillKind::Rest && skill.cost == 0);
+        let rest_price =
+            rests.map(|rest| rest.ticks as f32 / rest.restores.min(body.fp) as f32).fold(NEVER, f32::min);
+        let pace = |share: f32| {
+            let fp_price = share * rest_price;
+            let of = |skill: &Skill| Pace {
+                fp_price,
+                ticks_for_each_hp: (skill.ticks as f32 + fp_price * skill.cost as f32)
+                    / mean_damage(body, skill, foe),
+                overkill: body.damage(&skill.attack, false, foe).min(foe.hp) as f32 / 3.0,
+            };
+            let harmless = Pace { fp_price: 0.0, ticks_for_each_hp: NEVER, overkill: 0.0 };
+            let quicker = |best: Pace, next: Pace| {
+                if next.ticks_for_each_hp < best.ticks_for_each_hp { next } else { best }
+            };
+            body.skills.iter().map(of).fold(harmless, quicker)
+        };
+        Self { paces: PRICE_SHARES.map(pace) }
+    }
+
+    /// Each price gives a lower bound on the time, so the highest is the closest.
+    pub fn ticks(&self, foe_hp: f32, fp: f32) -> f32 {
+        let bound = |pace: &Pace| pace.ticks_for_each_hp * (foe_hp + pace.overkill) - pace.fp_price * fp;
+        self.paces.iter().map(bound).fold(0.0, f32::max)
+    }
+}
+
+pub(super) fn mean_damage(body: &Body, Skill { attack, .. }: &Skill, foe: &Body) -> f32 {
+    let [plain, critical] =
+        [false, true].map(|critical| body.damage(attack, critical, foe).min(foe.hp) as f32);
+    share(attack.hit) * (1.0 - share(foe.evasion)) * (plain + share(attack.critical) * (critical - plain))
+}
