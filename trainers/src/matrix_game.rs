@@ -3,8 +3,11 @@
 //! Solving and minimax-Q each need tens of millions of tiny games, so this reuses one dense
 //! tableau, where a general library would build a sparse problem for each.
 
-/// Smaller entries are not pivoted on, and smaller gains are not pursued.
-const TINY: f64 = 1e-11;
+/// About the root of a double's precision: ignoring a smaller entry costs less than dividing by it.
+const LEAST_PIVOT: f64 = 1e-8;
+/// How far the ratio test may overstep to reach a larger pivot.
+const SLACK: f64 = 1e-9;
+const LEAST_GAIN: f64 = 1e-11;
 
 /// Storage that game after game reuses.
 #[derive(Clone, Default)]
@@ -59,7 +62,8 @@ impl MatrixGame {
         // The bound ends the cycling that a degenerate game can cause in theory.
         for _ in 0..50 * (rows + columns) {
             let (column, gain) = first_highest(tableau[rows * width..][..columns].iter().map(|cost| -cost));
-            let Some(row) = leaving_row(&tableau[..rows * width], width, column).filter(|_| gain > TINY)
+            let Some(row) =
+                leaving_row(&tableau[..rows * width], width, column).filter(|_| gain > LEAST_GAIN)
             else {
                 break;
             };
@@ -89,11 +93,11 @@ impl MatrixGame {
 /// Of the rows that all but tie in the ratio test, the one with the largest pivot (Harris, 1973).
 fn leaving_row(constraints: &[f64], width: usize, column: usize) -> Option<usize> {
     let rows = || constraints.chunks_exact(width).map(|row| (row[column], higher(row[width - 1], 0.0)));
-    let limits = rows().filter(|&(entry, _)| entry > TINY).map(|(entry, room)| (room + TINY) / entry);
+    let limits = rows().filter(|&(entry, _)| entry > LEAST_PIVOT).map(|(entry, room)| (room + SLACK) / entry);
     let limit = limits.fold(f64::INFINITY, lower);
     let (row, entry) =
         first_highest(rows().map(|(entry, room)| if room <= limit * entry { entry } else { 0.0 }));
-    (entry > TINY).then_some(row)
+    (entry > LEAST_PIVOT).then_some(row)
 }
 
 fn pivot(tableau: &mut [f64], width: usize, row: usize, column: usize) {
@@ -141,7 +145,7 @@ mod tests {
     #[test]
     fn each_strategy_guarantees_the_value() {
         let mut game = MatrixGame::default();
-        for (payoffs, columns) in games(200_000, &[0.0, 1e-15, 1e-12, 1e-10, 1e-8, 1e-5, 1.0]) {
+        for (payoffs, columns) in games(200_000, &[0.0, 1e-15, 1e-12, 1e-10, 1e-9, 1e-8, 1e-5, 1.0]) {
             let value = game.solve(&payoffs, columns);
             let (own, other) = game.strategies.split_at(payoffs.len() / columns);
             for column in 0..columns {

@@ -20,9 +20,9 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     joint: true,
     read: |table, _| {
         Ok(Arc::new(Settings {
-            alpha: table.read_or("alpha", Schedule::Visits { a: 1.0, b: 2.0, floor: 0.0 }, Schedule::read)?,
+            alpha: table.read_or("alpha", Schedule::Visits { a: 1.0, b: 4.0, floor: 0.0 }, Schedule::read)?,
             epsilon: table.read_or("epsilon", Schedule::Constant(0.5), Schedule::read)?,
-            initial: table.read_or("initial", 0.0, super::td::read_initial)?,
+            initial: table.read_or("initial", 0.5, super::td::read_initial)?,
         }))
     },
 };
