@@ -55,6 +55,17 @@ fn soccer_gives_the_ball_to_whoever_is_run_into_and_scores_only_with_it() {
 }
 
 #[test]
+fn each_step_of_soccer_draws_is_drawn_one_time_in_ten() {
+    let game = games::load("soccer-draws").unwrap();
+    let scored = (0..20_000).filter(|&seed| {
+        let mut episode = begin(&game, seed);
+        (0..4).any(|_| episode.running() && play(&game, &mut episode, &["forward stand"]) > 0.0)
+    });
+    // It has the ball half the time, and is four steps from the goal.
+    assert!((scored.count() as f64 / 20_000.0 - 0.5 * 0.9_f64.powi(4)).abs() < 0.012);
+}
+
+#[test]
 fn soccer_moves_run_in_random_order() {
     let game = games::load("soccer").unwrap();
     let first_there = (0..400).filter(|&seed| {

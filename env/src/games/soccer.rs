@@ -114,7 +114,10 @@ impl Game for Soccer {
     ) -> Turn {
         let roll = chance.roll();
         let first = chance.pick(roll.coin(), 2) as usize;
-        state.scorer = [first, first ^ 1].into_iter().find_map(|player| state.play(player, actions[player]));
+        // Any step can be the drawn one, even one that would have scored.
+        let drawn = matches!(self.form, Form::GoalOrDraw) && chance.happens(roll.dice()[0], 1, 10);
+        let mut movers = [first, first ^ 1].into_iter().filter(|_| !drawn);
+        state.scorer = movers.find_map(|player| state.play(player, actions[player]));
         state.lead += state.scorer.map_or(0, |scorer| [1, -1][scorer]);
         state.steps += 1;
         if state.steps == LAST_STEP {
@@ -123,7 +126,7 @@ impl Game for Soccer {
         match (state.scorer, self.form) {
             (Some(_), Form::Match) => state.kick_off(chance),
             (Some(_), _) => state.status = Status::Ended,
-            (None, Form::GoalOrDraw) if chance.happens(roll.dice()[0], 1, 10) => state.status = Status::Ended,
+            (None, _) if drawn => state.status = Status::Ended,
             (None, _) => {}
         }
         Turn::new(1, state.status)

@@ -63,7 +63,9 @@ pub(super) fn wolf(lab: &Lab) -> Result<Vec<Claim>> {
     let test = Test::new(lab)?;
     let arms = lab.train(|run| {
         let due = run.episodes + CHALLENGED_MATCHES > run.experiment.task.episodes;
-        Ok(vec![("won_against_challenger", if due { test.challenge(run)? } else { f64::NAN })])
+        let figures =
+            if due { [test.challenge(run)?, test.worst_case(&*run.trainer.mind())?] } else { [f64::NAN; 2] };
+        Ok(["won_against_challenger", "worst_case_value"].into_iter().zip(figures).collect())
     })?;
     let worst = |arm: &Arm| {
         arm.mean(|points| {
