@@ -98,12 +98,27 @@ fn one_blow_each_follows_the_closed_form() {
 
 #[test]
 fn the_optimal_mind_cannot_be_exploited_in_either_seat() {
-    let game = duel("squire", "squire");
-    for side in 0..2 {
-        let mind = optimal(&game, side);
-        let solution =
-            Solver::new(&game).unwrap().side(side).solve([0, 1].map(|seat| (seat == side).then_some(&mind)));
-        assert!(solution.unwrap().value.abs() < 1e-4);
+    let mend = "{ name = 'mend', kind = 'heal', ticks = 3, cost = 0, restores = 2 },";
+    let dodge = "{ name = 'dodge', kind = 'guard', ticks = 1, cost = 0, dodge = 100 },";
+    let wary = |hit, other| poke(hit) + other;
+    // In all but the first, waiting can tie with acting.
+    let games = [
+        duel("squire", "squire"),
+        games::load("soccer").unwrap(),
+        games::load("soccer-draws").unwrap(),
+        bout([(4, &wary(70, mend)), (4, &wary(50, mend))]),
+        bout([(3, &wary(60, dodge)), (4, &wary(80, mend))]),
+        bout([(2, &wary(50, dodge)), (3, &wary(50, dodge))]),
+    ];
+    for (index, game) in games.iter().enumerate() {
+        for side in 0..2 {
+            let (mind, solver) = (optimal(game, side), Solver::new(game).unwrap().side(side));
+            let worst = solver.solve([0, 1].map(|seat| (seat == side).then_some(&mind))).unwrap().value;
+            assert!(
+                (solver.solve([None; 2]).unwrap().value - worst).abs() < 1e-4,
+                "game {index}, side {side}: {worst}"
+            );
+        }
     }
 }
 

@@ -2,9 +2,8 @@
 //!
 //! Endless play is worth 0, and plain iteration can miss that: a cycle that does no damage keeps any
 //! value alive. By Everett (Recursive games, 1957) the true values are the fixed point at which the
-//! side that is ahead can also bring play to an end. Values that climb from 0 have that property, and
-//! the strategy that last raised one makes progress where a tie could stall. So each side's lead is
-//! climbed to in turn, with the other's held still, until neither moves.
+//! side that is ahead can also bring play to an end. Values that climb from 0 have that property. So
+//! each side's lead is climbed to in turn, with the other's held still, until neither moves.
 
 use super::SolveError;
 use super::model::Matrices;
@@ -18,6 +17,9 @@ const NOISE: f64 = 1e-13;
 const MOST_PLAIN_SWEEPS: usize = 1000;
 const MOST_SWEEPS: usize = 2_000_000;
 const MOST_TURNS: usize = 1000;
+/// Far above the simplex's rounding, and far below any difference that play could show.
+const IMPATIENCE: f64 = 1e-6;
+const MOST_HURRIED_SWEEPS: usize = 10_000;
 
 type KeepGoing<'a> = &'a dyn Fn() -> Result<(), SolveError>;
 
@@ -30,6 +32,8 @@ pub(super) struct Component {
     pub strategies: Vec<f32>,
     payoffs: Vec<f64>,
     game: MatrixGame,
+    /// The share of a value that is lost with each step.
+    impatience: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,8 +41,6 @@ enum Sweep {
     Plain,
     /// Raises the lead of the side with this sign.
     Climb(f64),
-    /// Changes no value, and gives each side that is not ahead the strategy that holds its own.
-    Hold,
 }
 
 impl Component {
@@ -54,9 +56,8 @@ impl Component {
     pub fn settle(&mut self, keep_going: KeepGoing) -> Result<(), SolveError> {
         self.values.clear();
         self.values.resize(self.matrices.shapes.len(), 0.0);
-        self.strategies.resize(self.matrices.shapes.iter().map(|shape| shape.choices()).sum(), 0.0);
+        self.strategies.clear();
         if self.matrices.targets.is_empty() {
-            self.sweep(Sweep::Hold);
             self.values[0] = self.back_up(0);
             return Ok(());
         }
@@ -68,7 +69,23 @@ impl Component {
             (false, true) => _ = self.climb(-1.0, keep_going)?,
             (true, true) => self.climb_in_turn(keep_going)?,
         }
-        self.sweep(Sweep::Hold);
+
+        Ok(())
+    }
+
+    /// Finds the strategies of a settled component. Waiting often ties with acting, and a side that breaks
+    /// that tie badly stalls for ever. A slight discount breaks it toward the end of the game.
+    pub fn find_strategies(&mut self, keep_going: KeepGoing) -> Result<(), SolveError> {
+        let values = self.values.clone();
+        if !self.matrices.targets.is_empty() {
+            self.impatience = IMPATIENCE;
+            self.converge(Sweep::Plain, MOST_HURRIED_SWEEPS, keep_going)?;
+        }
+        for state in 0..values.len() {
+            self.back_up(state);
+            self.strategies.extend(self.game.strategies.iter().map(|&chance| chance as f32));
+        }
+        (self.values, self.impatience) = (values, 0.0);
         Ok(())
     }
 
@@ -115,29 +132,19 @@ impl Component {
 
     /// Visits each state once, and returns the largest change.
     fn sweep(&mut self, sweep: Sweep) -> f64 {
-        let (mut largest, mut end) = (0.0f64, 0);
+        let mut largest = 0.0f64;
         for state in 0..self.values.len() {
-            let (shape, old) = (self.matrices.shapes[state], self.values[state]);
-            end += shape.choices();
+            let old = self.values[state];
             if matches!(sweep, Sweep::Climb(sign) if sign * old < 0.0) {
                 continue;
             }
             let new = self.back_up(state);
-            let (changes, adopts) = match sweep {
-                Sweep::Plain => ((new - old).abs() > NOISE, [false; 2]),
-                Sweep::Climb(sign) if sign * (new - old) > NOISE => (true, [sign > 0.0, sign < 0.0]),
-                Sweep::Climb(_) => continue,
-                Sweep::Hold => (false, [old <= 0.0, old >= 0.0]),
+            let change = match sweep {
+                Sweep::Plain => (new - old).abs(),
+                Sweep::Climb(sign) => sign * (new - old),
             };
-            if changes {
-                (self.values[state], largest) = (new, largest.max((new - old).abs()));
-            }
-            let sides = [0..usize::from(shape.rows), usize::from(shape.rows)..shape.choices()];
-            for (side, _) in sides.into_iter().zip(adopts).filter(|(_, adopts)| *adopts) {
-                let kept = &mut self.strategies[end - shape.choices()..][side.clone()];
-                kept.iter_mut()
-                    .zip(&self.game.strategies[side])
-                    .for_each(|(kept, &chance)| *kept = chance as f32);
+            if change > NOISE {
+                (self.values[state], largest) = (new, largest.max(change));
             }
         }
         largest
@@ -150,7 +157,9 @@ impl Component {
         self.payoffs.clear();
         self.payoffs.extend(cells[shapes[state].cells()].iter().map(|cell| {
             let edges = targets[cell.edges()].iter().zip(&chances[cell.edges()]);
-            edges.fold(cell.reward, |sum, (&target, chance)| sum + chance * self.values[target as usize])
+            let worth =
+                edges.fold(cell.reward, |sum, (&target, chance)| sum + chance * self.values[target as usize]);
+            worth * (1.0 - self.impatience)
         }));
         self.game.solve(&self.payoffs, shapes[state].columns.into())
     }

@@ -27,8 +27,8 @@ pub enum SolveError {
     /// The game is past the limit; the text gives the figure.
     #[error("{0}")]
     TooLarge(String),
-    /// Play can go on for ever while it earns or pays.
-    #[error("the value has no bound: play can go on for ever while it earns or pays")]
+    /// Play can go on for ever while it earns or pays, or ends too seldom for its value to settle.
+    #[error("the value does not settle: play can go on for ever while it earns or pays, or ends too seldom")]
     Unbounded,
     /// The watcher asked to stop.
     #[error("stopped")]

@@ -52,15 +52,19 @@ pub(super) fn settle(
     let (mut scratch, mut done) = (Component::default(), 0);
     for stage in &order.stages {
         let keep_going = move || solver.report(true, done, states);
+        let settle = |component: &mut Component| {
+            component.settle(&keep_going)?;
+            if with_strategies { component.find_strategies(&keep_going) } else { Ok(()) }
+        };
         for places in &stage.small {
             all.gather(places, &mut scratch);
-            scratch.settle(&keep_going)?;
+            settle(&mut scratch)?;
             all.keep(places, &scratch.values, &scratch.strategies);
         }
         let solve = |places: &Range<u32>| {
             let mut component = Component::default();
             all.gather(places, &mut component);
-            component.settle(&keep_going).map(|()| (component.values, component.strategies))
+            settle(&mut component).map(|()| (component.values, component.strategies))
         };
         let solved: Vec<_> = stage.large.par_iter().with_max_len(1).map(solve).collect::<Result<_, _>>()?;
         stage
