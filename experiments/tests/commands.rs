@@ -137,3 +137,13 @@ fn a_users_text_stays_text_in_the_chart_and_the_suggested_command() {
     assert!(sandbox.read("out/curves.svg").contains("&lt;b&gt;&amp;"));
     assert!(sandbox.shell(summary["next"].as_str().unwrap()).status.success());
 }
+
+#[test]
+fn a_run_names_both_opponents_and_takes_a_quoted_key() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.run("train first-duel --seeds 1 --set episodes=100 --set opponent=self --set trainer.state.\"foe.hp\"=[7]");
+    assert!(printed.contains("against self, scored against random"), "{printed}");
+    assert!(sandbox.read("out/seed-0/mind.json").contains(r#"{"sense":"foe.hp","edges":[7.0]}"#));
+    assert_eq!(sandbox.json("check out")["kind"], "experiment");
+    assert_eq!(sandbox.json("check out/seed-0")["kind"], "mind");
+}

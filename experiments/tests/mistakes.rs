@@ -147,3 +147,31 @@ proptest! {
         prop_assert!(output.status.success() || (output.status.code() == Some(2) && message.contains("e.toml:")), "{}", message);
     }
 }
+
+#[test]
+fn an_opponent_that_the_solver_cannot_take_is_refused_before_any_work() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.toml", "kind = 'machine'\n[[state]]\nname = 'only'\ndo = 'rest'");
+    for key in ["exact", "optimum"] {
+        sandbox.write("e.toml", format!("{}{key} = true", EXPERIMENT.replace("prefer:slash,rest", "m.toml")));
+        for command in ["check", "train"] {
+            sandbox.refused(
+                &format!("{command} e.toml"),
+                &[&format!("e.toml:16: evaluation.{key}"), "has memory"],
+            );
+        }
+    }
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn a_mistake_is_not_blamed_on_the_wrong_kind_of_file_or_game() {
+    let sandbox = Sandbox::new();
+    sandbox.write("body.toml", "name = 'a'\nhp = 1\nfp = 1\n[[actions]]");
+    sandbox.refused("check body.toml", &["did you mean `action`"]);
+    sandbox.write("mind.toml", "kind = 'script'\n[[rule]]\nwhen = 'foe.action == smsh'\ndo = 'rest'");
+    sandbox.refused("check mind.toml", &["did you mean `smash`"]);
+    for game in ["cliff", "soccer", "duel:soldier,brute"] {
+        sandbox.refused(&format!("map {game}"), &["no hex map"]);
+    }
+}

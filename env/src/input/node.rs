@@ -78,7 +78,12 @@ impl Node {
     /// Errors about the new value name `origin`, and paths in it start from the working directory.
     pub fn set(&mut self, key: &str, text: &str, origin: &str) -> Result<()> {
         let source = Arc::new(Source::new(origin, "", self.folder().working_directory()));
-        let parts: Vec<&str> = key.split('.').map(str::trim).collect();
+        let mut quoted = false;
+        let between_parts = |sign: char| {
+            quoted ^= sign == '"';
+            sign == '.' && !quoted
+        };
+        let parts: Vec<&str> = key.split(between_parts).map(|part| part.trim().trim_matches('"')).collect();
         if parts.contains(&"") || parts.len() > 16 {
             return Err(source.blame(InputError::new(format!("`{key}` is not a key")), None));
         }

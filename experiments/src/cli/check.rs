@@ -13,7 +13,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hexgym check experiment.toml\n  hexgym check out/seed-0/mind.json")]
 pub(super) struct Check {
-    /// The file; its keys tell what it is
+    /// The file, or a folder that `train` wrote; its keys tell what it is
     file: PathBuf,
     /// For a mind, the game to check its senses and actions against
     #[arg(long)]
@@ -36,7 +36,8 @@ impl Check {
                 checkpoint.map_err(|cause| Error::input(format!("{}: {cause}", self.file.display())))?;
             return Ok(("checkpoint", format!("after {} episodes", checkpoint.episodes)));
         }
-        let source = Source::open(&self.file)?;
+        let in_folder = ["experiment.toml", "mind.json"].map(|name| self.file.join(name));
+        let source = Source::open(in_folder.iter().find(|path| path.is_file()).unwrap_or(&self.file))?;
         if source.text().trim_start().starts_with('{') {
             return self.examine_mind(context, &source);
         }
@@ -46,7 +47,9 @@ impl Check {
             let experiment = Experiment::read(&file, context.registry)?;
             experiment.warnings.iter().for_each(|warning| tell("warning", warning));
             Ok(("experiment", experiment.title))
-        } else if has_any(&["map", "faction", "payoffs", "actions"]) {
+        } else if has_any(&["map", "faction", "payoffs"])
+            || (has_any(&["actions"]) && !has_any(&["hp", "fp"]))
+        {
             let game = games::read(&file)?;
             Ok((
                 if has_any(&["payoffs"]) { "matrix game" } else { "scenario" },
@@ -64,7 +67,7 @@ impl Check {
         }
     }
 
-    /// With no game named, a mind must fit one of the built-in games, and the first of those explains any misfit.
+    /// With no game named, a mind must fit one of the built-in games, and a battle and a duel explain any misfit.
     fn examine_mind(&self, context: &Context, source: &Source) -> Result<(&str, String)> {
         let (registry, folder) = (context.registry, Folder::default());
         let mind = registry.minds.read(source)?;
@@ -76,18 +79,17 @@ impl Check {
             return Ok(fits(game)?);
         }
         let usual = ["skirmish-10v10", "duel:soldier,duellist", "duel:brute,healer"];
-        let mut results = usual.into_iter().chain(registry.games.list().map(|(name, _)| name)).map(fits);
-        match results.next().expect("there are built-in games") {
-            Ok(fit) => Ok(fit),
-            Err(misfit) => match results.find_map(std::result::Result::ok) {
-                Some(fit) => Ok(fit),
-                None if !mind.actions().is_empty() => {
-                    Ok(("mind", format!("it chooses among {}", mind.actions().join(", "))))
-                }
-                None => Err(Error::input(format!(
-                    "{misfit}\nIt fits no built-in game; if it is for one of yours, name that with --game"
-                ))),
-            },
+        let mut names = usual.into_iter().chain(registry.games.list().map(|(name, _)| name));
+        if let Some(fit) = names.find_map(|name| fits(name).ok()) {
+            return Ok(fit);
+        } else if !mind.actions().is_empty() {
+            return Ok(("mind", format!("it chooses among {}", mind.actions().join(", "))));
         }
+        let misfits: Vec<String> =
+            usual[..2].iter().filter_map(|name| Some(format!("In {name}: {}", fits(name).err()?))).collect();
+        Err(Error::input(format!(
+            "this mind fits no built-in game; if it is for one of yours, name that with --game\n{}",
+            misfits.join("\n")
+        )))
     }
 }

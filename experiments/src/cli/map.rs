@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::text::columns;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use hexgym_env::board::{Hex, Map, Terrain};
 use hexgym_env::games::built_in_file;
 use hexgym_env::input::{Folder, Node, Source};
@@ -20,6 +20,10 @@ pub(super) struct ShowMap {
 impl ShowMap {
     pub fn run(&self, context: &Context) -> Result<()> {
         let name = self.file.to_string_lossy();
+        let is_built_in = |(usage, _): (&str, &str)| usage.split(':').next() == name.split(':').next();
+        if built_in_file(&name).is_none() && context.registry.games.list().any(is_built_in) {
+            return Err(Error::input(format!("{name} has no hex map")));
+        }
         let source = built_in_file(&name).map_or_else(
             || Source::open(&self.file),
             |text| Ok(Source::new(&name, text, Folder::default())),
@@ -33,7 +37,12 @@ impl ShowMap {
         let legend = map.terrains().iter().filter_map(|terrain| {
             let count = map.places().filter(|&(x, y)| std::ptr::eq(map.terrain(x, y), terrain)).count();
             (count > 0).then(|| {
-                [terrain.symbol.to_string(), terrain.name.clone(), format!("{count} cells"), effects(terrain)]
+                [
+                    terrain.symbol.to_string(),
+                    terrain.name.clone(),
+                    format!("{count} cell{}", if count == 1 { "" } else { "s" }),
+                    effects(terrain),
+                ]
             })
         });
         let text = format!(
@@ -52,7 +61,7 @@ fn effects(terrain: &Terrain) -> String {
         terrain.enter.iter().map(|travel| format!("{travel:?}s").to_lowercase()).collect();
     let effects = [
         (entered_by.is_empty(), "no passage".to_owned()),
-        (!entered_by.is_empty(), format!("for {}", entered_by.join(" and "))),
+        (!entered_by.is_empty(), format!("for {}", entered_by.join("/"))),
         (terrain.opaque, "opaque".to_owned()),
         (terrain.sight > 0, format!("-{} sight", terrain.sight)),
         (terrain.ticks > 0, format!("+{} ticks to leave", terrain.ticks)),

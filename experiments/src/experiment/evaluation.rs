@@ -52,7 +52,9 @@ impl Evaluation {
             node => seats.opponents(node)?,
         };
         let episodes = count("episodes", (budget / 100).clamp(200, 10_000))?;
-        Ok(Self { every, budget, episodes, opponents, exact: Exact::read(table, seats.game)? })
+        let exact = Exact::read(table, seats.game)?;
+        table.map(|table| exact.check_opponents(table, seats.game, &opponents)).transpose()?;
+        Ok(Self { every, budget, episodes, opponents, exact })
     }
 
     pub(super) fn settings(&self) -> toml::Table {
@@ -68,10 +70,17 @@ impl Evaluation {
     }
 
     /// Such as ` against random`, or nothing in a game with one side.
-    pub(super) fn against(&self) -> String {
-        let names: Vec<&str> =
-            self.opponents.iter().filter_map(|opponent| opponent.name.as_deref()).collect();
-        if names.is_empty() { String::new() } else { format!(" against {}", names.join(" and ")) }
+    pub(super) fn against(&self, trained_against: &[Opponent]) -> String {
+        let [trained, scored] = [trained_against, &self.opponents].map(|opponents| {
+            let rival = |opponent: &Opponent| (!opponent.fixed).then_some("a second learner");
+            let names = opponents.iter().filter_map(|opponent| opponent.name.as_deref().or(rival(opponent)));
+            names.collect::<Vec<_>>().join(" and ")
+        });
+        match () {
+            () if scored.is_empty() => String::new(),
+            () if trained == scored => format!(" against {scored}"),
+            () => format!(" against {trained}, scored against {scored}"),
+        }
     }
 
     /// The episodes of training before the curve's point with this index, or `None` past the last.

@@ -1,10 +1,12 @@
 //! The solver's columns of a learning curve.
 
+use super::seats::Opponent;
 use crate::curves::rounded;
 use crate::error::{Error, Result};
 use crate::stop::Stop;
+use hexgym_env::gym::Episode;
 use hexgym_env::input::{self, Node};
-use hexgym_env::{AnyGame, Game};
+use hexgym_env::{AnyGame, Game, Mind, Seed, View};
 use hexgym_minds::AnyMind;
 use hexgym_trainers::{Player, SolveError, Solver, Task};
 
@@ -38,6 +40,34 @@ impl Exact {
         let max_states = key("max_states")
             .map_or(Ok(Solver::DEFAULT_MAX_STATES), |node| node.whole(1..=Solver::HIGHEST_MAX_STATES))?;
         Ok(Self { optimum: optimum?, exact: exact?, exploitability: exploitability?, max_states })
+    }
+
+    /// Refuses an opponent that the solver would refuse, before any work is done.
+    pub(super) fn check_opponents(
+        &self,
+        table: &Node,
+        game: &AnyGame,
+        opponents: &[Opponent],
+    ) -> input::Result<()> {
+        let asked = [("optimum", self.optimum), ("exact", self.exact)].into_iter().find(|(_, asked)| *asked);
+        let Some((key, _)) = asked else { return Ok(()) };
+        let mut episode = Episode::new(game);
+        episode.start(game, Seed::new(0));
+        for opponent in opponents {
+            let remembers = |(agent, player): (usize, &Player)| {
+                let view = game.view(episode.state(), agent);
+                let mut chances = vec![0.0; game.spec().role_of(agent).actions.len()];
+                !view.legal().is_empty()
+                    && player.fixed().is_some_and(|mind| !mind.chances(&view, &mut chances))
+            };
+            if opponent.seating.iter().enumerate().any(remembers) {
+                let name = &opponent.argument;
+                return Err(table.need(key)?.error(format!(
+                    "`{name}` has memory, and the solver takes only minds that choose by the present state"
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn settings(&self) -> impl Iterator<Item = (&'static str, toml::Value)> {
@@ -87,7 +117,7 @@ impl Exact {
         Ok(figures.into_iter().map(|(name, figure)| (name, rounded(figure))).collect())
     }
 
-    /// For the learner's side, where a seat with no mind plays its best. NaN if the value has no bound.
+    /// For the learner's side, where a seat with no mind plays its best. NaN if the value does not settle.
     fn mean_value(&self, task: &Task, lineups: &[Vec<Option<AnyMind>>], stop: &Stop) -> Result<f64> {
         let keep_going = |_| !stop.requested();
         let value = |minds: &Vec<Option<AnyMind>>| {

@@ -136,8 +136,12 @@ impl Experiment {
             );
         }
 
-        let title =
-            format!("{} in {}{}", trainer.need("kind")?.text()?, game.spec().name, evaluation.against());
+        let title = format!(
+            "{} in {}{}",
+            trainer.need("kind")?.text()?,
+            game.spec().name,
+            evaluation.against(&opponents)
+        );
         Ok(Self {
             task,
             recipe,
