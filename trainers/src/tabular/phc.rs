@@ -116,13 +116,7 @@ impl Phc {
     fn learn(&mut self, clock: Clock, last: &Experience, next_value: f32) {
         let (Situation { row, legal }, cells) = (last.from, self.cells(last.from.row));
         let mut step = self.settings.delta.at(clock, self.values.row_visits(row));
-        self.values.learn(
-            row,
-            last.action,
-            last.reward + last.discount * next_value,
-            &self.settings.alpha,
-            clock,
-        );
+        self.values.learn(row, last.action, last.target(next_value), &self.settings.alpha, clock);
         let (policy, average) = (&mut self.policy[cells.clone()], &mut self.average[cells]);
 
         if let Some(ratio) = self.settings.ratio {

@@ -1,11 +1,10 @@
 //! Q-learning (Watkins, 1989): learns the value of the best action while it explores others.
 
 use super::Algorithm;
-use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
+use super::rule::{Experience, Frozen, Moment, Rule, Situation};
 use super::td::{self, Td};
 use crate::TrainError;
 use crate::schedule::{Clock, Schedule};
-use crate::trainer::to_table;
 use hexgym_env::{Action, Mask, Rng};
 use std::sync::Arc;
 
@@ -14,7 +13,7 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     about: "a table of the best play's action values, learned while exploring",
     settings: td::SETTINGS,
     joint: false,
-    read: |table, _| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
+    read: |table, _| Ok(Arc::new(td::Settings::read(table, &DEFAULTS)?)),
 };
 
 pub(super) const DEFAULTS: td::Settings = td::Settings {
@@ -22,19 +21,8 @@ pub(super) const DEFAULTS: td::Settings = td::Settings {
     epsilon: Schedule::Linear { from: 0.5, to: 0.0, until: 1.0 },
     lambda: 0.0,
     initial: 0.2,
+    rule: |td| Box::new(QLearning(td)),
 };
-
-struct Settings(td::Settings);
-
-impl RuleSettings for Settings {
-    fn settings(&self) -> toml::Table {
-        to_table(&self.0)
-    }
-
-    fn start(&self, shape: Shape) -> Box<dyn Rule> {
-        Box::new(QLearning(Td::new(&self.0, shape)))
-    }
-}
 
 struct QLearning(Td);
 

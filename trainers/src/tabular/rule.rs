@@ -23,6 +23,14 @@ pub(super) struct Experience {
     pub discount: f32,
 }
 
+impl Experience {
+    /// What its action's value should move toward.
+    #[inline(always)]
+    pub fn target(&self, next_value: f32) -> f32 {
+        self.reward + self.discount * next_value
+    }
+}
+
 /// Who decides, and when.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Moment {

@@ -1,11 +1,10 @@
 //! SARSA (Rummery and Niranjan, 1994): learns the value of what it really does, exploration included.
 
 use super::Algorithm;
-use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
+use super::rule::{Experience, Frozen, Moment, Rule, Situation};
 use super::td::{self, Td};
 use crate::TrainError;
 use crate::schedule::{Clock, Schedule};
-use crate::trainer::to_table;
 use hexgym_env::{Action, Mask, Rng};
 use std::sync::Arc;
 
@@ -14,7 +13,7 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     about: "a table of the action values of its own play, exploration included",
     settings: td::SETTINGS,
     joint: false,
-    read: |table, _| Ok(Arc::new(Settings(td::Settings::read(table, &DEFAULTS)?))),
+    read: |table, _| Ok(Arc::new(td::Settings::read(table, &DEFAULTS)?)),
 };
 
 /// Random actions lower the values that SARSA learns, so it explores by optimism more than by chance.
@@ -23,19 +22,8 @@ const DEFAULTS: td::Settings = td::Settings {
     epsilon: Schedule::Linear { from: 0.22, to: 0.0, until: 1.0 },
     lambda: 0.0,
     initial: 0.6,
+    rule: |td| Box::new(Sarsa(td)),
 };
-
-struct Settings(td::Settings);
-
-impl RuleSettings for Settings {
-    fn settings(&self) -> toml::Table {
-        to_table(&self.0)
-    }
-
-    fn start(&self, shape: Shape) -> Box<dyn Rule> {
-        Box::new(Sarsa(Td::new(&self.0, shape)))
-    }
-}
 
 struct Sarsa(Td);
 

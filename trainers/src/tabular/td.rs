@@ -1,9 +1,10 @@
 //! What Q-learning and SARSA share: ε-greedy choice, and updates with eligibility traces.
 
-use super::rule::{Experience, Moment, Shape, Situation};
+use super::rule::{Experience, Moment, Rule, RuleSettings, Shape, Situation};
 use super::values::Values;
 use crate::Setting;
 use crate::schedule::{Clock, Schedule};
+use crate::trainer::to_table;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Action, Mask, Rng};
 use serde::Serialize;
@@ -33,6 +34,9 @@ pub(super) struct Settings {
     pub epsilon: Schedule,
     pub lambda: f64,
     pub initial: f64,
+    /// Makes the algorithm that these are for.
+    #[serde(skip)]
+    pub rule: fn(Td) -> Box<dyn Rule>,
 }
 
 impl Settings {
@@ -42,7 +46,18 @@ impl Settings {
             epsilon: table.read_or("epsilon", defaults.epsilon, Schedule::read)?,
             lambda: table.read_or("lambda", defaults.lambda, |node| node.real(0.0..=1.0))?,
             initial: table.read_or("initial", defaults.initial, read_initial)?,
+            rule: defaults.rule,
         })
+    }
+}
+
+impl RuleSettings for Settings {
+    fn settings(&self) -> toml::Table {
+        to_table(self)
+    }
+
+    fn start(&self, shape: Shape) -> Box<dyn Rule> {
+        (self.rule)(Td::new(self, shape))
     }
 }
 
@@ -54,7 +69,7 @@ pub(super) struct Td {
 }
 
 impl Td {
-    pub fn new(settings: &Settings, shape: Shape) -> Self {
+    fn new(settings: &Settings, shape: Shape) -> Self {
         let room = if settings.lambda > 0.0 { LONGEST_TRACE + 1 } else { 0 };
         let traces = (0..shape.threads).map(|_| Vec::with_capacity(room)).collect();
         Self { values: Values::new(shape, settings.initial as f32), settings: settings.clone(), traces }
@@ -76,8 +91,8 @@ impl Td {
     #[inline(always)]
     pub fn learn(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
         let Settings { alpha, lambda, .. } = &self.settings;
-        let target = last.reward + last.discount * next_value;
-        let error = self.values.learn(last.from.row, last.action, target, alpha, moment.clock);
+        let error =
+            self.values.learn(last.from.row, last.action, last.target(next_value), alpha, moment.clock);
         if *lambda > 0.0 {
             self.learn_along_trace(moment, last, error);
         }

@@ -141,7 +141,7 @@ impl Rule for Tersq {
     }
 
     fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
-        let target = last.reward + last.discount * next_value;
+        let target = last.target(next_value);
         self.values.learn(last.from.row, last.action, target, &self.settings.alpha, moment.clock);
     }
 
