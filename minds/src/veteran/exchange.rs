@@ -42,6 +42,12 @@ pub(super) fn share(percent: u32) -> f32 {
     percent.min(100) as f32 / 100.0
 }
 
+/// The price of fatigue, by the body's best free rest.
+pub(super) fn ticks_for_each_fp(body: &Body) -> f32 {
+    let rests = body.skills.iter().filter(|skill| skill.kind == SkillKind::Rest && skill.cost == 0);
+    rests.map(|rest| rest.ticks as f32 / rest.restores.min(body.fp) as f32).fold(f32::MAX, f32::min)
+}
+
 /// The chance that something due in `ticks` comes before something due in `other`.
 pub(super) fn comes_first(ticks: f32, other: f32) -> f32 {
     (0.5 + other - ticks).clamp(0.0, 1.0)
@@ -52,15 +58,12 @@ impl Exchange {
         let rate = |body: &Body, foe: &Body| {
             body.skills.iter().map(|skill| body.damage_rate(skill, foe)).fold(0.01, f64::max) as f32
         };
-        let rests = body.skills.iter().filter(|skill| skill.kind == SkillKind::Rest && skill.cost == 0);
-        let ticks_for_each_fp =
-            rests.map(|rest| rest.ticks as f32 / rest.restores.min(body.fp) as f32).fold(f32::MAX, f32::min);
         let usable =
             body.skills.iter().filter(|skill| !matches!(skill.kind, SkillKind::Move | SkillKind::Reload));
         Self {
             skills: usable.filter_map(|skill| Some((role.action(&skill.name)?, skill.clone()))).collect(),
             tick_price: rate(body, foe),
-            fp_price: rate(body, foe) * ticks_for_each_fp,
+            fp_price: rate(body, foe) * ticks_for_each_fp(body),
             foe_rate: rate(foe, body),
             body: body.clone(),
             foe: foe.clone(),

@@ -1,7 +1,7 @@
 //! A duel seen as a race: how many ticks one body needs to finish another that does not defend itself.
 
-use super::exchange::share;
-use hexgym_env::combat::{Body, Skill, SkillKind};
+use super::exchange::{share, ticks_for_each_fp};
+use hexgym_env::combat::{Body, Skill};
 
 /// Fatigue in hand is free, and more costs a rest. These shares of that price span the cases between.
 const PRICE_SHARES: [f32; 4] = [0.0, 0.35, 0.7, 1.0];
@@ -23,9 +23,7 @@ struct Pace {
 
 impl Race {
     pub fn new(body: &Body, foe: &Body) -> Self {
-        let rests = body.skills.iter().filter(|skill| skill.kind == SkillKind::Rest && skill.cost == 0);
-        let rest_price =
-            rests.map(|rest| rest.ticks as f32 / rest.restores.min(body.fp) as f32).fold(NEVER, f32::min);
+        let rest_price = ticks_for_each_fp(body).min(NEVER);
         let pace = |share: f32| {
             let fp_price = share * rest_price;
             let of = |skill: &Skill| Pace {
