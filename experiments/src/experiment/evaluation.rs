@@ -76,10 +76,12 @@ impl Evaluation {
             let names = opponents.iter().filter_map(|opponent| opponent.name.as_deref().or(rival(opponent)));
             names.collect::<Vec<_>>().join(" and ")
         });
-        match () {
-            () if scored.is_empty() => String::new(),
-            () if trained == scored => format!(" against {scored}"),
-            () => format!(" against {trained}, scored against {scored}"),
+        if scored.is_empty() {
+            String::new()
+        } else if trained == scored {
+            format!(" against {scored}")
+        } else {
+            format!(" against {trained}, scored against {scored}")
         }
     }
 

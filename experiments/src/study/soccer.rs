@@ -23,10 +23,10 @@ pub(super) fn littman(lab: &Lab) -> Result<Vec<Claim>> {
     let arms = lab.train(|run| {
         let mut figures = [f64::NAN; 4];
         if run.episodes == run.experiment.task.episodes {
-            let tally = test.play(&*run.trainer.mind(), &Random, run.seed)?;
+            let mind = run.trainer.mind();
+            let tally = test.play(&*mind, &Random, run.seed)?;
             let games = ((tally.wins + tally.losses) * TEST_STEPS) as f64 / tally.ticks as f64;
-            let exact = test.worst_case(&*run.trainer.mind())?;
-            figures = [percent_won(&tally), games, test.challenge(run)?, exact];
+            figures = [percent_won(&tally), games, test.challenge(run, &*mind)?, test.worst_case(&*mind)?];
         }
         Ok(["won_against_random", "games_against_random", "won_against_challenger", "worst_case_value"]
             .into_iter()
@@ -63,8 +63,12 @@ pub(super) fn wolf(lab: &Lab) -> Result<Vec<Claim>> {
     let test = Test::new(lab)?;
     let arms = lab.train(|run| {
         let due = run.episodes + CHALLENGED_MATCHES > run.experiment.task.episodes;
-        let figures =
-            if due { [test.challenge(run)?, test.worst_case(&*run.trainer.mind())?] } else { [f64::NAN; 2] };
+        let figures = if due {
+            let mind = run.trainer.mind();
+            [test.challenge(run, &*mind)?, test.worst_case(&*mind)?]
+        } else {
+            [f64::NAN; 2]
+        };
         Ok(["won_against_challenger", "worst_case_value"].into_iter().zip(figures).collect())
     })?;
     let worst = |arm: &Arm| {
@@ -124,10 +128,9 @@ impl<'a> Test<'a> {
         Ok(solution.map_err(|error| Error::Failed(error.to_string()))?.value)
     }
 
-    /// The percent that the run's mind wins against a learner that has trained against it.
-    fn challenge(&self, run: &Run) -> Result<f64> {
-        let (scoring, game, champion) =
-            (self.lab.file.need("scoring")?, &run.experiment.task.game, run.trainer.mind());
+    /// The percent that `champion` wins against a learner that has trained against it.
+    fn challenge(&self, run: &Run, champion: &dyn Blueprint) -> Result<f64> {
+        let (scoring, game) = (self.lab.file.need("scoring")?, &run.experiment.task.game);
         let seating = vec![Player::Fixed(champion.bind(game.spec(), 0)?), Player::Learner];
         let task = Task::new(
             game.clone(),
@@ -140,6 +143,6 @@ impl<'a> Test<'a> {
         while challenger.next_round() > 0 {
             challenger.round()?;
         }
-        Ok(percent_won(&self.play(&*champion, &*challenger.mind(), run.seed)?))
+        Ok(percent_won(&self.play(champion, &*challenger.mind(), run.seed)?))
     }
 }

@@ -201,7 +201,6 @@ impl Choices {
 /// One job's share of the model.
 struct Expansion<'a> {
     solver: &'a Solver<'a>,
-    game: &'a AnyGame,
     minds: [Option<&'a AnyMind>; 2],
     numbers: &'a FxHashMap<u128, u32>,
     state: AnyState,
@@ -217,7 +216,6 @@ impl<'a> Expansion<'a> {
         let (branches, outcomes, matrices, unnumbered) = Default::default();
         Self {
             solver,
-            game: solver.game,
             minds,
             numbers,
             state: solver.game.new_state(),
@@ -229,7 +227,7 @@ impl<'a> Expansion<'a> {
     }
 
     fn expand(&mut self, key: Option<u128>) -> Result<(), SolveError> {
-        let game = self.game;
+        let game = self.solver.game;
         let Some(key) = key else {
             self.matrices.begin_state(1, 1);
             self.follow(1.0, |state, branches| game.reset(state, branches))?;
@@ -256,16 +254,16 @@ impl<'a> Expansion<'a> {
 
     fn choices(&self, agent: usize) -> Result<Choices, SolveError> {
         let mut choices = Choices { count: 1, actions: [(0, 1.0); Mask::CAPACITY], actions_in_each: 1 };
-        if !self.game.due(&self.state).contains(&agent) {
+        if !self.solver.game.due(&self.state).contains(&agent) {
             return Ok(choices);
         }
-        let (legal, spec) = (self.game.legal(&self.state, agent), self.game.spec());
+        let (legal, spec) = (self.solver.game.legal(&self.state, agent), self.solver.game.spec());
         let Some(mind) = self.minds[agent] else {
             choices.actions.iter_mut().zip(legal.iter()).for_each(|(slot, action)| slot.0 = action);
             return Ok(Choices { count: legal.len(), ..choices });
         };
         let chances = &mut [0.0; Mask::CAPACITY][..spec.role_of(agent).actions.len()];
-        if !mind.chances(&self.game.view(&self.state, agent), chances) {
+        if !mind.chances(&self.solver.game.view(&self.state, agent), chances) {
             return Err(SolveError::Unsolvable(format!(
                 "the mind of `{}` has memory, and the solver takes only minds that choose by the present state",
                 spec.factions[agent]
@@ -286,7 +284,8 @@ impl<'a> Expansion<'a> {
         weight: f64,
         play: impl Fn(&mut AnyState, &mut Branches) -> Turn,
     ) -> Result<f64, SolveError> {
-        let Self { solver, game, state, outcomes, .. } = self;
+        let Self { solver, state, outcomes, .. } = self;
+        let game = solver.game;
         let (mut reward, mut zero_sum) = (0.0, true);
         self.branches.each(|branches| {
             let running = play(state, branches).status == Status::Running;
