@@ -29,7 +29,7 @@ impl AnyGame {
 
     /// The game inside, if it is a `G`.
     #[must_use]
-    pub fn downcast<G: Game>(&self) -> Option<&G> {
+    pub(crate) fn downcast<G: Game>(&self) -> Option<&G> {
         (&*self.0 as &dyn Any).downcast_ref()
     }
 

@@ -4,6 +4,7 @@ use hexgym_env::Mask;
 use wide::f32x4;
 
 /// [`best`] is quickest on rows padded to a multiple of this. What the padding holds does not matter.
+/// The number is a matter of tuning, and may change between releases.
 pub const ROW_ALIGNMENT: usize = 8;
 
 /// For four bits of a mask, what to add to four values so that the illegal ones lose.
