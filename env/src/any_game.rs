@@ -208,6 +208,7 @@ erase! {
     fn observe(agent: Agent, observation: &mut [f32]) -> ();
     fn outcome(faction: usize) -> Outcome;
     fn active(agent: Agent) -> bool;
+    fn health(agent: Agent) -> f32;
     fn potential(faction: usize) -> f32;
     fn global_state(faction: usize, values: &mut [f32]) -> ();
     fn draw() -> String;

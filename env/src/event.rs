@@ -25,7 +25,7 @@ pub enum Event {
     /// A combatant fell to 0 hp.
     #[non_exhaustive]
     Died { agent: Agent },
-    /// An attack or a heal came to nothing, because its target was gone, too far or out of sight.
+    /// An attack, a heal or a boost came to nothing, because its target was gone, too far or out of sight.
     #[non_exhaustive]
     OutOfReach { agent: Agent, target: Agent },
     /// A combatant moved to a column and row.
@@ -55,6 +55,9 @@ pub enum Event {
     /// A combatant took command of its squad.
     #[non_exhaustive]
     Promoted { agent: Agent },
+    /// The effect of `agent`'s `action` took hold of `target`, for `ticks`.
+    #[non_exhaustive]
+    Affected { agent: Agent, target: Agent, action: Action, ticks: u32 },
 }
 
 /// Receives a game's events. `()` ignores them at no cost, and a `Vec` keeps them.

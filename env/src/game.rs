@@ -132,6 +132,12 @@ pub trait Game: Send + Sync + 'static {
         true
     }
 
+    /// The share of its hit points that `agent` has left. By default, 1 while it is active.
+    #[inline]
+    fn health(&self, state: &Self::State, agent: Agent) -> f32 {
+        self.active(state, agent).into()
+    }
+
     /// A rough guess, within ±1, at how `faction` stands. Reward shaping pays its changes.
     #[inline]
     fn potential(&self, _state: &Self::State, _faction: usize) -> f32 {

@@ -2,9 +2,10 @@
 
 use crate::AnyMind;
 use crate::any_mind::Kind;
-use hexgym_env::input::Result;
+use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Agent, Random, Spec};
 use std::collections::btree_map::{BTreeMap, Entry};
+use std::sync::Arc;
 
 /// A mind that knows senses and actions only by name.
 pub trait Blueprint: Send + Sync {
@@ -32,6 +33,46 @@ pub trait Blueprint: Send + Sync {
     fn file(&self) -> Option<MindFile> {
         None
     }
+
+    /// The numbers that evolution may change.
+    fn parameters(&self) -> Vec<Parameter> {
+        Vec::new()
+    }
+
+    /// The same mind with these values, one for each of its [`parameters`](Self::parameters). A value
+    /// that it cannot hold is taken to the nearest that it can.
+    fn with_parameters(&self, _values: &[f64]) -> Result<Arc<dyn Blueprint>> {
+        Err(InputError::new("this mind has no parameters"))
+    }
+}
+
+/// One number of a mind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// What it is now.
+    pub value: f64,
+    /// About how far it must move to change the mind's play by much.
+    pub scale: f64,
+}
+
+impl Parameter {
+    /// Describes a parameter.
+    #[must_use]
+    pub fn new(value: f64, scale: f64) -> Self {
+        Self { value, scale }
+    }
+}
+
+/// Checks what [`Blueprint::with_parameters`] was given.
+pub(crate) fn expect_parameters(count: usize, values: &[f64]) -> Result<()> {
+    if values.len() == count && !values.iter().any(|value| value.is_nan()) {
+        return Ok(());
+    }
+    Err(InputError::new(format!(
+        "this mind takes {count} parameters, none of them NaN, and got {}",
+        values.len()
+    )))
 }
 
 /// The minds for several agents, binding once for those that are alike.
@@ -74,6 +115,13 @@ impl MindFile {
     pub fn text(&self) -> &str {
         let (Self::Json(text) | Self::Toml(text)) = self;
         text
+    }
+
+    /// The value that holds this mind inside another's file: a table, or for JSON its text.
+    #[must_use]
+    pub fn inline(&self) -> toml::Value {
+        let table = if let Self::Toml(text) = self { text.parse().ok() } else { None };
+        table.map_or_else(|| self.text().into(), toml::Value::Table)
     }
 }
 

@@ -1,10 +1,12 @@
 //! What all mind files share: a kind and a format version.
 
 use hexgym_env::input::{InputError, Node, Result, Source, unknown};
+use hexgym_env::{Role, Spec};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::json;
 
-pub(crate) const FORMAT: &str = "hexgym-mind";
+const FORMAT: &str = "hexgym-mind";
 pub(crate) const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
@@ -38,4 +40,56 @@ pub(crate) fn parse_json<T: DeserializeOwned>(source: &Source) -> Result<T> {
     serde_json::from_str(source.text()).map_err(|error| {
         source.blame(InputError::new(format!("not a whole mind file: {error}")), Some(error.line()))
     })
+}
+
+/// Unlike `json!`, this keeps an `f32` to its own shortest digits.
+pub(crate) fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("numbers and names always have a JSON form")
+}
+
+/// What a learned mind was trained for.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Origin {
+    pub game: String,
+    pub game_version: u32,
+    pub role: String,
+}
+
+impl Origin {
+    pub fn new(spec: &Spec, role: &Role) -> Self {
+        Self { game: spec.name.clone(), game_version: spec.version, role: role.name.clone() }
+    }
+
+    /// The first two lines of a JSON file.
+    pub fn heading(&self, kind: &str) -> String {
+        format!(
+            "{{\"format\": \"{FORMAT}\", \"version\": {VERSION}, \"kind\": \"{kind}\",\n\
+             \"game\": {}, \"game_version\": {}, \"role\": {},\n",
+            json!(self.game),
+            self.game_version,
+            json!(self.role),
+        )
+    }
+
+    pub fn role_in(&self, spec: &Spec) -> usize {
+        spec.roles.iter().position(|role| role.name == self.role).unwrap_or(0)
+    }
+
+    /// Fails with every sense and action that `role` lacks.
+    pub fn check_names<'a>(
+        &self,
+        spec: &Spec,
+        role: &Role,
+        senses: impl Iterator<Item = &'a String>,
+        actions: &[String],
+    ) -> Result<()> {
+        let senses = senses.filter(|name| role.sense(name).is_none()).map(|name| format!("sense `{name}`"));
+        let actions = actions.iter().filter(|name| role.action(name).is_none());
+        let missing: Vec<String> = senses.chain(actions.map(|name| format!("action `{name}`"))).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let (trained_on, game, missing) = (&self.game, &spec.name, missing.join(", "));
+        Err(InputError::new(format!("it was trained on {trained_on}, and {game} has no {missing}")))
+    }
 }

@@ -17,6 +17,7 @@ mod any_mind;
 mod blueprint;
 mod condition;
 mod file;
+mod network;
 mod prefer;
 mod registry;
 pub mod table;
@@ -24,5 +25,7 @@ mod veteran;
 mod written;
 
 pub use any_mind::AnyMind;
-pub use blueprint::{Blueprint, MindFile, bind_all};
+pub use blueprint::{Blueprint, MindFile, Parameter, bind_all};
+pub use network::Network;
 pub use registry::{Minds, Request, Side, lineup};
+pub use written::rulebase::DynamicScript;

@@ -3,8 +3,8 @@
 use crate::prefer::Preferences;
 use crate::table::Table;
 use crate::veteran::Veteran;
-use crate::written::{self, machine::Machine, script::Script, tree::Tree};
-use crate::{AnyMind, Blueprint, MindFile, bind_all, file};
+use crate::written::{self, machine::Machine, rulebase::Rulebase, script::Script, tree::Tree};
+use crate::{AnyMind, Blueprint, MindFile, Network, bind_all, file};
 use hexgym_env::input::{Folder, InputError, Result, Source, unknown};
 use hexgym_env::{AnyGame, Game, Random, Spec};
 use std::sync::Arc;
@@ -18,6 +18,9 @@ const WRITTEN: &[(&str, &str)] = &[
     ("archer", include_str!("../data/archer.toml")),
     ("command-bots", include_str!("../data/command-bots.toml")),
 ];
+
+/// How many minds one may be inside.
+const MOST_DEPTH: usize = 8;
 
 type Loader = dyn Fn(&Request) -> Result<Arc<dyn Blueprint>> + Send + Sync;
 type FileReader = dyn Fn(&Source, &Minds) -> Result<Arc<dyn Blueprint>> + Send + Sync;
@@ -41,8 +44,10 @@ pub struct Request<'a> {
 /// Finds minds by name or path. The default holds the built-in names and kinds of file.
 #[derive(Clone)]
 pub struct Minds {
-    named: Vec<Named>,
-    file_kinds: Vec<(String, Arc<FileReader>)>,
+    named: Arc<Vec<Named>>,
+    file_kinds: Arc<Vec<(String, Arc<FileReader>)>>,
+    /// How many minds the one being read is inside.
+    depth: usize,
 }
 
 #[derive(Clone)]
@@ -54,7 +59,7 @@ struct Named {
 
 impl Default for Minds {
     fn default() -> Self {
-        let mut minds = Self { named: Vec::new(), file_kinds: Vec::new() };
+        let mut minds = Self { named: Arc::default(), file_kinds: Arc::default(), depth: 0 };
         minds.add("random", "uniform over the legal actions", |_| Ok(Arc::new(Random)));
         minds.add("prefer:A,B", "the first legal action of those named, or else a random one", |request| {
             Ok(Arc::new(Preferences::parse(request.argument)?))
@@ -68,9 +73,11 @@ impl Default for Minds {
                 request.minds.read(&Source::new(name, text, Folder::default()))
             });
         }
-        minds.add_file_kind("script", |source, _| written::read::<Script>(source));
-        minds.add_file_kind("machine", |source, _| written::read::<Machine>(source));
-        minds.add_file_kind("tree", |source, _| written::read::<Tree>(source));
+        minds.add_file_kind("script", written::read::<Script>);
+        minds.add_file_kind("machine", written::read::<Machine>);
+        minds.add_file_kind("tree", written::read::<Tree>);
+        minds.add_file_kind("rulebase", written::read::<Rulebase>);
+        minds.add_file_kind("network", |source, _| Ok(Arc::new(Network::read(source)?)));
         minds.add_file_kind("faction", written::faction::read);
         for kind in ["table", "policy"] {
             minds.add_file_kind(kind, |source, _| Ok(Arc::new(Table::read(source)?)));
@@ -87,7 +94,11 @@ impl Minds {
         about: &str,
         load: impl Fn(&Request) -> Result<Arc<dyn Blueprint>> + Send + Sync + 'static,
     ) {
-        self.named.push(Named { usage: usage.to_owned(), about: about.to_owned(), load: Arc::new(load) });
+        Arc::make_mut(&mut self.named).push(Named {
+            usage: usage.to_owned(),
+            about: about.to_owned(),
+            load: Arc::new(load),
+        });
     }
 
     /// Adds a reader for mind files whose `kind` is this.
@@ -96,7 +107,7 @@ impl Minds {
         kind: &str,
         read: impl Fn(&Source, &Self) -> Result<Arc<dyn Blueprint>> + Send + Sync + 'static,
     ) {
-        self.file_kinds.push((kind.to_owned(), Arc::new(read)));
+        Arc::make_mut(&mut self.file_kinds).push((kind.to_owned(), Arc::new(read)));
     }
 
     /// Each named mind's usage and description.
@@ -106,12 +117,7 @@ impl Minds {
 
     /// The mind that `name` stands for: a built-in, a mind file, or a run's folder.
     pub fn load(&self, name: &str, folder: &Folder, game: Option<&AnyGame>) -> Result<Arc<dyn Blueprint>> {
-        let (head, argument) = name.split_once(':').unwrap_or((name, ""));
-        let usable = |named: &&Named| match named.usage.split_once(':') {
-            Some((usage, _)) => usage == head.trim(),
-            None => named.usage == name.trim(),
-        };
-        if let Some(named) = self.named.iter().rfind(usable) {
+        if let Some((named, argument)) = self.find(name) {
             return (named.load)(&Request { argument, folder, game, minds: self });
         }
         let mut in_run = MindFile::NAMES.iter().map(|file| format!("{name}/{file}"));
@@ -137,10 +143,32 @@ impl Minds {
         read(source, self)
     }
 
-    pub(crate) fn refusing_file_kind(&self, kind: &str, message: &'static str) -> Self {
-        let mut minds = self.clone();
-        minds.add_file_kind(kind, move |_, _| Err(InputError::new(message)));
-        minds
+    /// The named mind that `name` asks for, and what follows its colon.
+    fn find<'a>(&self, name: &'a str) -> Option<(&Named, &'a str)> {
+        let (head, argument) = name.split_once(':').unwrap_or((name, ""));
+        let usable = |named: &&Named| match named.usage.split_once(':') {
+            Some((usage, _)) => usage == head.trim(),
+            None => named.usage == name.trim(),
+        };
+        Some((self.named.iter().rfind(usable)?, argument))
+    }
+
+    pub(crate) fn has_name(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    /// The registry for a mind inside another. With it, a file that names itself is an error, not a loop.
+    pub(crate) fn for_part(&self) -> Result<Self> {
+        if self.depth == MOST_DEPTH {
+            return Err(InputError::new(format!(
+                "minds nest at most {MOST_DEPTH} deep; does a file name itself?"
+            )));
+        }
+        let mut minds = Self { depth: self.depth + 1, ..self.clone() };
+        minds.add_file_kind("faction", |_, _| {
+            Err(InputError::new("a faction's file cannot be part of another"))
+        });
+        Ok(minds)
     }
 
     /// One mind for each agent of `faction`, in the agents' order. Roles that `blueprint` does not

@@ -64,10 +64,28 @@ pub struct Skill {
     pub guard: Guard,
     /// The fp that a rest regains, or the hp that a heal does.
     pub restores: u32,
-    /// On a board: how many cells an attack or a heal reaches.
+    /// On a board: how many cells an attack, a heal or a boost reaches.
     pub range: u32,
     /// On a board: the ammunition that an attack uses.
     pub shots: u32,
+    /// On a board: how often it can be declared in one battle, if there is a limit.
+    pub uses: Option<u32>,
+    /// On a board: what a boost, or an attack that lands unblocked, leaves on its target.
+    pub effect: Option<Effect>,
+}
+
+/// A change to a combatant that wears off.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Effect {
+    /// How long it lasts.
+    pub ticks: u32,
+    /// Added to the damage that it deals. Below 0, it weakens.
+    pub attack: i32,
+    /// Added to its armour. Below 0, it weakens.
+    pub armour: i32,
+    /// The kinds of action that it cannot declare.
+    pub disables: Vec<SkillKind>,
 }
 
 /// The kinds of action.
@@ -87,6 +105,8 @@ pub enum SkillKind {
     Move,
     /// On a board: refills the ammunition.
     Reload,
+    /// On a board: leaves an effect on itself or an ally.
+    Boost,
 }
 
 /// The numbers of an attack.
@@ -124,8 +144,20 @@ impl Body {
     #[inline]
     #[must_use]
     pub fn damage(&self, attack: &Attack, critical: bool, target: &Body) -> u32 {
+        self.damage_with(0, attack, critical, target)
+    }
+
+    /// The same, with the `edge` that effects give the attacker over the target.
+    #[inline]
+    pub(crate) fn damage_with(&self, edge: i32, attack: &Attack, critical: bool, target: &Body) -> u32 {
         (self.attack + attack.power + u32::from(critical) * attack.critical_power)
+            .saturating_add_signed(edge)
             .saturating_sub(target.armour)
+    }
+
+    /// Whether any of its actions has an effect or limited uses.
+    pub(crate) fn has_effects(&self) -> bool {
+        self.skills.iter().any(|skill| skill.uses.is_some() || skill.effect.is_some())
     }
 
     /// The mean damage for each tick of using `skill` on an unguarded `target` again and again,

@@ -1,6 +1,6 @@
 //! Body files, and the built-in bodies.
 
-use super::{Attack, Body, Guard, Recovery, Skill, SkillKind};
+use super::{Attack, Body, Effect, Guard, Recovery, Skill, SkillKind};
 use crate::board::Travel;
 use crate::board::sight::MOST_SIGHT;
 use crate::input::{Folder, Node, Result, Source, unknown};
@@ -36,13 +36,25 @@ const KINDS: &[(&str, SkillKind, &[&str])] = &[
     (
         "attack",
         SkillKind::Attack,
-        &["hit", "power", "critical", "critical_power", "fatigue", "stun", "range", "shots"],
+        &[
+            "hit",
+            "power",
+            "critical",
+            "critical_power",
+            "fatigue",
+            "stun",
+            "range",
+            "shots",
+            "uses",
+            "effect",
+        ],
     ),
-    ("guard", SkillKind::Guard, &["block", "absorb", "dodge"]),
+    ("guard", SkillKind::Guard, &["block", "absorb", "dodge", "uses"]),
     ("rest", SkillKind::Rest, &["restores"]),
-    ("heal", SkillKind::Heal, &["restores", "range"]),
+    ("heal", SkillKind::Heal, &["restores", "range", "uses"]),
     ("move", SkillKind::Move, &[]),
-    ("reload", SkillKind::Reload, &[]),
+    ("reload", SkillKind::Reload, &["uses"]),
+    ("boost", SkillKind::Boost, &["range", "uses", "effect"]),
 ];
 
 impl Body {
@@ -107,6 +119,31 @@ impl Recovery {
     }
 }
 
+impl Effect {
+    fn read(table: &Node) -> Result<Self> {
+        table.only(&["ticks", "attack", "armour", "disables"])?;
+        let change =
+            |key| table.read_or(key, 0, |node| node.whole(-(MOST_NUMBER as i32)..=MOST_NUMBER as i32));
+        // A combatant can always rest, so it always has something to do.
+        let kinds: Vec<SkillKind> =
+            KINDS.iter().map(|(_, kind, _)| *kind).filter(|kind| *kind != SkillKind::Rest).collect();
+        let names: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();
+        let disables = table.get("disables").map_or(&[][..], Node::one_or_many).iter();
+        let effect = Self {
+            ticks: positive(table, "ticks")?,
+            attack: change("attack")?,
+            armour: change("armour")?,
+            disables: disables
+                .map(|node| Ok(kinds[node.one_of("kind to disable", &names)?]))
+                .collect::<Result<_>>()?,
+        };
+        if effect.attack == 0 && effect.armour == 0 && effect.disables.is_empty() {
+            return Err(table.error("this effect does nothing: give it `attack`, `armour` or `disables`"));
+        }
+        Ok(effect)
+    }
+}
+
 impl SkillKind {
     /// The name that a body file gives this kind.
     #[must_use]
@@ -141,6 +178,7 @@ fn read_skill(action: &Node, body: &Body) -> Result<Skill> {
         let message = format!("{shots} shots are more than the body's `ammunition` of {}", body.ammunition);
         return Err(action.need("shots")?.error(message));
     }
+    let effect = if kind == SkillKind::Boost { Some(action.need("effect")?) } else { action.get("effect") };
     let shortest = u32::from(kind == SkillKind::Attack);
     Ok(Skill {
         name: name.to_owned(),
@@ -163,6 +201,8 @@ fn read_skill(action: &Node, body: &Body) -> Result<Skill> {
         restores: if keys.contains(&"restores") { positive(action, "restores")? } else { 0 },
         range: action.read_or("range", shortest, |node| node.whole(shortest..=MOST_SIGHT))?,
         shots,
+        uses: action.get("uses").map(|node| node.whole(1..=MOST_NUMBER)).transpose()?,
+        effect: effect.map(Effect::read).transpose()?,
     })
 }
 

@@ -48,6 +48,8 @@ pub(crate) struct Blow<'a> {
     pub cover: u32,
     /// Added to the damage, before any block.
     pub extra_damage: i32,
+    /// What effects add to the attack, less what they add to the armour.
+    pub edge: i32,
 }
 
 impl Fighter {
@@ -142,7 +144,7 @@ impl Fighter {
         }
     }
 
-    /// Takes a strike.
+    /// Takes a strike, and says whether it landed unblocked.
     #[inline(always)]
     pub fn suffer<C: Chance + ?Sized, S: Sink + ?Sized>(
         &mut self,
@@ -151,7 +153,7 @@ impl Fighter {
         roll: Roll,
         chance: &mut C,
         sink: &mut S,
-    ) {
+    ) -> bool {
         let Blow {
             attacker: agent,
             target,
@@ -161,6 +163,7 @@ impl Fighter {
             guard,
             cover,
             extra_damage,
+            edge,
         } = *blow;
         let [landing_die, critical_die, block_die] = roll.dice();
         let guarding = self.phase == Phase::Guarding;
@@ -168,7 +171,8 @@ impl Fighter {
         let evasion = select_unpredictable(self.phase == Phase::Stunned, 0, (body.evasion + dodge).min(100));
         let hit = if cover == 0 { attack.hit } else { attack.hit * (100 - cover) / 100 };
         if !chance.happens(landing_die, hit * (100 - evasion), 10_000) {
-            return sink.record(now, Event::Missed { agent, target });
+            sink.record(now, Event::Missed { agent, target });
+            return false;
         }
         let critical = chance.happens(critical_die, attack.critical, 100);
         let block = select_unpredictable(guarding, (body.block + guard.block).min(100), 0);
@@ -176,7 +180,9 @@ impl Fighter {
 
         let passes = select_unpredictable(blocked, 100 - guard.absorb, 100);
         let damage =
-            attacker_body.damage(attack, critical, body).saturating_add_signed(extra_damage) * passes / 100;
+            attacker_body.damage_with(edge, attack, critical, body).saturating_add_signed(extra_damage)
+                * passes
+                / 100;
         self.hp = self.hp.saturating_sub(damage);
         self.fp = self.fp.saturating_sub(attack.fatigue * passes / 100);
 
@@ -190,5 +196,6 @@ impl Fighter {
         if self.hp == 0 {
             sink.record(now, Event::Died { agent: target });
         }
+        !blocked
     }
 }

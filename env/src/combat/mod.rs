@@ -4,4 +4,4 @@ mod body;
 mod body_file;
 pub(crate) mod fighter;
 
-pub use body::{Attack, Body, Guard, Recovery, Skill, SkillKind};
+pub use body::{Attack, Body, Effect, Guard, Recovery, Skill, SkillKind};

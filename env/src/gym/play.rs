@@ -25,6 +25,9 @@ pub struct Tally {
     pub reward: f64,
     /// The sum of their squares.
     pub reward_squared: f64,
+    /// The sum of the [potentials](Game::potential) that they ended with: in a combat, the lead in hp.
+    #[serde(default)]
+    pub lead: f64,
 }
 
 impl Tally {
@@ -57,6 +60,7 @@ impl Tally {
         self.cut_off += u64::from(end.status == Status::CutOff);
         self.ticks += end.clock;
         self.reward += reward;
+        self.lead += f64::from(game.potential(&end.state, faction));
         self.reward_squared += reward * reward;
     }
 }
@@ -70,6 +74,7 @@ impl AddAssign for Tally {
         self.decisions += other.decisions;
         self.ticks += other.ticks;
         self.reward += other.reward;
+        self.lead += other.lead;
         self.reward_squared += other.reward_squared;
     }
 }

@@ -107,6 +107,22 @@ impl Node {
         Ok(())
     }
 
+    /// The value alone, without its place. A date, or a number too large to hold, becomes NaN.
+    #[must_use]
+    pub fn to_toml(&self) -> toml::Value {
+        match &self.value {
+            Value::Text(text) => text.as_str().into(),
+            Value::Whole(number) => (*number).into(),
+            Value::Real(number) => (*number).into(),
+            Value::Flag(flag) => (*flag).into(),
+            Value::List(items) => toml::Value::Array(items.iter().map(Self::to_toml).collect()),
+            Value::Table(entries) => {
+                toml::Value::Table(entries.iter().map(|entry| (entry.key.clone(), entry.to_toml())).collect())
+            }
+            Value::Other(_) => f64::NAN.into(),
+        }
+    }
+
     /// The key that this value stands under.
     #[must_use]
     pub fn key(&self) -> &str {

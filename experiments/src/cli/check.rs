@@ -36,7 +36,7 @@ impl Check {
                 checkpoint.map_err(|cause| Error::input(format!("{}: {cause}", self.file.display())))?;
             return Ok(("checkpoint", format!("after {} episodes", checkpoint.episodes)));
         }
-        let in_folder = ["experiment.toml", "mind.json"].map(|name| self.file.join(name));
+        let in_folder = ["experiment.toml", "mind.json", "mind.toml"].map(|name| self.file.join(name));
         let source = Source::open(in_folder.iter().find(|path| path.is_file()).unwrap_or(&self.file))?;
         if source.text().trim_start().starts_with('{') {
             return self.examine_mind(context, &source);

@@ -116,7 +116,7 @@ fn roster(spec: &Spec, faction: usize) -> String {
 
 fn skill_row(skill: &Skill) -> [String; 3] {
     let Skill { attack, guard, .. } = skill;
-    let numbers = nonzero(&[
+    let mut numbers = nonzero(&[
         ("ticks", &skill.ticks),
         ("cost", &skill.cost),
         ("hit", &attack.hit),
@@ -131,7 +131,15 @@ fn skill_row(skill: &Skill) -> [String; 3] {
         ("restores", &skill.restores),
         ("range", &if skill.kind == SkillKind::Attack && skill.range == 1 { 0 } else { skill.range }),
         ("shots", &skill.shots),
+        ("uses", &skill.uses.unwrap_or(0)),
     ]);
+    if let Some(effect) = &skill.effect {
+        let changes =
+            [("attack", effect.attack), ("armour", effect.armour)].into_iter().filter(|(_, by)| *by != 0);
+        let barred = effect.disables.iter().map(|kind| format!("no {}", kind.name()));
+        let parts: Vec<String> = changes.map(|(what, by)| format!("{what} {by:+}")).chain(barred).collect();
+        numbers += &format!("; {} for {} ticks", parts.join(", "), effect.ticks);
+    }
     [skill.name.clone(), skill.kind.name().to_owned(), numbers]
 }
 

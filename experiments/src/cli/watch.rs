@@ -107,6 +107,10 @@ fn narrate(spec: &Spec, event: &Event) -> Option<String> {
         }
         Event::Rested { agent, fp, .. } => (agent, format!("regains {fp} fp")),
         Event::Healed { agent, target, hp, .. } => (agent, format!("heals {} by {hp}", name(target))),
+        Event::Affected { agent, target, action, ticks, .. } => (
+            agent,
+            format!("puts {} under {} for {ticks}", name(target), spec.role_of(agent).actions[action]),
+        ),
         Event::Died { agent, .. } => (agent, "dies".to_owned()),
         Event::OutOfReach { agent, target, .. } => (agent, format!("no longer reaches {}", name(target))),
         Event::Bumped { agent, .. } => (agent, "finds its cell taken".to_owned()),

@@ -25,7 +25,7 @@ pub(crate) enum Test {
 impl Condition {
     pub fn read(node: &Node) -> Result<Self> {
         Ok(Self {
-            syntax: parse::parse(node.text()?).map_err(|message| node.error(message))?,
+            syntax: parse::parse(node.text()?).map_err(|message| node.error(message))?.0,
             node: node.clone(),
         })
     }
@@ -37,6 +37,11 @@ impl Condition {
     pub fn bind(&self, sitter: &Sitter) -> Result<Test> {
         truth(&self.syntax, sitter).map_err(|error| self.node.blame(error))
     }
+}
+
+/// The bytes that each number takes up in a condition's text.
+pub(crate) fn numbers(text: &str) -> Vec<std::ops::Range<usize>> {
+    parse::parse(text).map_or_else(|_| Vec::new(), |(_, numbers)| numbers)
 }
 
 impl Test {

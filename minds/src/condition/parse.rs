@@ -1,5 +1,7 @@
 //! The syntax of conditions.
 
+use std::ops::Range;
+
 /// The most brackets and `not`s inside one another, and the most words and signs in all.
 const MOST_DEPTH: usize = 32;
 const MOST_TOKENS: usize = 1000;
@@ -45,11 +47,12 @@ const LEVELS: [&[(&str, Operator)]; 5] = {
 };
 const COMPARISONS: usize = 2;
 
-pub(super) fn parse(text: &str) -> Result<Syntax, String> {
-    let mut parser = Parser { rest: text, depth: 0, tokens: 0 };
+/// The syntax, and the bytes that each number takes up.
+pub(super) fn parse(text: &str) -> Result<(Syntax, Vec<Range<usize>>), String> {
+    let mut parser = Parser { rest: text, length: text.len(), depth: 0, tokens: 0, numbers: Vec::new() };
     let syntax = parser.level(0)?;
     if parser.rest.trim().is_empty() {
-        Ok(syntax)
+        Ok((syntax, parser.numbers))
     } else {
         Err(parser.expected("`and`, `or`, a comparison such as `==`, or the end"))
     }
@@ -57,8 +60,10 @@ pub(super) fn parse(text: &str) -> Result<Syntax, String> {
 
 struct Parser<'a> {
     rest: &'a str,
+    length: usize,
     depth: usize,
     tokens: usize,
+    numbers: Vec<Range<usize>>,
 }
 
 fn in_word(c: char) -> bool {
@@ -141,6 +146,8 @@ impl<'a> Parser<'a> {
                 self.close(")").map(|()| Syntax::Can(action.to_owned()))
             }
             word if word.starts_with(|c: char| c.is_ascii_digit() || c == '.') => {
+                let end = self.length - self.rest.len();
+                self.numbers.push(end - word.len()..end);
                 word.parse().map(Syntax::Number).map_err(|_| format!("`{word}` is not a number"))
             }
             name => Ok(Syntax::Name(name.to_owned())),

@@ -2,12 +2,11 @@
 
 use super::Table;
 use super::grid::count_states;
-use crate::file::{FORMAT, VERSION, parse_json};
+use crate::file::{Origin, parse_json, to_json};
 use hexgym_env::Axis;
 use hexgym_env::input::{InputError, Result, Source};
 use ndarray::Array2;
 use serde::Deserialize;
-use serde_json::json;
 
 #[derive(Deserialize)]
 struct Stored {
@@ -45,19 +44,16 @@ impl Table {
             keys.push(bins.iter().zip(counts).fold(0, |key, (bin, count)| key * count + bin) as u32);
         }
         let values = Array2::from_shape_fn((rows.len(), actions.len()), |(row, action)| rows[row].1[action]);
-        Ok(Self { game, game_version, role, axes, actions, keys, values, mixed })
+        Ok(Self { origin: Origin { game, game_version, role }, axes, actions, keys, values, mixed })
     }
 
     pub(super) fn write(&self) -> String {
         let kind = if self.mixed { "policy" } else { "table" };
-        let mut text = format!(
-            "{{\"format\": \"{FORMAT}\", \"version\": {VERSION}, \"kind\": \"{kind}\",\n\
-             \"game\": {}, \"game_version\": {}, \"role\": {},\n\"state\": {},\n\"actions\": {},\n\"rows\": [",
-            json!(self.game),
-            self.game_version,
-            json!(self.role),
+        let mut text = self.origin.heading(kind);
+        text += &format!(
+            "\"state\": {},\n\"actions\": {},\n\"rows\": [",
             to_json(&self.axes),
-            json!(self.actions),
+            to_json(&self.actions)
         );
         let mut order: Vec<usize> = (0..self.keys.len()).collect();
         order.sort_unstable_by_key(|&row| self.keys[row]);
@@ -75,9 +71,4 @@ impl Table {
         }
         bins
     }
-}
-
-/// Unlike `json!`, this keeps an `f32` to its own shortest digits.
-fn to_json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).expect("numbers and names always have a JSON form")
 }

@@ -8,8 +8,10 @@ pub use best::{ROW_ALIGNMENT, best};
 pub use grid::Grid;
 
 use crate::any_mind::Kind;
-use crate::{AnyMind, Blueprint, MindFile};
-use hexgym_env::input::{InputError, Result};
+use crate::blueprint::expect_parameters;
+use crate::file::Origin;
+use crate::{AnyMind, Blueprint, MindFile, Parameter};
+use hexgym_env::input::Result;
 use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Spec, View};
 use ndarray::{Array2, ArrayView2};
 
@@ -19,9 +21,7 @@ use std::sync::Arc;
 /// [`mixed`](Self::mixed) draws one. It breaks ties at random, and plays at random in a state that has no row.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
-    game: String,
-    game_version: u32,
-    role: String,
+    origin: Origin,
     axes: Vec<Axis>,
     actions: Vec<String>,
     /// The [`Grid::key`] of each row.
@@ -39,9 +39,7 @@ impl Table {
         let offered = agents.iter().fold(Mask::EMPTY, |mask, &agent| mask | spec.agents[agent].offered);
         let columns: Vec<Action> = offered.iter().collect();
         Self {
-            game: spec.name.clone(),
-            game_version: spec.version,
-            role: role.name.clone(),
+            origin: Origin::new(spec, role),
             axes: axes.to_vec(),
             actions: columns.iter().map(|&action| role.actions[action].clone()).collect(),
             keys: keys.to_vec(),
@@ -62,18 +60,7 @@ impl Table {
 impl Blueprint for Table {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
         let role = spec.role_of(agent);
-        let senses = self.axes.iter().map(|axis| &axis.sense).filter(|name| role.sense(name).is_none());
-        let actions = self.actions.iter().filter(|name| role.action(name).is_none());
-        let missing: Vec<String> = senses
-            .map(|name| format!("sense `{name}`"))
-            .chain(actions.map(|name| format!("action `{name}`")))
-            .collect();
-        if !missing.is_empty() {
-            let (trained_on, game, missing) = (&self.game, &spec.name, missing.join(", "));
-            return Err(InputError::new(format!(
-                "it was trained on {trained_on}, and {game} has no {missing}"
-            )));
-        }
+        self.origin.check_names(spec, role, self.axes.iter().map(|axis| &axis.sense), &self.actions)?;
         let grid = Grid::new(role, &self.axes)?;
         let width = role.actions.len().next_multiple_of(ROW_ALIGNMENT);
         let columns: Vec<Action> = self.actions.iter().filter_map(|name| role.action(name)).collect();
@@ -96,7 +83,7 @@ impl Blueprint for Table {
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {
-        Some(spec.roles.iter().position(|role| role.name == self.role).unwrap_or(0))
+        Some(self.origin.role_in(spec))
     }
 
     fn actions(&self) -> &[String] {
@@ -105,6 +92,24 @@ impl Blueprint for Table {
 
     fn file(&self) -> Option<MindFile> {
         Some(MindFile::Json(self.write()))
+    }
+
+    /// A value matters by how it compares with the rest of its row.
+    fn parameters(&self) -> Vec<Parameter> {
+        let spread = |row: ndarray::ArrayView1<f32>| {
+            let mean = row.iter().map(|&value| f64::from(value)).sum::<f64>() / row.len() as f64;
+            row.iter().map(|&value| (f64::from(value) - mean).abs()).sum::<f64>()
+        };
+        let usual = self.values.rows().into_iter().map(spread).sum::<f64>() / self.values.len() as f64;
+        let scale = if usual > 0.0 { usual } else { 1.0 };
+        self.values.iter().map(|&value| Parameter::new(value.into(), scale)).collect()
+    }
+
+    fn with_parameters(&self, values: &[f64]) -> Result<Arc<dyn Blueprint>> {
+        expect_parameters(self.values.len(), values)?;
+        let (mut table, least) = (self.clone(), if self.mixed { 0.0 } else { -1e30 });
+        table.values.iter_mut().zip(values).for_each(|(cell, value)| *cell = value.clamp(least, 1e30) as f32);
+        Ok(Arc::new(table))
     }
 }
 

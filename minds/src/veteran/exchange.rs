@@ -58,8 +58,10 @@ impl Exchange {
         let rate = |body: &Body, foe: &Body| {
             body.skills.iter().map(|skill| body.damage_rate(skill, foe)).fold(0.01, f64::max) as f32
         };
-        let usable =
-            body.skills.iter().filter(|skill| !matches!(skill.kind, SkillKind::Move | SkillKind::Reload));
+        let usable = body
+            .skills
+            .iter()
+            .filter(|skill| !matches!(skill.kind, SkillKind::Move | SkillKind::Reload | SkillKind::Boost));
         Self {
             skills: usable.filter_map(|skill| Some((role.action(&skill.name)?, skill.clone()))).collect(),
             tick_price: rate(body, foe),

@@ -1,43 +1,64 @@
 //! A faction's mind: a mind for its leader, for each body and for named combatants.
 
-use crate::{AnyMind, Blueprint, Minds};
+use super::part::Part;
+use crate::blueprint::expect_parameters;
+use crate::{AnyMind, Blueprint, MindFile, Minds, Parameter};
 use hexgym_env::input::{Node, Result, Source, unknown};
 use hexgym_env::{Agent, Spec};
 use std::sync::Arc;
+use toml::{Table, Value};
 
-type Assignment = (Node, Arc<dyn Blueprint>);
+/// The key for each role, and the mind that plays it if the file names none.
+const ROLES: [(&str, &str); 2] = [("default", "veteran"), ("leader", "captain")];
 
+#[derive(Clone)]
 struct Faction {
-    leader: Arc<dyn Blueprint>,
-    default: Arc<dyn Blueprint>,
-    bodies: Vec<Assignment>,
-    combatants: Vec<Assignment>,
+    usual: [Arc<dyn Blueprint>; 2],
+    /// Each with the key of the table that it is in, which for a role's is empty.
+    parts: Vec<(&'static str, Part)>,
 }
 
 pub(crate) fn read(source: &Source, minds: &Minds) -> Result<Arc<dyn Blueprint>> {
     let file = Node::parse(source.clone())?;
     file.only(&["kind", "version", "leader", "default", "bodies", "combatants"])?;
-    // Without this kind, a file that names itself is an error, not a loop.
-    let minds = minds.refusing_file_kind("faction", "a faction's file cannot be part of another");
-    let load = |node: &Node| minds.load(node.text()?, node.folder(), None).map_err(|error| node.blame(error));
-    let or_built_in = |key, name| file.get(key).map_or_else(|| minds.load(name, file.folder(), None), load);
-    let assignments = |key| {
-        file.read_or(key, &[][..], Node::entries)?
-            .iter()
-            .map(|node| Ok((node.clone(), load(node)?)))
-            .collect::<Result<_>>()
-    };
-    Ok(Arc::new(Faction {
-        leader: or_built_in("leader", "captain")?,
-        default: or_built_in("default", "veteran")?,
-        bodies: assignments("bodies")?,
-        combatants: assignments("combatants")?,
-    }))
+    let mut parts = Vec::new();
+    for node in ROLES.iter().rev().filter_map(|(key, _)| file.get(key)) {
+        parts.push(("", Part::read(node, minds)?));
+    }
+    for group in ["bodies", "combatants"] {
+        for node in file.read_or(group, &[][..], Node::entries)? {
+            parts.push((group, Part::read(node, minds)?));
+        }
+    }
+    let [default, leader] = ROLES.map(|(_, name)| minds.load(name, file.folder(), None));
+    Ok(Arc::new(Faction { usual: [default?, leader?], parts }))
+}
+
+impl Faction {
+    fn group(&self, group: &'static str) -> impl Iterator<Item = &Part> {
+        self.parts.iter().filter(move |(within, _)| *within == group).map(|(_, part)| part)
+    }
+
+    fn mind_for(&self, spec: &Spec, agent: Agent) -> Result<&dyn Blueprint> {
+        let check = |what, group, names: &mut dyn Iterator<Item = &String>| {
+            let names: Vec<&String> = self.group(group).next().map_or_else(Vec::new, |_| names.collect());
+            let stray = self.group(group).find(|part| names.iter().all(|name| *name != part.node.key()));
+            stray.map_or(Ok(()), |Part { node, .. }| Err(node.blame(unknown(what, node.key(), &names))))
+        };
+        check("body", "bodies", &mut spec.bodies.iter().map(|body| &body.name))?;
+        check("combatant", "combatants", &mut spec.agents.iter().map(|seat| &seat.name))?;
+
+        let (seat, role) = (&spec.agents[agent], spec.agents[agent].role.min(1));
+        let find = |group, key: &str| self.group(group).find(|part| part.node.key() == key);
+        let by_body = || find("bodies", &spec.bodies[seat.body?].name);
+        let part = find("combatants", &seat.name).or_else(by_body).or_else(|| find("", ROLES[role].0));
+        Ok(&**part.map_or(&self.usual[role], |part| &part.mind))
+    }
 }
 
 impl Blueprint for Faction {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        self.delegate(spec, agent)?.unwrap_or(&*self.default).bind(spec, agent)
+        self.mind_for(spec, agent)?.bind(spec, agent)
     }
 
     fn role(&self, _spec: &Spec) -> Option<usize> {
@@ -45,22 +66,31 @@ impl Blueprint for Faction {
     }
 
     fn delegate(&self, spec: &Spec, agent: Agent) -> Result<Option<&dyn Blueprint>> {
-        let check = |what, assignments: &[Assignment], names: &mut dyn Iterator<Item = &String>| {
-            let names: Vec<&String> = if assignments.is_empty() { Vec::new() } else { names.collect() };
-            let stray = assignments.iter().find(|(node, _)| names.iter().all(|name| *name != node.key()));
-            stray.map_or(Ok(()), |(node, _)| Err(node.blame(unknown(what, node.key(), &names))))
-        };
-        check("body", &self.bodies, &mut spec.bodies.iter().map(|body| &body.name))?;
-        check("combatant", &self.combatants, &mut spec.agents.iter().map(|seat| &seat.name))?;
+        self.mind_for(spec, agent).map(Some)
+    }
 
-        let seat = &spec.agents[agent];
-        let named = self.combatants.iter().find(|(node, _)| node.key() == seat.name);
-        let by_body = || {
-            self.bodies
-                .iter()
-                .find(|(node, _)| seat.body.is_some_and(|body| spec.bodies[body].name == node.key()))
-        };
-        let by_role = if seat.role == 0 { &self.default } else { &self.leader };
-        Ok(Some(&**named.or_else(by_body).map_or(by_role, |(_, mind)| mind)))
+    fn file(&self) -> Option<MindFile> {
+        let entries = |group| self.group(group).map(|part| (part.node.key().to_owned(), part.inline()));
+        let mut file = Table::from_iter([("kind".to_owned(), "faction".into())]);
+        file.extend(entries(""));
+        for group in ["bodies", "combatants"].into_iter().filter(|group| self.group(group).next().is_some()) {
+            file.insert(group.to_owned(), Value::Table(entries(group).collect()));
+        }
+        Some(MindFile::Toml(file.to_string()))
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        self.parts.iter().flat_map(|(_, part)| part.mind.parameters()).collect()
+    }
+
+    fn with_parameters(&self, mut values: &[f64]) -> Result<Arc<dyn Blueprint>> {
+        let counts: Vec<usize> = self.parts.iter().map(|(_, part)| part.mind.parameters().len()).collect();
+        expect_parameters(counts.iter().sum(), values)?;
+        let mut changed = self.clone();
+        for ((_, part), count) in changed.parts.iter_mut().zip(counts).filter(|(_, count)| *count > 0) {
+            part.mind = part.mind.with_parameters(values.split_off(..count).expect("they were counted"))?;
+            part.portable = false;
+        }
+        Ok(Arc::new(changed))
     }
 }

@@ -2,14 +2,20 @@
 
 pub(crate) mod faction;
 pub(crate) mod machine;
+mod numbers;
+mod part;
+pub(crate) mod rulebase;
 pub(crate) mod script;
 pub(crate) mod tree;
 
-use crate::{AnyMind, Blueprint, MindFile};
+use crate::blueprint::expect_parameters;
+use crate::{AnyMind, Blueprint, MindFile, Minds, Parameter};
 use hexgym_env::combat::{Body, Skill};
-use hexgym_env::input::{Node, Result, Source, unknown};
+use hexgym_env::input::{Folder, Node, Result, Source, unknown};
 use hexgym_env::{Action, Agent, Mask, Role, SenseKind, Spec};
-use std::sync::Arc;
+use numbers::Numbers;
+use part::Part;
+use std::sync::{Arc, OnceLock};
 
 /// The most rules of a script or a state, and states of a machine.
 const MOST_ITEMS: usize = 10_000;
@@ -20,19 +26,17 @@ const MOST_DEPTH: usize = 32;
 const COMMON_KEYS: [&str; 3] = ["kind", "version", "role"];
 
 /// Names that stand for all of a body's actions of one kind.
-const VERBS: [&str; 5] = ["attack", "guard", "rest", "heal", "reload"];
+const VERBS: [&str; 6] = ["attack", "guard", "rest", "heal", "reload", "boost"];
 
 /// The agent that a written mind is being bound to.
 pub(crate) struct Sitter<'a> {
     role: &'a Role,
     body: Option<&'a Body>,
+    /// Who chooses when no rule fires.
+    otherwise: Option<AnyMind>,
 }
 
 impl<'a> Sitter<'a> {
-    pub fn new(spec: &'a Spec, agent: Agent) -> Self {
-        Self { role: spec.role_of(agent), body: spec.agents[agent].body.map(|body| &spec.bodies[body]) }
-    }
-
     pub fn sense(&self, name: &str) -> Result<(usize, &'a SenseKind)> {
         let names = || self.role.senses.iter().map(|sense| &sense.name);
         let index = self.role.sense(name).ok_or_else(|| unknown("sense", name, names()))?;
@@ -92,7 +96,7 @@ fn items<'a>(parent: &'a Node, key: &str) -> Result<&'a [Node]> {
     }
 }
 
-/// What a script, a machine or a tree is, apart from its file.
+/// What a script, a machine, a tree or a rulebase is, apart from its file.
 pub(crate) trait Design: Sized + Send + Sync + 'static {
     /// The file's keys besides the common ones.
     const KEYS: &[&str];
@@ -104,27 +108,71 @@ pub(crate) trait Design: Sized + Send + Sync + 'static {
 struct Written<D> {
     design: D,
     role: Option<Node>,
+    otherwise: Option<Part>,
     text: String,
+    numbers: OnceLock<Numbers>,
+    /// To read the text again with other numbers.
+    minds: Minds,
 }
 
-pub(crate) fn read<D: Design>(source: &Source) -> Result<Arc<dyn Blueprint>> {
-    let file = Node::parse(source.clone())?;
-    file.only(&[&COMMON_KEYS, D::KEYS].concat())?;
-    file.get("role").map(Node::name).transpose()?;
-    Ok(Arc::new(Written {
-        design: D::read(&file)?,
-        role: file.get("role").cloned(),
-        text: source.text().to_owned(),
-    }))
+pub(crate) fn read<D: Design>(source: &Source, minds: &Minds) -> Result<Arc<dyn Blueprint>> {
+    Ok(Arc::new(Written::<D>::read(source, minds)?))
+}
+
+/// Reads one that is a table inside another mind's file.
+fn read_table<D: Design>(table: &Node, minds: &Minds) -> Result<Arc<dyn Blueprint>> {
+    let text = toml::to_string(&table.to_toml()).expect("a table always has a TOML form");
+    Ok(Arc::new(Written::<D>::new(table, text, minds)?))
+}
+
+impl<D: Design> Written<D> {
+    fn read(source: &Source, minds: &Minds) -> Result<Self> {
+        Self::new(&Node::parse(source.clone())?, source.text().to_owned(), minds)
+    }
+
+    fn new(file: &Node, text: String, minds: &Minds) -> Result<Self> {
+        file.only(&[&COMMON_KEYS, D::KEYS].concat())?;
+        file.read_or("version", 1, |node| node.whole(1..=crate::file::VERSION))?;
+        file.get("role").map(Node::name).transpose()?;
+        Ok(Self {
+            design: D::read(file)?,
+            role: file.get("role").cloned(),
+            otherwise: file.get("otherwise").map(|node| Part::read(node, minds)).transpose()?,
+            text,
+            numbers: OnceLock::new(),
+            minds: minds.clone(),
+        })
+    }
+
+    fn sitter<'a>(&self, spec: &'a Spec, agent: Agent) -> Result<Sitter<'a>> {
+        let role = spec.role_of(agent);
+        self.role.as_ref().map(|named| named.one_of("role for this seat", &[&role.name])).transpose()?;
+        let bind = |part: &Part| part.mind.bind(spec, agent).map_err(|error| part.node.blame(error));
+        let body = spec.agents[agent].body.map(|body| &spec.bodies[body]);
+        Ok(Sitter { role, body, otherwise: self.otherwise.as_ref().map(bind).transpose()? })
+    }
+
+    /// The text as it was written, unless that names another file.
+    fn portable_text(&self) -> String {
+        let Some(part) = self.otherwise.as_ref().filter(|part| !part.portable) else {
+            return self.text.clone();
+        };
+        let (mut file, inline): (toml::Table, _) =
+            (self.text.parse().expect("it has been read"), part.inline());
+        match file.insert("otherwise".to_owned(), inline.clone()) {
+            Some(written) if written == inline => self.text.clone(),
+            _ => file.to_string(),
+        }
+    }
+
+    fn numbers(&self) -> &Numbers {
+        self.numbers.get_or_init(|| Numbers::find(self.portable_text()))
+    }
 }
 
 impl<D: Design> Blueprint for Written<D> {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        self.role
-            .as_ref()
-            .map(|role| role.one_of("role for this seat", &[&spec.role_of(agent).name]))
-            .transpose()?;
-        self.design.bind(&Sitter::new(spec, agent))
+        self.design.bind(&self.sitter(spec, agent)?)
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {
@@ -133,6 +181,18 @@ impl<D: Design> Blueprint for Written<D> {
     }
 
     fn file(&self) -> Option<MindFile> {
-        Some(MindFile::Toml(self.text.clone()))
+        Some(MindFile::Toml(self.portable_text()))
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        self.numbers().parameters()
+    }
+
+    fn with_parameters(&self, values: &[f64]) -> Result<Arc<dyn Blueprint>> {
+        expect_parameters(self.numbers().count(), values)?;
+        read::<D>(
+            &Source::new("the changed mind", &self.numbers().replaced(values), Folder::default()),
+            &self.minds,
+        )
     }
 }

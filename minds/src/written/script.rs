@@ -7,9 +7,11 @@ use hexgym_env::input::{Node, Result};
 use hexgym_env::{Action, Mask, Mind, Rng, View};
 use std::sync::Arc;
 
+const NO_RULE: &str = "no rule fires, so at random";
+
 pub(crate) struct Script(Vec<Rule>);
 
-struct Rule {
+pub(super) struct Rule {
     when: Option<Condition>,
     doing: Doing,
     /// The rule is left out on a game that lacks what it uses.
@@ -17,24 +19,53 @@ struct Rule {
     reason: String,
 }
 
+/// A rule bound to a role.
+pub(super) struct BoundRule {
+    when: Option<Test>,
+    actions: Vec<Action>,
+    pub reason: String,
+}
+
 /// A script bound to a role.
-pub(super) struct Rules(Vec<(Option<Test>, Vec<Action>, String)>);
+pub(super) struct Rules(Vec<BoundRule>);
+
+impl Rule {
+    /// `number` is its place in its list, from 1.
+    pub fn read(rule: &Node, number: usize, more_keys: &[&str]) -> Result<Self> {
+        rule.only(&[&["when", "do", "why", "optional"], more_keys].concat())?;
+        let when = rule.get("when").map(Condition::read).transpose()?;
+        let why = rule.read_or("why", when.as_ref().map_or("always", Condition::text), Node::text)?;
+        let reason = format!("rule {number}: {why}");
+        Ok(Self {
+            doing: Doing::read(rule.need("do")?)?,
+            optional: rule.read_or("optional", false, Node::flag)?,
+            when,
+            reason,
+        })
+    }
+
+    /// `None` for an optional rule that does not fit.
+    pub fn bind(&self, sitter: &Sitter) -> Result<Option<BoundRule>> {
+        let bind = || {
+            let when = self.when.as_ref().map(|when| when.bind(sitter)).transpose()?;
+            Ok(BoundRule { when, actions: self.doing.bind(sitter)?, reason: self.reason.clone() })
+        };
+        if self.optional { Ok(bind().ok()) } else { bind().map(Some) }
+    }
+}
+
+impl BoundRule {
+    /// Its action, as a set, if it fires.
+    #[inline]
+    pub fn fire(&self, view: &dyn View, legal: Mask) -> Option<Mask> {
+        first_legal(&self.actions, legal).filter(|_| self.when.as_ref().is_none_or(|when| when.holds(view)))
+    }
+}
 
 impl Script {
     /// Reads a table's `rule` list, and then its `do` as a last rule.
     pub(super) fn read_rules(table: &Node) -> Result<Self> {
-        let read = |(rule, number): (&Node, usize)| {
-            rule.only(&["when", "do", "why", "optional"])?;
-            let when = rule.get("when").map(Condition::read).transpose()?;
-            let why = rule.read_or("why", when.as_ref().map_or("always", Condition::text), Node::text)?;
-            let reason = format!("rule {number}: {why}");
-            Ok(Rule {
-                doing: Doing::read(rule.need("do")?)?,
-                optional: rule.read_or("optional", false, Node::flag)?,
-                when,
-                reason,
-            })
-        };
+        let read = |(rule, number)| Rule::read(rule, number, &[]);
         let mut rules = items(table, "rule")?.iter().zip(1..).map(read).collect::<Result<Vec<_>>>()?;
         if let Some(doing) = table.get("do") {
             rules.push(Rule {
@@ -44,7 +75,7 @@ impl Script {
                 reason: String::new(),
             });
         }
-        if rules.is_empty() {
+        if rules.is_empty() && table.get("otherwise").is_none() {
             Err(table.error("this chooses nothing: give it a `rule` or a `do`"))
         } else {
             Ok(Self(rules))
@@ -52,58 +83,88 @@ impl Script {
     }
 
     pub(super) fn bind_rules(&self, sitter: &Sitter) -> Result<Rules> {
-        let bind = |rule: &Rule| {
-            Ok((
-                rule.when.as_ref().map(|when| when.bind(sitter)).transpose()?,
-                rule.doing.bind(sitter)?,
-                rule.reason.clone(),
-            ))
-        };
-        self.0
-            .iter()
-            .filter_map(|rule| Some(bind(rule)).filter(|bound| bound.is_ok() || !rule.optional))
-            .collect::<Result<_>>()
-            .map(Rules)
+        self.0.iter().filter_map(|rule| rule.bind(sitter).transpose()).collect::<Result<_>>().map(Rules)
     }
 }
 
 impl Rules {
+    fn fire(&self, view: &dyn View) -> Option<(Mask, &str)> {
+        let legal = view.legal();
+        self.0.iter().find_map(|rule| Some((rule.fire(view, legal)?, rule.reason.as_str())))
+    }
+
     /// The actions to choose among evenly, and why.
     pub fn choose(&self, view: &dyn View) -> (Mask, &str) {
-        let legal = view.legal();
-        let fired = self.0.iter().find_map(|(when, actions, reason)| {
-            let action = first_legal(actions, legal)?;
-            when.as_ref().is_none_or(|when| when.holds(view)).then_some((action, reason.as_str()))
-        });
-        fired.unwrap_or((legal, "no rule fires, so at random"))
+        self.fire(view).unwrap_or_else(|| (view.legal(), NO_RULE))
     }
 }
 
 impl Design for Script {
-    const KEYS: &[&str] = &["rule", "do"];
+    const KEYS: &[&str] = &["rule", "do", "otherwise"];
 
     fn read(file: &Node) -> Result<Self> {
         Self::read_rules(file)
     }
 
     fn bind(&self, sitter: &Sitter) -> Result<AnyMind> {
-        Ok(AnyMind::new(Scripted(Arc::new(self.bind_rules(sitter)?))))
+        let rules = Arc::new(self.bind_rules(sitter)?);
+        Ok(AnyMind::new(Scripted { rules, otherwise: Otherwise(sitter.otherwise.clone()) }))
+    }
+}
+
+/// Who chooses when no rule fires: another mind, or else chance.
+#[derive(Clone)]
+pub(super) struct Otherwise(pub Option<AnyMind>);
+
+impl Mind for Otherwise {
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        match &mut self.0 {
+            Some(mind) => mind.act(view, rng),
+            None => view.legal().pick(rng),
+        }
+    }
+
+    fn reset(&mut self) {
+        self.0.iter_mut().for_each(Mind::reset);
+    }
+
+    fn reason(&self, view: &dyn View) -> String {
+        self.0.as_ref().map_or_else(|| NO_RULE.to_owned(), |mind| format!("otherwise, {}", mind.reason(view)))
+    }
+
+    fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
+        match &self.0 {
+            Some(mind) => mind.chances(view, chances),
+            None => view.legal().share_evenly(chances),
+        }
     }
 }
 
 #[derive(Clone)]
-struct Scripted(Arc<Rules>);
+struct Scripted {
+    rules: Arc<Rules>,
+    otherwise: Otherwise,
+}
 
 impl Mind for Scripted {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        self.0.choose(view).0.pick(rng)
+        match self.rules.fire(view) {
+            Some((action, _)) => action.pick(rng),
+            None => self.otherwise.act(view, rng),
+        }
+    }
+
+    fn reset(&mut self) {
+        self.otherwise.reset();
     }
 
     fn reason(&self, view: &dyn View) -> String {
-        self.0.choose(view).1.to_owned()
+        self.rules.fire(view).map_or_else(|| self.otherwise.reason(view), |(_, reason)| reason.to_owned())
     }
 
+    /// The other mind is asked first, since any memory of its is the whole's.
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
-        self.0.choose(view).0.share_evenly(chances)
+        self.otherwise.chances(view, chances)
+            && self.rules.fire(view).is_none_or(|(action, _)| action.share_evenly(chances))
     }
 }

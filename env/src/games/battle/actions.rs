@@ -55,7 +55,7 @@ impl Rules {
     #[inline(always)]
     pub fn legal(&self, state: &BattleState, agent: Agent) -> Mask {
         let (unit, percept, kit) = (&state.units[agent], &state.percepts[agent], self.kit(agent));
-        let payable = kit.payable(unit.fighter.fp, unit.ammunition);
+        let payable = self.usable(state, agent);
         let reaching = |distance: u8| kit.reaching[usize::from(distance).min(kit.reaching.len() - 1)];
         let distances = percept.foes.distances();
         let (sees_foe, can_step) = (distances[0] != Seen::FAR, percept.open != 0);
@@ -90,6 +90,7 @@ impl Rules {
         unit.blow =
             (self.kit(agent).body.attack + skill.attack.power) * u32::from(skill.kind == SkillKind::Attack);
         unit.fighter.until += self.board.ground(unit.cell).ticks * u32::from(used < WAIT);
+        self.count_use(state, agent, used);
         self.show(state, agent);
     }
 
@@ -119,6 +120,7 @@ impl Rules {
             _ => {
                 let skill = &kit.skills[action];
                 let target = match skill.kind {
+                    _ if skill.effect.is_some() => self.aim_effect(state, agent, action),
                     SkillKind::Attack => self.weakest_foe(state, agent, skill.range).map(Seen::agent),
                     SkillKind::Heal => Some(self.most_wounded(state, agent, skill.range)),
                     _ => Some(agent),
@@ -168,9 +170,8 @@ impl Rules {
         distance: u32,
         least_range: u32,
     ) -> Option<Plan> {
-        let (unit, kit) = (&state.units[agent], self.kit(agent));
-        let usable =
-            kit.payable(unit.fighter.fp, unit.ammunition) & kit.reaching[distance.max(least_range) as usize];
+        let kit = self.kit(agent);
+        let usable = self.usable(state, agent) & kit.reaching[distance.max(least_range) as usize];
         kit.attacks.iter().find(|&&attack| usable.contains(attack)).map(|&attack| (attack, foe as u32))
     }
 
@@ -188,7 +189,7 @@ impl Rules {
             _ => self.weakest_foe(state, agent, kit.reach).map(|foe| (foe.agent(), foe.distance().into())),
         };
         // With a foe in reach and nothing to strike with, it gets ready to.
-        let payable = kit.payable(unit.fighter.fp, unit.ammunition);
+        let payable = self.usable(state, agent);
         let reload = (payable & kit.reloads).iter().next().filter(|_| prey.is_none() || unit.ammunition == 0);
         let prepare = (reload.unwrap_or(kit.rest), agent as u32);
         if let Some((foe, distance)) = prey {

@@ -6,6 +6,7 @@ mod actions;
 mod command;
 mod defaults;
 mod draw;
+mod effects;
 mod face;
 mod global;
 mod kit;
@@ -147,6 +148,13 @@ impl Game for Battle {
     #[inline]
     fn potential(&self, state: &BattleState, faction: usize) -> f32 {
         self.0.potential(state, faction)
+    }
+
+    fn health(&self, state: &BattleState, agent: Agent) -> f32 {
+        match self.0.led_by(agent) {
+            None => state.units[agent].fighter.hp as f32 / self.0.kit(agent).body.hp as f32,
+            Some(_) => self.active(state, agent).into(),
+        }
     }
 
     fn global_state_size(&self) -> usize {

@@ -1,6 +1,7 @@
 //! A combatant's senses. They come in blocks, and a block is worked out only if something reads it.
 
 use super::command::{ORDER_NAMES, OrderKind};
+use super::effects;
 use super::perceive::{ALLIES, FOES};
 use super::rules::Rules;
 use super::state::{BattleState, NONE};
@@ -154,6 +155,9 @@ pub(super) fn describe(bodies: &[Body], extremes: &Extremes) -> Vec<Sense> {
             ("body", &SenseKind::Category(bodies.iter().map(|body| body.name.clone()).collect()), "own body"),
         ],
     );
+    if bodies.iter().any(Body::has_effects) {
+        senses.extend(effects::describe());
+    }
     senses
 }
 
@@ -264,11 +268,11 @@ impl Rules {
                         let ally = &percept.allies.places()[(start - FIRST_ALLY) / 8];
                         Self::ally_senses(state, eye, ally, RAW, &mut block);
                     }
-                    _ => scale(
-                        &[state.units[agent].order.kind as i32, self.members[agent].kit as i32, 0, 0],
-                        RAW,
-                        &mut block,
-                    ),
+                    _ => {
+                        block[0] = state.units[agent].order.kind as i32 as f32;
+                        block[1] = self.members[agent].kit as f32;
+                        block[2..8].copy_from_slice(&Self::effect_senses(state, agent));
+                    }
                 }
             }
             *value = block[sense - start];
@@ -310,4 +314,8 @@ pub(super) fn observe(rules: &Rules, state: &BattleState, agent: Agent, observat
     categories.fill(0.0);
     categories[state.units[agent].order.kind as usize] = 1.0;
     categories[ORDER_NAMES.len() + rules.members[agent].kit] = 1.0;
+    if !state.afflictions.is_empty() {
+        categories[ORDER_NAMES.len() + rules.kits.len()..]
+            .copy_from_slice(&Rules::effect_senses(state, agent));
+    }
 }

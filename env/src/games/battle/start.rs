@@ -1,6 +1,7 @@
 //! Setting a battle up.
 
 use super::command::{Order, SquadState};
+use super::effects::Affliction;
 use super::face::Face;
 use super::leader::LeaderState;
 use super::perceive::Percept;
@@ -8,6 +9,7 @@ use super::roster::Roster;
 use super::rules::{Rules, Start};
 use super::state::{BattleState, ItemPlace, NONE, Team, Unit};
 use crate::board::Cell;
+use crate::combat::Body;
 use crate::combat::fighter::{Fighter, NEVER};
 use crate::{Agent, Chance};
 
@@ -23,6 +25,10 @@ impl Rules {
             units: (0..count).map(|agent| self.fresh_unit(agent)).collect(),
             faces: (0..count).map(|agent| Face::new(self.kit(agent))).chain([Face::default()]).collect(),
             percepts: vec![Percept::default(); count],
+            afflictions: vec![
+                Affliction::NONE;
+                if self.spec.bodies.iter().any(Body::has_effects) { count } else { 0 }
+            ],
             occupants: vec![NONE; self.board.size()],
             teams: (0..self.team_hp.len()).map(team).collect(),
             squads: vec![SquadState::default(); self.squads.len()],
@@ -65,6 +71,7 @@ impl Rules {
     pub fn deploy<C: Chance + ?Sized>(&self, state: &mut BattleState, chance: &mut C) {
         state.now = 0;
         state.rewards.clear();
+        state.afflictions.fill(Affliction::NONE);
         state.held_since.fill(None);
         state.squads.fill(SquadState::default());
         for (agent, unit) in state.units.iter_mut().enumerate() {

@@ -1,6 +1,7 @@
 //! All of a battle that changes.
 
 use super::command::{Order, SquadState};
+use super::effects::Affliction;
 use super::face::Face;
 use super::leader::LeaderState;
 use super::perceive::Percept;
@@ -21,6 +22,8 @@ pub struct BattleState {
     pub(super) faces: Vec<Face>,
     /// What each combatant took in when it was last due.
     pub(super) percepts: Vec<Percept>,
+    /// One for each combatant, or none if no body has effects or limited uses.
+    pub(super) afflictions: Vec<Affliction>,
     /// Who stands in each cell.
     pub(super) occupants: Vec<u16>,
     pub(super) teams: Vec<Team>,

@@ -135,7 +135,9 @@ impl Rules {
                 sink.record(now, Event::Healed { agent, target, hp });
                 self.note_hp(state, target, before, sink);
             }
+            SkillKind::Boost => self.affect(state, [agent, target], action, sink),
             SkillKind::Attack => {
+                let edge = Self::edge(state, agent, target);
                 let (victim, target_kit) = (&mut state.units[target], self.kit(target));
                 let blow = Blow {
                     attacker: agent,
@@ -146,9 +148,13 @@ impl Rules {
                     guard: &target_kit.skills[usize::from(victim.fighter.skill)].guard,
                     cover: if skill.range > 1 { self.board.ground(victim.cell).cover.into() } else { 0 },
                     extra_damage: if self.settings.health_bands { band_damage(victim.hp_percent) } else { 0 },
+                    edge,
                 };
                 let before = victim.fighter.hp;
-                victim.fighter.suffer(&blow, now, chance.roll(), chance, sink);
+                let unblocked = victim.fighter.suffer(&blow, now, chance.roll(), chance, sink);
+                if skill.effect.is_some() && unblocked && victim.fighter.hp > 0 {
+                    self.affect(state, [agent, target], action, sink);
+                }
                 self.note_hp(state, target, before, sink);
             }
         }

@@ -45,11 +45,13 @@ pub struct DuelState {
 
 impl Duel {
     /// A duel between two bodies. Its actions are the union of theirs, the first body's first.
-    /// What a body has for boards (moves, ranges, ammunition, recovery) plays no part.
+    /// What a body has for boards (moves, ranges, ammunition, recovery, effects, uses) plays no part.
     #[must_use]
     pub fn new(mut first: Body, mut second: Body) -> Self {
         for body in [&mut first, &mut second] {
-            body.skills.retain(|skill| !matches!(skill.kind, SkillKind::Move | SkillKind::Reload));
+            body.skills.retain(|skill| {
+                !matches!(skill.kind, SkillKind::Move | SkillKind::Reload | SkillKind::Boost)
+            });
         }
         let name = format!("duel:{},{}", first.name, second.name);
         let mut actions: Vec<String> = Vec::new();
@@ -82,8 +84,14 @@ impl Duel {
     }
 
     pub(super) fn load(bodies: &str, folder: &Folder) -> Result<Self> {
+        let load = |name| match Body::load(name, folder)? {
+            body if body.has_effects() => Err(InputError::new(format!(
+                "{name} has an action with `effect` or `uses`, and those need a board: put it in a scenario"
+            ))),
+            body => Ok(body),
+        };
         match bodies.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-            [first, second] => Ok(Self::new(Body::load(first, folder)?, Body::load(second, folder)?)),
+            [first, second] => Ok(Self::new(load(first)?, load(second)?)),
             _ => Err(InputError::new(format!(
                 "a duel takes two bodies, as in `duel:soldier,brute`, not `{bodies}`"
             ))),
@@ -192,6 +200,7 @@ impl Duel {
                 guard,
                 cover: 0,
                 extra_damage: 0,
+                edge: 0,
             };
             state.fighters[target].suffer(&blow, now, roll, chance, sink);
         } else if skill.kind == SkillKind::Rest {
@@ -324,8 +333,12 @@ impl Game for Duel {
 
     #[inline]
     fn potential(&self, state: &DuelState, faction: usize) -> f32 {
-        let share = |side: usize| state.fighters[side].hp as f32 / self.sides[side].body.hp as f32;
-        share(faction & 1) - share(!faction & 1)
+        self.health(state, faction & 1) - self.health(state, !faction & 1)
+    }
+
+    #[inline]
+    fn health(&self, state: &DuelState, agent: Agent) -> f32 {
+        state.fighters[agent].hp as f32 / self.sides[agent].body.hp as f32
     }
 
     #[inline]

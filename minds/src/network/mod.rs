@@ -1,0 +1,180 @@
+//! A small neural network: senses in, a score for each action out.
+
+mod file;
+mod inference;
+
+use crate::blueprint::expect_parameters;
+use crate::file::Origin;
+use crate::table::best;
+use crate::{AnyMind, Blueprint, MindFile, Parameter};
+use hexgym_env::input::{InputError, Result};
+use hexgym_env::{Action, Agent, Mask, Mind, Rng, Seed, SenseKind, Spec, View};
+use inference::{Packed, Scratch};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+const MOST_LAYERS: usize = 16;
+const MOST_WIDTH: usize = 4096;
+const MOST_WEIGHTS: usize = 20_000_000;
+const LARGEST_WEIGHT: f64 = 1e6;
+
+/// A mind that takes the legal action with the highest score, and breaks ties at random.
+///
+/// Its layers are dense, with a ReLU after all but the last. It gives the same bits on every processor.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Network {
+    origin: Origin,
+    inputs: Vec<Input>,
+    actions: Vec<String>,
+    /// Of the input, each hidden layer and the output.
+    widths: Vec<usize>,
+    /// For each layer, a row for each of its inputs and then a row of biases.
+    weights: Vec<f32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Input {
+    /// One value: `(sense − centre) × scale`.
+    Number { sense: String, centre: f32, scale: f32 },
+    /// One value for each name, which is 1 for the name that the category has.
+    Category { sense: String, names: Vec<String> },
+}
+
+impl Input {
+    fn sense(&self) -> &String {
+        let (Self::Number { sense, .. } | Self::Category { sense, .. }) = self;
+        sense
+    }
+
+    fn width(&self) -> usize {
+        if let Self::Category { names, .. } = self { names.len() } else { 1 }
+    }
+}
+
+impl Network {
+    /// A network for the role that `agents` share, which reads these of its senses, by index, and has
+    /// hidden layers of these widths. The hidden weights are drawn from `seed`; the last layer's are 0,
+    /// so it starts by playing at random.
+    pub fn new(
+        spec: &Spec,
+        agents: &[Agent],
+        senses: &[usize],
+        hidden: &[usize],
+        seed: Seed,
+    ) -> Result<Self> {
+        let role = spec.role_of(agents[0]);
+        let input = |&index: &usize| {
+            let (sense, (least, most)) = (role.senses[index].name.clone(), role.senses[index].bounds());
+            match &role.senses[index].kind {
+                SenseKind::Category(names) => Input::Category { sense, names: names.clone() },
+                _ => {
+                    let scale = if most > least { 2.0 / (most - least) } else { 0.0 };
+                    Input::Number { sense, centre: (least + most) / 2.0, scale }
+                }
+            }
+        };
+        let inputs: Vec<Input> = senses.iter().map(input).collect();
+        let offered = agents.iter().fold(Mask::EMPTY, |mask, &agent| mask | spec.agents[agent].offered);
+        let widths = [&[inputs.iter().map(Input::width).sum()], hidden, &[offered.len()]].concat();
+        check_shape(&widths)?;
+        let (mut weights, mut rng) = (Vec::new(), seed.rng());
+        for (layer, (from, to)) in shapes(&widths).enumerate() {
+            // He's uniform start keeps the size of the signal from layer to layer.
+            let bound = (6.0 / from as f64).sqrt();
+            let draw = |_| if layer < hidden.len() { (bound * (2.0 * rng.unit() - 1.0)) as f32 } else { 0.0 };
+            weights.extend((0..from * to).map(draw).chain(vec![0.0; to]));
+        }
+        let actions = offered.iter().map(|action| role.actions[action].clone()).collect();
+        Ok(Self { origin: Origin::new(spec, role), inputs, actions, widths, weights })
+    }
+
+    /// Each layer's outputs, and its rows of weights with the biases last.
+    fn layers(&self) -> impl Iterator<Item = (usize, &[f32])> {
+        let mut rest = &self.weights[..];
+        shapes(&self.widths)
+            .map(move |(from, to)| (to, rest.split_off(..(from + 1) * to).expect("a whole layer")))
+    }
+}
+
+/// Each layer's inputs and outputs.
+fn shapes(widths: &[usize]) -> impl Iterator<Item = (usize, usize)> {
+    widths.windows(2).map(|pair| (pair[0], pair[1]))
+}
+
+fn check_shape(widths: &[usize]) -> Result<()> {
+    let layers = widths.len() - 1;
+    let weights = || shapes(widths).map(|(from, to)| (from + 1) * to).sum::<usize>();
+    Err(InputError::new(match widths.iter().find(|width| !(1..=MOST_WIDTH).contains(width)) {
+        Some(width) => format!("a layer of the network is {width} wide; it must be from 1 to {MOST_WIDTH}"),
+        None if !(1..=MOST_LAYERS).contains(&layers) => {
+            format!("the network has {layers} layers; it must have from 1 to {MOST_LAYERS}")
+        }
+        None if weights() > MOST_WEIGHTS => {
+            format!("the network has {} weights, and the limit is {MOST_WEIGHTS}", weights())
+        }
+        None => return Ok(()),
+    }))
+}
+
+impl Blueprint for Network {
+    fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
+        let role = spec.role_of(agent);
+        self.origin.check_names(spec, role, self.inputs.iter().map(Input::sense), &self.actions)?;
+        let packed = Arc::new(Packed::new(self, role)?);
+        Ok(AnyMind::new(Thinking { scratch: packed.scratch(), packed }))
+    }
+
+    fn role(&self, spec: &Spec) -> Option<usize> {
+        Some(self.origin.role_in(spec))
+    }
+
+    fn actions(&self) -> &[String] {
+        &self.actions
+    }
+
+    fn file(&self) -> Option<MindFile> {
+        Some(MindFile::Json(self.write()))
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        let of_layer = self.layers().flat_map(|(outputs, rows)| {
+            let scale = (outputs as f64 / rows.len() as f64).sqrt();
+            rows.iter().map(move |&weight| Parameter::new(weight.into(), scale))
+        });
+        of_layer.collect()
+    }
+
+    fn with_parameters(&self, values: &[f64]) -> Result<Arc<dyn Blueprint>> {
+        expect_parameters(self.weights.len(), values)?;
+        let weights =
+            values.iter().map(|value| value.clamp(-LARGEST_WEIGHT, LARGEST_WEIGHT) as f32).collect();
+        Ok(Arc::new(Self { weights, ..self.clone() }))
+    }
+}
+
+#[derive(Clone)]
+struct Thinking {
+    packed: Arc<Packed>,
+    scratch: Scratch,
+}
+
+impl Thinking {
+    fn best_afresh(&self, view: &dyn View) -> (f32, Mask) {
+        best(self.packed.scores(view, &mut self.scratch.clone()), view.legal())
+    }
+}
+
+impl Mind for Thinking {
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        best(self.packed.scores(view, &mut self.scratch), view.legal()).1.pick(rng)
+    }
+
+    fn reason(&self, view: &dyn View) -> String {
+        format!("its best score, {:.3}", self.best_afresh(view).0)
+    }
+
+    fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
+        self.best_afresh(view).1.share_evenly(chances)
+    }
+}

@@ -1,0 +1,100 @@
+//! The numbers in a written mind's conditions. They are changed in place, so the file keeps its
+//! comments and its layout.
+
+use crate::{Parameter, condition};
+use std::ops::Range;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+const LARGEST: f64 = 1e9;
+
+pub(super) struct Numbers {
+    text: String,
+    conditions: Vec<Found>,
+}
+
+struct Found {
+    /// Where it stands in the file, with its quotes.
+    place: Range<usize>,
+    condition: String,
+    /// Where they stand in the condition.
+    numbers: Vec<Range<usize>>,
+}
+
+impl Numbers {
+    pub fn find(text: String) -> Self {
+        let mut conditions = Vec::new();
+        for (key, value) in DeTable::parse(&text).map(Spanned::into_inner).unwrap_or_default() {
+            search(key.get_ref(), &value, &mut conditions);
+        }
+        conditions.sort_by_key(|found| found.place.start);
+        Self { text, conditions }
+    }
+
+    pub fn count(&self) -> usize {
+        self.conditions.iter().map(|found| found.numbers.len()).sum()
+    }
+
+    pub fn parameters(&self) -> Vec<Parameter> {
+        let words = self
+            .conditions
+            .iter()
+            .flat_map(|found| found.numbers.iter().map(|at| &found.condition[at.clone()]));
+        words
+            .map(|word| Parameter::new(value(word), value(word).max(if is_whole(word) { 3.0 } else { 0.3 })))
+            .collect()
+    }
+
+    /// The file with these values. A whole number stays whole, and none changes its sign.
+    pub fn replaced(&self, values: &[f64]) -> String {
+        let mut values = values.iter().map(|value| value.clamp(0.0, LARGEST) + 0.0);
+        let conditions = self.conditions.iter().map(|found| {
+            let numbers = found.numbers.iter().zip(values.by_ref()).map(|(at, new)| {
+                let word = &found.condition[at.clone()];
+                let spelled = match is_whole(word) {
+                    _ if new == value(word) => word.to_owned(),
+                    true => format!("{new:.0}"),
+                    false => format!("{new:.3}"),
+                };
+                (at.clone(), spelled)
+            });
+            (found.place.clone(), toml::Value::from(splice(&found.condition, numbers)).to_string())
+        });
+        splice(&self.text, conditions)
+    }
+}
+
+fn search(key: &str, value: &Spanned<DeValue>, found: &mut Vec<Found>) {
+    match value.get_ref() {
+        DeValue::String(text) if key == "when" || key == "if" => {
+            let numbers = condition::numbers(text);
+            if !numbers.is_empty() {
+                found.push(Found { place: value.span(), condition: text.to_string(), numbers });
+            }
+        }
+        DeValue::Array(items) => items.iter().for_each(|item| search("", item, found)),
+        // The keys of a `case` are a category's names, whatever they spell.
+        DeValue::Table(entries) => entries.iter().for_each(|(inner, value)| {
+            search(if key == "case" { "" } else { inner.get_ref() }, value, found)
+        }),
+        _ => {}
+    }
+}
+
+fn value(word: &str) -> f64 {
+    word.parse().map_or(0.0, |value: f64| value.min(LARGEST))
+}
+
+fn is_whole(word: &str) -> bool {
+    !word.contains('.')
+}
+
+/// `text` with some of its ranges, which rise, replaced.
+fn splice(text: &str, changes: impl Iterator<Item = (Range<usize>, String)>) -> String {
+    let (mut spliced, mut done) = (String::new(), 0);
+    for (range, new) in changes {
+        spliced.extend([&text[done..range.start], &new]);
+        done = range.end;
+    }
+    spliced + &text[done..]
+}

@@ -1,0 +1,39 @@
+//! A mind inside another's file: a name, a path, a written mind's table, or a learned mind's JSON.
+
+use super::{machine::Machine, read_table, rulebase::Rulebase, script::Script, tree::Tree};
+use crate::{Blueprint, Minds};
+use hexgym_env::input::{Node, Result, Source};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub(super) struct Part {
+    pub node: Arc<Node>,
+    pub mind: Arc<dyn Blueprint>,
+    /// What the file says stands for this mind wherever the file is moved to.
+    pub portable: bool,
+}
+
+impl Part {
+    pub fn read(node: &Node, minds: &Minds) -> Result<Self> {
+        let minds = &minds.for_part().map_err(|error| node.blame(error))?;
+        let (mind, portable) = if node.is_table() {
+            let readers =
+                [read_table::<Script>, read_table::<Machine>, read_table::<Tree>, read_table::<Rulebase>];
+            let kind =
+                node.need("kind")?.one_of("kind of part", &["script", "machine", "tree", "rulebase"])?;
+            (readers[kind](node, minds), false)
+        } else if node.text()?.trim_start().starts_with('{') {
+            let name = format!("the JSON under `{}`", node.key());
+            (minds.read(&Source::new(&name, node.text()?, node.folder().clone())), true)
+        } else {
+            (minds.load(node.text()?, node.folder(), None), minds.has_name(node.text()?))
+        };
+        Ok(Self { node: Arc::new(node.clone()), mind: mind.map_err(|error| node.blame(error))?, portable })
+    }
+
+    /// A value for it that names no other file.
+    pub fn inline(&self) -> toml::Value {
+        let file = if self.portable { None } else { self.mind.file() };
+        file.map_or_else(|| self.node.to_toml(), |file| file.inline())
+    }
+}
