@@ -5,7 +5,8 @@ use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment};
 use hexgym_env::gym::{GymError, VecEnv};
 use hexgym_env::input::unknown;
-use hexgym_env::{Game, Random, Seed, WithGame, games};
+use hexgym_env::{AnyGame, Game, Random, Seed, WithGame, games};
+use hexgym_minds::{AnyMind, Blueprint, Network};
 use hexgym_trainers::evaluate;
 use serde::Serialize;
 use std::time::{Duration, Instant};
@@ -58,6 +59,11 @@ const CASES: &[Case] = &[
         name: "veteran-10v10",
         about: "skirmish-10v10 with veteran against itself, and no observations",
         prepare: veterans,
+    },
+    Case {
+        name: "network",
+        about: "soldier duels between networks with three hidden layers of 64, which read every sense",
+        prepare: networks,
     },
 ];
 
@@ -115,16 +121,31 @@ pub fn measure(case: &str, threads: usize, duration: Duration) -> std::result::R
 }
 
 fn duel_random(_case: &str, thread: usize) -> Result<Work> {
-    episodes("duel:soldier,soldier", "random", 20_000, thread)
+    mirror("duel:soldier,soldier", "random", 20_000, thread)
 }
 
 fn veterans(_case: &str, thread: usize) -> Result<Work> {
-    episodes("skirmish-10v10", "veteran", 50, thread)
+    mirror("skirmish-10v10", "veteran", 50, thread)
 }
 
-fn episodes(game: &str, mind: &str, at_once: u64, thread: usize) -> Result<Work> {
+fn networks(_case: &str, thread: usize) -> Result<Work> {
+    let (game, seed) = (games::load("duel:soldier,soldier")?, Seed::new(0));
+    let senses: Vec<usize> = (0..game.spec().roles[0].senses.len()).collect();
+    let network = Network::new(game.spec(), &[0], &senses, &[64; 3], seed)?;
+    let mut rng = seed.child(0).rng();
+    let weights: Vec<f64> =
+        network.parameters().iter().map(|weight| weight.value + weight.scale * (rng.unit() - 0.5)).collect();
+    let mind = network.with_parameters(&weights)?.bind(game.spec(), 0)?;
+    episodes(game, vec![mind; 2], 2000, thread)
+}
+
+fn mirror(game: &str, mind: &str, at_once: u64, thread: usize) -> Result<Work> {
     let game = games::load(game)?;
     let minds = hexgym_minds::lineup(&game, &[mind; 2])?;
+    episodes(game, minds, at_once, thread)
+}
+
+fn episodes(game: AnyGame, minds: Vec<AnyMind>, at_once: u64, thread: usize) -> Result<Work> {
     let (seed, mut played) = (Seed::new(thread as u64), 0);
     let piece = move || {
         played += at_once;

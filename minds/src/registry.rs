@@ -19,6 +19,16 @@ const WRITTEN: &[(&str, &str)] = &[
     ("command-bots", include_str!("../data/command-bots.toml")),
 ];
 
+/// The minds for the scenario `party-4v4`.
+const PARTY: &[(&str, &str)] = &[
+    ("offensive", include_str!("../data/party/offensive.toml")),
+    ("disabling", include_str!("../data/party/disabling.toml")),
+    ("cursing", include_str!("../data/party/cursing.toml")),
+    ("defensive", include_str!("../data/party/defensive.toml")),
+    ("novice", include_str!("../data/party/novice.toml")),
+    ("rulebases", include_str!("../data/party/rulebases.toml")),
+];
+
 /// How many minds one may be inside.
 const MOST_DEPTH: usize = 8;
 
@@ -73,6 +83,16 @@ impl Default for Minds {
                 request.minds.read(&Source::new(name, text, Folder::default()))
             });
         }
+        minds.add(
+            "party:TACTIC",
+            "for party-4v4: offensive, disabling, cursing, defensive, novice, or rulebases to learn from",
+            |request| {
+                let found = PARTY.iter().find(|(name, _)| *name == request.argument.trim());
+                let (name, text) = found
+                    .ok_or_else(|| unknown("tactic", request.argument, PARTY.iter().map(|(name, _)| name)))?;
+                request.minds.read(&Source::new(&format!("party:{name}"), text, Folder::default()))
+            },
+        );
         minds.add_file_kind("script", written::read::<Script>);
         minds.add_file_kind("machine", written::read::<Machine>);
         minds.add_file_kind("tree", written::read::<Tree>);

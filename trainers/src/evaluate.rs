@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 /// Episodes to a job, times the agents in the game. It is fixed, so sums are the same on any threads.
-const JOB_SIZE: u64 = 1024;
+pub(crate) const JOB_SIZE: u64 = 1024;
 
 /// Jobs whose results are held at once.
 const JOBS_AT_ONCE: u64 = 1024;

@@ -4,10 +4,15 @@
 //! one [`Trainer`] for each seed. [`evaluate`] scores minds on all of rayon's threads, and
 //! a [`Solver`] does so exactly.
 
+mod arena;
+mod company;
 mod evaluate;
+mod evolution;
 mod matrix_game;
+mod random;
 mod registry;
 mod schedule;
+mod scripting;
 mod solver;
 mod tabular;
 mod task;

@@ -1,7 +1,7 @@
 //! Finds trainers by kind.
 
 use crate::tabular::{self, Algorithm};
-use crate::{Recipe, Task};
+use crate::{Recipe, Task, evolution, scripting};
 use hexgym_env::input::{Node, Result};
 use std::sync::Arc;
 
@@ -60,7 +60,11 @@ impl Default for Trainers {
             settings: [algorithm.settings, tabular::SHARED_SETTINGS].concat(),
             family: Family::Tabular(algorithm),
         });
-        Self { kinds: tabular.collect() }
+        let mut trainers = Self { kinds: tabular.collect() };
+        tabular::were::register(&mut trainers);
+        scripting::register(&mut trainers);
+        evolution::register(&mut trainers);
+        trainers
     }
 }
 
@@ -90,11 +94,13 @@ impl Trainers {
 
     /// Reads a `[trainer]` table and, if the task has a rival, the rival's table.
     pub fn read(&self, table: &Node, rival: Option<&Node>, task: &Task) -> Result<Box<dyn Recipe>> {
-        let tabular = |table: &Node| match self.kind_of(table)?.family {
+        let tabular = |table: &Node| {
+            match self.kind_of(table)?.family {
             Family::Tabular(algorithm) => Ok(algorithm),
             Family::Other(_) => {
-                Err(table.need("kind")?.error("only tabular learners can train against each other"))
+                Err(table.need("kind")?.error("only a single table can train against a second learner; for self-play, use `opponent = \"self\"`"))
             }
+        }
         };
         match (&self.kind_of(table)?.family, rival) {
             (Family::Other(read), None) => read(table, task),

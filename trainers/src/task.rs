@@ -2,7 +2,7 @@
 
 use hexgym_env::input::Result;
 use hexgym_env::{Agent, AnyGame, Game};
-use hexgym_minds::{AnyMind, Blueprint, bind_all};
+use hexgym_minds::{AnyMind, Blueprint, Minds, bind_all};
 
 /// Who plays one agent in training.
 #[derive(Clone)]
@@ -36,13 +36,15 @@ pub struct Task {
     pub seatings: Vec<Vec<Player>>,
     /// The episodes that training may play in all.
     pub episodes: u64,
+    /// Where the minds that a trainer's settings name are found.
+    pub minds: Minds,
 }
 
 impl Task {
-    /// Describes a task. The learner's agents must share one role, and so must the rival's.
+    /// Describes a task. Only evolution and dynamic scripting take a learner with several roles.
     #[must_use]
     pub fn new(game: AnyGame, faction: usize, seatings: Vec<Vec<Player>>, episodes: u64) -> Self {
-        Self { game, faction, seatings, episodes }
+        Self { game, faction, seatings, episodes, minds: Minds::default() }
     }
 
     /// The agents that the learner plays in any seating.
@@ -56,6 +58,13 @@ impl Task {
         let learners = (0..seating.len()).filter(|&agent| seating[agent].fixed().is_none());
         let mut frozen = bind_all(mind, self.game.spec(), learners)?.into_iter();
         Ok(seating.iter().filter_map(|player| player.fixed().cloned().or_else(|| frozen.next())).collect())
+    }
+
+    /// For a trainer that learns after each episode. It depends on the budget and the game alone,
+    /// never on when evaluations fall.
+    pub(crate) fn round_length(&self) -> u64 {
+        let longest = (2000 / self.game.spec().agents.len() as u64).clamp(1, 1000);
+        10u64.pow((self.episodes / 1000).clamp(1, longest).ilog10())
     }
 
     pub(crate) fn rivals(&self) -> Vec<Agent> {

@@ -1,6 +1,7 @@
 //! The traits that every trainer implements.
 
 use hexgym_env::Seed;
+use hexgym_env::input::InputError;
 use hexgym_minds::Blueprint;
 use std::sync::Arc;
 
@@ -8,6 +9,12 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct TrainError(pub String);
+
+impl From<InputError> for TrainError {
+    fn from(error: InputError) -> Self {
+        Self(error.to_string())
+    }
+}
 
 /// What one round of training played.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,6 +26,14 @@ pub struct Progress {
     pub decisions: u64,
     /// The sum of the episodes' total rewards for the learner's faction.
     pub reward: f64,
+}
+
+impl std::ops::AddAssign for Progress {
+    fn add_assign(&mut self, other: Self) {
+        self.episodes += other.episodes;
+        self.decisions += other.decisions;
+        self.reward += other.reward;
+    }
 }
 
 /// A trainer's settings, checked against one task.

@@ -28,6 +28,7 @@ const FILES: &[(&str, &str)] = scenarios![
     "escort",
     "last-stand",
     "command-bots",
+    "party-4v4",
     "matching-pennies",
     "rock-paper-scissors"
 ];

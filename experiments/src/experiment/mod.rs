@@ -101,7 +101,8 @@ impl Experiment {
         let opponents = seats.opponents(file.get("opponent"))?;
         let evaluation = Evaluation::read(file.get("evaluation"), episodes, &opponents, &mut seats)?;
         let seatings = opponents.iter().map(|opponent| opponent.seating.clone()).collect();
-        let task = Task::new(game.clone(), seats.faction, seatings, episodes);
+        let mut task = Task::new(game.clone(), seats.faction, seatings, episodes);
+        task.minds = registry.minds.clone();
 
         let (trainer, rival) = (file.need("trainer")?, file.get("opponent").filter(|node| node.is_table()));
         let recipe = registry.trainers.read(trainer, rival, &task)?;
@@ -115,7 +116,7 @@ impl Experiment {
         put("version", VERSION.into());
         put("game", named.text()?.into());
         put("seat", game.spec().factions[seats.faction].as_str().into());
-        put("role", game.spec().roles[seats.role].name.as_str().into());
+        put("role", seats.role_name().into());
         file.get("ally").map(Node::text).transpose()?.map(|ally| put("ally", ally.into()));
         match rival.zip(recipe.rival_settings()) {
             Some((table, settings)) => put("opponent", with_kind(table, settings)?),

@@ -3,12 +3,13 @@
 use super::from_working_directory;
 use crate::Registry;
 use hexgym_env::input::{Folder, Node, Result};
-use hexgym_env::{AnyGame, Game, Random};
+use hexgym_env::{AnyGame, Game, Random, Seat};
 use hexgym_minds::Blueprint;
 use hexgym_trainers::Player;
 use std::sync::Arc;
 
 const MOST_OPPONENTS: usize = 256;
+const EVERY_ROLE: &str = "faction";
 
 /// One choice of opponent, who plays every faction but the learner's.
 #[derive(Clone)]
@@ -27,7 +28,8 @@ pub(super) struct Seats<'a> {
     pub game: &'a AnyGame,
     registry: &'a Registry,
     pub faction: usize,
-    pub role: usize,
+    /// `None` for every role.
+    role: Option<usize>,
     /// The mind for the roles that learners leave, in every faction that has a learner.
     ally: Option<(&'a Node, Arc<dyn Blueprint>)>,
     pub warnings: Vec<String>,
@@ -37,21 +39,23 @@ impl<'a> Seats<'a> {
     pub fn read(file: &'a Node, game: &'a AnyGame, registry: &'a Registry) -> Result<Self> {
         let spec = game.spec();
         let faction = file.read_or("seat", 0, |node| node.one_of("faction", &spec.factions))?;
-        let role = file.read_or("role", 0, |node| {
-            node.one_of("role", &spec.roles.iter().map(|role| &role.name).collect::<Vec<_>>())
-        })?;
-        if spec
-            .members(faction)
-            .all(|agent| spec.agents[agent].role != role || spec.agents[agent].offered.is_empty())
-        {
+        let names: Vec<&str> = spec.roles.iter().map(|role| role.name.as_str()).chain([EVERY_ROLE]).collect();
+        let named = file.read_or("role", 0, |node| node.one_of("role", &names))?;
+        let role = (named < spec.roles.len()).then_some(named);
+        let learns = |seat: &Seat| role.is_none_or(|role| role == seat.role) && !seat.offered.is_empty();
+        if !spec.members(faction).any(|agent| learns(&spec.agents[agent])) {
             let message = format!(
                 "`{}` has no {} that acts, so there is nothing to learn",
-                spec.factions[faction], spec.roles[role].name
+                spec.factions[faction],
+                spec.roles[role.unwrap_or(0)].name
             );
             return Err(file.get("role").unwrap_or(file.need("game")?).error(message));
         }
         let load = |node: &'a Node| match spec.roles.len() {
             1 => Err(node.error("this game has one role, so the learner has no ally to name")),
+            _ if role.is_none() => {
+                Err(node.error("the learner plays the whole faction, so it has no ally to name"))
+            }
             _ => Ok((
                 node,
                 registry
@@ -68,6 +72,10 @@ impl<'a> Seats<'a> {
             ally: file.get("ally").map(load).transpose()?,
             warnings: Vec::new(),
         })
+    }
+
+    pub fn role_name(&self) -> &str {
+        self.role.map_or(EVERY_ROLE, |role| &self.game.spec().roles[role].name)
     }
 
     /// Reads an `opponent` key: a mind, `"self"`, a list of those, or a rival's table.
@@ -156,7 +164,7 @@ impl<'a> Seats<'a> {
     fn learning_side(&self, faction: usize, learner: &Player) -> Result<Vec<Player>> {
         let spec = self.game.spec();
         let player = |agent: usize| match &self.ally {
-            _ if spec.agents[agent].role == self.role => Ok(learner.clone()),
+            _ if self.role.is_none_or(|role| role == spec.agents[agent].role) => Ok(learner.clone()),
             Some((node, ally)) => {
                 ally.bind(spec, agent).map(Player::Fixed).map_err(|error| node.blame(error))
             }

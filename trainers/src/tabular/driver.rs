@@ -8,7 +8,13 @@ use hexgym_env::{Game, Seed, WithGame};
 use hexgym_minds::Blueprint;
 use std::sync::Arc;
 
-pub(super) fn start(task: &Task, plans: &[Plan], seed: Seed) -> Box<dyn Trainer> {
+/// A trainer whose rounds and table someone else may take charge of.
+pub(super) trait Pupil: Trainer {
+    fn practise(&mut self, episodes: u64) -> Progress;
+    fn learner(&mut self) -> &mut Learner;
+}
+
+pub(super) fn start(task: &Task, plans: &[Plan], seed: Seed) -> Box<dyn Pupil> {
     task.game.specialise(Start { task, plans, seed })
 }
 
@@ -19,14 +25,14 @@ struct Start<'a> {
 }
 
 impl WithGame for Start<'_> {
-    type Output = Box<dyn Trainer>;
+    type Output = Box<dyn Pupil>;
 
-    fn with<G: Game + Clone>(self, game: &G) -> Box<dyn Trainer> {
+    fn with<G: Game + Clone>(self, game: &G) -> Box<dyn Pupil> {
         let Self { task, plans, seed } = self;
         Box::new(Driver {
             game: game.clone(),
-
             budget: task.episodes,
+            round_length: task.round_length(),
             played: 0,
             seed,
             learners: plans.iter().map(|plan| Learner::new(plan, game.spec())).collect(),
@@ -37,8 +43,8 @@ impl WithGame for Start<'_> {
 
 struct Driver<G: Game> {
     game: G,
-
     budget: u64,
+    round_length: u64,
     played: u64,
     seed: Seed,
     /// The learner, then the rival.
@@ -46,17 +52,8 @@ struct Driver<G: Game> {
     lanes: Vec<Lane<G>>,
 }
 
-impl<G: Game> Trainer for Driver<G> {
-    /// A round's length depends on the budget and the game alone, never on when evaluations fall.
-    fn next_round(&self) -> u64 {
-        let longest = (2000 / self.game.spec().agents.len() as u64).clamp(1, 1000);
-        let shortest = self.lanes.len() as u64;
-        let length = 10u64.pow((self.budget / 1000).clamp(1, longest).ilog10());
-        length.max(shortest).min(self.budget - self.played)
-    }
-
-    fn round(&mut self) -> Result<Progress, TrainError> {
-        let episodes = self.next_round();
+impl<G: Game> Pupil for Driver<G> {
+    fn practise(&mut self, episodes: u64) -> Progress {
         let mut waiting = self.played..self.played + episodes;
         let (decisions_before, mut reward, mut finished) = (self.learners[0].decisions, 0.0, 0);
         while finished < episodes {
@@ -81,7 +78,21 @@ impl<G: Game> Trainer for Driver<G> {
             }
         }
         self.played += episodes;
-        Ok(Progress { episodes, decisions: self.learners[0].decisions - decisions_before, reward })
+        Progress { episodes, decisions: self.learners[0].decisions - decisions_before, reward }
+    }
+
+    fn learner(&mut self) -> &mut Learner {
+        &mut self.learners[0]
+    }
+}
+
+impl<G: Game> Trainer for Driver<G> {
+    fn next_round(&self) -> u64 {
+        self.round_length.max(self.lanes.len() as u64).min(self.budget - self.played)
+    }
+
+    fn round(&mut self) -> Result<Progress, TrainError> {
+        Ok(self.practise(self.next_round()))
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {

@@ -51,6 +51,19 @@ impl Learner {
         self.rule.add_row(legal);
     }
 
+    /// The state of each row.
+    pub fn keys(&self) -> &[u32] {
+        &self.keys
+    }
+
+    /// The row of a state, which is added if it is new.
+    pub fn row_for(&mut self, key: u32) -> usize {
+        if self.rows[key as usize] == 0 {
+            self.add_row(key as usize, Mask::EMPTY);
+        }
+        self.rows[key as usize] as usize - 1
+    }
+
     pub fn states_met(&self) -> usize {
         self.keys.len()
     }

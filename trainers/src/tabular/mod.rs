@@ -10,12 +10,14 @@ mod learner;
 mod minimax_q;
 mod phc;
 mod q_learning;
+mod recombine;
 mod rule;
 mod sarsa;
-mod state;
+pub(crate) mod state;
 mod td;
 mod tersq;
 mod values;
+pub(crate) mod were;
 
 use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainer};
@@ -104,6 +106,11 @@ impl Plan {
     ) -> Result<Self> {
         let spec = task.game.spec();
         let role = spec.role_of(*agents.first().ok_or_else(|| table.error("this learner has no seat"))?);
+        if agents.iter().any(|&agent| spec.agents[agent].role != spec.agents[agents[0]].role) {
+            return Err(table
+                .need("kind")?
+                .error("a table plays one role; evolution can train a whole faction"));
+        }
         let shared = Shared {
             discount: table.read_or("discount", spec.discount, |node| node.real(0.0..=1.0))?,
             shaping: table.read_or("shaping", 1.0, |node| node.real(0.0..=100.0))?,

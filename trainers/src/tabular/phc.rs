@@ -1,7 +1,7 @@
 //! Policy hill-climbing, and its "win or learn fast" form (Bowling and Veloso, 2002): Q-learning
 //! with a mixed policy that moves a small step toward the greedy action.
 
-use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
+use super::rule::{Experience, Frozen, Heredity, Moment, Rule, RuleSettings, Shape, Situation};
 use super::td::{ALPHA, EPSILON, INITIAL, read_initial};
 use super::values::{Values, restore};
 use super::{Algorithm, q_learning};
@@ -186,6 +186,11 @@ impl Rule for Phc {
     fn frozen(&self) -> Frozen<'_> {
         let shape = (self.values.rows(), self.settings.weights.len());
         Frozen::Chances(Array2::from_shape_vec(shape, self.policy.clone()).expect("rows are whole"))
+    }
+
+    /// The average policy stays its own: it is the record that tells winning from losing.
+    fn heredity(&mut self) -> Option<Heredity<'_>> {
+        Some(Heredity { values: &mut self.values, policy: Some(&mut self.policy) })
     }
 
     fn save(&self) -> Vec<u8> {

@@ -1,6 +1,7 @@
 //! What a tabular algorithm implements.
 
 use super::minimax_q::MinimaxQ;
+use super::values::Values;
 use crate::TrainError;
 use crate::schedule::Clock;
 use hexgym_env::{Action, Mask, Rng};
@@ -44,6 +45,13 @@ pub(super) struct Moment {
 pub(super) enum Frozen<'a> {
     Values(ArrayView2<'a, f32>),
     Chances(Array2<f32>),
+}
+
+/// What a learner passes on, with a row for each state that it has met.
+pub(super) struct Heredity<'a> {
+    pub values: &'a mut Values,
+    /// Each action's chance, for a learner that keeps a policy.
+    pub policy: Option<&'a mut [f32]>,
 }
 
 /// The size of what a rule must hold.
@@ -92,6 +100,11 @@ pub(super) trait Rule: Send {
 
     /// Itself, if it learns from both sides' actions.
     fn joint(&mut self) -> Option<&mut MinimaxQ> {
+        None
+    }
+
+    /// Its tables, if a population can be made of it.
+    fn heredity(&mut self) -> Option<Heredity<'_>> {
         None
     }
 

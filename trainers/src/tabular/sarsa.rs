@@ -1,7 +1,7 @@
 //! SARSA (Rummery and Niranjan, 1994): learns the value of what it really does, exploration included.
 
 use super::Algorithm;
-use super::rule::{Experience, Frozen, Moment, Rule, Situation};
+use super::rule::{Experience, Frozen, Heredity, Moment, Rule, Situation};
 use super::td::{self, Td};
 use crate::TrainError;
 use crate::schedule::{Clock, Schedule};
@@ -60,6 +60,10 @@ impl Rule for Sarsa {
 
     fn frozen(&self) -> Frozen<'_> {
         Frozen::Values(self.0.values.view())
+    }
+
+    fn heredity(&mut self) -> Option<Heredity<'_>> {
+        Some(Heredity { values: &mut self.0.values, policy: None })
     }
 
     fn save(&self) -> Vec<u8> {

@@ -8,7 +8,7 @@ use hexgym_minds::table::Grid;
 const MOST_BINS: usize = 100_000;
 
 /// The game's own choice. Where one table plays several bodies, it also tells them apart.
-pub(super) fn default(spec: &Spec, agents: &[Agent]) -> Vec<Axis> {
+pub(crate) fn default(spec: &Spec, agents: &[Agent]) -> Vec<Axis> {
     let role = spec.role_of(agents[0]);
     let mut axes = role.table.clone();
     let mixed = agents.iter().any(|&agent| spec.agents[agent].body != spec.agents[agents[0]].body);
@@ -26,7 +26,7 @@ pub(super) fn for_both_sides(spec: &Spec) -> Vec<Axis> {
     if Grid::new(role, &exact).is_ok() { exact } else { binned }
 }
 
-pub(super) fn read(table: &Node, role: &Role) -> Result<Vec<Axis>> {
+pub(crate) fn read(table: &Node, role: &Role) -> Result<Vec<Axis>> {
     let mut axes = Vec::new();
     read_into(&mut axes, table, "", role)?;
     Ok(axes)

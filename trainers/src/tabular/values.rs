@@ -77,6 +77,19 @@ impl Values {
         self.values[cell] = moved.clamp(-1e30, 1e30);
     }
 
+    /// The values and the visits of every cell, and how many cells a row has.
+    pub fn cells(&self) -> (&[f32], &[u32], usize) {
+        (&self.values, &self.visits, self.width)
+    }
+
+    /// Has `fill` write one row's values and visits.
+    #[inline]
+    pub fn rewrite(&mut self, row: usize, fill: impl FnOnce(&mut [f32], &mut [u32])) {
+        let cells = row * self.width..(row + 1) * self.width;
+        fill(&mut self.values[cells.clone()], &mut self.visits[cells.clone()]);
+        self.row_visits[row] = self.visits[cells].iter().fold(0, |sum, &visits| sum.saturating_add(visits));
+    }
+
     pub fn view(&self) -> ArrayView2<'_, f32> {
         ArrayView2::from_shape((self.row_visits.len(), self.width), &self.values).expect("rows are whole")
     }

@@ -1,0 +1,191 @@
+//! Scores many minds on the same episodes, so that luck favours none of them.
+
+use crate::evaluate::JOB_SIZE;
+use crate::{Player, Progress, Task};
+use hexgym_env::gym::{Tally, play};
+use hexgym_env::input::Result;
+use hexgym_env::{Action, Agent, Game, Mind, Rng, Seed, View, WithGame};
+use hexgym_minds::{AnyMind, Blueprint, bind_all};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Some episodes, each with its seed and its opponent.
+pub(crate) struct Arena<'a> {
+    task: &'a Task,
+    /// The agents that the mind being scored plays.
+    own: Vec<Agent>,
+    pub seed: Seed,
+    pub fixtures: Vec<Fixture>,
+}
+
+/// Episodes against one opponent.
+pub(crate) struct Fixture {
+    /// `None` for a seat of the mind being scored.
+    others: Vec<Option<AnyMind>>,
+    pub episodes: Range<u64>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Score {
+    tally: Tally,
+    decisions: u64,
+}
+
+impl Score {
+    /// The mean reward, and `shaping` times the mean lead at the end.
+    pub fn fitness(&self, shaping: f64) -> f64 {
+        (self.tally.reward + shaping * self.tally.lead) / self.tally.episodes() as f64
+    }
+
+    pub fn total(scores: &[Self]) -> Progress {
+        let mut total = Progress::default();
+        for Self { tally, decisions } in scores {
+            total += Progress { episodes: tally.episodes(), decisions: *decisions, reward: tally.reward };
+        }
+        total
+    }
+}
+
+/// The indices from the highest fitness to the lowest. Of equals, the earlier comes first.
+pub(crate) fn ranking(fitness: &[f64]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..fitness.len()).collect();
+    order.sort_by(|&a, &b| fitness[b].total_cmp(&fitness[a]));
+    order
+}
+
+/// How a generation stood, for the learning curve.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Standing([f64; 3]);
+
+impl Standing {
+    pub const UNKNOWN: Self = Self([f64::NAN; 3]);
+
+    pub fn new(fitness: &[f64], diversity: f64) -> Self {
+        let best = fitness.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        Self([best, fitness.iter().sum::<f64>() / fitness.len() as f64, diversity])
+    }
+
+    pub fn figures(self) -> Vec<(&'static str, f64)> {
+        ["best_fitness", "mean_fitness", "diversity"].into_iter().zip(self.0).collect()
+    }
+}
+
+/// Whether the learner also plays a faction besides its own.
+pub(crate) fn plays_itself(task: &Task) -> bool {
+    task.learners().iter().any(|&agent| task.game.spec().agents[agent].faction != task.faction)
+}
+
+impl<'a> Arena<'a> {
+    /// Shares `matches` evenly among the task's seatings. Where the learner would meet itself, it meets
+    /// the minds of `hall` in equal shares.
+    pub fn new(task: &'a Task, hall: &[Arc<dyn Blueprint>], matches: u64, seed: Seed) -> Result<Self> {
+        let spec = task.game.spec();
+        let learners = task.learners().into_iter();
+        let own: Vec<Agent> = learners.filter(|&agent| spec.agents[agent].faction == task.faction).collect();
+        let opposing = |seating: &[Player]| -> Vec<Agent> {
+            let learns = |agent: &Agent| seating[*agent].fixed().is_none();
+            (0..seating.len())
+                .filter(learns)
+                .filter(|&agent| spec.agents[agent].faction != task.faction)
+                .collect()
+        };
+        let has_opposing: Vec<bool> =
+            task.seatings.iter().map(|seating| !opposing(seating).is_empty()).collect();
+        // Even steps from a random start give each opponent its share, however few the matches are.
+        let offset = seed.named("opponents").rng().unit();
+        let opponent = |episode: u64| {
+            let place = (episode as f64 + offset) / matches as f64 * task.seatings.len() as f64;
+            let seating = (place as usize).min(task.seatings.len() - 1);
+            (seating, has_opposing[seating].then(|| (place.fract() * hall.len() as f64) as usize))
+        };
+        let (mut fixtures, mut start) = (Vec::new(), 0);
+        while start < matches {
+            let (seating, member) = opponent(start);
+            let end = (start..matches.min(start + (JOB_SIZE / spec.agents.len() as u64).max(1)))
+                .take_while(|&episode| opponent(episode) == (seating, member))
+                .last()
+                .map_or(matches, |last| last + 1);
+            let seating = &task.seatings[seating];
+            let mut others: Vec<_> = seating.iter().map(|player| player.fixed().cloned()).collect();
+            if let Some(member) = member {
+                let agents = opposing(seating);
+                let minds = bind_all(&*hall[member], spec, agents.iter().copied())?;
+                agents.into_iter().zip(minds).for_each(|(agent, mind)| others[agent] = Some(mind));
+            }
+            fixtures.push(Fixture { others, episodes: start..end });
+            start = end;
+        }
+        Ok(Self { task, own, seed, fixtures })
+    }
+
+    /// Scores what `make` makes of each candidate, on all of rayon's threads.
+    pub fn score<T: Sync>(
+        &self,
+        candidates: &[T],
+        make: impl Fn(&T) -> Result<Arc<dyn Blueprint>> + Sync,
+    ) -> Result<Vec<Score>> {
+        candidates.par_iter().with_max_len(1).map(|candidate| self.score_one(&*make(candidate)?)).collect()
+    }
+
+    fn score_one(&self, mind: &dyn Blueprint) -> Result<Score> {
+        let own = self.bind(mind)?;
+        let play = |fixture: &Fixture| {
+            let minds = fixture.lineup(&own).map(|mind| Counted { mind, decisions: 0 }).collect();
+            self.task.game.specialise(Job { arena: self, minds, episodes: fixture.episodes.clone() })
+        };
+        let mut total = Score::default();
+        for score in self.fixtures.par_iter().map(play).collect::<Vec<_>>() {
+            total.tally += score.tally;
+            total.decisions += score.decisions;
+        }
+        Ok(total)
+    }
+
+    /// The minds for its own seats.
+    pub fn bind(&self, mind: &dyn Blueprint) -> Result<Vec<AnyMind>> {
+        bind_all(mind, self.task.game.spec(), self.own.iter().copied())
+    }
+}
+
+impl Fixture {
+    /// A mind for each agent, from what [`Arena::bind`] gave.
+    pub fn lineup(&self, own: &[AnyMind]) -> impl Iterator<Item = AnyMind> {
+        let mut own = own.iter();
+        self.others.iter().filter_map(move |other| other.as_ref().or_else(|| own.next()).cloned())
+    }
+}
+
+struct Counted {
+    mind: AnyMind,
+    decisions: u64,
+}
+
+impl Mind for Counted {
+    #[inline(always)]
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        self.decisions += 1;
+        self.mind.act(view, rng)
+    }
+
+    #[inline]
+    fn reset(&mut self) {
+        self.mind.reset();
+    }
+}
+
+struct Job<'a> {
+    arena: &'a Arena<'a>,
+    minds: Vec<Counted>,
+    episodes: Range<u64>,
+}
+
+impl WithGame for Job<'_> {
+    type Output = Score;
+
+    fn with<G: Game + Clone>(mut self, game: &G) -> Score {
+        let Arena { task, own, seed, .. } = self.arena;
+        let tally = play(game, &mut self.minds, task.faction, *seed, self.episodes);
+        Score { tally, decisions: own.iter().map(|&agent| self.minds[agent].decisions).sum() }
+    }
+}

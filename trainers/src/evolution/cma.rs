@@ -1,0 +1,216 @@
+//! CMA-ES with active updates, after Hansen's tutorial (2016), and its diagonal form (Ros and Hansen, 2008).
+//!
+//! Samples are shaped by a Cholesky factor of the covariance in place of its symmetric root (Krause,
+//! Arbonès and Igel, 2016), which needs no eigenvectors.
+
+use super::optimiser::{Optimiser, add_scaled};
+use super::survey::Survey;
+use crate::Setting;
+use crate::arena::ranking;
+use crate::random::Draws;
+use hexgym_env::Seed;
+use hexgym_env::input::{Node, Result};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub(super) const SETTINGS: &[Setting] = &[(
+    "diagonal",
+    "learn only each gene's own variance, in time and memory that grow with the genes, not their square",
+)];
+
+/// The full covariance is the default up to the first number of genes, and allowed up to the second.
+const FULL: [usize; 2] = [200, 2000];
+
+#[derive(Clone)]
+pub(super) struct Cma {
+    pub diagonal: bool,
+    dimensions: usize,
+    step: f64,
+    /// For each rank. Those of the better half sum to 1, and the rest are negative.
+    weights: Vec<f64>,
+    /// How many samples the better half is worth.
+    mass: f64,
+    /// The rates of the path and of the step, the step's damping, and the rank-one and rank-μ rates.
+    c_c: f64,
+    c_s: f64,
+    damping: f64,
+    c_1: f64,
+    c_mu: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct State {
+    mean: Vec<f64>,
+    sigma: f64,
+    /// Each row up to its diagonal, or in the diagonal form that element alone.
+    covariance: Vec<Vec<f64>>,
+    factor: Vec<Vec<f64>>,
+    path: Vec<f64>,
+    step_path: Vec<f64>,
+    generations: u32,
+    /// The best of the last generation.
+    best: Vec<Vec<f64>>,
+    /// For each candidate asked for, its standard normal draw and its step from the mean.
+    #[serde(skip)]
+    samples: Vec<[Vec<f64>; 2]>,
+}
+
+impl Cma {
+    pub fn read(table: &Node, population: usize, dimensions: usize, step: f64) -> Result<Self> {
+        let diagonal = table.read_or("diagonal", dimensions > FULL[0], |node| match node.flag()? {
+            false if dimensions > FULL[1] => Err(node.error(format!(
+                "there are {dimensions} genes, and the limit for a full covariance is {}",
+                FULL[1]
+            ))),
+            diagonal => Ok(diagonal),
+        })?;
+        let n = dimensions as f64;
+        let mut weights: Vec<f64> =
+            (1..=population).map(|rank| libm::log((population + 1) as f64 / 2.0 / rank as f64)).collect();
+        let (better, worse) = weights.split_at_mut(population / 2);
+        let sum = |weights: &[f64]| weights.iter().sum::<f64>().abs();
+        let [mass, worse_mass] =
+            [&*better, &*worse].map(|weights| sum(weights) * sum(weights) / dot(weights, weights));
+        let haste = if diagonal { (n + 2.0) / 3.0 } else { 1.0 };
+        let c_1 = haste * 2.0 / ((n + 1.3) * (n + 1.3) + mass);
+        let c_mu = (haste * 2.0 * (mass - 1.75 + 1.0 / mass) / ((n + 2.0) * (n + 2.0) + mass)).min(1.0 - c_1);
+        let c_s = (mass + 2.0) / (n + mass + 5.0);
+        // The last of these bounds keeps the covariance positive definite.
+        let against = (1.0 + c_1 / c_mu)
+            .min(1.0 + 2.0 * worse_mass / (mass + 2.0))
+            .min((1.0 - c_1 - c_mu) / (n * c_mu));
+        for (factor, half) in [(1.0 / sum(better), better), (against / sum(worse), worse)] {
+            half.iter_mut().for_each(|weight| *weight *= factor);
+        }
+        Ok(Self {
+            diagonal,
+            dimensions,
+            step,
+            weights,
+            mass,
+            c_c: (4.0 + mass / n) / (n + 4.0 + 2.0 * mass / n),
+            c_s,
+            damping: 1.0 + 2.0 * (((mass - 1.0) / (n + 1.0)).sqrt() - 1.0).max(0.0) + c_s,
+            c_1,
+            c_mu,
+        })
+    }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// The part of `vector` that lies under the stored part of a matrix's row.
+fn under<'a>(vector: &'a [f64], index: usize, row: &[f64]) -> &'a [f64] {
+    &vector[index + 1 - row.len()..=index]
+}
+
+impl State {
+    /// Cholesky and Banachiewicz's method. False if rounding has left the covariance without a factor.
+    fn factorise(&mut self) -> bool {
+        for (index, covariances) in self.covariance.iter().enumerate() {
+            let (above, rest) = self.factor.split_at_mut(index);
+            let (row, last) = (&mut rest[0], covariances.len() - 1);
+            for column in 0..last {
+                row[column] =
+                    (covariances[column] - dot(&row[..column], &above[column])) / above[column][column];
+            }
+            row[last] = (covariances[last] - dot(&row[..last], &row[..last])).sqrt();
+            if !(1e-100..1e100).contains(&row[last]) {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+impl Optimiser for Cma {
+    type Genes = Vec<f64>;
+    type State = State;
+
+    fn start(&self) -> State {
+        let row = |index: usize| [vec![0.0; if self.diagonal { 0 } else { index }], vec![1.0]].concat();
+        let (identity, zero): (Vec<_>, _) =
+            ((0..self.dimensions).map(row).collect(), vec![0.0; self.dimensions]);
+        State {
+            mean: zero.clone(),
+            sigma: self.step,
+            covariance: identity.clone(),
+            factor: identity,
+            path: zero.clone(),
+            step_path: zero,
+            generations: 0,
+            best: Vec::new(),
+            samples: Vec::new(),
+        }
+    }
+
+    fn batch(&self, _state: &State) -> usize {
+        self.weights.len()
+    }
+
+    fn ask(&self, state: &mut State, _seen: &Survey, seed: Seed) -> Vec<Vec<f64>> {
+        let sample = |index: usize| {
+            let mut rng = seed.child(index as u64).rng();
+            let draw: Vec<f64> = (0..self.dimensions).map(|_| rng.normal()).collect();
+            let rows = state.factor.iter().enumerate();
+            let step: Vec<f64> = rows.map(|(index, row)| dot(row, under(&draw, index, row))).collect();
+            let mut genes = state.mean.clone();
+            add_scaled(&mut genes, state.sigma, &step);
+            (genes, [draw, step])
+        };
+        let (genes, samples) = (0..self.weights.len()).into_par_iter().map(sample).unzip();
+        state.samples = samples;
+        genes
+    }
+
+    fn tell(&self, state: &mut State, asked: Vec<Vec<f64>>, fitness: &[f64]) {
+        let Self { mass, c_c, c_s, c_1, c_mu, .. } = *self;
+        let (n, order, samples) =
+            (self.dimensions as f64, ranking(fitness), std::mem::take(&mut state.samples));
+        let ranked = || order.iter().map(|&index| &samples[index]).zip(self.weights.iter().copied());
+        let [mut mean_draw, mut mean_step] = [0, 1].map(|_| vec![0.0; self.dimensions]);
+        for ([draw, step], weight) in ranked().take(order.len() / 2) {
+            add_scaled(&mut mean_draw, weight, draw);
+            add_scaled(&mut mean_step, weight, step);
+        }
+        add_scaled(&mut state.mean, state.sigma, &mean_step);
+        state.generations = state.generations.saturating_add(1);
+        state.best = order.iter().take(2).map(|&index| asked[index].clone()).collect();
+
+        let follow = |path: &mut [f64], rate: f64, gain: f64, toward: &[f64]| {
+            path.iter_mut().for_each(|part| *part *= 1.0 - rate);
+            add_scaled(path, gain * (rate * (2.0 - rate) * mass).sqrt(), toward);
+        };
+        follow(&mut state.step_path, c_s, 1.0, &mean_draw);
+        let by_chance = n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n));
+        let length = dot(&state.step_path, &state.step_path).sqrt() / by_chance;
+        // While the step is growing fast, the path would stretch the covariance too.
+        let filled = (1.0 - libm::pow(1.0 - c_s, 2.0 * f64::from(state.generations))).sqrt();
+        let steady = f64::from(length / filled < 1.4 + 2.0 / (n + 1.0));
+        follow(&mut state.path, c_c, steady, &mean_step);
+
+        let kept =
+            1.0 - c_1 * (1.0 - (1.0 - steady) * c_c * (2.0 - c_c)) - c_mu * self.weights.iter().sum::<f64>();
+        let term = |([draw, step], weight): (&'_ [Vec<f64>; 2], f64)| {
+            (c_mu * if weight < 0.0 { weight * n / dot(draw, draw) } else { weight }, step.clone())
+        };
+        let terms: Vec<_> = ranked().map(term).chain([(c_1, state.path.clone())]).collect();
+        state.covariance.par_iter_mut().enumerate().for_each(|(index, row)| {
+            row.iter_mut().for_each(|covariance| *covariance *= kept);
+            for (weight, step) in &terms {
+                let part = under(step, index, row);
+                add_scaled(row, weight * step[index], part);
+            }
+        });
+        state.sigma *= libm::exp((c_s / self.damping * (length - 1.0)).min(1.0));
+        if !state.factorise() || !(1e-100..1e100).contains(&state.sigma) {
+            *state = State { mean: std::mem::take(&mut state.mean), ..self.start() };
+        }
+    }
+
+    fn favourites(&self, state: &State) -> Vec<Vec<f64>> {
+        [&state.mean].into_iter().chain(&state.best).cloned().collect()
+    }
+}

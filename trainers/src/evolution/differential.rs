@@ -1,0 +1,115 @@
+//! Differential evolution (Storn and Price, 1997): each member is challenged by a trial that takes
+//! its step from the difference between two others.
+
+use super::optimiser::{Optimiser, centre};
+use super::survey::Survey;
+use crate::Setting;
+use crate::arena::ranking;
+use crate::random::Draws;
+use hexgym_env::input::{Node, Result};
+use hexgym_env::{Rng, Seed};
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub(super) const SETTINGS: &[Setting] = &[
+    ("strategy", "where a trial starts: `rand`, at a random member, or `to-best`, on the way to a good one"),
+    ("weight", "what a difference is multiplied by: a number, or a range to draw from for each generation"),
+    ("crossover", "the chance that a trial takes each gene from its mutant"),
+];
+
+const STRATEGIES: [&str; 2] = ["rand", "to-best"];
+
+/// `to-best` heads for one of this share of the best (Zhang and Sanderson, 2009).
+const BEST_SHARE: f64 = 0.25;
+
+#[derive(Clone, Serialize)]
+pub(super) struct Differential {
+    #[serde(skip)]
+    population: usize,
+    #[serde(skip)]
+    dimensions: usize,
+    #[serde(skip)]
+    step: f64,
+    strategy: &'static str,
+    weight: [f64; 2],
+    crossover: f64,
+}
+
+impl Differential {
+    pub fn read(table: &Node, population: usize, dimensions: usize, step: f64) -> Result<Self> {
+        let weight = |node: &Node| match node.one_or_many() {
+            [low] => low.real(0.0..=2.0).map(|weight| [weight; 2]),
+            [low, high] => Ok([low.real(0.0..=2.0)?, high.real(low.real(0.0..=2.0)?..=2.0)?]),
+            _ => Err(node.error("give one number, or the two ends of a range")),
+        };
+        Ok(Self {
+            population,
+            dimensions,
+            step,
+            strategy: STRATEGIES
+                [table.read_or("strategy", 1, |node| node.one_of("strategy", &STRATEGIES))?],
+            weight: table.read_or("weight", [0.5, 1.0], weight)?,
+            crossover: table.read_or("crossover", 0.9, |node| node.real(0.0..=1.0))?,
+        })
+    }
+
+    fn trial(&self, ranked: &[Vec<f64>], index: usize, weight: f64, rng: &mut Rng) -> Vec<f64> {
+        let mut drawn = vec![index];
+        while drawn.len() < 4 {
+            drawn.extend(Some(rng.below(ranked.len())).filter(|other| !drawn.contains(other)));
+        }
+        let [own, base, plus, minus] = [0, 1, 2, 3].map(|place| &ranked[drawn[place]]);
+        let good = &ranked[rng.below((ranked.len() as f64 * BEST_SHARE).ceil() as usize)];
+        let (surely, at_random) = (rng.below(self.dimensions), self.strategy == "rand");
+        let gene = |at: usize| {
+            let start = if at_random { base[at] } else { own[at] + weight * (good[at] - own[at]) };
+            // With no selection the spread grows without end, and genes must stay finite.
+            let mutant = (start + weight * (plus[at] - minus[at])).clamp(-1e30, 1e30);
+            if rng.chance(self.crossover) || at == surely { mutant } else { own[at] }
+        };
+        (0..self.dimensions).map(gene).collect()
+    }
+}
+
+impl Optimiser for Differential {
+    type Genes = Vec<f64>;
+    /// The members, the best first.
+    type State = Vec<Vec<f64>>;
+
+    fn start(&self) -> Self::State {
+        Vec::new()
+    }
+
+    /// The members are scored again beside their trials, or a lucky one would stay for ever.
+    fn batch(&self, ranked: &Self::State) -> usize {
+        ranked.len() + self.population
+    }
+
+    fn ask(&self, ranked: &mut Self::State, _seen: &Survey, seed: Seed) -> Vec<Vec<f64>> {
+        let weight = self.weight[0] + (self.weight[1] - self.weight[0]) * seed.rng().unit();
+        let fresh = |index: usize| {
+            let rng = &mut seed.child(index as u64).rng();
+            match index {
+                _ if !ranked.is_empty() => self.trial(ranked, index, weight, rng),
+                0 => vec![0.0; self.dimensions],
+                _ => (0..self.dimensions).map(|_| self.step * rng.normal()).collect(),
+            }
+        };
+        (0..self.population).into_par_iter().map(fresh).chain(ranked.par_iter().cloned()).collect()
+    }
+
+    fn tell(&self, ranked: &mut Self::State, mut asked: Vec<Vec<f64>>, fitness: &[f64]) {
+        let winner = |trial: usize| match fitness.get(trial + self.population) {
+            Some(&member) if member > fitness[trial] => trial + self.population,
+            _ => trial,
+        };
+        let winners = ranking(fitness).into_iter().filter(|&index| winner(index % self.population) == index);
+        *ranked = winners.map(|index| std::mem::take(&mut asked[index])).collect();
+    }
+
+    /// Noise in the members cancels in their mean.
+    fn favourites(&self, ranked: &Self::State) -> Vec<Vec<f64>> {
+        let better_half = &ranked[..ranked.len().div_ceil(2)];
+        [centre(ranked), centre(better_half)].into_iter().chain(better_half.iter().cloned()).collect()
+    }
+}

@@ -1,0 +1,119 @@
+//! New networks and tables, for a search that starts from nothing.
+
+use super::Reader;
+use crate::company::{Company, Group};
+use crate::tabular::state;
+use hexgym_env::input::{Node, Result, unknown};
+use hexgym_env::{Axis, Bins, Game, Role, Seed};
+use hexgym_minds::table::{Grid, Table};
+use hexgym_minds::{Blueprint, Network};
+use ndarray::Array2;
+use std::sync::Arc;
+
+/// A table's default state is made coarser until it has no more cells than the first; the second is the limit.
+const CELLS: [usize; 2] = [2000, 200_000];
+
+/// For each group, the `senses` that its role has, or the default if it has none of them.
+pub(super) fn senses(
+    reader: &mut Reader,
+    company: &Company,
+    default: fn(&Role) -> Vec<usize>,
+) -> Result<Vec<Vec<usize>>> {
+    let roles = || company.groups.iter().map(|group| reader.task.game.spec().role_of(group.agents[0]));
+    let listed = reader.table.get("senses");
+    let mut names = Vec::new();
+    for node in listed.map_or(&[][..], Node::one_or_many) {
+        let name = node.text()?;
+        if roles().all(|role| role.sense(name).is_none()) {
+            return Err(node.blame(unknown(
+                "sense",
+                name,
+                roles().flat_map(|role| &role.senses).map(|sense| &sense.name),
+            )));
+        } else if names.contains(&name) {
+            return Err(node.error(format!("`{name}` is listed twice")));
+        }
+        names.push(name);
+    }
+    if let Some(node) = listed.filter(|_| names.is_empty()) {
+        return Err(node.error("name at least one sense"));
+    }
+    let of_role = |role: &Role| {
+        let own: Vec<usize> = names.iter().filter_map(|name| role.sense(name)).collect();
+        if own.is_empty() { default(role) } else { own }
+    };
+    let senses = roles().map(of_role).collect();
+    reader.settings.extend(listed.map(|node| ("senses".to_owned(), node.to_toml())));
+    Ok(senses)
+}
+
+/// The senses of a role's default table, which are its game's choice of those that matter most.
+fn chief_senses(role: &Role) -> Vec<usize> {
+    let senses: Vec<usize> = role.table.iter().filter_map(|axis| role.sense(&axis.sense)).collect();
+    if senses.is_empty() { (0..role.senses.len()).collect() } else { senses }
+}
+
+pub(super) fn networks(reader: &mut Reader, company: &Company) -> Result<Arc<dyn Blueprint>> {
+    let senses = senses(reader, company, chief_senses)?;
+    let widths = |node: &Node| node.one_or_many().iter().map(|width| width.whole(1..=4096)).collect();
+    let hidden: Vec<usize> = reader.key("hidden", Vec::new(), widths)?;
+    let network = |(group, senses): (&Group, &Vec<usize>)| {
+        let network = Network::new(reader.task.game.spec(), &group.agents, senses, &hidden, Seed::new(0));
+        Ok(Arc::new(network.map_err(|error| reader.at("hidden").blame(error))?) as _)
+    };
+    together(company, company.groups.iter().zip(&senses).map(network).collect::<Result<_>>()?)
+}
+
+pub(super) fn tables(reader: &mut Reader, company: &Company) -> Result<Arc<dyn Blueprint>> {
+    let (spec, given) = (reader.task.game.spec(), reader.table.get("state"));
+    let table = |group: &Group| {
+        let role = spec.role_of(group.agents[0]);
+        let axes = match given {
+            Some(node) if role.name == spec.role_of(company.groups[0].agents[0]).name => {
+                state::read(node, role)?
+            }
+            _ => coarse(state::default(spec, &group.agents), role.actions.len()),
+        };
+        let states = Grid::new(role, &axes).map_err(|error| reader.at("state").blame(error))?.states();
+        let cells = states * role.actions.len();
+        if cells > CELLS[1] {
+            return Err(reader.at("state").error(format!(
+                "the table would have {cells} cells, and evolution's limit is {}",
+                CELLS[1]
+            )));
+        }
+        let keys: Vec<u32> = (0..states as u32).collect();
+        Ok(Arc::new(Table::new(
+            spec,
+            &group.agents,
+            &axes,
+            &keys,
+            Array2::zeros((states, role.actions.len())).view(),
+        )) as _)
+    };
+    let tables = company.groups.iter().map(table).collect::<Result<_>>()?;
+    reader.settings.extend(given.map(|node| ("state".to_owned(), node.to_toml())));
+    together(company, tables)
+}
+
+/// Joins pairs of bins of the finest axis, again and again: fitness says little about any one cell.
+fn coarse(mut axes: Vec<Axis>, actions: usize) -> Vec<Axis> {
+    while axes.iter().fold(actions, |cells, axis| cells.saturating_mul(axis.bins.count())) > CELLS[0] {
+        let numeric = axes
+            .iter_mut()
+            .rev()
+            .filter_map(|axis| if let Bins::Edges(edges) = &mut axis.bins { Some(edges) } else { None });
+        let Some(edges) = numeric.filter(|edges| !edges.is_empty()).max_by_key(|edges| edges.len()) else {
+            break;
+        };
+        *edges = edges.iter().copied().skip(1).step_by(2).collect();
+    }
+    axes
+}
+
+fn together(company: &Company, mut parts: Vec<Arc<dyn Blueprint>>) -> Result<Arc<dyn Blueprint>> {
+    match parts.len() {
+        1 => Ok(parts.remove(0)),
+        _ => company.assemble(parts.iter().flat_map(|part| part.file()).map(|file| file.inline())),
+    }
+}

@@ -1,0 +1,113 @@
+//! A generational genetic algorithm, with tournament selection and elites.
+
+use super::optimiser::{Optimiser, Plain};
+use super::survey::Survey;
+use crate::Setting;
+use crate::arena::ranking;
+use crate::random::Draws;
+use hexgym_env::input::{Node, Result};
+use hexgym_env::{Rng, Seed};
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub(super) const SETTINGS: &[Setting] = &[
+    ("elites", "how many of the best go on unchanged, to be scored again"),
+    ("tournament", "how many are drawn to compete for each parent's place"),
+    ("crossover", "the chance that a child has two parents"),
+    ("mutation", "the chance that a child of two is also mutated"),
+];
+
+/// How one kind of genes is varied.
+pub(super) trait Breeder: Clone + Send + Sync + 'static {
+    type Genes: Plain + PartialEq;
+
+    /// The genes that the search starts from.
+    fn first(&self) -> Self::Genes;
+
+    /// A member of the first generation.
+    fn scatter(&self, seen: &Survey, rng: &mut Rng) -> Self::Genes;
+
+    fn cross(&self, parents: [&Self::Genes; 2], rng: &mut Rng) -> Self::Genes;
+
+    fn mutate(&self, genes: &mut Self::Genes, seen: &Survey, rng: &mut Rng);
+
+    /// Genes that stand for several good ones, if they can be blended.
+    fn blend(&self, _best: &[Self::Genes]) -> Option<Self::Genes> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Settings {
+    #[serde(skip)]
+    population: usize,
+    elites: usize,
+    tournament: usize,
+    crossover: f64,
+    mutation: f64,
+}
+
+impl Settings {
+    pub fn read(table: &Node, population: usize) -> Result<Self> {
+        let chance = |key, default| table.read_or(key, default, |node| node.real(0.0..=1.0));
+        Ok(Self {
+            population,
+            elites: table
+                .read_or("elites", population.div_ceil(16), |node| node.whole(0..=population - 1))?,
+            tournament: table.read_or("tournament", 4, |node| node.whole(1..=population))?,
+            crossover: chance("crossover", 0.7)?,
+            mutation: chance("mutation", 0.5)?,
+        })
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Genetic<B>(pub Settings, pub B);
+
+impl<B: Breeder> Optimiser for Genetic<B> {
+    type Genes = B::Genes;
+    /// The last generation, the best first.
+    type State = Vec<B::Genes>;
+
+    fn start(&self) -> Self::State {
+        Vec::new()
+    }
+
+    fn batch(&self, _ranked: &Self::State) -> usize {
+        self.0.population
+    }
+
+    fn ask(&self, ranked: &mut Self::State, seen: &Survey, seed: Seed) -> Vec<B::Genes> {
+        let Self(settings, breeder) = self;
+        let parent = |rng: &mut Rng| {
+            &ranked[(0..settings.tournament).map(|_| rng.below(ranked.len())).min().unwrap_or(0)]
+        };
+        let child = |index: usize| {
+            let rng = &mut seed.child(index as u64).rng();
+            if ranked.is_empty() {
+                return if index == 0 { breeder.first() } else { breeder.scatter(seen, rng) };
+            } else if index < settings.elites {
+                return ranked[index].clone();
+            }
+            let parents = [parent(rng), parent(rng)];
+            let mut genes =
+                if rng.chance(settings.crossover) { breeder.cross(parents, rng) } else { parents[0].clone() };
+            // A copy would spend episodes to learn nothing.
+            if parents.contains(&&genes) || rng.chance(settings.mutation) {
+                breeder.mutate(&mut genes, seen, rng);
+            }
+            genes
+        };
+        (0..settings.population).into_par_iter().map(child).collect()
+    }
+
+    fn tell(&self, ranked: &mut Self::State, asked: Vec<B::Genes>, fitness: &[f64]) {
+        let mut asked: Vec<_> = asked.into_iter().map(Some).collect();
+        *ranked = ranking(fitness).into_iter().filter_map(|index| asked[index].take()).collect();
+    }
+
+    fn favourites(&self, ranked: &Self::State) -> Vec<B::Genes> {
+        let better_half = &ranked[..ranked.len().div_ceil(2)];
+        self.1.blend(better_half).into_iter().chain(better_half.iter().cloned()).collect()
+    }
+}

@@ -1,0 +1,279 @@
+//! Conditions and actions as genes: how they are made, changed, read and written.
+
+use crate::evolution::survey::Situation;
+use crate::random::Draws;
+use hexgym_env::{Rng, Role, SenseKind};
+use serde::{Deserialize, Serialize};
+use toml::Value;
+
+/// How many senses are tried for one that tells two situations apart.
+const TRIES: usize = 20;
+
+/// Clauses that must all hold.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Condition {
+    /// At most one for each sense, in the senses' order.
+    ranges: Vec<Range>,
+    /// What a person wrote that is not a range. It is kept or dropped whole.
+    written: Vec<String>,
+}
+
+/// A sense lies from `low` to `high`. An end that does not bind is infinite.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Range {
+    sense: usize,
+    low: f32,
+    high: f32,
+}
+
+/// The names that one group's minds are made of.
+pub struct Grammar {
+    role: Role,
+    senses: Vec<usize>,
+}
+
+impl Range {
+    fn holds(&self, situation: &Situation) -> bool {
+        (self.low..=self.high).contains(&situation.senses[self.sense])
+    }
+}
+
+impl Condition {
+    pub fn size(&self) -> usize {
+        self.ranges.len() + self.written.len()
+    }
+
+    /// Whether it holds, if that can be told without its written clauses.
+    pub fn holds(&self, situation: &Situation) -> Option<bool> {
+        let in_range = self.ranges.iter().all(|range| range.holds(situation));
+        (!in_range || self.written.is_empty()).then_some(in_range)
+    }
+
+    /// Whether it holds wherever `other` does.
+    pub fn covers(&self, other: &Self) -> bool {
+        let inside = |wide: &Range| {
+            other
+                .ranges
+                .iter()
+                .any(|own| own.sense == wide.sense && wide.low <= own.low && own.high <= wide.high)
+        };
+        self.ranges.iter().all(inside) && self.written.iter().all(|clause| other.written.contains(clause))
+    }
+
+    /// Adds a range, unless it contradicts the one that its sense has.
+    fn narrow(&mut self, range: Range) -> bool {
+        match self.ranges.binary_search_by_key(&range.sense, |own| own.sense) {
+            Err(place) => self.ranges.insert(place, range),
+            Ok(place) => {
+                let own = &mut self.ranges[place];
+                if own.low > range.high || range.low > own.high {
+                    return false;
+                }
+                (own.low, own.high) = (own.low.max(range.low), own.high.min(range.high));
+            }
+        }
+        true
+    }
+
+    /// Drops one clause, if it has any.
+    pub fn widen(&mut self, rng: &mut Rng) {
+        match rng.below(self.size()) {
+            place if place < self.ranges.len() => drop(self.ranges.remove(place)),
+            place if place < self.size() => drop(self.written.remove(place - self.ranges.len())),
+            _ => {}
+        }
+    }
+}
+
+impl Grammar {
+    /// Leaves out any of `senses` that a condition could not spell.
+    pub fn new(role: &Role, mut senses: Vec<usize>) -> Self {
+        senses.retain(|&index| {
+            let sense = &role.senses[index];
+            let quotable =
+                !matches!(&sense.kind, SenseKind::Category(names) if names.concat().contains('\''));
+            quotable && is_word(&sense.name)
+        });
+        Self { role: role.clone(), senses }
+    }
+
+    /// A range that `inside` lies in, and one of `others` does not.
+    fn divide(&self, inside: &Situation, others: &[Situation], rng: &mut Rng) -> Option<Range> {
+        (0..TRIES).find_map(|_| self.tell_apart(inside, rng.choose(others), rng))
+    }
+
+    /// Narrows `condition` so that it fails in `outside`, and still holds in `inside`.
+    pub fn exclude(&self, condition: &mut Condition, inside: &Situation, outside: &Situation, rng: &mut Rng) {
+        if let Some(range) = self.divide(inside, std::slice::from_ref(outside), rng) {
+            condition.narrow(range);
+        }
+    }
+
+    /// The same for one other, on a random sense if they differ in it.
+    fn tell_apart(&self, inside: &Situation, outside: &Situation, rng: &mut Rng) -> Option<Range> {
+        // Games list the senses that matter most first.
+        let sense = *self.senses.get(rng.below(self.senses.len()).min(rng.below(self.senses.len())))?;
+        let (own, other) = (inside.senses[sense], outside.senses[sense]);
+        let edge = match self.role.senses[sense].kind {
+            _ if own == other => return None,
+            SenseKind::Category(_) => return Some(Range { sense, low: own, high: own }),
+            SenseKind::Real(..) => own + (other - own) * rng.unit() as f32,
+            _ => own + ((other - own) * rng.unit() as f32).trunc(),
+        };
+        let (low, high) = if own < other { (f32::NEG_INFINITY, edge) } else { (edge, f32::INFINITY) };
+        Some(Range { sense, low, high })
+    }
+
+    /// A condition of `clauses` ranges or fewer, which holds in `situation`.
+    pub fn describe(
+        &self,
+        situation: &Situation,
+        others: &[Situation],
+        clauses: usize,
+        rng: &mut Rng,
+    ) -> Condition {
+        let mut condition = Condition::default();
+        for range in (0..clauses).filter_map(|_| self.divide(situation, others, rng)) {
+            condition.narrow(range);
+        }
+        condition
+    }
+
+    /// Moves one end of one range, mostly by little.
+    pub fn nudge(&self, condition: &mut Condition, rng: &mut Rng) {
+        let place = rng.below(condition.ranges.len());
+        let Some(range) = condition.ranges.get_mut(place) else { return };
+        let (sense, mut moved) = (&self.role.senses[range.sense], *range);
+        let (least, most) = sense.bounds();
+        let by = (most - least) * 0.1 * rng.normal() as f32;
+        let by = match sense.kind {
+            SenseKind::Whole(..) => by.trunc() + by.signum(),
+            SenseKind::Real(..) => by,
+            _ => return,
+        };
+        let lower = range.high.is_infinite() || (range.low.is_finite() && rng.chance(0.5));
+        *(if lower { &mut moved.low } else { &mut moved.high }) += by;
+        let binds = if lower {
+            least < moved.low && moved.low <= most
+        } else {
+            least <= moved.high && moved.high < most
+        };
+        if binds && moved.low <= moved.high {
+            *range = moved;
+        }
+    }
+
+    /// An action that is legal in `situation`.
+    pub fn action(&self, situation: &Situation, rng: &mut Rng) -> String {
+        self.role.actions[situation.legal().pick(rng)].clone()
+    }
+
+    pub fn first_action(&self, offered: hexgym_env::Mask) -> String {
+        self.role.actions[offered.iter().next().unwrap_or(0)].clone()
+    }
+
+    /// Whether one of `actions` is legal, if that can be told without knowing what a verb stands for.
+    pub fn can(&self, actions: &[String], situation: &Situation) -> Option<bool> {
+        let each = || actions.iter().map(|name| Some(situation.legal().contains(self.role.action(name)?)));
+        if each().any(|legal| legal == Some(true)) {
+            Some(true)
+        } else {
+            each().all(|legal| legal.is_some()).then_some(false)
+        }
+    }
+
+    pub fn write(&self, condition: &Condition) -> String {
+        let range = |&Range { sense, low, high }: &Range| {
+            let sense = &self.role.senses[sense];
+            let name = &sense.name;
+            match &sense.kind {
+                SenseKind::Flag => format!("{}{name}", if low > 0.0 { "" } else { "not " }),
+                SenseKind::Category(names) if is_word(&names[low as usize]) => {
+                    format!("{name} == {}", names[low as usize])
+                }
+                SenseKind::Category(names) => format!("{name} == '{}'", names[low as usize]),
+                _ if low == high || high == sense.bounds().0 => format!("{name} == {}", high + 0.0),
+                _ => {
+                    let ends = [(">=", low), ("<=", high)].into_iter().filter(|(_, end)| end.is_finite());
+                    ends.map(|(sign, end)| format!("{name} {sign} {}", end + 0.0))
+                        .collect::<Vec<_>>()
+                        .join(" and ")
+                }
+            }
+        };
+        let written = |clause: &String| {
+            if condition.size() > 1 && has_or(clause) { format!("({clause})") } else { clause.clone() }
+        };
+        let clauses: Vec<String> =
+            condition.ranges.iter().map(range).chain(condition.written.iter().map(written)).collect();
+        if clauses.is_empty() { "true".to_owned() } else { clauses.join(" and ") }
+    }
+
+    /// Takes a valid condition apart at its `and`s, unless it has brackets or an `or` that they may be inside.
+    pub fn read(&self, text: &str) -> Condition {
+        let mut condition = Condition::default();
+        if has_or(text)
+            || text.split(" and ").any(|part| part.matches('(').count() != part.matches(')').count())
+        {
+            condition.written.push(text.to_owned());
+            return condition;
+        }
+        for clause in text.split(" and ").map(str::trim) {
+            if !self.read_range(clause).is_some_and(|range| condition.narrow(range)) {
+                condition.written.push(clause.to_owned());
+            }
+        }
+        condition
+    }
+
+    fn read_range(&self, clause: &str) -> Option<Range> {
+        let (name, sign, operand) = match clause.split_whitespace().collect::<Vec<_>>()[..] {
+            [name] => (name, "flag", "1"),
+            ["not", name] => (name, "flag", "0"),
+            [name, sign, operand] => (name, sign, operand),
+            _ => return None,
+        };
+        let sense = self.role.sense(name)?;
+        let kind = &self.role.senses[sense].kind;
+        let value = match kind {
+            SenseKind::Category(names) => {
+                names.iter().position(|name| name == operand.trim_matches('\''))? as f32
+            }
+            _ => operand.parse::<i16>().ok()?.into(),
+        };
+        let (low, high) = match (kind, sign) {
+            (SenseKind::Flag, "flag") | (SenseKind::Category(_) | SenseKind::Whole(..), "==") => {
+                (value, value)
+            }
+            (SenseKind::Whole(..), "<" | "<=") => (f32::NEG_INFINITY, value - f32::from(sign == "<")),
+            (SenseKind::Whole(..), ">" | ">=") => (value + f32::from(sign == ">"), f32::INFINITY),
+            _ => return None,
+        };
+        Some(Range { sense, low, high })
+    }
+}
+
+fn in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '.'
+}
+
+fn has_or(condition: &str) -> bool {
+    condition.split(|c| !in_word(c)).any(|word| word == "or")
+}
+
+/// Whether a condition can hold `name` without quotes.
+fn is_word(name: &str) -> bool {
+    name.starts_with(char::is_alphabetic)
+        && name.chars().all(in_word)
+        && !["and", "or", "not", "true", "false", "can"].contains(&name)
+}
+
+/// The names under a `do` key.
+pub fn read_actions(value: &Value) -> Vec<String> {
+    let names = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    names.iter().filter_map(|name| Some(name.as_str()?.to_owned())).collect()
+}
+
+pub fn write_actions(actions: &[String]) -> Value {
+    if let [only] = actions { only.as_str().into() } else { actions.to_vec().into() }
+}

@@ -1,0 +1,40 @@
+//! What genes stand for: a mind's numbers, or the shape of a script or a tree.
+
+mod grammar;
+mod numbers;
+mod rules;
+mod shapes;
+mod tree;
+
+pub(super) use numbers::{Numbers, Vectors};
+pub(super) use rules::Script;
+pub(super) use shapes::{Shape, Shapes};
+pub(super) use tree::Tree;
+
+use super::optimiser::Plain;
+use crate::company::Group;
+use hexgym_env::input::Result;
+use hexgym_minds::Blueprint;
+use std::sync::Arc;
+
+pub(super) trait Genome: Clone + Send + Sync + 'static {
+    type Genes: Plain + PartialEq;
+
+    /// The genes of the mind that the search starts from.
+    fn first(&self) -> Self::Genes;
+
+    fn decode(&self, genes: &Self::Genes) -> Result<Arc<dyn Blueprint>>;
+
+    /// How unlike two candidates are, from 0.
+    fn distance(&self, a: &Self::Genes, b: &Self::Genes) -> f64;
+
+    /// What is taken off a candidate's fitness for its size.
+    fn penalty(&self, _genes: &Self::Genes) -> f64 {
+        0.0
+    }
+
+    /// The groups whose situations its offspring are made from, if any are.
+    fn surveyed(&self) -> &[Group] {
+        &[]
+    }
+}

@@ -1,0 +1,88 @@
+//! A mind's parameters as a vector. A gene counts its parameter's scale away from where it started.
+
+use super::Genome;
+use crate::evolution::genetic::Breeder;
+use crate::evolution::optimiser::centre;
+use crate::evolution::survey::Survey;
+use crate::random::Draws;
+use hexgym_env::Rng;
+use hexgym_env::input::Result;
+use hexgym_minds::{Blueprint, Parameter};
+use std::sync::Arc;
+
+/// How far beyond its parents a child's gene may lie, as a share of the gap between them.
+const OVERSHOOT: f64 = 0.5;
+/// A mutation's size is the step, halved up to this many times.
+const HALVINGS: f64 = 6.0;
+
+#[derive(Clone)]
+pub struct Numbers {
+    start: Arc<dyn Blueprint>,
+    parameters: Arc<[Parameter]>,
+}
+
+impl Numbers {
+    pub fn new(start: Arc<dyn Blueprint>) -> Self {
+        Self { parameters: start.parameters().into(), start }
+    }
+
+    pub fn count(&self) -> usize {
+        self.parameters.len()
+    }
+}
+
+impl Genome for Numbers {
+    type Genes = Vec<f64>;
+
+    fn first(&self) -> Vec<f64> {
+        vec![0.0; self.count()]
+    }
+
+    fn decode(&self, genes: &Vec<f64>) -> Result<Arc<dyn Blueprint>> {
+        let value = |(parameter, gene): (&Parameter, &f64)| parameter.value + gene * parameter.scale;
+        self.start.with_parameters(&self.parameters.iter().zip(genes).map(value).collect::<Vec<_>>())
+    }
+
+    /// The root mean square of the differences.
+    fn distance(&self, a: &Vec<f64>, b: &Vec<f64>) -> f64 {
+        (a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>() / a.len() as f64).sqrt()
+    }
+}
+
+/// Breeds vectors by blend crossover (Eshelman and Schaffer, 1993), and by mutations of many sizes
+/// (after Mühlenbein and Schlierkamp-Voosen, 1993).
+#[derive(Clone)]
+pub struct Vectors {
+    pub dimensions: usize,
+    pub step: f64,
+}
+
+impl Breeder for Vectors {
+    type Genes = Vec<f64>;
+
+    fn first(&self) -> Vec<f64> {
+        vec![0.0; self.dimensions]
+    }
+
+    fn scatter(&self, _seen: &Survey, rng: &mut Rng) -> Vec<f64> {
+        (0..self.dimensions).map(|_| self.step * rng.normal()).collect()
+    }
+
+    /// One child in four lies on the line through its parents, which follows a slanting valley.
+    fn cross(&self, [a, b]: [&Vec<f64>; 2], rng: &mut Rng) -> Vec<f64> {
+        let on_line = rng.chance(0.25).then(|| 3.0 * rng.unit() - 1.0);
+        let mut share = || on_line.unwrap_or_else(|| (1.0 + 2.0 * OVERSHOOT) * rng.unit() - OVERSHOOT);
+        a.iter().zip(b).map(|(a, b)| (a + share() * (b - a)).clamp(-1e30, 1e30)).collect()
+    }
+
+    fn mutate(&self, genes: &mut Vec<f64>, _seen: &Survey, rng: &mut Rng) {
+        for _ in 0..self.dimensions.div_ceil(10) {
+            let size = self.step * libm::exp2(-HALVINGS * rng.unit() * rng.unit());
+            genes[rng.below(self.dimensions)] += size * rng.normal();
+        }
+    }
+
+    fn blend(&self, best: &[Vec<f64>]) -> Option<Vec<f64>> {
+        Some(centre(best))
+    }
+}

@@ -1,0 +1,159 @@
+//! A written mind for each group, bred by its shape.
+
+use super::Genome;
+use super::grammar::{Condition, Grammar};
+use crate::company::{Company, Group};
+use crate::evolution::genetic::Breeder;
+use crate::evolution::optimiser::Plain;
+use crate::evolution::survey::{Situation, Survey};
+use crate::random::Draws;
+use hexgym_env::input::Result;
+use hexgym_env::{Mask, Rng, Spec};
+use hexgym_minds::Blueprint;
+use std::sync::Arc;
+use toml::Table;
+
+/// A change that does nothing or makes a mind too large is tried again, up to this many times.
+const TRIES: usize = 8;
+/// The chance of each further change in one mutation.
+const ANOTHER: f64 = 0.3;
+
+/// One group's mind.
+pub trait Shape: Plain + PartialEq {
+    /// What the group starts with. `offered` are the actions that it can take.
+    fn first(group: &Group, grammar: &Grammar, offered: Mask) -> Result<Self>;
+
+    fn write(&self, group: &Group, grammar: &Grammar) -> Table;
+
+    /// `seen` is not empty.
+    fn mutate(&mut self, grammar: &Grammar, seen: &[Situation], rng: &mut Rng);
+
+    fn cross(&self, other: &Self, rng: &mut Rng) -> Self;
+
+    /// Its rules, or its tests and leaves.
+    fn pieces(&self) -> Vec<(Option<&Condition>, &[String])>;
+
+    /// Whether a file can hold it.
+    fn is_legal(&self) -> bool {
+        true
+    }
+
+    /// Its clauses and actions.
+    fn size(&self) -> usize {
+        self.pieces().iter().map(|(when, actions)| when.map_or(0, Condition::size) + actions.len()).sum()
+    }
+}
+
+#[derive(Clone)]
+pub struct Shapes<S> {
+    company: Arc<Company>,
+    grammars: Arc<[Grammar]>,
+    first: Vec<S>,
+    parsimony: f64,
+    max_size: usize,
+}
+
+impl<S: Shape> Shapes<S> {
+    /// `senses` has a list for each group.
+    pub fn new(
+        spec: &Spec,
+        company: Company,
+        senses: Vec<Vec<usize>>,
+        parsimony: f64,
+        max_size: usize,
+    ) -> Result<Self> {
+        let (mut grammars, mut first) = (Vec::new(), Vec::new());
+        for (group, senses) in company.groups.iter().zip(senses) {
+            let grammar = Grammar::new(spec.role_of(group.agents[0]), senses);
+            first.push(S::first(group, &grammar, spec.agents[group.agents[0]].offered)?);
+            grammars.push(grammar);
+        }
+        Ok(Self { company: Arc::new(company), grammars: grammars.into(), first, parsimony, max_size })
+    }
+
+    /// A mind that starts above the limit may change, but not grow.
+    fn allows(&self, shape: &S, parent: &S) -> bool {
+        shape.size() <= self.max_size.max(parent.size()) && shape.is_legal()
+    }
+
+    fn change(&self, genes: &mut [S], seen: &Survey, rng: &mut Rng) {
+        for _ in 0..TRIES {
+            let group = rng.below(genes.len());
+            if !seen.0[group].is_empty() {
+                let mut changed = genes[group].clone();
+                changed.mutate(&self.grammars[group], &seen.0[group], rng);
+                if changed != genes[group] && self.allows(&changed, &genes[group]) {
+                    return genes[group] = changed;
+                }
+            }
+        }
+    }
+}
+
+impl<S: Shape> Genome for Shapes<S> {
+    type Genes = Vec<S>;
+
+    fn first(&self) -> Vec<S> {
+        self.first.clone()
+    }
+
+    fn decode(&self, genes: &Vec<S>) -> Result<Arc<dyn Blueprint>> {
+        let groups = self.company.groups.iter().zip(&*self.grammars);
+        self.company.assemble(
+            genes.iter().zip(groups).map(|(shape, (group, grammar))| shape.write(group, grammar).into()),
+        )
+    }
+
+    /// The share of their pieces that only one of them has.
+    fn distance(&self, a: &Vec<S>, b: &Vec<S>) -> f64 {
+        let (mut unshared, mut all) = (0, 0);
+        for [a, b] in a.iter().zip(b).map(|(a, b)| [a.pieces(), b.pieces()]) {
+            unshared += a.iter().filter(|piece| !b.contains(piece)).count()
+                + b.iter().filter(|piece| !a.contains(piece)).count();
+            all += a.len() + b.len();
+        }
+        unshared as f64 / all.max(1) as f64
+    }
+
+    fn penalty(&self, genes: &Vec<S>) -> f64 {
+        self.parsimony * genes.iter().map(S::size).sum::<usize>() as f64
+    }
+
+    fn surveyed(&self) -> &[Group] {
+        &self.company.groups
+    }
+}
+
+impl<S: Shape> Breeder for Shapes<S> {
+    type Genes = Vec<S>;
+
+    fn first(&self) -> Vec<S> {
+        self.first.clone()
+    }
+
+    /// A mind that a person wrote is changed less than an empty one.
+    fn scatter(&self, seen: &Survey, rng: &mut Rng) -> Vec<S> {
+        let mut genes = self.first.clone();
+        let changes = if self.company.start.is_some() { 2 } else { 10 * genes.len() };
+        (0..=rng.below(changes)).for_each(|_| self.change(&mut genes, seen, rng));
+        genes
+    }
+
+    /// With several groups, most take one parent's mind whole.
+    fn cross(&self, [a, b]: [&Vec<S>; 2], rng: &mut Rng) -> Vec<S> {
+        let mixed = 1.0 / a.len() as f64;
+        let child = |(a, b): (&S, &S)| {
+            let [a, b] = if rng.chance(0.5) { [a, b] } else { [b, a] };
+            let crossed = rng.chance(mixed).then(|| a.cross(b, rng));
+            crossed.filter(|child| self.allows(child, a)).unwrap_or_else(|| a.clone())
+        };
+        a.iter().zip(b).map(child).collect()
+    }
+
+    fn mutate(&self, genes: &mut Vec<S>, seen: &Survey, rng: &mut Rng) {
+        self.change(genes, seen, rng);
+        while rng.chance(ANOTHER) {
+            self.change(genes, seen, rng);
+        }
+    }
+}

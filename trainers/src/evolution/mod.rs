@@ -1,0 +1,281 @@
+//! Search over whole minds.
+//!
+//! An [`Optimiser`] proposes genes, a [`Genome`] turns them into minds, and the driver scores those.
+//! This file reads the settings that choose among them.
+
+mod cma;
+mod differential;
+mod driver;
+mod fresh;
+mod genetic;
+mod genome;
+mod optimiser;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+use crate::arena::plays_itself;
+use crate::company::Company;
+use crate::trainer::to_table;
+use crate::{Recipe, Setting, Task, Trainers};
+use cma::Cma;
+use differential::Differential;
+use driver::{Schedule, Search};
+use genetic::Genetic;
+use genome::{Genome, Numbers, Script, Shape, Shapes, Tree, Vectors};
+use hexgym_env::Game;
+use hexgym_env::input::{Node, Result};
+use optimiser::Optimiser;
+use toml::{Table, Value};
+
+const SHARED_SETTINGS: &[Setting] = &[
+    ("genome", "what evolves: `rules`, `tree`, `numbers`, `network` or `table`"),
+    ("start", "a mind to start from"),
+    ("by_body", "give each body a mind of its own"),
+    ("population", "the candidates of a generation"),
+    ("matches", "the episodes that each candidate plays"),
+    ("shaping", "the weight in fitness of the lead in hp at an episode's end"),
+    ("hall", "in self-play, how many past champions are kept as opponents"),
+    ("step", "for numbers, how far the first generation is spread"),
+    ("senses", "the senses that rules, a tree or a new network may read"),
+    ("hidden", "the widths of a new network's hidden layers"),
+    ("state", "the senses that make up a row of a new table, each with its bins"),
+];
+const SHAPE_SETTINGS: &[Setting] = &[
+    ("parsimony", "what each clause and action of a script or a tree costs in fitness"),
+    ("max_size", "the most clauses and actions that a script or a tree may grow to"),
+];
+
+/// Each genome, and the keys that apply to it alone.
+const GENOMES: [(&str, &[&str]); 5] = [
+    ("rules", &["senses", "parsimony", "max_size"]),
+    ("tree", &["senses", "parsimony", "max_size"]),
+    ("numbers", &["step"]),
+    ("network", &["step", "senses", "hidden"]),
+    ("table", &["step", "state"]),
+];
+
+const MOST_POPULATION: usize = 100_000;
+/// Of the population times the genes.
+const MOST_GENES: usize = 50_000_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Method {
+    Genetic,
+    Differential,
+    Cma,
+}
+
+pub(crate) fn register(trainers: &mut Trainers) {
+    let mut add = |name, about, settings: &[&[Setting]], method| {
+        let settings = [SHARED_SETTINGS, &settings.concat()].concat();
+        trainers.add(name, about, &settings, move |table, task| {
+            Reader { table, task, method, settings: Table::new() }.read()
+        });
+    };
+    add(
+        "genetic",
+        "breeds scripts, trees or any mind's numbers",
+        &[SHAPE_SETTINGS, genetic::SETTINGS],
+        Method::Genetic,
+    );
+    add(
+        "differential-evolution",
+        "searches a mind's numbers by the differences within a population",
+        &[differential::SETTINGS],
+        Method::Differential,
+    );
+    add(
+        "cma-es",
+        "searches a mind's numbers by a normal distribution that it adapts",
+        &[cma::SETTINGS],
+        Method::Cma,
+    );
+}
+
+struct Reader<'a> {
+    table: &'a Node,
+    task: &'a Task,
+    method: Method,
+    /// Those that have been read, with their defaults.
+    settings: Table,
+}
+
+impl Reader<'_> {
+    fn key<T: Clone + serde::Serialize>(
+        &mut self,
+        key: &str,
+        default: T,
+        read: impl FnOnce(&Node) -> Result<T>,
+    ) -> Result<T> {
+        let value = self.table.read_or(key, default, read)?;
+        self.settings.insert(key.to_owned(), Value::try_from(value.clone()).expect("a plain value"));
+        Ok(value)
+    }
+
+    /// The value under `key`, or the table if it has none, to place a mistake at.
+    fn at(&self, key: &str) -> &Node {
+        self.table.get(key).unwrap_or(self.table)
+    }
+
+    fn read(mut self) -> Result<Box<dyn Recipe>> {
+        let start = self.table.get("start");
+        let by_body = self.table.read_or("by_body", start.is_none(), Node::flag)?;
+        let company = Company::new(self.task, start, by_body)?;
+        let genome = self.genome(&company)?;
+        self.settings.insert("genome".to_owned(), genome.into());
+        self.settings.extend(start.map(|node| ("start".to_owned(), node.to_toml())));
+        self.settings.insert("by_body".to_owned(), by_body.into());
+        let schedule = self.schedule()?;
+        match genome {
+            "rules" => self.breed::<Script>(company, schedule),
+            "tree" => self.breed::<Tree>(company, schedule),
+            _ => self.search_numbers(genome, &company, schedule),
+        }
+    }
+
+    fn genome(&self, company: &Company) -> Result<&'static str> {
+        let all = |kind| company.groups.iter().all(|group| group.start_kind() == Some(kind));
+        let learned = |start: &Value| start.as_str().is_some_and(|text| text.contains('{'));
+        let default = match &company.start {
+            None if self.method == Method::Genetic => "rules",
+            None => "network",
+            Some(_) if self.method != Method::Genetic || all("machine") => "numbers",
+            Some(_) if company.groups.iter().flat_map(|group| &group.start).any(learned) => "numbers",
+            Some(_) if all("tree") => "tree",
+            Some(_) => "rules",
+        };
+        let names = GENOMES.map(|(name, _)| name);
+        let genome =
+            self.table.read_or("genome", default, |node| Ok(names[node.one_of("genome", &names)?]))?;
+        let problem = match (genome, &company.start) {
+            ("rules" | "tree", _) if self.method != Method::Genetic => {
+                "has a shape, which only `genetic` can change"
+            }
+            ("numbers", None) => "is the numbers of a mind that you name with `start`",
+            ("network" | "table", Some(_)) => "is a new one; to go on from `start`, use `numbers`",
+            _ => "",
+        };
+        if !problem.is_empty() {
+            return Err(self.at("genome").error(format!("the genome `{genome}` {problem}")));
+        }
+        let takes = |wanted: bool, key: &str| {
+            GENOMES.iter().any(|(name, keys)| (*name == genome) == wanted && keys.contains(&key))
+        };
+        match self
+            .table
+            .entries()?
+            .iter()
+            .find(|entry| takes(false, entry.key()) && !takes(true, entry.key()))
+        {
+            Some(stray) => {
+                Err(stray.error(format!("`{}` does not apply to the genome `{genome}`", stray.key())))
+            }
+            None => Ok(genome),
+        }
+    }
+
+    fn schedule(&mut self) -> Result<Schedule> {
+        let (budget, agents) = (self.task.episodes, self.task.game.spec().agents.len() as u64);
+        let usual = if self.method == Method::Differential { 32 } else { 64 };
+        let population = self.key("population", (budget.isqrt() as usize / 4).clamp(4, usual), |node| {
+            node.whole(4..=MOST_POPULATION)
+        })?;
+        // About 250 generations, each short enough to stop between.
+        let batch = population as u64 * if self.method == Method::Differential { 2 } else { 1 };
+        let matches = self.key("matches", (budget / batch / 250).min(512 / agents).max(1), |node| {
+            node.whole(1..=1_000_000)
+        })?;
+        if let Some(node) = self.table.get("matches").or(self.table.get("population"))
+            && (population as u64 + 1) * matches > budget / 2
+        {
+            return Err(node.error(format!(
+                "a generation of {population} candidates with {matches} matches each needs over half of the budget of {budget} episodes"
+            )));
+        }
+        let shaping = self.key("shaping", 1.0, |node| node.real(0.0..=100.0))?;
+        let hall = match self.table.get("hall") {
+            _ if plays_itself(self.task) => self.key("hall", 20, |node| node.whole(1..=1000))?,
+            Some(node) => {
+                return Err(node.error("a hall of fame is for coevolution, which needs `opponent = \"self\"`"));
+            }
+            None => 0,
+        };
+        Ok(Schedule { population, matches, shaping, hall })
+    }
+
+    fn breed<S: Shape>(mut self, company: Company, schedule: Schedule) -> Result<Box<dyn Recipe>> {
+        let senses = fresh::senses(&mut self, &company, |role| (0..role.senses.len()).collect())?;
+        let parsimony = self.key("parsimony", 0.001, |node| node.real(0.0..=1.0))?;
+        let max_size = self.key("max_size", 60, |node| node.whole(1..=200))?;
+        let shapes = Shapes::<S>::new(self.task.game.spec(), company, senses, parsimony, max_size)
+            .map_err(|error| self.at("start").blame(error))?;
+        let settings = genetic::Settings::read(self.table, schedule.population)?;
+        self.settings.extend(to_table(&settings));
+        self.finish(shapes.clone(), Genetic(settings, shapes), schedule)
+    }
+
+    fn search_numbers(
+        mut self,
+        genome: &str,
+        company: &Company,
+        schedule: Schedule,
+    ) -> Result<Box<dyn Recipe>> {
+        let numbers = Numbers::new(match (genome, &company.start) {
+            ("network", _) => fresh::networks(&mut self, company)?,
+            ("table", _) => fresh::tables(&mut self, company)?,
+            // A mind that is not taken apart keeps its comments.
+            (_, Some(start)) if company.groups.len() == 1 && start.role(self.task.game.spec()).is_some() => {
+                start.clone()
+            }
+            _ => company.assemble(company.groups.iter().flat_map(|group| group.start.clone()))?,
+        });
+        let (population, dimensions) = (schedule.population, numbers.count());
+        if dimensions == 0 {
+            return Err(self
+                .at("start")
+                .error("this mind has no numbers to change; `genetic` can add rules to it"));
+        } else if dimensions * population > MOST_GENES {
+            return Err(self.at("population").error(format!(
+                "{population} candidates of {dimensions} numbers each are more than the limit of {MOST_GENES} in all"
+            )));
+        }
+        let step =
+            self.key("step", if company.start.is_some() { 0.3 } else { 1.0 }, |node| node.real(1e-9..=1e6))?;
+        match self.method {
+            Method::Genetic => {
+                let settings = genetic::Settings::read(self.table, population)?;
+                self.settings.extend(to_table(&settings));
+                self.finish(numbers, Genetic(settings, Vectors { dimensions, step }), schedule)
+            }
+            Method::Differential => {
+                let differential = Differential::read(self.table, population, dimensions, step)?;
+                self.settings.extend(to_table(&differential));
+                self.finish(numbers, differential, schedule)
+            }
+            Method::Cma => {
+                let cma = Cma::read(self.table, population, dimensions, step)?;
+                self.settings.insert("diagonal".to_owned(), cma.diagonal.into());
+                self.finish(numbers, cma, schedule)
+            }
+        }
+    }
+
+    fn finish<G: Genome>(
+        self,
+        genome: G,
+        optimiser: impl Optimiser<Genes = G::Genes>,
+        schedule: Schedule,
+    ) -> Result<Box<dyn Recipe>> {
+        let playable = || {
+            hexgym_minds::bind_all(
+                &*genome.decode(&genome.first())?,
+                self.task.game.spec(),
+                self.task.learners(),
+            )
+        };
+        playable()
+            .map_err(|error| self.at("start").error(format!("evolution cannot start from this: {error}")))?;
+        Ok(Box::new(Search { task: self.task.clone(), genome, optimiser, schedule, settings: self.settings }))
+    }
+}

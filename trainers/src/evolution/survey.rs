@@ -1,0 +1,98 @@
+//! A sample of the situations that the champion meets. New rules are made to fit one of them, so
+//! they fire, and their actions are legal; few that are made blindly would do either.
+
+use crate::arena::Arena;
+use crate::company::Group;
+use crate::{Progress, Task};
+use hexgym_env::gym::play;
+use hexgym_env::input::Result;
+use hexgym_env::{Action, Game, Mask, Mind, Rng, View};
+use hexgym_minds::{AnyMind, Blueprint};
+use serde::{Deserialize, Serialize};
+use std::cell::RefCell;
+
+/// The most situations kept for each group.
+const KEPT: usize = 1000;
+
+/// The situations of each group.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Survey(pub Vec<Vec<Situation>>);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Situation {
+    legal: u64,
+    pub senses: Vec<f32>,
+}
+
+impl Situation {
+    pub fn legal(&self) -> Mask {
+        Mask::from_bits(self.legal)
+    }
+}
+
+/// An even sample of all that it is shown.
+struct Reservoir {
+    kept: Vec<Situation>,
+    shown: usize,
+    senses: Vec<usize>,
+    rng: Rng,
+}
+
+struct Watched<'a> {
+    mind: AnyMind,
+    reservoir: Option<&'a RefCell<Reservoir>>,
+}
+
+impl Mind for Watched<'_> {
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        if let Some(mut reservoir) = self.reservoir.map(RefCell::borrow_mut) {
+            let Reservoir { kept, shown, senses, rng } = &mut *reservoir;
+            *shown += 1;
+            let place = if kept.len() < KEPT { kept.len() } else { rng.below(*shown) };
+            if place < KEPT {
+                let mut situation = Situation { legal: view.legal().bits(), senses: vec![0.0; senses.len()] };
+                view.senses(senses, &mut situation.senses);
+                kept.splice(place..kept.len().min(place + 1), [situation]);
+            }
+        }
+        self.mind.act(view, rng)
+    }
+
+    fn reset(&mut self) {
+        self.mind.reset();
+    }
+}
+
+impl Survey {
+    pub fn take(
+        task: &Task,
+        groups: &[Group],
+        arena: &Arena,
+        mind: &dyn Blueprint,
+    ) -> Result<(Self, Progress)> {
+        let (spec, own, mut progress) = (task.game.spec(), arena.bind(mind)?, Progress::default());
+        let reservoir = |(index, group): (u64, &Group)| {
+            let senses = (0..spec.role_of(group.agents[0]).senses.len()).collect();
+            RefCell::new(Reservoir {
+                kept: Vec::new(),
+                shown: 0,
+                senses,
+                rng: arena.seed.named("survey").child(index).rng(),
+            })
+        };
+        let reservoirs: Vec<_> = (0..).zip(groups).map(reservoir).collect();
+        for fixture in &arena.fixtures {
+            let mut minds: Vec<Watched> =
+                fixture.lineup(&own).map(|mind| Watched { mind, reservoir: None }).collect();
+            for (group, reservoir) in groups.iter().zip(&reservoirs) {
+                let watched =
+                    group.agents.iter().filter(|&&agent| spec.agents[agent].faction == task.faction);
+                watched.for_each(|&agent| minds[agent].reservoir = Some(reservoir));
+            }
+            let tally = play(&task.game, &mut minds, task.faction, arena.seed, fixture.episodes.clone());
+            progress += Progress { episodes: tally.episodes(), decisions: 0, reward: tally.reward };
+        }
+        progress.decisions = reservoirs.iter().map(|reservoir| reservoir.borrow().shown as u64).sum();
+        Ok((Self(reservoirs.into_iter().map(|reservoir| reservoir.into_inner().kept).collect()), progress))
+    }
+}

@@ -1,0 +1,46 @@
+//! Draws that searches share. They use `libm`, so they have the same bits on every platform.
+
+use hexgym_env::Rng;
+
+pub(crate) trait Draws {
+    fn chance(&mut self, chance: f64) -> bool;
+
+    /// A standard normal number.
+    fn normal(&mut self) -> f64;
+
+    /// One of `items`, which is not empty.
+    fn choose<'a, T>(&mut self, items: &'a [T]) -> &'a T;
+
+    /// An index in proportion to `weights`, whose sum is above 0.
+    fn weighted(&mut self, weights: &[f64]) -> usize;
+}
+
+impl Draws for Rng {
+    fn chance(&mut self, chance: f64) -> bool {
+        self.unit() < chance
+    }
+
+    /// Marsaglia's polar method.
+    fn normal(&mut self) -> f64 {
+        loop {
+            let [x, y] = [self.unit(), self.unit()].map(|unit| 2.0 * unit - 1.0);
+            let square = x * x + y * y;
+            if square > 0.0 && square < 1.0 {
+                return x * (-2.0 * libm::log(square) / square).sqrt();
+            }
+        }
+    }
+
+    fn choose<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+        &items[self.below(items.len())]
+    }
+
+    fn weighted(&mut self, weights: &[f64]) -> usize {
+        let mut mark = self.unit() * weights.iter().sum::<f64>();
+        let passed = weights.iter().position(|weight| {
+            mark -= weight;
+            mark < 0.0
+        });
+        passed.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)).unwrap_or(0)
+    }
+}

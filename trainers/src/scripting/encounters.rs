@@ -1,0 +1,191 @@
+//! The trainer of dynamic scripting: one encounter after another, with the weights moved after each.
+
+use super::fitness::{TurningPoint, Verdict};
+use super::weights::Weights;
+use super::{Opponents, Plan};
+use crate::trainer::{decode, encode};
+use crate::{Player, Progress, TrainError, Trainer};
+use hexgym_env::gym::Episode;
+use hexgym_env::{Game, Mind, Outcome, Seed, WithGame};
+use hexgym_minds::{Blueprint, DynamicScript};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+pub(super) fn start(plan: &Arc<Plan>, seed: Seed) -> Box<dyn Trainer> {
+    plan.task.game.specialise(Start(plan, seed))
+}
+
+struct Start<'a>(&'a Arc<Plan>, Seed);
+
+impl WithGame for Start<'_> {
+    type Output = Box<dyn Trainer>;
+
+    fn with<G: Game + Clone>(self, game: &G) -> Box<dyn Trainer> {
+        let (Self(plan, seed), agents) = (self, game.spec().agents.len());
+        Box::new(Encounters {
+            plan: plan.clone(),
+            game: game.clone(),
+            seed,
+            state: State {
+                played: 0,
+                weights: plan.first_weights.clone(),
+                unbeaten: None,
+                turning_point: TurningPoint::default(),
+            },
+            episode: Episode::new(game),
+            seatings: plan.task.seatings.clone(),
+            scripts: plan.scripts.clone(),
+            seating_of: vec![0; agents],
+            last_choice: vec![0; agents],
+        })
+    }
+}
+
+struct Encounters<G: Game> {
+    plan: Arc<Plan>,
+    game: G,
+    seed: Seed,
+    state: State,
+    episode: Episode<G::State>,
+    seatings: Vec<Vec<Player>>,
+    scripts: Vec<Option<(usize, DynamicScript)>>,
+    /// For each agent, the seating that its player comes from in this encounter, and when it last chose.
+    seating_of: Vec<usize>,
+    last_choice: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    played: u64,
+    /// For each group.
+    weights: Vec<Weights>,
+    /// The seating of the last encounter, unless the learner won that.
+    unbeaten: Option<usize>,
+    turning_point: TurningPoint,
+}
+
+impl<G: Game> Encounters<G> {
+    /// Draws each agent's player and script.
+    fn prepare(&mut self) {
+        self.episode.start(&self.game, self.seed.child(self.state.played));
+        let (settings, rng) = (&self.plan.settings, self.episode.rng());
+        let kept = self.state.unbeaten.filter(|_| settings.opponents == Opponents::WhenBeaten);
+        let shared = kept.unwrap_or_else(|| rng.below(self.seatings.len()));
+        for (agent, seating) in self.seating_of.iter_mut().enumerate() {
+            *seating = if settings.opponents == Opponents::EachAgent {
+                rng.below(self.seatings.len())
+            } else {
+                shared
+            };
+            match (&mut self.seatings[*seating][agent], &mut self.scripts[agent]) {
+                (Player::Fixed(mind), _) => mind.reset(),
+                (_, Some((group, script))) => {
+                    let weights = &self.state.weights[*group];
+                    script.reset();
+                    script.draw(
+                        &weights.weights,
+                        weights.culled_above(&settings.learning).unwrap_or(u32::MAX),
+                        rng,
+                    );
+                }
+                _ => unreachable!("every agent that learns has a script"),
+            }
+        }
+    }
+
+    fn fight(&mut self) -> Progress {
+        let Self { game, episode, seatings, scripts, seating_of, last_choice, .. } = self;
+        let mut progress = Progress { episodes: 1, ..Progress::default() };
+        last_choice.fill(0);
+        while episode.running() {
+            episode.choose_all(game, |agent, position, rng| {
+                let view = game.view(&position.state, agent);
+                match (&mut seatings[seating_of[agent]][agent], &mut scripts[agent]) {
+                    (Player::Fixed(mind), _) => mind.act(&view, rng),
+                    (_, script) => {
+                        (progress.decisions, last_choice[agent]) = (progress.decisions + 1, position.clock);
+                        script.as_mut().expect("it learns").1.act(&view, rng)
+                    }
+                }
+            });
+            episode.step(game, &mut ());
+            progress.reward += game
+                .rewards(episode.state())
+                .get(self.plan.task.faction)
+                .map_or(0.0, |&reward| f64::from(reward));
+        }
+        progress
+    }
+
+    fn learn(&mut self) {
+        let Self { game, state, plan, .. } = self;
+        let (learning, end) = (&plan.settings.learning, self.episode.position());
+        let rng = &mut self.seed.child(state.played).child(1).rng();
+        let verdicts: Vec<Verdict> =
+            (0..game.spec().factions.len()).map(|faction| Verdict::new(game, &end.state, faction)).collect();
+        for (agent, script) in self.scripts.iter().enumerate() {
+            if let Some((group, script)) =
+                script.as_ref().filter(|_| self.seatings[self.seating_of[agent]][agent].fixed().is_none())
+            {
+                let lasted = self.last_choice[agent] as f64 / end.clock.max(1) as f64;
+                let fitness =
+                    verdicts[game.spec().agents[agent].faction].member(game, &end.state, agent, lasted);
+                state.weights[*group].learn(script.fired(), fitness, learning, rng);
+            }
+        }
+        let verdict = &verdicts[plan.task.faction];
+        if verdict.outcome != Outcome::Draw {
+            state
+                .weights
+                .iter_mut()
+                .for_each(|weights| weights.scale(verdict.outcome == Outcome::Win, learning, rng));
+        }
+        state.unbeaten = (verdict.outcome != Outcome::Win).then_some(self.seating_of[0]);
+        state.turning_point.record(verdict.teams());
+        state.played += 1;
+    }
+}
+
+impl<G: Game> Trainer for Encounters<G> {
+    fn next_round(&self) -> u64 {
+        self.plan.task.round_length().min(self.plan.task.episodes - self.state.played)
+    }
+
+    fn round(&mut self) -> Result<Progress, TrainError> {
+        let mut progress = Progress::default();
+        for _ in 0..self.next_round() {
+            self.prepare();
+            progress += self.fight();
+            self.learn();
+        }
+        Ok(progress)
+    }
+
+    fn mind(&self) -> Arc<dyn Blueprint> {
+        self.plan.mind(&self.state.weights).expect("it differs from the first mind only in its weights")
+    }
+
+    fn figures(&self) -> Vec<(&'static str, f64)> {
+        let turning_point = &self.state.turning_point;
+        vec![
+            ("team_fitness", turning_point.mean(0)),
+            ("enemy_fitness", turning_point.mean(1)),
+            ("turning_point", turning_point.found.map_or(f64::NAN, |encounter| encounter as f64)),
+        ]
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.state)
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
+        let state: State = decode(saved)?;
+        let rules =
+            |state: &State| state.weights.iter().map(|weights| weights.weights.len()).collect::<Vec<_>>();
+        if state.played > self.plan.task.episodes || rules(&state) != rules(&self.state) {
+            return Err(TrainError("the saved trainer had another task".to_owned()));
+        }
+        self.state = state;
+        Ok(())
+    }
+}

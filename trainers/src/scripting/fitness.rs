@@ -1,0 +1,101 @@
+//! How well a team and each of its members did in an encounter, and when the learner's team took the lead.
+
+use hexgym_env::{Agent, Game, Outcome};
+use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
+
+/// The encounters that fitness is averaged over, and that a lead must last.
+const WINDOW: usize = 10;
+
+/// An encounter's end, from one faction's side.
+pub(super) struct Verdict {
+    pub outcome: Outcome,
+    /// For its own team and for the enemy's: half for each living member, and half for that member's share of hp.
+    health: [f64; 2],
+}
+
+impl Verdict {
+    /// Factions that came out as this one did are its allies, unless it is a draw.
+    pub fn new<G: Game>(game: &G, state: &G::State, faction: usize) -> Self {
+        let (outcome, mut sums) = (game.outcome(state, faction), [[0.0; 2]; 2]);
+        for (agent, seat) in game.spec().agents.iter().enumerate().filter(|(_, seat)| seat.role == 0) {
+            let friend = seat.faction == faction
+                || (outcome == Outcome::Win && game.outcome(state, seat.faction) == outcome);
+            let [health, count] = &mut sums[usize::from(!friend)];
+            *health += if game.active(state, agent) {
+                (1.0 + f64::from(game.health(state, agent))) / 2.0
+            } else {
+                0.0
+            };
+            *count += 1.0;
+        }
+        Self { outcome, health: sums.map(|[health, count]| health / count.max(1.0)) }
+    }
+
+    /// The fitness of its own team and of the enemy's: a team's health if it won, and else 0.
+    pub fn teams(&self) -> [f64; 2] {
+        [
+            f64::from(self.outcome == Outcome::Win) * self.health[0],
+            f64::from(self.outcome == Outcome::Loss) * self.health[1],
+        ]
+    }
+
+    /// `lasted` is the share of the encounter that the agent lived through.
+    pub fn member<G: Game>(&self, game: &G, state: &G::State, agent: Agent, lasted: f64) -> f64 {
+        let survival =
+            if game.active(state, agent) { 2.0 + f64::from(game.health(state, agent)) } else { lasted } / 3.0;
+        (3.0 * self.teams()[0] + 3.0 * survival + 2.0 * self.health[0] + 2.0 * (1.0 - self.health[1])) / 10.0
+    }
+}
+
+/// Finds the first encounter that starts ten in a row in which the learner's mean fitness over the
+/// last ten is the higher.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct TurningPoint {
+    recent: VecDeque<[f64; 2]>,
+    encounters: u64,
+    ahead_for: u64,
+    /// Counted from 1.
+    pub found: Option<u64>,
+}
+
+impl TurningPoint {
+    pub fn record(&mut self, teams: [f64; 2]) {
+        if self.recent.len() == WINDOW {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(teams);
+        self.encounters += 1;
+        let ahead = self.recent.len() == WINDOW && self.mean(0) > self.mean(1);
+        self.ahead_for = if ahead { self.ahead_for + 1 } else { 0 };
+        if self.ahead_for == WINDOW as u64 {
+            self.found.get_or_insert(self.encounters + 1 - self.ahead_for);
+        }
+    }
+
+    /// A team's mean fitness over the last ten encounters.
+    pub fn mean(&self, team: usize) -> f64 {
+        self.recent.iter().map(|teams| teams[team]).sum::<f64>() / self.recent.len() as f64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_turning_point_is_the_first_of_ten_encounters_in_the_lead() {
+        let after = |results: &[(usize, bool)]| {
+            let mut turning = TurningPoint::default();
+            for &(count, won) in results {
+                (0..count).for_each(|_| turning.record([f64::from(won), f64::from(!won)]));
+            }
+            turning.found
+        };
+        assert_eq!(after(&[(18, true)]), None);
+        assert_eq!(after(&[(19, true), (50, false), (50, true)]), Some(10));
+        // The sixth win, which is encounter 26, is the first with more wins than losses among the last ten.
+        assert_eq!(after(&[(20, false), (15, true)]), Some(26));
+        assert_eq!(after(&[(20, false), (6, true), (20, false)]), None);
+    }
+}

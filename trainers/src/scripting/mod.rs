@@ -1,0 +1,154 @@
+//! Dynamic scripting (Spronck, Ponsen, Sprinkhuizen-Kuyper and Postma, 2006): each encounter is
+//! played by scripts drawn from weighted rules, and the rules that fired gain or lose by the result.
+
+mod encounters;
+mod fitness;
+mod rulebase;
+mod weights;
+
+use crate::company::{Company, source};
+use crate::trainer::to_table;
+use crate::{Recipe, Setting, Task, Trainer, Trainers};
+use hexgym_env::input::{Node, Result};
+use hexgym_env::{Game, Seed};
+use hexgym_minds::{Blueprint, DynamicScript};
+use serde::Serialize;
+use std::sync::Arc;
+use toml::Value;
+use weights::{Learning, Scaling, Weights};
+
+const SETTINGS: &[Setting] = &[
+    ("rulebase", "a rulebase, or a faction's mind made of them; without it, each body gets a default one"),
+    ("break_even", "the fitness that changes no weight"),
+    ("max_reward", "what a rule that fired gains at a fitness of 1"),
+    ("max_penalty", "what it loses at a fitness of 0"),
+    ("min_weight", "the least that a rule can weigh"),
+    ("max_weight", "the most that a rule can weigh"),
+    ("scaling", "evens the match: `none`, `high-fitness-penalising`, `weight-clipping` or `top-culling`"),
+    ("opponents", "when to draw from a list of opponents: `each-episode`, `each-agent` or `when-beaten`"),
+    ("draw", "whether the trained mind draws its scripts, or always takes its heaviest rules"),
+];
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Opponents {
+    EachEpisode,
+    EachAgent,
+    /// The opponent keeps a mind for as long as it does not lose.
+    WhenBeaten,
+}
+
+#[derive(Serialize)]
+struct Settings {
+    rulebase: Option<String>,
+    #[serde(flatten)]
+    learning: Learning,
+    opponents: Opponents,
+    draw: bool,
+}
+
+struct Plan {
+    settings: Settings,
+    task: Task,
+    company: Company,
+    /// For each group, its rulebase's file.
+    files: Vec<Value>,
+    /// For each agent that learns, its group and its script.
+    scripts: Vec<Option<(usize, DynamicScript)>>,
+    first_weights: Vec<Weights>,
+}
+
+pub(crate) fn register(trainers: &mut Trainers) {
+    trainers.add(
+        "dynamic-scripting",
+        "weights for rules that scripts are drawn from; it adapts in tens of episodes",
+        SETTINGS,
+        |table, task| Ok(Box::new(Arc::new(Plan::read(table, task)?))),
+    );
+}
+
+impl Plan {
+    fn read(table: &Node, task: &Task) -> Result<Self> {
+        let (spec, named, learning) = (task.game.spec(), table.get("rulebase"), Learning::read(table)?);
+        let opponents =
+            |node: &Node| node.one_of("time to draw", &["each-episode", "each-agent", "when-beaten"]);
+        let settings = Settings {
+            rulebase: named.map(Node::text).transpose()?.map(str::to_owned),
+            learning,
+            opponents: [Opponents::EachEpisode, Opponents::EachAgent, Opponents::WhenBeaten]
+                [table.read_or("opponents", 0, opponents)?],
+            draw: table.read_or("draw", learning.scaling != Scaling::None, Node::flag)?,
+        };
+        let (company, place) = (Company::new(task, named, true)?, named.unwrap_or(table));
+        let (mut files, mut scripts, mut first_weights) =
+            (Vec::new(), vec![None; spec.agents.len()], Vec::new());
+        for (index, group) in company.groups.iter().enumerate() {
+            let seat = &spec.agents[group.agents[0]];
+            let file = match &group.start {
+                Some(file) if group.start_kind() == Some("rulebase") => file.clone(),
+                Some(_) => {
+                    return Err(
+                        place.error(format!("this gives `{}` a mind that is not a rulebase", seat.name))
+                    );
+                }
+                None => rulebase::default(spec, group).ok_or_else(|| {
+                    place.error(format!(
+                        "only combatants have a default rulebase; name one for `{}` with `rulebase`",
+                        seat.name
+                    ))
+                })?,
+            };
+            let script = DynamicScript::new(&source(&file), &task.minds, spec, group.agents[0])?;
+            let bounds = learning.min_weight..=learning.max_weight;
+            if let Some(weight) = script.weights().iter().find(|weight| !bounds.contains(weight)) {
+                let key = if *weight < learning.min_weight { "min_weight" } else { "max_weight" };
+                let message =
+                    format!("a rule starts with a weight of {weight}, and `{key}` does not allow that");
+                return Err(table.get(key).unwrap_or(place).error(message));
+            }
+            first_weights.push(Weights::new(script.weights(), &learning));
+            for &agent in &group.agents {
+                let script = match spec.agents[agent].faction == seat.faction {
+                    true => script.clone(),
+                    false => DynamicScript::new(&source(&file), &task.minds, spec, agent)?,
+                };
+                scripts[agent] = Some((index, script));
+            }
+            files.push(file);
+        }
+        let plan = Self { settings, task: task.clone(), company, files, scripts, first_weights };
+        plan.mind(&plan.first_weights).map_err(|error| place.blame(error))?;
+        Ok(plan)
+    }
+
+    /// The rulebases with these weights.
+    fn mind(&self, weights: &[Weights]) -> Result<Arc<dyn Blueprint>> {
+        let part = |(file, weights): (&Value, &Weights)| {
+            let mut file = file.as_table().cloned().unwrap_or_default();
+            file.insert("draw".to_owned(), self.settings.draw.into());
+            match weights.culled_above(&self.settings.learning) {
+                Some(ceiling) => file.insert("ceiling".to_owned(), ceiling.into()),
+                None => file.remove("ceiling"),
+            };
+            let rules = match &mut file["rule"] {
+                Value::Array(rules) => &mut rules[..],
+                only => std::slice::from_mut(only),
+            };
+            for (rule, &weight) in rules.iter_mut().filter_map(Value::as_table_mut).zip(&weights.weights) {
+                rule.insert("weight".to_owned(), weight.into());
+            }
+            file.into()
+        };
+        self.company.assemble(self.files.iter().zip(weights).map(part))
+    }
+}
+
+impl Recipe for Arc<Plan> {
+    fn settings(&self) -> toml::Table {
+        to_table(&self.settings)
+    }
+
+    fn start(&self, seed: Seed) -> Box<dyn Trainer> {
+        encounters::start(self, seed)
+    }
+}

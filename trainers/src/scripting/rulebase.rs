@@ -1,0 +1,121 @@
+//! The default rulebase: rules for each of a body's actions, from its numbers and its game's senses.
+
+use crate::company::Group;
+use hexgym_env::combat::{Body, Skill, SkillKind};
+use hexgym_env::{Role, Spec};
+use toml::{Table, Value};
+
+/// A rule for an emergency comes before one for an opening, and that before a habit.
+const URGENT: i64 = 3;
+const TIMELY: i64 = 2;
+const HABIT: i64 = 1;
+
+/// Each is left out where the game or the body lacks its action.
+const MOVES: &[(i64, &str, &str)] = &[
+    (URGENT, "threat >= 4 and foe.ticks_left > 2", "retreat"),
+    (URGENT, "threat > 0 and foe.ticks_left > 2", "retreat"),
+    (URGENT, "threat > 0 and foe.ticks_left > 1", "flee"),
+    (URGENT, "hp_percent < 30 and foes_adjacent > 0", "retreat"),
+    (URGENT, "hp_percent < 40", "go_to_healer"),
+    (TIMELY, "foes_adjacent > 0 and reach > 1", "retreat"),
+    (TIMELY, "foe.seen and foe.distance <= 2 and reach > 1", "flee"),
+    (TIMELY, "foes_near > allies_near + 1", "retreat"),
+    (TIMELY, "foe.reach > 1 and cover_distance == 1", "take_cover"),
+    (TIMELY, "foe.distance == reach + 1", "wait"),
+    (HABIT, "foes_in_reach == 0 and wounded.hp_percent < 50", "go_to_wounded"),
+    (HABIT, "foes_in_reach == 0", "charge"),
+    (HABIT, "not foe.seen", "follow_order"),
+    (HABIT, "not foe.seen", "go_to_objective"),
+    (HABIT, "foes_in_reach == 0 and foe.seen", "close_in"),
+];
+
+/// `None` for a group that is not of combatants with one body.
+pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
+    let seat = &spec.agents[group.agents[0]];
+    let (role, body) = (spec.role_of(group.agents[0]), &spec.bodies[seat.body?]);
+    let offered = |name: &str| role.action(name).is_some_and(|action| seat.offered.contains(action));
+    let foes =
+        spec.agents.iter().filter(|other| other.faction != seat.faction).filter_map(|other| other.body);
+    let foe = &spec.bodies[foes.into_iter().next()?];
+
+    let skills = body.skills.iter().filter(|skill| skill.kind != SkillKind::Move && offered(&skill.name));
+    let own = skills.flat_map(|skill| {
+        occasions(role, body, foe, skill)
+            .into_iter()
+            .map(|(priority, when)| (priority, when, &skill.name[..]))
+    });
+    let moves = MOVES
+        .iter()
+        .filter(|(.., action)| offered(action))
+        .map(|&(priority, when, action)| (priority, when.to_owned(), action));
+    let rule = |(priority, when, action): (i64, String, &str)| {
+        let when = (!when.is_empty()).then(|| ("when", when.into()));
+        let keys = when.into_iter().chain([("do", action.into()), ("priority", priority.into())]);
+        Value::Table(keys.map(|(key, value)| (key.to_owned(), value)).collect())
+    };
+    let rules: Vec<Value> = own.chain(moves).map(rule).collect();
+
+    let mut otherwise = Table::from_iter([("kind".to_owned(), "script".into())]);
+    let last_resorts =
+        if offered("close_in") { &["attack", "reload", "close_in", "rest"][..] } else { &["attack", "rest"] };
+    otherwise.insert("do".to_owned(), last_resorts.to_vec().into());
+    let mut file = group.heading("rulebase");
+    file.insert("size".to_owned(), (rules.len().div_ceil(6) as i64).into());
+    file.insert("rule".to_owned(), rules.into());
+    file.insert("otherwise".to_owned(), otherwise.into());
+    Some(file.into())
+}
+
+/// When a skill might be right, with the priority of each such rule. An empty condition always holds.
+fn occasions(role: &Role, body: &Body, foe: &Body, skill: &Skill) -> Vec<(i64, String)> {
+    let (ticks, on_board) = (skill.ticks, role.sense("threat").is_some());
+    let blows = || foe.skills.iter().filter(|blow| blow.kind == SkillKind::Attack);
+    let lands_within = |ticks: u32| format!("foe.ticks_left <= {ticks}");
+    let mut occasions = Vec::new();
+    let mut add = |priority, when: String| occasions.push((priority, when));
+    match skill.kind {
+        SkillKind::Attack => {
+            add(URGENT, format!("foe.hp <= {}", body.damage(&skill.attack, false, foe)));
+            add(TIMELY, format!("foe.winding_up and foe.ticks_left >= {ticks}"));
+            add(TIMELY, format!("foe.winding_up and {}", lands_within(ticks - 1)));
+            add(TIMELY, "foe.stunned".to_owned());
+            add(TIMELY, "foe.fp <= 1".to_owned());
+            add(HABIT, "not foe.guarding".to_owned());
+            add(HABIT, format!("fp >= {}", (2 * skill.cost).min(body.fp)));
+        }
+        SkillKind::Guard if on_board => {
+            add(URGENT, format!("threat > 0 and {}", lands_within(ticks)));
+            add(URGENT, format!("threat >= hp and {}", lands_within(ticks)));
+        }
+        SkillKind::Guard => {
+            for (blow, within) in
+                blows().flat_map(|blow| [(blow, 1), (blow, ticks)].into_iter().take(ticks.min(2) as usize))
+            {
+                add(URGENT, format!("foe.action == '{}' and {}", blow.name, lands_within(within)));
+            }
+        }
+        SkillKind::Heal => {
+            [30, 60].into_iter().for_each(|share| add(URGENT, format!("hp_percent < {share}")));
+            if on_board && skill.range > 0 {
+                add(URGENT, format!("wounded.hp_percent < 70 and wounded.distance <= {}", skill.range));
+            }
+        }
+        SkillKind::Rest => {
+            add(TIMELY, "fp_percent < 30".to_owned());
+            add(TIMELY, "fp_percent < 60 and foe.stunned".to_owned());
+            add(
+                TIMELY,
+                format!(
+                    "fp_percent < 60 and {}",
+                    if on_board { "foes_in_reach == 0" } else { "foe.fp <= 1" }
+                ),
+            );
+        }
+        SkillKind::Reload => add(TIMELY, "foes_in_reach == 0".to_owned()),
+        _ => {
+            add(TIMELY, "foe.seen and not strengthened".to_owned());
+            add(TIMELY, "foes_near > 0 and not strengthened".to_owned());
+        }
+    }
+    occasions
+}

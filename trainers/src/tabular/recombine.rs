@@ -1,0 +1,194 @@
+//! Makes a learner's table out of its population's, state by state.
+
+use super::Learner;
+use crate::random::Draws;
+use hexgym_env::{Mask, Rng};
+use serde::Serialize;
+
+/// What a difference between two parents is multiplied by.
+const DIFFERENCE_WEIGHT: f32 = 0.3;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Recombination {
+    /// Each state's row comes whole from one of two parents, the likelier from the one who met it more.
+    Crossover,
+    /// The mean of two parents, and a share of the difference between two others.
+    Differential,
+    /// Each cell is drawn around the mean of all parents, weighted by their ranks and their visits.
+    Distribution,
+}
+
+/// A copy of one learner's table, with a row for each of the population's states. Where it has not
+/// met one, the row is all 0.
+#[derive(Default)]
+pub(super) struct Parent {
+    values: Vec<f32>,
+    visits: Vec<u32>,
+    /// Empty for a learner without one.
+    policy: Vec<f32>,
+    actions: usize,
+}
+
+impl Parent {
+    /// `place_of` gives each state's row, from 1.
+    pub fn copy(&mut self, learner: &mut Learner, place_of: &[u32], states: usize, actions: usize) {
+        let places: Vec<usize> =
+            learner.keys().iter().map(|&key| place_of[key as usize] as usize - 1).collect();
+        let heredity = learner.rule.heredity().expect("populations are made of learners that have one");
+        let (values, visits, width) = heredity.values.cells();
+        fn spread<T: Copy + Default>(
+            copy: &mut Vec<T>,
+            rows: &[T],
+            width: usize,
+            places: &[usize],
+            [states, actions]: [usize; 2],
+        ) {
+            copy.clear();
+            copy.resize(states * actions, T::default());
+            for (row, place) in rows.chunks(width).zip(places) {
+                copy[place * actions..][..actions].copy_from_slice(&row[..actions]);
+            }
+        }
+        spread(&mut self.values, values, width, &places, [states, actions]);
+        spread(&mut self.visits, visits, width, &places, [states, actions]);
+        if let Some(policy) = heredity.policy {
+            spread(&mut self.policy, policy, actions, &places, [states, actions]);
+        }
+        self.actions = actions;
+    }
+
+    /// The mean difference between the values that both have learned.
+    pub fn distance(&self, other: &Self) -> f64 {
+        let both = self.visits.iter().zip(&other.visits).map(|(&own, &others)| own > 0 && others > 0);
+        let gaps = self
+            .values
+            .iter()
+            .zip(&other.values)
+            .zip(both)
+            .map(|((a, b), both)| (f64::from((a - b).abs()), f64::from(both)));
+        let (sum, count) =
+            gaps.fold((0.0, 0.0), |(sum, count), (gap, both)| (sum + gap * both, count + both));
+        sum / count.max(1.0)
+    }
+
+    /// The mean of `parents` by their weights and visits, and each value's standard deviation.
+    pub fn mean(parents: &[(&Self, f32)]) -> (Self, Vec<f32>) {
+        let (cells, actions) = (parents[0].0.values.len(), parents[0].0.actions);
+        let [mut mass, mut sum, mut squares] = [0; 3].map(|_| vec![0.0f32; cells]);
+        let mut policy = vec![0.0; parents[0].0.policy.len()];
+        for (parent, weight) in parents {
+            let sums = mass.iter_mut().zip(&mut sum).zip(&mut squares);
+            for (((mass, sum), squares), (&value, &visits)) in
+                sums.zip(parent.values.iter().zip(&parent.visits))
+            {
+                let share = weight * visits as f32;
+                (*mass, *sum, *squares) =
+                    (*mass + share, *sum + share * value, *squares + share * value * value);
+            }
+            let rows = parent.policy.chunks(actions).zip(parent.visits.chunks(actions));
+            for (sums, (chances, visits)) in policy.chunks_mut(actions).zip(rows) {
+                let share = weight * visits.iter().map(|&visits| visits as f32).sum::<f32>();
+                sums.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += share * chance);
+            }
+        }
+        policy.chunks_mut(actions).for_each(make_distribution);
+        for ((sum, squares), mass) in sum.iter_mut().zip(&mut squares).zip(&mass) {
+            *sum /= mass.max(f32::MIN_POSITIVE);
+            *squares = (*squares / mass.max(f32::MIN_POSITIVE) - *sum * *sum).max(0.0).sqrt().min(f32::MAX);
+        }
+        let total: f32 = parents.iter().map(|(_, weight)| weight).sum();
+        let visits = mass
+            .iter()
+            .map(|mass| if *mass > 0.0 { ((mass / total).round() as u32).max(1) } else { 0 })
+            .collect();
+        (Self { values: sum, visits, policy, actions }, squares)
+    }
+
+    fn row_visits(&self, place: usize) -> f64 {
+        self.visits[place * self.actions..][..self.actions].iter().map(|&visits| f64::from(visits)).sum()
+    }
+}
+
+/// Leaves a row with no positive chance all 0, which plays at random.
+fn make_distribution(chances: &mut [f32]) {
+    let total: f32 = chances.iter().map(|chance| chance.max(0.0)).sum();
+    chances.iter_mut().for_each(|chance| *chance = chance.max(0.0) / total.max(f32::MIN_POSITIVE));
+}
+
+/// One generation's parents.
+pub(super) struct Brood<'a> {
+    /// The best first.
+    ranked: Vec<&'a Parent>,
+    keys: &'a [u32],
+    recombination: Recombination,
+    mutation: f32,
+    mean: Parent,
+    /// The standard deviation of each value, which is the scale of its mutation.
+    spread: Vec<f32>,
+}
+
+impl<'a> Brood<'a> {
+    pub fn new(
+        ranked: Vec<&'a Parent>,
+        keys: &'a [u32],
+        recombination: Recombination,
+        mutation: f64,
+    ) -> Self {
+        // The best counts twice as much as the worst: one generation's scores are mostly luck.
+        let weight = |rank: usize| 2.0 - rank as f32 / (ranked.len() - 1) as f32;
+        let weighted: Vec<_> =
+            ranked.iter().enumerate().map(|(rank, &parent)| (parent, weight(rank))).collect();
+        let (mean, spread) = Parent::mean(&weighted);
+        Self { ranked, keys, recombination, mutation: mutation as f32, mean, spread }
+    }
+
+    /// Writes a child over `learner`. A cell that no parent of the child has tried stays the learner's.
+    pub fn bear(&self, learner: &mut Learner, rng: &mut Rng) {
+        let count = self.ranked.len();
+        let first = rng.below(count).min(rng.below(count));
+        let second = (0..2).map(|_| (first + 1 + rng.below(count - 1)) % count).min().unwrap_or(0);
+        let plus = rng.below(count);
+        let [first, second, plus, minus] =
+            [first, second, plus, (plus + 1 + rng.below(count - 1)) % count].map(|rank| self.ranked[rank]);
+        let midpoint = (self.recombination == Recombination::Differential)
+            .then(|| Parent::mean(&[(first, 1.0), (second, 1.0)]).0);
+
+        let rows: Vec<usize> = self.keys.iter().map(|&key| learner.row_for(key)).collect();
+        let mut heredity = learner.rule.heredity().expect("populations are made of learners that have one");
+        let actions = self.mean.actions;
+        for (place, row) in rows.into_iter().enumerate() {
+            let source = match (self.recombination, &midpoint) {
+                (Recombination::Crossover, _) => {
+                    [first, second][rng.weighted(&[first.row_visits(place), second.row_visits(place)])]
+                }
+                (_, Some(midpoint)) => midpoint,
+                _ => &self.mean,
+            };
+            let (start, mut tried) = (place * actions, Mask::EMPTY);
+            let differs = |cell: usize| midpoint.is_some() && plus.visits[cell] > 0 && minus.visits[cell] > 0;
+            heredity.values.rewrite(row, |values, visits| {
+                for (action, cell) in
+                    (start..start + actions).enumerate().filter(|(_, cell)| source.visits[*cell] > 0)
+                {
+                    let difference = if differs(cell) { plus.values[cell] - minus.values[cell] } else { 0.0 };
+                    // Uniform, with a standard deviation of 1: a normal draw for each cell would cost more than the lessons.
+                    let noise = (rng.unit() as f32 - 0.5) * 12f32.sqrt();
+                    let value = source.values[cell]
+                        + DIFFERENCE_WEIGHT * difference
+                        + self.mutation * noise * self.spread[cell];
+                    (values[action], visits[action], tried) =
+                        (value.max(-1e30).min(1e30), source.visits[cell], tried.with(action, true));
+                }
+            });
+            if let Some(policy) = heredity.policy.as_deref_mut().filter(|_| !tried.is_empty()) {
+                let chances = &mut policy[row * actions..][..actions];
+                for (chance, cell) in chances.iter_mut().zip(start..) {
+                    let difference = if differs(cell) { plus.policy[cell] - minus.policy[cell] } else { 0.0 };
+                    *chance = source.policy[cell] + DIFFERENCE_WEIGHT * difference;
+                }
+                make_distribution(chances);
+            }
+        }
+    }
+}
