@@ -2,10 +2,13 @@
 //!
 //! `cargo run --release -p hexgym-benches [CASE...]`
 
+use hexgym::env::input::{Folder, Node, Source};
+use hexgym::env::{Seed, games};
+use hexgym::trainers::{Player, Task};
 use serde_json::Value;
 use std::error::Error;
 use std::process::{Command, ExitCode, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Speeds drift on a shared machine, so the two sides take turns and the median ratio is reported.
 const ROUNDS: usize = 5;
@@ -24,6 +27,8 @@ enum Peer {
     Outside(&'static str, &'static [&'static str]),
     /// The case runs on two threads, against itself on one.
     OneThread,
+    /// One run of the first duel with the case as its trainer, on two threads against one.
+    OneRun,
     /// Another case of ours.
     Case(&'static str),
 }
@@ -36,6 +41,10 @@ const COMPARISONS: &[Comparison] = &[
     },
     Comparison { case: "duel-q", peer: Peer::Outside("numpy Q-learning", &["tabular"]), target: 70.0 },
     Comparison { case: "duel-q", peer: Peer::OneThread, target: 1.8 },
+    Comparison { case: "genetic", peer: Peer::OneRun, target: 1.8 },
+    Comparison { case: "differential-evolution", peer: Peer::OneRun, target: 1.8 },
+    Comparison { case: "cma-es", peer: Peer::OneRun, target: 1.8 },
+    Comparison { case: "werewolf", peer: Peer::OneRun, target: 1.8 },
     Comparison {
         case: "skirmish-3v3",
         peer: Peer::Outside("PufferLib school, 3 v 3", &["puffer", "school-3v3"]),
@@ -60,6 +69,20 @@ fn ours(case: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {
     Ok((measured.decisions_per_second, measured.observation_size.map(|size| size as u64)))
 }
 
+fn one_run(kind: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {
+    let (registry, game) = (hexgym::Registry::default(), games::load("duel:soldier,soldier")?);
+    let opponent = hexgym::minds::lineup(&game, &["random", "prefer:slash,rest"])?.remove(1);
+    let task = Task::new(game, 0, vec![vec![Player::Learner, Player::Fixed(opponent)]], 1_000_000);
+    let settings = Node::parse(Source::new(kind, &format!("kind = '{kind}'"), Folder::default()))?;
+    let mut trainer = registry.trainers.read(&settings, None, &task)?.start(Seed::new(0));
+    let (started, mut decisions) = (Instant::now(), 0);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    while trainer.next_round() > 0 {
+        decisions += pool.install(|| trainer.round())?.decisions;
+    }
+    Ok((decisions as f64 / started.elapsed().as_secs_f64(), None))
+}
+
 fn theirs(arguments: &[&str]) -> Result<Speed, Box<dyn Error>> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/run");
     let output = Command::new("bash").arg(script).args(arguments).stderr(Stdio::inherit()).output()?;
@@ -79,6 +102,7 @@ fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Bo
     let round = |_| match peer {
         Peer::Outside(_, arguments) => theirs(arguments).and_then(|peer| Ok((ours(case, 1)?, peer))),
         Peer::OneThread => Ok((ours(case, 2)?, ours(case, 1)?)),
+        Peer::OneRun => Ok((one_run(case, 2)?, one_run(case, 1)?)),
         Peer::Case(other) => Ok((ours(case, 1)?, ours(other, 1)?)),
     };
     let mut rounds = (0..ROUNDS).map(round).collect::<Result<Vec<(Speed, Speed)>, _>>()?;
@@ -90,7 +114,7 @@ fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Bo
     };
     let (name, against) = match peer {
         Peer::Outside(name, _) | Peer::Case(name) => (case.to_owned(), *name),
-        Peer::OneThread => (format!("{case}, 2 threads"), "1 thread"),
+        Peer::OneThread | Peer::OneRun => (format!("{case}, 2 threads"), "1 thread"),
     };
     let median = &rounds[ROUNDS / 2];
     println!(

@@ -362,3 +362,52 @@ fn the_global_state_is_the_same_from_both_sides_of_a_mirror() {
     });
     assert!(red == blue && red[..4] == [1.0, 0.0, 0.0, 1.0] && red[11] > 0.0);
 }
+
+const MAGE: &str = "
+[[body]]
+name = 'mage'
+hp = 50
+fp = 1
+action = [
+    { name = 'sap', kind = 'attack', ticks = 1, hit = 100, range = 3, uses = 1, effect = { ticks = 5, attack = -2 } },
+    { name = 'bind', kind = 'attack', ticks = 1, hit = 100, range = 3, uses = 1, effect = { ticks = 4, disables = ['attack', 'move'] } },
+    { name = 'ward', kind = 'boost', ticks = 1, range = 2, uses = 2, effect = { ticks = 7, armour = 9 } },
+    { name = 'rest', kind = 'rest', ticks = 1, restores = 1 },
+]";
+
+#[test]
+fn an_effect_changes_damage_up_to_its_last_tick_and_uses_run_out() {
+    let mut sapped = field(MAGE, "....", "mage@0", "man@1");
+    assert_eq!((sapped.until(2, &["sap", "hit"]).can(0, "sap"), sapped.sense(0, "foe.weakened")), (false, 1));
+    sapped.until(10, &["sap", "hit"]);
+    assert_eq!((sapped.ticks_of("damage: 3"), sapped.ticks_of("damage: 5")), (vec![3, 6], vec![9]));
+    assert_eq!((sapped.ticks_of("Affected"), sapped.sense(0, "foe.weakened")), (vec![1], 0));
+
+    // The second ward replaces the first, and armour never turns a blow into a heal.
+    let mut warded = field(MAGE, "....", "mage@0", "man@1");
+    warded.until(13, &["ward", "hit"]);
+    assert_eq!((warded.ticks_of("damage: 0"), warded.sense(0, "hp")), (vec![3, 6, 9], 45));
+}
+
+#[test]
+fn a_boost_goes_to_a_friend_who_lacks_it() {
+    let mut field = field(MAGE, ".......", "mage@0 man@2", "post@6");
+    assert_eq!([field.until(1, &["ward"]).sense(0, "strengthened"), field.sense(1, "strengthened")], [1, 0]);
+    assert_eq!(field.until(2, &["ward"]).sense(1, "strengthened"), 1);
+}
+
+#[test]
+fn a_disabled_combatant_cannot_declare_those_kinds_by_any_name() {
+    let mut field = field(MAGE, "....", "mage@0", "man@1");
+    for (tick, free) in [(1, false), (4, false), (5, true)] {
+        field.until(tick, &["bind"]);
+        assert_eq!(
+            ["hit", "attack_foe", "retreat", "step_back"].map(|action| field.can(1, action)),
+            [free; 4],
+            "{tick}"
+        );
+        assert!(
+            field.can(1, "rest") && field.can(1, "wait") && field.sense(1, "disabled") == i32::from(!free)
+        );
+    }
+}

@@ -5,8 +5,8 @@ use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment};
 use hexgym_env::gym::{GymError, VecEnv};
 use hexgym_env::input::unknown;
-use hexgym_env::{AnyGame, Game, Random, Seed, WithGame, games};
-use hexgym_minds::{AnyMind, Blueprint, Network};
+use hexgym_env::{Game, Mask, Mind, Random, Role, Seed, Sense, SenseKind, Spec, View, WithGame, games};
+use hexgym_minds::{Blueprint, Network};
 use hexgym_trainers::evaluate;
 use serde::Serialize;
 use std::time::{Duration, Instant};
@@ -62,7 +62,7 @@ const CASES: &[Case] = &[
     },
     Case {
         name: "network",
-        about: "soldier duels between networks with three hidden layers of 64, which read every sense",
+        about: "one decision at a time by a network with 64 inputs, two hidden layers of 64 and 8 actions, with no game",
         prepare: networks,
     },
 ];
@@ -121,31 +121,52 @@ pub fn measure(case: &str, threads: usize, duration: Duration) -> std::result::R
 }
 
 fn duel_random(_case: &str, thread: usize) -> Result<Work> {
-    mirror("duel:soldier,soldier", "random", 20_000, thread)
+    episodes("duel:soldier,soldier", "random", 20_000, thread)
 }
 
 fn veterans(_case: &str, thread: usize) -> Result<Work> {
-    mirror("skirmish-10v10", "veteran", 50, thread)
+    episodes("skirmish-10v10", "veteran", 50, thread)
 }
 
-fn networks(_case: &str, thread: usize) -> Result<Work> {
-    let (game, seed) = (games::load("duel:soldier,soldier")?, Seed::new(0));
-    let senses: Vec<usize> = (0..game.spec().roles[0].senses.len()).collect();
-    let network = Network::new(game.spec(), &[0], &senses, &[64; 3], seed)?;
-    let mut rng = seed.child(0).rng();
+/// Random senses, none of them 0, so that no input can be skipped.
+struct Noise([f32; 64]);
+
+impl View for Noise {
+    fn legal(&self) -> Mask {
+        Mask::first(8)
+    }
+
+    fn sense(&self, sense: usize) -> f32 {
+        self.0[sense]
+    }
+}
+
+fn networks(_case: &str, _thread: usize) -> Result<Work> {
+    let senses =
+        (0..64).map(|sense| Sense::new(&format!("s{sense}"), SenseKind::Real(-1.0, 1.0), "")).collect();
+    let spec = Spec::new(
+        "noise",
+        1,
+        &["one"],
+        Role::new("any", senses, (0..8).map(|action| format!("a{action}")).collect()),
+    );
+    let network = Network::new(&spec, &[0], &(0..64).collect::<Vec<_>>(), &[64, 64], Seed::new(0))?;
+    let mut rng = Seed::new(1).rng();
     let weights: Vec<f64> =
         network.parameters().iter().map(|weight| weight.value + weight.scale * (rng.unit() - 0.5)).collect();
-    let mind = network.with_parameters(&weights)?.bind(game.spec(), 0)?;
-    episodes(game, vec![mind; 2], 2000, thread)
+    let mut mind = network.with_parameters(&weights)?.bind(&spec, 0)?;
+    let views: Vec<Noise> =
+        (0..4096).map(|_| Noise(std::array::from_fn(|_| 2.0 * rng.unit() as f32 - 1.0))).collect();
+    let piece = move || {
+        views.iter().for_each(|view| _ = std::hint::black_box(mind.act(view, &mut rng)));
+        Ok(views.len() as u64)
+    };
+    Ok(Work { piece: Box::new(piece), observation_size: None })
 }
 
-fn mirror(game: &str, mind: &str, at_once: u64, thread: usize) -> Result<Work> {
+fn episodes(game: &str, mind: &str, at_once: u64, thread: usize) -> Result<Work> {
     let game = games::load(game)?;
     let minds = hexgym_minds::lineup(&game, &[mind; 2])?;
-    episodes(game, minds, at_once, thread)
-}
-
-fn episodes(game: AnyGame, minds: Vec<AnyMind>, at_once: u64, thread: usize) -> Result<Work> {
     let (seed, mut played) = (Seed::new(thread as u64), 0);
     let piece = move || {
         played += at_once;

@@ -4,7 +4,7 @@ use crate::evaluate::JOB_SIZE;
 use crate::{Player, Progress, Task};
 use hexgym_env::gym::{Tally, play};
 use hexgym_env::input::Result;
-use hexgym_env::{Action, Agent, Game, Mind, Rng, Seed, View, WithGame};
+use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, View, WithGame};
 use hexgym_minds::{AnyMind, Blueprint, bind_all};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -26,13 +26,29 @@ pub(crate) struct Fixture {
     pub episodes: Range<u64>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone)]
 pub(crate) struct Score {
     tally: Tally,
-    decisions: u64,
+    /// How often the mind chose each action.
+    choices: [u64; Mask::CAPACITY],
 }
 
 impl Score {
+    fn add(&mut self, tally: Tally, choices: &[u64; Mask::CAPACITY]) {
+        self.tally += tally;
+        self.choices.iter_mut().zip(choices).for_each(|(sum, count)| *sum += count);
+    }
+
+    fn none() -> Self {
+        Self { tally: Tally::default(), choices: [0; Mask::CAPACITY] }
+    }
+
+    /// Each action's share of its choices.
+    pub fn habits(&self) -> Vec<f32> {
+        let decisions = self.choices.iter().sum::<u64>().max(1) as f32;
+        self.choices.iter().map(|&count| count as f32 / decisions).collect()
+    }
+
     /// The mean reward, and `shaping` times the mean lead at the end.
     pub fn fitness(&self, shaping: f64) -> f64 {
         (self.tally.reward + shaping * self.tally.lead) / self.tally.episodes() as f64
@@ -40,8 +56,12 @@ impl Score {
 
     pub fn total(scores: &[Self]) -> Progress {
         let mut total = Progress::default();
-        for Self { tally, decisions } in scores {
-            total += Progress { episodes: tally.episodes(), decisions: *decisions, reward: tally.reward };
+        for Self { tally, choices } in scores {
+            total += Progress {
+                episodes: tally.episodes(),
+                decisions: choices.iter().sum(),
+                reward: tally.reward,
+            };
         }
         total
     }
@@ -52,6 +72,12 @@ pub(crate) fn ranking(fitness: &[f64]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..fitness.len()).collect();
     order.sort_by(|&a, &b| fitness[b].total_cmp(&fitness[a]));
     order
+}
+
+/// `items` by their [`ranking`].
+pub(crate) fn in_order<T>(items: Vec<T>, fitness: &[f64]) -> Vec<T> {
+    let mut items: Vec<_> = items.into_iter().map(Some).collect();
+    ranking(fitness).into_iter().filter_map(|index| items[index].take()).collect()
 }
 
 /// How a generation stood, for the learning curve.
@@ -131,13 +157,13 @@ impl<'a> Arena<'a> {
     fn score_one(&self, mind: &dyn Blueprint) -> Result<Score> {
         let own = self.bind(mind)?;
         let play = |fixture: &Fixture| {
-            let minds = fixture.lineup(&own).map(|mind| Counted { mind, decisions: 0 }).collect();
+            let minds =
+                fixture.lineup(&own).map(|mind| Counted { mind, choices: [0; Mask::CAPACITY] }).collect();
             self.task.game.specialise(Job { arena: self, minds, episodes: fixture.episodes.clone() })
         };
-        let mut total = Score::default();
+        let mut total = Score::none();
         for score in self.fixtures.par_iter().map(play).collect::<Vec<_>>() {
-            total.tally += score.tally;
-            total.decisions += score.decisions;
+            total.add(score.tally, &score.choices);
         }
         Ok(total)
     }
@@ -158,14 +184,15 @@ impl Fixture {
 
 struct Counted {
     mind: AnyMind,
-    decisions: u64,
+    choices: [u64; Mask::CAPACITY],
 }
 
 impl Mind for Counted {
     #[inline(always)]
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        self.decisions += 1;
-        self.mind.act(view, rng)
+        let action = self.mind.act(view, rng);
+        self.choices[action % Mask::CAPACITY] += 1;
+        action
     }
 
     #[inline]
@@ -186,6 +213,8 @@ impl WithGame for Job<'_> {
     fn with<G: Game + Clone>(mut self, game: &G) -> Score {
         let Arena { task, own, seed, .. } = self.arena;
         let tally = play(game, &mut self.minds, task.faction, *seed, self.episodes);
-        Score { tally, decisions: own.iter().map(|&agent| self.minds[agent].decisions).sum() }
+        let mut score = Score { tally, ..Score::none() };
+        own.iter().for_each(|&agent| score.add(Tally::default(), &self.minds[agent].choices));
+        score
     }
 }

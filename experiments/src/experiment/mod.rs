@@ -38,6 +38,7 @@ const KEYS: &[&str] = &[
 const BUILT_IN: &[(&str, &str)] = &[
     ("first-duel", include_str!("../../data/experiments/first-duel.toml")),
     ("first-skirmish", include_str!("../../data/experiments/first-skirmish.toml")),
+    ("evolve-champion", include_str!("../../data/experiments/evolve-champion.toml")),
 ];
 
 /// An experiment, ready to run.

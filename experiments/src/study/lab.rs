@@ -2,6 +2,7 @@
 //!
 //! A study's file is an experiment with a table `[arm.NAME]` for each variant, whose keys replace the
 //! shared ones. A learning opponent starts from its arm's `trainer`, so `opponent = {}` is a twin.
+//! With tables `[versus.NAME]` too, there is an arm for each pair.
 
 use super::Study;
 use crate::chart::Series;
@@ -23,7 +24,8 @@ pub(super) struct Lab<'a> {
     pub stop: &'a Stop,
     /// The file, for what its scoring rule reads under `[scoring]`.
     pub file: Node,
-    arms: Vec<(String, Experiment)>,
+    /// Each with the names of its `arm` table and its `versus` table.
+    arms: Vec<([String; 2], Experiment)>,
     folder: &'a Path,
     bar: &'a ProgressBar,
 }
@@ -42,6 +44,8 @@ pub(super) type Figures = Vec<(&'static str, f64)>;
 
 pub(super) struct Arm {
     pub name: String,
+    /// The name of its `versus` table, if it has one.
+    pub versus: String,
     pub curves: Curves,
 }
 
@@ -57,8 +61,11 @@ impl<'a> Lab<'a> {
         let parse = |text: &str| Node::parse(Source::new(study.name, text, Folder::default()));
         let mut shared: Table = study.file.parse().expect("a built-in file");
         shared.remove("scoring");
-        shared.extend(seeds.map(|seeds| ("seeds".to_owned(), i64::from(seeds).into())));
         let Some(Value::Table(variants)) = shared.remove("arm") else { unreachable!("a study has arms") };
+        let versus = match shared.remove("versus") {
+            Some(Value::Table(versus)) => versus,
+            _ => Table::from_iter([(String::new(), Table::new().into())]),
+        };
         if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
             && !folder.join("study.toml").exists()
         {
@@ -69,8 +76,14 @@ impl<'a> Lab<'a> {
         }
         store::write(&folder.join("study.toml"), study.file)?;
         let mut arms = Vec::new();
-        for (name, own) in variants {
-            let mut settings = overlaid(Value::Table(shared.clone()), own, 2);
+        for ((name, own), (versus, opposed)) in
+            variants.iter().flat_map(|arm| versus.iter().map(move |versus| (arm, versus)))
+        {
+            let mut settings =
+                overlaid(overlaid(Value::Table(shared.clone()), own.clone(), 2), opposed.clone(), 2);
+            if let Some((table, seeds)) = settings.as_table_mut().zip(seeds) {
+                table.insert("seeds".to_owned(), i64::from(seeds).into());
+            }
             if settings.get("opponent").is_some_and(Value::is_table) {
                 settings["opponent"] = overlaid(settings["trainer"].clone(), settings["opponent"].clone(), 1);
             }
@@ -78,8 +91,11 @@ impl<'a> Lab<'a> {
                 &parse(&toml::to_string(&settings).expect("it was read from TOML"))?,
                 registry,
             )?;
-            store::write(&folder.join(format!("arms/{name}.toml")), experiment.resolved.to_string())?;
-            arms.push((name, experiment));
+            store::write(
+                &folder.join(format!("arms/{}.toml", full_name(name, versus))),
+                experiment.resolved.to_string(),
+            )?;
+            arms.push(([name.clone(), versus.clone()], experiment));
         }
         Ok(Self { registry, stop, file: parse(study.file)?, arms, folder, bar })
     }
@@ -112,12 +128,15 @@ impl<'a> Lab<'a> {
             Ok(course.state.points)
         };
         let mut curves = run::each(runs.len(), self.stop, train)?.into_iter();
-        let arm = |(name, experiment): &(String, Experiment)| Arm {
+        let arm = |([name, versus], experiment): &([String; 2], Experiment)| Arm {
             name: name.clone(),
+            versus: versus.clone(),
             curves: Curves(curves.by_ref().take(experiment.seeds).collect()),
         };
         let arms: Vec<Arm> = self.arms.iter().map(arm).collect();
-        arms.iter().try_for_each(|arm| self.write(&format!("arms/{}.csv", arm.name), arm.curves.csv()))?;
+        arms.iter().try_for_each(|arm| {
+            self.write(&format!("arms/{}.csv", full_name(&arm.name, &arm.versus)), arm.curves.csv())
+        })?;
         self.write("curves.csv", means(&arms))?;
         Ok(arms)
     }
@@ -125,6 +144,10 @@ impl<'a> Lab<'a> {
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
         store::write(&self.folder.join(name), contents)
     }
+}
+
+fn full_name(arm: &str, versus: &str) -> String {
+    if versus.is_empty() { arm.to_owned() } else { format!("{arm}-v-{versus}") }
 }
 
 /// `own` over `shared`, merging tables down to `depth`. A schedule lies deeper, so it is replaced whole.
@@ -156,7 +179,11 @@ fn means(arms: &[Arm]) -> Vec<u8> {
         vec![["arm", "runs", "episodes"].iter().chain(&columns).map(|&name| name.to_owned()).collect()];
     for arm in arms {
         for (index, point) in arm.curves.0[0].iter().enumerate() {
-            let place = [arm.name.clone(), arm.curves.0.len().to_string(), point.episodes.to_string()];
+            let place = [
+                full_name(&arm.name, &arm.versus),
+                arm.curves.0.len().to_string(),
+                point.episodes.to_string(),
+            ];
             let means =
                 columns.iter().map(|name| cell(rounded(arm.mean(|points| points[index].figure(name)))));
             rows.push(place.into_iter().chain(means).collect());
@@ -184,9 +211,13 @@ impl Arm {
 
     /// The mean over its runs of a column at every point.
     pub fn line(&self, column: &str) -> Series {
+        self.named_line(&self.name, column)
+    }
+
+    pub fn named_line(&self, name: &str, column: &str) -> Series {
         let points = self.curves.0[0].iter().enumerate();
         Series::line(
-            &self.name,
+            name,
             points.map(|(index, point)| {
                 (point.episodes as f64, self.mean(|points| points[index].figure(column)))
             }),

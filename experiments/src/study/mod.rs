@@ -4,7 +4,10 @@ mod claim;
 mod cliff;
 mod exploitability;
 mod lab;
+mod scripting;
 mod soccer;
+mod trainers;
+mod werewolf;
 mod wolf_matrix;
 
 pub(crate) use claim::Claim;
@@ -40,7 +43,11 @@ pub(crate) const STUDIES: &[Study] = &[
     study!("wolf-matrix", true, wolf_matrix::judge),
     study!("littman-soccer", true, soccer::littman),
     study!("wolf-soccer", true, soccer::wolf),
+    study!("werewolf", true, werewolf::judge),
+    study!("dynamic-scripting", true, scripting::turning_points),
+    study!("difficulty-scaling", true, scripting::scaling),
     study!("exploitability", false, exploitability::judge),
+    study!("trainers", false, trainers::judge),
 ];
 
 impl Study {

@@ -8,10 +8,13 @@ use crate::file::Origin;
 use crate::table::best;
 use crate::{AnyMind, Blueprint, MindFile, Parameter};
 use hexgym_env::input::{InputError, Result};
-use hexgym_env::{Action, Agent, Mask, Mind, Rng, Seed, SenseKind, Spec, View};
+use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Seed, SenseKind, Spec, View};
 use inference::{Packed, Scratch};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
+
+/// A new network has an input for each value of a sense with no more than this many, as it has for a category.
+const FEW: f32 = 12.0;
 
 const MOST_LAYERS: usize = 16;
 const MOST_WIDTH: usize = 4096;
@@ -37,18 +40,18 @@ pub struct Network {
 enum Input {
     /// One value: `(sense − centre) × scale`.
     Number { sense: String, centre: f32, scale: f32 },
-    /// One value for each name, which is 1 for the name that the category has.
-    Category { sense: String, names: Vec<String> },
+    /// One value for each bin, which is 1 for the bin that the sense is in.
+    Binned(Axis),
 }
 
 impl Input {
     fn sense(&self) -> &String {
-        let (Self::Number { sense, .. } | Self::Category { sense, .. }) = self;
+        let (Self::Number { sense, .. } | Self::Binned(Axis { sense, .. })) = self;
         sense
     }
 
     fn width(&self) -> usize {
-        if let Self::Category { names, .. } = self { names.len() } else { 1 }
+        if let Self::Binned(axis) = self { axis.bins.count() } else { 1 }
     }
 }
 
@@ -67,7 +70,8 @@ impl Network {
         let input = |&index: &usize| {
             let (sense, (least, most)) = (role.senses[index].name.clone(), role.senses[index].bounds());
             match &role.senses[index].kind {
-                SenseKind::Category(names) => Input::Category { sense, names: names.clone() },
+                SenseKind::Category(_) => Input::Binned(role.senses[index].exact()),
+                SenseKind::Whole(..) if most - least < FEW => Input::Binned(role.senses[index].exact()),
                 _ => {
                     let scale = if most > least { 2.0 / (most - least) } else { 0.0 };
                     Input::Number { sense, centre: (least + most) / 2.0, scale }

@@ -42,7 +42,7 @@ pub(super) struct Cma {
 pub(super) struct State {
     mean: Vec<f64>,
     sigma: f64,
-    /// Each row up to its diagonal, or in the diagonal form that element alone.
+    /// Each row up to its diagonal, or in the diagonal form one row that is the diagonal.
     covariance: Vec<Vec<f64>>,
     factor: Vec<Vec<f64>>,
     path: Vec<f64>,
@@ -101,27 +101,24 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-/// The part of `vector` that lies under the stored part of a matrix's row.
-fn under<'a>(vector: &'a [f64], index: usize, row: &[f64]) -> &'a [f64] {
-    &vector[index + 1 - row.len()..=index]
-}
-
 impl State {
     /// Cholesky and Banachiewicz's method. False if rounding has left the covariance without a factor.
-    fn factorise(&mut self) -> bool {
-        for (index, covariances) in self.covariance.iter().enumerate() {
+    fn factorise(&mut self, diagonal: bool) -> bool {
+        let sound = |root: &f64| (1e-100..1e100).contains(root);
+        if diagonal {
+            self.factor[0] = self.covariance[0].iter().map(|variance| variance.sqrt()).collect();
+            return self.factor[0].iter().all(sound);
+        }
+        self.covariance.iter().enumerate().all(|(index, covariances)| {
             let (above, rest) = self.factor.split_at_mut(index);
-            let (row, last) = (&mut rest[0], covariances.len() - 1);
-            for column in 0..last {
+            let row = &mut rest[0];
+            for column in 0..index {
                 row[column] =
                     (covariances[column] - dot(&row[..column], &above[column])) / above[column][column];
             }
-            row[last] = (covariances[last] - dot(&row[..last], &row[..last])).sqrt();
-            if !(1e-100..1e100).contains(&row[last]) {
-                return false;
-            }
-        }
-        true
+            row[index] = (covariances[index] - dot(&row[..index], &row[..index])).sqrt();
+            sound(&row[index])
+        })
     }
 }
 
@@ -130,9 +127,9 @@ impl Optimiser for Cma {
     type State = State;
 
     fn start(&self) -> State {
-        let row = |index: usize| [vec![0.0; if self.diagonal { 0 } else { index }], vec![1.0]].concat();
-        let (identity, zero): (Vec<_>, _) =
-            ((0..self.dimensions).map(row).collect(), vec![0.0; self.dimensions]);
+        let rows = (0..self.dimensions).map(|index| [vec![0.0; index], vec![1.0]].concat());
+        let identity = if self.diagonal { vec![vec![1.0; self.dimensions]] } else { rows.collect() };
+        let zero = vec![0.0; self.dimensions];
         State {
             mean: zero.clone(),
             sigma: self.step,
@@ -154,8 +151,10 @@ impl Optimiser for Cma {
         let sample = |index: usize| {
             let mut rng = seed.child(index as u64).rng();
             let draw: Vec<f64> = (0..self.dimensions).map(|_| rng.normal()).collect();
-            let rows = state.factor.iter().enumerate();
-            let step: Vec<f64> = rows.map(|(index, row)| dot(row, under(&draw, index, row))).collect();
+            let step: Vec<f64> = match self.diagonal {
+                true => state.factor[0].iter().zip(&draw).map(|(root, draw)| root * draw).collect(),
+                false => state.factor.iter().map(|row| dot(row, &draw)).collect(),
+            };
             let mut genes = state.mean.clone();
             add_scaled(&mut genes, state.sigma, &step);
             (genes, [draw, step])
@@ -193,19 +192,24 @@ impl Optimiser for Cma {
 
         let kept =
             1.0 - c_1 * (1.0 - (1.0 - steady) * c_c * (2.0 - c_c)) - c_mu * self.weights.iter().sum::<f64>();
-        let term = |([draw, step], weight): (&'_ [Vec<f64>; 2], f64)| {
-            (c_mu * if weight < 0.0 { weight * n / dot(draw, draw) } else { weight }, step.clone())
-        };
-        let terms: Vec<_> = ranked().map(term).chain([(c_1, state.path.clone())]).collect();
-        state.covariance.par_iter_mut().enumerate().for_each(|(index, row)| {
+        let terms = ranked().map(|([draw, step], weight)| {
+            (c_mu * if weight < 0.0 { weight * n / dot(draw, draw) } else { weight }, step)
+        });
+        let terms: Vec<_> = terms.chain([(c_1, &state.path)]).collect();
+        state.covariance.par_iter_mut().enumerate().with_min_len(16).for_each(|(index, row)| {
             row.iter_mut().for_each(|covariance| *covariance *= kept);
-            for (weight, step) in &terms {
-                let part = under(step, index, row);
-                add_scaled(row, weight * step[index], part);
+            for &(weight, step) in &terms {
+                match self.diagonal {
+                    true => row
+                        .iter_mut()
+                        .zip(step)
+                        .for_each(|(variance, step)| *variance += weight * step * step),
+                    false => add_scaled(row, weight * step[index], step),
+                }
             }
         });
         state.sigma *= libm::exp((c_s / self.damping * (length - 1.0)).min(1.0));
-        if !state.factorise() || !(1e-100..1e100).contains(&state.sigma) {
+        if !state.factorise(self.diagonal) || !(1e-100..1e100).contains(&state.sigma) {
             *state = State { mean: std::mem::take(&mut state.mean), ..self.start() };
         }
     }

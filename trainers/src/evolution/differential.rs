@@ -49,7 +49,7 @@ impl Differential {
             strategy: STRATEGIES
                 [table.read_or("strategy", 1, |node| node.one_of("strategy", &STRATEGIES))?],
             weight: table.read_or("weight", [0.5, 1.0], weight)?,
-            crossover: table.read_or("crossover", 0.9, |node| node.real(0.0..=1.0))?,
+            crossover: table.read_or("crossover", 0.6, |node| node.real(0.0..=1.0))?,
         })
     }
 

@@ -1,29 +1,40 @@
 //! The trainer of every optimiser: generations, and play-offs on fresh episodes that choose the champion.
+//!
+//! A search soon settles on one way of fighting, and often not the best. So several start apart, as
+//! islands, and race: each is kept from the ways of better ones, the worse drop out, and their episodes go to the rest.
 
 use super::genome::Genome;
 use super::optimiser::Optimiser;
 use super::survey::Survey;
-use crate::arena::{Arena, Score, Standing, plays_itself, ranking};
+use crate::arena::{Arena, Score, Standing, in_order, plays_itself, ranking};
 use crate::trainer::{decode, encode};
 use crate::{Progress, Recipe, Task, TrainError, Trainer};
 use hexgym_env::Seed;
 use hexgym_minds::Blueprint;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// A play-off follows this many generations, and costs half of one.
 const GENERATIONS_TO_A_PLAY_OFF: u32 = 5;
-/// The last play-off has this part of the budget, but no more than so many generations take.
-const FINAL_PART: u64 = 25;
-const FINAL_GENERATIONS: u64 = 16;
-const MOST_CONTENDERS: usize = 6;
-/// In a play-off the result decides, and the lead and the size only break near ties.
+/// When these shares of the budget are spent, a play-off leaves a quarter of the islands, and then one.
+const CUTS: [f64; 2] = [0.45, 0.7];
+/// Such a play-off, and the last, each have this part of the budget, but no more than so many generations take.
+const DECISIVE_PART: u64 = 40;
+const DECISIVE_GENERATIONS: u64 = 16;
+/// Each island is kept away from this many of the best, where they rank above it. A candidate pays
+/// unless it differs from each in this share of its choices.
+const LEADING: usize = 4;
+const NICHE: f64 = 0.15;
+/// In a play-off the result decides, and the lead only breaks near ties.
 const PLAY_OFF_SHAPING: f64 = 0.1;
 
 /// The settings that the driver itself uses.
 #[derive(Clone, Copy)]
 pub(super) struct Schedule {
     pub population: usize,
+    pub islands: usize,
+    /// Of a lone island; more share them.
     pub matches: u64,
     pub shaping: f64,
     pub hall: usize,
@@ -31,7 +42,7 @@ pub(super) struct Schedule {
 
 #[derive(Clone)]
 pub(super) struct Search<G, O> {
-    pub task: Task,
+    pub task: Arc<Task>,
     pub genome: G,
     pub optimiser: O,
     pub schedule: Schedule,
@@ -44,17 +55,22 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Recipe for Search<G, O> {
     }
 
     fn start(&self, seed: Seed) -> Box<dyn Trainer> {
-        let champion = self.genome.first();
+        let first = self.genome.first();
+        let island = |name| Island {
+            name,
+            search: self.optimiser.start(),
+            leader: first.clone(),
+            habits: Vec::new(),
+            seen: Survey::default(),
+        };
         let state = State {
-            optimiser: self.optimiser.start(),
+            islands: (0..self.schedule.islands as u64).map(island).collect(),
             played: 0,
             rounds: 0,
             unjudged: 0,
             surveyed: false,
             finished: false,
-            hall: if plays_itself(&self.task) { vec![champion.clone()] } else { Vec::new() },
-            champion,
-            seen: Survey::default(),
+            hall: if plays_itself(&self.task) { vec![first] } else { Vec::new() },
             standing: Standing::UNKNOWN,
         };
         Box::new(Evolution { search: self.clone(), seed, state, hall: Vec::new() })
@@ -71,120 +87,229 @@ struct Evolution<G: Genome, O: Optimiser> {
 
 #[derive(Serialize, Deserialize)]
 struct State<Genes, Search> {
-    optimiser: Search,
+    /// As the last play-off ranked them. The first one's leader is the champion.
+    islands: Vec<Island<Genes, Search>>,
     played: u64,
     rounds: u64,
     /// The generations since the last play-off.
     unjudged: u32,
-    /// `seen` is of this champion.
+    /// What each island has seen is of its present leader.
     surveyed: bool,
     finished: bool,
-    champion: Genes,
     /// Past champions, who are the opponents in self-play.
     hall: Vec<Genes>,
-    seen: Survey,
     standing: Standing,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Island<Genes, Search> {
+    name: u64,
+    search: Search,
+    leader: Genes,
+    /// How its leader played in the last play-off.
+    habits: Vec<f32>,
+    seen: Survey,
 }
 
 enum Round<Genes> {
     Survey,
     Generation,
-    PlayOff { contenders: Vec<Genes>, last: bool },
+    /// Each island's contenders, and how many islands go on; 0 ends the run.
+    PlayOff(Vec<Vec<Genes>>, usize),
+}
+
+impl<G: Genome, O: Optimiser<Genes = G::Genes>> Search<G, O> {
+    /// The next round, how many minds play in it, and how many matches each has.
+    fn plan(&self, state: &State<G::Genes, O::State>) -> Option<(Round<G::Genes>, u64, u64)> {
+        let (Self { task, genome, optimiser, schedule, .. }, islands) = (self, state.islands.len());
+        let (left, matches) = (task.episodes - state.played, schedule.matches.div_ceil(islands as u64));
+        let batch = (optimiser.batch(&state.islands[0].search) * islands) as u64;
+        let usual = schedule.population as u64 * schedule.matches;
+        let decisive = (task.episodes / DECISIVE_PART).min(DECISIVE_GENERATIONS * usual);
+        let survey =
+            if genome.surveyed().is_empty() || state.surveyed { 0 } else { islands as u64 * matches };
+        let fits = |extra: u64| left >= extra + survey + batch * matches + decisive;
+        let play_off = |episodes: u64, going_on: usize| {
+            let most = (6 / islands).max(3).min(episodes as usize / islands);
+            let contenders: Vec<_> =
+                state.islands.iter().map(|island| self.contenders(island, most)).collect();
+            let count = contenders.iter().map(Vec::len).sum::<usize>() as u64;
+            (episodes >= count).then_some((Round::PlayOff(contenders, going_on), count, episodes / count))
+        };
+        let cuts = CUTS.iter().filter(|&&share| state.played as f64 >= share * task.episodes as f64).count();
+        let going_on = [schedule.islands, schedule.islands.div_ceil(4), 1][cuts];
+        // A budget that is too small for one generation leaves the mind as it starts.
+        if state.finished || (state.rounds == 0 && !fits(0)) {
+            return None;
+        } else if !fits(0) {
+            return play_off(left, 0);
+        }
+        let due = match state.unjudged {
+            1.. if going_on < islands && fits(decisive) => play_off(decisive, going_on),
+            GENERATIONS_TO_A_PLAY_OFF.. if fits(usual) => play_off(usual / 2, islands),
+            _ => None,
+        };
+        due.or(Some(if survey > 0 {
+            (Round::Survey, islands as u64, matches)
+        } else {
+            (Round::Generation, batch, matches)
+        }))
+    }
+
+    /// Its leader, and its optimiser's favourites, up to `most` in all.
+    fn contenders(&self, island: &Island<G::Genes, O::State>, most: usize) -> Vec<G::Genes> {
+        let mut contenders = vec![island.leader.clone()];
+        for genes in self.optimiser.favourites(&island.search) {
+            if contenders.len() < most && !contenders.contains(&genes) {
+                contenders.push(genes);
+            }
+        }
+        contenders
+    }
+
+    fn score(
+        &self,
+        arena: &Arena,
+        candidates: &[G::Genes],
+        shaping: f64,
+    ) -> Result<(Vec<f64>, Vec<Score>), TrainError> {
+        let scores = arena.score(candidates, |genes| self.genome.decode(genes))?;
+        let fitness = scores
+            .iter()
+            .zip(candidates)
+            .map(|(score, genes)| score.fitness(shaping) - self.genome.penalty(genes));
+        Ok((fitness.collect(), scores))
+    }
+}
+
+/// What a candidate pays for playing like the islands `ahead` of its own (after Goldberg and Richardson, 1987).
+fn crowding(habits: &[f32], ahead: &[Vec<f32>]) -> f64 {
+    let distance =
+        |other: &Vec<f32>| habits.iter().zip(other).map(|(a, b)| f64::from((a - b).abs())).sum::<f64>() / 2.0;
+    let nearest = ahead.iter().filter(|other| !other.is_empty()).map(distance).fold(1.0, f64::min);
+    (1.0 - nearest / NICHE).max(0.0)
+}
+
+/// Does `work` on every island at once, and gives what each came to and what all played.
+fn each_island<I: Send, T: Send>(
+    islands: impl IndexedParallelIterator<Item = I>,
+    work: impl Fn(I) -> Result<(T, Progress), TrainError> + Send + Sync,
+) -> Result<(Vec<T>, Progress), TrainError> {
+    let (results, played): (Vec<T>, Vec<Progress>) =
+        islands.with_max_len(1).map(work).collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
+    let mut total = Progress::default();
+    played.into_iter().for_each(|progress| total += progress);
+    Ok((results, total))
 }
 
 impl<G: Genome, O: Optimiser<Genes = G::Genes>> Evolution<G, O> {
-    /// The next round, how many minds play in it, and how many matches each has.
-    fn plan(&self) -> Option<(Round<G::Genes>, u64, u64)> {
-        let (Search { task, genome, optimiser, schedule, .. }, state) = (&self.search, &self.state);
-        let (left, matches) = (task.episodes - state.played, schedule.matches);
-        let batch = optimiser.batch(&state.optimiser) as u64;
-        let usual = schedule.population as u64 * matches;
-        let reserve = (task.episodes / FINAL_PART).min(FINAL_GENERATIONS * usual);
-        let survey = if genome.surveyed().is_empty() || state.surveyed { 0 } else { matches };
-        let fits = |extra: u64| left >= extra + survey + batch * matches + reserve;
-        let play_off = |episodes: u64, last| {
-            let mut contenders = vec![state.champion.clone()];
-            for genes in optimiser.favourites(&state.optimiser) {
-                if contenders.len() < MOST_CONTENDERS.min(episodes as usize) && !contenders.contains(&genes) {
-                    contenders.push(genes);
-                }
+    fn survey(&mut self, arena: &Arena) -> Result<Progress, TrainError> {
+        let (Search { task, genome, .. }, kept) =
+            (&self.search, Survey::kept_by_each(self.state.islands.len()));
+        let (_, progress) = each_island(self.state.islands.par_iter_mut(), |island| {
+            let (seen, progress) =
+                Survey::take(task, genome.surveyed(), kept, arena, &*genome.decode(&island.leader)?)?;
+            island.seen = seen;
+            Ok(((), progress))
+        })?;
+        self.state.surveyed = true;
+        Ok(progress)
+    }
+
+    fn generation(&mut self, arena: &Arena, seed: Seed) -> Result<Progress, TrainError> {
+        let search = &self.search;
+        let leading: Vec<Vec<f32>> =
+            self.state.islands.iter().take(LEADING).map(|island| island.habits.clone()).collect();
+        let (results, progress) =
+            each_island(self.state.islands.par_iter_mut().enumerate(), |(rank, island)| {
+                let asked = search.optimiser.ask(&mut island.search, &island.seen, seed.child(island.name));
+                let (fitness, scores) = search.score(arena, &asked, search.schedule.shaping)?;
+                let distances: Vec<f64> = asked
+                    .par_chunks_exact(2)
+                    .map(|pair| search.genome.distance(&pair[0], &pair[1]))
+                    .collect();
+                let ahead = &leading[..rank.min(leading.len())];
+                let shared = fitness
+                    .iter()
+                    .zip(&scores)
+                    .map(|(fitness, score)| fitness - crowding(&score.habits(), ahead));
+                search.optimiser.tell(&mut island.search, asked, &shared.collect::<Vec<_>>());
+                Ok(((fitness, distances), Score::total(&scores)))
+            })?;
+        let (fitness, distances): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+        let distances = distances.concat();
+        self.state.standing =
+            Standing::new(&fitness.concat(), distances.iter().sum::<f64>() / distances.len() as f64);
+        self.state.unjudged += 1;
+        Ok(progress)
+    }
+
+    fn play_off(
+        &mut self,
+        arena: &Arena,
+        contenders: Vec<Vec<G::Genes>>,
+        going_on: usize,
+        seed: Seed,
+    ) -> Result<Progress, TrainError> {
+        let (search, state) = (&self.search, &mut self.state);
+        let (best, progress) =
+            each_island(state.islands.par_iter_mut().zip(contenders), |(island, mut contenders)| {
+                let (fitness, scores) =
+                    search.score(arena, &contenders, PLAY_OFF_SHAPING * search.schedule.shaping)?;
+                let winner = ranking(&fitness)[0];
+                (island.leader, island.habits) = (contenders.swap_remove(winner), scores[winner].habits());
+                Ok((fitness[winner], Score::total(&scores)))
+            })?;
+        state.islands = in_order(std::mem::take(&mut state.islands), &best);
+        state.islands.truncate(going_on.max(1));
+        (state.unjudged, state.surveyed, state.finished) = (0, false, going_on == 0);
+        let champion = &state.islands[0].leader;
+        if !state.hall.is_empty() && !state.hall.contains(champion) {
+            // Leaving out one at random, not the oldest, keeps old ways of fighting in the hall.
+            if state.hall.len() == search.schedule.hall {
+                state.hall.remove(seed.rng().below(state.hall.len()));
             }
-            let count = contenders.len() as u64;
-            (episodes > 0).then_some((Round::PlayOff { contenders, last }, count, episodes / count))
-        };
-        // A budget that is too small for one generation leaves the mind as it starts.
-        if state.finished || (state.rounds == 0 && !fits(0)) {
-            None
-        } else if state.unjudged >= GENERATIONS_TO_A_PLAY_OFF && fits(usual) {
-            play_off(usual / 2, false)
-        } else if !fits(0) {
-            play_off(left, true)
-        } else if survey > 0 {
-            Some((Round::Survey, 1, survey))
-        } else {
-            Some((Round::Generation, batch, matches))
+            state.hall.push(champion.clone());
+            self.hall.clear();
         }
+        Ok(progress)
     }
 }
 
 impl<G: Genome, O: Optimiser<Genes = G::Genes>> Trainer for Evolution<G, O> {
     fn next_round(&self) -> u64 {
-        self.plan().map_or(0, |(_, minds, matches)| minds * matches)
+        self.search.plan(&self.state).map_or(0, |(_, minds, matches)| minds * matches)
     }
 
     fn round(&mut self) -> Result<Progress, TrainError> {
-        let Some((round, _, matches)) = self.plan() else { return Ok(Progress::default()) };
-        let (Search { task, genome, optimiser, schedule, .. }, state) = (&self.search, &mut self.state);
+        let Some((round, _, matches)) = self.search.plan(&self.state) else { return Ok(Progress::default()) };
         if self.hall.is_empty() {
-            self.hall = state.hall.iter().map(|genes| genome.decode(genes)).collect::<Result<_, _>>()?;
-        }
-        let seed = self.seed.child(state.rounds);
-        let arena = Arena::new(task, &self.hall, matches, seed.named("episodes"))?;
-        let score = |candidates: &[G::Genes], shaping: f64| {
-            let scores = arena.score(candidates, |genes| genome.decode(genes))?;
-            let fitness = scores
+            self.hall = self
+                .state
+                .hall
                 .iter()
-                .zip(candidates)
-                .map(|(score, genes)| score.fitness(shaping) - genome.penalty(genes));
-            Ok::<_, TrainError>((fitness.collect::<Vec<f64>>(), Score::total(&scores)))
-        };
+                .map(|genes| self.search.genome.decode(genes))
+                .collect::<Result<_, _>>()?;
+        }
+        let (task, seed) = (self.search.task.clone(), self.seed.child(self.state.rounds));
+        let arena = Arena::new(&task, &self.hall, matches, seed.named("episodes"))?;
         let progress = match round {
-            Round::Survey => {
-                let (seen, progress) =
-                    Survey::take(task, genome.surveyed(), &arena, &*genome.decode(&state.champion)?)?;
-                (state.seen, state.surveyed) = (seen, true);
-                progress
+            Round::Survey => self.survey(&arena),
+            Round::Generation => self.generation(&arena, seed.named("offspring")),
+            Round::PlayOff(contenders, going_on) => {
+                self.play_off(&arena, contenders, going_on, seed.named("hall"))
             }
-            Round::Generation => {
-                let asked = optimiser.ask(&mut state.optimiser, &state.seen, seed.named("offspring"));
-                let (fitness, progress) = score(&asked, schedule.shaping)?;
-                let distances = asked.windows(2).map(|pair| genome.distance(&pair[0], &pair[1]));
-                state.standing = Standing::new(&fitness, distances.sum::<f64>() / (asked.len() - 1) as f64);
-                optimiser.tell(&mut state.optimiser, asked, &fitness);
-                state.unjudged += 1;
-                progress
-            }
-            Round::PlayOff { mut contenders, last } => {
-                let (fitness, progress) = score(&contenders, PLAY_OFF_SHAPING * schedule.shaping)?;
-                state.champion = contenders.swap_remove(ranking(&fitness)[0]);
-                (state.unjudged, state.surveyed, state.finished) = (0, false, last);
-                if !state.hall.is_empty() && !state.hall.contains(&state.champion) {
-                    // Leaving out one at random, not the oldest, keeps old ways of fighting in the hall.
-                    if state.hall.len() == schedule.hall {
-                        state.hall.remove(seed.named("hall").rng().below(schedule.hall));
-                    }
-                    state.hall.push(state.champion.clone());
-                    self.hall.clear();
-                }
-                progress
-            }
-        };
-        (state.played, state.rounds) = (state.played + progress.episodes, state.rounds + 1);
+        }?;
+        self.state.played += progress.episodes;
+        self.state.rounds += 1;
         Ok(progress)
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        self.search.genome.decode(&self.state.champion).expect("the champion has been decoded before")
+        self.search
+            .genome
+            .decode(&self.state.islands[0].leader)
+            .expect("the champion has been decoded before")
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
@@ -197,10 +322,10 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Trainer for Evolution<G, O> {
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
         let state: State<G::Genes, O::State> = decode(saved)?;
-        if state.played > self.search.task.episodes {
+        if state.played > self.search.task.episodes || state.islands.is_empty() {
             return Err(TrainError("the saved trainer had another task".to_owned()));
         }
-        self.search.genome.decode(&state.champion)?;
+        self.search.genome.decode(&state.islands[0].leader)?;
         (self.state, self.hall) = (state, Vec::new());
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::optimiser::{Optimiser, Plain};
 use super::survey::Survey;
 use crate::Setting;
-use crate::arena::ranking;
+use crate::arena::in_order;
 use crate::random::Draws;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Rng, Seed};
@@ -102,8 +102,7 @@ impl<B: Breeder> Optimiser for Genetic<B> {
     }
 
     fn tell(&self, ranked: &mut Self::State, asked: Vec<B::Genes>, fitness: &[f64]) {
-        let mut asked: Vec<_> = asked.into_iter().map(Some).collect();
-        *ranked = ranking(fitness).into_iter().filter_map(|index| asked[index].take()).collect();
+        *ranked = in_order(asked, fitness);
     }
 
     fn favourites(&self, ranked: &Self::State) -> Vec<B::Genes> {

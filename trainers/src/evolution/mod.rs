@@ -33,7 +33,8 @@ const SHARED_SETTINGS: &[Setting] = &[
     ("start", "a mind to start from"),
     ("by_body", "give each body a mind of its own"),
     ("population", "the candidates of a generation"),
-    ("matches", "the episodes that each candidate plays"),
+    ("matches", "the episodes that each candidate plays, divided among the islands that are left"),
+    ("islands", "how many searches start apart, and race for the budget"),
     ("shaping", "the weight in fitness of the lead in hp at an episode's end"),
     ("hall", "in self-play, how many past champions are kept as opponents"),
     ("step", "for numbers, how far the first generation is spread"),
@@ -54,6 +55,9 @@ const GENOMES: [(&str, &[&str]); 5] = [
     ("network", &["step", "senses", "hidden"]),
     ("table", &["step", "state"]),
 ];
+
+/// By default there are no more islands than leave each candidate this many matches.
+const LEAST_MATCHES: u64 = 6;
 
 const MOST_POPULATION: usize = 100_000;
 /// Of the population times the genes.
@@ -126,7 +130,7 @@ impl Reader<'_> {
         self.settings.insert("genome".to_owned(), genome.into());
         self.settings.extend(start.map(|node| ("start".to_owned(), node.to_toml())));
         self.settings.insert("by_body".to_owned(), by_body.into());
-        let schedule = self.schedule()?;
+        let schedule = self.schedule(start.is_some())?;
         match genome {
             "rules" => self.breed::<Script>(company, schedule),
             "tree" => self.breed::<Tree>(company, schedule),
@@ -175,33 +179,39 @@ impl Reader<'_> {
         }
     }
 
-    fn schedule(&mut self) -> Result<Schedule> {
+    fn schedule(&mut self, has_start: bool) -> Result<Schedule> {
         let (budget, agents) = (self.task.episodes, self.task.game.spec().agents.len() as u64);
         let usual = if self.method == Method::Differential { 32 } else { 64 };
         let population = self.key("population", (budget.isqrt() as usize / 4).clamp(4, usual), |node| {
             node.whole(4..=MOST_POPULATION)
         })?;
-        // About 250 generations, each short enough to stop between.
         let batch = population as u64 * if self.method == Method::Differential { 2 } else { 1 };
-        let matches = self.key("matches", (budget / batch / 250).min(512 / agents).max(1), |node| {
-            node.whole(1..=1_000_000)
-        })?;
-        if let Some(node) = self.table.get("matches").or(self.table.get("population"))
-            && (population as u64 + 1) * matches > budget / 2
-        {
+        // About 160 generations, each short enough to stop between.
+        let usual = (budget / batch / 160).min(1024 / agents).max(1);
+        let matches = self.key("matches", usual, |node| node.whole(1..=1_000_000))?;
+        // Islands that start from one mind would search the same place.
+        let usual = if has_start { 1 } else { (matches.min(usual) / LEAST_MATCHES).clamp(1, 16) as usize };
+        let islands = self.key("islands", usual, |node| node.whole(1..=1000))?;
+        let generation = (batch + 1) * matches.next_multiple_of(islands as u64);
+        let given = ["islands", "matches", "population"].into_iter().find_map(|key| self.table.get(key));
+        if let Some(node) = given.filter(|_| generation > budget / 2) {
             return Err(node.error(format!(
-                "a generation of {population} candidates with {matches} matches each needs over half of the budget of {budget} episodes"
+                "a generation would take {generation} episodes, which is over half of the budget of {budget}"
             )));
         }
-        let shaping = self.key("shaping", 1.0, |node| node.real(0.0..=100.0))?;
+        // In a duel the lead is as noisy as the result; a battle's tells much more.
+        let shaping =
+            self.key("shaping", if agents > 2 { 1.0 } else { 0.3 }, |node| node.real(0.0..=100.0))?;
         let hall = match self.table.get("hall") {
             _ if plays_itself(self.task) => self.key("hall", 20, |node| node.whole(1..=1000))?,
             Some(node) => {
-                return Err(node.error("a hall of fame is for coevolution, which needs `opponent = \"self\"`"));
+                return Err(
+                    node.error("a hall of fame is for coevolution, which needs `opponent = \"self\"`")
+                );
             }
             None => 0,
         };
-        Ok(Schedule { population, matches, shaping, hall })
+        Ok(Schedule { population, islands, matches, shaping, hall })
     }
 
     fn breed<S: Shape>(mut self, company: Company, schedule: Schedule) -> Result<Box<dyn Recipe>> {
@@ -235,9 +245,10 @@ impl Reader<'_> {
             return Err(self
                 .at("start")
                 .error("this mind has no numbers to change; `genetic` can add rules to it"));
-        } else if dimensions * population > MOST_GENES {
+        } else if dimensions * population * schedule.islands > MOST_GENES {
             return Err(self.at("population").error(format!(
-                "{population} candidates of {dimensions} numbers each are more than the limit of {MOST_GENES} in all"
+                "{} candidates of {dimensions} numbers each are more than the limit of {MOST_GENES} in all",
+                population * schedule.islands
             )));
         }
         let step =
@@ -276,6 +287,12 @@ impl Reader<'_> {
         };
         playable()
             .map_err(|error| self.at("start").error(format!("evolution cannot start from this: {error}")))?;
-        Ok(Box::new(Search { task: self.task.clone(), genome, optimiser, schedule, settings: self.settings }))
+        Ok(Box::new(Search {
+            task: self.task.clone().into(),
+            genome,
+            optimiser,
+            schedule,
+            settings: self.settings,
+        }))
     }
 }

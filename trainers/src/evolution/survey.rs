@@ -11,9 +11,6 @@ use hexgym_minds::{AnyMind, Blueprint};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 
-/// The most situations kept for each group.
-const KEPT: usize = 1000;
-
 /// The situations of each group.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Survey(pub Vec<Vec<Situation>>);
@@ -33,6 +30,7 @@ impl Situation {
 /// An even sample of all that it is shown.
 struct Reservoir {
     kept: Vec<Situation>,
+    most: usize,
     shown: usize,
     senses: Vec<usize>,
     rng: Rng,
@@ -46,10 +44,10 @@ struct Watched<'a> {
 impl Mind for Watched<'_> {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
         if let Some(mut reservoir) = self.reservoir.map(RefCell::borrow_mut) {
-            let Reservoir { kept, shown, senses, rng } = &mut *reservoir;
+            let Reservoir { kept, most, shown, senses, rng } = &mut *reservoir;
             *shown += 1;
-            let place = if kept.len() < KEPT { kept.len() } else { rng.below(*shown) };
-            if place < KEPT {
+            let place = if kept.len() < *most { kept.len() } else { rng.below(*shown) };
+            if place < *most {
                 let mut situation = Situation { legal: view.legal().bits(), senses: vec![0.0; senses.len()] };
                 view.senses(senses, &mut situation.senses);
                 kept.splice(place..kept.len().min(place + 1), [situation]);
@@ -64,9 +62,15 @@ impl Mind for Watched<'_> {
 }
 
 impl Survey {
+    /// How many situations of each group an island keeps, so that many islands keep little more than one.
+    pub fn kept_by_each(islands: usize) -> usize {
+        (1000 / islands).max(100)
+    }
+
     pub fn take(
         task: &Task,
         groups: &[Group],
+        most: usize,
         arena: &Arena,
         mind: &dyn Blueprint,
     ) -> Result<(Self, Progress)> {
@@ -75,6 +79,7 @@ impl Survey {
             let senses = (0..spec.role_of(group.agents[0]).senses.len()).collect();
             RefCell::new(Reservoir {
                 kept: Vec::new(),
+                most,
                 shown: 0,
                 senses,
                 rng: arena.seed.named("survey").child(index).rng(),

@@ -78,8 +78,12 @@ fn each_optimiser_needs_about_the_evaluations_of_its_reference() {
                 evaluations(&genetic, &function, target, most)
             }
             "differential-evolution" => {
-                let differential =
-                    Differential::read(&table("strategy = 'rand'"), population, dimensions, SPREAD);
+                let differential = Differential::read(
+                    &table("strategy = 'rand'\ncrossover = 0.9"),
+                    population,
+                    dimensions,
+                    SPREAD,
+                );
                 evaluations(&differential.unwrap(), &function, target, most)
             }
             _ => {

@@ -177,8 +177,12 @@ impl<'a> Brood<'a> {
                     let value = source.values[cell]
                         + DIFFERENCE_WEIGHT * difference
                         + self.mutation * noise * self.spread[cell];
-                    (values[action], visits[action], tried) =
-                        (value.max(-1e30).min(1e30), source.visits[cell], tried.with(action, true));
+                    // The sums of a diverging table can overflow.
+                    (values[action], visits[action], tried) = (
+                        if value.abs() <= 1e30 { value } else { values[action] },
+                        source.visits[cell],
+                        tried.with(action, true),
+                    );
                 }
             });
             if let Some(policy) = heredity.policy.as_deref_mut().filter(|_| !tried.is_empty()) {

@@ -62,3 +62,9 @@ pub fn rows(mind: &dyn Blueprint) -> Vec<Vec<f64>> {
         .map(|row| serde_json::from_value(row[1].clone()).unwrap())
         .collect()
 }
+
+/// The mind that `mind`'s file holds.
+pub fn reread(mind: &dyn Blueprint) -> std::sync::Arc<dyn Blueprint> {
+    let source = Source::new("saved", mind.file().unwrap().text(), Folder::default());
+    hexgym_minds::Minds::default().read(&source).unwrap()
+}

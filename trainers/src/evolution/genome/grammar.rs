@@ -30,6 +30,8 @@ struct Range {
 pub struct Grammar {
     role: Role,
     senses: Vec<usize>,
+    /// Those of them that are in the role's default table, which are its game's choice of what matters most.
+    chief: Vec<usize>,
 }
 
 impl Range {
@@ -94,7 +96,8 @@ impl Grammar {
                 !matches!(&sense.kind, SenseKind::Category(names) if names.concat().contains('\''));
             quotable && is_word(&sense.name)
         });
-        Self { role: role.clone(), senses }
+        let in_table = |&index: &usize| role.table.iter().any(|axis| axis.sense == role.senses[index].name);
+        Self { role: role.clone(), chief: senses.iter().copied().filter(in_table).collect(), senses }
     }
 
     /// A range that `inside` lies in, and one of `others` does not.
@@ -111,8 +114,11 @@ impl Grammar {
 
     /// The same for one other, on a random sense if they differ in it.
     fn tell_apart(&self, inside: &Situation, outside: &Situation, rng: &mut Rng) -> Option<Range> {
-        // Games list the senses that matter most first.
-        let sense = *self.senses.get(rng.below(self.senses.len()).min(rng.below(self.senses.len())))?;
+        let sense = match self.chief.len() {
+            1.. if rng.chance(0.5) => *rng.choose(&self.chief),
+            // Games list an agent's own senses, and the nearest foe's, before those of others.
+            _ => *self.senses.get(rng.below(self.senses.len()).min(rng.below(self.senses.len())))?,
+        };
         let (own, other) = (inside.senses[sense], outside.senses[sense]);
         let edge = match self.role.senses[sense].kind {
             _ if own == other => return None,
