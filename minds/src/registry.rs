@@ -16,6 +16,7 @@ const WRITTEN: &[(&str, &str)] = &[
     ("warrior", include_str!("../data/warrior.toml")),
     ("paladin", include_str!("../data/paladin.toml")),
     ("archer", include_str!("../data/archer.toml")),
+    ("champion", include_str!("../data/champion.toml")),
     ("command-bots", include_str!("../data/command-bots.toml")),
 ];
 

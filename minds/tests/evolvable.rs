@@ -49,6 +49,15 @@ fn a_network_in_format_version_1_gives_the_scores_worked_by_hand() {
         ("smash".into(), "its best score, 3.750".into())
     );
     assert_eq!(network.file().unwrap().text(), NETWORK);
+    for (sound, broken) in [
+        ("[3.0]", "[1e39]"),
+        ("10.0", "1e39"),
+        (",\"scale\":0.1", ""),
+        ("\"rest\"", "\"smash\""),
+        ("[0.25,0.0]", "[0.25]"),
+    ] {
+        assert!(read(&NETWORK.replace(sound, broken)).is_err(), "{broken}");
+    }
     let refusal = network.bind(games::load("cliff").unwrap().spec(), 0).err().unwrap().to_string();
     assert!(refusal.contains("sense `fp`") && refusal.contains("action `rest`"), "{refusal}");
 }
@@ -88,13 +97,14 @@ fn a_network_of_any_shape_has_the_bits_of_a_plain_loop() {
             let (mut signal, mut rest) = (view.0.clone(), &weights[..]);
             for (layer, &to) in widths[1..].iter().enumerate() {
                 let rows = rest.split_off(..(signal.len() + 1) * to).unwrap();
-                let term = |row: usize, output: usize| if layer > 0 { signal[row].max(0.0) } else { signal[row] } * rows[row * to + output] as f32;
-                signal = (0..to)
-                    .map(|output| {
-                        (0..signal.len())
-                            .fold(rows[signal.len() * to + output] as f32, |sum, row| sum + term(row, output))
+                let input = |row: usize| if layer > 0 { signal[row].max(0.0) } else { signal[row] };
+                let weight = |row: usize, output: usize| rows[row * to + output] as f32;
+                let sum = |output| {
+                    (0..signal.len()).fold(weight(signal.len(), output), |sum, row| {
+                        input(row).mul_add(weight(row, output), sum)
                     })
-                    .collect();
+                };
+                signal = (0..to).map(sum).collect();
             }
             let best = signal.iter().copied().fold(f32::MIN, f32::max);
             assert_eq!(signal[mind.act(&view, rng)], best, "{widths:?}");

@@ -13,8 +13,7 @@ use std::sync::Arc;
 /// Some episodes, each with its seed and its opponent.
 pub(crate) struct Arena<'a> {
     task: &'a Task,
-    /// The agents that the mind being scored plays.
-    own: Vec<Agent>,
+    learners: Vec<Agent>,
     pub seed: Seed,
     pub fixtures: Vec<Fixture>,
 }
@@ -22,7 +21,9 @@ pub(crate) struct Arena<'a> {
 /// Episodes against one opponent.
 pub(crate) struct Fixture {
     /// `None` for a seat of the mind being scored.
-    others: Vec<Option<AnyMind>>,
+    pub others: Vec<Option<AnyMind>>,
+    /// Its faction.
+    pub faction: usize,
     pub episodes: Range<u64>,
 }
 
@@ -103,46 +104,45 @@ pub(crate) fn plays_itself(task: &Task) -> bool {
 }
 
 impl<'a> Arena<'a> {
-    /// Shares `matches` evenly among the task's seatings. Where the learner would meet itself, it meets
-    /// the minds of `hall` in equal shares.
+    /// Shares `matches` evenly among the task's seatings. Where the learner would meet itself, it takes
+    /// each side in turn, and meets the minds of `hall` in equal shares.
     pub fn new(task: &'a Task, hall: &[Arc<dyn Blueprint>], matches: u64, seed: Seed) -> Result<Self> {
-        let spec = task.game.spec();
-        let learners = task.learners().into_iter();
-        let own: Vec<Agent> = learners.filter(|&agent| spec.agents[agent].faction == task.faction).collect();
-        let opposing = |seating: &[Player]| -> Vec<Agent> {
-            let learns = |agent: &Agent| seating[*agent].fixed().is_none();
-            (0..seating.len())
-                .filter(learns)
-                .filter(|&agent| spec.agents[agent].faction != task.faction)
-                .collect()
+        let (spec, learners) = (task.game.spec(), task.learners());
+        let sides = |seating: &Vec<Player>| -> Vec<usize> {
+            let learns =
+                |&faction: &usize| spec.members(faction).any(|agent| seating[agent].fixed().is_none());
+            (0..spec.factions.len()).filter(learns).collect()
         };
-        let has_opposing: Vec<bool> =
-            task.seatings.iter().map(|seating| !opposing(seating).is_empty()).collect();
+        let sides: Vec<Vec<usize>> = task.seatings.iter().map(sides).collect();
         // Even steps from a random start give each opponent its share, however few the matches are.
         let offset = seed.named("opponents").rng().unit();
-        let opponent = |episode: u64| {
+        let pairing = |episode: u64| {
             let place = (episode as f64 + offset) / matches as f64 * task.seatings.len() as f64;
             let seating = (place as usize).min(task.seatings.len() - 1);
-            (seating, has_opposing[seating].then(|| (place.fract() * hall.len() as f64) as usize))
+            let side = place.fract() * sides[seating].len() as f64;
+            let member = (sides[seating].len() > 1).then(|| (side.fract() * hall.len() as f64) as usize);
+            (seating, sides[seating].get(side as usize).map_or(task.faction, |&faction| faction), member)
         };
         let (mut fixtures, mut start) = (Vec::new(), 0);
         while start < matches {
-            let (seating, member) = opponent(start);
-            let end = (start..matches.min(start + (JOB_SIZE / spec.agents.len() as u64).max(1)))
-                .take_while(|&episode| opponent(episode) == (seating, member))
-                .last()
-                .map_or(matches, |last| last + 1);
-            let seating = &task.seatings[seating];
-            let mut others: Vec<_> = seating.iter().map(|player| player.fixed().cloned()).collect();
+            let (seating, faction, member) = pairing(start);
+            let longest = matches.min(start + (JOB_SIZE / spec.agents.len() as u64).max(1));
+            let end = (start..longest)
+                .find(|&episode| pairing(episode) != (seating, faction, member))
+                .unwrap_or(longest);
+            let mut others: Vec<_> =
+                task.seatings[seating].iter().map(|player| player.fixed().cloned()).collect();
             if let Some(member) = member {
-                let agents = opposing(seating);
+                let opposing =
+                    |&agent: &Agent| others[agent].is_none() && spec.agents[agent].faction != faction;
+                let agents: Vec<Agent> = (0..others.len()).filter(opposing).collect();
                 let minds = bind_all(&*hall[member], spec, agents.iter().copied())?;
                 agents.into_iter().zip(minds).for_each(|(agent, mind)| others[agent] = Some(mind));
             }
-            fixtures.push(Fixture { others, episodes: start..end });
+            fixtures.push(Fixture { others, faction, episodes: start..end });
             start = end;
         }
-        Ok(Self { task, own, seed, fixtures })
+        Ok(Self { task, learners, seed, fixtures })
     }
 
     /// Scores what `make` makes of each candidate, on all of rayon's threads.
@@ -157,9 +157,12 @@ impl<'a> Arena<'a> {
     fn score_one(&self, mind: &dyn Blueprint) -> Result<Score> {
         let own = self.bind(mind)?;
         let play = |fixture: &Fixture| {
-            let minds =
-                fixture.lineup(&own).map(|mind| Counted { mind, choices: [0; Mask::CAPACITY] }).collect();
-            self.task.game.specialise(Job { arena: self, minds, episodes: fixture.episodes.clone() })
+            let counted = |mind| Counted { mind, choices: [0; Mask::CAPACITY] };
+            self.task.game.specialise(Job {
+                seed: self.seed,
+                fixture,
+                minds: fixture.lineup(&own).map(counted).collect(),
+            })
         };
         let mut total = Score::none();
         for score in self.fixtures.par_iter().map(play).collect::<Vec<_>>() {
@@ -168,17 +171,22 @@ impl<'a> Arena<'a> {
         Ok(total)
     }
 
-    /// The minds for its own seats.
-    pub fn bind(&self, mind: &dyn Blueprint) -> Result<Vec<AnyMind>> {
-        bind_all(mind, self.task.game.spec(), self.own.iter().copied())
+    /// For each agent, what `mind` would play it with, if it is one that learns.
+    pub fn bind(&self, mind: &dyn Blueprint) -> Result<Vec<Option<AnyMind>>> {
+        let (spec, learners) = (self.task.game.spec(), self.learners.iter().copied());
+        let mut minds = vec![None; spec.agents.len()];
+        bind_all(mind, spec, learners.clone())?
+            .into_iter()
+            .zip(learners)
+            .for_each(|(mind, agent)| minds[agent] = Some(mind));
+        Ok(minds)
     }
 }
 
 impl Fixture {
     /// A mind for each agent, from what [`Arena::bind`] gave.
-    pub fn lineup(&self, own: &[AnyMind]) -> impl Iterator<Item = AnyMind> {
-        let mut own = own.iter();
-        self.others.iter().filter_map(move |other| other.as_ref().or_else(|| own.next()).cloned())
+    pub fn lineup(&self, own: &[Option<AnyMind>]) -> impl Iterator<Item = AnyMind> {
+        self.others.iter().zip(own).filter_map(|(other, own)| other.as_ref().or(own.as_ref()).cloned())
     }
 }
 
@@ -202,19 +210,23 @@ impl Mind for Counted {
 }
 
 struct Job<'a> {
-    arena: &'a Arena<'a>,
+    seed: Seed,
+    fixture: &'a Fixture,
     minds: Vec<Counted>,
-    episodes: Range<u64>,
 }
 
 impl WithGame for Job<'_> {
     type Output = Score;
 
     fn with<G: Game + Clone>(mut self, game: &G) -> Score {
-        let Arena { task, own, seed, .. } = self.arena;
-        let tally = play(game, &mut self.minds, task.faction, *seed, self.episodes);
-        let mut score = Score { tally, ..Score::none() };
-        own.iter().for_each(|&agent| score.add(Tally::default(), &self.minds[agent].choices));
+        let Fixture { others, faction, episodes } = self.fixture;
+        let mut score = Score {
+            tally: play(game, &mut self.minds, *faction, self.seed, episodes.clone()),
+            ..Score::none()
+        };
+        for (own, _) in self.minds.iter().zip(others).filter(|(_, other)| other.is_none()) {
+            score.add(Tally::default(), &own.choices);
+        }
         score
     }
 }

@@ -34,6 +34,11 @@ impl Company {
             let name = node.text()?;
             let mind = task.minds.load(name, node.folder(), Some(&task.game))?;
             let whole = mind.file().map_or_else(|| name.into(), |file| file.inline());
+            if mind.file().is_none() && task.minds.load(name, &Folder::default(), None).is_err() {
+                return Err(node.error(format!(
+                    "`{name}` cannot be kept in a mind's file, so training cannot start from it"
+                )));
+            }
             let role = mind.role(spec);
             let played =
                 learners.iter().filter(|&&agent| role.is_none_or(|role| role == spec.agents[agent].role));
@@ -48,7 +53,7 @@ impl Company {
         };
         let start = start.map(|node| load(node).map_err(|error| node.blame(error))).transpose()?;
         let mut groups: Vec<Group> = Vec::new();
-        for &agent in &learners {
+        for &agent in learners.iter().filter(|&&agent| !spec.agents[agent].offered.is_empty()) {
             let (path, named) = place(spec, agent, start.as_ref(), by_body);
             if let Some(group) = groups.iter_mut().find(|group| group.path == path) {
                 group.agents.push(agent);

@@ -173,3 +173,64 @@ fn settings_that_cannot_work_are_refused_with_their_cause() {
         assert!(error.contains(cause), "{settings}: {error}");
     }
 }
+
+#[test]
+fn self_play_trains_a_body_that_only_the_other_side_has() {
+    let game = duel("soldier", "brute");
+    let mind = finish(start(
+        "kind = 'genetic'",
+        &Task::new(game.clone(), 0, vec![vec![Player::Learner; 2]], 30_000),
+    ))
+    .mind();
+    // A random brute gets 0.57 against a random soldier.
+    let minds = [hexgym_minds::AnyMind::new(hexgym_env::Random), mind.bind(game.spec(), 1).unwrap()];
+    let as_brute =
+        hexgym_trainers::evaluate(&game, &minds, 1, hexgym_env::Seed::new(1), 0..5000, &|_| true).unwrap();
+    assert!(as_brute.value() > 0.7, "{as_brute:?}");
+}
+
+#[test]
+fn every_bred_policy_is_a_distribution() {
+    let task = against(&duel("soldier", "soldier"), "prefer:slash,rest", 20_000);
+    for way in ["crossover", "differential", "distribution"] {
+        for row in common::rows(
+            &*finish(start(&format!("kind = 'werewolf'\nrecombination = '{way}'"), &task)).mind(),
+        ) {
+            assert!(
+                row.iter().all(|&chance| chance >= 0.0) && (row.iter().sum::<f64>() - 1.0).abs() < 1e-3,
+                "{way}: {row:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_trainer_takes_a_side_with_a_body_that_never_acts() {
+    let scenario =
+        "clock = 40\nmap.rows = ['.....', '.....']\nbody = { name = 'crate', hp = 9999, fp = 1 }\nfaction = [
+        { name = 'red', members = [{ body = 'crate', at = [0, 0] }, { body = 'healer', at = [2, 0] }] },
+        { name = 'blue', members = { body = 'brute', at = [3, 0] } }]";
+    let task = against(&games::read(&table(scenario)).unwrap(), "brawler", 400);
+    for kind in Trainers::default().kinds().iter().map(|kind| kind.name()).filter(|&kind| kind != "minimax-q")
+    {
+        let file = finish(start(&format!("kind = '{kind}'"), &task)).mind().file().unwrap();
+        assert!(!file.text().contains("e+30"), "{kind} bootstrapped from the crate");
+    }
+}
+
+#[test]
+fn the_last_play_off_has_room_however_many_islands_there_are() {
+    let task = against(&duel("soldier", "soldier"), "random", 400);
+    let untrained = start("kind = 'cma-es'", &task).mind().file();
+    for islands in [1, 7, 30] {
+        let trained = finish(start(&format!("kind = 'cma-es'\npopulation = 4\nislands = {islands}"), &task));
+        assert!(trained.mind().file() != untrained, "{islands}");
+    }
+}
+
+#[test]
+fn the_champion_beats_the_veteran() {
+    let (game, seed) = (games::load("skirmish-10v10").unwrap(), hexgym_env::Seed::new(5));
+    let minds = hexgym_minds::lineup(&game, &["champion", "veteran"]).unwrap();
+    assert!(hexgym_trainers::evaluate(&game, &minds, 0, seed, 0..300, &|_| true).unwrap().wins > 195);
+}

@@ -19,6 +19,8 @@ use toml::{Table, Value};
 const VERSION: i64 = 1;
 const MOST_EPISODES: u64 = 1_000_000_000_000;
 const MOST_SEEDS: usize = 10_000;
+/// A budget under this is checked for room for one round, which takes starting a trainer.
+const SMALL_BUDGET: u64 = 100;
 
 const KEYS: &[&str] = &[
     "game",
@@ -107,6 +109,11 @@ impl Experiment {
 
         let (trainer, rival) = (file.need("trainer")?, file.get("opponent").filter(|node| node.is_table()));
         let recipe = registry.trainers.read(trainer, rival, &task)?;
+        if episodes < SMALL_BUDGET && recipe.start(Seed::new(0)).next_round() == 0 {
+            seats.warnings.push(format!(
+                "{episodes} episodes are too few for one round of this trainer, so it will learn nothing"
+            ));
+        }
         let with_kind = |table: &Node, settings: Table| -> Result<Value> {
             let kind = ("kind".to_owned(), table.need("kind")?.text()?.into());
             Ok(Value::Table([kind].into_iter().chain(settings).collect()))

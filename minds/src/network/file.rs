@@ -2,8 +2,10 @@
 
 use super::{Input, Network, check_shape};
 use crate::file::{Origin, parse_json, to_json};
+use crate::table::check_bins;
 use hexgym_env::input::{InputError, Result, Source};
 use serde::Deserialize;
+use std::collections::BTreeSet;
 
 #[derive(Deserialize)]
 struct Stored {
@@ -29,6 +31,18 @@ impl Network {
 
     fn check(stored: Stored) -> Result<Self> {
         let Stored { game, game_version, role, inputs, actions, layers } = stored;
+        for input in &inputs {
+            match input {
+                Input::Binned(axis) => check_bins(axis)?,
+                Input::Number { centre, scale, .. } if centre.is_finite() && scale.is_finite() => {}
+                Input::Number { sense, .. } => {
+                    return Err(InputError::new(format!("the centre and scale of `{sense}` must be finite")));
+                }
+            }
+        }
+        if actions.iter().collect::<BTreeSet<_>>().len() < actions.len() {
+            return Err(InputError::new("an action is listed twice"));
+        }
         let first = inputs.iter().map(Input::width).sum();
         let widths: Vec<usize> =
             [first].into_iter().chain(layers.iter().map(|layer| layer.biases.len())).collect();

@@ -1,12 +1,13 @@
 //! A network's forward pass, for one decision at a time.
 //!
-//! Each output is summed in one fixed order, with no fused multiply-add, so wider vectors
+//! Each output is summed in one fixed order, always by fused multiply-adds, so wider vectors
 //! change the speed and never the bits. Inputs that are 0, as half are after a ReLU, are skipped.
 
 use super::{Input, Network};
 use crate::table::ROW_ALIGNMENT;
 use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Action, Axis, Bins, Mask, Role, SenseKind, View};
+use wide::f32x4;
 
 /// The values of one cache line.
 const LANES: usize = 16;
@@ -134,7 +135,7 @@ impl Packed {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+bmi1", "x86_64+avx2+bmi1"))]
+#[multiversion::multiversion(targets("x86_64+avx512f+fma+bmi1", "x86_64+avx2+fma+bmi1"))]
 fn forward(network: &Packed, scratch: &mut Scratch) {
     let Scratch { senses, signals: [first, second], active } = scratch;
     let (mut inputs, mut outputs) = (&mut first[..], &mut second[..]);
@@ -175,9 +176,8 @@ fn forward(network: &Packed, scratch: &mut Scratch) {
 fn mark_positive(values: &[f32], active: &mut [u64]) {
     for (word, group) in active.iter_mut().zip(values.as_chunks::<GROUP>().0) {
         *word = 0;
-        for (line, values) in group.as_chunks::<LANES>().0.iter().enumerate() {
-            let bits = (0..LANES).fold(0u16, |bits, lane| bits | u16::from(values[lane] > 0.0) << lane);
-            *word |= u64::from(bits) << (line * LANES);
+        for (place, &four) in group.as_chunks().0.iter().enumerate() {
+            *word |= u64::from(f32x4::from(four).simd_gt(f32x4::ZERO).to_bitmask()) << (4 * place);
         }
     }
 }
@@ -245,7 +245,7 @@ impl<const N: usize> Block<N> {
                 let (input, row) = (inputs[place], &rows[place]);
                 for line in 0..N {
                     for lane in 0..LANES {
-                        sums[line].0[lane] += input * row[line].0[lane];
+                        sums[line].0[lane] = input.mul_add(row[line].0[lane], sums[line].0[lane]);
                     }
                 }
             }

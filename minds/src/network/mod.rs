@@ -36,7 +36,10 @@ pub struct Network {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged)]
+#[serde(
+    untagged,
+    expecting = "an input needs a `sense`, and either `centre` and `scale`, or `edges`, or `names`"
+)]
 enum Input {
     /// One value: `(sense − centre) × scale`.
     Number { sense: String, centre: f32, scale: f32 },

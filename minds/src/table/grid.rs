@@ -108,20 +108,7 @@ pub(super) fn count_states(axes: &[Axis], actions: usize) -> Result<usize> {
             axes.len()
         )));
     }
-    for axis in axes {
-        let sound = match &axis.bins {
-            Bins::Edges(edges) => {
-                edges.iter().all(|edge| edge.is_finite()) && edges.is_sorted_by(|a, b| a < b)
-            }
-            Bins::Names(names) => !names.is_empty(),
-        };
-        if !sound {
-            return Err(InputError::new(format!(
-                "the bins of `{}` must be rising edges or a list of names",
-                axis.sense
-            )));
-        }
-    }
+    axes.iter().try_for_each(check_bins)?;
     let states = axes.iter().fold(1u128, |states, axis| states.saturating_mul(axis.bins.count() as u128));
     let cells = states.saturating_mul(actions.max(1) as u128);
     if cells > MOST_CELLS {
@@ -131,4 +118,18 @@ pub(super) fn count_states(axes: &[Axis], actions: usize) -> Result<usize> {
         )));
     }
     Ok(states as usize)
+}
+
+pub(crate) fn check_bins(axis: &Axis) -> Result<()> {
+    let sound = match &axis.bins {
+        Bins::Edges(edges) => edges.iter().all(|edge| edge.is_finite()) && edges.is_sorted_by(|a, b| a < b),
+        Bins::Names(names) => !names.is_empty(),
+    };
+    if !sound {
+        return Err(InputError::new(format!(
+            "the bins of `{}` must be rising edges or a list of names",
+            axis.sense
+        )));
+    }
+    Ok(())
 }

@@ -6,6 +6,7 @@ mod grid;
 
 pub use best::{ROW_ALIGNMENT, best};
 pub use grid::Grid;
+pub(crate) use grid::check_bins;
 
 use crate::any_mind::Kind;
 use crate::blueprint::expect_parameters;

@@ -125,7 +125,8 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Search<G, O> {
         let (left, matches) = (task.episodes - state.played, schedule.matches.div_ceil(islands as u64));
         let batch = (optimiser.batch(&state.islands[0].search) * islands) as u64;
         let usual = schedule.population as u64 * schedule.matches;
-        let decisive = (task.episodes / DECISIVE_PART).min(DECISIVE_GENERATIONS * usual);
+        let decisive =
+            (task.episodes / DECISIVE_PART).min(DECISIVE_GENERATIONS * usual).max(3 * islands as u64);
         let survey =
             if genome.surveyed().is_empty() || state.surveyed { 0 } else { islands as u64 * matches };
         let fits = |extra: u64| left >= extra + survey + batch * matches + decisive;

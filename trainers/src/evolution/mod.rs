@@ -266,6 +266,12 @@ impl Reader<'_> {
             }
             Method::Cma => {
                 let cma = Cma::read(self.table, population, dimensions, step)?;
+                if !cma.diagonal && dimensions * dimensions * schedule.islands > MOST_GENES {
+                    return Err(self.at("islands").error(format!(
+                        "{} covariances of {dimensions} by {dimensions} are more than the limit of {MOST_GENES} numbers; use fewer islands, or `diagonal`",
+                        schedule.islands
+                    )));
+                }
                 self.settings.insert("diagonal".to_owned(), cma.diagonal.into());
                 self.finish(numbers, cma, schedule)
             }

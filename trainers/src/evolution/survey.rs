@@ -90,11 +90,10 @@ impl Survey {
             let mut minds: Vec<Watched> =
                 fixture.lineup(&own).map(|mind| Watched { mind, reservoir: None }).collect();
             for (group, reservoir) in groups.iter().zip(&reservoirs) {
-                let watched =
-                    group.agents.iter().filter(|&&agent| spec.agents[agent].faction == task.faction);
+                let watched = group.agents.iter().filter(|&&agent| fixture.others[agent].is_none());
                 watched.for_each(|&agent| minds[agent].reservoir = Some(reservoir));
             }
-            let tally = play(&task.game, &mut minds, task.faction, arena.seed, fixture.episodes.clone());
+            let tally = play(&task.game, &mut minds, fixture.faction, arena.seed, fixture.episodes.clone());
             progress += Progress { episodes: tally.episodes(), decisions: 0, reward: tally.reward };
         }
         progress.decisions = reservoirs.iter().map(|reservoir| reservoir.borrow().shown as u64).sum();

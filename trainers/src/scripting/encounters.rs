@@ -88,7 +88,8 @@ impl<G: Game> Encounters<G> {
                         rng,
                     );
                 }
-                _ => unreachable!("every agent that learns has a script"),
+                // A body with no actions is never due.
+                _ => {}
             }
         }
     }

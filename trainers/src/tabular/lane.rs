@@ -166,7 +166,7 @@ fn value_at_cut_off<G: Game>(
     for place in 0..learner.plan.agents.len() {
         let other = learner.plan.agents[place];
         let stands_in = !game.active(state, agent) && seats[other].faction == seats[agent].faction;
-        if game.active(state, other) && (other == agent || stands_in) {
+        if game.active(state, other) && !seats[other].offered.is_empty() && (other == agent || stands_in) {
             let situation = learner.situation(&game.view(state, other));
             sum += learner.rule.value(situation, clock);
             count += 1.0;

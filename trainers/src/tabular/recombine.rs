@@ -2,7 +2,7 @@
 
 use super::Learner;
 use crate::random::Draws;
-use hexgym_env::{Mask, Rng};
+use hexgym_env::Rng;
 use serde::Serialize;
 
 /// What a difference between two parents is multiplied by.
@@ -110,10 +110,11 @@ impl Parent {
     }
 }
 
-/// Leaves a row with no positive chance all 0, which plays at random.
+/// A row with no positive chance becomes even, since a policy climbs only by what its other actions give up.
 fn make_distribution(chances: &mut [f32]) {
-    let total: f32 = chances.iter().map(|chance| chance.max(0.0)).sum();
-    chances.iter_mut().for_each(|chance| *chance = chance.max(0.0) / total.max(f32::MIN_POSITIVE));
+    let (total, even): (f32, _) =
+        (chances.iter().map(|chance| chance.max(0.0)).sum(), 1.0 / chances.len() as f32);
+    chances.iter_mut().for_each(|chance| *chance = if total > 0.0 { chance.max(0.0) / total } else { even });
 }
 
 /// One generation's parents.
@@ -165,7 +166,7 @@ impl<'a> Brood<'a> {
                 (_, Some(midpoint)) => midpoint,
                 _ => &self.mean,
             };
-            let (start, mut tried) = (place * actions, Mask::EMPTY);
+            let (start, tried) = (place * actions, source.row_visits(place) > 0.0);
             let differs = |cell: usize| midpoint.is_some() && plus.visits[cell] > 0 && minus.visits[cell] > 0;
             heredity.values.rewrite(row, |values, visits| {
                 for (action, cell) in
@@ -178,16 +179,13 @@ impl<'a> Brood<'a> {
                         + DIFFERENCE_WEIGHT * difference
                         + self.mutation * noise * self.spread[cell];
                     // The sums of a diverging table can overflow.
-                    (values[action], visits[action], tried) = (
-                        if value.abs() <= 1e30 { value } else { values[action] },
-                        source.visits[cell],
-                        tried.with(action, true),
-                    );
+                    values[action] = if value.abs() <= 1e30 { value } else { values[action] };
+                    visits[action] = source.visits[cell];
                 }
             });
-            if let Some(policy) = heredity.policy.as_deref_mut().filter(|_| !tried.is_empty()) {
+            if let Some(policy) = heredity.policy.as_deref_mut() {
                 let chances = &mut policy[row * actions..][..actions];
-                for (chance, cell) in chances.iter_mut().zip(start..) {
+                for (chance, cell) in chances.iter_mut().zip(start..).filter(|_| tried) {
                     let difference = if differs(cell) { plus.policy[cell] - minus.policy[cell] } else { 0.0 };
                     *chance = source.policy[cell] + DIFFERENCE_WEIGHT * difference;
                 }

@@ -65,9 +65,9 @@ impl Pack {
                 "the population's tables would have {cells} cells, and the limit is {MOST_CELLS}"
             )));
         }
-        // About fifty generations, each short enough to stop between.
-        let turn =
-            (task.episodes / population as u64 / 50).clamp(2, (10_000 / spec.agents.len() as u64).max(2));
+        // Up to fifty generations, each long enough to be worth breeding after, and short enough to stop between.
+        let (own, agents) = (task.episodes / population as u64, spec.agents.len() as u64);
+        let turn = (own / (own * agents / 1000).clamp(1, 50)).clamp(2, (10_000 / agents).max(2));
         let count = |key, default| table.read_or(key, default, |node| node.whole(1..=1_000_000));
         let (lessons, matches) =
             (count("lessons", turn - turn.div_ceil(20))?, count("matches", turn.div_ceil(20))?);
@@ -84,7 +84,7 @@ impl Pack {
             lessons,
             matches,
             recombination: kinds[table.read_or("recombination", 2, kind)?],
-            mutation: table.read_or("mutation", 0.1, |node| node.real(0.0..=10.0))?,
+            mutation: table.read_or("mutation", 0.1, |node| node.real(0.0..=1.0))?,
         };
         Ok(Self { settings, plan, task: task.clone() })
     }
