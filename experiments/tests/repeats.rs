@@ -155,3 +155,18 @@ fn a_folder_in_format_version_1_resumes_to_the_same_curve() {
         assert_eq!(sandbox.column("out/curves.csv", column), sandbox.column("out/finished.csv", column));
     }
 }
+
+/// Each is a finished run. With its mind removed, only the trainer's saved state can give that back.
+#[test]
+fn each_family_opens_its_checkpoint_in_format_version_1() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("families-v1", ".");
+    for family in ["rules", "tree", "differential-evolution", "cma-es", "werewolf", "dynamic-scripting"] {
+        let expected = sandbox.results(family);
+        let mind = expected.keys().find(|name| name.contains("mind.")).unwrap();
+        std::fs::remove_file(sandbox.path(&format!("{family}/{mind}"))).unwrap();
+        sandbox.run(&format!("train {family} --out {family}"));
+        let again = sandbox.results(family);
+        assert!([mind, "curves.csv"].iter().all(|name| again[*name] == expected[*name]), "{family}");
+    }
+}

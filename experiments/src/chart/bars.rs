@@ -30,6 +30,8 @@ impl Bars {
         let text = |anchor| TextStyle::from(("sans-serif", 16)).pos(Pos::new(HPos::Center, anchor));
         self.frame.svg(&names, [0.0..self.groups.len() as f64, y], false, |page, plot| {
             let width = 0.8 / self.series.len() as f64;
+            // Narrow bars have room for two digits.
+            let places = usize::from(self.series.len() * self.groups.len() <= 20);
             for (group, name) in self.groups.iter().enumerate() {
                 let (x, y) = plot.backend_coord(&(group as f64 + 0.5, bottom));
                 page.draw(&Text::new(name.as_str(), (x, y + 10), text(VPos::Top)))?;
@@ -42,7 +44,7 @@ impl Bars {
                         colour(index).filled(),
                     )])?;
                     let (x, y) = plot.backend_coord(&(left + width / 2.0, height.max(0.0)));
-                    page.draw(&Text::new(format!("{height:.1}"), (x, y - 4), text(VPos::Bottom)))?;
+                    page.draw(&Text::new(format!("{height:.places$}"), (x, y - 4), text(VPos::Bottom)))?;
                 }
             }
             Ok(())

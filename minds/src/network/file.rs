@@ -61,7 +61,13 @@ impl Network {
             }
             weights.extend(rows().flatten());
         }
-        Ok(Self { origin: Origin { game, game_version, role }, inputs, actions, widths, weights })
+        Ok(Self {
+            origin: Origin { game, game_version, role },
+            inputs: inputs.into(),
+            actions: actions.into(),
+            widths,
+            weights,
+        })
     }
 
     pub(super) fn write(&self) -> String {
@@ -74,7 +80,7 @@ impl Network {
             "{}\"inputs\": [\n{}\n],\n\"actions\": {},\n\"layers\": [{}]}}\n",
             self.origin.heading("network"),
             self.inputs.iter().map(to_json).collect::<Vec<_>>().join(",\n"),
-            to_json(&self.actions),
+            to_json(&&*self.actions),
             self.layers().map(layer).collect::<Vec<_>>().join(",\n"),
         )
     }

@@ -185,22 +185,15 @@ fn mark_positive(values: &[f32], active: &mut [u64]) {
 impl Layer {
     /// Column `i` of `rows` goes to the output `places[i]`. The other outputs are always `unused`.
     fn new(rows: &[f32], places: &[usize], outputs: usize, unused: f32) -> Self {
-        let (weights, biases) = rows.split_at(rows.len() - places.len());
-        let (inputs, lines) = (weights.len() / places.len(), outputs.div_ceil(LANES));
-        let padded = |row: &[f32], rest: f32| {
-            let mut padded = vec![Line([rest; LANES]); lines];
-            places
-                .iter()
-                .zip(row)
-                .for_each(|(place, &weight)| padded[place / LANES].0[place % LANES] = weight);
-            padded
-        };
-        let rows: Vec<Vec<Line>> = weights.chunks(places.len()).map(|row| padded(row, 0.0)).collect();
-        let (biases, whole) = (padded(biases, unused), lines / BLOCK * BLOCK);
+        let (groups, lines) = ((rows.len() / places.len() - 1).div_ceil(GROUP), outputs.div_ceil(LANES));
+        let whole = lines / BLOCK * BLOCK;
         Self {
-            groups: inputs.div_ceil(GROUP),
-            wide: (0..whole).step_by(BLOCK).map(|first| Block::new(&rows, &biases, first)).collect(),
-            narrow: (whole..lines).map(|first| Block::new(&rows, &biases, first)).collect(),
+            groups,
+            wide: (0..whole)
+                .step_by(BLOCK)
+                .map(|first| Block::new(rows, places, groups, first, unused))
+                .collect(),
+            narrow: (whole..lines).map(|first| Block::new(rows, places, groups, first, unused)).collect(),
         }
     }
 
@@ -225,13 +218,19 @@ impl Layer {
 }
 
 impl<const N: usize> Block<N> {
-    /// Takes `N` lines of each row, from the line `first` on.
-    fn new(rows: &[Vec<Line>], biases: &[Line], first: usize) -> Self {
-        let lines = |row: &[Line]| std::array::from_fn(|line| row[first + line]);
-        let group = |rows: &[Vec<Line>]| {
-            std::array::from_fn(|row| rows.get(row).map_or([Line::default(); N], |row| lines(row)))
-        };
-        Self { weights: rows.chunks(GROUP).map(group).collect(), biases: lines(biases) }
+    /// Takes the columns of `rows` whose places lie in `N` lines, from the line `first` on.
+    fn new(rows: &[f32], places: &[usize], groups: usize, first: usize, unused: f32) -> Self {
+        let mut block =
+            Self { weights: vec![[[Line::default(); N]; GROUP]; groups], biases: [Line([unused; LANES]); N] };
+        let weights = block.weights.as_flattened_mut().iter_mut().take(rows.len() / places.len() - 1);
+        for (lines, row) in weights.chain([&mut block.biases]).zip(rows.chunks(places.len())) {
+            for (place, &weight) in places.iter().zip(row) {
+                if let Some(line) = lines.get_mut((place / LANES).wrapping_sub(first)) {
+                    line.0[place % LANES] = weight;
+                }
+            }
+        }
+        block
     }
 
     #[inline(always)]

@@ -27,8 +27,9 @@ const LARGEST_WEIGHT: f64 = 1e6;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {
     origin: Origin,
-    inputs: Vec<Input>,
-    actions: Vec<String>,
+    /// Shared, since evolution makes a copy for each candidate.
+    inputs: Arc<[Input]>,
+    actions: Arc<[String]>,
     /// Of the input, each hidden layer and the output.
     widths: Vec<usize>,
     /// For each layer, a row for each of its inputs and then a row of biases.
@@ -81,7 +82,7 @@ impl Network {
                 }
             }
         };
-        let inputs: Vec<Input> = senses.iter().map(input).collect();
+        let inputs: Arc<[Input]> = senses.iter().map(input).collect();
         let offered = agents.iter().fold(Mask::EMPTY, |mask, &agent| mask | spec.agents[agent].offered);
         let widths = [&[inputs.iter().map(Input::width).sum()], hidden, &[offered.len()]].concat();
         check_shape(&widths)?;

@@ -142,7 +142,6 @@ impl Reader<'_> {
         let all = |kind| company.groups.iter().all(|group| group.start_kind() == Some(kind));
         let learned = |start: &Value| start.as_str().is_some_and(|text| text.contains('{'));
         let default = match &company.start {
-            None if self.method == Method::Genetic => "rules",
             None => "network",
             Some(_) if self.method != Method::Genetic || all("machine") => "numbers",
             Some(_) if company.groups.iter().flat_map(|group| &group.start).any(learned) => "numbers",
