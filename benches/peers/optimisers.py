@@ -34,7 +34,9 @@ class Done(Exception):
     """The target is reached, or the budget is spent."""
 
 
-def cma_es(function: Function, size: int, population: int, seed: int, diagonal: bool = False) -> None:
+def cma_es(
+    function: Function, size: int, population: int, seed: int, diagonal: bool = False
+) -> None:
     options = {"popsize": population, "seed": seed + 1, "verbose": -9, "CMA_diagonal": diagonal}
     cma.CMAEvolutionStrategy([START] * size, SPREAD, options).optimize(function)
 
@@ -75,7 +77,9 @@ CASES: list[tuple[str, Callable[..., None], list[tuple[int, int, float] | None]]
 ]
 
 
-def evaluations(search: Callable[..., None], name: str, case: tuple[int, int, float], seed: int) -> float:
+def evaluations(
+    search: Callable[..., None], name: str, case: tuple[int, int, float], seed: int
+) -> float:
     size, population, target = case
     count, reached = 0, False
 
@@ -98,7 +102,9 @@ def main() -> None:
         for name, case in zip(FUNCTIONS, cases, strict=True):
             if case is None:
                 continue
-            median = statistics.median(evaluations(search, name, case, seed) for seed in range(RUNS))
+            median = statistics.median(
+                evaluations(search, name, case, seed) for seed in range(RUNS)
+            )
             print(optimiser, name, *case, median, sep=",", flush=True)
 
 
