@@ -66,15 +66,30 @@ impl Body {
     /// The built-in body with this name, or else the body file at this path from `folder`.
     pub fn load(name: &str, folder: &Folder) -> Result<Self> {
         let source = match Self::built_in().find(|(known, _)| *known == name) {
-            Some((name, text)) => Source::new(name, text, Folder::default()),
+            Some((name, text)) => Source::new(name, text, folder.clone()),
             None if folder.holds(name) || name.contains(['.', '/']) => folder.read(name)?,
             None => return Err(unknown("body", name, Self::built_in().map(|(name, _)| name))),
         };
         Self::read(&Node::parse(source)?)
     }
 
-    /// Reads and checks a body file.
+    /// Reads and checks a body file, with any [changes](Folder::changing_bodies) that its folder has.
     pub fn read(file: &Node) -> Result<Self> {
+        let body = Self::read_as_written(file)?;
+        let Some(changes) = file.folder().changes_to(&body.name) else { return Ok(body) };
+        if let Some(name) = changes.get("name") {
+            return Err(name.error("a body's name cannot be changed"));
+        }
+        if let Some(action) = changes.get("action").filter(|action| !action.is_table()) {
+            return Err(action.error("name the action to change, as in `action.slash.power = 4`"));
+        }
+        changes.entries()?;
+        let mut changed = file.clone();
+        changed.overlay(changes)?;
+        Self::read_as_written(&changed)
+    }
+
+    fn read_as_written(file: &Node) -> Result<Self> {
         file.only(BODY_KEYS)?;
         let mut body = Self {
             name: file.need("name")?.name()?.to_owned(),
@@ -149,6 +164,12 @@ impl SkillKind {
     #[must_use]
     pub fn name(self) -> &'static str {
         KINDS.iter().find(|(_, kind, _)| *kind == self).map_or("", |(name, ..)| name)
+    }
+
+    /// Whether an action of this kind can have `key` in a body file.
+    #[must_use]
+    pub fn takes(self, key: &str) -> bool {
+        SKILL_KEYS.contains(&key) || KINDS.iter().any(|(_, kind, keys)| *kind == self && keys.contains(&key))
     }
 }
 

@@ -56,8 +56,8 @@ impl Default for Games {
         });
         for &(name, text) in FILES {
             let about = text.lines().next().unwrap_or_default().trim_start_matches("# ");
-            games.add(name, about, move |_, _| {
-                read(&Node::parse(Source::new(name, text, Folder::default()))?)
+            games.add(name, about, move |_, folder| {
+                read(&Node::parse(Source::new(name, text, folder.clone()))?)
             });
         }
         for (name, about, form) in soccer::FORMS {

@@ -1,7 +1,7 @@
 //! Finding and reading the files that other files name.
 
 use super::error::Place;
-use super::{InputError, Result};
+use super::{InputError, Node, Result};
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -19,6 +19,7 @@ pub struct Folder {
     /// The way here as the files spelled it, which stays the same when the project moves.
     spelled: PathBuf,
     record: Arc<Mutex<Record>>,
+    body_changes: Option<Arc<Node>>,
 }
 
 #[derive(Debug, Default)]
@@ -46,7 +47,7 @@ impl Folder {
         let folder = Self {
             real: parent(&self.real.join(name)),
             spelled: parent(&self.spelled.join(name)),
-            record: self.record.clone(),
+            ..self.clone()
         };
         Ok(Source { name: path.display().to_string(), text, folder })
     }
@@ -72,6 +73,17 @@ impl Folder {
     #[must_use]
     pub fn files_read(&self) -> BTreeMap<String, Arc<str>> {
         self.record().read.clone()
+    }
+
+    /// The same folder, in which bodies differ from their files. `changes` has a table for each
+    /// body's name, with keys such as `hp` and `action.slash.power`.
+    #[must_use]
+    pub fn changing_bodies(&self, changes: &Node) -> Self {
+        Self { body_changes: Some(Arc::new(changes.clone())), ..self.clone() }
+    }
+
+    pub(crate) fn changes_to(&self, body: &str) -> Option<&Node> {
+        self.body_changes.as_ref()?.get(body)
     }
 
     /// The working directory, sharing this folder's record.
@@ -119,6 +131,12 @@ impl Source {
     #[must_use]
     pub fn blame(&self, error: InputError, line: Option<usize>) -> InputError {
         error.placed(|| self.place(line, ""))
+    }
+
+    pub(super) fn recorded_with(&self, other: &Folder) -> Self {
+        let mut source = self.clone();
+        source.folder.record = other.record.clone();
+        source
     }
 
     pub(super) fn line_at(&self, offset: usize) -> usize {

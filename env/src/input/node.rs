@@ -1,5 +1,7 @@
 //! TOML values that remember their file, line and key.
 
+mod edit;
+
 use super::{Folder, InputError, Result, Source, unknown};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -72,39 +74,6 @@ impl Node {
         };
         let offset = lined.then_some(raw.span().start);
         Self { source: source.clone(), offset, path, key: key.to_owned(), value }
-    }
-
-    /// Sets a dotted `key` to `text`, which is read as TOML if it can be and as a string otherwise.
-    /// Errors about the new value name `origin`, and paths in it start from the working directory.
-    pub fn set(&mut self, key: &str, text: &str, origin: &str) -> Result<()> {
-        let source = Arc::new(Source::new(origin, "", self.folder().working_directory()));
-        let mut quoted = false;
-        let between_parts = |sign: char| {
-            quoted ^= sign == '"';
-            sign == '.' && !quoted
-        };
-        let parts: Vec<&str> = key.split(between_parts).map(|part| part.trim().trim_matches('"')).collect();
-        if parts.contains(&"") || parts.len() > 16 {
-            return Err(source.blame(InputError::new(format!("`{key}` is not a key")), None));
-        }
-        let text = text.trim();
-        let raw = DeValue::parse(text).unwrap_or_else(|_| Spanned::new(0..0, DeValue::String(text.into())));
-        let mut node = self;
-        for part in parts {
-            let table = Spanned::new(0..0, DeValue::Table(DeTable::new()));
-            let fresh = Self::convert(&source, false, join(&node.path, part), part, &table);
-            if !node.is_table() {
-                *node = Self::convert(&source, false, node.path.clone(), &node.key, &table);
-            }
-            let Value::Table(entries) = &mut node.value else { unreachable!("it was just made a table") };
-            let index = entries.iter().position(|entry| entry.key == part).unwrap_or(entries.len());
-            if index == entries.len() {
-                entries.push(fresh);
-            }
-            node = &mut entries[index];
-        }
-        *node = Self::convert(&source, false, node.path.clone(), &node.key, &raw);
-        Ok(())
     }
 
     /// The value alone, without its place. A date, or a number too large to hold, becomes NaN.

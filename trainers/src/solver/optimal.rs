@@ -25,13 +25,20 @@ pub fn add_optimal(minds: &mut Minds) {
         let game =
             request.game.ok_or_else(|| InputError::new("`optimal` plays only games that can be solved"))?;
         let remembered = || last.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = remembered().upgrade().filter(|known| known.game.is(game));
+        let known =
+            remembered().upgrade().filter(|known| known.game.is(game) || same_duel(&known.game, game));
         let equilibrium = known.map_or_else(|| solve(game, request.argument).map(Arc::new), Ok)?;
         *remembered() = Arc::downgrade(&equilibrium);
         Ok(Arc::new(Optimal { equilibrium, agent: 0 }))
     };
     minds.add("optimal", "the equilibrium of a game that can be solved", load.clone());
     minds.add("optimal:N", "the same, for a game of up to N states", load);
+}
+
+/// A sweep loads its duel afresh for each setting, and one solution serves them all.
+fn same_duel(one: &AnyGame, other: &AnyGame) -> bool {
+    let (one, other) = (one.spec(), other.spec());
+    one.name.starts_with("duel:") && one.name == other.name && one.bodies == other.bodies
 }
 
 fn solve(game: &AnyGame, limit: &str) -> Result<Equilibrium> {
