@@ -1,8 +1,15 @@
 //! Learning curves, and `curves.csv`.
 
 use crate::chart::{Chart, Series};
+use crate::error::Result;
 use hexgym_env::gym::Tally;
+use hexgym_env::input::{InputError, Source};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// The columns that every `curves.csv` starts with.
+pub(crate) const COLUMNS: [&str; 7] = ["seed", "episodes", "decisions", "wins", "draws", "losses", "value"];
 
 /// One evaluation of one run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +37,61 @@ impl Point {
         let found = self.figures.iter().find(|(known, _)| known == name);
         if name == "value" { self.value } else { found.map_or(f64::NAN, |(_, figure)| *figure) }
     }
+
+    /// Its cells under [`COLUMNS`].
+    pub fn cells(&self, seed: usize) -> impl Iterator<Item = String> + use<> {
+        let counts = [seed as u64, self.episodes, self.decisions, self.wins, self.draws, self.losses];
+        counts.into_iter().map(|count| count.to_string()).chain([cell(self.value)])
+    }
+}
+
+/// The `curves.csv` of these runs of one experiment, each with its seed.
+pub(crate) fn runs_csv<'a>(runs: impl Iterator<Item = (usize, &'a Vec<Point>)>) -> Vec<u8> {
+    let mut points = runs.flat_map(|(seed, points)| points.iter().map(move |point| (seed, point))).peekable();
+    let figures = points.peek().map_or(&[][..], |(_, point)| &point.figures);
+    let header = COLUMNS.into_iter().chain(figures.iter().map(|(name, _)| name.as_str())).map(str::to_owned);
+    let row = |(seed, point): (usize, &Point)| {
+        point.cells(seed).chain(point.figures.iter().map(|(_, figure)| cell(*figure))).collect()
+    };
+    to_csv([header.collect()].into_iter().chain(points.map(row)))
+}
+
+/// Reads what [`runs_csv`] wrote: each run's points, by its seed.
+pub(crate) fn read_runs(path: &Path) -> Result<BTreeMap<usize, Vec<Point>>> {
+    let source = Source::open(path)?;
+    let refuse = |cause: String, line| source.blame(InputError::new(cause), line);
+    let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(source.text().as_bytes());
+    let header = reader.headers().map_err(|cause| refuse(cause.to_string(), None))?.clone();
+    if !header.iter().take(COLUMNS.len()).eq(COLUMNS) {
+        return Err(refuse(format!("the columns must start with {}", COLUMNS.join(",")), Some(1)).into());
+    }
+    let mut runs: BTreeMap<usize, Vec<Point>> = BTreeMap::new();
+    for row in reader.records() {
+        let row = row.map_err(|cause| refuse(cause.to_string(), None))?;
+        let line = row.position().map(|position| position.line() as usize);
+        let wrong = |at: usize, wanted| refuse(format!("`{}` is not {wanted}", &header[at]), line);
+        let count = |at: usize| row[at].parse::<u64>().map_err(|_| wrong(at, "a count"));
+        let real = |at: usize| match &row[at] {
+            "" => Ok(f64::NAN),
+            text => text.parse::<f64>().map_err(|_| wrong(at, "a number")),
+        };
+        let figures = (COLUMNS.len()..header.len()).map(|at| Ok((header[at].to_owned(), real(at)?)));
+        let point = Point {
+            episodes: count(1)?,
+            decisions: count(2)?,
+            wins: count(3)?,
+            draws: count(4)?,
+            losses: count(5)?,
+            value: real(6)?,
+            figures: figures.collect::<Result<_>>()?,
+        };
+        let points = runs.entry(count(0)? as usize).or_default();
+        if points.last().is_some_and(|last| last.episodes >= point.episodes) {
+            return Err(refuse("each seed's `episodes` must rise from row to row".to_owned(), line).into());
+        }
+        points.push(point);
+    }
+    Ok(runs)
 }
 
 /// The points of each run so far, indexed by seed.
@@ -38,18 +100,7 @@ pub(crate) struct Curves(pub Vec<Vec<Point>>);
 
 impl Curves {
     pub fn csv(&self) -> Vec<u8> {
-        let figures = self.0.iter().flatten().next().map_or(&[][..], |point| &point.figures);
-        let fixed = ["seed", "episodes", "decisions", "wins", "draws", "losses", "value"];
-        let header =
-            fixed.into_iter().chain(figures.iter().map(|(name, _)| name.as_str())).map(str::to_owned);
-        let rows = (0..).zip(&self.0).flat_map(|(seed, points)| {
-            points.iter().map(move |point| {
-                let counts = [seed, point.episodes, point.decisions, point.wins, point.draws, point.losses];
-                let reals = [point.value].into_iter().chain(point.figures.iter().map(|(_, figure)| *figure));
-                counts.iter().map(u64::to_string).chain(reals.map(cell)).collect()
-            })
-        });
-        to_csv([header.collect()].into_iter().chain(rows))
+        runs_csv(self.0.iter().enumerate())
     }
 
     /// The mean and the range over the runs that have reached each point.

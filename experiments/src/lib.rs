@@ -7,16 +7,25 @@ pub use hexgym_env as env;
 pub use hexgym_minds as minds;
 pub use hexgym_trainers as trainers;
 
+mod balance;
 pub mod bench;
 mod chart;
 mod cli;
+mod compare;
 mod curves;
 mod error;
 mod experiment;
+mod export;
+mod page;
+mod report;
+mod results;
 mod run;
+mod stats;
 mod stop;
 mod store;
 mod study;
+mod sweep;
+mod tournament;
 
 pub use cli::command_line;
 pub use error::Error;

@@ -1,7 +1,9 @@
 //! Line charts with bands.
 
-use super::{Frame, colour, extent, roomy};
+use super::{Drawn, Frame, MOST_LINES, Plot, colour, extent, panels, roomy};
+use crate::stats::Estimate;
 use plotters::prelude::*;
+use std::ops::Range;
 
 pub(crate) struct Chart {
     frame: Frame,
@@ -12,7 +14,7 @@ pub(crate) struct Chart {
 
 /// A line, and a band around it.
 pub(crate) struct Series {
-    name: String,
+    pub(super) name: String,
     points: Vec<Spread>,
 }
 
@@ -34,9 +36,40 @@ impl Series {
         Self { name: name.to_owned(), points: samples.into_iter().filter_map(summarise).collect() }
     }
 
+    /// Figures with their intervals.
+    pub fn estimates(name: &str, points: impl IntoIterator<Item = (f64, Estimate)>) -> Self {
+        let known = points.into_iter().filter(|(_, estimate)| estimate.value.is_finite());
+        // `min` and `max` pass over the NaN of a figure that has no interval.
+        let spread = |(x, Estimate { value, low, high })| Spread {
+            x,
+            low: value.min(low),
+            middle: value,
+            high: value.max(high),
+        };
+        Self { name: name.to_owned(), points: known.map(spread).collect() }
+    }
+
     /// A line through the points in their order, with no band.
     pub fn line(name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         Self::spread(name, points.into_iter().map(|(x, y)| (x, vec![y])))
+    }
+
+    fn along(&self, y: fn(&Spread) -> f64, floor: f64) -> Vec<(f64, f64)> {
+        self.points.iter().map(|at| (at.x, y(at).max(floor))).collect()
+    }
+
+    pub(super) fn draw_band(&self, plot: &mut Plot, colour: RGBColor, floor: f64) -> Drawn {
+        let (mut outline, low) = (self.along(|at| at.high, floor), self.along(|at| at.low, floor));
+        if outline != low {
+            outline.extend(low.into_iter().rev());
+            plot.draw_series([Polygon::new(outline, colour.mix(0.15))])?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn draw_line(&self, plot: &mut Plot, style: ShapeStyle, floor: f64) -> Drawn {
+        plot.draw_series(LineSeries::new(self.along(|at| at.middle, floor), style))?;
+        Ok(())
     }
 }
 
@@ -45,31 +78,38 @@ impl Chart {
         Self { frame: Frame::new(title, x_label, y_label), series: Vec::new(), floor: f64::MIN }
     }
 
+    /// All the series on one pair of axes.
     pub fn svg(&self) -> String {
+        let (series, axes) = self.drawn();
+        let names: Vec<&str> = series.iter().map(|series| series.name.as_str()).collect();
+        self.frame.svg(&names, axes, true, |_, plot| {
+            for (index, series) in series.iter().enumerate() {
+                series.draw_band(plot, colour(index), self.floor)?;
+            }
+            for (index, series) in series.iter().enumerate() {
+                series.draw_line(plot, colour(index).stroke_width(2), self.floor)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The same while each series can have a colour of its own, and a panel for each beyond that.
+    pub fn legible_svg(&self) -> String {
+        match self.drawn() {
+            (series, axes) if series.len() > MOST_LINES => {
+                panels::svg(&self.frame, &series, &axes, self.floor)
+            }
+            _ => self.svg(),
+        }
+    }
+
+    /// The series that have points, and axes that hold them.
+    fn drawn(&self) -> (Vec<&Series>, [Range<f64>; 2]) {
         let series: Vec<&Series> = self.series.iter().filter(|series| !series.points.is_empty()).collect();
         let points = || series.iter().flat_map(|series| &series.points);
         let (left, right) = extent(points().map(|point| point.x)).unwrap_or((0.0, 1.0));
         let x = left..if right > left { right } else { left + 1.0 };
         let y = roomy(points().flat_map(|point| [point.low, point.high]).map(|y| y.max(self.floor)));
-        let names: Vec<&str> = series.iter().map(|series| series.name.as_str()).collect();
-        self.frame.svg(&names, [x, y], true, |_, plot| {
-            let along = |series: &Series, y: fn(&Spread) -> f64| -> Vec<(f64, f64)> {
-                series.points.iter().map(|at| (at.x, y(at).max(self.floor))).collect()
-            };
-            for (index, series) in series.iter().enumerate() {
-                let (mut outline, low) = (along(series, |at| at.high), along(series, |at| at.low));
-                if outline != low {
-                    outline.extend(low.into_iter().rev());
-                    plot.draw_series([Polygon::new(outline, colour(index).mix(0.15))])?;
-                }
-            }
-            for (index, series) in series.iter().enumerate() {
-                plot.draw_series(LineSeries::new(
-                    along(series, |at| at.middle),
-                    colour(index).stroke_width(2),
-                ))?;
-            }
-            Ok(())
-        })
+        (series, [x, y])
     }
 }

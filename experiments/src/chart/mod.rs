@@ -1,14 +1,22 @@
 //! Charts, as SVG.
 
 mod bars;
+mod heat;
+mod intervals;
 mod lines;
+mod panels;
+mod scatter;
 
 pub(crate) use bars::Bars;
+pub(crate) use heat::heat_map;
+pub(crate) use intervals::intervals;
 pub(crate) use lines::{Chart, Series};
+pub(crate) use scatter::scatter;
 
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 use std::ops::Range;
 
 /// Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -21,6 +29,8 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(86, 180, 233),
     RGBColor(60, 60, 60),
 ];
+/// As many as have a colour each.
+pub(crate) const MOST_LINES: usize = COLOURS.len();
 const WIDTH: u32 = 960;
 const PLOT_HEIGHT: u32 = 540;
 const LEGEND_ROW: u32 = 26;
@@ -57,10 +67,7 @@ impl Frame {
         let widest = legend.iter().map(|name| name.chars().count() as u32 * LETTER + 50).max().unwrap_or(1);
         let across = ((WIDTH - 110) / widest).max(1);
         let height = PLOT_HEIGHT + (legend.len() as u32).div_ceil(across) * LEGEND_ROW + 10;
-        let mut svg = String::new();
-        let draw = || -> Drawn {
-            let page = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
-            page.fill(&WHITE)?;
+        draw(height, |page| {
             let (upper, lower) = page.split_vertically(PLOT_HEIGHT);
             let mut plot = ChartBuilder::on(&upper)
                 .caption(&self.title, ("sans-serif", 22))
@@ -80,18 +87,55 @@ impl Frame {
                 .x_desc(&self.x_label)
                 .y_desc(&self.y_label)
                 .draw()?;
-            fill(&page, &mut plot)?;
+            fill(page, &mut plot)?;
             for (index, name) in (0..).zip(legend) {
                 let [x, y] = [90 + index % across * widest, index / across * LEGEND_ROW].map(|at| at as i32);
                 lower
                     .draw(&Rectangle::new([(x, y + 3), (x + 22, y + 11)], colour(index as usize).filled()))?;
                 lower.draw(&Text::new(name, (x + 30, y), ("sans-serif", 17)))?;
             }
-            Ok(page.present()?)
-        };
-        draw().expect("drawing to memory cannot fail");
-        svg
+            Ok(())
+        })
     }
+}
+
+fn draw(height: u32, fill: impl FnOnce(&Area) -> Drawn) -> String {
+    let mut svg = String::new();
+    let draw = || -> Drawn {
+        let page = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
+        page.fill(&WHITE)?;
+        fill(&page)?;
+        Ok(page.present()?)
+    };
+    draw().expect("drawing to memory cannot fail");
+    svg
+}
+
+/// Lines of text, with their middle at the height of `at`.
+fn label(page: &Area, lines: &[String], at: (i32, i32), size: i32, anchor: HPos) -> Drawn {
+    let style = TextStyle::from(("sans-serif", size)).pos(Pos::new(anchor, VPos::Center));
+    for (index, line) in (0..).zip(lines) {
+        page.draw_text(line, &style, (at.0, at.1 + (2 * index + 1 - lines.len() as i32) * size / 2))?;
+    }
+    Ok(())
+}
+
+/// At most `most` lines of `width` letters, broken after a space where there is one.
+fn wrapped(text: &str, width: usize, most: usize) -> Vec<String> {
+    let letters: Vec<char> = text.chars().filter(|c| !c.is_control()).collect();
+    let (mut rest, mut lines) = (&letters[..], Vec::new());
+    while rest.len() > width && lines.len() + 1 < most {
+        let space = rest[..width].iter().rposition(|&c| c == ' ').filter(|&at| at >= width / 3);
+        let (line, after) = rest.split_at(space.map_or(width, |at| at + 1));
+        lines.push(line.iter().collect());
+        rest = after;
+    }
+    // Names that differ, as paths do, mostly differ at the end.
+    lines.push(match rest.len().checked_sub(width + 1) {
+        Some(over) => rest[..width / 3].iter().chain(&['…']).chain(&rest[width / 3 + over + 2..]).collect(),
+        None => rest.iter().collect(),
+    });
+    lines
 }
 
 /// The palette, then lighter and darker copies of it.

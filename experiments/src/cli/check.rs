@@ -4,12 +4,14 @@ use super::{Context, tell};
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::run::Checkpoint;
+use crate::stop::Stop;
+use crate::sweep::Sweep;
 use hexgym_env::combat::Body;
 use hexgym_env::input::{Folder, Node, Source};
 use hexgym_env::{Game, games};
 use std::path::PathBuf;
 
-/// Check an experiment, a scenario, a body, a mind or a checkpoint without running anything
+/// Check an experiment, a sweep, a scenario, a body, a mind or a checkpoint without running anything
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hexgym check experiment.toml\n  hexgym check out/seed-0/mind.json")]
 pub(super) struct Check {
@@ -43,7 +45,12 @@ impl Check {
         }
         let file = Node::parse(source.clone())?;
         let has_any = |keys: &[&str]| keys.iter().any(|key| file.get(key).is_some());
-        if has_any(&["game", "trainer", "opponent", "episodes"]) {
+        if has_any(&["sweep"]) {
+            let Sweep { manifest, warnings, .. } =
+                Sweep::read(file, &[], context.registry, &Stop::default())?;
+            warnings.iter().for_each(|warning| tell("warning", warning));
+            Ok(("sweep", format!("{} settings, {} runs", manifest.settings.len(), manifest.runs())))
+        } else if has_any(&["game", "trainer", "opponent", "episodes"]) {
             let experiment = Experiment::read(&file, context.registry)?;
             experiment.warnings.iter().for_each(|warning| tell("warning", warning));
             Ok(("experiment", experiment.title))

@@ -1,17 +1,16 @@
 //! `hexgym eval`.
 
+use super::bodies::BodyChanges;
 use super::text::{columns, count};
-use super::{Context, progress, tell, thread_count, thread_pool, unusable_actions};
+use super::{Context, episode_count, progress, tell, thread_count, thread_pool, unusable_actions};
 use crate::error::Result;
+use crate::stats::Z;
 use crate::stop::Stop;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Folder;
 use hexgym_env::{Game, Seed};
 use hexgym_trainers::evaluate;
 use serde_json::json;
-
-/// The normal distribution's 97.5% point.
-const Z: f64 = 1.959_963_984_540_054;
 
 /// Play minds against each other, and report the first one's results
 #[derive(clap::Args)]
@@ -26,7 +25,7 @@ pub(super) struct Eval {
     #[arg(required = true, value_name = "MIND")]
     minds: Vec<String>,
     /// How many episodes to play
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = episode_count())]
     episodes: u64,
     /// The same seed plays the same episodes
     #[arg(long, value_name = "S", default_value_t = 0)]
@@ -37,12 +36,14 @@ pub(super) struct Eval {
     /// How many threads; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", value_parser = thread_count())]
     threads: Option<usize>,
+    #[command(flatten)]
+    bodies: BodyChanges,
 }
 
 impl Eval {
     pub fn run(&self, context: &Context) -> Result<()> {
         let (folder, minds) = (Folder::default(), &context.registry.minds);
-        let game = context.registry.games.load(&self.game, &folder)?;
+        let game = self.bodies.load_game(context.registry, &self.game)?;
         let pool = thread_pool(self.threads)?;
         let turns = if self.swap { game.spec().factions.len() } else { 1 };
         let mut lineups = Vec::new();

@@ -7,7 +7,7 @@ use hexgym_env::combat::Body;
 use hexgym_env::input::Folder;
 use serde_json::{Map, json};
 
-/// List the built-in games, bodies, minds, trainers, experiments, studies and bench cases
+/// List the built-in games, bodies, minds, trainers, experiments, sweeps, studies and bench cases
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hexgym list\n  hexgym list --json")]
 pub(super) struct List;
@@ -21,12 +21,13 @@ impl List {
             let actions: Vec<&str> = body.skills.iter().map(|skill| skill.name.as_str()).collect();
             bodies.push((name, format!("{} hp, {} fp: {}", body.hp, body.fp, actions.join(", "))));
         }
-        let sections: [(&str, Vec<(&str, &str)>); 7] = [
+        let sections: [(&str, Vec<(&str, &str)>); 8] = [
             ("games", registry.games.list().collect()),
             ("bodies", bodies.iter().map(|(name, about)| (*name, about.as_str())).collect()),
             ("minds", registry.minds.list().collect()),
             ("trainers", registry.trainers.kinds().iter().map(|kind| (kind.name(), kind.about())).collect()),
             ("experiments", crate::experiment::built_in().collect()),
+            ("sweeps", crate::sweep::built_in().collect()),
             ("studies", crate::study::STUDIES.iter().map(|study| (study.name, study.about())).collect()),
             ("bench_cases", crate::bench::cases().collect()),
         ];

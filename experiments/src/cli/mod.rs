@@ -1,18 +1,26 @@
 //! The command line. Each command is a file, with its arguments and its help.
 
+mod balance;
 mod bench;
+mod bodies;
 mod check;
 mod describe;
 mod eval;
+mod export;
 mod init;
 mod list;
 mod map;
 mod progress;
+mod report;
 mod reproduce;
 mod solve;
+mod sweep;
 mod text;
+mod tournament;
 mod train;
 mod watch;
+
+pub(crate) use text::{count, shell_word};
 
 use crate::Registry;
 use crate::error::{Error, Result};
@@ -48,6 +56,11 @@ enum Command {
     Train(train::Train),
     Eval(eval::Eval),
     Solve(solve::Solve),
+    Sweep(sweep::RunSweep),
+    Report(report::Report),
+    Tournament(tournament::RunTournament),
+    Balance(balance::Balance),
+    Export(export::Export),
     Reproduce(reproduce::Reproduce),
     Watch(watch::Watch),
     Map(map::ShowMap),
@@ -100,6 +113,11 @@ pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = imp
         Command::Train(train) => train.run(&context),
         Command::Eval(eval) => eval.run(&context),
         Command::Solve(solve) => solve.run(&context),
+        Command::Sweep(sweep) => sweep.run(&context),
+        Command::Report(report) => report.run(&context),
+        Command::Tournament(tournament) => tournament.run(&context),
+        Command::Balance(balance) => balance.run(&context),
+        Command::Export(export) => export.run(&context),
         Command::Reproduce(reproduce) => reproduce.run(&context),
         Command::Watch(watch) => watch.run(&context),
         Command::Map(map) => map.run(&context),
@@ -130,6 +148,10 @@ fn tell(heading: &str, message: &str) {
 
 fn thread_count() -> clap::builder::RangedU64ValueParser<usize> {
     (1..=1024).into()
+}
+
+fn episode_count() -> clap::builder::RangedU64ValueParser<u64> {
+    (1..=crate::experiment::MOST_EPISODES).into()
 }
 
 /// A pool of `threads` threads, or one for each core.

@@ -1,5 +1,6 @@
 //! `hexgym solve`.
 
+use super::bodies::BodyChanges;
 use super::text::{columns, count};
 use super::{Context, progress, thread_count, thread_pool};
 use crate::curves::rounded;
@@ -35,11 +36,13 @@ pub(super) struct Solve {
     /// How many threads; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", value_parser = thread_count())]
     threads: Option<usize>,
+    #[command(flatten)]
+    bodies: BodyChanges,
 }
 
 impl Solve {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let game = context.registry.games.load(&self.game, &Folder::default())?;
+        let game = self.bodies.load_game(context.registry, &self.game)?;
         if self.against.is_some() && game.spec().factions.len() == 1 {
             return Err(Error::input(format!("{} has one side, so it takes no --against", self.game)));
         }

@@ -5,7 +5,7 @@ use super::text::{columns, count};
 use super::{Context, tell, thread_count, thread_pool};
 use crate::curves::{Curves, Point};
 use crate::error::{Error, Result};
-use crate::experiment::{self, Experiment};
+use crate::experiment::{self, Experiment, bodies};
 use crate::stop::Stop;
 use hexgym_env::Game;
 use serde_json::json;
@@ -38,11 +38,7 @@ pub(super) struct Train {
 
 impl Train {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let mut file = experiment::open(&self.experiment)?;
-        self.set.iter().try_for_each(|assignment| experiment::set(&mut file, assignment))?;
-        if let Some(seeds) = self.seeds {
-            file.set("seeds", &seeds.to_string(), "--seeds")?;
-        }
+        let file = experiment::changed(experiment::open(&self.experiment)?, &self.set, self.seeds)?;
         let experiment = Experiment::read(&file, context.registry)?;
         experiment.warnings.iter().for_each(|warning| tell("warning", warning));
 
@@ -83,6 +79,8 @@ impl Train {
             (0..task.game.spec().factions.len())
                 .map(|side| if side == task.faction { &mind } else { opponent }),
         );
+        let changes = experiment.resolved.get("body").map(|changes| bodies::assignments("body", changes));
+        next.extend(changes.iter().flatten().flat_map(|change| ["--set", change]));
         let next = context.suggest(&next);
 
         let mut work = format!("{} × {} episodes in {seconds:.1} s", experiment.seeds, count(task.episodes));

@@ -1,6 +1,7 @@
 //! `hexgym watch`.
 
 use super::Context;
+use super::bodies::BodyChanges;
 use crate::error::Result;
 use hexgym_env::gym::Episode;
 use hexgym_env::input::Folder;
@@ -34,12 +35,14 @@ pub(super) struct Watch {
     /// Milliseconds between steps [default: 300 on a terminal, else 0]
     #[arg(long, value_name = "MS")]
     pause: Option<u64>,
+    #[command(flatten)]
+    bodies: BodyChanges,
 }
 
 impl Watch {
     pub fn run(&self, context: &Context) -> Result<()> {
         let (folder, registry) = (Folder::default(), context.registry);
-        let game = registry.games.load(&self.game, &folder)?;
+        let game = self.bodies.load_game(context.registry, &self.game)?;
         let mut minds =
             registry.minds.lineup(&game, &registry.minds.load_sides(&game, &self.minds, &folder)?)?;
         let (spec, mut episode) = (game.spec(), Episode::new(&game));

@@ -85,10 +85,14 @@ impl Evaluation {
         }
     }
 
+    /// How many points a finished curve has.
+    pub fn points(&self) -> usize {
+        self.budget.div_ceil(self.every) as usize + 1
+    }
+
     /// The episodes of training before the curve's point with this index, or `None` past the last.
     pub fn point(&self, index: usize) -> Option<u64> {
-        let index = index as u64;
-        (index <= self.budget.div_ceil(self.every)).then(|| (index * self.every).min(self.budget))
+        (index < self.points()).then(|| (index as u64 * self.every).min(self.budget))
     }
 
     /// Solves what the exact columns need before any training.

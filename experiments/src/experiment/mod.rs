@@ -1,5 +1,6 @@
 //! Experiment files: read, checked and resolved before any work starts.
 
+pub(crate) mod bodies;
 mod evaluation;
 mod exact;
 mod seats;
@@ -17,12 +18,12 @@ use std::sync::Arc;
 use toml::{Table, Value};
 
 const VERSION: i64 = 1;
-const MOST_EPISODES: u64 = 1_000_000_000_000;
-const MOST_SEEDS: usize = 10_000;
+pub(crate) const MOST_EPISODES: u64 = 1_000_000_000_000;
+pub(crate) const MOST_SEEDS: usize = 10_000;
 /// A budget under this is checked for room for one round, which takes starting a trainer.
 const SMALL_BUDGET: u64 = 100;
 
-const KEYS: &[&str] = &[
+pub(crate) const KEYS: &[&str] = &[
     "game",
     "opponent",
     "episodes",
@@ -31,6 +32,7 @@ const KEYS: &[&str] = &[
     "seat",
     "role",
     "ally",
+    "body",
     "trainer",
     "evaluation",
     "files",
@@ -61,34 +63,52 @@ pub(crate) struct Experiment {
     pub warnings: Vec<String>,
 }
 
-/// Each built-in experiment's name, and the comment that its file starts with.
+/// Built-in files: each one's name and text.
+type BuiltIn = &'static [(&'static str, &'static str)];
+
 pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
-    BUILT_IN
-        .iter()
-        .map(|(name, text)| (*name, text.lines().next().unwrap_or_default().trim_start_matches("# ")))
+    described(BUILT_IN)
+}
+
+/// Each file's name, and the comment that it starts with.
+pub(crate) fn described(files: BuiltIn) -> impl Iterator<Item = (&'static str, &'static str)> {
+    files.iter().map(|(name, text)| (*name, text.lines().next().unwrap_or_default().trim_start_matches("# ")))
 }
 
 /// The built-in experiment with this name, or else the file at this path, or in this folder.
 pub(crate) fn open(path: &Path) -> Result<Node> {
+    if path.is_dir() && built_in().all(|(name, _)| path.as_os_str() != name) {
+        return Node::parse(Source::open(&path.join("experiment.toml"))?);
+    }
+    open_among(path, "experiment", BUILT_IN)
+}
+
+/// The one of `built_in` with this name, or else the file at this path. `what` says what they are.
+pub(crate) fn open_among(path: &Path, what: &str, built_in: BuiltIn) -> Result<Node> {
     let name = path.to_string_lossy();
-    Node::parse(match BUILT_IN.iter().find(|(known, _)| *known == name) {
+    Node::parse(match built_in.iter().find(|(known, _)| *known == name) {
         Some((name, text)) => Source::new(name, text, Folder::default()),
-        None if path.is_dir() => Source::open(&path.join("experiment.toml"))?,
         None if path.exists() || name.contains(['.', '/']) => Source::open(path)?,
-        None => return Err(unknown("experiment", &name, built_in().map(|(name, _)| name))),
+        None => return Err(unknown(what, &name, built_in.iter().map(|(name, _)| name))),
     })
 }
 
-/// Applies one `--set KEY=VALUE`.
-pub(crate) fn set(file: &mut Node, assignment: &str) -> Result<()> {
-    match assignment.split_once('=') {
-        Some((key, value)) => file.set(key, value, "--set"),
-        None => Err(InputError::new(format!("--set takes KEY=VALUE, not `{assignment}`"))),
+/// The file with each `--set KEY=VALUE`, and any `--seeds`.
+pub(crate) fn changed(mut file: Node, assignments: &[String], seeds: Option<u64>) -> Result<Node> {
+    for assignment in assignments {
+        let malformed = || InputError::new(format!("--set takes KEY=VALUE, not `{assignment}`"));
+        let (key, value) = assignment.split_once('=').ok_or_else(malformed)?;
+        file.set(key, value, "--set")?;
     }
+    seeds.map(|seeds| file.set("seeds", &seeds.to_string(), "--seeds")).transpose()?;
+    Ok(file)
 }
 
 impl Experiment {
     pub fn read(file: &Node, registry: &Registry) -> Result<Self> {
+        if let Some(sweep) = file.get("sweep") {
+            return Err(sweep.error("this is a sweep; run it with `hexgym sweep`"));
+        }
         file.only(KEYS)?;
         file.read_or("version", VERSION, |node| node.whole(1..=VERSION))?;
         for copy in file.read_or("files", &[][..], Node::entries)? {
@@ -99,7 +119,8 @@ impl Experiment {
         let seed = file.read_or("seed", 0, |node| node.whole(0..=i64::MAX as u64))?;
 
         let named = file.need("game")?;
-        let game = registry.games.load(named.text()?, named.folder()).map_err(|error| named.blame(error))?;
+        let game = bodies::load_game(registry, named.text()?, named.folder(), file.get("body"))
+            .map_err(|error| named.blame(error))?;
         let mut seats = Seats::read(file, &game, registry)?;
         let opponents = seats.opponents(file.get("opponent"))?;
         let evaluation = Evaluation::read(file.get("evaluation"), episodes, &opponents, &mut seats)?;
@@ -133,6 +154,7 @@ impl Experiment {
         put("episodes", (episodes as i64).into());
         put("seeds", (seeds as i64).into());
         put("seed", (seed as i64).into());
+        file.get("body").map(|changes| put("body", bodies::resolved(changes.to_toml())));
         put("trainer", with_kind(trainer, recipe.settings())?);
         put("evaluation", evaluation.settings().into());
         let read = file.folder().files_read();
@@ -163,6 +185,13 @@ impl Experiment {
             title,
             warnings: seats.warnings,
         })
+    }
+
+    /// A fingerprint of `settings` but for `seeds`, and of the game's version. Runs belong to it.
+    pub fn identity(&self, settings: &Table) -> u64 {
+        let mut settings = settings.clone();
+        settings.insert("seeds".to_owned(), 0.into());
+        store::fingerprint(format!("{settings}{}", self.task.game.spec().version))
     }
 
     /// The root of one run's random streams.

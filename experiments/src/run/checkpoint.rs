@@ -1,8 +1,11 @@
 //! The checkpoint file: a line that names the format and its version, postcard data, and a fingerprint.
 
 use crate::curves::Point;
+use crate::error::{self, Error};
 use crate::store::fingerprint;
 use serde::{Deserialize, Serialize};
+use std::io::ErrorKind;
+use std::path::Path;
 
 const FORMAT: &str = "hexgym-checkpoint ";
 const VERSION: u32 = 1;
@@ -11,7 +14,7 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
     /// Tells the run that it belongs to from all others.
-    pub(super) owner: u64,
+    owner: u64,
     pub episodes: u64,
     pub(super) decisions: u64,
     /// The episodes trained since the last point, and their total reward.
@@ -24,6 +27,30 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
+    pub(super) const FILE: &str = "checkpoint.bin";
+
+    /// Where the run in `folder` stands: at its checkpoint, or at the start if it has none.
+    /// `identity` is its experiment's.
+    pub fn open(folder: &Path, identity: u64, seed: usize) -> error::Result<Self> {
+        let (path, owner) = (folder.join(Self::FILE), identity.wrapping_add(seed as u64));
+        let decoded = match std::fs::read(&path) {
+            Ok(bytes) => Self::decode(&bytes),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => {
+                return Ok(Self { owner, ..Self::default() });
+            }
+            Err(cause) => return Err(Error::cannot("read", &path, cause)),
+        };
+        let cause = match decoded {
+            Ok(checkpoint) if checkpoint.owner == owner => return Ok(checkpoint),
+            Ok(_) => "it belongs to another run, or to another version of the game".to_owned(),
+            Err(cause) => cause,
+        };
+        Err(Error::input(format!(
+            "cannot resume from {}: {cause}. Delete it to train that seed again",
+            path.display()
+        )))
+    }
+
     pub(super) fn encode(&self) -> Vec<u8> {
         let header = format!("{FORMAT}{VERSION}\n").into_bytes();
         let mut bytes = postcard::to_extend(self, header).expect("plain data always encodes");

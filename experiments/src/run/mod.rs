@@ -4,9 +4,11 @@ mod checkpoint;
 mod course;
 mod one_seed;
 mod out_folder;
+pub(crate) mod saving;
 
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use course::{Advance, Course};
+pub(crate) use out_folder::{record_settings, seed_folder};
 
 use crate::Registry;
 use crate::curves::{Curves, Point};
@@ -74,19 +76,33 @@ pub(crate) fn each<T: Send>(
     stop: &Stop,
     work: impl Fn(usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
+    each_keeping(count, stop, |(), index| work(index))
+}
+
+/// The same, where each thread keeps an `S` from one piece to the next.
+pub(crate) fn each_keeping<S: Default, T: Send>(
+    count: usize,
+    stop: &Stop,
+    work: impl Fn(&mut S, usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
     let next = AtomicUsize::new(0);
     let mut results = rayon::broadcast(|_| {
+        let mut kept = S::default();
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
             .take_while(|&index| index < count);
         indices
-            .map(|index| Ok((index, work(index)?)))
-            .collect::<Result<Vec<_>>>()
+            .map(|index| Ok((index, work(&mut kept, index).map_err(|error| (index, error))?)))
+            .collect::<std::result::Result<Vec<_>, _>>()
             .inspect_err(|_| stop.request())
     });
-    // Work that stopped because another piece failed must not hide that failure.
-    results.sort_by_key(|result| matches!(result, Err(Error::Interrupted(_))));
-    let mut done: Vec<(usize, T)> =
-        results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    // The first failure is the one to report, and work that stopped because of it must not hide it.
+    results.sort_by_key(|result| {
+        result.as_ref().err().map(|(index, error)| (matches!(error, Error::Interrupted(_)), *index))
+    });
+    let mut done = Vec::new();
+    for result in results {
+        done.extend(result.map_err(|(_, error)| error)?);
+    }
     done.sort_by_key(|(index, _)| *index);
     Ok(done.into_iter().map(|(_, result)| result).collect())
 }

@@ -1,13 +1,11 @@
 //! The folder that an experiment writes, held by one process at a time.
 
 use super::Checkpoint;
-use crate::error::{Error, Result};
+use crate::Registry;
+use crate::error::Result;
 use crate::experiment::Experiment;
-use crate::{Registry, store};
-use hexgym_env::Game;
+use crate::store::{self, Lock, refusal};
 use hexgym_env::input::{Node, Source};
-use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
@@ -15,10 +13,9 @@ const HEADER: &str = "# Written by hexgym, with every setting resolved.\n";
 
 pub(super) struct OutFolder {
     path: PathBuf,
-    /// A fingerprint of the stored settings, but for `seeds`, and of the game's version.
+    /// That of the stored settings.
     identity: u64,
-    /// The system releases the lock however the process ends, so none is ever left stale.
-    _lock: File,
+    _lock: Lock,
 }
 
 impl OutFolder {
@@ -26,72 +23,38 @@ impl OutFolder {
     pub fn claim(path: &Path, experiment: &Experiment, registry: &Registry) -> Result<Self> {
         // Checking first leaves a refused folder untouched; checking again closes the race.
         stored_settings(path, experiment, registry)?;
-        let lock = lock(path)?;
+        let lock = Lock::take(path)?;
         let mut settings =
             stored_settings(path, experiment, registry)?.unwrap_or_else(|| experiment.resolved.clone());
-
-        settings.insert("seeds".to_owned(), 0.into());
-        let identity = store::fingerprint(format!("{settings}{}", experiment.task.game.spec().version));
-        let folder = Self { path: path.to_owned(), identity, _lock: lock };
-        for (name, text) in &experiment.inputs {
-            folder.write(name, text.as_bytes())?;
-        }
         settings.insert("seeds".to_owned(), (experiment.seeds as i64).into());
-        folder.write("experiment.toml", format!("{HEADER}{settings}"))?;
-        Ok(folder)
+        record_settings(path, experiment, &settings)?;
+        Ok(Self { path: path.to_owned(), identity: experiment.identity(&settings), _lock: lock })
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
         store::write(&self.path.join(name), contents)
     }
 
-    /// Where a run stands: at its checkpoint, or at the start if it has none.
     pub fn checkpoint(&self, seed: usize) -> Result<Checkpoint> {
-        let (path, owner) = (self.checkpoint_path(seed), self.identity.wrapping_add(seed as u64));
-        let decoded = match fs::read(&path) {
-            Ok(bytes) => Checkpoint::decode(&bytes),
-            Err(cause) if cause.kind() == ErrorKind::NotFound => {
-                return Ok(Checkpoint { owner, ..Checkpoint::default() });
-            }
-            Err(cause) => return Err(Error::cannot("read", &path, cause)),
-        };
-        let cause = match decoded {
-            Ok(checkpoint) if checkpoint.owner == owner => return Ok(checkpoint),
-            Ok(_) => "it belongs to another run, or to another version of the game".to_owned(),
-            Err(cause) => cause,
-        };
-        Err(Error::input(format!(
-            "cannot resume from {}: {cause}. Delete it to train that seed again",
-            path.display()
-        )))
-    }
-
-    pub fn save_checkpoint(&self, seed: usize, checkpoint: &Checkpoint) -> Result<()> {
-        store::write(&self.checkpoint_path(seed), checkpoint.encode())
-    }
-
-    fn checkpoint_path(&self, seed: usize) -> PathBuf {
-        self.path.join(format!("seed-{seed}")).join("checkpoint.bin")
+        Checkpoint::open(&seed_folder(&self.path, seed), self.identity, seed)
     }
 }
 
-fn lock(folder: &Path) -> Result<File> {
-    let path = folder.join(".lock");
-    fs::create_dir_all(folder).map_err(|cause| Error::cannot("create", folder, cause))?;
-    let file = File::options()
-        .append(true)
-        .create(true)
-        .open(&path)
-        .map_err(|cause| Error::cannot("write", &path, cause))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(refusal(folder, "is being written by another process")),
-        Err(TryLockError::Error(cause)) => Err(Error::cannot("lock", &path, cause)),
-    }
+pub(crate) fn seed_folder(experiment: &Path, seed: usize) -> PathBuf {
+    experiment.join(format!("seed-{seed}"))
 }
 
-fn refusal(folder: &Path, cause: &str) -> Error {
-    Error::input(format!("{} {cause}; choose another folder with --out", folder.display()))
+/// Writes `experiment.toml` and the copies of its inputs, unless they are there already.
+pub(crate) fn record_settings(folder: &Path, experiment: &Experiment, settings: &Table) -> Result<()> {
+    let text = format!("{HEADER}{settings}");
+    let inputs = experiment.inputs.iter().map(|(name, text)| (name.as_str(), &**text));
+    for (name, text) in inputs.chain([("experiment.toml", text.as_str())]) {
+        let path = folder.join(name);
+        if !std::fs::read(&path).is_ok_and(|stored| stored == text.as_bytes()) {
+            store::write(&path, text)?;
+        }
+    }
+    Ok(())
 }
 
 /// The settings in the folder, if it has any. Fails unless going on would overwrite nothing else's.
@@ -101,7 +64,7 @@ fn stored_settings(folder: &Path, experiment: &Experiment, registry: &Registry) 
         return Err(refusal(folder, "is a file"));
     }
     if !path.exists() {
-        let outputs = ["curves.csv", "curves.svg"].map(str::to_owned).into_iter();
+        let outputs = ["sweep.json", "curves.csv", "curves.svg"].map(str::to_owned).into_iter();
         let mut outputs = outputs.chain((0..experiment.seeds).map(|seed| format!("seed-{seed}")));
         // Another process writes its settings before these, so look for the settings once more.
         return match outputs.find(|name| folder.join(name).exists()) {

@@ -1,0 +1,180 @@
+//! A body's number that a search may change: `--tune body.brute.hp=20..40`.
+
+use hexgym_env::combat::{Body, Skill};
+use hexgym_env::input::{InputError, Node, Result, unknown};
+use std::ops::RangeInclusive;
+
+const PERCENTS: [&str; 7] = ["block", "evasion", "leadership", "hit", "critical", "absorb", "dodge"];
+/// With no bounds given, a number can grow to this many times its size.
+const MOST_GROWTH: i64 = 4;
+
+#[derive(Debug)]
+pub(crate) struct Knob {
+    /// As `--set` takes it.
+    pub key: String,
+    pub start: i64,
+    pub bounds: RangeInclusive<i64>,
+    /// The change that counts as 100%: the number itself, or 100 for a percent.
+    pub unit: f64,
+}
+
+impl Knob {
+    pub fn read(text: &str, bodies: &[Body]) -> Result<Self> {
+        let (key, bounds) = text.split_once('=').map_or((text, None), |(key, bounds)| (key, Some(bounds)));
+        let parts = Node::key_parts(key)?;
+        let (body, path) = match &parts[..] {
+            ["body", body, path @ ..] if !path.is_empty() => (body, path.join(".")),
+            _ => {
+                return Err(InputError::new(format!(
+                    "`{key}` is not a body's number, such as body.{}.hp",
+                    bodies[0].name
+                )));
+            }
+        };
+        let found = bodies.iter().find(|known| known.name == *body);
+        let numbers = numbers(
+            found.ok_or_else(|| unknown("body of this game", body, bodies.iter().map(|body| &body.name)))?,
+        );
+        let found = numbers.iter().find(|(known, _)| *known == path);
+        let start = found.ok_or_else(|| unknown("number", &path, numbers.iter().map(|(known, _)| known)))?.1;
+        let percent = PERCENTS.contains(&parts[parts.len() - 1]);
+        let reach = MOST_GROWTH * start.abs().max(3);
+        let bounds = match bounds {
+            Some(bounds) => {
+                read_bounds(bounds).filter(|bounds| bounds.contains(&start)).ok_or_else(|| {
+                    InputError::new(format!(
+                        "`{key}` takes whole bounds around its present {start}, as in ={}..{}",
+                        start / 2,
+                        2 * start + 1
+                    ))
+                })?
+            }
+            None if percent => 0..=100,
+            None => {
+                if start < 0 {
+                    -reach..=0
+                } else {
+                    0..=reach
+                }
+            }
+        };
+        Ok(Self {
+            key: format!("body.{body}.{path}"),
+            start,
+            bounds,
+            unit: if percent { 100.0 } else { start.abs().max(1) as f64 },
+        })
+    }
+}
+
+fn read_bounds(text: &str) -> Option<RangeInclusive<i64>> {
+    let (low, high) = text.split_once("..")?;
+    let number = |text: &str| text.trim().parse::<i32>().ok().map(i64::from);
+    Some(number(low)?..=number(high)?)
+}
+
+/// Each number that the body's file could give, by its dotted key.
+fn numbers(body: &Body) -> Vec<(String, i64)> {
+    let Body { hp, fp, attack, armour, block, evasion, sight, leadership, ammunition, .. } = *body;
+    let mut own = vec![
+        ("hp", hp),
+        ("fp", fp),
+        ("attack", attack),
+        ("armour", armour),
+        ("block", block),
+        ("evasion", evasion),
+        ("sight", sight),
+        ("leadership", leadership),
+        ("ammunition", ammunition),
+    ];
+    own.extend(
+        body.recovery
+            .iter()
+            .flat_map(|it| [("recovery.hp", it.hp), ("recovery.fp", it.fp), ("recovery.every", it.every)]),
+    );
+    let of_skill = |skill: &Skill| {
+        let keys = skill_numbers(skill)
+            .into_iter()
+            .filter(|(key, _)| skill.kind.takes(key.split('.').next().unwrap_or(key)));
+        keys.map(|(key, number)| (format!("action.{}.{key}", skill.name), number)).collect::<Vec<_>>()
+    };
+    own.into_iter()
+        .map(|(key, number)| (key.to_owned(), number.into()))
+        .chain(body.skills.iter().flat_map(of_skill))
+        .collect()
+}
+
+fn skill_numbers(skill: &Skill) -> Vec<(&'static str, i64)> {
+    let Skill { ticks, cost, attack, guard, restores, range, shots, .. } = *skill;
+    let plain = [
+        ("ticks", ticks),
+        ("cost", cost),
+        ("hit", attack.hit),
+        ("power", attack.power),
+        ("critical", attack.critical),
+        ("critical_power", attack.critical_power),
+        ("fatigue", attack.fatigue),
+        ("stun", attack.stun),
+        ("block", guard.block),
+        ("absorb", guard.absorb),
+        ("dodge", guard.dodge),
+        ("restores", restores),
+        ("range", range),
+        ("shots", shots),
+    ];
+    let effect = skill.effect.iter().flat_map(|it| {
+        [
+            ("effect.ticks", it.ticks.into()),
+            ("effect.attack", it.attack.into()),
+            ("effect.armour", it.armour.into()),
+        ]
+    });
+    plain
+        .into_iter()
+        .chain(skill.uses.map(|uses| ("uses", uses)))
+        .map(|(key, number)| (key, number.into()))
+        .chain(effect)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use hexgym_env::input::{Folder, Source};
+    use proptest::prelude::*;
+
+    #[test]
+    fn every_number_reads_back_as_it_was_set() {
+        for (name, _) in Body::built_in() {
+            let before = numbers(&Body::load(name, &Folder::default()).unwrap());
+            for (index, (key, number)) in before.iter().enumerate() {
+                let changed = [1, -1].into_iter().find_map(|step| {
+                    let mut changes = Node::parse(Source::new("", "", Folder::default())).unwrap();
+                    changes.set(&format!("{name}.{key}"), &(number + step).to_string(), "").unwrap();
+                    Some((
+                        Body::load(name, &Folder::default().changing_bodies(&changes)).ok()?,
+                        number + step,
+                    ))
+                });
+                let Some((body, number)) = changed else {
+                    // The rules leave these no other value.
+                    assert!(key.ends_with("shots") || key.ends_with("rest.cost"), "{key}");
+                    continue;
+                };
+                let mut expected = before.clone();
+                expected[index].1 = number;
+                assert_eq!(numbers(&body), expected);
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn any_text_is_refused_or_bounds_its_start(text in r"(body\.)?(brute|x|)(\.(hp|action|slam|hit|\PC)){0,3}(=-?[0-9]{0,12}\.{1,3}-?[0-9]{0,3})?") {
+            if let Ok(knob) = Knob::read(&text, &[Body::load("brute", &Folder::default()).unwrap()]) {
+                prop_assert!(knob.bounds.contains(&knob.start) && text.starts_with(&knob.key));
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Playing one match, under scripted, trained or optimal play.
+
+use super::usage::{Counter, Usage};
+use crate::cli::count;
+use crate::curves::rounded;
+use crate::error::{Error, Result};
+use crate::experiment::{Experiment, bodies};
+use crate::stats::{Estimate, Scores};
+use crate::stop::Stop;
+use crate::{Registry, run};
+use hexgym_env::gym::Tally;
+use hexgym_env::input::Node;
+use hexgym_env::{AnyGame, Game, Seed};
+use hexgym_minds::AnyMind;
+use hexgym_trainers::{Solver, evaluate};
+use indicatif::ProgressBar;
+use std::fmt;
+
+/// Who plays both sides.
+pub(crate) enum Play {
+    Optimal {
+        max_states: usize,
+    },
+    Mind(String),
+    /// For each seed, each side trains a mind against itself.
+    Trained {
+        kind: String,
+        budget: u64,
+        seeds: usize,
+    },
+}
+
+impl fmt::Display for Play {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Optimal { .. } => write!(formatter, "Both sides play optimally, and values are exact."),
+            Self::Mind(name) => write!(formatter, "{name} plays both sides."),
+            Self::Trained { kind, budget, seeds } => {
+                write!(
+                    formatter,
+                    "Each side trains by {kind} for {} episodes of self-play, and values are the IQM of {seeds} seeds.",
+                    count(*budget)
+                )
+            }
+        }
+    }
+}
+
+pub(crate) struct Verdict {
+    pub game: String,
+    /// The bodies of a duel, or the factions of a battle.
+    pub sides: [String; 2],
+    /// For the first side.
+    pub value: Estimate,
+    pub tally: Tally,
+    pub usage: Vec<Usage>,
+}
+
+pub(crate) struct Referee<'a> {
+    pub registry: &'a Registry,
+    pub play: &'a Play,
+    /// What `--set` gave: a `[body]` table and a `[trainer]` table.
+    pub file: &'a Node,
+    /// For each lineup.
+    pub episodes: u64,
+    pub stop: &'a Stop,
+    /// Counts matches.
+    pub bar: &'a ProgressBar,
+}
+
+impl Referee<'_> {
+    /// Refuses a game that is not two sides of bodies.
+    pub fn game(&self, name: &str, file: &Node) -> Result<AnyGame> {
+        let game = bodies::load_game(self.registry, name, file.folder(), file.get("body"))?;
+        match game.spec() {
+            spec if spec.bodies.is_empty() => Err(Error::input(format!("{name} has no bodies to balance"))),
+            spec if spec.factions.len() != 2 => Err(Error::input(format!(
+                "{name} has {} factions, and a match to balance has two",
+                spec.factions.len()
+            ))),
+            _ => Ok(game),
+        }
+    }
+
+    /// The value alone, which under optimal play needs no episodes.
+    pub fn value(&self, name: &str, file: &Node, seed: Seed) -> Result<Estimate> {
+        match self.play {
+            Play::Optimal { max_states } => {
+                self.exact(&self.game(name, file)?, *max_states).inspect(|_| self.bar.inc(1))
+            }
+            _ => Ok(self.verdict(name, file, seed)?.value),
+        }
+    }
+
+    pub fn verdict(&self, name: &str, file: &Node, seed: Seed) -> Result<Verdict> {
+        let (game, minds) = (self.game(name, file)?, &self.registry.minds);
+        let named = |mind: &str| -> Result<_> {
+            Ok(vec![minds.lineup(&game, &minds.load_sides(&game, &[mind; 2], file.folder())?)?])
+        };
+        let (exact, lineups) = match self.play {
+            Play::Optimal { max_states } => {
+                (Some(self.exact(&game, *max_states)?), named(&format!("optimal:{max_states}"))?)
+            }
+            Play::Mind(mind) => (None, named(mind)?),
+            Play::Trained { kind, budget, seeds } => {
+                (None, self.train(name, file, kind, *budget, *seeds, seed)?)
+            }
+        };
+        let (spec, mut counter, mut total, mut values) =
+            (game.spec(), Counter::default(), Tally::default(), Vec::new());
+        for (index, lineup) in (0..).zip(lineups) {
+            let (lineup, seed) = (counter.watch(spec, lineup), seed.named("evaluation").child(index));
+            let tally = evaluate(&game, &lineup, 0, seed, 0..self.episodes, &|_| !self.stop.requested());
+            let tally = tally.ok_or_else(|| self.stop.interrupted())?;
+            values.push(tally.value());
+            total += tally;
+        }
+        let sampled = || match self.play {
+            Play::Trained { .. } => Scores::new([values]).estimate(),
+            _ => Estimate::normal(total.value(), total.standard_error()),
+        };
+        let side = |faction: usize| match spec.agents[faction].body.filter(|_| spec.name.starts_with("duel:"))
+        {
+            Some(body) => spec.bodies[body].name.clone(),
+            None => spec.factions[faction].clone(),
+        };
+        self.bar.inc(1);
+        Ok(Verdict {
+            game: spec.name.clone(),
+            sides: [0, 1].map(side),
+            value: exact.unwrap_or_else(sampled),
+            tally: total,
+            usage: counter.usage(spec),
+        })
+    }
+
+    fn exact(&self, game: &AnyGame, max_states: usize) -> Result<Estimate> {
+        let keep_going = |_| !self.stop.requested();
+        let solution = Solver::new(game)
+            .and_then(|solver| solver.max_states(max_states).watch(&keep_going).solve([None; 2]));
+        let unsolved =
+            |error| Error::unsolved(error, "--mind optimal:N, or sample with --mind veteran", self.stop);
+        Ok(Estimate::alone(rounded(solution.map_err(unsolved)?.value)))
+    }
+
+    /// A lineup for each seed.
+    fn train(
+        &self,
+        name: &str,
+        file: &Node,
+        kind: &str,
+        budget: u64,
+        seeds: usize,
+        seed: Seed,
+    ) -> Result<Vec<Vec<AnyMind>>> {
+        let (game, mut experiments) = (self.game(name, file)?, Vec::new());
+        for seat in &game.spec().factions {
+            let mut file = file.clone();
+            for (key, text) in [("game", name), ("seat", seat), ("opponent", "self"), ("trainer.kind", kind)]
+            {
+                file.set(key, &toml::Value::from(text).to_string(), "--train")?;
+            }
+            file.set("episodes", &budget.to_string(), "--budget")?;
+            experiments.push(Experiment::read(&file, self.registry)?);
+        }
+        let sides = run::each(2 * seeds, self.stop, |index| {
+            let (mut trainer, mut done) =
+                (experiments[index % 2].recipe.start(seed.named("training").child(index as u64)), 0);
+            while (1..=budget.saturating_sub(done)).contains(&trainer.next_round()) {
+                if self.stop.requested() {
+                    return Err(self.stop.interrupted());
+                }
+                done += trainer.round()?.episodes;
+            }
+            Ok((kind.to_owned(), trainer.mind()))
+        })?;
+        sides.chunks(2).map(|sides| Ok(self.registry.minds.lineup(&game, sides)?)).collect()
+    }
+}

@@ -1,0 +1,172 @@
+//! The search for the smallest change that brings a match's value near 0.
+//!
+//! Size is the sum of the relative changes. Where effects add up, the smallest change turns the
+//! strongest knob, so each knob is tried alone first. A knob that jumps past even, or runs out, leaves
+//! near misses, which the other knobs then mend.
+
+use super::Knob;
+use crate::error::Result;
+use std::collections::BTreeMap;
+
+/// The first step along a knob, as a share of its unit.
+const FIRST_STEP: f64 = 0.05;
+
+type Numbers = Vec<i64>;
+/// A match's value, or `None` for numbers that cannot be played.
+type Judge<'a> = dyn FnMut(&[i64]) -> Result<Option<f64>> + 'a;
+
+pub(super) struct Search<'a> {
+    knobs: &'a [Knob],
+    tolerance: f64,
+    /// A value that is worse by no more than this may be luck.
+    noise: f64,
+    most_tries: usize,
+    known: BTreeMap<Numbers, Option<f64>>,
+}
+
+impl<'a> Search<'a> {
+    /// `value` is that of the match as it stands.
+    pub fn new(knobs: &'a [Knob], value: f64, tolerance: f64, noise: f64, most_tries: usize) -> Self {
+        let start = knobs.iter().map(|knob| knob.start).collect();
+        Self { knobs, tolerance, noise, most_tries, known: BTreeMap::from([(start, Some(value))]) }
+    }
+
+    /// The smallest even numbers found, or else the nearest to even, and how many were tried.
+    pub fn run(mut self, judge: &mut Judge) -> Result<(Numbers, usize)> {
+        let mut open: Vec<Numbers> = self.known.keys().cloned().collect();
+        while let Some(from) = open.pop().filter(|_| self.tries() < self.most_tries) {
+            for knob in (0..self.knobs.len()).filter(|&knob| from[knob] == self.knobs[knob].start) {
+                for direction in [-1, 1] {
+                    let misses = self.along(&from, knob, direction, judge)?;
+                    let helped = !misses.is_empty();
+                    open.extend(misses);
+                    if helped {
+                        break;
+                    }
+                }
+            }
+            open.sort_by(|one, other| self.size(other).total_cmp(&self.size(one)).then(one.cmp(other)));
+            open.dedup();
+        }
+        Ok((self.best().0.clone(), self.tries()))
+    }
+
+    fn tries(&self) -> usize {
+        self.known.len() - 1
+    }
+
+    fn size(&self, numbers: &[i64]) -> f64 {
+        self.knobs
+            .iter()
+            .zip(numbers)
+            .map(|(knob, number)| (number - knob.start).abs() as f64 / knob.unit)
+            .sum()
+    }
+
+    /// With how far its value is outside the tolerance.
+    fn best(&self) -> (&Numbers, f64) {
+        let played = self
+            .known
+            .iter()
+            .filter_map(|(numbers, value)| Some((numbers, ((*value)?.abs() - self.tolerance).max(0.0))));
+        let better = |one: &(&Numbers, f64), other: &(&Numbers, f64)| {
+            one.1.total_cmp(&other.1).then(self.size(one.0).total_cmp(&self.size(other.0)))
+        };
+        played.min_by(better).expect("the start was played")
+    }
+
+    fn value(&mut self, numbers: &Numbers, judge: &mut Judge) -> Result<Option<f64>> {
+        if !self.known.contains_key(numbers) && self.tries() < self.most_tries {
+            self.known.insert(numbers.clone(), judge(numbers)?);
+        }
+        Ok(self.known.get(numbers).copied().flatten())
+    }
+
+    /// Doubles its steps until the stronger side's lead is gone, then bisects. Gives the numbers on both
+    /// sides of where it ended, or none if this way does not help.
+    fn along(
+        &mut self,
+        from: &Numbers,
+        index: usize,
+        direction: i64,
+        judge: &mut Judge,
+    ) -> Result<Vec<Numbers>> {
+        let (knob, first) = (&self.knobs[index], self.known[from].unwrap_or(0.0));
+        let mut most =
+            if direction < 0 { knob.start - knob.bounds.start() } else { knob.bounds.end() - knob.start };
+        if let (even, 0.0) = self.best() {
+            // Only a smaller change than the best so far is of use.
+            most = most.min(((self.size(even) - self.size(from)) * knob.unit - 1e-9).floor() as i64);
+        }
+        let at = |distance: i64| {
+            let mut numbers = from.clone();
+            numbers[index] += direction * distance;
+            numbers
+        };
+        let (mut short, mut past, mut helped) = (0, None, false);
+        while short + 1 < past.unwrap_or(most + 1) {
+            let doubled = (2 * short).max((FIRST_STEP * knob.unit).ceil() as i64).min(most);
+            let distance = past.map_or(doubled, |past| (short + past) / 2);
+            match self.value(&at(distance), judge)?.map(|value| value * first.signum()) {
+                Some(lead) if !helped && lead > first.abs() + self.noise => return Ok(Vec::new()),
+                Some(lead) => {
+                    helped |= lead < first.abs() - self.noise;
+                    if lead > self.tolerance { short = distance } else { past = Some(distance) }
+                }
+                None => past = Some(distance),
+            }
+        }
+        let ends = [short].into_iter().chain(past).filter(|&distance| helped && distance > 0).map(at);
+        Ok(ends.filter(|numbers| self.known.get(numbers).is_some_and(Option::is_some)).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use hexgym_env::Seed;
+
+    fn knob(start: i64, most: i64) -> Knob {
+        Knob { key: String::new(), start, bounds: 0..=most, unit: start as f64 }
+    }
+
+    fn search(knobs: &[Knob], tries: usize, value: impl Fn(&[i64]) -> Option<f64>) -> (Numbers, usize) {
+        let start: Numbers = knobs.iter().map(|knob| knob.start).collect();
+        Search::new(knobs, value(&start).unwrap(), 0.05, 0.0, tries)
+            .run(&mut |numbers| Ok(value(numbers)))
+            .unwrap()
+    }
+
+    #[test]
+    fn one_knob_gives_what_trying_every_number_gives() {
+        let mut rng = Seed::new(1).rng();
+        for _ in 0..500 {
+            let (start, even, slope) =
+                (1 + rng.below(200) as i64, rng.unit() * 400.0, (rng.unit() - 0.5) * 0.1);
+            let value = |number: i64| ((number as f64 - even) * slope).tanh();
+            let smallest = (0..=400)
+                .filter(|&number| value(number).abs() <= 0.05)
+                .min_by_key(|number| (number - start).abs());
+            let (found, tries) = search(&[knob(start, 400)], 100, |numbers| Some(value(numbers[0])));
+            assert!(Some(found[0]) == smallest && tries <= 20, "{found:?} in {tries}, not {smallest:?}");
+        }
+    }
+
+    #[test]
+    fn a_fine_knob_mends_a_coarse_one_and_the_strongest_is_used_first() {
+        // One step of the first goes from +0.3 to −0.1, and the second alone would have to grow by 63%.
+        let value =
+            |numbers: &[i64]| Some(0.3 - 0.4 * (numbers[0] - 10) as f64 - 0.004 * (numbers[1] - 100) as f64);
+        assert_eq!(search(&[knob(10, 40), knob(100, 400)], 100, value).0, [11, 87]);
+        assert_eq!(search(&[knob(10, 10), knob(100, 400)], 100, value).0, [10, 163]);
+    }
+
+    #[test]
+    fn refused_numbers_and_a_short_budget_leave_the_nearest() {
+        let value = |numbers: &[i64]| (numbers[0] >= 7).then(|| numbers[0] as f64 / 20.0);
+        assert_eq!(search(&[knob(20, 80)], 100, value).0, [7]);
+        assert_eq!(search(&[knob(20, 80)], 2, value), (vec![18], 2));
+        assert_eq!(search(&[knob(20, 80)], 100, |_| Some(0.01)), (vec![20], 0));
+        assert_eq!(search(&[knob(20, 80)], 100, |_| Some(0.5)).0, [20]);
+    }
+}

@@ -1,0 +1,91 @@
+//! How often each action is chosen.
+
+use hexgym_env::{Action, Mask, Mind, Rng, Spec, View};
+use hexgym_minds::AnyMind;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+type Counts = Arc<[AtomicU64; Mask::CAPACITY]>;
+
+/// The choices of one faction's combatants that have one body.
+pub(crate) struct Usage {
+    pub faction: usize,
+    pub body: String,
+    actions: Vec<(String, u64)>,
+}
+
+impl Usage {
+    /// Each action that the body has, with its count and its share, the most used first.
+    pub fn shares(&self) -> impl Iterator<Item = (&str, u64, f64)> {
+        let total: u64 = self.actions.iter().map(|(_, count)| count).sum();
+        self.actions
+            .iter()
+            .map(move |(name, count)| (name.as_str(), *count, *count as f64 / total.max(1) as f64))
+    }
+}
+
+/// Counts for each faction and body.
+#[derive(Default)]
+pub(super) struct Counter(BTreeMap<(usize, usize), (Mask, Counts)>);
+
+impl Counter {
+    /// The same minds, with their choices counted here by the time they are dropped.
+    pub fn watch(&mut self, spec: &Spec, lineup: Vec<AnyMind>) -> Vec<AnyMind> {
+        let watched = |(mind, seat): (AnyMind, &hexgym_env::Seat)| match seat.body.filter(|_| seat.role == 0)
+        {
+            Some(body) => {
+                let new = || (seat.offered, Arc::new([const { AtomicU64::new(0) }; Mask::CAPACITY]));
+                let (_, total) = self.0.entry((seat.faction, body)).or_insert_with(new);
+                AnyMind::new(Counted { mind, own: [0; Mask::CAPACITY], total: total.clone() })
+            }
+            None => mind,
+        };
+        lineup.into_iter().zip(&spec.agents).map(watched).collect()
+    }
+
+    pub fn usage(self, spec: &Spec) -> Vec<Usage> {
+        let usage = |((faction, body), (offered, counts)): ((usize, usize), (Mask, Counts))| {
+            let count = |action: Action| {
+                (spec.roles[0].actions[action].clone(), counts[action].load(Ordering::Relaxed))
+            };
+            let mut actions: Vec<_> = offered.iter().map(count).collect();
+            actions.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+            Usage { faction, body: spec.bodies[body].name.clone(), actions }
+        };
+        self.0.into_iter().map(usage).collect()
+    }
+}
+
+/// Each copy counts for itself, so that threads do not contend.
+struct Counted {
+    mind: AnyMind,
+    own: [u64; Mask::CAPACITY],
+    total: Counts,
+}
+
+impl Clone for Counted {
+    fn clone(&self) -> Self {
+        Self { mind: self.mind.clone(), own: [0; Mask::CAPACITY], total: self.total.clone() }
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        for (total, &own) in self.total.iter().zip(&self.own).filter(|(_, own)| **own > 0) {
+            total.fetch_add(own, Ordering::Relaxed);
+        }
+    }
+}
+
+impl Mind for Counted {
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        let action = self.mind.act(view, rng);
+        self.own[action] += 1;
+        action
+    }
+
+    fn reset(&mut self) {
+        self.mind.reset();
+    }
+}

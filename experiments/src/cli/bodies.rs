@@ -1,0 +1,29 @@
+//! `--set body.NAME.KEY=VALUE`, for the commands that play a game.
+
+use crate::Registry;
+use crate::error::Result;
+use crate::experiment::{self, bodies};
+use hexgym_env::AnyGame;
+use hexgym_env::input::{Folder, Node, Source};
+
+#[derive(clap::Args)]
+pub(super) struct BodyChanges {
+    /// Change a body's number, as in body.brute.hp=31 or body.soldier.action.slash.power=4
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl BodyChanges {
+    /// A file that has only the `[body]` table, if that, and any of the `other` tables.
+    pub fn file(&self, other: &[&str]) -> Result<Node> {
+        let file =
+            experiment::changed(Node::parse(Source::new("--set", "", Folder::default()))?, &self.set, None)?;
+        file.only(&[&["body"], other].concat())?;
+        Ok(file)
+    }
+
+    pub fn load_game(&self, registry: &Registry, name: &str) -> Result<AnyGame> {
+        let file = self.file(&[])?;
+        Ok(bodies::load_game(registry, name, file.folder(), file.get("body"))?)
+    }
+}

@@ -1,0 +1,182 @@
+//! `hexgym sweep`.
+
+use super::{Context, count, progress, shell_word, tell, thread_count, thread_pool};
+use crate::error::{Error, Result};
+use crate::stop::Stop;
+use crate::sweep::slurm::Scripts;
+use crate::sweep::{self, Outcome, Shard, Sweep, SweepFolder};
+use crate::{experiment, report};
+use serde_json::{Value, json};
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::time::Instant;
+
+const DEFAULT_JOBS: usize = 64;
+/// Of methods, and of failures. The files have them all.
+const MOST_SHOWN: usize = 10;
+
+/// Train every setting of a grid or a random search; run it again to resume
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hexgym sweep first-sweep --out runs/first
+  hexgym sweep sweep.toml --dry-run
+  hexgym sweep sweep.toml --out /shared/night --shard 0/4
+  hexgym sweep sweep.toml --out /shared/night --slurm --threads 8 --sbatch=--time=8:00:00")]
+pub(super) struct RunSweep {
+    /// An experiment file with a `[sweep]` table, or a built-in sweep (see `hexgym list`)
+    sweep: PathBuf,
+    /// The folder to write
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    out: PathBuf,
+    /// How many runs of each setting, in place of the file's `seeds`
+    #[arg(long, value_name = "N")]
+    seeds: Option<u64>,
+    /// How many threads; results do not depend on it [default: one for each core; in a Slurm job, 1]
+    #[arg(long, value_name = "N", value_parser = thread_count())]
+    threads: Option<usize>,
+    /// Change one setting that is not swept; paths in it start from the working directory
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// List the runs, or with --slurm print the scripts, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Train only part K of N, counted from 0; the part that ends last merges
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Submit a Slurm job array of shards, and a job that merges after them
+    #[arg(long, conflicts_with = "shard")]
+    slurm: bool,
+    /// How many shards the job array has [default: 64, or one for each run if that is fewer]
+    #[arg(long, value_name = "N", requires = "slurm", value_parser = clap::value_parser!(u32).range(1..))]
+    jobs: Option<u32>,
+    /// An option to pass to sbatch, as in --sbatch=--partition=long
+    #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+}
+
+impl RunSweep {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        // With --slurm, the threads are the jobs'.
+        thread_pool(self.threads.filter(|_| !self.slurm))?.install(|| self.run_on_pool(context))
+    }
+
+    fn run_on_pool(&self, context: &Context) -> Result<()> {
+        let (stop, started) = (Stop::on_signals()?, Instant::now());
+        let file = experiment::changed(sweep::open(&self.sweep)?, &self.set, self.seeds)?;
+        let changed: Vec<&str> =
+            self.set.iter().filter_map(|change| Some(change.split_once('=')?.0)).collect();
+        let sweep = Sweep::read(file, &changed, context.registry, &stop)?;
+        sweep.warnings.iter().for_each(|warning| tell("warning", warning));
+        if self.slurm || self.shard.is_some() {
+            sweep::check_divisible(&sweep.manifest, if self.slurm { "--slurm" } else { "--shard" })?;
+        }
+        let (mut folder, shard) =
+            (SweepFolder::at(&self.out, Cow::Borrowed(&sweep.manifest)), self.shard.unwrap_or(Shard::WHOLE));
+        if self.slurm {
+            return self.submit(context, &folder);
+        } else if self.dry_run {
+            return list(context, &folder, shard);
+        }
+        folder.claim()?;
+        let outcome = sweep::run(&sweep, &mut folder, shard, &stop, &progress::bar("runs", 1));
+        if matches!(outcome, Err(Error::Interrupted(_))) {
+            tell("saved", "run the same command to go on from here");
+        }
+        self.summarise(context, &folder, &outcome?, started.elapsed().as_secs_f64())
+    }
+
+    fn submit(&self, context: &Context, folder: &SweepFolder) -> Result<()> {
+        let mut arguments = vec![format!("--out={}", self.out.display())];
+        arguments.extend(self.seeds.map(|seeds| format!("--seeds={seeds}")));
+        arguments.extend(self.set.iter().map(|change| format!("--set={change}")));
+        arguments.extend(["--".to_owned(), self.sweep.display().to_string()]);
+        let jobs = self.jobs.map_or(DEFAULT_JOBS, |jobs| jobs as usize).min(folder.manifest.runs());
+        let scripts = Scripts::new(&arguments, jobs, self.threads.unwrap_or(1))?;
+        if self.dry_run {
+            let json = json!({"shards": scripts.array, "merge": scripts.merge});
+            return context.print(&json, &format!("{}\n{}", scripts.array, scripts.merge));
+        }
+        folder.claim()?;
+        let logs = self.out.join("slurm");
+        let [array, merge] = scripts.submit(&logs, &self.sbatch)?;
+        let json = json!({"out": self.out.display().to_string(), "runs": folder.manifest.runs(), "jobs": jobs, "array_job": array, "merge_job": merge});
+        let text = format!(
+            "Submitted {} runs as job array {array}, in {jobs} shards; job {merge} merges them.\nScripts and logs are in {}",
+            count(folder.manifest.runs() as u64),
+            logs.display()
+        );
+        context.print(&json, &text)
+    }
+
+    fn summarise(
+        &self,
+        context: &Context,
+        folder: &SweepFolder,
+        outcome: &Outcome,
+        seconds: f64,
+    ) -> Result<()> {
+        let (manifest, out) = (&folder.manifest, self.out.display().to_string());
+        let Outcome { trained, merged, failures } = outcome;
+        let json = json!({
+            "out": out,
+            "settings": manifest.settings.len(),
+            "runs": manifest.runs(),
+            "trained": trained,
+            "failed": failures.len(),
+            "merged": merged.is_some(),
+            "best": merged.as_ref().map(|merged| &merged.best),
+            "seconds": seconds,
+        });
+        let mut text = format!(
+            "{}\n  {} settings × {} seeds; trained {} runs in {seconds:.1} s\n",
+            manifest.title,
+            count(manifest.settings.len() as u64),
+            manifest.seeds,
+            count(*trained as u64)
+        );
+        match merged {
+            Some(merged) => {
+                let leaders = &merged.standings[..merged.standings.len().min(MOST_SHOWN)];
+                text += &format!("\n{}\n", report::ranking(&manifest.grid, leaders).terminal());
+                text.extend(merged.fresh.as_ref().map(|fresh| report::on_fresh_seeds(fresh) + "\n"));
+                text += &format!("The curves and the ranking are in {}.\n", shell_word(&out));
+                text += &format!("Try next:\n  {}", context.suggest(&["report", &out]));
+            }
+            None => text += "Other shards have runs left; the one that ends last merges.",
+        }
+        context.print(&json, &text)?;
+        for (run, cause) in failures.iter().take(MOST_SHOWN) {
+            let values = manifest.grid.assignments(run.setting).join(" ");
+            tell("failed", &format!("{} ({values}): {cause}", folder.run_name(*run)));
+        }
+        if failures.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Failed(format!(
+            "{} of the runs failed; run the same command to try them again",
+            failures.len()
+        )))
+    }
+}
+
+fn list(context: &Context, folder: &SweepFolder, shard: Shard) -> Result<()> {
+    let manifest = &folder.manifest;
+    for run in folder.runs().filter(|&run| shard.has(run, manifest)) {
+        let status = folder.status(run).word();
+        let values: Value = manifest
+            .grid
+            .keys
+            .iter()
+            .map(|key| (key.name.clone(), key.value_in(run.setting).clone()))
+            .collect();
+        let json =
+            json!({"folder": folder.run_name(run), "seed": run.seed, "status": status, "settings": values});
+        let assignments = manifest.grid.assignments(run.setting).join("  ");
+        context.print(&json, &format!("{}  {status:10}  {assignments}", folder.run_name(run)))?;
+    }
+    if let Err(refusal) = folder.check_free() {
+        tell("warning", &refusal.to_string());
+    }
+    Ok(())
+}

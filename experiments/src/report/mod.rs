@@ -1,0 +1,210 @@
+//! What a report says about training runs.
+
+mod effects;
+
+use crate::chart;
+use crate::cli::count;
+use crate::compare::{self, Comparison, Grid, Key, Metric, Standing};
+use crate::curves::Point;
+use crate::error::Result;
+use crate::page::{Cell, Section, Table};
+use crate::results::Experiments;
+use crate::stats::{Estimate, Scores, improvement};
+use crate::sweep::{Status, SweepFolder, failure_table};
+use hexgym_env::input::unknown;
+use rayon::prelude::*;
+
+/// Charts show the leading methods, and the ranking has them all.
+const MOST_CHARTED: usize = 24;
+const MOST_PAIRED: usize = 8;
+const MOST_TASKS_CHARTED: usize = 12;
+
+pub(crate) fn experiments(experiments: &Experiments, metric: Option<&Metric>) -> Result<Section> {
+    let metric = metric.cloned().unwrap_or_default();
+    let mut about = scoring(&metric, experiments.grid());
+    if !experiments.share_a_task() {
+        about += " These were not all scored on the same game and opponent, so their scores may not compare.";
+    }
+    let standings = ranked(experiments, &metric)?;
+    Ok(section(experiments, &metric, &standings, about))
+}
+
+pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>) -> Result<Section> {
+    let manifest = &folder.manifest;
+    let metric = metric.unwrap_or(&manifest.metric);
+    let (standings, failures) = (ranked(folder, metric)?, folder.failures(folder.runs()));
+    let unfinished = folder.present_runs().filter(|&run| folder.status(run) == Status::Unfinished).count();
+    let mut about =
+        format!("{} settings × {} seeds. ", count(manifest.settings.len() as u64), manifest.seeds);
+    if manifest.rungs > 1 {
+        let (halving, rungs) = (manifest.halving, manifest.rungs);
+        about += &format!(
+            "One in {halving} goes on from each of {rungs} rungs, and those that went further rank higher. "
+        );
+    }
+    if unfinished > 0 {
+        about += &format!(
+            "Unfinished: {unfinished} runs have yet to end. Each setting counts by its furthest runs, and the further ones rank higher. "
+        );
+    }
+    if !failures.is_empty() {
+        about += &format!("{} runs failed, and are left out. ", failures.len());
+    }
+    about += &scoring(metric, &manifest.grid);
+    let fresh = standings
+        .first()
+        .map(|best| folder.fresh_scores(best.method, metric))
+        .filter(Scores::covers_every_task);
+    about.extend(fresh.map(|fresh| format!(" {}", on_fresh_seeds(&fresh))));
+    let mut section = section(folder, metric, &standings, about);
+    effects::add(&mut section, folder, metric);
+    if !failures.is_empty() {
+        section.table(
+            "failures",
+            "Failed runs",
+            "Running the sweep again retries them.",
+            failure_table(folder, &failures),
+        );
+    }
+    Ok(section)
+}
+
+pub(crate) fn on_fresh_seeds(fresh: &Scores) -> String {
+    let Estimate { value, low, high } = fresh.estimate();
+    let interval = if low.is_nan() { String::new() } else { format!(" ({low:.3} to {high:.3})") };
+    format!(
+        "Being picked flatters the first; trained again in {} runs on fresh seeds, it scores {value:.3}{interval}.",
+        fresh.runs()
+    )
+}
+
+pub(crate) fn ranking(grid: &Grid, standings: &[Standing]) -> Table {
+    let mut table = Table::new(Standing::columns(grid));
+    table.rows =
+        standings.par_iter().enumerate().map(|(index, standing)| standing.row(index + 1, grid)).collect();
+    table
+}
+
+/// Refuses a metric that no run has.
+fn ranked(comparison: &dyn Comparison, metric: &Metric) -> Result<Vec<Standing>> {
+    let standings = compare::rank(comparison, metric);
+    let mut known: Vec<String> = Vec::new();
+    let mut note = |_, points: &[Point]| {
+        for name in ["value"].into_iter().chain(points[0].figures.iter().map(|(name, _)| name.as_str())) {
+            if !known.iter().any(|earlier| earlier == name) {
+                known.push(name.to_owned());
+            }
+        }
+    };
+    if standings.is_empty() {
+        (0..comparison.grid().settings).for_each(|setting| comparison.each_run(setting, &mut note));
+    }
+    if known.is_empty() || known.iter().any(|name| name == metric.column()) {
+        return Ok(standings);
+    }
+    Err(unknown("column", metric.column(), known).about("--metric").into())
+}
+
+fn scoring(metric: &Metric, grid: &Grid) -> String {
+    let tasks: Vec<&str> = grid.keys.iter().filter(|key| key.task).map(|key| key.name.as_str()).collect();
+    format!(
+        "A run's score is its {}{}.{}",
+        metric.in_words(),
+        if metric.lower_is_better() { ", and lower is better" } else { "" },
+        if grid.tasks > 1 {
+            format!(" Scores are pooled over {} tasks ({}).", grid.tasks, tasks.join(", "))
+        } else {
+            String::new()
+        }
+    )
+}
+
+fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing], about: String) -> Section {
+    let (grid, mut section) = (comparison.grid(), Section::new(comparison.title(), about));
+    let caption = "The interquartile mean (IQM) of the runs' scores, with a 95% stratified bootstrap interval over seeds. \
+                   One seed gives no interval, and fewer than ten give one that is too narrow.";
+    section.table("ranking", "Ranking", caption, ranking(grid, standings));
+    if standings.is_empty() {
+        return section;
+    }
+    let leaders = &standings[..standings.len().min(MOST_CHARTED)];
+    let shown = if leaders.len() < standings.len() {
+        format!(" These are the first {MOST_CHARTED}.")
+    } else {
+        String::new()
+    };
+    let labels: Vec<String> = (1..)
+        .zip(leaders)
+        .map(|(rank, standing)| format!("{rank}. {}", grid.method_label(standing.method)))
+        .collect();
+    let rows: Vec<_> =
+        labels.iter().cloned().zip(leaders.iter().map(|standing| standing.scores.estimate())).collect();
+    let svg = chart::intervals("Interquartile mean", &metric.in_words(), &rows, None);
+    section.figure("scores", &format!("Each bar is a 95% interval over seeds.{shown}"), svg);
+
+    let caption = format!("At each point, the IQM and 95% interval of the runs that have reached it.{shown}");
+    section.figure("curves", &caption, compare::chart(comparison, metric, leaders, None).legible_svg());
+    for task in (0..grid.tasks.min(MOST_TASKS_CHARTED)).filter(|_| grid.tasks > 1) {
+        let leaders = &leaders[..leaders.len().min(chart::MOST_LINES)];
+        let caption =
+            format!("The first {} of the ranking, in task {} of {}.", leaders.len(), task + 1, grid.tasks);
+        let svg = compare::chart(comparison, metric, leaders, Some(task)).svg();
+        section.figure(&format!("curves-task-{}", task + 1), &caption, svg);
+    }
+    if grid.tasks > 1 {
+        section.table("tasks", "Each task", "The same figures, task by task.", by_task(grid, standings));
+    }
+    if leaders.len() > 1 {
+        add_improvement(&mut section, metric, leaders, &labels);
+    }
+    section
+}
+
+fn by_task(grid: &Grid, standings: &[Standing]) -> Table {
+    let keys = grid.keys.iter().map(Key::column);
+    let mut table = Table::new(
+        ["rank".to_owned()].into_iter().chain(keys).chain(["runs", "iqm", "low", "high"].map(str::to_owned)),
+    );
+    let rows = |(index, standing): (usize, &Standing)| {
+        let row = |(task, setting)| {
+            let (scores, values) =
+                (standing.scores.task(task), grid.keys.iter().map(|key| key.cell_in(setting)));
+            let figures = [scores.runs().into()].into_iter().chain(Cell::estimate(scores.estimate(), 3));
+            [(index + 1).into()].into_iter().chain(values).chain(figures).collect()
+        };
+        grid.settings_of(standing.method).enumerate().map(row).collect::<Vec<_>>()
+    };
+    table.rows = standings.par_iter().enumerate().flat_map_iter(rows).collect();
+    table
+}
+
+fn add_improvement(section: &mut Section, metric: &Metric, leaders: &[Standing], labels: &[String]) {
+    // The first meets every other, and the next few meet each other.
+    let pairs = (0..leaders.len()).flat_map(|one| (one + 1..leaders.len()).map(move |other| [one, other]));
+    let pairs: Vec<_> = pairs.filter(|&[one, other]| one == 0 || other < MOST_PAIRED).collect();
+    let chance = |&[one, other]: &[usize; 2]| {
+        let [higher, lower] = if metric.lower_is_better() { [other, one] } else { [one, other] };
+        improvement(&leaders[higher].scores, &leaders[lower].scores)
+    };
+    let chances: Vec<Estimate> = pairs.par_iter().map(chance).collect();
+    let rows: Vec<_> = labels[1..].iter().cloned().zip(chances.iter().copied()).collect();
+    let svg = chart::intervals(
+        "Probability that the first does better than each other",
+        "probability of improvement",
+        &rows,
+        Some(0.5),
+    );
+    section.figure(
+        "improvement",
+        &format!("The first is {}. A bar that crosses 0.5 shows no clear difference.", &labels[0][3..]),
+        svg,
+    );
+    let mut table = Table::new(["x", "y", "probability", "low", "high"]);
+    for (pair, chance) in pairs.iter().zip(chances) {
+        table.add(
+            pair.map(|index| labels[index].as_str().into()).into_iter().chain(Cell::estimate(chance, 3)),
+        );
+    }
+    let caption = "The chance that a run of x does better than a run of y on the same task, with a 95% interval. A tie counts half.";
+    section.table("improvement", "Probability of improvement", caption, table);
+}

@@ -1,0 +1,262 @@
+//! A sweep's folder, and how far its runs have come.
+
+use super::Manifest;
+use crate::compare::{self, Comparison, Grid};
+use crate::curves::{self, Point};
+use crate::error::Result;
+use crate::run::seed_folder;
+use crate::stats::Scores;
+use crate::store::{self, Lock, refusal};
+use rayon::prelude::*;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// What merging writes.
+pub(super) const MERGED: [&str; 5] = ["curves.csv", "curves.svg", "summary.csv", "best.json", "failures.csv"];
+/// A run's own files. Its curve is written last, so it never claims more than the others hold.
+pub(super) const CURVE: &str = "curves.csv";
+const ERROR: &str = "error.txt";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Run {
+    pub setting: usize,
+    pub seed: usize,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Status {
+    /// As far as its rung asks.
+    Done,
+    Failed(String),
+    Unfinished,
+}
+
+impl Status {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::Failed(_) => "failed",
+            Self::Unfinished => "unfinished",
+        }
+    }
+}
+
+pub(crate) struct SweepFolder<'a> {
+    pub path: PathBuf,
+    pub manifest: Cow<'a, Manifest>,
+    /// For each method, the rung that it has earned. A run that went further in an earlier, smaller
+    /// sweep is cut back to this, so results do not depend on the folder's past.
+    rungs: Vec<u32>,
+    /// Those of this process, as a full disk may not take their files.
+    failures: Mutex<BTreeMap<Run, String>>,
+}
+
+impl<'a> SweepFolder<'a> {
+    /// Touches nothing, and the folder need not exist.
+    pub fn at(path: &Path, manifest: Cow<'a, Manifest>) -> Self {
+        Self {
+            path: path.to_owned(),
+            rungs: vec![0; manifest.grid.methods()],
+            manifest,
+            failures: Mutex::default(),
+        }
+    }
+
+    /// For reading, as it stands now.
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut folder = Self::at(path, Cow::Owned(Manifest::open(path)?));
+        while folder.promote() {}
+        Ok(folder)
+    }
+
+    /// Takes a folder that is new or holds this sweep, perhaps with other seeds or values.
+    pub fn claim(&self) -> Result<()> {
+        // Checking first leaves a refused folder untouched; checking again closes the race.
+        self.check_free()?;
+        let _lock = Lock::wait(&self.path)?;
+        self.check_free()?;
+        if self.is_current() {
+            return Ok(());
+        }
+        MERGED.iter().try_for_each(|name| store::remove(&self.path.join(name)))?;
+        store::write(&self.path.join(Manifest::FILE), self.manifest.text())
+    }
+
+    /// Fails unless going on would overwrite nothing else's.
+    pub fn check_free(&self) -> Result<()> {
+        let holds = |name: &&str| self.path.join(name).exists();
+        // Another process writes its manifest before the rest, so the manifest is looked for last.
+        let foreign = MERGED.into_iter().chain(["seed-0"]).find(holds);
+        if !holds(&Manifest::FILE) {
+            return foreign.map_or(Ok(()), |name| {
+                Err(refusal(&self.path, &format!("already holds a {name} from something else")))
+            });
+        }
+        if self.is_current() || self.manifest.follows(&Manifest::open(&self.path)?) {
+            return Ok(());
+        }
+        Err(refusal(&self.path, "holds a different sweep, which shares no setting with this one"))
+    }
+
+    /// False once the sweep has been changed and started again.
+    pub(super) fn is_current(&self) -> bool {
+        std::fs::read(self.path.join(Manifest::FILE))
+            .is_ok_and(|stored| stored == self.manifest.text().as_bytes())
+    }
+
+    /// From the sweep's folder.
+    pub fn setting_name(&self, setting: usize) -> String {
+        format!("runs/{}", self.manifest.settings[setting].id)
+    }
+
+    pub fn run_name(&self, run: Run) -> String {
+        format!("{}/seed-{}", self.setting_name(run.setting), run.seed)
+    }
+
+    pub fn setting_path(&self, setting: usize) -> PathBuf {
+        self.path.join(self.setting_name(setting))
+    }
+
+    pub fn run_path(&self, run: Run) -> PathBuf {
+        seed_folder(&self.setting_path(run.setting), run.seed)
+    }
+
+    /// Every run but those on fresh seeds.
+    pub fn runs(&self) -> impl Iterator<Item = Run> + Send + use<> {
+        runs_of(0..self.manifest.settings.len(), 0..self.manifest.seeds)
+    }
+
+    /// Those of the present rung.
+    pub fn present_runs(&self) -> impl Iterator<Item = Run> + Send {
+        let rung = self.rung();
+        self.runs().filter(move |run| self.rung_of(run.setting) == rung)
+    }
+
+    /// Those that score a method again. Their seeds come after the sweep's own, so they took no part in choosing it.
+    pub fn fresh_runs(&self, method: usize) -> impl Iterator<Item = Run> + use<> {
+        let Manifest { seeds, fresh_seeds, .. } = *self.manifest;
+        runs_of(self.manifest.grid.settings_of(method), seeds..seeds + fresh_seeds)
+    }
+
+    /// Of those of a method's fresh runs that are done.
+    pub fn fresh_scores(&self, method: usize, metric: &compare::Metric) -> Scores {
+        let mut tasks = vec![Vec::new(); self.manifest.grid.tasks];
+        for run in self.fresh_runs(method) {
+            let points = self.points(run);
+            if points.len() == self.points_wanted(run) {
+                tasks[run.setting % self.manifest.grid.tasks].push(metric.score(&points));
+            }
+        }
+        Scores::new(tasks)
+    }
+
+    pub fn rung(&self) -> u32 {
+        self.rungs.iter().copied().max().unwrap_or(0)
+    }
+
+    fn rung_of(&self, setting: usize) -> u32 {
+        self.rungs[setting / self.manifest.grid.tasks]
+    }
+
+    pub(super) fn points_wanted(&self, run: Run) -> usize {
+        let fresh = run.seed >= self.manifest.seeds;
+        self.manifest
+            .points_at(run.setting, if fresh { self.manifest.rungs - 1 } else { self.rung_of(run.setting) })
+    }
+
+    /// Up to its rung's end. A curve that cannot be read counts as none, and training writes it again.
+    pub fn points(&self, run: Run) -> Vec<Point> {
+        let stored = curves::read_runs(&self.run_path(run).join(CURVE));
+        let mut points = stored.ok().and_then(|mut runs| runs.remove(&run.seed)).unwrap_or_default();
+        points.truncate(self.points_wanted(run));
+        points
+    }
+
+    pub(super) fn is_done(&self, run: Run) -> bool {
+        self.points(run).len() == self.points_wanted(run)
+    }
+
+    pub fn status(&self, run: Run) -> Status {
+        if self.is_done(run) {
+            Status::Done
+        } else {
+            self.error(run).map_or(Status::Unfinished, Status::Failed)
+        }
+    }
+
+    fn error(&self, run: Run) -> Option<String> {
+        let known = self.known_failures().get(&run).cloned();
+        known.or_else(|| {
+            Some(std::fs::read_to_string(self.run_path(run).join(ERROR)).ok()?.trim_end().to_owned())
+        })
+    }
+
+    pub fn failures(&self, runs: impl Iterator<Item = Run>) -> Vec<(Run, String)> {
+        runs.filter_map(|run| Some((run, self.error(run).filter(|_| !self.is_done(run))?))).collect()
+    }
+
+    /// Only the holder of the run's lock may write its file.
+    pub(super) fn record_failure(&self, run: Run, cause: String, lock: Option<&Lock>) {
+        _ = lock.map(|_| store::write(&self.run_path(run).join(ERROR), format!("{cause}\n")));
+        self.known_failures().insert(run, cause);
+    }
+
+    pub(super) fn forget_failure(&self, run: Run) -> Result<()> {
+        self.known_failures().remove(&run);
+        store::remove(&self.run_path(run).join(ERROR))
+    }
+
+    fn known_failures(&self) -> MutexGuard<'_, BTreeMap<Run, String>> {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether every run of the present rung is done or has failed.
+    pub fn is_settled(&self) -> bool {
+        self.present_runs().par_bridge().all(|run| self.status(run) != Status::Unfinished)
+    }
+
+    /// If the present rung is settled and is not the last, moves its best methods on to the next.
+    pub(super) fn promote(&mut self) -> bool {
+        let rung = self.rung();
+        if rung + 1 == self.manifest.rungs || !self.is_settled() {
+            return false;
+        }
+        let present = self.rungs.iter().filter(|&&earned| earned == rung).count();
+        let standings = compare::rank(self, &self.manifest.metric);
+        for standing in standings.iter().take(present.div_ceil(self.manifest.halving)) {
+            self.rungs[standing.method] += u32::from(self.rungs[standing.method] == rung);
+        }
+        self.rung() > rung
+    }
+}
+
+fn runs_of(settings: Range<usize>, seeds: Range<usize>) -> impl Iterator<Item = Run> + Send {
+    settings.flat_map(move |setting| seeds.clone().map(move |seed| Run { setting, seed }))
+}
+
+impl Comparison for SweepFolder<'_> {
+    fn title(&self) -> &str {
+        &self.manifest.title
+    }
+
+    fn grid(&self) -> &Grid {
+        &self.manifest.grid
+    }
+
+    fn each_run(&self, setting: usize, visit: &mut dyn FnMut(usize, &[Point])) {
+        for run in runs_of(setting..setting + 1, 0..self.manifest.seeds) {
+            let points = self.points(run);
+            if points.len() == self.points_wanted(run) || (!points.is_empty() && self.error(run).is_none()) {
+                visit(run.seed, &points);
+            }
+        }
+    }
+
+    fn progress(&self, setting: usize, points: usize) -> f64 {
+        let rung = self.rung_of(setting);
+        f64::from(2 * rung) + points as f64 / self.manifest.points_at(setting, rung) as f64
+    }
+}

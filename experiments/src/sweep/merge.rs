@@ -1,0 +1,124 @@
+//! The files that put a finished sweep's runs together.
+
+use super::{Run, SweepFolder};
+use crate::chart::MOST_LINES;
+use crate::compare::{self, Comparison, Key, Standing};
+use crate::curves::{COLUMNS, cell, rounded, to_csv};
+use crate::error::{Error, Result};
+use crate::page::{Cell, Table};
+use crate::stats::Scores;
+use crate::store::{self, Lock};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+/// Rows that are made at once, on all threads. Files are written in parts, so memory does not grow with them.
+const BATCH: usize = 64;
+
+pub(crate) struct Merged {
+    pub standings: Vec<Standing>,
+    /// The best method's scores on fresh seeds.
+    pub fresh: Option<Scores>,
+    /// As `best.json` holds it.
+    pub best: Value,
+}
+
+pub(super) fn write(
+    folder: &SweepFolder,
+    standings: Vec<Standing>,
+    failures: &[(Run, String)],
+) -> Result<Merged> {
+    let (path, metric) = (|name: &str| folder.path.join(name), &folder.manifest.metric);
+    let fresh = standings
+        .first()
+        .map(|best| folder.fresh_scores(best.method, metric))
+        .filter(Scores::covers_every_task);
+    let best = standings.first().map_or(Value::Null, |standing| best(folder, standing, fresh.as_ref()));
+    let _lock = Lock::wait(&folder.path)?;
+    if !folder.is_current() {
+        let cause = "a changed sweep has been started there since; its runs are kept, and that sweep merges";
+        return Err(Error::cannot("merge", &folder.path, cause));
+    }
+    store::write_in_parts(&path("summary.csv"), summary(folder, &standings).map(Ok))?;
+    store::write(&path("best.json"), format!("{best:#}\n"))?;
+    store::write(&path("failures.csv"), failure_table(folder, failures).csv())?;
+    let leaders = &standings[..standings.len().min(MOST_LINES)];
+    store::write(&path("curves.svg"), compare::chart(folder, metric, leaders, None).svg())?;
+    // This goes last, so a script that waits for it finds the rest.
+    store::write_in_parts(&path("curves.csv"), curves(folder).map(Ok))?;
+    Ok(Merged { standings, fresh, best })
+}
+
+/// The standard columns, the swept keys, and then every figure that any run has.
+fn curves<'a>(folder: &'a SweepFolder) -> impl Iterator<Item = Vec<u8>> + 'a {
+    let (keys, mut figures) = (&folder.grid().keys, Vec::<String>::new());
+    let finished = |run| Some(folder.points(run)).filter(|points| points.len() == folder.points_wanted(run));
+    for setting in 0..folder.grid().settings {
+        // All of a setting's runs have the same columns.
+        let first = (0..folder.manifest.seeds).find_map(|seed| finished(Run { setting, seed })?.pop());
+        for (name, _) in first.into_iter().flat_map(|point| point.figures) {
+            if !figures.contains(&name) {
+                figures.push(name);
+            }
+        }
+    }
+    let header =
+        COLUMNS.map(str::to_owned).into_iter().chain(keys.iter().map(Key::column)).chain(figures.clone());
+    let rows = move |run: Run| {
+        let values: Vec<String> = keys.iter().map(|key| key.cell_in(run.setting).csv()).collect();
+        to_csv(finished(run).unwrap_or_default().iter().map(|point| {
+            let figures = figures.iter().map(|name| cell(point.figure(name)));
+            point.cells(run.seed).chain(values.iter().cloned()).chain(figures).collect()
+        }))
+    };
+    [to_csv([header.collect()])].into_iter().chain(in_batches(folder.runs(), rows))
+}
+
+fn summary<'a>(folder: &'a SweepFolder, standings: &'a [Standing]) -> impl Iterator<Item = Vec<u8>> + 'a {
+    let header = Standing::columns(folder.grid()).into_iter().chain(["folders".to_owned()]);
+    let row = |(rank, standing): (usize, &Standing)| {
+        let folders = folders(folder, standing.method).join(" ");
+        to_csv([standing.row(rank, folder.grid()).iter().map(Cell::csv).chain([folders]).collect()])
+    };
+    [to_csv([header.collect()])].into_iter().chain(in_batches((1..).zip(standings), row))
+}
+
+fn in_batches<T: Send>(
+    mut items: impl Iterator<Item = T>,
+    make: impl Fn(T) -> Vec<u8> + Sync,
+) -> impl Iterator<Item = Vec<u8>> {
+    let batches = std::iter::from_fn(move || {
+        let batch: Vec<T> = items.by_ref().take(BATCH).collect();
+        (!batch.is_empty()).then(|| batch.into_par_iter().map(&make).collect::<Vec<_>>())
+    });
+    batches.flatten()
+}
+
+fn folders(folder: &SweepFolder, method: usize) -> Vec<String> {
+    folder.grid().settings_of(method).map(|setting| folder.setting_name(setting)).collect()
+}
+
+fn best(folder: &SweepFolder, standing: &Standing, fresh: Option<&Scores>) -> Value {
+    let figures = |scores: &Scores| {
+        let estimate = scores.estimate();
+        json!({"runs": scores.runs(), "iqm": rounded(estimate.value), "low": rounded(estimate.low), "high": rounded(estimate.high)})
+    };
+    let first = folder.grid().settings_of(standing.method).start;
+    json!({
+        "settings": folder.grid().method_keys().map(|key| (key.name.clone(), key.value_in(first).clone())).collect::<Value>(),
+        "folders": folders(folder, standing.method),
+        "metric": folder.manifest.metric,
+        "sweep": figures(&standing.scores),
+        "fresh": fresh.map(figures),
+    })
+}
+
+pub(crate) fn failure_table(folder: &SweepFolder, failures: &[(Run, String)]) -> Table {
+    let keys = &folder.grid().keys;
+    let mut table =
+        Table::new(keys.iter().map(Key::column).chain(["seed", "folder", "error"].map(str::to_owned)));
+    for (run, cause) in failures {
+        let values = keys.iter().map(|key| key.cell_in(run.setting));
+        table.add(values.chain([run.seed.into(), folder.run_name(*run).into(), cause.as_str().into()]));
+    }
+    table
+}
