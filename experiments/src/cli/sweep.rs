@@ -92,14 +92,14 @@ impl RunSweep {
         arguments.extend(self.set.iter().map(|change| format!("--set={change}")));
         arguments.extend(["--".to_owned(), self.sweep.display().to_string()]);
         let jobs = self.jobs.map_or(DEFAULT_JOBS, |jobs| jobs as usize).min(folder.manifest.runs());
-        let scripts = Scripts::new(&arguments, jobs, self.threads.unwrap_or(1))?;
+        let logs = self.out.join("slurm");
+        let scripts = Scripts::new(&logs, &arguments, jobs, self.threads.unwrap_or(1))?;
         if self.dry_run {
             let json = json!({"shards": scripts.array, "merge": scripts.merge});
             return context.print(&json, &format!("{}\n{}", scripts.array, scripts.merge));
         }
         folder.claim()?;
-        let logs = self.out.join("slurm");
-        let [array, merge] = scripts.submit(&logs, &self.sbatch)?;
+        let [array, merge] = scripts.submit(&self.sbatch)?;
         let json = json!({"out": self.out.display().to_string(), "runs": folder.manifest.runs(), "jobs": jobs, "array_job": array, "merge_job": merge});
         let text = format!(
             "Submitted {} runs as job array {array}, in {jobs} shards; job {merge} merges them.\nScripts and logs are in {}",

@@ -1,16 +1,14 @@
 //! Figures and tables, written as files for a paper, as Markdown, and as one web page.
 
+mod folder;
 mod table;
 
+pub(crate) use folder::PageFolder;
 pub(crate) use table::{Cell, Table};
 
-use crate::error::Result;
-use crate::store::{self, Lock, refusal};
 use html_escape::encode_safe;
-use std::path::Path;
 use table::markdown;
 
-const PAGE: &str = "index.html";
 /// Longer tables are whole in their CSV files.
 const MOST_ROWS: usize = 200;
 
@@ -78,81 +76,48 @@ impl Section {
     }
 }
 
-/// A folder that holds an earlier page of the same command, or nothing that a page would replace.
-pub(crate) struct PageFolder<'a> {
-    path: &'a Path,
-    /// The line of the page that says which command wrote it.
-    mark: String,
-    _lock: Lock,
+/// Sections in each form.
+#[derive(Default)]
+struct Rendered {
+    html: String,
+    markdown: String,
+    /// Each figure and table in files of its own, by name.
+    files: Vec<(String, Vec<u8>)>,
 }
 
-impl<'a> PageFolder<'a> {
-    pub fn claim(path: &'a Path, command: &str) -> Result<Self> {
-        let mark = format!("<meta name=\"generator\" content=\"hexgym {command}\">");
-        let ours = std::fs::read_to_string(path.join(PAGE)).is_ok_and(|page| page.contains(&mark));
-        let mut names = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let replaceable = |name: &std::ffi::OsString| {
-            let ending = Path::new(name).extension().unwrap_or_default();
-            name == "report.md" || ["html", "csv", "svg", "tex"].iter().any(|known| ending == *known)
-        };
-        match names.find(replaceable).filter(|_| !ours) {
-            Some(name) => {
-                Err(refusal(path, &format!("already holds a {} from something else", name.display())))
-            }
-            None => Ok(Self { path, mark, _lock: Lock::take(path)? }),
+impl Rendered {
+    fn of(sections: &[Section]) -> Self {
+        let mut rendered = Self::default();
+        for (number, Section { title, about, items }) in (1..).zip(sections) {
+            rendered.html += &format!("<h1>{}</h1>\n<p>{}</p>\n", encode_safe(title), encode_safe(about));
+            rendered.markdown += &format!("# {}\n\n{}\n\n", markdown(title), markdown(about));
+            let prefix = if sections.len() == 1 { String::new() } else { format!("{number}-") };
+            items.iter().for_each(|item| rendered.add(&format!("{prefix}{}", item.name), item));
         }
+        rendered
     }
 
-    pub fn write(&self, sections: &[Section]) -> Result<()> {
-        let (mut body, mut text, mut files) = (String::new(), String::new(), Vec::new());
-        for (number, section) in (1..).zip(sections) {
-            body += &format!(
-                "<h1>{}</h1>\n<p>{}</p>\n",
-                encode_safe(&section.title),
-                encode_safe(&section.about)
-            );
-            text += &format!("# {}\n\n{}\n\n", markdown(&section.title), markdown(&section.about));
-            for Item { name, heading, caption, content } in &section.items {
-                let name = if sections.len() == 1 { name.clone() } else { format!("{number}-{name}") };
-                let mut caption = caption.clone();
-                match content {
-                    Content::Svg(svg) => {
-                        body += &format!("<figure>\n{svg}");
-                        text += &format!("![{name}]({name}.svg)\n\n");
-                        files.push((format!("{name}.svg"), svg.clone().into_bytes()));
-                    }
-                    Content::Table(whole) => {
-                        if whole.rows.len() > MOST_ROWS {
-                            caption += &format!(" These are the first {MOST_ROWS} rows; {name}.csv has all.");
-                        }
-                        let table = whole.top(MOST_ROWS);
-                        body += &format!(
-                            "<h2>{}</h2>\n<figure>\n<div>{}</div>\n",
-                            encode_safe(heading),
-                            table.html()
-                        );
-                        text += &format!("## {}\n\n{}\n", markdown(heading), table.markdown());
-                        files.push((format!("{name}.csv"), whole.csv()));
-                        files.push((format!("{name}.tex"), table.latex().into_bytes()));
-                    }
+    fn add(&mut self, name: &str, Item { heading, caption, content, .. }: &Item) {
+        let mut caption = caption.clone();
+        match content {
+            Content::Svg(svg) => {
+                self.html += &format!("<figure>\n{svg}");
+                self.markdown += &format!("![{name}]({name}.svg)\n\n");
+                self.files.push((format!("{name}.svg"), svg.clone().into_bytes()));
+            }
+            Content::Table(whole) => {
+                if whole.rows.len() > MOST_ROWS {
+                    caption += &format!(" These are the first {MOST_ROWS} rows; {name}.csv has all.");
                 }
-                body += &format!("<figcaption>{}</figcaption>\n</figure>\n", encode_safe(&caption));
-                text += &format!("{}\n\n", markdown(&caption));
+                let table = whole.top(MOST_ROWS);
+                self.html +=
+                    &format!("<h2>{}</h2>\n<figure>\n<div>{}</div>\n", encode_safe(heading), table.html());
+                self.markdown += &format!("## {}\n\n{}\n", markdown(heading), table.markdown());
+                self.files.push((format!("{name}.csv"), whole.csv()));
+                self.files.push((format!("{name}.tex"), table.latex().into_bytes()));
             }
         }
-        let (mark, title, style) = (&self.mark, encode_safe(&sections[0].title), include_str!("style.css"));
-        let page = format!(
-            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{mark}\n\
-             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-             <title>{title}</title>\n<style>\n{style}</style>\n{body}</html>\n"
-        );
-        // The page goes first, because it marks the folder as ours.
-        store::write(&self.path.join(PAGE), page)?;
-        store::write(&self.path.join("report.md"), text.trim_end().to_owned() + "\n")?;
-        files.into_iter().try_for_each(|(name, contents)| store::write(&self.path.join(name), contents))
-    }
-
-    pub fn page(&self) -> String {
-        self.path.join(PAGE).display().to_string()
+        self.html += &format!("<figcaption>{}</figcaption>\n</figure>\n", encode_safe(&caption));
+        self.markdown += &format!("{}\n\n", markdown(&caption));
     }
 }

@@ -72,10 +72,7 @@ pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>) -> Result<Sec
 pub(crate) fn on_fresh_seeds(fresh: &Scores) -> String {
     let Estimate { value, low, high } = fresh.estimate();
     let interval = if low.is_nan() { String::new() } else { format!(" ({low:.3} to {high:.3})") };
-    format!(
-        "Being picked flatters the first; trained again in {} runs on fresh seeds, it scores {value:.3}{interval}.",
-        fresh.runs()
-    )
+    format!("Trained again in {} runs on fresh seeds, the first scores {value:.3}{interval}.", fresh.runs())
 }
 
 pub(crate) fn ranking(grid: &Grid, standings: &[Standing]) -> Table {
