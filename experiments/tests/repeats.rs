@@ -3,23 +3,8 @@
 
 mod common;
 
-use common::Sandbox;
-use std::process::{Child, Command};
-use std::time::{Duration, Instant};
-
-fn signal(child: &Child, name: &str) {
-    assert!(
-        Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success()
-    );
-}
-
-fn wait_for(condition: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !condition() {
-        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting");
-        std::thread::sleep(Duration::from_millis(2));
-    }
-}
+use common::{Sandbox, signal, wait_for};
+use std::time::Duration;
 
 #[test]
 fn every_registered_trainer_repeats_on_any_threads_and_after_interruptions() {

@@ -49,7 +49,7 @@ impl Check {
             let Sweep { manifest, warnings, .. } =
                 Sweep::read(file, &[], context.registry, &Stop::default())?;
             warnings.iter().for_each(|warning| tell("warning", warning));
-            Ok(("sweep", format!("{} settings, {} runs", manifest.settings.len(), manifest.runs())))
+            Ok(("sweep", manifest.size()))
         } else if has_any(&["game", "trainer", "opponent", "episodes"]) {
             let experiment = Experiment::read(&file, context.registry)?;
             experiment.warnings.iter().for_each(|warning| tell("warning", warning));

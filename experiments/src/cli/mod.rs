@@ -20,7 +20,7 @@ mod tournament;
 mod train;
 mod watch;
 
-pub(crate) use text::{count, shell_word};
+pub(crate) use text::{count, counted, shell_word};
 
 use crate::Registry;
 use crate::error::{Error, Result};

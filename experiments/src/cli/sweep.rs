@@ -1,6 +1,6 @@
 //! `hexgym sweep`.
 
-use super::{Context, count, progress, shell_word, tell, thread_count, thread_pool};
+use super::{Context, counted, progress, shell_word, tell, thread_count, thread_pool};
 use crate::error::{Error, Result};
 use crate::stop::Stop;
 use crate::sweep::slurm::Scripts;
@@ -102,8 +102,8 @@ impl RunSweep {
         let [array, merge] = scripts.submit(&self.sbatch)?;
         let json = json!({"out": self.out.display().to_string(), "runs": folder.manifest.runs(), "jobs": jobs, "array_job": array, "merge_job": merge});
         let text = format!(
-            "Submitted {} runs as job array {array}, in {jobs} shards; job {merge} merges them.\nScripts and logs are in {}",
-            count(folder.manifest.runs() as u64),
+            "Submitted {} as job array {array}; job {merge} merges them.\nScripts and logs are in {}",
+            counted(folder.manifest.runs(), "run"),
             logs.display()
         );
         context.print(&json, &text)
@@ -129,11 +129,10 @@ impl RunSweep {
             "seconds": seconds,
         });
         let mut text = format!(
-            "{}\n  {} settings × {} seeds; trained {} runs in {seconds:.1} s\n",
+            "{}\n  {}; trained {} in {seconds:.1} s\n",
             manifest.title,
-            count(manifest.settings.len() as u64),
-            manifest.seeds,
-            count(*trained as u64)
+            manifest.size(),
+            counted(*trained, if manifest.rungs > 1 { "rung" } else { "run" })
         );
         match merged {
             Some(merged) => {

@@ -3,7 +3,7 @@
 mod effects;
 
 use crate::chart;
-use crate::cli::count;
+use crate::cli::counted;
 use crate::compare::{self, Comparison, Grid, Key, Metric, Standing};
 use crate::curves::Point;
 use crate::error::Result;
@@ -34,8 +34,7 @@ pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>) -> Result<Sec
     let metric = metric.unwrap_or(&manifest.metric);
     let (standings, failures) = (ranked(folder, metric)?, folder.failures(folder.runs()));
     let unfinished = folder.present_runs().filter(|&run| folder.status(run) == Status::Unfinished).count();
-    let mut about =
-        format!("{} settings × {} seeds. ", count(manifest.settings.len() as u64), manifest.seeds);
+    let mut about = format!("{}. ", manifest.size());
     if manifest.rungs > 1 {
         let (halving, rungs) = (manifest.halving, manifest.rungs);
         about += &format!(
@@ -44,11 +43,12 @@ pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>) -> Result<Sec
     }
     if unfinished > 0 {
         about += &format!(
-            "Unfinished: {unfinished} runs have yet to end. Each setting counts by its furthest runs, and the further ones rank higher. "
+            "Unfinished: {} still to end. Each setting counts by its furthest runs, and the further ones rank higher. ",
+            counted(unfinished, "run")
         );
     }
     if !failures.is_empty() {
-        about += &format!("{} runs failed, and are left out. ", failures.len());
+        about += &format!("The figures leave out {} that failed. ", counted(failures.len(), "run"));
     }
     about += &scoring(metric, &manifest.grid);
     let fresh = standings
@@ -72,7 +72,10 @@ pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>) -> Result<Sec
 pub(crate) fn on_fresh_seeds(fresh: &Scores) -> String {
     let Estimate { value, low, high } = fresh.estimate();
     let interval = if low.is_nan() { String::new() } else { format!(" ({low:.3} to {high:.3})") };
-    format!("Trained again in {} runs on fresh seeds, the first scores {value:.3}{interval}.", fresh.runs())
+    format!(
+        "Trained again in {} on fresh seeds, the first scores {value:.3}{interval}.",
+        counted(fresh.runs(), "run")
+    )
 }
 
 pub(crate) fn ranking(grid: &Grid, standings: &[Standing]) -> Table {

@@ -1,5 +1,6 @@
 //! `sweep.json`: all that a reader needs to find a sweep's runs and know what each is.
 
+use crate::cli::counted;
 use crate::compare::{Grid, Metric};
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, MOST_SEEDS};
@@ -71,6 +72,11 @@ impl Manifest {
 
     pub fn runs(&self) -> usize {
         self.settings.len() * self.seeds
+    }
+
+    /// Such as `18 settings × 5 seeds`.
+    pub fn size(&self) -> String {
+        format!("{} × {}", counted(self.settings.len(), "setting"), counted(self.seeds, "seed"))
     }
 
     /// Whether `earlier` is this sweep with other seeds or values, and not another sweep.

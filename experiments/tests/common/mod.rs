@@ -3,7 +3,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+/// Names that a spreadsheet, a browser, a shell, SQL or LaTeX would take for more than text.
+pub const HOSTILE: [&str; 3] = ["=1+1", "<script>", "a'; b_%"];
 
 pub struct Sandbox(tempfile::TempDir);
 
@@ -23,6 +27,15 @@ impl Sandbox {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// A mind for a soldier under each of the hostile names, and `hostile.toml`, which sweeps over them.
+    pub fn write_hostile(&self) {
+        for (name, action) in HOSTILE.iter().zip(["jab", "slash", "smash"]) {
+            self.write(name, format!("kind = 'script'\nrule = [{{ do = '{action}' }}, {{ do = 'rest' }}]"));
+        }
+        let sweep = "game = 'duel:soldier,soldier'\nepisodes = 200\nseeds = 2\ntrainer.kind = 'sarsa'\nevaluation.every = 100";
+        self.write("hostile.toml", format!("{sweep}\n[sweep]\nopponent = {HOSTILE:?}"));
     }
 
     /// Copies a folder of `tests/data` in.
@@ -47,6 +60,14 @@ impl Sandbox {
     pub fn shell(&self, script: &str) -> Output {
         let script = format!("hexgym() {{ '{}' \"$@\"; }}\n{script}", env!("CARGO_BIN_EXE_hexgym"));
         Command::new("sh").args(["-c", &script]).current_dir(&self.0).output().unwrap()
+    }
+
+    /// Expects the script to succeed, and returns standard output.
+    #[track_caller]
+    pub fn script(&self, script: &str) -> String {
+        let output = self.shell(&format!("set -e\n{script}"));
+        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
     }
 
     /// Expects success, and returns standard output.
@@ -87,6 +108,20 @@ impl Sandbox {
         let rows =
             csv::Reader::from_path(self.path(file)).unwrap().into_deserialize::<BTreeMap<String, String>>();
         rows.map(|row| row.unwrap()[name].clone()).collect()
+    }
+}
+
+pub fn signal(child: &Child, name: &str) {
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success()
+    );
+}
+
+pub fn wait_for(condition: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting");
+        std::thread::sleep(Duration::from_millis(2));
     }
 }
 

@@ -1,0 +1,111 @@
+//! No trainer ignores a setting, and the manual names every one.
+
+mod common;
+
+use common::Sandbox;
+use std::collections::{BTreeMap, BTreeSet};
+
+const PAGES: [&str; 3] = [
+    include_str!("../../docs/trainers.md"),
+    include_str!("../../docs/evolution.md"),
+    include_str!("../../docs/dynamic-scripting.md"),
+];
+
+const SCRIPT: &str = "kind = 'script'
+rule = [
+    { when = 'foe.hp < 9.5', do = 'jab' },
+    { when = 'fp > 3.5 and hp > 8.5', do = 'smash' },
+    { when = 'fp < 1.5', do = 'rest' },
+    { do = 'slash' },
+]";
+const RULEBASE: &str = "kind = 'rulebase'\nsize = 2\nrule = [{ do = 'jab' }, { do = 'smash' }, { do = 'bash' }, { do = 'rest' }]";
+
+/// A value that is not the setting's default, and the other changes that it needs to have any say.
+fn case(key: &str) -> (&'static str, &'static str) {
+    match key {
+        "alpha" | "epsilon" | "delta" | "discount" | "shaping" | "lambda" | "initial" | "step" => ("0.9", ""),
+        "mutation" | "crossover" | "weight" | "try_until" | "break_even" => ("0.1", ""),
+        "draw_until" => ("0.4", ""),
+        "lockstep" | "ratio" | "matches" | "tournament" => ("7", ""),
+        "population" => ("6", ""),
+        "lessons" => ("150", ""),
+        "islands" | "elites" => ("3", ""),
+        "state" => ("{hp=3}", "trainer.genome=table"),
+        "policy" => ("{jab=9,slash=1,smash=1,bash=1,parry=1,brace=1,rest=1}", ""),
+        "sigmas" => ("[0.2,0.3]", ""),
+        "recombination" => ("crossover", ""),
+        "rulebase" => ("rulebase.toml", ""),
+        "max_reward" | "max_penalty" | "min_weight" => ("30", ""),
+        "max_weight" => ("120", ""),
+        "scaling" => ("weight-clipping", "opponent=random"),
+        "opponents" => ("when-beaten", "opponent=['random','prefer:slash,rest']"),
+        "draw" => ("true", ""),
+        "genome" => ("table", ""),
+        "start" => ("script.toml", ""),
+        "by_body" => ("false", "game=duel:soldier,brute opponent=self"),
+        "hall" => ("1", "opponent=self"),
+        "senses" => ("['hp','fp']", ""),
+        "hidden" => ("[4]", ""),
+        "parsimony" => ("0.2", "trainer.genome=rules"),
+        "max_size" => ("4", "trainer.genome=rules"),
+        "strategy" => ("rand", ""),
+        "diagonal" => ("true", "trainer.senses=['hp','fp']"),
+        _ => panic!("`{key}` needs a case here"),
+    }
+}
+
+#[test]
+fn every_setting_of_every_trainer_changes_its_result() {
+    let sandbox = Sandbox::new();
+    sandbox.write("script.toml", SCRIPT);
+    sandbox.write("rulebase.toml", RULEBASE);
+    let (mut curves, mut ignored) = (BTreeMap::new(), Vec::new());
+    for kind in hexgym::Registry::default().trainers.kinds() {
+        let takes = |key: &str| kind.settings().iter().any(|(known, _)| *known == key);
+        // The curve shows how the mind plays, where its file might only repeat the setting.
+        let mut curve = |changes: &[&str]| {
+            let applies = |change: &&&str| {
+                change.strip_prefix("trainer.").is_none_or(|rest| takes(rest.split('=').next().unwrap()))
+            };
+            let changes: String =
+                changes.iter().filter(applies).map(|change| format!(" --set {change}")).collect();
+            let train = format!(
+                "train first-duel --seeds 1 --set episodes=4000 --set evaluation.every=2000 --set trainer.kind={}{changes}",
+                kind.name()
+            );
+            let out = format!("out-{}", curves.len());
+            let run = |train: &String| {
+                sandbox.run(&format!("{train} --out {out}"));
+                ["decisions", "wins", "training_value"]
+                    .map(|column| sandbox.column(&format!("{out}/curves.csv"), column))
+            };
+            curves.entry(train).or_insert_with_key(run).clone()
+        };
+        for (key, _) in kind.settings() {
+            let (value, needs) = case(key);
+            let (needs, change): (Vec<&str>, _) =
+                (needs.split_whitespace().collect(), format!("trainer.{key}={value}"));
+            if curve(&needs) == curve(&[&needs[..], &[&change]].concat()) {
+                ignored.push(format!("{} {key}", kind.name()));
+            }
+        }
+    }
+    assert_eq!(ignored, [""; 0]);
+}
+
+#[test]
+fn the_manual_and_the_trainers_have_the_same_settings() {
+    let trainers = hexgym::Registry::default().trainers;
+    let taken: BTreeSet<&str> =
+        trainers.kinds().iter().flat_map(|kind| kind.settings()).map(|(key, _)| *key).collect();
+    // These have sections of their own.
+    let mut documented = BTreeSet::from(["genome", "start", "rulebase"]);
+    assert!(documented.iter().all(|key| PAGES.iter().any(|page| page.contains(&format!("{key} = ")))));
+    for table in PAGES.iter().flat_map(|page| page.split("\n\n")) {
+        let mut rows = table.lines().map(|line| line.split('|').map(str::trim).collect::<Vec<_>>());
+        if let Some(column) = rows.next().and_then(|header| header.iter().position(|name| *name == "key")) {
+            documented.extend(rows.flat_map(|row| row[column].split('`').skip(1).step_by(2)));
+        }
+    }
+    assert_eq!(documented, taken);
+}
