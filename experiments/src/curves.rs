@@ -34,8 +34,13 @@ impl Point {
 
     /// The figure in the column with this name, or NaN if there is none.
     pub fn figure(&self, name: &str) -> f64 {
-        let found = self.figures.iter().find(|(known, _)| known == name);
-        if name == "value" { self.value } else { found.map_or(f64::NAN, |(_, figure)| *figure) }
+        match name {
+            "value" => self.value,
+            "wins" => self.wins as f64,
+            "draws" => self.draws as f64,
+            "losses" => self.losses as f64,
+            _ => self.figures.iter().find(|(known, _)| known == name).map_or(f64::NAN, |(_, figure)| *figure),
+        }
     }
 
     /// Its cells under [`COLUMNS`].

@@ -3,11 +3,13 @@
 use crate::compare::{Comparison, Grid, Key};
 use crate::curves::{Point, read_runs};
 use crate::error::{Error, Result};
+use crate::experiment::MOST_SEEDS;
+use crate::run::seed_folder;
 use crate::sweep::{Manifest, SweepFolder};
 use crate::tournament::Tournament;
 use hexgym_env::input::{Node, Source};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) enum Results {
     Experiment(Trained),
@@ -16,7 +18,7 @@ pub(crate) enum Results {
     Tournament(Tournament),
 }
 
-/// One experiment's runs, by seed.
+/// One experiment's runs, by seed. One that has not begun has no points.
 pub(crate) struct Trained {
     pub name: String,
     pub settings: toml::Table,
@@ -47,7 +49,7 @@ impl Results {
                 Trained::open(
                     &path.file_stem().unwrap_or_default().to_string_lossy(),
                     &path.with_extension("toml"),
-                    path,
+                    &[path.to_owned()],
                 )
             };
             match curves.iter().map(|path| arm(path)).collect::<Result<Vec<_>>>()? {
@@ -60,10 +62,14 @@ impl Results {
             Ok(Self::Experiment(Trained::open(
                 &name,
                 &folder.join("experiment.toml"),
-                &folder.join("curves.csv"),
+                &[folder.join("curves.csv")],
             )?))
+        } else if holds("experiment.toml") && holds(".lock") {
+            Ok(Self::Experiment(Trained::in_parts(&name, folder)?))
         } else if folder.is_dir() {
-            refuse("holds no results yet: it has no curves.csv, sweep.json or tournament.json")
+            refuse(
+                "holds no results of training or of a tournament: it has no curves.csv, sweep.json or tournament.json",
+            )
         } else if folder.exists() {
             refuse("is a file; name the folder that `train`, `sweep`, `reproduce` or `tournament` wrote")
         } else {
@@ -73,8 +79,33 @@ impl Results {
 }
 
 impl Trained {
-    fn open(name: &str, settings: &Path, curves: &Path) -> Result<Self> {
-        Ok(Self { name: name.to_owned(), settings: read_settings(settings)?, runs: read_runs(curves)? })
+    fn open(name: &str, settings: &Path, curves: &[PathBuf]) -> Result<Self> {
+        let mut trained =
+            Self { name: name.to_owned(), settings: read_settings(settings)?, runs: BTreeMap::new() };
+        trained.runs = (0..trained.count("seeds").min(MOST_SEEDS as u64) as usize)
+            .map(|seed| (seed, Vec::new()))
+            .collect();
+        for path in curves {
+            trained.runs.extend(read_runs(path)?);
+        }
+        Ok(trained)
+    }
+
+    /// One of a sweep's settings, whose runs have a curve each; or an experiment that has saved none yet.
+    fn in_parts(name: &str, folder: &Path) -> Result<Self> {
+        let settings = folder.join("experiment.toml");
+        let seeds = Self::open(name, &settings, &[])?.runs.into_keys();
+        let curves =
+            seeds.map(|seed| seed_folder(folder, seed).join("curves.csv")).filter(|path| path.exists());
+        Self::open(name, &settings, &curves.collect::<Vec<_>>())
+    }
+
+    fn count(&self, key: &str) -> u64 {
+        self.settings.get(key).and_then(toml::Value::as_integer).unwrap_or(0).max(0) as u64
+    }
+
+    pub fn is_done(&self, points: &[Point]) -> bool {
+        points.last().is_some_and(|last| last.episodes >= self.count("episodes"))
     }
 }
 
@@ -99,11 +130,20 @@ impl Experiments {
         Self { title: title.to_owned(), grid: Grid { keys: vec![key], settings: all.len(), tasks: 1 }, all }
     }
 
-    /// Whether all were scored on the same game, seat and opponents.
+    /// How many runs have yet to end.
+    pub fn unfinished(&self) -> usize {
+        self.all
+            .iter()
+            .map(|trained| trained.runs.values().filter(|points| !trained.is_done(points)).count())
+            .sum()
+    }
+
+    /// Whether all were scored on the same game, seat, bodies and opponents.
     pub fn share_a_task(&self) -> bool {
         let task = |Trained { settings, .. }: &Trained| {
             let opponent = settings.get("evaluation").and_then(|evaluation| evaluation.get("opponent"));
-            [settings.get("game"), settings.get("seat"), opponent].map(|value| value.cloned())
+            [settings.get("game"), settings.get("seat"), settings.get("body"), opponent]
+                .map(|value| value.cloned())
         };
         self.all.iter().all(|trained| task(trained) == task(&self.all[0]))
     }
@@ -119,7 +159,11 @@ impl Comparison for Experiments {
     }
 
     fn each_run(&self, setting: usize, visit: &mut dyn FnMut(usize, &[Point])) {
-        self.all[setting].runs.iter().for_each(|(&seed, points)| visit(seed, points));
+        self.all[setting]
+            .runs
+            .iter()
+            .filter(|(_, points)| !points.is_empty())
+            .for_each(|(&seed, points)| visit(seed, points));
     }
 
     /// Their budgets may differ on purpose, so none counts as further than another.

@@ -6,6 +6,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{BufWriter, ErrorKind, Write};
 use std::path::Path;
 
+/// Files that mark a folder as a study's, a tournament's or `balance`'s, where no training may go.
+pub(crate) const OTHER_RESULTS: [&str; 3] = ["study.toml", "tournament.json", "matches.csv"];
+
 /// Writes under a temporary name, then renames. That name is fixed, so the caller must be the
 /// file's only writer; in return, what a killed process leaves is replaced by the next.
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {

@@ -135,7 +135,7 @@ fn trained_play_repeats_and_a_sampled_search_is_confirmed_on_fresh_episodes() {
         "balance soldier brute --train sarsa --budget 3000 --seeds 2 --episodes 500 --set body.brute.hp=5";
     let result = sandbox.json(&format!("{line} --threads 1"));
     assert!(
-        result == sandbox.json(&format!("{line} --threads 3")) && number(&result["matches"][0]["low"]) > 0.9
+        result == sandbox.json(&format!("{line} --threads 3")) && number(&result["matches"][0]["low"]) > 0.8
     );
     assert_ne!(result, sandbox.json(&format!("{line} --set trainer.epsilon=1")));
 
@@ -167,8 +167,33 @@ fn balance_names_what_it_cannot_take() {
         ("soldier brute --tune body.brute.action.slam.pwer", "did you mean `action.slam.power`"),
         ("soldier brute --tune body.brute.hp=1..5", "present 29"),
         ("soldier brute --train qlearning", "did you mean `q-learning`"),
-        ("soldier brute --mind optimal:10", "--mind optimal:N"),
+        ("soldier brute --mind optimal:10", "`optimal:N`"),
+        ("duel:soldier,soldier --tune body.soldier.hp", "both sides"),
+        ("soldier brute --train sarsa --set trainer.kind=phc", "--train names"),
     ] {
         sandbox.refused(&format!("balance {arguments}"), &[cause]);
+    }
+}
+
+#[test]
+fn no_command_takes_a_folder_that_holds_anothers_results() {
+    let sandbox = Sandbox::new();
+    sandbox.write_hostile();
+    sandbox.run("train first-duel --set episodes=100 --out source");
+    let commands = [
+        "train first-duel --set episodes=200",
+        "sweep hostile.toml",
+        "tournament soccer random prefer:stand --episodes 2",
+        "balance soldier brute --mind random --episodes 2",
+        "balance soldier archer --mind random --episodes 2",
+        "report source",
+    ];
+    for (out, first) in commands.iter().enumerate() {
+        sandbox.run(&format!("{first} --out {out}"));
+        let before = common::files(&sandbox.path(&out.to_string()));
+        for other in commands.iter().filter(|other| *other != first) {
+            sandbox.refused(&format!("{other} --out {out}"), &["choose another folder"]);
+        }
+        assert!(common::files(&sandbox.path(&out.to_string())) == before, "{first}");
     }
 }

@@ -170,7 +170,7 @@ fn the_database_holds_what_the_files_do_and_a_folder_exported_again_is_replaced(
     let example = manual.split_once("```sql").unwrap().1.split("```").next().unwrap();
     assert!(query::<String>(&sandbox, example).contains(&"sarsa".to_owned()));
     for table in query::<String>(&sandbox, "SELECT name FROM sqlite_schema WHERE type = 'table'") {
-        let row = manual.lines().find(|line| line.starts_with(&format!("| `{table}` |"))).unwrap();
+        let row = manual.lines().rfind(|line| line.starts_with(&format!("| `{table}` |"))).unwrap();
         let columns = query::<String>(&sandbox, &format!("SELECT name FROM pragma_table_info('{table}')"));
         assert!(columns.iter().all(|column| row.contains(&format!("`{column}`"))), "{table}");
     }
@@ -190,4 +190,20 @@ fn a_tournament_and_a_database_in_format_version_1_open() {
     sandbox
         .write("tournament.json", sandbox.read("tournament.json").replace("\"version\":1", "\"version\":2"));
     sandbox.refused("report . --out page", &["a newer hexgym"]);
+}
+
+#[test]
+fn unfinished_training_and_unlike_games_are_pointed_out() {
+    let sandbox = Sandbox::new();
+    write_curves(&sandbox, "run", &[0.1]);
+    write_curves(&sandbox, "other", &[0.1]);
+    let about = |settings: &str| {
+        sandbox.write("run/experiment.toml", settings);
+        sandbox.run("report run ./run other")
+    };
+    assert!(!about("seeds = 1\nepisodes = 10").contains("Unfinished"));
+    assert!(about("seeds = 3\nepisodes = 10").contains("Unfinished: 2 runs"));
+    assert!(about("seeds = 1\nepisodes = 20").contains("Unfinished: 1 run "));
+    assert!(about("body.brute.hp = 5").contains("may not compare"));
+    assert_eq!(sandbox.column("report/ranking.csv", "experiment"), ["run", "other"]);
 }

@@ -23,8 +23,10 @@ const RULEBASE: &str = "kind = 'rulebase'\nsize = 2\nrule = [{ do = 'jab' }, { d
 /// A value that is not the setting's default, and the other changes that it needs to have any say.
 fn case(key: &str) -> (&'static str, &'static str) {
     match key {
-        "alpha" | "epsilon" | "delta" | "discount" | "shaping" | "lambda" | "initial" | "step" => ("0.9", ""),
-        "mutation" | "crossover" | "weight" | "try_until" | "break_even" => ("0.1", ""),
+        "alpha" | "epsilon" | "delta" | "discount" | "lambda" | "initial" | "mutation" => ("0.9", ""),
+        "shaping" => ("0", ""),
+        "step" => ("0.9", "trainer.start=script.toml"),
+        "crossover" | "weight" | "try_until" | "break_even" => ("0.1", ""),
         "draw_until" => ("0.4", ""),
         "lockstep" | "ratio" | "matches" | "tournament" => ("7", ""),
         "population" => ("6", ""),

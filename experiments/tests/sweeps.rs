@@ -198,6 +198,18 @@ fn halving_keeps_the_best_of_each_rung_and_changes_no_curve() {
                 .all(|on| ranked[kept..of].iter().all(|out| score(on, at) >= score(out, at)))
         );
     }
+    // The last was dropped at 1,000 episodes, so the first is compared with it there.
+    let at_first_rung = |alpha: &String| {
+        let rows = (0..alphas.len()).filter(|&row| alphas[row] == *alpha && episodes[row] == "1000");
+        rows.map(|row| values[row].parse::<f64>().unwrap()).collect::<Vec<_>>()
+    };
+    let pairs = &sandbox.json("report out --out page")["sections"][0]["improvement"];
+    for rank in 3..9 {
+        let (ours, theirs) = (at_first_rung(&ranked[0]), at_first_rung(&ranked[rank]));
+        let points: u8 =
+            ours.iter().flat_map(|x| theirs.iter().map(move |y| u8::from(x > y) + u8::from(x >= y))).sum();
+        assert_eq!(pairs[rank - 1]["probability"], f64::from(points) / 8.0);
+    }
     // Runs that went further in an earlier sweep give no advantage.
     assert_eq!(sandbox.json("sweep s.toml --out all")["failed"], 0);
     assert_eq!(merged(&sandbox, "all"), merged(&sandbox, "out"));
@@ -244,6 +256,25 @@ fn exploitability_ranks_the_lowest_first_and_clashing_columns_are_renamed() {
     assert!(scores.is_sorted() && scores[0] < scores[3], "{scores:?}");
     assert_eq!(sandbox.column("out/curves.csv", "sweep.episodes")[3..5], ["1", "5000"]);
     assert_eq!(sandbox.json("report out")["sections"][0]["improvement"][2]["probability"], 1.0);
+}
+
+#[test]
+fn a_weak_foe_is_a_task_and_a_swept_table_keeps_the_shared_keys() {
+    let sweep =
+        "[sweep]\ntrainer = [{ kind = 'sarsa' }, { kind = 'phc', shaping = 0 }]\nbody.brute.hp = [5, 40]";
+    let sandbox =
+        with(&format!("game = 'duel:soldier,brute'\nepisodes = 100\n[trainer]\nshaping = 0.5\n{sweep}"));
+    let folders = run_folders(&sandbox);
+    assert_eq!(sandbox.json("sweep s.toml")["best"]["folders"].as_array().unwrap().len(), 2);
+    for (run, shaping) in [(1, "shaping = 0.5"), (2, "shaping = 0.0")] {
+        assert!(sandbox.read(&format!("{}/../experiment.toml", folders[run])).contains(shaping));
+    }
+    assert_eq!(
+        sandbox.json(&format!("report {}/..", folders[0]))["sections"][0]["ranking"][0]["episodes"],
+        100
+    );
+    sandbox.write("s.toml", sandbox.read("s.toml").replace("body.brute.hp", "body.soldier.hp"));
+    sandbox.refused("sweep s.toml", &["a different sweep"]);
 }
 
 #[test]

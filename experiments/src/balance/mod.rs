@@ -50,7 +50,9 @@ pub(crate) fn tune(
     };
     // `max` passes over the NaN of an exact value.
     let noise = ((before.high - before.low) / 2.0).max(0.0);
-    let search = Search::new(knobs, before.value, (tolerance - noise).max(tolerance / 2.0), noise, tries);
+    // The search and its confirmation both have luck in them, so it aims inside the tolerance.
+    let search =
+        Search::new(knobs, before.value, (tolerance - 2.0 * noise).max(tolerance / 2.0), noise, tries);
     let (numbers, tries) = search.run(&mut value)?;
     let verdict = referee.verdict(game, &changed(&numbers)?, seed.named("fresh"))?;
     let changes = knobs.iter().zip(numbers).filter(|(knob, number)| knob.start != *number);

@@ -1,7 +1,7 @@
 //! Playing one match, under scripted, trained or optimal play.
 
 use super::usage::{Counter, Usage};
-use crate::cli::count;
+use crate::cli::{count, counted, unusable_actions};
 use crate::curves::rounded;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, bodies};
@@ -38,8 +38,9 @@ impl fmt::Display for Play {
             Self::Trained { kind, budget, seeds } => {
                 write!(
                     formatter,
-                    "Each side trains by {kind} for {} episodes of self-play, and values are the IQM of {seeds} seeds.",
-                    count(*budget)
+                    "Each side trains by {kind} for {} episodes of self-play, and values are the IQM of {}.",
+                    count(*budget),
+                    counted(*seeds, "seed")
                 )
             }
         }
@@ -66,6 +67,7 @@ pub(crate) struct Referee<'a> {
     pub stop: &'a Stop,
     /// Counts matches.
     pub bar: &'a ProgressBar,
+    pub warn: &'a (dyn Fn(&str) + Sync),
 }
 
 impl Referee<'_> {
@@ -86,7 +88,7 @@ impl Referee<'_> {
     pub fn value(&self, name: &str, file: &Node, seed: Seed) -> Result<Estimate> {
         match self.play {
             Play::Optimal { max_states } => {
-                self.exact(&self.game(name, file)?, *max_states).inspect(|_| self.bar.inc(1))
+                self.exact(&self.game(name, file)?, *max_states, &[]).inspect(|_| self.bar.inc(1))
             }
             _ => Ok(self.verdict(name, file, seed)?.value),
         }
@@ -95,11 +97,16 @@ impl Referee<'_> {
     pub fn verdict(&self, name: &str, file: &Node, seed: Seed) -> Result<Verdict> {
         let (game, minds) = (self.game(name, file)?, &self.registry.minds);
         let named = |mind: &str| -> Result<_> {
-            Ok(vec![minds.lineup(&game, &minds.load_sides(&game, &[mind; 2], file.folder())?)?])
+            let sides = minds.load_sides(&game, &[mind; 2], file.folder())?;
+            let unusable = |faction: usize| unusable_actions(mind, &*sides[faction].1, &game, faction);
+            (0..2).filter_map(unusable).for_each(|warning| (self.warn)(&warning));
+            Ok(vec![minds.lineup(&game, &sides)?])
         };
         let (exact, lineups) = match self.play {
             Play::Optimal { max_states } => {
-                (Some(self.exact(&game, *max_states)?), named(&format!("optimal:{max_states}"))?)
+                // Loading the minds solves the game, and what they then reach is a small part of it.
+                let lineups = named(&format!("optimal:{max_states}"))?;
+                (Some(self.exact(&game, *max_states, &lineups[0])?), lineups)
             }
             Play::Mind(mind) => (None, named(mind)?),
             Play::Trained { kind, budget, seeds } => {
@@ -134,12 +141,13 @@ impl Referee<'_> {
         })
     }
 
-    fn exact(&self, game: &AnyGame, max_states: usize) -> Result<Estimate> {
+    /// With no `minds`, the equilibrium's value.
+    fn exact(&self, game: &AnyGame, max_states: usize, minds: &[AnyMind]) -> Result<Estimate> {
         let keep_going = |_| !self.stop.requested();
-        let solution = Solver::new(game)
-            .and_then(|solver| solver.max_states(max_states).watch(&keep_going).solve([None; 2]));
-        let unsolved =
-            |error| Error::unsolved(error, "--mind optimal:N, or sample with --mind veteran", self.stop);
+        let solution = Solver::new(game).and_then(|solver| {
+            solver.max_states(max_states).watch(&keep_going).solve([0, 1].map(|side| minds.get(side)))
+        });
+        let unsolved = |error| Error::unsolved(error, "`optimal:N`", self.stop);
         Ok(Estimate::alone(rounded(solution.map_err(unsolved)?.value)))
     }
 
@@ -161,7 +169,9 @@ impl Referee<'_> {
                 file.set(key, &toml::Value::from(text).to_string(), "--train")?;
             }
             file.set("episodes", &budget.to_string(), "--budget")?;
-            experiments.push(Experiment::read(&file, self.registry)?);
+            let experiment = Experiment::read(&file, self.registry)?;
+            experiment.warnings.iter().for_each(|warning| (self.warn)(warning));
+            experiments.push(experiment);
         }
         let sides = run::each(2 * seeds, self.stop, |index| {
             let (mut trainer, mut done) =

@@ -1,16 +1,19 @@
 //! `hexgym balance`.
 
 use super::bodies::BodyChanges;
-use super::{Context, episode_count, progress, thread_count, thread_pool};
+use super::{Context, episode_count, progress, tell, thread_count, thread_pool};
 use crate::balance::{self, Knob, Play, Referee, Tuning, Verdict};
 use crate::error::{Error, Result};
 use crate::page::PageFolder;
 use crate::stop::Stop;
+use crate::store;
 use hexgym_env::combat::Body;
 use hexgym_env::input::{Folder, Node};
-use hexgym_env::{Game, Seed};
+use hexgym_env::{Game, Seed, Spec};
 use hexgym_trainers::Solver;
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 const MOST_BODIES: usize = 24;
 
@@ -80,11 +83,21 @@ impl Balance {
 
     fn run_on_pool(&self, context: &Context) -> Result<()> {
         let file = self.bodies.file(if self.train.is_some() { &["trainer"] } else { &[] })?;
+        if let Some(kind) = file.get("trainer").and_then(|trainer| trainer.get("kind")) {
+            return Err(kind.error("--train names the kind").into());
+        }
         let (names, matches) = self.matches(&file)?;
         let duel = matches[0].0.starts_with("duel:");
         let (play, stop, bar) =
             (self.play(duel), Stop::on_signals()?, progress::bar("matches", matches.len() as u64));
         let episodes = self.episodes.unwrap_or(if duel { 20_000 } else { 2_000 });
+        // A search meets the same warning at every try.
+        let told = Mutex::new(HashSet::new());
+        let warn = |warning: &str| {
+            if told.lock().unwrap_or_else(PoisonError::into_inner).insert(warning.to_owned()) {
+                bar.suspend(|| tell("warning", warning));
+            }
+        };
         let referee = Referee {
             registry: context.registry,
             play: &play,
@@ -92,11 +105,15 @@ impl Balance {
             episodes,
             stop: &stop,
             bar: &bar,
+            warn: &warn,
         };
         let games =
             matches.iter().map(|(name, file)| referee.game(name, file)).collect::<Result<Vec<_>>>()?;
-        let knobs = self.knobs(&games[0].spec().bodies, matches.len())?;
-        let page = self.out.as_deref().map(|out| PageFolder::claim(out, "balance")).transpose()?;
+        let knobs = self.knobs(games[0].spec(), matches.len())?;
+        // The same question may be asked again, as after editing a body, but another must not replace its answer.
+        let question = format!("{:?} {play} {:?}", self.subjects, self.tune);
+        let command = format!("balance {:016x}", store::fingerprint(question));
+        let page = self.out.as_deref().map(|out| PageFolder::claim(out, &command)).transpose()?;
 
         let seed = Seed::new(self.seed);
         let judge = |(name, file): &Match| referee.verdict(name, file, seed);
@@ -114,6 +131,14 @@ impl Balance {
             )
         };
         let tuning = (!knobs.is_empty()).then(tune).transpose()?;
+        if tuning
+            .as_ref()
+            .is_some_and(|tuning| tuning.verdict.value.high - tuning.verdict.value.value > self.tolerance)
+        {
+            warn(
+                "the interval is wider than the tolerance, so luck may have chosen this; raise --episodes or --seeds",
+            );
+        }
         bar.finish_and_clear();
 
         let section = balance::section(
@@ -187,7 +212,13 @@ impl Balance {
         }
     }
 
-    fn knobs(&self, bodies: &[Body], matches: usize) -> Result<Vec<Knob>> {
+    fn knobs(&self, spec: &Spec, matches: usize) -> Result<Vec<Knob>> {
+        let (bodies, first) = (&spec.bodies, &spec.bodies[0].name);
+        if spec.name == format!("duel:{first},{first}") && !self.tune.is_empty() {
+            return Err(Error::input(format!(
+                "--tune would change both sides, as both are named `{first}`; rename one"
+            )));
+        }
         if matches > 1 && !self.tune.is_empty() {
             return Err(Error::input("--tune evens one match; name one game, or two bodies"));
         }
@@ -202,17 +233,15 @@ impl Balance {
         Ok(knobs)
     }
 
-    fn describe_tuning(&self, Tuning { changes, verdict, even, tries }: &Tuning) -> String {
+    fn describe_tuning(&self, Tuning { changes, verdict, even, .. }: &Tuning) -> String {
         let tolerance = self.tolerance;
         let heading = match (even, changes.is_empty()) {
             (true, true) => return format!("\nThe match is within {tolerance} of even as it stands.\n"),
             (false, true) => {
-                return format!("\nNone of {tries} tries came nearer to even; allow other numbers.\n");
+                return "\nNo change found comes nearer to even; allow other numbers.\n".to_owned();
             }
-            (true, false) => {
-                format!("The smallest change found in {tries} tries that comes within {tolerance} of even:")
-            }
-            (false, false) => format!("None of {tries} tries came within {tolerance} of even. The nearest:"),
+            (true, false) => format!("The smallest change found that comes within {tolerance} of even:"),
+            (false, false) => format!("No change found stays within {tolerance} of even. The nearest:"),
         };
         let lines: String =
             changes.iter().map(|(key, from, to)| format!("  {key} = {to}  # from {from}\n")).collect();

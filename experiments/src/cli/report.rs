@@ -7,6 +7,7 @@ use crate::page::{PageFolder, Section};
 use crate::report;
 use crate::results::{Experiments, Results};
 use serde_json::json;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 const MOST_ROWS_PRINTED: usize = 20;
@@ -54,10 +55,10 @@ impl Report {
     fn sections(&self) -> Result<Vec<Section>> {
         let metric = self.metric.clone().map(Metric::from);
         let (mut sections, mut experiments) = (Vec::new(), Vec::new());
-        for (index, folder) in self.folders.iter().enumerate() {
-            if self.folders[..index].contains(folder) {
-                continue;
-            }
+        let mut seen = HashSet::new();
+        for folder in
+            self.folders.iter().filter(|folder| folder.canonicalize().map_or(true, |real| seen.insert(real)))
+        {
             match Results::open(folder)? {
                 Results::Experiment(trained) => experiments.push(trained),
                 Results::Sweep(sweep) => sections.push(report::sweep(&sweep, metric.as_ref())?),

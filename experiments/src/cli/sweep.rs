@@ -76,7 +76,7 @@ impl RunSweep {
         if self.slurm {
             return self.submit(context, &folder);
         } else if self.dry_run {
-            return list(context, &folder, shard);
+            return list(context, &folder.caught_up(), shard);
         }
         folder.claim()?;
         let outcome = sweep::run(&sweep, &mut folder, shard, &stop, &progress::bar("runs", 1));
@@ -135,6 +135,7 @@ impl RunSweep {
             counted(*trained, if manifest.rungs > 1 { "rung" } else { "run" })
         );
         match merged {
+            Some(merged) if merged.standings.is_empty() => text += "No method has a result in every task.",
             Some(merged) => {
                 let leaders = &merged.standings[..merged.standings.len().min(MOST_SHOWN)];
                 text += &format!("\n{}\n", report::ranking(&manifest.grid, leaders).terminal());
@@ -152,10 +153,8 @@ impl RunSweep {
         if failures.is_empty() {
             return Ok(());
         }
-        Err(Error::Failed(format!(
-            "{} of the runs failed; run the same command to try them again",
-            failures.len()
-        )))
+        let how = if self.shard.is_some() { "the sweep without --shard" } else { "the same command" };
+        Err(Error::Failed(format!("{} failed; to try again, run {how}", counted(failures.len(), "run"))))
     }
 }
 

@@ -26,7 +26,7 @@ impl Metric {
     }
 
     pub fn lower_is_better(&self) -> bool {
-        self.column == "exploitability"
+        ["exploitability", "losses"].contains(&self.column.as_str())
     }
 
     /// A figure that is higher for a better score.

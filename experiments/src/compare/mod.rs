@@ -39,11 +39,22 @@ pub(crate) struct Standing {
     pub scores: Scores,
     /// The most that any of those has trained.
     pub episodes: u64,
-    progress: f64,
+    pub progress: f64,
+    /// For each task, how many points those runs have.
+    points: Vec<usize>,
     iqm: f64,
 }
 
 impl Standing {
+    /// Its scores when it had come no further than `other` has.
+    pub fn level_with(&self, other: &Self, comparison: &dyn Comparison, metric: &Metric) -> Scores {
+        if self.progress <= other.progress {
+            return self.scores.clone();
+        }
+        let tasks = comparison.grid().settings_of(self.method).zip(&other.points);
+        Scores::new(tasks.map(|(setting, &points)| Furthest::of(comparison, setting, metric, points).scores))
+    }
+
     pub fn columns(grid: &Grid) -> Vec<String> {
         let figures = ["runs", "episodes", "iqm", "low", "high"].map(str::to_owned);
         ["rank".to_owned()].into_iter().chain(grid.method_keys().map(Key::column)).chain(figures).collect()
@@ -61,15 +72,23 @@ impl Standing {
 /// The methods that have a score in every task, best first.
 pub(crate) fn rank(comparison: &dyn Comparison, metric: &Metric) -> Vec<Standing> {
     let standing = |method: usize| {
-        let (mut tasks, mut episodes, mut progress) = (Vec::new(), 0, f64::INFINITY);
+        let (mut tasks, mut points, mut episodes, mut progress) = (Vec::new(), Vec::new(), 0, f64::INFINITY);
         for setting in comparison.grid().settings_of(method) {
             let furthest = Furthest::of(comparison, setting, metric, usize::MAX);
             episodes = episodes.max(furthest.episodes);
             progress = progress.min(comparison.progress(setting, furthest.points));
+            points.push(furthest.points);
             tasks.push(furthest.scores);
         }
         let scores = Scores::new(tasks);
-        scores.covers_every_task().then(|| Standing { method, iqm: scores.iqm(), scores, episodes, progress })
+        scores.covers_every_task().then(|| Standing {
+            method,
+            iqm: scores.iqm(),
+            scores,
+            episodes,
+            progress,
+            points,
+        })
     };
     let mut standings: Vec<Standing> =
         (0..comparison.grid().methods()).into_par_iter().filter_map(standing).collect();

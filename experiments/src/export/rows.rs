@@ -46,13 +46,8 @@ struct Rows<'a> {
 impl Rows<'_> {
     fn experiment(&self, trained: &Trained, has_minds: bool) -> Result<()> {
         let setting = self.setting(&trained.name, &trained.settings)?;
-        let budget = trained.settings.get("episodes").and_then(toml::Value::as_integer).unwrap_or(0) as u64;
         for (&seed, points) in &trained.runs {
-            let status = if points.last().is_some_and(|last| last.episodes >= budget) {
-                Status::Done
-            } else {
-                Status::Unfinished
-            };
+            let status = if trained.is_done(points) { Status::Done } else { Status::Unfinished };
             self.run(setting, seed, false, &status, has_minds.then(|| format!("seed-{seed}")), points)?;
         }
         Ok(())
@@ -60,15 +55,13 @@ impl Rows<'_> {
 
     fn sweep(&self, folder: &SweepFolder) -> Result<()> {
         let (grid, seeds) = (folder.grid(), folder.manifest.seeds);
-        let best = crate::compare::rank(folder, &folder.manifest.metric).first().map(|best| best.method);
-        let fresh: Vec<Run> = best.into_iter().flat_map(|method| folder.fresh_runs(method)).collect();
+        let fresh = folder.runs_of_the_best();
         for setting in 0..grid.settings {
             let resolved = read_settings(&folder.setting_path(setting).join("experiment.toml"))?;
             let id = self.setting(&grid.assignments(setting).join(" "), &resolved)?;
             grid.keys.iter().try_for_each(|key| self.value(id, &key.name, key.value_in(setting), true))?;
-            let begun =
-                fresh.iter().copied().filter(|&run| run.setting == setting && folder.run_path(run).exists());
-            for run in (0..seeds).map(|seed| Run { setting, seed }).chain(begun) {
+            let again = fresh.iter().copied().filter(|run| run.setting == setting);
+            for run in (0..seeds).map(|seed| Run { setting, seed }).chain(again) {
                 self.run(
                     id,
                     run.seed,

@@ -1,29 +1,33 @@
 //! What a report says about training runs.
 
 mod effects;
+mod pairs;
 
 use crate::chart;
-use crate::cli::counted;
+use crate::cli::{count, counted};
 use crate::compare::{self, Comparison, Grid, Key, Metric, Standing};
 use crate::curves::Point;
 use crate::error::Result;
 use crate::page::{Cell, Section, Table};
 use crate::results::Experiments;
-use crate::stats::{Estimate, Scores, improvement};
+use crate::stats::{Estimate, Scores};
 use crate::sweep::{Status, SweepFolder, failure_table};
 use hexgym_env::input::unknown;
 use rayon::prelude::*;
 
 /// Charts show the leading methods, and the ranking has them all.
 const MOST_CHARTED: usize = 24;
-const MOST_PAIRED: usize = 8;
 const MOST_TASKS_CHARTED: usize = 12;
 
 pub(crate) fn experiments(experiments: &Experiments, metric: Option<&Metric>) -> Result<Section> {
     let metric = metric.cloned().unwrap_or_default();
     let mut about = scoring(&metric, experiments.grid());
+    if experiments.unfinished() > 0 {
+        let runs = counted(experiments.unfinished(), "run");
+        about += &format!(" Unfinished: {runs} still to end. Each experiment counts by its furthest runs.");
+    }
     if !experiments.share_a_task() {
-        about += " These were not all scored on the same game and opponent, so their scores may not compare.";
+        about += " These were not all scored on the same game, bodies and opponent, so their scores may not compare.";
     }
     let standings = ranked(experiments, &metric)?;
     Ok(section(experiments, &metric, &standings, about))
@@ -32,8 +36,10 @@ pub(crate) fn experiments(experiments: &Experiments, metric: Option<&Metric>) ->
 pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>) -> Result<Section> {
     let manifest = &folder.manifest;
     let metric = metric.unwrap_or(&manifest.metric);
-    let (standings, failures) = (ranked(folder, metric)?, folder.failures(folder.runs()));
-    let unfinished = folder.present_runs().filter(|&run| folder.status(run) == Status::Unfinished).count();
+    let (standings, fresh) = (ranked(folder, metric)?, folder.runs_of_the_best());
+    let failures = folder.failures(folder.runs().chain(fresh.clone()));
+    let unfinished =
+        folder.present_runs().chain(fresh).filter(|&run| folder.status(run) == Status::Unfinished).count();
     let mut about = format!("{}. ", manifest.size());
     if manifest.rungs > 1 {
         let (halving, rungs) = (manifest.halving, manifest.rungs);
@@ -90,7 +96,10 @@ fn ranked(comparison: &dyn Comparison, metric: &Metric) -> Result<Vec<Standing>>
     let standings = compare::rank(comparison, metric);
     let mut known: Vec<String> = Vec::new();
     let mut note = |_, points: &[Point]| {
-        for name in ["value"].into_iter().chain(points[0].figures.iter().map(|(name, _)| name.as_str())) {
+        for name in ["value", "wins", "draws", "losses"]
+            .into_iter()
+            .chain(points[0].figures.iter().map(|(name, _)| name.as_str()))
+        {
             if !known.iter().any(|earlier| earlier == name) {
                 known.push(name.to_owned());
             }
@@ -133,10 +142,12 @@ fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing],
     } else {
         String::new()
     };
-    let labels: Vec<String> = (1..)
-        .zip(leaders)
-        .map(|(rank, standing)| format!("{rank}. {}", grid.method_label(standing.method)))
-        .collect();
+    let label = |(rank, standing): (usize, &Standing)| {
+        let behind =
+            (standing.progress < leaders[0].progress).then(|| format!(" (at {})", count(standing.episodes)));
+        format!("{rank}. {}{}", grid.method_label(standing.method), behind.unwrap_or_default())
+    };
+    let labels: Vec<String> = (1..).zip(leaders).map(label).collect();
     let rows: Vec<_> =
         labels.iter().cloned().zip(leaders.iter().map(|standing| standing.scores.estimate())).collect();
     let svg = chart::intervals("Interquartile mean", &metric.in_words(), &rows, None);
@@ -155,7 +166,7 @@ fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing],
         section.table("tasks", "Each task", "The same figures, task by task.", by_task(grid, standings));
     }
     if leaders.len() > 1 {
-        add_improvement(&mut section, metric, leaders, &labels);
+        pairs::add(&mut section, comparison, metric, leaders, &labels);
     }
     section
 }
@@ -176,35 +187,4 @@ fn by_task(grid: &Grid, standings: &[Standing]) -> Table {
     };
     table.rows = standings.par_iter().enumerate().flat_map_iter(rows).collect();
     table
-}
-
-fn add_improvement(section: &mut Section, metric: &Metric, leaders: &[Standing], labels: &[String]) {
-    // The first meets every other, and the next few meet each other.
-    let pairs = (0..leaders.len()).flat_map(|one| (one + 1..leaders.len()).map(move |other| [one, other]));
-    let pairs: Vec<_> = pairs.filter(|&[one, other]| one == 0 || other < MOST_PAIRED).collect();
-    let chance = |&[one, other]: &[usize; 2]| {
-        let [higher, lower] = if metric.lower_is_better() { [other, one] } else { [one, other] };
-        improvement(&leaders[higher].scores, &leaders[lower].scores)
-    };
-    let chances: Vec<Estimate> = pairs.par_iter().map(chance).collect();
-    let rows: Vec<_> = labels[1..].iter().cloned().zip(chances.iter().copied()).collect();
-    let svg = chart::intervals(
-        "Probability that the first does better than each other",
-        "probability of improvement",
-        &rows,
-        Some(0.5),
-    );
-    section.figure(
-        "improvement",
-        &format!("The first is {}. A bar that crosses 0.5 shows no clear difference.", &labels[0][3..]),
-        svg,
-    );
-    let mut table = Table::new(["x", "y", "probability", "low", "high"]);
-    for (pair, chance) in pairs.iter().zip(chances) {
-        table.add(
-            pair.map(|index| labels[index].as_str().into()).into_iter().chain(Cell::estimate(chance, 3)),
-        );
-    }
-    let caption = "The chance that a run of x does better than a run of y on the same task, with a 95% interval. A tie counts half.";
-    section.table("improvement", "Probability of improvement", caption, table);
 }

@@ -64,7 +64,10 @@ fn stored_settings(folder: &Path, experiment: &Experiment, registry: &Registry) 
         return Err(refusal(folder, "is a file"));
     }
     if !path.exists() {
-        let outputs = ["sweep.json", "curves.csv", "curves.svg"].map(str::to_owned).into_iter();
+        let outputs = ["sweep.json", "curves.csv", "curves.svg"]
+            .into_iter()
+            .chain(store::OTHER_RESULTS)
+            .map(str::to_owned);
         let mut outputs = outputs.chain((0..experiment.seeds).map(|seed| format!("seed-{seed}")));
         // Another process writes its settings before these, so look for the settings once more.
         return match outputs.find(|name| folder.join(name).exists()) {

@@ -145,7 +145,9 @@ mod tests {
             for (name, ours) in [("iqm", x.estimate()), ("improvement", improvement(&x, &y))] {
                 let [value, low, high] = [0, 1, 2].map(|index| case[name][index].as_f64().unwrap());
                 // Two bootstraps draw different resamples, so their bounds differ by a little of the width.
-                let close = |ours: f64, theirs: f64| (ours - theirs).abs() <= 0.03 * (high - low);
+                // With few runs, a probability moves in steps of one pair, which are larger than that.
+                let step = if name == "iqm" { 0.0 } else { 1.001 / (x.runs() * y.0[0].len()) as f64 };
+                let close = |ours: f64, theirs: f64| (ours - theirs).abs() <= step.max(0.03 * (high - low));
                 assert!((ours.value - value).abs() < 1e-12, "{name} of {}", case["name"]);
                 assert!(
                     close(ours.low, low) && close(ours.high, high),

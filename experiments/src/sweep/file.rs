@@ -95,7 +95,12 @@ impl<'a> Sweep<'a> {
         manifest.settings = settings;
         let inputs = shared_inputs.into_inner().unwrap_or_else(PoisonError::into_inner);
         manifest.base = fingerprint(&template.base, inputs.iter().map(|(copy, _)| copy.as_str()));
-        let warnings = warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut warnings = warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if manifest.rungs > 1 && manifest.points_at(0, 0) == manifest.points_at(0, 1) {
+            warnings.insert(
+                "the first two rungs end at the same point of the curve; lower `evaluation.every`".to_owned(),
+            );
+        }
         Ok(Self { manifest, warnings, template, _first: first })
     }
 

@@ -67,9 +67,13 @@ impl<'a> SweepFolder<'a> {
 
     /// For reading, as it stands now.
     pub fn open(path: &Path) -> Result<Self> {
-        let mut folder = Self::at(path, Cow::Owned(Manifest::open(path)?));
-        while folder.promote() {}
-        Ok(folder)
+        Ok(Self::at(path, Cow::Owned(Manifest::open(path)?)).caught_up())
+    }
+
+    /// With each method on the rung that the finished runs have earned it.
+    pub fn caught_up(mut self) -> Self {
+        while self.promote() {}
+        self
     }
 
     /// Takes a folder that is new or holds this sweep, perhaps with other seeds or values.
@@ -89,7 +93,7 @@ impl<'a> SweepFolder<'a> {
     pub fn check_free(&self) -> Result<()> {
         let holds = |name: &&str| self.path.join(name).exists();
         // Another process writes its manifest before the rest, so the manifest is looked for last.
-        let foreign = MERGED.into_iter().chain(["seed-0"]).find(holds);
+        let foreign = MERGED.into_iter().chain(["seed-0"]).chain(store::OTHER_RESULTS).find(holds);
         if !holds(&Manifest::FILE) {
             return foreign.map_or(Ok(()), |name| {
                 Err(refusal(&self.path, &format!("already holds a {name} from something else")))
@@ -98,7 +102,10 @@ impl<'a> SweepFolder<'a> {
         if self.is_current() || self.manifest.follows(&Manifest::open(&self.path)?) {
             return Ok(());
         }
-        Err(refusal(&self.path, "holds a different sweep, which shares no setting with this one"))
+        Err(refusal(
+            &self.path,
+            "holds a different sweep, which shares no setting with this one: a value, or a file that it reads, differs",
+        ))
     }
 
     /// False once the sweep has been changed and started again.
@@ -139,6 +146,14 @@ impl<'a> SweepFolder<'a> {
     pub fn fresh_runs(&self, method: usize) -> impl Iterator<Item = Run> + use<> {
         let Manifest { seeds, fresh_seeds, .. } = *self.manifest;
         runs_of(self.manifest.grid.settings_of(method), seeds..seeds + fresh_seeds)
+    }
+
+    /// The fresh runs, once all others have ended and so chosen the best method.
+    pub fn runs_of_the_best(&self) -> Vec<Run> {
+        let best = self
+            .is_settled()
+            .then(|| compare::rank(self, &self.manifest.metric).first().map(|best| best.method));
+        best.flatten().into_iter().flat_map(|method| self.fresh_runs(method)).collect()
     }
 
     /// Of those of a method's fresh runs that are done.

@@ -82,7 +82,10 @@ impl Manifest {
     /// Whether `earlier` is this sweep with other seeds or values, and not another sweep.
     pub(super) fn follows(&self, earlier: &Self) -> bool {
         let known: HashSet<&str> = earlier.settings.iter().map(|setting| setting.id.as_str()).collect();
-        self.base == earlier.base || self.settings.iter().any(|setting| known.contains(setting.id.as_str()))
+        let keys =
+            |manifest: &Self| manifest.grid.keys.iter().map(|key| key.name.clone()).collect::<HashSet<_>>();
+        (self.base == earlier.base && keys(self) == keys(earlier))
+            || self.settings.iter().any(|setting| known.contains(setting.id.as_str()))
     }
 
     /// How many points a setting's runs have at the end of a rung, counted from 0.

@@ -64,7 +64,14 @@ impl Space {
         // A whole table goes in before the keys inside it.
         axes.sort_by_key(|(axis, _)| axis.parts.len());
         for (axis, key) in axes {
-            file.put(&axis.parts, axis.values[key.index_in(setting)].clone());
+            let value = &axis.values[key.index_in(setting)];
+            match (&axis.parts[..], value.entries()) {
+                // The keys that the file's own `[trainer]` has are shared, unless the swept table has them too.
+                ([table], Ok(entries)) if file.get(table).is_some_and(Node::is_table) => {
+                    entries.iter().for_each(|entry| file.put(&[table, entry.key()], entry.clone()));
+                }
+                _ => file.put(&axis.parts, value.clone()),
+            }
         }
     }
 }
@@ -161,11 +168,12 @@ fn task_keys(table: &Node, base: &Node, axes: &[Axis]) -> Result<Vec<bool>> {
     let Some(listed) = table.get("tasks") else {
         let scored_apart = names.iter().any(|name| name == "evaluation.opponent")
             || base.get("evaluation").is_some_and(|evaluation| evaluation.get("opponent").is_some());
-        let is_task = |name: &String| {
-            ["game", "seat", "evaluation.opponent"].contains(&name.as_str())
-                || (name == "opponent" && !scored_apart)
+        let is_task = |axis: &Axis| match axis.parts.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["game" | "seat" | "seed"] | ["evaluation", "opponent"] | ["body", ..] => axis.sampled.is_none(),
+            ["opponent"] => !scored_apart,
+            _ => false,
         };
-        return Ok(names.iter().map(|name| is_task(name) && !names.iter().all(is_task)).collect());
+        return Ok(axes.iter().map(|axis| is_task(axis) && !axes.iter().all(is_task)).collect());
     };
     let mut tasks = vec![false; axes.len()];
     for name in listed.one_or_many() {
