@@ -14,9 +14,14 @@ fi
 cd "$src"
 site=$($py -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 inc=$($py -c 'import sysconfig; print(sysconfig.get_path("include"))')
-for env in school pong; do
+for env in school pong target; do
     gcc -shared -fPIC -O2 -flto -fwrapv -DNDEBUG -w -DNPY_NO_DEPRECATED_API=NPY_1_7_API_VERSION -DPLATFORM_DESKTOP \
         -I"$inc" -I"$site/numpy/core/include" -Iraylib-5.5_linux_amd64/include "pufferlib/ocean/$env/binding.c" \
         raylib-5.5_linux_amd64/lib/libraylib.a -lm -o "pufferlib/ocean/$env/binding.so"
 done
+# Only the trainer's environment has torch, which its advantage kernel is built against.
+if [ -d "$site/torch" ]; then
+    g++ -shared -fPIC -O3 -std=c++20 -w -I"$inc" -I"$site/torch/include" -I"$site/torch/include/torch/csrc/api/include" \
+        pufferlib/extensions/pufferlib.cpp -L"$site/torch/lib" -lc10 -ltorch_cpu -ltorch -o pufferlib/_C.so
+fi
 echo "$src" >"$site/pufferlib.pth"

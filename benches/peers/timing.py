@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 
-def report(work: Callable[[], int], observation_size: int, seconds: float = 1.5) -> None:
+def report(work: Callable[[], int], observation_size: int, seconds: float = 1.5, **more: object) -> None:
     """Repeat `work`, which returns how many decisions it made, after a short warm-up."""
     warm = time.perf_counter() + 0.3
     while time.perf_counter() < warm:
@@ -14,4 +14,4 @@ def report(work: Callable[[], int], observation_size: int, seconds: float = 1.5)
     while (elapsed := time.perf_counter() - start) < seconds:
         decisions += work()
     speed = round(decisions / elapsed)
-    print(json.dumps({"decisions_per_second": speed, "observation_size": observation_size}))
+    print(json.dumps({"decisions_per_second": speed, "observation_size": observation_size, **more}))

@@ -1,9 +1,9 @@
 //! Prints hexgym's speed as a ratio to each peer's, both measured on one core in the same run.
 //!
-//! `cargo run --release -p hexgym-benches [CASE...]`
+//! `cargo run --release -p hexgym-benches [--features ppo] [CASE...]`
 
 use hexgym::env::input::{Folder, Node, Source};
-use hexgym::env::{Seed, games};
+use hexgym::env::{Game, Seed, games};
 use hexgym::trainers::{Player, Task};
 use serde_json::Value;
 use std::error::Error;
@@ -14,7 +14,10 @@ use std::time::{Duration, Instant};
 const ROUNDS: usize = 5;
 const DURATION: Duration = Duration::from_millis(1500);
 
+const DUEL: &str = "duel:soldier,soldier";
 const LARGE_BATTLE: &str = "battle-500v500.toml";
+/// PPO with the hidden layer, batch, minibatch and epochs that PufferLib ships for its `target`.
+const ONE_EPOCH: &str = "ppo-one-epoch";
 
 struct Comparison {
     case: &'static str,
@@ -56,6 +59,14 @@ const COMPARISONS: &[Comparison] = &[
         peer: Peer::Outside("PufferLib school, 50 v 50", &["puffer", "school-50v50"]),
         target: 1.0,
     },
+    #[cfg(feature = "ppo")]
+    Comparison { case: "ppo", peer: Peer::Outside("MaskablePPO", &["sb3"]), target: 2.0 },
+    #[cfg(feature = "ppo")]
+    Comparison {
+        case: ONE_EPOCH,
+        peer: Peer::Outside("PufferLib's trainer", &["puffer_train"]),
+        target: 1.5,
+    },
     Comparison { case: LARGE_BATTLE, peer: Peer::Case("battle-50v50"), target: 1.0 / 3.0 },
 ];
 
@@ -63,6 +74,13 @@ const COMPARISONS: &[Comparison] = &[
 type Speed = (f64, Option<u64>);
 
 fn ours(case: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {
+    if case == ONE_EPOCH {
+        let settings = "kind = 'ppo'\nhidden = [128]\nbatch = 262_144\nminibatch = 32_768\nepochs = 1";
+        return Ok((
+            train(settings, 150_000, threads)?,
+            Some(games::load(DUEL)?.spec().roles[0].observation_size() as u64),
+        ));
+    }
     let path = format!("{}/{case}", env!("CARGO_MANIFEST_DIR"));
     let measured =
         hexgym::bench::measure(if case == LARGE_BATTLE { &path } else { case }, threads, DURATION)?;
@@ -70,17 +88,22 @@ fn ours(case: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {
 }
 
 fn one_run(kind: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {
-    let (registry, game) = (hexgym::Registry::default(), games::load("duel:soldier,soldier")?);
+    Ok((train(&format!("kind = '{kind}'"), 1_000_000, threads)?, None))
+}
+
+/// The decisions a second of one whole run in the first duel.
+fn train(settings: &str, episodes: u64, threads: usize) -> Result<f64, Box<dyn Error>> {
+    let (registry, game) = (hexgym::Registry::default(), games::load(DUEL)?);
     let opponent = hexgym::minds::lineup(&game, &["random", "prefer:slash,rest"])?.remove(1);
-    let task = Task::new(game, 0, vec![vec![Player::Learner, Player::Fixed(opponent)]], 1_000_000);
-    let settings = Node::parse(Source::new(kind, &format!("kind = '{kind}'"), Folder::default()))?;
+    let task = Task::new(game, 0, vec![vec![Player::Learner, Player::Fixed(opponent)]], episodes);
+    let settings = Node::parse(Source::new("trainer", settings, Folder::default()))?;
     let mut trainer = registry.trainers.read(&settings, None, &task)?.start(Seed::new(0));
     let (started, mut decisions) = (Instant::now(), 0);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     while trainer.next_round() > 0 {
         decisions += pool.install(|| trainer.round())?.decisions;
     }
-    Ok((decisions as f64 / started.elapsed().as_secs_f64(), None))
+    Ok(decisions as f64 / started.elapsed().as_secs_f64())
 }
 
 fn theirs(arguments: &[&str]) -> Result<Speed, Box<dyn Error>> {
@@ -110,7 +133,8 @@ fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Bo
     rounds.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
 
     let show = |(speed, size): Speed| {
-        format!("{:.2}M", speed / 1e6) + &size.map_or(String::new(), |size| format!(" ({size})"))
+        format!("{:.*}M", if speed < 1e6 { 3 } else { 2 }, speed / 1e6)
+            + &size.map_or(String::new(), |size| format!(" ({size})"))
     };
     let (name, against) = match peer {
         Peer::Outside(name, _) | Peer::Case(name) => (case.to_owned(), *name),

@@ -214,7 +214,8 @@ impl Sense {
 
     /// What an observation multiplies the value by.
     #[inline]
-    pub(crate) fn scale(&self) -> f32 {
+    #[must_use]
+    pub fn scale(&self) -> f32 {
         let (least, most) = self.bounds();
         1.0 / least.abs().max(most.abs()).max(f32::MIN_POSITIVE)
     }

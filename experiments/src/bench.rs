@@ -65,6 +65,12 @@ const CASES: &[Case] = &[
         about: "one decision at a time by a network with 64 inputs, two hidden layers of 64 and 8 actions, with no game",
         prepare: networks,
     },
+    #[cfg(feature = "ppo")]
+    Case {
+        name: "ppo",
+        about: "trained decisions in the soldier duel: two 64×64 networks, minibatch 2048, 4 epochs",
+        prepare: ppo,
+    },
 ];
 
 /// Each case's name and description.
@@ -78,6 +84,7 @@ pub(crate) fn check_case(name: &str) -> Result<()> {
 
 /// A built-in case, or the vector case on a scenario file.
 fn find(name: &str) -> Result<fn(&str, usize) -> Result<Work>> {
+    Registry::default().trainers.check_installed(name)?;
     match CASES.iter().find(|case| case.name == name) {
         Some(case) => Ok(case.prepare),
         None if name.ends_with(".toml") => Ok(battle),
@@ -222,4 +229,16 @@ fn duel_q(_case: &str, thread: usize) -> Result<Work> {
         Ok(decisions)
     };
     Ok(Work { piece: Box::new(piece), observation_size: None })
+}
+
+#[cfg(feature = "ppo")]
+fn ppo(_case: &str, thread: usize) -> Result<Work> {
+    let changes =
+        ["episodes=1e9", "trainer={kind='ppo', hidden=[64,64], batch=8192, minibatch=2048, epochs=4}"];
+    let file =
+        experiment::changed(experiment::open("first-duel".as_ref())?, &changes.map(str::to_owned), None)?;
+    let experiment = Experiment::read(&file, &Registry::default())?;
+    let mut trainer = experiment.recipe.start(experiment.run_seed(thread));
+    let observation_size = Some(experiment.task.game.spec().roles[0].observation_size());
+    Ok(Work { piece: Box::new(move || Ok(trainer.round()?.decisions)), observation_size })
 }

@@ -5,7 +5,9 @@ mod common;
 use common::Sandbox;
 use std::collections::{BTreeMap, BTreeSet};
 
-const PAGES: [&str; 3] = [
+const PAGES: &[&str] = &[
+    #[cfg(feature = "ppo")]
+    include_str!("../../docs/ppo.md"),
     include_str!("../../docs/trainers.md"),
     include_str!("../../docs/evolution.md"),
     include_str!("../../docs/dynamic-scripting.md"),
@@ -25,7 +27,7 @@ fn case(key: &str) -> (&'static str, &'static str) {
     match key {
         "alpha" | "epsilon" | "delta" | "discount" | "lambda" | "initial" | "mutation" => ("0.9", ""),
         "shaping" => ("0", ""),
-        "step" => ("0.9", "trainer.start=script.toml"),
+        "step" => ("0.9", "trainer.start=script.toml trainer.genome=numbers"),
         "crossover" | "weight" | "try_until" | "break_even" => ("0.1", ""),
         "draw_until" => ("0.4", ""),
         "lockstep" | "ratio" | "matches" | "tournament" => ("7", ""),
@@ -50,6 +52,11 @@ fn case(key: &str) -> (&'static str, &'static str) {
         "hidden" => ("[4]", ""),
         "parsimony" => ("0.2", "trainer.genome=rules"),
         "max_size" => ("4", "trainer.genome=rules"),
+        "critic" => ("central", ""),
+        "batch" | "minibatch" => ("300", ""),
+        "epochs" => ("1", ""),
+        "learning_rate" | "entropy" | "clip" | "max_gradient" | "margin" => ("0.01", ""),
+        "hall_share" => ("1", "opponent=self"),
         "strategy" => ("rand", ""),
         "diagonal" => ("true", "trainer.senses=['hp','fp']"),
         _ => panic!("`{key}` needs a case here"),
@@ -83,7 +90,8 @@ fn every_setting_of_every_trainer_changes_its_result() {
             };
             curves.entry(train).or_insert_with_key(run).clone()
         };
-        for (key, _) in kind.settings() {
+        // A device must not change the result, which the trainer's own tests check.
+        for (key, _) in kind.settings().iter().filter(|(key, _)| *key != "device") {
             let (value, needs) = case(key);
             let (needs, change): (Vec<&str>, _) =
                 (needs.split_whitespace().collect(), format!("trainer.{key}={value}"));

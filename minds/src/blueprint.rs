@@ -65,8 +65,8 @@ impl Parameter {
 }
 
 /// Checks what [`Blueprint::with_parameters`] was given.
-pub(crate) fn expect_parameters(count: usize, values: &[f64]) -> Result<()> {
-    if values.len() == count && !values.iter().any(|value| value.is_nan()) {
+pub(crate) fn expect_parameters<T: Copy + Into<f64>>(count: usize, values: &[T]) -> Result<()> {
+    if values.len() == count && !values.iter().any(|&value| value.into().is_nan()) {
         return Ok(());
     }
     Err(InputError::new(format!(

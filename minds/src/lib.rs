@@ -24,8 +24,10 @@ pub mod table;
 mod veteran;
 mod written;
 
+pub use hexgym_env as env;
+
 pub use any_mind::AnyMind;
 pub use blueprint::{Blueprint, MindFile, Parameter, bind_all};
-pub use network::Network;
+pub use network::{Network, Perceptron};
 pub use registry::{Minds, Request, Side, lineup};
 pub use written::rulebase::DynamicScript;

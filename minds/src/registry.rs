@@ -20,6 +20,25 @@ const WRITTEN: &[(&str, &str)] = &[
     ("command-bots", include_str!("../data/command-bots.toml")),
 ];
 
+/// Each one's name, what it is, and its file.
+const TRAINED: &[(&str, &str, &str)] = &[
+    (
+        "ppo-duel",
+        "a network that PPO trained as a soldier, against prefer:slash,rest",
+        include_str!("../data/ppo/duel.json"),
+    ),
+    (
+        "ppo-3v3",
+        "a network that PPO trained in skirmish-3v3, against veteran",
+        include_str!("../data/ppo/3v3.json"),
+    ),
+    (
+        "ppo-10v10",
+        "a network that PPO trained in skirmish-10v10, against veteran",
+        include_str!("../data/ppo/10v10.json"),
+    ),
+];
+
 /// The minds for the scenario `party-4v4`.
 const PARTY: &[(&str, &str)] = &[
     ("offensive", include_str!("../data/party/offensive.toml")),
@@ -78,8 +97,10 @@ impl Default for Minds {
         minds.add("veteran", "the strongest scripted mind, for any body in any combat", |_| {
             Ok(Arc::new(Veteran))
         });
-        for &(name, text) in WRITTEN {
-            let about = text.lines().next().unwrap_or_default().trim_start_matches("# ");
+        let described = |&(name, text): &(_, &'static str)| {
+            (name, text.lines().next().unwrap_or_default().trim_start_matches("# "), text)
+        };
+        for (name, about, text) in WRITTEN.iter().map(described).chain(TRAINED.iter().copied()) {
             minds.add(name, about, move |request| {
                 request.minds.read(&Source::new(name, text, Folder::default()))
             });

@@ -63,6 +63,25 @@ fn a_network_in_format_version_1_gives_the_scores_worked_by_hand() {
 }
 
 #[test]
+fn a_network_that_draws_follows_the_softmax_of_the_actions_that_it_knows() {
+    let text = r#"{"format": "hexgym-mind", "version": 1, "kind": "network", "game": "g", "game_version": 1, "role": "combatant",
+        "inputs": [{"sense": "hp", "centre": 0, "scale": 1}], "actions": ["rest", "jab"], "draw": true,
+        "layers": [{"weights": [[0, 0]], "biases": [500, 501.09861]}]}"#;
+    let network = read(read(text).unwrap().file().unwrap().text()).unwrap();
+    let mut mind = network.bind(duel().spec(), 0).unwrap();
+    let jabs = (0..4000).filter(|&seed| opening(&mut mind, seed).0 == "jab").count();
+    assert!((2900..3100).contains(&jabs), "{jabs}");
+    for (legal, expected) in [(Mask::first(7), [0.75, 0.0, 0.25]), (Mask::from_bits(0b110), [0.0, 0.5, 0.0])]
+    {
+        let mut chances = [0.0; 7];
+        assert!(mind.chances(&Given(vec![0.0; 15], legal), &mut chances));
+        assert!(
+            [0, 1, 6].iter().zip(expected).all(|(&action, chance)| (chances[action] - chance).abs() < 1e-4)
+        );
+    }
+}
+
+#[test]
 fn a_network_of_any_shape_has_the_bits_of_a_plain_loop() {
     for case in 0..60 {
         let rng = &mut Seed::new(case).rng();

@@ -9,6 +9,8 @@ mod company;
 mod evaluate;
 mod evolution;
 mod matrix_game;
+#[cfg(feature = "ppo")]
+mod ppo;
 mod random;
 mod registry;
 mod schedule;

@@ -2,7 +2,7 @@
 
 use crate::tabular::{self, Algorithm};
 use crate::{Recipe, Task, evolution, scripting};
-use hexgym_env::input::{Node, Result};
+use hexgym_env::input::{InputError, Node, Result};
 use std::sync::Arc;
 
 type Reader = dyn Fn(&Node, &Task) -> Result<Box<dyn Recipe>> + Send + Sync;
@@ -64,6 +64,8 @@ impl Default for Trainers {
         tabular::were::register(&mut trainers);
         scripting::register(&mut trainers);
         evolution::register(&mut trainers);
+        #[cfg(feature = "ppo")]
+        crate::ppo::register(&mut trainers);
         trainers
     }
 }
@@ -90,6 +92,14 @@ impl Trainers {
     #[must_use]
     pub fn kinds(&self) -> &[Kind] {
         &self.kinds
+    }
+
+    /// Fails, with the command that installs it, if `name` is a trainer that this build left out.
+    pub fn check_installed(&self, name: &str) -> Result<()> {
+        if name == "ppo" && self.kinds.iter().all(|kind| kind.name != name) {
+            return Err(not_built("ppo"));
+        }
+        Ok(())
     }
 
     /// Reads a `[trainer]` table and, if the task has a rival, the rival's table.
@@ -120,8 +130,17 @@ impl Trainers {
             table.only(&keys(&self.kinds))?;
         }
         let names: Vec<&str> = self.kinds.iter().map(|kind| kind.name).collect();
-        let kind = &self.kinds[table.need("kind")?.one_of("trainer", &names)?];
+        let named = table.need("kind")?;
+        self.check_installed(named.text()?).map_err(|error| named.blame(error))?;
+        let kind = &self.kinds[named.one_of("trainer", &names)?];
         table.only_for_kind(kind.name, &keys(std::slice::from_ref(kind)), &keys(&self.kinds))?;
         Ok(kind)
     }
+}
+
+pub(crate) fn not_built(feature: &str) -> InputError {
+    InputError::new(format!(
+        "this hexgym was built without the feature `{feature}`; in its source folder, run \
+         `cargo install --locked --path experiments --features {feature}`"
+    ))
 }

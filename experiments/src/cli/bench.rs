@@ -31,7 +31,7 @@ impl Bench {
         let all: Vec<String> = cases().map(|(name, _)| name.to_owned()).collect();
         for case in if self.cases.is_empty() { &all } else { &self.cases } {
             let measured = measure(case, self.threads, duration)?;
-            let mut line = format!("{case:<16} {:>7.2}M decisions/s", measured.decisions_per_second / 1e6);
+            let mut line = format!("{case:<16} {:>7.3}M decisions/s", measured.decisions_per_second / 1e6);
             line += &if self.threads == 1 {
                 " on 1 thread".to_owned()
             } else {

@@ -2,31 +2,52 @@
 
 use super::text::columns;
 use super::{Context, count};
-use crate::error::Result;
-use serde_json::json;
-use std::path::PathBuf;
+use crate::error::{Error, Result};
+use crate::export;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 
-/// Copy runs, curves, matches and ratings into a SQLite database
+/// Copy results into a SQLite database, or a network mind into a safetensors file
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(group = clap::ArgGroup::new("format").required(true), after_help = "\
 Examples:
   hexgym export out --sqlite results.db
-  hexgym export runs/* league --sqlite results.db")]
+  hexgym export runs/* league --sqlite results.db
+  hexgym export out/seed-0 --safetensors policy.safetensors")]
 pub(super) struct Export {
-    /// Folders that `train`, `sweep`, `reproduce` or `tournament` wrote
-    #[arg(required = true, value_name = "DIR")]
-    folders: Vec<PathBuf>,
+    /// Folders that `train`, `sweep`, `reproduce` or `tournament` wrote; or one mind
+    #[arg(required = true, value_name = "DIR | MIND")]
+    sources: Vec<PathBuf>,
     /// The database to make or add to; a folder that it has already is replaced
-    #[arg(long, value_name = "FILE")]
-    sqlite: PathBuf,
+    #[arg(long, value_name = "FILE", group = "format")]
+    sqlite: Option<PathBuf>,
+    /// The file to write the mind's weights to
+    #[arg(long, value_name = "FILE", group = "format")]
+    safetensors: Option<PathBuf>,
 }
 
 impl Export {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let (counts, file) =
-            (crate::export::sqlite(&self.folders, &self.sqlite)?, self.sqlite.display().to_string());
-        let json = json!({"sqlite": file, "rows": counts.iter().copied().collect::<serde_json::Value>()});
-        let rows = columns(counts.iter().map(|(table, rows)| [(*table).to_owned(), count(*rows as u64)]));
-        context.print(&json, &format!("{file} now has these rows:\n{rows}"))
+        match (&self.sqlite, &self.safetensors, &self.sources[..]) {
+            (Some(file), _, folders) => database(context, folders, file),
+            (_, Some(file), [mind]) => tensors(context, mind, file),
+            _ => Err(Error::input("--safetensors takes one mind")),
+        }
     }
+}
+
+fn database(context: &Context, folders: &[PathBuf], file: &Path) -> Result<()> {
+    let (counts, file) = (export::sqlite(folders, file)?, file.display().to_string());
+    let json = json!({"sqlite": file, "rows": counts.iter().copied().collect::<Value>()});
+    let rows = columns(counts.iter().map(|(table, rows)| [(*table).to_owned(), count(*rows as u64)]));
+    context.print(&json, &format!("{file} now has these rows:\n{rows}"))
+}
+
+fn tensors(context: &Context, mind: &Path, file: &Path) -> Result<()> {
+    let (widths, file) =
+        (export::safetensors(context.registry, &mind.to_string_lossy(), file)?, file.display().to_string());
+    context.print(
+        &json!({"safetensors": file, "widths": widths}),
+        &format!("{file} has a network of widths {widths:?}"),
+    )
 }

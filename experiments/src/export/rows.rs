@@ -1,6 +1,6 @@
 //! The rows that each kind of results gives.
 
-use super::Fault;
+use super::database::Fault;
 use crate::compare::{Comparison, Key};
 use crate::curves::Point;
 use crate::results::{Results, Trained, read_settings};

@@ -14,6 +14,8 @@ struct Stored {
     role: String,
     inputs: Vec<Input>,
     actions: Vec<String>,
+    #[serde(default)]
+    draw: bool,
     layers: Vec<Layer>,
 }
 
@@ -30,7 +32,7 @@ impl Network {
     }
 
     fn check(stored: Stored) -> Result<Self> {
-        let Stored { game, game_version, role, inputs, actions, layers } = stored;
+        let Stored { game, game_version, role, inputs, actions, draw, layers } = stored;
         for input in &inputs {
             match input {
                 Input::Binned(axis) => check_bins(axis)?,
@@ -67,6 +69,7 @@ impl Network {
             actions: actions.into(),
             widths,
             weights,
+            draw,
         })
     }
 
@@ -77,10 +80,11 @@ impl Network {
             format!("{{\"weights\": [\n{}\n], \"biases\":\n{}}}", weights.join(",\n"), to_json(&biases))
         };
         format!(
-            "{}\"inputs\": [\n{}\n],\n\"actions\": {},\n\"layers\": [{}]}}\n",
+            "{}\"inputs\": [\n{}\n],\n\"actions\": {},\n{}\"layers\": [{}]}}\n",
             self.origin.heading("network"),
             self.inputs.iter().map(to_json).collect::<Vec<_>>().join(",\n"),
             to_json(&&*self.actions),
+            if self.draw { "\"draw\": true,\n" } else { "" },
             self.layers().map(layer).collect::<Vec<_>>().join(",\n"),
         )
     }

@@ -1,24 +1,10 @@
 //! A network's forward pass, for one decision at a time.
-//!
-//! Each output is summed in one fixed order, always by fused multiply-adds, so wider vectors
-//! change the speed and never the bits. Inputs that are 0, as half are after a ReLU, are skipped.
 
+use super::layer::{self, GROUP, Layer};
 use super::{Input, Network};
 use crate::table::ROW_ALIGNMENT;
 use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Action, Axis, Bins, Mask, Role, SenseKind, View};
-use wide::f32x4;
-
-/// The values of one cache line.
-const LANES: usize = 16;
-/// Lines that are summed at once, in registers.
-const BLOCK: usize = 4;
-/// The inputs that one word has a bit for.
-const GROUP: usize = BLOCK * LANES;
-
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Line([f32; LANES]);
 
 /// A network, laid out for one role. The first layer's rows for numbers come before those for bins.
 pub(super) struct Packed {
@@ -39,20 +25,6 @@ enum Binned {
     Edges(usize, Vec<f32>),
     /// The row for each of the game's names, if the network knows that name.
     Names(Vec<Option<usize>>),
-}
-
-struct Layer {
-    /// Of its inputs.
-    groups: usize,
-    /// Its outputs, in order.
-    wide: Vec<Block<BLOCK>>,
-    narrow: Vec<Block<1>>,
-}
-
-/// The weights of `N` lines of outputs. Whole groups need no bounds checks.
-struct Block<const N: usize> {
-    weights: Vec<[[Line; N]; GROUP]>,
-    biases: [Line; N],
 }
 
 /// Room for one mind to think in.
@@ -117,8 +89,7 @@ impl Packed {
     }
 
     pub fn scratch(&self) -> Scratch {
-        let widths = self.layers.iter().flat_map(|layer| [layer.groups * GROUP, layer.outputs()]);
-        let groups = widths.max().unwrap_or(0).div_ceil(GROUP);
+        let groups = layer::most_groups(&self.layers);
         let signal = vec![0.0; groups * GROUP];
         Scratch {
             senses: vec![0.0; self.senses.len()],
@@ -138,7 +109,7 @@ impl Packed {
 #[multiversion::multiversion(targets("x86_64+avx512f+fma+bmi1", "x86_64+avx2+fma+bmi1"))]
 fn forward(network: &Packed, scratch: &mut Scratch) {
     let Scratch { senses, signals: [first, second], active } = scratch;
-    let (mut inputs, mut outputs) = (&mut first[..], &mut second[..]);
+    let inputs = &mut first[..];
     let (numbers, binned) = senses.split_at(network.centres.len());
     for (input, (value, (centre, scale))) in
         inputs.iter_mut().zip(numbers.iter().zip(network.centres.iter().zip(&network.scales)))
@@ -158,99 +129,9 @@ fn forward(network: &Packed, scratch: &mut Scratch) {
             active[row / GROUP] |= 1 << (row % GROUP);
         }
     }
-    for (index, layer) in network.layers.iter().enumerate() {
-        if index > 0 {
-            mark_positive(&inputs[..layer.groups * GROUP], active);
-        }
-        layer.apply(inputs, active, outputs);
-        std::mem::swap(&mut inputs, &mut outputs);
-    }
+    let outputs = layer::apply_all(&network.layers, inputs, second, active);
     // Absurd weights can overflow, and there must still be a best action.
-    for score in &mut inputs[..network.scores] {
+    for score in &mut outputs[..network.scores] {
         *score = if *score < f32::MAX { *score } else { f32::MAX };
-    }
-}
-
-/// This is the ReLU: what is not marked is never read.
-#[inline(always)]
-fn mark_positive(values: &[f32], active: &mut [u64]) {
-    for (word, group) in active.iter_mut().zip(values.as_chunks::<GROUP>().0) {
-        *word = 0;
-        for (place, &four) in group.as_chunks().0.iter().enumerate() {
-            *word |= u64::from(f32x4::from(four).simd_gt(f32x4::ZERO).to_bitmask()) << (4 * place);
-        }
-    }
-}
-
-impl Layer {
-    /// Column `i` of `rows` goes to the output `places[i]`. The other outputs are always `unused`.
-    fn new(rows: &[f32], places: &[usize], outputs: usize, unused: f32) -> Self {
-        let (groups, lines) = ((rows.len() / places.len() - 1).div_ceil(GROUP), outputs.div_ceil(LANES));
-        let whole = lines / BLOCK * BLOCK;
-        Self {
-            groups,
-            wide: (0..whole)
-                .step_by(BLOCK)
-                .map(|first| Block::new(rows, places, groups, first, unused))
-                .collect(),
-            narrow: (whole..lines).map(|first| Block::new(rows, places, groups, first, unused)).collect(),
-        }
-    }
-
-    fn outputs(&self) -> usize {
-        (self.wide.len() * BLOCK + self.narrow.len()) * LANES
-    }
-
-    /// Leaves the rest of the outputs' last group at 0.
-    #[inline(always)]
-    fn apply(&self, inputs: &[f32], active: &[u64], outputs: &mut [f32]) {
-        let (wide, narrow) = outputs.split_at_mut(self.wide.len() * BLOCK * LANES);
-        for (block, outputs) in self.wide.iter().zip(wide.as_chunks_mut::<GROUP>().0) {
-            block.sum(inputs, active, outputs);
-        }
-        if !self.narrow.is_empty() {
-            narrow[..GROUP].fill(0.0);
-            for (block, outputs) in self.narrow.iter().zip(narrow.as_chunks_mut::<LANES>().0) {
-                block.sum(inputs, active, outputs);
-            }
-        }
-    }
-}
-
-impl<const N: usize> Block<N> {
-    /// Takes the columns of `rows` whose places lie in `N` lines, from the line `first` on.
-    fn new(rows: &[f32], places: &[usize], groups: usize, first: usize, unused: f32) -> Self {
-        let mut block =
-            Self { weights: vec![[[Line::default(); N]; GROUP]; groups], biases: [Line([unused; LANES]); N] };
-        let weights = block.weights.as_flattened_mut().iter_mut().take(rows.len() / places.len() - 1);
-        for (lines, row) in weights.chain([&mut block.biases]).zip(rows.chunks(places.len())) {
-            for (place, &weight) in places.iter().zip(row) {
-                if let Some(line) = lines.get_mut((place / LANES).wrapping_sub(first)) {
-                    line.0[place % LANES] = weight;
-                }
-            }
-        }
-        block
-    }
-
-    #[inline(always)]
-    fn sum(&self, inputs: &[f32], active: &[u64], outputs: &mut [f32]) {
-        let mut sums = self.biases;
-        for ((&word, inputs), rows) in active.iter().zip(inputs.as_chunks::<GROUP>().0).zip(&self.weights) {
-            let mut rest = word;
-            while rest != 0 {
-                let place = rest.trailing_zeros() as usize;
-                rest &= rest - 1;
-                let (input, row) = (inputs[place], &rows[place]);
-                for line in 0..N {
-                    for lane in 0..LANES {
-                        sums[line].0[lane] = input.mul_add(row[line].0[lane], sums[line].0[lane]);
-                    }
-                }
-            }
-        }
-        for (line, sum) in sums.iter().enumerate() {
-            outputs[line * LANES..][..LANES].copy_from_slice(&sum.0);
-        }
     }
 }

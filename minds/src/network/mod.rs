@@ -2,13 +2,17 @@
 
 mod file;
 mod inference;
+mod layer;
+mod perceptron;
+
+pub use perceptron::Perceptron;
 
 use crate::blueprint::expect_parameters;
 use crate::file::Origin;
 use crate::table::best;
 use crate::{AnyMind, Blueprint, MindFile, Parameter};
 use hexgym_env::input::{InputError, Result};
-use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Seed, SenseKind, Spec, View};
+use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Seed, Sense, SenseKind, Spec, View};
 use inference::{Packed, Scratch};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -21,7 +25,8 @@ const MOST_WIDTH: usize = 4096;
 const MOST_WEIGHTS: usize = 20_000_000;
 const LARGEST_WEIGHT: f64 = 1e6;
 
-/// A mind that takes the legal action with the highest score, and breaks ties at random.
+/// A mind that takes the legal action with the highest score, and breaks ties at random, or
+/// that [draws](Self::drawing) by the scores.
 ///
 /// Its layers are dense, with a ReLU after all but the last. It gives the same bits on every processor.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +39,7 @@ pub struct Network {
     widths: Vec<usize>,
     /// For each layer, a row for each of its inputs and then a row of biases.
     weights: Vec<f32>,
+    draw: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,7 +89,7 @@ impl Network {
             }
         };
         let inputs: Arc<[Input]> = senses.iter().map(input).collect();
-        let offered = agents.iter().fold(Mask::EMPTY, |mask, &agent| mask | spec.agents[agent].offered);
+        let offered = offered(spec, agents);
         let widths = [&[inputs.iter().map(Input::width).sum()], hidden, &[offered.len()]].concat();
         check_shape(&widths)?;
         let (mut weights, mut rng) = (Vec::new(), seed.rng());
@@ -94,15 +100,48 @@ impl Network {
             weights.extend((0..from * to).map(draw).chain(vec![0.0; to]));
         }
         let actions = offered.iter().map(|action| role.actions[action].clone()).collect();
-        Ok(Self { origin: Origin::new(spec, role), inputs, actions, widths, weights })
+        Ok(Self { origin: Origin::new(spec, role), inputs, actions, widths, weights, draw: false })
     }
 
-    /// Each layer's outputs, and its rows of weights with the biases last.
-    fn layers(&self) -> impl Iterator<Item = (usize, &[f32])> {
-        let mut rest = &self.weights[..];
-        shapes(&self.widths)
-            .map(move |(from, to)| (to, rest.split_off(..(from + 1) * to).expect("a whole layer")))
+    /// The network that does what a [`Perceptron`] with these widths and weights does with an
+    /// [observation](hexgym_env::Role::observe). Its outputs are the actions that any of `agents` is offered.
+    pub fn observing(spec: &Spec, agents: &[Agent], hidden: &[usize], weights: Vec<f32>) -> Result<Self> {
+        let role = spec.role_of(agents[0]);
+        let input = |sense: &Sense| match sense.kind {
+            SenseKind::Category(_) => Input::Binned(sense.exact()),
+            _ => Input::Number { sense: sense.name.clone(), centre: 0.0, scale: sense.scale() },
+        };
+        let offered = offered(spec, agents);
+        let widths = [&[role.observation_size()], hidden, &[offered.len()]].concat();
+        expect_parameters(check_shape(&widths)?, &weights)?;
+        if !weights.iter().all(|weight| weight.is_finite()) {
+            return Err(InputError::new("a network's weights must be finite"));
+        }
+        let (inputs, actions) = (
+            role.senses.iter().map(input).collect(),
+            offered.iter().map(|action| role.actions[action].clone()).collect(),
+        );
+        Ok(Self { origin: Origin::new(spec, role), inputs, actions, widths, weights, draw: false })
     }
+
+    /// With `draw`, it draws among the legal actions by the softmax of their scores.
+    #[must_use]
+    pub fn drawing(self, draw: bool) -> Self {
+        Self { draw, ..self }
+    }
+
+    fn layers(&self) -> impl Iterator<Item = (usize, &[f32])> {
+        layers(&self.widths, &self.weights)
+    }
+}
+
+fn offered(spec: &Spec, agents: &[Agent]) -> Mask {
+    agents.iter().fold(Mask::EMPTY, |mask, &agent| mask | spec.agents[agent].offered)
+}
+
+/// Each layer's outputs, and its rows of weights with the biases last.
+fn layers<'a>(widths: &[usize], mut weights: &'a [f32]) -> impl Iterator<Item = (usize, &'a [f32])> {
+    shapes(widths).map(move |(from, to)| (to, weights.split_off(..(from + 1) * to).expect("a whole layer")))
 }
 
 /// Each layer's inputs and outputs.
@@ -110,8 +149,9 @@ fn shapes(widths: &[usize]) -> impl Iterator<Item = (usize, usize)> {
     widths.windows(2).map(|pair| (pair[0], pair[1]))
 }
 
-fn check_shape(widths: &[usize]) -> Result<()> {
-    let layers = widths.len() - 1;
+/// Gives the number of weights.
+fn check_shape(widths: &[usize]) -> Result<usize> {
+    let layers = widths.len().saturating_sub(1);
     let weights = || shapes(widths).map(|(from, to)| (from + 1) * to).sum::<usize>();
     Err(InputError::new(match widths.iter().find(|width| !(1..=MOST_WIDTH).contains(width)) {
         Some(width) => format!("a layer of the network is {width} wide; it must be from 1 to {MOST_WIDTH}"),
@@ -121,7 +161,7 @@ fn check_shape(widths: &[usize]) -> Result<()> {
         None if weights() > MOST_WEIGHTS => {
             format!("the network has {} weights, and the limit is {MOST_WEIGHTS}", weights())
         }
-        None => return Ok(()),
+        None => return Ok(weights()),
     }))
 }
 
@@ -130,7 +170,7 @@ impl Blueprint for Network {
         let role = spec.role_of(agent);
         self.origin.check_names(spec, role, self.inputs.iter().map(Input::sense), &self.actions)?;
         let packed = Arc::new(Packed::new(self, role)?);
-        Ok(AnyMind::new(Thinking { scratch: packed.scratch(), packed }))
+        Ok(AnyMind::new(Thinking { scratch: packed.scratch(), packed, draw: self.draw }))
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {
@@ -165,24 +205,38 @@ impl Blueprint for Network {
 struct Thinking {
     packed: Arc<Packed>,
     scratch: Scratch,
+    draw: bool,
 }
 
-impl Thinking {
-    fn best_afresh(&self, view: &dyn View) -> (f32, Mask) {
-        best(self.packed.scores(view, &mut self.scratch.clone()), view.legal())
-    }
+/// In proportion to the softmax, or all 0 if it knows no legal action.
+fn draw_weights(scores: &[f32], legal: Mask) -> [f32; Mask::CAPACITY] {
+    let (highest, mut weights) = (best(scores, legal).0.max(f32::MIN), [0.0; Mask::CAPACITY]);
+    legal.iter().for_each(|action| weights[action] = libm::expf(scores[action] - highest));
+    weights
 }
 
 impl Mind for Thinking {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        best(self.packed.scores(view, &mut self.scratch), view.legal()).1.pick(rng)
+        let (scores, legal) = (self.packed.scores(view, &mut self.scratch), view.legal());
+        if self.draw {
+            legal.draw(&draw_weights(scores, legal), rng)
+        } else {
+            best(scores, legal).1.pick(rng)
+        }
     }
 
     fn reason(&self, view: &dyn View) -> String {
-        format!("its best score, {:.3}", self.best_afresh(view).0)
+        let highest = best(self.packed.scores(view, &mut self.scratch.clone()), view.legal()).0;
+        format!("{}its best score, {highest:.3}", if self.draw { "drawn by its scores; " } else { "" })
     }
 
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
-        self.best_afresh(view).1.share_evenly(chances)
+        let (mut scratch, legal) = (self.scratch.clone(), view.legal());
+        let scores = self.packed.scores(view, &mut scratch);
+        if self.draw {
+            legal.share_by(&draw_weights(scores, legal), chances)
+        } else {
+            best(scores, legal).1.share_evenly(chances)
+        }
     }
 }

@@ -1,0 +1,225 @@
+//! PPO through the command line, and what a build without it says.
+#![cfg(unix)]
+
+mod common;
+
+use common::Sandbox;
+
+#[cfg(not(feature = "ppo"))]
+#[test]
+fn a_build_without_it_gives_the_command_that_installs_it() {
+    let sandbox = Sandbox::new();
+    for line in [
+        "train ppo-duel",
+        "train first-duel --set trainer.kind=ppo",
+        "bench ppo",
+        "describe ppo",
+        "balance soldier brute --train ppo",
+    ] {
+        sandbox.refused(line, &["cargo install --locked --path experiments --features ppo"]);
+    }
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn its_built_in_minds_play_in_any_build_and_evolution_refines_them() {
+    let sandbox = Sandbox::new();
+    for (line, least) in [
+        ("duel:soldier,soldier ppo-duel prefer:slash,rest --episodes 20000", 0.77),
+        ("skirmish-3v3 ppo-3v3 veteran --episodes 300", 0.6),
+        ("skirmish-10v10 ppo-10v10 veteran --episodes 200", 0.4),
+    ] {
+        assert!(sandbox.json(&format!("eval {line}"))["value"].as_f64().unwrap() > least, "{line}");
+    }
+    let settings = "--set episodes=6000 --set evaluation.every=6000 --set evaluation.episodes=2000 --set trainer={kind='cma-es',start='ppo-duel',step=0.05}";
+    assert!(sandbox.json(&format!("train first-duel --seeds 1 {settings}"))["value"].as_f64().unwrap() > 0.7);
+    assert!(sandbox.read("out/seed-0/mind.json").contains(r#""kind": "network""#));
+}
+
+#[test]
+fn a_network_exports_as_safetensors_in_the_documented_layout() {
+    let sandbox = Sandbox::new();
+    let mind = r#"{"format": "hexgym-mind", "version": 1, "kind": "network", "game": "g", "game_version": 1, "role": "r",
+        "inputs": [{"sense": "hp", "centre": 0, "scale": 0.5}, {"sense": "fp", "edges": [3]}], "actions": ["<a>"], "draw": true,
+        "layers": [{"weights": [[1, 2], [3, 4], [5, 0.1]], "biases": [7, 8]}, {"weights": [[9], [10]], "biases": [11]}]}"#;
+    sandbox.write("mind.json", mind);
+    assert_eq!(sandbox.json("export mind.json --safetensors t")["widths"], serde_json::json!([3, 2, 1]));
+    let bytes = std::fs::read(sandbox.path("t")).unwrap();
+    let tensors = safetensors::SafeTensors::deserialize(&bytes).unwrap();
+    for (name, shape, values) in [
+        ("0.weight", &[2, 3][..], &[1.0, 3.0, 5.0, 2.0, 4.0, 0.1][..]),
+        ("0.bias", &[2], &[7.0, 8.0]),
+        ("2.weight", &[1, 2], &[9.0, 10.0]),
+        ("2.bias", &[1], &[11.0]),
+    ] {
+        let tensor = tensors.tensor(name).unwrap();
+        assert_eq!(tensor.shape(), shape);
+        assert!(
+            tensor
+                .data()
+                .as_chunks()
+                .0
+                .iter()
+                .map(|bytes| f32::from_le_bytes(*bytes))
+                .eq(values.iter().copied())
+        );
+    }
+    let (_, header) = safetensors::SafeTensors::read_metadata(&bytes).unwrap();
+    let about: serde_json::Value =
+        serde_json::from_str(&header.metadata().as_ref().unwrap()["hexgym"]).unwrap();
+    assert!(about["actions"][0] == "<a>" && about["inputs"][1]["edges"][0] == 3.0 && about["draw"] == true);
+
+    sandbox.run("export ppo-duel --safetensors t");
+    sandbox.refused("export ppo-duel --safetensors mind.json", &["not a file of tensors"]);
+    sandbox.refused("export veteran --safetensors t", &["not one network"]);
+    sandbox.refused("export ppo-duel ppo-3v3 --safetensors t", &["one mind"]);
+    assert_eq!(sandbox.read("mind.json"), mind);
+}
+
+#[cfg(feature = "ppo")]
+mod training {
+    use super::common::{Sandbox, signal, wait_for};
+    use hexgym::env::{
+        Action, Agent, AnyGame, Chance, Game, Mask, Role, Sense, SenseKind, Sink, Spec, Status, Turn,
+    };
+    use std::path::PathBuf;
+    use std::time::Duration;
+
+    #[test]
+    fn it_repeats_on_any_threads_and_after_interruptions() {
+        let sandbox = Sandbox::new();
+        let battle = "--set episodes=60 --set opponent=['self','brawler'] --set trainer.critic=central";
+        for (game, settings) in [("ppo-duel", "--set episodes=4000"), ("ppo-3v3", battle)] {
+            let small =
+                "--seeds 2 --set trainer.batch=700 --set trainer.hidden=[16] --set evaluation={episodes=8}";
+            let train = |out: &str, threads: u32| {
+                format!("train {game} {settings} {small} --out {game}-{out} --threads {threads}")
+            };
+            sandbox.run(&train("one", 1));
+            sandbox.run(&train("many", 7));
+            for (pause, name) in [(60, "INT"), (20, "KILL"), (120, "TERM")] {
+                let mut child = sandbox.command(&train("stopped", 2)).spawn().unwrap();
+                wait_for(|| sandbox.path(&format!("{game}-stopped/.lock")).exists());
+                std::thread::sleep(Duration::from_millis(pause));
+                signal(&child, name);
+                child.wait().unwrap();
+            }
+            assert!(sandbox.run(&train("stopped", 3)).contains("were done already"));
+            let [one, many, stopped] =
+                ["one", "many", "stopped"].map(|out| sandbox.results(&format!("{game}-{out}")));
+            assert!(one == many && one == stopped, "{game}");
+        }
+        let columns = "training_value,policy_loss,value_loss,entropy,kl,clipped,explained_variance\n";
+        assert!(sandbox.read("ppo-duel-one/curves.csv").contains(columns));
+    }
+
+    #[test]
+    fn it_learns_a_duel_and_in_self_play_a_mixture() {
+        let sandbox = Sandbox::new();
+        let duel =
+            "train ppo-duel --seeds 1 --set episodes=12000 --set evaluation={every=12000,episodes=2000}";
+        assert!(sandbox.json(duel)["value"].as_f64().unwrap() > 0.4);
+        let mixed = "--set game=rock-paper-scissors --set opponent=self --set episodes=30000 --set trainer.hidden=[4] --set trainer.batch=500";
+        sandbox
+            .run(&format!("train ppo-duel --seeds 1 {mixed} --set evaluation={{episodes=10}} --out mixed"));
+        assert!(
+            sandbox.json("solve rock-paper-scissors --mind mixed/seed-0")["exploitability"].as_f64().unwrap()
+                < 0.2
+        );
+    }
+
+    #[test]
+    fn mistakes_in_its_settings_are_named() {
+        let sandbox = Sandbox::new();
+        for (change, cause) in [
+            ("trainer.hall=3", "only with `opponent = \"self\"`"),
+            ("trainer.minibatch=1e6", "out of range"),
+            ("trainer.hidden=[4096,4096,4096]", "the limit is 20000000"),
+            ("trainer.batch=1e7", "the limit is 500000000"),
+            ("trainer.critic=centrl", "did you mean `central`"),
+            ("trainer.entropy={schedule='visits'}", "no visits"),
+            ("role=faction", "one role"),
+        ] {
+            sandbox.refused(&format!("train ppo-10v10 --set {change}"), &[cause]);
+        }
+        if cfg!(not(feature = "gpu")) {
+            sandbox.refused("train ppo-duel --set trainer.device=gpu", &["--features gpu"]);
+        }
+    }
+
+    /// The sample was interrupted. Another processor may round its gradients differently, so only its past is compared.
+    #[test]
+    fn a_checkpoint_in_format_version_1_resumes() {
+        let sandbox = Sandbox::new();
+        sandbox.copy_in("ppo-v1", "out");
+        let before = sandbox.read("out/curves.csv");
+        let result = sandbox.run("train out");
+        assert!(result.contains("were done already") && sandbox.read("out/curves.csv").starts_with(&before));
+    }
+
+    /// One choice, which pays 1 until this file exists, and NaN from then on.
+    struct Spoiled(Spec, PathBuf);
+
+    impl Game for Spoiled {
+        type State = Vec<f32>;
+
+        fn spec(&self) -> &Spec {
+            &self.0
+        }
+
+        fn new_state(&self) -> Vec<f32> {
+            Vec::new()
+        }
+
+        fn reset<C: Chance + ?Sized>(&self, paid: &mut Vec<f32>, _: &mut C) -> Turn {
+            paid.clear();
+            Turn::new(0, Status::Running)
+        }
+
+        fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+            &self,
+            paid: &mut Vec<f32>,
+            _: &[Action],
+            _: &mut C,
+            _: &mut S,
+        ) -> Turn {
+            paid.push(if self.1.exists() { f32::NAN } else { 1.0 });
+            Turn::new(1, Status::Ended)
+        }
+
+        fn due<'a>(&'a self, paid: &'a Vec<f32>) -> &'a [Agent] {
+            &[0][paid.len()..]
+        }
+
+        fn legal(&self, _: &Vec<f32>, _: Agent) -> Mask {
+            Mask::first(2)
+        }
+
+        fn sense(&self, _: &Vec<f32>, _: Agent, _: usize) -> f32 {
+            0.0
+        }
+
+        fn rewards<'a>(&'a self, paid: &'a Vec<f32>) -> &'a [f32] {
+            paid
+        }
+    }
+
+    #[test]
+    fn a_loss_that_stops_being_finite_ends_the_run_and_keeps_the_last_good_checkpoint() {
+        let (sandbox, mut registry) = (Sandbox::new(), hexgym::Registry::default());
+        let checkpoint = sandbox.path("out/seed-0/checkpoint.bin");
+        registry.games.add("spoiled", "", move |_, _| {
+            let role =
+                Role::new("any", vec![Sense::new("none", SenseKind::Flag, "")], vec!["a".into(), "b".into()]);
+            Ok(AnyGame::new(Spoiled(Spec::new("spoiled", 1, &["one"], role), checkpoint.clone())))
+        });
+        sandbox.write("e.toml", "game = 'spoiled'\nepisodes = 1e11\nevaluation.episodes = 1\ntrainer = { kind = 'ppo', hidden = [2] }");
+        let [file, out] = ["e.toml", "out"].map(|name| sandbox.path(name).display().to_string());
+        let train = || hexgym::command_line(&registry, ["hexgym", "train", &file, "--out", &out]);
+        assert_eq!(train(), 1);
+        let kept = sandbox.results("out");
+        assert_ne!(sandbox.json("check out/seed-0/checkpoint.bin")["summary"], "after 0 episodes");
+        assert!(train() == 1 && sandbox.results("out") == kept);
+        sandbox.run("check out/seed-0/mind.json");
+    }
+}

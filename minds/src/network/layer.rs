@@ -1,0 +1,140 @@
+//! Dense layers, packed for one input at a time.
+//!
+//! Each output is summed in one fixed order, always by fused multiply-adds, so wider vectors
+//! change the speed and never the bits. Inputs that are 0, as half are after a ReLU, are skipped.
+
+use wide::f32x4;
+
+/// The values of one cache line.
+const LANES: usize = 16;
+/// Lines that are summed at once, in registers.
+const BLOCK: usize = 4;
+/// The inputs that one word has a bit for.
+pub(super) const GROUP: usize = BLOCK * LANES;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Line([f32; LANES]);
+
+pub(super) struct Layer {
+    /// Of its inputs.
+    groups: usize,
+    /// Its outputs, in order.
+    wide: Vec<Block<BLOCK>>,
+    narrow: Vec<Block<1>>,
+}
+
+/// The weights of `N` lines of outputs. Whole groups need no bounds checks.
+struct Block<const N: usize> {
+    weights: Vec<[[Line; N]; GROUP]>,
+    biases: [Line; N],
+}
+
+/// The groups that a signal must have room for.
+pub(super) fn most_groups(layers: &[Layer]) -> usize {
+    layers.iter().map(|layer| layer.groups.max(layer.outputs().div_ceil(GROUP))).max().unwrap_or(0)
+}
+
+/// Reads the inputs that `active` marks, and gives whichever signal ends with the outputs.
+#[inline(always)]
+pub(super) fn apply_all<'a>(
+    layers: &[Layer],
+    mut inputs: &'a mut [f32],
+    mut outputs: &'a mut [f32],
+    active: &mut [u64],
+) -> &'a mut [f32] {
+    for (index, layer) in layers.iter().enumerate() {
+        if index > 0 {
+            mark(&inputs[..layer.groups * GROUP], active, |four| four.simd_gt(f32x4::ZERO));
+        }
+        layer.apply(inputs, active, outputs);
+        std::mem::swap(&mut inputs, &mut outputs);
+    }
+    inputs
+}
+
+/// What is not marked is never read, so marking what is positive is the ReLU.
+#[inline(always)]
+pub(super) fn mark(values: &[f32], active: &mut [u64], wanted: impl Fn(f32x4) -> f32x4) {
+    for (word, group) in active.iter_mut().zip(values.as_chunks::<GROUP>().0) {
+        *word = 0;
+        for (place, &four) in group.as_chunks().0.iter().enumerate() {
+            *word |= u64::from(wanted(four.into()).to_bitmask()) << (4 * place);
+        }
+    }
+}
+
+impl Layer {
+    /// Column `i` of `rows` goes to the output `places[i]`. The other outputs are always `unused`.
+    pub fn new(rows: &[f32], places: &[usize], outputs: usize, unused: f32) -> Self {
+        let (groups, lines) = ((rows.len() / places.len() - 1).div_ceil(GROUP), outputs.div_ceil(LANES));
+        let whole = lines / BLOCK * BLOCK;
+        Self {
+            groups,
+            wide: (0..whole)
+                .step_by(BLOCK)
+                .map(|first| Block::new(rows, places, groups, first, unused))
+                .collect(),
+            narrow: (whole..lines).map(|first| Block::new(rows, places, groups, first, unused)).collect(),
+        }
+    }
+
+    fn outputs(&self) -> usize {
+        (self.wide.len() * BLOCK + self.narrow.len()) * LANES
+    }
+
+    /// Leaves the rest of the outputs' last group at 0.
+    #[inline(always)]
+    fn apply(&self, inputs: &[f32], active: &[u64], outputs: &mut [f32]) {
+        let (wide, narrow) = outputs.split_at_mut(self.wide.len() * BLOCK * LANES);
+        for (block, outputs) in self.wide.iter().zip(wide.as_chunks_mut::<GROUP>().0) {
+            block.sum(inputs, active, outputs);
+        }
+        if !self.narrow.is_empty() {
+            narrow[..GROUP].fill(0.0);
+            for (block, outputs) in self.narrow.iter().zip(narrow.as_chunks_mut::<LANES>().0) {
+                block.sum(inputs, active, outputs);
+            }
+        }
+    }
+}
+
+impl<const N: usize> Block<N> {
+    /// Takes the columns of `rows` whose places lie in `N` lines, from the line `first` on.
+    fn new(rows: &[f32], places: &[usize], groups: usize, first: usize, unused: f32) -> Self {
+        let mut block =
+            Self { weights: vec![[[Line::default(); N]; GROUP]; groups], biases: [Line([unused; LANES]); N] };
+        let weights = block.weights.as_flattened_mut().iter_mut().take(rows.len() / places.len() - 1);
+        let own: Vec<(usize, usize)> = places
+            .iter()
+            .map(|place| place.wrapping_sub(first * LANES))
+            .enumerate()
+            .filter(|(_, place)| *place < N * LANES)
+            .collect();
+        for (lines, row) in weights.chain([&mut block.biases]).zip(rows.chunks(places.len())) {
+            own.iter().for_each(|&(column, place)| lines[place / LANES].0[place % LANES] = row[column]);
+        }
+        block
+    }
+
+    #[inline(always)]
+    fn sum(&self, inputs: &[f32], active: &[u64], outputs: &mut [f32]) {
+        let mut sums = self.biases;
+        for ((&word, inputs), rows) in active.iter().zip(inputs.as_chunks::<GROUP>().0).zip(&self.weights) {
+            let mut rest = word;
+            while rest != 0 {
+                let place = rest.trailing_zeros() as usize;
+                rest &= rest - 1;
+                let (input, row) = (inputs[place], &rows[place]);
+                for line in 0..N {
+                    for lane in 0..LANES {
+                        sums[line].0[lane] = input.mul_add(row[line].0[lane], sums[line].0[lane]);
+                    }
+                }
+            }
+        }
+        for (line, sum) in sums.iter().enumerate() {
+            outputs[line * LANES..][..LANES].copy_from_slice(&sum.0);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Gradients through a network's layers, on burn's tensors.
+//!
+//! The backward pass is written out. Burn's autodiff keeps its graphs behind one lock for the whole
+//! process, on which threads, and the runs of a sweep, would queue.
+
+use crate::TrainError;
+use burn_tensor::activation::relu;
+use burn_tensor::{Device, Tensor, TensorData};
+use hexgym_env::input::{self, Node};
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Processor {
+    Cpu,
+    #[cfg(feature = "gpu")]
+    Gpu,
+}
+
+impl Processor {
+    pub fn read(node: &Node) -> input::Result<Self> {
+        match node.one_of("device", &["cpu", "gpu"])? {
+            0 => Ok(Self::Cpu),
+            #[cfg(feature = "gpu")]
+            _ => Ok(Self::Gpu),
+            #[cfg(not(feature = "gpu"))]
+            _ => Err(node.blame(crate::registry::not_built("gpu"))),
+        }
+    }
+
+    /// How many decisions go through at once. A processor's core wants what fits its cache, and a graphics card all.
+    pub fn rows_at_once(self) -> usize {
+        if self == Self::Cpu { 256 } else { 1 << 15 }
+    }
+
+    /// A card is looked for only when training starts, as a cluster's login node may have none.
+    pub fn device(self) -> Result<Device, TrainError> {
+        let device = match self {
+            Self::Cpu => Some(Device::flex()),
+            #[cfg(feature = "gpu")]
+            Self::Gpu => {
+                static FOUND: std::sync::LazyLock<bool> =
+                    std::sync::LazyLock::new(|| !Device::enumerate(burn_tensor::DeviceType::Wgpu).is_empty());
+                FOUND.then(|| Device::wgpu(burn_tensor::DeviceKind::DefaultDevice))
+            }
+        };
+        let missing = "wgpu finds no graphics adapter; install a Vulkan driver, or set `device = \"cpu\"`";
+        device.ok_or_else(|| TrainError(missing.to_owned()))
+    }
+}
+
+/// The gradient of a loss with respect to `weights`, which are laid out as a
+/// [`Perceptron`](hexgym_minds::Perceptron) takes them. `slopes` is given the outputs for each row of
+/// `inputs`, and gives the loss's slope with respect to each.
+pub(super) fn gradient(
+    device: &Device,
+    widths: &[usize],
+    mut weights: &[f32],
+    inputs: Vec<f32>,
+    slopes: impl FnOnce(&[f32]) -> Vec<f32>,
+) -> Result<Vec<f32>, TrainError> {
+    let (rows, count) = (inputs.len() / widths[0], weights.len());
+    let matrix_of =
+        |values: Vec<f32>, shape: [usize; 2]| Tensor::<2>::from_data(TensorData::new(values, shape), device);
+    let mut take = |shape: [usize; 2]| {
+        matrix_of(weights.split_off(..shape[0] * shape[1]).expect("a whole layer").to_vec(), shape)
+    };
+    let (mut signal, mut layers) = (matrix_of(inputs, [rows, widths[0]]), Vec::new());
+    for (index, pair) in widths.windows(2).enumerate() {
+        let (input, matrix) = (if index > 0 { relu(signal) } else { signal }, take([pair[0], pair[1]]));
+        signal = input.clone().matmul(matrix.clone()) + take([1, pair[1]]);
+        layers.push((input, matrix));
+    }
+
+    let shape = signal.dims();
+    let (mut slope, mut parts) = (matrix_of(slopes(&values(signal)?), shape), Vec::new());
+    for (index, (input, matrix)) in layers.into_iter().enumerate().rev() {
+        parts.extend([slope.clone().sum_dim(0), input.clone().transpose().matmul(slope.clone())]);
+        if index > 0 {
+            // The sign of a ReLU's output is its derivative.
+            slope = slope.matmul(matrix.transpose()) * input.sign();
+        }
+    }
+    let mut gradient = Vec::with_capacity(count);
+    for part in parts.into_iter().rev() {
+        gradient.extend(values(part)?);
+    }
+    Ok(gradient)
+}
+
+fn values(tensor: Tensor<2>) -> Result<Vec<f32>, TrainError> {
+    tensor
+        .try_into_vec_as()
+        .map_err(|cause| TrainError(format!("burn cannot compute the gradients: {cause}")))
+}

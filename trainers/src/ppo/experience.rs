@@ -1,0 +1,80 @@
+//! What rollouts record, and generalised advantage estimation (Schulman et al., 2016).
+
+use crate::Progress;
+use hexgym_env::Mask;
+
+/// Some whole episodes of the learner's decisions, in the order that they were made.
+#[derive(Default)]
+pub(super) struct Experience {
+    /// A row of the critic's inputs for each decision.
+    pub inputs: Vec<f32>,
+    pub decisions: Vec<Decision>,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Decision {
+    /// Among the policy's outputs, as is `action`.
+    pub legal: Mask,
+    pub action: usize,
+    pub log_chance: f32,
+    pub value: f32,
+    pub reward: f32,
+    /// The discount to the power of the ticks that passed, or 0 at an ending.
+    pub discount: f32,
+    pub next: Next,
+    pub advantage: f32,
+    /// What the critic should have said.
+    pub target: f32,
+}
+
+/// What follows a decision for its agent.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) enum Next {
+    /// Its next decision, by index.
+    Decision(usize),
+    /// The episode was cut off in a state of this value.
+    CutOff(f32),
+    #[default]
+    Ending,
+}
+
+impl Experience {
+    /// A next decision always comes later, so one pass backward serves all agents at once.
+    pub fn estimate_advantages(&mut self, lambda: f32) {
+        for index in (0..self.decisions.len()).rev() {
+            let ahead = match self.decisions[index].next {
+                Next::Decision(next) => self.decisions[next].value + lambda * self.decisions[next].advantage,
+                Next::CutOff(value) => value,
+                Next::Ending => 0.0,
+            };
+            let decision = &mut self.decisions[index];
+            decision.target = decision.reward + decision.discount * ahead;
+            decision.advantage = decision.target - decision.value;
+        }
+    }
+}
+
+fn mean_and_variance(parts: &[Experience], of: impl Fn(&Decision) -> f32) -> (f64, f64) {
+    let figures = parts.iter().flat_map(|part| &part.decisions).map(|decision| f64::from(of(decision)));
+    let (count, sum, squares) =
+        figures.fold((0.0, 0.0, 0.0), |(count, sum, squares), x| (count + 1.0, sum + x, squares + x * x));
+    (sum / count, (squares / count - (sum / count) * (sum / count)).max(0.0))
+}
+
+/// The share of the targets' variance that the critic foresaw. NaN if they have none.
+pub(super) fn explained_variance(parts: &[Experience]) -> f64 {
+    let [missed, all] = [|it: &Decision| it.target - it.value, |it: &Decision| it.target]
+        .map(|of| mean_and_variance(parts, of).1);
+    if all > 0.0 { 1.0 - missed / all } else { f64::NAN }
+}
+
+/// Gives the advantages a mean of 0 and a spread of 1, so that a step's size does not depend on the rewards'.
+pub(super) fn standardise(parts: &mut [Experience]) {
+    let (mean, variance) = mean_and_variance(parts, |decision| decision.advantage);
+    let (mean, scale) = (mean as f32, (1.0 / (variance.sqrt() + 1e-8)) as f32);
+    parts
+        .iter_mut()
+        .flat_map(|part| &mut part.decisions)
+        .for_each(|it| it.advantage = (it.advantage - mean) * scale);
+}

@@ -1,0 +1,99 @@
+//! The losses, and their slopes with respect to the networks' outputs.
+//!
+//! These are a few operations on the legal actions alone. As tensors they would be dozens of passes over
+//! every action, and would take their `exp` from the platform.
+
+use super::experience::Decision;
+use hexgym_env::Mask;
+use serde::{Deserialize, Serialize};
+
+/// A chance below e to this power is taken as that, which keeps subnormal numbers out of the gradients.
+const LOWEST_EXPONENT: f32 = -30.0;
+
+/// Sums over decisions.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Losses {
+    count: f64,
+    pub policy: f64,
+    pub value: f64,
+    pub entropy: f64,
+    kl: f64,
+    clipped: f64,
+}
+
+/// Writes each legal action's chance, and gives what a score must lose to be the logarithm of its chance.
+#[inline]
+pub(super) fn softmax(scores: &[f32], legal: Mask, chances: &mut [f32; Mask::CAPACITY]) -> f32 {
+    let highest = legal.iter().map(|action| scores[action]).fold(f32::MIN, f32::max);
+    let mut total = 0.0;
+    for action in legal.iter() {
+        chances[action] = libm::expf((scores[action] - highest).max(LOWEST_EXPONENT));
+        total += chances[action];
+    }
+    legal.iter().for_each(|action| chances[action] /= total);
+    highest + libm::logf(total)
+}
+
+impl Losses {
+    /// The clipped objective with its entropy bonus, as a loss. `slopes` must come as zeros.
+    #[inline]
+    pub fn of_policy(
+        &mut self,
+        decision: &Decision,
+        scores: &[f32],
+        clip: f32,
+        bonus: f32,
+        slopes: &mut [f32],
+    ) {
+        let (Decision { legal, action, advantage, .. }, mut chances) = (*decision, [0.0; Mask::CAPACITY]);
+        let log_total = softmax(scores, legal, &mut chances);
+        let entropy: f32 = legal.iter().map(|action| chances[action] * (log_total - scores[action])).sum();
+        let log_ratio = scores[action] - log_total - decision.log_chance;
+        let ratio = libm::expf(log_ratio);
+        let (free, bounded) = (ratio * advantage, ratio.clamp(1.0 - clip, 1.0 + clip) * advantage);
+        let pull = if bounded < free { 0.0 } else { free };
+        for other in legal.iter() {
+            slopes[other] = chances[other] * (pull + bonus * (scores[other] - log_total + entropy));
+        }
+        slopes[action] -= pull;
+        self.count += 1.0;
+        self.policy -= f64::from(if bounded < free { bounded } else { free });
+        self.entropy += f64::from(entropy);
+        // Schulman's estimate, which is never negative.
+        self.kl += f64::from(ratio - 1.0 - log_ratio);
+        self.clipped += f64::from((ratio - 1.0).abs() > clip);
+    }
+
+    /// Half the squared error. Gives its slope.
+    #[inline]
+    pub fn of_critic(&mut self, decision: &Decision, value: f32) -> f32 {
+        let error = value - decision.target;
+        self.value += f64::from(error * error / 2.0);
+        error
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.count += other.count;
+        self.policy += other.policy;
+        self.value += other.value;
+        self.entropy += other.entropy;
+        self.kl += other.kl;
+        self.clipped += other.clipped;
+    }
+
+    pub fn are_finite(&self) -> bool {
+        (self.policy + self.value + self.entropy).is_finite()
+    }
+
+    /// Their means, which are NaN before any decision.
+    pub fn figures(&self) -> [(&'static str, f64); 5] {
+        let sums = [
+            ("policy_loss", self.policy),
+            ("value_loss", self.value),
+            ("entropy", self.entropy),
+            ("kl", self.kl),
+            ("clipped", self.clipped),
+        ];
+        sums.map(|(name, sum)| (name, f64::from((sum / self.count) as f32)))
+    }
+}

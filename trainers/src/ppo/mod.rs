@@ -1,0 +1,248 @@
+//! Proximal policy optimisation (Schulman et al., 2017), with one policy for all the learner's agents.
+//!
+//! A round plays whole episodes with our own inference (`rollout`), gives each decision its advantage
+//! (`experience`), and takes Adam steps (`net`) on the clipped objective (`loss`), whose gradients burn
+//! carries through the layers (`backprop`).
+
+mod backprop;
+mod experience;
+mod loss;
+mod net;
+mod rollout;
+mod scaling;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod update;
+
+use crate::schedule::Clock;
+use crate::trainer::{decode, encode, to_table};
+use crate::{Progress, Recipe, Task, TrainError, Trainer, Trainers};
+use hexgym_env::input::{Node, Result};
+use hexgym_env::{Agent, Game, Mask, Seed};
+use hexgym_minds::{Blueprint, Network, Perceptron};
+use loss::Losses;
+use net::Net;
+use scaling::Scaling;
+use serde::{Deserialize, Serialize};
+use settings::{Critic, Settings};
+use std::sync::Arc;
+
+/// The first round has no episode to go by, and assumes this many decisions for each agent. In case
+/// they are far more, it also has a limit.
+const GUESSED_DECISIONS: u64 = 50;
+const MOST_FIRST_EPISODES: u64 = 32;
+/// A hall gains this many members over the budget.
+const SNAPSHOTS: u64 = 50;
+/// Of a round's observations, and of the hall's weights, which take 4 bytes each.
+const MOST_VALUES: usize = 500_000_000;
+
+pub(crate) fn register(trainers: &mut Trainers) {
+    trainers.add(
+        "ppo",
+        "proximal policy optimisation of a network, by gradients",
+        settings::ALL,
+        |table, task| Ok(Box::new(Shared(Arc::new(Plan::read(table, task)?)))),
+    );
+}
+
+/// What stays the same through a run.
+struct Plan {
+    task: Task,
+    settings: Settings,
+    agents: Vec<Agent>,
+    /// The actions that the policy has an output for.
+    offered: Mask,
+    /// Of the policy, and of the critic. The critic's inputs start with the policy's.
+    widths: [Vec<usize>; 2],
+}
+
+impl Plan {
+    fn read(table: &Node, task: &Task) -> Result<Self> {
+        let (spec, mut agents) = (task.game.spec(), task.learners());
+        agents.retain(|&agent| !spec.agents[agent].offered.is_empty());
+        let role = spec.role_of(*agents.first().ok_or_else(|| table.error("this learner has no seat"))?);
+        if agents.iter().any(|&agent| spec.role_of(agent).name != role.name) {
+            return Err(table
+                .need("kind")?
+                .error("a policy plays one role; evolution can train a whole faction"));
+        }
+        let (settings, observed) = (Settings::read(table, task)?, role.observation_size());
+        let offered = agents.iter().fold(Mask::EMPTY, |mask, &agent| mask | spec.agents[agent].offered);
+        let criticised =
+            observed + if settings.critic == Critic::Central { task.game.global_state_size() } else { 0 };
+        let widths = [(observed, offered.len()), (criticised, 1)]
+            .map(|(inputs, outputs)| [&[inputs], &settings.hidden[..], &[outputs]].concat());
+        let at = |key| table.get(key).unwrap_or(table);
+        let weights = Perceptron::weight_count(&widths[0]).map_err(|error| at("hidden").blame(error))?;
+        if let Some(kept) = settings.hall.map(|hall| hall * weights).filter(|&kept| kept > MOST_VALUES) {
+            return Err(
+                at("hall").error(format!("the hall would hold {kept} weights; the limit is {MOST_VALUES}"))
+            );
+        }
+        Perceptron::weight_count(&widths[1]).map_err(|error| at("critic").blame(error))?;
+        if settings.batch * criticised > MOST_VALUES {
+            let values = settings.batch * criticised;
+            return Err(at("batch")
+                .error(format!("a round would hold {values} observed values; the limit is {MOST_VALUES}")));
+        }
+        Ok(Self { task: task.clone(), settings, agents, offered, widths })
+    }
+}
+
+struct Shared(Arc<Plan>);
+
+impl Recipe for Shared {
+    fn settings(&self) -> toml::Table {
+        to_table(&self.0.settings)
+    }
+
+    fn start(&self, seed: Seed) -> Box<dyn Trainer> {
+        Box::new(Ppo::new(self.0.clone(), seed))
+    }
+}
+
+struct Ppo {
+    plan: Arc<Plan>,
+    seed: Seed,
+    state: State,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    rounds: u64,
+    episodes: u64,
+    decisions: u64,
+    /// How many episodes should fill the next batch.
+    pace: u64,
+    /// The policy and the critic.
+    nets: [Net; 2],
+    scaling: Scaling,
+    /// Past policies, as they play.
+    hall: Vec<Vec<f32>>,
+    /// Of the last round.
+    losses: Losses,
+    explained_variance: f64,
+}
+
+impl Ppo {
+    fn new(plan: Arc<Plan>, seed: Seed) -> Self {
+        let state = State {
+            rounds: 0,
+            episodes: 0,
+            decisions: 0,
+            pace: (plan.settings.batch as u64)
+                .div_ceil(GUESSED_DECISIONS * plan.agents.len() as u64)
+                .min(MOST_FIRST_EPISODES),
+            nets: [0, 1].map(|net| Net::new(&plan.widths[net], seed.named("weights").child(net as u64))),
+            scaling: Scaling::new(plan.widths[1][0]),
+            hall: Vec::new(),
+            losses: Losses::default(),
+            explained_variance: f64::NAN,
+        };
+        Self { plan, seed, state }
+    }
+
+    /// One of the nets, for observations as the game gives them.
+    fn playing_weights(&self, net: usize) -> Vec<f32> {
+        self.state.scaling.folded_into(&self.state.nets[net].weights, &self.plan.widths[net])
+    }
+
+    /// Each time another share of the budget is spent, the policy joins the hall. A full hall drops one at random.
+    fn keep_snapshot(&mut self, played: u64, seed: Seed) {
+        let Some(most) = self.plan.settings.hall.filter(|&most| most > 0) else { return };
+        let share = |episodes: u64| episodes * SNAPSHOTS / self.plan.task.episodes;
+        if share(self.state.episodes) > share(self.state.episodes - played) {
+            if self.state.hall.len() == most {
+                self.state.hall.remove(seed.rng().below(most));
+            }
+            self.state.hall.push(self.playing_weights(0));
+        }
+    }
+}
+
+impl Trainer for Ppo {
+    fn next_round(&self) -> u64 {
+        let left = self.plan.task.episodes.saturating_sub(self.state.episodes);
+        // A few episodes alone would make a noisy last step, so they join the round before.
+        if left < self.state.pace + self.state.pace / 2 { left } else { self.state.pace }
+    }
+
+    fn round(&mut self) -> std::result::Result<Progress, TrainError> {
+        let (plan, episodes) = (&*self.plan, self.next_round());
+        let (seed, first) = (self.seed.named("round").child(self.state.rounds), self.state.episodes);
+        let perceptron = |net: usize, weights: &[f32]| Perceptron::new(&plan.widths[net], weights);
+        let players = rollout::Players {
+            policy: perceptron(0, &self.playing_weights(0))?,
+            critic: perceptron(1, &self.playing_weights(1))?,
+            hall: self.state.hall.iter().map(|weights| perceptron(0, weights)).collect::<Result<_>>()?,
+        };
+        let mut parts = rollout::play(plan, &players, self.seed.named("episodes"), first..first + episodes);
+        let mut progress = Progress::default();
+        parts.iter().for_each(|part| progress += part.progress);
+
+        // A round that fails leaves the trainer as it was.
+        let (mut nets, mut scaling) = (self.state.nets.clone(), self.state.scaling.clone());
+        let clock =
+            Clock { progress: first as f64 / plan.task.episodes as f64, decisions: self.state.decisions };
+        // The first round's outputs are 0 on any scale, so it can learn on its own scaling. A later one learns
+        // on the scaling that it played with, and the last leaves that as it is.
+        let (seen, explained_variance) = (scaling.survey(&parts), experience::explained_variance(&parts));
+        if first == 0 {
+            scaling.add(&seen);
+        }
+        scaling.apply(&mut parts);
+        experience::standardise(&mut parts);
+        let losses = update::run(plan, &mut nets, &parts, clock, seed.named("shuffle"))?;
+        if first > 0 && first + episodes < plan.task.episodes {
+            scaling.add(&seen);
+        }
+        let mut weights =
+            nets.iter().zip(&plan.widths).flat_map(|(net, widths)| scaling.folded_into(&net.weights, widths));
+        if !losses.are_finite() || !weights.all(f32::is_finite) {
+            return Err(TrainError(format!(
+                "the loss stopped being finite after {first} episodes, so training ends and its last checkpoint is kept; \
+                 check the game's rewards, or lower `learning_rate`"
+            )));
+        }
+
+        let state = &mut self.state;
+        (state.nets, state.scaling, state.losses, state.explained_variance) =
+            (nets, scaling, losses, explained_variance);
+        (state.rounds, state.episodes, state.decisions) =
+            (state.rounds + 1, first + episodes, state.decisions + progress.decisions);
+        // A few short episodes are poor evidence, so the pace grows by steps.
+        let wanted = (plan.settings.batch as u64 * episodes).div_ceil(progress.decisions.max(1));
+        state.pace = wanted.min(4 * episodes).clamp(1, plan.settings.batch as u64);
+        self.keep_snapshot(episodes, seed.named("hall"));
+        Ok(progress)
+    }
+
+    fn mind(&self) -> Arc<dyn Blueprint> {
+        let Plan { task, agents, settings, .. } = &*self.plan;
+        let network = Network::observing(task.game.spec(), agents, &settings.hidden, self.playing_weights(0));
+        Arc::new(
+            network
+                .expect("the shape was checked, and a round that succeeds leaves finite weights")
+                .drawing(settings.draw),
+        )
+    }
+
+    fn figures(&self) -> Vec<(&'static str, f64)> {
+        self.state
+            .losses
+            .figures()
+            .into_iter()
+            .chain([("explained_variance", self.state.explained_variance)])
+            .collect()
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.state)
+    }
+
+    fn load(&mut self, saved: &[u8]) -> std::result::Result<(), TrainError> {
+        self.state = decode(saved)?;
+        Ok(())
+    }
+}

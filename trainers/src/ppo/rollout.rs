@@ -1,0 +1,217 @@
+//! Plays a round's episodes, and records the learner's decisions.
+
+use super::Plan;
+use super::experience::{Decision, Experience, Next};
+use super::loss::softmax;
+use crate::Player;
+use hexgym_env::gym::{Episode, Ledger, Position};
+use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, Status, WithGame};
+use hexgym_minds::Perceptron;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// A round is cut into this many jobs on any number of threads, so its order is always the same.
+const JOBS: u64 = 32;
+
+#[derive(Clone)]
+pub(super) struct Players {
+    pub policy: Perceptron,
+    pub critic: Perceptron,
+    pub hall: Vec<Perceptron>,
+}
+
+/// Each episode's seed is the child of `seed` with its number.
+pub(super) fn play(plan: &Plan, players: &Players, seed: Seed, episodes: Range<u64>) -> Vec<Experience> {
+    let count = episodes.end - episodes.start;
+    let (jobs, start) = (JOBS.min(count), episodes.start);
+    let job = |job: usize| {
+        let [first, end] = [job, job + 1].map(|job| start + count * job as u64 / jobs);
+        plan.task.game.specialise(Job { plan, players, seed, episodes: first..end })
+    };
+    (0..jobs as usize).into_par_iter().with_max_len(1).map(job).collect()
+}
+
+struct Job<'a> {
+    plan: &'a Plan,
+    players: &'a Players,
+    seed: Seed,
+    episodes: Range<u64>,
+}
+
+impl WithGame for Job<'_> {
+    type Output = Experience;
+
+    fn with<G: Game + Clone>(self, game: &G) -> Experience {
+        let Plan { task, settings, .. } = self.plan;
+        let mut recorder = Recorder {
+            game,
+            plan: self.plan,
+            players: self.players.clone(),
+            ledger: Ledger::new(game, settings.discount, settings.shaping as f32),
+            margin: 0.0,
+            last: vec![None; game.spec().agents.len()],
+            row: vec![0.0; self.plan.widths[1][0]],
+            experience: Experience::default(),
+        };
+        let (mut episode, mut seatings) = (Episode::new(game), task.seatings.clone());
+        for number in self.episodes {
+            let seed = self.seed.child(number);
+            episode.start(game, seed);
+            let mut rng = seed.named("opponent").rng();
+            // It fades, because a lead in hp is not every game's aim.
+            recorder.margin = settings.margin * (1.0 - number as f64 / task.episodes as f64);
+            recorder.play(&mut episode, &mut seatings[rng.below(task.seatings.len())], &mut rng);
+        }
+        recorder.experience.estimate_advantages(settings.lambda as f32);
+        recorder.experience.progress.decisions = recorder.experience.decisions.len() as u64;
+        recorder.experience
+    }
+}
+
+struct Recorder<'a, G> {
+    game: &'a G,
+    plan: &'a Plan,
+    players: Players,
+    ledger: Ledger,
+    margin: f64,
+    /// Each agent's latest decision in this episode.
+    last: Vec<Option<usize>>,
+    /// The inputs that were last observed.
+    row: Vec<f32>,
+    experience: Experience,
+}
+
+impl<G: Game> Recorder<'_, G> {
+    fn play(&mut self, episode: &mut Episode<G::State>, seating: &mut [Player], rng: &mut Rng) {
+        let (game, (side, past_self)) = (self.game, self.sides(seating, rng));
+        for player in &mut *seating {
+            if let Player::Fixed(mind) = player {
+                mind.reset();
+            }
+        }
+        while episode.running() {
+            episode.choose_all(game, |agent, position, rng| match &mut seating[agent] {
+                Player::Fixed(mind) => mind.act(&game.view(&position.state, agent), rng),
+                _ => self.decide(
+                    position,
+                    agent,
+                    past_self.filter(|_| game.spec().agents[agent].faction != side),
+                    rng,
+                ),
+            });
+            episode.step(game, &mut ());
+            self.ledger.record(game, episode.position());
+            self.experience.progress.reward +=
+                f64::from(game.rewards(episode.state()).get(side).copied().unwrap_or(0.0));
+        }
+        self.finish(episode.position(), seating);
+    }
+
+    /// The faction whose result is the learner's, and any member of the hall that plays the other learning factions.
+    fn sides(&self, seating: &[Player], rng: &mut Rng) -> (usize, Option<usize>) {
+        let (hall, spec) = (self.players.hall.len(), self.game.spec());
+        if hall > 0 && rng.unit() < self.plan.settings.hall_share.unwrap_or(0.0) {
+            let learns =
+                |&faction: &usize| spec.members(faction).any(|agent| seating[agent].fixed().is_none());
+            let sides: Vec<usize> = (0..spec.factions.len()).filter(learns).collect();
+            return (sides[rng.below(sides.len())], Some(rng.below(hall)));
+        }
+        (self.plan.task.faction, None)
+    }
+
+    fn decide(
+        &mut self,
+        position: &Position<G::State>,
+        agent: Agent,
+        past_self: Option<usize>,
+        rng: &mut Rng,
+    ) -> Action {
+        let (state, offered) = (&position.state, self.plan.offered);
+        let actions = self.game.legal(state, agent);
+        if actions.len() == 1 {
+            // There is nothing to learn from it, so it counts as part of the decision before.
+            return actions.pick(rng);
+        }
+        let output_of = |action: Action| (offered.bits() & Mask::first(action).bits()).count_ones() as usize;
+        let legal = actions.iter().fold(Mask::EMPTY, |mask, action| mask.with(output_of(action), true));
+        self.observe(state, agent);
+        let policy = past_self.map_or(&mut self.players.policy, |member| &mut self.players.hall[member]);
+        let (scores, mut chances) =
+            (policy.outputs(&self.row[..self.plan.widths[0][0]]), [0.0; Mask::CAPACITY]);
+        let log_total = softmax(scores, legal, &mut chances);
+        let action = legal.draw(&chances, rng);
+        if past_self.is_none() {
+            let (index, log_chance) = (self.experience.decisions.len(), scores[action] - log_total);
+            if let Some((closed, last)) =
+                self.ledger.reopen(self.game, position, agent).zip(self.last[agent].replace(index))
+            {
+                let last = &mut self.experience.decisions[last];
+                (last.reward, last.discount, last.next) =
+                    (closed.reward, closed.discount, Next::Decision(index));
+            }
+            let value = self.players.critic.outputs(&self.row)[0];
+            self.experience.decisions.push(Decision {
+                legal,
+                action,
+                log_chance,
+                value,
+                ..Decision::default()
+            });
+            self.experience.inputs.extend_from_slice(&self.row);
+        }
+        offered.iter().nth(action).expect("a legal action is one of those offered")
+    }
+
+    fn observe(&mut self, state: &G::State, agent: Agent) {
+        let (observation, whole) = self.row.split_at_mut(self.plan.widths[0][0]);
+        self.game.observe(state, agent, observation);
+        if !whole.is_empty() {
+            self.game.global_state(state, self.game.spec().agents[agent].faction, whole);
+        }
+    }
+
+    /// Closes each agent's last decision. That of a dead one has stayed open, so it gets its faction's result.
+    fn finish(&mut self, end: &Position<G::State>, seating: &[Player]) {
+        self.experience.progress.episodes += 1;
+        let values = (end.status == Status::CutOff).then(|| self.values_at_cut_off(&end.state, seating));
+        for agent in 0..self.last.len() {
+            if let Some((closed, last)) =
+                self.ledger.close(self.game, end, agent).zip(self.last[agent].take())
+            {
+                let next = values.as_ref().map_or(Next::Ending, |values| Next::CutOff(values[agent]));
+                let last = &mut self.experience.decisions[last];
+                (last.reward, last.discount, last.next) = (closed.reward, closed.discount, next);
+                if end.status == Status::Ended && self.margin > 0.0 {
+                    let lead = self.game.potential(&end.state, self.game.spec().agents[agent].faction);
+                    last.reward += (self.margin * libm::pow(self.plan.settings.discount, closed.ticks as f64))
+                        as f32
+                        * lead;
+                }
+            }
+        }
+    }
+
+    /// For each agent: the critic's value of a living one, and for a dead one its living allies' mean.
+    #[cold]
+    fn values_at_cut_off(&mut self, state: &G::State, seating: &[Player]) -> Vec<f32> {
+        let (game, seats) = (self.game, &self.game.spec().agents);
+        let (mut own, mut totals) = (vec![None; seats.len()], vec![(0.0, 0.0); game.spec().factions.len()]);
+        for &agent in self
+            .plan
+            .agents
+            .iter()
+            .filter(|&&agent| seating[agent].fixed().is_none() && game.active(state, agent))
+        {
+            self.observe(state, agent);
+            let (sum, count) = &mut totals[seats[agent].faction];
+            (*sum, *count) =
+                (*sum + *own[agent].insert(self.players.critic.outputs(&self.row)[0]), *count + 1.0);
+        }
+        let stand_in = |faction: usize| match totals[faction] {
+            // With nobody left, nothing more is earned; this takes back what shaping paid for the last state.
+            (_, 0.0) => -self.plan.settings.shaping as f32 * game.potential(state, faction),
+            (sum, count) => sum / count,
+        };
+        own.iter().zip(seats).map(|(own, seat)| own.unwrap_or_else(|| stand_in(seat.faction))).collect()
+    }
+}

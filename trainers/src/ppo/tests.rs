@@ -1,0 +1,346 @@
+//! PPO against worked examples, finite differences and closed forms.
+
+use super::backprop::{self, Processor};
+use super::experience::Decision;
+use super::*;
+use crate::Player;
+use hexgym_env::gym::Episode;
+use hexgym_env::input::{Folder, Source};
+use hexgym_env::{
+    Action, AnyGame, Chance, Mind, Rng, Role, Seat, Sense, SenseKind, Sink, Spec, Status, Turn, games,
+};
+
+/// Whatever is chosen, two allies decide at tick 0 and the second dies. The first decides again at ticks
+/// 1 and 4. They earn 2 at tick 4, and at tick 6 the episode ends with `last`, or with none is cut off.
+struct Timeline {
+    spec: Spec,
+    last: Vec<f32>,
+}
+
+impl Timeline {
+    fn task(last: &[f32]) -> Task {
+        let senses =
+            vec![Sense::new("ally", SenseKind::Flag, ""), Sense::new("stage", SenseKind::Whole(0, 4), "")];
+        let mut spec =
+            Spec::new("timeline", 1, &["both"], Role::new("any", senses, vec!["a".into(), "b".into()]));
+        spec.agents.push(Seat::new("doomed", 0, 0, Mask::first(2)));
+        Task::new(AnyGame::new(Self { spec, last: last.to_vec() }), 0, vec![vec![Player::Learner; 2]], 1000)
+    }
+}
+
+impl Game for Timeline {
+    type State = usize;
+
+    fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    fn new_state(&self) -> usize {
+        0
+    }
+
+    fn reset<C: Chance + ?Sized>(&self, stage: &mut usize, _: &mut C) -> Turn {
+        *stage = 0;
+        Turn::new(0, Status::Running)
+    }
+
+    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        stage: &mut usize,
+        _: &[Action],
+        _: &mut C,
+        _: &mut S,
+    ) -> Turn {
+        *stage += 1;
+        let end = if self.last.is_empty() { Status::CutOff } else { Status::Ended };
+        Turn::new([1, 3, 2][*stage - 1], if *stage == 3 { end } else { Status::Running })
+    }
+
+    fn due<'a>(&'a self, stage: &'a usize) -> &'a [Agent] {
+        &[0, 1][..[2, 1, 1, 0][*stage]]
+    }
+
+    fn legal(&self, _: &usize, _: Agent) -> Mask {
+        Mask::first(2)
+    }
+
+    fn sense(&self, stage: &usize, agent: Agent, sense: usize) -> f32 {
+        [agent, *stage][sense] as f32
+    }
+
+    fn rewards<'a>(&'a self, stage: &'a usize) -> &'a [f32] {
+        [&[][..], &[], &[2.0], &self.last][*stage]
+    }
+
+    fn active(&self, stage: &usize, agent: Agent) -> bool {
+        agent == 0 || *stage == 0
+    }
+
+    fn potential(&self, _: &usize, _: usize) -> f32 {
+        0.5
+    }
+}
+
+fn trainer(settings: &str, task: &Task) -> Ppo {
+    let table = Node::parse(Source::new("trainer", settings, Folder::default())).unwrap();
+    Ppo::new(Arc::new(Plan::read(&table, task).unwrap()), Seed::new(3))
+}
+
+/// The learner's combatants against `opponent`.
+fn task(game: &str, opponent: &str, episodes: u64) -> Task {
+    let game = games::load(game).unwrap();
+    let minds = hexgym_minds::lineup(&game, &["random", opponent]).unwrap();
+    let player = |(seat, mind): (&Seat, _)| {
+        if seat.faction + seat.role == 0 { Player::Learner } else { Player::Fixed(mind) }
+    };
+    Task::new(game.clone(), 0, vec![game.spec().agents.iter().zip(minds).map(player).collect()], episodes)
+}
+
+fn numbers(count: usize, size: f64, rng: &mut Rng) -> Vec<f32> {
+    (0..count).map(|_| (size * (2.0 * rng.unit() - 1.0)) as f32).collect()
+}
+
+/// The critic says 1, 2, 3 and 4 at the four stages, and 0.5 for the ally. The discount and λ are both ½.
+#[test]
+fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_early_death() {
+    let advantages = |last: &[f32], margin: f32| {
+        let settings = format!("hidden = []\ndiscount = 0.5\nlambda = 0.5\nshaping = 0\nmargin = {margin}");
+        let players = rollout::Players {
+            policy: Perceptron::new(&[2, 2], &[0.0; 6]).unwrap(),
+            critic: Perceptron::new(&[2, 1], &[-0.5, 4.0, 1.0]).unwrap(),
+            hall: Vec::new(),
+        };
+        let parts =
+            rollout::play(&trainer(&settings, &Timeline::task(last)).plan, &players, Seed::new(0), 0..64);
+        // A second episode in one job must not lean on the first.
+        let all: Vec<f32> = parts[0].decisions.iter().map(|decision| decision.advantage).collect();
+        assert!(all[..4] == all[4..] || margin > 0.0);
+        all[..4].to_vec()
+    };
+    // Last: ¼·4 − 3. Before it: ⅛·2 + ⅛·(3 − ½·2) − 2. First: ½·(2 − ½·1.5) − 1. The dead ally gets the reward
+    // after 4 ticks and the survivor's value after 6: 2/16 + 4/64 − 0.5.
+    assert_eq!(advantages(&[], 0.0), [-0.375, -0.3125, -1.5, -2.0]);
+    // An ending pays 1 in place of the value of 4.
+    assert_eq!(advantages(&[1.0], 0.0), [-99.0 / 256.0, -23.0 / 64.0, -99.0 / 64.0, -2.75]);
+    // A margin of 2 on a lead of ½ is one more, at an ending only.
+    assert_eq!(advantages(&[], 2.0), advantages(&[], 0.0));
+    assert_eq!(advantages(&[1.0], 2.0), advantages(&[2.0], 0.0));
+}
+
+fn outputs_and_gradient(
+    processor: Processor,
+    widths: &[usize],
+    weights: &[f32],
+    inputs: &[f32],
+) -> [Vec<f32>; 2] {
+    let mut outputs = Vec::new();
+    let slopes = |given: &[f32]| {
+        outputs = given.to_vec();
+        outputs.clone()
+    };
+    let gradient =
+        backprop::gradient(&processor.device().unwrap(), widths, weights, inputs.to_vec(), slopes).unwrap();
+    [outputs, gradient]
+}
+
+#[track_caller]
+fn assert_close(ours: &[f32], theirs: &[f32]) {
+    let size = ours.iter().fold(0.0, |size: f32, value| size.max(value.abs()));
+    assert!(ours.len() == theirs.len() && size > 0.0);
+    assert!(
+        ours.iter().zip(theirs).all(|(ours, theirs)| (ours - theirs).abs() <= 1e-4 * size),
+        "{ours:?}\n{theirs:?}"
+    );
+}
+
+const SHAPES: [&[usize]; 4] = [&[3, 1], &[23, 64, 64, 7], &[131, 100, 17, 65, 35], &[64, 200, 1]];
+
+#[test]
+fn burns_forward_pass_and_ours_agree() {
+    let mut rng = Seed::new(1).rng();
+    for widths in SHAPES {
+        let weights = numbers(Perceptron::weight_count(widths).unwrap(), 0.3, &mut rng);
+        let mut inputs = numbers(37 * widths[0], 1.0, &mut rng);
+        inputs.iter_mut().step_by(5).for_each(|input| *input = 0.0);
+        let mut perceptron = Perceptron::new(widths, &weights).unwrap();
+        let ours: Vec<f32> =
+            inputs.chunks(widths[0]).flat_map(|row| perceptron.outputs(row).to_vec()).collect();
+        assert_close(&ours, &outputs_and_gradient(Processor::Cpu, widths, &weights, &inputs)[0]);
+    }
+}
+
+/// The mind reads senses by name and has the scaling folded in, where burn is given standardised observations.
+#[test]
+fn the_saved_mind_has_the_chances_that_burn_gives() {
+    for name in ["duel:brute,soldier", "party-4v4"] {
+        let task = task(name, "random", 200);
+        let mut ppo = trainer("draw = true\nbatch = 256\ncritic = 'central'", &task);
+        (0..3).for_each(|_| _ = ppo.round().unwrap());
+        let saved = Source::new("saved", ppo.mind().file().unwrap().text(), Folder::default());
+        let mind = task.minds.read(&saved).unwrap().bind(task.game.spec(), 0).unwrap();
+        let mut episode = Episode::new(&task.game);
+        episode.start(&task.game, Seed::new(5));
+
+        let (view, [policy, critic]) = (task.game.view(episode.state(), 0), &ppo.plan.widths);
+        let mut row = [experience::Experience { inputs: vec![0.0; critic[0]], ..Default::default() }];
+        task.game.observe(episode.state(), 0, &mut row[0].inputs[..policy[0]]);
+        ppo.state.scaling.apply(&mut row);
+        let [scores, _] = outputs_and_gradient(
+            Processor::Cpu,
+            policy,
+            &ppo.state.nets[0].weights,
+            &row[0].inputs[..policy[0]],
+        );
+        let mut chances = [0.0; Mask::CAPACITY];
+        assert!(mind.chances(&view, &mut chances));
+        let legal = ppo.plan.offered.iter().zip(scores).filter(|(action, _)| chances[*action] > 0.0);
+        let (ours, weights): (Vec<f32>, Vec<f32>) =
+            legal.map(|(action, score)| (chances[action] as f32, score.exp())).unzip();
+        assert!(ours.iter().any(|chance| (chance - ours[0]).abs() > 1e-3));
+        assert_close(
+            &ours,
+            &weights.iter().map(|weight| weight / weights.iter().sum::<f32>()).collect::<Vec<_>>(),
+        );
+    }
+}
+
+#[test]
+fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
+    const WIDTHS: [usize; 4] = [3, 5, 4, 4];
+    let mut rng = Seed::new(2).rng();
+    let (weights, inputs) =
+        (numbers(Perceptron::weight_count(&WIDTHS).unwrap(), 0.8, &mut rng), numbers(3 * 40, 1.0, &mut rng));
+    let decision = |_| {
+        let (action, drawn) = (rng.below(4), numbers(2, 1.0, &mut rng));
+        let legal = Mask::from_bits(rng.word() & 15).with(action, true);
+        Decision { legal, action, log_chance: drawn[0] - 1.0, advantage: drawn[1], ..Decision::default() }
+    };
+    let decisions: Vec<Decision> = (0..40).map(decision).collect();
+    let loss = |weights: &[f64]| -> f64 {
+        let of_one = |(row, decision): (&[f32], &Decision)| {
+            let (mut signal, mut rest): (Vec<f64>, _) =
+                (row.iter().map(|&input| input.into()).collect(), weights);
+            for (layer, &width) in WIDTHS[1..].iter().enumerate() {
+                let inputs: Vec<f64> =
+                    signal.iter().map(|&x| if layer > 0 { x.max(0.0) } else { x }).chain([1.0]).collect();
+                let rows = rest.split_off(..inputs.len() * width).unwrap();
+                signal = (0..width)
+                    .map(|out| inputs.iter().zip(rows.chunks(width)).map(|(x, row)| x * row[out]).sum())
+                    .collect();
+            }
+            let chance = |action: usize| {
+                signal[action].exp() / decision.legal.iter().map(|other| signal[other].exp()).sum::<f64>()
+            };
+            let (ratio, advantage) = (
+                chance(decision.action) / f64::from(decision.log_chance).exp(),
+                f64::from(decision.advantage),
+            );
+            let entropy: f64 =
+                decision.legal.iter().map(|action| -chance(action) * chance(action).ln()).sum();
+            -(ratio * advantage).min(ratio.clamp(0.8, 1.2) * advantage) - 0.3 * entropy
+        };
+        inputs.chunks(3).zip(&decisions).map(of_one).sum()
+    };
+    let nudged = |index: usize, by: f64| {
+        let mut weights: Vec<f64> = weights.iter().map(|&weight| weight.into()).collect();
+        weights[index] += by;
+        loss(&weights)
+    };
+    let expected: Vec<f32> = (0..weights.len())
+        .map(|index| ((nudged(index, 1e-6) - nudged(index, -1e-6)) / 2e-6) as f32)
+        .collect();
+
+    let mut losses = Losses::default();
+    let gradient =
+        backprop::gradient(&Processor::Cpu.device().unwrap(), &WIDTHS, &weights, inputs.clone(), |outputs| {
+            let mut slopes = vec![0.0; outputs.len()];
+            for ((scores, slopes), decision) in outputs.chunks(4).zip(slopes.chunks_mut(4)).zip(&decisions) {
+                losses.of_policy(decision, scores, 0.2, 0.3, slopes);
+            }
+            slopes
+        });
+    assert_close(&expected, &gradient.unwrap());
+    assert!((losses.policy - 0.3 * losses.entropy - nudged(0, 0.0)).abs() < 1e-4);
+    assert!(losses.figures().iter().any(|&(name, share)| name == "clipped" && (0.2..0.95).contains(&share)));
+}
+
+#[test]
+fn adam_moves_by_its_rate_under_a_steady_gradient_and_a_long_one_is_shortened() {
+    let mut net = Net::new(&[1, 1], Seed::new(0));
+    (0..5).for_each(|_| net.step(&[3.0, -0.001], 0.1, 100.0));
+    assert_close(&net.weights, &[-0.5, 0.5]);
+    let after = |second: f32| {
+        let mut net = Net::new(&[1, 1], Seed::new(0));
+        [0.5, second].iter().for_each(|part| net.step(&[*part, 0.0], 0.1, 1.0));
+        net.weights
+    };
+    assert!(after(-1.0) == after(-8.0) && after(-1.0) != after(-0.9));
+}
+
+#[test]
+fn a_loss_that_is_not_finite_is_an_error_that_leaves_the_trainer_as_it_was() {
+    for reward in [f32::NAN, f32::INFINITY, 1e30] {
+        let mut ppo = trainer("", &Timeline::task(&[reward]));
+        let before = ppo.save();
+        assert!(ppo.round().unwrap_err().0.contains("stopped being finite") && ppo.save() == before);
+    }
+}
+
+#[test]
+fn the_critic_learns_the_discounted_return_and_the_budget_is_spent_exactly() {
+    let mut ppo = trainer(
+        "discount = 0.5\nshaping = 0\nmargin = 0\nbatch = 32\nlearning_rate = 0.01\nhidden = [16]",
+        &Timeline::task(&[1.0]),
+    );
+    while ppo.next_round() > 0 {
+        assert_eq!(ppo.next_round(), ppo.round().unwrap().episodes);
+    }
+    assert!(ppo.state.episodes == 1000 && ppo.state.explained_variance > 0.95);
+    let mut critic = Perceptron::new(&ppo.plan.widths[1], &ppo.playing_weights(1)).unwrap();
+    for (observation, value) in [([0.0, 0.0], 0.140_625), ([0.0, 0.25], 0.281_25), ([0.0, 0.5], 0.25)] {
+        assert!((critic.outputs(&observation)[0] - value).abs() < 0.01);
+    }
+}
+
+#[test]
+fn the_hall_keeps_its_size_and_only_the_present_self_is_learned_from() {
+    let task = Task::new(games::load("matching-pennies").unwrap(), 0, vec![vec![Player::Learner; 2]], 2000);
+    let mut ppo = trainer("hall = 3\nhall_share = 1\nbatch = 50\nhidden = [4]", &task);
+    while ppo.next_round() > 0 {
+        let (sides, progress) = (if ppo.state.hall.is_empty() { 2 } else { 1 }, ppo.round().unwrap());
+        assert_eq!(progress.decisions, sides * progress.episodes);
+    }
+    assert_eq!(ppo.state.hall.len(), 3);
+}
+
+#[test]
+fn the_last_round_leaves_the_scaling_that_it_learned_on() {
+    let mut ppo = trainer("batch = 200", &task("duel:soldier,soldier", "random", 60));
+    let mut scalings = vec![encode(&ppo.state.scaling)];
+    while ppo.next_round() > 0 {
+        ppo.round().unwrap();
+        scalings.push(encode(&ppo.state.scaling));
+    }
+    let changed: Vec<bool> = scalings.windows(2).map(|pair| pair[0] != pair[1]).collect();
+    assert!(changed.len() > 2 && changed.iter().position(|changed| !changed) == Some(changed.len() - 1));
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn wgpu_agrees_with_the_cpu() {
+    let mut rng = Seed::new(4).rng();
+    for widths in SHAPES {
+        let weights = numbers(Perceptron::weight_count(widths).unwrap(), 0.3, &mut rng);
+        let inputs = numbers(37 * widths[0], 1.0, &mut rng);
+        let [cpu, gpu] =
+            [Processor::Cpu, Processor::Gpu].map(|on| outputs_and_gradient(on, widths, &weights, &inputs));
+        cpu.iter().zip(&gpu).for_each(|(cpu, gpu)| assert_close(cpu, gpu));
+    }
+    let task = task("duel:soldier,soldier", "random", 100);
+    let [cpu, gpu] = ["cpu", "gpu"].map(|device| {
+        let mut ppo = trainer(&format!("device = '{device}'\nbatch = 512"), &task);
+        ppo.round().unwrap();
+        ppo.figures().into_iter().map(|(_, figure)| figure as f32).collect::<Vec<_>>()
+    });
+    assert_close(&cpu, &gpu);
+}

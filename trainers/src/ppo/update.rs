@@ -1,0 +1,103 @@
+//! The epochs of gradient steps on one round's experience.
+
+use super::experience::{Decision, Experience};
+use super::loss::Losses;
+use super::net::Net;
+use super::{Plan, backprop};
+use crate::TrainError;
+use crate::schedule::Clock;
+use burn_tensor::Device;
+use hexgym_env::Seed;
+use rayon::prelude::*;
+
+/// A decision and its inputs.
+type Sample<'a> = (&'a Decision, &'a [f32]);
+
+/// Gives the losses, summed over all steps.
+pub(super) fn run(
+    plan: &Plan,
+    nets: &mut [Net; 2],
+    parts: &[Experience],
+    clock: Clock,
+    seed: Seed,
+) -> Result<Losses, TrainError> {
+    let (settings, mut rng, mut losses) = (&plan.settings, seed.rng(), Losses::default());
+    let mut samples: Vec<Sample> = parts
+        .iter()
+        .flat_map(|part| part.decisions.iter().zip(part.inputs.chunks_exact(plan.widths[1][0])))
+        .collect();
+    let step = Step { plan, device: settings.device.device()?, bonus: settings.entropy.at(clock, 0) };
+    // Minibatches are of one size, so that none is a noisy remainder.
+    let size =
+        samples.len().div_ceil(((samples.len() + settings.minibatch / 2) / settings.minibatch).max(1)).max(1);
+    for _ in 0..settings.epochs {
+        (1..samples.len()).for_each(|index| samples.swap(index, rng.below(index + 1)));
+        for minibatch in samples.chunks(size) {
+            let of_net = |(index, net): (usize, &mut Net)| {
+                let (gradient, losses) = step.gradient(index, &net.weights, minibatch)?;
+                net.step(&gradient, settings.learning_rate.at(clock, 0), settings.max_gradient as f32);
+                Ok(losses)
+            };
+            let both: Result<Vec<Losses>, TrainError> = nets.par_iter_mut().enumerate().map(of_net).collect();
+            both?.iter().for_each(|more| losses.add(more));
+        }
+    }
+    Ok(losses)
+}
+
+struct Step<'a> {
+    plan: &'a Plan,
+    device: Device,
+    bonus: f32,
+}
+
+impl Step<'_> {
+    /// Of the mean loss. The pieces depend on the minibatch alone and are summed in order, so threads change no bit.
+    fn gradient(
+        &self,
+        net: usize,
+        weights: &[f32],
+        minibatch: &[Sample],
+    ) -> Result<(Vec<f32>, Losses), TrainError> {
+        let rows =
+            minibatch.len().div_ceil(minibatch.len().div_ceil(self.plan.settings.device.rows_at_once()));
+        let (mut total, mut losses) = (vec![0.0; weights.len()], Losses::default());
+        // Only so many pieces' gradients are held at once.
+        for wave in minibatch.chunks(rows * rayon::current_num_threads() * 4) {
+            let pieces: Vec<_> =
+                wave.par_chunks(rows).map(|piece| self.of_piece(net, weights, piece)).collect();
+            for piece in pieces {
+                let (gradient, more) = piece?;
+                total.iter_mut().zip(gradient).for_each(|(sum, part)| *sum += part);
+                losses.add(&more);
+            }
+        }
+        total.iter_mut().for_each(|sum| *sum /= minibatch.len() as f32);
+        Ok((total, losses))
+    }
+
+    fn of_piece(
+        &self,
+        net: usize,
+        weights: &[f32],
+        piece: &[Sample],
+    ) -> Result<(Vec<f32>, Losses), TrainError> {
+        let (widths, clip, mut losses) =
+            (&self.plan.widths[net], self.plan.settings.clip as f32, Losses::default());
+        let mut inputs = Vec::with_capacity(piece.len() * widths[0]);
+        piece.iter().for_each(|(_, row)| inputs.extend_from_slice(&row[..widths[0]]));
+        let gradient = backprop::gradient(&self.device, widths, weights, inputs, |outputs| {
+            let (mut slopes, width) = (vec![0.0; outputs.len()], widths[widths.len() - 1]);
+            for ((outputs, slopes), (decision, _)) in
+                outputs.chunks(width).zip(slopes.chunks_mut(width)).zip(piece)
+            {
+                match net {
+                    0 => losses.of_policy(decision, outputs, clip, self.bonus, slopes),
+                    _ => slopes[0] = losses.of_critic(decision, outputs[0]),
+                }
+            }
+            slopes
+        })?;
+        Ok((gradient, losses))
+    }
+}
