@@ -30,7 +30,9 @@ def measure(folder: str) -> None:
             trainer.train()
         return int(trainer.global_step - before)
 
-    shape = {key: settings["train"][key] for key in ("update_epochs", "batch_size", "minibatch_size")}
+    shape = {
+        key: settings["train"][key] for key in ("update_epochs", "batch_size", "minibatch_size")
+    }
     try:
         size = env.single_observation_space.shape[0]
         report(collect_and_update, size, seconds=3, parameters=trainer.model_size, **shape)

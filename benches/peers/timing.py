@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable
 
 
-def report(work: Callable[[], int], observation_size: int, seconds: float = 1.5, **more: object) -> None:
+def report(
+    work: Callable[[], int], observation_size: int, seconds: float = 1.5, **more: object
+) -> None:
     """Repeat `work`, which returns how many decisions it made, after a short warm-up."""
     warm = time.perf_counter() + 0.3
     while time.perf_counter() < warm:
