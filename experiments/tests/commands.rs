@@ -75,7 +75,9 @@ fn everything_listed_can_be_used() {
         let name = name.replace("A,B", "soldier,brute");
         assert!(sandbox.run(&format!("describe {name}")).starts_with(&name));
     }
-    for name in names("experiments") {
+    for name in
+        names("experiments").into_iter().filter(|name| cfg!(feature = "ppo") || !name.starts_with("ppo"))
+    {
         assert_eq!(
             sandbox.json(&format!("train {name} --seeds 1 --set episodes=10 --out {name}"))["episodes"],
             10
