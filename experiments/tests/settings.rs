@@ -25,7 +25,8 @@ const RULEBASE: &str = "kind = 'rulebase'\nsize = 2\nrule = [{ do = 'jab' }, { d
 /// A value that is not the setting's default, and the other changes that it needs to have any say.
 fn case(key: &str) -> (&'static str, &'static str) {
     match key {
-        "alpha" | "epsilon" | "delta" | "discount" | "lambda" | "initial" | "mutation" => ("0.9", ""),
+        "alpha" | "epsilon" | "delta" | "discount" | "initial" | "mutation" => ("0.9", ""),
+        "lambda" => ("0.7", ""),
         "shaping" => ("0", ""),
         "step" => ("0.9", "trainer.start=script.toml trainer.genome=numbers"),
         "crossover" | "weight" | "try_until" | "break_even" => ("0.1", ""),
@@ -69,7 +70,9 @@ fn every_setting_of_every_trainer_changes_its_result() {
     sandbox.write("script.toml", SCRIPT);
     sandbox.write("rulebase.toml", RULEBASE);
     let (mut curves, mut ignored) = (BTreeMap::new(), Vec::new());
-    for kind in hexgym::Registry::default().trainers.kinds() {
+    let trainers = hexgym::Registry::default().trainers;
+    // A build with `ppo` is a second run of the tests, which need not repeat the first.
+    for kind in trainers.kinds().iter().filter(|kind| (kind.name() == "ppo") == cfg!(feature = "ppo")) {
         let takes = |key: &str| kind.settings().iter().any(|(known, _)| *known == key);
         // The curve shows how the mind plays, where its file might only repeat the setting.
         let mut curve = |changes: &[&str]| {
@@ -100,7 +103,7 @@ fn every_setting_of_every_trainer_changes_its_result() {
             }
         }
     }
-    assert_eq!(ignored, [""; 0]);
+    assert!(ignored.is_empty() && curves.len() > 10, "{ignored:?}");
 }
 
 #[test]
