@@ -50,6 +50,20 @@ impl AnyGame {
     }
 }
 
+/// `game` as a `G`, if it is one or an [`AnyGame`] that holds one.
+#[inline(always)]
+pub(crate) fn concrete_game<G: Game>(game: &impl Game) -> Option<&G> {
+    let game: &dyn Any = game;
+    game.downcast_ref().or_else(|| game.downcast_ref::<AnyGame>()?.downcast())
+}
+
+/// The same for a state.
+#[inline(always)]
+pub(crate) fn concrete_state<S: Any>(state: &mut impl Any) -> Option<&mut S> {
+    let state: &mut dyn Any = state;
+    if state.is::<S>() { state.downcast_mut() } else { Some(state.downcast_mut::<AnyState>()?.get_mut()) }
+}
+
 impl std::fmt::Debug for AnyGame {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(&self.0.spec().name)

@@ -1,6 +1,7 @@
 //! The trait that every game implements.
 
 use crate::{Chance, Mask, Sink, Spec, View};
+use std::hint::select_unpredictable;
 
 /// An index into [`Spec::agents`].
 pub type Agent = usize;
@@ -51,13 +52,7 @@ impl Outcome {
     /// A win for a lead above 0, and a loss for one below.
     #[inline]
     pub(crate) fn of(lead: f32) -> Self {
-        if lead > 0.0 {
-            Self::Win
-        } else if lead < 0.0 {
-            Self::Loss
-        } else {
-            Self::Draw
-        }
+        select_unpredictable(lead > 0.0, Self::Win, select_unpredictable(lead < 0.0, Self::Loss, Self::Draw))
     }
 }
 

@@ -13,9 +13,12 @@ mod game;
 pub mod games;
 pub mod gym;
 pub mod input;
+#[doc(hidden)]
+pub mod lockstep;
 mod mask;
 mod mind;
 mod seed;
+mod simd;
 mod spec;
 
 pub use any_game::{AnyGame, AnyState, WithGame};
@@ -25,4 +28,5 @@ pub use game::{Action, Agent, Game, Outcome, Status, Turn};
 pub use mask::Mask;
 pub use mind::{Mind, Random, View};
 pub use seed::{Rng, Seed};
+pub use simd::InstructionSet;
 pub use spec::{Axis, Bins, Role, Seat, Sense, SenseKind, Spec};

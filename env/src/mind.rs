@@ -1,5 +1,6 @@
 //! The trait for everything that chooses.
 
+use crate::lockstep::Decisions;
 use crate::{Action, Mask, Rng};
 
 /// What one agent may know when it chooses.
@@ -36,6 +37,19 @@ pub trait Mind {
     fn chances(&self, _view: &dyn View, _chances: &mut [f64]) -> bool {
         false
     }
+
+    /// True if its choices depend on nothing that it keeps. One such mind may then be asked to choose for
+    /// many duels side by side, which is faster, and may be [`reset`](Self::reset) in the middle of them.
+    #[inline]
+    fn is_memoryless(&self) -> bool {
+        false
+    }
+
+    /// Does in each lane exactly what [`act`](Self::act) would.
+    #[doc(hidden)]
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        decisions.each(&mut |view, rng| self.act(view, rng));
+    }
 }
 
 /// Uniform over the legal actions.
@@ -54,5 +68,14 @@ impl Mind for Random {
 
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         view.legal().share_evenly(chances)
+    }
+
+    fn is_memoryless(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        decisions.pick_any();
     }
 }

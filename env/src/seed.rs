@@ -1,7 +1,8 @@
 //! Seeds that form paths, and the generator that a seed starts.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
+use std::ops::{BitOr, BitXor, Shl, Shr};
 
 /// A place in a tree of independent random streams, such as (experiment, run, purpose, episode).
 ///
@@ -38,19 +39,34 @@ impl Seed {
     #[inline]
     #[must_use]
     pub fn rng(self) -> Rng {
-        Rng(Xoshiro256PlusPlus::seed_from_u64(self.0))
+        let mut words = SplitMix64::seed_from_u64(self.0);
+        Rng([words.next_u64(), words.next_u64(), words.next_u64(), words.next_u64()])
     }
 }
 
 /// A xoshiro256++ generator. Every draw takes exactly one word of it.
 #[derive(Clone, Debug)]
-pub struct Rng(Xoshiro256PlusPlus);
+pub struct Rng(pub(crate) [u64; 4]);
+
+/// One step of xoshiro256++ (Blackman and Vigna, 2021), on a word or on a vector of words.
+#[inline(always)]
+pub(crate) fn next_word<W>([a, b, c, d]: &mut [W; 4], add: impl Fn(W, W) -> W) -> W
+where
+    W: Copy + BitXor<Output = W> + BitOr<Output = W> + Shl<u32, Output = W> + Shr<u32, Output = W>,
+{
+    let (sum, second) = (add(*a, *d), *b);
+    let word = add(sum << 23 | sum >> 41, *a);
+    (*c, *d) = (*c ^ *a, *d ^ *b);
+    (*a, *b) = (*a ^ *d, *b ^ *c);
+    (*c, *d) = (*c ^ second << 17, *d << 45 | *d >> 19);
+    word
+}
 
 impl Rng {
     /// 64 random bits.
     #[inline]
     pub fn word(&mut self) -> u64 {
-        self.0.next_u64()
+        next_word(&mut self.0, u64::wrapping_add)
     }
 
     /// A uniform whole number in `0..count`.
@@ -62,7 +78,15 @@ impl Rng {
     /// A uniform number in `0.0..1.0`.
     #[inline]
     pub fn unit(&mut self) -> f64 {
-        (self.word() >> 11) as f64 / (1u64 << 53) as f64
+        Self::unit_of(self.word())
+    }
+
+    /// What [`unit`](Self::unit) makes of a word.
+    #[doc(hidden)]
+    #[inline]
+    #[must_use]
+    pub fn unit_of(word: u64) -> f64 {
+        (word >> 11) as f64 / (1u64 << 53) as f64
     }
 }
 
@@ -70,6 +94,15 @@ impl Rng {
 mod tests {
     use super::*;
     use std::collections::BTreeSet;
+
+    #[test]
+    fn it_draws_what_rand_xoshiro_draws() {
+        for seed in (0..100).map(Seed::new) {
+            let (mut ours, mut theirs) =
+                (seed.rng(), rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(seed.0));
+            assert!((0..100).all(|_| ours.word() == theirs.next_u64()));
+        }
+    }
 
     #[test]
     fn different_paths_give_different_streams() {

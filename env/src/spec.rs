@@ -22,6 +22,8 @@ pub struct Spec {
     pub bodies: Vec<Body>,
     /// The discount for each tick that trainers use by default.
     pub discount: f64,
+    /// The most episodes that tabular trainers advance side by side by default.
+    pub lockstep: usize,
 }
 
 impl Spec {
@@ -37,6 +39,7 @@ impl Spec {
             roles: vec![role],
             bodies: Vec::new(),
             discount: 1.0,
+            lockstep: 1,
         }
     }
 

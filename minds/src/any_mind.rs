@@ -2,6 +2,7 @@
 
 use crate::prefer::Prefer;
 use crate::table::TablePlayer;
+use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Mind, Random, Rng, View};
 
 /// Any mind, ready to play one agent. The simplest are held inline, because a virtual call would
@@ -72,6 +73,20 @@ impl Mind for AnyMind {
     fn reset(&mut self) {
         if let Kind::Boxed(mind) = &mut self.0 {
             mind.reset();
+        }
+    }
+
+    fn is_memoryless(&self) -> bool {
+        self.inner().is_memoryless()
+    }
+
+    #[inline]
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        match &mut self.0 {
+            Kind::Random => Random.act_in_lanes(decisions),
+            Kind::Prefer(mind) => mind.act_in_lanes(decisions),
+            Kind::Table(mind) => mind.act_in_lanes(decisions),
+            Kind::Boxed(mind) => mind.act_in_lanes(decisions),
         }
     }
 }

@@ -3,6 +3,7 @@
 use crate::any_mind::Kind;
 use crate::{AnyMind, Blueprint};
 use hexgym_env::input::{InputError, Result, unknown};
+use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Spec, View};
 use std::hint::select_unpredictable;
 
@@ -67,5 +68,14 @@ impl Mind for Prefer {
         self.favourite(view)
             .map_or(view.legal(), |action| Mask::EMPTY.with(action, true))
             .share_evenly(chances)
+    }
+
+    fn is_memoryless(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        decisions.take_last_legal(&self.least_liked_first);
     }
 }

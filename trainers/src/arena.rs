@@ -4,6 +4,7 @@ use crate::evaluate::JOB_SIZE;
 use crate::{Player, Progress, Task};
 use hexgym_env::gym::{Tally, play};
 use hexgym_env::input::Result;
+use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, View, WithGame};
 use hexgym_minds::{AnyMind, Blueprint, bind_all};
 use rayon::prelude::*;
@@ -206,6 +207,15 @@ impl Mind for Counted {
     #[inline]
     fn reset(&mut self) {
         self.mind.reset();
+    }
+
+    fn is_memoryless(&self) -> bool {
+        self.mind.is_memoryless()
+    }
+
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        self.mind.act_in_lanes(decisions);
+        decisions.count_choices(&mut self.choices);
     }
 }
 

@@ -6,7 +6,7 @@ use hexgym_minds::AnyMind;
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// Episodes to a job, times the agents in the game. It is fixed, so sums are the same on any threads.
+/// The fewest episodes to a job, times the agents in the game. No size depends on the threads, so no sum does.
 pub(crate) const JOB_SIZE: u64 = 1024;
 
 /// Jobs whose results are held at once.
@@ -24,8 +24,12 @@ pub fn evaluate(
     episodes: Range<u64>,
     keep_going: &(dyn Fn(u64) -> bool + Sync),
 ) -> Option<Tally> {
-    let size = (JOB_SIZE / minds.len() as u64).max(1);
-    let jobs = episodes.end.saturating_sub(episodes.start).div_ceil(size);
+    let count = episodes.end.saturating_sub(episodes.start);
+    // Episodes side by side end one by one, so where there are plenty a job has many for each slot.
+    let plenty =
+        if game.spec().lockstep > 1 { (count / 64).min(32 * game.spec().lockstep as u64) } else { 1 };
+    let size = (JOB_SIZE / minds.len() as u64).max(plenty).max(1);
+    let jobs = count.div_ceil(size);
     let mut total = Tally::default();
     for first in (0..jobs).step_by(JOBS_AT_ONCE as usize) {
         let run = |job: u64| {

@@ -67,7 +67,6 @@ impl Schedule {
     /// The rate now, for something that has had `visits` before this one.
     #[inline]
     pub fn at(&self, clock: Clock, visits: u32) -> f32 {
-        let larger = |a: f64, b: f64| if a > b { a } else { b };
         (match *self {
             Self::Constant(rate) => rate,
             Self::Linear { from, to, until } => to + (from - to) * larger(1.0 - clock.progress / until, 0.0),
@@ -78,6 +77,41 @@ impl Schedule {
             Self::Visits { a, b, floor } => larger(b / (a * b + f64::from(visits)), floor),
         }) as f32
     }
+
+    /// The same rate, if it depends on nothing but visits.
+    #[inline]
+    pub fn by_visits(&self) -> Option<ByVisits> {
+        match *self {
+            Self::Constant(floor) => Some(ByVisits { head_start: 1.0, b: 0.0, floor }),
+            Self::Visits { a, b, floor } => Some(ByVisits { head_start: a * b, b, floor }),
+            _ => None,
+        }
+    }
+
+    /// Whether it stays the same throughout an episode.
+    #[inline]
+    pub fn is_by_episode(&self) -> bool {
+        matches!(self, Self::Constant(_) | Self::Linear { .. })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ByVisits {
+    head_start: f64,
+    b: f64,
+    floor: f64,
+}
+
+impl ByVisits {
+    #[inline(always)]
+    pub fn at(self, visits: u32) -> f32 {
+        larger(self.b / (self.head_start + f64::from(visits)), self.floor) as f32
+    }
+}
+
+#[inline(always)]
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ pub(crate) struct Fighter {
     /// The tick when the phase ends.
     pub until: u32,
     /// The fp that a guard still has to pay.
-    owed: u32,
+    pub owed: u32,
     pub phase: Phase,
     /// While winding up or guarding, which skill, as the game numbers them.
     pub skill: u8,

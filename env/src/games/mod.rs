@@ -2,7 +2,7 @@
 
 mod battle;
 mod cliff;
-mod duel;
+pub(crate) mod duel;
 mod matrix;
 mod soccer;
 

@@ -19,10 +19,16 @@ pub struct Position<State> {
 /// It is storage that episode after episode reuses, so playing allocates nothing.
 #[derive(Clone, Debug)]
 pub struct Episode<State> {
-    position: Position<State>,
-    chance: Rng,
-    choices: Rng,
+    pub(crate) position: Position<State>,
+    pub(crate) chance: Rng,
+    pub(crate) choices: Rng,
     actions: Vec<Action>,
+}
+
+/// An episode's generators: that of the rules, and that of the minds.
+#[inline(always)]
+pub(crate) fn streams(seed: Seed) -> (Rng, Rng) {
+    (seed.rng(), seed.child(0).rng())
 }
 
 impl<State> Episode<State> {
@@ -36,7 +42,7 @@ impl<State> Episode<State> {
     /// Starts the episode that `seed` stands for.
     #[inline]
     pub fn start(&mut self, game: &impl Game<State = State>, seed: Seed) {
-        (self.chance, self.choices) = (seed.rng(), seed.child(0).rng());
+        (self.chance, self.choices) = streams(seed);
         let turn = game.reset(&mut self.position.state, &mut self.chance);
         (self.position.status, self.position.clock) = (turn.status, turn.ticks.into());
     }

@@ -1,6 +1,7 @@
 //! Turns a game's steps into each agent's transitions.
 
 use super::Position;
+use crate::lockstep::{Column, Decisions, each_lane};
 use crate::{Agent, Game, Status};
 
 /// What came of one decision, up to the agent's next or the end of the episode.
@@ -20,18 +21,49 @@ pub struct Transition {
 /// A dead agent's account stays open, so it receives its faction's result, discounted by the ticks between.
 #[derive(Clone, Debug)]
 pub struct Ledger {
+    /// For each slot, one for each agent. Outside lockstep there is one slot.
     accounts: Vec<Account>,
-    discount: f64,
-    /// The discount over a few ticks, which is nearly every case.
-    powers: [f32; 32],
+    agents: usize,
+    /// Where the accounts of the slot in use start.
+    first: usize,
+    discounts: Discounts,
     shaping: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Account {
-    faction: usize,
-    opened: Option<u64>,
+    /// The clock at the decision, or [`CLOSED`].
+    opened: u64,
     earned: f32,
+    faction: u32,
+}
+
+const CLOSED: u64 = u64::MAX;
+
+#[derive(Clone, Debug)]
+struct Discounts {
+    each_tick: f64,
+    /// Over a few ticks, which is nearly every case.
+    powers: [f32; 32],
+}
+
+impl Discounts {
+    #[inline(always)]
+    fn over(&self, ticks: u64) -> f32 {
+        let tabled = self.powers.get(ticks as usize).copied();
+        tabled.unwrap_or_else(|| libm::pow(self.each_tick, ticks as f64) as f32)
+    }
+}
+
+/// The transitions that one agent's decisions in several lanes close.
+#[derive(Default)]
+pub struct Transitions {
+    /// The lanes that had an open account.
+    pub lanes: u64,
+    /// See [`Transition::reward`].
+    pub rewards: Column<f32>,
+    /// See [`Transition::discount`].
+    pub discounts: Column<f32>,
 }
 
 impl Ledger {
@@ -41,15 +73,33 @@ impl Ledger {
     /// `discount^ticks × Φ(after) − Φ(before)`, with Φ = 0 at an ending. That sums to the same over
     /// every path, so it changes no best policy (Ng, Harada and Russell, 1999).
     pub fn new(game: &impl Game, discount: f64, shaping: f32) -> Self {
-        let account = |seat: &crate::Seat| Account { faction: seat.faction, opened: None, earned: 0.0 };
+        let account =
+            |seat: &crate::Seat| Account { opened: CLOSED, earned: 0.0, faction: seat.faction as u32 };
+        let accounts: Vec<Account> = game.spec().agents.iter().map(account).collect();
         let powers = std::array::from_fn(|ticks| libm::pow(discount, ticks as f64) as f32);
-        Self { accounts: game.spec().agents.iter().map(account).collect(), discount, powers, shaping }
+        let discounts = Discounts { each_tick: discount, powers };
+        Self { agents: accounts.len(), accounts, first: 0, discounts, shaping }
+    }
+
+    /// A new ledger with accounts for so many episodes in lockstep.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_slots(self, slots: usize) -> Self {
+        Self { accounts: self.accounts.repeat(slots), ..self }
+    }
+
+    /// Turns to the accounts of one of those episodes.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn slot(&mut self, slot: usize) -> &mut Self {
+        self.first = slot * self.agents;
+        self
     }
 
     /// Drops every open account.
     #[inline]
     pub fn clear(&mut self) {
-        self.accounts.iter_mut().for_each(|account| account.opened = None);
+        self.accounts[self.first..][..self.agents].iter_mut().for_each(|account| account.opened = CLOSED);
     }
 
     /// Credits the open accounts with the rewards of the episode's last step. Call it after every step.
@@ -59,9 +109,11 @@ impl Ledger {
         if rewards.is_empty() {
             return;
         }
-        for agent in 0..self.accounts.len() {
-            let Account { faction, opened: Some(opened), .. } = self.accounts[agent] else { continue };
-            self.accounts[agent].earned += rewards[faction] * self.over(position.clock - opened);
+        for account in
+            self.accounts[self.first..][..self.agents].iter_mut().filter(|account| account.opened != CLOSED)
+        {
+            account.earned +=
+                rewards[account.faction as usize] * self.discounts.over(position.clock - account.opened);
         }
     }
 
@@ -75,9 +127,32 @@ impl Ledger {
     ) -> Option<Transition> {
         let potential = self.potential(game, position, agent);
         let closed = self.settle(position, agent, potential);
-        let account = &mut self.accounts[agent];
-        (account.opened, account.earned) = (Some(position.clock), -potential);
+        let account = &mut self.accounts[self.first + agent];
+        (account.opened, account.earned) = (position.clock, -potential);
         closed
+    }
+
+    /// [`reopen`](Self::reopen) in each lane, where lane 0 is the slot `first`.
+    #[doc(hidden)]
+    pub fn reopen_in_lanes(
+        &mut self,
+        first: usize,
+        agent: Agent,
+        decisions: &Decisions,
+        closed: &mut Transitions,
+    ) {
+        let potentials =
+            if self.shaping == 0.0 { Column::default() } else { decisions.potentials(self.shaping) };
+        let (accounts, mut lanes) = (self.accounts[first * 2..].as_chunks_mut::<2>().0, 0);
+        for lane in each_lane(decisions.lanes()) {
+            let (account, clock) = (&mut accounts[lane][agent & 1], decisions.clock(lane));
+            let discount = self.discounts.over(clock.saturating_sub(account.opened));
+            lanes |= u64::from(account.opened != CLOSED) << lane;
+            (closed.rewards[lane], closed.discounts[lane]) =
+                (account.earned + discount * potentials[lane], discount);
+            (account.opened, account.earned) = (clock, -potentials[lane]);
+        }
+        closed.lanes = lanes;
     }
 
     /// Closes `agent`'s account, if it is open.
@@ -98,9 +173,14 @@ impl Ledger {
         agent: Agent,
         potential: f32,
     ) -> Option<Transition> {
-        let ticks = position.clock - self.accounts[agent].opened.take()?;
-        let discount = if position.status == Status::Ended { 0.0 } else { self.over(ticks) };
-        Some(Transition { reward: self.accounts[agent].earned + discount * potential, ticks, discount })
+        let account = &mut self.accounts[self.first + agent];
+        let opened = std::mem::replace(&mut account.opened, CLOSED);
+        if opened == CLOSED {
+            return None;
+        }
+        let ticks = position.clock - opened;
+        let discount = if position.status == Status::Ended { 0.0 } else { self.discounts.over(ticks) };
+        Some(Transition { reward: account.earned + discount * potential, ticks, discount })
     }
 
     #[inline(always)]
@@ -108,12 +188,6 @@ impl Ledger {
         if self.shaping == 0.0 {
             return 0.0;
         }
-        self.shaping * game.potential(&position.state, self.accounts[agent].faction)
-    }
-
-    #[inline(always)]
-    fn over(&self, ticks: u64) -> f32 {
-        let tabled = self.powers.get(ticks as usize).copied();
-        tabled.unwrap_or_else(|| libm::pow(self.discount, ticks as f64) as f32)
+        self.shaping * game.potential(&position.state, self.accounts[agent].faction as usize)
     }
 }

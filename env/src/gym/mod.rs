@@ -5,12 +5,13 @@
 //! and all that give transitions take them from a [`Ledger`].
 
 mod episode;
-mod ledger;
+pub(crate) mod ledger;
 mod multi;
 mod play;
 mod single;
 mod vector;
 
+pub(crate) use episode::streams;
 pub use episode::{Episode, Position};
 pub use ledger::{Ledger, Transition};
 pub use multi::MultiEnv;

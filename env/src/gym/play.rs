@@ -1,9 +1,16 @@
 //! Plays many episodes between minds. Evaluation and fitness all come through here.
 
 use super::{Episode, Position};
-use crate::{Game, Mind, Outcome, Seed, Status};
+use crate::games::duel::lanes::MOST_POINTS;
+use crate::lockstep::{Cast, Decisions, LANES, Lockstep};
+use crate::{Action, Agent, Game, Mind, Outcome, Rng, Seed, Status};
 use serde::{Deserialize, Serialize};
 use std::ops::{AddAssign, Range};
+
+/// Episodes are tallied so many at a time. An `f64` holds the sum of so many duels' leads exactly, so the
+/// order in which they finish changes nothing.
+const AT_ONCE: u64 = 4096;
+const _: () = assert!(AT_ONCE * MOST_POINTS as u64 <= 1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS));
 
 /// The results of some episodes, for one faction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -91,28 +98,59 @@ pub fn play<G: Game, M: Mind>(
     episodes: Range<u64>,
 ) -> Tally {
     assert_eq!(minds.len(), game.spec().agents.len(), "each agent needs a mind");
-    let mut episode = Episode::new(game);
-    let mut tally = Tally::default();
-    for index in episodes {
-        episode.start(game, seed.child(index));
-        minds.iter_mut().for_each(Mind::reset);
-        let (mut reward, mut decisions) = (0.0, 0);
-        while episode.running() {
-            episode.choose_all(
-                game,
-                #[inline(always)]
-                |agent, position, rng| {
-                    decisions += 1;
-                    minds[agent].act(&game.view(&position.state, agent), rng)
-                },
-            );
-            episode.step(game, &mut ());
-            if let Some(&earned) = game.rewards(episode.state()).get(faction) {
-                reward += f64::from(earned);
-            }
-        }
-        tally.count(game, episode.position(), faction, reward);
-        tally.decisions += decisions;
+    let count = episodes.end.saturating_sub(episodes.start);
+    let mut lockstep = Lockstep::fastest(game, count, minds.iter().all(Mind::is_memoryless));
+    let mut cast = Players { minds, faction, earned: [0.0; LANES], tally: Tally::default() };
+    let mut total = Tally::default();
+    for first in episodes.clone().step_by(AT_ONCE as usize) {
+        lockstep.play(game, &mut cast, seed, first..episodes.end.min(first.saturating_add(AT_ONCE)));
+        total += std::mem::take(&mut cast.tally);
     }
-    tally
+    total
+}
+
+struct Players<'a, M> {
+    minds: &'a mut [M],
+    faction: usize,
+    /// In each slot's episode so far.
+    earned: [f64; LANES],
+    tally: Tally,
+}
+
+impl<G: Game, M: Mind> Cast<G> for Players<'_, M> {
+    #[inline(always)]
+    fn begin(&mut self, _game: &G, slot: usize, _index: u64, _rng: &mut Rng) {
+        self.minds.iter_mut().for_each(Mind::reset);
+        self.earned[slot] = 0.0;
+    }
+
+    #[inline(always)]
+    fn act(
+        &mut self,
+        game: &G,
+        _slot: usize,
+        agent: Agent,
+        at: &Position<G::State>,
+        rng: &mut Rng,
+    ) -> Action {
+        self.tally.decisions += 1;
+        self.minds[agent].act(&game.view(&at.state, agent), rng)
+    }
+
+    #[inline(always)]
+    fn act_in_lanes(&mut self, _first: usize, agent: Agent, decisions: &mut Decisions) {
+        self.tally.decisions += u64::from(decisions.lanes().count_ones());
+        self.minds[agent].act_in_lanes(decisions);
+    }
+
+    #[inline(always)]
+    fn earn(&mut self, game: &G, slot: usize, at: &Position<G::State>) {
+        self.earned[slot] +=
+            game.rewards(&at.state).get(self.faction).map_or(0.0, |&earned| f64::from(earned));
+    }
+
+    #[inline(always)]
+    fn end(&mut self, game: &G, slot: usize, episode: &Episode<G::State>) {
+        self.tally.count(game, episode.position(), self.faction, self.earned[slot]);
+    }
 }

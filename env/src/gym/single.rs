@@ -155,8 +155,20 @@ impl<G: Game, M: Mind> Seating<G, M> {
         self.episode.choose(actor, action);
         self.chosen += 1;
         self.advance(game);
+        self.conclude(game, actor)
+    }
+
+    /// What has come of the last decision of `actor`.
+    #[inline]
+    pub fn conclude(&mut self, game: &G, actor: Agent) -> Step {
         let transition = self.ledger.close(game, self.episode.position(), actor).unwrap_or_default();
         self.report(transition)
+    }
+
+    /// The one other mind, if there are two agents and it has no memory.
+    pub fn memoryless_foe(&mut self) -> Option<&mut M> {
+        let [first, second] = &mut self.seats[..] else { return None };
+        first.as_mut().or(second.as_mut()).filter(|mind| mind.is_memoryless())
     }
 
     /// Lets the other minds play until one of the learner's agents is due or the episode is over.

@@ -2,6 +2,7 @@
 
 use super::single::Seating;
 use super::{GymError, Ledger, Step, expect_count};
+use crate::games::duel::lanes::{LANES, Lanes};
 use crate::{Action, Agent, Game, Mask, Mind, Role};
 use ndarray::{Array, Array1, Array2, Dimension};
 
@@ -40,6 +41,8 @@ pub struct Batch {
 pub struct VecEnv<G: Game, M> {
     game: G,
     seatings: Vec<Seating<G, M>>,
+    /// Where there are any, they hold the episodes, and each seating has a copy of its position.
+    lanes: Vec<Lanes>,
     batch: Batch,
     role: usize,
 }
@@ -47,7 +50,8 @@ pub struct VecEnv<G: Game, M> {
 impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
     /// `count` games, each seated as in [`Env::new`](super::Env::new).
     pub fn new(game: G, seats: Vec<Option<M>>, count: usize) -> Result<Self, GymError> {
-        let seating = Seating::new(&game, seats)?;
+        let mut seating = Seating::new(&game, seats)?;
+        let lanes = Lanes::for_episodes(&game, seating.memoryless_foe().map_or(0, |_| count));
         let role = game.spec().agents[seating.agent].role;
         let names = &game.spec().roles[role];
         let batch = Batch {
@@ -62,7 +66,7 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
             truncated: Array1::default(count),
             final_observations: Array2::zeros((count, names.observation_size())),
         };
-        Ok(Self { game, seatings: vec![seating; count], batch, role })
+        Ok(Self { game, seatings: vec![seating; count], lanes, batch, role })
     }
 
     /// Discounts rewards by the tick, and shapes them; see [`Ledger::new`]. The default is neither.
@@ -78,6 +82,9 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
         let mut rows = Rows::of(&mut self.batch);
         for (index, seating) in self.seatings.iter_mut().enumerate() {
             let step = restart(&self.game, seating, Some(seed.wrapping_add(index as u64)))?;
+            if let Some(lanes) = self.lanes.get_mut(index / LANES) {
+                lanes.load(&self.game, index % LANES, &seating.episode);
+            }
             rows.write(index, &self.game, seating, step);
         }
         Ok(&self.batch)
@@ -93,15 +100,32 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
         {
             self.seatings[index].check(&self.game, actions[index])?;
         }
-        let mut rows = Rows::of(&mut self.batch);
+        let (game, mut rows) = (&self.game, Rows::of(&mut self.batch));
+        for ((lanes, seatings), actions) in
+            self.lanes.iter_mut().zip(self.seatings.chunks_mut(LANES)).zip(actions.chunks(LANES))
+        {
+            let agent = seatings[0].agent;
+            lanes.act_and_wait(game, agent, actions, seatings[0].memoryless_foe().expect("lanes need one"));
+        }
         for (index, (seating, &action)) in self.seatings.iter_mut().zip(actions).enumerate() {
-            let step = seating.step(&self.game, action);
+            let lanes = self.lanes.get_mut(index / LANES);
+            let step = if let Some(lanes) = &lanes {
+                seating.ledger.reopen(game, seating.episode.position(), seating.agent);
+                lanes.unload(game, index % LANES, &mut seating.episode);
+                seating.ledger.record(game, seating.episode.position());
+                seating.conclude(game, seating.agent)
+            } else {
+                seating.step(game, action)
+            };
             if step.truncated {
                 let last = &mut rows.final_observations[index * rows.width..][..rows.width];
                 self.game.observe(seating.episode.state(), seating.agent, last);
             }
             if step.done() {
                 restart(&self.game, seating, None)?;
+                if let Some(lanes) = lanes {
+                    lanes.load(game, index % LANES, &seating.episode);
+                }
             }
             rows.write(index, &self.game, seating, step);
         }

@@ -1,5 +1,6 @@
 //! A network's forward pass, for one decision at a time.
 
+use super::lanes::Readings;
 use super::layer::{self, GROUP, Layer};
 use super::{Input, Network};
 use crate::table::ROW_ALIGNMENT;
@@ -14,9 +15,11 @@ pub(super) struct Packed {
     scales: Vec<f32>,
     /// For each of the rest.
     binned: Vec<Binned>,
-    layers: Vec<Layer>,
+    pub layers: Vec<Layer>,
     /// The role's actions, padded for [`best`](crate::table::best).
-    scores: usize,
+    pub scores: usize,
+    /// For the lane form, if it has one.
+    pub readings: Option<Readings>,
 }
 
 /// Which of the first layer's rows a sense's value stands for.
@@ -27,14 +30,24 @@ enum Binned {
     Names(Vec<Option<usize>>),
 }
 
+impl Binned {
+    #[inline(always)]
+    fn row(&self, value: f32) -> Option<usize> {
+        match self {
+            Self::Edges(first, edges) => Some(first + edges.iter().filter(|&&edge| edge <= value).count()),
+            Self::Names(rows) => rows.get(value as usize).copied().flatten(),
+        }
+    }
+}
+
 /// Room for one mind to think in.
 #[derive(Clone)]
 pub(super) struct Scratch {
     senses: Vec<f32>,
     /// A layer's inputs and its outputs, in turn.
-    signals: [Vec<f32>; 2],
+    pub signals: [Vec<f32>; 2],
     /// One bit for each input that is to be read.
-    active: Vec<u64>,
+    pub active: Vec<u64>,
 }
 
 impl Packed {
@@ -85,7 +98,12 @@ impl Packed {
             row += input.width();
         }
         let scores = role.actions.len().next_multiple_of(ROW_ALIGNMENT);
-        Ok(Self { senses, centres, scales, binned, layers: layers.collect(), scores })
+        let read = |input: usize, value: f32| match input.checked_sub(centres.len()) {
+            None => (input, (value - centres[input]) * scales[input]),
+            Some(index) => binned[index].row(value).map_or((0, 0.0), |row| (row, 1.0)),
+        };
+        let readings = Readings::new(role, &senses, read);
+        Ok(Self { senses, centres, scales, binned, layers: layers.collect(), scores, readings })
     }
 
     pub fn scratch(&self) -> Scratch {
@@ -120,18 +138,19 @@ fn forward(network: &Packed, scratch: &mut Scratch) {
         *word = Mask::first(numbers.len().saturating_sub(first)).bits();
     }
     for (bins, &value) in network.binned.iter().zip(binned) {
-        let row = match bins {
-            Binned::Edges(first, edges) => Some(first + edges.iter().filter(|&&edge| edge <= value).count()),
-            Binned::Names(rows) => rows.get(value as usize).copied().flatten(),
-        };
-        if let Some(row) = row {
+        if let Some(row) = bins.row(value) {
             inputs[row] = 1.0;
             active[row / GROUP] |= 1 << (row % GROUP);
         }
     }
     let outputs = layer::apply_all(&network.layers, inputs, second, active);
-    // Absurd weights can overflow, and there must still be a best action.
-    for score in &mut outputs[..network.scores] {
+    bound(&mut outputs[..network.scores]);
+}
+
+/// Absurd weights can overflow, and there must still be a best action.
+#[inline(always)]
+pub(super) fn bound(scores: &mut [f32]) {
+    for score in scores {
         *score = if *score < f32::MAX { *score } else { f32::MAX };
     }
 }

@@ -25,7 +25,7 @@ pub(super) struct Layer {
 }
 
 /// The weights of `N` lines of outputs. Whole groups need no bounds checks.
-struct Block<const N: usize> {
+pub(super) struct Block<const N: usize> {
     weights: Vec<[[Line; N]; GROUP]>,
     biases: [Line; N],
 }
@@ -39,14 +39,24 @@ pub(super) fn most_groups(layers: &[Layer]) -> usize {
 #[inline(always)]
 pub(super) fn apply_all<'a>(
     layers: &[Layer],
+    inputs: &'a mut [f32],
+    outputs: &'a mut [f32],
+    active: &mut [u64],
+) -> &'a mut [f32] {
+    layers[0].apply(inputs, active, outputs);
+    apply_hidden(&layers[1..], outputs, inputs, active)
+}
+
+/// The same for layers that come after a ReLU.
+#[inline(always)]
+pub(super) fn apply_hidden<'a>(
+    layers: &[Layer],
     mut inputs: &'a mut [f32],
     mut outputs: &'a mut [f32],
     active: &mut [u64],
 ) -> &'a mut [f32] {
-    for (index, layer) in layers.iter().enumerate() {
-        if index > 0 {
-            mark(&inputs[..layer.groups * GROUP], active, |four| four.simd_gt(f32x4::ZERO));
-        }
+    for layer in layers {
+        mark(&inputs[..layer.groups * GROUP], active, |four| four.simd_gt(f32x4::ZERO));
         layer.apply(inputs, active, outputs);
         std::mem::swap(&mut inputs, &mut outputs);
     }
@@ -83,6 +93,27 @@ impl Layer {
         (self.wide.len() * BLOCK + self.narrow.len()) * LANES
     }
 
+    /// Its weights, if its outputs fit one line.
+    #[inline(always)]
+    pub fn as_line(&self) -> Option<&Block<1>> {
+        self.narrow.first().filter(|_| self.outputs() == LANES)
+    }
+
+    /// [`apply`](Self::apply) for a few inputs, each given as its row and its value, in rising order.
+    #[inline(always)]
+    pub fn apply_to(&self, inputs: impl Iterator<Item = (u32, f32)> + Clone, outputs: &mut [f32]) {
+        let (wide, narrow) = outputs.split_at_mut(self.wide.len() * GROUP);
+        for (block, outputs) in self.wide.iter().zip(wide.as_chunks_mut::<GROUP>().0) {
+            *outputs = block.sum_first(inputs.clone());
+        }
+        if !self.narrow.is_empty() {
+            narrow[..GROUP].fill(0.0);
+            for (block, outputs) in self.narrow.iter().zip(narrow.as_chunks_mut::<LANES>().0) {
+                *outputs = block.sum_first(inputs.clone());
+            }
+        }
+    }
+
     /// Leaves the rest of the outputs' last group at 0.
     #[inline(always)]
     fn apply(&self, inputs: &[f32], active: &[u64], outputs: &mut [f32]) {
@@ -115,6 +146,22 @@ impl<const N: usize> Block<N> {
             own.iter().for_each(|&(column, place)| lines[place / LANES].0[place % LANES] = row[column]);
         }
         block
+    }
+
+    /// Its first `M` outputs, for inputs that are each given as a row and a value.
+    #[inline(always)]
+    pub fn sum_first<const M: usize>(&self, inputs: impl Iterator<Item = (u32, f32)>) -> [f32; M] {
+        let (rows, mut sums) = (self.weights.as_flattened(), [0.0; M]);
+        for (place, sum) in sums.iter_mut().enumerate() {
+            *sum = self.biases[place / LANES].0[place % LANES];
+        }
+        for (row, input) in inputs {
+            let row = &rows[row as usize];
+            for (place, sum) in sums.iter_mut().enumerate() {
+                *sum = input.mul_add(row[place / LANES].0[place % LANES], *sum);
+            }
+        }
+        sums
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 mod file;
 mod inference;
+mod lanes;
 mod layer;
 mod perceptron;
 
@@ -12,6 +13,7 @@ use crate::file::Origin;
 use crate::table::best;
 use crate::{AnyMind, Blueprint, MindFile, Parameter};
 use hexgym_env::input::{InputError, Result};
+use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Seed, Sense, SenseKind, Spec, View};
 use inference::{Packed, Scratch};
 use serde::{Deserialize, Serialize};
@@ -237,6 +239,20 @@ impl Mind for Thinking {
             legal.share_by(&draw_weights(scores, legal), chances)
         } else {
             best(scores, legal).1.share_evenly(chances)
+        }
+    }
+
+    fn is_memoryless(&self) -> bool {
+        true
+    }
+
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        match self.packed.readings.as_ref().filter(|_| !self.draw) {
+            Some(readings) => {
+                let ties = lanes::best_actions(&self.packed, readings, decisions, &mut self.scratch);
+                decisions.pick(&ties);
+            }
+            None => decisions.each(&mut |view, rng| self.act(view, rng)),
         }
     }
 }

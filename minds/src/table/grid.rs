@@ -1,6 +1,7 @@
 //! Turns senses into the number of a table's state.
 
 use hexgym_env::input::{InputError, Result, unknown};
+use hexgym_env::lockstep::{self, Column, Decisions, each_lane};
 use hexgym_env::{Axis, Bins, Role, SenseKind, View};
 
 /// The most states times actions that a table may have.
@@ -21,6 +22,7 @@ pub struct Grid {
     senses: Vec<usize>,
     binnings: Vec<Binning>,
     states: usize,
+    in_lanes: Option<lockstep::Bins>,
 }
 
 /// What one sense's value adds to the key.
@@ -39,7 +41,7 @@ impl Grid {
     /// Binds `axes` to `role`. Fails if a sense is missing or the table would be too large.
     pub fn new(role: &Role, axes: &[Axis]) -> Result<Self> {
         let states = count_states(axes, role.actions.len())?;
-        let mut grid = Self { senses: Vec::new(), binnings: Vec::new(), states };
+        let mut grid = Self { senses: Vec::new(), binnings: Vec::new(), states, in_lanes: None };
         let mut stride = states;
         for axis in axes {
             stride /= axis.bins.count();
@@ -70,6 +72,9 @@ impl Grid {
             grid.senses.push(sense);
             grid.binnings.push(Binning { offsets, bias: WHOLE - least, edges, stride });
         }
+        let axes = grid.senses.iter().zip(&grid.binnings);
+        grid.in_lanes =
+            lockstep::Bins::new(axes.map(|(&sense, axis)| (sense, &axis.offsets[..], axis.stride)));
         Ok(grid)
     }
 
@@ -92,6 +97,21 @@ impl Grid {
                 .map_or_else(|| bin_of(&axis.edges, *value) * axis.stride, |&offset| offset as usize)
         };
         self.binnings.iter().zip(&values).map(offset).sum()
+    }
+
+    /// The [`key`](Self::key) of each lane that has a decision.
+    #[doc(hidden)]
+    #[inline]
+    #[must_use]
+    pub fn keys(&self, decisions: &Decisions) -> Column<i32> {
+        if let Some(bins) = &self.in_lanes {
+            return decisions.keys(bins);
+        }
+        let mut keys = Column::default();
+        for lane in each_lane(decisions.lanes()) {
+            keys[lane] = decisions.view(lane, |view| self.key(view)).min(self.states) as i32;
+        }
+        keys
     }
 }
 

@@ -13,10 +13,15 @@ use crate::blueprint::expect_parameters;
 use crate::file::Origin;
 use crate::{AnyMind, Blueprint, MindFile, Parameter};
 use hexgym_env::input::Result;
+use hexgym_env::lockstep::{Column, Decisions, each_lane};
 use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Spec, View};
 use ndarray::{Array2, ArrayView2};
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+/// The states whose best actions are remembered for lanes. Each costs four bytes, met or not.
+const MOST_REMEMBERED: usize = 1 << 21;
 
 /// A mind that takes the legal action with the highest value in its state's row, or if it is
 /// [`mixed`](Self::mixed) draws one. It breaks ties at random, and plays at random in a state that has no row.
@@ -75,7 +80,7 @@ impl Blueprint for Table {
                 values[row as usize * width + column] = value;
             }
         }
-        let bound = Arc::new(Bound { grid, rows, values, width });
+        let bound = Arc::new(Bound { grid, rows, values, width, remembered: OnceLock::new() });
         Ok(if self.mixed {
             AnyMind::new(MixedPlayer(bound))
         } else {
@@ -122,12 +127,20 @@ struct Bound {
     rows: Vec<u32>,
     values: Vec<f32>,
     width: usize,
+    /// For each state, the legal actions when a lane last met it, and in the upper half the best of them.
+    /// Every thread would write the same, and one look here saves two that miss the cache.
+    remembered: OnceLock<Vec<AtomicU32>>,
 }
 
 impl Bound {
     #[inline(always)]
     fn row(&self, view: &dyn View) -> &[f32] {
-        let row = self.rows.get(self.grid.key(view)).map_or(0, |&row| row as usize);
+        self.row_at(self.grid.key(view))
+    }
+
+    #[inline(always)]
+    fn row_at(&self, key: usize) -> &[f32] {
+        let row = self.rows.get(key).map_or(0, |&row| row as usize);
         &self.values[row * self.width..][..self.width]
     }
 }
@@ -147,6 +160,31 @@ impl Mind for TablePlayer {
 
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         best(self.0.row(view), view.legal()).1.share_evenly(chances)
+    }
+
+    fn is_memoryless(&self) -> bool {
+        true
+    }
+
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        let (keys, mut ties) = (self.0.grid.keys(decisions), Column::default());
+        let remembered = self
+            .0
+            .remembered
+            .get_or_init(|| self.0.rows.iter().take(MOST_REMEMBERED).map(|_| AtomicU32::new(0)).collect());
+        let (place, mut new) = (|lane: usize| remembered.get(keys[lane] as usize), 0);
+        for lane in each_lane(decisions.lanes()) {
+            let known = place(lane).map_or(0, |place| place.load(Relaxed));
+            ties[lane] = (known >> 16) as i16;
+            new |= u64::from(u64::from(known as u16) != decisions.legal(lane).bits()) << lane;
+        }
+        for lane in each_lane(new) {
+            let legal = decisions.legal(lane);
+            let best = best(self.0.row_at(keys[lane] as usize), legal).1;
+            place(lane).inspect(|place| place.store((best.bits() << 16 | legal.bits()) as u32, Relaxed));
+            ties[lane] = best.bits() as i16;
+        }
+        decisions.pick(&ties);
     }
 }
 
@@ -169,5 +207,17 @@ impl Mind for MixedPlayer {
 
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         view.legal().share_by(self.0.row(view), chances)
+    }
+
+    fn is_memoryless(&self) -> bool {
+        true
+    }
+
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        let keys = self.0.grid.keys(decisions);
+        for lane in each_lane(decisions.lanes()) {
+            let legal = decisions.legal(lane);
+            decisions.decide(lane, |rng| legal.draw(self.0.row_at(keys[lane] as usize), rng));
+        }
     }
 }

@@ -59,4 +59,8 @@ impl<T: Tactics> Mind for Fighting<T> {
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         Mask::EMPTY.with(self.0.choose(view).0, true).share_evenly(chances)
     }
+
+    fn is_memoryless(&self) -> bool {
+        true
+    }
 }

@@ -138,6 +138,10 @@ impl Mind for Otherwise {
             None => view.legal().share_evenly(chances),
         }
     }
+
+    fn is_memoryless(&self) -> bool {
+        self.0.as_ref().is_none_or(Mind::is_memoryless)
+    }
 }
 
 #[derive(Clone)]
@@ -166,5 +170,9 @@ impl Mind for Scripted {
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         self.otherwise.chances(view, chances)
             && self.rules.fire(view).is_none_or(|(action, _)| action.share_evenly(chances))
+    }
+
+    fn is_memoryless(&self) -> bool {
+        self.otherwise.is_memoryless()
     }
 }

@@ -135,4 +135,8 @@ impl Mind for Deciding {
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         self.choose(view, |_| {}).share_evenly(chances)
     }
+
+    fn is_memoryless(&self) -> bool {
+        true
+    }
 }

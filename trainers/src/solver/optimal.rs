@@ -132,4 +132,8 @@ impl Mind for Optimal {
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         view.legal().share_by(&self.weights(view), chances)
     }
+
+    fn is_memoryless(&self) -> bool {
+        true
+    }
 }

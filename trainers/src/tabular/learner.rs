@@ -1,10 +1,13 @@
 //! A rule, with the index from states to its rows.
 
+use super::notebook::Notebook;
+use super::prefetch::prefetch;
 use super::rule::{Frozen, Shape, Situation};
 use super::{Plan, Rule};
 use crate::TrainError;
 use crate::trainer::{decode, encode};
-use hexgym_env::{Mask, Spec, View};
+use hexgym_env::lockstep::{Decisions, Transitions, each_lane};
+use hexgym_env::{Agent, Mask, Spec, View};
 use hexgym_minds::table::Table;
 
 pub(super) struct Learner {
@@ -38,10 +41,35 @@ impl Learner {
     #[inline(always)]
     pub fn situation(&mut self, view: &impl View) -> Situation {
         let (key, legal) = (self.plan.grid.key(view), view.legal());
+        Situation { row: self.meet(key, legal), legal }
+    }
+
+    /// Takes one agent's turns in several lanes, where lane 0 is the slot `first`.
+    pub fn decide_in_lanes(
+        &mut self,
+        notebook: &mut Notebook,
+        first: usize,
+        agent: Agent,
+        decisions: &mut Decisions,
+    ) {
+        let (mut rows, mut closed) = (self.plan.grid.keys(decisions), Transitions::default());
+        // The accounts are settled while the index is on its way.
+        each_lane(decisions.lanes()).for_each(|lane| prefetch(&self.rows, rows[lane] as usize));
+        notebook.ledger.reopen_in_lanes(first, agent, decisions, &mut closed);
+        for lane in each_lane(decisions.lanes()) {
+            rows[lane] = self.meet(rows[lane] as usize, decisions.legal(lane)) as i32;
+        }
+        self.rule.decide_in_lanes(&notebook.turns(first, agent, self.decisions, &rows, &closed), decisions);
+        notebook.note_lanes(first, agent, &rows, decisions);
+        self.decisions += u64::from(decisions.lanes().count_ones());
+    }
+
+    #[inline(always)]
+    fn meet(&mut self, key: usize, legal: Mask) -> usize {
         if self.rows[key] == 0 {
             self.add_row(key, legal);
         }
-        Situation { row: self.rows[key] as usize - 1, legal }
+        self.rows[key] as usize - 1
     }
 
     #[cold]
@@ -58,10 +86,7 @@ impl Learner {
 
     /// The row of a state, which is added if it is new.
     pub fn row_for(&mut self, key: u32) -> usize {
-        if self.rows[key as usize] == 0 {
-            self.add_row(key as usize, Mask::EMPTY);
-        }
-        self.rows[key as usize] as usize - 1
+        self.meet(key as usize, Mask::EMPTY)
     }
 
     pub fn states_met(&self) -> usize {

@@ -3,12 +3,14 @@
 //! An algorithm is a [`Rule`]: it sees row numbers and masks, and knows nothing of games. The
 //! driver plays the episodes, and the [`Learner`] between them turns senses into rows.
 
+mod class;
 mod driver;
 mod joint;
-mod lane;
 mod learner;
 mod minimax_q;
+mod notebook;
 mod phc;
+mod prefetch;
 mod q_learning;
 mod recombine;
 mod rule;
@@ -111,11 +113,17 @@ impl Plan {
                 .need("kind")?
                 .error("a table plays one role; evolution can train a whole faction"));
         }
+        // A round ends with its last episode, so it should have several for each slot.
+        let usual = if algorithm.joint || !task.rivals().is_empty() {
+            1
+        } else {
+            spec.lockstep.min(task.round_length() as usize / 8).max(1)
+        };
         let shared = Shared {
             discount: table.read_or("discount", spec.discount, |node| node.real(0.0..=1.0))?,
             shaping: table.read_or("shaping", 1.0, |node| node.real(0.0..=100.0))?,
             lockstep: table
-                .read_or("lockstep", lockstep.unwrap_or(1), |node| node.whole(1..=MOST_LOCKSTEP))?,
+                .read_or("lockstep", lockstep.unwrap_or(usual), |node| node.whole(1..=MOST_LOCKSTEP))?,
         };
         if lockstep.is_some_and(|lockstep| lockstep != shared.lockstep) {
             return Err(table

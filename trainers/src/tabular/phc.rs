@@ -159,6 +159,7 @@ impl Rule for Phc {
         self.average.extend(&*chances);
     }
 
+    #[inline(always)]
     fn decide(
         &mut self,
         moment: &Moment,

@@ -1,11 +1,15 @@
 //! Q-learning (Watkins, 1989): learns the value of the best action while it explores others.
 
 use super::Algorithm;
+use super::notebook::Turns;
 use super::rule::{Experience, Frozen, Moment, Rule, Situation};
 use super::td::{self, Td};
+use super::values::ShortRows;
 use crate::TrainError;
-use crate::schedule::{Clock, Schedule};
+use crate::schedule::{ByVisits, Clock, Schedule};
+use hexgym_env::lockstep::{Column, Decisions, each_lane};
 use hexgym_env::{Action, Mask, Rng};
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 pub(super) const ALGORITHM: Algorithm = Algorithm {
@@ -21,16 +25,25 @@ pub(super) const DEFAULTS: td::Settings = td::Settings {
     epsilon: Schedule::Linear { from: 0.5, to: 0.0, until: 1.0 },
     lambda: 0.0,
     initial: 0.2,
-    rule: |td| Box::new(QLearning(td)),
+    rule: |td| Box::new(QLearning { epsilons: vec![0.0; td.threads()], td }),
 };
 
-struct QLearning(Td);
+struct QLearning {
+    td: Td,
+    /// ε at the start of each slot's episode.
+    epsilons: Vec<f64>,
+}
 
 impl Rule for QLearning {
     fn add_row(&mut self, _legal: Mask) {
-        self.0.values.add_row();
+        self.td.values.add_row();
     }
 
+    fn begin(&mut self, slot: usize, clock: Clock, _rng: &mut Rng) {
+        self.epsilons[slot] = self.td.settings.epsilon.at(clock, 0).into();
+    }
+
+    #[inline(always)]
     fn decide(
         &mut self,
         moment: &Moment,
@@ -38,39 +51,75 @@ impl Rule for QLearning {
         now: Situation,
         rng: &mut Rng,
     ) -> Action {
-        let (best, mut greedy) = self.0.values.best(now);
+        let (best, mut greedy) = self.td.values.best(now);
         if let Some(last) = last {
-            self.0.learn(moment, last, best);
+            self.td.learn(moment, last, best);
             if last.from.row == now.row {
-                greedy = self.0.values.best(now).1;
+                greedy = self.td.values.best(now).1;
             }
         }
-        let action = self.0.explore(now, greedy, moment.clock, rng);
+        let action = self.td.explore(now, greedy, moment.clock, rng);
         // What follows an exploring action says nothing about the greedy play before it.
         if !greedy.contains(action) {
-            self.0.cut_trace(moment);
+            self.td.cut_trace(moment);
         }
         action
     }
 
+    fn decide_in_lanes(&mut self, turns: &Turns, decisions: &mut Decisions) {
+        let (td::Settings { alpha, epsilon, lambda, .. }, values) = (&self.td.settings, &mut self.td.values);
+        values.fetch(turns.rows, decisions.lanes());
+        match (values.short_rows(), alpha.by_visits()) {
+            (Some(rows), Some(alpha)) if *lambda == 0.0 && epsilon.is_by_episode() => {
+                decide_together(rows, alpha, &self.epsilons[turns.first..], *turns, decisions);
+            }
+            _ => turns.take_each(self, decisions),
+        }
+    }
+
     fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
-        self.0.learn(moment, last, next_value);
-        self.0.cut_trace(moment);
+        self.td.learn(moment, last, next_value);
+        self.td.cut_trace(moment);
     }
 
     fn value(&self, at: Situation, _clock: Clock) -> f32 {
-        self.0.values.best(at).0
+        self.td.values.best(at).0
     }
 
     fn frozen(&self) -> Frozen<'_> {
-        Frozen::Values(self.0.values.view())
+        Frozen::Values(self.td.values.view())
     }
 
     fn save(&self) -> Vec<u8> {
-        self.0.values.save()
+        self.td.values.save()
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
-        self.0.values.load(saved)
+        self.td.values.load(saved)
     }
+}
+
+/// The usual case of `decide`. Without traces no update depends on what another lane chooses, so all draw at once.
+#[multiversion::multiversion(targets("x86_64+avx2+fma+bmi1+bmi2"))]
+fn decide_together(
+    mut rows: ShortRows,
+    alpha: ByVisits,
+    epsilons: &[f64],
+    turns: Turns,
+    decisions: &mut Decisions,
+) {
+    let (words, mut candidates) = (decisions.words(), Column::default());
+    for lane in each_lane(decisions.lanes()) {
+        let now = turns.situation(decisions, lane);
+        let (best, mut greedy) = rows.best(now);
+        if let Some(last) = turns.experience(lane) {
+            rows.learn(last.from.row, last.action, last.target(best), alpha);
+            if last.from.row == now.row {
+                greedy = rows.best(now).1;
+            }
+        }
+        let explores = Rng::unit_of(words[lane]) < epsilons[lane];
+        candidates[lane] = select_unpredictable(explores, now.legal, greedy).bits() as i16;
+    }
+    decisions.pick(&candidates);
 }

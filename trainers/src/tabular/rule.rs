@@ -1,9 +1,11 @@
 //! What a tabular algorithm implements.
 
 use super::minimax_q::MinimaxQ;
+use super::notebook::Turns;
 use super::values::Values;
 use crate::TrainError;
 use crate::schedule::Clock;
+use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Mask, Rng};
 use ndarray::{Array2, ArrayView2};
 
@@ -37,7 +39,8 @@ impl Experience {
 pub(super) struct Moment {
     /// Tells apart each agent of each episode in lockstep.
     pub thread: usize,
-    pub lane: usize,
+    /// Tells apart the episodes in lockstep.
+    pub slot: usize,
     pub clock: Clock,
 }
 
@@ -75,15 +78,23 @@ pub(super) trait Rule: Send {
     /// Makes room for a state met for the first time, with these actions legal.
     fn add_row(&mut self, legal: Mask);
 
-    /// An episode starts in the lane with this number.
-    fn begin(&mut self, _lane: usize, _clock: Clock, _rng: &mut Rng) {}
+    /// An episode starts in the slot with this number.
+    fn begin(&mut self, _slot: usize, _clock: Clock, _rng: &mut Rng) {}
 
-    /// That lane's episode is over, and paid this learner's faction `reward` in all.
-    fn end(&mut self, _lane: usize, _reward: f64) {}
+    /// That slot's episode is over, and paid this learner's faction `reward` in all.
+    fn end(&mut self, _slot: usize, _reward: f64) {}
 
     /// Learns from the agent's `last` decision, which led to `now`, and chooses the next action.
     fn decide(&mut self, moment: &Moment, last: Option<&Experience>, now: Situation, rng: &mut Rng)
     -> Action;
+
+    /// Does what [`decide`](Self::decide) would in each lane, in order.
+    fn decide_in_lanes(&mut self, turns: &Turns, decisions: &mut Decisions) {
+        if let Some(heredity) = self.heredity() {
+            heredity.values.fetch(turns.rows, decisions.lanes());
+        }
+        turns.take_each(self, decisions);
+    }
 
     /// Learns from an agent's final decision of an episode.
     fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32);

@@ -32,6 +32,7 @@ impl Rule for Sarsa {
         self.0.values.add_row();
     }
 
+    #[inline(always)]
     fn decide(
         &mut self,
         moment: &Moment,

@@ -63,7 +63,7 @@ impl RuleSettings for Settings {
 
 pub(super) struct Td {
     pub values: Values,
-    settings: Settings,
+    pub settings: Settings,
     /// For each thread, the cells that it chose before its last, oldest first, with their eligibility.
     traces: Vec<Vec<(usize, f32)>>,
 }
@@ -73,6 +73,10 @@ impl Td {
         let room = if settings.lambda > 0.0 { LONGEST_TRACE + 1 } else { 0 };
         let traces = (0..shape.threads).map(|_| Vec::with_capacity(room)).collect();
         Self { values: Values::new(shape, settings.initial as f32), settings: settings.clone(), traces }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.traces.len()
     }
 
     #[inline]

@@ -72,7 +72,7 @@ struct Tersq {
     settings: Settings,
     values: Values,
     record: Record,
-    /// For each lane, the index of its episode's σ.
+    /// For each slot, the index of its episode's σ.
     in_use: Vec<usize>,
 }
 
@@ -103,9 +103,9 @@ impl Rule for Tersq {
         self.values.add_row();
     }
 
-    fn begin(&mut self, lane: usize, clock: Clock, rng: &mut Rng) {
+    fn begin(&mut self, slot: usize, clock: Clock, rng: &mut Rng) {
         let count = self.settings.sigmas.len();
-        self.in_use[lane] = match clock.progress {
+        self.in_use[slot] = match clock.progress {
             progress if progress < self.settings.try_until => self.record.episodes % count,
             progress if progress < self.settings.draw_until => {
                 Mask::first(count).draw(&self.record.merits(), rng)
@@ -115,11 +115,12 @@ impl Rule for Tersq {
         self.record.episodes += 1;
     }
 
-    fn end(&mut self, lane: usize, reward: f64) {
-        let (total, count) = &mut self.record.results[self.in_use[lane]];
+    fn end(&mut self, slot: usize, reward: f64) {
+        let (total, count) = &mut self.record.results[self.in_use[slot]];
         (*total, *count, self.record.lowest) = (*total + reward, *count + 1, self.record.lowest.min(reward));
     }
 
+    #[inline(always)]
     fn decide(
         &mut self,
         moment: &Moment,
@@ -130,7 +131,7 @@ impl Rule for Tersq {
         if let Some(last) = last {
             self.finish(moment, last, self.values.best(now).0);
         }
-        let (sigma, mut left) = (self.settings.sigmas[self.in_use[moment.lane]], now);
+        let (sigma, mut left) = (self.settings.sigmas[self.in_use[moment.slot]], now);
         loop {
             let action = self.values.best(left).1.pick(rng);
             left.legal = left.legal.without(Mask::EMPTY.with(action, true));

@@ -1,9 +1,11 @@
 //! A table of action values, with how often each was updated.
 
+use super::prefetch::prefetch;
 use super::rule::{Shape, Situation};
 use crate::TrainError;
-use crate::schedule::{Clock, Schedule};
+use crate::schedule::{ByVisits, Clock, Schedule};
 use crate::trainer::{decode, encode};
+use hexgym_env::lockstep::{Column, each_lane};
 use hexgym_env::{Action, Mask};
 use hexgym_minds::table::{ROW_ALIGNMENT, best};
 use ndarray::ArrayView2;
@@ -41,6 +43,29 @@ impl Values {
         &self.values[row * self.width..][..self.width]
     }
 
+    /// Starts to bring these lanes' rows into the cache.
+    #[inline]
+    pub fn fetch(&self, rows: &Column<i32>, lanes: u64) {
+        for lane in each_lane(lanes) {
+            let first = self.cell(rows[lane] as usize, 0);
+            for cell in [first, first + self.width - 1] {
+                prefetch(&self.values, cell);
+                prefetch(&self.visits, cell);
+            }
+        }
+    }
+
+    /// All that [`learn`](Self::learn) changes, if its rows are short.
+    #[inline(always)]
+    pub fn short_rows(&mut self) -> Option<ShortRows<'_>> {
+        let rows = self.row_visits.len();
+        (self.width == ROW_ALIGNMENT).then(|| ShortRows {
+            values: &mut self.values.as_chunks_mut().0[..rows],
+            visits: &mut self.visits.as_chunks_mut().0[..rows],
+            row_visits: &mut self.row_visits,
+        })
+    }
+
     /// The highest legal value, and the actions that have it.
     #[inline(always)]
     pub fn best(&self, at: Situation) -> (f32, Mask) {
@@ -72,9 +97,7 @@ impl Values {
     /// Moves one value by its learning rate times `error`.
     #[inline(always)]
     pub fn nudge(&mut self, cell: usize, error: f32, alpha: &Schedule, clock: Clock) {
-        // The bound keeps a diverging table finite, so that a best action always exists.
-        let moved = self.values[cell] + alpha.at(clock, self.visits[cell]) * error;
-        self.values[cell] = moved.clamp(-1e30, 1e30);
+        self.values[cell] = moved(self.values[cell], alpha.at(clock, self.visits[cell]), error);
     }
 
     /// The values and the visits of every cell, and how many cells a row has.
@@ -104,6 +127,36 @@ impl Values {
         restore(&mut self.values, &values)?;
         restore(&mut self.visits, &visits)?;
         restore(&mut self.row_visits, &row_visits)
+    }
+}
+
+/// The bound keeps a diverging table finite, so that a best action always exists.
+#[inline(always)]
+fn moved(value: f32, rate: f32, error: f32) -> f32 {
+    (value + rate * error).clamp(-1e30, 1e30)
+}
+
+/// A table whose width the compiler knows.
+pub(super) struct ShortRows<'a> {
+    values: &'a mut [[f32; ROW_ALIGNMENT]],
+    visits: &'a mut [[u32; ROW_ALIGNMENT]],
+    row_visits: &'a mut [u32],
+}
+
+impl ShortRows<'_> {
+    /// As [`Values::best`].
+    #[inline(always)]
+    pub fn best(&self, at: Situation) -> (f32, Mask) {
+        best(&self.values[at.row], at.legal)
+    }
+
+    /// As [`Values::learn`].
+    #[inline(always)]
+    pub fn learn(&mut self, row: usize, action: Action, target: f32, alpha: ByVisits) {
+        let (value, visits) =
+            (&mut self.values[row][action % ROW_ALIGNMENT], &mut self.visits[row][action % ROW_ALIGNMENT]);
+        (*value, *visits) = (moved(*value, alpha.at(*visits), target - *value), visits.saturating_add(1));
+        self.row_visits[row] = self.row_visits[row].saturating_add(1);
     }
 }
 

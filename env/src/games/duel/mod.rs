@@ -1,6 +1,7 @@
 //! The duel: two combatants in reach of each other, with no map.
 
 mod defaults;
+pub(crate) mod lanes;
 mod senses;
 
 use crate::combat::fighter::{Blow, Fighter, NEVER, Phase};
@@ -20,6 +21,10 @@ pub struct Duel {
     sides: [Side; 2],
     /// One bit for each side whose body has any action.
     can_act: u8,
+    /// For the lane engine, if the bodies' numbers fit it.
+    tables: Option<[lanes::Tables; 2]>,
+    /// What an observation multiplies each sense by.
+    scales: [f32; senses::COUNT],
 }
 
 /// A body, with what the hot loop looks up about it.
@@ -71,16 +76,18 @@ impl Duel {
         let discount = defaults::discount([&first, &second]);
         let sides = [first, second].map(|body| Side::new(body, &role));
 
+        let tables = lanes::Tables::for_both(&sides, role.actions.len());
+        let scales = std::array::from_fn(|sense| role.senses[sense].scale());
         role.default_mind = "veteran".to_owned();
         let mut spec = Spec::new(&name, VERSION, &["first", "second"], role);
         for (index, seat) in spec.agents.iter_mut().enumerate() {
             seat.offered = sides[index].legal_at[sides[index].body.fp as usize];
             seat.body = Some(index.min(bodies.len() - 1));
         }
-        (spec.bodies, spec.discount) = (bodies, discount);
+        (spec.bodies, spec.discount, spec.lockstep) = (bodies, discount, lanes::LANES);
         let can_act =
             u8::from(!sides[0].body.skills.is_empty()) | u8::from(!sides[1].body.skills.is_empty()) << 1;
-        Self { spec, sides, can_act }
+        Self { spec, sides, can_act, tables, scales }
     }
 
     pub(super) fn load(bodies: &str, folder: &Folder) -> Result<Self> {
@@ -318,12 +325,16 @@ impl Game for Duel {
     }
 
     #[inline]
+    fn observe(&self, state: &DuelState, agent: Agent, observation: &mut [f32]) {
+        senses::observe(self, state, agent, observation);
+    }
+
+    #[inline]
     fn rewards<'a>(&'a self, state: &'a DuelState) -> &'a [f32] {
-        match state.fighters.map(|fighter| fighter.hp) {
-            [_, 0] => &[1.0, -1.0],
-            [0, _] => &[-1.0, 1.0],
-            _ => &[],
-        }
+        let [first, second] = state.fighters.map(|fighter| fighter.hp);
+        // Who has won is too hard to predict for a branch.
+        static PAID: [[f32; 2]; 2] = [[-1.0, 1.0], [1.0, -1.0]];
+        if first.min(second) == 0 { &PAID[usize::from(second == 0)] } else { &[] }
     }
 
     #[inline]

@@ -6,6 +6,8 @@ use crate::combat::fighter::{Phase, percent};
 use crate::{Agent, Sense, SenseKind};
 use std::hint::select_unpredictable;
 
+pub(super) const COUNT: usize = 15;
+
 /// The senses, in the order that [`plain`] and [`derived`] number them.
 pub(super) fn describe(bodies: &[Body], actions: &[String]) -> Vec<Sense> {
     let up_to = |most: u32| SenseKind::Whole(0, most as i32);
@@ -43,6 +45,7 @@ pub(super) fn plain(state: &DuelState, agent: Agent) -> [f32; 6] {
     [own.hp, own.fp, foe.hp, foe.fp, action, foe.ticks_left(state.now)].map(|value| value as i32 as f32)
 }
 
+#[inline]
 pub(super) fn derived(duel: &Duel, state: &DuelState, agent: Agent, sense: usize) -> f32 {
     let (own_side, foe_side) = (agent & 1, !agent & 1);
     let (own, foe) = (&state.fighters[own_side], &state.fighters[foe_side]);
@@ -61,4 +64,27 @@ pub(super) fn derived(duel: &Duel, state: &DuelState, agent: Agent, sense: usize
         _ => panic!("a duel has no sense {sense}"),
     };
     value as f32
+}
+
+/// Writes what [`Role::observe`](crate::Role::observe) would, without asking each sense for its kind.
+#[inline]
+pub(super) fn observe(duel: &Duel, state: &DuelState, agent: Agent, observation: &mut [f32]) {
+    let (plain, bodies) = (plain(state, agent), duel.spec.bodies.len());
+    let scaled = |sense: usize| {
+        plain.get(sense).copied().unwrap_or_else(|| derived(duel, state, agent, sense)) * duel.scales[sense]
+    };
+    let (points, rest) = observation.split_at_mut(4);
+    let (doing, rest) = rest.split_at_mut(2 + duel.spec.roles[0].actions.len());
+    let (numbers, names) = rest.split_at_mut(8);
+    points.copy_from_slice(&[scaled(0), scaled(1), scaled(2), scaled(3)]);
+    doing.fill(0.0);
+    doing[plain[4] as usize] = 1.0;
+    numbers[..4].copy_from_slice(&[scaled(5), scaled(6), scaled(7), scaled(8)]);
+    numbers[4..].copy_from_slice(&[scaled(9), scaled(10), scaled(11), scaled(12)]);
+    for (first, side) in [(0, agent & 1), (bodies, !agent & 1)] {
+        // There are one or two bodies.
+        names[first + bodies - 1] = 0.0;
+        names[first] = 0.0;
+        names[first + duel.spec.agents[side].body.unwrap_or(0)] = 1.0;
+    }
 }

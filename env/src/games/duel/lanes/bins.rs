@@ -1,0 +1,43 @@
+//! Turns the senses in every lane into the number of a table's state.
+
+use super::vector::{Span, Table};
+use super::{Column, Decisions};
+use fearless_simd::prelude::*;
+
+/// Each axis's sense, its bin for each value, and what a bin adds to the key.
+#[derive(Clone, Debug)]
+pub struct Bins(Vec<(usize, Vec<Table>, i32)>);
+
+impl Bins {
+    /// `axes` gives each one's sense, what each of its values adds to the key, and a number that divides all those.
+    /// `None` if a sense has no column, or more than 256 values or bins.
+    pub fn new<'a>(axes: impl Iterator<Item = (usize, &'a [u32], usize)>) -> Option<Self> {
+        let axis = |(sense, offsets, stride): (usize, &[u32], usize)| {
+            if sense >= Decisions::SENSES || !(1..=256).contains(&offsets.len()) {
+                return None;
+            }
+            let mut tables = vec![Table::default(); offsets.len().div_ceil(16)];
+            for (bin, &offset) in tables.as_flattened_mut().iter_mut().zip(offsets) {
+                *bin = (offset as usize / stride).try_into().ok()?;
+            }
+            Some((sense, tables, stride as i32))
+        };
+        axes.map(axis).collect::<Option<_>>().map(Self)
+    }
+
+    #[inline(always)]
+    pub(super) fn key<S: Simd>(&self, span: Span<S>, senses: [&Column; Decisions::SENSES]) -> [S::i32s; 2] {
+        let mut keys = [S::i32s::splat(span.simd, 0); 2];
+        for (sense, tables, stride) in &self.0 {
+            let values = span.load(senses[*sense]);
+            let mut bins = span.look_up(&tables[0], values & 15);
+            for (first, table) in (16..).step_by(16).zip(&tables[1..]) {
+                bins = values.simd_lt(first).select(bins, span.look_up(table, values & 15));
+            }
+            // These tables need not start with 0.
+            let (lower, upper) = (bins & 255).widen();
+            keys = [keys[0] + lower * *stride, keys[1] + upper * *stride];
+        }
+        keys
+    }
+}

@@ -1,0 +1,180 @@
+//! What a mind's lane form is given.
+
+use super::super::Duel;
+use super::vector::{Span, for_each_span};
+use super::{Bins, Column, Fighters, LANES, Lanes, each_lane, tables};
+use crate::{Action, Agent, Game, Mask, Rng, View};
+use fearless_simd::prelude::*;
+
+/// One agent's decisions in several lanes. A mind must choose in each of them.
+pub struct Decisions<'a> {
+    engine: &'a mut Lanes,
+    duel: &'a Duel,
+    agent: Agent,
+    lanes: u64,
+}
+
+impl<'a> Decisions<'a> {
+    /// The senses numbered below this have [columns](Self::senses).
+    pub const SENSES: usize = 6;
+
+    #[inline(always)]
+    pub(super) fn new(engine: &'a mut Lanes, duel: &'a Duel, agent: Agent, lanes: u64) -> Self {
+        Self { engine, duel, agent, lanes }
+    }
+
+    /// Where there is a decision to make.
+    #[inline(always)]
+    #[must_use]
+    pub fn lanes(&self) -> u64 {
+        self.lanes
+    }
+
+    /// Those of them in the lanes `among`, unless there are none.
+    #[inline(always)]
+    pub fn among(&mut self, among: u64) -> Option<Decisions<'_>> {
+        let lanes = self.lanes & among;
+        (lanes != 0).then(|| Decisions::new(self.engine, self.duel, self.agent, lanes))
+    }
+
+    #[inline(always)]
+    fn sides(&self) -> [&Fighters; 2] {
+        [&self.engine.columns.fighters[self.agent & 1], &self.engine.columns.fighters[!self.agent & 1]]
+    }
+
+    /// The first senses, which are the whole state.
+    #[inline(always)]
+    #[must_use]
+    pub fn senses(&self) -> [&Column; Decisions::SENSES] {
+        let [own, foe] = self.sides();
+        [&own.hp, &own.fp, &foe.hp, &foe.fp, &foe.doing, &foe.ticks_left]
+    }
+
+    /// The legal actions in a lane.
+    #[inline(always)]
+    #[must_use]
+    pub fn legal(&self, lane: usize) -> Mask {
+        Mask::from_bits((self.sides()[0].legal[lane] as u16).into())
+    }
+
+    /// The ticks since a lane's episode began.
+    #[inline(always)]
+    pub(crate) fn clock(&self, lane: usize) -> u64 {
+        (self.engine.columns.now[lane] as u16).into()
+    }
+
+    /// `weight` times the agent's [`Game::potential`].
+    pub(crate) fn potentials(&self, weight: f32) -> Column<f32> {
+        let ([own, foe], tables, mut potentials) = (self.sides(), tables(self.duel), Column::default());
+        let [own_most, foe_most] = [self.agent & 1, !self.agent & 1].map(|side| tables[side].most_hp as f32);
+        fearless_simd::dispatch!(self.engine.level, _ => for lane in 0..LANES {
+            potentials[lane] = weight * (f32::from(own.hp[lane]) / own_most - f32::from(foe.hp[lane]) / foe_most);
+        });
+        potentials
+    }
+
+    /// What was chosen in a lane.
+    #[inline(always)]
+    #[must_use]
+    pub fn chosen(&self, lane: usize) -> Action {
+        self.sides()[0].chosen[lane] as Action
+    }
+
+    /// Adds to each action's count the lanes where it was chosen.
+    pub fn count_choices(&self, counts: &mut [u64; Mask::CAPACITY]) {
+        let (own, actions) = (self.sides()[0], self.duel.spec.roles[0].actions.len());
+        for_each_span!(self.engine.level, self.lanes, |span| {
+            let chosen = span.load(&own.chosen);
+            for (action, count) in (0..).zip(&mut counts[..actions]) {
+                *count +=
+                    u64::from((span.live & chosen.simd_eq(span.splat(action))).to_bitmask().count_ones());
+            }
+        });
+    }
+
+    /// Has `choose` decide in one lane, with the minds' stream of that lane's episode.
+    #[inline(always)]
+    pub fn decide(&mut self, lane: usize, choose: impl FnOnce(&mut Rng) -> Action) {
+        let mut rng = self.engine.columns.choices.get(lane % LANES);
+        let action = choose(&mut rng);
+        debug_assert!(self.legal(lane).contains(action), "an illegal action was chosen");
+        self.engine.columns.choices.set(lane % LANES, &rng);
+        self.engine.choose(self.agent, lane, action);
+    }
+
+    /// Calls `look` with what the agent may know in one lane.
+    #[inline(always)]
+    pub fn view<T>(&self, lane: usize, look: impl FnOnce(&dyn View) -> T) -> T {
+        look(&self.duel.view(&self.engine.state(self.duel, lane), self.agent))
+    }
+
+    /// Decides one lane at a time, as for the plain engine.
+    pub fn each(&mut self, act: &mut dyn FnMut(&dyn View, &mut Rng) -> Action) {
+        let (duel, agent) = (self.duel, self.agent);
+        for lane in each_lane(self.lanes) {
+            let state = self.engine.state(duel, lane);
+            self.decide(lane, |rng| act(&duel.view(&state, agent), rng));
+        }
+    }
+
+    /// Draws a word in each lane, from the minds' stream.
+    pub fn words(&mut self) -> Column<u64> {
+        let (choices, lanes, mut words) = (&mut self.engine.columns.choices, self.lanes, Column::default());
+        for_each_span!(self.engine.level, lanes, |span| {
+            let [word] = choices.draw(span);
+            word.store(span, &mut words);
+        });
+        words
+    }
+
+    /// The key of each lane's senses.
+    #[must_use]
+    pub fn keys(&self, bins: &Bins) -> Column<i32> {
+        let (senses, mut keys) = (self.senses(), Column::default());
+        for_each_span!(self.engine.level, self.lanes, |span| span
+            .store_wide(&mut keys, bins.key(span, senses)));
+        keys
+    }
+
+    /// [`Mask::pick`] among the legal actions.
+    #[inline]
+    pub fn pick_any(&mut self) {
+        self.pick_among(None);
+    }
+
+    /// [`Mask::pick`] from each lane's set of legal actions.
+    #[inline]
+    pub fn pick(&mut self, sets: &Column) {
+        self.pick_among(Some(sets));
+    }
+
+    fn pick_among(&mut self, sets: Option<&Column>) {
+        let (columns, lanes) = (&mut self.engine.columns, self.lanes);
+        let (own, few) = (&mut columns.fighters[self.agent & 1], self.duel.spec.roles[0].actions.len() <= 8);
+        let sets = sets.unwrap_or(&own.legal);
+        for_each_span!(self.engine.level, lanes, |span| {
+            let ([word], sets) = (columns.choices.draw(span), span.load(sets));
+            let picked = if few { word.pick::<2>(span, sets) } else { word.pick::<4>(span, sets) };
+            let before = span.load(&own.chosen);
+            span.store(&mut own.chosen, span.live.select(picked, before));
+        });
+    }
+
+    /// Takes the last of `actions` that is legal, and where none is, picks at random.
+    pub fn take_last_legal(&mut self, actions: &[Action]) {
+        let (own, mut decided) = (&mut self.engine.columns.fighters[self.agent & 1], 0);
+        let lanes = self.lanes;
+        for_each_span!(self.engine.level, lanes, |span| {
+            let (legal, mut chosen) = (span.only(span.live, span.load(&own.legal)), span.load(&own.chosen));
+            for &action in actions {
+                let is_legal = (legal & (1i16 << action)).simd_gt(0);
+                chosen = is_legal.select(span.splat(action as i16), chosen);
+                decided |= span.lanes(is_legal);
+            }
+            span.store(&mut own.chosen, chosen);
+        });
+        if let Some(mut rest) = self.among(!decided) {
+            rest.pick_any();
+        }
+    }
+}

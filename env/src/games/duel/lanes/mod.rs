@@ -1,0 +1,214 @@
+//! The lane engine: up to 64 duels as columns of numbers, stepped together by vector instructions.
+//!
+//! Each lane has its episode's own two generators, so it plays the very duel that the plain engine would.
+
+mod bins;
+mod decisions;
+mod random;
+mod starts;
+mod tables;
+mod tick;
+mod vector;
+
+pub use bins::Bins;
+pub use decisions::Decisions;
+pub(crate) use starts::Starts;
+pub(crate) use tables::MOST_POINTS;
+pub(super) use tables::Tables;
+pub use vector::{Column, LANES, each_lane};
+
+use super::{Duel, DuelState, LAST_TICK};
+use crate::any_game::{concrete_game, concrete_state};
+use crate::combat::fighter::{Fighter, NEVER, Phase};
+use crate::gym::Episode;
+use crate::{Action, Agent, Game, InstructionSet, Mind, Rng, Status};
+use fearless_simd::Level;
+use random::Generators;
+use std::hint::select_unpredictable;
+use tables::{FIRST_ACTION, FREE, STUNNED};
+use vector::{Span, for_each_span};
+
+/// Fewer duels than this are quicker one at a time.
+const FEWEST: usize = 4;
+
+/// Every method must be given the game that it was made for.
+#[derive(Clone)]
+pub(crate) struct Lanes {
+    level: Level,
+    running: u64,
+    /// The lanes where each side must declare.
+    due: [u64; 2],
+    columns: Columns,
+}
+
+#[derive(Clone, Default)]
+struct Columns {
+    fighters: [Fighters; 2],
+    now: Column,
+    chance: Generators,
+    choices: Generators,
+}
+
+/// One side of every duel.
+#[derive(Clone, Default)]
+struct Fighters {
+    hp: Column,
+    fp: Column,
+    doing: Column,
+    ticks_left: Column,
+    legal: Column,
+    chosen: Column,
+}
+
+#[inline(always)]
+fn duel<G: Game>(game: &G) -> &Duel {
+    concrete_game(game).expect("lanes are made for duels alone")
+}
+
+#[inline(always)]
+fn tables(duel: &Duel) -> &[Tables; 2] {
+    duel.tables.as_ref().expect("lanes are made for duels that fit")
+}
+
+impl Lanes {
+    /// The one place where the engine is chosen: enough lanes for `episodes` at once, or none if
+    /// the plain engine is to play them.
+    pub fn for_episodes<G: Game>(game: &G, episodes: usize) -> Vec<Self> {
+        let fits =
+            episodes >= FEWEST && concrete_game::<Duel>(game).is_some_and(|duel| duel.tables.is_some());
+        let Some(level) = InstructionSet::in_use().level().filter(|_| fits) else { return Vec::new() };
+        let idle = |_| Self { level, running: 0, due: [0; 2], columns: Columns::default() };
+        (0..episodes.div_ceil(LANES)).map(idle).collect()
+    }
+
+    #[inline]
+    pub fn running(&self) -> u64 {
+        self.running
+    }
+
+    #[inline]
+    fn due(&self, agent: Agent) -> u64 {
+        self.due[agent & 1]
+    }
+
+    /// Starts an episode in a lane, with its two generators.
+    #[inline(always)]
+    pub fn start<G: Game>(&mut self, game: &G, lane: usize, chance: &Rng, choices: &Rng) {
+        let (lane, columns) = (lane % LANES, &mut self.columns);
+        for (own, tables) in columns.fighters.iter_mut().zip(tables(duel(game))) {
+            (own.hp[lane], own.fp[lane], own.legal[lane]) = (tables.most_hp, tables.most_fp, tables.offered);
+            (own.doing[lane], own.ticks_left[lane]) = (FREE, 0);
+        }
+        columns.now[lane] = 0;
+        columns.chance.set(lane, chance);
+        columns.choices.set(lane, choices);
+        self.running |= 1 << lane;
+        self.due = self.due.map(|due| due | 1 << lane);
+    }
+
+    /// Takes over an episode in which agent 0 may have chosen, but no step has been taken.
+    pub fn load<G: Game>(&mut self, game: &G, lane: usize, episode: &Episode<G::State>) {
+        self.start(game, lane, &episode.chance, &episode.choices);
+        self.choose(0, lane, episode.chosen(0));
+    }
+
+    /// Writes where a lane's episode stands. After a death, that is the hit points and the clock alone.
+    #[inline(always)]
+    pub fn unload<G: Game>(&self, game: &G, lane: usize, episode: &mut Episode<G::State>) {
+        let (lane, position) = (lane % LANES, &mut episode.position);
+        let state: &mut DuelState = concrete_state(&mut position.state).expect("a duel has a duel's state");
+        let [first, second] = [0, 1].map(|side| self.columns.fighters[side].hp[lane] as u32);
+        position.clock = (self.columns.now[lane] as u32).into();
+        if first.min(second) == 0 {
+            (state.fighters[0].hp, state.fighters[1].hp, state.due) = (first, second, 0);
+            position.status = Status::Ended;
+        } else {
+            *state = self.state(duel(game), lane);
+            position.status = if self.running >> lane & 1 == 1 { Status::Running } else { Status::CutOff };
+        }
+    }
+
+    #[inline(always)]
+    fn state(&self, duel: &Duel, lane: usize) -> DuelState {
+        let (lane, tables) = (lane % LANES, tables(duel));
+        let now = self.columns.now[lane] as u32;
+        let fighter = |side: usize| {
+            let own = &self.columns.fighters[side];
+            let doing = own.doing[lane];
+            let busy = select_unpredictable(
+                tables[side].guards >> doing & 1 == 1,
+                Phase::Guarding,
+                Phase::WindingUp,
+            );
+            let idle = select_unpredictable(doing == STUNNED, Phase::Stunned, Phase::Free);
+            Fighter {
+                hp: own.hp[lane] as u32,
+                fp: own.fp[lane] as u32,
+                until: select_unpredictable(doing == FREE, NEVER, now + own.ticks_left[lane] as u32),
+                owed: tables[side].owed[doing as usize % 16].into(),
+                phase: select_unpredictable(doing >= FIRST_ACTION, busy, idle),
+                skill: (doing - FIRST_ACTION).max(0) as u8,
+            }
+        };
+        let due = (self.due[0] >> lane & 1 | (self.due[1] >> lane & 1) << 1) as u8;
+        DuelState { fighters: [fighter(0), fighter(1)], now, last_tick: LAST_TICK, due }
+    }
+
+    /// The decisions that `agent` is due to make in any of the lanes `among`, unless there are none.
+    #[inline(always)]
+    pub fn decisions<'a, G: Game>(
+        &'a mut self,
+        game: &'a G,
+        agent: Agent,
+        among: u64,
+    ) -> Option<Decisions<'a>> {
+        let lanes = self.due(agent) & among;
+        (lanes != 0).then(|| Decisions::new(self, duel(game), agent, lanes))
+    }
+
+    #[inline(always)]
+    fn choose(&mut self, agent: Agent, lane: usize, action: Action) {
+        self.columns.fighters[agent & 1].chosen[lane % LANES] = action as i16;
+    }
+
+    /// Takes an action for `agent` in each lane, and has `foe` play on until `agent` is due again or the duel is over.
+    pub fn act_and_wait<G: Game>(&mut self, game: &G, agent: Agent, actions: &[Action], foe: &mut impl Mind) {
+        actions.iter().enumerate().for_each(|(lane, &action)| self.choose(agent, lane, action));
+        // Of two who are due together agent 0 chooses first, so as the foe it has chosen already.
+        let mut moving = self.running;
+        let mut asked = if agent == 0 { moving } else { 0 };
+        loop {
+            if let Some(mut decisions) = self.decisions(game, agent ^ 1, asked) {
+                foe.act_in_lanes(&mut decisions);
+            }
+            if moving == 0 {
+                return;
+            }
+            let stepped = moving & !self.step(game, moving);
+            moving = stepped & !self.due(agent);
+            asked = if agent == 0 { moving } else { stepped };
+        }
+    }
+
+    /// Carries out what was chosen in the lanes `moving`, which must be running. Gives those that have finished.
+    #[inline(always)]
+    pub fn step<G: Game>(&mut self, game: &G, moving: u64) -> u64 {
+        self.step_with(tables(duel(game)), moving)
+    }
+
+    fn step_with(&mut self, tables: &[Tables; 2], moving: u64) -> u64 {
+        let (mut free, mut finished, columns) = ([0; 2], 0, &mut self.columns);
+        let heals = tables.iter().any(|own| own.heal != [0; 16]);
+        for_each_span!(self.level, moving, |span| {
+            let stepped = match heals {
+                true => tick::step::<_, true>(span, tables, columns),
+                false => tick::step::<_, false>(span, tables, columns),
+            };
+            free = [free[0] | stepped.0[0], free[1] | stepped.0[1]];
+            finished |= stepped.1;
+        });
+        self.running &= !finished;
+        self.due = [0, 1].map(|side| (self.due[side] & !moving | free[side]) & self.running);
+        finished
+    }
+}

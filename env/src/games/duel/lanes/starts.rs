@@ -1,0 +1,56 @@
+//! The generators of the episodes that are waiting, seeded many at a time.
+
+use super::random::Generators;
+use super::{LANES, Lanes};
+use crate::gym::streams;
+use crate::{Rng, Seed};
+use fearless_simd::Level;
+use std::ops::Range;
+
+pub(crate) struct Starts {
+    level: Level,
+    seed: Seed,
+    waiting: Range<u64>,
+    /// The lanes of the generators that are seeded and not yet taken.
+    ready: Range<usize>,
+    chance: Generators,
+    choices: Generators,
+}
+
+impl Starts {
+    pub fn new(lanes: &Lanes, seed: Seed, waiting: Range<u64>) -> Self {
+        let (chance, choices) = Default::default();
+        Self { level: lanes.level, seed, waiting, ready: 0..0, chance, choices }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    fn refill(&mut self, first: u64) {
+        let count = (self.waiting.end - first).min(LANES as u64) as usize;
+        let Self { seed, chance, choices, .. } = self;
+        // The compiler vectorises this loop for each instruction set.
+        fearless_simd::dispatch!(self.level, _ => for lane in 0..count.next_multiple_of(8).min(LANES) {
+            let streams = streams(seed.child(first.wrapping_add(lane as u64)));
+            chance.set(lane, &streams.0);
+            choices.set(lane, &streams.1);
+        });
+        self.ready = 0..count;
+    }
+}
+
+impl Iterator for Starts {
+    /// An episode's index, and its [`streams`].
+    type Item = (u64, Rng, Rng);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let index = self.waiting.next()?;
+        if self.ready.is_empty() {
+            self.refill(index);
+        }
+        let lane = self.ready.next()? % LANES;
+        Some((index, self.chance.get(lane), self.choices.get(lane)))
+    }
+}

@@ -1,0 +1,96 @@
+//! A body's numbers against one foe, as tables that a vector looks up.
+
+use super::super::Side;
+use super::vector::Table;
+use crate::combat::{Skill, SkillKind};
+
+/// What a fighter is doing, numbered as the sense `foe.action` numbers it. The tables' indices are these.
+pub(super) const FREE: i16 = 0;
+pub(super) const STUNNED: i16 = 1;
+pub(super) const FIRST_ACTION: i16 = 2;
+
+const MOST_ACTIONS: usize = 16 - FIRST_ACTION as usize;
+/// Of hp and of fp. A lane holds this and a byte more.
+pub(crate) const MOST_POINTS: u32 = 32_000;
+
+/// Every table is 0 for a fighter that is free, so looking up [`FREE`] is how a lane does nothing.
+#[derive(Clone, Debug)]
+pub(in super::super) struct Tables {
+    pub(super) most_hp: i16,
+    pub(super) most_fp: i16,
+    pub(super) offered: i16,
+    /// Each number of fp at which more becomes legal, from 0 up, and the legal actions from there on.
+    pub(super) legal_from: Vec<(i16, i16)>,
+    /// A bit for each index that is a guard.
+    pub(super) guards: u32,
+    pub(super) ticks: Table,
+    /// The fp paid when an action is declared, and when a guard ends.
+    pub(super) cost: Table,
+    pub(super) owed: Table,
+    pub(super) hit: Table,
+    pub(super) critical: Table,
+    pub(super) damage: Table,
+    pub(super) critical_damage: Table,
+    pub(super) fatigue: Table,
+    pub(super) stun: Table,
+    pub(super) rest: Table,
+    pub(super) heal: Table,
+    /// 100 less its evasion when it is free, and the bits in which that differs otherwise.
+    pub(super) exposure: (i16, Table),
+    pub(super) block: Table,
+    pub(super) absorb: Table,
+}
+
+impl Tables {
+    /// `None` unless both sides can always act, their points and the game's `actions` are within the
+    /// limits above, and every number of an action fits a byte.
+    pub fn for_both([first, second]: &[Side; 2], actions: usize) -> Option<[Self; 2]> {
+        if actions > MOST_ACTIONS {
+            return None;
+        }
+        Some([Self::new(first, second)?, Self::new(second, first)?])
+    }
+
+    fn new(side: &Side, foe: &Side) -> Option<Self> {
+        let (body, offered) = (&side.body, side.legal_at[side.body.fp as usize]);
+        let table = |kinds: &[SkillKind], number: &dyn Fn(&Skill) -> u32| {
+            let mut table = Table::default();
+            for action in offered.iter().filter(|&action| kinds.contains(&side.skills[action].kind)) {
+                table[FIRST_ACTION as usize + action] = number(&side.skills[action]).try_into().ok()?;
+            }
+            Some(table)
+        };
+        use SkillKind::{Attack, Guard, Heal, Rest};
+        let mut legal_from: Vec<_> =
+            (0..=i16::MAX).zip(side.legal_at.iter().map(|legal| legal.bits() as i16)).collect();
+        legal_from.dedup_by_key(|(_, legal)| *legal);
+        let fits = body.hp.max(body.fp) <= MOST_POINTS;
+        if !fits || legal_from[0].1 == 0 || body.skills.iter().any(|skill| skill.ticks == 0) {
+            return None;
+        }
+        let exposure = |dodge: u32| 100 - (body.evasion + dodge).min(100);
+        let mut exposures = table(&[Guard], &|skill| exposure(skill.guard.dodge) ^ exposure(0))?;
+        exposures[STUNNED as usize] = (100 ^ exposure(0)) as u8;
+        Some(Self {
+            most_hp: body.hp as i16,
+            most_fp: body.fp as i16,
+            offered: offered.bits() as i16,
+            legal_from,
+            guards: table(&[Guard], &|_| 1)?.iter().rfold(0, |bits, &bit| bits << 1 | u32::from(bit)),
+            ticks: table(&[Attack, Guard, Heal, Rest], &|skill| skill.ticks)?,
+            cost: table(&[Attack, Heal, Rest], &|skill| skill.cost)?,
+            owed: table(&[Guard], &|skill| skill.cost)?,
+            hit: table(&[Attack], &|skill| skill.attack.hit)?,
+            critical: table(&[Attack], &|skill| skill.attack.critical)?,
+            damage: table(&[Attack], &|skill| body.damage(&skill.attack, false, &foe.body))?,
+            critical_damage: table(&[Attack], &|skill| body.damage(&skill.attack, true, &foe.body))?,
+            fatigue: table(&[Attack], &|skill| skill.attack.fatigue)?,
+            stun: table(&[Attack], &|skill| skill.attack.stun)?,
+            rest: table(&[Rest], &|skill| skill.restores.min(body.fp))?,
+            heal: table(&[Heal], &|skill| skill.restores.min(body.hp))?,
+            exposure: (exposure(0) as i16, exposures),
+            block: table(&[Guard], &|skill| (body.block + skill.guard.block).min(100))?,
+            absorb: table(&[Guard], &|skill| skill.guard.absorb)?,
+        })
+    }
+}

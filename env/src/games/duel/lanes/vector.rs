@@ -1,0 +1,126 @@
+//! Columns of numbers, one for each lane, and the vectors that kernels cut them into.
+
+use fearless_simd::prelude::*;
+use std::ops::{Deref, DerefMut};
+
+/// How many duels one set of columns holds. A set of lanes is a `u64` with a bit for each.
+pub const LANES: usize = 64;
+
+/// A number for each lane.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub struct Column<T = i16>(pub [T; LANES]);
+
+impl<T: Copy + Default> Default for Column<T> {
+    #[inline]
+    fn default() -> Self {
+        Self([T::default(); LANES])
+    }
+}
+
+impl<T> Deref for Column<T> {
+    type Target = [T; LANES];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T; LANES] {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Column<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T; LANES] {
+        &mut self.0
+    }
+}
+
+/// The lanes of a set, in rising order.
+#[inline(always)]
+pub fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (lanes != 0).then(|| lanes.trailing_zeros() as usize % LANES);
+        lanes &= lanes.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// Sixteen bytes, which one instruction looks up for a whole vector. The first must be 0, because
+/// the upper byte of each lane looks it up too.
+pub(super) type Table = [u8; 16];
+
+/// As many neighbouring lanes as one register holds.
+#[derive(Clone, Copy)]
+pub(super) struct Span<S: Simd> {
+    pub simd: S,
+    pub first: usize,
+    /// Those of them that the kernel is to change.
+    pub live: S::mask16s,
+    pub live_bits: u64,
+}
+
+/// Runs `$body` on each [`Span`] that has any of `$lanes`, compiled for each instruction set.
+macro_rules! for_each_span {
+    ($level:expr, $lanes:expr, |$span:ident| $body:expr) => {
+        fearless_simd::dispatch!($level, simd => {
+            let width = $crate::games::duel::lanes::vector::width(simd);
+            for first in (0..$crate::games::duel::lanes::LANES / width).map(|index| index * width) {
+                let lanes: u64 = $lanes >> first & ((1 << width) - 1);
+                if lanes != 0 {
+                    let live = fearless_simd::SimdMask::from_bitmask(simd, lanes);
+                    let $span = Span { simd, first, live, live_bits: lanes };
+                    $body;
+                }
+            }
+        })
+    };
+}
+pub(super) use for_each_span;
+
+#[inline(always)]
+pub(super) fn width<S: Simd>(_: S) -> usize {
+    S::i16s::LEN
+}
+
+impl<S: Simd> Span<S> {
+    #[inline(always)]
+    pub fn splat(self, value: i16) -> S::i16s {
+        S::i16s::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    pub fn load(self, column: &Column) -> S::i16s {
+        S::i16s::from_slice(self.simd, &column[self.first..][..S::i16s::LEN])
+    }
+
+    #[inline(always)]
+    pub fn store(self, column: &mut Column, values: S::i16s) {
+        values.store_slice(&mut column[self.first..][..S::i16s::LEN]);
+    }
+
+    /// Stores the lower lanes' numbers, and then the upper ones'.
+    #[inline(always)]
+    pub fn store_wide(self, column: &mut Column<i32>, [lower, upper]: [S::i32s; 2]) {
+        let (first, second) = column[self.first..][..S::i16s::LEN].split_at_mut(S::i32s::LEN);
+        lower.store_slice(first);
+        upper.store_slice(second);
+    }
+
+    /// `values` where `condition` holds, and 0 elsewhere.
+    #[inline(always)]
+    pub fn only(self, condition: S::mask16s, values: S::i16s) -> S::i16s {
+        condition.select(values, self.splat(0))
+    }
+
+    /// `indices` must be from 0 to 15.
+    #[inline(always)]
+    pub fn look_up(self, table: &Table, indices: S::i16s) -> S::i16s {
+        let table = S::u8s::block_splat(fearless_simd::u8x16::from_slice(self.simd, table));
+        table.swizzle_dyn_within_blocks(indices.bitcast::<S::u8s>()).bitcast()
+    }
+
+    /// The set of lanes where `condition` holds.
+    #[inline(always)]
+    pub fn lanes(self, condition: S::mask16s) -> u64 {
+        condition.to_bitmask() << self.first
+    }
+}

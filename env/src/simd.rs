@@ -1,0 +1,93 @@
+//! Which vector instructions the lane engine uses.
+
+use crate::input::{InputError, Result};
+use fearless_simd::{Level, Simd};
+use std::cell::Cell;
+use std::sync::LazyLock;
+
+const VARIABLE: &str = "HEXGYM_SIMD";
+
+/// A way to play duels. Results never depend on it.
+#[derive(Clone, Copy, Debug)]
+pub struct InstructionSet {
+    name: &'static str,
+    /// `None` for the plain engine.
+    level: Option<Level>,
+}
+
+thread_local! {
+    static FORCED: Cell<Option<InstructionSet>> = const { Cell::new(None) };
+}
+
+impl InstructionSet {
+    /// The plain engine, one duel at a time.
+    pub const OFF: Self = Self { name: "off", level: None };
+
+    /// Those that this processor has, the fastest first.
+    #[must_use]
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let native = [
+            ("avx512", best.as_avx512().map(Simd::level)),
+            ("avx2", best.as_avx2().map(Simd::level)),
+            ("sse4.2", best.as_sse4_2().map(Simd::level)),
+        ];
+        #[cfg(target_arch = "aarch64")]
+        let native = [("neon", best.as_neon().map(Simd::level))];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+        let native = [];
+        // Without an instruction that shuffles bytes, lanes are slower than the plain engine.
+        let native = native.into_iter().chain([("off", None), ("portable", Some(Level::baseline()))]);
+        // The kernels read a word's bytes in this order.
+        let usable = |(name, level): &(&str, Option<Level>)| {
+            *name == "off" || (level.is_some() && cfg!(target_endian = "little"))
+        };
+        native.filter(usable).map(|(name, level)| Self { name, level }).collect()
+    }
+
+    /// The one that `HEXGYM_SIMD` names, or the fastest if it is empty or not set.
+    pub fn from_environment() -> Result<Self> {
+        let (available, wanted) = (Self::available(), std::env::var_os(VARIABLE).unwrap_or_default());
+        let wanted = wanted.to_string_lossy().trim().to_lowercase();
+        let found = available.iter().find(|set| wanted.is_empty() || set.name == wanted).copied();
+        found.ok_or_else(|| {
+            let names: Vec<String> = available.iter().map(|set| format!("`{}`", set.name)).collect();
+            InputError::new(format!(
+                "{VARIABLE} is `{wanted}`; on this processor it can be {}",
+                names.join(", ")
+            ))
+        })
+    }
+
+    /// The one that this thread plays with. It is [`OFF`](Self::OFF) if `HEXGYM_SIMD` is wrong.
+    #[must_use]
+    pub fn in_use() -> Self {
+        static CHOSEN: LazyLock<InstructionSet> =
+            LazyLock::new(|| InstructionSet::from_environment().unwrap_or(InstructionSet::OFF));
+        FORCED.get().unwrap_or_else(|| *CHOSEN)
+    }
+
+    /// Uses this one for the episodes, environments and trainers that `work` starts on this thread.
+    /// What it hands to other threads is not affected.
+    pub fn force<T>(self, work: impl FnOnce() -> T) -> T {
+        struct Restore(Option<InstructionSet>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                FORCED.set(self.0);
+            }
+        }
+        let _even_after_a_panic = Restore(FORCED.replace(Some(self)));
+        work()
+    }
+
+    /// As `HEXGYM_SIMD` spells it.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    pub(crate) fn level(self) -> Option<Level> {
+        self.level
+    }
+}

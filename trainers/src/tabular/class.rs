@@ -1,0 +1,207 @@
+//! The learners and their opponents, as the cast of episodes in lockstep.
+
+use super::joint::Joint;
+use super::notebook::Notebook;
+use super::{Learner, Plan};
+use crate::schedule::Clock;
+use crate::{Player, Task};
+use hexgym_env::gym::{Episode, Ledger, Position};
+use hexgym_env::lockstep::{Cast, Decisions, LANES};
+use hexgym_env::{Action, Agent, Game, Mind, Rng, Status};
+
+pub(super) struct Class {
+    /// The learner, then the rival.
+    pub learners: Vec<Learner>,
+    /// What the learner's faction has earned in the episodes that have ended.
+    pub reward: f64,
+    /// One for each learner.
+    notebooks: Vec<Notebook>,
+    slots: Vec<Slot>,
+    /// For each seating, and each [`LANES`] slots, the set of those that have it.
+    seated: Vec<Vec<u64>>,
+    budget: u64,
+}
+
+/// What goes with one episode at a time.
+struct Slot {
+    /// Its own, since a mind may have a memory.
+    seatings: Vec<Vec<Player>>,
+    seating: usize,
+    /// One for each learner that watches both sides.
+    joints: Vec<Joint>,
+    /// What each faction has earned in this episode.
+    earned: Vec<f64>,
+}
+
+/// 0 for the learner, and 1 for the rival.
+#[inline(always)]
+fn which(player: &Player) -> usize {
+    usize::from(matches!(player, Player::Rival))
+}
+
+impl Class {
+    pub fn new(game: &impl Game, task: &Task, plans: &[Plan]) -> Self {
+        let (spec, slots) = (game.spec(), plans[0].shared.lockstep);
+        let ledger = |plan: &Plan| Ledger::new(game, plan.shared.discount, plan.shared.shaping as f32);
+        let slot = |_| Slot {
+            seatings: task.seatings.clone(),
+            seating: 0,
+            joints: (0..plans.len())
+                .filter(|&which| plans[which].joint)
+                .map(|which| Joint::new(which, ledger(&plans[which])))
+                .collect(),
+            earned: vec![0.0; spec.factions.len()],
+        };
+        Self {
+            learners: plans.iter().map(|plan| Learner::new(plan, spec)).collect(),
+            reward: 0.0,
+            notebooks: plans
+                .iter()
+                .map(|plan| Notebook::new(ledger(plan), slots, spec.agents.len()))
+                .collect(),
+            slots: (0..slots).map(slot).collect(),
+            seated: vec![vec![0; slots.div_ceil(LANES)]; task.seatings.len()],
+            budget: task.episodes,
+        }
+    }
+
+    pub fn has_lane_form(&self) -> bool {
+        let Slot { seatings, joints, .. } = &self.slots[0];
+        joints.is_empty() && seatings.iter().flatten().filter_map(Player::fixed).all(Mind::is_memoryless)
+    }
+
+    #[inline(never)]
+    fn show_both_sides<G: Game>(&mut self, game: &G, slot: usize, episode: &Episode<G::State>) {
+        let Slot { seatings, seating, joints, .. } = &mut self.slots[slot];
+        for joint in joints {
+            let learner = &mut self.learners[joint.learner];
+            let plays = [0, 1].map(|agent: Agent| {
+                let player = &seatings[*seating][agent];
+                player.fixed().is_none() && which(player) == joint.learner
+            });
+            let clock = self.notebooks[joint.learner].clock(slot, learner.decisions);
+            joint.observe(game, episode, plays, clock, learner);
+        }
+    }
+}
+
+impl<G: Game> Cast<G> for Class {
+    #[inline(always)]
+    fn begin(&mut self, _game: &G, slot: usize, index: u64, rng: &mut Rng) {
+        let Slot { seatings, seating, earned, .. } = &mut self.slots[slot];
+        self.seated[*seating][slot / LANES] &= !(1 << (slot % LANES));
+        if seatings.len() > 1 {
+            *seating = rng.below(seatings.len());
+        }
+        self.seated[*seating][slot / LANES] |= 1 << (slot % LANES);
+        for player in &mut seatings[*seating] {
+            if let Player::Fixed(mind) = player {
+                mind.reset();
+            }
+        }
+        earned.fill(0.0);
+        for (learner, notebook) in self.learners.iter_mut().zip(&mut self.notebooks) {
+            notebook.begin(slot, index as f64 / self.budget as f64);
+            learner.rule.begin(slot, notebook.clock(slot, learner.decisions), rng);
+        }
+    }
+
+    #[inline(always)]
+    fn watch(&mut self, game: &G, slot: usize, episode: &Episode<G::State>) {
+        if !self.slots[slot].joints.is_empty() {
+            self.show_both_sides(game, slot, episode);
+        }
+    }
+
+    #[inline(always)]
+    fn act(&mut self, game: &G, slot: usize, agent: Agent, at: &Position<G::State>, rng: &mut Rng) -> Action {
+        let (Slot { seatings, seating, .. }, view) = (&mut self.slots[slot], game.view(&at.state, agent));
+        let which = match &mut seatings[*seating][agent] {
+            Player::Fixed(mind) => return mind.act(&view, rng),
+            player => which(player),
+        };
+        let (learner, notebook) = (&mut self.learners[which], &mut self.notebooks[which]);
+        let (now, closed) = (learner.situation(&view), notebook.ledger.slot(slot).reopen(game, at, agent));
+        let moment = notebook.moment(slot, agent, learner.decisions);
+        let last = closed.map(|closed| notebook.experience(&moment, closed.reward, closed.discount));
+        let action = learner.rule.decide(&moment, last.as_ref(), now, rng);
+        notebook.note(&moment, now, action);
+        learner.decisions += 1;
+        action
+    }
+
+    fn act_in_lanes(&mut self, first: usize, agent: Agent, decisions: &mut Decisions) {
+        let mut learning = [0; 2];
+        for (seating, seated) in self.slots[first].seatings.iter_mut().zip(&self.seated) {
+            let seated = seated[first / LANES];
+            match &mut seating[agent] {
+                Player::Fixed(mind) => {
+                    decisions.among(seated).iter_mut().for_each(|own| mind.act_in_lanes(own))
+                }
+                player => learning[which(player)] |= seated,
+            }
+        }
+        for ((learner, notebook), lanes) in self.learners.iter_mut().zip(&mut self.notebooks).zip(learning) {
+            if let Some(mut own) = decisions.among(lanes) {
+                learner.decide_in_lanes(notebook, first, agent, &mut own);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn earn(&mut self, game: &G, slot: usize, at: &Position<G::State>) {
+        let Slot { joints, earned, .. } = &mut self.slots[slot];
+        self.notebooks.iter_mut().for_each(|notebook| notebook.ledger.slot(slot).record(game, at));
+        joints.iter_mut().for_each(|joint| joint.ledger.record(game, at));
+        earned.iter_mut().zip(game.rewards(&at.state)).for_each(|(sum, &reward)| *sum += f64::from(reward));
+    }
+
+    /// Closes every learning agent's last transition.
+    #[inline(always)]
+    fn end(&mut self, game: &G, slot: usize, episode: &Episode<G::State>) {
+        self.watch(game, slot, episode);
+        let (end, earned) = (episode.position(), &self.slots[slot].earned);
+        for (learner, notebook) in self.learners.iter_mut().zip(&mut self.notebooks) {
+            for place in 0..learner.plan.agents.len() {
+                let agent = learner.plan.agents[place];
+                let Some(closed) = notebook.ledger.slot(slot).close(game, end, agent) else { continue };
+                let moment = notebook.moment(slot, agent, learner.decisions);
+                let cut_off = end.status == Status::CutOff;
+                let next_value =
+                    if cut_off { value_at_cut_off(game, end, agent, learner, moment.clock) } else { 0.0 };
+                learner.rule.finish(
+                    &moment,
+                    &notebook.experience(&moment, closed.reward, closed.discount),
+                    next_value,
+                );
+            }
+            learner.rule.end(slot, earned[learner.plan.faction]);
+        }
+        self.reward += earned[self.learners[0].plan.faction];
+    }
+}
+
+/// A living agent bootstraps from its own situation, and a dead one from its living allies' mean.
+#[cold]
+fn value_at_cut_off<G: Game>(
+    game: &G,
+    end: &Position<G::State>,
+    agent: Agent,
+    learner: &mut Learner,
+    clock: Clock,
+) -> f32 {
+    let (state, seats) = (&end.state, &game.spec().agents);
+    let (mut sum, mut count) = (0.0, 0.0);
+    for place in 0..learner.plan.agents.len() {
+        let other = learner.plan.agents[place];
+        let stands_in = !game.active(state, agent) && seats[other].faction == seats[agent].faction;
+        if game.active(state, other) && !seats[other].offered.is_empty() && (other == agent || stands_in) {
+            let situation = learner.situation(&game.view(state, other));
+            sum += learner.rule.value(situation, clock);
+            count += 1.0;
+        }
+    }
+    // With nobody left, nothing more is earned; this takes back what shaping paid for the last state.
+    let nothing_more = -learner.plan.shared.shaping as f32 * game.potential(state, seats[agent].faction);
+    if count > 0.0 { sum / count } else { nothing_more }
+}
