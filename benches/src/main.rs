@@ -3,7 +3,7 @@
 //! `cargo run --release -p hexgym-benches [--features ppo] [CASE...]`
 
 use hexgym::env::input::{Folder, Node, Source};
-use hexgym::env::{Game, Seed, games};
+use hexgym::env::{Game, InstructionSet, Seed, games};
 use hexgym::trainers::{Player, Task};
 use serde_json::Value;
 use std::error::Error;
@@ -32,6 +32,10 @@ enum Peer {
     OneThread,
     /// One run of the first duel with the case as its trainer, on two threads against one.
     OneRun,
+    /// The case with the plain engine.
+    Plain,
+    /// One run of the first duel with the case as its trainer, against the same with the plain engine.
+    PlainRun,
     /// Another case of ours.
     Case(&'static str),
 }
@@ -40,9 +44,13 @@ const COMPARISONS: &[Comparison] = &[
     Comparison {
         case: "duel-random",
         peer: Peer::Outside("PufferLib pong", &["puffer", "pong"]),
-        target: 1.0,
+        target: 8.0,
     },
-    Comparison { case: "duel-q", peer: Peer::Outside("numpy Q-learning", &["tabular"]), target: 70.0 },
+    Comparison { case: "duel-q", peer: Peer::Outside("numpy Q-learning", &["tabular"]), target: 400.0 },
+    Comparison { case: "duel-eval", peer: Peer::Plain, target: 5.0 },
+    Comparison { case: "duel-evolve", peer: Peer::Plain, target: 5.0 },
+    Comparison { case: "genetic", peer: Peer::PlainRun, target: 5.0 },
+    Comparison { case: "duel-vector", peer: Peer::Plain, target: 1.0 },
     Comparison { case: "duel-q", peer: Peer::OneThread, target: 1.8 },
     Comparison { case: "genetic", peer: Peer::OneRun, target: 1.8 },
     Comparison { case: "differential-evolution", peer: Peer::OneRun, target: 1.8 },
@@ -100,8 +108,9 @@ fn train(settings: &str, episodes: u64, threads: usize) -> Result<f64, Box<dyn E
     let mut trainer = registry.trainers.read(&settings, None, &task)?.start(Seed::new(0));
     let (started, mut decisions) = (Instant::now(), 0);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    let set = InstructionSet::in_use();
     while trainer.next_round() > 0 {
-        decisions += pool.install(|| trainer.round())?.decisions;
+        decisions += pool.install(|| set.force(|| trainer.round()))?.decisions;
     }
     Ok(decisions as f64 / started.elapsed().as_secs_f64())
 }
@@ -126,6 +135,8 @@ fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Bo
         Peer::Outside(_, arguments) => theirs(arguments).and_then(|peer| Ok((ours(case, 1)?, peer))),
         Peer::OneThread => Ok((ours(case, 2)?, ours(case, 1)?)),
         Peer::OneRun => Ok((one_run(case, 2)?, one_run(case, 1)?)),
+        Peer::Plain => Ok((ours(case, 1)?, InstructionSet::OFF.force(|| ours(case, 1))?)),
+        Peer::PlainRun => Ok((one_run(case, 1)?, InstructionSet::OFF.force(|| one_run(case, 1))?)),
         Peer::Case(other) => Ok((ours(case, 1)?, ours(other, 1)?)),
     };
     let mut rounds = (0..ROUNDS).map(round).collect::<Result<Vec<(Speed, Speed)>, _>>()?;
@@ -138,6 +149,7 @@ fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Bo
     };
     let (name, against) = match peer {
         Peer::Outside(name, _) | Peer::Case(name) => (case.to_owned(), *name),
+        Peer::Plain | Peer::PlainRun => (case.to_owned(), "`HEXGYM_SIMD=off`"),
         Peer::OneThread | Peer::OneRun => (format!("{case}, 2 threads"), "1 thread"),
     };
     let median = &rounds[ROUNDS / 2];
@@ -164,6 +176,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         )
         .into());
     }
+    println!("Duels use the instruction set {}.\n", InstructionSet::from_environment()?.name());
     println!(
         "| case | decisions/s (values observed) | peer | its decisions/s | ratio | range of {ROUNDS} | target |"
     );

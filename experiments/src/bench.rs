@@ -5,9 +5,12 @@ use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment};
 use hexgym_env::gym::{GymError, VecEnv};
 use hexgym_env::input::unknown;
-use hexgym_env::{Game, Mask, Mind, Random, Role, Seed, Sense, SenseKind, Spec, View, WithGame, games};
-use hexgym_minds::{Blueprint, Network};
-use hexgym_trainers::evaluate;
+use hexgym_env::{
+    AnyGame, Game, InstructionSet, Mask, Mind, Random, Role, Seat, Seed, Sense, SenseKind, Spec, View,
+    WithGame, games,
+};
+use hexgym_minds::{AnyMind, Blueprint, Network};
+use hexgym_trainers::{Trainer, evaluate};
 use serde::Serialize;
 use std::time::{Duration, Instant};
 
@@ -21,6 +24,8 @@ pub struct Measurement {
     pub threads: usize,
     /// Over all threads.
     pub decisions_per_second: f64,
+    /// What duels are played with: see [`InstructionSet`].
+    pub instruction_set: &'static str,
     /// The values written for each decision, where observations are written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observation_size: Option<usize>,
@@ -42,8 +47,7 @@ struct Case {
 const IN_VECTOR: &str = "random legal actions through the vector environment, with observations and masks";
 
 const WARM_UP: Duration = Duration::from_millis(300);
-/// The games of a vector case.
-const GAMES: usize = 16;
+const DUEL: &str = "duel:soldier,soldier";
 
 const CASES: &[Case] = &[
     Case { name: "duel-random", about: "soldier against soldier, with random minds", prepare: duel_random },
@@ -51,6 +55,21 @@ const CASES: &[Case] = &[
         name: "duel-q",
         about: "whole runs of first-duel's training; only the learner's decisions count",
         prepare: duel_q,
+    },
+    Case {
+        name: "duel-eval",
+        about: "the table that first-duel trains, against its opponent",
+        prepare: duel_eval,
+    },
+    Case {
+        name: "duel-evolve",
+        about: "generations of `genetic` in first-duel on one island: 96 duels for each linear network",
+        prepare: duel_evolve,
+    },
+    Case {
+        name: "duel-vector",
+        about: "the soldier duel against `random` in a vector environment of 256",
+        prepare: duel_vector,
     },
     Case { name: "skirmish-3v3", about: IN_VECTOR, prepare: battle },
     Case { name: "skirmish-10v10", about: IN_VECTOR, prepare: battle },
@@ -94,22 +113,24 @@ fn find(name: &str) -> Result<fn(&str, usize) -> Result<Work>> {
 
 /// Runs a case on each of `threads` threads for at least `duration`.
 pub fn measure(case: &str, threads: usize, duration: Duration) -> std::result::Result<Measurement, Error> {
-    let prepare = find(case)?;
+    let (prepare, set) = (find(case)?, InstructionSet::in_use());
     let works = (0..threads).map(|thread| prepare(case, thread)).collect::<Result<Vec<_>>>()?;
     let observation_size = works.first().and_then(|work| work.observation_size);
     // Each thread gets a pool of its own, so that no piece of work spreads to another.
     let rate = |mut work: Work| {
         crate::cli::thread_pool(Some(1))?.install(|| {
-            // Caches fill first, as they have in any long run.
-            let warming = Instant::now();
-            while warming.elapsed() < WARM_UP.min(duration) {
-                (work.piece)()?;
-            }
-            let (started, mut decisions) = (Instant::now(), 0);
-            while decisions == 0 || started.elapsed() < duration {
-                decisions += (work.piece)()?;
-            }
-            Ok(decisions as f64 / started.elapsed().as_secs_f64())
+            set.force(|| {
+                // Caches fill first, as they have in any long run.
+                let warming = Instant::now();
+                while warming.elapsed() < WARM_UP.min(duration) {
+                    (work.piece)()?;
+                }
+                let (started, mut decisions) = (Instant::now(), 0);
+                while decisions == 0 || started.elapsed() < duration {
+                    decisions += (work.piece)()?;
+                }
+                Ok(decisions as f64 / started.elapsed().as_secs_f64())
+            })
         })
     };
     let decisions_per_second = std::thread::scope(|scope| {
@@ -123,12 +144,13 @@ pub fn measure(case: &str, threads: usize, duration: Duration) -> std::result::R
         case: case.to_owned(),
         threads,
         decisions_per_second: decisions_per_second.round(),
+        instruction_set: set.name(),
         observation_size,
     })
 }
 
 fn duel_random(_case: &str, thread: usize) -> Result<Work> {
-    episodes("duel:soldier,soldier", "random", 20_000, thread)
+    episodes(DUEL, "random", 200_000, thread)
 }
 
 fn veterans(_case: &str, thread: usize) -> Result<Work> {
@@ -174,6 +196,10 @@ fn networks(_case: &str, _thread: usize) -> Result<Work> {
 fn episodes(game: &str, mind: &str, at_once: u64, thread: usize) -> Result<Work> {
     let game = games::load(game)?;
     let minds = hexgym_minds::lineup(&game, &[mind; 2])?;
+    Ok(evaluations(game, minds, at_once, thread))
+}
+
+fn evaluations(game: AnyGame, minds: Vec<AnyMind>, at_once: u64, thread: usize) -> Work {
     let (seed, mut played) = (Seed::new(thread as u64), 0);
     let piece = move || {
         played += at_once;
@@ -181,16 +207,30 @@ fn episodes(game: &str, mind: &str, at_once: u64, thread: usize) -> Result<Work>
             .unwrap_or_default()
             .decisions)
     };
-    Ok(Work { piece: Box::new(piece), observation_size: None })
+    Work { piece: Box::new(piece), observation_size: None }
 }
 
 fn battle(case: &str, thread: usize) -> Result<Work> {
-    games::load(case)?.specialise(InVector { seed: thread as u64 * 1000 })
+    games::load(case)?.specialise(InVector {
+        seed: thread as u64 * 1000,
+        games: 16,
+        caller: |seat| seat.role == 0,
+    })
 }
 
-/// Every agent of the first role is the caller's. Any leaders play at random inside, and do not count.
+fn duel_vector(_case: &str, thread: usize) -> Result<Work> {
+    games::load(DUEL)?.specialise(InVector {
+        seed: thread as u64 * 1000,
+        games: 256,
+        caller: |seat| seat.faction == 0,
+    })
+}
+
 struct InVector {
     seed: u64,
+    games: usize,
+    /// Which seats are the caller's. The others play at random inside, and do not count.
+    caller: fn(&Seat) -> bool,
 }
 
 impl WithGame for InVector {
@@ -199,12 +239,12 @@ impl WithGame for InVector {
     fn with<G: Game + Clone>(self, game: &G) -> Result<Work> {
         let failed = |error: GymError| Error::Failed(error.to_string());
         let seats: Vec<_> =
-            game.spec().agents.iter().map(|seat| (seat.role != 0).then_some(Random)).collect();
+            game.spec().agents.iter().map(|seat| (!(self.caller)(seat)).then_some(Random)).collect();
 
-        let mut env = VecEnv::new(game.clone(), seats, GAMES).map_err(failed)?;
+        let mut env = VecEnv::new(game.clone(), seats, self.games).map_err(failed)?;
         env.reset(self.seed).map_err(failed)?;
         let (observation_size, mut actions, mut rng) =
-            (Some(env.role().observation_size()), vec![0; GAMES], Seed::new(self.seed).rng());
+            (Some(env.role().observation_size()), vec![0; self.games], Seed::new(self.seed).rng());
         let piece = move || {
             for _ in 0..100 {
                 actions
@@ -213,32 +253,52 @@ impl WithGame for InVector {
                     .for_each(|(action, legal)| *action = legal.pick(&mut rng));
                 std::hint::black_box(env.step(&actions).map_err(failed)?);
             }
-            Ok(100 * GAMES as u64)
+            Ok(100 * self.games as u64)
         };
         Ok(Work { piece: Box::new(piece), observation_size })
     }
 }
 
+fn first_duel(changes: &[&str]) -> Result<Experiment> {
+    let changes: Vec<String> = changes.iter().map(|&change| change.to_owned()).collect();
+    let file = experiment::changed(experiment::open("first-duel".as_ref())?, &changes, None)?;
+    Ok(Experiment::read(&file, &Registry::default())?)
+}
+
+/// Trains to the end of the budget, and counts the decisions.
+fn whole_run(experiment: &Experiment, run: usize) -> Result<(Box<dyn Trainer>, u64)> {
+    let (mut trainer, mut decisions) = (experiment.recipe.start(experiment.run_seed(run)), 0);
+    while trainer.next_round() > 0 {
+        decisions += trainer.round()?.decisions;
+    }
+    Ok((trainer, decisions))
+}
+
 fn duel_q(_case: &str, thread: usize) -> Result<Work> {
-    let experiment = Experiment::read(&experiment::open("first-duel".as_ref())?, &Registry::default())?;
-    let piece = move || {
-        let (mut trainer, mut decisions) = (experiment.recipe.start(experiment.run_seed(thread)), 0);
-        while trainer.next_round() > 0 {
-            decisions += trainer.round()?.decisions;
-        }
-        Ok(decisions)
-    };
-    Ok(Work { piece: Box::new(piece), observation_size: None })
+    let experiment = first_duel(&[])?;
+    Ok(Work { piece: Box::new(move || Ok(whole_run(&experiment, thread)?.1)), observation_size: None })
+}
+
+fn duel_eval(_case: &str, thread: usize) -> Result<Work> {
+    let experiment = first_duel(&[])?;
+    let (task, table) = (&experiment.task, whole_run(&experiment, thread)?.0.mind());
+    Ok(evaluations(task.game.clone(), task.lineup(&task.seatings[0], &*table)?, 200_000, thread))
+}
+
+/// One round after another of a run that has no end.
+fn rounds(experiment: &Experiment, thread: usize) -> Work {
+    let mut trainer = experiment.recipe.start(experiment.run_seed(thread));
+    Work { piece: Box::new(move || Ok(trainer.round()?.decisions)), observation_size: None }
+}
+
+fn duel_evolve(_case: &str, thread: usize) -> Result<Work> {
+    Ok(rounds(&first_duel(&["episodes=1e12", "trainer={kind='genetic', islands=1, matches=96}"])?, thread))
 }
 
 #[cfg(feature = "ppo")]
 fn ppo(_case: &str, thread: usize) -> Result<Work> {
-    let changes =
-        ["episodes=1e9", "trainer={kind='ppo', hidden=[64,64], batch=8192, minibatch=2048, epochs=4}"];
-    let file =
-        experiment::changed(experiment::open("first-duel".as_ref())?, &changes.map(str::to_owned), None)?;
-    let experiment = Experiment::read(&file, &Registry::default())?;
-    let mut trainer = experiment.recipe.start(experiment.run_seed(thread));
+    let trainer = "trainer={kind='ppo', hidden=[64,64], batch=8192, minibatch=2048, epochs=4}";
+    let experiment = first_duel(&["episodes=1e9", trainer])?;
     let observation_size = Some(experiment.task.game.spec().roles[0].observation_size());
-    Ok(Work { piece: Box::new(move || Ok(trainer.round()?.decisions)), observation_size })
+    Ok(Work { observation_size, ..rounds(&experiment, thread) })
 }

@@ -155,3 +155,35 @@ fn each_family_opens_its_checkpoint_in_format_version_1() {
         assert!([mind, "curves.csv"].iter().all(|name| again[*name] == expected[*name]), "{family}");
     }
 }
+
+#[test]
+fn results_have_the_same_bytes_on_every_instruction_set() {
+    let sandbox = Sandbox::new();
+    let outputs = hexgym::env::InstructionSet::available().into_iter().map(|set| {
+        let (name, minds) = (set.name(), format!("{}/seed-0 prefer:slash,rest", set.name()));
+        let printed = sandbox.script(&format!(
+            "export HEXGYM_SIMD={name}
+            hexgym train first-duel --seeds 1 --set episodes=100000 --out {name} >/dev/null
+            hexgym eval duel:soldier,soldier {minds} --episodes 3000 >printed
+            tail -n +2 printed
+            hexgym bench duel-vector --seconds 0 | grep -q 'SIMD {name}'"
+        ));
+        (sandbox.results(name), printed)
+    });
+    let outputs: Vec<_> = outputs.collect();
+    assert!(outputs.len() > 1 && outputs.iter().all(|output| *output == outputs[0]));
+    let refused = sandbox.command("list").env("HEXGYM_SIMD", "of").output().unwrap();
+    assert!(refused.status.code() == Some(2) && String::from_utf8(refused.stderr).unwrap().contains("`off`"));
+}
+
+#[test]
+fn a_folder_that_was_begun_one_episode_at_a_time_goes_on_so() {
+    let sandbox = Sandbox::new();
+    let train = "train first-duel --set episodes=100000";
+    sandbox.run(&format!("{train} --seeds 1 --set trainer.lockstep=1"));
+    assert!(sandbox.run(&format!("{train} --seeds 2")).contains("100,000 were done already"));
+    assert!(sandbox.read("out/experiment.toml").contains("lockstep = 1\n"));
+    sandbox.refused(&format!("{train} --seeds 2 --set trainer.lockstep=12"), &["lockstep is 1 there"]);
+    sandbox.run(&format!("{train} --seeds 1 --out new"));
+    assert!(sandbox.read("new/experiment.toml").contains("lockstep = 12\n"));
+}

@@ -1,5 +1,6 @@
 //! How often each action is chosen.
 
+use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Mask, Mind, Rng, Spec, View};
 use hexgym_minds::AnyMind;
 use std::collections::BTreeMap;
@@ -87,5 +88,14 @@ impl Mind for Counted {
 
     fn reset(&mut self) {
         self.mind.reset();
+    }
+
+    fn is_memoryless(&self) -> bool {
+        self.mind.is_memoryless()
+    }
+
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        self.mind.act_in_lanes(decisions);
+        decisions.count_choices(&mut self.own);
     }
 }

@@ -10,7 +10,8 @@ use std::time::Duration;
 #[command(after_help = "\
 Examples:
   hexgym bench
-  hexgym bench duel-q --threads 2 --json")]
+  hexgym bench duel-q --threads 2 --json
+  HEXGYM_SIMD=off hexgym bench duel-random")]
 pub(super) struct Bench {
     /// The cases to run (see `hexgym list`), or scenario files [default: all]
     #[arg(value_name = "CASE")]
@@ -37,6 +38,9 @@ impl Bench {
             } else {
                 format!(" on {} threads", self.threads)
             };
+            if case.starts_with("duel-") {
+                line += &format!(", SIMD {}", measured.instruction_set);
+            }
             if let Some(size) = measured.observation_size {
                 line += &format!(", observing {size} values");
             }

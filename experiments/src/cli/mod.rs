@@ -25,6 +25,7 @@ pub(crate) use text::{count, counted, shell_word};
 use crate::Registry;
 use crate::error::{Error, Result};
 use clap::{Parser, Subcommand};
+use hexgym_env::InstructionSet;
 use hexgym_env::{AnyGame, Game, Mask};
 use hexgym_minds::Blueprint;
 use std::ffi::OsString;
@@ -109,7 +110,7 @@ pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = imp
     };
     let program = arguments.first().map_or("hexgym".into(), |program| program.to_string_lossy());
     let context = Context { registry, json, program: program.into_owned() };
-    let result = match command {
+    let result = InstructionSet::from_environment().map_err(Error::from).and_then(|_| match command {
         Command::Train(train) => train.run(&context),
         Command::Eval(eval) => eval.run(&context),
         Command::Solve(solve) => solve.run(&context),
@@ -126,7 +127,7 @@ pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = imp
         Command::Describe(describe) => describe.run(&context),
         Command::Check(check) => check.run(&context),
         Command::Init(init) => init.run(&context),
-    };
+    });
     match result {
         Ok(()) => 0,
         // The reader has all that it wants, as with `| head`.

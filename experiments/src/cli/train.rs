@@ -39,7 +39,7 @@ pub(super) struct Train {
 impl Train {
     pub fn run(&self, context: &Context) -> Result<()> {
         let file = experiment::changed(experiment::open(&self.experiment)?, &self.set, self.seeds)?;
-        let experiment = Experiment::read(&file, context.registry)?;
+        let experiment = crate::run::as_begun(file, &self.out, context.registry)?;
         experiment.warnings.iter().for_each(|warning| tell("warning", warning));
 
         let (stop, started) = (Stop::on_signals()?, Instant::now());
