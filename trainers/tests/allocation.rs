@@ -5,7 +5,7 @@ mod common;
 use allocation_counter::measure;
 use common::{against, duel, start};
 use hexgym_env::gym::{VecEnv, play};
-use hexgym_env::{Random, Seed};
+use hexgym_env::{InstructionSet, Random, Seed};
 use hexgym_minds::lineup;
 
 #[test]
@@ -19,11 +19,16 @@ fn an_episode_allocates_nothing() {
     let mut minds = lineup(&game, &["random", "prefer:slam"]).unwrap();
     for first in [minds[0].clone(), trained] {
         minds[0] = first;
-        let mut allocations =
-            |episodes| measure(|| _ = play(&game, &mut minds, 0, Seed::new(0), 0..episodes)).count_total;
-        let storage = allocations(0);
-        assert!(storage > 0, "the counter sees the episode's storage");
-        assert_eq!(allocations(5000), storage);
+        for set in InstructionSet::available() {
+            let mut allocations = |episodes| {
+                set.force(|| measure(|| _ = play(&game, &mut minds, 0, Seed::new(0), 0..episodes)))
+                    .count_total
+            };
+            // A table makes room for its lane form on first use, and fewer episodes would not take lanes.
+            let [_, storage] = [allocations(10), allocations(10)];
+            assert!(storage > 0, "the counter sees the episode's storage");
+            assert_eq!(allocations(5000), storage, "{}", set.name());
+        }
     }
 }
 
