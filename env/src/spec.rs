@@ -50,6 +50,11 @@ impl Spec {
         &self.roles[self.agents[agent].role]
     }
 
+    /// The actions that any of `agents` is [offered](Seat::offered).
+    pub fn offered(&self, agents: impl IntoIterator<Item = Agent>) -> Mask {
+        agents.into_iter().fold(Mask::EMPTY, |mask, agent| mask | self.agents[agent].offered)
+    }
+
     /// The agents of one faction.
     pub fn members(&self, faction: usize) -> impl Iterator<Item = Agent> {
         (0..self.agents.len()).filter(move |&agent| self.agents[agent].faction == faction)

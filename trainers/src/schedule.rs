@@ -74,7 +74,7 @@ impl Schedule {
                 larger(from * libm::pow(factor, clock.decisions as f64), floor)
             }
             Self::Inverse { a, b, floor } => larger(b / (a * b + clock.decisions as f64), floor),
-            Self::Visits { a, b, floor } => larger(b / (a * b + f64::from(visits)), floor),
+            Self::Visits { a, b, floor } => ByVisits { head_start: a * b, b, floor }.at(visits).into(),
         }) as f32
     }
 

@@ -26,7 +26,7 @@ use crate::Registry;
 use crate::error::{Error, Result};
 use clap::{Parser, Subcommand};
 use hexgym_env::InstructionSet;
-use hexgym_env::{AnyGame, Game, Mask};
+use hexgym_env::{AnyGame, Game};
 use hexgym_minds::Blueprint;
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
@@ -170,7 +170,7 @@ pub(crate) fn unusable_actions(
 ) -> Option<String> {
     let spec = game.spec();
     let members = || spec.members(faction).filter(|&agent| spec.agents[agent].role == 0);
-    let offered = members().fold(Mask::EMPTY, |mask, agent| mask | spec.agents[agent].offered);
+    let offered = spec.offered(members());
     let unusable =
         |action: &&String| spec.roles[0].action(action).is_some_and(|action| !offered.contains(action));
     let unusable: Vec<&str> = mind.actions().iter().filter(unusable).map(String::as_str).collect();

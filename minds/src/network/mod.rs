@@ -91,7 +91,7 @@ impl Network {
             }
         };
         let inputs: Arc<[Input]> = senses.iter().map(input).collect();
-        let offered = offered(spec, agents);
+        let offered = spec.offered(agents.iter().copied());
         let widths = [&[inputs.iter().map(Input::width).sum()], hidden, &[offered.len()]].concat();
         check_shape(&widths)?;
         let (mut weights, mut rng) = (Vec::new(), seed.rng());
@@ -113,7 +113,7 @@ impl Network {
             SenseKind::Category(_) => Input::Binned(sense.exact()),
             _ => Input::Number { sense: sense.name.clone(), centre: 0.0, scale: sense.scale() },
         };
-        let offered = offered(spec, agents);
+        let offered = spec.offered(agents.iter().copied());
         let widths = [&[role.observation_size()], hidden, &[offered.len()]].concat();
         expect_parameters(check_shape(&widths)?, &weights)?;
         if !weights.iter().all(|weight| weight.is_finite()) {
@@ -135,10 +135,6 @@ impl Network {
     fn layers(&self) -> impl Iterator<Item = (usize, &[f32])> {
         layers(&self.widths, &self.weights)
     }
-}
-
-fn offered(spec: &Spec, agents: &[Agent]) -> Mask {
-    agents.iter().fold(Mask::EMPTY, |mask, &agent| mask | spec.agents[agent].offered)
 }
 
 /// Each layer's outputs, and its rows of weights with the biases last.

@@ -42,7 +42,7 @@ impl Table {
     #[must_use]
     pub fn new(spec: &Spec, agents: &[Agent], axes: &[Axis], keys: &[u32], values: ArrayView2<f32>) -> Self {
         let role = spec.role_of(agents[0]);
-        let offered = agents.iter().fold(Mask::EMPTY, |mask, &agent| mask | spec.agents[agent].offered);
+        let offered = spec.offered(agents.iter().copied());
         let columns: Vec<Action> = offered.iter().collect();
         Self {
             origin: Origin::new(spec, role),

@@ -68,7 +68,7 @@ impl Plan {
                 .error("a policy plays one role; evolution can train a whole faction"));
         }
         let (settings, observed) = (Settings::read(table, task)?, role.observation_size());
-        let offered = agents.iter().fold(Mask::EMPTY, |mask, &agent| mask | spec.agents[agent].offered);
+        let offered = spec.offered(agents.iter().copied());
         let criticised =
             observed + if settings.critic == Critic::Central { task.game.global_state_size() } else { 0 };
         let widths = [(observed, offered.len()), (criticised, 1)]

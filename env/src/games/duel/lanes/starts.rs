@@ -11,8 +11,8 @@ pub(crate) struct Starts {
     level: Level,
     seed: Seed,
     waiting: Range<u64>,
-    /// The lanes of the generators that are seeded and not yet taken.
-    ready: Range<usize>,
+    /// The episode that the first refill put in lane 0.
+    start: u64,
     chance: Generators,
     choices: Generators,
 }
@@ -20,7 +20,7 @@ pub(crate) struct Starts {
 impl Starts {
     pub fn new(lanes: &Lanes, seed: Seed, waiting: Range<u64>) -> Self {
         let (chance, choices) = Default::default();
-        Self { level: lanes.level, seed, waiting, ready: 0..0, chance, choices }
+        Self { level: lanes.level, seed, start: waiting.start, waiting, chance, choices }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -36,7 +36,6 @@ impl Starts {
             chance.set(lane, &streams.0);
             choices.set(lane, &streams.1);
         });
-        self.ready = 0..count;
     }
 }
 
@@ -47,10 +46,10 @@ impl Iterator for Starts {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let index = self.waiting.next()?;
-        if self.ready.is_empty() {
+        let lane = ((index - self.start) % LANES as u64) as usize;
+        if lane == 0 {
             self.refill(index);
         }
-        let lane = self.ready.next()? % LANES;
         Some((index, self.chance.get(lane), self.choices.get(lane)))
     }
 }
