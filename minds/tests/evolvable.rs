@@ -213,3 +213,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_network_binds_to_senses_of_any_range() {
+    let kinds = [SenseKind::Real(0.0, f32::MAX), SenseKind::Real(-9.0, -1.0), SenseKind::Whole(0, i32::MAX)];
+    for kind in kinds {
+        let role = Role::new("any", vec![Sense::new("x", SenseKind::Flag, "")], vec!["a".into()]);
+        let mut spec = Spec::new("wide", 1, &["one"], role);
+        spec.roles[0].senses[0].kind = kind;
+        assert!(Network::new(&spec, &[0], &[0], &[], Seed::new(0)).unwrap().bind(&spec, 0).is_ok());
+    }
+}

@@ -22,7 +22,7 @@ pub(super) struct Readings {
 impl Readings {
     /// `read` takes the index of an input and a value. `None` unless lanes have a column for each sense.
     pub fn new(role: &Role, senses: &[usize], read: impl Fn(usize, f32) -> (usize, f32)) -> Option<Self> {
-        let values = |sense: usize| role.senses[sense].bounds().1 as usize + 1;
+        let values = |sense: usize| (role.senses[sense].bounds().1 as usize).saturating_add(1);
         if senses.iter().any(|&sense| sense >= Decisions::SENSES || values(sense) > MOST_VALUES) {
             return None;
         }
