@@ -95,6 +95,7 @@ impl Trainers {
     }
 
     /// Fails, with the command that installs it, if `name` is a trainer that this build left out.
+    #[doc(hidden)]
     pub fn check_installed(&self, name: &str) -> Result<()> {
         if name == "ppo" && self.kinds.iter().all(|kind| kind.name != name) {
             return Err(not_built("ppo"));

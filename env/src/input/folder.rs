@@ -78,6 +78,7 @@ impl Folder {
     /// The same folder, in which bodies differ from their files. `changes` has a table for each
     /// body's name, with keys such as `hp` and `action.slash.power`.
     #[must_use]
+    #[doc(hidden)]
     pub fn changing_bodies(&self, changes: &Node) -> Self {
         Self { body_changes: Some(Arc::new(changes.clone())), ..self.clone() }
     }

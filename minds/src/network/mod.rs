@@ -107,6 +107,7 @@ impl Network {
 
     /// The network that does what a [`Perceptron`] with these widths and weights does with an
     /// [observation](hexgym_env::Role::observe). Its outputs are the actions that any of `agents` is offered.
+    #[doc(hidden)]
     pub fn observing(spec: &Spec, agents: &[Agent], hidden: &[usize], weights: Vec<f32>) -> Result<Self> {
         let role = spec.role_of(agents[0]);
         let input = |sense: &Sense| match sense.kind {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use wide::f32x4;
 
 /// The forward pass of a [`Network`](super::Network), from a vector to a vector. Clones share their weights.
+#[doc(hidden)]
 #[derive(Clone)]
 pub struct Perceptron {
     layers: Arc<[Layer]>,

@@ -22,6 +22,7 @@ impl Node {
     }
 
     /// The parts of a dotted key, such as `trainer.state."foe.hp"`.
+    #[doc(hidden)]
     pub fn key_parts(key: &str) -> Result<Vec<&str>> {
         let mut quoted = false;
         let between_parts = |sign: char| {
@@ -36,6 +37,7 @@ impl Node {
     }
 
     /// Puts `value` under the key with these parts, and makes the tables on the way to it.
+    #[doc(hidden)]
     pub fn put(&mut self, parts: &[impl AsRef<str>], value: Self) {
         let Some((part, rest)) = parts.split_first() else {
             *self = Self { key: std::mem::take(&mut self.key), ..value };
@@ -61,6 +63,7 @@ impl Node {
     }
 
     /// Removes the value under `key`, and gives it.
+    #[doc(hidden)]
     pub fn take(&mut self, key: &str) -> Option<Self> {
         let Value::Table(entries) = &mut self.value else { return None };
         Some(entries.remove(entries.iter().position(|entry| entry.key == key)?))
@@ -68,12 +71,14 @@ impl Node {
 
     /// A number that stands in this value's place.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_number(&self, number: f64) -> Self {
         let whole = number.fract() == 0.0 && number.abs() < 1e15;
         Self { value: if whole { Value::Whole(number as i64) } else { Value::Real(number) }, ..self.clone() }
     }
 
     /// Starts a new [record of the files read](Folder::files_read), which copies made earlier do not share.
+    #[doc(hidden)]
     pub fn forget_files(&mut self) {
         self.share_record(&Folder::default());
     }
