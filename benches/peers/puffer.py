@@ -10,6 +10,7 @@ import sys
 import tempfile
 
 import numpy as np
+
 from timing import report
 
 ARENA = {"num_armies": 2, "size_x": 2, "size_y": 2, "size_z": 2}

@@ -9,6 +9,7 @@ import tempfile
 import types
 
 import torch
+
 from timing import report
 
 

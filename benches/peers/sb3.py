@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
+
 from timing import report
 
 ENVIRONMENTS, STEPS = 64, 128

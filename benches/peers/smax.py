@@ -11,6 +11,7 @@ os.environ["XLA_FLAGS"] = "--xla_cpu_experimental_ynn_fusion_type="
 
 import jax
 import jax.numpy as jnp
+
 from timing import report
 
 with contextlib.redirect_stdout(sys.stderr):

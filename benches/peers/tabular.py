@@ -2,6 +2,7 @@
 
 import gymnasium as gym
 import numpy as np
+
 from timing import report
 
 STEPS = 200_000

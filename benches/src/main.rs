@@ -75,6 +75,12 @@ const COMPARISONS: &[Comparison] = &[
         peer: Peer::Outside("PufferLib's trainer", &["puffer_train"]),
         target: 1.5,
     },
+    Comparison { case: "python-vector", peer: Peer::Case("skirmish-3v3-1024"), target: 0.7 },
+    Comparison {
+        case: "python-parallel",
+        peer: Peer::Outside("MAgent2 through PettingZoo", &["magent"]),
+        target: 2.0,
+    },
     Comparison { case: LARGE_BATTLE, peer: Peer::Case("battle-50v50"), target: 1.0 / 3.0 },
 ];
 
@@ -82,7 +88,9 @@ const COMPARISONS: &[Comparison] = &[
 type Speed = (f64, Option<u64>);
 
 fn ours(case: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {
-    if case == ONE_EPOCH {
+    if let Some(view) = case.strip_prefix("python-") {
+        return theirs(&["package", view]);
+    } else if case == ONE_EPOCH {
         let settings = "kind = 'ppo'\nhidden = [128]\nbatch = 262_144\nminibatch = 32_768\nepochs = 1";
         return Ok((
             train(settings, 150_000, threads)?,

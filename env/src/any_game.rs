@@ -97,7 +97,7 @@ impl Clone for AnyState {
 
 impl AnyState {
     #[inline]
-    fn get<T: Any>(&self) -> &T {
+    pub(crate) fn get<T: Any>(&self) -> &T {
         (&*self.0 as &dyn Any).downcast_ref().expect("a state belongs to the game that made it")
     }
 

@@ -17,6 +17,8 @@ pub mod input;
 pub mod lockstep;
 mod mask;
 mod mind;
+#[doc(hidden)]
+pub mod scene;
 mod seed;
 mod simd;
 mod spec;

@@ -24,6 +24,8 @@ pub struct Spec {
     pub discount: f64,
     /// The most episodes that tabular trainers advance side by side by default.
     pub lockstep: usize,
+    /// The tick by which every episode is over, if there is one.
+    pub last_tick: Option<u32>,
 }
 
 impl Spec {
@@ -40,6 +42,7 @@ impl Spec {
             bodies: Vec::new(),
             discount: 1.0,
             lockstep: 1,
+            last_tick: None,
         }
     }
 
@@ -99,6 +102,9 @@ pub struct Role {
     pub table: Vec<Axis>,
     /// The mind that plays this role when a faction's mind is for another role.
     pub default_mind: String,
+    /// What does nothing for one tick, if anything does. [`Game::step`](crate::Game::step) takes it from
+    /// any agent that is due, even if it is not among `actions`.
+    pub pause: Option<Action>,
 }
 
 impl Role {
@@ -106,7 +112,7 @@ impl Role {
     #[must_use]
     pub fn new(name: &str, senses: Vec<Sense>, actions: Vec<String>) -> Self {
         let table = senses.iter().map(Sense::exact).collect();
-        Self { name: name.to_owned(), senses, actions, table, default_mind: "random".to_owned() }
+        Self { name: name.to_owned(), senses, actions, table, default_mind: "random".to_owned(), pause: None }
     }
 
     /// The index of the sense with this name.
@@ -125,6 +131,23 @@ impl Role {
     #[must_use]
     pub fn observation_size(&self) -> usize {
         self.senses.iter().map(Sense::width).sum()
+    }
+
+    /// The value of each sense that `observation` was written from.
+    #[must_use]
+    pub fn senses_in(&self, mut observation: &[f32]) -> Vec<f32> {
+        let value = |sense: &Sense| {
+            let own = observation.split_off(..sense.width()).unwrap_or(&[0.0]);
+            let (least, most) = sense.bounds();
+            let value = match sense.kind {
+                SenseKind::Category(_) => own.iter().position(|&hot| hot > 0.5).unwrap_or(0) as f32,
+                SenseKind::Real(..) => own[0] / sense.scale(),
+                SenseKind::Flag | SenseKind::Whole(..) => (own[0] / sense.scale()).round(),
+            };
+            // Adding zero turns −0 into 0.
+            value.max(least).min(most) + 0.0
+        };
+        self.senses.iter().map(value).collect()
     }
 
     /// Writes an observation from each sense's value: numbers are scaled to lie within ±1, and a

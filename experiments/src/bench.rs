@@ -72,6 +72,11 @@ const CASES: &[Case] = &[
         prepare: duel_vector,
     },
     Case { name: "skirmish-3v3", about: IN_VECTOR, prepare: battle },
+    Case {
+        name: "skirmish-3v3-1024",
+        about: "the same with 1,024 games in place of 16",
+        prepare: many_skirmishes,
+    },
     Case { name: "skirmish-10v10", about: IN_VECTOR, prepare: battle },
     Case { name: "battle-50v50", about: IN_VECTOR, prepare: battle },
     Case {
@@ -215,6 +220,14 @@ fn battle(case: &str, thread: usize) -> Result<Work> {
         seed: thread as u64 * 1000,
         games: 16,
         caller: |seat| seat.role == 0,
+    })
+}
+
+fn many_skirmishes(_case: &str, thread: usize) -> Result<Work> {
+    games::load("skirmish-3v3")?.specialise(InVector {
+        seed: thread as u64 * 2000,
+        games: 1024,
+        caller: |_| true,
     })
 }
 

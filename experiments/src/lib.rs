@@ -28,6 +28,8 @@ mod sweep;
 mod tournament;
 
 pub use cli::command_line;
+#[doc(hidden)]
+pub use cli::{Heard, Host};
 pub use error::Error;
 
 /// Everything that commands and experiment files can name. The default holds the built-ins.
@@ -44,8 +46,14 @@ pub struct Registry {
 
 impl Default for Registry {
     fn default() -> Self {
+        Self::solving_while(|| true)
+    }
+}
+
+impl Registry {
+    fn solving_while(keep_going: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Self {
         let mut minds = minds::Minds::default();
-        trainers::add_optimal(&mut minds);
+        trainers::add_optimal_while(&mut minds, keep_going);
         Self { games: env::games::Games::default(), minds, trainers: trainers::Trainers::default() }
     }
 }

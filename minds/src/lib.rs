@@ -16,6 +16,7 @@
 mod any_mind;
 mod blueprint;
 mod condition;
+mod fault;
 mod file;
 mod network;
 mod prefer;
@@ -28,6 +29,8 @@ pub use hexgym_env as env;
 
 pub use any_mind::AnyMind;
 pub use blueprint::{Blueprint, MindFile, Parameter, bind_all};
+#[doc(hidden)]
+pub use fault::Fault;
 pub use network::{Network, Perceptron};
 pub use registry::{Minds, Request, Side, lineup};
 pub use written::rulebase::DynamicScript;

@@ -22,6 +22,6 @@ mod trainer;
 
 pub use evaluate::evaluate;
 pub use registry::{Kind, Setting, Trainers};
-pub use solver::{Solution, SolveError, Solver, Solving, add_optimal};
+pub use solver::{Solution, SolveError, Solver, Solving, add_optimal, add_optimal_while};
 pub use task::{Player, Task};
 pub use trainer::{Progress, Recipe, TrainError, Trainer};

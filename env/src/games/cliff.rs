@@ -28,7 +28,7 @@ impl Cliff {
             Sense::new("y", SenseKind::Whole(0, HEIGHT - 1), "its row, from the top"),
         ];
         let role = Role::new("walker", senses, MOVES.map(|(name, _)| name.to_owned()).to_vec());
-        Self(Spec::new("cliff", VERSION, &["walker"], role))
+        Self(Spec { last_tick: Some(LAST_STEP), ..Spec::new("cliff", VERSION, &["walker"], role) })
     }
 }
 

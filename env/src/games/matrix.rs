@@ -48,6 +48,7 @@ impl Matrix {
         for (seat, actions) in spec.agents.iter_mut().zip([rows, columns]) {
             seat.offered = actions.into_iter().collect();
         }
+        spec.last_tick = Some(1);
         Ok(Self { spec, payoffs })
     }
 }

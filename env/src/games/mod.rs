@@ -1,6 +1,6 @@
 //! The built-in games, and the registry that finds a game by name.
 
-mod battle;
+pub(crate) mod battle;
 mod cliff;
 pub(crate) mod duel;
 mod matrix;

@@ -56,8 +56,10 @@ impl Soccer {
             Sense::new("foe.y", down(), "the foe's row, counted alike"),
             Sense::new("ball", SenseKind::Flag, "it has the ball"),
         ];
-        let role = Role::new("player", senses, MOVES.map(|(name, _)| name.to_owned()).to_vec());
-        Self { spec: Spec { discount: 0.9, ..Spec::new(name, VERSION, &["first", "second"], role) }, form }
+        let mut role = Role::new("player", senses, MOVES.map(|(name, _)| name.to_owned()).to_vec());
+        role.pause = role.action("stand");
+        let spec = Spec::new(name, VERSION, &["first", "second"], role);
+        Self { spec: Spec { discount: 0.9, last_tick: Some(LAST_STEP), ..spec }, form }
     }
 }
 

@@ -71,7 +71,8 @@ impl<State> Episode<State> {
         &mut self.choices
     }
 
-    /// Notes a due agent's action, which must be legal. Nobody sees it before the next step.
+    /// Notes a due agent's action, which must be legal or its role's [`pause`](crate::Role::pause).
+    /// Nobody sees it before the next step.
     #[inline]
     pub fn choose(&mut self, agent: Agent, action: Action) {
         self.actions[agent] = action;
@@ -85,12 +86,7 @@ impl<State> Episode<State> {
 
     /// Has `mind` choose for a due agent, and returns its choice.
     #[inline(always)]
-    pub(super) fn consult(
-        &mut self,
-        game: &impl Game<State = State>,
-        agent: Agent,
-        mind: &mut impl Mind,
-    ) -> Action {
+    pub fn consult(&mut self, game: &impl Game<State = State>, agent: Agent, mind: &mut impl Mind) -> Action {
         self.actions[agent] = mind.act(&game.view(&self.position.state, agent), &mut self.choices);
         self.actions[agent]
     }
@@ -115,7 +111,9 @@ impl<State> Episode<State> {
     pub fn step(&mut self, game: &impl Game<State = State>, sink: &mut impl Sink) {
         let state = &mut self.position.state;
         debug_assert!(
-            game.due(state).iter().all(|&agent| game.legal(state, agent).contains(self.actions[agent])),
+            game.due(state).iter().map(|&agent| (agent, self.actions[agent])).all(|(agent, action)| {
+                game.legal(state, agent).contains(action) || game.spec().role_of(agent).pause == Some(action)
+            }),
             "an illegal action was chosen"
         );
         let turn = game.step(state, &self.actions, &mut self.chance, sink);

@@ -16,7 +16,7 @@ pub use episode::{Episode, Position};
 pub use ledger::{Ledger, Transition};
 pub use multi::MultiEnv;
 pub use play::{Tally, play};
-pub use single::{Env, Step};
+pub use single::{Env, Step, idle};
 pub use vector::{Batch, VecEnv};
 
 use crate::{Action, Agent};

@@ -1,6 +1,6 @@
 //! The single-agent environment.
 
-use super::{Episode, GymError, Ledger, Transition, expect_count};
+use super::{Episode, GymError, Ledger, Position, Transition, expect_count};
 use crate::{Action, Agent, Game, Mask, Mind, Role, Seed, Status, View};
 
 /// What one call of [`Env::reset`] or [`Env::step`] came to.
@@ -56,10 +56,29 @@ impl<G: Game, M: Mind> Env<G, M> {
         self.seating.reset(&self.game, seed)
     }
 
+    /// Starts the episode of `seed` with this index.
+    pub fn reset_to(&mut self, seed: u64, episode: u64) -> Step {
+        (self.seating.seed, self.seating.next_episode) = (Seed::new(seed), episode);
+        self.reset(None)
+    }
+
     /// Acts for [`agent`](Self::agent), and runs to the learner's next decision.
     pub fn step(&mut self, action: Action) -> Result<Step, GymError> {
         self.seating.check(&self.game, action)?;
         Ok(self.seating.step(&self.game, action))
+    }
+
+    /// Like [`step`](Self::step), with what [`idle`] gives in place of a choice.
+    pub fn pause(&mut self) -> Result<Step, GymError> {
+        if !self.seating.episode.running() {
+            return Err(GymError::NotRunning);
+        }
+        Ok(self.seating.step(&self.game, idle(self.role(), self.mask())))
+    }
+
+    /// Where the episode stands.
+    pub fn position(&self) -> &Position<G::State> {
+        self.seating.episode.position()
     }
 
     /// The agent that the learner decides for now.
@@ -88,6 +107,13 @@ impl<G: Game, M: Mind> Env<G, M> {
     pub fn role(&self) -> &Role {
         self.game.spec().role_of(self.agent())
     }
+}
+
+/// What an agent does when it has not chosen: its role's [`pause`](Role::pause), or in a game where
+/// nobody can wait its first legal action.
+#[must_use]
+pub fn idle(role: &Role, legal: Mask) -> Action {
+    role.pause.or(legal.iter().next()).unwrap_or(0)
 }
 
 /// All of an [`Env`] but the game, which the vector environment shares among many.

@@ -26,6 +26,8 @@ pub struct Folder {
 struct Record {
     stand_ins: BTreeMap<String, PathBuf>,
     read: BTreeMap<String, Arc<str>>,
+    /// The files of `read` are all that there are.
+    sealed: bool,
 }
 
 /// The text of a file, and where it came from.
@@ -37,10 +39,26 @@ pub struct Source {
 }
 
 impl Folder {
+    /// A folder of these files alone, named as [`files_read`](Self::files_read) names them. It never reads the disk.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn holding(files: impl IntoIterator<Item = (String, String)>) -> Self {
+        let read = files.into_iter().map(|(name, text)| (name, text.into())).collect();
+        Self {
+            record: Arc::new(Mutex::new(Record { read, sealed: true, ..Record::default() })),
+            ..Self::default()
+        }
+    }
+
     /// Reads the file that `name` leads to from here.
     pub fn read(&self, name: &str) -> Result<Source> {
         let (key, path) = self.locate(name);
-        let text = read_text(&path)?;
+        let text = if self.record().sealed {
+            let held = self.record().read.get(&key).cloned();
+            held.ok_or_else(|| InputError::new(format!("no copy of `{key}` was kept")))?
+        } else {
+            read_text(&path)?
+        };
         if self.record().read.insert(key.clone(), text.clone()).is_some_and(|earlier| earlier != text) {
             return Err(InputError::new(format!("two different files are both named `{key}`; rename one")));
         }
@@ -55,7 +73,8 @@ impl Folder {
     /// Whether `name` leads to anything from here.
     #[must_use]
     pub fn holds(&self, name: &str) -> bool {
-        !name.is_empty() && self.path(name).exists()
+        let ((key, path), record) = (self.locate(name), self.record());
+        !name.is_empty() && if record.sealed { record.read.contains_key(&key) } else { path.exists() }
     }
 
     /// The path from the working directory that `name` leads to from here.

@@ -1,11 +1,10 @@
 //! `hexgym balance`.
 
 use super::bodies::BodyChanges;
-use super::{Context, episode_count, progress, tell, thread_count, thread_pool};
+use super::{Context, episode_count, progress, thread_count, thread_pool};
 use crate::balance::{self, Knob, Play, Referee, Tuning, Verdict};
 use crate::error::{Error, Result};
 use crate::page::PageFolder;
-use crate::stop::Stop;
 use crate::store;
 use hexgym_env::combat::Body;
 use hexgym_env::input::{Folder, Node};
@@ -89,13 +88,13 @@ impl Balance {
         let (names, matches) = self.matches(&file)?;
         let duel = matches[0].0.starts_with("duel:");
         let (play, stop, bar) =
-            (self.play(duel), Stop::on_signals()?, progress::bar("matches", matches.len() as u64));
+            (self.play(duel), context.stop()?, progress::bar("matches", matches.len() as u64));
         let episodes = self.episodes.unwrap_or(if duel { 20_000 } else { 2_000 });
         // A search meets the same warning at every try.
         let told = Mutex::new(HashSet::new());
         let warn = |warning: &str| {
             if told.lock().unwrap_or_else(PoisonError::into_inner).insert(warning.to_owned()) {
-                bar.suspend(|| tell("warning", warning));
+                bar.suspend(|| context.warn(warning));
             }
         };
         let referee = Referee {

@@ -1,6 +1,6 @@
 //! `hexgym check`.
 
-use super::{Context, tell};
+use super::Context;
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::run::Checkpoint;
@@ -48,11 +48,11 @@ impl Check {
         if has_any(&["sweep"]) {
             let Sweep { manifest, warnings, .. } =
                 Sweep::read(file, &[], context.registry, &Stop::default())?;
-            warnings.iter().for_each(|warning| tell("warning", warning));
+            warnings.iter().for_each(|warning| context.warn(warning));
             Ok(("sweep", manifest.size()))
         } else if has_any(&["game", "trainer", "opponent", "episodes"]) {
             let experiment = Experiment::read(&file, context.registry)?;
-            experiment.warnings.iter().for_each(|warning| tell("warning", warning));
+            experiment.warnings.iter().for_each(|warning| context.warn(warning));
             Ok(("experiment", experiment.title))
         } else if has_any(&["map", "faction", "payoffs"])
             || (has_any(&["actions"]) && !has_any(&["hp", "fp"]))

@@ -2,10 +2,9 @@
 
 use super::bodies::BodyChanges;
 use super::text::{columns, count};
-use super::{Context, episode_count, progress, tell, thread_count, thread_pool, unusable_actions};
+use super::{Context, episode_count, progress, thread_count, thread_pool, unusable_actions};
 use crate::error::Result;
 use crate::stats::Z;
-use crate::stop::Stop;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Folder;
 use hexgym_env::{Game, Seed};
@@ -51,13 +50,12 @@ impl Eval {
         for _ in 0..turns {
             lineups.push(minds.lineup(&game, &sides)?);
             for (faction, (name, blueprint)) in sides.iter().enumerate() {
-                unusable_actions(name, &**blueprint, &game, faction)
-                    .inspect(|warning| tell("warning", warning));
+                unusable_actions(name, &**blueprint, &game, faction).inspect(|warning| context.warn(warning));
             }
             sides.rotate_right(1);
         }
 
-        let (stop, bar) = (Stop::on_signals()?, progress::bar("playing", self.episodes));
+        let (stop, bar) = (context.stop()?, progress::bar("playing", self.episodes));
         let keep_going = |played| {
             bar.inc(played);
             !stop.requested()

@@ -7,6 +7,7 @@ mod check;
 mod describe;
 mod eval;
 mod export;
+mod host;
 mod init;
 mod list;
 mod map;
@@ -20,14 +21,16 @@ mod tournament;
 mod train;
 mod watch;
 
+pub use host::{Heard, Host};
 pub(crate) use text::{count, counted, shell_word};
 
 use crate::Registry;
 use crate::error::{Error, Result};
+use crate::stop::Stop;
 use clap::{Parser, Subcommand};
 use hexgym_env::InstructionSet;
 use hexgym_env::{AnyGame, Game};
-use hexgym_minds::Blueprint;
+use hexgym_minds::{Blueprint, Fault};
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 
@@ -78,11 +81,26 @@ struct Context<'a> {
     json: bool,
     /// How this program was started, for the commands that it suggests.
     program: String,
+    host: Option<&'a Host>,
 }
 
 impl Context<'_> {
+    /// From now on, a signal or the host can ask the work to stop.
+    fn stop(&self) -> Result<Stop> {
+        self.host.map_or_else(Stop::on_signals, |host| Ok(host.stop.clone()))
+    }
+
+    fn warn(&self, warning: &str) {
+        self.host
+            .map_or_else(|| tell("warning", warning), |host| host.heard().warnings.push(warning.to_owned()));
+    }
+
     /// Prints a result in the form that was asked for.
     fn print(&self, json: &serde_json::Value, text: &str) -> Result<()> {
+        if let Some(host) = self.host {
+            host.heard().results.push(json.clone());
+            return Ok(());
+        }
         let mut out = std::io::stdout().lock();
         Ok(if self.json { writeln!(out, "{json}") } else { writeln!(out, "{}", text.trim_end()) }?)
     }
@@ -98,10 +116,35 @@ impl Context<'_> {
     }
 }
 
+impl Arguments {
+    fn run(self, registry: &Registry, program: &str, host: Option<&Host>) -> Result<()> {
+        InstructionSet::from_environment()?;
+        let context = Context { registry, json: self.json, program: program.to_owned(), host };
+        match self.command {
+            Command::Train(command) => command.run(&context),
+            Command::Eval(command) => command.run(&context),
+            Command::Solve(command) => command.run(&context),
+            Command::Sweep(command) => command.run(&context),
+            Command::Report(command) => command.run(&context),
+            Command::Tournament(command) => command.run(&context),
+            Command::Balance(command) => command.run(&context),
+            Command::Export(command) => command.run(&context),
+            Command::Reproduce(command) => command.run(&context),
+            Command::Watch(command) => command.run(&context),
+            Command::Map(command) => command.run(&context),
+            Command::Bench(command) => command.run(&context),
+            Command::List(command) => command.run(&context),
+            Command::Describe(command) => command.run(&context),
+            Command::Check(command) => command.run(&context),
+            Command::Init(command) => command.run(&context),
+        }
+    }
+}
+
 /// Runs the `hexgym` command, and returns its exit code. `arguments` starts with the program's name.
 pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-    let Arguments { command, json } = match Arguments::try_parse_from(&arguments) {
+    let parsed = match Arguments::try_parse_from(&arguments) {
         Ok(parsed) => parsed,
         Err(error) => {
             _ = error.print();
@@ -109,25 +152,8 @@ pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = imp
         }
     };
     let program = arguments.first().map_or("hexgym".into(), |program| program.to_string_lossy());
-    let context = Context { registry, json, program: program.into_owned() };
-    let result = InstructionSet::from_environment().map_err(Error::from).and_then(|_| match command {
-        Command::Train(train) => train.run(&context),
-        Command::Eval(eval) => eval.run(&context),
-        Command::Solve(solve) => solve.run(&context),
-        Command::Sweep(sweep) => sweep.run(&context),
-        Command::Report(report) => report.run(&context),
-        Command::Tournament(tournament) => tournament.run(&context),
-        Command::Balance(balance) => balance.run(&context),
-        Command::Export(export) => export.run(&context),
-        Command::Reproduce(reproduce) => reproduce.run(&context),
-        Command::Watch(watch) => watch.run(&context),
-        Command::Map(map) => map.run(&context),
-        Command::Bench(bench) => bench.run(&context),
-        Command::List(list) => list.run(&context),
-        Command::Describe(describe) => describe.run(&context),
-        Command::Check(check) => check.run(&context),
-        Command::Init(init) => init.run(&context),
-    });
+    let result = Fault::catch(|| parsed.run(registry, &program, None))
+        .unwrap_or_else(|Fault(cause)| Err(Error::Failed(cause.to_string())));
     match result {
         Ok(()) => 0,
         // The reader has all that it wants, as with `| head`.

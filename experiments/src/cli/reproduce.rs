@@ -3,7 +3,6 @@
 use super::text::columns;
 use super::{Context, progress, thread_count, thread_pool};
 use crate::error::Result;
-use crate::stop::Stop;
 use crate::study::{Claim, STUDIES};
 use hexgym_env::input::unknown;
 use serde_json::json;
@@ -37,7 +36,7 @@ impl Reproduce {
                 unknown("study", &self.name, STUDIES.iter().map(|study| study.name).chain(["all"])).into()
             );
         }
-        let (stop, pool) = (Stop::on_signals()?, thread_pool(self.threads)?);
+        let (stop, pool) = (context.stop()?, thread_pool(self.threads)?);
         for study in chosen {
             let (folder, bar) = (self.out.join(study.name), progress::bar(study.name, 1));
             let claims = pool.install(|| study.run(&folder, self.seeds, context.registry, &stop, &bar))?;

@@ -5,7 +5,6 @@ use super::text::{columns, count};
 use super::{Context, progress, thread_count, thread_pool};
 use crate::curves::rounded;
 use crate::error::{Error, Result};
-use crate::stop::Stop;
 use hexgym_env::input::Folder;
 use hexgym_env::{AnyGame, Game};
 use hexgym_minds::AnyMind;
@@ -79,7 +78,7 @@ impl Solve {
         let mind = self.mind.as_ref().map(|name| load(name, 0)).transpose()?;
         let against = self.against.as_ref().map(|name| load(name, 1)).transpose()?;
 
-        let (stop, bar) = (Stop::on_signals()?, progress::bar("solving", 1));
+        let (stop, bar) = (context.stop()?, progress::bar("solving", 1));
         let keep_going = |Solving { valuing, done, states, .. }| {
             bar.set_length(2 * states as u64);
             bar.set_position((usize::from(valuing) * states + done) as u64);

@@ -2,7 +2,6 @@
 
 use super::{Context, counted, progress, shell_word, tell, thread_count, thread_pool};
 use crate::error::{Error, Result};
-use crate::stop::Stop;
 use crate::sweep::slurm::Scripts;
 use crate::sweep::{self, Outcome, Shard, Sweep, SweepFolder};
 use crate::{experiment, report};
@@ -62,12 +61,12 @@ impl RunSweep {
     }
 
     fn run_on_pool(&self, context: &Context) -> Result<()> {
-        let (stop, started) = (Stop::on_signals()?, Instant::now());
+        let (stop, started) = (context.stop()?, Instant::now());
         let file = experiment::changed(sweep::open(&self.sweep)?, &self.set, self.seeds)?;
         let changed: Vec<&str> =
             self.set.iter().filter_map(|change| Some(change.split_once('=')?.0)).collect();
         let sweep = Sweep::read(file, &changed, context.registry, &stop)?;
-        sweep.warnings.iter().for_each(|warning| tell("warning", warning));
+        sweep.warnings.iter().for_each(|warning| context.warn(warning));
         if self.slurm || self.shard.is_some() {
             sweep::check_divisible(&sweep.manifest, if self.slurm { "--slurm" } else { "--shard" })?;
         }

@@ -1,11 +1,10 @@
 //! `hexgym tournament`.
 
 use super::bodies::BodyChanges;
-use super::{Context, episode_count, progress, tell, thread_count, thread_pool};
+use super::{Context, episode_count, progress, thread_count, thread_pool};
 use crate::error::Result;
 use crate::experiment::bodies;
 use crate::page::PageFolder;
-use crate::stop::Stop;
 use crate::store::refusal;
 use crate::tournament::{Entrants, Terms, Tournament};
 use std::path::{Path, PathBuf};
@@ -57,10 +56,10 @@ impl RunTournament {
             )
         };
         let entrants = pool.install(load)?;
-        entrants.warnings.iter().for_each(|warning| tell("warning", warning));
+        entrants.warnings.iter().for_each(|warning| context.warn(warning));
         let page = self.out.as_deref().map(|out| claim(out, &entrants.terms)).transpose()?;
 
-        let stop = Stop::on_signals()?;
+        let stop = context.stop()?;
         let tournament = pool.install(|| entrants.play(&stop, &progress::bar("playing", 1)))?;
         let section = tournament.section();
         let (json, mut text) = (section.json(), section.terminal(&["ratings", "payoffs"], usize::MAX));

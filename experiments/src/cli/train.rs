@@ -6,7 +6,6 @@ use super::{Context, tell, thread_count, thread_pool};
 use crate::curves::{Curves, Point};
 use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment, bodies};
-use crate::stop::Stop;
 use hexgym_env::Game;
 use serde_json::json;
 use std::path::PathBuf;
@@ -40,9 +39,9 @@ impl Train {
     pub fn run(&self, context: &Context) -> Result<()> {
         let file = experiment::changed(experiment::open(&self.experiment)?, &self.set, self.seeds)?;
         let experiment = crate::run::as_begun(file, &self.out, context.registry)?;
-        experiment.warnings.iter().for_each(|warning| tell("warning", warning));
+        experiment.warnings.iter().for_each(|warning| context.warn(warning));
 
-        let (stop, started) = (Stop::on_signals()?, Instant::now());
+        let (stop, started) = (context.stop()?, Instant::now());
         let bars = TrainingBars::new(experiment.seeds, experiment.task.episodes);
         let train = || crate::run::train(&experiment, &self.out, context.registry, &stop, &bars);
         let (result, resumed) = (thread_pool(self.threads)?.install(train), bars.resumed());

@@ -10,7 +10,7 @@ mod model;
 mod optimal;
 mod values;
 
-pub use optimal::add_optimal;
+pub use optimal::{add_optimal, add_optimal_while};
 
 use hexgym_env::{AnyGame, Game, Outcome};
 use hexgym_minds::AnyMind;

@@ -3,7 +3,7 @@
 use super::components::Order;
 use super::model::Model;
 use super::values::{self, Payoff};
-use super::{SolveError, Solver};
+use super::{SolveError, Solver, Solving};
 use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Action, Agent, AnyGame, Game, Mask, Mind, Rng, Seed, Spec, View};
 use hexgym_minds::{AnyMind, Blueprint, Minds, Request};
@@ -19,6 +19,12 @@ struct Equilibrium {
 
 /// Adds the minds `optimal` and `optimal:N`, which solve the game that they are loaded for.
 pub fn add_optimal(minds: &mut Minds) {
+    add_optimal_while(minds, || true);
+}
+
+/// The same, where solving stops once `keep_going` answers false.
+#[doc(hidden)]
+pub fn add_optimal_while(minds: &mut Minds, keep_going: impl Fn() -> bool + Clone + Send + Sync + 'static) {
     // Both sides of a game are often optimal, and one solution serves them.
     let last = Arc::new(Mutex::new(Weak::<Equilibrium>::new()));
     let load = move |request: &Request| -> Result<Arc<dyn Blueprint>> {
@@ -27,7 +33,8 @@ pub fn add_optimal(minds: &mut Minds) {
         let remembered = || last.lock().unwrap_or_else(PoisonError::into_inner);
         let known =
             remembered().upgrade().filter(|known| known.game.is(game) || same_duel(&known.game, game));
-        let equilibrium = known.map_or_else(|| solve(game, request.argument).map(Arc::new), Ok)?;
+        let equilibrium =
+            known.map_or_else(|| solve(game, request.argument, &|_| keep_going()).map(Arc::new), Ok)?;
         *remembered() = Arc::downgrade(&equilibrium);
         Ok(Arc::new(Optimal { equilibrium, agent: 0 }))
     };
@@ -41,19 +48,19 @@ fn same_duel(one: &AnyGame, other: &AnyGame) -> bool {
     one.name.starts_with("duel:") && one.name == other.name && one.bodies == other.bodies
 }
 
-fn solve(game: &AnyGame, limit: &str) -> Result<Equilibrium> {
+fn solve(game: &AnyGame, limit: &str, keep_going: &(dyn Fn(Solving) -> bool + Sync)) -> Result<Equilibrium> {
     let limit = match limit.trim() {
         "" => Solver::DEFAULT_MAX_STATES,
         text => text
             .parse()
             .map_err(|_| InputError::new(format!("`optimal:` takes a number of states, not `{text}`")))?,
     };
-    Solver::new(game).and_then(|solver| Equilibrium::of(&solver.max_states(limit))).map_err(|error| {
-        match error {
+    Solver::new(game).and_then(|solver| Equilibrium::of(&solver.max_states(limit).watch(keep_going))).map_err(
+        |error| match error {
             SolveError::TooLarge(_) => InputError::new(format!("{error}; raise it with `optimal:N`")),
             _ => InputError::new(error.to_string()),
-        }
-    })
+        },
+    )
 }
 
 impl Equilibrium {

@@ -36,7 +36,7 @@ impl Rules {
     }
 
     /// A letter for the faction, and the last two digits of the place in its chain of command.
-    fn label(&self, agent: Agent) -> String {
+    pub fn label(&self, agent: Agent) -> String {
         let faction = self.members[agent].faction;
         format!(
             "{}{}",

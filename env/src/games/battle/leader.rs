@@ -143,7 +143,7 @@ pub(super) fn role(combatants: usize, most_hp: u32, widest: u32) -> Role {
         Axis::edges("other_squad.distance", [1.0, 5.0]),
         Axis::edges("target.distance", [1.0, 4.0, 8.0]),
     ];
-    "captain".clone_into(&mut role.default_mind);
+    (role.default_mind, role.pause) = ("captain".to_owned(), Some(KEEP));
     role
 }
 

@@ -17,6 +17,7 @@ mod perceive;
 mod roster;
 mod rules;
 mod scenario;
+mod scene;
 mod senses;
 mod start;
 mod state;
@@ -24,6 +25,7 @@ mod state;
 mod tests;
 mod tick;
 
+pub use scene::Stage;
 pub use state::BattleState;
 
 use crate::board::Map;

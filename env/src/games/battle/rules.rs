@@ -92,6 +92,7 @@ pub(super) struct Squad {
 
 #[derive(Debug)]
 pub(super) struct Zone {
+    pub name: String,
     /// In rising order.
     pub cells: Vec<Cell>,
     /// For each facing, the cell that stands for the zone in senses and orders.

@@ -7,12 +7,16 @@ mod senses;
 use crate::combat::fighter::{Blow, Fighter, NEVER, Phase};
 use crate::combat::{Body, Skill, SkillKind};
 use crate::input::{Folder, InputError, Result};
+use crate::scene::{Figure, Scene};
 use crate::{Action, Agent, Chance, Event, Game, Mask, Role, Roll, Sink, Spec, Status, Turn};
 
 const VERSION: u32 = 1;
 
 /// A duel is cut off once this tick has run.
 const LAST_TICK: u32 = 2000;
+
+/// The rules give a duellist no way to wait, so this is past its actions, and never legal.
+const PAUSE: Action = Mask::CAPACITY;
 
 /// Two bodies fight until one dies, or until tick 2,000 has run.
 #[derive(Clone, Debug)]
@@ -78,13 +82,14 @@ impl Duel {
 
         let tables = lanes::Tables::for_both(&sides, role.actions.len());
         let scales = std::array::from_fn(|sense| role.senses[sense].scale());
-        role.default_mind = "veteran".to_owned();
+        (role.default_mind, role.pause) = ("veteran".to_owned(), Some(PAUSE));
         let mut spec = Spec::new(&name, VERSION, &["first", "second"], role);
         for (index, seat) in spec.agents.iter_mut().enumerate() {
             seat.offered = sides[index].legal_at[sides[index].body.fp as usize];
             seat.body = Some(index.min(bodies.len() - 1));
         }
         (spec.bodies, spec.discount, spec.lockstep) = (bodies, discount, lanes::LANES);
+        spec.last_tick = Some(LAST_TICK);
         let can_act =
             u8::from(!sides[0].body.skills.is_empty()) | u8::from(!sides[1].body.skills.is_empty()) << 1;
         Self { spec, sides, can_act, tables, scales }
@@ -103,6 +108,10 @@ impl Duel {
                 "a duel takes two bodies, as in `duel:soldier,brute`, not `{bodies}`"
             ))),
         }
+    }
+
+    pub(crate) fn scene(&self, state: &DuelState) -> Scene {
+        Scene { figures: state.fighters.iter().map(Figure::of).collect(), ..Scene::default() }
     }
 
     /// Runs ticks until someone must declare. Each tick that runs takes two words of chance.
@@ -279,6 +288,10 @@ impl Game for Duel {
         for (agent, side) in self.sides.iter().enumerate() {
             if state.due >> agent & 1 == 1 {
                 let action = actions[agent];
+                if action == PAUSE {
+                    state.fighters[agent].until = start + 1;
+                    continue;
+                }
                 state.fighters[agent].declare(action as u8, side.skill(action as u8), start);
                 sink.record(start, Event::Declared { agent, action });
             }

@@ -196,7 +196,7 @@ fn combatant_role(place: &Node, bodies: &[Body], extremes: &senses::Extremes) ->
     }
     let mut role = Role::new("combatant", senses::describe(bodies, extremes), names);
     role.table = defaults::state(&role, bodies);
-    "veteran".clone_into(&mut role.default_mind);
+    (role.default_mind, role.pause) = ("veteran".to_owned(), Some(actions::WAIT));
     Ok(role)
 }
 
@@ -220,7 +220,8 @@ fn spec(name: &str, role: Role, armies: &Armies, kits: &[Kit], widest: u32, cloc
         }));
         spec.roles.push(role);
     }
-    (spec.bodies, spec.discount) = (armies.bodies.clone(), defaults::discount(clock));
+    (spec.bodies, spec.discount, spec.last_tick) =
+        (armies.bodies.clone(), defaults::discount(clock), Some(clock));
     spec
 }
 

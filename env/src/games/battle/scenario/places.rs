@@ -9,7 +9,6 @@ const MOST_ZONES: usize = 256;
 const MOST_ITEMS: usize = 4096;
 
 pub(super) struct Places {
-    zone_names: Vec<String>,
     pub zones: Vec<Zone>,
     pub items: Vec<Item>,
 }
@@ -35,12 +34,12 @@ impl Places {
             };
             items.push(Item { name: name.to_owned(), at: cell(table.need("at")?, board)?, score });
         }
-        Ok(Self { zone_names: named.iter().map(|zone| zone.key().to_owned()).collect(), zones, items })
+        Ok(Self { zones, items })
     }
 
     /// The index of the zone that `node` names.
     pub fn zone(&self, node: &Node) -> Result<usize> {
-        node.one_of("zone", &self.zone_names)
+        node.one_of("zone", &self.zones.iter().map(|zone| &zone.name).collect::<Vec<_>>())
     }
 
     pub fn cells_of<'a>(&'a self, start: &'a Start) -> &'a [Cell] {
@@ -90,7 +89,11 @@ fn read_zone(zone: &Node, board: &Board) -> Result<Zone> {
     if cells.is_empty() {
         return Err(zone.error("the zone has no cell that anyone can enter"));
     }
-    Ok(Zone { middle: std::array::from_fn(|facing| middle(board, &cells, facing)), cells })
+    Ok(Zone {
+        name: zone.key().to_owned(),
+        middle: std::array::from_fn(|facing| middle(board, &cells, facing)),
+        cells,
+    })
 }
 
 /// Reads `[x, y]`.

@@ -1,0 +1,120 @@
+//! A battle, for those who draw it.
+
+use super::Battle;
+use super::actions::WAIT;
+use super::command::{ORDER_NAMES, OrderKind};
+use super::objective::Objective;
+use super::rules::Rules;
+use super::state::{BattleState, ItemPlace, NONE};
+use crate::board::{Cell, Map};
+use crate::combat::SkillKind;
+use crate::scene::{Figure, Place, Scene, Thing};
+use crate::{Agent, AnyGame, Mask};
+
+/// What never changes in a game with a board.
+#[derive(Clone, Copy)]
+pub struct Stage<'a>(&'a Rules);
+
+impl<'a> Stage<'a> {
+    /// `None` for a game with no board.
+    #[must_use]
+    pub fn of(game: &'a AnyGame) -> Option<Self> {
+        game.downcast::<Battle>().map(|battle| Self(&battle.0))
+    }
+
+    /// The map.
+    #[must_use]
+    pub fn map(self) -> &'a Map {
+        &self.0.board.map
+    }
+
+    /// Each zone's name and cells.
+    pub fn zones(self) -> impl Iterator<Item = (&'a str, Vec<Place>)> {
+        let places = move |cells: &[Cell]| cells.iter().map(|&cell| self.0.place_of(cell)).collect();
+        self.0.zones.iter().map(move |zone| (zone.name.as_str(), places(&zone.cells)))
+    }
+
+    /// Allied factions have the same team.
+    #[must_use]
+    pub fn team(self, faction: usize) -> usize {
+        self.0.factions[faction].team
+    }
+
+    /// What stands for a combatant on a board of text.
+    #[must_use]
+    pub fn label(self, agent: Agent) -> String {
+        self.0.label(agent)
+    }
+
+    /// Each of a faction's ways to win, in words, with the index of the zone that it is about.
+    pub fn objectives(self, faction: usize) -> impl Iterator<Item = (String, Option<usize>)> {
+        let Rules { zones, items, spec, factions, .. } = self.0;
+        factions[faction].objectives.iter().map(move |objective| match *objective {
+            Objective::Eliminate => ("eliminate all enemies".to_owned(), None),
+            Objective::Hold { zone, ticks } => {
+                (format!("hold {} for {ticks} ticks", zones[zone].name), Some(zone))
+            }
+            Objective::Flag { item, zone } => {
+                (format!("carry {} to {}", items[item].name, zones[zone].name), Some(zone))
+            }
+            Objective::Escort { agent, zone } => {
+                (format!("escort {} to {}", spec.agents[agent].name, zones[zone].name), Some(zone))
+            }
+            Objective::Survive { ticks } => (format!("survive {ticks} ticks"), None),
+            Objective::Score { points } => (format!("score {points}"), None),
+        })
+    }
+
+    /// The cells that a combatant would see from `from`.
+    pub fn field_of_view(self, agent: Agent, [x, y]: Place) -> impl Iterator<Item = Place> {
+        let (eye, from) = (self.0.eye(agent), self.0.board.at(x, y));
+        let ranks =
+            |(word, &seen): (usize, &u64)| Mask::from_bits(seen).iter().map(move |bit| word * 64 + bit);
+        let ranks = eye.seen_from(from).iter().enumerate().flat_map(ranks);
+        ranks.map(move |rank| self.0.place_of(from.wrapping_add_signed(eye.spot(rank).offset)))
+    }
+}
+
+impl Rules {
+    fn place_of(&self, cell: Cell) -> Place {
+        let (x, y) = self.board.ground(cell).hex.to_offset();
+        [x as usize, y as usize]
+    }
+
+    fn figure(&self, state: &BattleState, agent: Agent) -> Figure {
+        let (unit, plain) = (&state.units[agent], Figure::of(&state.units[agent].fighter));
+        let aimed = |&action: &usize| {
+            matches!(
+                self.kit(agent).skills[action].kind,
+                SkillKind::Attack | SkillKind::Heal | SkillKind::Boost
+            )
+        };
+        let ordered = unit.order.kind != OrderKind::None;
+        Figure {
+            present: unit.on_board,
+            place: Some(self.place_of(unit.cell)),
+            target: plain.doing.filter(aimed).map(|_| unit.target as Agent),
+            heading: plain.doing.filter(|&action| action < WAIT).map(|_| self.place_of(unit.target)),
+            order: ordered.then(|| (ORDER_NAMES[unit.order.kind as usize], self.place_of(unit.order.cell))),
+            commander: self.factions[self.members[agent].faction].has_leader
+                && state.squads[usize::from(unit.squad)].commander == Some(agent),
+            carrying: unit.carrying != NONE,
+            ..plain
+        }
+    }
+}
+
+impl Battle {
+    pub(crate) fn scene(&self, state: &BattleState) -> Scene {
+        let rules = &*self.0;
+        let lying = |(place, item): (&ItemPlace, &super::rules::Item)| match *place {
+            ItemPlace::Lying(cell) => Some(Thing { place: rules.place_of(cell), flag: item.score.is_none() }),
+            ItemPlace::Carried(_) | ItemPlace::Eaten => None,
+        };
+        Scene {
+            figures: (0..rules.members.len()).map(|agent| rules.figure(state, agent)).collect(),
+            things: state.items.iter().zip(&rules.items).filter_map(lying).collect(),
+            scores: rules.factions.iter().map(|faction| state.teams[faction.team].score).collect(),
+        }
+    }
+}

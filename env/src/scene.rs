@@ -1,0 +1,119 @@
+//! What a picture of a duel or a battle shows. Other games have only their [text](crate::Game::draw).
+
+pub use crate::games::battle::Stage;
+
+use crate::board::Terrain;
+use crate::combat::fighter::{Fighter, Phase};
+use crate::games::{Battle, Duel};
+use crate::{Action, Agent, AnyGame, AnyState};
+use serde::Serialize;
+
+/// A column and a row.
+pub type Place = [usize; 2];
+
+/// Red, green and blue.
+pub type Colour = [u8; 3];
+
+/// One moment of a combat.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Scene {
+    /// One for each agent that has a body. Those agents come first.
+    pub figures: Vec<Figure>,
+    /// The items that lie on the board.
+    pub things: Vec<Thing>,
+    /// On a board, each faction's score.
+    pub scores: Vec<u32>,
+}
+
+/// One combatant.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Figure {
+    /// Neither dead nor fled.
+    pub present: bool,
+    /// On a board, where it is or last was.
+    pub place: Option<Place>,
+    /// Its hit points.
+    pub hp: u32,
+    /// Its fatigue points.
+    pub fp: u32,
+    /// The action that it is winding up, or guarding with.
+    pub doing: Option<Action>,
+    /// It is stunned.
+    pub stunned: bool,
+    /// The tick when that action or stun ends.
+    pub until: Option<u32>,
+    /// Whom the action is aimed at.
+    pub target: Option<Agent>,
+    /// Where a move leads.
+    pub heading: Option<Place>,
+    /// The kind and the place of the order that it holds.
+    pub order: Option<(&'static str, Place)>,
+    /// It commands a squad under a leader.
+    pub commander: bool,
+    /// It has a flag.
+    pub carrying: bool,
+}
+
+/// A flag, or food.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[allow(missing_docs)]
+pub struct Thing {
+    pub place: Place,
+    pub flag: bool,
+}
+
+impl Scene {
+    /// Empty for a game that is no combat.
+    #[must_use]
+    pub fn of(game: &AnyGame, state: &AnyState) -> Self {
+        let duel = game.downcast::<Duel>().map(|duel| duel.scene(state.get()));
+        duel.or_else(|| Some(game.downcast::<Battle>()?.scene(state.get()))).unwrap_or_default()
+    }
+}
+
+impl Figure {
+    pub(crate) fn of(fighter: &Fighter) -> Self {
+        let busy = fighter.hp > 0 && fighter.phase != Phase::Free;
+        let stunned = busy && fighter.phase == Phase::Stunned;
+        Self {
+            present: fighter.hp > 0,
+            hp: fighter.hp,
+            fp: fighter.fp,
+            doing: (busy && !stunned).then_some(fighter.skill.into()),
+            stunned,
+            until: busy.then_some(fighter.until),
+            ..Self::default()
+        }
+    }
+}
+
+/// Colours that stay apart under the common kinds of colour blindness.
+#[must_use]
+pub fn faction_colour(faction: usize) -> Colour {
+    const COLOURS: [u32; 7] = [0xE8552D, 0x2F8FE8, 0xF2C230, 0xC77DDB, 0x2BC4A8, 0xF2F2F2, 0xF28DB2];
+    rgb(COLOURS[faction % COLOURS.len()])
+}
+
+/// By its name if that is a usual one, and otherwise by what it does.
+#[must_use]
+pub fn terrain_colour(terrain: &Terrain) -> Colour {
+    rgb(match terrain.name.as_str() {
+        "void" => 0x14171C,
+        "swamp" => 0x4A5538,
+        "tree" | "forest" => 0x1F4A2E,
+        "moat" | "water" => 0x27527A,
+        "earth" => 0x6E5F45,
+        _ if terrain.hp < 0 => 0xA8481F,
+        _ if terrain.hp > 0 => 0x9C9256,
+        _ if terrain.opaque || terrain.enter.is_empty() => 0x4B4F58,
+        _ if terrain.cover > 0 => 0x7A6446,
+        _ if terrain.sight > 0 => 0x7C8A8C,
+        _ if terrain.ticks > 0 => 0x565E3E,
+        _ => 0x47694A,
+    })
+}
+
+fn rgb(packed: u32) -> Colour {
+    let [_, colour @ ..] = packed.to_be_bytes();
+    colour
+}

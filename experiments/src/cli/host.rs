@@ -1,0 +1,59 @@
+//! Running commands inside another program, which takes their results and keeps its own signals.
+
+use super::Arguments;
+use crate::stop::Stop;
+use crate::{Error, Registry};
+use clap::Parser;
+use std::ffi::OsString;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// One call from such a program.
+#[derive(Default)]
+pub struct Host {
+    pub(super) stop: Stop,
+    heard: Mutex<Heard>,
+}
+
+/// What a command would have printed.
+#[derive(Default)]
+pub struct Heard {
+    /// As `--json` gives them.
+    pub results: Vec<serde_json::Value>,
+    /// What is allowed but probably not meant.
+    pub warnings: Vec<String>,
+}
+
+impl Host {
+    /// The built-ins, with an `optimal` that [`interrupt`](Self::interrupt) stops too.
+    #[must_use]
+    pub fn registry(&self) -> Registry {
+        Registry::solving_while(self.keep_going())
+    }
+
+    /// Answers true until it is interrupted.
+    pub fn keep_going(&self) -> impl Fn() -> bool + Clone + Send + Sync + use<> {
+        let stop = self.stop.clone();
+        move || !stop.requested()
+    }
+
+    /// Runs a command and its arguments. A mind's [`Fault`](hexgym_minds::Fault) is left for the caller to catch.
+    pub fn run(&self, registry: &Registry, arguments: &[OsString]) -> Result<Heard, Error> {
+        let parsed = Arguments::try_parse_from([OsString::from("hexgym")].iter().chain(arguments)).map_err(
+            |error| {
+                let text = error.to_string();
+                Error::input(text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "))
+            },
+        )?;
+        parsed.run(registry, "hexgym", Some(self))?;
+        Ok(std::mem::take(&mut self.heard()))
+    }
+
+    /// Asks the work to save and stop, as Ctrl-C would.
+    pub fn interrupt(&self) {
+        self.stop.request();
+    }
+
+    pub(super) fn heard(&self) -> MutexGuard<'_, Heard> {
+        self.heard.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,33 @@
+"""hexgym's games as Gymnasium and PettingZoo environments, and its trainers and solver as functions."""
+
+from importlib.metadata import version
+
+from hexgym._aec import AECEnv
+from hexgym._commands import Training, describe, evaluate, games, load_mind, solve, train
+from hexgym._native import IllegalActionError, InputError, Mind
+from hexgym._parallel import ParallelEnv
+from hexgym._registration import register_built_in_games
+from hexgym._single import Env
+from hexgym._vector import VectorEnv
+
+__version__ = version("hexgym")
+
+__all__ = [
+    "AECEnv",
+    "Env",
+    "IllegalActionError",
+    "InputError",
+    "Mind",
+    "ParallelEnv",
+    "Training",
+    "VectorEnv",
+    "describe",
+    "evaluate",
+    "games",
+    "load_mind",
+    "solve",
+    "train",
+]
+
+register_built_in_games()
+del register_built_in_games, version

@@ -1,0 +1,16 @@
+"""The `hexgym` command."""
+
+import signal
+import sys
+
+from hexgym._native import command_line
+
+
+def main() -> int:
+    # Python's handler would hold Ctrl-C back until the command had finished.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return command_line(["hexgym", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

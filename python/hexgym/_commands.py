@@ -1,0 +1,180 @@
+"""The commands as functions. They run the command line's own code, so they give its results."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import tempfile
+import warnings
+import weakref
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hexgym import _native
+from hexgym._native import Mind
+from hexgym._options import DUEL, MindLike, Name, path_text, whole
+
+
+class _Call:
+    """One command's arguments, and the names that its Python minds go by."""
+
+    def __init__(self, command: str, **options: object) -> None:
+        self._arguments = [command]
+        self._minds: dict[str, object] = {}
+        for key, value in options.items():
+            self.option(key, value)
+
+    def option(self, key: str, value: object) -> None:
+        if value is not None and value is not False:
+            self._arguments.append(f"--{key}" if value is True else f"--{key}={value}")
+
+    def name(self, mind: MindLike) -> str:
+        if isinstance(mind, str | os.PathLike):
+            return os.fspath(mind)
+        label = mind.name if isinstance(mind, Mind) else getattr(mind, "__name__", "function")
+        name = "python-" + re.sub(r"\W+", "-", label).strip("-")
+        while self._minds.setdefault(name, mind) is not mind:
+            name += "+"
+        return name
+
+    def change(self, settings: Mapping[str, Any] | None) -> None:
+        def plain(value: Any) -> Any:
+            if isinstance(value, np.generic | np.ndarray):
+                return value.tolist()
+            if callable(value) or isinstance(value, os.PathLike):
+                # A stored mind goes by its path, so that the experiment keeps a copy of it.
+                return value.name if isinstance(value, Mind) else self.name(value)
+            raise TypeError(f"a setting cannot be {value!r}")
+
+        for key, value in (settings or {}).items():
+            try:
+                self.option("set", f"{key}={_native.toml_value(json.dumps(value, default=plain))}")
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"{key}: {error}") from None
+
+    def run(self, *positional: str) -> dict[str, Any]:
+        result, heard = _native.run([*self._arguments, "--", *positional], self._minds)
+        for warning in heard:
+            warnings.warn(warning, stacklevel=3)
+        return dict(json.loads(result))
+
+
+class _Scratch:
+    """A folder that is removed with this object. `TemporaryDirectory` would warn of that."""
+
+    def __init__(self) -> None:
+        self.name = tempfile.mkdtemp(prefix="hexgym-")
+        weakref.finalize(self, shutil.rmtree, self.name, ignore_errors=True)
+
+
+@dataclass(frozen=True)
+class Training:
+    """What `train` made."""
+
+    out: Path
+    """The experiment's folder. If `train` was given none, it lasts as long as this object."""
+    value: float
+    """The last evaluation's value, as a mean over the seeds."""
+    values: list[float]
+    """The same for each seed."""
+    curves: dict[str, NDArray[Any]] = field(repr=False)
+    """The columns of `curves.csv`, as `pandas.DataFrame` takes them."""
+    _temporary: object = field(repr=False, compare=False)
+
+    def mind(self, seed: int = 0, game: Name | None = None, seat: str | int = 0) -> Mind:
+        """The mind that one seed trained; see `load_mind`."""
+        return load_mind(self.out / f"seed-{seed}", game, seat)
+
+
+def train(
+    experiment: Name | Mapping[str, Any],
+    out: Name | None = None,
+    *,
+    seeds: int | None = None,
+    threads: int | None = None,
+    set: Mapping[str, Any] | None = None,
+) -> Training:
+    """Train an experiment: a built-in, a file, or a mapping with a file's keys.
+
+    `set` changes it by dotted keys, as in `{"trainer.kind": "sarsa"}`. The same `out` resumes.
+    """
+    temporary = _Scratch()
+    folder = Path(temporary.name, "out") if out is None else Path(path_text("out", out))
+    call = _Call("train", out=folder, seeds=seeds, threads=threads)
+    if isinstance(experiment, Mapping):
+        call.change(experiment)
+        experiment = Path(temporary.name, "experiment")
+        experiment.touch()
+    call.change(set)
+    result = call.run(path_text("experiment", experiment))
+    curves = _read_curves(folder / "curves.csv")
+    return Training(folder, result["value"], result["values"], curves, temporary)
+
+
+def _read_curves(path: Path) -> dict[str, NDArray[Any]]:
+    def numbers(cells: list[str]) -> NDArray[Any]:
+        counts = all(cell.isdigit() for cell in cells)
+        return np.array([cell or "nan" for cell in cells], int if counts else float)
+
+    with path.open(newline="") as file:
+        return {name: numbers(cells) for name, *cells in zip(*csv.reader(file), strict=True)}
+
+
+def evaluate(
+    game: Name,
+    *minds: MindLike | Sequence[MindLike],
+    episodes: int = 10_000,
+    seed: int = 0,
+    swap: bool = False,
+    threads: int | None = None,
+    set: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Play one mind for each faction. The result is that of `hexgym eval --json`."""
+    call = _Call("eval", episodes=episodes, seed=seed, swap=bool(swap), threads=threads)
+    call.change(set)
+    lists = (given if isinstance(given, list | tuple) else [given] for given in minds)
+    return call.run(path_text("game", game), *(call.name(mind) for each in lists for mind in each))
+
+
+def solve(
+    game: Name,
+    mind: MindLike | None = None,
+    against: MindLike | None = None,
+    *,
+    max_states: int | None = None,
+    threads: int | None = None,
+    set: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Exact results, as `hexgym solve --json` gives them. `mind` alone gets its `exploitability`."""
+    call = _Call("solve", threads=threads)
+    call.option("max-states", max_states)
+    call.option("mind", None if mind is None else call.name(mind))
+    call.option("against", None if against is None else call.name(against))
+    call.change(set)
+    return call.run(path_text("game", game))
+
+
+def load_mind(name: Name, game: Name | None = None, seat: str | int = 0, *, seed: int = 0) -> Mind:
+    """A built-in mind, a mind file or a run's folder, to use wherever a mind is taken.
+
+    Given a game, it can also be called with an observation and a mask, and chooses for `seat`.
+    """
+    game = None if game is None else path_text("game", game)
+    return Mind(path_text("a mind", name), game, seat, whole("seed", seed), None)
+
+
+def games() -> list[str]:
+    """The name of each built-in game. The duel's is that of two soldiers."""
+    listed = (game["name"] for game in _Call("list").run()["games"])
+    return [DUEL if name.startswith("duel:") else name for name in listed]
+
+
+def describe(game: Name) -> dict[str, Any]:
+    """A game's factions, agents, senses and actions, as `hexgym describe --json` gives them."""
+    return _Call("describe").run(path_text("game", game))

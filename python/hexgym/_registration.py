@@ -1,0 +1,16 @@
+"""Gymnasium's ids for the built-in games."""
+
+import gymnasium
+
+from hexgym._commands import games
+
+
+def register_built_in_games() -> None:
+    for game in games():
+        words = game.split(":")[0].split("-")
+        gymnasium.register(
+            f"hexgym/{''.join(word.capitalize() for word in words)}-v0",
+            entry_point="hexgym:Env",
+            vector_entry_point="hexgym:VectorEnv",
+            kwargs={"game": game},
+        )

@@ -1,0 +1,127 @@
+"""The Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from hexgym import _options as shared
+from hexgym._native import Vector
+from hexgym._options import DUEL, Mask, Name, Observation, Options
+
+Flags = NDArray[np.bool_]
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+    """Many copies of `Env`, stepped in one call that releases the interpreter lock.
+
+    It equals `SyncVectorEnv` over them, on any number of `threads`.
+    """
+
+    metadata = shared.METADATA | {
+        "render_modes": ["ansi", "rgb_array"],
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+
+    def __init__(
+        self,
+        game: Name = DUEL,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+        render_mode: str | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        setup = shared.make_setup(game, options)
+        self.observation_names, self.action_names = shared.one_role(setup)
+        self.agent_names = setup.agent_names
+        self.num_envs = shared.whole("num_envs", num_envs, 1)
+        self._games = Vector(setup, self.num_envs, shared.whole("threads", threads, 1))
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.render_mode = shared.checked_mode(render_mode)
+        if render_mode == "human":
+            raise ValueError("render_mode 'human' shows one game; use 'ansi' or 'rgb_array'")
+        self.single_observation_space = shared.box(len(self.observation_names))
+        self.single_action_space = spaces.Discrete(len(self.action_names))
+        self.single_state_space = shared.box(setup.state_size)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.state_space = batch_space(self.single_state_space, self.num_envs)
+        self._all = np.ones(self.num_envs, np.bool_)
+        self._started = False
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Game i gets `seed + i`, or `seed[i]`. `options["reset_mask"]` picks the games to reset."""
+        options = dict(options or {})
+        chosen = np.asarray(options.pop("reset_mask", self._all))
+        shared.ignore(options)
+        if chosen.dtype != np.bool_ or chosen.shape != self._all.shape:
+            raise ValueError(f"reset_mask must be {self.num_envs} booleans, not {chosen!r}")
+        if seed is None:
+            seed = [None] * self.num_envs
+        elif not isinstance(seed, Sequence):
+            first = shared.whole("seed", seed)
+            seed = range(first, first + self.num_envs)
+        seeds = [shared.next_seed(one, self._started) for one in seed]
+        observations, _, _, _, info = self._games.reset(seeds, chosen.tolist())
+        self._started = True
+        return observations, _only(info, chosen)
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Observation, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
+        given = np.asarray(actions)
+        if given.dtype.kind not in "iu":
+            raise TypeError(f"actions must be integers, not {given.dtype}")
+        if given.shape != self._all.shape:
+            raise ValueError(f"actions must have the shape {self._all.shape}, not {given.shape}")
+        observations, rewards, terminated, truncated, info = self._games.step(
+            given.astype(np.int64), self.autoreset_mode is AutoresetMode.NEXT_STEP
+        )
+        final: dict[str, Any] = {}
+        if (
+            self.autoreset_mode is AutoresetMode.SAME_STEP
+            and (over := terminated | truncated).any()
+        ):
+            final = {"final_obs": np.full(self.num_envs, None), "final_info": _only(info, over)}
+            final |= {"_final_obs": over, "_final_info": over.copy()}
+            games, last, info = self._games.restart(observations)
+            for game, observation in zip(games, last, strict=True):
+                final["final_obs"][game] = observation
+        info |= {f"_{key}": self._all.copy() for key in info} | final
+        return observations, rewards, terminated, truncated, info
+
+    def action_masks(self) -> Mask:
+        """A row for each game, with 1 for each legal action."""
+        return self._games.masks()
+
+    def sample_actions(self) -> NDArray[np.int64]:
+        """A uniform legal action for each game."""
+        return self._games.sample()
+
+    def state(self) -> Observation:
+        """A row for each game, as `Env.state` gives it."""
+        return np.stack(self._games.show("state"))
+
+    def render(self) -> tuple[Any, ...] | None:
+        frames = shared.rendered(self._games.show, self.render_mode)
+        return frames and tuple(frames)
+
+
+def _only(info: dict[str, Any], games: Flags) -> dict[str, Any]:
+    """Gymnasium's form for an info that only some games have."""
+    for values in info.values():
+        values[~games] = 0
+    return info | {f"_{key}": games.copy() for key in info}

@@ -1,0 +1,46 @@
+//! The commands, for `hexgym.train` and its like, and for the `hexgym` script.
+
+use crate::errors::exception;
+use crate::mind::Given;
+use crate::threads::interruptibly;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+
+/// Runs the `hexgym` command, and returns its exit code.
+#[pyfunction]
+pub fn command_line(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| hexgym::command_line(&hexgym::Registry::default(), arguments))
+}
+
+/// Runs a command in which `minds` go by their keys. Returns its result as JSON, and its warnings.
+#[pyfunction]
+pub fn run(
+    py: Python,
+    arguments: Vec<OsString>,
+    minds: BTreeMap<String, Bound<PyAny>>,
+) -> PyResult<(String, Vec<String>)> {
+    let minds =
+        minds.iter().map(|(name, mind)| Ok((name, Given::of(mind)?))).collect::<PyResult<Vec<_>>>()?;
+    interruptibly(py, |host| {
+        let mut registry = host.registry();
+        for (name, mut given) in minds {
+            if let Given::Function(function) = &mut given {
+                function.keep_going = std::sync::Arc::new(host.keep_going());
+            }
+            registry
+                .minds
+                .add(name, "", move |request| given.load(request.minds, request.folder, request.game));
+        }
+        let mut heard = host.run(&registry, &arguments).map_err(exception)?;
+        Ok((heard.results.pop().unwrap_or_default().to_string(), heard.warnings))
+    })
+}
+
+/// The TOML for a value in JSON.
+#[pyfunction]
+pub fn toml_value(json: &str) -> PyResult<String> {
+    let value = serde_json::from_str::<toml::Value>(json);
+    Ok(value.map_err(|cause| PyValueError::new_err(format!("{json} has no TOML form: {cause}")))?.to_string())
+}

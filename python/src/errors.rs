@@ -1,0 +1,49 @@
+//! hexgym's errors as Python's exceptions.
+
+use hexgym::env::{Action, Agent, Mask, Spec};
+use hexgym::minds::Fault;
+use pyo3::create_exception;
+use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+create_exception!(hexgym, InputError, PyValueError, "A game, a mind, a setting or a file is wrong.");
+create_exception!(hexgym, IllegalActionError, PyValueError, "An action that its mask rules out.");
+
+pub fn exception(error: impl Into<hexgym::Error>) -> PyErr {
+    match error.into() {
+        hexgym::Error::Input(cause) => InputError::new_err(cause.to_string()),
+        hexgym::Error::Interrupted(_) => PyKeyboardInterrupt::new_err(()),
+        other => PyRuntimeError::new_err(other.to_string()),
+    }
+}
+
+/// Does work in which minds choose. What a Python function raises there is raised here.
+pub fn with_minds<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    Fault::catch(work).map_err(|Fault(cause)| {
+        cause.downcast().map_or_else(|other| PyRuntimeError::new_err(other.to_string()), |raised| *raised)
+    })?
+}
+
+pub fn not_running() -> PyErr {
+    PyRuntimeError::new_err("no episode is running: call reset")
+}
+
+/// Checks that `action` is one of `count`.
+#[inline]
+pub fn in_space(action: i64, count: usize, whose: impl FnOnce() -> String) -> PyResult<Action> {
+    usize::try_from(action).ok().filter(|&action| action < count).ok_or_else(|| {
+        PyValueError::new_err(format!("action {action} for {} is not from 0 to {}", whose(), count - 1))
+    })
+}
+
+/// An action after the role's own is `continue`, and so is what an empty `legal` leaves.
+pub fn illegal(spec: &Spec, agent: Agent, action: Action, legal: Mask) -> PyErr {
+    let name = |action: Action| spec.role_of(agent).actions.get(action).map_or("continue", String::as_str);
+    let choices = if legal.is_empty() { vec!["continue"] } else { legal.iter().map(name).collect() };
+    IllegalActionError::new_err(format!(
+        "action {action} (`{}`) is not legal for {} now; it can {}",
+        name(action),
+        spec.agents[agent].name,
+        choices.join(", ")
+    ))
+}

@@ -1,0 +1,105 @@
+//! A Python function as a mind.
+
+use crate::errors::{InputError, illegal, in_space};
+use hexgym::env::input::{self, unknown};
+use hexgym::env::{Action, Agent, Mask, Mind, Rng, Spec, View};
+use hexgym::minds::{AnyMind, Blueprint, Fault};
+use numpy::PyArray1;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Function {
+    pub callable: Arc<Py<PyAny>>,
+    /// Commands look for Ctrl-C between jobs, which a function can make last for minutes.
+    pub keep_going: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
+impl Blueprint for Function {
+    fn bind(&self, spec: &Spec, agent: Agent) -> input::Result<AnyMind> {
+        Ok(AnyMind::new(Calling { function: self.clone(), spec: Arc::new(spec.clone()), agent }))
+    }
+}
+
+#[derive(Clone)]
+struct Calling {
+    function: Function,
+    spec: Arc<Spec>,
+    agent: Agent,
+}
+
+enum Answer {
+    One(Action),
+    Weights(Vec<f32>),
+}
+
+impl Calling {
+    fn ask(&self, view: &dyn View) -> Answer {
+        if !(self.function.keep_going)() {
+            Fault::raise("interrupted");
+        }
+        let (role, legal) = (self.spec.role_of(self.agent), view.legal());
+        let mut observation = vec![0.0; role.observation_size()];
+        role.observe(|sense| view.sense(sense), &mut observation);
+        let answer = Python::attach(|py| {
+            let mask = (0..role.actions.len()).map(|action| i8::from(legal.contains(action)));
+            let arguments = (PyArray1::from_vec(py, observation), PyArray1::from_iter(py, mask));
+            self.read(&self.function.callable.bind(py).call1(arguments)?, legal)
+        });
+        answer.unwrap_or_else(|raised| Fault::raise(raised))
+    }
+
+    fn read(&self, answer: &Bound<PyAny>, legal: Mask) -> PyResult<Answer> {
+        let names = &self.spec.role_of(self.agent).actions;
+        let action = if let Ok(name) = answer.cast::<PyString>() {
+            let name = name.to_str()?;
+            let found = names.iter().position(|known| known == name);
+            found.ok_or_else(|| InputError::new_err(unknown("action", name, names).to_string()))?
+        } else if let Ok(index) = answer.extract() {
+            in_space(index, names.len(), || "a function's answer".to_owned())?
+        } else {
+            return read_weights(answer, names.len(), legal).map(Answer::Weights);
+        };
+        if legal.contains(action) {
+            Ok(Answer::One(action))
+        } else {
+            Err(illegal(&self.spec, self.agent, action, legal))
+        }
+    }
+}
+
+fn read_weights(answer: &Bound<PyAny>, count: usize, legal: Mask) -> PyResult<Vec<f32>> {
+    let Ok(weights) = answer.extract::<Vec<f32>>() else {
+        return Err(PyTypeError::new_err(format!(
+            "a function must answer with an action, its name, or a probability for each action, not {answer:?}"
+        )));
+    };
+    let problem = if weights.len() != count {
+        format!("{} probabilities for {count} actions", weights.len())
+    } else if weights.iter().any(|weight| !weight.is_finite() || *weight < 0.0) {
+        "a probability that is negative or not finite".to_owned()
+    } else if legal.iter().all(|action| weights[action] == 0.0) {
+        "no probability for any legal action".to_owned()
+    } else {
+        return Ok(weights);
+    };
+    Err(PyValueError::new_err(format!("a function answered with {problem}: {weights:?}")))
+}
+
+impl Mind for Calling {
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        match self.ask(view) {
+            Answer::One(action) => action,
+            Answer::Weights(weights) => view.legal().draw(&weights, rng),
+        }
+    }
+
+    fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
+        match self.ask(view) {
+            Answer::One(action) => Mask::EMPTY.with(action, true).share_evenly(chances),
+            Answer::Weights(weights) => view.legal().share_by(&weights, chances),
+        }
+    }
+}

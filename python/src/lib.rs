@@ -1,0 +1,28 @@
+//! `hexgym._native`: games, minds and commands for the Python package, which gives them their usual interfaces.
+
+mod agents;
+mod commands;
+mod errors;
+mod function;
+mod learner;
+mod mind;
+mod parallel;
+mod picture;
+mod setup;
+mod single;
+mod threads;
+mod vector;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        commands::{command_line, run, toml_value},
+        errors::{IllegalActionError, InputError},
+        mind::Mind,
+        parallel::Parallel,
+        setup::Setup,
+        single::Single,
+        vector::Vector,
+    };
+}

@@ -1,0 +1,220 @@
+//! Minds as Python names, loads and calls them.
+
+use crate::errors::{exception, with_minds};
+use crate::function::Function;
+use crate::setup::{Files, files_of, folder_of, index_of};
+use crate::threads::{Pool, interruptibly};
+use hexgym::env::input::{self, Folder};
+use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Mind as _, Rng, Seed, View};
+use hexgym::minds::{AnyMind, Blueprint, Minds};
+use numpy::PyArray1;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// What a caller gave as a mind.
+pub enum Given {
+    Name(String),
+    Ready(Arc<dyn Blueprint>),
+    Function(Function),
+}
+
+impl Given {
+    pub fn of(mind: &Bound<PyAny>) -> PyResult<Self> {
+        if let Ok(loaded) = mind.extract::<PyRef<Mind>>() {
+            Ok(Self::Ready(loaded.blueprint.clone()))
+        } else if let Ok(name) = mind.extract::<PathBuf>() {
+            Ok(Self::Name(name.display().to_string()))
+        } else if mind.is_callable() {
+            Ok(Self::Function(Function { callable: Arc::new(mind.clone().unbind()), keep_going: Arc::new(|| true) }))
+        } else {
+            Err(PyTypeError::new_err(format!("a mind is a name, a path, a Mind or a function, not {mind:?}")))
+        }
+    }
+
+    pub fn load(
+        &self,
+        minds: &Minds,
+        folder: &Folder,
+        game: Option<&AnyGame>,
+    ) -> input::Result<Arc<dyn Blueprint>> {
+        match self {
+            Self::Name(name) => minds.load(name, folder, game),
+            Self::Ready(blueprint) => Ok(blueprint.clone()),
+            Self::Function(function) => Ok(Arc::new(function.clone())),
+        }
+    }
+}
+
+/// A mind that `load_mind` gave. It can be an opponent, and with a game it can choose for the caller.
+#[pyclass(module = "hexgym._native")]
+pub struct Mind {
+    /// What it was loaded by.
+    #[pyo3(get)]
+    name: String,
+    /// The game that it chooses in, if it was given one.
+    #[pyo3(get)]
+    game: Option<String>,
+    seat: Py<PyAny>,
+    seed: u64,
+    folder: Folder,
+    blueprint: Arc<dyn Blueprint>,
+    seated: Option<Seated>,
+}
+
+struct Seated {
+    game: AnyGame,
+    minds: Vec<(Agent, AnyMind)>,
+    rng: Rng,
+}
+
+/// Senses as they were read back from an observation.
+struct Recalled(Vec<f32>, Mask);
+
+impl View for Recalled {
+    fn legal(&self) -> Mask {
+        self.1
+    }
+
+    fn sense(&self, sense: usize) -> f32 {
+        self.0[sense]
+    }
+}
+
+type Arguments = (String, Option<String>, Py<PyAny>, u64, Files);
+
+#[pymethods]
+impl Mind {
+    #[new]
+    fn new(
+        name: String,
+        game: Option<String>,
+        seat: Bound<PyAny>,
+        seed: u64,
+        files: Option<Files>,
+    ) -> PyResult<Self> {
+        let (py, folder) = (seat.py(), folder_of(files));
+        let (loaded, blueprint) = interruptibly(py, |host| {
+            let registry = host.registry();
+            let game = game
+                .as_ref()
+                .map(|game| registry.games.load(game, &folder))
+                .transpose()
+                .map_err(exception)?;
+            let load = || registry.minds.load(&name, &folder, game.as_ref()).map_err(exception);
+            Ok((game.clone(), Pool::new(0)?.install(load)?))
+        })?;
+        let sit = |game: AnyGame| -> PyResult<Seated> {
+            let faction = index_of(&seat, "seat", &game.spec().factions)?;
+            let cast = Minds::default().cast(&*blueprint, &game, faction);
+            let minds = game
+                .spec()
+                .members(faction)
+                .zip(cast.map_err(|error| exception(error.about(&name)))?)
+                .collect();
+            Ok(Seated { game, minds, rng: Seed::new(seed).rng() })
+        };
+        let seated = loaded.map(sit).transpose()?;
+        Ok(Self { name, game, seat: seat.unbind(), seed, folder, blueprint, seated })
+    }
+
+    /// Chooses a legal action. `agent` is an index or a name, and by default the seat's first.
+    #[pyo3(signature = (observation, action_mask, agent = None))]
+    fn __call__(
+        &mut self,
+        observation: Vec<f32>,
+        action_mask: Vec<f64>,
+        agent: Option<Bound<PyAny>>,
+    ) -> PyResult<Action> {
+        let seated = self.seated()?;
+        let (place, view) = seated.recall(&observation, &action_mask, agent)?;
+        // A mask that allows only what follows the game's actions allows `continue`.
+        if view.1.is_empty() {
+            return Ok(action_mask.len() - 1);
+        }
+        let action = with_minds(|| Ok(seated.minds[place].1.act(&view, &mut seated.rng)))?;
+        let misfit = || PyValueError::new_err(format!("action_mask rules out action {action}, which the game would allow"));
+        view.1.contains(action).then_some(action).ok_or_else(misfit)
+    }
+
+    /// The chance that it gives each action. A mind with memory has none to give.
+    #[pyo3(signature = (observation, action_mask, agent = None))]
+    fn probabilities<'py>(
+        &mut self,
+        py: Python<'py>,
+        observation: Vec<f32>,
+        action_mask: Vec<f64>,
+        agent: Option<Bound<PyAny>>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let seated = self.seated()?;
+        let (place, view) = seated.recall(&observation, &action_mask, agent)?;
+        let mut chances = vec![0.0; action_mask.len()];
+        if view.1.is_empty() {
+            chances[action_mask.len() - 1] = 1.0;
+        } else if !seated.minds[place].1.chances(&view, &mut chances) {
+            return Err(PyValueError::new_err(format!(
+                "{} has memory, so it gives no probabilities",
+                self.name
+            )));
+        }
+        Ok(PyArray1::from_vec(py, chances))
+    }
+
+    /// Forgets the last episode.
+    fn reset(&mut self) {
+        self.seated.iter_mut().flat_map(|seated| &mut seated.minds).for_each(|(_, mind)| mind.reset());
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<hexgym.Mind {}>", self.name)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, Arguments) {
+        let Self { name, game, seat, seed, folder, .. } = self;
+        (py.get_type::<Self>(), (name.clone(), game.clone(), seat.clone_ref(py), *seed, files_of(folder)))
+    }
+}
+
+impl Mind {
+    fn seated(&mut self) -> PyResult<&mut Seated> {
+        let lacking = || PyValueError::new_err(format!("to call {}, give load_mind a game", self.name));
+        self.seated.as_mut().ok_or_else(lacking)
+    }
+}
+
+impl Seated {
+    /// The agent's place in `minds`, and what it senses.
+    fn recall(
+        &self,
+        observation: &[f32],
+        mask: &[f64],
+        agent: Option<Bound<PyAny>>,
+    ) -> PyResult<(usize, Recalled)> {
+        let spec = self.game.spec();
+        let names = || spec.agents.iter().map(|seat| &seat.name).collect::<Vec<_>>();
+        let agent = agent.map_or(Ok(self.minds[0].0), |agent| index_of(&agent, "agent", &names()))?;
+        let (seat, role) = (&spec.agents[agent], spec.role_of(agent));
+        let (count, place) = (role.actions.len(), self.minds.iter().position(|(own, _)| *own == agent));
+        let legal: Mask = (0..count.min(mask.len())).filter(|&action| mask[action] != 0.0).collect();
+        let problem = match place {
+            None => format!(
+                "{} is in the seat `{}`, and this mind is not",
+                seat.name, spec.factions[seat.faction]
+            ),
+            _ if observation.len() != role.observation_size() => {
+                format!("the observation has {} values, not {}", observation.len(), role.observation_size())
+            }
+            _ if !(count..=count + 1).contains(&mask.len()) => {
+                format!("action_mask has {} values, not {count}", mask.len())
+            }
+            _ if mask.iter().all(|&flag| flag == 0.0) => "action_mask allows nothing".to_owned(),
+            _ if !legal.without(seat.offered).is_empty() => {
+                format!("action_mask allows what {} can never do", seat.name)
+            }
+            Some(place) => return Ok((place, Recalled(role.senses_in(observation), legal))),
+        };
+        Err(PyValueError::new_err(problem))
+    }
+}

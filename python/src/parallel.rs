@@ -1,0 +1,374 @@
+//! What the PettingZoo and SMAC views wrap: [`Agents`], in dictionaries by name.
+
+use crate::agents::Agents;
+use crate::errors::{exception, illegal, in_space, not_running, with_minds};
+use crate::learner::{History, write_mask};
+use crate::picture::Shown;
+use crate::setup::{Origin, Setup};
+use crate::vector::table;
+use hexgym::env::input::unknown;
+use hexgym::env::{Action, Agent, Game, Mask, Outcome, Rng, Seed, Status};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString, PyType};
+use std::ops::Range;
+use std::sync::Arc;
+
+const MOST_TICKS: u64 = 1_000_000;
+
+#[pyclass(module = "hexgym._native")]
+#[derive(Clone)]
+pub struct Parallel {
+    cast: Arc<Cast>,
+    agents: Agents,
+    /// For each of the caller's agents, what it can do. Empty stands for `continue` alone.
+    legal: Vec<Mask>,
+    /// Each one's observation at its last decision.
+    observations: Vec<f32>,
+    /// Each one's action in the last step, and whether that was ruled out.
+    actions: Vec<(Action, bool)>,
+    /// The free agents' actions since the reset, and how many steps they made.
+    taken: Vec<u8>,
+    steps: u64,
+    /// `None` before the first reset, and after a mind has failed.
+    status: Option<Status>,
+    /// For [`sample`](Self::sample) alone.
+    rng: Rng,
+}
+
+/// The caller's agents.
+struct Cast {
+    setup: Py<Setup>,
+    members: Vec<Member>,
+    /// For each agent of the game, its place among `members`.
+    places: Vec<usize>,
+    /// The same by name.
+    by_name: Py<PyDict>,
+    /// Each name with `False`, and with 0.0. Copying a dictionary is quicker than filling one.
+    blanks: [Py<PyDict>; 2],
+}
+
+struct Member {
+    agent: Agent,
+    name: Py<PyString>,
+    faction: usize,
+    /// Its role's actions are those before this one.
+    continuing: Action,
+    observation: Range<usize>,
+}
+
+/// The observations, rewards, terminations, truncations and infos.
+type Report<'py> = [Bound<'py, PyDict>; 5];
+
+#[pymethods]
+impl Parallel {
+    #[new]
+    fn new(setup: Bound<Setup>, ticks: Option<u64>) -> PyResult<Self> {
+        let (py, own, spec) = (setup.py(), setup.get().own_agents(), setup.get().game.spec());
+        if let Some(ticks) = ticks.filter(|ticks| !(1..=MOST_TICKS).contains(ticks)) {
+            return Err(PyValueError::new_err(format!(
+                "ticks is {ticks}; it must be from 1 to {MOST_TICKS}"
+            )));
+        } else if ticks > Some(1) && own.iter().any(|&agent| spec.role_of(agent).pause.is_none()) {
+            return Err(PyValueError::new_err(format!(
+                "nobody can wait in {}, so ticks must be 1",
+                spec.name
+            )));
+        }
+        let (mut members, mut places, mut values) = (Vec::new(), vec![0; spec.agents.len()], 0);
+        let [by_name, flags, rewards] = [(); 3].map(|()| PyDict::new(py));
+        for (place, agent) in own.into_iter().enumerate() {
+            let (seat, role) = (&spec.agents[agent], spec.role_of(agent));
+            let (name, observation) =
+                (PyString::intern(py, &seat.name), values..values + role.observation_size());
+            by_name.set_item(&name, place)?;
+            flags.set_item(&name, false)?;
+            rewards.set_item(&name, 0.0)?;
+            (places[agent], values) = (place, observation.end);
+            members.push(Member {
+                agent,
+                name: name.unbind(),
+                faction: seat.faction,
+                continuing: role.actions.len(),
+                observation,
+            });
+        }
+        let (count, agents, blanks) =
+            (members.len(), Agents::new(setup.get(), ticks), [flags.unbind(), rewards.unbind()]);
+        Ok(Self {
+            cast: Arc::new(Cast {
+                setup: setup.unbind(),
+                members,
+                places,
+                by_name: by_name.unbind(),
+                blanks,
+            }),
+            agents,
+            legal: vec![Mask::EMPTY; count],
+            observations: vec![0.0; values],
+            actions: vec![(0, false); count],
+            taken: Vec::new(),
+            steps: 0,
+            status: None,
+            rng: Seed::new(0).rng(),
+        })
+    }
+
+    fn reset<'py>(&mut self, py: Python<'py>, seed: Option<u64>) -> PyResult<Report<'py>> {
+        self.status = None;
+        with_minds(|| self.agents.reset(self.cast.setup.get(), seed))?;
+        self.rng = seed.map_or(self.rng.clone(), |seed| Seed::new(seed).named("samples").rng());
+        self.begin();
+        self.report(py)
+    }
+
+    /// An agent that is not free may be left out. The episode is cut off at `most_steps`.
+    fn step<'py>(&mut self, actions: Bound<'py, PyDict>, most_steps: Option<u64>) -> PyResult<Report<'py>> {
+        let cast = self.cast.clone();
+        let mut chosen: Vec<Option<Action>> = vec![None; cast.members.len()];
+        for (place, (name, action)) in actions.iter().enumerate() {
+            // Callers nearly always keep our order and our strings.
+            let in_order = cast.members.get(place).is_some_and(|member| name.is(&member.name));
+            let place = if in_order { place } else { cast.place_of(&name)? };
+            chosen[place] = Some(self.read(place, &action)?);
+        }
+        if self.status != Some(Status::Running) {
+            return Err(not_running());
+        }
+        for (place, (member, chosen)) in cast.members.iter().zip(chosen).enumerate() {
+            if chosen.is_none() && !self.legal[place].is_empty() {
+                return Err(PyValueError::new_err(format!("{} is free, and has no action", member.name)));
+            }
+            let action = chosen.unwrap_or(member.continuing);
+            self.actions[place] = (action, !self.allows(place, action));
+        }
+        with_minds(|| {
+            self.advance();
+            Ok(())
+        })?;
+        if self.status == Some(Status::Running) && most_steps.is_some_and(|most| self.steps >= most) {
+            self.status = Some(Status::CutOff);
+        }
+        self.report(actions.py())
+    }
+
+    /// Raises what `step` would for this one action, and otherwise gives it as an `int`.
+    fn check(&self, agent: Bound<PyAny>, action: Bound<PyAny>) -> PyResult<Action> {
+        self.read(self.cast.place_of(&agent)?, &action)
+    }
+
+    /// Whether an episode goes on.
+    #[getter]
+    fn running(&self) -> bool {
+        self.status == Some(Status::Running)
+    }
+
+    /// The caller's faction has won.
+    #[getter]
+    fn won(&self) -> bool {
+        let (setup, position) = (self.cast.setup.get(), self.agents.position());
+        self.status.is_some()
+            && position.status != Status::Running
+            && setup.game.outcome(&position.state, setup.faction) == Outcome::Win
+    }
+
+    /// The agents that have a choice.
+    #[getter]
+    fn free(&self) -> Vec<&Py<PyString>> {
+        let free = self
+            .cast
+            .members
+            .iter()
+            .zip(&self.legal)
+            .filter(|(_, legal)| self.running() && !legal.is_empty());
+        free.map(|(member, _)| &member.name).collect()
+    }
+
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let masks = self.cast.blanks[0].bind(py).copy()?;
+        self.each_row(py, |place, _, mask| masks.set_item(&self.cast.members[place].name, mask))?;
+        Ok(masks)
+    }
+
+    /// A uniform legal action for each agent.
+    fn sample<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let actions = self.cast.blanks[0].bind(py).copy()?;
+        for (member, legal) in self.cast.members.iter().zip(&self.legal) {
+            actions.set_item(
+                &member.name,
+                if legal.is_empty() { member.continuing } else { legal.pick(&mut self.rng) },
+            )?;
+        }
+        Ok(actions)
+    }
+
+    /// As `Single.show`.
+    fn show<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Bound<'py, PyAny>> {
+        self.status.ok_or_else(not_running)?;
+        Shown { setup: self.cast.setup.get(), state: &self.agents.position().state }.as_form(py, form)
+    }
+
+    fn __deepcopy__(&self, _memo: Bound<PyAny>) -> Self {
+        self.clone()
+    }
+
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> (Bound<'py, PyType>, (Py<Setup>, Option<u64>), (History, u64, bool)) {
+        let Origin { seed, episode } = self.agents.origin;
+        let history = self.status.map(|_| (seed, episode, self.taken.clone()));
+        (
+            py.get_type::<Self>(),
+            (self.cast.setup.clone_ref(py), self.agents.every),
+            (history, self.steps, self.running()),
+        )
+    }
+
+    fn __setstate__(&mut self, state: (History, u64, bool)) -> PyResult<()> {
+        let (Some((seed, episode, taken)), steps, running) = state else { return Ok(()) };
+        with_minds(|| {
+            self.agents.start(self.cast.setup.get(), Origin { seed, episode });
+            self.begin();
+            let mut taken = taken.into_iter();
+            while self.steps < steps && self.running() {
+                let free = self.actions.iter_mut().zip(&self.legal).filter(|(_, legal)| !legal.is_empty());
+                free.zip(&mut taken).for_each(|((action, _), byte)| action.0 = byte.into());
+                self.advance();
+            }
+            self.status = if self.running() && !running { Some(Status::CutOff) } else { self.status };
+            Ok(())
+        })
+    }
+}
+
+impl Cast {
+    fn place_of(&self, name: &Bound<PyAny>) -> PyResult<usize> {
+        let stray = || {
+            exception(unknown(
+                "agent",
+                &name.to_string(),
+                self.members.iter().map(|member| member.name.to_string()),
+            ))
+        };
+        self.by_name.bind(name.py()).get_item(name)?.ok_or_else(stray)?.extract()
+    }
+}
+
+impl Parallel {
+    #[inline]
+    fn allows(&self, place: usize, action: Action) -> bool {
+        let legal = self.legal[place];
+        if legal.is_empty() { action == self.cast.members[place].continuing } else { legal.contains(action) }
+    }
+
+    #[inline]
+    fn read(&self, place: usize, action: &Bound<PyAny>) -> PyResult<Action> {
+        let (member, setup) = (&self.cast.members[place], self.cast.setup.get());
+        let not_whole = |_| {
+            PyTypeError::new_err(format!("the action for {} must be an integer, not {action:?}", member.name))
+        };
+        let action = in_space(action.extract().map_err(not_whole)?, member.continuing + 1, || {
+            member.name.to_string()
+        })?;
+        if setup.strict && self.running() && !self.allows(place, action) {
+            return Err(illegal(setup.game.spec(), member.agent, action, self.legal[place]));
+        }
+        Ok(action)
+    }
+
+    fn begin(&mut self) {
+        self.observations.fill(0.0);
+        self.actions.fill((0, false));
+        self.taken.clear();
+        self.steps = 0;
+        self.look();
+    }
+
+    fn advance(&mut self) {
+        let free = self.actions.iter().zip(&self.legal).filter(|(_, legal)| !legal.is_empty());
+        self.taken.extend(free.map(|((action, _), _)| *action as u8));
+        (self.status, self.steps) = (None, self.steps + 1);
+        self.agents.step(self.cast.setup.get(), |agent| self.actions[self.cast.places[agent]].0);
+        self.look();
+    }
+
+    /// A busy agent keeps its last observation, since it takes nothing in until it is free.
+    fn look(&mut self) {
+        let (setup, position) = (self.cast.setup.get(), self.agents.position());
+        self.legal.fill(Mask::EMPTY);
+        for member in
+            self.cast.members.iter().filter(|member| !setup.game.active(&position.state, member.agent))
+        {
+            self.observations[member.observation.clone()].fill(0.0);
+        }
+        for agent in self.agents.awake(setup) {
+            let place = self.cast.places[agent];
+            self.legal[place] = setup.game.legal(&position.state, agent);
+            setup.game.observe(
+                &position.state,
+                agent,
+                &mut self.observations[self.cast.members[place].observation.clone()],
+            );
+        }
+        self.status = Some(position.status);
+    }
+
+    /// Gives `visit` each agent's place, observation and mask. Those of a role are rows of two new arrays.
+    fn each_row<'py>(
+        &self,
+        py: Python<'py>,
+        mut visit: impl FnMut(usize, Bound<'py, PyAny>, Bound<'py, PyAny>) -> PyResult<()>,
+    ) -> PyResult<()> {
+        let mut first = 0;
+        let alike = |a: &Member, b: &Member| {
+            a.continuing == b.continuing && a.observation.len() == b.observation.len()
+        };
+        for role in self.cast.members.chunk_by(alike) {
+            let (continuing, width) = (role[0].continuing, role[0].observation.len());
+            let observations = self.observations[role[0].observation.start..][..role.len() * width].to_vec();
+            let mut masks = vec![0; role.len() * (continuing + 1)];
+            for (mask, &legal) in masks.chunks_mut(continuing + 1).zip(&self.legal[first..]) {
+                if legal.is_empty() { mask[continuing] = 1 } else { write_mask(legal, mask) }
+            }
+            let rows =
+                table(py, observations, width).try_iter()?.zip(table(py, masks, continuing + 1).try_iter()?);
+            for (place, (observation, mask)) in (first..first + role.len()).zip(rows) {
+                visit(place, observation?, mask?)?;
+            }
+            first += role.len();
+        }
+        Ok(())
+    }
+
+    fn report<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {
+        let [flags, rewards] = self.cast.blanks.each_ref().map(|blank| blank.bind(py));
+        let report = [flags.copy()?, rewards.copy()?, flags.copy()?, flags.copy()?, flags.copy()?];
+        let [observations, rewards, terminations, truncations, infos] = &report;
+        let (mask_key, illegal_key) = (intern!(py, "action_mask"), intern!(py, "illegal"));
+        let (usual, paid) = (PyDict::new(py), self.agents.paid[self.cast.members[0].faction]);
+        usual.set_item(mask_key, py.None())?;
+        usual.set_item(intern!(py, "ticks"), paid.ticks)?;
+        usual.set_item(intern!(py, "discount"), paid.discount)?;
+        usual.set_item(illegal_key, false)?;
+        self.each_row(py, |place, observation, mask| {
+            let (Member { name, faction, .. }, info) = (&self.cast.members[place], usual.copy()?);
+            info.set_item(mask_key, mask)?;
+            if self.actions[place].1 {
+                info.set_item(illegal_key, true)?;
+            }
+            if self.agents.paid[*faction].reward != 0.0 {
+                rewards.set_item(name, self.agents.paid[*faction].reward)?;
+            }
+            match self.status {
+                Some(Status::Ended) => terminations.set_item(name, true)?,
+                Some(Status::CutOff) => truncations.set_item(name, true)?,
+                _ => {}
+            }
+            observations.set_item(name, observation)?;
+            infos.set_item(name, info)
+        })?;
+        Ok(report)
+    }
+}

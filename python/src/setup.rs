@@ -1,0 +1,217 @@
+//! A game, who plays it, and how it pays: all that an environment is made from.
+
+use crate::errors::{InputError, exception};
+use crate::mind::Given;
+use crate::threads::{Pool, interruptibly};
+use hexgym::env::input::{Folder, unknown};
+use hexgym::env::{Agent, AnyGame, Game, SenseKind};
+use hexgym::minds::{AnyMind, Minds};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyType};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+/// How many episodes in a row may end before the caller's first decision.
+const MOST_EMPTY_EPISODES: usize = 1000;
+
+/// The text of each file that was read, so that a pickle needs none of them.
+pub type Files = BTreeMap<String, String>;
+
+pub fn folder_of(files: Option<Files>) -> Folder {
+    files.map(Folder::holding).unwrap_or_default()
+}
+
+pub fn files_of(folder: &Folder) -> Files {
+    folder.files_read().into_iter().map(|(name, text)| (name, (*text).to_owned())).collect()
+}
+
+/// The place in `names` that a name or an index stands for.
+pub fn index_of(given: &Bound<PyAny>, what: &str, names: &[impl AsRef<str>]) -> PyResult<usize> {
+    if let Ok(name) = given.extract::<&str>() {
+        let found = names.iter().position(|known| known.as_ref() == name);
+        return found.ok_or_else(|| exception(unknown(what, name, names)));
+    }
+    let index: i64 = given
+        .extract()
+        .map_err(|_| PyTypeError::new_err(format!("{what} is a name or an index, not {given:?}")))?;
+    let found = usize::try_from(index).ok().filter(|&index| index < names.len());
+    found.ok_or_else(|| InputError::new_err(format!("{what} {index} is not from 0 to {}", names.len() - 1)))
+}
+
+/// Which episode of which seed.
+#[derive(Clone, Copy, Default)]
+pub struct Origin {
+    pub seed: u64,
+    pub episode: u64,
+}
+
+impl Origin {
+    /// Goes to the first episode of `seed`, or else the next one, and on until `start` says that the caller has a decision.
+    pub fn advance(&mut self, seed: Option<u64>, mut start: impl FnMut(Self) -> bool) -> PyResult<()> {
+        *self = seed.map_or(Self { episode: self.episode + 1, ..*self }, |seed| Self { seed, episode: 0 });
+        for _ in 0..MOST_EMPTY_EPISODES {
+            if start(*self) {
+                return Ok(());
+            }
+            self.episode += 1;
+        }
+        Err(InputError::new_err(format!(
+            "{MOST_EMPTY_EPISODES} episodes in a row ended before the caller had a decision"
+        )))
+    }
+}
+
+#[pyclass(frozen, module = "hexgym._native")]
+pub struct Setup {
+    pub game: AnyGame,
+    /// For each agent, its mind, or `None` if it is the caller's.
+    pub seats: Vec<Option<AnyMind>>,
+    pub faction: usize,
+    pub discount: f64,
+    pub shaping: f32,
+    /// An illegal action raises.
+    pub strict: bool,
+    options: Py<PyDict>,
+    folder: Folder,
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Options<'py> {
+    game: PathBuf,
+    opponent: Bound<'py, PyAny>,
+    ally: Option<Bound<'py, PyAny>>,
+    seat: Bound<'py, PyAny>,
+    role: Bound<'py, PyAny>,
+    discount: f64,
+    shaping: f32,
+    strict: bool,
+}
+
+#[pymethods]
+impl Setup {
+    #[new]
+    fn new(given: Bound<PyDict>, files: Option<Files>) -> PyResult<Self> {
+        let (py, folder) = (given.py(), folder_of(files));
+        let Options { game, opponent, ally, seat, role, discount, shaping, strict } = given.extract()?;
+        if !(discount > 0.0 && discount <= 1.0) {
+            return Err(PyValueError::new_err(format!(
+                "discount is {discount}; it must be above 0, and at most 1"
+            )));
+        } else if !shaping.is_finite() {
+            return Err(PyValueError::new_err(format!("shaping is {shaping}; it must be finite")));
+        }
+        let game =
+            hexgym::Registry::default().games.load(&game.to_string_lossy(), &folder).map_err(exception)?;
+        let spec = game.spec();
+        let faction = index_of(&seat, "seat", &spec.factions)?;
+        let roles: Vec<&str> = spec.roles.iter().map(|role| role.name.as_str()).chain(["faction"]).collect();
+        let role = Some(index_of(&role, "role", &roles)?).filter(|&role| role < spec.roles.len());
+        let opponent =
+            Some(Given::of(&opponent)?).filter(|given| !matches!(given, Given::Name(name) if name == "self"));
+        let seating = Seating {
+            game: &game,
+            folder: &folder,
+            faction,
+            role,
+            opponent,
+            ally: ally.as_ref().map(Given::of).transpose()?,
+        };
+        let seats = interruptibly(py, |host| {
+            Pool::new(0)?.install(|| seating.seats(&host.registry().minds).map_err(exception))
+        })?;
+        if spec.members(faction).all(|agent| seats[agent].is_some()) {
+            let (faction, role) = (&spec.factions[faction], roles[role.unwrap_or(0)]);
+            return Err(InputError::new_err(format!(
+                "`{faction}` has no {role} that acts, so the caller has nothing to play"
+            )));
+        }
+        Ok(Self { game, seats, faction, discount, shaping, strict, options: given.unbind(), folder })
+    }
+
+    /// The name of each of the game's agents.
+    #[getter]
+    fn agent_names(&self) -> Vec<&str> {
+        self.game.spec().agents.iter().map(|seat| seat.name.as_str()).collect()
+    }
+
+    /// The caller's agents.
+    #[getter]
+    pub fn own_agents(&self) -> Vec<Agent> {
+        (0..self.seats.len()).filter(|&agent| self.seats[agent].is_none()).collect()
+    }
+
+    /// The length of the whole state.
+    #[getter]
+    fn state_size(&self) -> usize {
+        self.game.global_state_size()
+    }
+
+    /// The tick by which every episode is over.
+    #[getter]
+    fn last_tick(&self) -> Option<u32> {
+        self.game.spec().last_tick
+    }
+
+    /// The names of an agent's actions.
+    fn action_names(&self, agent: Agent) -> Vec<String> {
+        self.game.spec().role_of(agent).actions.clone()
+    }
+
+    /// The name of each value in an agent's observation.
+    fn observation_names(&self, agent: Agent) -> Vec<String> {
+        let names = self.game.spec().role_of(agent).senses.iter().flat_map(|sense| match &sense.kind {
+            SenseKind::Category(names) => names.iter().map(|name| format!("{}={name}", sense.name)).collect(),
+            _ => vec![sense.name.clone()],
+        });
+        names.collect()
+    }
+
+    fn __deepcopy__<'py>(this: Bound<'py, Self>, _memo: Bound<PyAny>) -> Bound<'py, Self> {
+        this
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Py<PyDict>, Files)) {
+        (py.get_type::<Self>(), (self.options.clone_ref(py), files_of(&self.folder)))
+    }
+}
+
+struct Seating<'a> {
+    game: &'a AnyGame,
+    folder: &'a Folder,
+    faction: usize,
+    /// `None` for every role.
+    role: Option<usize>,
+    /// `None` if the caller plays every faction.
+    opponent: Option<Given>,
+    ally: Option<Given>,
+}
+
+impl Seating<'_> {
+    fn seats(&self, minds: &Minds) -> hexgym::env::input::Result<Vec<Option<AnyMind>>> {
+        let (spec, load) =
+            (self.game.spec(), |given: &Given| given.load(minds, self.folder, Some(self.game)));
+        let (opponent, ally) =
+            (self.opponent.as_ref().map(load).transpose()?, self.ally.as_ref().map(load).transpose()?);
+        let mut seats = vec![None; spec.agents.len()];
+        for faction in 0..spec.factions.len() {
+            if let Some(opponent) = opponent.as_ref().filter(|_| faction != self.faction) {
+                let cast =
+                    minds.cast(&**opponent, self.game, faction).map_err(|error| error.about("opponent"))?;
+                spec.members(faction).zip(cast).for_each(|(agent, mind)| seats[agent] = Some(mind));
+                continue;
+            }
+            for (agent, seat) in spec.members(faction).map(|agent| (agent, &spec.agents[agent])) {
+                if seat.offered.is_empty() {
+                    seats[agent] = Some(AnyMind::new(hexgym::env::Random));
+                } else if self.role.is_some_and(|role| role != seat.role) {
+                    let usual = || load(&Given::Name(spec.role_of(agent).default_mind.clone()));
+                    let mind = ally.clone().map_or_else(usual, Ok)?.bind(spec, agent);
+                    seats[agent] = Some(mind.map_err(|error| error.about("ally"))?);
+                }
+            }
+        }
+        Ok(seats)
+    }
+}

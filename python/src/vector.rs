@@ -1,0 +1,246 @@
+//! What `hexgym.VectorEnv` wraps: many games, stepped in one call without the interpreter lock.
+
+use crate::errors::{in_space, not_running, with_minds};
+use crate::learner::{History, Learner, write_mask};
+use crate::picture::Shown;
+use crate::setup::Setup;
+use crate::threads::Pool;
+use hexgym::env::{Rng, Seed};
+use numpy::ndarray::Array2;
+use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray1};
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyType};
+use rayon::prelude::*;
+
+/// The most agents in all games together.
+const MOST_AGENTS: usize = 1 << 22;
+/// The fewest games that are worth handing to a thread.
+const SHARE: usize = 32;
+
+#[pyclass(module = "hexgym._native")]
+pub struct Vector {
+    setup: Py<Setup>,
+    learners: Vec<Learner>,
+    pool: Pool,
+    width: usize,
+    actions: usize,
+    /// For [`sample`](Self::sample) alone.
+    rng: Rng,
+}
+
+/// What one game is to do.
+#[derive(Clone, Copy)]
+enum Deed {
+    Nothing,
+    Reset(Option<u64>),
+    Act(usize),
+}
+
+/// The observations, rewards, terminations and truncations, and an array for each key of the info.
+type Report<'py> = (
+    Bound<'py, PyArray2<f32>>,
+    Bound<'py, PyArray1<f64>>,
+    Bound<'py, PyArray1<bool>>,
+    Bound<'py, PyArray1<bool>>,
+    Bound<'py, PyDict>,
+);
+
+#[pymethods]
+impl Vector {
+    #[new]
+    fn new(setup: Py<Setup>, count: usize, threads: usize) -> PyResult<Self> {
+        let (learner, most) = (Learner::new(setup.get())?, MOST_AGENTS / setup.get().seats.len());
+        if !(1..=most).contains(&count) {
+            return Err(PyValueError::new_err(format!(
+                "num_envs is {count}; for this game it must be from 1 to {most}"
+            )));
+        }
+        let (width, actions) = (learner.env.role().observation_size(), learner.env.role().actions.len());
+        Ok(Self {
+            setup,
+            learners: vec![learner; count],
+            pool: Pool::new(threads)?,
+            width,
+            actions,
+            rng: Seed::new(0).rng(),
+        })
+    }
+
+    /// Starts the games that are `chosen`: each with its seed or, if it has none, its next episode.
+    fn reset<'py>(
+        &mut self,
+        py: Python<'py>,
+        seeds: Vec<Option<u64>>,
+        chosen: Vec<bool>,
+    ) -> PyResult<Report<'py>> {
+        self.expect("seeds", seeds.len())?;
+        self.expect("entries of reset_mask", chosen.len())?;
+        if let Some(first) = seeds.iter().flatten().next() {
+            self.rng = Seed::new(*first).named("samples").rng();
+        }
+        let deed = |(seed, chosen)| if chosen { Deed::Reset(seed) } else { Deed::Nothing };
+        self.carry_out(py, &seeds.into_iter().zip(chosen).map(deed).collect::<Vec<_>>())
+    }
+
+    /// With `restart`, a game that is over starts its next episode in place of its action. If any action is refused, no game moves.
+    fn step<'py>(
+        &mut self,
+        py: Python<'py>,
+        actions: PyReadonlyArray1<i64>,
+        restart: bool,
+    ) -> PyResult<Report<'py>> {
+        let (setup, actions) = (self.setup.get(), actions.as_array());
+        self.expect("actions", actions.len())?;
+        let mut deeds = Vec::with_capacity(actions.len());
+        for (index, (learner, &action)) in self.learners.iter().zip(actions).enumerate() {
+            let whose = || format!("game {index}");
+            deeds.push(match learner.last {
+                Some(step) if step.done() && restart => {
+                    in_space(action, self.actions, whose).map(|_| Deed::Reset(None))?
+                }
+                Some(step) if step.done() => {
+                    return Err(PyRuntimeError::new_err(format!("game {index} is over: reset it")));
+                }
+                _ => {
+                    learner.check(setup, action, self.actions, whose).map(|()| Deed::Act(action as usize))?
+                }
+            });
+        }
+        self.carry_out(py, &deeds)
+    }
+
+    /// Starts the next episode of each game that is over, and writes its observation in place of its last.
+    /// Returns those games, their last observations, and the info as it now is.
+    fn restart<'py>(
+        &mut self,
+        py: Python<'py>,
+        mut observations: numpy::PyReadwriteArray2<f32>,
+    ) -> PyResult<(Vec<usize>, Vec<Bound<'py, PyArray1<f32>>>, Bound<'py, PyDict>)> {
+        let over: Vec<usize> =
+            (0..self.learners.len()).filter(|&index| !self.learners[index].running()).collect();
+        let mut rows: Vec<&mut [f32]> = observations.as_slice_mut()?.chunks_mut(self.width).collect();
+        let last = over.iter().map(|&index| PyArray1::from_slice(py, rows[index])).collect();
+        let (game, learners) = (&self.setup.get().game, &mut self.learners);
+        let restart =
+            |&index: &usize| learners[index].reset(None).map(|()| learners[index].observe(game, rows[index]));
+        py.detach(|| with_minds(|| over.iter().try_for_each(restart)))?;
+        Ok((over, last, self.info(py)?))
+    }
+
+    fn masks<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<i8>> {
+        let mut masks = vec![0; self.learners.len() * self.actions];
+        masks
+            .chunks_mut(self.actions)
+            .zip(&self.learners)
+            .for_each(|(mask, learner)| write_mask(learner.legal, mask));
+        table(py, masks, self.actions)
+    }
+
+    /// A uniform legal action for each game.
+    fn sample<'py>(&mut self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        PyArray1::from_iter(py, self.learners.iter().map(|learner| learner.legal.pick(&mut self.rng) as i64))
+    }
+
+    /// Each game as `Single.show` gives it.
+    fn show<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        self.learners
+            .iter()
+            .map(|learner| Shown::of_learner(self.setup.get(), learner)?.as_form(py, form))
+            .collect()
+    }
+
+    fn __deepcopy__(&self, memo: Bound<PyAny>) -> Self {
+        let Self { setup, learners, pool, rng, .. } = self;
+        Self {
+            setup: setup.clone_ref(memo.py()),
+            learners: learners.clone(),
+            pool: pool.clone(),
+            rng: rng.clone(),
+            ..*self
+        }
+    }
+
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> (Bound<'py, PyType>, (Py<Setup>, usize, usize), Vec<History>) {
+        let arguments = (self.setup.clone_ref(py), self.learners.len(), self.pool.threads);
+        (py.get_type::<Self>(), arguments, self.learners.iter().map(Learner::history).collect())
+    }
+
+    fn __setstate__(&mut self, histories: Vec<History>) -> PyResult<()> {
+        with_minds(|| {
+            self.learners.iter_mut().zip(histories).for_each(|(learner, history)| learner.relive(history));
+            Ok(())
+        })
+    }
+}
+
+impl Vector {
+    fn expect(&self, what: &str, found: usize) -> PyResult<()> {
+        let count = self.learners.len();
+        if found == count {
+            Ok(())
+        } else {
+            Err(PyValueError::new_err(format!("expected {count} {what}, one for each game, not {found}")))
+        }
+    }
+
+    fn carry_out<'py>(&mut self, py: Python<'py>, deeds: &[Deed]) -> PyResult<Report<'py>> {
+        let Self { setup, learners, pool, width, .. } = self;
+        let (game, mut observations) = (&setup.get().game, vec![0.0; deeds.len() * *width]);
+        let one = |((learner, deed), observation): ((&mut Learner, &Deed), &mut [f32])| {
+            match *deed {
+                Deed::Nothing => learner.last.map(drop).ok_or_else(not_running)?,
+                Deed::Reset(seed) => learner.reset(seed)?,
+                Deed::Act(action) => learner.step(action),
+            }
+            learner.observe(game, observation);
+            Ok(())
+        };
+        let all = || {
+            if pool.threads == 1 {
+                return learners.iter_mut().zip(deeds).zip(observations.chunks_mut(*width)).try_for_each(one);
+            }
+            let games = learners.par_iter_mut().zip(deeds).zip(observations.par_chunks_mut(*width));
+            pool.install(|| games.with_min_len(SHARE).try_for_each(one))
+        };
+        py.detach(|| with_minds(all))?;
+        Ok((
+            table(py, observations, self.width),
+            self.column(py, |_, step| step.reward.into()),
+            self.column(py, |_, step| step.terminated),
+            self.column(py, |_, step| step.truncated),
+            self.info(py)?,
+        ))
+    }
+
+    fn column<'py, T: Element>(
+        &self,
+        py: Python<'py>,
+        of: impl Fn(&Learner, hexgym::env::gym::Step) -> T,
+    ) -> Bound<'py, PyArray1<T>> {
+        PyArray1::from_iter(
+            py,
+            self.learners.iter().map(|learner| of(learner, learner.last.unwrap_or_default())),
+        )
+    }
+
+    fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let info = PyDict::new(py);
+        info.set_item(intern!(py, "action_mask"), self.masks(py))?;
+        info.set_item(intern!(py, "agent"), self.column(py, |learner, _| learner.env.agent() as i64))?;
+        info.set_item(intern!(py, "ticks"), self.column(py, |_, step| step.ticks as i64))?;
+        info.set_item(intern!(py, "discount"), self.column(py, |_, step| f64::from(step.discount)))?;
+        info.set_item(intern!(py, "illegal"), self.column(py, |learner, _| learner.illegal))?;
+        Ok(info)
+    }
+}
+
+/// Hands `values` to numpy as rows of `width`, without a copy.
+pub fn table<T: Element>(py: Python<'_>, values: Vec<T>, width: usize) -> Bound<'_, PyArray2<T>> {
+    let rows = Array2::from_shape_vec((values.len() / width, width), values);
+    PyArray2::from_owned_array(py, rows.expect("the values make whole rows"))
+}
