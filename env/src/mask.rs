@@ -141,8 +141,7 @@ impl Mask {
 
     /// Sets each of `flags` to whether the set holds the action with its index.
     #[inline]
-    #[doc(hidden)]
-    pub fn write_flags(self, flags: &mut [bool]) {
+    pub(crate) fn write_flags(self, flags: &mut [bool]) {
         let Some(last) = flags.len().checked_sub(8) else {
             return flags.iter_mut().enumerate().for_each(|(action, flag)| *flag = self.contains(action));
         };

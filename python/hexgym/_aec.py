@@ -32,7 +32,7 @@ class AECEnv(Agents, pettingzoo.AECEnv[str, Observation, Any]):
         report = self._start(seed)
         self._observations, self.rewards, self.terminations, self.truncations, self.infos = report
         self._cumulative_rewards = self.rewards.copy()
-        self._skip_agent_selection = None
+        vars(self).pop("_skip_agent_selection", None)
         self._begin_tick()
 
     def observe(self, agent: str) -> Observation:

@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import warnings
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,8 @@ class _Call:
     def name(self, mind: MindLike) -> str:
         if isinstance(mind, str | os.PathLike):
             return os.fspath(mind)
+        if not callable(mind):
+            raise TypeError(f"a mind is a name, a path, a Mind or a function, not {mind!r}")
         label = mind.name if isinstance(mind, Mind) else getattr(mind, "__name__", "function")
         name = "python-" + re.sub(r"\W+", "-", label).strip("-")
         while self._minds.setdefault(name, mind) is not mind:
@@ -128,7 +130,7 @@ def _read_curves(path: Path) -> dict[str, NDArray[Any]]:
 
 def evaluate(
     game: Name,
-    *minds: MindLike | Sequence[MindLike],
+    *minds: MindLike,
     episodes: int = 10_000,
     seed: int = 0,
     swap: bool = False,
@@ -138,8 +140,7 @@ def evaluate(
     """Play one mind for each faction. The result is that of `hexgym eval --json`."""
     call = _Call("eval", episodes=episodes, seed=seed, swap=bool(swap), threads=threads)
     call.change(set)
-    lists = (given if isinstance(given, list | tuple) else [given] for given in minds)
-    return call.run(path_text("game", game), *(call.name(mind) for each in lists for mind in each))
+    return call.run(path_text("game", game), *map(call.name, minds))
 
 
 def solve(

@@ -100,7 +100,7 @@ def rendered(show: Callable[[str], Any], render_mode: str | None) -> Any:
     return show(render_mode)
 
 
-def box(size: int) -> spaces.Box:
+def box(size: int) -> spaces.Box[Any]:
     return spaces.Box(-1.0, 1.0, (size,), np.float32)
 
 

@@ -95,11 +95,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
             self.autoreset_mode is AutoresetMode.SAME_STEP
             and (over := terminated | truncated).any()
         ):
-            final = {"final_obs": np.full(self.num_envs, None), "final_info": _only(info, over)}
+            last = np.full(self.num_envs, None)
+            for game in np.flatnonzero(over):
+                last[game] = observations[game].copy()
+            final = {"final_obs": last, "final_info": _only(info, over)}
             final |= {"_final_obs": over, "_final_info": over.copy()}
-            games, last, info = self._games.restart(observations)
-            for game, observation in zip(games, last, strict=True):
-                final["final_obs"][game] = observation
+            info = self._games.restart(observations)
         info |= {f"_{key}": self._all.copy() for key in info} | final
         return observations, rewards, terminated, truncated, info
 
@@ -122,6 +123,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
 
 def _only(info: dict[str, Any], games: Flags) -> dict[str, Any]:
     """Gymnasium's form for an info that only some games have."""
-    for values in info.values():
-        values[~games] = 0
+    for key, values in info.items():
+        info[key] = np.zeros(values.shape, values.dtype)
+        info[key][games] = values[games]
     return info | {f"_{key}": games.copy() for key in info}

@@ -1,10 +1,9 @@
 //! One game from a learner's side. The single and the vector environment are both made of these.
 
-use crate::errors::{exception, illegal, in_space, not_running};
+use crate::errors::{InputError, illegal, in_space, not_running};
 use crate::setup::{Origin, Setup};
 use hexgym::env::gym::{Env, Step};
-use hexgym::env::input::InputError;
-use hexgym::env::{Action, AnyGame, Game, Mask, Status};
+use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Status};
 use hexgym::minds::AnyMind;
 use pyo3::prelude::*;
 
@@ -16,6 +15,13 @@ pub struct Learner {
     pub env: Env<AnyGame, AnyMind>,
     origin: Origin,
     taken: Vec<u8>,
+    pub now: Standing,
+}
+
+/// All that the caller is told but the observation.
+#[derive(Clone, Copy)]
+pub struct Standing {
+    pub agent: Agent,
     /// Never empty, even when the episode is over.
     pub legal: Mask,
     /// What came of the last reset or action. `None` before the first, and after a mind has failed.
@@ -24,23 +30,45 @@ pub struct Learner {
     pub illegal: bool,
 }
 
+impl Standing {
+    #[inline]
+    pub fn over(&self) -> bool {
+        self.last.is_some_and(|step| step.done())
+    }
+
+    /// Refuses what [`Learner::step`] must not be given.
+    #[inline]
+    pub fn check(
+        &self,
+        setup: &Setup,
+        action: i64,
+        count: usize,
+        whose: impl FnOnce() -> String,
+    ) -> PyResult<Action> {
+        let action = in_space(action, count, whose)?;
+        if self.last.is_none() || self.over() {
+            Err(not_running())
+        } else if setup.strict && !self.legal.contains(action) {
+            Err(illegal(setup.game.spec(), self.agent, action, self.legal))
+        } else {
+            Ok(action)
+        }
+    }
+}
+
 impl Learner {
     pub fn new(setup: &Setup) -> PyResult<Self> {
         let env = Env::new(setup.game.clone(), setup.seats.clone())
-            .map_err(|error| exception(InputError::new(error.to_string())))?;
-        let legal = setup.game.spec().agents[env.agent()].offered;
-        let env = env.with_rewards(setup.discount, setup.shaping);
-        Ok(Self { env, origin: Origin::default(), taken: Vec::new(), legal, last: None, illegal: false })
-    }
-
-    #[inline]
-    pub fn running(&self) -> bool {
-        self.last.is_some_and(|step| !step.done())
+            .map_err(|error| InputError::new_err(error.to_string()))?;
+        let (agent, env) = (env.agent(), env.with_rewards(setup.discount, setup.shaping));
+        let now =
+            Standing { agent, legal: setup.game.spec().agents[agent].offered, last: None, illegal: false };
+        Ok(Self { env, origin: Origin::default(), taken: Vec::new(), now })
     }
 
     pub fn reset(&mut self, seed: Option<u64>) -> PyResult<()> {
         let (env, mut step) = (&mut self.env, Step::default());
-        self.last = None;
+        self.now.last = None;
         self.origin.advance(seed, |Origin { seed, episode }| {
             step = env.reset_to(seed, episode);
             !step.done()
@@ -51,44 +79,27 @@ impl Learner {
 
     fn begin(&mut self, step: Step) {
         self.taken.clear();
-        (self.legal, self.last, self.illegal) = (self.env.mask(), Some(step), false);
-    }
-
-    /// Refuses what [`step`](Self::step) must not be given.
-    #[inline]
-    pub fn check(
-        &self,
-        setup: &Setup,
-        action: i64,
-        count: usize,
-        whose: impl FnOnce() -> String,
-    ) -> PyResult<()> {
-        let action = in_space(action, count, whose)?;
-        if !self.running() {
-            Err(not_running())
-        } else if setup.strict && !self.legal.contains(action) {
-            Err(illegal(setup.game.spec(), self.env.agent(), action, self.legal))
-        } else {
-            Ok(())
-        }
+        self.now =
+            Standing { agent: self.env.agent(), legal: self.env.mask(), last: Some(step), illegal: false };
     }
 
     #[inline]
     pub fn step(&mut self, action: Action) {
+        let (env, now) = (&mut self.env, &mut self.now);
         self.taken.push(action as u8);
-        (self.last, self.illegal) = (None, !self.legal.contains(action));
-        self.last = if self.illegal { self.env.pause() } else { self.env.step(action) }.ok();
-        let legal = if self.env.position().status == Status::Ended { Mask::EMPTY } else { self.env.mask() };
-        self.legal = if legal.is_empty() { self.legal } else { legal };
+        (now.last, now.illegal) = (None, !now.legal.contains(action));
+        now.last = if now.illegal { env.pause() } else { env.step(action) }.ok();
+        let legal = if env.position().status == Status::Ended { Mask::EMPTY } else { env.mask() };
+        (now.agent, now.legal) = (env.agent(), if legal.is_empty() { now.legal } else { legal });
     }
 
     #[inline]
     pub fn observe(&self, game: &AnyGame, observation: &mut [f32]) {
-        game.observe(&self.env.position().state, self.env.agent(), observation);
+        game.observe(&self.env.position().state, self.now.agent, observation);
     }
 
     pub fn history(&self) -> History {
-        self.last.map(|_| (self.origin.seed, self.origin.episode, self.taken.clone()))
+        self.now.last.map(|_| (self.origin.seed, self.origin.episode, self.taken.clone()))
     }
 
     pub fn relive(&mut self, history: History) {
@@ -100,10 +111,9 @@ impl Learner {
     }
 }
 
-/// Each of `count` actions as 1 if it is in `legal`, and else 0.
+/// Each action as 1 if it is in `legal`, and else 0.
 #[inline]
 pub fn write_mask(legal: Mask, mask: &mut [i8]) {
-    let mut flags = [false; Mask::CAPACITY + 1];
-    legal.write_flags(&mut flags[..mask.len().min(Mask::CAPACITY)]);
-    mask.iter_mut().zip(flags).for_each(|(value, flag)| *value = flag.into());
+    mask.fill(0);
+    legal.iter().for_each(|action| mask[action] = 1);
 }

@@ -28,7 +28,10 @@ impl Given {
         } else if let Ok(name) = mind.extract::<PathBuf>() {
             Ok(Self::Name(name.display().to_string()))
         } else if mind.is_callable() {
-            Ok(Self::Function(Function { callable: Arc::new(mind.clone().unbind()), keep_going: Arc::new(|| true) }))
+            Ok(Self::Function(Function {
+                callable: Arc::new(mind.clone().unbind()),
+                keep_going: Arc::new(|| true),
+            }))
         } else {
             Err(PyTypeError::new_err(format!("a mind is a name, a path, a Mind or a function, not {mind:?}")))
         }
@@ -135,7 +138,11 @@ impl Mind {
             return Ok(action_mask.len() - 1);
         }
         let action = with_minds(|| Ok(seated.minds[place].1.act(&view, &mut seated.rng)))?;
-        let misfit = || PyValueError::new_err(format!("action_mask rules out action {action}, which the game would allow"));
+        let misfit = || {
+            PyValueError::new_err(format!(
+                "action_mask rules out action {action}, which the game would allow"
+            ))
+        };
         view.1.contains(action).then_some(action).ok_or_else(misfit)
     }
 

@@ -8,6 +8,7 @@ use crate::setup::{Origin, Setup};
 use crate::vector::table;
 use hexgym::env::input::unknown;
 use hexgym::env::{Action, Agent, Game, Mask, Outcome, Rng, Seed, Status};
+use numpy::PyArray1;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -24,6 +25,8 @@ pub struct Parallel {
     agents: Agents,
     /// For each of the caller's agents, what it can do. Empty stands for `continue` alone.
     legal: Vec<Mask>,
+    /// Whether each is still in the game.
+    active: Vec<bool>,
     /// Each one's observation at its last decision.
     observations: Vec<f32>,
     /// Each one's action in the last step, and whether that was ruled out.
@@ -106,6 +109,7 @@ impl Parallel {
             }),
             agents,
             legal: vec![Mask::EMPTY; count],
+            active: vec![true; count],
             observations: vec![0.0; values],
             actions: vec![(0, false); count],
             taken: Vec::new(),
@@ -186,8 +190,9 @@ impl Parallel {
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let masks = self.cast.blanks[0].bind(py).copy()?;
-        self.each_row(py, |place, _, mask| masks.set_item(&self.cast.members[place].name, mask))?;
+        let masks = PyDict::new(py);
+        (0..self.legal.len())
+            .try_for_each(|place| masks.set_item(&self.cast.members[place].name, self.mask(py, place)))?;
         Ok(masks)
     }
 
@@ -298,11 +303,10 @@ impl Parallel {
     fn look(&mut self) {
         let (setup, position) = (self.cast.setup.get(), self.agents.position());
         self.legal.fill(Mask::EMPTY);
-        for member in
-            self.cast.members.iter().filter(|member| !setup.game.active(&position.state, member.agent))
-        {
-            self.observations[member.observation.clone()].fill(0.0);
-        }
+        self.active
+            .iter_mut()
+            .zip(&self.cast.members)
+            .for_each(|(active, member)| *active = setup.game.active(&position.state, member.agent));
         for agent in self.agents.awake(setup) {
             let place = self.cast.places[agent];
             self.legal[place] = setup.game.legal(&position.state, agent);
@@ -315,31 +319,11 @@ impl Parallel {
         self.status = Some(position.status);
     }
 
-    /// Gives `visit` each agent's place, observation and mask. Those of a role are rows of two new arrays.
-    fn each_row<'py>(
-        &self,
-        py: Python<'py>,
-        mut visit: impl FnMut(usize, Bound<'py, PyAny>, Bound<'py, PyAny>) -> PyResult<()>,
-    ) -> PyResult<()> {
-        let mut first = 0;
-        let alike = |a: &Member, b: &Member| {
-            a.continuing == b.continuing && a.observation.len() == b.observation.len()
-        };
-        for role in self.cast.members.chunk_by(alike) {
-            let (continuing, width) = (role[0].continuing, role[0].observation.len());
-            let observations = self.observations[role[0].observation.start..][..role.len() * width].to_vec();
-            let mut masks = vec![0; role.len() * (continuing + 1)];
-            for (mask, &legal) in masks.chunks_mut(continuing + 1).zip(&self.legal[first..]) {
-                if legal.is_empty() { mask[continuing] = 1 } else { write_mask(legal, mask) }
-            }
-            let rows =
-                table(py, observations, width).try_iter()?.zip(table(py, masks, continuing + 1).try_iter()?);
-            for (place, (observation, mask)) in (first..first + role.len()).zip(rows) {
-                visit(place, observation?, mask?)?;
-            }
-            first += role.len();
-        }
-        Ok(())
+    fn mask<'py>(&self, py: Python<'py>, place: usize) -> Bound<'py, PyArray1<i8>> {
+        let (continuing, mut mask) = (self.cast.members[place].continuing, [0; Mask::CAPACITY + 1]);
+        write_mask(self.legal[place], &mut mask[..continuing]);
+        mask[continuing] = self.legal[place].is_empty().into();
+        PyArray1::from_slice(py, &mask[..=continuing])
     }
 
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {
@@ -347,28 +331,47 @@ impl Parallel {
         let report = [flags.copy()?, rewards.copy()?, flags.copy()?, flags.copy()?, flags.copy()?];
         let [observations, rewards, terminations, truncations, infos] = &report;
         let (mask_key, illegal_key) = (intern!(py, "action_mask"), intern!(py, "illegal"));
-        let (usual, paid) = (PyDict::new(py), self.agents.paid[self.cast.members[0].faction]);
-        usual.set_item(mask_key, py.None())?;
-        usual.set_item(intern!(py, "ticks"), paid.ticks)?;
-        usual.set_item(intern!(py, "discount"), paid.discount)?;
-        usual.set_item(illegal_key, false)?;
-        self.each_row(py, |place, observation, mask| {
-            let (Member { name, faction, .. }, info) = (&self.cast.members[place], usual.copy()?);
-            info.set_item(mask_key, mask)?;
-            if self.actions[place].1 {
-                info.set_item(illegal_key, true)?;
+        let (paid, mut first) = (self.agents.paid[self.cast.members[0].faction], 0);
+        let alike = |a: &Member, b: &Member| {
+            a.continuing == b.continuing && a.observation.len() == b.observation.len()
+        };
+        for role in self.cast.members.chunk_by(alike) {
+            let (continuing, width) = (role[0].continuing, role[0].observation.len());
+            // Making arrays is most of the work. In one step the busy share a mask, and the dead an observation.
+            let (usual, forced) =
+                (PyDict::new(py), (0..continuing + 1).map(|action| i8::from(action == continuing)));
+            usual.set_item(mask_key, PyArray1::from_iter(py, forced))?;
+            usual.set_item(intern!(py, "ticks"), paid.ticks)?;
+            usual.set_item(intern!(py, "discount"), paid.discount)?;
+            usual.set_item(illegal_key, false)?;
+            let mut living = Vec::with_capacity(role.len() * width);
+            for (member, _) in role.iter().zip(&self.active[first..]).filter(|(_, active)| **active) {
+                living.extend_from_slice(&self.observations[member.observation.clone()]);
             }
-            if self.agents.paid[*faction].reward != 0.0 {
-                rewards.set_item(name, self.agents.paid[*faction].reward)?;
+            let (mut rows, nothing) =
+                (table(py, living, width).try_iter()?, PyArray1::<f32>::zeros(py, width, false));
+            for (place, Member { name, faction, .. }) in (first..).zip(role) {
+                let info = usual.copy()?;
+                if !self.legal[place].is_empty() {
+                    info.set_item(mask_key, self.mask(py, place))?;
+                }
+                if self.actions[place].1 {
+                    info.set_item(illegal_key, true)?;
+                }
+                if self.agents.paid[*faction].reward != 0.0 {
+                    rewards.set_item(name, self.agents.paid[*faction].reward)?;
+                }
+                match self.status {
+                    Some(Status::Ended) => terminations.set_item(name, true)?,
+                    Some(Status::CutOff) => truncations.set_item(name, true)?,
+                    _ => {}
+                }
+                let own = if self.active[place] { rows.next().transpose()? } else { None };
+                observations.set_item(name, own.as_ref().unwrap_or(nothing.as_any()))?;
+                infos.set_item(name, info)?;
             }
-            match self.status {
-                Some(Status::Ended) => terminations.set_item(name, true)?,
-                Some(Status::CutOff) => truncations.set_item(name, true)?,
-                _ => {}
-            }
-            observations.set_item(name, observation)?;
-            infos.set_item(name, info)
-        })?;
+            first += role.len();
+        }
         Ok(report)
     }
 }

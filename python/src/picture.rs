@@ -25,7 +25,7 @@ pub struct Shown<'a> {
 
 impl<'a> Shown<'a> {
     pub fn of_learner(setup: &'a Setup, learner: &'a Learner) -> PyResult<Self> {
-        learner.last.map(|_| Self { setup, state: &learner.env.position().state }).ok_or_else(not_running)
+        learner.now.last.map(|_| Self { setup, state: &learner.env.position().state }).ok_or_else(not_running)
     }
 
     pub fn as_form<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Bound<'py, PyAny>> {

@@ -34,9 +34,9 @@ impl Single {
     fn step<'py>(&mut self, py: Python<'py>, action: i64) -> PyResult<Report<'py>> {
         let (setup, learner) = (self.setup.get(), &mut self.learner);
         let whose = || setup.game.spec().agents[learner.env.agent()].name.clone();
-        learner.check(setup, action, learner.env.role().actions.len(), whose)?;
+        let action = learner.now.check(setup, action, learner.env.role().actions.len(), whose)?;
         with_minds(|| {
-            learner.step(action as usize);
+            learner.step(action);
             Ok(())
         })?;
         self.report(py)
@@ -44,7 +44,7 @@ impl Single {
 
     fn mask<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
         let mut mask = vec![0; self.learner.env.role().actions.len()];
-        write_mask(self.learner.legal, &mut mask);
+        write_mask(self.learner.now.legal, &mut mask);
         PyArray1::from_slice(py, &mask)
     }
 
@@ -72,14 +72,14 @@ impl Single {
 impl Single {
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {
         let (learner, info) = (&self.learner, PyDict::new(py));
-        let step = learner.last.ok_or_else(not_running)?;
+        let step = learner.now.last.ok_or_else(not_running)?;
         let mut observation = vec![0.0; learner.env.role().observation_size()];
         learner.observe(&self.setup.get().game, &mut observation);
         info.set_item(intern!(py, "action_mask"), self.mask(py))?;
         info.set_item(intern!(py, "agent"), learner.env.agent())?;
         info.set_item(intern!(py, "ticks"), step.ticks)?;
         info.set_item(intern!(py, "discount"), step.discount)?;
-        info.set_item(intern!(py, "illegal"), learner.illegal)?;
+        info.set_item(intern!(py, "illegal"), learner.now.illegal)?;
         Ok((PyArray1::from_slice(py, &observation), step.reward, step.terminated, step.truncated, info))
     }
 }

@@ -1,13 +1,14 @@
 //! What `hexgym.VectorEnv` wraps: many games, stepped in one call without the interpreter lock.
 
 use crate::errors::{in_space, not_running, with_minds};
-use crate::learner::{History, Learner, write_mask};
+use crate::learner::{History, Learner, Standing, write_mask};
 use crate::picture::Shown;
 use crate::setup::Setup;
 use crate::threads::Pool;
-use hexgym::env::{Rng, Seed};
+use hexgym::env::gym::Step;
+use hexgym::env::{AnyGame, Rng, Seed};
 use numpy::ndarray::Array2;
-use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray1};
+use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray1, PyReadwriteArray2};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -23,6 +24,8 @@ const SHARE: usize = 32;
 pub struct Vector {
     setup: Py<Setup>,
     learners: Vec<Learner>,
+    /// A copy of each one's, side by side, since a pass over the learners misses the cache at every one.
+    standings: Vec<Standing>,
     pool: Pool,
     width: usize,
     actions: usize,
@@ -36,6 +39,28 @@ enum Deed {
     Nothing,
     Reset(Option<u64>),
     Act(usize),
+}
+
+impl Deed {
+    #[inline]
+    fn carry_out(
+        self,
+        game: &AnyGame,
+        learner: &mut Learner,
+        now: &mut Standing,
+        observation: &mut [f32],
+    ) -> PyResult<()> {
+        // It stays so if a mind fails.
+        now.last = None;
+        match self {
+            Self::Nothing => learner.now.last.map(drop).ok_or_else(not_running)?,
+            Self::Reset(seed) => learner.reset(seed)?,
+            Self::Act(action) => learner.step(action),
+        }
+        learner.observe(game, observation);
+        *now = learner.now;
+        Ok(())
+    }
 }
 
 /// The observations, rewards, terminations and truncations, and an array for each key of the info.
@@ -60,6 +85,7 @@ impl Vector {
         let (width, actions) = (learner.env.role().observation_size(), learner.env.role().actions.len());
         Ok(Self {
             setup,
+            standings: vec![learner.now; count],
             learners: vec![learner; count],
             pool: Pool::new(threads)?,
             width,
@@ -94,53 +120,49 @@ impl Vector {
         let (setup, actions) = (self.setup.get(), actions.as_array());
         self.expect("actions", actions.len())?;
         let mut deeds = Vec::with_capacity(actions.len());
-        for (index, (learner, &action)) in self.learners.iter().zip(actions).enumerate() {
+        for (index, (now, &action)) in self.standings.iter().zip(actions).enumerate() {
             let whose = || format!("game {index}");
-            deeds.push(match learner.last {
-                Some(step) if step.done() && restart => {
-                    in_space(action, self.actions, whose).map(|_| Deed::Reset(None))?
-                }
-                Some(step) if step.done() => {
-                    return Err(PyRuntimeError::new_err(format!("game {index} is over: reset it")));
-                }
-                _ => {
-                    learner.check(setup, action, self.actions, whose).map(|()| Deed::Act(action as usize))?
-                }
+            deeds.push(match now.over() {
+                true if restart => in_space(action, self.actions, whose).map(|_| Deed::Reset(None))?,
+                true => return Err(PyRuntimeError::new_err(format!("game {index} is over: reset it"))),
+                false => Deed::Act(now.check(setup, action, self.actions, whose)?),
             });
         }
         self.carry_out(py, &deeds)
     }
 
     /// Starts the next episode of each game that is over, and writes its observation in place of its last.
-    /// Returns those games, their last observations, and the info as it now is.
+    /// Returns the info as it now is.
     fn restart<'py>(
         &mut self,
         py: Python<'py>,
-        mut observations: numpy::PyReadwriteArray2<f32>,
-    ) -> PyResult<(Vec<usize>, Vec<Bound<'py, PyArray1<f32>>>, Bound<'py, PyDict>)> {
-        let over: Vec<usize> =
-            (0..self.learners.len()).filter(|&index| !self.learners[index].running()).collect();
-        let mut rows: Vec<&mut [f32]> = observations.as_slice_mut()?.chunks_mut(self.width).collect();
-        let last = over.iter().map(|&index| PyArray1::from_slice(py, rows[index])).collect();
-        let (game, learners) = (&self.setup.get().game, &mut self.learners);
-        let restart =
-            |&index: &usize| learners[index].reset(None).map(|()| learners[index].observe(game, rows[index]));
-        py.detach(|| with_minds(|| over.iter().try_for_each(restart)))?;
-        Ok((over, last, self.info(py)?))
+        mut observations: PyReadwriteArray2<f32>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let (game, rows) = (&self.setup.get().game, observations.as_slice_mut()?.chunks_mut(self.width));
+        let mut over =
+            self.standings.iter_mut().zip(&mut self.learners).zip(rows).filter(|((now, _), _)| now.over());
+        py.detach(|| {
+            with_minds(|| {
+                over.try_for_each(|((now, learner), row)| {
+                    Deed::Reset(None).carry_out(game, learner, now, row)
+                })
+            })
+        })?;
+        self.info(py)
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<i8>> {
-        let mut masks = vec![0; self.learners.len() * self.actions];
+        let mut masks = vec![0; self.standings.len() * self.actions];
         masks
             .chunks_mut(self.actions)
-            .zip(&self.learners)
-            .for_each(|(mask, learner)| write_mask(learner.legal, mask));
+            .zip(&self.standings)
+            .for_each(|(mask, now)| write_mask(now.legal, mask));
         table(py, masks, self.actions)
     }
 
     /// A uniform legal action for each game.
     fn sample<'py>(&mut self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        PyArray1::from_iter(py, self.learners.iter().map(|learner| learner.legal.pick(&mut self.rng) as i64))
+        PyArray1::from_iter(py, self.standings.iter().map(|now| now.legal.pick(&mut self.rng) as i64))
     }
 
     /// Each game as `Single.show` gives it.
@@ -156,6 +178,7 @@ impl Vector {
         Self {
             setup: setup.clone_ref(memo.py()),
             learners: learners.clone(),
+            standings: self.standings.clone(),
             pool: pool.clone(),
             rng: rng.clone(),
             ..*self
@@ -173,6 +196,7 @@ impl Vector {
     fn __setstate__(&mut self, histories: Vec<History>) -> PyResult<()> {
         with_minds(|| {
             self.learners.iter_mut().zip(histories).for_each(|(learner, history)| learner.relive(history));
+            self.standings = self.learners.iter().map(|learner| learner.now).collect();
             Ok(())
         })
     }
@@ -189,23 +213,21 @@ impl Vector {
     }
 
     fn carry_out<'py>(&mut self, py: Python<'py>, deeds: &[Deed]) -> PyResult<Report<'py>> {
-        let Self { setup, learners, pool, width, .. } = self;
+        let Self { setup, learners, standings, pool, width, .. } = self;
         let (game, mut observations) = (&setup.get().game, vec![0.0; deeds.len() * *width]);
-        let one = |((learner, deed), observation): ((&mut Learner, &Deed), &mut [f32])| {
-            match *deed {
-                Deed::Nothing => learner.last.map(drop).ok_or_else(not_running)?,
-                Deed::Reset(seed) => learner.reset(seed)?,
-                Deed::Act(action) => learner.step(action),
-            }
-            learner.observe(game, observation);
-            Ok(())
-        };
         let all = || {
             if pool.threads == 1 {
-                return learners.iter_mut().zip(deeds).zip(observations.chunks_mut(*width)).try_for_each(one);
+                let mut games =
+                    deeds.iter().zip(learners).zip(standings).zip(observations.chunks_mut(*width));
+                return games
+                    .try_for_each(|(((deed, learner), now), row)| deed.carry_out(game, learner, now, row));
             }
-            let games = learners.par_iter_mut().zip(deeds).zip(observations.par_chunks_mut(*width));
-            pool.install(|| games.with_min_len(SHARE).try_for_each(one))
+            let games = (deeds, learners, standings, observations.par_chunks_mut(*width))
+                .into_par_iter()
+                .with_min_len(SHARE);
+            pool.install(|| {
+                games.try_for_each(|(deed, learner, now, row)| deed.carry_out(game, learner, now, row))
+            })
         };
         py.detach(|| with_minds(all))?;
         Ok((
@@ -220,21 +242,18 @@ impl Vector {
     fn column<'py, T: Element>(
         &self,
         py: Python<'py>,
-        of: impl Fn(&Learner, hexgym::env::gym::Step) -> T,
+        of: impl Fn(&Standing, Step) -> T,
     ) -> Bound<'py, PyArray1<T>> {
-        PyArray1::from_iter(
-            py,
-            self.learners.iter().map(|learner| of(learner, learner.last.unwrap_or_default())),
-        )
+        PyArray1::from_iter(py, self.standings.iter().map(|now| of(now, now.last.unwrap_or_default())))
     }
 
     fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let info = PyDict::new(py);
         info.set_item(intern!(py, "action_mask"), self.masks(py))?;
-        info.set_item(intern!(py, "agent"), self.column(py, |learner, _| learner.env.agent() as i64))?;
+        info.set_item(intern!(py, "agent"), self.column(py, |now, _| now.agent as i64))?;
         info.set_item(intern!(py, "ticks"), self.column(py, |_, step| step.ticks as i64))?;
         info.set_item(intern!(py, "discount"), self.column(py, |_, step| f64::from(step.discount)))?;
-        info.set_item(intern!(py, "illegal"), self.column(py, |learner, _| learner.illegal))?;
+        info.set_item(intern!(py, "illegal"), self.column(py, |now, _| now.illegal))?;
         Ok(info)
     }
 }

@@ -25,7 +25,7 @@ def command(*arguments, **options):
 
 def script(text, timeout=60):
     done = subprocess.run(
-        [sys.executable, "-c", text], capture_output=True, text=True, timeout=timeout
+        [sys.executable, "-c", text], capture_output=True, text=True, timeout=timeout, check=False
     )
     assert done.returncode == 0, done.stderr
     return done.stdout

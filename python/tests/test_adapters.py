@@ -25,9 +25,11 @@ def test_sb3_sees_what_its_own_vec_env_gives(sb3, cut_off, tmp_path):
     assert is_masking_supported(ours) and not ours.has_attr("nothing")
     rng, endings = np.random.default_rng(0), []
     for _ in range(45):
-        assert np.array_equal(masks := get_action_masks(ours), get_action_masks(theirs))
+        masks = get_action_masks(ours)
+        assert np.array_equal(masks, get_action_masks(theirs))
         actions = np.array([legal(mask, rng) for mask in masks])
-        assert data_equivalence(step := ours.step(actions), theirs.step(actions), exact=True)
+        step = ours.step(actions)
+        assert data_equivalence(step, theirs.step(actions), exact=True)
         assert data_equivalence(ours.reset_infos, theirs.reset_infos, exact=True)
         endings += [one["TimeLimit.truncated"] for one in step[3] if "terminal_observation" in one]
     assert set(endings) == {cut_off}

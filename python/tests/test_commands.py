@@ -102,7 +102,7 @@ def test_the_installed_command_trains_outside_the_checkout(tmp_path):
     run = [program, "train", "first-duel", "--set", "episodes=1000"]
     subprocess.run(run, cwd=tmp_path, check=True, capture_output=True)
     assert (tmp_path / "out/seed-0/mind.json").exists()
-    assert subprocess.run([program, "eval", "chess", "random"], capture_output=True).returncode == 2
+    assert subprocess.run([program, "eval", "chess", "random"], check=False).returncode == 2
 
 
 def test_examples(tmp_path, monkeypatch, capsys):

@@ -1,6 +1,7 @@
 """Copies of a game, arrays that are the caller's to keep, and memory."""
 
 import copy
+import itertools
 import pickle
 
 import numpy as np
@@ -87,11 +88,12 @@ def test_returned_arrays_are_never_reused(view):
     env.reset(seed=0)
     spoiled.reset(seed=0)
     kept = play(env, step, 8)
-    for earlier, later in zip(kept, kept[1:], strict=False):
+    for earlier, later in itertools.pairwise(kept):
         assert not any(np.shares_memory(a, b) for a in arrays(earlier) for b in arrays(later))
     rng = np.random.default_rng(0)
     for expected in kept:
-        assert data_equivalence(result := step(spoiled, rng), expected, exact=True)
+        result = step(spoiled, rng)
+        assert data_equivalence(result, expected, exact=True)
         for array in arrays(result):
             if array.dtype == np.float32:
                 array[...] = 9
