@@ -1,9 +1,11 @@
 //! What a game reports while it runs.
 
 use crate::{Action, Agent};
+use serde::{Deserialize, Serialize};
 
 /// Something that happened in a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Event {

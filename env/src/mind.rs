@@ -38,6 +38,11 @@ pub trait Mind {
         false
     }
 
+    /// If it can say what each action is worth, writes that and returns true. Only the legal actions' values count.
+    fn values(&self, _view: &dyn View, _values: &mut [f64]) -> bool {
+        false
+    }
+
     /// True if its choices depend on nothing that it keeps. One such mind may then be asked to choose for
     /// many duels side by side, which is faster, and may be [`reset`](Self::reset) in the middle of them.
     #[inline]

@@ -7,7 +7,7 @@ use std::ops::{BitOr, BitXor, Shl, Shr};
 /// A place in a tree of independent random streams, such as (experiment, run, purpose, episode).
 ///
 /// Work that takes its seed from its place gives the same result on any thread, in any order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Seed(u64);
 
 impl Seed {

@@ -2,6 +2,7 @@
 
 use crate::stop::Stop;
 use hexgym_env::input::InputError;
+use hexgym_minds::Fault;
 use hexgym_trainers::{SolveError, TrainError};
 use std::path::Path;
 
@@ -42,6 +43,11 @@ impl Error {
             SolveError::Unbounded => Self::Failed(error.to_string()),
             _ => Self::input(error.to_string()),
         }
+    }
+
+    /// Does `work`, which fails if one of its minds does.
+    pub(crate) fn from_minds<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+        Fault::catch(work).map_err(|Fault(cause)| Self::Failed(cause.to_string()))?
     }
 
     pub(crate) fn exit_code(&self) -> u8 {

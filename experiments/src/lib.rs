@@ -17,6 +17,8 @@ mod error;
 mod experiment;
 mod export;
 mod page;
+mod play;
+mod replay;
 mod report;
 mod results;
 mod run;
@@ -26,6 +28,7 @@ mod store;
 mod study;
 mod sweep;
 mod tournament;
+mod viewer;
 
 pub use cli::command_line;
 #[doc(hidden)]

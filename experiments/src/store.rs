@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use hexgym_env::input::Source;
 use std::fs::{self, File, TryLockError};
-use std::io::{BufWriter, ErrorKind, Write};
+use std::io::{BufWriter, ErrorKind, Read, Write};
 use std::path::Path;
 
 /// Files that mark a folder as a study's, a tournament's or `balance`'s, where no training may go.
@@ -15,7 +15,22 @@ pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     write_in_parts(path, [Ok(contents)])
 }
 
-/// The same for a file too large to hold whole.
+/// The same for a file that the user named. One that is there already must be of the same kind: it starts with `mark`.
+pub(crate) fn replace(path: &Path, mark: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+    check_replaceable(path, mark)?;
+    write(path, contents)
+}
+
+pub(crate) fn check_replaceable(path: &Path, mark: &str) -> Result<()> {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(mark.len() as u64).read_to_end(&mut start));
+    if path.exists() && (read.is_err() || !(start.is_empty() || start == mark.as_bytes())) {
+        return Err(Error::input(format!("{} holds something else; choose another file", path.display())));
+    }
+    Ok(())
+}
+
+/// The same as [`write`] for a file too large to hold whole.
 pub(crate) fn write_in_parts(
     path: &Path,
     parts: impl IntoIterator<Item = Result<impl AsRef<[u8]>>>,
@@ -98,8 +113,8 @@ pub(crate) fn read_json<T: serde::de::DeserializeOwned>(
     version: u64,
 ) -> Result<T> {
     let refuse = |cause: String| Error::input(format!("{}: {cause}", path.display()));
-    let json: serde_json::Value =
-        serde_json::from_str(Source::open(path)?.text()).map_err(|cause| refuse(cause.to_string()))?;
+    let json: serde_json::Value = serde_json::from_str(Source::open(path)?.text())
+        .map_err(|cause| refuse(format!("not a whole {format} file: {cause}")))?;
     if json["format"] != format {
         return Err(refuse(format!("this is not a {format} file")));
     }

@@ -69,6 +69,10 @@ impl Mind for AnyMind {
         self.inner().chances(view, chances)
     }
 
+    fn values(&self, view: &dyn View, values: &mut [f64]) -> bool {
+        self.inner().values(view, values)
+    }
+
     #[inline]
     fn reset(&mut self) {
         if let Kind::Boxed(mind) = &mut self.0 {

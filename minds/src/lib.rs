@@ -20,6 +20,7 @@ mod fault;
 mod file;
 mod network;
 mod prefer;
+mod program;
 mod registry;
 pub mod table;
 mod veteran;
@@ -32,5 +33,9 @@ pub use blueprint::{Blueprint, MindFile, Parameter, bind_all};
 #[doc(hidden)]
 pub use fault::Fault;
 pub use network::{Network, Perceptron};
+#[doc(hidden)]
+pub use program::Program;
 pub use registry::{Minds, Request, Side, lineup};
+#[doc(hidden)]
+pub use written::hints::Hints;
 pub use written::rulebase::DynamicScript;

@@ -6,9 +6,13 @@ use hexgym::env::gym::{Env, Step};
 use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Status};
 use hexgym::minds::AnyMind;
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
 /// A seed, an episode, and the actions taken in it. Playing them again gives the same game.
 pub type History = Option<(u64, u64, Vec<u8>)>;
+
+/// What `__reduce__` gives: a class, the arguments that make one, and its state.
+pub type Reduced<'py, Arguments, State> = (Bound<'py, PyType>, Arguments, State);
 
 #[derive(Clone)]
 pub struct Learner {

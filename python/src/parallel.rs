@@ -2,7 +2,7 @@
 
 use crate::agents::Agents;
 use crate::errors::{exception, illegal, in_space, not_running, with_minds};
-use crate::learner::{History, write_mask};
+use crate::learner::{History, Reduced, write_mask};
 use crate::picture::Shown;
 use crate::setup::{Origin, Setup};
 use crate::vector::table;
@@ -12,7 +12,7 @@ use numpy::PyArray1;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyType};
+use pyo3::types::{PyDict, PyString};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -221,7 +221,7 @@ impl Parallel {
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
-    ) -> (Bound<'py, PyType>, (Py<Setup>, Option<u64>), (History, u64, bool)) {
+    ) -> Reduced<'py, (Py<Setup>, Option<u64>), (History, u64, bool)> {
         let Origin { seed, episode } = self.agents.origin;
         let history = self.status.map(|_| (seed, episode, self.taken.clone()));
         (

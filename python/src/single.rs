@@ -1,14 +1,14 @@
 //! What `hexgym.Env` wraps.
 
 use crate::errors::{not_running, with_minds};
-use crate::learner::{History, Learner, write_mask};
+use crate::learner::{History, Learner, Reduced, write_mask};
 use crate::picture::Shown;
 use crate::setup::Setup;
 use hexgym::env::Game;
 use numpy::PyArray1;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType};
+use pyo3::types::PyDict;
 
 #[pyclass(module = "hexgym._native")]
 pub struct Single {
@@ -57,7 +57,7 @@ impl Single {
         Self { setup: self.setup.clone_ref(memo.py()), learner: self.learner.clone() }
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Py<Setup>,), History) {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>,), History> {
         (py.get_type::<Self>(), (self.setup.clone_ref(py),), self.learner.history())
     }
 

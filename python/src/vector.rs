@@ -1,7 +1,7 @@
 //! What `hexgym.VectorEnv` wraps: many games, stepped in one call without the interpreter lock.
 
 use crate::errors::{in_space, not_running, with_minds};
-use crate::learner::{History, Learner, Standing, write_mask};
+use crate::learner::{History, Learner, Reduced, Standing, write_mask};
 use crate::picture::Shown;
 use crate::setup::Setup;
 use crate::threads::Pool;
@@ -12,7 +12,7 @@ use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray1, PyReadwriteArray2};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType};
+use pyo3::types::PyDict;
 use rayon::prelude::*;
 
 /// The most agents in all games together.
@@ -185,10 +185,7 @@ impl Vector {
         }
     }
 
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> (Bound<'py, PyType>, (Py<Setup>, usize, usize), Vec<History>) {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>, usize, usize), Vec<History>> {
         let arguments = (self.setup.clone_ref(py), self.learners.len(), self.pool.threads);
         (py.get_type::<Self>(), arguments, self.learners.iter().map(Learner::history).collect())
     }

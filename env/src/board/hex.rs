@@ -19,6 +19,9 @@ impl Hex {
         Self { q: 0, r: 1 },
     ];
 
+    pub(crate) const DIRECTION_NAMES: [&str; 6] =
+        ["east", "north-east", "north-west", "west", "south-west", "south-east"];
+
     /// The hexagon in column `x` of row `y`, where odd rows sit half a cell to the right.
     #[must_use]
     pub fn from_offset(x: usize, y: usize) -> Self {

@@ -1,10 +1,12 @@
 //! Maps as text: rows of symbols, and a legend.
 
 use super::terrain::{Terrain, symbol};
+use super::tiled::Import;
 use crate::input::{Node, Result};
 use std::collections::BTreeMap;
 
-const MOST_SIDE: usize = 512;
+pub(super) const MOST_SIDE: usize = 512;
+/// Besides the built-in ones.
 const MOST_TERRAINS: usize = 200;
 
 /// A rectangle of hexagons with their points up. Odd rows sit half a cell to the right.
@@ -14,6 +16,7 @@ pub struct Map {
     terrains: Vec<Terrain>,
     /// Row by row, an index into `terrains`.
     cells: Vec<u8>,
+    import: Option<Import>,
 }
 
 impl Map {
@@ -30,21 +33,33 @@ impl Map {
                 .any(|other| other.name == terrain.name || other.symbol == terrain.symbol)
             {
                 return Err(table.error("an earlier terrain has this name or this symbol"));
-            } else if terrains.len() == MOST_TERRAINS {
+            } else if terrains.len() == built_in + MOST_TERRAINS {
                 return Err(table.error(format!("a map has at most {MOST_TERRAINS} kinds of terrain")));
             }
             legend.insert(terrain.symbol, terrains.len());
             terrains.push(terrain);
         }
         let map = file.need("map")?;
-        map.only(&["rows", "legend"])?;
+        if let Some(path) = map.get("tiled").or((!map.is_table()).then_some(map)) {
+            map.is_table().then(|| map.only(&["tiled", "legend"])).transpose()?;
+            let (width, cells, import) = Import::read(path, map.get("legend"), &terrains)?;
+            return Ok(Self { width, terrains, cells, import: Some(import) });
+        }
+        map.only(&["rows", "legend", "tiled"])?;
         // Last first, so that a file's own terrain hides a built-in one of the same name.
         let names: Vec<&str> = terrains.iter().rev().map(|terrain| terrain.name.as_str()).collect();
         for entry in map.read_or("legend", &[][..], Node::entries)? {
             legend.insert(symbol(entry.key(), entry)?, names.len() - 1 - entry.one_of("terrain", &names)?);
         }
         let (width, cells) = read_rows(map.need("rows")?, &legend)?;
-        Ok(Self { width, terrains, cells })
+        Ok(Self { width, terrains, cells, import: None })
+    }
+
+    /// What else a Tiled map said, if it is one.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn import(&self) -> Option<&Import> {
+        self.import.as_ref()
     }
 
     /// The cells in a row.

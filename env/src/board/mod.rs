@@ -5,10 +5,13 @@ mod map;
 pub(crate) mod paths;
 pub(crate) mod sight;
 mod terrain;
+mod tiled;
 
 pub use hex::Hex;
 pub use map::Map;
 pub use terrain::{Terrain, Travel};
+#[doc(hidden)]
+pub use tiled::{Import, Tiles};
 
 /// An index into a [`Board`].
 pub(crate) type Cell = u32;

@@ -2,7 +2,8 @@
 
 use crate::Registry;
 use crate::error::Result;
-use crate::experiment::{self, bodies};
+use crate::experiment;
+use crate::replay::Venue;
 use hexgym_env::AnyGame;
 use hexgym_env::input::{Folder, Node, Source};
 
@@ -22,8 +23,11 @@ impl BodyChanges {
         Ok(file)
     }
 
-    pub fn load_game(&self, registry: &Registry, name: &str) -> Result<AnyGame> {
-        let file = self.file(&[])?;
-        Ok(bodies::load_game(registry, name, file.folder(), file.get("body"))?)
+    pub fn load_game(&self, registry: &Registry, name: &str, folder: &Folder) -> Result<(Venue, AnyGame)> {
+        Venue::load(registry, name, &self.set, folder)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.set.is_empty()
     }
 }

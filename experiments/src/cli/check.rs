@@ -3,21 +3,23 @@
 use super::Context;
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
+use crate::replay::Replay;
 use crate::run::Checkpoint;
 use crate::stop::Stop;
 use crate::sweep::Sweep;
 use hexgym_env::combat::Body;
 use hexgym_env::input::{Folder, Node, Source};
 use hexgym_env::{Game, games};
+use hexgym_minds::Hints;
 use std::path::PathBuf;
 
-/// Check an experiment, a sweep, a scenario, a body, a mind or a checkpoint without running anything
+/// Check an experiment, a sweep, a scenario, a body, a mind, hints, a replay or a checkpoint without running anything
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hexgym check experiment.toml\n  hexgym check out/seed-0/mind.json")]
 pub(super) struct Check {
     /// The file, or a folder that `train` wrote; its keys tell what it is
     file: PathBuf,
-    /// For a mind, the game to check its senses and actions against
+    /// For a mind or hints, the game to check its senses and actions against
     #[arg(long)]
     game: Option<String>,
 }
@@ -41,6 +43,13 @@ impl Check {
         let in_folder = ["experiment.toml", "mind.json", "mind.toml"].map(|name| self.file.join(name));
         let source = Source::open(in_folder.iter().find(|path| path.is_file()).unwrap_or(&self.file))?;
         if source.text().trim_start().starts_with('{') {
+            if source.text().chars().take(100).collect::<String>().contains("hexgym-replay") {
+                let (replay, game) = Replay::open(&self.file, context.registry)?;
+                return Ok((
+                    "replay",
+                    format!("{}, {} at tick {}", game.spec().name, replay.end.in_words(), replay.end.tick),
+                ));
+            }
             return self.examine_mind(context, &source);
         }
         let file = Node::parse(source.clone())?;
@@ -62,6 +71,10 @@ impl Check {
                 if has_any(&["payoffs"]) { "matrix game" } else { "scenario" },
                 format!("{}, with {} agents", game.spec().name, game.spec().agents.len()),
             ))
+        } else if has_any(&["hint"]) {
+            let name = self.game.as_deref().unwrap_or("skirmish-10v10");
+            let hints = Hints::read(&file, context.registry.games.load(name, &Folder::default())?.spec(), 0)?;
+            Ok(("file of hints", format!("for {name}, on {}", hints.categories().join(", "))))
         } else if has_any(&["kind", "rule", "state", "root"]) {
             self.examine_mind(context, &source)
         } else if has_any(&["hp", "fp", "action", "name"]) {

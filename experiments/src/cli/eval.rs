@@ -1,14 +1,15 @@
 //! `hexgym eval`.
 
 use super::bodies::BodyChanges;
+use super::replays::ManyReplays;
 use super::text::{columns, count};
 use super::{Context, episode_count, progress, thread_count, thread_pool, unusable_actions};
 use crate::error::Result;
+use crate::replay::Bout;
 use crate::stats::Z;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Folder;
 use hexgym_env::{Game, Seed};
-use hexgym_trainers::evaluate;
 use serde_json::json;
 
 /// Play minds against each other, and report the first one's results
@@ -37,35 +38,47 @@ pub(super) struct Eval {
     threads: Option<usize>,
     #[command(flatten)]
     bodies: BodyChanges,
+    #[command(flatten)]
+    replays: ManyReplays,
 }
 
 impl Eval {
     pub fn run(&self, context: &Context) -> Result<()> {
         let (folder, minds) = (Folder::default(), &context.registry.minds);
-        let game = self.bodies.load_game(context.registry, &self.game)?;
+        let (venue, game) = self.bodies.load_game(context.registry, &self.game, &folder)?;
         let pool = thread_pool(self.threads)?;
         let turns = if self.swap { game.spec().factions.len() } else { 1 };
         let mut lineups = Vec::new();
         let mut sides = pool.install(|| minds.load_sides(&game, &self.minds, &folder))?;
         for _ in 0..turns {
-            lineups.push(minds.lineup(&game, &sides)?);
+            lineups
+                .push((minds.lineup(&game, &sides)?, sides.iter().map(|(name, _)| name.clone()).collect()));
             for (faction, (name, blueprint)) in sides.iter().enumerate() {
                 unusable_actions(name, &**blueprint, &game, faction).inspect(|warning| context.warn(warning));
             }
             sides.rotate_right(1);
         }
 
+        let keeper = self.replays.keeper(venue)?;
         let (stop, bar) = (context.stop()?, progress::bar("playing", self.episodes));
         let keep_going = |played| {
             bar.inc(played);
             !stop.requested()
         };
         let mut tally = Tally::default();
-        for (turn, lineup) in lineups.iter().enumerate() {
+        for (turn, (lineup, names)) in lineups.into_iter().enumerate() {
             let boundary = |turn: usize| self.episodes * turn as u64 / turns as u64;
-            let share = boundary(turn)..boundary(turn + 1);
-            let played =
-                pool.install(|| evaluate(&game, lineup, turn, Seed::new(self.seed), share, &keep_going));
+            let bout = Bout {
+                game: &game,
+                lineup: &lineup,
+                names,
+                faction: turn,
+                first: Some(turn),
+                prefix: String::new(),
+                seed: Seed::new(self.seed),
+                episodes: boundary(turn)..boundary(turn + 1),
+            };
+            let played = pool.install(|| bout.play(keeper.as_ref(), &keep_going))?;
             tally += played.ok_or_else(|| stop.interrupted())?;
         }
         drop(bar);

@@ -1,62 +1,146 @@
 //! `hexgym map`.
 
 use super::Context;
-use super::text::columns;
+use super::text::{columns, counted};
 use crate::error::{Error, Result};
-use hexgym_env::board::{Hex, Map, Terrain};
+use crate::store;
+use hexgym_env::board::{Hex, Import, Map, Terrain};
 use hexgym_env::games::built_in_file;
 use hexgym_env::input::{Folder, Node, Source};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-/// Show a map and its terrain
+const HEADER: &str = "# A map that `hexgym map` wrote. Add factions to make it a scenario.\n";
+
+/// Show a map and its terrain, or turn a Tiled map into ours
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hexgym map skirmish-10v10\n  hexgym map my-scenario.toml --json")]
+#[command(after_help = "\
+Examples:
+  hexgym map skirmish-10v10
+  hexgym map my-scenario.toml --json
+  hexgym map island.tmx --legend 3=wall --legend Water=moat --out island.toml")]
 pub(super) struct ShowMap {
-    /// A built-in scenario, or a file with a [map] table
+    /// A built-in scenario, a file with a [map] table, or a Tiled map
     file: PathBuf,
+    /// For a Tiled map, the terrain of a tile's global id or of its class
+    #[arg(long, value_name = "TILE=TERRAIN")]
+    legend: Vec<String>,
+    /// Write a Tiled map's terrain and zones as TOML
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
 }
 
 impl ShowMap {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let name = self.file.to_string_lossy();
-        let is_built_in = |(usage, _): (&str, &str)| usage.split(':').next() == name.split(':').next();
-        if built_in_file(&name).is_none() && context.registry.games.list().any(is_built_in) {
-            return Err(Error::input(format!("{name} has no hex map")));
-        }
-        let source = built_in_file(&name).map_or_else(
-            || Source::open(&self.file),
-            |text| Ok(Source::new(&name, text, Folder::default())),
-        )?;
-        let map = Map::read(&Node::parse(source)?)?;
-        let cell = |(x, y)| {
-            let Hex { q, r } = Hex::from_offset(x, y);
-            json!({"x": x, "y": y, "q": q, "r": r, "terrain": map.terrain(x, y).name})
-        };
-        let cells = if context.json { map.places().map(cell).collect() } else { Value::Null };
+        let (name, map) = (self.file.to_string_lossy(), self.read(context)?);
         let legend = map.terrains().iter().filter_map(|terrain| {
             let count = map.places().filter(|&(x, y)| std::ptr::eq(map.terrain(x, y), terrain)).count();
             (count > 0).then(|| {
-                [
-                    terrain.symbol.to_string(),
-                    terrain.name.clone(),
-                    format!("{count} cell{}", if count == 1 { "" } else { "s" }),
-                    effects(terrain),
-                ]
+                [terrain.symbol.to_string(), terrain.name.clone(), counted(count, "cell"), effects(terrain)]
             })
         });
-        let text = format!(
+        let mut text = format!(
             "{name}: {} by {}\n{}\n{}",
             map.width(),
             map.height(),
             map.draw(|_, _| None),
             columns(legend)
         );
-        context.print(&json!({"width": map.width(), "height": map.height(), "cells": cells}), &text)
+        text.extend(map.import().map(about_import));
+        if let (Some(out), Some(import)) = (&self.out, map.import()) {
+            store::replace(out, HEADER, to_toml(&map, import))?;
+            text += &format!("Written to {}", out.display());
+        }
+        context.print(&if context.json { to_json(&map) } else { Value::Null }, &text)
+    }
+
+    fn read(&self, context: &Context) -> Result<Map> {
+        let name = self.file.to_string_lossy();
+        let is_built_in = |(usage, _): (&str, &str)| usage.split(':').next() == name.split(':').next();
+        let ending = self.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if ["tmx", "tmj", "xml", "json"].contains(&ending.as_str()) {
+            let mut file = Node::parse(Source::new(&name, "", Folder::default()))?;
+            file.set("map.tiled", &toml::Value::from(&*name).to_string(), &name)?;
+            for entry in &self.legend {
+                let malformed = || Error::input(format!("--legend takes TILE=TERRAIN, not `{entry}`"));
+                let (tile, terrain) = entry.rsplit_once('=').ok_or_else(malformed)?;
+                file.set(&format!("map.legend.\"{tile}\""), terrain, "--legend")?;
+            }
+            return Ok(Map::read(&file)?);
+        } else if self.out.is_some() || !self.legend.is_empty() {
+            return Err(Error::input(format!(
+                "--out and --legend are for a Tiled map, and {name} is not one"
+            )));
+        } else if built_in_file(&name).is_none() && context.registry.games.list().any(is_built_in) {
+            return Err(Error::input(format!("{name} has no hex map")));
+        }
+        let built_in = built_in_file(&name).map(|text| Ok(Source::new(&name, text, Folder::default())));
+        Ok(Map::read(&Node::parse(built_in.unwrap_or_else(|| Source::open(&self.file))?)?)?)
     }
 }
 
-fn effects(terrain: &Terrain) -> String {
+fn to_json(map: &Map) -> Value {
+    let cell = |(x, y)| {
+        let Hex { q, r } = Hex::from_offset(x, y);
+        let mut cell = json!({"x": x, "y": y, "q": q, "r": r, "terrain": map.terrain(x, y).name});
+        if let Some(import) = map.import() {
+            let tiles = import.cells.get(&[x, y])?;
+            (cell["x"], cell["y"], cell["place"]) = (tiles.at[0].into(), tiles.at[1].into(), json!([x, y]));
+            (cell["tile"], cell["tiles"]) = (json!(tiles.ids.iter().rfind(|&&id| id != 0)), json!(tiles.ids));
+        }
+        Some(cell)
+    };
+    let mut json = json!({"width": map.width(), "height": map.height(), "cells": map.places().filter_map(cell).collect::<Value>()});
+    if let Some(import) = map.import() {
+        json["layers"] = json!(import.layers);
+        json["zones"] = import.zones.iter().map(|(name, places)| (name, json!(places))).collect();
+    }
+    json
+}
+
+fn about_import(import: &Import) -> String {
+    let tiles = |layer: usize| import.cells.values().filter(|tiles| tiles.ids[layer] != 0).count();
+    let layers = import
+        .layers
+        .iter()
+        .enumerate()
+        .map(|(layer, name)| ["layer", name, &counted(tiles(layer), "tile")].map(str::to_owned));
+    let zones = import
+        .zones
+        .iter()
+        .map(|(name, places)| ["zone", name, &counted(places.len(), "cell")].map(str::to_owned));
+    let plain = import
+        .cells
+        .values()
+        .filter(|tiles| !tiles.known)
+        .flat_map(|tiles| &tiles.ids)
+        .filter(|&&id| id != 0);
+    let plain: Vec<String> = plain.collect::<BTreeSet<_>>().iter().map(ToString::to_string).collect();
+    let remark = format!(
+        "These tiles name no terrain, so they are grass until a legend says more: {}\n",
+        plain.join(", ")
+    );
+    format!("\n{}{}", columns(layers.chain(zones)), if plain.is_empty() { "" } else { &remark })
+}
+
+fn to_toml(map: &Map, import: &Import) -> String {
+    let row = |y| {
+        let symbols: Vec<String> = (0..map.width()).map(|x| map.terrain(x, y).symbol.to_string()).collect();
+        format!("{}{}\n", ["", " "][y % 2], symbols.join(" "))
+    };
+    // A zone that nobody can enter would be refused.
+    let open = |[x, y]: &[usize; 2]| !map.terrain(*x, *y).enter.is_empty();
+    let zones = import.zones.iter().filter(|(_, places)| places.iter().any(open));
+    let zones = toml::Table::try_from(zones.cloned().collect::<std::collections::BTreeMap<_, _>>())
+        .expect("names and numbers have a TOML form");
+    format!(
+        "{HEADER}\n[map]\nrows = '''\n{}'''\n\n[zones]\n{zones}",
+        (0..map.height()).map(row).collect::<String>()
+    )
+}
+
+pub(crate) fn effects(terrain: &Terrain) -> String {
     let entered_by: Vec<String> =
         terrain.enter.iter().map(|travel| format!("{travel:?}s").to_lowercase()).collect();
     let effects = [

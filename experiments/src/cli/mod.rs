@@ -11,7 +11,10 @@ mod host;
 mod init;
 mod list;
 mod map;
+mod play;
+mod programs;
 mod progress;
+mod replays;
 mod report;
 mod reproduce;
 mod solve;
@@ -22,7 +25,8 @@ mod train;
 mod watch;
 
 pub use host::{Heard, Host};
-pub(crate) use text::{count, counted, shell_word};
+pub(crate) use map::effects;
+pub(crate) use text::{columns, count, counted, shell_word};
 
 use crate::Registry;
 use crate::error::{Error, Result};
@@ -30,7 +34,7 @@ use crate::stop::Stop;
 use clap::{Parser, Subcommand};
 use hexgym_env::InstructionSet;
 use hexgym_env::{AnyGame, Game};
-use hexgym_minds::{Blueprint, Fault};
+use hexgym_minds::Blueprint;
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 
@@ -53,6 +57,8 @@ struct Arguments {
     /// Print results as JSON
     #[arg(long, global = true)]
     json: bool,
+    #[command(flatten)]
+    programs: programs::Programs,
 }
 
 #[derive(Subcommand)]
@@ -67,6 +73,7 @@ enum Command {
     Export(export::Export),
     Reproduce(reproduce::Reproduce),
     Watch(watch::Watch),
+    Play(play::Play),
     Map(map::ShowMap),
     Bench(bench::Bench),
     List(list::List),
@@ -81,6 +88,8 @@ struct Context<'a> {
     json: bool,
     /// How this program was started, for the commands that it suggests.
     program: String,
+    /// The arguments that gave it outside minds.
+    outside: Vec<String>,
     host: Option<&'a Host>,
 }
 
@@ -108,9 +117,10 @@ impl Context<'_> {
     /// A command line that runs this program.
     fn suggest(&self, arguments: &[&str]) -> String {
         [self.program.as_str()]
-            .iter()
-            .chain(arguments)
-            .map(|word| text::shell_word(word))
+            .into_iter()
+            .chain(arguments.iter().copied())
+            .chain(self.outside.iter().map(String::as_str))
+            .map(text::shell_word)
             .collect::<Vec<_>>()
             .join(" ")
     }
@@ -119,7 +129,8 @@ impl Context<'_> {
 impl Arguments {
     fn run(self, registry: &Registry, program: &str, host: Option<&Host>) -> Result<()> {
         InstructionSet::from_environment()?;
-        let context = Context { registry, json: self.json, program: program.to_owned(), host };
+        let (registry, outside) = (&self.programs.added_to(registry)?, self.programs.arguments());
+        let context = Context { registry, json: self.json, program: program.to_owned(), outside, host };
         match self.command {
             Command::Train(command) => command.run(&context),
             Command::Eval(command) => command.run(&context),
@@ -131,6 +142,7 @@ impl Arguments {
             Command::Export(command) => command.run(&context),
             Command::Reproduce(command) => command.run(&context),
             Command::Watch(command) => command.run(&context),
+            Command::Play(command) => command.run(&context),
             Command::Map(command) => command.run(&context),
             Command::Bench(command) => command.run(&context),
             Command::List(command) => command.run(&context),
@@ -152,8 +164,7 @@ pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = imp
         }
     };
     let program = arguments.first().map_or("hexgym".into(), |program| program.to_string_lossy());
-    let result = Fault::catch(|| parsed.run(registry, &program, None))
-        .unwrap_or_else(|Fault(cause)| Err(Error::Failed(cause.to_string())));
+    let result = Error::from_minds(|| parsed.run(registry, &program, None));
     match result {
         Ok(()) => 0,
         // The reader has all that it wants, as with `| head`.

@@ -41,7 +41,7 @@ pub(super) struct Solve {
 
 impl Solve {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let game = self.bodies.load_game(context.registry, &self.game)?;
+        let (_, game) = self.bodies.load_game(context.registry, &self.game, &Folder::default())?;
         if self.against.is_some() && game.spec().factions.len() == 1 {
             return Err(Error::input(format!("{} has one side, so it takes no --against", self.game)));
         }

@@ -89,6 +89,7 @@ impl RunSweep {
         let mut arguments = vec![format!("--out={}", self.out.display())];
         arguments.extend(self.seeds.map(|seeds| format!("--seeds={seeds}")));
         arguments.extend(self.set.iter().map(|change| format!("--set={change}")));
+        arguments.extend_from_slice(&context.outside);
         arguments.extend(["--".to_owned(), self.sweep.display().to_string()]);
         let jobs = self.jobs.map_or(DEFAULT_JOBS, |jobs| jobs as usize).min(folder.manifest.runs());
         let logs = self.out.join("slurm");

@@ -1,7 +1,7 @@
 //! Laying out text for a terminal.
 
 /// Rows as aligned columns, indented by two spaces.
-pub(super) fn columns<const N: usize>(rows: impl IntoIterator<Item = [impl AsRef<str>; N]>) -> String {
+pub(crate) fn columns<const N: usize>(rows: impl IntoIterator<Item = [impl AsRef<str>; N]>) -> String {
     let rows: Vec<[String; N]> =
         rows.into_iter().map(|row| row.map(|cell| cell.as_ref().to_owned())).collect();
     let widths: [usize; N] =

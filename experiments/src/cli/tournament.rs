@@ -1,6 +1,7 @@
 //! `hexgym tournament`.
 
 use super::bodies::BodyChanges;
+use super::replays::ManyReplays;
 use super::{Context, episode_count, progress, thread_count, thread_pool};
 use crate::error::Result;
 use crate::experiment::bodies;
@@ -35,12 +36,14 @@ pub(super) struct RunTournament {
     threads: Option<usize>,
     #[command(flatten)]
     bodies: BodyChanges,
+    #[command(flatten)]
+    replays: ManyReplays,
 }
 
 impl RunTournament {
     pub fn run(&self, context: &Context) -> Result<()> {
         let (file, pool) = (self.bodies.file(&[])?, thread_pool(self.threads)?);
-        let game = bodies::load_game(context.registry, &self.game, file.folder(), file.get("body"))?;
+        let (venue, game) = self.bodies.load_game(context.registry, &self.game, file.folder())?;
         let changes = file
             .get("body")
             .map_or(Vec::new(), |changes| bodies::assignments("body", &bodies::resolved(changes.to_toml())));
@@ -59,8 +62,9 @@ impl RunTournament {
         entrants.warnings.iter().for_each(|warning| context.warn(warning));
         let page = self.out.as_deref().map(|out| claim(out, &entrants.terms)).transpose()?;
 
-        let stop = context.stop()?;
-        let tournament = pool.install(|| entrants.play(&stop, &progress::bar("playing", 1)))?;
+        let (keeper, stop) = (self.replays.keeper(venue)?, context.stop()?);
+        let tournament =
+            pool.install(|| entrants.play(keeper.as_ref(), &stop, &progress::bar("playing", 1)))?;
         let section = tournament.section();
         let (json, mut text) = (section.json(), section.terminal(&["ratings", "payoffs"], usize::MAX));
         if let Some((page, out)) = page.zip(self.out.as_ref()) {

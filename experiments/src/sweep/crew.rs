@@ -106,7 +106,8 @@ impl<'a> Crew<'a> {
             Some(Ok(None)) => return Ok(false),
             // Its last holder may have finished it since the first look.
             Some(Ok(Some(lock))) if !folder.is_done(run) => {
-                let files = catch_unwind(AssertUnwindSafe(|| self.advance(folder, bench, run)));
+                let files =
+                    catch_unwind(AssertUnwindSafe(|| Error::from_minds(|| self.advance(folder, bench, run))));
                 match files.unwrap_or_else(|_| Err(Error::Failed("it panicked".to_owned()))) {
                     Err(interruption @ Error::Interrupted(_)) => return Err(interruption),
                     files => writers.send(Ended { run, files, lock }).expect("the writers outlive the pass"),

@@ -3,12 +3,12 @@
 mod standings;
 
 use crate::error::{Error, Result};
+use crate::replay::{Bout, Keeper};
 use crate::stop::Stop;
 use crate::{Registry, run, store};
 use hexgym_env::input::Folder;
 use hexgym_env::{AnyGame, Game, Seed};
 use hexgym_minds::AnyMind;
-use hexgym_trainers::evaluate;
 use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -58,6 +58,8 @@ pub(crate) struct Entrants<'a> {
     game: &'a AnyGame,
     pub terms: Terms,
     pub warnings: Vec<String>,
+    /// The mind that was named first.
+    first: String,
     /// For each mind and faction, the minds of that faction's agents.
     teams: Vec<Vec<Vec<AnyMind>>>,
 }
@@ -111,11 +113,11 @@ impl<'a> Entrants<'a> {
             minds,
             inputs,
         };
-        Ok(Self { game, terms, warnings, teams })
+        Ok(Self { game, terms, warnings, first: names[0].clone(), teams })
     }
 
     /// Plays every pair on the present rayon pool. Each mind of a pair takes each seat equally often.
-    pub fn play(self, stop: &Stop, bar: &ProgressBar) -> Result<Tournament> {
+    pub fn play(self, keeper: Option<&Keeper>, stop: &Stop, bar: &ProgressBar) -> Result<Tournament> {
         let (spec, Terms { minds, episodes, seed, .. }) = (self.game.spec(), &self.terms);
         let pairs: Vec<[usize; 2]> =
             (0..minds.len()).flat_map(|one| (one + 1..minds.len()).map(move |other| [one, other])).collect();
@@ -129,23 +131,28 @@ impl<'a> Entrants<'a> {
         let matches = run::each(pairs.len() * seatings, stop, |index| {
             let (pair, seating) = (pairs[index / seatings], index % seatings);
             let (mind, opponent, seat) = (pair[seating % 2], pair[1 - seating % 2], seating / 2);
-            let team =
-                |faction: usize| self.teams[if faction == seat { mind } else { opponent }][faction].iter();
-            let mut teams: Vec<_> = (0..spec.factions.len()).map(team).collect();
+            let playing = |faction: usize| if faction == seat { mind } else { opponent };
+            let mut teams: Vec<_> = (0..spec.factions.len())
+                .map(|faction| self.teams[playing(faction)][faction].iter())
+                .collect();
             let lineup: Vec<AnyMind> =
                 spec.agents.iter().filter_map(|agent| teams[agent.faction].next().cloned()).collect();
             // A pair's games depend on its names alone, so another entrant does not change them.
             let seed = Seed::new(*seed).named(&minds[pair[0]]).named(&minds[pair[1]]);
             let boundary = |seating: usize| episodes * seating as u64 / seatings as u64;
-            let tally = evaluate(
-                self.game,
-                &lineup,
-                seat,
+            let names: Vec<String> =
+                (0..spec.factions.len()).map(|faction| minds[playing(faction)].clone()).collect();
+            let bout = Bout {
+                game: self.game,
+                lineup: &lineup,
+                first: names.iter().position(|name| *name == self.first),
+                names,
+                faction: seat,
+                prefix: format!("{}-v-{}-", in_file_name(minds, pair[0]), in_file_name(minds, pair[1])),
                 seed,
-                boundary(seating)..boundary(seating + 1),
-                &keep_going,
-            );
-            let tally = tally.ok_or_else(|| stop.interrupted())?;
+                episodes: boundary(seating)..boundary(seating + 1),
+            };
+            let tally = bout.play(keeper, &keep_going)?.ok_or_else(|| stop.interrupted())?;
             Ok(Match {
                 mind,
                 opponent,
@@ -157,6 +164,13 @@ impl<'a> Entrants<'a> {
         })?;
         Ok(Tournament { format: FORMAT.to_owned(), version: VERSION, terms: self.terms, matches })
     }
+}
+
+/// The end of a mind's name, with its index, since two names can end alike.
+fn in_file_name(minds: &[String], mind: usize) -> String {
+    let signs: Vec<char> =
+        minds[mind].chars().map(|sign| if sign.is_ascii_alphanumeric() { sign } else { '_' }).collect();
+    format!("{mind}-{}", String::from_iter(&signs[signs.len().saturating_sub(40)..]))
 }
 
 impl Tournament {

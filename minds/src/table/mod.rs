@@ -162,6 +162,12 @@ impl Mind for TablePlayer {
         best(self.0.row(view), view.legal()).1.share_evenly(chances)
     }
 
+    fn values(&self, view: &dyn View, values: &mut [f64]) -> bool {
+        let row = self.0.row(view);
+        values.iter_mut().zip(row).for_each(|(value, &learned)| *value = learned.into());
+        view.legal().iter().all(|action| row[action].is_finite())
+    }
+
     fn is_memoryless(&self) -> bool {
         true
     }

@@ -1,6 +1,7 @@
 //! Minds that people write, each a TOML file.
 
 pub(crate) mod faction;
+pub(crate) mod hints;
 pub(crate) mod machine;
 mod numbers;
 mod part;
@@ -37,6 +38,14 @@ pub(crate) struct Sitter<'a> {
 }
 
 impl<'a> Sitter<'a> {
+    fn of(spec: &'a Spec, agent: Agent) -> Self {
+        Self {
+            role: spec.role_of(agent),
+            body: spec.agents[agent].body.map(|body| &spec.bodies[body]),
+            otherwise: None,
+        }
+    }
+
     pub fn sense(&self, name: &str) -> Result<(usize, &'a SenseKind)> {
         let names = || self.role.senses.iter().map(|sense| &sense.name);
         let index = self.role.sense(name).ok_or_else(|| unknown("sense", name, names()))?;
@@ -148,8 +157,7 @@ impl<D: Design> Written<D> {
         let role = spec.role_of(agent);
         self.role.as_ref().map(|named| named.one_of("role for this seat", &[&role.name])).transpose()?;
         let bind = |part: &Part| part.mind.bind(spec, agent).map_err(|error| part.node.blame(error));
-        let body = spec.agents[agent].body.map(|body| &spec.bodies[body]);
-        Ok(Sitter { role, body, otherwise: self.otherwise.as_ref().map(bind).transpose()? })
+        Ok(Sitter { otherwise: self.otherwise.as_ref().map(bind).transpose()?, ..Sitter::of(spec, agent) })
     }
 
     /// The text as it was written, unless that names another file.

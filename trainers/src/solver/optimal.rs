@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 struct Equilibrium {
     game: AnyGame,
     strategies: Vec<f32>,
+    worths: Vec<f32>,
     /// For each agent, where its strategy starts, by the fingerprint of its senses.
     offsets: Vec<FxHashMap<Seed, u32>>,
 }
@@ -67,7 +68,8 @@ impl Equilibrium {
     fn of(solver: &Solver) -> std::result::Result<Self, SolveError> {
         let (game, model) = (solver.game, Model::explore(solver, [None; 2])?);
         let order = Order::of(&model);
-        let strategies = values::settle(solver, &model, &order, Payoff::Reward, true)?.strategies;
+        let values::Settled { strategies, worths, .. } =
+            values::settle(solver, &model, &order, Payoff::Reward, true)?;
         let (mut offsets, mut state, mut offset) = (vec![FxHashMap::default(); 2], game.new_state(), 0);
         for &number in &order.states {
             let shape = model.matrices.shapes[number as usize];
@@ -80,7 +82,7 @@ impl Equilibrium {
             }
             offset += shape.choices() as u32;
         }
-        Ok(Self { game: game.clone(), strategies, offsets })
+        Ok(Self { game: game.clone(), strategies, worths, offsets })
     }
 }
 
@@ -98,15 +100,18 @@ struct Optimal {
 
 impl Optimal {
     fn weights(&self, view: &dyn View) -> [f32; Mask::CAPACITY] {
-        let (Equilibrium { game, strategies, offsets }, mut weights) =
-            (&*self.equilibrium, [0.0; Mask::CAPACITY]);
-        if let Some(&offset) = offsets[self.agent].get(&fingerprint(game.spec(), self.agent, view)) {
-            view.legal()
-                .iter()
-                .zip(&strategies[offset as usize..])
-                .for_each(|(action, &chance)| weights[action] = chance);
-        }
-        weights
+        self.look_up(view, &self.equilibrium.strategies).unwrap_or([0.0; Mask::CAPACITY])
+    }
+
+    /// Each action's entry in one of the equilibrium's lists, if the state is one that it knows.
+    fn look_up(&self, view: &dyn View, list: &[f32]) -> Option<[f32; Mask::CAPACITY]> {
+        let (Equilibrium { game, offsets, .. }, mut entries) = (&*self.equilibrium, [0.0; Mask::CAPACITY]);
+        let offset = *offsets[self.agent].get(&fingerprint(game.spec(), self.agent, view))?;
+        view.legal()
+            .iter()
+            .zip(&list[offset as usize..])
+            .for_each(|(action, &entry)| entries[action] = entry);
+        Some(entries)
     }
 }
 
@@ -138,6 +143,12 @@ impl Mind for Optimal {
 
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         view.legal().share_by(&self.weights(view), chances)
+    }
+
+    fn values(&self, view: &dyn View, values: &mut [f64]) -> bool {
+        let worths = self.look_up(view, &self.equilibrium.worths);
+        values.iter_mut().zip(worths.iter().flatten()).for_each(|(value, &worth)| *value = worth.into());
+        worths.is_some()
     }
 
     fn is_memoryless(&self) -> bool {

@@ -20,6 +20,8 @@ pub(super) struct Settled {
     pub start: f64,
     /// If they were asked for: place by place, the first side's chance of each choice and then the second's.
     pub strategies: Vec<f32>,
+    /// Laid out alike: what each choice is worth to its side against the other's strategy.
+    pub worths: Vec<f32>,
 }
 
 struct Settling<'a> {
@@ -75,7 +77,11 @@ pub(super) fn settle(
         done += stage.small.iter().chain(&stage.large).map(Range::len).sum::<usize>();
         solver.report(true, done, states)?;
     }
-    Ok(Settled { start: all.values[order.places[0] as usize], strategies: all.strategies })
+    Ok(Settled {
+        start: all.values[order.places[0] as usize],
+        worths: all.worths(),
+        strategies: all.strategies,
+    })
 }
 
 impl Settling<'_> {
@@ -105,6 +111,26 @@ impl Settling<'_> {
                 component.matrices.end_cell(reward);
             }
         }
+    }
+
+    fn worths(&self) -> Vec<f32> {
+        let (all, mut worths) = (&self.model.matrices, vec![0.0; self.strategies.len()]);
+        let value = |target: u32| {
+            self.order.places.get(target as usize).map_or(0.0, |&place| self.values[place as usize])
+        };
+        for (&state, &offset) in self.order.states.iter().zip(&self.offsets) {
+            let shape = all.shapes[state as usize];
+            let (rows, columns) = (usize::from(shape.rows), usize::from(shape.columns));
+            for (index, cell) in all.cells[shape.cells()].iter().enumerate() {
+                let edges = all.targets[cell.edges()].iter().zip(&all.chances[cell.edges()]);
+                let worth =
+                    edges.fold(cell.reward, |sum, (&target, chance)| sum + chance * value(target)) as f32;
+                let (row, column) = (offset + index / columns, offset + rows + index % columns);
+                worths[row] += self.strategies[column] * worth;
+                worths[column] -= self.strategies[row] * worth;
+            }
+        }
+        worths
     }
 
     fn keep(&mut self, places: &Range<u32>, values: &[f64], strategies: &[f32]) {

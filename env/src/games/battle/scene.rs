@@ -6,7 +6,7 @@ use super::command::{ORDER_NAMES, OrderKind};
 use super::objective::Objective;
 use super::rules::Rules;
 use super::state::{BattleState, ItemPlace, NONE};
-use crate::board::{Cell, Map};
+use crate::board::{Cell, Hex, Map};
 use crate::combat::SkillKind;
 use crate::scene::{Figure, Place, Scene, Thing};
 use crate::{Agent, AnyGame, Mask};
@@ -38,6 +38,12 @@ impl<'a> Stage<'a> {
     #[must_use]
     pub fn team(self, faction: usize) -> usize {
         self.0.factions[faction].team
+    }
+
+    /// The direction that is ahead for a faction, such as `east`.
+    #[must_use]
+    pub fn facing(self, faction: usize) -> &'static str {
+        Hex::DIRECTION_NAMES[self.0.factions[faction].facing]
     }
 
     /// What stands for a combatant on a board of text.

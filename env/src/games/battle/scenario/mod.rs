@@ -11,7 +11,7 @@ use super::rules::{Faction, Member, Pulse, Rules, Settings, Squad};
 use super::{VERSION, actions, defaults, leader, senses};
 use crate::board::paths::{Gait, Paths};
 use crate::board::sight::{Eye, MOST_SIGHT};
-use crate::board::{Board, Map};
+use crate::board::{Board, Hex, Map};
 use crate::combat::{Body, Recovery, SkillKind};
 use crate::input::{Node, Result};
 use crate::{Mask, Role, Seat, Sense, Spec};
@@ -153,7 +153,7 @@ fn compile_factions(armies: &Armies, board: &Board, places: &Places, clock: u32)
         let starts: Vec<_> =
             army.members.clone().map(|agent| places.middle_of(armies.recruits[agent].start)).collect();
         let facing = army.table.read_or("facing", places::facing_inward(board, &starts), |node| {
-            node.one_of("facing", &["east", "north-east", "north-west", "west", "south-west", "south-east"])
+            node.one_of("facing", &Hex::DIRECTION_NAMES)
         })?;
         let starts: Vec<_> = army
             .members

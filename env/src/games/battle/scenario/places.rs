@@ -21,7 +21,13 @@ impl Places {
                 extra.error(format!("there are {} zones, and the limit is {MOST_ZONES}", named.len()))
             );
         }
-        let zones = named.iter().map(|zone| read_zone(zone, board)).collect::<Result<_>>()?;
+        let mut zones: Vec<Zone> = named.iter().map(|zone| read_zone(zone, board)).collect::<Result<_>>()?;
+        // The scenario's own zones hide the map's.
+        let drawn = board.map.import().into_iter().flat_map(|import| &import.zones);
+        let drawn = drawn.filter(|(name, _)| named.iter().all(|zone| zone.key() != name));
+        zones.extend(drawn.filter_map(|(name, places)| {
+            zone_of(name, places.iter().map(|&[x, y]| board.at(x, y)).collect(), board)
+        }));
         let mut items: Vec<Item> = Vec::new();
         for table in tables(file, "item", MOST_ITEMS)? {
             table.only(&["kind", "name", "at", "score"])?;
@@ -63,7 +69,7 @@ impl Places {
 
 /// A zone is a list of cells, or a rectangle of columns and rows.
 fn read_zone(zone: &Node, board: &Board) -> Result<Zone> {
-    let mut cells: Vec<Cell> = if zone.is_table() {
+    let cells: Vec<Cell> = if zone.is_table() {
         zone.only(&["x", "y"])?;
         let span = |key, length: usize| {
             zone.read_or(key, 0..=length - 1, |node| match node.one_or_many() {
@@ -83,14 +89,16 @@ fn read_zone(zone: &Node, board: &Board) -> Result<Zone> {
     } else {
         zone.list()?.iter().map(|place| cell(place, board)).collect::<Result<_>>()?
     };
+    zone_of(zone.key(), cells, board).ok_or_else(|| zone.error("the zone has no cell that anyone can enter"))
+}
+
+fn zone_of(name: &str, mut cells: Vec<Cell>, board: &Board) -> Option<Zone> {
     cells.sort_unstable();
     cells.dedup();
     cells.retain(|&cell| Travel::ALL.into_iter().any(|travel| board.admits(cell, travel)));
-    if cells.is_empty() {
-        return Err(zone.error("the zone has no cell that anyone can enter"));
-    }
-    Ok(Zone {
-        name: zone.key().to_owned(),
+    cells.first()?;
+    Some(Zone {
+        name: name.to_owned(),
         middle: std::array::from_fn(|facing| middle(board, &cells, facing)),
         cells,
     })

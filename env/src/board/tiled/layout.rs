@@ -1,0 +1,58 @@
+//! Where Tiled puts each hexagon.
+
+use super::xml::Element;
+use crate::input::Result;
+
+pub(super) struct Layout {
+    /// The axis along which lines of cells follow each other, each staggered from the last: 0 for x, and 1 for y.
+    across: usize,
+    /// The parity of the lines that are pushed on by half a cell.
+    pushed: i32,
+    /// A tile's width and height, in pixels.
+    tile: [f64; 2],
+    /// The pixels from one line to the next.
+    pitch: f64,
+}
+
+impl Layout {
+    pub fn read(map: Element) -> Result<Self> {
+        let orientation = map.get("orientation").unwrap_or("of no orientation");
+        if orientation != "hexagonal" {
+            return Err(map.error(format!("the map is {orientation}, not hexagonal")));
+        }
+        let pixels = |key| map.need::<u16>(key).map(f64::from);
+        let (across, tile) =
+            (usize::from(map.get("staggeraxis") != Some("x")), [pixels("tilewidth")?, pixels("tileheight")?]);
+        let side: u16 = map.number("hexsidelength")?.unwrap_or(0);
+        let pushed = i32::from(map.get("staggerindex") != Some("even"));
+        Ok(Self { across, pushed, tile, pitch: (tile[across] + f64::from(side)) / 2.0 })
+    }
+
+    /// A cell's line, and how many half cells along that line it is.
+    fn in_halves(&self, cell: [i32; 2]) -> [i32; 2] {
+        let line = cell[self.across];
+        [line, 2 * cell[1 - self.across] + i32::from(line & 1 == self.pushed)]
+    }
+
+    /// The same for a board, whose lines are rows. A map of columns is turned a quarter clockwise, so none is mirrored.
+    pub fn on_board(&self, cell: [i32; 2]) -> [i32; 2] {
+        let [line, along] = self.in_halves(cell);
+        [line, if self.across == 1 { along } else { -along }]
+    }
+
+    /// The pixel at a cell's middle.
+    pub fn middle(&self, cell: [i32; 2]) -> [f64; 2] {
+        let ([line, along], mut middle) =
+            (self.in_halves(cell).map(f64::from), self.tile.map(|side| side / 2.0));
+        middle[self.across] += line * self.pitch;
+        middle[1 - self.across] *= 1.0 + along;
+        middle
+    }
+
+    /// The column and the row that a pixel is in, give or take one.
+    pub fn near(&self, pixel: [f64; 2]) -> [i32; 2] {
+        [0, 1].map(|axis| {
+            (pixel[axis] / if axis == self.across { self.pitch } else { self.tile[axis] }).floor() as i32
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! Hexagonal maps from the Tiled editor.
+//!
+//! The `tiled` crate hides global ids, and leaves the flag for 120° in them, so the XML is read here.
+
+mod layers;
+mod layout;
+mod objects;
+mod tilesets;
+mod xml;
+
+use super::Terrain;
+use super::map::MOST_SIDE;
+use crate::input::{Node, Result};
+use layout::Layout;
+use objects::Object;
+use std::collections::BTreeMap;
+use xml::Element;
+
+const MOST_LAYERS: usize = 64;
+const MOST_OBJECTS: usize = 1000;
+
+/// What a Tiled map says besides its terrain.
+#[derive(Clone, Debug)]
+pub struct Import {
+    /// The names of its tile layers, bottom first.
+    pub layers: Vec<String>,
+    /// The cells that have a tile, by their column and row on the board.
+    pub cells: BTreeMap<[usize; 2], Tiles>,
+    /// Each name that objects have, and the cells that they cover.
+    pub zones: Vec<(String, Vec<[usize; 2]>)>,
+}
+
+/// One cell of a Tiled map.
+#[derive(Clone, Debug)]
+pub struct Tiles {
+    /// Its column and row in the file.
+    pub at: [i32; 2],
+    /// Its global id in each layer, or 0.
+    pub ids: Vec<u32>,
+    /// One of them has a terrain. If none has, the cell is grass.
+    pub known: bool,
+}
+
+/// The part of the editor's plane that a board covers.
+struct Frame {
+    layout: Layout,
+    /// The least column and row, and the greatest.
+    bounds: [[i32; 2]; 2],
+    /// The line and the half cell of the board's first cell.
+    corner: [i32; 2],
+    size: [usize; 2],
+}
+
+impl Import {
+    /// The width of the map that `path` names, its terrain row by row, and the rest.
+    pub(super) fn read(
+        path: &Node,
+        legend: Option<&Node>,
+        terrains: &[Terrain],
+    ) -> Result<(usize, Vec<u8>, Self)> {
+        let source = path.folder().read(path.text()?).map_err(|error| path.blame(error))?;
+        xml::with_root(&source, "map", |map| {
+            let layout = Layout::read(map)?;
+            let of_tiles = tilesets::terrains_of_tiles(map, legend, terrains)?;
+            let (layers, stacks) = read_layers(map)?;
+            let frame = Frame::around(map, layout, &stacks)?;
+            let index_of =
+                |name| terrains.iter().rposition(|terrain| terrain.name == name).unwrap_or(0) as u8;
+            let ([width, height], grass) = (frame.size, index_of("grass"));
+            let (mut terrain, mut cells) = (vec![index_of("void"); width * height], BTreeMap::new());
+            for (at, ids) in stacks {
+                let ([x, y], topmost) = (frame.place(at), ids.iter().rev().find_map(|id| of_tiles.get(id)));
+                terrain[y * width + x] = topmost.copied().unwrap_or(grass);
+                cells.insert([x, y], Tiles { at, ids, known: topmost.is_some() });
+            }
+            let mut zones = read_zones(map, &frame)?;
+            zones.iter_mut().for_each(|(_, places)| places.retain(|place| cells.contains_key(place)));
+            zones.retain(|(_, places)| !places.is_empty());
+            Ok((width, terrain, Self { layers, cells, zones }))
+        })
+    }
+}
+
+/// By column and row, each layer's id.
+type Stacks = BTreeMap<[i32; 2], Vec<u32>>;
+
+fn read_layers(map: Element) -> Result<(Vec<String>, Stacks)> {
+    let (layers, mut stacks): (Vec<Element>, _) = (map.layers("layer").collect(), Stacks::new());
+    if let Some(extra) = layers.get(MOST_LAYERS) {
+        return Err(
+            extra.error(format!("the map has {} tile layers, and the limit is {MOST_LAYERS}", layers.len()))
+        );
+    }
+    let firsts =
+        map.children("tileset").map(|tileset| tileset.need::<u32>("firstgid")).collect::<Result<Vec<_>>>()?;
+    for (index, &layer) in layers.iter().enumerate() {
+        layers::each_tile(layer, |at, id| {
+            stacks.entry(at).or_insert_with(|| vec![0; layers.len()])[index] = id;
+            if firsts.iter().all(|&first| first > id) {
+                Err(layer.error(format!("the tileset of tile {id} is missing from the map")))
+            } else if stacks.len() > MOST_SIDE * MOST_SIDE {
+                Err(layer.error(format!("the map is past the limit of {MOST_SIDE} cells each way")))
+            } else {
+                Ok(())
+            }
+        })?;
+    }
+    Ok((layers.iter().map(|layer| layer.get("name").unwrap_or_default().to_owned()).collect(), stacks))
+}
+
+fn read_zones(map: Element, frame: &Frame) -> Result<Vec<(String, Vec<[usize; 2]>)>> {
+    let (mut zones, mut count) = (BTreeMap::<String, Vec<[usize; 2]>>::new(), 0);
+    for element in map.layers("objectgroup").flat_map(|group| group.children("object")) {
+        let object = Object::read(element)?;
+        let Some(name) = object.name.clone() else { continue };
+        count += 1;
+        if count > MOST_OBJECTS {
+            return Err(element
+                .error(format!("the map has more than {MOST_OBJECTS} named objects, which is the limit")));
+        }
+        let places = zones.entry(name).or_default();
+        places.extend(object.cells(&frame.layout, frame.bounds).into_iter().map(|at| frame.place(at)));
+        places.sort_unstable();
+        places.dedup();
+    }
+    Ok(zones.into_iter().collect())
+}
+
+impl Frame {
+    /// A finite map keeps its empty margins, so that where it can, a cell keeps its column and row.
+    fn around(map: Element, layout: Layout, stacks: &Stacks) -> Result<Self> {
+        let Some(&some) = stacks.keys().next() else { return Err(map.error("the map has no tiles")) };
+        let finite = map.get("infinite") != Some("1");
+        let last = [map.need::<u16>("width")?, map.need("height")?].map(|side| i32::from(side) - 1);
+        let all = || stacks.keys().copied().chain(if finite { [[0, 0], last] } else { [some; 2] });
+        let bounds = [i32::min, i32::max]
+            .map(|outer| all().fold(some, |[x, y], at| [outer(x, at[0]), outer(y, at[1])]));
+        let [[left, top], [right, bottom]] = bounds;
+        // Two cells in from each corner meet both kinds of line.
+        let edge = |first: i32, last: i32| [first, last.min(first + 1), last];
+        let rim = edge(left, right).map(|x| edge(top, bottom).map(|y| layout.on_board([x, y])));
+        let first_line = rim.as_flattened().iter().fold(i32::MAX, |least, [line, _]| least.min(*line));
+        let first_half = rim
+            .as_flattened()
+            .iter()
+            .fold(i32::MAX, |least, [line, half]| least.min(half - (line - first_line) % 2));
+        let mut frame = Self { layout, bounds, corner: [first_line, first_half], size: [0; 2] };
+        for at in edge(left, right).into_iter().flat_map(|x| edge(top, bottom).map(|y| [x, y])) {
+            frame.size = [0, 1].map(|axis| frame.size[axis].max(frame.place(at)[axis] + 1));
+        }
+        match frame.size {
+            [width, height] if width.max(height) > MOST_SIDE => Err(map.error(format!(
+                "the map takes {width} by {height} cells; the limit is {MOST_SIDE} each way"
+            ))),
+            _ => Ok(frame),
+        }
+    }
+
+    /// The column and the row on the board.
+    fn place(&self, at: [i32; 2]) -> [usize; 2] {
+        let [line, half] = self.layout.on_board(at);
+        [(half - self.corner[1]) as usize / 2, (line - self.corner[0]) as usize]
+    }
+}

@@ -1,0 +1,9 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  { files: ["experiments/viewer/*.js"], languageOptions: { globals: globals.browser } },
+  // Parts of the test run in the page.
+  { files: ["experiments/tests/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

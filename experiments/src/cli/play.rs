@@ -1,0 +1,285 @@
+//! `hexgym play`.
+
+use super::Context;
+use super::bodies::BodyChanges;
+use super::replays::OneReplay;
+use super::text::columns;
+use crate::error::{Error, Result};
+use crate::play::{Coach, Sighting};
+use crate::replay::{Step, Take, Told, narrate};
+use hexgym_env::input::{Folder, Node, Source, unknown};
+use hexgym_env::scene::Stage;
+use hexgym_env::{Action, Agent, AnyGame, Game, Mind, Outcome, Seed, SenseKind, Spec, View};
+use hexgym_minds::Hints;
+use serde_json::json;
+use std::io::{BufRead, IsTerminal, Read, Write};
+use std::path::PathBuf;
+
+const HELP: &str =
+    "Type an action's name or number. Also: senses, mute CATEGORY, unmute CATEGORY, help, quit.";
+const LONGEST_LINE: u64 = 4096;
+
+/// Take a seat yourself, with a coach
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hexgym play duel:soldier,soldier veteran --coach optimal
+  hexgym play skirmish-3v3 brawler --mute enemy --html my-game.html
+  hexgym play skirmish-10v10 veteran --seat leader")]
+pub(super) struct Play {
+    /// Such as duel:soldier,brute (see `hexgym list`)
+    game: String,
+    /// One for each other faction, in order. With one for every faction, yours plays your allies
+    #[arg(value_name = "MIND")]
+    minds: Vec<String>,
+    /// A combatant, a faction, or `leader` [default: the first]
+    #[arg(long, value_name = "NAME")]
+    seat: Option<String>,
+    /// The same seed and choices give the same game
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// A mind that says what each action is worth, and reviews your game
+    #[arg(long, value_name = "MIND")]
+    coach: Option<String>,
+    /// A file of hints, in place of the built-in ones
+    #[arg(long, value_name = "FILE")]
+    hints: Option<PathBuf>,
+    /// Switch off a category of advice, or `all`
+    #[arg(long, value_name = "CATEGORY", value_delimiter = ',')]
+    mute: Vec<String>,
+    #[command(flatten)]
+    outputs: OneReplay,
+    #[command(flatten)]
+    bodies: BodyChanges,
+}
+
+/// The person at the terminal.
+struct Player<'a> {
+    context: &'a Context<'a>,
+    game: &'a AnyGame,
+    agent: Agent,
+    coach: Coach<'a>,
+    /// What they have seen happen since they last chose.
+    news: Vec<String>,
+}
+
+impl Play {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        self.outputs.check()?;
+        let (folder, registry) = (Folder::default(), &context.registry.minds);
+        let (venue, game) = self.bodies.load_game(context.registry, &self.game, &folder)?;
+        let (spec, agent) = (game.spec(), self.seat(game.spec())?);
+        let (faction, mut names) = (spec.agents[agent].faction, self.minds.clone());
+        if names.len() + 1 == spec.factions.len() {
+            names.insert(faction, spec.roles[0].default_mind.clone());
+        } else if names.len() != spec.factions.len() {
+            let others = spec.factions.len() - 1;
+            return Err(Error::input(format!(
+                "name a mind for each faction but yours: {} has {others}, not {}",
+                spec.name,
+                names.len()
+            )));
+        }
+        let mut minds = registry.lineup(&game, &registry.load_sides(&game, &names, &folder)?)?;
+        names[faction] = if spec.members(faction).count() == 1 {
+            "you".to_owned()
+        } else {
+            format!("you, with {}", names[faction])
+        };
+        let mut player = Player {
+            context,
+            game: &game,
+            agent,
+            coach: self.coach(context, &game, agent)?,
+            news: Vec::new(),
+        };
+        player.greet()?;
+
+        let mut take = Take::start(&game, &venue, names, Seed::new(self.seed).child(0));
+        let mut before = Sighting::of(&game, &take.position().state, agent);
+        while take.running() {
+            let (position, mut chosen) = (take.position(), 0);
+            if game.due(&position.state).contains(&agent) {
+                let Some(action) =
+                    player.choose(&game.view(&position.state, agent), &before, position.clock)?
+                else {
+                    return Ok(());
+                };
+                chosen = action;
+            }
+            take.step(|due, view, rng| {
+                if due == agent {
+                    (chosen, "your choice".to_owned())
+                } else {
+                    (minds[due].act(view, rng), minds[due].reason(view))
+                }
+            });
+            let after = Sighting::of(&game, &take.position().state, agent);
+            player.witness(take.last_step(), [&before, &after]);
+            before = after;
+        }
+        let outcome = game.outcome(&take.position().state, faction);
+        let replay = take.finish();
+        self.outputs.write(&replay, &game)?;
+        let result = match outcome {
+            Outcome::Win => "win",
+            Outcome::Draw => "draw",
+            Outcome::Loss => "lose",
+        };
+        let (end, review) = (&replay.end, player.coach.review());
+        let json = json!({"tick": end.tick, "events": player.news, "winners": end.winners, "cut_off": end.cut_off, "result": result, "review": review});
+        context.print(
+            &json,
+            &format!(
+                "\n{}== tick {}: {}. You {result}.\n{}\n{review}",
+                player.news.concat(),
+                end.tick,
+                end.in_words(),
+                end.board
+            ),
+        )
+    }
+
+    fn seat(&self, spec: &Spec) -> Result<Agent> {
+        let fits = |name: &str, seat: &hexgym_env::Seat| {
+            [&seat.name, &spec.factions[seat.faction], &spec.roles[seat.role].name]
+                .iter()
+                .any(|own| *own == name)
+        };
+        let acting = || spec.agents.iter().enumerate().filter(|(_, seat)| !seat.offered.is_empty());
+        let found = acting().find(|(_, seat)| self.seat.as_deref().is_none_or(|name| fits(name, seat)));
+        let known = || spec.roles.iter().map(|role| &role.name).chain(acting().map(|(_, seat)| &seat.name));
+        Ok(found.ok_or_else(|| unknown("seat", self.seat.as_deref().unwrap_or_default(), known()))?.0)
+    }
+
+    fn coach<'a>(&self, context: &Context, game: &'a AnyGame, agent: Agent) -> Result<Coach<'a>> {
+        let source = self.hints.as_deref().map_or_else(|| Ok(Hints::built_in()), Source::open)?;
+        let hints = Hints::read(&Node::parse(source)?, game.spec(), agent)?;
+        let judge = |name: &String| -> Result<_> {
+            let blueprint = context.registry.minds.load(name, &Folder::default(), Some(game))?;
+            Ok((name.clone(), blueprint.bind(game.spec(), agent).map_err(|error| error.about(name))?))
+        };
+        let mut coach = Coach::new(game, agent, hints, self.coach.as_ref().map(judge).transpose()?);
+        self.mute.iter().try_for_each(|category| coach.mute(category, true))?;
+        Ok(coach)
+    }
+}
+
+impl Player<'_> {
+    fn say(&self, text: &str) -> Result<()> {
+        self.context.print(&json!({"message": text}), text)
+    }
+
+    fn greet(&self) -> Result<()> {
+        let (spec, stage) = (self.game.spec(), Stage::of(self.game));
+        let (seat, mut aim) = (&spec.agents[self.agent], String::new());
+        if let Some(stage) = stage {
+            let objectives: Vec<String> = stage.objectives(seat.faction).map(|(words, _)| words).collect();
+            aim = format!(" To win, {}.", objectives.join(", or "));
+            aim.extend(
+                seat.body.map(|_| format!(" You are @, and ahead is {}.", stage.facing(seat.faction))),
+            );
+        }
+        self.say(&format!("You play {} in {}.{aim}\n{HELP}", seat.name, spec.name))
+    }
+
+    /// An event is seen if someone in it was in sight just before it or just after.
+    fn witness(&mut self, step: &Step, [before, after]: [&Sighting; 2]) {
+        self.coach.observe(before, step.choices.iter().map(|&(agent, action, _)| (agent, action)));
+        let seen = |agent: Agent| before.figures.contains_key(&agent) || after.figures.contains_key(&agent);
+        let name = |agent| {
+            if seen(agent) { Sighting::label(self.game, self.agent, agent) } else { "someone".to_owned() }
+        };
+        for (tick, event) in
+            step.events.iter().filter(|(_, event)| Sighting::can_show(self.game, self.agent, event))
+        {
+            let told = narrate(self.game.spec(), event, name)
+                .filter(|told| seen(told.agent) || told.target.is_some_and(seen));
+            self.news.extend(told.map(|Told { text, .. }| format!("  at {tick}: {text}\n")));
+        }
+    }
+
+    /// `None` if they quit.
+    fn choose(&mut self, view: &dyn View, sighting: &Sighting, tick: u64) -> Result<Option<Action>> {
+        let (names, legal) = (&self.game.spec().role_of(self.agent).actions, view.legal());
+        let (advice, board) = (self.coach.advise(view, sighting), sighting.draw(self.game, self.agent, tick));
+        let options = || {
+            legal.iter().map(|action| {
+                [
+                    (action + 1).to_string(),
+                    names[action].clone(),
+                    self.coach.worth(action).unwrap_or_default(),
+                ]
+            })
+        };
+        let json = json!({
+            "tick": tick,
+            "events": self.news,
+            "board": board,
+            "advice": advice.iter().map(|[category, text]| json!({"category": category, "text": text})).collect::<Vec<_>>(),
+            "actions": legal.iter().map(|action| json!({"number": action + 1, "name": names[action], "worth": self.coach.worth(action)})).collect::<Vec<_>>(),
+        });
+        let advice: String =
+            advice.iter().map(|[category, text]| format!("coach ({category}): {text}\n")).collect();
+        self.context.print(
+            &json,
+            &format!("\n{}== tick {tick}\n{board}{advice}choose\n{}", self.news.concat(), columns(options())),
+        )?;
+        self.news.clear();
+        loop {
+            let line = self.read_line(tick)?;
+            let typed = |&action: &Action| {
+                names[action].eq_ignore_ascii_case(&line) || line.parse() == Ok(action + 1)
+            };
+            if let Some(action) =
+                legal.iter().find(|&action| names[action] == line).or_else(|| legal.iter().find(typed))
+            {
+                self.coach.judge(tick, legal, action);
+                return Ok(Some(action));
+            }
+            let answer = match line.to_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
+                ["quit" | "q" | "exit"] => return Ok(None),
+                [] | ["help" | "?"] => {
+                    format!("{HELP}\nThe categories are {}.", self.coach.categories().join(", "))
+                }
+                ["senses"] => self.senses(view),
+                [switch @ ("mute" | "unmute"), _] => {
+                    let category = line.split_whitespace().nth(1).unwrap_or_default();
+                    self.coach
+                        .mute(category, switch == "mute")
+                        .map_or_else(|error| error.to_string(), |()| format!("{switch}d {category}"))
+                }
+                _ if (0..names.len()).any(|action| typed(&action)) => {
+                    format!("You cannot do `{line}` now. Choose again.")
+                }
+                _ => format!(
+                    "{}. Choose again.",
+                    unknown("action", &line, legal.iter().map(|action| &names[action]))
+                ),
+            };
+            self.say(&answer)?;
+        }
+    }
+
+    fn read_line(&self, tick: u64) -> Result<String> {
+        if std::io::stdin().is_terminal() && !self.context.json {
+            write!(std::io::stdout(), "> ").and_then(|()| std::io::stdout().flush())?;
+        }
+        let mut line = Vec::new();
+        match std::io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut line) {
+            Ok(0) => Err(Error::input(format!("the input ended at tick {tick}, before the game did"))),
+            Ok(_) => Ok(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned()),
+            Err(cause) => Err(Error::Failed(format!("cannot read your choice: {cause}"))),
+        }
+    }
+
+    fn senses(&self, view: &dyn View) -> String {
+        columns(self.game.spec().role_of(self.agent).senses.iter().enumerate().map(|(index, sense)| {
+            let value = match &sense.kind {
+                SenseKind::Category(names) => names[view.sense(index) as usize].clone(),
+                _ => view.sense(index).to_string(),
+            };
+            [sense.name.clone(), value, sense.about.clone()]
+        }))
+    }
+}

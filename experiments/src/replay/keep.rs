@@ -1,0 +1,112 @@
+//! Keeping the replays of an evaluation or a tournament.
+
+use super::{Take, Venue};
+use crate::error::{Error, Result};
+use crate::store::{self, Lock};
+use hexgym_env::gym::Tally;
+use hexgym_env::{AnyGame, Game, Mind, Outcome, Seed};
+use hexgym_minds::AnyMind;
+use rayon::prelude::*;
+use std::ops::Range;
+use std::path::Path;
+
+/// Episodes whose tallies are held at once.
+const AT_ONCE: u64 = 1024;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum Keep {
+    All,
+    /// Those that the first mind lost
+    Losses,
+}
+
+pub(crate) struct Keeper<'a> {
+    folder: &'a Path,
+    venue: Venue,
+    keep: Keep,
+    _lock: Lock,
+}
+
+/// Some episodes between the same minds.
+pub(crate) struct Bout<'a> {
+    pub game: &'a AnyGame,
+    pub lineup: &'a [AnyMind],
+    /// Each faction's mind.
+    pub names: Vec<String>,
+    /// Whose results are tallied.
+    pub faction: usize,
+    /// The faction of the first mind that was named, if it plays.
+    pub first: Option<usize>,
+    /// What the replays' names start with.
+    pub prefix: String,
+    pub seed: Seed,
+    pub episodes: Range<u64>,
+}
+
+impl Bout<'_> {
+    /// Gives what [`hexgym_trainers::evaluate`] gives, with or without a keeper.
+    pub fn play(
+        self,
+        keeper: Option<&Keeper>,
+        keep_going: &(dyn Fn(u64) -> bool + Sync),
+    ) -> Result<Option<Tally>> {
+        let Some(keeper) = keeper else {
+            return Ok(hexgym_trainers::evaluate(
+                self.game,
+                self.lineup,
+                self.faction,
+                self.seed,
+                self.episodes,
+                keep_going,
+            ));
+        };
+        let mut total = Tally::default();
+        for first in self.episodes.clone().step_by(AT_ONCE as usize) {
+            let one = |episode| keep_going(1).then(|| self.record(keeper, episode)).transpose();
+            let tallies: Result<Option<Vec<Tally>>> =
+                (first..self.episodes.end.min(first + AT_ONCE)).into_par_iter().map(one).collect();
+            let Some(tallies) = tallies? else { return Ok(None) };
+            tallies.into_iter().for_each(|tally| total += tally);
+        }
+        Ok(Some(total))
+    }
+
+    fn record(&self, keeper: &Keeper, episode: u64) -> Result<Tally> {
+        let (game, mut minds, mut tally, mut earned) =
+            (self.game, self.lineup.to_vec(), Tally::default(), 0.0);
+        let mut take = Take::start(game, &keeper.venue, self.names.clone(), self.seed.child(episode));
+        minds.iter_mut().for_each(Mind::reset);
+        while take.running() {
+            tally.decisions += take.consult(&mut minds).choices.len() as u64;
+            earned += game
+                .rewards(&take.position().state)
+                .get(self.faction)
+                .map_or(0.0, |&reward| f64::from(reward));
+        }
+        tally.count(game, take.position(), self.faction, earned);
+        if keeper.keep == Keep::All
+            || self.first.is_some_and(|first| game.outcome(&take.position().state, first) == Outcome::Loss)
+        {
+            keeper.write(&format!("{}episode-{episode}.json", self.prefix), &take.finish().text())?;
+        }
+        Ok(tally)
+    }
+}
+
+impl<'a> Keeper<'a> {
+    pub fn new(folder: &'a Path, venue: Venue, keep: Keep) -> Result<Self> {
+        Ok(Self { folder, venue, keep, _lock: Lock::take(folder)? })
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.folder.join(name);
+        match std::fs::read(&path) {
+            Ok(stored) if stored == text.as_bytes() => Ok(()),
+            Ok(_) => Err(Error::input(format!(
+                "{} holds a different replay; choose another folder with --replays",
+                path.display()
+            ))),
+            Err(_) => store::write(&path, text),
+        }
+    }
+}

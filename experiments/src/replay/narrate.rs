@@ -1,0 +1,56 @@
+//! Events in words.
+
+use hexgym_env::{Agent, Event, Spec};
+use std::cell::Cell;
+
+pub(crate) struct Told {
+    /// Who did it, and to whom.
+    pub agent: Agent,
+    pub target: Option<Agent>,
+    pub text: String,
+}
+
+/// An event in words, unless the choices or the next board show it already.
+pub(crate) fn narrate(spec: &Spec, event: &Event, name: impl Fn(Agent) -> String) -> Option<Told> {
+    let named = Cell::new(None);
+    let (subject, name) = (&name, |other: Agent| {
+        named.set(Some(other));
+        name(other)
+    });
+    let remarks = |remarks: &[(bool, &str)]| -> String {
+        remarks.iter().filter(|(made, _)| *made).map(|(_, remark)| format!(", {remark}")).collect()
+    };
+    let (agent, did) = match *event {
+        Event::Missed { agent, target, .. } => (agent, format!("misses {}", name(target))),
+        Event::Struck { agent, target, damage, critical, blocked, stunned, .. } => {
+            let remarks = remarks(&[(critical, "critical"), (blocked, "blocked"), (stunned, "stunning")]);
+            (agent, format!("hits {} for {damage}{remarks}", name(target)))
+        }
+        Event::Rested { agent, fp, .. } => (agent, format!("regains {fp} fp")),
+        Event::Healed { agent, target, hp, .. } => (agent, format!("heals {} by {hp}", name(target))),
+        Event::Affected { agent, target, action, ticks, .. } => (
+            agent,
+            format!("puts {} under {} for {ticks}", name(target), spec.role_of(agent).actions[action]),
+        ),
+        Event::Died { agent, .. } => (agent, "dies".to_owned()),
+        Event::OutOfReach { agent, target, .. } => (agent, format!("no longer reaches {}", name(target))),
+        Event::Bumped { agent, .. } => (agent, "finds its cell taken".to_owned()),
+        Event::Reloaded { agent, .. } => (agent, "reloads".to_owned()),
+        Event::Harmed { agent, hp, .. } => (agent, format!("loses {hp} hp to the terrain")),
+        Event::Took { agent, flag, .. } => {
+            (agent, if flag { "picks up a flag" } else { "takes food" }.to_owned())
+        }
+        Event::Dropped { agent, .. } => (agent, "drops the flag".to_owned()),
+        Event::Fled { agent, .. } => (agent, "flees the board".to_owned()),
+        Event::Ordered { agent, altered, ignored, .. } => (
+            agent,
+            format!(
+                "receives an order{}",
+                remarks(&[(altered, "altered on the way"), (ignored, "and it is ignored")])
+            ),
+        ),
+        Event::Promoted { agent, .. } => (agent, "takes command".to_owned()),
+        _ => return None,
+    };
+    Some(Told { agent, target: named.get(), text: format!("{} {did}", subject(agent)) })
+}

@@ -1,0 +1,252 @@
+// The hex board. It is drawn in cell widths, under a camera.
+
+import { freshPen } from "dom";
+import { fieldOfView, longestSight } from "sight";
+
+const ROW = Math.sqrt(3) / 2;
+const TRAIL_TICKS = 40;
+const INK = "#f4f4ee";
+const DARK = "#14171c";
+export const KIND_COLOURS = {
+  attack: "#ff7a59", guard: "#8fc7ff", rest: "#f0c850", heal: "#70d670", boost: "#c77ddb", reload: "#c9b79c", stunned: "#ff4fa3", move: "#9aa3b2",
+};
+
+const middle = ([x, y]) => [x + (y % 2) / 2, y * ROW];
+
+function addHexagon(path, place, radius = 0.5 / ROW) {
+  const [x, y] = middle(place);
+  for (let corner = 0; corner <= 6; corner++) {
+    const angle = (corner * Math.PI) / 3;
+    path[corner ? "lineTo" : "moveTo"](x + radius * Math.sin(angle), y + radius * Math.cos(angle));
+  }
+  return path;
+}
+
+const hexagons = (places, radius) => places.reduce((path, place) => addHexagon(path, place, radius), new Path2D());
+
+/** The edges of these cells that no two of them share. */
+function outline(places) {
+  const [path, held] = [new Path2D(), new Set(places.map(String))];
+  for (const [x, y] of places) {
+    const [left, [across, down]] = [x - 1 + (y % 2), middle([x, y])];
+    const around = [[left + 1, y + 1], [x + 1, y], [left + 1, y - 1], [left, y - 1], [x - 1, y], [left, y + 1]];
+    around.forEach((neighbour, side) => {
+      if (held.has(String(neighbour))) return;
+      for (const [draw, corner] of [["moveTo", side], ["lineTo", side + 1]]) {
+        path[draw](across + (0.5 / ROW) * Math.sin((corner * Math.PI) / 3), down + (0.5 / ROW) * Math.cos((corner * Math.PI) / 3));
+      }
+    });
+  }
+  return path;
+}
+
+export class Board {
+  constructor(canvas, film) {
+    const { map } = film;
+    Object.assign(this, { canvas, film, map });
+    this.places = map.cells.map((_, cell) => [cell % map.width, Math.floor(cell / map.width)]);
+    this.grounds = map.terrains.map((terrain, index) => {
+      const places = this.places.filter((_, cell) => map.cells[cell] === index);
+      const raised = terrain.opaque || terrain.cover > 0;
+      return { terrain, path: hexagons(places, 0.555), top: raised && hexagons(places, terrain.opaque ? 0.4 : 0.27) };
+    });
+    this.goals = map.zones.flatMap(([name, places], zone) => {
+      const wanting = film.factions.filter(({ objectives }) => objectives.some(([, about]) => about === zone));
+      return wanting.length ? [{ name, places, path: outline(places), colour: wanting.length > 1 ? INK : wanting[0].colour }] : [];
+    });
+    this.fit();
+  }
+
+  fit() {
+    this.magnification = 1;
+    this.centre = [(this.map.width - 0.5) / 2, ((this.map.height - 1) * ROW) / 2];
+  }
+
+  /** Pixels to a cell's width. */
+  get scale() {
+    const { clientWidth, clientHeight } = this.canvas;
+    return this.magnification * Math.min(clientWidth / (this.map.width + 1.2), clientHeight / (this.map.height * ROW + 0.9));
+  }
+
+  toBoard([x, y]) {
+    const { clientWidth, clientHeight } = this.canvas;
+    return [this.centre[0] + (x - clientWidth / 2) / this.scale, this.centre[1] + (y - clientHeight / 2) / this.scale];
+  }
+
+  /** What is under the pixel `about` stays there. */
+  zoom(factor, about = [this.canvas.clientWidth / 2, this.canvas.clientHeight / 2]) {
+    const before = this.toBoard(about);
+    this.magnification = Math.min(Math.max(this.magnification * factor, 0.5), Math.max(this.map.width, this.map.height) / 3);
+    this.centre = this.toBoard(about).map((after, axis) => this.centre[axis] + before[axis] - after);
+  }
+
+  pan(pixels) {
+    this.centre = this.centre.map((along, axis) => along - pixels[axis] / this.scale);
+  }
+
+  /** What a click selects: a combatant, or if that is selected already, its cell. */
+  pick(pixel, { frame, view, selected }) {
+    const [x, y] = this.toBoard(pixel);
+    const away = (place) => Math.hypot(middle(place)[0] - x, middle(place)[1] - y);
+    const place = this.places.reduce((best, other) => (away(other) < away(best) ? other : best));
+    if (away(place) > 0.6) return { selected: null };
+    const agent = frame.figures.findIndex((one, index) => one.present && String(one.place) === String(place) && view.showsAgent(index));
+    return { selected: agent < 0 || agent === selected?.agent ? { place } : { agent } };
+  }
+
+  draw(moment) {
+    const { pen, width, height } = freshPen(this.canvas);
+    const { frame, view, selected } = moment;
+    this.pen = pen;
+    if (frame.figures[selected?.agent]?.present && this.magnification > 1) this.centre = this.spot(selected.agent, moment);
+    pen.translate(width / 2, height / 2);
+    pen.scale(this.scale, this.scale);
+    pen.translate(-this.centre[0], -this.centre[1]);
+    Object.assign(pen, { lineCap: "round", lineJoin: "round", textAlign: "center", textBaseline: "middle" });
+    this.drawGround(moment);
+    const shown = [...frame.figures.keys()].filter((agent) => view.showsAgent(agent));
+    const living = shown.filter((agent) => frame.figures[agent].present);
+    shown.filter((agent) => frame.figures[agent].hp === 0).forEach((agent) => this.drawFallen(agent, frame));
+    frame.things.filter(({ place }) => view.showsPlace(place)).forEach(({ place, flag }) => this.drawThing(middle(place), flag));
+    if (moment.trails) living.filter((agent) => view.showsOrdersOf(agent)).forEach((agent) => this.drawTrail(agent, moment));
+    if (moment.orders) living.filter((agent) => view.showsOrdersOf(agent)).forEach((agent) => this.drawOrder(agent, moment));
+    living.forEach((agent) => this.drawAim(agent, moment));
+    living.forEach((agent) => this.drawCombatant(agent, moment));
+    this.drawBlows(moment);
+  }
+
+  fill(path, colour, opacity = 1) {
+    Object.assign(this.pen, { fillStyle: colour, globalAlpha: opacity });
+    this.pen.fill(path);
+  }
+
+  stroke(path, colour, width, opacity = 1, dashes = []) {
+    Object.assign(this.pen, { strokeStyle: colour, lineWidth: width, globalAlpha: opacity });
+    this.pen.setLineDash(dashes);
+    this.pen.stroke(path);
+  }
+
+  /** Text too small to read is left out. Browsers round tiny fonts, so it is set large and scaled down. */
+  write(text, [x, y], size, colour, edged = false) {
+    if (size * this.scale < 7) return;
+    const { pen } = this;
+    pen.save();
+    pen.translate(x, y);
+    pen.scale(size / 20, size / 20);
+    pen.setLineDash([]);
+    Object.assign(pen, { font: "700 20px system-ui, sans-serif", fillStyle: colour, strokeStyle: DARK, lineWidth: 4, globalAlpha: 1 });
+    if (edged) pen.strokeText(text, 0, 1);
+    pen.fillText(text, 0, 1);
+    pen.restore();
+  }
+
+  drawGround({ view, selected }) {
+    for (const { terrain, path, top } of this.grounds) {
+      this.fill(path, terrain.colour);
+      if (top) this.fill(top, terrain.opaque ? DARK : INK, terrain.opaque ? 0.3 : 0.16);
+    }
+    const lit = selected?.place ? new Set(fieldOfView(this.map, longestSight(this.map), selected.place)) : null;
+    const dark = this.places.filter((place, cell) => (lit ? !lit.has(cell) : !view.showsPlace(place)));
+    if (dark.length) this.fill(hexagons(dark), DARK, 0.62);
+    for (const { name, places, path, colour } of this.goals) {
+      this.stroke(path, colour, 0.07, 0.9);
+      this.write(name, middle(places[0]), 0.3, colour, true);
+    }
+    if (selected?.place) {
+      this.stroke(hexagons([selected.place]), INK, 0.08);
+      for (const cell of lit) this.write(this.places[cell].join(","), middle(this.places[cell]), 0.24, "#ffffff90");
+    }
+  }
+
+  /** Where a combatant is drawn, which between two frames is between two cells. */
+  spot(agent, { frame, index, time }) {
+    const next = this.film.frames[index + 1] ?? frame;
+    const [from, to] = [frame, next].map(({ figures }) => middle(figures[agent].place));
+    const share = Math.hypot(to[0] - from[0], to[1] - from[1]) > 1.5 ? 0 : Math.max(0, 1 - (next.tick - time));
+    return from.map((along, axis) => along + (to[axis] - along) * share);
+  }
+
+  drawFallen(agent, frame) {
+    const [x, y] = middle(frame.figures[agent].place);
+    this.stroke(new Path2D(`M${x - 0.14} ${y - 0.14}l.28 .28m0 -.28l-.28 .28`), this.film.factionOf(agent).colour, 0.08, 0.55);
+  }
+
+  drawThing([x, y], flag) {
+    const path = new Path2D(flag ? `M${x - 0.15} ${y + 0.3}v-.62l.45 .17l-.45 .17` : `M${x} ${y - 0.17}l.17 .17l-.17 .17l-.17 -.17z`);
+    this.stroke(path, flag ? INK : DARK, 0.06);
+    this.fill(path, flag ? INK : KIND_COLOURS.rest);
+  }
+
+  drawTrail(agent, moment) {
+    const path = new Path2D();
+    let last = this.spot(agent, moment);
+    path.moveTo(...last);
+    for (let index = moment.index; index >= 0 && this.film.frames[index].tick > moment.time - TRAIL_TICKS; index--) {
+      const spot = middle(this.film.frames[index].figures[agent].place);
+      path[Math.hypot(spot[0] - last[0], spot[1] - last[1]) > 1.5 ? "moveTo" : "lineTo"](...spot);
+      last = spot;
+    }
+    this.stroke(path, this.film.factionOf(agent).colour, 0.08, 0.5);
+  }
+
+  drawOrder(agent, moment) {
+    const { order, commander } = moment.frame.figures[agent];
+    if (!order || !(commander || agent === moment.selected?.agent)) return;
+    const [[x, y], { colour }] = [middle(order[1]), this.film.factionOf(agent)];
+    this.stroke(new Path2D(`M${this.spot(agent, moment)}L${x} ${y}`), colour, 0.05, 0.9, [0.12, 0.16]);
+    this.stroke(hexagons([order[1]], 0.5), colour, 0.05, 0.9);
+    this.write(order[0].replace("_", " "), [x, y + 0.66], 0.28, colour, true);
+  }
+
+  drawAim(agent, moment) {
+    const { target = null, kind } = this.film.activity(agent, moment.index) ?? {};
+    if (target === null || target === agent || !moment.view.showsAgent(target)) return;
+    this.stroke(new Path2D(`M${this.spot(agent, moment)}L${this.spot(target, moment)}`), kind === "attack" ? INK : KIND_COLOURS[kind], 0.03, 0.45);
+  }
+
+  drawCombatant(agent, moment) {
+    const [figure, { body }, [x, y]] = [moment.frame.figures[agent], this.film.agents[agent], this.spot(agent, moment)];
+    const arc = (radius, share = 1) => {
+      const path = new Path2D();
+      path.arc(x, y - 0.05, radius, -Math.PI / 2, (2 * share - 0.5) * Math.PI);
+      return path;
+    };
+    this.fill(arc(0.37), DARK, 0.85);
+    this.fill(arc(0.29), this.film.factionOf(agent).colour);
+    this.write(body.name[0].toUpperCase(), [x, y - 0.05], 0.36, DARK);
+    const busy = this.film.activity(agent, moment.index);
+    if (busy && busy.kind !== "move") {
+      const whole = ["guard", "stunned"].includes(busy.kind);
+      const share = whole ? 1 : (moment.time - busy.from + 0.5) / (busy.until - busy.from + 0.5);
+      this.stroke(arc(0.37, share), busy.kind === "attack" ? INK : KIND_COLOURS[busy.kind], 0.07, 1, busy.kind === "stunned" ? [0.06, 0.14] : []);
+    }
+    const bar = (top, height, share) => new Path2D(`M${x - 0.34} ${y + top}h${0.68 * share}v${height}h${-0.68 * share}z`);
+    this.fill(bar(0.3, 0.17, 1), DARK);
+    this.fill(bar(0.31, 0.09, figure.hp / body.hp), KIND_COLOURS.heal);
+    this.fill(bar(0.41, 0.05, figure.fp / body.fp), KIND_COLOURS.rest);
+    if (figure.commander) this.fill(new Path2D(`M${x - 0.16} ${y - 0.36}v-.2l.08 .09l.08 -.12l.08 .12l.08 -.09v.2z`), KIND_COLOURS.rest);
+    if (figure.carrying) this.drawThing([x + 0.42, y - 0.25], true);
+    if (agent === moment.selected?.agent) this.stroke(hexagons([figure.place]), INK, 0.08);
+  }
+
+  /** What has just happened. */
+  drawBlows(moment) {
+    const { frame, index, time, view } = moment;
+    const totals = new Map();
+    for (const { event, agent, target, damage, hp, tick } of this.film.frames[index - 1]?.events ?? []) {
+      if (!["struck", "missed", "healed"].includes(event) || time - tick >= 2 || !view.showsAgent(target)) continue;
+      const change = { struck: -damage, healed: hp, missed: 0 }[event];
+      if (change) totals.set(target, (totals.get(target) ?? 0) + change);
+      if (!view.showsAgent(agent) || agent === target) continue;
+      const [from, to] = [agent, target].map((one) => this.spot(one, moment));
+      const length = Math.hypot(to[0] - from[0], to[1] - from[1]) || 1;
+      const along = (distance) => from.map((start, axis) => start + ((to[axis] - start) * distance) / length);
+      const colour = { struck: "#ffe9a8", healed: KIND_COLOURS.heal, missed: KIND_COLOURS.move }[event];
+      this.stroke(new Path2D(`M${along(0.33)}L${along(length - 0.3)}`), colour, change ? 0.09 : 0.05, 0.95, change ? [] : [0.08, 0.14]);
+    }
+    for (const [target, change] of totals) {
+      const [x, y] = this.spot(target, moment);
+      this.write(change > 0 ? `+${change}` : `−${-change}`, [x + 0.32, y - 0.42 - 0.15 * (time - frame.tick)], 0.42, change > 0 ? KIND_COLOURS.heal : "#ffe9a8", true);
+    }
+  }
+}

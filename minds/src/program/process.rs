@@ -1,0 +1,127 @@
+//! A running program that answers lines, and that cannot outlive us.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::{Duration, Instant};
+
+const LONGEST_REPLY: u64 = 1 << 16;
+/// How long a program has to finish by itself once its input has closed.
+const GRACE: Duration = Duration::from_millis(500);
+
+pub(super) struct Process {
+    child: Child,
+    /// Leads the program's process group, and kills it all when its input closes. The system closes that
+    /// however this process ends, and a group holds whatever the program started too.
+    guard: Option<Child>,
+    /// A thread does the talking, since a write can block for as long as a read.
+    requests: Option<Sender<String>>,
+    replies: Receiver<io::Result<String>>,
+    /// For each number that a mind has had, whether one has it now.
+    numbers: Vec<bool>,
+}
+
+impl Process {
+    pub fn start(command: &str) -> io::Result<Self> {
+        let (mut shell, guard) = shell()?;
+        let mut child = shell.arg(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are pipes");
+        let ((requests, asked), (answered, replies)) = (channel(), channel());
+        std::thread::Builder::new()
+            .spawn(move || converse(input, BufReader::new(output), &asked, &answered))?;
+        Ok(Self { child, guard, requests: Some(requests), replies, numbers: Vec::new() })
+    }
+
+    /// The reply, or else what went wrong, in words that follow the program's name.
+    pub fn ask(&mut self, request: String, patience: Duration) -> Result<String, String> {
+        self.requests.iter().for_each(|requests| _ = requests.send(request.clone()));
+        match self.replies.recv_timeout(patience) {
+            Ok(Ok(reply)) => Ok(reply),
+            Ok(Err(cause)) if cause.kind() == io::ErrorKind::InvalidData => {
+                Err(format!("answered nonsense: {cause}"))
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                Err(format!("did not answer within {patience:?}; does it flush each line?"))
+            }
+            _ => Err(self.wait().map_or("closed its input or output".to_owned(), |status| {
+                format!("ended before it answered ({status})")
+            })),
+        }
+    }
+
+    pub fn take_number(&mut self) -> usize {
+        let number = self.numbers.iter().position(|taken| !taken).unwrap_or(self.numbers.len());
+        self.numbers.resize(self.numbers.len().max(number + 1), true);
+        self.numbers[number] = true;
+        number
+    }
+
+    pub fn return_number(&mut self, number: usize) {
+        self.numbers[number] = false;
+    }
+
+    fn wait(&mut self) -> Option<std::process::ExitStatus> {
+        let started = Instant::now();
+        while started.elapsed() < GRACE && matches!(self.child.try_wait(), Ok(None)) {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        self.child.try_wait().ok()?
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.requests = None;
+        self.wait();
+        // Waiting closes the guard's input first.
+        self.guard.iter_mut().for_each(|guard| _ = guard.wait());
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+/// What runs a command, and its guard.
+#[cfg(unix)]
+fn shell() -> io::Result<(Command, Option<Child>)> {
+    use std::os::unix::process::CommandExt;
+    let mut guard = Command::new("sh");
+    guard
+        .args(["-c", "read -r line; kill -s KILL 0"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let (guard, mut shell) = (guard.process_group(0).spawn()?, Command::new("sh"));
+    shell.arg("-c").process_group(guard.id() as i32);
+    Ok((shell, Some(guard)))
+}
+
+#[cfg(not(unix))]
+fn shell() -> io::Result<(Command, Option<Child>)> {
+    let mut shell = Command::new("cmd");
+    shell.arg("/C");
+    Ok((shell, None))
+}
+
+fn converse(
+    mut input: ChildStdin,
+    mut output: BufReader<ChildStdout>,
+    asked: &Receiver<String>,
+    answered: &Sender<io::Result<String>>,
+) {
+    let mut exchange = |request: String| {
+        let (mut reply, nonsense) =
+            (String::new(), |cause: String| Err(io::Error::new(io::ErrorKind::InvalidData, cause)));
+        // A program that has ended may still have said why.
+        _ = input.write_all(request.as_bytes());
+        match output.by_ref().take(LONGEST_REPLY).read_line(&mut reply)? as u64 {
+            0 => Err(io::ErrorKind::UnexpectedEof.into()),
+            LONGEST_REPLY => nonsense(format!("a line of {LONGEST_REPLY} bytes or more")),
+            _ if !output.buffer().is_empty() => nonsense(format!(
+                "more than one line, starting {:?}",
+                reply.trim_end().chars().take(80).collect::<String>()
+            )),
+            _ => Ok(reply),
+        }
+    };
+    asked.iter().for_each(|request| _ = answered.send(exchange(request)));
+}

@@ -1,0 +1,82 @@
+//! Hints for a person who plays: rules that say something, where a script's would act.
+
+use super::{Sitter, items};
+use crate::condition::{Condition, Test};
+use hexgym_env::input::{Folder, Node, Result, Source};
+use hexgym_env::{Agent, Spec, View};
+
+const MOST_AT_ONCE: usize = 2;
+
+/// A file of hints, bound to one agent.
+pub struct Hints {
+    hints: Vec<Hint>,
+    categories: Vec<String>,
+    decisions: u64,
+}
+
+struct Hint {
+    when: Test,
+    say: String,
+    category: String,
+    /// The decisions for which it is silent after it is first given.
+    pause: u64,
+    /// How often it has been given since it last came due and did not hold.
+    repeats: u32,
+    due: u64,
+}
+
+impl Hints {
+    /// The hints that the coach gives by default.
+    #[must_use]
+    pub fn built_in() -> Source {
+        Source::new("the built-in hints", include_str!("../../data/hints.toml"), Folder::default())
+    }
+
+    /// An `optional` hint is left out where the agent lacks its senses.
+    pub fn read(file: &Node, spec: &Spec, agent: Agent) -> Result<Self> {
+        file.only(&["hint", "version"])?;
+        file.read_or("version", 1, |node| node.whole(1..=crate::file::VERSION))?;
+        file.need("hint")?;
+        let (mut hints, mut categories) = (Vec::new(), Vec::new());
+        for table in items(file, "hint")? {
+            table.only(&["when", "say", "category", "pause", "optional"])?;
+            let (say, category) = (
+                table.need("say")?.text()?.to_owned(),
+                table.read_or("category", "general", Node::name)?.to_owned(),
+            );
+            let pause = table.read_or("pause", 2, |node| node.whole(0..=1_000_000))?;
+            let optional = table.read_or("optional", false, Node::flag)?;
+            if !categories.contains(&category) {
+                categories.push(category.clone());
+            }
+            match Condition::read(table.need("when")?)?.bind(&Sitter::of(spec, agent)) {
+                Err(_) if optional => {}
+                when => hints.push(Hint { when: when?, say, category, pause, repeats: 0, due: 0 }),
+            }
+        }
+        Ok(Self { hints, categories, decisions: 0 })
+    }
+
+    /// Every category in the file.
+    #[must_use]
+    pub fn categories(&self) -> &[String] {
+        &self.categories
+    }
+
+    /// The category and the text of the first hints that hold at this decision. Each repeat doubles a hint's pause.
+    pub fn give(&mut self, view: &dyn View, wanted: impl Fn(&str) -> bool) -> Vec<[&str; 2]> {
+        self.decisions += 1;
+        let mut given = Vec::new();
+        for hint in self.hints.iter_mut().filter(|hint| hint.due <= self.decisions && wanted(&hint.category))
+        {
+            if !hint.when.holds(view) {
+                hint.repeats = 0;
+            } else if given.len() < MOST_AT_ONCE {
+                hint.due = self.decisions + 1 + (hint.pause << hint.repeats.min(32));
+                hint.repeats += 1;
+                given.push([hint.category.as_str(), hint.say.as_str()]);
+            }
+        }
+        given
+    }
+}
