@@ -4,7 +4,7 @@ import { freshPen } from "dom";
 import { fieldOfView, longestSight } from "sight";
 
 const ROW = Math.sqrt(3) / 2;
-const TRAIL_TICKS = 40;
+const TRAIL_TICKS = 20;
 const INK = "#f4f4ee";
 const DARK = "#14171c";
 export const KIND_COLOURS = {
@@ -62,10 +62,9 @@ export class Board {
     this.centre = [(this.map.width - 0.5) / 2, ((this.map.height - 1) * ROW) / 2];
   }
 
-  /** Pixels to a cell's width. */
+  /** Pixels to a cell's width. Asking the canvas for its size is slow, so `draw` does. */
   get scale() {
-    const { clientWidth, clientHeight } = this.canvas;
-    return this.magnification * Math.min(clientWidth / (this.map.width + 1.2), clientHeight / (this.map.height * ROW + 0.9));
+    return this.magnification * this.fittedScale;
   }
 
   toBoard([x, y]) {
@@ -98,10 +97,13 @@ export class Board {
     const { pen, width, height } = freshPen(this.canvas);
     const { frame, view, selected } = moment;
     this.pen = pen;
+    this.fittedScale = Math.min(width / (this.map.width + 1.2), height / (this.map.height * ROW + 0.9));
     if (frame.figures[selected?.agent]?.present && this.magnification > 1) this.centre = this.spot(selected.agent, moment);
-    pen.translate(width / 2, height / 2);
-    pen.scale(this.scale, this.scale);
-    pen.translate(-this.centre[0], -this.centre[1]);
+    const { scale, centre } = this;
+    const camera = new DOMMatrix().scale(devicePixelRatio).translate(width / 2, height / 2).scale(scale).translate(-centre[0], -centre[1]);
+    pen.resetTransform();
+    pen.drawImage(this.terrainUnder(camera), 0, 0);
+    pen.setTransform(camera);
     Object.assign(pen, { lineCap: "round", lineJoin: "round", textAlign: "center", textBaseline: "middle" });
     this.drawGround(moment);
     const shown = [...frame.figures.keys()].filter((agent) => view.showsAgent(agent));
@@ -140,11 +142,21 @@ export class Board {
     pen.restore();
   }
 
-  drawGround({ view, selected }) {
+  /** Terrain is the slowest part to draw, so it is kept until the camera moves. */
+  terrainUnder(camera) {
+    if (this.kept?.camera === String(camera)) return this.kept.image;
+    const image = new OffscreenCanvas(this.canvas.width || 1, this.canvas.height || 1);
+    const pen = image.getContext("2d");
+    pen.setTransform(camera);
     for (const { terrain, path, top } of this.grounds) {
-      this.fill(path, terrain.colour);
-      if (top) this.fill(top, terrain.opaque ? DARK : INK, terrain.opaque ? 0.3 : 0.16);
+      Object.assign(pen, { fillStyle: terrain.colour }).fill(path);
+      if (top) Object.assign(pen, { fillStyle: terrain.opaque ? `${DARK}4c` : `${INK}29` }).fill(top);
     }
+    this.kept = { camera: String(camera), image };
+    return image;
+  }
+
+  drawGround({ view, selected }) {
     const lit = selected?.place ? new Set(fieldOfView(this.map, longestSight(this.map), selected.place)) : null;
     const dark = this.places.filter((place, cell) => (lit ? !lit.has(cell) : !view.showsPlace(place)));
     if (dark.length) this.fill(hexagons(dark), DARK, 0.62);

@@ -53,6 +53,7 @@ export class Timeline {
       this.write(tick, this.x(tick), height / 2, FAINT, "center");
     }
     for (const [agent, way] of [[0, -1], [1, 1]]) this.drawFighter(agent, moment, (distance) => height / 2 + way * distance, height / 2, width);
+    this.write("Shaded: hp. Yellow line: fp. Blows taken: ! is critical, and ( ) is blocked.", MARGIN, height - 8, FAINT);
     this.box(this.x(moment.time) - 1, 56, 2, height - 112, INK);
   }
 
@@ -85,17 +86,19 @@ export class Timeline {
       this.box(left, y(floor), across, hp - y(floor), colour, 0.3 * opacity(tick));
       this.box(left, hp - 1, across, 2, colour, opacity(tick));
       this.box(left, fp - 1, across, 2, KIND_COLOURS.rest, 0.8 * opacity(tick));
+      const before = y(floor + (tall * (film.frames[index - 1] ?? { figures }).figures[agent].fp) / body.fp);
+      this.box(left, before, 1, fp - before, KIND_COLOURS.rest, 0.8 * opacity(tick));
     });
     for (const span of this.spans[agent].filter(({ from, to }) => inSight(from, to))) {
       const across = (span.to - span.from) * this.step - 2;
       this.box(this.x(span.from) + 1, y(14), across, y(14 + LANE) - y(14), KIND_COLOURS[span.kind], opacity(span.from));
       this.pen.font = "600 12px system-ui, sans-serif";
-      const label = this.pen.measureText(span.name).width < across - 2 ? span.name : span.name[0];
-      if (across > 9) this.write(label, this.x(span.from) + 1 + across / 2, y(14 + LANE / 2), "#14171c", "center", "600 12px");
+      const label = [span.name, span.name.slice(0, 4), span.name[0]].find((text) => this.pen.measureText(text).width < across) ?? "";
+      this.write(label, this.x(span.from) + 1 + across / 2, y(14 + LANE / 2), "#14171c", "center", "600 12px");
     }
     for (const blow of film.events.filter(({ target, tick }) => target === agent && inSight(tick, tick))) {
-      const marks = `${blow.critical ? "!" : ""}${blow.blocked ? " blocked" : ""}`;
-      const text = { struck: `−${blow.damage}${marks}`, missed: "miss", healed: `+${blow.hp}` }[blow.event];
+      const hurt = blow.blocked ? `(${blow.damage ? `−${blow.damage}` : 0})` : `−${blow.damage}${blow.critical ? "!" : ""}`;
+      const text = { struck: hurt, missed: "miss", healed: `+${blow.hp}` }[blow.event];
       if (text) this.write(text, this.x(blow.tick), y(LANE + 30), blow.tick <= time && blow.event !== "missed" ? INK : FAINT, "center", "700 12px");
     }
     this.write(`${name}: ${body.name}, played by ${mind}`, MARGIN, y(half - 32), colour, "left", "700 15px");
