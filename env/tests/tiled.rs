@@ -10,7 +10,7 @@ use std::io::Read;
 const TILESET: &str = r#"<tileset firstgid="1" name="t" tilecount="9">
  <tile id="1" type="Wall"/>
  <tile id="2" class="Lake"><properties><property name="terrain" value="moat"/></properties></tile>
- <tile id="3" type="Rubble"/>
+ <tile id="3" type="Rubble"><properties><property name="terrain" value=""/></properties></tile>
 </tileset>"#;
 
 /// Regular hexagons, 52 pixels from the middle of one to the next.
@@ -146,18 +146,24 @@ fn objects_become_zones_that_a_scenario_can_name() {
  <object name="turned" x="200" y="10" width="130" height="30" rotation="90"/>
  <object name="tile" gid="1" x="0" y="150" width="52" height="60"/>
  <object template="t.tx" x="130" y="120"/>
+ <object name="road" x="26" y="30"><polyline points="0,0 156,0 156,90"/></object>
+ <object gid="4" x="156" y="150" width="52" height="60"/>
+ <object name="aligned" gid="10" x="104" y="30" width="104" height="4"/>
  <object name="far" x="9000" y="0"/><object x="1" y="1"/>
 </objectgroup>
 <group offsetx="52"><objectgroup offsety="45"><object name="shifted" x="0" y="30"/></objectgroup></group>"#;
     let (tmx, template) = (
-        plain(&format!("{}{objects}", csv(GRASS))),
+        plain(&format!(r#"<tileset firstgid="10" objectalignment="right"/>{}{objects}"#, csv(GRASS))),
         r#"<template><object name="kept"><point/></object></template>"#,
     );
     let imported = read_with(&tmx, "", &[("t.tx", template)]).unwrap();
     let zones: Vec<(&str, &[[usize; 2]])> =
         imported.import().unwrap().zones.iter().map(|(name, cells)| (name.as_str(), &cells[..])).collect();
-    let expected: [(&str, &[[usize; 2]]); 8] = [
+    let expected: [(&str, &[[usize; 2]]); 11] = [
+        ("Rubble", &[[3, 2]]),
+        ("aligned", &[[0, 0], [1, 0]]),
         ("kept", &[[2, 2]]),
+        ("road", &[[0, 0], [1, 0], [2, 0], [2, 1], [3, 0], [3, 1], [3, 2]]),
         ("round", &[[1, 0], [1, 1], [1, 2], [2, 0], [2, 2]]),
         ("shifted", &[[0, 1]]),
         ("spot", &[[1, 1], [3, 0]]),
@@ -194,6 +200,16 @@ fn mistakes_are_named() {
         (good.replace(r#"ground" width="4""#, r#"ground" width="900000""#), "limit is 512"),
         (infinite(chunk(0) + &chunk(600)), "takes 601 by 1"),
         (infinite(chunk(i32::MAX.into())), "from the origin"),
+        (
+            infinite(chunk(0) + &chunk(500).replace(r#"y="0""#, r#"y="500""#)).replace(
+                "</map>",
+                &format!(
+                    "<objectgroup>{}</objectgroup></map>",
+                    r#"<object name="a" width="1e5" height="1e5"/>"#.repeat(60)
+                ),
+            ),
+            "pass the limit",
+        ),
         (good[..good.len() / 2].to_owned(), "not valid XML"),
         ("{\"type\": \"map\"}".to_owned(), "JSON"),
         (TILESET.to_owned(), "not a Tiled map"),

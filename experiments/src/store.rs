@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use hexgym_env::input::Source;
+use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
 use std::io::{BufWriter, ErrorKind, Read, Write};
 use std::path::Path;
@@ -21,13 +22,29 @@ pub(crate) fn replace(path: &Path, mark: &str, contents: impl AsRef<[u8]>) -> Re
     write(path, contents)
 }
 
+/// The same for a file that may have been edited since. One that is there already must be the same.
+pub(crate) fn create(path: &Path, contents: &str, advice: &str) -> Result<()> {
+    match fs::read(path) {
+        Ok(stored) if stored == contents.as_bytes() => Ok(()),
+        _ if path.exists() => Err(Error::input(format!("{} holds something else; {advice}", path.display()))),
+        _ => write(path, contents),
+    }
+}
+
+/// Fails now if [`replace`] would later.
 pub(crate) fn check_replaceable(path: &Path, mark: &str) -> Result<()> {
     let mut start = Vec::new();
     let read = File::open(path).and_then(|file| file.take(mark.len() as u64).read_to_end(&mut start));
     if path.exists() && (read.is_err() || !(start.is_empty() || start == mark.as_bytes())) {
         return Err(Error::input(format!("{} holds something else; choose another file", path.display())));
     }
-    Ok(())
+    let (temporary, failed) = (temporary(path), |cause| Error::cannot("write", path, cause));
+    fs::create_dir_all(path.parent().unwrap_or(Path::new(""))).map_err(failed)?;
+    File::create(&temporary).and_then(|_| fs::remove_file(&temporary)).map_err(failed)
+}
+
+fn temporary(path: &Path) -> OsString {
+    [path.as_os_str(), ".tmp".as_ref()].into_iter().collect()
 }
 
 /// The same as [`write`] for a file too large to hold whole.
@@ -35,9 +52,7 @@ pub(crate) fn write_in_parts(
     path: &Path,
     parts: impl IntoIterator<Item = Result<impl AsRef<[u8]>>>,
 ) -> Result<()> {
-    let mut temporary = path.as_os_str().to_owned();
-    temporary.push(".tmp");
-    let failed = |cause| Error::cannot("write", path, cause);
+    let (temporary, failed) = (temporary(path), |cause| Error::cannot("write", path, cause));
     let attempt = || {
         fs::create_dir_all(path.parent().unwrap_or(Path::new(""))).map_err(failed)?;
         let mut file = BufWriter::new(File::create(&temporary).map_err(failed)?);

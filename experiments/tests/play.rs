@@ -47,7 +47,15 @@ fn a_piped_game_is_the_episode_of_those_choices_and_a_slip_asks_again() {
     sandbox.script("printf 'senses\\nquit\\n' | hexgym play duel:soldier,brute veteran");
     sandbox.refused("play duel:soldier,brute", &["a mind for each faction but yours"]);
     sandbox.refused("play duel:soldier,brute random --mute tactcs", &["did you mean `tactics`?"]);
-    sandbox.refused("play skirmish-3v3 random --seat leader", &["unknown seat"]);
+    sandbox.refused("play skirmish-3v3 random --seat leader", &["unknown seat", "blue"]);
+    sandbox.refused("play soccer random --save a --html a", &["the same file"]);
+    assert!(
+        sandbox
+            .script("echo q | hexgym play skirmish-3v3 random --seat B2 --save a 2>&1")
+            .contains("nothing was written")
+    );
+    let unwritable = sandbox.shell("hexgym play soccer random --save input/a");
+    assert!(unwritable.status.code() == Some(1) && unwritable.stdout.is_empty());
 }
 
 #[test]
@@ -63,6 +71,8 @@ fn every_game_can_be_played_to_its_end() {
     }
     let led = play(&sandbox, "skirmish-10v10 random --seat leader --coach captain", "keep\n");
     assert_eq!(led.last().unwrap()["result"], "win");
+    let squads = [1, 2].map(|turn| led[turn]["board"].as_str().unwrap().find("you decide for").unwrap());
+    assert_ne!(squads[0], squads[1]);
 }
 
 #[test]
@@ -128,6 +138,8 @@ fn a_hint_that_repeats_pauses_for_longer_and_can_be_muted() {
     sandbox.write("bad.toml", "[[hint]]\nsay = 'a'\nwhen = 'z > 1'");
     sandbox.refused("play cliff --hints bad.toml", &["bad.toml:3", "unknown sense `z`"]);
     assert_eq!(sandbox.json("check h.toml --game cliff")["kind"], "file of hints");
+    sandbox.write("typo.toml", "[[hint]]\nsay = 'a'\nwhen = 'z > 1'\noptional = true");
+    assert!(sandbox.script("hexgym check typo.toml --game cliff 2>&1").contains("unknown sense `z`"));
 }
 
 #[test]

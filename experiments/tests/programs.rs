@@ -49,7 +49,7 @@ for line in sys.stdin:
     hp = asked["senses"]["hp"]
     assert hp == 20 if asked["first"] else hp <= memory[asked["mind"]]
     memory[asked["mind"]] = hp
-    print(json.dumps({"action": asked["legal"][asked["random"] % len(asked["legal"])]}), flush=True)
+    print(json.dumps({"action": asked["legal"][asked["random"] % len(asked["legal"])], "reason": None}), flush=True)
 "#;
     sandbox.write("bot.py", program);
     sandbox.write("e.toml", "game = 'duel:soldier,soldier'\nopponent = 'bot'\nepisodes = 300\nseeds = 2\ntrainer = { kind = 'sarsa', lockstep = 4 }\nevaluation = { every = 300, episodes = 20 }");

@@ -73,6 +73,9 @@ fn other_minds_go_on_from_any_tick() {
     sandbox.refused(&format!("watch r.json random random --from {}", end + 1), &["ends at tick"]);
     sandbox.refused("watch r.json random random", &["--from"]);
     sandbox.refused("watch r.json --seed 1", &["--seed"]);
+    sandbox.write("r.replay", sandbox.read("r.json"));
+    sandbox.refused("watch r.replay random random", &["--from"]);
+    sandbox.refused("watch skirmish3v3", &["did you mean `skirmish-3v3`?"]);
 }
 
 #[test]
@@ -88,13 +91,14 @@ fn a_cut_or_altered_replay_is_refused_but_one_saved_by_an_editor_is_not() {
         sandbox.write("bad.json", bytes);
         sandbox.refused("watch bad.json", &["bad.json"]);
     }
-    let whole: Value = serde_json::from_str(&text).unwrap();
+    let mut whole: Value = serde_json::from_str(&text).unwrap();
+    whole.sort_all_objects();
     sandbox.write("edited.json", format!("\u{feff}{whole:#}\n").replace('\n', "\r\n"));
     assert_eq!(sandbox.run("watch edited.json"), played);
 
     // Even with a checksum to match.
     let changes: [(&str, Value); 7] = [
-        ("/seed", 1.into()),
+        ("/seed", "1".into()),
         ("/steps/0/choices/0/1", 63.into()),
         ("/steps/0/choices/0/0", 99.into()),
         ("/steps/0/choices/0/2", 999.into()),
@@ -134,7 +138,7 @@ fn eval_and_tournament_keep_all_or_the_losses_and_count_as_they_do_without() {
         sandbox.run("watch duel:soldier,soldier brawler random --episode 7")
     );
     sandbox.run(&format!("{eval} --replays all"));
-    sandbox.refused(&format!("{eval} --replays all --seed 1"), &["different replay"]);
+    sandbox.refused(&format!("{eval} --replays all --seed 1"), &["holds something else", "--replays"]);
 
     let tournament = "tournament duel:soldier,soldier random brawler veteran --episodes 10";
     assert_eq!(sandbox.json(tournament), sandbox.json(&format!("{tournament} --replays league")));
@@ -176,4 +180,6 @@ fn a_tiled_map_turns_into_the_same_map_of_ours() {
     };
     assert_eq!(terrain(&tiled), terrain(&sandbox.json("map ours.toml")));
     assert!(sandbox.read("ours.toml").contains("west = [["));
+    sandbox.write("ours.toml", sandbox.read("ours.toml") + "[[faction]]");
+    sandbox.refused("map ford.tmx --legend 1=swamp --out ours.toml", &["holds something else"]);
 }

@@ -58,19 +58,22 @@ export class Panels {
     });
   }
 
-  /** Under fog, an event is listed if it was in sight when it happened. */
+  /** Under fog, an event is listed if someone in it was in sight when it happened. */
   showLog({ time, selected, viewAt }) {
     const { film } = this;
     const lines = [];
     for (let at = lastBy(film.events, time); at >= 0 && lines.length < LOG_LENGTH; at--) {
       const { event, agent, target, tick, text } = film.events[at];
+      let told = text;
       if (selected?.agent === undefined || !film.agents[selected.agent].body) {
         if (film.map && ROUTINE.has(event)) continue;
         const view = viewAt(film.indexAt(tick - 1));
         const secret = ["ordered", "promoted"].includes(event) && !view.showsOrdersOf(agent);
-        if (secret || !view.showsAgent(agent) || (target !== null && !view.showsAgent(target))) continue;
+        const unseen = [agent, target ?? agent].filter((one) => !view.showsAgent(one));
+        if (secret || unseen.length === 2) continue;
+        for (const one of unseen) told = told.split(" ").map((word) => (word === film.agents[one].name ? "someone" : word)).join(" ");
       } else if (agent !== selected.agent && target !== selected.agent) continue;
-      lines.push(make("li", { className: event, colour: film.factionOf(agent).colour }, make("time", {}, String(tick)), text));
+      lines.push(make("li", { className: event, colour: film.factionOf(agent).colour }, make("time", {}, String(tick)), told));
     }
     byId("log").replaceChildren(...(lines.length ? lines : [make("p", { className: "faint" }, "Nothing has happened yet.")]));
   }

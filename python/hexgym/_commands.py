@@ -51,7 +51,11 @@ class _Call:
                 return value.tolist()
             if callable(value) or isinstance(value, os.PathLike):
                 # A stored mind goes by its path, so that the experiment keeps a copy of it.
-                return value.name if isinstance(value, Mind) else self.name(value)
+                if isinstance(value, Mind) and (
+                    os.sep not in value.name or os.path.exists(value.name)
+                ):
+                    return value.name
+                return self.name(value)
             raise TypeError(f"a setting cannot be {value!r}")
 
         for key, value in (settings or {}).items():
@@ -70,24 +74,39 @@ class _Call:
 class _Scratch:
     """A folder that is removed with this object. `TemporaryDirectory` would warn of that."""
 
-    def __init__(self) -> None:
-        self.name = tempfile.mkdtemp(prefix="hexgym-")
-        weakref.finalize(self, shutil.rmtree, self.name, ignore_errors=True)
+    def __init__(self, files: Mapping[Path, bytes] | None = None) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="hexgym-"))
+        weakref.finalize(self, _remove, self.path, os.getpid())
+        for name, contents in (files or {}).items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).write_bytes(contents)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        files = (path for path in self.path.rglob("*") if path.is_file())
+        return _Scratch, ({path.relative_to(self.path): path.read_bytes() for path in files},)
+
+
+def _remove(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @dataclass(frozen=True)
 class Training:
     """What `train` made."""
 
-    out: Path
-    """The experiment's folder. If `train` was given none, it lasts as long as this object."""
     value: float
     """The last evaluation's value, as a mean over the seeds."""
     values: list[float]
     """The same for each seed."""
     curves: dict[str, NDArray[Any]] = field(repr=False)
     """The columns of `curves.csv`, as `pandas.DataFrame` takes them."""
-    _temporary: object = field(repr=False, compare=False)
+    _folder: Path | _Scratch = field(repr=False, compare=False)
+
+    @property
+    def out(self) -> Path:
+        """The experiment's folder. If `train` was given none, it lasts as long as this object."""
+        return self._folder if isinstance(self._folder, Path) else self._folder.path / "out"
 
     def mind(self, seed: int = 0, game: Name | None = None, seat: str | int = 0) -> Mind:
         """The mind that one seed trained; see `load_mind`."""
@@ -107,16 +126,16 @@ def train(
     `set` changes it by dotted keys, as in `{"trainer.kind": "sarsa"}`. The same `out` resumes.
     """
     temporary = _Scratch()
-    folder = Path(temporary.name, "out") if out is None else Path(path_text("out", out))
+    folder = temporary.path / "out" if out is None else Path(path_text("out", out))
     call = _Call("train", out=folder, seeds=seeds, threads=threads)
     if isinstance(experiment, Mapping):
         call.change(experiment)
-        experiment = Path(temporary.name, "experiment")
+        experiment = temporary.path / "experiment"
         experiment.touch()
     call.change(set)
     result = call.run(path_text("experiment", experiment))
     curves = _read_curves(folder / "curves.csv")
-    return Training(folder, result["value"], result["values"], curves, temporary)
+    return Training(result["value"], result["values"], curves, temporary if out is None else folder)
 
 
 def _read_curves(path: Path) -> dict[str, NDArray[Any]]:

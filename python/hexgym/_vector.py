@@ -69,12 +69,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
         shared.ignore(options)
         if chosen.dtype != np.bool_ or chosen.shape != self._all.shape:
             raise ValueError(f"reset_mask must be {self.num_envs} booleans, not {chosen!r}")
-        if seed is None:
-            seed = [None] * self.num_envs
-        elif not isinstance(seed, Sequence):
-            first = shared.whole("seed", seed)
-            seed = range(first, first + self.num_envs)
-        seeds = [shared.next_seed(one, self._started) for one in seed]
+        each: Any = [None] * self.num_envs if seed is None else seed
+        if not isinstance(each, Sequence | np.ndarray):
+            first = shared.whole("seed", each)
+            super().reset(seed=first)
+            each = range(first, first + self.num_envs)
+        seeds = [shared.next_seed(one, self._started) for one in each]
         observations, _, _, _, info = self._games.reset(seeds, chosen.tolist())
         self._started = True
         return observations, _only(info, chosen)

@@ -65,7 +65,8 @@ class VecEnv(base.VecEnv):
         return self._games.render() or [None] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: base.VecEnvIndices = None) -> list[Any]:
-        return [getattr(self._games, attr_name) for _ in self._get_indices(indices)]
+        name = f"single_{attr_name}" if attr_name.endswith("_space") else attr_name
+        return [getattr(self._games, name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: base.VecEnvIndices = None) -> None:
         if indices is not None:

@@ -1,9 +1,8 @@
 //! The commands, for `hexgym.train` and its like, and for the `hexgym` script.
 
-use crate::errors::exception;
+use crate::errors::{InputError, exception};
 use crate::mind::Given;
 use crate::threads::interruptibly;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -42,5 +41,5 @@ pub fn run(
 #[pyfunction]
 pub fn toml_value(json: &str) -> PyResult<String> {
     let value = serde_json::from_str::<toml::Value>(json);
-    Ok(value.map_err(|cause| PyValueError::new_err(format!("{json} has no TOML form: {cause}")))?.to_string())
+    Ok(value.map_err(|cause| InputError::new_err(format!("{json} has no TOML form: {cause}")))?.to_string())
 }

@@ -70,8 +70,13 @@ impl Calling {
     }
 }
 
+/// A list, an array or a tensor.
+pub fn numbers(given: &Bound<PyAny>) -> PyResult<Vec<f32>> {
+    given.call_method0("tolist").as_ref().unwrap_or(given).extract()
+}
+
 fn read_weights(answer: &Bound<PyAny>, count: usize, legal: Mask) -> PyResult<Vec<f32>> {
-    let Ok(weights) = answer.extract::<Vec<f32>>() else {
+    let Ok(weights) = numbers(answer) else {
         return Err(PyTypeError::new_err(format!(
             "a function must answer with an action, its name, or a probability for each action, not {answer:?}"
         )));

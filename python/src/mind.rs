@@ -1,16 +1,16 @@
 //! Minds as Python names, loads and calls them.
 
 use crate::errors::{exception, with_minds};
-use crate::function::Function;
-use crate::setup::{Files, files_of, folder_of, index_of};
+use crate::function::{Function, numbers};
+use crate::learner::Reduced;
+use crate::setup::{Draws, Files, files_of, folder_of, index_of};
 use crate::threads::{Pool, interruptibly};
 use hexgym::env::input::{self, Folder};
-use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Mind as _, Rng, Seed, View};
+use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Mind as _, View};
 use hexgym::minds::{AnyMind, Blueprint, Minds};
 use numpy::PyArray1;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyType;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -61,16 +61,16 @@ pub struct Mind {
     #[pyo3(get)]
     game: Option<String>,
     seat: Py<PyAny>,
-    seed: u64,
+    draws: Draws,
     folder: Folder,
     blueprint: Arc<dyn Blueprint>,
     seated: Option<Seated>,
 }
 
+#[derive(Clone)]
 struct Seated {
     game: AnyGame,
     minds: Vec<(Agent, AnyMind)>,
-    rng: Rng,
 }
 
 /// Senses as they were read back from an observation.
@@ -117,27 +117,27 @@ impl Mind {
                 .members(faction)
                 .zip(cast.map_err(|error| exception(error.about(&name)))?)
                 .collect();
-            Ok(Seated { game, minds, rng: Seed::new(seed).rng() })
+            Ok(Seated { game, minds })
         };
         let seated = loaded.map(sit).transpose()?;
-        Ok(Self { name, game, seat: seat.unbind(), seed, folder, blueprint, seated })
+        Ok(Self { name, game, seat: seat.unbind(), draws: Draws(seed, 0), folder, blueprint, seated })
     }
 
     /// Chooses a legal action. `agent` is an index or a name, and by default the seat's first.
     #[pyo3(signature = (observation, action_mask, agent = None))]
     fn __call__(
         &mut self,
-        observation: Vec<f32>,
-        action_mask: Vec<f64>,
+        #[pyo3(from_py_with = numbers)] observation: Vec<f32>,
+        #[pyo3(from_py_with = numbers)] action_mask: Vec<f32>,
         agent: Option<Bound<PyAny>>,
     ) -> PyResult<Action> {
-        let seated = self.seated()?;
+        let (rng, seated) = (&mut self.draws.next(), self.seated()?);
         let (place, view) = seated.recall(&observation, &action_mask, agent)?;
         // A mask that allows only what follows the game's actions allows `continue`.
         if view.1.is_empty() {
             return Ok(action_mask.len() - 1);
         }
-        let action = with_minds(|| Ok(seated.minds[place].1.act(&view, &mut seated.rng)))?;
+        let action = with_minds(|| Ok(seated.minds[place].1.act(&view, rng)))?;
         let misfit = || {
             PyValueError::new_err(format!(
                 "action_mask rules out action {action}, which the game would allow"
@@ -151,8 +151,8 @@ impl Mind {
     fn probabilities<'py>(
         &mut self,
         py: Python<'py>,
-        observation: Vec<f32>,
-        action_mask: Vec<f64>,
+        #[pyo3(from_py_with = numbers)] observation: Vec<f32>,
+        #[pyo3(from_py_with = numbers)] action_mask: Vec<f32>,
         agent: Option<Bound<PyAny>>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let seated = self.seated()?;
@@ -178,9 +178,30 @@ impl Mind {
         format!("<hexgym.Mind {}>", self.name)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, Arguments) {
-        let Self { name, game, seat, seed, folder, .. } = self;
-        (py.get_type::<Self>(), (name.clone(), game.clone(), seat.clone_ref(py), *seed, files_of(folder)))
+    fn __deepcopy__(&self, memo: Bound<PyAny>) -> Self {
+        let Self { name, game, seat, folder, blueprint, seated, .. } = self;
+        Self {
+            name: name.clone(),
+            game: game.clone(),
+            seat: seat.clone_ref(memo.py()),
+            draws: self.draws,
+            folder: folder.clone(),
+            blueprint: blueprint.clone(),
+            seated: seated.clone(),
+        }
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, Arguments, Draws> {
+        let Self { name, game, seat, draws, folder, .. } = self;
+        (
+            py.get_type::<Self>(),
+            (name.clone(), game.clone(), seat.clone_ref(py), draws.0, files_of(folder)),
+            *draws,
+        )
+    }
+
+    fn __setstate__(&mut self, draws: Draws) {
+        self.draws = draws;
     }
 }
 
@@ -196,7 +217,7 @@ impl Seated {
     fn recall(
         &self,
         observation: &[f32],
-        mask: &[f64],
+        mask: &[f32],
         agent: Option<Bound<PyAny>>,
     ) -> PyResult<(usize, Recalled)> {
         let spec = self.game.spec();

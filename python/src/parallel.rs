@@ -4,10 +4,10 @@ use crate::agents::Agents;
 use crate::errors::{exception, illegal, in_space, not_running, with_minds};
 use crate::learner::{History, Reduced, write_mask};
 use crate::picture::Shown;
-use crate::setup::{Origin, Setup};
+use crate::setup::{Draws, Origin, Setup};
 use crate::vector::table;
 use hexgym::env::input::unknown;
-use hexgym::env::{Action, Agent, Game, Mask, Outcome, Rng, Seed, Status};
+use hexgym::env::{Action, Agent, Game, Mask, Outcome, Status};
 use numpy::PyArray1;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
@@ -37,7 +37,7 @@ pub struct Parallel {
     /// `None` before the first reset, and after a mind has failed.
     status: Option<Status>,
     /// For [`sample`](Self::sample) alone.
-    rng: Rng,
+    draws: Draws,
 }
 
 /// The caller's agents.
@@ -63,6 +63,9 @@ struct Member {
 
 /// The observations, rewards, terminations, truncations and infos.
 type Report<'py> = [Bound<'py, PyDict>; 5];
+
+/// Its history, its steps, whether it runs, and its samples.
+type Pickled = (History, u64, bool, Draws);
 
 #[pymethods]
 impl Parallel {
@@ -115,14 +118,14 @@ impl Parallel {
             taken: Vec::new(),
             steps: 0,
             status: None,
-            rng: Seed::new(0).rng(),
+            draws: Draws::default(),
         })
     }
 
     fn reset<'py>(&mut self, py: Python<'py>, seed: Option<u64>) -> PyResult<Report<'py>> {
         self.status = None;
         with_minds(|| self.agents.reset(self.cast.setup.get(), seed))?;
-        self.rng = seed.map_or(self.rng.clone(), |seed| Seed::new(seed).named("samples").rng());
+        self.draws = seed.map_or(self.draws, |seed| Draws(seed, 0));
         self.begin();
         self.report(py)
     }
@@ -198,12 +201,10 @@ impl Parallel {
 
     /// A uniform legal action for each agent.
     fn sample<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let actions = self.cast.blanks[0].bind(py).copy()?;
+        let (actions, rng) = (self.cast.blanks[0].bind(py).copy()?, &mut self.draws.next());
         for (member, legal) in self.cast.members.iter().zip(&self.legal) {
-            actions.set_item(
-                &member.name,
-                if legal.is_empty() { member.continuing } else { legal.pick(&mut self.rng) },
-            )?;
+            actions
+                .set_item(&member.name, if legal.is_empty() { member.continuing } else { legal.pick(rng) })?;
         }
         Ok(actions)
     }
@@ -218,21 +219,19 @@ impl Parallel {
         self.clone()
     }
 
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> Reduced<'py, (Py<Setup>, Option<u64>), (History, u64, bool)> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>, Option<u64>), Pickled> {
         let Origin { seed, episode } = self.agents.origin;
         let history = self.status.map(|_| (seed, episode, self.taken.clone()));
         (
             py.get_type::<Self>(),
             (self.cast.setup.clone_ref(py), self.agents.every),
-            (history, self.steps, self.running()),
+            (history, self.steps, self.running(), self.draws),
         )
     }
 
-    fn __setstate__(&mut self, state: (History, u64, bool)) -> PyResult<()> {
-        let (Some((seed, episode, taken)), steps, running) = state else { return Ok(()) };
+    fn __setstate__(&mut self, state: Pickled) -> PyResult<()> {
+        let (Some((seed, episode, taken)), steps, running, draws) = state else { return Ok(()) };
+        self.draws = draws;
         with_minds(|| {
             self.agents.start(self.cast.setup.get(), Origin { seed, episode });
             self.begin();

@@ -4,7 +4,7 @@ use crate::errors::{InputError, exception};
 use crate::mind::Given;
 use crate::threads::{Pool, interruptibly};
 use hexgym::env::input::{Folder, unknown};
-use hexgym::env::{Agent, AnyGame, Game, SenseKind};
+use hexgym::env::{Agent, AnyGame, Game, Rng, Seed, SenseKind};
 use hexgym::minds::{AnyMind, Minds};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -37,6 +37,17 @@ pub fn index_of(given: &Bound<PyAny>, what: &str, names: &[impl AsRef<str>]) -> 
         .map_err(|_| PyTypeError::new_err(format!("{what} is a name or an index, not {given:?}")))?;
     let found = usize::try_from(index).ok().filter(|&index| index < names.len());
     found.ok_or_else(|| InputError::new_err(format!("{what} {index} is not from 0 to {}", names.len() - 1)))
+}
+
+/// Randomness that is apart from any game's, in a form that pickles: a seed, and how often it was drawn on.
+#[derive(Clone, Copy, Default, FromPyObject, IntoPyObject)]
+pub struct Draws(pub u64, pub u64);
+
+impl Draws {
+    pub fn next(&mut self) -> Rng {
+        self.1 += 1;
+        Seed::new(self.0).named("samples").child(self.1).rng()
+    }
 }
 
 /// Which episode of which seed.

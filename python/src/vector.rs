@@ -3,10 +3,10 @@
 use crate::errors::{in_space, not_running, with_minds};
 use crate::learner::{History, Learner, Reduced, Standing, write_mask};
 use crate::picture::Shown;
-use crate::setup::Setup;
+use crate::setup::{Draws, Setup};
 use crate::threads::Pool;
+use hexgym::env::AnyGame;
 use hexgym::env::gym::Step;
-use hexgym::env::{AnyGame, Rng, Seed};
 use numpy::ndarray::Array2;
 use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray1, PyReadwriteArray2};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
@@ -30,7 +30,7 @@ pub struct Vector {
     width: usize,
     actions: usize,
     /// For [`sample`](Self::sample) alone.
-    rng: Rng,
+    draws: Draws,
 }
 
 /// What one game is to do.
@@ -72,6 +72,8 @@ type Report<'py> = (
     Bound<'py, PyDict>,
 );
 
+type Pickled = (Vec<History>, Draws);
+
 #[pymethods]
 impl Vector {
     #[new]
@@ -90,7 +92,7 @@ impl Vector {
             pool: Pool::new(threads)?,
             width,
             actions,
-            rng: Seed::new(0).rng(),
+            draws: Draws::default(),
         })
     }
 
@@ -104,7 +106,7 @@ impl Vector {
         self.expect("seeds", seeds.len())?;
         self.expect("entries of reset_mask", chosen.len())?;
         if let Some(first) = seeds.iter().flatten().next() {
-            self.rng = Seed::new(*first).named("samples").rng();
+            self.draws = Draws(*first, 0);
         }
         let deed = |(seed, chosen)| if chosen { Deed::Reset(seed) } else { Deed::Nothing };
         self.carry_out(py, &seeds.into_iter().zip(chosen).map(deed).collect::<Vec<_>>())
@@ -162,7 +164,8 @@ impl Vector {
 
     /// A uniform legal action for each game.
     fn sample<'py>(&mut self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        PyArray1::from_iter(py, self.standings.iter().map(|now| now.legal.pick(&mut self.rng) as i64))
+        let rng = &mut self.draws.next();
+        PyArray1::from_iter(py, self.standings.iter().map(|now| now.legal.pick(rng) as i64))
     }
 
     /// Each game as `Single.show` gives it.
@@ -174,23 +177,24 @@ impl Vector {
     }
 
     fn __deepcopy__(&self, memo: Bound<PyAny>) -> Self {
-        let Self { setup, learners, pool, rng, .. } = self;
+        let Self { setup, learners, pool, .. } = self;
         Self {
             setup: setup.clone_ref(memo.py()),
             learners: learners.clone(),
             standings: self.standings.clone(),
             pool: pool.clone(),
-            rng: rng.clone(),
             ..*self
         }
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>, usize, usize), Vec<History>> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>, usize, usize), Pickled> {
         let arguments = (self.setup.clone_ref(py), self.learners.len(), self.pool.threads);
-        (py.get_type::<Self>(), arguments, self.learners.iter().map(Learner::history).collect())
+        (py.get_type::<Self>(), arguments, (self.learners.iter().map(Learner::history).collect(), self.draws))
     }
 
-    fn __setstate__(&mut self, histories: Vec<History>) -> PyResult<()> {
+    fn __setstate__(&mut self, state: Pickled) -> PyResult<()> {
+        let histories;
+        (histories, self.draws) = state;
         with_minds(|| {
             self.learners.iter_mut().zip(histories).for_each(|(learner, history)| learner.relive(history));
             self.standings = self.learners.iter().map(|learner| learner.now).collect();

@@ -3,7 +3,7 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 import hexgym
-from common import SLASHER, legal, pacifist
+from common import DUEL, SLASHER, legal, pacifist
 from hexgym.smac import MultiAgentEnv, SmacEnv
 
 
@@ -23,6 +23,7 @@ def test_sb3_sees_what_its_own_vec_env_gives(sb3, cut_off, tmp_path):
     ours, theirs = sb3.VecEnv(game, 4), DummyVecEnv([lambda: hexgym.Env(game)] * 4)
     assert ours.seed(3) == theirs.seed(3) and np.array_equal(ours.reset(), theirs.reset())
     assert is_masking_supported(ours) and not ours.has_attr("nothing")
+    assert ours.get_attr("action_space") == theirs.get_attr("action_space")
     rng, endings = np.random.default_rng(0), []
     for _ in range(45):
         masks = get_action_masks(ours)
@@ -40,6 +41,16 @@ def test_maskable_ppo_takes_only_legal_actions(sb3):
 
     env = sb3.VecEnv("duel:soldier,brute", 4, opponent="prefer:cleave,rest", strict=True)
     assert MaskablePPO("MlpPolicy", env, n_steps=32, seed=0).learn(256).num_timesteps == 256
+
+
+def test_tensors_do_for_arrays(sb3):
+    import torch
+
+    solved = hexgym.solve("matching-pennies", lambda *seen: torch.tensor([0.7, 0.3]))
+    assert solved["exploitability"] == pytest.approx(0.4)
+    mind, (observation, info) = hexgym.load_mind("veteran", DUEL), hexgym.Env(DUEL).reset(seed=0)
+    seen = observation, info["action_mask"]
+    assert mind(*map(torch.tensor, seen)) == mind(*seen)
 
 
 def smac_episode(env):

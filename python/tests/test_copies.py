@@ -9,7 +9,7 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 import hexgym
-from common import legal, script
+from common import DUEL, legal, script
 
 
 def single(env, rng):
@@ -72,6 +72,35 @@ def test_a_pickle_needs_none_of_its_files(tmp_path):
     del training
     assert not folder.exists()
     assert data_equivalence(play(pickle.loads(stored), single, 2), play(env, single, 2), exact=True)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_draws_what_its_original_draws(duplicate):
+    observation, info = hexgym.Env().reset(seed=0)
+    for thing, draw in [
+        (hexgym.VectorEnv(num_envs=9), lambda env: list(env.sample_actions())),
+        (hexgym.ParallelEnv(), lambda env: env.sample_actions()),
+        (hexgym.load_mind("random", DUEL), lambda mind: mind(observation, info["action_mask"])),
+    ]:
+        if not callable(thing):
+            thing.reset(seed=3)
+        first, twin = [draw(thing) for _ in range(9)], duplicate(thing)
+        assert [draw(thing) for _ in range(9)] == [draw(twin) for _ in range(9)] != first
+
+
+def test_a_temporary_training_outlives_a_fork_a_pickle_and_its_folder():
+    text = f"""
+import os, pickle, sys, hexgym
+experiment = {{"game": "{DUEL}", "episodes": 100, "trainer": {{"kind": "sarsa"}}}}
+training = hexgym.train(experiment)
+if os.fork() == 0:
+    sys.exit()
+os.wait()
+mind, twin = training.mind(), pickle.loads(pickle.dumps(training))
+del training
+print(hexgym.train(experiment | {{"opponent": mind}}).values == hexgym.train(experiment | {{"opponent": twin.mind()}}).values)
+"""
+    assert script(text).strip() == "True"
 
 
 def arrays(value):

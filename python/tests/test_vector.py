@@ -122,3 +122,9 @@ os.wait()
     )
     parent, child = out.splitlines()
     assert parent == child
+
+
+def test_seeds_may_be_an_array_and_one_seed_also_seeds_np_random():
+    env = hexgym.VectorEnv("skirmish-3v3", 2)
+    assert np.array_equal(env.reset(seed=np.array([7, 8]))[0], env.reset(seed=7)[0])
+    assert env.np_random_seed == 7

@@ -86,7 +86,12 @@ impl<State> Episode<State> {
 
     /// Has `mind` choose for a due agent, and returns its choice.
     #[inline(always)]
-    pub fn consult(&mut self, game: &impl Game<State = State>, agent: Agent, mind: &mut impl Mind) -> Action {
+    pub(super) fn consult(
+        &mut self,
+        game: &impl Game<State = State>,
+        agent: Agent,
+        mind: &mut impl Mind,
+    ) -> Action {
         self.actions[agent] = mind.act(&game.view(&self.position.state, agent), &mut self.choices);
         self.actions[agent]
     }

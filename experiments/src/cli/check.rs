@@ -74,6 +74,7 @@ impl Check {
         } else if has_any(&["hint"]) {
             let name = self.game.as_deref().unwrap_or("skirmish-10v10");
             let hints = Hints::read(&file, context.registry.games.load(name, &Folder::default())?.spec(), 0)?;
+            hints.left_out.iter().for_each(|cause| context.warn(&format!("left out in {name}: {cause}")));
             Ok(("file of hints", format!("for {name}, on {}", hints.categories().join(", "))))
         } else if has_any(&["kind", "rule", "state", "root"]) {
             self.examine_mind(context, &source)

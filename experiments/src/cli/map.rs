@@ -49,7 +49,7 @@ impl ShowMap {
         );
         text.extend(map.import().map(about_import));
         if let (Some(out), Some(import)) = (&self.out, map.import()) {
-            store::replace(out, HEADER, to_toml(&map, import))?;
+            store::create(out, &to_toml(&map, import), "choose another file")?;
             text += &format!("Written to {}", out.display());
         }
         context.print(&if context.json { to_json(&map) } else { Value::Null }, &text)

@@ -9,7 +9,7 @@ use crate::play::{Coach, Sighting};
 use crate::replay::{Step, Take, Told, narrate};
 use hexgym_env::input::{Folder, Node, Source, unknown};
 use hexgym_env::scene::Stage;
-use hexgym_env::{Action, Agent, AnyGame, Game, Mind, Outcome, Seed, SenseKind, Spec, View};
+use hexgym_env::{Action, Agent, AnyGame, Game, Mind, Outcome, Seed, SenseKind, View};
 use hexgym_minds::Hints;
 use serde_json::json;
 use std::io::{BufRead, IsTerminal, Read, Write};
@@ -68,7 +68,7 @@ impl Play {
         self.outputs.check()?;
         let (folder, registry) = (Folder::default(), &context.registry.minds);
         let (venue, game) = self.bodies.load_game(context.registry, &self.game, &folder)?;
-        let (spec, agent) = (game.spec(), self.seat(game.spec())?);
+        let (spec, agent) = (game.spec(), self.seat(&game)?);
         let (faction, mut names) = (spec.agents[agent].faction, self.minds.clone());
         if names.len() + 1 == spec.factions.len() {
             names.insert(faction, spec.roles[0].default_mind.clone());
@@ -103,6 +103,8 @@ impl Play {
                 let Some(action) =
                     player.choose(&game.view(&position.state, agent), &before, position.clock)?
                 else {
+                    let wanted = self.outputs.save.is_some() || self.outputs.html.is_some();
+                    wanted.then(|| context.warn("the game is not over, so nothing was written"));
                     return Ok(());
                 };
                 chosen = action;
@@ -120,7 +122,7 @@ impl Play {
         }
         let outcome = game.outcome(&take.position().state, faction);
         let replay = take.finish();
-        self.outputs.write(&replay, &game)?;
+        let written = self.outputs.write(&replay, &game);
         let result = match outcome {
             Outcome::Win => "win",
             Outcome::Draw => "draw",
@@ -137,19 +139,28 @@ impl Play {
                 end.in_words(),
                 end.board
             ),
-        )
+        )?;
+        written
     }
 
-    fn seat(&self, spec: &Spec) -> Result<Agent> {
-        let fits = |name: &str, seat: &hexgym_env::Seat| {
-            [&seat.name, &spec.factions[seat.faction], &spec.roles[seat.role].name]
-                .iter()
-                .any(|own| *own == name)
+    fn seat(&self, game: &AnyGame) -> Result<Agent> {
+        let spec = game.spec();
+        let acting = || (0..spec.agents.len()).filter(|&agent| !spec.agents[agent].offered.is_empty());
+        let fits = |name: &str, agent: Agent| {
+            let seat = &spec.agents[agent];
+            [
+                &seat.name,
+                &spec.factions[seat.faction],
+                &spec.roles[seat.role].name,
+                &Sighting::label(game, Agent::MAX, agent),
+            ]
+            .iter()
+            .any(|own| *own == name)
         };
-        let acting = || spec.agents.iter().enumerate().filter(|(_, seat)| !seat.offered.is_empty());
-        let found = acting().find(|(_, seat)| self.seat.as_deref().is_none_or(|name| fits(name, seat)));
-        let known = || spec.roles.iter().map(|role| &role.name).chain(acting().map(|(_, seat)| &seat.name));
-        Ok(found.ok_or_else(|| unknown("seat", self.seat.as_deref().unwrap_or_default(), known()))?.0)
+        let found = acting().find(|&agent| self.seat.as_deref().is_none_or(|name| fits(name, agent)));
+        let groups = spec.factions.iter().chain(spec.roles.iter().map(|role| &role.name));
+        let known = || groups.chain(acting().map(|agent| &spec.agents[agent].name));
+        Ok(found.ok_or_else(|| unknown("seat", self.seat.as_deref().unwrap_or_default(), known()))?)
     }
 
     fn coach<'a>(&self, context: &Context, game: &'a AnyGame, agent: Agent) -> Result<Coach<'a>> {

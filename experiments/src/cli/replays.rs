@@ -1,6 +1,6 @@
 //! The options that keep replays and pages.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::replay::{Keep, Keeper, Replay, Venue};
 use crate::{store, viewer};
 use hexgym_env::AnyGame;
@@ -31,12 +31,15 @@ pub(super) struct OneReplay {
     pub html: Option<PathBuf>,
     /// Keep it as a replay
     #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
+    pub save: Option<PathBuf>,
 }
 
 impl OneReplay {
     /// Refuses, before any work, a file that must not be replaced.
     pub fn check(&self) -> Result<()> {
+        if self.html.is_some() && self.html == self.save {
+            return Err(Error::input("--html and --save name the same file"));
+        }
         self.html.iter().try_for_each(|path| store::check_replaceable(path, viewer::MARK))?;
         self.save.iter().try_for_each(|path| store::check_replaceable(path, Replay::MARK))
     }

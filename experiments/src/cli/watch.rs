@@ -6,7 +6,7 @@ use super::replays::OneReplay;
 use super::text::columns;
 use crate::error::{Error, Result};
 use crate::replay::{Replay, Take, narrate};
-use hexgym_env::input::Folder;
+use hexgym_env::input::{Folder, Source};
 use hexgym_env::{AnyGame, Game, Seed};
 use hexgym_minds::AnyMind;
 use serde_json::json;
@@ -54,14 +54,8 @@ pub(super) struct Watch {
 impl Watch {
     pub fn run(&self, context: &Context) -> Result<()> {
         self.outputs.check()?;
-        let is_game = context
-            .registry
-            .games
-            .list()
-            .any(|(usage, _)| usage.split(':').next() == self.game.split(':').next());
-        let is_replay = !is_game
-            && !self.game.ends_with(".toml")
-            && (self.minds.is_empty() || self.game.ends_with(".json"));
+        let is_json = || Source::open(Path::new(&self.game)).is_ok_and(|file| file.text().starts_with('{'));
+        let is_replay = self.game.ends_with(".json") || is_json();
         let (replay, game) =
             if is_replay || self.from.is_some() { self.recall(context)? } else { self.play(context)? };
         self.outputs.write(&replay, &game)?;

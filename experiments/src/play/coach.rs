@@ -37,6 +37,8 @@ enum Scale {
     Value,
     /// For a mind that has no values: how often it would take the action.
     Chance,
+    /// For one that has neither: 1 for the action that it took when asked.
+    Choice,
 }
 
 struct Mistake {
@@ -52,6 +54,7 @@ impl Scale {
         match self {
             Self::Value => format!("{figure:+.3}"),
             Self::Chance => format!("{:.0}%", 100.0 * figure),
+            Self::Choice => if figure > 0.0 { "its choice" } else { "" }.to_owned(),
         }
     }
 }
@@ -118,11 +121,13 @@ impl<'a> Coach<'a> {
             let (mut figures, count) =
                 ([0.0; Mask::CAPACITY], self.game.spec().role_of(self.player).actions.len());
             if judge.values(view, &mut figures[..count]) {
-                return (Scale::Value, figures);
-            } else if !judge.chances(view, &mut figures[..count]) {
+                (Scale::Value, figures)
+            } else if judge.chances(view, &mut figures[..count]) {
+                (Scale::Chance, figures)
+            } else {
                 Mask::EMPTY.with(judge.act(view, &mut self.rng), true).share_evenly(&mut figures);
+                (Scale::Choice, figures)
             }
-            (Scale::Chance, figures)
         });
         let hints = self.hints.give(view, |category| !self.muted.contains(category));
         let mut advice: Vec<[String; 2]> = hints.into_iter().map(|hint| hint.map(str::to_owned)).collect();
@@ -166,6 +171,7 @@ impl<'a> Coach<'a> {
                 let by = match scale {
                     Scale::Value => format!("is worth {cost:.3} more"),
                     Scale::Chance => format!("is likelier by {}", scale.show(cost)),
+                    Scale::Choice => "was its choice".to_owned(),
                 };
                 [
                     format!("tick {tick}"),

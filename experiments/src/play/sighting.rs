@@ -13,6 +13,8 @@ pub(crate) struct Sighting {
     things: Vec<Thing>,
     /// A game that is no combat hides nothing, so this is its own text.
     text: Option<String>,
+    /// For a leader, the members of the squad that it decides for.
+    squad: Vec<Agent>,
 }
 
 impl Sighting {
@@ -39,7 +41,8 @@ impl Sighting {
             figure.target = figure.target.filter(|target| in_sight.contains(target));
             figure.order = figure.order.filter(|_| lends_eyes(*agent));
         }
-        Self { figures, cells, things, text }
+        let squad = Stage::of(game).map_or_else(Vec::new, |stage| stage.briefed(state, player));
+        Self { figures, cells, things, text, squad }
     }
 
     /// What the player calls an agent. A combatant's own name would give its body away.
@@ -86,6 +89,7 @@ impl Sighting {
             doing.extend(figure.target.map(|target| format!(" at {}", name(target))));
             doing.extend(figure.carrying.then_some(", with a flag"));
             doing.extend(figure.order.map(|(kind, [x, y])| format!(", ordered to {kind} at {x}, {y}")));
+            doing.extend(self.squad.contains(&agent).then_some(" <- in the squad that you decide for"));
             [name(agent), format!("{} hp", figure.hp), format!("{} fp", figure.fp), doing]
         };
         self.text.clone().or(board).unwrap_or_default() + &columns(self.figures.iter().map(row))

@@ -12,6 +12,7 @@ use std::path::Path;
 
 /// Episodes whose tallies are held at once.
 const AT_ONCE: u64 = 1024;
+const ADVICE: &str = "choose another folder with --replays";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum Keep {
@@ -87,7 +88,8 @@ impl Bout<'_> {
         if keeper.keep == Keep::All
             || self.first.is_some_and(|first| game.outcome(&take.position().state, first) == Outcome::Loss)
         {
-            keeper.write(&format!("{}episode-{episode}.json", self.prefix), &take.finish().text())?;
+            let path = keeper.folder.join(format!("{}episode-{episode}.json", self.prefix));
+            store::create(&path, &take.finish().text(), ADVICE)?;
         }
         Ok(tally)
     }
@@ -95,18 +97,9 @@ impl Bout<'_> {
 
 impl<'a> Keeper<'a> {
     pub fn new(folder: &'a Path, venue: Venue, keep: Keep) -> Result<Self> {
-        Ok(Self { folder, venue, keep, _lock: Lock::take(folder)? })
-    }
-
-    fn write(&self, name: &str, text: &str) -> Result<()> {
-        let path = self.folder.join(name);
-        match std::fs::read(&path) {
-            Ok(stored) if stored == text.as_bytes() => Ok(()),
-            Ok(_) => Err(Error::input(format!(
-                "{} holds a different replay; choose another folder with --replays",
-                path.display()
-            ))),
-            Err(_) => store::write(&path, text),
+        if folder.is_file() {
+            return Err(Error::input(format!("{} is a file; {ADVICE}", folder.display())));
         }
+        Ok(Self { folder, venue, keep, _lock: Lock::take(folder)? })
     }
 }

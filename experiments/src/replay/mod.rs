@@ -14,7 +14,7 @@ use crate::{Registry, store};
 use hexgym_env::input::{Folder, Node, Source};
 use hexgym_env::{Action, Agent, AnyGame, Event, Game, Seed, Spec};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -123,7 +123,7 @@ impl Replay {
         let refuse = |cause: &dyn std::fmt::Display| Error::input(format!("{}: {cause}", path.display()));
         let mut json: Value = store::read_json(path, FORMAT, VERSION)?;
         let stored = json.as_object_mut().and_then(|keys| keys.shift_remove("checksum"));
-        if stored != Some(checksum(&json.to_string()).into()) {
+        if stored != Some(checksum(json.clone()).into()) {
             return Err(refuse(&"it has been altered: its checksum does not match"));
         }
         let replay: Self = serde_json::from_value(json).map_err(|cause| refuse(&cause))?;
@@ -155,11 +155,12 @@ impl Replay {
 
     pub fn text(&self) -> String {
         let text = serde_json::to_string(self).expect("plain data always encodes");
-        format!("{},\"checksum\":\"{}\"}}\n", &text[..text.len() - 1], checksum(&text))
+        format!("{},\"checksum\":\"{}\"}}\n", &text[..text.len() - 1], checksum(json!(self)))
     }
 }
 
-/// Of JSON without its spaces, so that an editor's line ends and indents change nothing.
-fn checksum(json: &str) -> String {
-    format!("{:016x}", store::fingerprint(json))
+/// Of JSON with sorted keys and no spaces, so that an editor or a formatter changes nothing.
+fn checksum(mut json: Value) -> String {
+    json.sort_all_objects();
+    format!("{:016x}", store::fingerprint(json.to_string()))
 }

@@ -109,8 +109,7 @@ impl Clone for Asking {
 #[derive(Deserialize)]
 struct Reply {
     action: String,
-    #[serde(default)]
-    reason: String,
+    reason: Option<String>,
 }
 
 impl Asking {
@@ -146,7 +145,8 @@ impl Asking {
         let Reply { action, reason } = serde_json::from_str(&line).map_err(|cause| {
             format!("answered {}, which is not like {{\"action\": \"{}\"}}: {cause}", quoted(), names[0])
         })?;
-        self.reason = reason.chars().filter(|sign| !sign.is_control()).take(200).collect();
+        self.reason =
+            reason.unwrap_or_default().chars().filter(|sign| !sign.is_control()).take(200).collect();
         let chosen = role.action(&action).filter(|&chosen| legal.contains(chosen));
         chosen.ok_or_else(|| format!("chose an illegal action: {}", unknown("legal action", &action, names)))
     }

@@ -2,7 +2,7 @@
 
 use super::{Sitter, items};
 use crate::condition::{Condition, Test};
-use hexgym_env::input::{Folder, Node, Result, Source};
+use hexgym_env::input::{Folder, InputError, Node, Result, Source};
 use hexgym_env::{Agent, Spec, View};
 
 const MOST_AT_ONCE: usize = 2;
@@ -12,6 +12,8 @@ pub struct Hints {
     hints: Vec<Hint>,
     categories: Vec<String>,
     decisions: u64,
+    /// Why each optional hint that does not fit was left out.
+    pub left_out: Vec<InputError>,
 }
 
 struct Hint {
@@ -37,7 +39,7 @@ impl Hints {
         file.only(&["hint", "version"])?;
         file.read_or("version", 1, |node| node.whole(1..=crate::file::VERSION))?;
         file.need("hint")?;
-        let (mut hints, mut categories) = (Vec::new(), Vec::new());
+        let (mut hints, mut categories, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
         for table in items(file, "hint")? {
             table.only(&["when", "say", "category", "pause", "optional"])?;
             let (say, category) = (
@@ -50,11 +52,11 @@ impl Hints {
                 categories.push(category.clone());
             }
             match Condition::read(table.need("when")?)?.bind(&Sitter::of(spec, agent)) {
-                Err(_) if optional => {}
+                Err(cause) if optional => left_out.push(cause),
                 when => hints.push(Hint { when: when?, say, category, pause, repeats: 0, due: 0 }),
             }
         }
-        Ok(Self { hints, categories, decisions: 0 })
+        Ok(Self { hints, categories, decisions: 0, left_out })
     }
 
     /// Every category in the file.

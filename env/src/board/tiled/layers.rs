@@ -7,7 +7,7 @@ use base64::Engine;
 use std::io::Read;
 
 /// The four highest bits of an id flip the tile, or turn it by 60° or 120°.
-const FLAGS: u32 = 0xF000_0000;
+pub(super) const FLAGS: u32 = 0xF000_0000;
 /// Far enough from the ends of an `i32` for any sum of coordinates.
 const FURTHEST: i32 = 1 << 24;
 

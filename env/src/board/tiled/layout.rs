@@ -49,6 +49,11 @@ impl Layout {
         middle
     }
 
+    /// Half the pixels from a cell's middle to the next one's.
+    pub fn radius(&self) -> f64 {
+        self.tile[1 - self.across] / 2.0
+    }
+
     /// The column and the row that a pixel is in, give or take one.
     pub fn near(&self, pixel: [f64; 2]) -> [i32; 2] {
         [0, 1].map(|axis| {

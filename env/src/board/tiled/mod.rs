@@ -14,10 +14,13 @@ use crate::input::{Node, Result};
 use layout::Layout;
 use objects::Object;
 use std::collections::BTreeMap;
+use tilesets::Tilesets;
 use xml::Element;
 
 const MOST_LAYERS: usize = 64;
 const MOST_OBJECTS: usize = 1000;
+/// Of all the named objects' corners times the cells around them.
+const MOST_TESTS: usize = 50_000_000;
 
 /// What a Tiled map says besides its terrain.
 #[derive(Clone, Debug)]
@@ -61,7 +64,7 @@ impl Import {
         let source = path.folder().read(path.text()?).map_err(|error| path.blame(error))?;
         xml::with_root(&source, "map", |map| {
             let layout = Layout::read(map)?;
-            let of_tiles = tilesets::terrains_of_tiles(map, legend, terrains)?;
+            let tilesets = tilesets::read(map, legend, terrains)?;
             let (layers, stacks) = read_layers(map)?;
             let frame = Frame::around(map, layout, &stacks)?;
             let index_of =
@@ -69,11 +72,12 @@ impl Import {
             let ([width, height], grass) = (frame.size, index_of("grass"));
             let (mut terrain, mut cells) = (vec![index_of("void"); width * height], BTreeMap::new());
             for (at, ids) in stacks {
-                let ([x, y], topmost) = (frame.place(at), ids.iter().rev().find_map(|id| of_tiles.get(id)));
+                let ([x, y], topmost) =
+                    (frame.place(at), ids.iter().rev().find_map(|id| tilesets.terrains.get(id)));
                 terrain[y * width + x] = topmost.copied().unwrap_or(grass);
                 cells.insert([x, y], Tiles { at, ids, known: topmost.is_some() });
             }
-            let mut zones = read_zones(map, &frame)?;
+            let mut zones = read_zones(map, &frame, &tilesets)?;
             zones.iter_mut().for_each(|(_, places)| places.retain(|place| cells.contains_key(place)));
             zones.retain(|(_, places)| !places.is_empty());
             Ok((width, terrain, Self { layers, cells, zones }))
@@ -108,18 +112,23 @@ fn read_layers(map: Element) -> Result<(Vec<String>, Stacks)> {
     Ok((layers.iter().map(|layer| layer.get("name").unwrap_or_default().to_owned()).collect(), stacks))
 }
 
-fn read_zones(map: Element, frame: &Frame) -> Result<Vec<(String, Vec<[usize; 2]>)>> {
-    let (mut zones, mut count) = (BTreeMap::<String, Vec<[usize; 2]>>::new(), 0);
+fn read_zones(map: Element, frame: &Frame, tilesets: &Tilesets) -> Result<Vec<(String, Vec<[usize; 2]>)>> {
+    let (mut zones, mut count, mut allowed) = (BTreeMap::<String, Vec<[usize; 2]>>::new(), 0, MOST_TESTS);
     for element in map.layers("objectgroup").flat_map(|group| group.children("object")) {
-        let object = Object::read(element)?;
+        let object = Object::read(element, tilesets)?;
         let Some(name) = object.name.clone() else { continue };
         count += 1;
         if count > MOST_OBJECTS {
             return Err(element
                 .error(format!("the map has more than {MOST_OBJECTS} named objects, which is the limit")));
         }
-        let places = zones.entry(name).or_default();
-        places.extend(object.cells(&frame.layout, frame.bounds).into_iter().map(|at| frame.place(at)));
+        let cells = object.cells(&frame.layout, frame.bounds, &mut allowed).ok_or_else(|| {
+            element
+                .error(format!("the named objects' corners times their cells pass the limit of {MOST_TESTS}"))
+        })?;
+        zones.entry(name).or_default().extend(cells.into_iter().map(|at| frame.place(at)));
+    }
+    for places in zones.values_mut() {
         places.sort_unstable();
         places.dedup();
     }

@@ -1,30 +1,36 @@
-//! Which terrain each tile is.
+//! What tiles are.
 
 use super::xml::{Element, with_root};
 use crate::board::Terrain;
 use crate::input::{Node, Result, unknown};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-/// By global id, an index into `terrains` for each tile that has one: from the legend by its id or its
-/// class, or else from its `terrain` property, or else from a class that names a terrain.
-pub(super) fn terrains_of_tiles(
-    map: Element,
-    legend: Option<&Node>,
-    terrains: &[Terrain],
-) -> Result<BTreeMap<u32, u8>> {
+/// What a map's tilesets say of their tiles, by global id.
+pub(super) struct Tilesets {
+    /// An index into the terrains for each tile that has one: from the legend by its id or its class, or
+    /// else from its `terrain` property, or else from a class that names a terrain.
+    pub terrains: BTreeMap<u32, u8>,
+    pub classes: BTreeMap<u32, String>,
+    /// From each tileset's first id on, where an object's origin lies in its tile, as shares of its width and height.
+    pub anchors: BTreeMap<u32, [f64; 2]>,
+}
+
+pub(super) fn read(map: Element, legend: Option<&Node>, terrains: &[Terrain]) -> Result<Tilesets> {
     let names = || terrains.iter().map(|terrain| &terrain.name);
     // The last, so that a file's own terrain hides a built-in one of the same name.
     let find =
         |name: &str| names().rposition(|known| known.eq_ignore_ascii_case(name)).map(|index| index as u8);
-    let (mut found, mut classes) = (BTreeMap::new(), BTreeMap::<String, Vec<u32>>::new());
+    let (mut found, mut classes, mut anchors) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
     for link in map.children("tileset") {
         let first: u32 = link.need("firstgid")?;
         let mut read = |tileset: Element| {
+            anchors.insert(first, anchor(tileset.get("objectalignment")));
             for tile in tileset.children("tile") {
                 let id = first.saturating_add(tile.need("id")?);
                 let mut properties = tile.children("properties").flat_map(|list| list.children("property"));
                 let property = properties.find(|property| {
                     property.get("name").is_some_and(|name| name.eq_ignore_ascii_case("terrain"))
+                        && property.get("value").is_some()
                 });
                 let named = |property: Element| {
                     let name = property.get("value").unwrap_or_default();
@@ -37,9 +43,7 @@ pub(super) fn terrains_of_tiles(
                         .or(tile.class().and_then(find))
                         .map(|terrain| (id, terrain)),
                 );
-                tile.class()
-                    .into_iter()
-                    .for_each(|class| classes.entry(class.to_owned()).or_default().push(id));
+                classes.extend(tile.class().map(|class| (id, class.to_owned())));
             }
             Ok(())
         };
@@ -53,9 +57,23 @@ pub(super) fn terrains_of_tiles(
     for entry in entries {
         let terrain = find(entry.text()?)
             .ok_or_else(|| entry.blame(unknown("terrain", entry.text().unwrap_or_default(), names())))?;
-        let ids = entry.key().parse().map(|id| vec![id]).ok().or_else(|| classes.get(entry.key()).cloned());
-        let ids = ids.ok_or_else(|| entry.blame(unknown("class of tile", entry.key(), classes.keys())))?;
+        let of_class = classes.iter().filter(|(_, class)| *class == entry.key()).map(|(id, _)| *id);
+        let ids: Vec<u32> = entry.key().parse().map_or_else(|_| of_class.collect(), |id| vec![id]);
+        if ids.is_empty() {
+            return Err(entry.blame(unknown(
+                "class of tile",
+                entry.key(),
+                classes.values().collect::<BTreeSet<_>>(),
+            )));
+        }
         found.extend(ids.into_iter().map(|id| (id, terrain)));
     }
-    Ok(found)
+    Ok(Tilesets { terrains: found, classes, anchors })
+}
+
+pub(super) fn anchor(alignment: Option<&str>) -> [f64; 2] {
+    let alignment = alignment.filter(|name| *name != "unspecified").unwrap_or("bottomleft");
+    [["left", "right"], ["top", "bottom"]].map(|[low, high]| {
+        0.5 + f64::from(i8::from(alignment.contains(high)) - i8::from(alignment.contains(low))) / 2.0
+    })
 }

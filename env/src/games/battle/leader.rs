@@ -35,7 +35,7 @@ pub(super) struct LeaderState {
     pub legal: Mask,
     pub senses: [i32; SQUAD_SENSES + TARGETS * TARGET_SENSES],
     /// The squad that it is deciding for.
-    squad: usize,
+    pub squad: usize,
     /// The largest of the other squads.
     other: Option<usize>,
     targets: [u16; TARGETS],

@@ -9,7 +9,7 @@ use super::state::{BattleState, ItemPlace, NONE};
 use crate::board::{Cell, Hex, Map};
 use crate::combat::SkillKind;
 use crate::scene::{Figure, Place, Scene, Thing};
-use crate::{Agent, AnyGame, Mask};
+use crate::{Agent, AnyGame, AnyState, Mask};
 
 /// What never changes in a game with a board.
 #[derive(Clone, Copy)]
@@ -69,6 +69,14 @@ impl<'a> Stage<'a> {
             Objective::Survive { ticks } => (format!("survive {ticks} ticks"), None),
             Objective::Score { points } => (format!("score {points}"), None),
         })
+    }
+
+    /// If `agent` is a leader, the members of the squad that it was last briefed on.
+    #[must_use]
+    pub fn briefed(self, state: &AnyState, agent: Agent) -> Vec<Agent> {
+        let state: &BattleState = state.get();
+        let squad = self.0.led_by(agent).map(|faction| state.leaders[faction].squad);
+        squad.into_iter().flat_map(|squad| self.0.squad_members(state, squad)).collect()
     }
 
     /// The cells that a combatant would see from `from`.
