@@ -1,5 +1,7 @@
 """Plain numpy Q-learning on Gymnasium's cliff."""
 
+from typing import Any
+
 import gymnasium as gym
 import numpy as np
 
@@ -11,7 +13,7 @@ ALPHA, GAMMA, EPSILON = 0.1, 0.99, 0.1
 
 def learn() -> int:
     """Learn from nothing for `STEPS` updates."""
-    env = gym.make("CliffWalking-v1")
+    env: Any = gym.make("CliffWalking-v1")
     rng, actions = np.random.default_rng(0), int(env.action_space.n)
     q = np.zeros((env.observation_space.n, actions))
     state, _ = env.reset(seed=0)

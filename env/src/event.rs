@@ -60,6 +60,18 @@ pub enum Event {
     /// The effect of `agent`'s `action` took hold of `target`, for `ticks`.
     #[non_exhaustive]
     Affected { agent: Agent, target: Agent, action: Action, ticks: u32 },
+    /// On home ground, `agent` sent `target` back to its start.
+    #[non_exhaustive]
+    Tagged { agent: Agent, target: Agent },
+    /// In a food chain, `agent` killed `target`, and scored.
+    #[non_exhaustive]
+    Ate { agent: Agent, target: Agent, points: u32 },
+    /// Hunger is about to kill a creature.
+    #[non_exhaustive]
+    Starved { agent: Agent },
+    /// One of the dead is on the board again.
+    #[non_exhaustive]
+    Returned { agent: Agent },
 }
 
 /// Receives a game's events. `()` ignores them at no cost, and a `Vec` keeps them.

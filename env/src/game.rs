@@ -121,7 +121,7 @@ pub trait Game: Send + Sync + 'static {
         self.rewards(state).get(faction).map_or(Outcome::Draw, |&reward| Outcome::of(reward))
     }
 
-    /// Whether `agent` can still act in this episode: false for the dead.
+    /// Whether `agent` is in play: false for the dead, even those that will come back.
     #[inline]
     fn active(&self, _state: &Self::State, _agent: Agent) -> bool {
         true

@@ -103,6 +103,7 @@ pub fn terrain_colour(terrain: &Terrain) -> Colour {
         "tree" | "forest" => 0x1F4A2E,
         "moat" | "water" => 0x27527A,
         "earth" => 0x6E5F45,
+        "vegetation" => 0x4F7A44,
         _ if terrain.hp < 0 => 0xA8481F,
         _ if terrain.hp > 0 => 0x9C9256,
         _ if terrain.opaque || terrain.enter.is_empty() => 0x4B4F58,

@@ -1,8 +1,10 @@
 //! What a game offers: its factions, agents, senses and actions, all by name.
 
+use crate::board::Chart;
 use crate::combat::Body;
 use crate::{Action, Agent, Mask};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// The fixed description of a game.
 #[derive(Clone, Debug)]
@@ -26,6 +28,9 @@ pub struct Spec {
     pub lockstep: usize,
     /// The tick by which every episode is over, if there is one.
     pub last_tick: Option<u32>,
+    /// In a battle with a compass.
+    #[doc(hidden)]
+    pub chart: Option<Arc<Chart>>,
 }
 
 impl Spec {
@@ -43,6 +48,7 @@ impl Spec {
             discount: 1.0,
             lockstep: 1,
             last_tick: None,
+            chart: None,
         }
     }
 

@@ -62,7 +62,7 @@ test("a battle scrubs to the engine's states, and ends in its last", () =>
     assert.deepEqual(await roster(page), standing(steps.at(-1)));
   }));
 
-test("fog hides the enemy until it is met, and trails, orders and zoom change the picture", () =>
+test("fog hides the enemy until it is met, and trails, orders, influence and zoom change the picture", () =>
   watching(["skirmish-10v10", "veteran", "veteran"], async (page, steps) => {
     const sides = async () => [...new Set(Object.keys(await roster(page)).map((name) => name.split("-")[0]))];
     for (const seen of [["red"], ["blue"], ["red", "blue"], ["red"]]) {
@@ -73,11 +73,11 @@ test("fog hides the enemy until it is met, and trails, orders and zoom change th
     assert.deepEqual(await sides(), ["red", "blue"]);
     await scrub(page, 12);
     const pictures = new Set([await pixels(page)]);
-    for (const key of ["t", "o", "+", "f"]) {
+    for (const key of ["t", "o", "i", "+", "f"]) {
       await page.keyboard.press(key);
       pictures.add(await pixels(page));
     }
-    assert.equal(pictures.size, 5);
+    assert.equal(pictures.size, 6);
   }));
 
 test("a combatant shows its senses and its reason, and is followed until it dies", () =>
@@ -103,6 +103,11 @@ test("a cell shows its terrain, its coordinates and its field of view", () => {
     await page.locator("#stage").click({ position: { x: 560, y: 370 } });
     // Its five walls and the gap are in view, and through the gap only walls.
     assert.match(await text(page, "selection"), /^crate at 2, 1.*50% cover.*8 cells are in view/);
+    await page.keyboard.press("i");
+    assert.doesNotMatch(await text(page, "selection"), /controls/);
+    await page.locator("#stage").click({ position: { x: 335, y: 220 } });
+    // Two soldiers of 20 hp are one step away and two: 20/2 − 20/3.
+    assert.match(await text(page, "selection"), /^wall at 1, 0.*f0 controls it by 3/);
     await page.locator("#stage").click({ position: { x: 150, y: 220 } });
     assert.match(await text(page, "selection"), /^f0-soldier-1/);
     await page.keyboard.press("Escape");
@@ -129,7 +134,7 @@ test("every built-in game plays to its end in a page under 5 MB", async () => {
     const minds = JSON.parse(hexgym("describe", name, "--json")).factions.map(() => "random");
     await watching([name, ...minds, "--seed", "1"], async (page, steps) => {
       assert.ok(statSync(join(folder, "page.html")).size < 5e6, name);
-      for (const key of ["t", "PageDown", "f", "PageDown", "End"]) await page.keyboard.press(key);
+      for (const key of ["t", "i", "PageDown", "f", "PageDown", "End"]) await page.keyboard.press(key);
       if (await page.locator("#text").isVisible()) assert.equal(await text(page, "text"), steps.at(-1).board);
       await page.keyboard.press("ArrowLeft");
       assert.equal(await page.locator("#scrubber").inputValue(), String(steps.at(-2).tick));

@@ -1,6 +1,7 @@
 // The hex board. It is drawn in cell widths, under a camera.
 
 import { freshPen } from "dom";
+import { control } from "influence";
 import { fieldOfView, longestSight } from "sight";
 
 const ROW = Math.sqrt(3) / 2;
@@ -54,6 +55,9 @@ export class Board {
       const wanting = film.factions.filter(({ objectives }) => objectives.some(([, about]) => about === zone));
       return wanting.length ? [{ name, places, path: outline(places), colour: wanting.length > 1 ? INK : wanting[0].colour }] : [];
     });
+    const bodies = [...new Set(film.agents.flatMap(({ body }) => body?.name ?? []))];
+    const letters = new Set(bodies.map(([first]) => first)).size < bodies.length ? 2 : 1;
+    this.initials = new Map(bodies.map((name) => [name, name[0].toUpperCase() + name.slice(1, letters)]));
     this.fit();
   }
 
@@ -105,6 +109,7 @@ export class Board {
     pen.drawImage(this.terrainUnder(camera), 0, 0);
     pen.setTransform(camera);
     Object.assign(pen, { lineCap: "round", lineJoin: "round", textAlign: "center", textBaseline: "middle" });
+    if (moment.influence) this.drawInfluence(moment);
     this.drawGround(moment);
     const shown = [...frame.figures.keys()].filter((agent) => view.showsAgent(agent));
     const living = shown.filter((agent) => frame.figures[agent].present);
@@ -154,6 +159,16 @@ export class Board {
     }
     this.kept = { camera: String(camera), image };
     return image;
+  }
+
+  drawInfluence({ frame, view }) {
+    const cells = control(this.film, frame, view);
+    const [greatest, shades] = [cells.reduce((most, { lead }) => Math.max(most, lead), 0), new Map()];
+    for (const { cell, faction, lead } of cells) {
+      const shade = faction.colour + (16 * Math.ceil(11 * Math.sqrt(lead / greatest))).toString(16);
+      shades.set(shade, addHexagon(shades.get(shade) ?? new Path2D(), this.places[cell]));
+    }
+    shades.forEach((path, shade) => this.fill(path, shade));
   }
 
   drawGround({ view, selected }) {
@@ -223,9 +238,14 @@ export class Board {
       path.arc(x, y - 0.05, radius, -Math.PI / 2, (2 * share - 0.5) * Math.PI);
       return path;
     };
+    if (agent === moment.selected?.agent) this.stroke(hexagons([figure.place]), INK, 0.08);
+    if (!this.film.acts(agent)) {
+      this.fill(arc(0.24), DARK, 0.45);
+      return this.write(this.initials.get(body.name), [x, y - 0.05], 0.25, KIND_COLOURS.heal);
+    }
     this.fill(arc(0.37), DARK, 0.85);
     this.fill(arc(0.29), this.film.factionOf(agent).colour);
-    this.write(body.name[0].toUpperCase(), [x, y - 0.05], 0.36, DARK);
+    this.write(this.initials.get(body.name), [x, y - 0.05], 0.4 - 0.05 * this.initials.get(body.name).length, DARK);
     const busy = this.film.activity(agent, moment.index);
     if (busy && busy.kind !== "move") {
       const whole = ["guard", "stunned"].includes(busy.kind);
@@ -238,7 +258,6 @@ export class Board {
     this.fill(bar(0.41, 0.05, figure.fp / body.fp), KIND_COLOURS.rest);
     if (figure.commander) this.fill(new Path2D(`M${x - 0.16} ${y - 0.36}v-.2l.08 .09l.08 -.12l.08 .12l.08 -.09v.2z`), KIND_COLOURS.rest);
     if (figure.carrying) this.drawThing([x + 0.42, y - 0.25], true);
-    if (agent === moment.selected?.agent) this.stroke(hexagons([figure.place]), INK, 0.08);
   }
 
   /** What has just happened. */

@@ -48,6 +48,11 @@ class Film {
     return this.factions[this.agents[agent].faction];
   }
 
+  /** A plant, say, does not. */
+  acts(agent) {
+    return Object.keys(this.agents[agent].body.kinds).length > 0;
+  }
+
   indexAt(time) {
     return Math.max(0, lastBy(this.frames, time));
   }

@@ -40,7 +40,7 @@ function now() {
   const index = film.indexAt(state.time);
   const frame = film.frames[index];
   const view = followedView(frame) ?? viewAt(index);
-  return { ...state, index, frame, view, viewAt, trails: byId("trails").checked, orders: byId("orders").checked };
+  return { ...state, index, frame, view, viewAt, trails: byId("trails").checked, orders: byId("orders").checked, influence: byId("influence").checked };
 }
 
 function change(changes = {}) {
@@ -112,6 +112,7 @@ const keys = {
   f: () => choose("fog", 1, true),
   t: () => byId("trails").click(),
   o: () => byId("orders").click(),
+  i: () => byId("influence").click(),
   escape: buttons.clear,
 };
 
@@ -124,6 +125,7 @@ addEventListener("keydown", (event) => {
 });
 byId("scrubber").oninput = ({ target }) => go(Number(target.value));
 byId("trails").onchange = byId("orders").onchange = () => change();
+byId("influence").onchange = () => change({ selected: state.selected && { ...state.selected } });
 byId("fog").onchange = () => {
   views = new Map();
   change({ selected: null });

@@ -2,6 +2,7 @@
 
 import { byId, make } from "dom";
 import { lastBy } from "film";
+import { control } from "influence";
 import { fieldOfView, longestSight } from "sight";
 
 const LOG_LENGTH = 60;
@@ -36,7 +37,7 @@ export class Panels {
     this.showLog(moment);
     const { agent, place } = moment.selected ?? {};
     byId("selection").hidden = !moment.selected;
-    if (moment.selected) byId("selection").replaceChildren(...(place ? this.aboutCell(place) : this.aboutAgent(agent, moment)));
+    if (moment.selected) byId("selection").replaceChildren(...(place ? this.aboutCell(place, moment) : this.aboutAgent(agent, moment)));
   }
 
   showRoster({ frame, view, selected }) {
@@ -78,15 +79,17 @@ export class Panels {
     byId("log").replaceChildren(...(lines.length ? lines : [make("p", { className: "faint" }, "Nothing has happened yet.")]));
   }
 
-  aboutCell([x, y]) {
+  aboutCell([x, y], { frame, view, influence }) {
     const { map } = this.film;
     const [terrain, sight] = [map.terrains[map.cells[y * map.width + x]], longestSight(map)];
     const zones = map.zones.filter(([, places]) => places.some((place) => String(place) === `${x},${y}`)).map(([name]) => name);
+    const held = influence && control(this.film, frame, view).find(({ cell }) => cell === y * map.width + x);
     return [
       make("h2", {}, `${terrain.name} at ${x}, ${y}`),
       make("p", { className: "faint" }, `axial ${x - Math.floor(y / 2)}, ${y}`),
       make("p", {}, terrain.effects),
       make("p", {}, zones.length ? `in ${zones.join(" and ")}` : ""),
+      make("p", {}, held ? `${held.faction.name} controls it by ${Math.round(held.lead)}` : ""),
       make("p", {}, `${fieldOfView(map, sight, [x, y]).length} cells are in view with a sight of ${sight}`),
     ];
   }

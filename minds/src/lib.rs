@@ -22,6 +22,8 @@ mod network;
 mod prefer;
 mod program;
 mod registry;
+#[doc(hidden)]
+pub mod search;
 pub mod table;
 mod veteran;
 mod written;
@@ -38,4 +40,6 @@ pub use program::Program;
 pub use registry::{Minds, Request, Side, lineup};
 #[doc(hidden)]
 pub use written::hints::Hints;
+#[doc(hidden)]
+pub use written::petri::PetriNet;
 pub use written::rulebase::DynamicScript;

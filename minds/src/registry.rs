@@ -3,7 +3,7 @@
 use crate::prefer::Preferences;
 use crate::table::Table;
 use crate::veteran::Veteran;
-use crate::written::{self, machine::Machine, rulebase::Rulebase, script::Script, tree::Tree};
+use crate::written;
 use crate::{AnyMind, Blueprint, MindFile, Network, bind_all, file};
 use hexgym_env::input::{Folder, InputError, Result, Source, unknown};
 use hexgym_env::{AnyGame, Game, Random, Spec};
@@ -18,6 +18,16 @@ const WRITTEN: &[(&str, &str)] = &[
     ("archer", include_str!("../data/archer.toml")),
     ("champion", include_str!("../data/champion.toml")),
     ("command-bots", include_str!("../data/command-bots.toml")),
+    ("strategist", include_str!("../data/strategist.toml")),
+    ("raider", include_str!("../data/flag/raider.toml")),
+    ("petri", include_str!("../data/flag/petri.toml")),
+    ("reactive", include_str!("../data/wild/reactive.toml")),
+    ("deliberative", include_str!("../data/wild/deliberative.toml")),
+    ("hybrid", include_str!("../data/wild/hybrid.toml")),
+    ("predator", include_str!("../data/wild/predator.toml")),
+    ("prey", include_str!("../data/wild/prey.toml")),
+    ("hunter", include_str!("../data/wild/hunter.toml")),
+    ("wildlife", include_str!("../data/wild/wildlife.toml")),
 ];
 
 /// Each one's name, what it is, and its file.
@@ -115,10 +125,7 @@ impl Default for Minds {
                 request.minds.read(&Source::new(&format!("party:{name}"), text, Folder::default()))
             },
         );
-        minds.add_file_kind("script", written::read::<Script>);
-        minds.add_file_kind("machine", written::read::<Machine>);
-        minds.add_file_kind("tree", written::read::<Tree>);
-        minds.add_file_kind("rulebase", written::read::<Rulebase>);
+        written::KINDS.into_iter().for_each(|(kind, read, _)| minds.add_file_kind(kind, read));
         minds.add_file_kind("network", |source, _| Ok(Arc::new(Network::read(source)?)));
         minds.add_file_kind("faction", written::faction::read);
         for kind in ["table", "policy"] {

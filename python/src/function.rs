@@ -7,12 +7,14 @@ use hexgym::minds::{AnyMind, Blueprint, Fault};
 use numpy::PyArray1;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::sync::MutexExt;
 use pyo3::types::PyString;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Clone)]
 pub struct Function {
-    pub callable: Arc<Py<PyAny>>,
+    /// A model is seldom safe to call from two threads, and the interpreter lock is let go inside it.
+    pub callable: Arc<Mutex<Py<PyAny>>>,
     /// Commands look for Ctrl-C between jobs, which a function can make last for minutes.
     pub keep_going: Arc<dyn Fn() -> bool + Send + Sync>,
 }
@@ -46,7 +48,9 @@ impl Calling {
         let answer = Python::attach(|py| {
             let mask = (0..role.actions.len()).map(|action| i8::from(legal.contains(action)));
             let arguments = (PyArray1::from_vec(py, observation), PyArray1::from_iter(py, mask));
-            self.read(&self.function.callable.bind(py).call1(arguments)?, legal)
+            let callable =
+                self.function.callable.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
+            self.read(&callable.bind(py).call1(arguments)?, legal)
         });
         answer.unwrap_or_else(|raised| Fault::raise(raised))
     }

@@ -29,7 +29,7 @@ impl Given {
             Ok(Self::Name(name.display().to_string()))
         } else if mind.is_callable() {
             Ok(Self::Function(Function {
-                callable: Arc::new(mind.clone().unbind()),
+                callable: Arc::new(mind.clone().unbind().into()),
                 keep_going: Arc::new(|| true),
             }))
         } else {

@@ -64,6 +64,21 @@ def test_a_loaded_mind_reads_observations_as_it_reads_senses():
     assert solved["exploitability"] < 1e-4
 
 
+def test_a_function_is_never_called_by_two_threads_at_once():
+    inside = []
+
+    def sleepy(observation, mask):
+        inside.append(None)
+        time.sleep(1e-5)
+        assert [inside.pop(), *inside] == [None]
+        return uniform(observation, mask)
+
+    assert hexgym.evaluate("matching-pennies", sleepy, "random", episodes=2048, threads=4)["wins"]
+    env = hexgym.VectorEnv(DUEL, 128, threads=4, opponent=sleepy)
+    env.reset(seed=0)
+    env.step(env.sample_actions())
+
+
 def test_a_function_can_be_trained_against():
     experiment = {"game": DUEL, "episodes": 2000, "trainer": {"kind": "q-learning"}}
     ours, theirs = (hexgym.train(experiment | {"opponent": one}) for one in (slasher, SLASHER))
@@ -86,7 +101,9 @@ def test_warnings_are_pythons():
     ],
 )
 def test_long_calls_answer_ctrl_c(call, tmp_path):
-    text = f"import sys, hexgym\nprint(flush=True)\ntry:\n    {call}\nexcept KeyboardInterrupt:\n    sys.exit(7)"
+    # A shell's background job starts with the signal ignored.
+    text = "import signal, sys, hexgym\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    text += f"print(flush=True)\ntry:\n    {call}\nexcept KeyboardInterrupt:\n    sys.exit(7)"
     with subprocess.Popen([sys.executable, "-c", text, tmp_path], stdout=subprocess.PIPE) as child:
         try:
             child.stdout.readline()

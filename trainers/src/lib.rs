@@ -9,6 +9,7 @@ mod company;
 mod evaluate;
 mod evolution;
 mod matrix_game;
+mod petri;
 #[cfg(feature = "ppo")]
 mod ppo;
 mod random;

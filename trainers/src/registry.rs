@@ -1,7 +1,7 @@
 //! Finds trainers by kind.
 
 use crate::tabular::{self, Algorithm};
-use crate::{Recipe, Task, evolution, scripting};
+use crate::{Recipe, Task, evolution, petri, scripting};
 use hexgym_env::input::{InputError, Node, Result};
 use std::sync::Arc;
 
@@ -63,6 +63,7 @@ impl Default for Trainers {
         let mut trainers = Self { kinds: tabular.collect() };
         tabular::were::register(&mut trainers);
         scripting::register(&mut trainers);
+        petri::register(&mut trainers);
         evolution::register(&mut trainers);
         #[cfg(feature = "ppo")]
         crate::ppo::register(&mut trainers);

@@ -10,7 +10,8 @@ pub struct Hex {
 
 impl Hex {
     /// Anticlockwise from east.
-    pub(crate) const DIRECTIONS: [Self; 6] = [
+    #[doc(hidden)]
+    pub const DIRECTIONS: [Self; 6] = [
         Self { q: 1, r: 0 },
         Self { q: 1, r: -1 },
         Self { q: 0, r: -1 },
@@ -29,7 +30,9 @@ impl Hex {
     }
 
     /// The column and the row.
-    pub(crate) fn to_offset(self) -> (i32, i32) {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn to_offset(self) -> (i32, i32) {
         (self.q + self.r.div_euclid(2), self.r)
     }
 
@@ -51,6 +54,13 @@ impl Hex {
         let axes = [self.q, -self.r, -self.q - self.r, -self.q, self.r, self.q + self.r];
         let (q, r) = (axes[facing % 6], axes[(facing + 4) % 6]);
         [2 * q + r, r]
+    }
+
+    /// The move that has this bearing.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn from_bearing([ahead, right]: [i32; 2], facing: usize) -> Self {
+        Self { q: (ahead - right) / 2, r: right }.turned(facing)
     }
 
     /// Every move of up to `radius` steps, nearest first. Each ring starts at `facing` and runs anticlockwise.
@@ -78,6 +88,15 @@ impl Hex {
                 .map(|q| Self { q, r: (2 * q * r + steps - lean).div_euclid(2 * steps) }.turned(sixths))
                 .collect()
         })
+    }
+}
+
+impl std::ops::Add for Hex {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self { q: self.q + other.q, r: self.r + other.r }
     }
 }
 
@@ -109,6 +128,7 @@ mod tests {
     fn a_bearing_is_the_same_for_every_facing() {
         for facing in 0..6 {
             assert_eq!(Hex::DIRECTIONS[facing].bearing(facing), [2, 0]);
+            assert!(Hex::spiral(4, 0).all(|hex| Hex::from_bearing(hex.bearing(facing), facing) == hex));
             assert!(
                 Hex::spiral(4, facing)
                     .zip(Hex::spiral(4, 0))

@@ -13,6 +13,15 @@ pub use terrain::{Terrain, Travel};
 #[doc(hidden)]
 pub use tiled::{Import, Tiles};
 
+/// What a mind may know of the ground before it plays.
+#[derive(Debug)]
+#[doc(hidden)]
+pub struct Chart {
+    pub map: Map,
+    /// Each faction's post, and its facing as an index into [`Hex::DIRECTIONS`].
+    pub posts: Vec<(Hex, usize)>,
+}
+
 /// An index into a [`Board`].
 pub(crate) type Cell = u32;
 
@@ -43,7 +52,7 @@ pub(crate) struct Ground {
     /// One bit for each way of travel that can enter.
     enter: u8,
     /// For each way of travel, one bit for each direction that it can go from here.
-    exits: [u8; 3],
+    exits: [u8; Travel::ALL.len()],
     pub ticks: u32,
 }
 
@@ -55,13 +64,17 @@ impl Board {
         let ground = vec![Ground::default(); (map.height() + 2) * stride as usize + 4];
         let mut board = Self { map, stride, steps, ground };
         for (x, y) in board.map.places().collect::<Vec<_>>() {
-            let (cell, Terrain { cover, ticks, enter, hp, .. }) = (board.at(x, y), board.map.terrain(x, y));
+            let (cell, terrain @ Terrain { cover, ticks, hp, .. }) =
+                (board.at(x, y), board.map.terrain(x, y));
             board.ground[cell as usize] = Ground {
                 hex: Hex::from_offset(x, y),
                 terrain: Some(board.map.terrain_index(x, y)),
                 cover: *cover as u8,
                 hp_sign: hp.signum() as i8,
-                enter: enter.iter().fold(0, |bits, &travel| bits | 1 << travel as u8),
+                enter: Travel::ALL
+                    .into_iter()
+                    .map(|travel| u8::from(terrain.admits(travel)) << travel as u8)
+                    .sum(),
                 ticks: *ticks,
                 ..Ground::default()
             };

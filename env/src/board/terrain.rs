@@ -12,13 +12,15 @@ pub enum Travel {
     Walker,
     Swimmer,
     Flier,
+    /// Goes wherever a walker or a swimmer can.
+    Amphibian,
 }
 
 impl Travel {
-    pub(crate) const ALL: [Self; 3] = [Self::Walker, Self::Swimmer, Self::Flier];
+    pub(crate) const ALL: [Self; 4] = [Self::Walker, Self::Swimmer, Self::Flier, Self::Amphibian];
 
     pub(crate) fn read(node: &Node) -> Result<Self> {
-        Ok(Self::ALL[node.one_of("way to travel", &["walker", "swimmer", "flier"])?])
+        Ok(Self::ALL[node.one_of("way to travel", &["walker", "swimmer", "flier", "amphibian"])?])
     }
 }
 
@@ -47,6 +49,12 @@ pub struct Terrain {
 }
 
 impl Terrain {
+    /// Whether a body that gets about so can enter it.
+    #[must_use]
+    pub fn admits(&self, travel: Travel) -> bool {
+        self.enter.iter().any(|&way| way == travel || (travel == Travel::Amphibian && way != Travel::Flier))
+    }
+
     pub(super) fn built_in() -> Result<Vec<Self>> {
         let file =
             Node::parse(Source::new("terrain", include_str!("../../data/terrain.toml"), Folder::default()))?;

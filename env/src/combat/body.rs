@@ -2,6 +2,9 @@
 
 use crate::board::Travel;
 
+/// The ticks of a step for a body that names no move.
+const PLAIN_WALK_TICKS: u32 = 2;
+
 /// A combatant's numbers and actions. The fields are the keys of a body file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -153,6 +156,23 @@ impl Body {
         (self.attack + attack.power + u32::from(critical) * attack.critical_power)
             .saturating_add_signed(edge)
             .saturating_sub(target.armour)
+    }
+
+    /// On a board: its walk, which is its cheapest move, and its run, which is its quickest.
+    #[must_use]
+    pub fn moves(&self) -> [Skill; 2] {
+        let moves = || self.skills.iter().filter(|skill| skill.kind == SkillKind::Move);
+        let plain = || Skill {
+            name: "walk".to_owned(),
+            kind: SkillKind::Move,
+            ticks: PLAIN_WALK_TICKS,
+            ..Skill::default()
+        };
+        [
+            moves().min_by_key(|skill| (skill.cost, skill.ticks)),
+            moves().min_by_key(|skill| (skill.ticks, skill.cost)),
+        ]
+        .map(|skill| skill.cloned().unwrap_or_else(plain))
     }
 
     /// Whether any of its actions has an effect or limited uses.

@@ -29,9 +29,16 @@ const FILES: &[(&str, &str)] = scenarios![
     "last-stand",
     "command-bots",
     "party-4v4",
+    "capture-the-flag",
+    "ecosystem",
+    "ecosystem-2",
+    "ecosystem-3",
     "matching-pennies",
     "rock-paper-scissors"
 ];
+
+/// What a scenario's name can switch on, each after a `+`.
+const OPTIONS: [&str; 2] = ["influence", "compass"];
 
 type Loader = dyn Fn(&str, &Folder) -> Result<AnyGame> + Send + Sync;
 
@@ -89,6 +96,24 @@ impl Games {
 
     /// The game that `name` stands for. Paths in it start from `folder`.
     pub fn load(&self, name: &str, folder: &Folder) -> Result<AnyGame> {
+        let (mut plain, mut options) = (name, Vec::new());
+        while let Some((rest, option)) =
+            plain.rsplit_once('+').filter(|(_, last)| OPTIONS.contains(last) && !folder.holds(plain))
+        {
+            plain = rest;
+            options.insert(0, option);
+        }
+        if !options.is_empty() {
+            if self.load(plain, folder)?.downcast::<Battle>().is_none() {
+                return Err(InputError::new(format!(
+                    "`+{}` is for a scenario, and {plain} is not one",
+                    options[0]
+                )));
+            }
+            let built_in = built_in_file(plain).map(|text| Ok(Source::new(plain, text, folder.clone())));
+            let file = Node::parse(built_in.unwrap_or_else(|| folder.read(plain))?)?;
+            return Battle::read_with(file, &options).map(AnyGame::new);
+        }
         let (head, argument) = split(name);
         match self.entries.iter().rfind(|entry| split(&entry.usage).0 == head) {
             Some(entry) if argument.is_some() == entry.usage.contains(':') => {

@@ -43,6 +43,8 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("first-duel", include_str!("../../data/experiments/first-duel.toml")),
     ("first-skirmish", include_str!("../../data/experiments/first-skirmish.toml")),
     ("evolve-champion", include_str!("../../data/experiments/evolve-champion.toml")),
+    ("evolve-flag", include_str!("../../data/experiments/evolve-flag.toml")),
+    ("evolve-fox", include_str!("../../data/experiments/evolve-fox.toml")),
     ("ppo-duel", include_str!("../../data/experiments/ppo-duel.toml")),
     ("ppo-3v3", include_str!("../../data/experiments/ppo-3v3.toml")),
     ("ppo-10v10", include_str!("../../data/experiments/ppo-10v10.toml")),

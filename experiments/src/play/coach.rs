@@ -102,16 +102,18 @@ impl<'a> Coach<'a> {
         for (agent, action) in
             choices.filter(|(agent, _)| sighting.figures.contains_key(agent)).chain(under_way)
         {
-            if self.is_enemy(agent) {
+            if self.is_suspect(agent) {
                 self.suspects.note(self.game.spec(), agent, action);
             }
         }
     }
 
-    fn is_enemy(&self, agent: Agent) -> bool {
+    /// Whether it is an enemy whose body does not show.
+    fn is_suspect(&self, agent: Agent) -> bool {
         let faction = |agent: Agent| self.game.spec().agents[agent].faction;
         let team = |agent| Stage::of(self.game).map_or(faction(agent), |stage| stage.team(faction(agent)));
         team(agent) != team(self.player)
+            && Stage::of(self.game).is_none_or(|stage| stage.regard(self.player, agent).is_none())
     }
 
     /// Each piece of advice for a decision, with its category.

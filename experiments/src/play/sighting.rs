@@ -13,6 +13,8 @@ pub(crate) struct Sighting {
     things: Vec<Thing>,
     /// A game that is no combat hides nothing, so this is its own text.
     text: Option<String>,
+    /// Each faction's score, which all are told.
+    scores: Vec<u32>,
     /// For a leader, the members of the squad that it decides for.
     squad: Vec<Agent>,
 }
@@ -20,7 +22,7 @@ pub(crate) struct Sighting {
 impl Sighting {
     /// A leader sees what its members see.
     pub fn of(game: &AnyGame, state: &AnyState, player: Agent) -> Self {
-        let (spec, Scene { figures, mut things, .. }) = (game.spec(), Scene::of(game, state));
+        let (spec, Scene { figures, mut things, scores }) = (game.spec(), Scene::of(game, state));
         let own = &spec.agents[player];
         let lends_eyes = |agent: Agent| {
             agent == player || (own.body.is_none() && spec.agents[agent].faction == own.faction)
@@ -42,7 +44,7 @@ impl Sighting {
             figure.order = figure.order.filter(|_| lends_eyes(*agent));
         }
         let squad = Stage::of(game).map_or_else(Vec::new, |stage| stage.briefed(state, player));
-        Self { figures, cells, things, text, squad }
+        Self { figures, cells, things, text, scores, squad }
     }
 
     /// What the player calls an agent. A combatant's own name would give its body away.
@@ -90,8 +92,26 @@ impl Sighting {
             doing.extend(figure.carrying.then_some(", with a flag"));
             doing.extend(figure.order.map(|(kind, [x, y])| format!(", ordered to {kind} at {x}, {y}")));
             doing.extend(self.squad.contains(&agent).then_some(" <- in the squad that you decide for"));
-            [name(agent), format!("{} hp", figure.hp), format!("{} fp", figure.fp), doing]
+            let regard = Stage::of(game).and_then(|stage| stage.regard(player, agent));
+            [
+                [name(agent)].into_iter().chain(regard).collect::<Vec<_>>().join(" "),
+                format!("{} hp", figure.hp),
+                format!("{} fp", figure.fp),
+                doing,
+            ]
         };
-        self.text.clone().or(board).unwrap_or_default() + &columns(self.figures.iter().map(row))
+        let scores: Vec<String> = game
+            .spec()
+            .factions
+            .iter()
+            .zip(&self.scores)
+            .map(|(name, score)| format!("{name} {score}"))
+            .collect();
+        let scores = if self.scores.iter().any(|&score| score > 0) {
+            format!("score: {}\n", scores.join(", "))
+        } else {
+            String::new()
+        };
+        self.text.clone().or(board).unwrap_or_default() + &columns(self.figures.iter().map(row)) + &scores
     }
 }

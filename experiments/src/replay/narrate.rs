@@ -50,6 +50,10 @@ pub(crate) fn narrate(spec: &Spec, event: &Event, name: impl Fn(Agent) -> String
             ),
         ),
         Event::Promoted { agent, .. } => (agent, "takes command".to_owned()),
+        Event::Tagged { agent, target, .. } => (agent, format!("tags {}", name(target))),
+        Event::Ate { agent, target, points, .. } => (agent, format!("eats {} for {points}", name(target))),
+        Event::Starved { agent, .. } => (agent, "starves".to_owned()),
+        Event::Returned { agent, .. } => (agent, "comes back".to_owned()),
         _ => return None,
     };
     Some(Told { agent, target: named.get(), text: format!("{} {did}", subject(agent)) })

@@ -22,6 +22,14 @@ impl Estimate {
         Self { value, low: f64::NAN, high: f64::NAN }
     }
 
+    /// For many figures. One gives no interval.
+    pub fn of_mean(figures: &[f64]) -> Self {
+        let count = figures.len() as f64;
+        let mean = figures.iter().sum::<f64>() / count;
+        let squares: f64 = figures.iter().map(|figure| (figure - mean) * (figure - mean)).sum();
+        Self::normal(mean, (squares / (count - 1.0) / count).sqrt())
+    }
+
     pub fn normal(value: f64, standard_error: f64) -> Self {
         Self { value, low: value - Z * standard_error, high: value + Z * standard_error }
     }

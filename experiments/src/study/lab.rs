@@ -27,7 +27,9 @@ pub(super) struct Lab<'a> {
     /// Each with the names of its `arm` table and its `versus` table.
     arms: Vec<([String; 2], Experiment)>,
     folder: &'a Path,
-    bar: &'a ProgressBar,
+    pub bar: &'a ProgressBar,
+    /// What `--seeds` asked for.
+    pub seeds: Option<u16>,
 }
 
 /// A run that has just reached a point of its curve.
@@ -61,7 +63,7 @@ impl<'a> Lab<'a> {
         let parse = |text: &str| Node::parse(Source::new(study.name, text, Folder::default()));
         let mut shared: Table = study.file.parse().expect("a built-in file");
         shared.remove("scoring");
-        let Some(Value::Table(variants)) = shared.remove("arm") else { unreachable!("a study has arms") };
+        let variants = shared.remove("arm").and_then(|arms| arms.as_table().cloned()).unwrap_or_default();
         let versus = match shared.remove("versus") {
             Some(Value::Table(versus)) => versus,
             _ => Table::from_iter([(String::new(), Table::new().into())]),
@@ -97,7 +99,7 @@ impl<'a> Lab<'a> {
             )?;
             arms.push(([name.clone(), versus.clone()], experiment));
         }
-        Ok(Self { registry, stop, file: parse(study.file)?, arms, folder, bar })
+        Ok(Self { registry, stop, file: parse(study.file)?, arms, folder, bar, seeds })
     }
 
     /// Trains every seed of every arm, and writes their curves with the columns that `observe` adds.

@@ -2,8 +2,10 @@
 
 mod claim;
 mod cliff;
+mod ecosystem;
 mod exploitability;
 mod lab;
+mod petri;
 mod scripting;
 mod soccer;
 mod trainers;
@@ -46,6 +48,8 @@ pub(crate) const STUDIES: &[Study] = &[
     study!("werewolf", true, werewolf::judge),
     study!("dynamic-scripting", true, scripting::turning_points),
     study!("difficulty-scaling", true, scripting::scaling),
+    study!("petri", true, petri::judge),
+    study!("ecosystem", false, ecosystem::judge),
     study!("exploitability", false, exploitability::judge),
     study!("trainers", false, trainers::judge),
 ];

@@ -68,6 +68,7 @@ fn about_map(spec: &Spec, stage: Stage) -> Value {
         "height": map.height(),
         "terrains": terrains.collect::<Value>(),
         "cells": map.places().map(index).collect::<Value>(),
+        "influence": stage.influence(),
         "zones": stage.zones().collect::<Vec<_>>(),
         "sight": lookers.into_iter().map(|(sight, agent)| (sight.to_string(), fields_of_view(stage, agent, sight as usize))).collect::<Value>(),
     })

@@ -17,7 +17,8 @@ macro_rules! scripts {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../viewer/", $name, ".js")))),*] };
 }
 
-const SCRIPTS: &[(&str, &str)] = scripts!["main", "film", "sight", "board", "timeline", "panels", "dom"];
+const SCRIPTS: &[(&str, &str)] =
+    scripts!["main", "film", "sight", "influence", "board", "timeline", "panels", "dom"];
 
 /// The data goes in as base64, so nothing that a user named can be taken for markup.
 pub(crate) fn page(replay: &Replay, game: &AnyGame) -> String {

@@ -30,6 +30,18 @@ impl Condition {
         })
     }
 
+    /// Reads a number, or a sum in quotes.
+    pub fn read_amount(node: &Node) -> Result<Self> {
+        match node.text() {
+            Ok(_) => Self::read(node),
+            Err(_) => Ok(Self { syntax: Syntax::Number(node.real(-1e9..=1e9)? as f32), node: node.clone() }),
+        }
+    }
+
+    pub fn bind_amount(&self, sitter: &Sitter) -> Result<Test> {
+        number(&self.syntax, sitter).map_err(|error| self.node.blame(error))
+    }
+
     pub fn text(&self) -> &str {
         self.node.text().unwrap_or_default()
     }
@@ -50,7 +62,7 @@ impl Test {
         self.value(view) != 0.0
     }
 
-    fn value(&self, view: &dyn View) -> f32 {
+    pub fn value(&self, view: &dyn View) -> f32 {
         let (operator, [left, right]) = match self {
             Self::Constant(number) => return *number,
             Self::Sense(sense) => return view.sense(*sense),

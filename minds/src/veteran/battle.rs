@@ -115,10 +115,6 @@ impl InBattle {
             spec.agents.iter().filter(|other| other.faction != seat.faction).find_map(|other| other.body)?;
         let of_foes = FOES.iter().flat_map(|foe| OF_A_FOE.map(|sense| format!("{foe}.{sense}")));
         let of_kind = |kind| body.skills.iter().filter(move |skill| skill.kind == kind);
-        let moves = [
-            of_kind(SkillKind::Move).min_by_key(|skill| (skill.cost, skill.ticks)),
-            of_kind(SkillKind::Move).min_by_key(|skill| skill.ticks),
-        ];
         Some(Self {
             senses: senses(role, OWN.map(str::to_owned).into_iter().chain(of_foes))?,
             actions: ACTIONS
@@ -128,7 +124,7 @@ impl InBattle {
                 .try_into()
                 .ok()?,
             reload: of_kind(SkillKind::Reload).find_map(|skill| role.action(&skill.name)),
-            pace: moves.map(|skill| skill.map_or(STEP, |skill| skill.ticks as f32)),
+            pace: body.moves().map(|skill| skill.ticks as f32),
             exchange: Exchange::new(role, body, &spec.bodies[foe]),
         })
     }

@@ -1,13 +1,17 @@
 //! Minds that people write, each a TOML file.
 
+mod deliberative;
 pub(crate) mod faction;
 pub(crate) mod hints;
-pub(crate) mod machine;
+mod machine;
 mod numbers;
 mod part;
+pub(crate) mod petri;
+mod reactive;
 pub(crate) mod rulebase;
-pub(crate) mod script;
-pub(crate) mod tree;
+mod script;
+mod steering;
+mod tree;
 
 use crate::blueprint::expect_parameters;
 use crate::{AnyMind, Blueprint, MindFile, Minds, Parameter};
@@ -31,6 +35,8 @@ const VERBS: [&str; 6] = ["attack", "guard", "rest", "heal", "reload", "boost"];
 
 /// The agent that a written mind is being bound to.
 pub(crate) struct Sitter<'a> {
+    spec: &'a Spec,
+    faction: usize,
     role: &'a Role,
     body: Option<&'a Body>,
     /// Who chooses when no rule fires.
@@ -40,6 +46,8 @@ pub(crate) struct Sitter<'a> {
 impl<'a> Sitter<'a> {
     fn of(spec: &'a Spec, agent: Agent) -> Self {
         Self {
+            spec,
+            faction: spec.agents[agent].faction,
             role: spec.role_of(agent),
             body: spec.agents[agent].body.map(|body| &spec.bodies[body]),
             otherwise: None,
@@ -105,7 +113,7 @@ fn items<'a>(parent: &'a Node, key: &str) -> Result<&'a [Node]> {
     }
 }
 
-/// What a script, a machine, a tree or a rulebase is, apart from its file.
+/// What a written mind is, apart from its file.
 pub(crate) trait Design: Sized + Send + Sync + 'static {
     /// The file's keys besides the common ones.
     const KEYS: &[&str];
@@ -124,9 +132,27 @@ struct Written<D> {
     minds: Minds,
 }
 
-pub(crate) fn read<D: Design>(source: &Source, minds: &Minds) -> Result<Arc<dyn Blueprint>> {
+fn read<D: Design>(source: &Source, minds: &Minds) -> Result<Arc<dyn Blueprint>> {
     Ok(Arc::new(Written::<D>::read(source, minds)?))
 }
+
+type TableReader = fn(&Node, &Minds) -> Result<Arc<dyn Blueprint>>;
+type FileReader = fn(&Source, &Minds) -> Result<Arc<dyn Blueprint>>;
+
+const fn kind<D: Design>(name: &str) -> (&str, FileReader, TableReader) {
+    (name, read::<D>, read_table::<D>)
+}
+
+/// Each kind, and how it is read from a file and from a table.
+pub(crate) const KINDS: [(&str, FileReader, TableReader); 7] = [
+    kind::<script::Script>("script"),
+    kind::<machine::Machine>("machine"),
+    kind::<tree::Tree>("tree"),
+    kind::<rulebase::Rulebase>("rulebase"),
+    kind::<petri::Petri>("petri"),
+    kind::<reactive::Reactive>("reactive"),
+    kind::<deliberative::Deliberative>("deliberative"),
+];
 
 /// Reads one that is a table inside another mind's file.
 fn read_table<D: Design>(table: &Node, minds: &Minds) -> Result<Arc<dyn Blueprint>> {

@@ -66,7 +66,7 @@ impl Numbers {
 
 fn search(key: &str, value: &Spanned<DeValue>, found: &mut Vec<Found>) {
     match value.get_ref() {
-        DeValue::String(text) if key == "when" || key == "if" => {
+        DeValue::String(text) if ["when", "if", "pull", "push"].contains(&key) => {
             let numbers = condition::numbers(text);
             if !numbers.is_empty() {
                 found.push(Found { place: value.span(), condition: text.to_string(), numbers });

@@ -1,6 +1,6 @@
 //! A mind inside another's file: a name, a path, a written mind's table, or a learned mind's JSON.
 
-use super::{machine::Machine, read_table, rulebase::Rulebase, script::Script, tree::Tree};
+use super::KINDS;
 use crate::{Blueprint, Minds};
 use hexgym_env::input::{Node, Result, Source};
 use std::sync::Arc;
@@ -17,11 +17,9 @@ impl Part {
     pub fn read(node: &Node, minds: &Minds) -> Result<Self> {
         let minds = &minds.for_part().map_err(|error| node.blame(error))?;
         let (mind, portable) = if node.is_table() {
-            let readers =
-                [read_table::<Script>, read_table::<Machine>, read_table::<Tree>, read_table::<Rulebase>];
-            let kind =
-                node.need("kind")?.one_of("kind of part", &["script", "machine", "tree", "rulebase"])?;
-            (readers[kind](node, minds), false)
+            let (.., read) =
+                KINDS[node.need("kind")?.one_of("kind of part", &KINDS.map(|(name, ..)| name))?];
+            (read(node, minds), false)
         } else if node.text()?.trim_start().starts_with('{') {
             let name = format!("the JSON under `{}`", node.key());
             (minds.read(&Source::new(&name, node.text()?, node.folder().clone())), true)

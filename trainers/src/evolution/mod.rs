@@ -16,20 +16,21 @@ mod tests;
 
 use crate::arena::plays_itself;
 use crate::company::Company;
+use crate::petri::Nets;
 use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainers};
 use cma::Cma;
 use differential::Differential;
 use driver::{Schedule, Search};
 use genetic::Genetic;
-use genome::{Genome, Numbers, Script, Shape, Shapes, Tree, Vectors};
+use genome::{Genome, Numbers, Script, Shape, Shapes, Tree, Vectors, Wiring};
 use hexgym_env::Game;
 use hexgym_env::input::{Node, Result};
 use optimiser::Optimiser;
 use toml::{Table, Value};
 
 const SHARED_SETTINGS: &[Setting] = &[
-    ("genome", "what evolves: `rules`, `tree`, `numbers`, `network` or `table`"),
+    ("genome", "what evolves: `rules`, `tree`, `arcs`, `numbers`, `network` or `table`"),
     ("start", "a mind to start from"),
     ("by_body", "give each body a mind of its own"),
     ("population", "the candidates of a generation"),
@@ -48,9 +49,10 @@ const SHAPE_SETTINGS: &[Setting] = &[
 ];
 
 /// Each genome, and the keys that apply to it alone.
-const GENOMES: [(&str, &[&str]); 5] = [
+const GENOMES: [(&str, &[&str]); 6] = [
     ("rules", &["senses", "parsimony", "max_size"]),
     ("tree", &["senses", "parsimony", "max_size"]),
+    ("arcs", &[]),
     ("numbers", &["step"]),
     ("network", &["step", "senses", "hidden"]),
     ("table", &["step", "state"]),
@@ -134,6 +136,12 @@ impl Reader<'_> {
         match genome {
             "rules" => self.breed::<Script>(company, schedule),
             "tree" => self.breed::<Tree>(company, schedule),
+            "arcs" => {
+                let wiring = Wiring(Nets::new(self.task, company, self.at("start"))?.into());
+                let settings = genetic::Settings::read(self.table, schedule.population)?;
+                self.settings.extend(to_table(&settings));
+                self.finish(wiring.clone(), Genetic(settings, wiring), schedule)
+            }
             _ => self.search_numbers(genome, &company, schedule),
         }
     }
@@ -146,13 +154,14 @@ impl Reader<'_> {
             Some(_) if self.method != Method::Genetic || all("machine") => "numbers",
             Some(_) if company.groups.iter().flat_map(|group| &group.start).any(learned) => "numbers",
             Some(_) if all("tree") => "tree",
+            Some(_) if all("petri") => "arcs",
             Some(_) => "rules",
         };
         let names = GENOMES.map(|(name, _)| name);
         let genome =
             self.table.read_or("genome", default, |node| Ok(names[node.one_of("genome", &names)?]))?;
         let problem = match (genome, &company.start) {
-            ("rules" | "tree", _) if self.method != Method::Genetic => {
+            ("rules" | "tree" | "arcs", _) if self.method != Method::Genetic => {
                 "has a shape, which only `genetic` can change"
             }
             ("numbers", None) => "is the numbers of a mind that you name with `start`",

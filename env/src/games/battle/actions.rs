@@ -34,9 +34,9 @@ pub(super) const COMMON: [&str; 21] = [
     "attack_foe4",
 ];
 pub(super) const CLOSE_IN: Action = 6;
-const RETREAT: Action = 7;
+pub(super) const RETREAT: Action = 7;
 const TAKE_COVER: Action = 8;
-const GO_TO_OBJECTIVE: Action = 9;
+pub(super) const GO_TO_OBJECTIVE: Action = 9;
 const GO_TO_WOUNDED: Action = 10;
 const GO_TO_HEALER: Action = 11;
 const FOLLOW_ORDER: Action = 12;
@@ -47,9 +47,9 @@ pub(super) const DROP: Action = 16;
 pub(super) const ATTACK_FOE: Action = 17;
 
 /// The action whose skill is used, and the combatant or the cell that it is aimed at.
-type Plan = (Action, u32);
+pub(super) type Plan = (Action, u32);
 
-const STAND: Plan = (WAIT, 0);
+pub(super) const STAND: Plan = (WAIT, 0);
 
 impl Rules {
     #[inline(always)]
@@ -123,6 +123,7 @@ impl Rules {
                     _ if skill.effect.is_some() => self.aim_effect(state, agent, action),
                     SkillKind::Attack => self.weakest_foe(state, agent, skill.range).map(Seen::agent),
                     SkillKind::Heal => Some(self.most_wounded(state, agent, skill.range)),
+                    SkillKind::Move => return self.run_errand(state, agent, action),
                     _ => Some(agent),
                 };
                 return target.map_or(STAND, |target| (action, target as u32));

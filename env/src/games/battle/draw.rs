@@ -32,6 +32,16 @@ impl Rules {
             }
             text.push('\n');
         }
+        if self.optional.as_ref().is_some_and(|optional| optional.home.is_some() || optional.chain.is_some())
+        {
+            let scores = self
+                .spec
+                .factions
+                .iter()
+                .zip(&self.factions)
+                .map(|(name, faction)| format!("{name} {}", state.teams[faction.team].score));
+            text += &format!("score: {}\n", scores.collect::<Vec<_>>().join(", "));
+        }
         text
     }
 

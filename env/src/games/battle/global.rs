@@ -10,11 +10,14 @@ const FOR_AN_ITEM: usize = 3;
 
 impl Rules {
     pub fn global_state_size(&self) -> usize {
-        self.members.len() * FOR_A_COMBATANT + self.items.len() * FOR_AN_ITEM + 1
+        self.members.len() * FOR_A_COMBATANT
+            + self.items.len() * FOR_AN_ITEM
+            + 1
+            + self.chain().map_or(0, |_| self.members.len())
     }
 
     /// Every combatant, `faction`'s first and then the later factions', every item, and the share of
-    /// the time left. Places are measured from the faction's post, along its facing.
+    /// the time left; in a food chain, then each combatant's share of the clock until it starves or comes back. Places are measured from the faction's post, along its facing.
     pub fn global_state(&self, state: &BattleState, faction: usize, values: &mut [f32]) {
         let (faction, map) = (&self.factions[faction], &self.board.map);
         let place = |cell: Cell| {
@@ -52,7 +55,12 @@ impl Rules {
             .settings
             .deadline
             .map_or(0.0, |deadline| deadline.saturating_sub(state.now) as f32 / deadline as f32);
-        let all = agents.flat_map(combatant).chain(state.items.iter().flat_map(item)).chain([time]);
+        let timers = agents.clone().filter_map(|agent| state.optional.creatures.get(agent));
+        let timers = timers.map(|creature| {
+            (creature.timer.saturating_sub(state.now) as f32 / self.settings.clock as f32).min(1.0)
+        });
+        let all =
+            agents.flat_map(combatant).chain(state.items.iter().flat_map(item)).chain([time]).chain(timers);
         values.iter_mut().zip(all).for_each(|(value, number)| *value = number);
     }
 }

@@ -6,9 +6,6 @@ use crate::board::sight::MOST_SIGHT;
 use crate::combat::{Body, Skill, SkillKind};
 use crate::{Action, Mask, Role};
 
-/// The ticks of a step for a body that names no move.
-const PLAIN_WALK_TICKS: u32 = 2;
-
 #[derive(Debug)]
 pub(super) struct Kit {
     pub body: Body,
@@ -37,31 +34,16 @@ pub(super) struct Kit {
 }
 
 impl Kit {
-    /// The cheapest move, and the quickest.
-    pub fn moves(body: &Body) -> [Skill; 2] {
-        let moves = || body.skills.iter().filter(|skill| skill.kind == SkillKind::Move);
-        let plain = Skill {
-            name: "walk".to_owned(),
-            kind: SkillKind::Move,
-            ticks: PLAIN_WALK_TICKS,
-            ..Skill::default()
-        };
-        [
-            moves().min_by_key(|skill| (skill.cost, skill.ticks)),
-            moves().min_by_key(|skill| (skill.ticks, skill.cost)),
-        ]
-        .map(|skill| skill.unwrap_or(&plain).clone())
-    }
-
-    pub fn new(body: Body, role: &Role, gaits: [usize; 2]) -> Self {
-        let [walk, run] = Self::moves(&body);
+    /// The role's last actions are so many `errands`, which walk.
+    pub fn new(body: Body, role: &Role, errands: usize, gaits: [usize; 2]) -> Self {
+        let [walk, run] = body.moves();
         let pause =
             |name: &str| Skill { name: name.to_owned(), kind: SkillKind::Move, ticks: 1, ..Skill::default() };
         let skill_for = |action: Action| match action {
             _ if body.skills.is_empty() => None,
             CHARGE | FLEE => (run != walk).then(|| run.clone()),
             WAIT | DROP => Some(pause(&role.actions[action])),
-            _ if action < WAIT => Some(walk.clone()),
+            _ if action < WAIT || action >= role.actions.len() - errands => Some(walk.clone()),
             _ if action < actions::COMMON.len() => None,
             _ => body
                 .skills

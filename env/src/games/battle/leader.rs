@@ -23,9 +23,14 @@ const DISMISS: Action = 1;
 const REINFORCE: Action = 2;
 const FIRST_ENEMY_ORDER: Action = 3;
 const FIRST_PLACE_ORDER: Action = FIRST_ENEMY_ORDER + ENEMY_ORDERS.len() * TARGETS;
+const FIRST_INFLUENCE_ORDER: Action = FIRST_PLACE_ORDER + PLACE_ORDERS.len() * PLACES.len();
+/// With influence maps, an order for the front and one for the weak spot.
+pub(super) const INFLUENCE_ORDERS: [(&str, OrderKind); 2] =
+    [("defend_front", OrderKind::Defend), ("attack_weak_spot", OrderKind::AttackArea)];
 
 const SQUAD_SENSES: usize = 16;
 const TARGET_SENSES: usize = 5;
+const FIRST_INFLUENCE_SENSE: usize = SQUAD_SENSES + TARGETS * TARGET_SENSES;
 
 #[derive(Clone, Debug)]
 pub(super) struct LeaderState {
@@ -33,12 +38,14 @@ pub(super) struct LeaderState {
     pub living: u32,
     pub wakes: u32,
     pub legal: Mask,
-    pub senses: [i32; SQUAD_SENSES + TARGETS * TARGET_SENSES],
+    pub senses: [i32; FIRST_INFLUENCE_SENSE + 6],
     /// The squad that it is deciding for.
     pub squad: usize,
     /// The largest of the other squads.
     other: Option<usize>,
     targets: [u16; TARGETS],
+    /// The places of [`INFLUENCE_ORDERS`].
+    places: [Cell; 2],
     /// The latest report of each combatant.
     reports: Vec<Report>,
     last_report: u32,
@@ -63,6 +70,7 @@ impl LeaderState {
             squad: 0,
             other: None,
             targets: [NONE; TARGETS],
+            places: [0; 2],
             reports,
             last_report: 0,
         }
@@ -269,6 +277,13 @@ impl Rules {
         for index in 0..PLACE_ORDERS.len() * PLACES.len() {
             legal = legal.with(FIRST_PLACE_ORDER + index, index % PLACES.len() != 3 || other.is_some());
         }
+        if let Some(influence) = self.optional.as_ref().and_then(|optional| optional.influence.as_ref()) {
+            let (places, values) = self.brief_on_influence(influence, state, head);
+            senses[FIRST_INFLUENCE_SENSE..].copy_from_slice(values.as_flattened());
+            legal = (0..INFLUENCE_ORDERS.len())
+                .fold(legal, |legal, order| legal.with(FIRST_INFLUENCE_ORDER + order, places.is_some()));
+            state.leaders[faction].places = places.unwrap_or_default();
+        }
         let leader = &mut state.leaders[faction];
         (leader.squad, leader.other, leader.targets, leader.senses, leader.legal) =
             (squad, other, nearest.map(|(_, foe)| foe), senses, legal);
@@ -276,7 +291,7 @@ impl Rules {
 
     /// Carries out a leader's action.
     pub fn lead(&self, state: &mut BattleState, faction: usize, action: Action) {
-        let LeaderState { squad, other, targets, ref reports, .. } = state.leaders[faction];
+        let LeaderState { squad, other, targets, places, ref reports, .. } = state.leaders[faction];
         let (kind, cell, enemy) = match action {
             KEEP => return,
             DISMISS => return self.send(state, squad, Order::default()),
@@ -287,6 +302,10 @@ impl Rules {
                     targets[(action - FIRST_ENEMY_ORDER) % TARGETS],
                 );
                 (kind, reports[usize::from(foe)].cell, if kind == OrderKind::AttackArea { NONE } else { foe })
+            }
+            FIRST_INFLUENCE_ORDER.. => {
+                let order = action - FIRST_INFLUENCE_ORDER;
+                (INFLUENCE_ORDERS[order].1, places[order], NONE)
             }
             _ => {
                 let (index, head) = (action - FIRST_PLACE_ORDER, self.head(state, squad));

@@ -13,6 +13,7 @@ mod kit;
 mod leader;
 mod movement;
 mod objective;
+mod optional;
 mod perceive;
 mod roster;
 mod rules;
@@ -46,6 +47,18 @@ impl Battle {
     /// Reads and checks a scenario file.
     pub fn read(file: &Node) -> Result<Self> {
         Ok(Self(Arc::new(scenario::read(file)?)))
+    }
+
+    /// The same with `options` switched on, as in the name `hunt-1v1+influence`.
+    pub(super) fn read_with(mut file: Node, options: &[&str]) -> Result<Self> {
+        for option in options {
+            if file.get(option).is_none_or(|key| !key.is_table()) {
+                file.set(option, "true", &format!("+{option}"))?;
+            }
+        }
+        let mut rules = scenario::read(&file)?;
+        rules.spec.name.extend(options.iter().flat_map(|option| ["+", option]));
+        Ok(Self(Arc::new(rules)))
     }
 
     /// The map.

@@ -40,7 +40,8 @@ impl Rules {
 
     /// The free cell furthest from the nearest foe, then from the next nearest, then quickest to leave.
     pub fn step_away(&self, state: &BattleState, agent: Agent) -> Option<Cell> {
-        let foes = state.percepts[agent].foes.list();
+        let feared = state.optional.creatures.get(agent).map(|creature| &creature.predators);
+        let foes = feared.unwrap_or(&state.percepts[agent].foes).list();
         let [nearest, next] = [foes.first()?, foes.get(1).unwrap_or(&foes[0])]
             .map(|foe| self.board.ground(state.units[foe.agent()].cell).hex);
         let danger = |cell: Cell| {

@@ -11,11 +11,28 @@ use crate::{Agent, Status};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Objective {
     Eliminate,
-    Hold { zone: usize, ticks: u32 },
-    Flag { item: usize, zone: usize },
-    Escort { agent: Agent, zone: usize },
-    Survive { ticks: u32 },
-    Score { points: u32 },
+    Hold {
+        zone: usize,
+        ticks: u32,
+    },
+    Flag {
+        item: usize,
+        zone: usize,
+    },
+    Escort {
+        agent: Agent,
+        zone: usize,
+    },
+    Survive {
+        ticks: u32,
+    },
+    Score {
+        points: u32,
+    },
+    /// On home ground, to end with the higher score.
+    Raid {
+        home: usize,
+    },
 }
 
 impl Rules {
@@ -42,7 +59,7 @@ impl Rules {
         let mut status = Status::Ended;
         if winners == 0 && hopeful & hopeful.wrapping_sub(1) == 0 {
             winners = hopeful;
-        } else if winners == 0 && state.now < self.settings.clock {
+        } else if winners == 0 && state.now < self.settings.clock && !state.optional.called_off {
             return None;
         } else if winners == 0 && self.settings.clock_is_rule {
             let left = || (0..state.teams.len()).filter(|team| hopeful >> team & 1 == 1);
@@ -65,7 +82,7 @@ impl Rules {
     fn is_met(&self, state: &mut BattleState, index: usize, team: usize, objective: &Objective) -> bool {
         match *objective {
             // The last team standing wins, whatever its objectives.
-            Objective::Eliminate => false,
+            Objective::Eliminate | Objective::Raid { .. } => false,
             Objective::Hold { zone, ticks } => {
                 let inside = |team: usize| {
                     state.teams[team].roster.members().iter().any(|&(cell, _)| self.zones[zone].holds(cell))
@@ -119,6 +136,7 @@ impl Rules {
             Objective::Eliminate => cell(self.search_goal(state, agent)),
             Objective::Hold { zone: held, .. } => zone(held),
             Objective::Survive { .. } => cell(faction.post),
+            Objective::Raid { .. } => cell(self.raid_goal(state, agent).unwrap_or(faction.post)),
             Objective::Escort { agent: escorted, zone: safety } => {
                 match self.sees_combatant(state, agent, escorted) {
                     Some(distance) if distance > 3 => cell(state.units[escorted].cell),
@@ -156,6 +174,11 @@ impl Rules {
     #[inline]
     pub fn potential(&self, state: &BattleState, faction: usize) -> f32 {
         let team = self.factions[faction].team;
+        if let Some(lead) =
+            self.optional.as_ref().and_then(|optional| self.lead_in_score(optional, state, team))
+        {
+            return lead;
+        }
         let (own, own_most) = (state.teams[team].hp, self.team_hp[team]);
         let (all, all_most) =
             (state.teams.iter().map(|team| team.hp).sum::<u64>(), self.team_hp.iter().sum::<u64>());

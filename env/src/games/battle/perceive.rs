@@ -57,7 +57,7 @@ pub(super) struct Sightings {
 
 impl Sightings {
     #[inline(always)]
-    fn new(nobody: Seen) -> Self {
+    pub fn new(nobody: Seen) -> Self {
         Self { lowest: i32x4::splat(nobody.0), close: 0 }
     }
 
@@ -69,7 +69,7 @@ impl Sightings {
 
     /// Inserts without a branch, since who is nearer cannot be predicted.
     #[inline(always)]
-    fn note(&mut self, (place, seen): (Seen, bool)) {
+    pub fn note(&mut self, (place, seen): (Seen, bool)) {
         let key = Seen(select_unpredictable(seen, place.0, i32::MAX));
         let [a, b, c, _] = self.lowest.to_array();
         self.lowest = self.lowest.min(i32x4::from([0, a, b, c]).max(i32x4::splat(key.0)));
@@ -102,7 +102,7 @@ impl Default for Percept {
 }
 
 impl<const MOST: usize> Nearest<MOST> {
-    const NOBODY: Self = Self { seen: [Seen(i32::MAX); MOST], adjacent: 0, near: 0 };
+    pub const NOBODY: Self = Self { seen: [Seen(i32::MAX); MOST], adjacent: 0, near: 0 };
 
     /// Nearest first.
     #[inline]
@@ -149,18 +149,23 @@ impl<const MOST: usize> Nearest<MOST> {
 impl Rules {
     #[inline(always)]
     pub fn perceive(&self, state: &mut BattleState, agent: Agent) {
-        let (member, cell, count) = (&self.members[agent], state.units[agent].cell, self.members.len());
-        let kit = &self.kits[member.kit];
-        let [allies, foes] = if count > CROWD {
+        let [allies, foes] = if self.members.len() > CROWD {
             self.look_at_cells(state, agent)
         } else {
             self.look_at_combatants(state, agent)
         };
+        self.take_in(state, agent, [allies, foes], allies.neighbours() | foes.neighbours());
+    }
+
+    /// `taken` has one bit for each direction in which someone stands.
+    #[inline(always)]
+    pub fn take_in(&self, state: &mut BattleState, agent: Agent, [allies, foes]: [Sightings; 2], taken: u8) {
+        let (member, cell) = (&self.members[agent], state.units[agent].cell);
+        let kit = &self.kits[member.kit];
         let percept = &mut state.percepts[agent];
         percept.foes = Nearest::gather(&foes);
         percept.allies = Nearest::gather(&allies);
-        percept.open = self.board.exits(cell, kit.body.travel, member.facing)
-            & !(allies.neighbours() | foes.neighbours());
+        percept.open = self.board.exits(cell, kit.body.travel, member.facing) & !taken;
         // Nobody has no hp, so counting from 1% puts it last.
         let (mut wounded, mut healers) = (99 << 8 | ALLIES as u32, 1u32 << ALLIES);
         for (place, ally) in (0..).zip(percept.allies.places()) {

@@ -2,6 +2,7 @@
 
 use super::kit::Kit;
 use super::objective::Objective;
+use super::optional::Optional;
 use crate::board::paths::Paths;
 use crate::board::sight::Eye;
 use crate::board::{Board, Cell};
@@ -32,6 +33,9 @@ pub(super) struct Rules {
     pub scales: Vec<f32>,
     /// The bound of a foe's `ticks_left`, which slow ground could otherwise pass.
     pub longest_ticks: i32,
+    /// The bound of a sensed score, which a food chain could otherwise pass.
+    pub most_score: u32,
+    pub optional: Option<Box<Optional>>,
 }
 
 #[derive(Clone, Copy, Debug)]

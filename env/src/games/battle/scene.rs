@@ -68,7 +68,28 @@ impl<'a> Stage<'a> {
             }
             Objective::Survive { ticks } => (format!("survive {ticks} ticks"), None),
             Objective::Score { points } => (format!("score {points}"), None),
+            Objective::Raid { home } => {
+                (format!("take more food than the enemy takes from {}", zones[home].name), Some(home))
+            }
         })
+    }
+
+    /// What `agent` can tell of `other` at sight. That is nothing, unless the rules turn on species.
+    #[must_use]
+    pub fn regard(self, agent: Agent, other: Agent) -> Option<String> {
+        let (chain, [own, its]) =
+            (self.0.chain()?, [agent, other].map(|one| Some(self.0.members.get(one)?.kit)));
+        let ties = [(own, its, ", prey"), (its, own, ", predator")].into_iter().filter(|_| agent != other);
+        let ties = ties.filter_map(|(eater, eaten, word)| chain.eats(eater?, eaten?).then_some(word));
+        Some([self.0.kits[its?].body.name.as_str()].into_iter().chain(ties).collect())
+    }
+
+    /// The share of its hp that a combatant's influence is at each distance, and the least that counts.
+    #[must_use]
+    pub fn influence(self) -> (Vec<f32>, f32) {
+        let own = self.0.optional.as_ref().and_then(|optional| optional.influence.clone());
+        let influence = own.unwrap_or_else(|| super::scenario::influence::usual(self.map(), 0));
+        (influence.falloff, influence.threshold)
     }
 
     /// If `agent` is a leader, the members of the squad that it was last briefed on.

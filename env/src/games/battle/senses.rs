@@ -214,8 +214,8 @@ impl Rules {
                 Goal::Cell(cell) => (cell == unit.cell).into(),
             },
             self.settings.deadline.map_or(0, |deadline| deadline.saturating_sub(state.now) as i32),
-            state.teams[member.team].score as i32,
-            enemies.map(|(_, team)| team.score).fold(0, u32::max) as i32,
+            state.teams[member.team].score.min(self.most_score) as i32,
+            enemies.map(|(_, team)| team.score).fold(0, u32::max).min(self.most_score) as i32,
             percept.allies.distance_to(percept.wounded).into(),
             percept.wounded_percent.into(),
             percept.allies.distance_to(percept.healer).into(),
@@ -272,6 +272,11 @@ impl Rules {
                         block[0] = state.units[agent].order.kind as i32 as f32;
                         block[1] = self.members[agent].kit as f32;
                         block[2..8].copy_from_slice(&Self::effect_senses(state, agent));
+                        let (first, optional) = self.optional_senses(state, agent);
+                        let slots = block.iter_mut().skip(first.saturating_sub(start));
+                        slots
+                            .zip(&optional[start.saturating_sub(first)..])
+                            .for_each(|(slot, &value)| *slot = value as f32);
                     }
                 }
             }
@@ -314,8 +319,19 @@ pub(super) fn observe(rules: &Rules, state: &BattleState, agent: Agent, observat
     categories.fill(0.0);
     categories[state.units[agent].order.kind as usize] = 1.0;
     categories[ORDER_NAMES.len() + rules.members[agent].kit] = 1.0;
-    if !state.afflictions.is_empty() {
-        categories[ORDER_NAMES.len() + rules.kits.len()..]
-            .copy_from_slice(&Rules::effect_senses(state, agent));
+    let rest = &mut categories[ORDER_NAMES.len() + rules.kits.len()..];
+    if !rest.is_empty() {
+        observe_optional(rules, state, agent, rest);
     }
+}
+
+#[inline(never)]
+fn observe_optional(rules: &Rules, state: &BattleState, agent: Agent, observation: &mut [f32]) {
+    let (first, optional) = rules.optional_senses(state, agent);
+    let scaled = optional.iter().zip(&rules.scales[first..]).map(|(&value, scale)| value as f32 * scale);
+    let effects = (!state.afflictions.is_empty()).then(|| Rules::effect_senses(state, agent));
+    observation
+        .iter_mut()
+        .zip(effects.into_iter().flatten().chain(scaled))
+        .for_each(|(slot, value)| *slot = value);
 }

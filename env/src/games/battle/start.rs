@@ -42,6 +42,7 @@ impl Rules {
             due: Vec::with_capacity(self.spec.agents.len()),
             ending: vec![0; count + 1],
             rewards: Vec::with_capacity(self.factions.len()),
+            optional: self.new_optional_state(),
             now: 0,
         }
     }
@@ -114,6 +115,21 @@ impl Rules {
             state.squads[member.squad].enlist(agent);
             state.due.extend((!self.kit(agent).body.skills.is_empty()).then_some(agent));
         }
+        self.optional.iter().for_each(|optional| self.deploy_optional(optional, state, chance));
+    }
+
+    /// Puts one of the dead on the board again, as it began, and lists it as due.
+    pub fn bring_back(&self, state: &mut BattleState, agent: Agent, cell: Cell) {
+        let member = &self.members[agent];
+        state.units[agent] = self.fresh_unit(agent);
+        state.afflictions.get_mut(agent).into_iter().for_each(|own| *own = Affliction::NONE);
+        self.place(state, agent, cell);
+        state.teams[member.team].hp += u64::from(self.kit(agent).body.hp);
+        state.leaders[member.faction].living += 1;
+        let squad = &mut state.squads[member.squad];
+        squad.enlist(agent);
+        squad.commander = squad.commander.map(|commander| commander.min(agent));
+        state.due.insert(state.due.partition_point(|&other| other < agent), agent);
     }
 
     fn place(&self, state: &mut BattleState, agent: Agent, cell: Cell) {

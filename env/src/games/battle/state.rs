@@ -4,6 +4,7 @@ use super::command::{Order, SquadState};
 use super::effects::Affliction;
 use super::face::Face;
 use super::leader::LeaderState;
+use super::optional::OptionalState;
 use super::perceive::Percept;
 use super::roster::Roster;
 use crate::Agent;
@@ -37,6 +38,7 @@ pub struct BattleState {
     /// Room to list those whose phase ends in a tick.
     pub(super) ending: Vec<u16>,
     pub(super) rewards: Vec<f32>,
+    pub(super) optional: OptionalState,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -4,6 +4,7 @@ use super::actions::{DROP, WAIT};
 use super::perceive::perceive_all;
 use super::rules::{Pulse, Rules};
 use super::state::{BattleState, ItemPlace, NONE};
+use crate::board::Cell;
 use crate::combat::SkillKind;
 use crate::combat::fighter::{Blow, NEVER, Phase, percent};
 use crate::{Agent, Chance, Event, Sink, Status};
@@ -37,6 +38,9 @@ impl Rules {
             state.due.iter().for_each(|&agent| state.units[agent].fighter.expire(state.now));
             self.pulse(state, sink);
             self.run_command(state, chance, sink);
+            if let Some(optional) = &self.optional {
+                self.run_optional(optional, state, chance, sink);
+            }
             self.keep_the_free(state);
             if let Some(status) = self.conclude_tick(state) {
                 return status;
@@ -75,7 +79,8 @@ impl Rules {
         let fighters = state.units.iter().map(|unit| unit.fighter.until).fold(NEVER, u32::min);
         let pulses = self.pulses.iter().map(|pulse| (state.now / pulse.every() + 1) * pulse.every());
         let timers = [self.settings.clock, self.next_command_tick(state), self.next_objective_tick(state)];
-        pulses.chain(timers).fold(fighters, u32::min)
+        let creatures = state.optional.creatures.iter().map(|creature| creature.timer);
+        pulses.chain(timers).chain(creatures).fold(fighters, u32::min)
     }
 
     /// Ends the battle if it is decided, or else wakes those who are due. `None` if nobody is.
@@ -87,7 +92,10 @@ impl Rules {
             }
             return Some(status);
         }
-        perceive_all(self, state);
+        match &self.optional {
+            None => perceive_all(self, state),
+            Some(optional) => self.perceive_all_with(optional, state),
+        }
         self.wake_leaders(state);
         (!state.due.is_empty()).then_some(Status::Running)
     }
@@ -96,7 +104,7 @@ impl Rules {
     fn perceive_for_bootstrap(&self, state: &mut BattleState) {
         for agent in 0..self.spec.agents.len() {
             match self.led_by(agent) {
-                None if state.units[agent].on_board => self.perceive(state, agent),
+                None if state.units[agent].on_board => self.perceive_alone(state, agent),
                 Some(faction) if state.leaders[faction].living > 0 => self.brief_on_any_squad(state, faction),
                 _ => {}
             }
@@ -155,21 +163,20 @@ impl Rules {
                 if skill.effect.is_some() && unblocked && victim.fighter.hp > 0 {
                     self.affect(state, [agent, target], action, sink);
                 }
-                self.note_hp(state, target, before, sink);
+                if self.note_hp(state, target, before, sink) {
+                    self.feed(state, [agent, target], sink);
+                }
             }
         }
     }
 
     #[inline]
     fn arrive<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, sink: &mut S) {
-        let (member, unit) = (&self.members[agent], &mut state.units[agent]);
-        let cell = unit.target;
+        let (member, cell) = (&self.members[agent], state.units[agent].target);
         if state.occupants[cell as usize] != NONE {
             return sink.record(state.now, Event::Bumped { agent });
         }
-        (state.occupants[unit.cell as usize], state.occupants[cell as usize]) = (NONE, agent as u16);
-        (unit.cell, unit.cover) = (cell, self.board.ground(cell).cover);
-        state.teams[member.team].roster.set(&self.board, unit.slot, cell);
+        self.shift(state, agent, cell);
         let (x, y) = self.board.ground(cell).hex.to_offset();
         sink.record(state.now, Event::Moved { agent, x, y });
         if !self.items.is_empty() {
@@ -184,14 +191,24 @@ impl Rules {
         }
     }
 
+    /// Puts a combatant in another cell, which is empty.
+    #[inline(always)]
+    pub fn shift(&self, state: &mut BattleState, agent: Agent, cell: Cell) {
+        let unit = &mut state.units[agent];
+        (state.occupants[unit.cell as usize], state.occupants[cell as usize]) = (NONE, agent as u16);
+        (unit.cell, unit.cover) = (cell, self.board.ground(cell).cover);
+        state.teams[self.members[agent].team].roster.set(&self.board, unit.slot, cell);
+    }
+
     fn take_items<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, sink: &mut S) {
         let (member, unit) = (&self.members[agent], &mut state.units[agent]);
         for (index, (place, item)) in state.items.iter_mut().zip(&self.items).enumerate() {
             match item.score {
                 _ if *place != ItemPlace::Lying(unit.cell) => continue,
+                Some(_) if !self.takes_food(agent, unit.cell) => continue,
                 Some(score) => {
                     (*place, state.teams[member.team].score) =
-                        (ItemPlace::Eaten, state.teams[member.team].score + score)
+                        (ItemPlace::Eaten, state.teams[member.team].score.saturating_add(score))
                 }
                 None if unit.carrying == NONE && self.wants_flag(member.faction, index) => {
                     (*place, unit.carrying) = (ItemPlace::Carried(agent), index as u16);
@@ -202,7 +219,7 @@ impl Rules {
         }
     }
 
-    fn drop_flag<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, sink: &mut S) {
+    pub fn drop_flag<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, sink: &mut S) {
         let unit = &mut state.units[agent];
         if let Some(place) = state.items.get_mut(usize::from(std::mem::replace(&mut unit.carrying, NONE))) {
             *place = ItemPlace::Lying(unit.cell);
@@ -210,16 +227,24 @@ impl Rules {
         }
     }
 
-    /// Brings all that follows from a combatant's hp up to date.
+    /// Brings all that follows from a combatant's hp up to date, and says whether it is dead.
     #[inline]
-    fn note_hp<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, before: u32, sink: &mut S) {
+    pub fn note_hp<S: Sink + ?Sized>(
+        &self,
+        state: &mut BattleState,
+        agent: Agent,
+        before: u32,
+        sink: &mut S,
+    ) -> bool {
         let (unit, team) = (&mut state.units[agent], &mut state.teams[self.members[agent].team]);
         unit.hp_percent = percent(unit.fighter.hp, self.kit(agent).body.hp) as u8;
         team.hp = team.hp + u64::from(unit.fighter.hp) - u64::from(before);
-        if unit.fighter.hp == 0 {
+        let dead = unit.fighter.hp == 0;
+        if dead {
             self.remove(state, agent, sink);
         }
         self.show(state, agent);
+        dead
     }
 
     /// Takes a combatant that died or fled off the board.
@@ -235,6 +260,7 @@ impl Rules {
             state.units[usize::from(moved)].slot = slot;
         }
         self.note_loss(state, agent);
+        self.await_return(state, agent);
     }
 
     /// Passive recovery, and what terrain gives and takes.

@@ -1,11 +1,13 @@
-//! What genes stand for: a mind's numbers, or the shape of a script or a tree.
+//! What genes stand for: a mind's numbers, the shape of a script or a tree, or the arcs of a net.
 
+mod arcs;
 mod grammar;
 mod numbers;
 mod rules;
 mod shapes;
 mod tree;
 
+pub(super) use arcs::Wiring;
 pub(super) use numbers::{Numbers, Vectors};
 pub(super) use rules::Script;
 pub(super) use shapes::{Shape, Shapes};

@@ -2,20 +2,31 @@
 
 use super::super::rules::Start;
 use super::places::{self, Places};
-use super::{fresh_name, index_in, tables};
+use super::{MOST_FACTIONS, fresh_name, index_in, tables};
 use crate::board::Board;
 use crate::combat::Body;
-use crate::input::{Node, Result};
+use crate::input::{Node, Result, unknown};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-const MOST_FACTIONS: usize = 26;
 const MOST_SQUADS: usize = 1000;
 const MOST_BODIES: usize = 100;
 const MOST_COMBATANTS: usize = 20_000;
 
-const FACTION_KEYS: &[&str] =
-    &["name", "start", "facing", "allies", "leader", "post", "escape", "objective", "members", "squad"];
+const FACTION_KEYS: &[&str] = &[
+    "name",
+    "start",
+    "facing",
+    "allies",
+    "leader",
+    "post",
+    "escape",
+    "objective",
+    "members",
+    "squad",
+    "home",
+    "returns",
+];
 
 pub(super) struct Armies<'a> {
     pub armies: Vec<Army<'a>>,
@@ -48,17 +59,21 @@ pub(super) struct Recruit<'a> {
 }
 
 impl<'a> Armies<'a> {
-    pub fn read(file: &'a Node, board: &Board, places: &Places) -> Result<Self> {
+    pub fn read(file: &'a Node, food_chain: Option<&Node>, board: &Board, places: &Places) -> Result<Self> {
         let (known, names, factions) = (BTreeMap::new(), BTreeSet::new(), file.need("faction")?);
         let mut armies =
             Self { armies: Vec::new(), recruits: Vec::new(), bodies: Vec::new(), known, names, factions };
-        for table in tables(file, "body", MOST_BODIES)? {
+        let species = food_chain.map_or(Ok(&[][..]), |chain| tables(chain, "body", MOST_BODIES))?;
+        for table in species.iter().chain(tables(file, "body", MOST_BODIES)?) {
             let body = Body::read(table)?;
             fresh_name(table.need("name")?, armies.known.keys())?;
             armies.known.insert(body.name.clone(), body);
         }
         for table in tables(file, "faction", MOST_FACTIONS)? {
             armies.read_faction(table, board, places)?;
+            if let Some(key) = table.get("returns").filter(|_| food_chain.is_none()) {
+                return Err(key.error("the dead come back only in a `food_chain`"));
+            }
         }
         Ok(armies)
     }
@@ -166,6 +181,17 @@ impl<'a> Armies<'a> {
             return Err(node.error(format!("a scenario has at most {MOST_BODIES} bodies")));
         }
         Ok(index_in(&mut self.bodies, body.clone()))
+    }
+
+    /// Checks that the key of `entry` is the name of a body that the scenario has or could use.
+    pub fn check_body_name(&self, entry: &Node) -> Result<()> {
+        let names = || {
+            self.known.values().map(|body| body.name.as_str()).chain(Body::built_in().map(|(name, _)| name))
+        };
+        names()
+            .any(|name| name == entry.key())
+            .then_some(())
+            .ok_or_else(|| entry.blame(unknown("body", entry.key(), names())))
     }
 
     /// Each faction's team. An alliance goes both ways, and an ally's ally is an ally.

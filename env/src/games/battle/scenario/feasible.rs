@@ -1,6 +1,7 @@
 //! Checks that everyone has room to start, and that each objective can be reached.
 
 use super::super::objective::Objective;
+use super::super::optional::Optional;
 use super::super::rules::{Faction, Start};
 use super::armies::{Armies, Recruit};
 use super::places::Places;
@@ -8,7 +9,13 @@ use crate::board::{Board, Cell, Travel};
 use crate::input::Result;
 use std::collections::BTreeSet;
 
-pub(super) fn check(armies: &Armies, factions: &[Faction], board: &Board, places: &Places) -> Result<()> {
+pub(super) fn check(
+    armies: &Armies,
+    factions: &[Faction],
+    board: &Board,
+    places: &Places,
+    optional: &Optional,
+) -> Result<()> {
     check_starts(armies, board, places)?;
     let reach = Reach { armies, board, places };
     let ground: Vec<Vec<bool>> =
@@ -29,6 +36,20 @@ pub(super) fn check(armies: &Armies, factions: &[Faction], board: &Board, places
                     places.zones[zone].cells.iter().any(|&cell| own[cell as usize])
                 }
                 Objective::Survive { .. } => true,
+                Objective::Raid { home } => places.items.iter().any(|item| {
+                    item.score.is_some() && reaches(&item.at) && !places.zones[home].holds(item.at)
+                }),
+                Objective::Score { .. }
+                    if optional.chain.as_ref().is_some_and(|chain| {
+                        let allies = armies
+                            .recruits
+                            .iter()
+                            .filter(|recruit| factions[recruit.faction].team == faction.team);
+                        allies.into_iter().any(|recruit| chain.species[recruit.body].eats != 0)
+                    }) =>
+                {
+                    true
+                }
                 Objective::Score { points } => {
                     let allied = |cell: Cell| {
                         (0..factions.len())
@@ -65,6 +86,7 @@ fn what_is_needed(objective: &Objective) -> &'static str {
         Objective::Eliminate => "an enemy, so it cannot eliminate them",
         Objective::Flag { .. } => "both the flag and the zone",
         Objective::Escort { .. } => "the zone with the escorted combatant",
+        Objective::Raid { .. } => "the enemy's food",
         Objective::Score { .. } => "enough food for that score",
         Objective::Hold { .. } | Objective::Survive { .. } => "the zone",
     }

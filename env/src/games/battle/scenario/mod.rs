@@ -1,22 +1,29 @@
 //! Reads a scenario file, checks it, and compiles it into [`Rules`].
 
 mod armies;
+mod chain;
 mod feasible;
+mod home;
+pub(super) mod influence;
 mod objectives;
 mod places;
 
 use super::kit::Kit;
 use super::objective::Objective;
+use super::optional::Optional;
+use super::optional::chain::FoodChain;
+use super::optional::home::HomeGround;
 use super::rules::{Faction, Member, Pulse, Rules, Settings, Squad};
 use super::{VERSION, actions, defaults, leader, senses};
 use crate::board::paths::{Gait, Paths};
 use crate::board::sight::{Eye, MOST_SIGHT};
-use crate::board::{Board, Hex, Map};
+use crate::board::{Board, Chart, Hex, Map};
 use crate::combat::{Body, Recovery, SkillKind};
 use crate::input::{Node, Result};
 use crate::{Mask, Role, Seat, Sense, Spec};
 use armies::Armies;
 use places::Places;
+use std::sync::Arc;
 
 const KEYS: &[&str] = &[
     "name",
@@ -32,8 +39,13 @@ const KEYS: &[&str] = &[
     "item",
     "body",
     "faction",
+    "tag_penalty",
+    "food_chain",
+    "influence",
+    "compass",
 ];
 
+pub(super) const MOST_FACTIONS: usize = 26;
 const MOST_TICKS: u32 = 1_000_000;
 
 /// The most that the tables of sight and of paths may take before any field is worked out.
@@ -52,10 +64,31 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
         regroup: ticks("regroup", 30, 0)?,
     };
     let board = Board::new(Map::read(file)?, MOST_SIGHT);
-    let places = Places::read(file, &board)?;
-    let armies = Armies::read(file, &board, &places)?;
+    let food_chain = chain::open(file)?;
+    let mut places = Places::read(file, &board)?;
+    if let Some(table) = &food_chain {
+        places.add_unless_named(chain::FERTILE, chain::fertile_cells(table, &board)?, &board);
+    }
+    let armies = Armies::read(file, food_chain.as_ref(), &board, &places)?;
     let factions = compile_factions(&armies, &board, &places, settings.clock)?;
-    feasible::check(&armies, &factions, &board, &places)?;
+    let mut team_hp = vec![0; factions.iter().map(|faction| faction.team + 1).max().unwrap_or(0)];
+    for recruit in &armies.recruits {
+        team_hp[factions[recruit.faction].team] += u64::from(armies.bodies[recruit.body].hp);
+    }
+    let optional = Optional {
+        home: home::read(file, &armies, &factions, &board, &places)?,
+        chain: food_chain
+            .map(|table| chain::read(&table, &armies, &factions, &board, &places))
+            .transpose()?,
+        influence: influence::read(file, &board.map, armies.recruits.len(), &team_hp)?,
+        compass: file.read_or("compass", false, Node::flag)?,
+        ..Optional::default()
+    };
+    if let Some(key) = file.get("food_chain").filter(|_| optional.home.is_some()) {
+        return Err(key.error("a scenario has a food chain or home ground, not both"));
+    }
+    feasible::check(&armies, &factions, &board, &places, &optional)?;
+    settings.clock_is_rule |= optional.home.is_some();
     let survivals =
         factions.iter().flat_map(|faction| &faction.objectives).filter_map(|objective| match *objective {
             Objective::Survive { ticks } => Some(ticks),
@@ -66,14 +99,26 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
     let extremes = senses::Extremes {
         distance: (board.map.width() + board.map.height()).max(MOST_SIGHT as usize) as u32,
         deadline: settings.deadline.unwrap_or(0),
-        score: places.items.iter().filter_map(|item| item.score).sum(),
+        score: places
+            .items
+            .iter()
+            .filter_map(|item| item.score)
+            .sum::<u32>()
+            .max(optional.chain.as_ref().map_or(0, FoodChain::most_score)),
     };
-    let role = combatant_role(file.need("faction")?, &armies.bodies, &extremes)?;
+    let (optional, errands, senses) = optional.described(extremes.distance);
+    let mut role = combatant_role(file.need("faction")?, &armies.bodies, &extremes, &errands)?;
+    role.senses.extend(senses);
+    role.table = match optional.as_deref() {
+        Some(Optional { home: Some(_), .. }) => HomeGround::table(),
+        Some(Optional { chain: Some(_), .. }) => FoodChain::table(),
+        _ => role.table,
+    };
     let mut gaits = Vec::new();
     let mut kit = |body: &Body| {
-        let own = Kit::moves(body)
-            .map(|skill| index_in(&mut gaits, Gait { travel: body.travel, ticks: skill.ticks }));
-        Kit::new(body.clone(), &role, own)
+        let own =
+            body.moves().map(|skill| index_in(&mut gaits, Gait { travel: body.travel, ticks: skill.ticks }));
+        Kit::new(body.clone(), &role, errands.len(), own)
     };
     let kits: Vec<Kit> = armies.bodies.iter().map(&mut kit).collect();
     let mut eyes = Vec::new();
@@ -93,14 +138,29 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
         )));
     }
 
-    let mut team_hp = vec![0; factions.iter().map(|faction| faction.team + 1).max().unwrap_or(0)];
-    members.iter().for_each(|member| team_hp[member.team] += u64::from(kits[member.kit].body.hp));
     let cover = board.cells().filter(|&cell| board.gives_cover(cell)).collect();
     let areas = places.zones.iter().map(|zone| zone.cells.clone()).chain([cover]).collect();
+    let mut spec = spec(name, role, &armies, &kits, extremes.distance, settings.clock);
+    if let Some((leader, influence)) =
+        spec.roles.get_mut(1).zip(optional.as_ref().and_then(|optional| optional.influence.as_ref()))
+    {
+        leader.senses.extend(influence.describe_for_leader(extremes.distance));
+        leader.actions.extend(leader::INFLUENCE_ORDERS.map(|(name, _)| name.to_owned()));
+        let offered = Mask::first(leader.actions.len());
+        spec.agents.iter_mut().filter(|seat| seat.role == 1).for_each(|seat| seat.offered = offered);
+    }
+    let post = |faction: &Faction| (board.ground(faction.post).hex, faction.facing);
+    spec.chart = optional
+        .as_ref()
+        .filter(|optional| optional.compass)
+        .map(|_| Arc::new(Chart { map: board.map.clone(), posts: factions.iter().map(post).collect() }));
+    let role = &spec.roles[0];
     Ok(Rules {
         scales: role.senses.iter().map(Sense::scale).collect(),
         longest_ticks: role.sense("foe.ticks_left").map_or(0, |sense| role.senses[sense].bounds().1 as i32),
-        spec: spec(name, role, &armies, &kits, extremes.distance, settings.clock),
+        most_score: extremes.score,
+        spec,
+        optional,
         paths: Paths::new(&board, gaits, areas),
         eyes: eyes.into_iter().map(|(radius, facing)| Eye::new(&board, radius, facing)).collect(),
         pulses: pulses(file, &armies.bodies, &board)?,
@@ -177,19 +237,27 @@ fn compile_factions(armies: &Armies, board: &Board, places: &Places, clock: u32)
     armies.armies.iter().zip(teams).map(compile).collect()
 }
 
-fn combatant_role(place: &Node, bodies: &[Body], extremes: &senses::Extremes) -> Result<Role> {
+fn combatant_role(
+    place: &Node,
+    bodies: &[Body],
+    extremes: &senses::Extremes,
+    errands: &[&str],
+) -> Result<Role> {
     let mut names = actions::COMMON.map(str::to_owned).to_vec();
     for (body, skill) in bodies.iter().flat_map(|body| body.skills.iter().map(move |skill| (body, skill))) {
-        if skill.kind != SkillKind::Move && index_in(&mut names, skill.name.clone()) < actions::COMMON.len() {
-            let message = format!(
-                "{}'s action `{}` has a name that every battle uses; rename it",
-                body.name, skill.name
-            );
+        let is_common =
+            skill.kind != SkillKind::Move && index_in(&mut names, skill.name.clone()) < actions::COMMON.len();
+        if is_common || errands.contains(&skill.name.as_str()) {
+            let user = if is_common { "every battle" } else { "an optional rule" };
+            let message =
+                format!("{}'s action `{}` has a name that {user} uses; rename it", body.name, skill.name);
             return Err(place.error(message));
         }
     }
+    names.extend(errands.iter().map(|&name| name.to_owned()));
     if names.len() > Mask::CAPACITY {
-        let (own, most) = (names.len() - actions::COMMON.len(), Mask::CAPACITY - actions::COMMON.len());
+        let [own, most] =
+            [names.len(), Mask::CAPACITY].map(|count| count - actions::COMMON.len() - errands.len());
         return Err(
             place.error(format!("the bodies have {own} different action names, and the limit is {most}"))
         );

@@ -54,7 +54,10 @@ pub(super) fn read(army: &Army, armies: &Armies, places: &Places, clock: u32) ->
         })
     };
     match tables(army.table, "objective", MOST_OBJECTIVES)? {
-        [] => Ok(vec![Objective::Eliminate]),
+        [] => match army.table.get("home") {
+            Some(home) => Ok(vec![Objective::Raid { home: places.zone(home)? }]),
+            None => Ok(vec![Objective::Eliminate]),
+        },
         given => given.iter().map(one).collect(),
     }
 }

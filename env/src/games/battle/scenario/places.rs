@@ -43,6 +43,12 @@ impl Places {
         Ok(Self { zones, items })
     }
 
+    pub fn add_unless_named(&mut self, name: &str, cells: Vec<Cell>, board: &Board) {
+        if self.zones.iter().all(|zone| zone.name != name) {
+            self.zones.extend(zone_of(name, cells, board));
+        }
+    }
+
     /// The index of the zone that `node` names.
     pub fn zone(&self, node: &Node) -> Result<usize> {
         node.one_of("zone", &self.zones.iter().map(|zone| &zone.name).collect::<Vec<_>>())

@@ -1,0 +1,244 @@
+//! The food chain, from Sobrevivência. A creature's foes are what it eats, and its allies its own species,
+//! whatever their factions.
+
+use super::super::actions::{FLEE, RETREAT};
+use super::super::perceive::{FOES, Nearest, Sightings};
+use super::super::rules::Rules;
+use super::super::state::{BattleState, NONE};
+use super::{Put, describe_place};
+use crate::board::Cell;
+use crate::board::paths::Goal;
+use crate::board::sight::Seen;
+use crate::combat::fighter::NEVER;
+use crate::{Agent, Axis, Chance, Event, Mask, Sense, SenseKind, Sink};
+
+const PREDATORS: [&str; 2] = ["predator", "predator2"];
+const PREY: [&str; FOES] = ["foe", "foe2", "foe3", "foe4"];
+
+#[derive(Debug)]
+pub(in super::super) struct FoodChain {
+    /// One for each kit.
+    pub species: Vec<Species>,
+    /// The ticks of hunger that a point of nourishment takes away.
+    pub meal: u32,
+    /// For each faction, the ticks after which its dead come back, if they do.
+    pub returns: Vec<Option<u32>>,
+    /// For each team, the least score that wins, or `u32::MAX`.
+    pub needed: Vec<u32>,
+    pub longest_sight: u32,
+}
+
+#[derive(Debug)]
+pub(in super::super) struct Species {
+    /// One bit for each kit.
+    pub eats: u128,
+    pub nourishment: u32,
+    /// The ticks from a full belly to death.
+    pub starves: Option<u32>,
+    /// The fertile cells that it can enter.
+    pub habitat: Vec<Cell>,
+}
+
+#[derive(Clone, Debug)]
+pub(in super::super) struct Creature {
+    /// When it starves or, if it is dead, comes back.
+    pub timer: u32,
+    pub predators: Nearest<FOES>,
+    /// Where it wanders to. Another is drawn when it can get no nearer.
+    bound_for: Option<Cell>,
+}
+
+impl Default for Creature {
+    fn default() -> Self {
+        Self { timer: NEVER, predators: Nearest::NOBODY, bound_for: None }
+    }
+}
+
+impl FoodChain {
+    pub fn eats(&self, kit: usize, other: usize) -> bool {
+        self.species[kit].eats >> other & 1 == 1
+    }
+
+    /// The most that a score is sensed as.
+    pub fn most_score(&self) -> u32 {
+        self.needed.iter().copied().filter(|&points| points < u32::MAX).max().unwrap_or(1000).min(1_000_000)
+    }
+
+    pub(super) fn describe(&self) -> Vec<Sense> {
+        let most = self.species.iter().map(|species| species.nourishment as i32).max().unwrap_or(0);
+        let mut senses =
+            vec![Sense::new("hunger", SenseKind::Whole(0, 100), "as a percent; at 100 it starves")];
+        for prey in PREY {
+            senses.push(Sense::new(
+                &format!("{prey}.nourishment"),
+                SenseKind::Whole(0, most),
+                "what killing it scores",
+            ));
+        }
+        for name in PREDATORS {
+            senses.extend(describe_place(name, ("seen", "one that eats it is in sight"), self.longest_sight));
+            senses.extend([
+                Sense::new(
+                    &format!("{name}.reach"),
+                    SenseKind::Whole(0, self.longest_sight as i32),
+                    "the range of its longest attack",
+                ),
+                Sense::new(
+                    &format!("{name}.striking"),
+                    SenseKind::Flag,
+                    "it is aiming a blow at this creature",
+                ),
+            ]);
+        }
+        senses
+    }
+
+    pub fn table() -> Vec<Axis> {
+        vec![
+            Axis::edges("fp", [1.0, 3.0]),
+            Axis::edges("foe.distance", [1.0, 2.0, 4.0]),
+            Axis::edges("predator.distance", [1.0, 2.0, 3.0, 5.0]),
+            Axis::edges("hunger", [60.0]),
+        ]
+    }
+}
+
+impl Rules {
+    pub fn chain(&self) -> Option<&FoodChain> {
+        self.optional.as_ref()?.chain.as_ref()
+    }
+
+    fn species<'a>(&self, chain: &'a FoodChain, agent: Agent) -> &'a Species {
+        &chain.species[self.members[agent].kit]
+    }
+
+    fn newborn(&self, chain: &FoodChain, agent: Agent, now: u32) -> Creature {
+        Creature {
+            timer: self.species(chain, agent).starves.map_or(NEVER, |ticks| now + ticks),
+            ..Creature::default()
+        }
+    }
+
+    pub(super) fn deploy_creatures<C: Chance + ?Sized>(
+        &self,
+        chain: &FoodChain,
+        state: &mut BattleState,
+        chance: &mut C,
+    ) {
+        (0..self.members.len())
+            .for_each(|agent| state.optional.creatures[agent] = self.newborn(chain, agent, 0));
+        self.set_courses(chain, state, chance);
+    }
+
+    /// Declaring takes no dice, so where to wander is drawn beforehand.
+    fn set_courses<C: Chance + ?Sized>(&self, chain: &FoodChain, state: &mut BattleState, chance: &mut C) {
+        for &agent in &state.due {
+            let habitat = &self.species(chain, agent).habitat;
+            state.optional.creatures[agent].bound_for.get_or_insert_with(|| {
+                let [die, ..] = chance.roll().dice();
+                self.landmark(habitat[chance.pick(die, habitat.len() as u32) as usize])
+            });
+        }
+    }
+
+    pub(super) fn wander(&self, state: &mut BattleState, agent: Agent) -> Option<Cell> {
+        let goal = state.optional.creatures[agent].bound_for.take()?;
+        let next = self.walk_to(state, agent, goal)?;
+        state.optional.creatures[agent].bound_for = Some(goal).filter(|&goal| goal != next);
+        Some(next)
+    }
+
+    pub(super) fn starve_and_return<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        chain: &FoodChain,
+        state: &mut BattleState,
+        chance: &mut C,
+        sink: &mut S,
+    ) {
+        for agent in 0..self.members.len() {
+            if state.optional.creatures[agent].timer > state.now {
+                continue;
+            } else if state.units[agent].on_board {
+                sink.record(state.now, Event::Starved { agent });
+                sink.record(state.now, Event::Died { agent });
+                let before = std::mem::take(&mut state.units[agent].fighter.hp);
+                self.note_hp(state, agent, before, sink);
+            } else if let Some(cell) =
+                self.draw_free_cell(state, agent, &self.species(chain, agent).habitat, chance)
+            {
+                sink.record(state.now, Event::Returned { agent });
+                state.optional.creatures[agent] = self.newborn(chain, agent, state.now);
+                self.bring_back(state, agent, cell);
+            } else {
+                state.optional.creatures[agent].timer = state.now + 1;
+            }
+        }
+        self.set_courses(chain, state, chance);
+    }
+
+    /// A combatant has died or fled.
+    pub fn await_return(&self, state: &mut BattleState, agent: Agent) {
+        let Some(chain) = self.chain() else { return };
+        let delay = chain.returns[self.members[agent].faction].filter(|_| state.units[agent].fighter.hp == 0);
+        state.optional.creatures[agent].timer = delay.map_or(NEVER, |ticks| state.now + ticks);
+    }
+
+    /// `agent` has killed `target`.
+    #[cold]
+    pub fn feed<S: Sink + ?Sized>(&self, state: &mut BattleState, [agent, target]: [Agent; 2], sink: &mut S) {
+        let Some(chain) = self.chain() else { return };
+        let (points, team) =
+            (self.species(chain, target).nourishment, &mut state.teams[self.members[agent].team]);
+        team.score = team.score.saturating_add(points);
+        let (full, creature) =
+            (self.newborn(chain, agent, state.now).timer, &mut state.optional.creatures[agent]);
+        creature.timer = creature.timer.saturating_add(points * chain.meal).min(full);
+        sink.record(state.now, Event::Ate { agent, target, points });
+    }
+
+    pub(super) fn perceive_by_diet(&self, chain: &FoodChain, state: &mut BattleState, agent: Agent) {
+        let (member, eye, from) = (&self.members[agent], self.eye(agent), state.units[agent].cell);
+        let [mut kin, mut prey, mut predators] = [Sightings::new(eye.unseen(self.members.len() as u16)); 3];
+        let (look, centre, sight) =
+            (eye.looking_from(from), self.board.ground(from).hex, self.kit(agent).body.sight);
+        for team in &state.teams {
+            team.roster.around(centre, sight, |(cell, other)| {
+                let ((place, seen), kit) = (look(cell, other), self.members[usize::from(other)].kit);
+                kin.note((place, seen && kit == member.kit));
+                prey.note((place, seen && cell != from && chain.eats(member.kit, kit)));
+                predators.note((place, seen && cell != from && chain.eats(kit, member.kit)));
+            });
+        }
+        let around = self.board.around(from, member.facing);
+        let taken = (0..6).map(|turn| u8::from(state.occupants[around[turn] as usize] != NONE) << turn).sum();
+        self.take_in(state, agent, [kin, prey], taken);
+
+        let (predators, goal) = (Nearest::gather(&predators), self.search_goal(state, agent));
+        let (percept, escapes) = (&state.percepts[agent], Mask::from_iter([RETREAT, FLEE]));
+        let possible = if predators.first().is_some() && percept.open != 0 { escapes } else { Mask::EMPTY };
+        let legal = percept.legal.without(escapes) | (possible & self.usable(state, agent));
+        (state.percepts[agent].legal, state.percepts[agent].objective) = (legal, (Goal::Cell(goal), goal));
+        state.optional.creatures[agent].predators = predators;
+    }
+
+    pub(super) fn chain_senses(&self, chain: &FoodChain, state: &BattleState, agent: Agent, put: Put) {
+        let creature = &state.optional.creatures[agent];
+        let hunger = |full: u32| (full - creature.timer.saturating_sub(state.now)) * 100 / full;
+        put(&[self.species(chain, agent).starves.map_or(0, hunger) as i32]);
+        let prey = state.percepts[agent].foes.list();
+        let worth = |place: usize| {
+            prey.get(place).map_or(0, |prey| self.species(chain, prey.agent()).nourishment as i32)
+        };
+        put(&std::array::from_fn::<_, FOES, _>(worth));
+        for place in 0..PREDATORS.len() {
+            let predator = creature.predators.list().get(place).map(Seen::agent);
+            put(&self.whereabouts(state, agent, predator.map(|predator| state.units[predator].cell)));
+            put(&predator.map_or([0; 2], |predator| {
+                [
+                    self.kit(predator).reach.min(chain.longest_sight) as i32,
+                    (state.faces[predator].threat_to(agent) > 0).into(),
+                ]
+            }));
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Rules and senses that a scenario must ask for. Their senses and actions come after all others, so a
+//! mind that knows nothing of them plays on, and a scenario without them pays one test a tick.
+
+pub(super) mod chain;
+pub(super) mod home;
+pub(super) mod influence;
+
+use super::actions::{GO_TO_OBJECTIVE, Plan, STAND};
+use super::rules::Rules;
+use super::state::{BattleState, NONE};
+use crate::board::Cell;
+use crate::board::paths::Goal;
+use crate::{Action, Agent, Chance, Sense, SenseKind, Sink};
+use chain::{Creature, FoodChain};
+use home::{HomeGround, Raider};
+use influence::{Influence, InfluenceMap};
+
+#[derive(Debug, Default)]
+pub(super) struct Optional {
+    pub home: Option<HomeGround>,
+    pub chain: Option<FoodChain>,
+    pub influence: Option<Influence>,
+    /// Combatants sense where their post is, which tells them where they are.
+    pub compass: bool,
+    /// The combatants' last actions, and how many of their last senses are from here.
+    pub errands: Vec<Errand>,
+    pub senses: usize,
+}
+
+/// Each list is empty unless its rule is on.
+#[derive(Clone, Debug, Default)]
+pub(super) struct OptionalState {
+    /// Each combatant's in turn, from when it was last due.
+    senses: Vec<i32>,
+    raiders: Vec<Raider>,
+    pub creatures: Vec<Creature>,
+    /// One for each faction.
+    maps: Vec<InfluenceMap>,
+    /// One side's last food has been taken.
+    pub called_off: bool,
+}
+
+/// An action that walks one cell toward something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Errand {
+    GoToFood,
+    SearchFood,
+    GuardBorder,
+    Defend,
+    Invade,
+    GoHome,
+    Wander,
+    GoToFront,
+    GoToWeakSpot,
+    GoToSafety,
+}
+
+const ERRANDS: [(Errand, &str); 10] = [
+    (Errand::GoToFood, "go_to_food"),
+    (Errand::SearchFood, "search_food"),
+    (Errand::GuardBorder, "guard_border"),
+    (Errand::Defend, "defend"),
+    (Errand::Invade, "invade"),
+    (Errand::GoHome, "go_home"),
+    (Errand::Wander, "wander"),
+    (Errand::GoToFront, "go_to_front"),
+    (Errand::GoToWeakSpot, "go_to_weak_spot"),
+    (Errand::GoToSafety, "go_to_safety"),
+];
+
+/// Takes the values of senses, in the order that they were described.
+type Put<'a> = &'a mut dyn FnMut(&[i32]);
+
+/// The senses of where something is. [`Rules::whereabouts`] gives their values.
+fn describe_place(name: &str, known: (&str, &str), far: u32) -> [Sense; 4] {
+    let far = far as i32;
+    [
+        (known.0, SenseKind::Flag, known.1),
+        ("distance", SenseKind::Whole(0, far), "steps to it"),
+        ("ahead", SenseKind::Whole(-2 * far, 2 * far), "half cells to it along the faction's facing"),
+        ("right", SenseKind::Whole(-far, far), "rows to it toward the right"),
+    ]
+    .map(|(part, kind, about)| Sense::new(&format!("{name}.{part}"), kind, about))
+}
+
+impl Optional {
+    /// Itself unless nothing is on, the names of its actions, and its senses.
+    pub fn described(mut self, far: u32) -> (Option<Box<Self>>, Vec<&'static str>, Vec<Sense>) {
+        let is_on = |&(errand, _): &(Errand, &str)| match errand {
+            Errand::Wander => self.chain.is_some(),
+            Errand::GoToFront | Errand::GoToWeakSpot | Errand::GoToSafety => self.influence.is_some(),
+            _ => self.home.is_some(),
+        };
+        let (errands, names) = ERRANDS.into_iter().filter(is_on).unzip();
+        let mut senses = Vec::new();
+        senses.extend(self.home.iter().flat_map(|home| home.describe(far)));
+        senses.extend(self.chain.iter().flat_map(FoodChain::describe));
+        senses.extend(self.influence.iter().flat_map(|influence| influence.describe(far)));
+        senses.extend(describe_place("post", ("", ""), far).into_iter().skip(1).filter(|_| self.compass));
+        (self.errands, self.senses) = (errands, senses.len());
+        ((!senses.is_empty()).then(|| Box::new(self)), names, senses)
+    }
+}
+
+impl Rules {
+    pub fn new_optional_state(&self) -> OptionalState {
+        let Some(optional) = &self.optional else { return OptionalState::default() };
+        let count = self.members.len();
+        OptionalState {
+            senses: vec![0; count * optional.senses],
+            raiders: optional.home.iter().flat_map(|_| vec![Raider::new(self.items.len()); count]).collect(),
+            creatures: optional.chain.iter().flat_map(|_| vec![Creature::default(); count]).collect(),
+            maps: optional
+                .influence
+                .iter()
+                .flat_map(|_| vec![InfluenceMap::new(count); self.factions.len()])
+                .collect(),
+            called_off: false,
+        }
+    }
+
+    #[inline(never)]
+    pub fn deploy_optional<C: Chance + ?Sized>(
+        &self,
+        optional: &Optional,
+        state: &mut BattleState,
+        chance: &mut C,
+    ) {
+        optional.home.iter().for_each(|home| self.deploy_raiders(home, state));
+        optional.chain.iter().for_each(|chain| self.deploy_creatures(chain, state, chance));
+        state.optional.maps.iter_mut().for_each(InfluenceMap::clear);
+    }
+
+    /// What happens in a tick after all that is due has ended.
+    #[inline(never)]
+    pub fn run_optional<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        optional: &Optional,
+        state: &mut BattleState,
+        chance: &mut C,
+        sink: &mut S,
+    ) {
+        optional.home.iter().for_each(|home| self.tag_intruders(home, state, chance, sink));
+        optional.chain.iter().for_each(|chain| self.starve_and_return(chain, state, chance, sink));
+    }
+
+    /// All who are due look first, so that each is told what the others have just seen.
+    #[inline(never)]
+    pub fn perceive_all_with(&self, optional: &Optional, state: &mut BattleState) {
+        (0..state.due.len()).for_each(|place| self.look_with(optional, state, state.due[place]));
+        optional.influence.iter().for_each(|influence| self.redraw_maps(influence, state));
+        (0..state.due.len()).for_each(|place| self.sense_with(optional, state, state.due[place]));
+    }
+
+    /// Has one combatant perceive, under whatever rules there are.
+    pub fn perceive_alone(&self, state: &mut BattleState, agent: Agent) {
+        let Some(optional) = &self.optional else { return self.perceive(state, agent) };
+        self.look_with(optional, state, agent);
+        self.sense_with(optional, state, agent);
+    }
+
+    fn look_with(&self, optional: &Optional, state: &mut BattleState, agent: Agent) {
+        optional.home.iter().for_each(|home| self.look_for_food(home, state, agent));
+        match &optional.chain {
+            Some(chain) => self.perceive_by_diet(chain, state, agent),
+            None => self.perceive(state, agent),
+        }
+        optional.influence.iter().for_each(|influence| self.note_sightings(influence, state, agent));
+    }
+
+    fn sense_with(&self, optional: &Optional, state: &mut BattleState, agent: Agent) {
+        let mut all = std::mem::take(&mut state.optional.senses);
+        let mut own = &mut all[agent * optional.senses..][..optional.senses];
+        let put: Put = &mut |values| {
+            own.split_off_mut(..values.len()).expect("they were described").copy_from_slice(values)
+        };
+        optional.home.iter().for_each(|home| self.home_senses(home, state, agent, put));
+        optional.chain.iter().for_each(|chain| self.chain_senses(chain, state, agent, put));
+        optional.influence.iter().for_each(|influence| self.influence_senses(influence, state, agent, put));
+        if optional.compass {
+            put(&self.whereabouts(state, agent, Some(self.factions[self.members[agent].faction].post))[1..]);
+        }
+        state.optional.senses = all;
+
+        let (legal, first) = (state.percepts[agent].legal, self.first_errand(optional));
+        let (faction, cell) = (self.members[agent].faction, state.units[agent].cell);
+        let pointless = |&action: &Action| match optional.errands[action - first] {
+            _ if !legal.contains(GO_TO_OBJECTIVE) => true,
+            Errand::GoToFood => state.optional.raiders[agent].food.is_none(),
+            Errand::Invade => {
+                optional.home.as_ref().is_some_and(|home| home.is_abroad(self.members[agent].team, cell))
+            }
+            Errand::GoHome => {
+                optional.home.as_ref().is_some_and(|home| home.is_home(self.members[agent].team, cell))
+            }
+            Errand::GoToFront | Errand::GoToWeakSpot | Errand::GoToSafety => {
+                state.optional.maps[faction].places.is_none()
+            }
+            _ => false,
+        };
+        state.percepts[agent].legal =
+            legal.without((first..first + optional.errands.len()).filter(pointless).collect());
+    }
+
+    fn first_errand(&self, optional: &Optional) -> Action {
+        self.spec.roles[0].actions.len() - optional.errands.len()
+    }
+
+    /// Where a combatant's optional senses start among all of its senses, and their values.
+    #[inline]
+    pub fn optional_senses<'a>(&self, state: &'a BattleState, agent: Agent) -> (usize, &'a [i32]) {
+        let count = self.optional.as_ref().map_or(0, |optional| optional.senses);
+        (self.scales.len() - count, &state.optional.senses[agent * count..][..count])
+    }
+
+    fn whereabouts(&self, state: &BattleState, agent: Agent, place: Option<Cell>) -> [i32; 4] {
+        let toward = place.map(|place| self.eye(agent).toward(state.units[agent].cell, place));
+        toward.map_or([0; 4], |[distance, ahead, right]| [1, distance, ahead, right])
+    }
+
+    /// An errand is carried out as the plain step that it comes to.
+    #[inline(never)]
+    pub fn run_errand(&self, state: &mut BattleState, agent: Agent, action: Action) -> Plan {
+        let Some(optional) = &self.optional else { return STAND };
+        let next = match (
+            optional.errands[action - self.first_errand(optional)],
+            &optional.home,
+            &optional.influence,
+        ) {
+            (Errand::Wander, ..) => self.wander(state, agent),
+            (errand @ (Errand::GoToFront | Errand::GoToWeakSpot | Errand::GoToSafety), _, influence) => {
+                influence
+                    .as_ref()
+                    .and_then(|influence| self.follow_influence(influence, state, agent, errand))
+            }
+            (errand, home, _) => home.as_ref().and_then(|home| self.raid(home, state, agent, errand)),
+        };
+        let around = self.board.around(state.units[agent].cell, self.members[agent].facing);
+        let turn = around.iter().position(|&cell| Some(cell) == next);
+        turn.zip(next).unwrap_or(STAND)
+    }
+
+    fn walk_to(&self, state: &BattleState, agent: Agent, cell: Cell) -> Option<Cell> {
+        self.step_toward(state, agent, 0, Goal::Cell(cell))
+    }
+
+    /// One of `cells` that is empty and that `agent` can enter, if there is one.
+    fn draw_free_cell<C: Chance + ?Sized>(
+        &self,
+        state: &BattleState,
+        agent: Agent,
+        cells: &[Cell],
+        chance: &mut C,
+    ) -> Option<Cell> {
+        let travel = self.kit(agent).body.travel;
+        let mut free = cells
+            .iter()
+            .copied()
+            .filter(|&cell| state.occupants[cell as usize] == NONE && self.board.admits(cell, travel));
+        let ([die, ..], count) = (chance.roll().dice(), free.clone().count() as u32);
+        free.nth(chance.pick(die, count.max(1)) as usize)
+    }
+
+    /// Under a rule that is about scoring, a team's share of the score that it needs, less its best enemy's.
+    #[inline(never)]
+    pub fn lead_in_score(&self, optional: &Optional, state: &BattleState, team: usize) -> Option<f32> {
+        let needed = optional
+            .home
+            .as_ref()
+            .map(|home| &home.at_stake)
+            .or(optional.chain.as_ref().map(|chain| &chain.needed))?;
+        let share = |team: usize| {
+            (state.teams[team].score as f32 / needed[team] as f32).min(1.0)
+                * f32::from(needed[team] < u32::MAX)
+        };
+        Some(share(team) - (0..needed.len()).filter(|&other| other != team).map(share).fold(0.0, f32::max))
+    }
+}

@@ -1,0 +1,48 @@
+//! A scenario's `influence`: `true`, or a table of settings.
+
+use super::super::optional::influence::Influence;
+use super::MOST_TICKS;
+use crate::board::Map;
+use crate::input::{Node, Result};
+
+/// A map takes time by the square of this.
+const MOST_COMBATANTS: usize = 2000;
+
+/// What a combatant's strength is divided by, given 1 + the distance.
+type Falloff = fn(f32) -> f32;
+const FALLOFFS: [(&str, Falloff); 3] =
+    [("linear", |far| far), ("square", |far| far * far), ("root", f32::sqrt)];
+
+/// The defaults, which also draw the viewer's layer where a scenario has no maps.
+pub(in super::super) fn usual(map: &Map, most: i32) -> Influence {
+    Influence { falloff: shares(map, FALLOFFS[0].1), threshold: 2.0, memory: 12, most }
+}
+
+fn shares(map: &Map, falloff: Falloff) -> Vec<f32> {
+    (1..=map.width() + map.height()).map(|far| 1.0 / falloff(far as f32)).collect()
+}
+
+pub(super) fn read(file: &Node, map: &Map, combatants: usize, team_hp: &[u64]) -> Result<Option<Influence>> {
+    let Some(key) = file.get("influence") else { return Ok(None) };
+    if key.is_table() {
+        key.only(&["falloff", "threshold", "memory"])?;
+    } else if !key.flag()? {
+        return Ok(None);
+    }
+    if file.get("food_chain").is_some() {
+        return Err(key.error("influence is of sides, and a food chain has none"));
+    } else if combatants > MOST_COMBATANTS {
+        return Err(key.error(format!(
+            "there are {combatants} combatants, and with influence the limit is {MOST_COMBATANTS}"
+        )));
+    }
+    let usual = usual(map, team_hp.iter().copied().max().unwrap_or(0) as i32);
+    let falloff =
+        key.read_or("falloff", 0, |node| node.one_of("falloff", &FALLOFFS.map(|(name, _)| name)))?;
+    Ok(Some(Influence {
+        falloff: shares(map, FALLOFFS[falloff].1),
+        threshold: key.read_or("threshold", usual.threshold, |node| Ok(node.real(0.0..=1e5)? as f32))?,
+        memory: key.read_or("memory", usual.memory, |node| node.whole(1..=MOST_TICKS))?,
+        ..usual
+    }))
+}

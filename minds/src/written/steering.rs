@@ -1,0 +1,85 @@
+//! What reactive and deliberative minds share: places that they sense, and single steps.
+
+use super::script::Otherwise;
+use super::{Doing, Sitter, first_legal};
+use crate::condition::{Condition, Test};
+use hexgym_env::input::{Node, Result, unknown};
+use hexgym_env::{Action, Mask, View};
+
+const STEPS: [&str; 6] =
+    ["step_ahead", "step_ahead_left", "step_back_left", "step_back", "step_back_right", "step_ahead_right"];
+
+/// Something whose bearing is sensed, such as `foe2`, and when to heed it.
+pub(super) struct Beacon {
+    name: Node,
+    when: Option<Condition>,
+    /// It is left out on a game that lacks what it uses.
+    pub optional: bool,
+}
+
+pub(super) struct BoundBeacon {
+    pub name: String,
+    senses: [usize; 2],
+    when: Option<Test>,
+}
+
+impl Beacon {
+    pub fn read(table: &Node, name: &Node) -> Result<Self> {
+        name.text()?;
+        let when = table.get("when").map(Condition::read).transpose()?;
+        Ok(Self { name: name.clone(), when, optional: table.read_or("optional", false, Node::flag)? })
+    }
+
+    pub fn bind(&self, sitter: &Sitter) -> Result<BoundBeacon> {
+        let name = self.name.text()?;
+        let known = || sitter.role.senses.iter().filter_map(|sense| sense.name.strip_suffix(".ahead"));
+        let senses =
+            bearing_senses(sitter, name).ok_or_else(|| self.name.blame(unknown("place", name, known())))?;
+        let when = self.when.as_ref().map(|when| when.bind(sitter)).transpose()?;
+        Ok(BoundBeacon { name: name.to_owned(), senses, when })
+    }
+}
+
+pub(super) fn bearing_senses(sitter: &Sitter, name: &str) -> Option<[usize; 2]> {
+    let [ahead, right] = ["ahead", "right"].map(|part| sitter.role.sense(&format!("{name}.{part}")));
+    Some([ahead?, right?])
+}
+
+impl BoundBeacon {
+    /// `None` if there is none, or it is underfoot, or it is not to be heeded.
+    pub fn bearing(&self, view: &dyn View) -> Option<[i32; 2]> {
+        let bearing = self.senses.map(|sense| view.sense(sense) as i32);
+        (bearing != [0; 2] && self.when.as_ref().is_none_or(|when| when.holds(view))).then_some(bearing)
+    }
+}
+
+/// The keys `first` and `otherwise`, and the steps between them.
+#[derive(Clone)]
+pub(super) struct Legs {
+    first: Vec<Action>,
+    /// Anticlockwise from ahead.
+    pub steps: [Action; 6],
+    pub otherwise: Otherwise,
+}
+
+impl Legs {
+    /// `file` is where to place the mistake if the game has no board.
+    pub fn bind(file: &Node, sitter: &Sitter) -> Result<Self> {
+        let steps: Option<Vec<Action>> = STEPS.iter().map(|name| sitter.role.action(name)).collect();
+        let steps = steps.and_then(|steps| steps.try_into().ok());
+        Ok(Self {
+            steps: steps.ok_or_else(|| {
+                file.get("kind").unwrap_or(file).error("this kind of mind steers a combatant on a board")
+            })?,
+            first: file.read_or("first", Vec::new(), |node| Doing::read(node)?.bind(sitter))?,
+            otherwise: Otherwise(sitter.otherwise.clone()),
+        })
+    }
+
+    /// What to do before any step, if something is legal.
+    pub fn first(&self, legal: Mask) -> Option<Mask> {
+        first_legal(&self.first, legal)
+    }
+}
+
+pub(super) const FIRST_REASON: &str = "it comes before any step";

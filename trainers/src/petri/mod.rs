@@ -1,0 +1,213 @@
+//! Rewriting a Petri net's arcs between games (after Santos and Roque, 2010).
+
+mod nets;
+
+pub(crate) use nets::{Arcs, Nets};
+
+use crate::company::Company;
+use crate::trainer::{decode, encode, to_table};
+use crate::{Player, Progress, Recipe, Setting, Task, TrainError, Trainer, Trainers};
+use hexgym_env::gym::play;
+use hexgym_env::input::Node;
+use hexgym_env::{Action, Game, Mask, Mind, Rng, Seed, View};
+use hexgym_minds::{AnyMind, Blueprint, PetriNet};
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+const SETTINGS: &[Setting] = &[
+    ("net", "the Petri net to start from; without it, the built-in one, or one made from the game's senses"),
+    ("rewriting", "`guided` redraws arcs by the tokens that crossed them, and `random` as many blindly"),
+    (
+        "busiest",
+        "the share of arcs that count as busiest: a win keeps them, and any other result redraws them",
+    ),
+];
+
+#[derive(Serialize)]
+struct Settings {
+    net: Option<String>,
+    rewriting: &'static str,
+    busiest: f64,
+}
+
+struct Plan {
+    settings: Settings,
+    task: Task,
+    nets: Nets,
+}
+
+pub(crate) fn register(trainers: &mut Trainers) {
+    trainers.add("petri", "rewrites a Petri net's arcs after each game", SETTINGS, |table, task| {
+        let (named, kinds) = (table.get("net"), ["guided", "random"]);
+        let settings = Settings {
+            net: named.map(Node::text).transpose()?.map(str::to_owned),
+            rewriting: kinds[table.read_or("rewriting", 0, |node| node.one_of("rewriting", &kinds))?],
+            busiest: table.read_or("busiest", 0.5, |node| node.real(0.0..=1.0))?,
+        };
+        let nets = Nets::new(task, Company::new(task, named, false)?, named.unwrap_or(table))?;
+        nets.mind(&nets.first_arcs()).map_err(|error| named.unwrap_or(table).blame(error))?;
+        Ok(Box::new(Arc::new(Plan { settings, task: task.clone(), nets })))
+    });
+}
+
+impl Recipe for Arc<Plan> {
+    fn settings(&self) -> toml::Table {
+        to_table(&self.settings)
+    }
+
+    fn start(&self, seed: Seed) -> Box<dyn Trainer> {
+        Box::new(Rewriting { plan: self.clone(), seed, played: 0, arcs: self.nets.first_arcs() })
+    }
+}
+
+struct Rewriting {
+    plan: Arc<Plan>,
+    seed: Seed,
+    played: u64,
+    arcs: Arcs,
+}
+
+enum Sitting {
+    Fixed(AnyMind),
+    /// Its group, its net, and how often it has chosen.
+    Learning(usize, PetriNet, u64),
+}
+
+impl Mind for Sitting {
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        match self {
+            Self::Fixed(mind) => mind.act(view, rng),
+            Self::Learning(_, net, decisions) => {
+                *decisions += 1;
+                net.act(view, rng)
+            }
+        }
+    }
+}
+
+impl Rewriting {
+    fn game(&mut self) -> Progress {
+        let (Plan { settings, task, nets }, rng) =
+            (&*self.plan, &mut self.seed.named("arcs").child(self.played).rng());
+        let seating = &task.seatings[rng.below(task.seatings.len())];
+        let fixed = |player: &Player| {
+            Sitting::Fixed(player.fixed().cloned().unwrap_or_else(|| AnyMind::new(hexgym_env::Random)))
+        };
+        let mut minds: Vec<Sitting> = seating.iter().map(fixed).collect();
+        for (index, group) in nets.company.groups.iter().enumerate() {
+            for &agent in group.agents.iter().filter(|&&agent| seating[agent].fixed().is_none()) {
+                let mut net = nets.bound[agent].clone().expect("it learns");
+                net.arcs = self.arcs[index].iter().copied().map(Mask::from_bits).collect();
+                minds[agent] = Sitting::Learning(index, net, 0);
+            }
+        }
+        let tally = play(
+            &task.game,
+            &mut minds,
+            task.faction,
+            self.seed.named("games"),
+            self.played..self.played + 1,
+        );
+
+        let own = || task.game.spec().members(task.faction).map(|agent| &minds[agent]);
+        for (group, (arcs, first)) in self.arcs.iter_mut().zip(nets.first()).enumerate() {
+            let crossed = |transition: usize, place: usize| {
+                let count = |mind: &Sitting| match mind {
+                    Sitting::Learning(own, net, _) if *own == group => {
+                        u64::from(net.crossed[transition][place])
+                    }
+                    _ => 0,
+                };
+                own().map(count).sum::<u64>() * u64::from(settings.rewriting == "guided")
+            };
+            rewrite(arcs, first.places().len(), crossed, settings.busiest, tally.wins > 0, rng);
+        }
+        self.played += 1;
+        let decisions =
+            minds.iter().map(|mind| if let Sitting::Learning(.., decisions) = mind { *decisions } else { 0 });
+        Progress { episodes: 1, decisions: decisions.sum(), reward: tally.reward }
+    }
+}
+
+/// After a win redraws all but the busiest arcs, and otherwise the busiest. Equals are ranked at random.
+/// A redrawn arc joins any place and transition that no other arc does.
+fn rewrite(
+    arcs: &mut [u64],
+    places: usize,
+    crossed: impl Fn(usize, usize) -> u64,
+    busiest: f64,
+    won: bool,
+    rng: &mut Rng,
+) {
+    let all = arcs
+        .iter()
+        .enumerate()
+        .flat_map(|(transition, &bits)| Mask::from_bits(bits).iter().map(move |place| (transition, place)));
+    let mut ranked: Vec<_> = all
+        .map(|(transition, place)| (Reverse(crossed(transition, place)), rng.word(), transition, place))
+        .collect();
+    ranked.sort_unstable();
+    let (busy, idle) = ranked.split_at((ranked.len() as f64 * busiest).round() as usize);
+    let redrawn = if won { idle } else { busy };
+    redrawn.iter().for_each(|&(.., transition, place)| arcs[transition] &= !(1 << place));
+    let mut free: Vec<usize> =
+        (0..arcs.len() * places).filter(|pair| arcs[pair / places] >> (pair % places) & 1 == 0).collect();
+    for _ in redrawn {
+        let pair = free.swap_remove(rng.below(free.len()));
+        arcs[pair / places] |= 1 << (pair % places);
+    }
+}
+
+impl Trainer for Rewriting {
+    fn next_round(&self) -> u64 {
+        self.plan.task.round_length().min(self.plan.task.episodes - self.played)
+    }
+
+    fn round(&mut self) -> Result<Progress, TrainError> {
+        let mut progress = Progress::default();
+        (0..self.next_round()).for_each(|_| progress += self.game());
+        Ok(progress)
+    }
+
+    fn mind(&self) -> Arc<dyn Blueprint> {
+        self.plan.nets.mind(&self.arcs).expect("it differs from the first mind only in its arcs")
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&(self.played, &self.arcs))
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
+        let (played, arcs): (u64, Arcs) = decode(saved)?;
+        if played > self.plan.task.episodes || !self.plan.nets.fit(&arcs) {
+            return Err(TrainError("the saved trainer had another task".to_owned()));
+        }
+        (self.played, self.arcs) = (played, arcs);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_win_keeps_the_busiest_arcs_and_a_loss_the_others() {
+        let (first, busy) = ([0b0011, 0b1100, 0], [0b0001, 0b0100, 0]);
+        let crossed = |transition: usize, place: usize| busy[transition] >> place & 1;
+        for won in [true, false] {
+            let (mut always, mut ever) = (first, [0; 3]);
+            for seed in 0..200 {
+                let mut arcs = first;
+                rewrite(&mut arcs, 5, crossed, 0.5, won, &mut Seed::new(seed).rng());
+                assert_eq!(arcs.iter().map(|bits| bits.count_ones()).sum::<u32>(), 4);
+                (0..3).for_each(|transition| {
+                    (always[transition], ever[transition]) =
+                        (always[transition] & arcs[transition], ever[transition] | arcs[transition])
+                });
+            }
+            assert_eq!((always, ever), (if won { busy } else { [0b0010, 0b1000, 0] }, [0b11111; 3]));
+        }
+    }
+}

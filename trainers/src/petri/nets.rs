@@ -1,0 +1,130 @@
+//! A Petri net for each group of the learner's agents. Only its arcs change.
+
+use crate::Task;
+use crate::company::{Company, Group, source};
+use hexgym_env::input::{Folder, Node, Result};
+use hexgym_env::{Bins, Game, Mask, Spec};
+use hexgym_minds::{Blueprint, PetriNet};
+use std::sync::Arc;
+use toml::{Table, Value};
+
+/// The most sensors and transitions of a net that is made for a role.
+const MOST_MADE: [usize; 2] = [16, 48];
+
+/// For each group and each transition, one bit for each place that it has an arc from.
+pub(crate) type Arcs = Vec<Vec<u64>>;
+
+pub(crate) struct Nets {
+    pub company: Company,
+    files: Vec<Value>,
+    /// For each agent that learns, its net as it starts.
+    pub bound: Vec<Option<PetriNet>>,
+}
+
+impl Nets {
+    /// A group that starts from no mind gets the built-in net if that fits, and else one made for its role.
+    /// `place` is where mistakes are shown.
+    pub fn new(task: &Task, company: Company, place: &Node) -> Result<Self> {
+        let spec = task.game.spec();
+        let built_in = task.minds.load("petri", &Folder::default(), None)?;
+        let file = |group: &Group| match &group.start {
+            Some(file) if group.start_kind() == Some("petri") => Ok(file.clone()),
+            Some(_) => Err(place.error(format!(
+                "this gives `{}` a mind that is not a Petri net",
+                spec.agents[group.agents[0]].name
+            ))),
+            None => {
+                let fitting = built_in.bind(spec, group.agents[0]).ok().and_then(|_| built_in.file());
+                Ok(fitting.map_or_else(|| made_for(spec, group), |file| file.inline()))
+            }
+        };
+        let files: Vec<Value> = company.groups.iter().map(file).collect::<Result<_>>()?;
+        let (mut bound, kind) = (vec![None; spec.agents.len()], |agent: usize| {
+            (spec.agents[agent].faction, spec.agents[agent].body)
+        });
+        for (file, group) in files.iter().map(source).zip(&company.groups) {
+            for alike in group.agents.chunk_by(|&a, &b| kind(a) == kind(b)) {
+                let net = PetriNet::new(&file, &task.minds, spec, alike[0])?;
+                alike.iter().for_each(|&agent| bound[agent] = Some(net.clone()));
+            }
+        }
+        Ok(Self { company, files, bound })
+    }
+
+    /// Each group's net as it starts.
+    pub fn first(&self) -> impl Iterator<Item = &PetriNet> {
+        self.company.groups.iter().filter_map(|group| self.bound[group.agents[0]].as_ref())
+    }
+
+    pub fn first_arcs(&self) -> Arcs {
+        self.first().map(|net| net.arcs.iter().map(|arcs| arcs.bits()).collect()).collect()
+    }
+
+    /// Whether these could be the nets' arcs.
+    pub fn fit(&self, arcs: &Arcs) -> bool {
+        let fits = |(arcs, net): (&Vec<u64>, &PetriNet)| {
+            arcs.len() == net.arcs.len()
+                && arcs
+                    .iter()
+                    .all(|&bits| Mask::from_bits(bits).without(Mask::first(net.places().len())).is_empty())
+        };
+        arcs.len() == self.files.len() && arcs.iter().zip(self.first()).all(fits)
+    }
+
+    pub fn mind(&self, arcs: &Arcs) -> Result<Arc<dyn Blueprint>> {
+        let part = |((file, net), arcs): ((&Value, &PetriNet), &Vec<u64>)| {
+            let mut file = file.clone();
+            let transitions = match &mut file["transition"] {
+                Value::Array(transitions) => &mut transitions[..],
+                only => std::slice::from_mut(only),
+            };
+            for (transition, &bits) in transitions.iter_mut().filter_map(Value::as_table_mut).zip(arcs) {
+                let places =
+                    Mask::from_bits(bits).iter().filter_map(|place| net.places().get(place).cloned());
+                transition.insert("arcs".to_owned(), places.collect::<Vec<_>>().into());
+            }
+            file
+        };
+        self.company.assemble(self.files.iter().zip(self.first()).zip(arcs).map(part))
+    }
+}
+
+/// Sensors that halve each sense of the role's default table, a transition for each action, and two arcs to each.
+fn made_for(spec: &Spec, group: &Group) -> Value {
+    let role = spec.role_of(group.agents[0]);
+    let tests = role.table.iter().flat_map(|axis| match &axis.bins {
+        Bins::Edges(edges) => edges
+            .get(edges.len() / 2)
+            .into_iter()
+            .flat_map(|edge| ["<", ">="].map(|sign| format!("{} {sign} {edge}", axis.sense)))
+            .collect(),
+        Bins::Names(names) => {
+            names.iter().take(2).map(|name| format!("{} == '{name}'", axis.sense)).collect::<Vec<_>>()
+        }
+    });
+    let table =
+        |entries: [(&str, Value); 2]| Table::from_iter(entries.map(|(key, value)| (key.to_owned(), value)));
+    let name = |place: usize| format!("sensor{}", place + 1);
+    let places: Vec<Table> = tests
+        .take(MOST_MADE[0])
+        .enumerate()
+        .map(|(place, when)| table([("name", name(place).into()), ("when", when.into())]))
+        .collect();
+    let transition = |(index, action): (usize, usize)| {
+        let arcs: Vec<String> = (0..places.len())
+            .cycle()
+            .skip(index)
+            .step_by(3)
+            .take(2)
+            .collect::<Mask>()
+            .iter()
+            .map(name)
+            .collect();
+        table([("name", role.actions[action].as_str().into()), ("arcs", arcs.into())])
+    };
+    let offered = spec.offered(group.agents.iter().copied());
+    let transitions: Vec<Table> = offered.iter().take(MOST_MADE[1]).enumerate().map(transition).collect();
+    let mut file = group.heading("petri");
+    file.extend(table([("place", places.into()), ("transition", transitions.into())]));
+    file.into()
+}
