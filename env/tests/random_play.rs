@@ -93,7 +93,11 @@ fn check_view<G: Game>(game: &G, state: &G::State, agent: usize) -> f64 {
 
 #[test]
 fn every_built_in_game_passes() {
-    for (usage, _) in games::Games::default().list() {
+    let (games, optional) = (
+        games::Games::default(),
+        ["three-way+influence", "party-4v4+influence+compass", "capture-the-flag+influence"],
+    );
+    for usage in games.list().map(|(usage, _)| usage).chain(optional) {
         let game = games::load(&usage.replace("A,B", "soldier,duellist")).unwrap();
         check(&game, (200 / game.spec().agents.len() as u64).max(2));
     }

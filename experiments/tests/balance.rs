@@ -197,3 +197,14 @@ fn no_command_takes_a_folder_that_holds_anothers_results() {
         assert!(common::files(&sandbox.path(&out.to_string())) == before, "{first}");
     }
 }
+
+#[test]
+fn the_optional_rules_hold_tournaments_like_any_game() {
+    let sandbox = Sandbox::new();
+    for (game, best) in
+        [("capture-the-flag", "raider"), ("ecosystem", "reactive"), ("skirmish-3v3+influence", "strategist")]
+    {
+        let printed = sandbox.run(&format!("tournament {game} random {best} --episodes 20"));
+        assert!(printed.find(best) < printed.rfind("random"), "{printed}");
+    }
+}

@@ -174,3 +174,17 @@ fn nothing_that_is_shown_depends_on_what_the_player_cannot_see() {
     assert!(!quiet.iter().any(|turn| turn["board"].as_str().is_some_and(|board| board.contains('B'))));
     assert_ne!(shown(one, "prefer:wait", '.'), shown(other, "prefer:rest", '.'));
 }
+
+#[test]
+fn influence_gives_battle_hints_and_a_food_chain_shows_species() {
+    let sandbox = Sandbox::new();
+    let hints = |game: &str| {
+        advice(&play(&sandbox, &format!("{game} veteran"), "close_in\nwait\n"), "influence").len()
+    };
+    assert!(hints("skirmish-10v10+influence") > 0 && hints("skirmish-10v10") == 0);
+    let hunted = play(&sandbox, "ecosystem wildlife", "attack_foe\nclose_in\nwander\nwait\n");
+    assert!(
+        hunted.iter().any(|turn| turn["board"].as_str().is_some_and(|board| board.contains("rabbit, prey")))
+    );
+    assert!(advice(&hunted, "enemy").is_empty());
+}

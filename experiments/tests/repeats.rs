@@ -146,7 +146,16 @@ fn a_folder_in_format_version_1_resumes_to_the_same_curve() {
 fn each_family_opens_its_checkpoint_in_format_version_1() {
     let sandbox = Sandbox::new();
     sandbox.copy_in("families-v1", ".");
-    for family in ["rules", "tree", "differential-evolution", "cma-es", "werewolf", "dynamic-scripting"] {
+    for family in [
+        "rules",
+        "tree",
+        "differential-evolution",
+        "cma-es",
+        "werewolf",
+        "dynamic-scripting",
+        "petri",
+        "arcs",
+    ] {
         let expected = sandbox.results(family);
         let mind = expected.keys().find(|name| name.contains("mind.")).unwrap();
         std::fs::remove_file(sandbox.path(&format!("{family}/{mind}"))).unwrap();

@@ -11,6 +11,7 @@ const PAGES: &[&str] = &[
     include_str!("../../docs/trainers.md"),
     include_str!("../../docs/evolution.md"),
     include_str!("../../docs/dynamic-scripting.md"),
+    include_str!("../../docs/petri.md"),
 ];
 
 const SCRIPT: &str = "kind = 'script'
@@ -29,7 +30,7 @@ fn case(key: &str) -> (&'static str, &'static str) {
         "lambda" => ("0.7", ""),
         "shaping" => ("0", ""),
         "step" => ("0.9", "trainer.start=script.toml trainer.genome=numbers"),
-        "crossover" | "weight" | "try_until" | "break_even" => ("0.1", ""),
+        "crossover" | "weight" | "try_until" | "break_even" | "busiest" => ("0.1", ""),
         "draw_until" => ("0.4", ""),
         "lockstep" | "ratio" | "matches" | "tournament" => ("7", ""),
         "population" => ("6", ""),
@@ -40,6 +41,8 @@ fn case(key: &str) -> (&'static str, &'static str) {
         "sigmas" => ("[0.2,0.3]", ""),
         "recombination" => ("crossover", ""),
         "rulebase" => ("rulebase.toml", ""),
+        "net" => ("net.toml", ""),
+        "rewriting" => ("random", ""),
         "max_reward" | "max_penalty" | "min_weight" => ("30", ""),
         "max_weight" => ("120", ""),
         "scaling" => ("weight-clipping", "opponent=random"),
@@ -69,6 +72,7 @@ fn every_setting_of_every_trainer_changes_its_result() {
     let sandbox = Sandbox::new();
     sandbox.write("script.toml", SCRIPT);
     sandbox.write("rulebase.toml", RULEBASE);
+    sandbox.write("net.toml", include_str!("../../minds/tests/data/petri-v1.toml"));
     let (mut curves, mut ignored) = (BTreeMap::new(), Vec::new());
     let trainers = hexgym::Registry::default().trainers;
     // A build with `ppo` is a second run of the tests, which need not repeat the first.

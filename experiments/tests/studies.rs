@@ -57,6 +57,15 @@ fn the_cliff_study_gives_the_committed_results_on_any_threads() {
 }
 
 #[test]
+fn the_ecosystem_study_compares_three_minds_and_five_searches_on_three_levels() {
+    let sandbox = Sandbox::new();
+    sandbox.run("reproduce ecosystem --seeds 3");
+    let costs = sandbox.column("out/ecosystem/table.csv", "path_cost");
+    assert_eq!(costs.len(), 24);
+    assert!(costs[9..].chunks(5).all(|level| level[2] == level[4] && level[1] != level[4]));
+}
+
+#[test]
 fn every_published_study_writes_claims_curves_and_a_figure() {
     let sandbox = Sandbox::new();
     let printed = sandbox.run("reproduce all --seeds 1 --json");

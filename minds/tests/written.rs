@@ -188,3 +188,52 @@ proptest! {
         }
     }
 }
+
+const PETRI: &str = include_str!("data/petri-v1.toml");
+
+#[test]
+fn a_net_fires_what_is_fully_marked_or_else_most_marked_and_remembers() {
+    let mind = &mut cast(PETRI, &duel()).unwrap()[0];
+    let (open, hurt) = ([("hp", 5.0), ("foe.stunned", 1.0)], [("hp", 5.0)]);
+    assert_eq!(choice(mind, &open, &[]), "smash: smash fires on 2 of its 2 places: hurt, opening");
+    assert_eq!(choice(mind, &hurt, &[]), "rest: recover fires on 2 of its 2 places: hurt, did_smash");
+    // Recovering took the token of did_smash.
+    let fresh = [("hp", 20.0), ("foe.stunned", 1.0)];
+    assert_eq!(choice(mind, &fresh, &[]), "jab: jab fires on 2 of its 3 places: opening, did_recover");
+    assert_eq!(choice(mind, &open, &["smash", "jab"]), "rest: recover fires on 1 of its 2 places: hurt");
+    mind.reset();
+    assert_eq!(choice(mind, &fresh, &["smash"]), "jab: jab fires on 1 of its 3 places: opening");
+
+    let (game, mut rng) = (duel(), Seed::new(0).rng());
+    let mut tied = |_| {
+        mind.reset();
+        mind.act(&Seen(&game, &hurt, &[]), &mut rng)
+    };
+    let smashes =
+        (0..1000).map(&mut tied).filter(|&action| game.spec().roles[0].actions[action] == "smash").count();
+    assert!((440..560).contains(&smashes), "{smashes}");
+}
+
+#[test]
+fn each_mistake_in_a_net_is_refused_with_its_line_and_cause() {
+    for (from, to, line, cause) in [
+        (
+            "[\"opening\", \"hurt\"]",
+            "[\"opening\", \"hrut\"]",
+            14,
+            "unknown place `hrut`; did you mean `hurt`?",
+        ),
+        ("\"did_recover\"", "\"did_rest\"", 23, "unknown place `did_rest`"),
+        ("\"did_recover\"", "\"opening\"", 23, "two arcs run from `opening`"),
+        ("name = \"opening\"", "name = \"did_jab\"", 22, "two places would be named `did_jab`"),
+        ("do = \"rest\"\n", "", 17, "unknown action `recover`"),
+        ("hp < 10", "hq < 10", 6, "unknown sense `hq`"),
+        ("arcs = [\"did_smash", "arc = [\"did_smash", 19, "did you mean `arcs`"),
+    ] {
+        let error = cast(&PETRI.replacen(from, to, 1), &duel()).map(drop).unwrap_err();
+        assert!(error.starts_with(&format!("m.toml:{line}: ")) && error.contains(cause), "{to}: {error}");
+    }
+    let many: String =
+        (0..60).map(|number| format!("[[place]]\nname = 'p{number}'\nwhen = 'true'\n")).collect();
+    assert!(cast(&format!("{PETRI}{many}"), &duel()).map(drop).unwrap_err().contains("the limit is 64"));
+}

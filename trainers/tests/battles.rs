@@ -4,6 +4,7 @@ mod common;
 
 use hexgym_env::games::{self, built_in_file};
 use hexgym_env::gym::Tally;
+use hexgym_env::input::{Folder, Node, Source};
 use hexgym_env::{AnyGame, Seed};
 use hexgym_minds::lineup;
 use hexgym_trainers::evaluate;
@@ -82,4 +83,38 @@ fn a_shared_table_learns_to_beat_random() {
     let mind = common::finish(common::start("kind = 'q-learning'", &task)).mind();
     let tally = common::score(&task, &*mind, 1000);
     assert!(tally.wins >= 900, "{tally:?}");
+}
+
+#[test]
+fn capture_the_flag_is_even_and_the_raider_beats_every_other_scripted_mind() {
+    let game = games::load("capture-the-flag").unwrap();
+    assert!(lead(&play(&game, ["raider"; 2], 2000)).abs() < 3.3);
+    for other in ["veteran", "petri", "reactive", "deliberative"] {
+        assert!(lead(&play(&game, ["raider", other], 1000)) > 3.0, "{other}");
+    }
+}
+
+#[test]
+fn the_stored_trained_minds_beat_the_best_scripted_ones() {
+    let flag = games::load("capture-the-flag").unwrap();
+    assert!(lead(&play(&flag, ["../results/evolve-flag/seed-0", "raider"], 500)) > 4.0);
+    let wild = games::load("ecosystem").unwrap();
+    let [trained, scripted] =
+        ["../results/evolve-fox/seed-0", "reactive"].map(|mind| play(&wild, [mind, "wildlife"], 3000));
+    assert!(
+        trained.value() - scripted.value() > 2.5 * trained.standard_error().hypot(scripted.standard_error())
+    );
+}
+
+/// Where every reading is 0, the strategist is the veteran.
+#[test]
+fn reading_influence_wins_battles() {
+    let game = games::load("skirmish-10v10+influence").unwrap();
+    assert!(lead(&play(&game, ["strategist", "veteran"], 2000)) > 3.0);
+    let blank = format!("influence.threshold = 1000\n{}", built_in_file("skirmish-10v10").unwrap());
+    let blank = games::read(&Node::parse(Source::new("blank", &blank, Folder::default())).unwrap()).unwrap();
+    assert_eq!(
+        play(&blank, ["strategist", "veteran"], 20),
+        play(&games::load("skirmish-10v10").unwrap(), ["veteran"; 2], 20)
+    );
 }

@@ -44,7 +44,10 @@ pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
             }
         };
         claims.push(Claim::new(
-            format!("{} wins a smaller percent against guided rewriting than against random", guided.versus),
+            format!(
+                "{}: the stand-in wins a smaller percent against guided rewriting than against random",
+                guided.versus
+            ),
             format!("{} against {}", PUBLISHED[0], PUBLISHED[1]),
             format!("{} against {}{verdict}", figure(against_guided), figure(against_random)),
             gap.low > 0.0,

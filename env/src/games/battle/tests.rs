@@ -11,7 +11,9 @@ use crate::{Rng, Seed};
 /// Calls `check` on states of every built-in scenario under random play.
 fn at_random_states(mut check: impl FnMut(&Battle, &BattleState, &mut Rng)) {
     let mut rng = Seed::new(4).rng();
-    for game in FILES.iter().map(|(name, _)| load(name).unwrap()) {
+    for game in
+        FILES.iter().map(|(name, _)| *name).chain(["hold-the-hill+influence"]).map(|name| load(name).unwrap())
+    {
         let Some(battle) = game.downcast::<Battle>() else { continue };
         let mut episode = Episode::new(battle);
         for seed in 0..(40 / battle.0.members.len() as u64).max(1) {
@@ -48,7 +50,10 @@ fn the_books_always_balance() {
                     && unit.ammunition <= body.ammunition
             );
             assert_eq!(u32::from(unit.hp_percent), percent(unit.fighter.hp, body.hp));
-            assert_eq!(unit.fighter.phase == Phase::Free, state.due.contains(&agent));
+            assert_eq!(
+                unit.fighter.phase == Phase::Free && !body.skills.is_empty(),
+                state.due.contains(&agent)
+            );
         }
         for (index, team) in state.teams.iter().enumerate() {
             let own = on_board().filter(|(agent, _)| rules.members[*agent].team == index);
@@ -127,7 +132,7 @@ fn what_a_combatant_cannot_see_changes_nothing_that_it_receives_or_does() {
         });
         let choice = rng.word();
         let [real, altered] = worlds.map(|mut world| {
-            rules.perceive(&mut world, agent);
+            rules.perceive_alone(&mut world, agent);
             let received = received(battle, &world, agent);
             rules.declare(&mut world, agent, received.1.pick(&mut Seed::new(choice).rng()));
             // The fighter holds the time at which it next wakes.

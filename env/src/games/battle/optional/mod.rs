@@ -1,5 +1,5 @@
 //! Rules and senses that a scenario must ask for. Their senses and actions come after all others, so a
-//! mind that knows nothing of them plays on, and a scenario without them pays one test a tick.
+//! mind that knows nothing of them plays on, and a scenario without them pays two tests a tick.
 
 pub(super) mod chain;
 pub(super) mod home;

@@ -43,10 +43,10 @@ impl Places {
         Ok(Self { zones, items })
     }
 
-    pub fn add_unless_named(&mut self, name: &str, cells: Vec<Cell>, board: &Board) {
-        if self.zones.iter().all(|zone| zone.name != name) {
-            self.zones.extend(zone_of(name, cells, board));
-        }
+    /// Says whether there is now a zone of that name.
+    pub fn add_unless_named(&mut self, name: &str, cells: Vec<Cell>, board: &Board) -> bool {
+        self.zones.iter().any(|zone| zone.name == name)
+            || zone_of(name, cells, board).map(|zone| self.zones.push(zone)).is_some()
     }
 
     /// The index of the zone that `node` names.
