@@ -65,6 +65,32 @@ fn an_intruder_next_to_a_guard_at_home_returns_to_its_start() {
     }
 }
 
+#[test]
+fn only_a_guard_that_can_act_tags() {
+    assert!(halves("", &[0, 7], "man@4", "post@5 man@7,2").until(9, &[]).ticks_of("Tagged").is_empty());
+    // Red's second is sent back, and lies stunned beside an intruder.
+    let mut field = halves("tag_penalty = 20", &[0, 7], "man@0,2 man@3", "man@6 man@7,2");
+    field.until(6, &["", "step_ahead"]).until(16, &["", "", "step_ahead"]).until(40, &[]);
+    assert_eq!(["target: 1", "target: 2"].map(|target| field.ticks_of(target)), [[4], [24]]);
+}
+
+#[test]
+fn the_objective_is_always_food_that_can_be_taken() {
+    let score = "man@0,1;objective = { kind = 'score', points = 2 }";
+    assert_eq!(
+        halves("", &[1, 2, 4, 5], score, "man@7,2").until(99, &["go_to_objective"]).result().2[0],
+        1.0
+    );
+    assert_eq!(halves("", &[1, 4, 5], "man@4", "man@7,2").until(99, &["go_to_objective"]).result().0, 4);
+
+    // The nearest is walled in, and the other is out of sight.
+    let head = "clock = 60\nzones = { west.x = [0, 1], east.x = [2, 7] }
+        item = [{ kind = 'food', at = [0, 0] }, { kind = 'food', at = [3, 0] }, { kind = 'food', at = [6, 0] }]";
+    let mut field =
+        field(head, "..#.#... ..###... ........", "man@1;home = 'west'", "post@7,2;home = 'east'");
+    assert_eq!(field.until(99, &["go_to_objective"]).ticks_of("Took").len(), 1);
+}
+
 /// A man eats posts, and a brute eats men.
 fn chain(starves: u32, rows: &str, red: &str, blue: &str) -> Field {
     let head = format!(
@@ -147,7 +173,7 @@ fn the_front_and_the_weak_spot_are_sensed_and_can_be_ordered() {
 #[test]
 fn a_map_holds_only_what_its_faction_has_seen_and_forgets() {
     // Only the second man can see past the wall.
-    let danger = |red| field("influence = true", ".#... #....", red, "man@3").sense(0, "danger");
+    let danger = |red| field("influence = true", ".#... .#... .....", red, "man@3").sense(0, "danger");
     assert_eq!([danger("man@0"), danger("man@0 man@4")], [0, 5]);
 
     let mut field = field("influence = { memory = 6, threshold = 0 }", "............", "man@0", "man@10");
@@ -240,6 +266,17 @@ fn each_mistake_is_refused_with_its_line_and_cause() {
         (CHAIN, "nourishment = 2", "eats = 'soldier'", 5, "no attack"),
         (CHAIN, "nourishment", "nurishment", 5, "did you mean `nourishment`"),
         (CHAIN, "eats = ['fish'], starves = 20", "", 16, "enough food"),
+        (CHAIN, "nourishment = 2", "nourishment = 0", 16, "enough food"),
+        (CHAIN, "returns = false", "leader = true", 14, "a leader fights other sides"),
+        (
+            HOME,
+            "home = 'west'",
+            "objective = { kind = 'score', points = 2 }\nhome = 'west'",
+            11,
+            "enough food",
+        ),
+        (HOME, "'.....', '.....'", "'#....', '.....'", 6, "a cell that nobody can enter"),
+        (HOME, "clock = 40", "food_chain = true", 1, "the path of a file, or a table"),
         (
             CHAIN,
             "[food_chain.species]",

@@ -106,12 +106,13 @@ pub(crate) fn check_case(name: &str) -> Result<()> {
     find(name).map(drop)
 }
 
-/// A built-in case, or the vector case on a scenario file.
+/// A built-in case, or the vector case on a scenario.
 fn find(name: &str) -> Result<fn(&str, usize) -> Result<Work>> {
     Registry::default().trainers.check_installed(name)?;
+    let scenario = name.split('+').next().unwrap_or(name);
     match CASES.iter().find(|case| case.name == name) {
         Some(case) => Ok(case.prepare),
-        None if name.ends_with(".toml") => Ok(battle),
+        None if name.contains(".toml") || hexgym_env::games::built_in_file(scenario).is_some() => Ok(battle),
         None => Err(unknown("bench case", name, cases().map(|(name, _)| name)).into()),
     }
 }

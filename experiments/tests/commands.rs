@@ -78,10 +78,12 @@ fn everything_listed_can_be_used() {
     for name in
         names("experiments").into_iter().filter(|name| cfg!(feature = "ppo") || !name.starts_with("ppo"))
     {
-        assert_eq!(
-            sandbox.json(&format!("train {name} --seeds 1 --set episodes=10 --out {name}"))["episodes"],
-            10
-        );
+        // One that fixes the size of a generation is refused with too few episodes for it.
+        let smaller =
+            if name == "evolve-fox" { " --set trainer.population=4 --set trainer.matches=2" } else { "" };
+        let trained =
+            sandbox.json(&format!("train {name} --seeds 1 --set episodes=10{smaller} --out {name}"));
+        assert_eq!(trained["episodes"], 10);
     }
     let measured = sandbox.run("bench --seconds 0 --threads 2 --json");
     assert_eq!(measured.lines().count(), names("bench_cases").len());

@@ -68,16 +68,16 @@ fn a_reactive_mind_sums_its_forces_and_is_caught_by_a_moat() {
 fn a_deliberative_mind_plans_once_and_goes_round_from_any_facing() {
     let planned = choices(DELIBERATIVE, MOAT, SIDES, 7).unwrap();
     assert!(
-        planned[0].starts_with("step_back_right: a path to foe of 12 ticks; a-star expanded "),
+        planned[0].starts_with("step_back_right: a path to foe of 10 ticks; a-star expanded "),
         "{planned:?}"
     );
     assert!(
-        planned[1..6].iter().all(|choice| choice.ends_with("on its path to foe"))
-            && planned[6].ends_with("before any step")
+        planned[1..5].iter().all(|choice| choice.ends_with("on its path to foe"))
+            && planned[5].ends_with("before any step")
     );
     for facing in ["north-east", "north-west", "west", "south-west", "south-east"] {
         let turned = choices(DELIBERATIVE, MOAT, [&SIDES[0].replace("east", facing), SIDES[1]], 7).unwrap();
-        assert!(turned[0].contains("of 12 ticks") && turned[6].ends_with("before any step"), "{facing}");
+        assert!(turned[0].contains("of 10 ticks") && turned[5].ends_with("before any step"), "{facing}");
     }
     let fleeing = choices(&DELIBERATIVE.replace("6, when = \"hp < 5\"", "4"), MOAT, SIDES, 1).unwrap();
     assert!(fleeing[0].contains("away from foe of 4 ticks"), "{fleeing:?}");
@@ -102,13 +102,12 @@ fn each_mistake_is_refused_with_its_line_and_cause() {
         assert!(error.starts_with(&format!("m.toml:{line}: ")) && error.contains(cause), "{error}");
     }
     let duel = games::load("duel:soldier,soldier").unwrap();
-    assert!(
-        hexgym_minds::lineup(&duel, &["reactive", "random"])
-            .map(drop)
-            .unwrap_err()
-            .to_string()
-            .contains("on a board")
-    );
+    for mind in [REACTIVE, DELIBERATIVE] {
+        let mind = mind.replace("prefer:wait", "random");
+        let mind = Minds::default().read(&Source::new("m", &mind, Folder::default())).unwrap();
+        let error = mind.bind(duel.spec(), 0).map(drop).unwrap_err().to_string();
+        assert!(error.contains("on a board"), "{error}");
+    }
 }
 
 #[test]

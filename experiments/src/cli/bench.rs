@@ -13,7 +13,7 @@ Examples:
   hexgym bench duel-q --threads 2 --json
   HEXGYM_SIMD=off hexgym bench duel-random")]
 pub(super) struct Bench {
-    /// The cases to run (see `hexgym list`), or scenario files [default: all]
+    /// The cases to run (see `hexgym list`), or scenarios [default: all]
     #[arg(value_name = "CASE")]
     cases: Vec<String>,
     /// How many threads each run a copy of the case

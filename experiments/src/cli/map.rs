@@ -57,11 +57,13 @@ impl ShowMap {
 
     fn read(&self, context: &Context) -> Result<Map> {
         let name = self.file.to_string_lossy();
+        // An option after a built-in name changes no map.
+        let name = name.split('+').next().filter(|name| built_in_file(name).is_some()).unwrap_or(&name);
         let is_built_in = |(usage, _): (&str, &str)| usage.split(':').next() == name.split(':').next();
         let ending = self.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if ["tmx", "tmj", "xml", "json"].contains(&ending.as_str()) {
-            let mut file = Node::parse(Source::new(&name, "", Folder::default()))?;
-            file.set("map.tiled", &toml::Value::from(&*name).to_string(), &name)?;
+            let mut file = Node::parse(Source::new(name, "", Folder::default()))?;
+            file.set("map.tiled", &toml::Value::from(name).to_string(), name)?;
             for entry in &self.legend {
                 let malformed = || Error::input(format!("--legend takes TILE=TERRAIN, not `{entry}`"));
                 let (tile, terrain) = entry.rsplit_once('=').ok_or_else(malformed)?;
@@ -72,10 +74,10 @@ impl ShowMap {
             return Err(Error::input(format!(
                 "--out and --legend are for a Tiled map, and {name} is not one"
             )));
-        } else if built_in_file(&name).is_none() && context.registry.games.list().any(is_built_in) {
+        } else if built_in_file(name).is_none() && context.registry.games.list().any(is_built_in) {
             return Err(Error::input(format!("{name} has no hex map")));
         }
-        let built_in = built_in_file(&name).map(|text| Ok(Source::new(&name, text, Folder::default())));
+        let built_in = built_in_file(name).map(|text| Ok(Source::new(name, text, Folder::default())));
         Ok(Map::read(&Node::parse(built_in.unwrap_or_else(|| Source::open(&self.file))?)?)?)
     }
 }

@@ -16,11 +16,13 @@ struct Faction {
     usual: [Arc<dyn Blueprint>; 2],
     /// Each with the key of the table that it is in, which for a role's is empty.
     parts: Vec<(&'static str, Part)>,
+    /// It may name bodies and combatants that a game lacks.
+    optional: bool,
 }
 
 pub(crate) fn read(source: &Source, minds: &Minds) -> Result<Arc<dyn Blueprint>> {
     let file = Node::parse(source.clone())?;
-    file.only(&["kind", "version", "leader", "default", "bodies", "combatants"])?;
+    file.only(&["kind", "version", "leader", "default", "bodies", "combatants", "optional"])?;
     let mut parts = Vec::new();
     for node in ROLES.iter().rev().filter_map(|(key, _)| file.get(key)) {
         parts.push(("", Part::read(node, minds)?));
@@ -31,7 +33,8 @@ pub(crate) fn read(source: &Source, minds: &Minds) -> Result<Arc<dyn Blueprint>>
         }
     }
     let [default, leader] = ROLES.map(|(_, name)| minds.load(name, file.folder(), None));
-    Ok(Arc::new(Faction { usual: [default?, leader?], parts }))
+    let optional = file.read_or("optional", false, Node::flag)?;
+    Ok(Arc::new(Faction { usual: [default?, leader?], parts, optional }))
 }
 
 impl Faction {
@@ -43,7 +46,9 @@ impl Faction {
         let check = |what, group, names: &mut dyn Iterator<Item = &String>| {
             let names: Vec<&String> = self.group(group).next().map_or_else(Vec::new, |_| names.collect());
             let stray = self.group(group).find(|part| names.iter().all(|name| *name != part.node.key()));
-            stray.map_or(Ok(()), |Part { node, .. }| Err(node.blame(unknown(what, node.key(), &names))))
+            stray
+                .filter(|_| !self.optional)
+                .map_or(Ok(()), |Part { node, .. }| Err(node.blame(unknown(what, node.key(), &names))))
         };
         check("body", "bodies", &mut spec.bodies.iter().map(|body| &body.name))?;
         check("combatant", "combatants", &mut spec.agents.iter().map(|seat| &seat.name))?;
@@ -73,6 +78,7 @@ impl Blueprint for Faction {
         let entries = |group| self.group(group).map(|part| (part.node.key().to_owned(), part.inline()));
         let mut file = Table::from_iter([("kind".to_owned(), "faction".into())]);
         file.extend(entries(""));
+        file.extend(self.optional.then(|| ("optional".to_owned(), true.into())));
         for group in ["bodies", "combatants"].into_iter().filter(|group| self.group(group).next().is_some()) {
             file.insert(group.to_owned(), Value::Table(entries(group).collect()));
         }

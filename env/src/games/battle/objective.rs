@@ -160,6 +160,9 @@ impl Rules {
                 _ => cell(self.search_goal(state, agent)),
             },
             Objective::Score { .. } => {
+                if let Some(goal) = self.raid_goal(state, agent) {
+                    return cell(goal);
+                }
                 let food = state.items.iter().zip(&self.items).filter_map(|(place, item)| {
                     (item.score.is_some() && *place != ItemPlace::Eaten && sees(item.at)).then_some(item.at)
                 });

@@ -59,6 +59,10 @@ impl FoodChain {
         self.species[kit].eats >> other & 1 == 1
     }
 
+    pub fn can_score(&self, kit: usize) -> bool {
+        self.species.iter().enumerate().any(|(prey, species)| self.eats(kit, prey) && species.nourishment > 0)
+    }
+
     /// The most that a score is sensed as.
     pub fn most_score(&self) -> u32 {
         self.needed.iter().copied().filter(|&points| points < u32::MAX).max().unwrap_or(1000).min(1_000_000)

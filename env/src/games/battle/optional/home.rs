@@ -133,8 +133,11 @@ impl Rules {
             }
             let tagger = self.board.around(unit.cell, member.facing).into_iter().find_map(|cell| {
                 let other = usize::from(state.occupants[cell as usize]);
-                (self.members.get(other)?.team != member.team && home.is_abroad(member.team, cell))
-                    .then_some(other)
+                let guards = self.members.get(other)?.team != member.team
+                    && home.is_abroad(member.team, cell)
+                    && !self.kit(other).body.skills.is_empty()
+                    && state.units[other].fighter.phase != Phase::Stunned;
+                guards.then_some(other)
             });
             let starts = match &member.start {
                 Start::At(cell) => std::slice::from_ref(cell),
@@ -146,9 +149,10 @@ impl Rules {
             self.drop_flag(state, target, sink);
             self.shift(state, target, cell);
             let unit = &mut state.units[target];
+            let stunned_until = if unit.fighter.phase == Phase::Stunned { unit.fighter.until } else { 0 };
             unit.fighter.release();
             (unit.fighter.phase, unit.fighter.until, unit.lead) =
-                (Phase::Stunned, state.now + home.penalty, None);
+                (Phase::Stunned, stunned_until.max(state.now + home.penalty), None);
             state.optional.raiders[target].food = None;
             self.show(state, target);
         }
@@ -156,7 +160,7 @@ impl Rules {
 
     pub(super) fn look_for_food(&self, home: &HomeGround, state: &mut BattleState, agent: Agent) {
         let (member, from) = (&self.members[agent], state.units[agent].cell);
-        let ticks_to = |item: usize| self.ticks_to(agent, from, Goal::Cell(self.items[item].at));
+        let ticks_to = |cell: Cell| self.ticks_to(agent, from, Goal::Cell(cell));
         let raider = &mut state.optional.raiders[agent];
         let in_sight = |&item: &usize| {
             let item = &self.items[item];
@@ -171,18 +175,20 @@ impl Rules {
         }
         // Ties keep the food that it is after, and otherwise go by its facing.
         let rank = |&item: &usize| {
-            (ticks_to(item), Some(item) != raider.food, self.eye(agent).toward(from, self.items[item].at))
+            let cell = self.items[item].at;
+            (ticks_to(cell), Some(item) != raider.food, self.eye(agent).toward(from, cell))
         };
         let known = (0..self.items.len()).filter(in_sight).chain(raider.food);
-        let left =
-            known.filter(|&item| !raider.knows_empty(self.items[item].at) && ticks_to(item) != UNREACHABLE);
-        raider.food = left.min_by_key(rank);
+        // Food is taken by stepping on it, so what lies under a start must wait for a return.
+        let worth_a_walk =
+            |raider: &Raider, cell| !raider.knows_empty(cell) && !matches!(ticks_to(cell), 0 | UNREACHABLE);
+        raider.food = known.filter(|&item| worth_a_walk(raider, self.items[item].at)).min_by_key(rank);
 
         let (round, stop) = (
             &home.rounds[member.faction][Round::EnemyFood as usize],
             raider.stops[Round::EnemyFood as usize],
         );
-        let onward = (stop..round.len()).chain(0..stop).find(|&stop| !raider.knows_empty(round[stop]));
+        let onward = (stop..round.len()).chain(0..stop).find(|&stop| worth_a_walk(raider, round[stop]));
         raider.stops[Round::EnemyFood as usize] = onward.unwrap_or(stop);
     }
 

@@ -19,6 +19,9 @@ pub(super) fn open(file: &Node) -> Result<Option<Node>> {
     let Some(key) = file.get("food_chain") else { return Ok(None) };
     let table = match key.is_table() {
         true => key.clone(),
+        false if key.text().is_err() => {
+            return Err(key.error(format!("give \"{}\", the path of a file, or a table", BUILT_IN.0)));
+        }
         false if key.text()?.contains(['.', '/']) => {
             Node::parse(key.folder().read(key.text()?).map_err(|error| key.blame(error))?)?
         }
@@ -50,6 +53,12 @@ pub(super) fn read(
     board: &Board,
     places: &Places,
 ) -> Result<FoodChain> {
+    if let Some(army) = armies.armies.iter().find(|army| army.has_leader) {
+        return Err(army
+            .table
+            .need("leader")?
+            .error("a leader fights other sides, and a food chain has none"));
+    }
     let listed = table.need("species")?;
     let names: Vec<&str> = listed.entries()?.iter().map(Node::key).collect();
     for entry in listed.entries()? {

@@ -45,7 +45,7 @@ pub(super) fn check(
                             .recruits
                             .iter()
                             .filter(|recruit| factions[recruit.faction].team == faction.team);
-                        allies.into_iter().any(|recruit| chain.species[recruit.body].eats != 0)
+                        allies.into_iter().any(|recruit| chain.can_score(recruit.body))
                     }) =>
                 {
                     true
@@ -59,6 +59,7 @@ pub(super) fn check(
                         .items
                         .iter()
                         .filter(|item| allied(item.at))
+                        .filter(|item| optional.home.iter().all(|home| home.is_abroad(faction.team, item.at)))
                         .filter_map(|item| item.score)
                         .sum::<u32>()
                         >= points

@@ -43,10 +43,12 @@ pub(super) fn read(
     }
     let food = || places.items.iter().filter(|item| item.score.is_some());
     let tables = file.get("item").map_or(&[][..], Node::one_or_many).iter().zip(&places.items);
-    if let Some((table, _)) =
+    let open = |cell: Cell| Travel::ALL.into_iter().any(|travel| board.admits(cell, travel));
+    if let Some((table, item)) =
         tables.into_iter().find(|(_, item)| item.score.is_some() && owners[item.at as usize].is_none())
     {
-        return Err(table.error("this food is in nobody's home, so nobody could take it"));
+        let place = if open(item.at) { "nobody's home" } else { "a cell that nobody can enter" };
+        return Err(table.error(format!("this food is in {place}, so nobody could take it")));
     }
     let in_half =
         |team: usize| food().filter(|item| owners[item.at as usize] == Some(team as u8)).collect::<Vec<_>>();
@@ -54,7 +56,6 @@ pub(super) fn read(
     for (army, faction) in armies.armies.iter().zip(factions) {
         let [own, enemy] = [faction.team, 1 - faction.team]
             .map(|team| in_half(team).iter().map(|item| item.at).collect::<Vec<_>>());
-        let open = |cell: Cell| Travel::ALL.into_iter().any(|travel| board.admits(cell, travel));
         let is_gate = |&cell: &Cell| {
             let outside = |next: Cell| open(next) && owners[next as usize] != owners[cell as usize];
             owners[cell as usize] == Some(faction.team as u8)

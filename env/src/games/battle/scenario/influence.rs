@@ -36,7 +36,9 @@ pub(super) fn read(file: &Node, map: &Map, combatants: usize, team_hp: &[u64]) -
             "there are {combatants} combatants, and with influence the limit is {MOST_COMBATANTS}"
         )));
     }
-    let usual = usual(map, team_hp.iter().copied().max().unwrap_or(0) as i32);
+    // The weakest team has the most against it.
+    let most = team_hp.iter().sum::<u64>() - team_hp.iter().min().unwrap_or(&0);
+    let usual = usual(map, most as i32);
     let falloff =
         key.read_or("falloff", 0, |node| node.one_of("falloff", &FALLOFFS.map(|(name, _)| name)))?;
     Ok(Some(Influence {
