@@ -116,7 +116,7 @@ export class Board {
     shown.filter((agent) => frame.figures[agent].hp === 0).forEach((agent) => this.drawFallen(agent, frame));
     frame.things.filter(({ place }) => view.showsPlace(place)).forEach(({ place, flag }) => this.drawThing(middle(place), flag));
     if (moment.trails) living.filter((agent) => view.showsOrdersOf(agent)).forEach((agent) => this.drawTrail(agent, moment));
-    if (moment.orders) living.filter((agent) => view.showsOrdersOf(agent)).forEach((agent) => this.drawOrder(agent, moment));
+    if (moment.orders) living.filter((agent) => view.showsOrdersOf(agent)).forEach((agent) => this.drawOrder(agent, moment, living));
     living.forEach((agent) => this.drawAim(agent, moment));
     living.forEach((agent) => this.drawCombatant(agent, moment));
     this.drawBlows(moment);
@@ -216,12 +216,14 @@ export class Board {
     this.stroke(path, this.film.factionOf(agent).colour, 0.08, 0.5);
   }
 
-  drawOrder(agent, moment) {
+  drawOrder(agent, moment, living) {
     const { order, commander } = moment.frame.figures[agent];
     if (!order || !(commander || agent === moment.selected?.agent)) return;
     const [[x, y], { colour }] = [middle(order[1]), this.film.factionOf(agent)];
     this.stroke(new Path2D(`M${this.spot(agent, moment)}L${x} ${y}`), colour, 0.05, 0.9, [0.12, 0.16]);
     this.stroke(hexagons([order[1]], 0.5), colour, 0.05, 0.9);
+    const covers = ([across, down]) => Math.abs(across - x) < 1.2 && Math.abs(down - y - 0.8) < 0.5;
+    if (living.some((other) => covers(this.spot(other, moment)))) return;
     this.write(order[0].replace("_", " "), [x, y + 0.66], 0.28, colour, true);
   }
 
