@@ -69,9 +69,9 @@ fn an_intruder_next_to_a_guard_at_home_returns_to_its_start() {
 fn only_a_guard_that_can_act_tags() {
     assert!(halves("", &[0, 7], "man@4", "post@5 man@7,2").until(9, &[]).ticks_of("Tagged").is_empty());
     // Red's second is sent back, and lies stunned beside an intruder.
-    let mut field = halves("tag_penalty = 20", &[0, 7], "man@0,2 man@3", "man@6 man@7,2");
-    field.until(6, &["", "step_ahead"]).until(16, &["", "", "step_ahead"]).until(40, &[]);
-    assert_eq!(["target: 1", "target: 2"].map(|target| field.ticks_of(target)), [[4], [24]]);
+    let mut field = halves("tag_penalty = 20", &[0, 7], "man@0,2 man@3", "man@6 man@7,1");
+    field.until(6, &["", "step_ahead"]).until(14, &["", "", "", "step_ahead"]).until(40, &[]);
+    assert_eq!(["target: 1", "target: 3"].map(|target| field.ticks_of(target)), [[4], [24]]);
 }
 
 #[test]
@@ -86,8 +86,7 @@ fn the_objective_is_always_food_that_can_be_taken() {
     // The nearest is walled in, and the other is out of sight.
     let head = "clock = 60\nzones = { west.x = [0, 1], east.x = [2, 7] }
         item = [{ kind = 'food', at = [0, 0] }, { kind = 'food', at = [3, 0] }, { kind = 'food', at = [6, 0] }]";
-    let mut field =
-        field(head, "..#.#... ..###... ........", "man@1;home = 'west'", "post@7,2;home = 'east'");
+    let mut field = field(head, "..#.#... ..###... ........", "man@1;home = 'west'", "man@7,2;home = 'east'");
     assert_eq!(field.until(99, &["go_to_objective"]).ticks_of("Took").len(), 1);
 }
 

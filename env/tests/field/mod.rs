@@ -38,6 +38,7 @@ pub struct Field {
 pub fn field(head: &str, rows: &str, red: &str, blue: &str) -> Field {
     let faction = |name: &str, facing: &str, text: &str| {
         let (members, more) = text.split_once(';').unwrap_or((text, ""));
+        let more = more.replace(';', "\n");
         let member = |member: &str| {
             let (body, at) = member.split_once('@').unwrap();
             let (at, extra) =
