@@ -66,12 +66,12 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
     let board = Board::new(Map::read(file)?, MOST_SIGHT);
     let food_chain = chain::open(file)?;
     let mut places = Places::read(file, &board)?;
-    if let Some(table) = &food_chain {
-        if !places.add_unless_named(chain::FERTILE, chain::fertile_cells(table, &board)?, &board) {
-            return Err(file
-                .need("food_chain")?
-                .error("nothing has anywhere to live: the map has no fertile cell"));
-        }
+    if let Some(table) = &food_chain
+        && !places.add_unless_named(chain::FERTILE, chain::fertile_cells(table, &board)?, &board)
+    {
+        return Err(file
+            .need("food_chain")?
+            .error("nothing has anywhere to live: the map has no fertile cell"));
     }
     let armies = Armies::read(file, food_chain.as_ref(), &board, &places)?;
     let factions = compile_factions(&armies, &board, &places, settings.clock)?;
