@@ -93,6 +93,7 @@ fn everything_listed_can_be_used() {
             line["case"] == case && line["threads"] == 2 && line["decisions_per_second"].as_f64() > Some(0.0)
         );
     }
+    assert!(sandbox.json("bench ecosystem --seconds 0")["decisions_per_second"].as_f64() > Some(0.0));
 }
 
 #[test]

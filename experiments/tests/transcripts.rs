@@ -43,4 +43,8 @@ fn map_gives_each_cell_in_both_coordinates() {
     let map = sandbox.json("map m.toml");
     assert_eq!(map["cells"][4], serde_json::json!({"x": 0, "y": 2, "q": -1, "r": 2, "terrain": "moat"}));
     assert!(sandbox.run("map hold-the-hill").contains("shrine"));
+    assert_eq!(
+        sandbox.json("map hold-the-hill+influence")["cells"],
+        sandbox.json("map hold-the-hill")["cells"]
+    );
 }

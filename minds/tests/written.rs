@@ -152,6 +152,16 @@ fn a_faction_gives_minds_by_name_then_body_then_role() {
 }
 
 #[test]
+fn only_an_optional_faction_may_name_what_the_game_lacks() {
+    let game = games::load("skirmish-3v3").unwrap();
+    for part in ["bodies.dragon", "combatants.nobody"] {
+        let text = format!("kind = 'faction'\n{part} = 'random'");
+        assert!(cast(&text, &game).is_err(), "{part}");
+        assert!(cast(&format!("optional = true\n{text}"), &game).is_ok(), "{part}");
+    }
+}
+
+#[test]
 fn a_bad_mind_is_refused_with_its_line_and_cause() {
     let folder = tempfile::tempdir().unwrap();
     let looping = folder.path().join("loop.toml").display().to_string();
