@@ -81,6 +81,28 @@ fn a_cut_off_is_truncated_and_keeps_its_discount() {
 }
 
 #[test]
+fn a_learner_can_pause_whatever_is_legal() {
+    for name in ["duel:soldier,brute", "skirmish-3v3", "party-4v4"] {
+        let game = games::load(name).unwrap();
+        let seats = (0..game.spec().agents.len()).map(|agent| (agent > 0).then_some(Random)).collect();
+        let (mut env, mut rng) = (Env::new(game, seats).unwrap(), Seed::new(0).rng());
+        let (pause, mut ruled_out) = (env.role().pause.unwrap(), 0);
+        env.reset(Some(0));
+        for _ in 0..5_000 {
+            let legal = env.mask();
+            if !legal.iter().any(|action| action == pause) {
+                ruled_out += 1;
+                assert!(env.clone().pause().is_ok(), "{name}");
+            }
+            if env.step(legal.pick(&mut rng)).unwrap().done() {
+                env.reset(None);
+            }
+        }
+        assert!(ruled_out > 0, "{name}");
+    }
+}
+
+#[test]
 fn a_refused_call_changes_nothing() {
     let game = games::load("duel:soldier,brute").unwrap();
     let cleave = game.spec().roles[0].action("cleave").unwrap();

@@ -60,7 +60,8 @@ impl Fighter {
 
     #[inline]
     pub fn declare(&mut self, index: u8, skill: &Skill, now: u32) {
-        debug_assert!(skill.affordable(self.fp), "`{}` is not legal at {} fp", skill.name, self.fp);
+        // Not `affordable`: a pause is taken at 0 fp too.
+        debug_assert!(skill.cost <= self.fp, "`{}` is not legal at {} fp", skill.name, self.fp);
         let guards = skill.kind == SkillKind::Guard;
         self.owed = select_unpredictable(guards, skill.cost, 0);
         self.fp = self.fp.saturating_sub(skill.cost - self.owed);

@@ -58,7 +58,8 @@ impl Foresight {
     fn declare(&self, mut position: Position, side: usize, index: usize) -> Position {
         let (fighter, skill) = (&mut position[side], &self.bodies[side].skills[index]);
         (fighter.doing, fighter.ticks_left) = (Doing::Skill(index), skill.ticks);
-        fighter.fp -= skill.cost;
+        // A caller from Python can pair any mask with any fp.
+        fighter.fp = fighter.fp.saturating_sub(skill.cost);
         position
     }
 
