@@ -104,6 +104,11 @@ mod training {
                 signal(&child, name);
                 child.wait().unwrap();
             }
+            // On a slow machine none of those pauses fits a round.
+            let mut child = sandbox.command(&train("stopped", 2)).spawn().unwrap();
+            wait_for(|| sandbox.trained(&format!("{game}-stopped")) > 0);
+            signal(&child, "KILL");
+            child.wait().unwrap();
             assert!(sandbox.run(&train("stopped", 3)).contains("were done already"));
             let [one, many, stopped] =
                 ["one", "many", "stopped"].map(|out| sandbox.results(&format!("{game}-{out}")));

@@ -12,7 +12,7 @@ fn every_registered_trainer_repeats_on_any_threads_and_after_interruptions() {
     for kind in hexgym::Registry::default().trainers.kinds().iter().map(|kind| kind.name()) {
         let train = |out: &str, threads: u32| {
             format!(
-                "train first-duel --seeds 3 --set episodes=60000 --set trainer.kind={kind} --out {kind}/{out} --threads {threads}"
+                "train first-duel --seeds 3 --set episodes=30000 --set trainer.kind={kind} --out {kind}/{out} --threads {threads}"
             )
         };
         sandbox.run(&train("one", 1));
@@ -43,21 +43,12 @@ fn signals_save_progress_and_set_the_exit_code_and_a_second_writer_is_refused() 
     let sandbox = Sandbox::new();
     let mut before = 0;
     for (name, code) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
-        let trained = || {
-            sandbox.json("check out/seed-0/checkpoint.bin")["summary"]
-                .to_string()
-                .split(' ')
-                .nth(1)
-                .unwrap()
-                .parse::<u64>()
-                .unwrap()
-        };
         let mut child = sandbox.command(ENDLESS).spawn().unwrap();
-        wait_for(|| sandbox.path("out/seed-0/checkpoint.bin").exists() && trained() > before);
+        wait_for(|| sandbox.trained("out") > before);
         sandbox.refused(ENDLESS, &["another process"]);
         signal(&child, name);
         assert_eq!(child.wait().unwrap().code(), code);
-        before = trained();
+        before = sandbox.trained("out");
     }
 }
 

@@ -109,6 +109,21 @@ impl Sandbox {
             csv::Reader::from_path(self.path(file)).unwrap().into_deserialize::<BTreeMap<String, String>>();
         rows.map(|row| row.unwrap()[name].clone()).collect()
     }
+
+    /// The episodes that the first seed of the run in `out` has saved.
+    pub fn trained(&self, out: &str) -> u64 {
+        let checkpoint = format!("{out}/seed-0/checkpoint.bin");
+        if !self.path(&checkpoint).exists() {
+            return 0;
+        }
+        self.json(&format!("check {checkpoint}"))["summary"]
+            .to_string()
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .parse()
+            .unwrap()
+    }
 }
 
 pub fn signal(child: &Child, name: &str) {
