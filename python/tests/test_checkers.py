@@ -39,8 +39,11 @@ def test_aec(game):
 @pytest.mark.parametrize("game", GAMES)
 def test_parallel(game, ticks):
     cycles = 20 if game == "battle-50v50" else 100
-    parallel_api_test(hexgym.ParallelEnv(game, ticks=ticks), num_cycles=cycles)
-    parallel_seed_test(lambda: hexgym.ParallelEnv(game, ticks=ticks), num_cycles=cycles // 2)
+    env = hexgym.ParallelEnv(game, ticks=ticks)
+    parallel_api_test(env, num_cycles=cycles)
+    # Its cycle is a step for each agent.
+    cycles = 100 // len(env.possible_agents)
+    parallel_seed_test(lambda: hexgym.ParallelEnv(game, ticks=ticks), num_cycles=cycles)
 
 
 @pytest.mark.filterwarnings("ignore:.*different (observation|action|shapes)")
