@@ -78,27 +78,7 @@ impl Eye {
             }
         }
 
-        let loss = |cell| {
-            board.terrain(cell).filter(|terrain| !terrain.opaque).map_or(MOST_SIGHT, |terrain| terrain.sight)
-        };
-        let losses: Vec<u32> = (0..board.size() as Cell).map(loss).collect();
-        let offsets = |line: Vec<Hex>| line.into_iter().map(|hex| board.offset(hex)).collect();
-        let lines: Vec<[Vec<i32>; 2]> = spiral.iter().map(|hex| hex.lines().map(offsets)).collect();
-        let words = Self::words_for(radius);
-        let mut seen = vec![0; board.size() * words];
-        for from in board.cells() {
-            let here = board.ground(from).hex;
-            for (rank, (hex, [left, right])) in spiral.iter().zip(&lines).enumerate() {
-                let (x, y) = Hex { q: here.q + hex.q, r: here.r + hex.r }.to_offset();
-                let lost = |line: &[i32]| {
-                    line.iter().map(|&offset| losses[from.wrapping_add_signed(offset) as usize]).sum::<u32>()
-                };
-                let clear = |line: &[i32]| hex.length() + lost(line) <= radius;
-                if (0..width).contains(&x) && (0..height).contains(&y) && (clear(left) || clear(right)) {
-                    seen[from as usize * words + rank / 64] |= 1 << (rank % 64);
-                }
-            }
-        }
+        let (words, seen) = (Self::words_for(radius), seen_from_each(board, radius, &spiral));
         let bearing = |cell| board.ground(cell).hex.bearing(facing).map(|along| along as i16);
         Self { spots, ranks, words, seen, bearings: (0..board.size() as Cell).map(bearing).collect() }
     }
@@ -147,6 +127,49 @@ impl Eye {
     }
 }
 
+/// For each cell, a bit for each of `spiral` that is seen from it. A line has the same offsets from
+/// every cell, so a whole row of the map looks along it at once.
+fn seen_from_each(board: &Board, radius: u32, spiral: &[Hex]) -> Vec<u64> {
+    let loss = |cell| {
+        let clear = board.terrain(cell).filter(|terrain| !terrain.opaque);
+        clear.map_or(MOST_SIGHT, |terrain| terrain.sight.min(MOST_SIGHT)) as u8
+    };
+    let losses: Vec<u8> = (0..board.size() as Cell).map(loss).collect();
+    let lines: Vec<[Vec<Hex>; 2]> = spiral.iter().map(|hex| hex.lines()).collect();
+    let (width, height, words) =
+        (board.map.width() as i32, board.map.height() as i32, Eye::words_for(radius));
+    let (mut seen, mut spent) = (vec![0; board.size() * words], [Vec::new(), Vec::new()]);
+    for y in 0..height {
+        let first = board.at(0, y as usize) as i32;
+        let here = board.ground(first as Cell).hex;
+        for (rank, (hex, sides)) in spiral.iter().zip(&lines).enumerate() {
+            // These columns see a cell that is on the map.
+            let (shift, row) = Hex { q: here.q + hex.q, r: here.r + hex.r }.to_offset();
+            let columns = (-shift).max(0)..width.min(width - shift);
+            if !(0..height).contains(&row) || columns.is_empty() {
+                continue;
+            }
+            let start = first + columns.start;
+            for (spent, line) in spent.iter_mut().zip(sides) {
+                spent.clear();
+                spent.resize(columns.len(), hex.length() as u8);
+                for &between in line {
+                    let losses = &losses[(start + board.offset(between)) as usize..][..spent.len()];
+                    spent
+                        .iter_mut()
+                        .zip(losses)
+                        .for_each(|(spent, &loss)| *spent = spent.saturating_add(loss));
+                }
+            }
+            let sets = seen[start as usize * words + rank / 64..].iter_mut().step_by(words);
+            for ((&left, &right), set) in spent[0].iter().zip(&spent[1]).zip(sets) {
+                *set |= u64::from(u32::from(left.min(right)) <= radius) << (rank % 64);
+            }
+        }
+    }
+    seen
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -175,6 +198,27 @@ mod tests {
             }
         }
         assert!(hidden_in_range > 0);
+    }
+
+    #[test]
+    fn a_cell_is_seen_if_its_distance_and_the_losses_on_one_side_fit_the_radius() {
+        let mut rng = Seed::new(2).rng();
+        for _ in 0..40 {
+            let radius = 1 + rng.below(MOST_SIGHT as usize) as u32;
+            let board = random_board(&mut rng, 14, radius);
+            let eye = Eye::new(&board, radius, rng.below(6));
+            for (a, b) in board.cells().flat_map(|a| board.cells().map(move |b| (a, b))) {
+                let [from, to] = [a, b].map(|cell| board.ground(cell).hex);
+                let loss = |&hex: &Hex| {
+                    let terrain = board.terrain(a.wrapping_add_signed(board.offset(hex)));
+                    terrain.filter(|terrain| !terrain.opaque).map_or(MOST_SIGHT, |terrain| terrain.sight)
+                };
+                let lost = Hex { q: to.q - from.q, r: to.r - from.r }
+                    .lines()
+                    .map(|line| line.iter().map(loss).sum::<u32>());
+                assert_eq!(eye.sees(a, b).is_some(), board.distance(a, b) + lost[0].min(lost[1]) <= radius);
+            }
+        }
     }
 
     #[test]

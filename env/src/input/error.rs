@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// The result of reading input.
-pub type Result<T> = std::result::Result<T, InputError>;
+pub type Result<T, E = InputError> = std::result::Result<T, E>;
 
 /// A mistake in something that a user wrote, with where it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,8 +64,12 @@ impl std::error::Error for InputError {}
 
 /// The error for a name that is not among `known`, with the nearest one that is.
 pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> InputError {
+    unknown_among(what, name, &known.into_iter().map(|known| known.as_ref().to_owned()).collect::<Vec<_>>())
+}
+
+/// Apart from its many callers' types, so that it is compiled once.
+fn unknown_among(what: &str, name: &str, known: &[String]) -> InputError {
     const MOST_LISTED: usize = 24;
-    let known: Vec<String> = known.into_iter().map(|known| known.as_ref().to_owned()).collect();
     let typed: String = name.chars().take(100).collect();
     let lower = typed.to_lowercase();
     // Edit distance finds slips; Jaro-Winkler also finds names that were cut short or run on.

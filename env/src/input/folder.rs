@@ -5,7 +5,7 @@ use super::{InputError, Node, Result};
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 const MOST_FILE_BYTES: u64 = 1 << 30;
 
@@ -35,6 +35,8 @@ struct Record {
 pub struct Source {
     name: String,
     text: Arc<str>,
+    /// Where each line starts, once a mistake has asked. A reader may try many values that turn out not to fit.
+    lines: Arc<OnceLock<Vec<usize>>>,
     folder: Folder,
 }
 
@@ -67,7 +69,7 @@ impl Folder {
             spelled: parent(&self.spelled.join(name)),
             ..self.clone()
         };
-        Ok(Source { name: path.display().to_string(), text, folder })
+        Ok(Source { name: path.display().to_string(), text, lines: Arc::default(), folder })
     }
 
     /// Whether `name` leads to anything from here.
@@ -132,7 +134,7 @@ impl Source {
     /// Text from elsewhere than a file. Errors call it `name`, and its paths start from `folder`.
     #[must_use]
     pub fn new(name: &str, text: &str, folder: Folder) -> Self {
-        Self { name: name.to_owned(), text: text.into(), folder }
+        Self { name: name.to_owned(), text: text.into(), lines: Arc::default(), folder }
     }
 
     /// The text, without a byte-order mark.
@@ -159,14 +161,29 @@ impl Source {
         source
     }
 
+    fn line_starts(&self) -> &[usize] {
+        let after_breaks = self.text.match_indices('\n').map(|(offset, _)| offset + 1);
+        self.lines.get_or_init(|| [0].into_iter().chain(after_breaks).collect())
+    }
+
     pub(super) fn line_at(&self, offset: usize) -> usize {
-        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+        self.line_starts().partition_point(|&start| start <= offset)
+    }
+
+    /// The line with this number, counted from 1.
+    pub(super) fn line(&self, number: usize) -> &str {
+        let start = |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text.len());
+        &self.text[start(number.saturating_sub(1))..start(number.max(1))]
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
     }
 
     pub(super) fn place(&self, line: Option<usize>, key: &str) -> Place {
         let quote = |number: usize| {
-            let text = self.text.lines().nth(number.saturating_sub(1)).unwrap_or_default();
-            (number, text.trim().chars().take(160).map(|c| if c.is_control() { ' ' } else { c }).collect())
+            let text = self.line(number).trim().chars().take(160);
+            (number, text.map(|c| if c.is_control() { ' ' } else { c }).collect())
         };
         Place { file: self.name.clone(), line: line.map(quote), key: key.to_owned() }
     }

@@ -47,7 +47,7 @@ impl Node {
         let source = Arc::new(source);
         let table = DeTable::parse(source.text()).map_err(|error| {
             let line = error.span().map(|span| source.line_at(span.start));
-            source.blame(InputError::new(format!("not valid TOML: {}", error.message())), line)
+            source.blame(InputError::new(syntax_error(&source, line, error.message())), line)
         })?;
         let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
         Ok(Self::convert(&source, true, String::new(), "", &root))
@@ -259,7 +259,8 @@ impl Node {
     /// The value under `key`, if this is a table that has one.
     #[must_use]
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.entries().ok()?.iter().find(|entry| entry.key == key)
+        let Value::Table(entries) = &self.value else { return None };
+        entries.iter().find(|entry| entry.key == key)
     }
 
     /// The value under `key`, which must be there.
@@ -276,6 +277,20 @@ impl Node {
         read: impl FnOnce(&'a Self) -> Result<T>,
     ) -> Result<T> {
         self.get(key).map_or(Ok(default), read)
+    }
+}
+
+/// The parser's `message`, unless there is a likelier cause that the quoted line would not show.
+fn syntax_error(source: &Source, line: Option<usize>, message: &str) -> String {
+    let unseen =
+        |&sign: &char| !sign.is_ascii() && (sign.is_whitespace() || "\u{200b}\u{feff}".contains(sign));
+    match line.and_then(|line| source.line(line).chars().find(unseen)) {
+        _ if source.name().ends_with(".json") => "not valid JSON: it must start with `{`".to_owned(),
+        Some(sign) => format!(
+            "not valid TOML: {message}; this line has U+{:04X}, which is not a plain space",
+            sign as u32
+        ),
+        None => format!("not valid TOML: {message}"),
     }
 }
 

@@ -3,6 +3,7 @@
 use super::actions::{self, ATTACK_FOE, CHARGE, DROP, FLEE, WAIT};
 use super::perceive::FOES;
 use crate::board::sight::MOST_SIGHT;
+use crate::combat::fighter::percent;
 use crate::combat::{Body, Skill, SkillKind};
 use crate::{Action, Mask, Role};
 
@@ -13,6 +14,8 @@ pub(super) struct Kit {
     pub skills: Vec<Skill>,
     /// The actions that each number of fp pays for.
     pub affordable: Vec<Mask>,
+    /// The percent that each number of fp is, since a division is slow.
+    pub fp_percents: Vec<u8>,
     /// The attacks that reach each distance.
     pub reaching: [Mask; MOST_SIGHT as usize + 2],
     /// Its attacks, the most damaging for their time first.
@@ -74,6 +77,7 @@ impl Kit {
                 .into_iter()
                 .map(|far| (far as u8, those(&|skill| skill.kind == SkillKind::Attack && skill.range >= far)))
                 .collect(),
+            fp_percents: (0..=body.fp).map(|fp| percent(fp, body.fp) as u8).collect(),
             affordable: (0..=dearest).map(|fp| those(&|skill| skill.affordable(fp))).collect(),
             reaching: std::array::from_fn(|far| {
                 those(&|skill| skill.kind == SkillKind::Attack && skill.range as usize >= far)

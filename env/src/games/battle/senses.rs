@@ -10,7 +10,6 @@ use super::face::Face;
 use crate::board::paths::Goal;
 use crate::board::sight::{Eye, Seen};
 use crate::combat::Body;
-use crate::combat::fighter::percent;
 use crate::{Agent, Sense, SenseKind};
 use std::hint::select_unpredictable;
 use wide::{f32x4, i32x4};
@@ -170,7 +169,7 @@ impl Rules {
             unit.fighter.hp as i32,
             unit.fighter.fp as i32,
             unit.hp_percent.into(),
-            percent(unit.fighter.fp, kit.body.fp) as i32,
+            kit.fp_percents[unit.fighter.fp as usize].into(),
             unit.ammunition as i32,
             kit.reach as i32,
             ground.cover.into(),

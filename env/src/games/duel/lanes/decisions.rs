@@ -81,7 +81,7 @@ impl<'a> Decisions<'a> {
     }
 
     /// Adds to each action's count the lanes where it was chosen.
-    pub fn count_choices(&self, counts: &mut [u64; Mask::CAPACITY]) {
+    pub fn count_choices(&self, counts: &mut [u64]) {
         let (own, actions) = (self.sides()[0], self.duel.spec.roles[0].actions.len());
         for_each_span!(self.engine.level, self.lanes, |span| {
             let chosen = span.load(&own.chosen);
