@@ -16,6 +16,7 @@
 mod any_mind;
 mod blueprint;
 mod condition;
+mod counted;
 mod fault;
 mod file;
 mod network;
@@ -32,6 +33,8 @@ pub use hexgym_env as env;
 
 pub use any_mind::AnyMind;
 pub use blueprint::{Blueprint, MindFile, Parameter, bind_all};
+#[doc(hidden)]
+pub use counted::Counted;
 #[doc(hidden)]
 pub use fault::Fault;
 pub use network::{Network, Perceptron};

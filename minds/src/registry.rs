@@ -125,14 +125,22 @@ impl Default for Minds {
                 request.minds.read(&Source::new(&format!("party:{name}"), text, Folder::default()))
             },
         );
-        written::KINDS.into_iter().for_each(|(kind, read, _)| minds.add_file_kind(kind, read));
-        minds.add_file_kind("network", |source, _| Ok(Arc::new(Network::read(source)?)));
-        minds.add_file_kind("faction", written::faction::read);
-        for kind in ["table", "policy"] {
-            minds.add_file_kind(kind, |source, _| Ok(Arc::new(Table::read(source)?)));
-        }
+        built_in_kinds().for_each(|(kind, read)| minds.add_file_kind(kind, read));
         minds
     }
+}
+
+type ReadFile = fn(&Source, &Minds) -> Result<Arc<dyn Blueprint>>;
+
+fn built_in_kinds() -> impl Iterator<Item = (&'static str, ReadFile)> {
+    let table: ReadFile = |source, _| Ok(Arc::new(Table::read(source)?));
+    let others: [(_, ReadFile); 4] = [
+        ("network", |source, _| Ok(Arc::new(Network::read(source)?))),
+        ("faction", written::faction::read),
+        ("table", table),
+        ("policy", table),
+    ];
+    written::KINDS.into_iter().map(|(kind, read, _)| (kind, read)).chain(others)
 }
 
 impl Minds {
@@ -200,6 +208,14 @@ impl Minds {
             None => named.usage == name.trim(),
         };
         Some((self.named.iter().rfind(usable)?, argument))
+    }
+
+    /// The kinds of file that are not built in.
+    pub(crate) fn added_kinds(&self) -> impl Iterator<Item = &str> {
+        self.file_kinds
+            .iter()
+            .map(|(kind, _)| kind.as_str())
+            .filter(|kind| !built_in_kinds().any(|(own, _)| own == *kind))
     }
 
     pub(crate) fn has_name(&self, name: &str) -> bool {

@@ -63,6 +63,23 @@ fn a_network_in_format_version_1_gives_the_scores_worked_by_hand() {
 }
 
 #[test]
+fn a_network_plays_each_game_as_if_it_had_met_no_other() {
+    let tally = |network: &dyn Blueprint, name: &str| {
+        let game = games::load(name).unwrap();
+        let mut minds = [0, 1].map(|agent| network.bind(game.spec(), agent).unwrap());
+        play(&game, &mut minds, 0, Seed::new(0), 0..40)
+    };
+    let fresh = || read(include_str!("../data/ppo/duel.json")).unwrap();
+    let travelled = fresh();
+    // Their actions, the names of their categories and the bounds of their senses differ.
+    for name in
+        ["duel:soldier,soldier", "duel:brute,soldier", "duel:soldier,duellist", "duel:soldier,soldier"]
+    {
+        assert_eq!(tally(&*travelled, name), tally(&*fresh(), name), "{name}");
+    }
+}
+
+#[test]
 fn a_network_that_draws_follows_the_softmax_of_the_actions_that_it_knows() {
     let text = r#"{"format": "hexgym-mind", "version": 1, "kind": "network", "game": "g", "game_version": 1, "role": "combatant",
         "inputs": [{"sense": "hp", "centre": 0, "scale": 1}], "actions": ["rest", "jab"], "draw": true,

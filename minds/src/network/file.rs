@@ -64,7 +64,8 @@ impl Network {
             weights.extend(rows().flatten());
         }
         Ok(Self {
-            origin: Origin { game, game_version, role },
+            origin: Origin { game, game_version, role }.into(),
+            wiring: Default::default(),
             inputs: inputs.into(),
             actions: actions.into(),
             widths,

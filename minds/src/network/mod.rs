@@ -5,6 +5,7 @@ mod inference;
 mod lanes;
 mod layer;
 mod perceptron;
+mod wiring;
 
 pub use perceptron::Perceptron;
 
@@ -18,6 +19,7 @@ use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Seed, Sense, SenseKind, S
 use inference::{Packed, Scratch};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
+use wiring::Remembered;
 
 /// A new network has an input for each value of a sense with no more than this many, as it has for a category.
 const FEW: f32 = 12.0;
@@ -33,8 +35,9 @@ const LARGEST_WEIGHT: f64 = 1e6;
 /// Its layers are dense, with a ReLU after all but the last. It gives the same bits on every processor.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {
-    origin: Origin,
-    /// Shared, since evolution makes a copy for each candidate.
+    /// These four are shared, since evolution makes a copy for each candidate.
+    origin: Arc<Origin>,
+    wiring: Remembered,
     inputs: Arc<[Input]>,
     actions: Arc<[String]>,
     /// Of the input, each hidden layer and the output.
@@ -102,7 +105,8 @@ impl Network {
             weights.extend((0..from * to).map(draw).chain(vec![0.0; to]));
         }
         let actions = offered.iter().map(|action| role.actions[action].clone()).collect();
-        Ok(Self { origin: Origin::new(spec, role), inputs, actions, widths, weights, draw: false })
+        let (origin, wiring) = (Origin::new(spec, role).into(), Remembered::default());
+        Ok(Self { origin, wiring, inputs, actions, widths, weights, draw: false })
     }
 
     /// The network that does what a [`Perceptron`] with these widths and weights does with an
@@ -124,7 +128,8 @@ impl Network {
             role.senses.iter().map(input).collect(),
             offered.iter().map(|action| role.actions[action].clone()).collect(),
         );
-        Ok(Self { origin: Origin::new(spec, role), inputs, actions, widths, weights, draw: false })
+        let (origin, wiring) = (Origin::new(spec, role).into(), Remembered::default());
+        Ok(Self { origin, wiring, inputs, actions, widths, weights, draw: false })
     }
 
     /// With `draw`, it draws among the legal actions by the softmax of their scores.
@@ -167,8 +172,7 @@ fn check_shape(widths: &[usize]) -> Result<usize> {
 impl Blueprint for Network {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
         let role = spec.role_of(agent);
-        self.origin.check_names(spec, role, self.inputs.iter().map(Input::sense), &self.actions)?;
-        let packed = Arc::new(Packed::new(self, role)?);
+        let packed = Arc::new(Packed::new(self, self.wiring.wiring(self, spec, role)?, role.actions.len()));
         Ok(AnyMind::new(Thinking { scratch: packed.scratch(), packed, draw: self.draw }))
     }
 
@@ -244,7 +248,7 @@ impl Mind for Thinking {
     }
 
     fn act_in_lanes(&mut self, decisions: &mut Decisions) {
-        match self.packed.readings.as_ref().filter(|_| !self.draw) {
+        match self.packed.wiring.readings.as_ref().filter(|_| !self.draw) {
             Some(readings) => {
                 let ties = lanes::best_actions(&self.packed, readings, decisions, &mut self.scratch);
                 decisions.pick(&ties);

@@ -17,9 +17,20 @@ impl Part {
     pub fn read(node: &Node, minds: &Minds) -> Result<Self> {
         let minds = &minds.for_part().map_err(|error| node.blame(error))?;
         let (mind, portable) = if node.is_table() {
-            let (.., read) =
-                KINDS[node.need("kind")?.one_of("kind of part", &KINDS.map(|(name, ..)| name))?];
-            (read(node, minds), false)
+            let kinds: Vec<&str> = KINDS.iter().map(|(name, ..)| *name).chain(minds.added_kinds()).collect();
+            let mind = match KINDS.get(node.need("kind")?.one_of("kind of part", &kinds)?) {
+                Some((.., read)) => read(node, minds),
+                // A reader from outside this crate takes a whole file.
+                None => {
+                    let text = toml::to_string(&node.to_toml()).unwrap_or_default();
+                    minds.read(&Source::new(
+                        &format!("the table `{}`", node.key()),
+                        &text,
+                        node.folder().clone(),
+                    ))
+                }
+            };
+            (mind, false)
         } else if node.text()?.trim_start().starts_with('{') {
             let name = format!("the JSON under `{}`", node.key());
             (minds.read(&Source::new(&name, node.text()?, node.folder().clone())), true)

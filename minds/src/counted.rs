@@ -1,0 +1,37 @@
+//! A mind whose choices are counted.
+
+use crate::AnyMind;
+use hexgym_env::lockstep::Decisions;
+use hexgym_env::{Action, Mask, Mind, Rng, View};
+
+/// Plays as `mind` does.
+#[derive(Clone)]
+pub struct Counted<C = [u64; Mask::CAPACITY]> {
+    /// Who chooses.
+    pub mind: AnyMind,
+    /// A count for each action.
+    pub choices: C,
+}
+
+impl<C: AsMut<[u64]>> Mind for Counted<C> {
+    #[inline(always)]
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        let action = self.mind.act(view, rng);
+        self.choices.as_mut()[action % Mask::CAPACITY] += 1;
+        action
+    }
+
+    #[inline]
+    fn reset(&mut self) {
+        self.mind.reset();
+    }
+
+    fn is_memoryless(&self) -> bool {
+        self.mind.is_memoryless()
+    }
+
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        self.mind.act_in_lanes(decisions);
+        decisions.count_choices(self.choices.as_mut());
+    }
+}

@@ -1,0 +1,124 @@
+//! How a network's inputs and outputs meet one role. It does not depend on the weights, so a search's candidates share it.
+
+use super::lanes::Readings;
+use super::{Input, Network};
+use hexgym_env::input::{InputError, Result};
+use hexgym_env::{Action, Axis, Bins, Role, SenseKind, Spec};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// The first layer's rows for numbers come before those for bins.
+pub(super) struct Wiring {
+    role: Role,
+    /// Where each input's rows are in the network's own order.
+    pub rows: Vec<Range<usize>>,
+    pub senses: Vec<usize>,
+    /// For each of the first senses, which are numbers.
+    pub centres: Vec<f32>,
+    pub scales: Vec<f32>,
+    /// For each of the rest.
+    pub binned: Vec<Binned>,
+    /// For each output.
+    pub actions: Vec<Action>,
+    /// For the lane form, if it has one.
+    pub readings: Option<Readings>,
+}
+
+/// Which of the first layer's rows a sense's value stands for.
+pub(super) enum Binned {
+    /// The first bin's row, and where each further bin starts.
+    Edges(usize, Vec<f32>),
+    /// The row for each of the game's names, if the network knows that name.
+    Names(Vec<Option<usize>>),
+}
+
+impl Binned {
+    #[inline(always)]
+    pub fn row(&self, value: f32) -> Option<usize> {
+        match self {
+            Self::Edges(first, edges) => Some(first + edges.iter().filter(|&&edge| edge <= value).count()),
+            Self::Names(rows) => rows.get(value as usize).copied().flatten(),
+        }
+    }
+}
+
+impl Wiring {
+    fn new(network: &Network, spec: &Spec, role: &Role) -> Result<Self> {
+        network.origin.check_names(spec, role, network.inputs.iter().map(Input::sense), &network.actions)?;
+        let (mut inputs, mut first) = (Vec::new(), 0);
+        for input in network.inputs.iter() {
+            inputs.push((input, first..first + input.width()));
+            first += input.width();
+        }
+        inputs.sort_by_key(|(input, _)| matches!(input, Input::Binned(_)));
+        let (mut senses, mut centres, mut scales, mut binned, mut row) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new(), 0);
+        for (input, _) in &inputs {
+            let sense = role.sense(input.sense()).expect("the names were checked");
+            match (input, &role.senses[sense].kind) {
+                (Input::Binned(Axis { bins: Bins::Names(known), .. }), SenseKind::Category(names)) => {
+                    let row_of = |name| Some(row + known.iter().position(|known| known == name)?);
+                    binned.push(Binned::Names(names.iter().map(row_of).collect()));
+                }
+                (Input::Binned(Axis { bins: Bins::Names(_), .. }), _) | (_, SenseKind::Category(_)) => {
+                    return Err(InputError::new(format!(
+                        "the input `{}` is for another kind of sense",
+                        input.sense()
+                    )));
+                }
+                (Input::Binned(Axis { bins: Bins::Edges(edges), .. }), _) => {
+                    binned.push(Binned::Edges(row, edges.clone()))
+                }
+                (Input::Number { centre, scale, .. }, _) => {
+                    centres.push(*centre);
+                    scales.push(*scale);
+                }
+            }
+            senses.push(sense);
+            row += input.width();
+        }
+        let read = |input: usize, value: f32| match input.checked_sub(centres.len()) {
+            None => (input, (value - centres[input]) * scales[input]),
+            Some(index) => binned[index].row(value).map_or((0, 0.0), |row| (row, 1.0)),
+        };
+        let readings = Readings::new(role, &senses, read);
+        let rows = inputs.into_iter().map(|(_, rows)| rows).collect();
+        let actions = network.actions.iter().filter_map(|name| role.action(name)).collect();
+        Ok(Self { role: role.clone(), rows, senses, centres, scales, binned, actions, readings })
+    }
+
+    fn fits(&self, role: &Role) -> bool {
+        let alike = |&index: &usize| {
+            let own = &self.role.senses[index];
+            role.senses.get(index).is_some_and(|sense| sense.name == own.name && sense.kind == own.kind)
+        };
+        role.actions == self.role.actions && self.senses.iter().all(alike)
+    }
+}
+
+/// The first wiring that a network or any copy of it has needed. It is no part of what a network is.
+#[derive(Clone, Default)]
+pub(super) struct Remembered(Arc<OnceLock<Arc<Wiring>>>);
+
+impl Remembered {
+    pub fn wiring(&self, network: &Network, spec: &Spec, role: &Role) -> Result<Arc<Wiring>> {
+        if let Some(wiring) = self.0.get().filter(|wiring| wiring.fits(role)) {
+            return Ok(wiring.clone());
+        }
+        let wiring = Arc::new(Wiring::new(network, spec, role)?);
+        self.0.get_or_init(|| wiring.clone());
+        Ok(wiring)
+    }
+}
+
+impl PartialEq for Remembered {
+    fn eq(&self, _other: &Self) -> bool {
+        true
+    }
+}
+
+impl std::fmt::Debug for Remembered {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("..")
+    }
+}
