@@ -1,13 +1,12 @@
 //! Scores many minds on the same episodes, so that luck favours none of them.
 
 use crate::evaluate::JOB_SIZE;
+use crate::parallel;
 use crate::{Player, Progress, Task};
 use hexgym_env::gym::{Tally, play};
 use hexgym_env::input::Result;
-use hexgym_env::lockstep::Decisions;
-use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, View, WithGame};
-use hexgym_minds::{AnyMind, Blueprint, bind_all};
-use rayon::prelude::*;
+use hexgym_env::{Agent, Game, Mask, Seed, WithGame};
+use hexgym_minds::{AnyMind, Blueprint, Counted, bind_all};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -152,7 +151,7 @@ impl<'a> Arena<'a> {
         candidates: &[T],
         make: impl Fn(&T) -> Result<Arc<dyn Blueprint>> + Sync,
     ) -> Result<Vec<Score>> {
-        candidates.par_iter().with_max_len(1).map(|candidate| self.score_one(&*make(candidate)?)).collect()
+        parallel::try_map(candidates, |candidate| self.score_one(&*make(candidate)?))
     }
 
     fn score_one(&self, mind: &dyn Blueprint) -> Result<Score> {
@@ -166,7 +165,7 @@ impl<'a> Arena<'a> {
             })
         };
         let mut total = Score::none();
-        for score in self.fixtures.par_iter().map(play).collect::<Vec<_>>() {
+        for score in parallel::map(&self.fixtures, play) {
             total.add(score.tally, &score.choices);
         }
         Ok(total)
@@ -188,34 +187,6 @@ impl Fixture {
     /// A mind for each agent, from what [`Arena::bind`] gave.
     pub fn lineup(&self, own: &[Option<AnyMind>]) -> impl Iterator<Item = AnyMind> {
         self.others.iter().zip(own).filter_map(|(other, own)| other.as_ref().or(own.as_ref()).cloned())
-    }
-}
-
-struct Counted {
-    mind: AnyMind,
-    choices: [u64; Mask::CAPACITY],
-}
-
-impl Mind for Counted {
-    #[inline(always)]
-    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        let action = self.mind.act(view, rng);
-        self.choices[action % Mask::CAPACITY] += 1;
-        action
-    }
-
-    #[inline]
-    fn reset(&mut self) {
-        self.mind.reset();
-    }
-
-    fn is_memoryless(&self) -> bool {
-        self.mind.is_memoryless()
-    }
-
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
-        self.mind.act_in_lanes(decisions);
-        decisions.count_choices(&mut self.choices);
     }
 }
 

@@ -1,9 +1,9 @@
 //! Scores minds in parallel.
 
+use crate::parallel;
 use hexgym_env::gym::{Tally, play};
 use hexgym_env::{AnyGame, Game, Seed, WithGame};
 use hexgym_minds::AnyMind;
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// The fewest episodes to a job, times the agents in the game. No size depends on the threads, so no sum does.
@@ -36,11 +36,12 @@ pub fn evaluate(
             let start = episodes.start + job * size;
             let episodes = start..episodes.end.min(start.saturating_add(size));
             let tally = game.specialise(Job { minds: &mut minds.to_vec(), faction, seed, episodes });
-            keep_going(tally.episodes()).then_some(tally)
+            keep_going(tally.episodes()).then_some(tally).ok_or(())
         };
-        let tallies: Option<Vec<Tally>> =
-            (first..jobs.min(first + JOBS_AT_ONCE)).into_par_iter().map(run).collect();
-        tallies?.into_iter().for_each(|tally| total += tally);
+        parallel::try_map(first..jobs.min(first + JOBS_AT_ONCE), run)
+            .ok()?
+            .into_iter()
+            .for_each(|tally| total += tally);
     }
     Some(total)
 }

@@ -9,6 +9,8 @@ mod company;
 mod evaluate;
 mod evolution;
 mod matrix_game;
+#[doc(hidden)]
+pub mod parallel;
 mod petri;
 #[cfg(feature = "ppo")]
 mod ppo;
@@ -20,6 +22,9 @@ mod solver;
 mod tabular;
 mod task;
 mod trainer;
+
+/// The crate whose tables hold a [`Recipe`]'s settings.
+pub use toml;
 
 pub use evaluate::evaluate;
 pub use registry::{Kind, Setting, Trainers};

@@ -28,6 +28,14 @@ pub struct Progress {
     pub reward: f64,
 }
 
+impl Progress {
+    /// What a round played.
+    #[must_use]
+    pub fn new(episodes: u64, decisions: u64, reward: f64) -> Self {
+        Self { episodes, decisions, reward }
+    }
+}
+
 impl std::ops::AddAssign for Progress {
     fn add_assign(&mut self, other: Self) {
         self.episodes += other.episodes;

@@ -7,11 +7,13 @@ use super::optimiser::{Optimiser, add_scaled};
 use super::survey::Survey;
 use crate::Setting;
 use crate::arena::ranking;
+use crate::parallel;
 use crate::random::Draws;
 use hexgym_env::Seed;
 use hexgym_env::input::{Node, Result};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+const ROWS_TO_A_JOB: usize = 16;
 
 pub(super) const SETTINGS: &[Setting] = &[(
     "diagonal",
@@ -159,7 +161,7 @@ impl Optimiser for Cma {
             add_scaled(&mut genes, state.sigma, &step);
             (genes, [draw, step])
         };
-        let (genes, samples) = (0..self.weights.len()).into_par_iter().map(sample).unzip();
+        let (genes, samples) = parallel::map(0..self.weights.len(), sample).into_iter().unzip();
         state.samples = samples;
         genes
     }
@@ -196,7 +198,7 @@ impl Optimiser for Cma {
             (c_mu * if weight < 0.0 { weight * n / dot(draw, draw) } else { weight }, step)
         });
         let terms: Vec<_> = terms.chain([(c_1, &state.path)]).collect();
-        state.covariance.par_iter_mut().enumerate().with_min_len(16).for_each(|(index, row)| {
+        let update = |(index, row): (usize, &mut Vec<f64>)| {
             row.iter_mut().for_each(|covariance| *covariance *= kept);
             for &(weight, step) in &terms {
                 match self.diagonal {
@@ -207,7 +209,9 @@ impl Optimiser for Cma {
                     false => add_scaled(row, weight * step[index], step),
                 }
             }
-        });
+        };
+        let blocks = (0..).step_by(ROWS_TO_A_JOB).zip(state.covariance.chunks_mut(ROWS_TO_A_JOB));
+        parallel::map(blocks, |(first, rows)| (first..).zip(rows).for_each(update));
         state.sigma *= libm::exp((c_s / self.damping * (length - 1.0)).min(1.0));
         if !state.factorise(self.diagonal) || !(1e-100..1e100).contains(&state.sigma) {
             *state = State { mean: std::mem::take(&mut state.mean), ..self.start() };

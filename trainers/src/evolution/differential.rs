@@ -5,10 +5,10 @@ use super::optimiser::{Optimiser, centre};
 use super::survey::Survey;
 use crate::Setting;
 use crate::arena::ranking;
+use crate::parallel;
 use crate::random::Draws;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Rng, Seed};
-use rayon::prelude::*;
 use serde::Serialize;
 
 pub(super) const SETTINGS: &[Setting] = &[
@@ -95,7 +95,7 @@ impl Optimiser for Differential {
                 _ => (0..self.dimensions).map(|_| self.step * rng.normal()).collect(),
             }
         };
-        (0..self.population).into_par_iter().map(fresh).chain(ranked.par_iter().cloned()).collect()
+        parallel::map(0..self.population, fresh).into_iter().chain(ranked.iter().cloned()).collect()
     }
 
     fn tell(&self, ranked: &mut Self::State, mut asked: Vec<Vec<f64>>, fitness: &[f64]) {

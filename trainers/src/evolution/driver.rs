@@ -7,11 +7,11 @@ use super::genome::Genome;
 use super::optimiser::Optimiser;
 use super::survey::Survey;
 use crate::arena::{Arena, Score, Standing, in_order, plays_itself, ranking};
+use crate::parallel;
 use crate::trainer::{decode, encode};
 use crate::{Progress, Recipe, Task, TrainError, Trainer};
 use hexgym_env::Seed;
 use hexgym_minds::Blueprint;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -193,11 +193,10 @@ fn crowding(habits: &[f32], ahead: &[Vec<f32>]) -> f64 {
 
 /// Does `work` on every island at once, and gives what each came to and what all played.
 fn each_island<I: Send, T: Send>(
-    islands: impl IndexedParallelIterator<Item = I>,
+    islands: impl Iterator<Item = I>,
     work: impl Fn(I) -> Result<(T, Progress), TrainError> + Send + Sync,
 ) -> Result<(Vec<T>, Progress), TrainError> {
-    let (results, played): (Vec<T>, Vec<Progress>) =
-        islands.with_max_len(1).map(work).collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
+    let (results, played): (Vec<T>, Vec<Progress>) = parallel::try_map(islands, work)?.into_iter().unzip();
     let mut total = Progress::default();
     played.into_iter().for_each(|progress| total += progress);
     Ok((results, total))
@@ -207,7 +206,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Evolution<G, O> {
     fn survey(&mut self, arena: &Arena) -> Result<Progress, TrainError> {
         let (Search { task, genome, .. }, kept) =
             (&self.search, Survey::kept_by_each(self.state.islands.len()));
-        let (_, progress) = each_island(self.state.islands.par_iter_mut(), |island| {
+        let (_, progress) = each_island(self.state.islands.iter_mut(), |island| {
             let (seen, progress) =
                 Survey::take(task, genome.surveyed(), kept, arena, &*genome.decode(&island.leader)?)?;
             island.seen = seen;
@@ -222,13 +221,11 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Evolution<G, O> {
         let leading: Vec<Vec<f32>> =
             self.state.islands.iter().take(LEADING).map(|island| island.habits.clone()).collect();
         let (results, progress) =
-            each_island(self.state.islands.par_iter_mut().enumerate(), |(rank, island)| {
+            each_island(self.state.islands.iter_mut().enumerate(), |(rank, island)| {
                 let asked = search.optimiser.ask(&mut island.search, &island.seen, seed.child(island.name));
                 let (fitness, scores) = search.score(arena, &asked, search.schedule.shaping)?;
-                let distances: Vec<f64> = asked
-                    .par_chunks_exact(2)
-                    .map(|pair| search.genome.distance(&pair[0], &pair[1]))
-                    .collect();
+                let distances =
+                    parallel::map(asked.chunks_exact(2), |pair| search.genome.distance(&pair[0], &pair[1]));
                 let ahead = &leading[..rank.min(leading.len())];
                 let shared = fitness
                     .iter()
@@ -254,7 +251,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Evolution<G, O> {
     ) -> Result<Progress, TrainError> {
         let (search, state) = (&self.search, &mut self.state);
         let (best, progress) =
-            each_island(state.islands.par_iter_mut().zip(contenders), |(island, mut contenders)| {
+            each_island(state.islands.iter_mut().zip(contenders), |(island, mut contenders)| {
                 let (fitness, scores) =
                     search.score(arena, &contenders, PLAY_OFF_SHAPING * search.schedule.shaping)?;
                 let winner = ranking(&fitness)[0];

@@ -4,10 +4,10 @@ use super::optimiser::{Optimiser, Plain};
 use super::survey::Survey;
 use crate::Setting;
 use crate::arena::in_order;
+use crate::parallel;
 use crate::random::Draws;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Rng, Seed};
-use rayon::prelude::*;
 use serde::Serialize;
 
 pub(super) const SETTINGS: &[Setting] = &[
@@ -98,7 +98,7 @@ impl<B: Breeder> Optimiser for Genetic<B> {
             }
             genes
         };
-        (0..settings.population).into_par_iter().map(child).collect()
+        parallel::map(0..settings.population, child)
     }
 
     fn tell(&self, ranked: &mut Self::State, asked: Vec<B::Genes>, fitness: &[f64]) {

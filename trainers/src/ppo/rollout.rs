@@ -4,10 +4,10 @@ use super::Plan;
 use super::experience::{Decision, Experience, Next};
 use super::loss::softmax;
 use crate::Player;
+use crate::parallel;
 use hexgym_env::gym::{Episode, Ledger, Position};
 use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, Status, WithGame};
 use hexgym_minds::Perceptron;
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// A round is cut into this many jobs on any number of threads, so its order is always the same.
@@ -28,7 +28,7 @@ pub(super) fn play(plan: &Plan, players: &Players, seed: Seed, episodes: Range<u
         let [first, end] = [job, job + 1].map(|job| start + count * job as u64 / jobs);
         plan.task.game.specialise(Job { plan, players, seed, episodes: first..end })
     };
-    (0..jobs as usize).into_par_iter().with_max_len(1).map(job).collect()
+    parallel::map(0..jobs as usize, job)
 }
 
 struct Job<'a> {

@@ -2,7 +2,7 @@
 //! so a saved mind needs nothing but the game's own observation.
 
 use super::experience::Experience;
-use rayon::prelude::*;
+use crate::parallel;
 use serde::{Deserialize, Serialize};
 
 /// Added to each variance, so that an input that seldom changes is not blown up.
@@ -51,14 +51,14 @@ impl Scaling {
             seen
         };
         let mut seen = Self::new(width);
-        parts.par_iter().map(of_part).collect::<Vec<_>>().iter().for_each(|part| seen.add(part));
+        parallel::map(parts, of_part).iter().for_each(|part| seen.add(part));
         seen
     }
 
     /// Standardises the inputs in place.
     pub fn apply(&self, parts: &mut [Experience]) {
         let (centres, scales) = self.terms();
-        parts.par_iter_mut().for_each(|part| {
+        parallel::map(parts, |part| {
             for row in part.inputs.chunks_exact_mut(centres.len()) {
                 row.iter_mut()
                     .zip(&centres)

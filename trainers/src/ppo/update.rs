@@ -5,10 +5,10 @@ use super::loss::Losses;
 use super::net::Net;
 use super::{Plan, backprop};
 use crate::TrainError;
+use crate::parallel;
 use crate::schedule::Clock;
 use burn_tensor::Device;
 use hexgym_env::Seed;
-use rayon::prelude::*;
 
 /// A decision and its inputs.
 type Sample<'a> = (&'a Decision, &'a [f32]);
@@ -38,8 +38,9 @@ pub(super) fn run(
                 net.step(&gradient, settings.learning_rate.at(clock, 0), settings.max_gradient as f32);
                 Ok(losses)
             };
-            let both: Result<Vec<Losses>, TrainError> = nets.par_iter_mut().enumerate().map(of_net).collect();
-            both?.iter().for_each(|more| losses.add(more));
+            parallel::try_map::<_, _, TrainError>(nets.iter_mut().enumerate(), of_net)?
+                .iter()
+                .for_each(|more| losses.add(more));
         }
     }
     Ok(losses)
@@ -64,10 +65,9 @@ impl Step<'_> {
         let (mut total, mut losses) = (vec![0.0; weights.len()], Losses::default());
         // Only so many pieces' gradients are held at once.
         for wave in minibatch.chunks(rows * rayon::current_num_threads() * 4) {
-            let pieces: Vec<_> =
-                wave.par_chunks(rows).map(|piece| self.of_piece(net, weights, piece)).collect();
-            for piece in pieces {
-                let (gradient, more) = piece?;
+            for (gradient, more) in
+                parallel::try_map(wave.chunks(rows), |piece| self.of_piece(net, weights, piece))?
+            {
                 total.iter_mut().zip(gradient).for_each(|(sum, part)| *sum += part);
                 losses.add(&more);
             }

@@ -2,9 +2,9 @@
 
 use super::branches::Branches;
 use super::{SolveError, Solver};
+use crate::parallel;
 use hexgym_env::{Action, AnyGame, AnyState, Game, Mask, Mind, Outcome, Seed, Status, Turn};
 use hexgym_minds::AnyMind;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
@@ -122,15 +122,14 @@ impl Model {
             (Self { keys: vec![0], matrices: Matrices::default() }, FxHashMap::default());
         while model.matrices.shapes.len() < model.states() {
             let done = model.matrices.shapes.len();
-            let batch = (done..model.states().min(done + JOB * JOBS_AT_ONCE)).into_par_iter();
-            let expand = |states: Vec<usize>| {
+            let end = model.states().min(done + JOB * JOBS_AT_ONCE);
+            let expand = |first: usize| -> Result<_, SolveError> {
                 let mut job = Expansion::new(solver, minds, &numbers);
-                states
-                    .into_iter()
+                (first..end.min(first + JOB))
                     .try_for_each(|state| job.expand((state > 0).then(|| model.keys[state])))?;
                 Ok((job.matrices, job.unnumbered))
             };
-            for part in batch.chunks(JOB).map(expand).collect::<Vec<Result<_, SolveError>>>() {
+            for part in parallel::map((done..end).step_by(JOB), expand) {
                 let (mut matrices, unnumbered) = part?;
                 for (edge, key) in unnumbered {
                     matrices.targets[edge] = *numbers.entry(key).or_insert_with(|| {

@@ -4,8 +4,8 @@ use super::component::Component;
 use super::components::Order;
 use super::model::{FIRST_END, Model};
 use super::{SolveError, Solver};
+use crate::parallel;
 use hexgym_env::Outcome;
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// What is being counted.
@@ -68,7 +68,7 @@ pub(super) fn settle(
             all.gather(places, &mut component);
             settle(&mut component).map(|()| (component.values, component.strategies))
         };
-        let solved: Vec<_> = stage.large.par_iter().with_max_len(1).map(solve).collect::<Result<_, _>>()?;
+        let solved = parallel::try_map(&stage.large, solve)?;
         stage
             .large
             .iter()

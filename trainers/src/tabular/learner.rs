@@ -8,7 +8,12 @@ use crate::TrainError;
 use crate::trainer::{decode, encode};
 use hexgym_env::lockstep::{Decisions, Transitions, each_lane};
 use hexgym_env::{Agent, Mask, Spec, View};
+use hexgym_minds::table::ROW_ALIGNMENT;
 use hexgym_minds::table::Table;
+
+/// A run has room for so many cells from the start, so that learning allocates nothing. Room takes no
+/// memory, but it does take address space, which clusters often limit.
+const RESERVED_CELLS: usize = 16_000_000;
 
 pub(super) struct Learner {
     pub plan: Plan,
@@ -24,8 +29,9 @@ impl Learner {
     pub fn new(plan: &Plan, spec: &Spec) -> Self {
         let states = plan.grid.states();
         let actions = spec.role_of(plan.agents[0]).actions.len();
+        let reserved = states.min(RESERVED_CELLS / actions.next_multiple_of(ROW_ALIGNMENT) / plan.copies);
         let rule = plan.rule.start(Shape {
-            rows: states,
+            rows: reserved,
             actions,
             threads: plan.shared.lockstep * spec.agents.len(),
         });
@@ -34,7 +40,7 @@ impl Learner {
             rule,
             decisions: 0,
             rows: vec![0; states],
-            keys: Vec::with_capacity(states),
+            keys: Vec::with_capacity(reserved),
         }
     }
 

@@ -79,6 +79,8 @@ struct Plan {
     grid: Grid,
     joint: bool,
     rule: Arc<dyn RuleSettings>,
+    /// How many learners of a run follow it.
+    copies: usize,
 }
 
 struct TabularRecipe {
@@ -147,6 +149,7 @@ impl Plan {
             faction,
             axes,
             grid,
+            copies: 1,
             joint: algorithm.joint,
             rule: (algorithm.read)(table, role)?,
         })

@@ -60,7 +60,7 @@ pub(super) struct Heredity<'a> {
 /// The size of what a rule must hold.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
-    /// The most rows that it will be asked to add.
+    /// The rows to have room for. It may be asked to add more.
     pub rows: usize,
     pub actions: usize,
     /// One more than the largest [`Moment::thread`].

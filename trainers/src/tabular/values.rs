@@ -10,8 +10,7 @@ use hexgym_env::{Action, Mask};
 use hexgym_minds::table::{ROW_ALIGNMENT, best};
 use ndarray::ArrayView2;
 
-/// Rows are added as states are met. Room for all is reserved at the start, which takes address
-/// space but no memory, and means that learning never allocates.
+/// Rows are added as states are met.
 pub(super) struct Values {
     width: usize,
     initial: f32,

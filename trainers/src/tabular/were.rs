@@ -5,12 +5,12 @@ use super::driver::{self, Pupil};
 use super::recombine::{Brood, Parent, Recombination};
 use super::{Algorithm, Plan, SHARED_SETTINGS, phc, sarsa};
 use crate::arena::{Arena, Score, Standing, plays_itself, ranking};
+use crate::parallel;
 use crate::trainer::{decode, encode, to_table};
 use crate::{Progress, Recipe, Setting, Task, TrainError, Trainer, Trainers};
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Game, Seed};
 use hexgym_minds::Blueprint;
-use rayon::prelude::*;
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -86,7 +86,7 @@ impl Pack {
             recombination: kinds[table.read_or("recombination", 2, kind)?],
             mutation: table.read_or("mutation", 0.1, |node| node.real(0.0..=1.0))?,
         };
-        Ok(Self { settings, plan, task: task.clone() })
+        Ok(Self { settings, plan: Plan { copies: population, ..plan }, task: task.clone() })
     }
 
     fn generation(&self) -> u64 {
@@ -147,8 +147,8 @@ impl Were {
             }
         }
         let actions = task.game.spec().role_of(plan.agents[0]).actions.len();
-        let copies = self.parents.par_iter_mut().zip(&mut self.pupils);
-        copies.for_each(|(parent, pupil)| parent.copy(pupil.learner(), &place_of, keys.len(), actions));
+        let copies = self.parents.iter_mut().zip(&mut self.pupils);
+        parallel::map(copies, |(parent, pupil)| parent.copy(pupil.learner(), &place_of, keys.len(), actions));
 
         let ranked = order.iter().map(|&index| &self.parents[index]).collect();
         let (brood, diversity) = rayon::join(
@@ -158,8 +158,10 @@ impl Were {
                     / (order.len() - 1) as f64
             },
         );
-        let children = self.pupils.par_iter_mut().enumerate().filter(|(index, _)| *index != order[0]);
-        children.for_each(|(index, pupil)| brood.bear(pupil.learner(), &mut seed.child(index as u64).rng()));
+        let children = self.pupils.iter_mut().enumerate().filter(|(index, _)| *index != order[0]);
+        parallel::map(children, |(index, pupil)| {
+            brood.bear(pupil.learner(), &mut seed.child(index as u64).rng())
+        });
         diversity
     }
 }
@@ -174,8 +176,8 @@ impl Trainer for Were {
         // In self-play each learns against itself, and is scored against the last champion.
         let hall: Vec<_> = plays_itself(task).then(|| self.mind()).into_iter().collect();
         let lessons =
-            self.pupils.par_iter_mut().map(|pupil| (pupil.practise(settings.lessons), pupil.mind()));
-        let (lessons, minds): (Vec<Progress>, Vec<_>) = lessons.unzip();
+            parallel::map(&mut self.pupils, |pupil| (pupil.practise(settings.lessons), pupil.mind()));
+        let (lessons, minds): (Vec<Progress>, Vec<_>) = lessons.into_iter().unzip();
         let scores = Arena::new(task, &hall, settings.matches, seed.named("matches"))?
             .score(&minds, |mind| Ok(mind.clone()))?;
         let fitness: Vec<f64> = scores.iter().map(|score| score.fitness(plan.shared.shaping)).collect();

@@ -1,0 +1,60 @@
+//! Parallel work whose results come in order, so that they cannot depend on the threads.
+//!
+//! All of it goes through one function that is not generic. Rayon's iterators compile anew for each
+//! closure, and would double this crate's machine code.
+
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+/// What `work` makes of each item, on the present rayon pool. Any item may go to any thread.
+pub fn map<I: Send, T: Send>(items: impl IntoIterator<Item = I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
+    let slots: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+    for_each(slots.len(), &|index| {
+        let (item, result) = &mut *slots[index].lock().unwrap_or_else(PoisonError::into_inner);
+        *result = item.take().map(&work);
+    });
+    slots
+        .into_iter()
+        .map(|slot| slot.into_inner().ok().and_then(|(_, result)| result).expect("each was done"))
+        .collect()
+}
+
+/// The same, but no item is begun once one has failed.
+pub fn try_map<I: Send, T: Send, E: Send>(
+    items: impl IntoIterator<Item = I>,
+    work: impl Fn(I) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    let failed = AtomicBool::new(false);
+    let attempt = |item| work(item).inspect_err(|_| failed.store(true, Ordering::Relaxed));
+    map(items, |item| (!failed.load(Ordering::Relaxed)).then(|| attempt(item)))
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    if count < 2 || rayon::current_num_threads() == 1 {
+        (0..count).for_each(work);
+    } else {
+        (0..count).into_par_iter().with_max_len(1).for_each(work);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::atomic::AtomicUsize;
+
+    #[test]
+    fn results_keep_their_order_and_a_failure_stops_the_rest() {
+        for threads in [1, 5] {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+                assert!(map(0..1000, |number| 2 * number).into_iter().eq((0..2000).step_by(2)));
+                let begun = AtomicUsize::new(0);
+                let fail = |_| Err::<(), _>(begun.fetch_add(1, Ordering::Relaxed));
+                assert!(try_map(0..1000, fail).is_err() && begun.into_inner() <= threads);
+            });
+        }
+    }
+}
