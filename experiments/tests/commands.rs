@@ -152,3 +152,31 @@ fn a_run_names_both_opponents_and_takes_a_quoted_key() {
     assert_eq!(sandbox.json("check out")["kind"], "experiment");
     assert_eq!(sandbox.json("check out/seed-0")["kind"], "mind");
 }
+
+#[test]
+fn a_count_of_episodes_is_written_as_in_a_file() {
+    let sandbox = Sandbox::new();
+    for count in ["1000", "1_000", "1e3"] {
+        assert_eq!(sandbox.json(&format!("eval soccer random random --episodes {count}"))["episodes"], 1000);
+    }
+    for count in ["0", "1.5", "1,000", "1e13", "nan", "inf"] {
+        sandbox.refused(&format!("eval soccer random random --episodes {count}"), &["a whole number from 1"]);
+    }
+}
+
+#[test]
+fn bash_completes_commands_and_their_options() {
+    let sandbox = Sandbox::new();
+    sandbox.write("completions", sandbox.run("completions bash"));
+    let complete = |words: &str| {
+        let script = format!(
+            "source ./completions; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _hexgym hexgym ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[@]}}"
+        );
+        sandbox.write("complete", script);
+        sandbox.script("bash ./complete")
+    };
+    assert_eq!(complete("hexgym tour"), "tournament\n");
+    assert_eq!(complete("hexgym sweep --sh"), "--shard\n");
+    assert!(sandbox.run("completions zsh").starts_with("#compdef hexgym"));
+}

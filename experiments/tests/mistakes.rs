@@ -175,3 +175,35 @@ fn a_mistake_is_not_blamed_on_the_wrong_kind_of_file_or_game() {
         sandbox.refused(&format!("map {game}"), &["no hex map"]);
     }
 }
+
+#[test]
+fn what_the_quoted_line_would_not_show_is_named() {
+    let sandbox = Sandbox::new();
+    for (space, code) in [('\u{a0}', "U+00A0"), ('\u{202f}', "U+202F"), ('\u{200b}', "U+200B")] {
+        sandbox.write("body.toml", format!("name = 'a'\nhp ={space}5"));
+        sandbox.refused("check body.toml", &["body.toml:2", code]);
+    }
+    sandbox.write("mind.json", "// mine\n{}");
+    for line in ["check mind.json", "eval soccer mind.json random"] {
+        sandbox.refused(line, &["mind.json:1", "not valid JSON"]);
+    }
+}
+
+/// Clusters limit address space, which a table would take for all its states at once.
+#[test]
+fn the_largest_tables_train_in_a_small_address_space() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "b.toml",
+        "name = 'b'\nhp = 999\nfp = 9\naction = [{ name = 'rest', kind = 'rest', ticks = 9, restores = 1 }]",
+    );
+    let experiment =
+        "game = 'duel:b.toml,b.toml'\nepisodes = 400\nevaluation = { every = 400, episodes = 1 }";
+    for trainer in [
+        "kind = 'wolf-phc'\nstate = { hp = 'exact', 'foe.hp' = 'exact', fp = 'exact', 'foe.fp' = 'exact' }",
+        "kind = 'werewolf'\npopulation = 100\nstate = { hp = 'exact', 'foe.hp' = 'exact' }",
+    ] {
+        sandbox.write("e.toml", format!("{experiment}\n[trainer]\n{trainer}"));
+        sandbox.script("rm -rf out; ulimit -v 3000000; hexgym train e.toml --threads 1");
+    }
+}

@@ -78,12 +78,11 @@ fn a_network_exports_as_safetensors_in_the_documented_layout() {
 
 #[cfg(feature = "ppo")]
 mod training {
-    use super::common::{Sandbox, signal, wait_for};
+    use super::common::Sandbox;
     use hexgym::env::{
         Action, Agent, AnyGame, Chance, Game, Mask, Role, Sense, SenseKind, Sink, Spec, Status, Turn,
     };
     use std::path::PathBuf;
-    use std::time::Duration;
 
     #[test]
     fn it_repeats_on_any_threads_and_after_interruptions() {
@@ -98,17 +97,14 @@ mod training {
             sandbox.run(&train("one", 1));
             sandbox.run(&train("many", 7));
             for (pause, name) in [(60, "INT"), (20, "KILL"), (120, "TERM")] {
-                let mut child = sandbox.command(&train("stopped", 2)).spawn().unwrap();
-                wait_for(|| sandbox.path(&format!("{game}-stopped/.lock")).exists());
-                std::thread::sleep(Duration::from_millis(pause));
-                signal(&child, name);
-                child.wait().unwrap();
+                sandbox.interrupt(&train("stopped", 2), name, pause, || {
+                    sandbox.path(&format!("{game}-stopped/.lock")).exists()
+                });
             }
             // On a slow machine none of those pauses fits a round.
-            let mut child = sandbox.command(&train("stopped", 2)).spawn().unwrap();
-            wait_for(|| sandbox.trained(&format!("{game}-stopped")) > 0);
-            signal(&child, "KILL");
-            child.wait().unwrap();
+            sandbox.interrupt(&train("stopped", 2), "KILL", 0, || {
+                sandbox.trained(&format!("{game}-stopped")) > 0
+            });
             assert!(sandbox.run(&train("stopped", 3)).contains("were done already"));
             let [one, many, stopped] =
                 ["one", "many", "stopped"].map(|out| sandbox.results(&format!("{game}-{out}")));

@@ -4,7 +4,6 @@
 mod common;
 
 use common::{Sandbox, signal, wait_for};
-use std::time::Duration;
 
 #[test]
 fn every_registered_trainer_repeats_on_any_threads_and_after_interruptions() {
@@ -25,11 +24,9 @@ fn every_registered_trainer_repeats_on_any_threads_and_after_interruptions() {
             );
         }
         for (pause, name) in [(0, "KILL"), (20, "INT"), (45, "TERM"), (15, "KILL"), (70, "INT")] {
-            let mut child = sandbox.command(&train("stopped", 2)).spawn().unwrap();
-            wait_for(|| sandbox.path(&format!("{kind}/stopped/.lock")).exists());
-            std::thread::sleep(Duration::from_millis(pause));
-            signal(&child, name);
-            child.wait().unwrap();
+            sandbox.interrupt(&train("stopped", 2), name, pause, || {
+                sandbox.path(&format!("{kind}/stopped/.lock")).exists()
+            });
         }
         sandbox.run(&train("stopped", 1));
         assert!(sandbox.results(&format!("{kind}/stopped")) == expected, "{kind} after interruptions");
@@ -57,11 +54,7 @@ fn a_failed_write_exits_1_and_leaves_the_checkpoint_usable() {
     let sandbox = Sandbox::new();
     let train = "train first-duel --seeds 1 --set episodes=300000";
     sandbox.run(&format!("{train} --out whole"));
-    let mut child = sandbox.command(train).spawn().unwrap();
-    wait_for(|| sandbox.path("out/experiment.toml").exists());
-    std::thread::sleep(Duration::from_millis(100));
-    signal(&child, "INT");
-    child.wait().unwrap();
+    sandbox.interrupt(train, "INT", 100, || sandbox.path("out/experiment.toml").exists());
     let saved = std::fs::read(sandbox.path("out/seed-0/checkpoint.bin")).unwrap();
 
     // A limit on file size fails a write part of the way through, as a full disk does.
@@ -120,42 +113,6 @@ fn the_resolved_experiment_runs_again_without_the_files_that_it_came_from() {
     sandbox.run("eval duel:soldier,soldier random rival/seed-0/rival --episodes 10");
 }
 
-/// The sample is a run that was interrupted, and the curve that it gave when it went on to the end.
-#[test]
-fn a_folder_in_format_version_1_resumes_to_the_same_curve() {
-    let sandbox = Sandbox::new();
-    sandbox.copy_in("run-v1", "out");
-    sandbox.run("eval duel:soldier,soldier out/seed-0 random --episodes 10");
-    assert!(sandbox.run("train out/experiment.toml").contains("were done already"));
-    for column in ["episodes", "decisions", "wins", "losses", "training_value"] {
-        assert_eq!(sandbox.column("out/curves.csv", column), sandbox.column("out/finished.csv", column));
-    }
-}
-
-/// Each is a finished run. With its mind removed, only the trainer's saved state can give that back.
-#[test]
-fn each_family_opens_its_checkpoint_in_format_version_1() {
-    let sandbox = Sandbox::new();
-    sandbox.copy_in("families-v1", ".");
-    for family in [
-        "rules",
-        "tree",
-        "differential-evolution",
-        "cma-es",
-        "werewolf",
-        "dynamic-scripting",
-        "petri",
-        "arcs",
-    ] {
-        let expected = sandbox.results(family);
-        let mind = expected.keys().find(|name| name.contains("mind.")).unwrap();
-        std::fs::remove_file(sandbox.path(&format!("{family}/{mind}"))).unwrap();
-        sandbox.run(&format!("train {family} --out {family}"));
-        let again = sandbox.results(family);
-        assert!([mind, "curves.csv"].iter().all(|name| again[*name] == expected[*name]), "{family}");
-    }
-}
-
 #[test]
 fn results_have_the_same_bytes_on_every_instruction_set() {
     let sandbox = Sandbox::new();
@@ -174,16 +131,4 @@ fn results_have_the_same_bytes_on_every_instruction_set() {
     assert!(outputs.len() > 1 && outputs.iter().all(|output| *output == outputs[0]));
     let refused = sandbox.command("list").env("HEXGYM_SIMD", "of").output().unwrap();
     assert!(refused.status.code() == Some(2) && String::from_utf8(refused.stderr).unwrap().contains("`off`"));
-}
-
-#[test]
-fn a_folder_that_was_begun_one_episode_at_a_time_goes_on_so() {
-    let sandbox = Sandbox::new();
-    let train = "train first-duel --set episodes=100000";
-    sandbox.run(&format!("{train} --seeds 1 --set trainer.lockstep=1"));
-    assert!(sandbox.run(&format!("{train} --seeds 2")).contains("100,000 were done already"));
-    assert!(sandbox.read("out/experiment.toml").contains("lockstep = 1\n"));
-    sandbox.refused(&format!("{train} --seeds 2 --set trainer.lockstep=12"), &["lockstep is 1 there"]);
-    sandbox.run(&format!("{train} --seeds 1 --out new"));
-    assert!(sandbox.read("new/experiment.toml").contains("lockstep = 12\n"));
 }

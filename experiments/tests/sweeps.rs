@@ -7,7 +7,6 @@ use common::{Sandbox, files, signal, wait_for};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-use std::time::Duration;
 
 const GRID: &str = r#"game = "duel:soldier,soldier"
 episodes = 2000
@@ -126,11 +125,9 @@ fn a_sweep_that_is_killed_or_interrupted_resumes_to_the_same_bytes() {
         for (pause, name, shard) in
             [(0, "KILL", ""), (60, "KILL", shard), (50, "INT", ""), (90, "TERM", shard), (150, "KILL", "")]
         {
-            let mut child = sandbox.command(&format!("sweep s.toml {shard}")).spawn().unwrap();
-            wait_for(|| sandbox.path("out/sweep.json").exists());
-            std::thread::sleep(Duration::from_millis(pause));
-            signal(&child, name);
-            child.wait().unwrap();
+            sandbox.interrupt(&format!("sweep s.toml {shard}"), name, pause, || {
+                sandbox.path("out/sweep.json").exists()
+            });
             sandbox.run("report out --out so-far");
         }
         sandbox.run("sweep s.toml");
@@ -362,4 +359,15 @@ proptest! {
             prop_assert!(matches!(sandbox.command(line).output().unwrap().status.code(), Some(0 | 2)));
         }
     }
+}
+
+#[test]
+fn a_dry_run_stops_when_it_is_asked_to() {
+    use std::io::Read;
+    let sandbox = with(GRID);
+    // Its list is longer than a pipe holds, so it cannot have ended before the signal.
+    let mut child = sandbox.command("sweep s.toml --dry-run --seeds 10000").spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    signal(&child, "INT");
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(130));
 }

@@ -1,8 +1,7 @@
 //! How often each action is chosen.
 
-use hexgym_env::lockstep::Decisions;
-use hexgym_env::{Action, Mask, Mind, Rng, Spec, View};
-use hexgym_minds::AnyMind;
+use hexgym_env::{Action, Mask, Spec};
+use hexgym_minds::{AnyMind, Counted};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -38,7 +37,7 @@ impl Counter {
             Some(body) => {
                 let new = || (seat.offered, Arc::new([const { AtomicU64::new(0) }; Mask::CAPACITY]));
                 let (_, total) = self.0.entry((seat.faction, body)).or_insert_with(new);
-                AnyMind::new(Counted { mind, own: [0; Mask::CAPACITY], total: total.clone() })
+                AnyMind::new(Counted { mind, choices: Share::of(total) })
             }
             None => mind,
         };
@@ -58,44 +57,34 @@ impl Counter {
     }
 }
 
-/// Each copy counts for itself, so that threads do not contend.
-struct Counted {
-    mind: AnyMind,
+/// One mind's part of a total. Each copy counts for itself, so that threads do not contend.
+struct Share {
     own: [u64; Mask::CAPACITY],
     total: Counts,
 }
 
-impl Clone for Counted {
-    fn clone(&self) -> Self {
-        Self { mind: self.mind.clone(), own: [0; Mask::CAPACITY], total: self.total.clone() }
+impl Share {
+    fn of(total: &Counts) -> Self {
+        Self { own: [0; Mask::CAPACITY], total: total.clone() }
     }
 }
 
-impl Drop for Counted {
+impl AsMut<[u64]> for Share {
+    fn as_mut(&mut self) -> &mut [u64] {
+        &mut self.own
+    }
+}
+
+impl Clone for Share {
+    fn clone(&self) -> Self {
+        Self::of(&self.total)
+    }
+}
+
+impl Drop for Share {
     fn drop(&mut self) {
         for (total, &own) in self.total.iter().zip(&self.own).filter(|(_, own)| **own > 0) {
             total.fetch_add(own, Ordering::Relaxed);
         }
-    }
-}
-
-impl Mind for Counted {
-    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        let action = self.mind.act(view, rng);
-        self.own[action] += 1;
-        action
-    }
-
-    fn reset(&mut self) {
-        self.mind.reset();
-    }
-
-    fn is_memoryless(&self) -> bool {
-        self.mind.is_memoryless()
-    }
-
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
-        self.mind.act_in_lanes(decisions);
-        decisions.count_choices(&mut self.own);
     }
 }

@@ -38,13 +38,13 @@ pub(super) struct Balance {
     #[arg(long, value_name = "KIND")]
     train: Option<String>,
     /// How many episodes each side trains for
-    #[arg(long, value_name = "N", default_value_t = 200_000, requires = "train", value_parser = episode_count())]
+    #[arg(long, value_name = "N", default_value_t = 200_000, requires = "train", value_parser = episode_count)]
     budget: u64,
     /// How many times each side is trained
     #[arg(long, value_name = "N", default_value_t = 5, requires = "train", value_parser = clap::value_parser!(u16).range(1..=1_000))]
     seeds: u16,
     /// How many episodes a match has [default: 20,000 in a duel, and else 2,000]
-    #[arg(long, value_name = "N", value_parser = episode_count())]
+    #[arg(long, value_name = "N", value_parser = episode_count)]
     episodes: Option<u64>,
     /// The same seed plays the same episodes
     #[arg(long, value_name = "S", default_value_t = 0)]

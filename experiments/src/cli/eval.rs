@@ -25,7 +25,7 @@ pub(super) struct Eval {
     #[arg(required = true, value_name = "MIND")]
     minds: Vec<String>,
     /// How many episodes to play
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = episode_count())]
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = episode_count)]
     episodes: u64,
     /// The same seed plays the same episodes
     #[arg(long, value_name = "S", default_value_t = 0)]

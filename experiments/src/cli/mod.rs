@@ -4,6 +4,7 @@ mod balance;
 mod bench;
 mod bodies;
 mod check;
+mod completions;
 mod describe;
 mod eval;
 mod export;
@@ -80,6 +81,7 @@ enum Command {
     Describe(describe::Describe),
     Check(check::Check),
     Init(init::Init),
+    Completions(completions::Completions),
 }
 
 /// What every command works with.
@@ -149,6 +151,7 @@ impl Arguments {
             Command::Describe(command) => command.run(&context),
             Command::Check(command) => command.run(&context),
             Command::Init(command) => command.run(&context),
+            Command::Completions(command) => command.run(&context),
         }
     }
 }
@@ -188,8 +191,11 @@ fn thread_count() -> clap::builder::RangedU64ValueParser<usize> {
     (1..=1024).into()
 }
 
-fn episode_count() -> clap::builder::RangedU64ValueParser<u64> {
-    (1..=crate::experiment::MOST_EPISODES).into()
+/// A count as an experiment file takes it, such as `1_000` or `1e6`.
+fn episode_count(text: &str) -> std::result::Result<u64, String> {
+    let (count, most) = (text.replace('_', "").parse::<f64>().ok(), crate::experiment::MOST_EPISODES);
+    let count = count.filter(|count| count.fract() == 0.0 && (1.0..=most as f64).contains(count));
+    count.map(|count| count as u64).ok_or_else(|| format!("it must be a whole number from 1 to {most}"))
 }
 
 /// A pool of `threads` threads, or one for each core.

@@ -2,6 +2,7 @@
 
 use super::{Context, counted, progress, shell_word, tell, thread_count, thread_pool};
 use crate::error::{Error, Result};
+use crate::stop::Stop;
 use crate::sweep::slurm::Scripts;
 use crate::sweep::{self, Outcome, Shard, Sweep, SweepFolder};
 use crate::{experiment, report};
@@ -75,7 +76,7 @@ impl RunSweep {
         if self.slurm {
             return self.submit(context, &folder);
         } else if self.dry_run {
-            return list(context, &folder.caught_up(), shard);
+            return list(context, &folder.caught_up(), shard, &stop);
         }
         folder.claim()?;
         let outcome = sweep::run(&sweep, &mut folder, shard, &stop, &progress::bar("runs", 1));
@@ -158,9 +159,12 @@ impl RunSweep {
     }
 }
 
-fn list(context: &Context, folder: &SweepFolder, shard: Shard) -> Result<()> {
+fn list(context: &Context, folder: &SweepFolder, shard: Shard, stop: &Stop) -> Result<()> {
     let manifest = &folder.manifest;
     for run in folder.runs().filter(|&run| shard.has(run, manifest)) {
+        if stop.requested() {
+            return Err(stop.interrupted());
+        }
         let status = folder.status(run).word();
         let values: Value = manifest
             .grid

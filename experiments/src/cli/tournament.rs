@@ -23,7 +23,7 @@ pub(super) struct RunTournament {
     #[arg(required = true, value_name = "MIND")]
     minds: Vec<String>,
     /// How many episodes each pair plays
-    #[arg(long, value_name = "N", default_value_t = 1_000, value_parser = episode_count())]
+    #[arg(long, value_name = "N", default_value_t = 1_000, value_parser = episode_count)]
     episodes: u64,
     /// The same seed plays the same episodes
     #[arg(long, value_name = "S", default_value_t = 0)]

@@ -13,7 +13,7 @@ use crate::chart::{Chart, Series};
 use crate::curves::Point;
 use crate::page::Cell;
 use crate::stats::Scores;
-use rayon::prelude::*;
+use hexgym_trainers::parallel;
 use std::ops::Range;
 
 /// More points than this add nothing to a chart but weight.
@@ -91,7 +91,7 @@ pub(crate) fn rank(comparison: &dyn Comparison, metric: &Metric) -> Vec<Standing
         })
     };
     let mut standings: Vec<Standing> =
-        (0..comparison.grid().methods()).into_par_iter().filter_map(standing).collect();
+        parallel::map(0..comparison.grid().methods(), standing).into_iter().flatten().collect();
     // The sort is stable, so a tie goes to the earlier method.
     standings.sort_by(|one, other| {
         other
@@ -164,12 +164,11 @@ fn series(comparison: &dyn Comparison, settings: Range<usize>, column: &str, nam
     };
     let tasks: Vec<_> = settings.map(figures_of).collect();
     let stride = grid.len().div_ceil(MOST_POINTS_DRAWN);
-    let drawn =
-        grid.par_iter().enumerate().filter(|(index, _)| index % stride == 0 || index + 1 == grid.len());
-    let points = drawn.filter_map(|(index, &episodes)| {
+    let drawn = grid.iter().enumerate().filter(|(index, _)| index % stride == 0 || index + 1 == grid.len());
+    let points = parallel::map(drawn, |(index, &episodes)| {
         let scores =
             Scores::new(tasks.iter().map(|runs| runs.iter().filter_map(|run| run.get(index).copied())));
         scores.covers_every_task().then(|| (episodes, scores.rough_estimate()))
     });
-    Series::estimates(name, points.collect::<Vec<_>>())
+    Series::estimates(name, points.into_iter().flatten().collect::<Vec<_>>())
 }

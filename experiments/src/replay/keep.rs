@@ -6,7 +6,7 @@ use crate::store::{self, Lock};
 use hexgym_env::gym::Tally;
 use hexgym_env::{AnyGame, Game, Mind, Outcome, Seed};
 use hexgym_minds::AnyMind;
-use rayon::prelude::*;
+use hexgym_trainers::parallel;
 use std::ops::Range;
 use std::path::Path;
 
@@ -63,10 +63,12 @@ impl Bout<'_> {
         };
         let mut total = Tally::default();
         for first in self.episodes.clone().step_by(AT_ONCE as usize) {
-            let one = |episode| keep_going(1).then(|| self.record(keeper, episode)).transpose();
-            let tallies: Result<Option<Vec<Tally>>> =
-                (first..self.episodes.end.min(first + AT_ONCE)).into_par_iter().map(one).collect();
-            let Some(tallies) = tallies? else { return Ok(None) };
+            let one =
+                |episode| if keep_going(1) { self.record(keeper, episode).map_err(Some) } else { Err(None) };
+            let tallies = match parallel::try_map(first..self.episodes.end.min(first + AT_ONCE), one) {
+                Ok(tallies) => tallies,
+                Err(failure) => return failure.map_or(Ok(None), Err),
+            };
             tallies.into_iter().for_each(|tally| total += tally);
         }
         Ok(Some(total))

@@ -5,7 +5,7 @@ use crate::compare::{Comparison, Furthest, Key, Metric, Scale};
 use crate::page::{Cell, Section, Table};
 use crate::stats::{Estimate, Scores};
 use crate::sweep::SweepFolder;
-use rayon::prelude::*;
+use hexgym_trainers::parallel;
 use serde_json::Value;
 use std::collections::HashMap;
 
@@ -21,7 +21,7 @@ pub(super) fn add(section: &mut Section, folder: &SweepFolder, metric: &Metric) 
             .unwrap_or_default()
             .scores
     };
-    let scores: Vec<Vec<f64>> = (0..folder.grid().settings).into_par_iter().map(finished).collect();
+    let scores: Vec<Vec<f64>> = parallel::map(0..folder.grid().settings, finished);
     let when = if folder.manifest.rungs > 1 { " at the end of the first rung" } else { "" };
     let caption = format!(
         "For each value, the IQM and 95% interval of all finished runs that have it{when}, whatever their other keys."
@@ -60,7 +60,8 @@ fn effects<'a>(key: &'a Key, scores: &[Vec<f64>]) -> Vec<(&'a Value, usize, Esti
         let scores = Scores::new(group.into_iter().cloned());
         (scores.runs() > 0).then(|| (value, scores.runs(), scores.estimate()))
     };
-    let mut effects: Vec<(&Value, _, _)> = key.values.par_iter().zip(groups).filter_map(effect).collect();
+    let mut effects: Vec<(&Value, _, _)> =
+        parallel::map(key.values.iter().zip(groups), effect).into_iter().flatten().collect();
     if key.scale.is_some() {
         effects
             .sort_by(|one, other| one.0.as_f64().unwrap_or(0.0).total_cmp(&other.0.as_f64().unwrap_or(0.0)));

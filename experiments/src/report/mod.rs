@@ -13,7 +13,7 @@ use crate::results::Experiments;
 use crate::stats::{Estimate, Scores};
 use crate::sweep::{Status, SweepFolder, failure_table};
 use hexgym_env::input::unknown;
-use rayon::prelude::*;
+use hexgym_trainers::parallel;
 
 /// Charts show the leading methods, and the ranking has them all.
 const MOST_CHARTED: usize = 24;
@@ -86,8 +86,7 @@ pub(crate) fn on_fresh_seeds(fresh: &Scores) -> String {
 
 pub(crate) fn ranking(grid: &Grid, standings: &[Standing]) -> Table {
     let mut table = Table::new(Standing::columns(grid));
-    table.rows =
-        standings.par_iter().enumerate().map(|(index, standing)| standing.row(index + 1, grid)).collect();
+    table.rows = parallel::map((1..).zip(standings), |(rank, standing)| standing.row(rank, grid));
     table
 }
 
@@ -185,6 +184,6 @@ fn by_task(grid: &Grid, standings: &[Standing]) -> Table {
         };
         grid.settings_of(standing.method).enumerate().map(row).collect::<Vec<_>>()
     };
-    table.rows = standings.par_iter().enumerate().flat_map_iter(rows).collect();
+    table.rows = parallel::map(standings.iter().enumerate(), rows).into_iter().flatten().collect();
     table
 }

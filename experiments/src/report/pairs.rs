@@ -4,7 +4,7 @@ use crate::chart;
 use crate::compare::{Comparison, Metric, Standing};
 use crate::page::{Cell, Section, Table};
 use crate::stats::{Estimate, improvement};
-use rayon::prelude::*;
+use hexgym_trainers::parallel;
 
 const MOST_PAIRED: usize = 8;
 
@@ -23,7 +23,7 @@ pub(super) fn add(
             (leaders[one].level_with(&leaders[other], comparison, metric), &leaders[other].scores);
         if metric.lower_is_better() { improvement(theirs, &ours) } else { improvement(&ours, theirs) }
     };
-    let chances: Vec<Estimate> = pairs.par_iter().map(chance).collect();
+    let chances: Vec<Estimate> = parallel::map(&pairs, chance);
     let rows: Vec<_> = labels[1..].iter().cloned().zip(chances.iter().copied()).collect();
     let level = if leaders.iter().any(|standing| standing.progress < leaders[0].progress) {
         " Where one has come further, it is taken at the other's point."

@@ -2,13 +2,15 @@
 
 mod checkpoint;
 mod course;
+mod migration;
 mod one_seed;
 mod out_folder;
 pub(crate) mod saving;
 
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use course::{Advance, Course};
-pub(crate) use out_folder::{as_begun, record_settings, seed_folder};
+pub(crate) use migration::as_begun;
+pub(crate) use out_folder::{record_settings, seed_folder};
 
 use crate::Registry;
 use crate::curves::{Curves, Point};

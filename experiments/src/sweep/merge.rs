@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::page::{Cell, Table};
 use crate::stats::Scores;
 use crate::store::{self, Lock};
-use rayon::prelude::*;
+use hexgym_trainers::parallel;
 use serde_json::{Value, json};
 
 /// Rows that are made at once, on all threads. Files are written in parts, so memory does not grow with them.
@@ -88,7 +88,7 @@ fn in_batches<T: Send>(
 ) -> impl Iterator<Item = Vec<u8>> {
     let batches = std::iter::from_fn(move || {
         let batch: Vec<T> = items.by_ref().take(BATCH).collect();
-        (!batch.is_empty()).then(|| batch.into_par_iter().map(&make).collect::<Vec<_>>())
+        (!batch.is_empty()).then(|| parallel::map(batch, &make))
     });
     batches.flatten()
 }

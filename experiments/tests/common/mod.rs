@@ -16,6 +16,11 @@ impl Sandbox {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// Leaves the folder for a person to look at.
+    pub fn keep(self) -> PathBuf {
+        self.0.keep()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -54,6 +59,15 @@ impl Sandbox {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         command
+    }
+
+    /// Starts a command, and sends it a signal `pause` milliseconds after `ready` first holds.
+    pub fn interrupt(&self, line: &str, name: &str, pause: u64, ready: impl Fn() -> bool) {
+        let mut child = self.command(line).spawn().unwrap();
+        wait_for(ready);
+        std::thread::sleep(Duration::from_millis(pause));
+        signal(&child, name);
+        child.wait().unwrap();
     }
 
     /// Runs a shell script in which `hexgym` is the binary.

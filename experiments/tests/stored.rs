@@ -1,0 +1,78 @@
+//! What a release has stored opens in every later one. The samples in `data` never change.
+//!
+//! Those of sweeps, tournaments, databases, replays and PPO are opened by the tests of those subjects.
+#![cfg(unix)]
+
+mod common;
+
+use common::Sandbox;
+use std::collections::BTreeSet;
+
+/// The sample is a run that was interrupted, and the curve that it gave when it went on to the end.
+#[test]
+fn a_folder_in_format_version_1_resumes_to_the_same_curve() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("run-v1", "out");
+    sandbox.run("eval duel:soldier,soldier out/seed-0 random --episodes 10");
+    assert!(sandbox.run("train out/experiment.toml").contains("were done already"));
+    for column in ["episodes", "decisions", "wins", "losses", "training_value"] {
+        assert_eq!(sandbox.column("out/curves.csv", column), sandbox.column("out/finished.csv", column));
+    }
+}
+
+/// Each is a finished run. With its minds removed, only the trainer's saved state can give them back.
+#[test]
+fn every_trainer_opens_its_checkpoint_in_format_version_1() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("families-v1", ".");
+    let mut kinds = BTreeSet::from(["ppo".to_owned()]);
+    for entry in sandbox.path("").read_dir().unwrap() {
+        let family = entry.unwrap().file_name().into_string().unwrap();
+        let mut expected = sandbox.results(&family);
+        let settings: toml::Table = sandbox.read(&format!("{family}/experiment.toml")).parse().unwrap();
+        kinds.insert(settings["trainer"]["kind"].as_str().unwrap().to_owned());
+        expected.retain(|name, _| name.contains("mind.") || name == "curves.csv");
+        expected
+            .keys()
+            .for_each(|name| std::fs::remove_file(sandbox.path(&format!("{family}/{name}"))).unwrap());
+        assert!(sandbox.run(&format!("train {family} --out {family}")).contains("were done already"));
+        let again = sandbox.results(&family);
+        assert!(expected.len() > 1 && expected.iter().all(|(name, bytes)| again[name] == *bytes), "{family}");
+    }
+    for kind in hexgym::Registry::default().trainers.kinds() {
+        assert!(kinds.contains(kind.name()), "{} has no sample", kind.name());
+    }
+}
+
+#[test]
+fn a_study_in_format_version_1_is_reported_and_exported() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("study-v1", "cliff");
+    sandbox.run("report cliff");
+    assert_eq!(sandbox.column("cliff/report/ranking.csv", "experiment"), ["q-learning", "sarsa"]);
+    let points =
+        ["q-learning", "sarsa"].map(|arm| sandbox.column(&format!("cliff/arms/{arm}.csv"), "value").len());
+    assert_eq!(sandbox.json("export cliff --sqlite db")["rows"]["curves"], points[0] + points[1]);
+}
+
+/// Users' code reads these, so the same mind must give the same tensors.
+#[test]
+fn safetensors_keep_the_layout_of_format_version_1() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tensors-v1", ".");
+    let stored = common::files(&sandbox.path(""));
+    sandbox.run("export mind.json --safetensors mind.safetensors");
+    assert!(common::files(&sandbox.path("")) == stored);
+}
+
+#[test]
+fn a_folder_that_was_begun_one_episode_at_a_time_goes_on_so() {
+    let sandbox = Sandbox::new();
+    let train = "train first-duel --set episodes=100000";
+    sandbox.run(&format!("{train} --seeds 1 --set trainer.lockstep=1"));
+    assert!(sandbox.run(&format!("{train} --seeds 2")).contains("100,000 were done already"));
+    assert!(sandbox.read("out/experiment.toml").contains("lockstep = 1\n"));
+    sandbox.refused(&format!("{train} --seeds 2 --set trainer.lockstep=12"), &["lockstep is 1 there"]);
+    sandbox.run(&format!("{train} --seeds 1 --out new"));
+    assert!(sandbox.read("new/experiment.toml").contains("lockstep = 12\n"));
+}
