@@ -46,3 +46,7 @@ pub use written::hints::Hints;
 #[doc(hidden)]
 pub use written::petri::PetriNet;
 pub use written::rulebase::DynamicScript;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/shipping.md")]
+struct ManualsExample;
