@@ -3,7 +3,7 @@
 //! Behind it is the plain engine or the lane engine, and either gives a cast the same decisions in the same order.
 //! This module is shared by hexgym's own crates. It is not a supported interface, and may change in any release.
 
-pub use crate::games::duel::lanes::{Bins, Column, Decisions, LANES, each_lane};
+pub use crate::games::duel::lanes::{Bins, Column, Decisions, LANES, Linear, Term, each_lane};
 pub use crate::gym::ledger::Transitions;
 
 use crate::games::duel::lanes::{Lanes, Starts};

@@ -60,6 +60,22 @@ fn networks_of_every_shape_play_alike() {
 }
 
 #[test]
+fn linear_networks_over_any_of_the_first_senses_play_alike() {
+    for game in [duel("soldier", "soldier"), duel("brute", "brute")] {
+        for subset in 1..1 << Decisions::SENSES {
+            let senses: Vec<usize> =
+                (0..Decisions::SENSES).filter(|sense| subset >> sense & 1 == 1).collect();
+            let network = Network::new(game.spec(), &[0], &senses, &[], Seed::new(0)).unwrap();
+            let mut rng = Seed::new(subset).rng();
+            let weight = |_| if subset % 3 == 0 { rng.below(3) as f64 - 1.0 } else { rng.unit() - 0.5 };
+            let weights: Vec<f64> = network.parameters().iter().map(weight).collect();
+            let mind = network.with_parameters(&weights).unwrap().bind(game.spec(), 0).unwrap();
+            plays_alike(&format!("senses {senses:?}"), &game, &[mind.clone(), mind]);
+        }
+    }
+}
+
+#[test]
 fn tables_learn_and_then_play_alike() {
     let task = against(&duel("soldier", "soldier"), "prefer:slash,rest", 1500);
     for settings in [

@@ -4,8 +4,9 @@ use super::Network;
 use super::layer::{self, GROUP, Layer};
 use super::wiring::Wiring;
 use crate::table::ROW_ALIGNMENT;
+use hexgym_env::lockstep::Linear;
 use hexgym_env::{Mask, View};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A network, laid out for one role.
 pub(super) struct Packed {
@@ -13,6 +14,8 @@ pub(super) struct Packed {
     pub layers: Vec<Layer>,
     /// The role's actions, padded for [`best`](crate::table::best).
     pub scores: usize,
+    /// Made when lanes first ask for it, since many candidates of a search never fill them.
+    pub linear: OnceLock<Option<Linear>>,
 }
 
 /// Room for one mind to think in.
@@ -43,7 +46,12 @@ impl Packed {
                 false => Layer::new(rows, &(0..outputs).collect::<Vec<_>>(), outputs, 0.0),
             }
         });
-        Self { layers: layers.collect(), scores: actions.next_multiple_of(ROW_ALIGNMENT), wiring }
+        Self {
+            layers: layers.collect(),
+            scores: actions.next_multiple_of(ROW_ALIGNMENT),
+            wiring,
+            linear: OnceLock::new(),
+        }
     }
 
     pub fn scratch(&self) -> Scratch {

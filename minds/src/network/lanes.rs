@@ -1,13 +1,13 @@
 //! A network's choices in many duels at once.
 //!
-//! A vector holds one duel's outputs, not one output of many duels: fewer than half the lanes are due
-//! at a time, and a binned sense then costs one addition.
+//! A vector mostly holds one duel's outputs, not one output of many duels: fewer than half the lanes are due
+//! at a time, and a binned sense then costs one addition. Only a linear network on AVX-512 gains from the other way.
 
 use super::inference::{Packed, Scratch, bound};
 use super::layer;
 use crate::table::{ROW_ALIGNMENT, best};
 use hexgym_env::Role;
-use hexgym_env::lockstep::{Column, Decisions, LANES, each_lane};
+use hexgym_env::lockstep::{Column, Decisions, LANES, Linear, Term, each_lane};
 
 /// A sense with more values than this is not worth a table.
 const MOST_VALUES: usize = 1024;
@@ -38,8 +38,41 @@ impl Readings {
 }
 
 /// The best legal actions in each lane.
-#[multiversion::multiversion(targets("x86_64+avx512f+fma+bmi1", "x86_64+avx2+fma+bmi1"))]
 pub(super) fn best_actions(
+    network: &Packed,
+    readings: &Readings,
+    decisions: &Decisions,
+    scratch: &mut Scratch,
+) -> Column {
+    let at_once = decisions.best_by(|| network.linear.get_or_init(|| linear(network, readings)).as_ref());
+    at_once.unwrap_or_else(|| lane_by_lane(network, readings, decisions, scratch))
+}
+
+fn linear(network: &Packed, Readings { inputs, readings }: &Readings) -> Option<Linear> {
+    let line = network.layers[0]
+        .as_line()
+        .filter(|_| network.layers.len() == 1 && network.scores == Linear::ACTIONS)?;
+    let mut terms = Vec::with_capacity(inputs.len());
+    for (input, &(sense, first)) in inputs.iter().enumerate() {
+        let term = if let Some(&centre) = network.wiring.centres.get(input) {
+            Term::Scaled(centre, network.wiring.scales[input], line.row(input as u32))
+        } else {
+            let end = inputs.get(input + 1).map_or(readings.len(), |&(_, next)| next);
+            let mut lists = [[0.0; Linear::VALUES]; Linear::ACTIONS];
+            for (value, &(row, factor)) in readings[first..end].iter().enumerate() {
+                for (list, weight) in lists.iter_mut().zip(line.row::<{ Linear::ACTIONS }>(row)) {
+                    *list.get_mut(value)? = factor * weight;
+                }
+            }
+            Term::Listed(lists)
+        };
+        terms.push((sense, term));
+    }
+    Some(Linear { biases: line.sum_first(std::iter::empty()), terms })
+}
+
+#[multiversion::multiversion(targets("x86_64+avx512f+fma+bmi1", "x86_64+avx2+fma+bmi1"))]
+fn lane_by_lane(
     network: &Packed,
     readings: &Readings,
     decisions: &Decisions,

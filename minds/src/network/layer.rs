@@ -148,6 +148,12 @@ impl<const N: usize> Block<N> {
         block
     }
 
+    /// The weights from one input to its first `M` outputs.
+    pub fn row<const M: usize>(&self, input: u32) -> [f32; M] {
+        let row = &self.weights.as_flattened()[input as usize];
+        std::array::from_fn(|place| row[place / LANES].0[place % LANES])
+    }
+
     /// Its first `M` outputs, for inputs that are each given as a row and a value.
     #[inline(always)]
     pub fn sum_first<const M: usize>(&self, inputs: impl Iterator<Item = (u32, f32)>) -> [f32; M] {

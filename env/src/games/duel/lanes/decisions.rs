@@ -1,8 +1,8 @@
 //! What a mind's lane form is given.
 
 use super::super::Duel;
-use super::vector::{Span, for_each_span};
-use super::{Bins, Column, Fighters, LANES, Lanes, each_lane, tables};
+use super::vector::{Span, for_each_span, width};
+use super::{Bins, Column, Fighters, LANES, Lanes, Linear, each_lane, tables};
 use crate::{Action, Agent, Game, Mask, Rng, View};
 use fearless_simd::prelude::*;
 
@@ -134,6 +134,18 @@ impl<'a> Decisions<'a> {
         for_each_span!(self.engine.level, self.lanes, |span| span
             .store_wide(&mut keys, bins.key(span, senses)));
         keys
+    }
+
+    /// Each lane's set of best legal actions. `None` if `linear` gives none, or scoring lane by lane is quicker.
+    #[must_use]
+    pub fn best_by<'b>(&self, linear: impl FnOnce() -> Option<&'b Linear>) -> Option<Column> {
+        let is_wide = fearless_simd::dispatch!(self.engine.level, simd => width(simd) == 2 * Linear::VALUES);
+        let linear = (is_wide && self.lanes.count_ones() >= 8).then(linear)??;
+        let (senses, legal, mut ties) = (self.senses(), &self.sides()[0].legal, Column::default());
+        for_each_span!(self.engine.level, self.lanes, |span| if width(span.simd) == 2 * Linear::VALUES {
+            span.store(&mut ties, linear.best(span, senses, legal));
+        });
+        Some(ties)
     }
 
     /// [`Mask::pick`] among the legal actions.

@@ -4,6 +4,7 @@
 
 mod bins;
 mod decisions;
+mod linear;
 mod random;
 mod starts;
 mod tables;
@@ -12,6 +13,7 @@ mod vector;
 
 pub use bins::Bins;
 pub use decisions::Decisions;
+pub use linear::{Linear, Term};
 pub(crate) use starts::Starts;
 pub(crate) use tables::MOST_POINTS;
 pub(super) use tables::Tables;
