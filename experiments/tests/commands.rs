@@ -70,6 +70,7 @@ fn everything_listed_can_be_used() {
     };
     for body in names("bodies") {
         assert_eq!(sandbox.json(&format!("describe duel:{body},soldier"))["agents"][0]["body"], body);
+        assert_eq!(sandbox.json(&format!("describe {body}"))["agents"][1]["body"], body);
     }
     for name in names("games").into_iter().chain(names("trainers")) {
         let name = name.replace("A,B", "soldier,brute");

@@ -160,7 +160,7 @@ fn minds_and_their_conditions() {
     }
     each_file("minds/data/hints.toml", "hints.toml", "hexgym check hints.toml");
     let conditions =
-        ["not (hp * 2 + 1 <= foe.hp / 3 or foe.action != slash) and can smash", "-fp - -1 > 0.5"];
+        ["not (hp * 2 + 1 <= foe.hp / 3 or foe.action != slash) and can(smash)", "-fp - -1 > 0.5"];
     let mind = r#"printf "kind = 'script'\nrule = [{ when = '''%s''', do = 'rest' }]" "$(cat text)" >m.toml"#;
     each_text(&conditions, &format!("{mind}; hexgym eval duel:soldier,soldier m.toml random --episodes 2"));
 }

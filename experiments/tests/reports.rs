@@ -46,6 +46,47 @@ fn figures_match_a_case_worked_by_hand() {
 }
 
 #[test]
+fn an_early_turning_point_is_best_and_a_run_with_none_counts_as_its_episodes() {
+    let sandbox = Sandbox::new();
+    for (folder, points) in [("never", ["12", ""]), ("late", ["40", "50"]), ("early", ["20", "30"])] {
+        let rows = (0..).zip(points).map(|(seed, point)| format!("{seed},300,7,5,0,4,0,{point}\n"));
+        let header = HEADER.replace("extra", "turning_point");
+        sandbox.write(&format!("{folder}/curves.csv"), header + &rows.collect::<String>());
+    }
+    write_curves(&sandbox, "without", &[0.1]);
+    sandbox.run("report never late early without --metric turning_point");
+    assert_eq!(sandbox.column("report/ranking.csv", "experiment"), ["early", "late", "never"]);
+    assert_eq!(sandbox.column("report/ranking.csv", "iqm"), ["25.0", "45.0", "156.0"]);
+}
+
+#[test]
+fn methods_take_the_names_given_in_their_order() {
+    let sandbox = Sandbox::new();
+    write_curves(&sandbox, "low", &[0.1]);
+    write_curves(&sandbox, "high", &[0.9]);
+    sandbox.run("report low high --name Theirs --name <Ours> --title Duels");
+    assert_eq!(sandbox.column("report/ranking.csv", "method"), ["<Ours>", "Theirs"]);
+    let figure = sandbox.read("report/curves.svg");
+    assert!(["Duels", "1. &lt;Ours&gt;", "2. Theirs"].iter().all(|text| figure.contains(text)));
+    sandbox.refused("report low high --name Ours", &["each of the 2 methods", "low; high"]);
+
+    let keys = "trainer.kind = ['sarsa', 'phc']\nopponent = ['random', 'prefer:rest']";
+    let sweep =
+        format!("game = 'duel:soldier,soldier'\nepisodes = 500\nevaluation.every = 500\n[sweep]\n{keys}");
+    sandbox.write("s.toml", sweep);
+    sandbox.run("sweep s.toml");
+    sandbox.run("report out --out plain");
+    sandbox.run("report out --out named --name SARSA --name PHC");
+    for (table, key) in [("ranking", "trainer.kind"), ("tasks", "trainer.kind"), ("fresh", "method")] {
+        let [plain, named] = ["plain", "named"].map(|folder| format!("{folder}/{table}.csv"));
+        let kinds: Vec<String> = sandbox.column(&plain, key).iter().map(|kind| kind.to_uppercase()).collect();
+        assert_eq!(sandbox.column(&named, "method"), kinds);
+        assert_eq!(sandbox.column(&named, "iqm"), sandbox.column(&plain, "iqm"));
+    }
+    sandbox.refused("report out low --title Both", &["one comparison"]);
+}
+
+#[test]
 fn a_keys_effect_pools_the_runs_that_have_each_value() {
     let sandbox = Sandbox::new();
     let sweep = "[sweep]\ntrainer.kind = ['sarsa', 'phc', 'q-learning']\ntrainer.alpha = { from = 0.01, to = 1, steps = 2, scale = 'log' }";

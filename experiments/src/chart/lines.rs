@@ -1,9 +1,11 @@
 //! Line charts with bands.
 
-use super::{Drawn, Frame, MOST_LINES, Plot, colour, extent, panels, roomy};
+use super::{Drawn, Frame, MOST_LINES, Plot, colour, extent, marker, panels, roomy};
 use crate::stats::Estimate;
 use plotters::prelude::*;
 use std::ops::Range;
+
+const MARKERS_ON_A_LINE: usize = 6;
 
 pub(crate) struct Chart {
     frame: Frame,
@@ -82,12 +84,20 @@ impl Chart {
     pub fn svg(&self) -> String {
         let (series, axes) = self.drawn();
         let names: Vec<&str> = series.iter().map(|series| series.name.as_str()).collect();
-        self.frame.svg(&names, axes, true, |_, plot| {
+        self.frame.svg(&names, axes, true, |page, plot| {
             for (index, series) in series.iter().enumerate() {
                 series.draw_band(plot, colour(index), self.floor)?;
             }
             for (index, series) in series.iter().enumerate() {
                 series.draw_line(plot, colour(index).stroke_width(2), self.floor)?;
+            }
+            for (index, own) in series.iter().enumerate().filter(|_| series.len() > 1) {
+                // Each line's start further on, so that lines which coincide do not hide each other's.
+                let gap = own.points.len().div_ceil(MARKERS_ON_A_LINE);
+                let line = own.along(|at| at.middle, self.floor);
+                for point in line.iter().skip((index + 1) * gap / (series.len() + 1)).step_by(gap) {
+                    page.draw(&marker(index, plot.backend_coord(point)))?;
+                }
             }
             Ok(())
         })

@@ -67,6 +67,7 @@ impl Frame {
         let widest = legend.iter().map(|name| name.chars().count() as u32 * LETTER + 50).max().unwrap_or(1);
         let across = ((WIDTH - 110) / widest).max(1);
         let height = PLOT_HEIGHT + (legend.len() as u32).div_ceil(across) * LEGEND_ROW + 10;
+        let marked = numbered && legend.len() > 1;
         draw(height, |page| {
             let (upper, lower) = page.split_vertically(PLOT_HEIGHT);
             let mut plot = ChartBuilder::on(&upper)
@@ -90,8 +91,12 @@ impl Frame {
             fill(page, &mut plot)?;
             for (index, name) in (0..).zip(legend) {
                 let [x, y] = [90 + index % across * widest, index / across * LEGEND_ROW].map(|at| at as i32);
-                lower
-                    .draw(&Rectangle::new([(x, y + 3), (x + 22, y + 11)], colour(index as usize).filled()))?;
+                let half = if numbered { 1 } else { 4 };
+                let swatch = [(x, y + 7 - half), (x + 22, y + 7 + half)];
+                lower.draw(&Rectangle::new(swatch, colour(index as usize).filled()))?;
+                if marked {
+                    lower.draw(&marker(index as usize, (x + 11, y + 7)))?;
+                }
                 lower.draw(&Text::new(name, (x + 30, y), ("sans-serif", 17)))?;
             }
             Ok(())
@@ -143,6 +148,21 @@ fn colour(index: usize) -> RGBColor {
     let RGBColor(red, green, blue) = COLOURS[index % COLOURS.len()];
     let shade = |part: u8| [part, part / 2 + 120, part / 2][index / COLOURS.len() % 3];
     RGBColor(shade(red), shade(green), shade(blue))
+}
+
+/// A shape for each colour, which tells lines apart in grey print.
+fn marker(index: usize, (x, y): (i32, i32)) -> Polygon<(i32, i32)> {
+    const SHAPES: [&[(i32, i32)]; MOST_LINES] = [
+        &[(-5, -5), (5, -5), (5, 5), (-5, 5)],
+        &[(0, -7), (7, 5), (-7, 5)],
+        &[(0, -7), (6, 0), (0, 7), (-6, 0)],
+        &[(0, 7), (7, -5), (-7, -5)],
+        &[(-6, -6), (6, -6), (-6, 6), (6, 6)],
+        &[(7, 0), (-5, 7), (-5, -7)],
+        &[(-7, 0), (5, 7), (5, -7)],
+    ];
+    let corners = SHAPES[index % MOST_LINES].iter().map(|(right, down)| (x + right, y + down));
+    Polygon::new(corners.collect::<Vec<_>>(), colour(index).filled())
 }
 
 fn one_line(text: &str) -> String {

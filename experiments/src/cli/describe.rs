@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hexgym describe duel:soldier,brute\n  hexgym describe q-learning")]
 pub(super) struct Describe {
-    /// A game, or a kind of trainer (see `hexgym list`)
+    /// A game, a body, or a kind of trainer (see `hexgym list`)
     game: String,
 }
 
@@ -23,7 +23,11 @@ impl Describe {
         if let Some(kind) = context.registry.trainers.kinds().iter().find(|kind| kind.name() == self.game) {
             return describe_trainer(context, kind);
         }
-        let game = context.registry.games.load(&self.game, &Folder::default())?;
+        let games = &context.registry.games;
+        // A body's senses and actions are those of its duel.
+        let as_body =
+            |error| games.load(&format!("duel:{0},{0}", self.game), &Folder::default()).or(Err(error));
+        let game = games.load(&self.game, &Folder::default()).or_else(as_body)?;
         context.print(&game_json(game.spec()), &game_text(game.spec()))
     }
 }

@@ -2,9 +2,9 @@
 
 use super::{Context, thread_count, thread_pool};
 use crate::compare::Metric;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::page::{PageFolder, Section};
-use crate::report;
+use crate::report::{self, Naming};
 use crate::results::{Experiments, Results};
 use serde_json::json;
 use std::collections::HashSet;
@@ -17,7 +17,7 @@ const MOST_ROWS_PRINTED: usize = 20;
 #[command(after_help = "\
 Examples:
   hexgym report out
-  hexgym report runs/sarsa runs/q-learning --out paper/figures
+  hexgym report runs/sarsa runs/q-learning --out paper/figures --name SARSA --name Q-learning
   hexgym report out --metric 'mean(value)'")]
 pub(super) struct Report {
     /// Folders that `train`, `sweep`, `reproduce` or `tournament` wrote; those of `train` are compared
@@ -29,6 +29,12 @@ pub(super) struct Report {
     /// The column that scores a run at its end, or mean(COLUMN) over its curve [default: the sweep's, or `value`]
     #[arg(long, value_name = "COLUMN")]
     metric: Option<String>,
+    /// What to call a method; give one for each, in the order of the folders or of the sweep's values
+    #[arg(long = "name", value_name = "NAME")]
+    names: Vec<String>,
+    /// The title of the page and of its learning curves
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
     /// How many threads; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", value_parser = thread_count())]
     threads: Option<usize>,
@@ -53,28 +59,36 @@ impl Report {
     }
 
     fn sections(&self) -> Result<Vec<Section>> {
-        let metric = self.metric.clone().map(Metric::from);
-        let (mut sections, mut experiments) = (Vec::new(), Vec::new());
-        let mut seen = HashSet::new();
+        let (metric, naming) = (
+            self.metric.clone().map(Metric::from),
+            Naming { title: self.title.as_deref(), names: &self.names },
+        );
+        let (mut experiments, mut sections, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for folder in
             self.folders.iter().filter(|folder| folder.canonicalize().map_or(true, |real| seen.insert(real)))
         {
-            match Results::open(folder)? {
-                Results::Experiment(trained) => experiments.push(trained),
-                Results::Sweep(sweep) => sections.push(report::sweep(&sweep, metric.as_ref())?),
-                Results::Tournament(tournament) => sections.push(tournament.section()),
+            sections.push(match Results::open(folder)? {
+                Results::Experiment(trained) => {
+                    experiments.push(trained);
+                    continue;
+                }
+                Results::Sweep(sweep) => report::sweep(&sweep, metric.as_ref(), &naming)?,
+                Results::Tournament(_) if naming.is_given() => return Err(not_one_comparison()),
+                Results::Tournament(tournament) => tournament.section(),
                 Results::Study(arms) => {
                     let arms = Experiments::new(&format!("The study in {}", folder.display()), arms);
-                    sections.push(report::experiments(&arms, metric.as_ref())?);
+                    report::experiments(&arms, metric.as_ref(), &naming)?
                 }
-            }
+            });
         }
         if !experiments.is_empty() {
-            sections.insert(
-                0,
-                report::experiments(&Experiments::new("Learning curves", experiments), metric.as_ref())?,
-            );
+            let experiments = Experiments::new("Learning curves", experiments);
+            sections.insert(0, report::experiments(&experiments, metric.as_ref(), &naming)?);
         }
-        Ok(sections)
+        if naming.is_given() && sections.len() > 1 { Err(not_one_comparison()) } else { Ok(sections) }
     }
+}
+
+fn not_one_comparison() -> Error {
+    Error::input("--name and --title are for one comparison: a sweep, a study, or folders that `train` wrote")
 }

@@ -49,7 +49,11 @@ impl Reproduce {
                 .into_iter()
                 .chain(claims.iter().map(row));
             let out = folder.display().to_string();
-            let text = format!("{}\n{}  written to {out}", study.about(), columns(rows));
+            let caveat = match self.seeds {
+                Some(_) => "  the tolerances are meant for the study's own number of runs\n",
+                None => "",
+            };
+            let text = format!("{}\n{}{caveat}  written to {out}", study.about(), columns(rows));
             context.print(&json!({"study": study.name, "out": out, "claims": claims}), &text)?;
         }
         Ok(())

@@ -4,6 +4,8 @@ use crate::curves::Point;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+const TURNING_POINT: &str = "turning_point";
+
 /// A column of the curve at its last point or, written `mean(COLUMN)`, averaged over all points.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
@@ -17,16 +19,25 @@ impl Metric {
         &self.column
     }
 
+    /// NaN if the point has no such figure.
+    pub fn figure(&self, point: &Point) -> f64 {
+        // Leaving out the runs that have not turned would flatter the slowest learners.
+        let has_not_turned = |(name, figure): &(String, f64)| name == TURNING_POINT && figure.is_nan();
+        match self.column == TURNING_POINT && point.figures.iter().any(has_not_turned) {
+            true => point.episodes as f64,
+            false => point.figure(&self.column),
+        }
+    }
+
     /// NaN if the run has no such figure.
     pub fn score(&self, points: &[Point]) -> f64 {
         let counted = if self.mean { points } else { &points[points.len().saturating_sub(1)..] };
-        let figures =
-            counted.iter().map(|point| point.figure(&self.column)).filter(|figure| !figure.is_nan());
+        let figures = counted.iter().map(|point| self.figure(point)).filter(|figure| !figure.is_nan());
         figures.clone().sum::<f64>() / figures.count() as f64
     }
 
     pub fn lower_is_better(&self) -> bool {
-        ["exploitability", "losses"].contains(&self.column.as_str())
+        ["exploitability", "losses", TURNING_POINT].contains(&self.column.as_str())
     }
 
     /// A figure that is higher for a better score.

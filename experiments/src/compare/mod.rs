@@ -146,19 +146,19 @@ pub(crate) fn chart(
         let all = grid.settings_of(standing.method);
         let settings = task.map_or(all.clone(), |task| all.start + task..all.start + task + 1);
         let name = format!("{rank}. {}", grid.method_label(standing.method));
-        chart.series.push(series(comparison, settings, metric.column(), &name));
+        chart.series.push(series(comparison, settings, metric, &name));
     }
     chart
 }
 
 /// At each point, the runs that have reached it.
-fn series(comparison: &dyn Comparison, settings: Range<usize>, column: &str, name: &str) -> Series {
+fn series(comparison: &dyn Comparison, settings: Range<usize>, metric: &Metric, name: &str) -> Series {
     let mut grid = Vec::new();
     let figures_of = |setting| {
         let mut runs: Vec<Vec<f64>> = Vec::new();
         comparison.each_run(setting, &mut |_, points| {
             grid.extend(points.iter().skip(grid.len()).map(|point| point.episodes as f64));
-            runs.push(points.iter().map(|point| point.figure(column)).collect());
+            runs.push(points.iter().map(|point| metric.figure(point)).collect());
         });
         runs
     };

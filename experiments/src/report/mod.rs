@@ -1,7 +1,10 @@
 //! What a report says about training runs.
 
 mod effects;
+mod naming;
 mod pairs;
+
+pub(crate) use naming::Naming;
 
 use crate::chart;
 use crate::cli::{count, counted};
@@ -19,7 +22,11 @@ use hexgym_trainers::parallel;
 const MOST_CHARTED: usize = 24;
 const MOST_TASKS_CHARTED: usize = 12;
 
-pub(crate) fn experiments(experiments: &Experiments, metric: Option<&Metric>) -> Result<Section> {
+pub(crate) fn experiments(
+    experiments: &Experiments,
+    metric: Option<&Metric>,
+    naming: &Naming,
+) -> Result<Section> {
     let metric = metric.cloned().unwrap_or_default();
     let mut about = scoring(&metric, experiments.grid());
     if experiments.unfinished() > 0 {
@@ -30,10 +37,10 @@ pub(crate) fn experiments(experiments: &Experiments, metric: Option<&Metric>) ->
         about += " These were not all scored on the same game, bodies and opponent, so their scores may not compare.";
     }
     let standings = ranked(experiments, &metric)?;
-    Ok(section(experiments, &metric, &standings, about))
+    Ok(section(&naming.apply(experiments)?, &metric, &standings, about))
 }
 
-pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>) -> Result<Section> {
+pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>, naming: &Naming) -> Result<Section> {
     let manifest = &folder.manifest;
     let metric = metric.unwrap_or(&manifest.metric);
     let (standings, fresh) = (ranked(folder, metric)?, folder.runs_of_the_best());
@@ -61,8 +68,16 @@ pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>) -> Result<Sec
         .first()
         .map(|best| folder.fresh_scores(best.method, metric))
         .filter(Scores::covers_every_task);
-    about.extend(fresh.map(|fresh| format!(" {}", on_fresh_seeds(&fresh))));
-    let mut section = section(folder, metric, &standings, about);
+    about.extend(fresh.as_ref().map(|fresh| format!(" {}", on_fresh_seeds(fresh))));
+    let named = naming.apply(folder)?;
+    let mut section = section(&named, metric, &standings, about);
+    if let Some(fresh) = fresh {
+        let mut table = Table::new(["method", "runs", "iqm", "low", "high"]);
+        let first = [named.grid().method_label(standings[0].method).into(), fresh.runs().into()];
+        table.add(first.into_iter().chain(Cell::estimate(fresh.estimate(), 3)));
+        let caption = "The first of the ranking, trained again. Having been picked as the best does not flatter this score.";
+        section.table("fresh", "On fresh seeds", caption, table);
+    }
     effects::add(&mut section, folder, metric);
     if !failures.is_empty() {
         section.table(
