@@ -4,12 +4,13 @@
 use super::objective::Objective;
 use super::rules::Rules;
 use super::state::{BattleState, NONE};
-use crate::board::Cell;
 use crate::board::paths::Goal;
 use crate::board::sight::Seen;
+use crate::board::{Cell, Hex};
 use crate::{Agent, Mask};
 use std::hint::select_unpredictable;
-use wide::i32x4;
+use std::ops::RangeInclusive;
+use wide::{i32x4, u16x16};
 
 /// How many of the nearest foes and allies a combatant keeps track of.
 pub(super) const FOES: usize = 4;
@@ -17,6 +18,8 @@ pub(super) const ALLIES: usize = 3;
 
 /// With more combatants than this, looking at each cell in sight is quicker than at each combatant.
 const CROWD: usize = 2000;
+/// The occupants are padded with this many empty cells, so that any of them can start a vector.
+pub(super) const CELLS_AT_ONCE: usize = 16;
 /// At least the three steps that [`Nearest::near`] counts.
 const GLANCE: u32 = 4;
 
@@ -65,6 +68,12 @@ impl Sightings {
     #[inline(always)]
     pub fn neighbours(&self) -> u8 {
         (self.close >> 1) as u8 & 0x3F
+    }
+
+    /// Whether looking further than `radius` would change nothing.
+    #[inline(always)]
+    fn is_complete(&self, radius: u32, sight: u32) -> bool {
+        radius == sight || u32::from(Seen(self.lowest.to_array()[3]).distance()) <= radius
     }
 
     /// Inserts without a branch, since who is nearer cannot be predicted.
@@ -207,7 +216,7 @@ impl Rules {
                 #[inline(always)]
                 |(cell, ally)| allies.note(look(cell, ally)),
             );
-            if radius == sight || u32::from(Seen(allies.lowest.to_array()[3]).distance()) <= radius {
+            if allies.is_complete(radius, sight) {
                 break;
             }
         }
@@ -225,18 +234,58 @@ impl Rules {
 
     /// The same, in a time that does not grow with the armies.
     pub(super) fn look_at_cells(&self, state: &BattleState, agent: Agent) -> [Sightings; 2] {
-        let (eye, from, team) = (self.eye(agent), state.units[agent].cell, self.members[agent].team);
-        let mut found = [Sightings::new(eye.unseen(self.members.len() as u16)); 2];
-        for (word, &visible) in eye.seen_from(from).iter().enumerate() {
-            for rank in Mask::from_bits(visible).iter().map(|bit| word * 64 + bit) {
-                let cell = from.wrapping_add_signed(eye.spot(rank).offset);
-                let occupant = state.occupants[cell as usize];
-                if occupant != NONE {
-                    found[usize::from(self.members[usize::from(occupant)].team != team)]
-                        .note(eye.looking_from(from)(cell, occupant));
-                }
+        let (eye, from, member) = (self.eye(agent), state.units[agent].cell, &self.members[agent]);
+        let (look, sight) = (eye.looking_from(from), self.kit(agent).body.sight);
+        let [mut allies, mut foes] = [Sightings::new(eye.unseen(self.members.len() as u16)); 2];
+        let own = &self.factions[member.faction].members;
+        let own = own.start as u16..=own.end as u16 - 1;
+        let sighting = |cell, other: u16, wants_ally: bool| {
+            let (place, seen) = look(cell, other);
+            // The range spares most lookups, which in a crowd miss the cache.
+            let is_ally = own.contains(&other) || self.members[usize::from(other)].team == member.team;
+            (place, seen & (is_ally == wants_ally))
+        };
+        for radius in [sight.min(GLANCE), sight] {
+            allies = foes;
+            self.around(state, from, radius, NONE..=NONE, |cell, other| {
+                allies.note(sighting(cell, other, true))
+            });
+            if allies.is_complete(radius, sight) {
+                break;
             }
         }
-        found
+        self.around(state, from, sight, own.clone(), |cell, other| foes.note(sighting(cell, other, false)));
+        [allies, foes]
+    }
+
+    /// Visits everyone but `passed` within `radius` of a cell, and perhaps some others.
+    #[inline(always)]
+    fn around(
+        &self,
+        state: &BattleState,
+        centre: Cell,
+        radius: u32,
+        passed: RangeInclusive<u16>,
+        mut visit: impl FnMut(Cell, u16),
+    ) {
+        let (radius, size) = (radius as i32, self.board.size() as i32);
+        let along = |q, r| (centre as i32 + self.board.offset(Hex { q, r })).clamp(0, size) as usize;
+        let [least, most, nobody] = [*passed.start(), *passed.end(), NONE].map(u16x16::splat);
+        // On a narrow map the rows overlap, and nobody may be visited twice.
+        let mut done = 0;
+        for r in -radius..=radius {
+            let (mut first, end) = (along(-radius - r.min(0), r).max(done), along(radius - r.max(0) + 1, r));
+            while first < end {
+                let occupants: &[u16; CELLS_AT_ONCE] =
+                    state.occupants[first..].first_chunk().expect("padding");
+                let all = u16x16::from(*occupants);
+                let unwanted = (all.simd_eq(nobody) | all.max(least).min(most).simd_eq(all)).to_bitmask();
+                for place in Mask::from_bits(u64::from(!unwanted as u16)).iter() {
+                    visit((first + place) as Cell, occupants[place % CELLS_AT_ONCE]);
+                }
+                first += CELLS_AT_ONCE;
+            }
+            done = first;
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::command::{Order, SquadState};
 use super::effects::Affliction;
 use super::face::Face;
 use super::leader::LeaderState;
-use super::perceive::Percept;
+use super::perceive::{CELLS_AT_ONCE, Percept};
 use super::roster::Roster;
 use super::rules::{Rules, Start};
 use super::state::{BattleState, ItemPlace, NONE, Team, Unit};
@@ -29,7 +29,7 @@ impl Rules {
                 Affliction::NONE;
                 if self.spec.bodies.iter().any(Body::has_effects) { count } else { 0 }
             ],
-            occupants: vec![NONE; self.board.size()],
+            occupants: vec![NONE; self.board.size() + CELLS_AT_ONCE],
             teams: (0..self.team_hp.len()).map(team).collect(),
             squads: vec![SquadState::default(); self.squads.len()],
             leaders: self

@@ -8,12 +8,18 @@ use crate::games::{FILES, load};
 use crate::gym::Episode;
 use crate::{Rng, Seed};
 
-/// Calls `check` on states of every built-in scenario under random play.
+/// Calls `check` on states of every built-in scenario, and of a crowded lane, under random play.
 fn at_random_states(mut check: impl FnMut(&Battle, &BattleState, &mut Rng)) {
     let mut rng = Seed::new(4).rng();
-    for game in
-        FILES.iter().map(|(name, _)| *name).chain(["hold-the-hill+influence"]).map(|name| load(name).unwrap())
-    {
+    let (folder, side) = (tempfile::tempdir().unwrap(), "members = [{ body = 'archer', count = 9 }]");
+    let (lane, rows) = (folder.path().join("lane.toml"), "...\n".repeat(16));
+    let factions = format!(
+        "[[faction]]\nname = 'a'\nstart = 'all'\n{side}\n[[faction]]\nname = 'b'\nstart = 'all'\n{side}"
+    );
+    std::fs::write(&lane, format!("map.rows = '''{rows}'''\nzones.all = {{ x = [0, 2] }}\n{factions}"))
+        .unwrap();
+    let others = ["hold-the-hill+influence", lane.to_str().unwrap()];
+    for game in FILES.iter().map(|(name, _)| *name).chain(others).map(|name| load(name).unwrap()) {
         let Some(battle) = game.downcast::<Battle>() else { continue };
         let mut episode = Episode::new(battle);
         for seed in 0..(40 / battle.0.members.len() as u64).max(1) {
