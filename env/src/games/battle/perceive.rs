@@ -8,7 +8,7 @@ use crate::board::paths::Goal;
 use crate::board::sight::Seen;
 use crate::board::{Cell, Hex};
 use crate::{Agent, Mask};
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 use std::ops::RangeInclusive;
 use wide::{i32x4, u16x16};
 
@@ -20,6 +20,7 @@ pub(super) const ALLIES: usize = 3;
 const CROWD: usize = 2000;
 /// The occupants are padded with this many empty cells, so that any of them can start a vector.
 pub(super) const CELLS_AT_ONCE: usize = 16;
+const MANY_DUE: usize = 100;
 /// At least the three steps that [`Nearest::near`] counts.
 const GLANCE: u32 = 4;
 
@@ -89,6 +90,14 @@ impl Sightings {
 /// Has everyone who is due perceive. The bit counting gains most from newer instructions.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub(super) fn perceive_all(rules: &Rules, state: &mut BattleState) {
+    if state.due.len() > MANY_DUE {
+        // A large map's tables outgrow the cache. Read in one short loop, their misses overlap.
+        for &agent in &state.due {
+            let cell = state.units[agent].cell;
+            let seen = rules.eye(agent).seen_from(cell);
+            black_box((seen[0], seen[seen.len() - 1], rules.board.ground(cell).cover));
+        }
+    }
     for place in 0..state.due.len() {
         rules.perceive(state, state.due[place]);
     }
