@@ -181,3 +181,24 @@ fn bash_completes_commands_and_their_options() {
     assert_eq!(complete("hexgym sweep --sh"), "--shard\n");
     assert!(sandbox.run("completions zsh").starts_with("#compdef hexgym"));
 }
+
+#[test]
+fn describe_and_check_name_the_same_fault() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init project");
+    let body = sandbox.read("project/fighter.toml");
+    assert!(sandbox.run("describe project/fighter.toml").starts_with("duel:"));
+    let faulty = [
+        (format!("armuor = 1\n{body}"), "armour"),
+        ("name = 'thin'\nhp = 0\nfp = 5".to_owned(), "hp"),
+        ("name = 'lost'\nmpa = ''\n[[faction]]".to_owned(), "map"),
+        ("payoffs = [[1]]\nactoins = ['a']".to_owned(), "actions"),
+    ];
+    for (text, cause) in faulty {
+        sandbox.write("faulty.toml", text);
+        sandbox.refused("describe faulty.toml", &["faulty.toml", cause]);
+        let [described, checked] = ["describe", "check"]
+            .map(|verb| sandbox.command(&format!("{verb} faulty.toml")).output().unwrap().stderr);
+        assert_eq!(String::from_utf8(described), String::from_utf8(checked));
+    }
+}

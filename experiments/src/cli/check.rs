@@ -1,6 +1,7 @@
 //! `hexgym check`.
 
 use super::Context;
+use super::file_kind::FileKind;
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::replay::Replay;
@@ -53,38 +54,38 @@ impl Check {
             return self.examine_mind(context, &source);
         }
         let file = Node::parse(source.clone())?;
-        let has_any = |keys: &[&str]| keys.iter().any(|key| file.get(key).is_some());
-        if has_any(&["sweep"]) {
-            let Sweep { manifest, warnings, .. } =
-                Sweep::read(file, &[], context.registry, &Stop::default())?;
-            warnings.iter().for_each(|warning| context.warn(warning));
-            Ok(("sweep", manifest.size()))
-        } else if has_any(&["game", "trainer", "opponent", "episodes"]) {
-            let experiment = Experiment::read(&file, context.registry)?;
-            experiment.warnings.iter().for_each(|warning| context.warn(warning));
-            Ok(("experiment", experiment.title))
-        } else if has_any(&["map", "faction", "payoffs"])
-            || (has_any(&["actions"]) && !has_any(&["hp", "fp"]))
-        {
-            let game = games::read(&file)?;
-            Ok((
-                if has_any(&["payoffs"]) { "matrix game" } else { "scenario" },
-                format!("{}, with {} agents", game.spec().name, game.spec().agents.len()),
-            ))
-        } else if has_any(&["hint"]) {
-            let name = self.game.as_deref().unwrap_or("skirmish-10v10");
-            let hints = Hints::read(&file, context.registry.games.load(name, &Folder::default())?.spec(), 0)?;
-            hints.left_out.iter().for_each(|cause| context.warn(&format!("left out in {name}: {cause}")));
-            Ok(("file of hints", format!("for {name}, on {}", hints.categories().join(", "))))
-        } else if has_any(&["kind", "rule", "state", "root"]) {
-            self.examine_mind(context, &source)
-        } else if has_any(&["hp", "fp", "action", "name"]) {
-            let body = Body::read(&file)?;
-            Ok(("body", format!("{}, with {} actions", body.name, body.skills.len())))
-        } else {
-            Err(file
-                .error("this has none of the keys that tell what a file is: `game`, `map`, `kind` or `hp`")
-                .into())
+        let unknown = "this has none of the keys that tell what a file is: `game`, `map`, `kind` or `hp`";
+        match FileKind::of(&file).ok_or_else(|| file.error(unknown))? {
+            FileKind::Sweep => {
+                let Sweep { manifest, warnings, .. } =
+                    Sweep::read(file, &[], context.registry, &Stop::default())?;
+                warnings.iter().for_each(|warning| context.warn(warning));
+                Ok(("sweep", manifest.size()))
+            }
+            FileKind::Experiment => {
+                let experiment = Experiment::read(&file, context.registry)?;
+                experiment.warnings.iter().for_each(|warning| context.warn(warning));
+                Ok(("experiment", experiment.title))
+            }
+            kind @ (FileKind::MatrixGame | FileKind::Scenario) => {
+                let game = games::read(&file)?;
+                Ok((
+                    if kind == FileKind::MatrixGame { "matrix game" } else { "scenario" },
+                    format!("{}, with {} agents", game.spec().name, game.spec().agents.len()),
+                ))
+            }
+            FileKind::Hints => {
+                let name = self.game.as_deref().unwrap_or("skirmish-10v10");
+                let hints =
+                    Hints::read(&file, context.registry.games.load(name, &Folder::default())?.spec(), 0)?;
+                hints.left_out.iter().for_each(|cause| context.warn(&format!("left out in {name}: {cause}")));
+                Ok(("file of hints", format!("for {name}, on {}", hints.categories().join(", "))))
+            }
+            FileKind::Mind => self.examine_mind(context, &source),
+            FileKind::Body => {
+                let body = Body::read(&file)?;
+                Ok(("body", format!("{}, with {} actions", body.name, body.skills.len())))
+            }
         }
     }
 

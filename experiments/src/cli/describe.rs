@@ -1,10 +1,11 @@
 //! `hexgym describe`.
 
 use super::Context;
+use super::file_kind::FileKind;
 use super::text::columns;
 use crate::error::Result;
 use hexgym_env::combat::{Body, Skill, SkillKind};
-use hexgym_env::input::Folder;
+use hexgym_env::input::{Folder, Node};
 use hexgym_env::{Axis, Bins, Game, Role, Sense, SenseKind, Spec};
 use hexgym_trainers::Kind;
 use serde_json::{Value, json};
@@ -23,13 +24,20 @@ impl Describe {
         if let Some(kind) = context.registry.trainers.kinds().iter().find(|kind| kind.name() == self.game) {
             return describe_trainer(context, kind);
         }
-        let games = &context.registry.games;
+        let (name, folder) = (&self.game, Folder::default());
         // A body's senses and actions are those of its duel.
-        let as_body =
-            |error| games.load(&format!("duel:{0},{0}", self.game), &Folder::default()).or(Err(error));
-        let game = games.load(&self.game, &Folder::default()).or_else(as_body)?;
+        let name = if names_body(name, &folder) { &format!("duel:{name},{name}") } else { name };
+        let game = context.registry.games.load(name, &folder)?;
         context.print(&game_json(game.spec()), &game_text(game.spec()))
     }
+}
+
+fn names_body(name: &str, folder: &Folder) -> bool {
+    Body::built_in().any(|(known, _)| known == name)
+        || folder
+            .read(name)
+            .and_then(Node::parse)
+            .is_ok_and(|file| FileKind::of(&file) == Some(FileKind::Body))
 }
 
 fn describe_trainer(context: &Context, kind: &Kind) -> Result<()> {

@@ -8,6 +8,7 @@ mod completions;
 mod describe;
 mod eval;
 mod export;
+mod file_kind;
 mod host;
 mod init;
 mod list;

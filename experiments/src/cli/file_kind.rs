@@ -1,0 +1,31 @@
+//! Telling what a TOML file is by its keys.
+
+use hexgym_env::input::Node;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FileKind {
+    Sweep,
+    Experiment,
+    MatrixGame,
+    Scenario,
+    Hints,
+    Mind,
+    Body,
+}
+
+impl FileKind {
+    /// Any one key will do, so that a file with a mistake goes to the reader that can name it.
+    pub fn of(file: &Node) -> Option<Self> {
+        let has_any = |keys: &[&str]| keys.iter().any(|key| file.get(key).is_some());
+        let signs = [
+            (Self::Sweep, has_any(&["sweep"])),
+            (Self::Experiment, has_any(&["game", "trainer", "opponent", "episodes"])),
+            (Self::MatrixGame, has_any(&["payoffs"]) || (has_any(&["actions"]) && !has_any(&["hp", "fp"]))),
+            (Self::Scenario, has_any(&["map", "faction"])),
+            (Self::Hints, has_any(&["hint"])),
+            (Self::Mind, has_any(&["kind", "rule", "state", "root"])),
+            (Self::Body, has_any(&["hp", "fp", "action", "name"])),
+        ];
+        signs.into_iter().find_map(|(kind, shown)| shown.then_some(kind))
+    }
+}
