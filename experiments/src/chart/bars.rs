@@ -1,6 +1,6 @@
 //! Bar charts, in groups.
 
-use super::{Frame, colour, one_line, roomy};
+use super::{Frame, Legend, colour, one_line, roomy};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -28,7 +28,7 @@ impl Bars {
         let (names, bottom): (Vec<&str>, _) =
             (self.series.iter().map(|(name, _)| name.as_str()).collect(), y.start);
         let text = |anchor| TextStyle::from(("sans-serif", 16)).pos(Pos::new(HPos::Center, anchor));
-        self.frame.svg(&names, [0.0..self.groups.len() as f64, y], false, |page, plot| {
+        self.frame.svg(Legend::Bars(&names), [0.0..self.groups.len() as f64, y], false, |page, plot| {
             let width = 0.8 / self.series.len() as f64;
             // Narrow bars have room for two digits.
             let places = usize::from(self.series.len() * self.groups.len() <= 20);

@@ -1,6 +1,6 @@
 //! Line charts with bands.
 
-use super::{Drawn, Frame, MOST_LINES, Plot, colour, extent, marker, panels, roomy};
+use super::{Drawn, Frame, Legend, MOST_LINES, Plot, colour, extent, marker, panels, roomy};
 use crate::stats::Estimate;
 use plotters::prelude::*;
 use std::ops::Range;
@@ -84,7 +84,7 @@ impl Chart {
     pub fn svg(&self) -> String {
         let (series, axes) = self.drawn();
         let names: Vec<&str> = series.iter().map(|series| series.name.as_str()).collect();
-        self.frame.svg(&names, axes, true, |page, plot| {
+        self.frame.svg(Legend::Lines(&names), axes, true, |page, plot| {
             for (index, series) in series.iter().enumerate() {
                 series.draw_band(plot, colour(index), self.floor)?;
             }

@@ -42,6 +42,13 @@ type Drawn = Result<(), Box<dyn std::error::Error>>;
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
+/// The names of what is plotted, each beside a sample of how it is drawn.
+enum Legend<'a> {
+    None,
+    Lines(&'a [&'a str]),
+    Bars(&'a [&'a str]),
+}
+
 /// The texts around a plot.
 struct Frame {
     title: String,
@@ -58,16 +65,20 @@ impl Frame {
     /// With no `numbered` x axis, `fill` labels it.
     fn svg(
         &self,
-        legend: &[&str],
+        legend: Legend,
         [x, y]: [Range<f64>; 2],
         numbered: bool,
         fill: impl FnOnce(&Area, &mut Plot) -> Drawn,
     ) -> String {
-        let legend: Vec<String> = legend.iter().map(|name| one_line(name)).collect();
+        let (names, half_height, marked) = match legend {
+            Legend::None => (&[][..], 0, false),
+            Legend::Lines(names) => (names, 1, names.len() > 1),
+            Legend::Bars(names) => (names, 4, false),
+        };
+        let legend: Vec<String> = names.iter().map(|name| one_line(name)).collect();
         let widest = legend.iter().map(|name| name.chars().count() as u32 * LETTER + 50).max().unwrap_or(1);
         let across = ((WIDTH - 110) / widest).max(1);
         let height = PLOT_HEIGHT + (legend.len() as u32).div_ceil(across) * LEGEND_ROW + 10;
-        let marked = numbered && legend.len() > 1;
         draw(height, |page| {
             let (upper, lower) = page.split_vertically(PLOT_HEIGHT);
             let mut plot = ChartBuilder::on(&upper)
@@ -91,8 +102,7 @@ impl Frame {
             fill(page, &mut plot)?;
             for (index, name) in (0..).zip(legend) {
                 let [x, y] = [90 + index % across * widest, index / across * LEGEND_ROW].map(|at| at as i32);
-                let half = if numbered { 1 } else { 4 };
-                let swatch = [(x, y + 7 - half), (x + 22, y + 7 + half)];
+                let swatch = [(x, y + 7 - half_height), (x + 22, y + 7 + half_height)];
                 lower.draw(&Rectangle::new(swatch, colour(index as usize).filled()))?;
                 if marked {
                     lower.draw(&marker(index as usize, (x + 11, y + 7)))?;
