@@ -4,6 +4,7 @@ use super::Claim;
 use super::claim::figure;
 use super::lab::{Arm, Lab, mean};
 use crate::chart::{Bars, Chart};
+use crate::compare::Metric;
 use crate::curves::{Point, cell, rounded, to_csv};
 use crate::error::Result;
 use std::ops::RangeInclusive;
@@ -22,11 +23,11 @@ pub(super) fn turning_points(lab: &Lab) -> Result<Vec<Claim>> {
     );
     chart.series.extend(arms.iter().map(|arm| arm.named_line(&arm.versus, "training_value")));
     lab.write("figure.svg", chart.svg())?;
+    let metric = Metric::from("turning_point".to_owned());
     let claim = |arm: &Arm| {
         let ends = || arm.curves.0.iter().filter_map(|points| points.last());
-        // A run that never takes the lead counts as its whole length, which is the least it could be.
-        let turning_point = mean(ends().map(|end| end.figure("turning_point").min(end.episodes as f64)));
-        let never = ends().filter(|end| end.figure("turning_point").is_nan()).count();
+        let turning_point = mean(ends().map(|end| metric.figure(end)));
+        let never = ends().filter(|end| end.figure(metric.column()).is_nan()).count();
         let remark = if never > 0 { format!(" or more ({never} runs reached none)") } else { String::new() };
         Claim::new(
             format!("the mean turning point against {} lies in the published range", arm.versus),

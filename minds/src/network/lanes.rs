@@ -48,10 +48,14 @@ pub(super) fn best_actions(
     at_once.unwrap_or_else(|| lane_by_lane(network, readings, decisions, scratch))
 }
 
+/// The weights of a network with no hidden layer, whose scores fit one line.
+#[inline(always)]
+fn only_line(network: &Packed) -> Option<&layer::Block<1>> {
+    network.layers[0].as_line().filter(|_| network.layers.len() == 1 && network.scores == Linear::ACTIONS)
+}
+
 fn linear(network: &Packed, Readings { inputs, readings }: &Readings) -> Option<Linear> {
-    let line = network.layers[0]
-        .as_line()
-        .filter(|_| network.layers.len() == 1 && network.scores == Linear::ACTIONS)?;
+    let line = only_line(network)?;
     let mut terms = Vec::with_capacity(inputs.len());
     for (input, &(sense, first)) in inputs.iter().enumerate() {
         let term = if let Some(&centre) = network.wiring.centres.get(input) {
@@ -84,8 +88,7 @@ fn lane_by_lane(
         |(sense, first): (usize, usize), lane: usize| readings[first + columns[sense][lane] as usize];
     let all = <&[_; Decisions::SENSES]>::try_from(&inputs[..]).ok().copied();
     let inputs = |lane: usize| inputs.iter().map(move |&input| reading(input, lane));
-    let (first, rest) = network.layers.split_first().expect("a network has a layer");
-    if let Some(line) = first.as_line().filter(|_| rest.is_empty() && network.scores == ROW_ALIGNMENT) {
+    if let Some(line) = only_line(network) {
         // Two short loops let the processor overlap more lanes than one long one would.
         let mut scores = [[0.0; ROW_ALIGNMENT]; LANES];
         for lane in each_lane(decisions.lanes()) {
@@ -101,6 +104,7 @@ fn lane_by_lane(
         }
         return ties;
     }
+    let (first, rest) = network.layers.split_first().expect("a network has a layer");
     let Scratch { signals: [hidden, spare], active, .. } = scratch;
     for lane in each_lane(decisions.lanes()) {
         first.apply_to(inputs(lane), hidden);
