@@ -140,8 +140,9 @@ impl Mask {
     }
 
     /// Sets each of `flags` to whether the set holds the action with its index.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn write_flags(self, flags: &mut [bool]) {
+    pub fn write_flags(self, flags: &mut [bool]) {
         let Some(last) = flags.len().checked_sub(8) else {
             return flags.iter_mut().enumerate().for_each(|(action, flag)| *flag = self.contains(action));
         };

@@ -114,10 +114,3 @@ impl Learner {
         taken.into_iter().for_each(|action| self.step(action.into()));
     }
 }
-
-/// Each action as 1 if it is in `legal`, and else 0.
-#[inline]
-pub fn write_mask(legal: Mask, mask: &mut [i8]) {
-    mask.fill(0);
-    legal.iter().for_each(|action| mask[action] = 1);
-}

@@ -2,7 +2,7 @@
 
 use crate::agents::Agents;
 use crate::errors::{exception, illegal, in_space, not_running, with_minds};
-use crate::learner::{History, Reduced, write_mask};
+use crate::learner::{History, Reduced};
 use crate::picture::Shown;
 use crate::setup::{Draws, Origin, Setup};
 use crate::vector::table;
@@ -319,10 +319,10 @@ impl Parallel {
     }
 
     fn mask<'py>(&self, py: Python<'py>, place: usize) -> Bound<'py, PyArray1<i8>> {
-        let (continuing, mut mask) = (self.cast.members[place].continuing, [0; Mask::CAPACITY + 1]);
-        write_mask(self.legal[place], &mut mask[..continuing]);
-        mask[continuing] = self.legal[place].is_empty().into();
-        PyArray1::from_slice(py, &mask[..=continuing])
+        let (continuing, mut mask) = (self.cast.members[place].continuing, [false; Mask::CAPACITY + 1]);
+        self.legal[place].write_flags(&mut mask[..continuing]);
+        mask[continuing] = self.legal[place].is_empty();
+        PyArray1::from_slice(py, &mask.map(i8::from)[..=continuing])
     }
 
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {

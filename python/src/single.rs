@@ -1,7 +1,7 @@
 //! What `hexgym.Env` wraps.
 
 use crate::errors::{not_running, with_minds};
-use crate::learner::{History, Learner, Reduced, write_mask};
+use crate::learner::{History, Learner, Reduced};
 use crate::picture::Shown;
 use crate::setup::Setup;
 use hexgym::env::Game;
@@ -43,9 +43,9 @@ impl Single {
     }
 
     fn mask<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
-        let mut mask = vec![0; self.learner.env.role().actions.len()];
-        write_mask(self.learner.now.legal, &mut mask);
-        PyArray1::from_slice(py, &mask)
+        let mut mask = vec![false; self.learner.env.role().actions.len()];
+        self.learner.now.legal.write_flags(&mut mask);
+        PyArray1::from_iter(py, mask.into_iter().map(i8::from))
     }
 
     /// `form` is `state`, `ansi` or `rgb_array`.

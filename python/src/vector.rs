@@ -1,7 +1,7 @@
 //! What `hexgym.VectorEnv` wraps: many games, stepped in one call without the interpreter lock.
 
 use crate::errors::{in_space, not_running, with_minds};
-use crate::learner::{History, Learner, Reduced, Standing, write_mask};
+use crate::learner::{History, Learner, Reduced, Standing};
 use crate::picture::Shown;
 use crate::setup::{Draws, Setup};
 use crate::threads::Pool;
@@ -154,12 +154,12 @@ impl Vector {
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<i8>> {
-        let mut masks = vec![0; self.standings.len() * self.actions];
+        let mut masks = vec![false; self.standings.len() * self.actions];
         masks
             .chunks_mut(self.actions)
             .zip(&self.standings)
-            .for_each(|(mask, now)| write_mask(now.legal, mask));
-        table(py, masks, self.actions)
+            .for_each(|(mask, now)| now.legal.write_flags(mask));
+        table(py, masks.into_iter().map(i8::from).collect(), self.actions)
     }
 
     /// A uniform legal action for each game.
