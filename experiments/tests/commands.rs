@@ -202,3 +202,17 @@ fn describe_and_check_name_the_same_fault() {
         assert_eq!(String::from_utf8(described), String::from_utf8(checked));
     }
 }
+
+#[test]
+fn a_game_may_come_from_a_pipe_and_no_file_hides_a_built_in_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pennies.toml", "name = 'pennies'\nactions = ['a', 'b']\npayoffs = [[1, -1], [-1, 1]]");
+    for line in ["describe GAME", "solve GAME", "eval GAME random random --episodes 10"] {
+        let piped =
+            sandbox.script(&format!("cat pennies.toml | hexgym {}", line.replace("GAME", "/dev/stdin")));
+        let from_file = sandbox.run(&line.replace("GAME", "pennies.toml"));
+        assert_eq!(piped.replace("/dev/stdin", "pennies.toml"), from_file);
+    }
+    sandbox.write("soccer", "name = 'squire'\nhp = 8\nfp = 3");
+    assert!(sandbox.run("describe soccer").starts_with("soccer"));
+}

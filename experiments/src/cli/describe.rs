@@ -24,10 +24,12 @@ impl Describe {
         if let Some(kind) = context.registry.trainers.kinds().iter().find(|kind| kind.name() == self.game) {
             return describe_trainer(context, kind);
         }
-        let (name, folder) = (&self.game, Folder::default());
-        // A body's senses and actions are those of its duel.
-        let name = if names_body(name, &folder) { &format!("duel:{name},{name}") } else { name };
-        let game = context.registry.games.load(name, &folder)?;
+        let (name, games, folder) = (&self.game, &context.registry.games, Folder::default());
+        let game = match games.load(name, &folder) {
+            // A body's senses and actions are those of its duel.
+            Err(_) if names_body(name, &folder) => games.load(&format!("duel:{name},{name}"), &folder),
+            game => game,
+        }?;
         context.print(&game_json(game.spec()), &game_text(game.spec()))
     }
 }
