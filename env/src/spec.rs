@@ -24,6 +24,8 @@ pub struct Spec {
     pub bodies: Vec<Body>,
     /// The discount for each tick that trainers use by default.
     pub discount: f64,
+    /// What trainers count an episode as by default if it never ends. In a combat that is −1, a loss.
+    pub stall: f64,
     /// The most episodes that tabular trainers advance side by side by default.
     pub lockstep: usize,
     /// The tick by which every episode is over, if there is one.
@@ -46,6 +48,7 @@ impl Spec {
             roles: vec![role],
             bodies: Vec::new(),
             discount: 1.0,
+            stall: 0.0,
             lockstep: 1,
             last_tick: None,
             chart: None,

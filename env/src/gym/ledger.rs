@@ -28,6 +28,28 @@ pub struct Ledger {
     first: usize,
     discounts: Discounts,
     shaping: f32,
+    stakes: Stakes,
+}
+
+/// What a learner counts besides the game's own rewards. The default is nothing.
+///
+/// Discounting by γ is the same as calling the episode off with probability 1 − γ in each tick. If
+/// that is worth 0 and a loss −1, a learner that has not yet found out how to win learns to run away.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stakes {
+    /// What an episode is worth if it is called off, and so what stalling for ever is worth.
+    pub stall: f32,
+    /// The weight of the potential that an episode has when it ends or is called off.
+    pub margin: f32,
+}
+
+impl Stakes {
+    /// What they add to a transition whose discount is `kept`, and which leads to this potential.
+    #[inline(always)]
+    fn of_waiting(self, kept: f32, potential: f32) -> f32 {
+        (1.0 - kept) * (self.stall + self.margin * potential)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +100,24 @@ impl Ledger {
         let accounts: Vec<Account> = game.spec().agents.iter().map(account).collect();
         let powers = std::array::from_fn(|ticks| libm::pow(discount, ticks as f64) as f32);
         let discounts = Discounts { each_tick: discount, powers };
-        Self { agents: accounts.len(), accounts, first: 0, discounts, shaping }
+        Self { agents: accounts.len(), accounts, first: 0, discounts, shaping, stakes: Stakes::default() }
+    }
+
+    /// From now on, transitions also count these.
+    #[doc(hidden)]
+    pub fn set_stakes(&mut self, stakes: Stakes) {
+        self.stakes = stakes;
+    }
+
+    /// The value to bootstrap `agent` from at a cut-off, when nobody is left whose state could give one.
+    #[doc(hidden)]
+    pub fn value_without_future<G: Game>(
+        &self,
+        game: &G,
+        position: &Position<G::State>,
+        agent: Agent,
+    ) -> f32 {
+        self.stakes.stall + (self.stakes.margin - self.shaping) * self.potential(game, position, agent)
     }
 
     /// A new ledger with accounts for so many episodes in lockstep.
@@ -128,7 +167,7 @@ impl Ledger {
         let potential = self.potential(game, position, agent);
         let closed = self.settle(position, agent, potential);
         let account = &mut self.accounts[self.first + agent];
-        (account.opened, account.earned) = (position.clock, -potential);
+        (account.opened, account.earned) = (position.clock, -self.shaping * potential);
         closed
     }
 
@@ -141,16 +180,17 @@ impl Ledger {
         decisions: &Decisions,
         closed: &mut Transitions,
     ) {
-        let potentials =
-            if self.shaping == 0.0 { Column::default() } else { decisions.potentials(self.shaping) };
+        let potentials = if self.reads_potential() { decisions.potentials() } else { Column::default() };
         let (accounts, mut lanes) = (self.accounts[first * 2..].as_chunks_mut::<2>().0, 0);
         for lane in each_lane(decisions.lanes()) {
             let (account, clock) = (&mut accounts[lane][agent & 1], decisions.clock(lane));
             let discount = self.discounts.over(clock.saturating_sub(account.opened));
             lanes |= u64::from(account.opened != CLOSED) << lane;
-            (closed.rewards[lane], closed.discounts[lane]) =
-                (account.earned + discount * potentials[lane], discount);
-            (account.opened, account.earned) = (clock, -potentials[lane]);
+            let shaped = self.shaping * potentials[lane];
+            closed.rewards[lane] =
+                account.earned + discount * shaped + self.stakes.of_waiting(discount, potentials[lane]);
+            closed.discounts[lane] = discount;
+            (account.opened, account.earned) = (clock, -shaped);
         }
         closed.lanes = lanes;
     }
@@ -179,15 +219,22 @@ impl Ledger {
             return None;
         }
         let ticks = position.clock - opened;
-        let discount = if position.status == Status::Ended { 0.0 } else { self.discounts.over(ticks) };
-        Some(Transition { reward: account.earned + discount * potential, ticks, discount })
+        let (kept, ended) = (self.discounts.over(ticks), position.status == Status::Ended);
+        let weight = if ended { self.stakes.margin } else { self.shaping };
+        let reward = account.earned + kept * (weight * potential) + self.stakes.of_waiting(kept, potential);
+        Some(Transition { reward, ticks, discount: if ended { 0.0 } else { kept } })
+    }
+
+    #[inline(always)]
+    fn reads_potential(&self) -> bool {
+        self.shaping != 0.0 || self.stakes.margin != 0.0
     }
 
     #[inline(always)]
     fn potential<G: Game>(&self, game: &G, position: &Position<G::State>, agent: Agent) -> f32 {
-        if self.shaping == 0.0 {
+        if !self.reads_potential() {
             return 0.0;
         }
-        self.shaping * game.potential(&position.state, self.accounts[agent].faction as usize)
+        game.potential(&position.state, self.accounts[agent].faction as usize)
     }
 }

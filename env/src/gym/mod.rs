@@ -13,7 +13,7 @@ mod vector;
 
 pub(crate) use episode::streams;
 pub use episode::{Episode, Position};
-pub use ledger::{Ledger, Transition};
+pub use ledger::{Ledger, Stakes, Transition};
 pub use multi::MultiEnv;
 pub use play::{Tally, play};
 pub use single::{Env, Step, idle};

@@ -32,7 +32,7 @@ pub struct Tally {
     pub reward: f64,
     /// The sum of their squares.
     pub reward_squared: f64,
-    /// The sum of the [potentials](Game::potential) that they ended with: in a combat, the lead in hp.
+    /// The sum of the [potentials](Game::potential) that they ended with.
     #[serde(default)]
     pub lead: f64,
 }

@@ -67,6 +67,15 @@ pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRe
     unknown_among(what, name, &known.into_iter().map(|known| known.as_ref().to_owned()).collect::<Vec<_>>())
 }
 
+/// Whether `name` is so near to `known` that it was probably meant for it.
+#[doc(hidden)]
+#[must_use]
+pub fn is_misspelling(name: &str, known: &str) -> bool {
+    let slips = if known.chars().count() < 8 { 1 } else { 2 };
+    name.len() <= 2 * known.len()
+        && strsim::damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase()) <= slips
+}
+
 /// Apart from its many callers' types, so that it is compiled once.
 fn unknown_among(what: &str, name: &str, known: &[String]) -> InputError {
     const MOST_LISTED: usize = 24;

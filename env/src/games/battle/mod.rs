@@ -15,6 +15,7 @@ mod movement;
 mod objective;
 mod optional;
 mod perceive;
+mod potential;
 mod roster;
 mod rules;
 mod scenario;

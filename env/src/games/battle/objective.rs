@@ -1,6 +1,6 @@
 //! What factions fight for, and who has won.
 
-use super::rules::Rules;
+use super::rules::{Faction, Rules};
 use super::state::{BattleState, ItemPlace, NONE};
 use crate::board::Cell;
 use crate::board::paths::Goal;
@@ -36,10 +36,12 @@ pub(super) enum Objective {
 }
 
 impl Rules {
-    fn objectives(&self) -> impl Iterator<Item = (usize, &Objective)> {
+    /// Every objective with its faction, in the order of [`BattleState::held_since`].
+    #[inline]
+    pub fn objectives(&self) -> impl Iterator<Item = (&Faction, &Objective)> {
         self.factions
             .iter()
-            .flat_map(|faction| faction.objectives.iter().map(|objective| (faction.team, objective)))
+            .flat_map(|faction| faction.objectives.iter().map(move |objective| (faction, objective)))
     }
 
     /// Decides the battle if it is over, and pays the rewards.
@@ -47,7 +49,7 @@ impl Rules {
     pub fn judge(&self, state: &mut BattleState) -> Option<Status> {
         // One bit for each team: those that have met an objective, and those that still can.
         let (mut winners, mut hopeful) = (0u32, 0u32);
-        for (index, (team, objective)) in self.objectives().enumerate() {
+        for (index, (&Faction { team, .. }, objective)) in self.objectives().enumerate() {
             let lost = matches!(*objective, Objective::Escort { agent, .. } if !state.units[agent].on_board);
             if !lost && !state.teams[team].roster.members().is_empty() {
                 hopeful |= 1 << team;
@@ -171,20 +173,5 @@ impl Rules {
                 cell(nearest.unwrap_or(faction.patrol[usize::from(unit.waypoint)]))
             }
         }
-    }
-
-    /// A team's share of its hp, less its enemies' share of theirs.
-    #[inline]
-    pub fn potential(&self, state: &BattleState, faction: usize) -> f32 {
-        let team = self.factions[faction].team;
-        if let Some(lead) =
-            self.optional.as_ref().and_then(|optional| self.lead_in_score(optional, state, team))
-        {
-            return lead;
-        }
-        let (own, own_most) = (state.teams[team].hp, self.team_hp[team]);
-        let (all, all_most) =
-            (state.teams.iter().map(|team| team.hp).sum::<u64>(), self.team_hp.iter().sum::<u64>());
-        own as f32 / own_most as f32 - (all - own) as f32 / (all_most - own_most) as f32
     }
 }

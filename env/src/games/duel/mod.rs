@@ -89,6 +89,7 @@ impl Duel {
             seat.body = Some(index.min(bodies.len() - 1));
         }
         (spec.bodies, spec.discount, spec.lockstep) = (bodies, discount, lanes::LANES);
+        spec.stall = -1.0;
         spec.last_tick = Some(LAST_TICK);
         let can_act =
             u8::from(!sides[0].body.skills.is_empty()) | u8::from(!sides[1].body.skills.is_empty()) << 1;

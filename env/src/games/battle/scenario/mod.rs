@@ -294,6 +294,7 @@ fn spec(name: &str, role: Role, armies: &Armies, kits: &[Kit], widest: u32, cloc
     }
     (spec.bodies, spec.discount, spec.last_tick) =
         (armies.bodies.clone(), defaults::discount(clock), Some(clock));
+    spec.stall = -1.0;
     spec
 }
 

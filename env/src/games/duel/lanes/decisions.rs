@@ -63,12 +63,12 @@ impl<'a> Decisions<'a> {
         (self.engine.columns.now[lane] as u16).into()
     }
 
-    /// `weight` times the agent's [`Game::potential`].
-    pub(crate) fn potentials(&self, weight: f32) -> Column<f32> {
+    /// The agent's [`Game::potential`].
+    pub(crate) fn potentials(&self) -> Column<f32> {
         let ([own, foe], tables, mut potentials) = (self.sides(), tables(self.duel), Column::default());
         let [own_most, foe_most] = [self.agent & 1, !self.agent & 1].map(|side| tables[side].most_hp as f32);
         fearless_simd::dispatch!(self.engine.level, _ => for lane in 0..LANES {
-            potentials[lane] = weight * (f32::from(own.hp[lane]) / own_most - f32::from(foe.hp[lane]) / foe_most);
+            potentials[lane] = f32::from(own.hp[lane]) / own_most - f32::from(foe.hp[lane]) / foe_most;
         });
         potentials
     }
