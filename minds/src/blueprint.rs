@@ -5,6 +5,7 @@ use crate::any_mind::Kind;
 use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Agent, Random, Spec};
 use std::collections::btree_map::{BTreeMap, Entry};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 /// A mind that knows senses and actions only by name.
@@ -29,6 +30,11 @@ pub trait Blueprint: Send + Sync {
         &[]
     }
 
+    /// What it names and the game lacks, such as "action `lance`". It plays `agent` without those.
+    fn missing(&self, _spec: &Spec, _agent: Agent) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The file that stores it, if it has a file form.
     fn file(&self) -> Option<MindFile> {
         None
@@ -37,6 +43,12 @@ pub trait Blueprint: Send + Sync {
     /// The numbers that evolution may change.
     fn parameters(&self) -> Vec<Parameter> {
         Vec::new()
+    }
+
+    /// For each of its [`parameters`](Self::parameters), the values that make sense in this game.
+    #[doc(hidden)]
+    fn parameter_ranges(&self, _spec: &Spec) -> Vec<RangeInclusive<f64>> {
+        vec![Parameter::ANY; self.parameters().len()]
     }
 
     /// The same mind with these values, one for each of its [`parameters`](Self::parameters). A value
@@ -57,6 +69,8 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    pub(crate) const ANY: RangeInclusive<f64> = f64::NEG_INFINITY..=f64::INFINITY;
+
     /// Describes a parameter.
     #[must_use]
     pub fn new(value: f64, scale: f64) -> Self {
@@ -102,7 +116,9 @@ pub enum MindFile {
 }
 
 impl MindFile {
-    pub(crate) const NAMES: [&str; 2] = ["mind.json", "mind.toml"];
+    /// What a mind's file can be called in a run's folder.
+    #[doc(hidden)]
+    pub const NAMES: [&str; 2] = ["mind.json", "mind.toml"];
 
     /// What the file is called in a run's folder.
     #[must_use]

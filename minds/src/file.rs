@@ -1,7 +1,7 @@
 //! What all mind files share: a kind and a format version.
 
 use hexgym_env::input::{InputError, Node, Result, Source, unknown};
-use hexgym_env::{Role, Spec};
+use hexgym_env::{Axis, Bins, Role, Spec};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -75,7 +75,7 @@ impl Origin {
         spec.roles.iter().position(|role| role.name == self.role).unwrap_or(0)
     }
 
-    /// Fails with every sense and action that `role` lacks.
+    /// Fails with every sense that `role` lacks, and with the actions if it has none of them.
     pub fn check_names<'a>(
         &self,
         spec: &Spec,
@@ -84,12 +84,28 @@ impl Origin {
         actions: &[String],
     ) -> Result<()> {
         let senses = senses.filter(|name| role.sense(name).is_none()).map(|name| format!("sense `{name}`"));
-        let actions = actions.iter().filter(|name| role.action(name).is_none());
+        let none_shared = actions.iter().all(|name| role.action(name).is_none());
+        let actions = actions.iter().filter(|_| none_shared);
         let missing: Vec<String> = senses.chain(actions.map(|name| format!("action `{name}`"))).collect();
         if missing.is_empty() {
             return Ok(());
         }
         let (trained_on, game, missing) = (&self.game, &spec.name, missing.join(", "));
         Err(InputError::new(format!("it was trained on {trained_on}, and {game} has no {missing}")))
+    }
+
+    /// Fails if a table has rows for each of several bodies, and the game has none of them.
+    pub fn check_bodies(&self, spec: &Spec, axes: &[Axis]) -> Result<()> {
+        let Some(Axis { bins: Bins::Names(names), .. }) = axes.iter().find(|axis| axis.sense == "body")
+        else {
+            return Ok(());
+        };
+        if spec.bodies.is_empty() || spec.bodies.iter().any(|body| names.contains(&body.name)) {
+            return Ok(());
+        }
+        let (trained_on, game, names) = (&self.game, &spec.name, names.join(", "));
+        Err(InputError::new(format!(
+            "it was trained on {trained_on}, and {game} has none of its bodies: {names}"
+        )))
     }
 }

@@ -19,6 +19,7 @@ mod condition;
 mod counted;
 mod fault;
 mod file;
+mod missing;
 mod network;
 mod prefer;
 mod program;
@@ -37,7 +38,7 @@ pub use blueprint::{Blueprint, MindFile, Parameter, bind_all};
 pub use counted::Counted;
 #[doc(hidden)]
 pub use fault::Fault;
-pub use network::{Network, Perceptron};
+pub use network::{Network, Overriding, Perceptron};
 #[doc(hidden)]
 pub use program::Program;
 pub use registry::{Minds, Request, Side, lineup};

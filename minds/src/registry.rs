@@ -4,7 +4,7 @@ use crate::prefer::Preferences;
 use crate::table::Table;
 use crate::veteran::Veteran;
 use crate::written;
-use crate::{AnyMind, Blueprint, MindFile, Network, bind_all, file};
+use crate::{AnyMind, Blueprint, MindFile, Network, Overriding, bind_all, file};
 use hexgym_env::input::{Folder, InputError, Result, Source, unknown};
 use hexgym_env::{AnyGame, Game, Random, Spec};
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use std::sync::Arc;
 /// The built-in minds that are files. Each starts with a comment that describes it.
 const WRITTEN: &[(&str, &str)] = &[
     ("brawler", include_str!("../data/brawler.toml")),
+    ("passive", include_str!("../data/passive.toml")),
     ("captain", include_str!("../data/captain.toml")),
     ("warrior", include_str!("../data/warrior.toml")),
     ("paladin", include_str!("../data/paladin.toml")),
@@ -134,7 +135,8 @@ type ReadFile = fn(&Source, &Minds) -> Result<Arc<dyn Blueprint>>;
 
 fn built_in_kinds() -> impl Iterator<Item = (&'static str, ReadFile)> {
     let table: ReadFile = |source, _| Ok(Arc::new(Table::read(source)?));
-    let others: [(_, ReadFile); 4] = [
+    let others: [(_, ReadFile); 5] = [
+        ("override", |source, minds| Ok(Arc::new(Overriding::read(source, minds)?))),
         ("network", |source, _| Ok(Arc::new(Network::read(source)?))),
         ("faction", written::faction::read),
         ("table", table),

@@ -2,8 +2,10 @@
 
 mod parse;
 
+pub(crate) use parse::Literal;
+
 use crate::written::Sitter;
-use hexgym_env::input::{InputError, Node, Result, unknown};
+use hexgym_env::input::{InputError, Node, Result};
 use hexgym_env::{Mask, SenseKind, View};
 use parse::{Operator, Syntax};
 
@@ -51,8 +53,8 @@ impl Condition {
     }
 }
 
-/// The bytes that each number takes up in a condition's text.
-pub(crate) fn numbers(text: &str) -> Vec<std::ops::Range<usize>> {
+/// Each number in a condition's text.
+pub(crate) fn numbers(text: &str) -> Vec<Literal> {
     parse::parse(text).map_or_else(|_| Vec::new(), |(_, numbers)| numbers)
 }
 
@@ -116,10 +118,10 @@ fn truth(syntax: &Syntax, sitter: &Sitter) -> Result<Test> {
                 (operator, &**sides)
                 && let (index, SenseKind::Category(names)) = sitter.sense(sense)?
             {
-                let place = names
-                    .iter()
-                    .position(|known| known == name)
-                    .ok_or_else(|| unknown(&format!("value of {sense}"), name, names))?;
+                let Some(place) = names.iter().position(|known| known == name) else {
+                    sitter.lacks_value(sense, name, names, |error| error)?;
+                    return Ok(Test::Constant(f32::from(*operator == Unequal)));
+                };
                 return Ok(binary(*operator, Test::Sense(index), Test::Constant(place as f32)));
             }
             Ok(binary(*operator, number(&sides[0], sitter)?, number(&sides[1], sitter)?))

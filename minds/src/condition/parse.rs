@@ -47,8 +47,16 @@ const LEVELS: [&[(&str, Operator)]; 5] = {
 };
 const COMPARISONS: usize = 2;
 
-/// The syntax, and the bytes that each number takes up.
-pub(super) fn parse(text: &str) -> Result<(Syntax, Vec<Range<usize>>), String> {
+/// A number in a condition's text.
+#[derive(Clone)]
+pub(crate) struct Literal {
+    /// The bytes that it takes up, without any minus sign.
+    pub place: Range<usize>,
+    /// The sense that it is compared with directly, if there is one, and whether it has a minus sign there.
+    pub threshold_of: Option<(String, bool)>,
+}
+
+pub(super) fn parse(text: &str) -> Result<(Syntax, Vec<Literal>), String> {
     let mut parser = Parser { rest: text, length: text.len(), depth: 0, tokens: 0, numbers: Vec::new() };
     let syntax = parser.level(0)?;
     if parser.rest.trim().is_empty() {
@@ -63,7 +71,7 @@ struct Parser<'a> {
     length: usize,
     depth: usize,
     tokens: usize,
-    numbers: Vec<Range<usize>>,
+    numbers: Vec<Literal>,
 }
 
 fn in_word(c: char) -> bool {
@@ -110,7 +118,11 @@ impl<'a> Parser<'a> {
         }
         let mut left = self.level(level + 1)?;
         while let Some(&(_, operator)) = operators.iter().find(|(token, _)| self.take(token)) {
-            left = Syntax::Binary(operator, [left, self.level(level + 1)?].into());
+            let sides = [left, self.level(level + 1)?];
+            if level == COMPARISONS {
+                self.note_threshold(&sides);
+            }
+            left = Syntax::Binary(operator, sides.into());
             if level == COMPARISONS
                 && operators.iter().any(|(token, _)| self.rest.trim_start().starts_with(token))
             {
@@ -118,6 +130,23 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(left)
+    }
+
+    /// If one side of a comparison is a sense and the other a number, that number was the last to be read.
+    fn note_threshold(&mut self, sides: &[Syntax; 2]) {
+        let ([Syntax::Name(sense), other] | [other, Syntax::Name(sense)]) = sides else { return };
+        let negative = match other {
+            Syntax::Number(_) => false,
+            Syntax::Binary(Operator::Minus, terms)
+                if matches!(**terms, [Syntax::Number(0.0), Syntax::Number(_)]) =>
+            {
+                true
+            }
+            _ => return,
+        };
+        if let Some(literal) = self.numbers.last_mut() {
+            literal.threshold_of = Some((sense.clone(), negative));
+        }
     }
 
     fn atom(&mut self) -> Result<Syntax, String> {
@@ -147,7 +176,7 @@ impl<'a> Parser<'a> {
             }
             word if word.starts_with(|c: char| c.is_ascii_digit() || c == '.') => {
                 let end = self.length - self.rest.len();
-                self.numbers.push(end - word.len()..end);
+                self.numbers.push(Literal { place: end - word.len()..end, threshold_of: None });
                 word.parse().map(Syntax::Number).map_err(|_| format!("`{word}` is not a number"))
             }
             name => Ok(Syntax::Name(name.to_owned())),

@@ -3,7 +3,7 @@
 use super::{Input, Network, check_shape};
 use crate::file::{Origin, parse_json, to_json};
 use crate::table::check_bins;
-use hexgym_env::input::{InputError, Result, Source};
+use hexgym_env::input::{Folder, InputError, Result, Source};
 use serde::Deserialize;
 use std::collections::BTreeSet;
 
@@ -27,6 +27,12 @@ struct Layer {
 }
 
 impl Network {
+    /// Reads the text of a network's file.
+    #[doc(hidden)]
+    pub fn from_text(text: &str) -> Result<Self> {
+        Self::read(&Source::new("a network", text, Folder::default()))
+    }
+
     pub(crate) fn read(source: &Source) -> Result<Self> {
         Self::check(parse_json(source)?).map_err(|error| source.blame(error, None))
     }
@@ -74,7 +80,8 @@ impl Network {
         })
     }
 
-    pub(super) fn write(&self) -> String {
+    /// `more_keys` are whole lines that go before the layers.
+    pub(super) fn write_as(&self, kind: &str, more_keys: &str) -> String {
         let layer = |(outputs, rows): (usize, &[f32])| {
             let (weights, biases) = rows.split_at(rows.len() - outputs);
             let weights: Vec<String> = weights.chunks(outputs).map(|row| to_json(&row)).collect();
@@ -82,10 +89,10 @@ impl Network {
         };
         format!(
             "{}\"inputs\": [\n{}\n],\n\"actions\": {},\n{}\"layers\": [{}]}}\n",
-            self.origin.heading("network"),
+            self.origin.heading(kind),
             self.inputs.iter().map(to_json).collect::<Vec<_>>().join(",\n"),
             to_json(&&*self.actions),
-            if self.draw { "\"draw\": true,\n" } else { "" },
+            more_keys,
             self.layers().map(layer).collect::<Vec<_>>().join(",\n"),
         )
     }

@@ -43,7 +43,7 @@ impl Packed {
             match index + 2 == network.widths.len() {
                 // An action that the network does not know is taken only when no other is legal.
                 true => Layer::new(rows, &wiring.actions, actions, f32::NEG_INFINITY),
-                false => Layer::new(rows, &(0..outputs).collect::<Vec<_>>(), outputs, 0.0),
+                false => Layer::new(rows, &(0..outputs).map(Some).collect::<Vec<_>>(), outputs, 0.0),
             }
         });
         Self {

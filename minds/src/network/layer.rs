@@ -75,8 +75,8 @@ pub(super) fn mark(values: &[f32], active: &mut [u64], wanted: impl Fn(f32x4) ->
 }
 
 impl Layer {
-    /// Column `i` of `rows` goes to the output `places[i]`. The other outputs are always `unused`.
-    pub fn new(rows: &[f32], places: &[usize], outputs: usize, unused: f32) -> Self {
+    /// Column `i` of `rows` goes to the output `places[i]`, if it has one. The other outputs are always `unused`.
+    pub fn new(rows: &[f32], places: &[Option<usize>], outputs: usize, unused: f32) -> Self {
         let (groups, lines) = ((rows.len() / places.len() - 1).div_ceil(GROUP), outputs.div_ceil(LANES));
         let whole = lines / BLOCK * BLOCK;
         Self {
@@ -132,14 +132,14 @@ impl Layer {
 
 impl<const N: usize> Block<N> {
     /// Takes the columns of `rows` whose places lie in `N` lines, from the line `first` on.
-    fn new(rows: &[f32], places: &[usize], groups: usize, first: usize, unused: f32) -> Self {
+    fn new(rows: &[f32], places: &[Option<usize>], groups: usize, first: usize, unused: f32) -> Self {
         let mut block =
             Self { weights: vec![[[Line::default(); N]; GROUP]; groups], biases: [Line([unused; LANES]); N] };
         let weights = block.weights.as_flattened_mut().iter_mut().take(rows.len() / places.len() - 1);
         let own: Vec<(usize, usize)> = places
             .iter()
-            .map(|place| place.wrapping_sub(first * LANES))
             .enumerate()
+            .filter_map(|(column, place)| Some((column, place.as_ref()?.wrapping_sub(first * LANES))))
             .filter(|(_, place)| *place < N * LANES)
             .collect();
         for (lines, row) in weights.chain([&mut block.biases]).zip(rows.chunks(places.len())) {

@@ -4,15 +4,17 @@ mod file;
 mod inference;
 mod lanes;
 mod layer;
+mod overriding;
 mod perceptron;
 mod wiring;
 
+pub use overriding::Overriding;
 pub use perceptron::Perceptron;
 
 use crate::blueprint::expect_parameters;
 use crate::file::Origin;
 use crate::table::best;
-use crate::{AnyMind, Blueprint, MindFile, Parameter};
+use crate::{AnyMind, Blueprint, MindFile, Parameter, missing};
 use hexgym_env::input::{InputError, Result};
 use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Seed, Sense, SenseKind, Spec, View};
@@ -132,10 +134,31 @@ impl Network {
         Ok(Self { origin, wiring, inputs, actions, widths, weights, draw: false })
     }
 
+    /// The hidden widths and the weights from which [`observing`](Self::observing) would make this network, if any would.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn as_observing(&self, spec: &Spec, agents: &[Agent]) -> Option<(Vec<usize>, Vec<f32>)> {
+        let hidden = &self.widths[1..self.widths.len() - 1];
+        let twin = Self::observing(spec, agents, hidden, self.weights.clone()).ok()?;
+        (twin.inputs == self.inputs && twin.actions == self.actions).then(|| (hidden.to_vec(), twin.weights))
+    }
+
     /// With `draw`, it draws among the legal actions by the softmax of their scores.
     #[must_use]
     pub fn drawing(self, draw: bool) -> Self {
         Self { draw, ..self }
+    }
+
+    fn pack(&self, spec: &Spec, agent: Agent) -> Result<Arc<Packed>> {
+        let role = spec.role_of(agent);
+        Ok(Arc::new(Packed::new(self, self.wiring.wiring(self, spec, role)?, role.actions.len())))
+    }
+
+    fn with_weights(&self, values: &[f64]) -> Result<Self> {
+        expect_parameters(self.weights.len(), values)?;
+        let weights =
+            values.iter().map(|value| value.clamp(-LARGEST_WEIGHT, LARGEST_WEIGHT) as f32).collect();
+        Ok(Self { weights, ..self.clone() })
     }
 
     fn layers(&self) -> impl Iterator<Item = (usize, &[f32])> {
@@ -171,8 +194,7 @@ fn check_shape(widths: &[usize]) -> Result<usize> {
 
 impl Blueprint for Network {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        let role = spec.role_of(agent);
-        let packed = Arc::new(Packed::new(self, self.wiring.wiring(self, spec, role)?, role.actions.len()));
+        let packed = self.pack(spec, agent)?;
         Ok(AnyMind::new(Thinking { scratch: packed.scratch(), packed, draw: self.draw }))
     }
 
@@ -184,8 +206,16 @@ impl Blueprint for Network {
         &self.actions
     }
 
+    fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
+        let axes = self
+            .inputs
+            .iter()
+            .filter_map(|input| if let Input::Binned(axis) = input { Some(axis) } else { None });
+        missing::from_learned(spec, agent, axes, &self.actions)
+    }
+
     fn file(&self) -> Option<MindFile> {
-        Some(MindFile::Json(self.write()))
+        Some(MindFile::Json(self.write_as("network", if self.draw { "\"draw\": true,\n" } else { "" })))
     }
 
     fn parameters(&self) -> Vec<Parameter> {
@@ -197,10 +227,7 @@ impl Blueprint for Network {
     }
 
     fn with_parameters(&self, values: &[f64]) -> Result<Arc<dyn Blueprint>> {
-        expect_parameters(self.weights.len(), values)?;
-        let weights =
-            values.iter().map(|value| value.clamp(-LARGEST_WEIGHT, LARGEST_WEIGHT) as f32).collect();
-        Ok(Arc::new(Self { weights, ..self.clone() }))
+        Ok(Arc::new(self.with_weights(values)?))
     }
 }
 

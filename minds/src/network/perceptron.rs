@@ -22,7 +22,8 @@ impl Perceptron {
     /// row for each of its inputs and then a row of biases.
     pub fn new(widths: &[usize], weights: &[f32]) -> Result<Self> {
         expect_parameters(Self::weight_count(widths)?, weights)?;
-        let pack = |(outputs, rows)| Layer::new(rows, &(0..outputs).collect::<Vec<_>>(), outputs, 0.0);
+        let pack =
+            |(outputs, rows)| Layer::new(rows, &(0..outputs).map(Some).collect::<Vec<_>>(), outputs, 0.0);
         let layers: Arc<[Layer]> = layers(widths, weights).map(pack).collect();
         let groups = layer::most_groups(&layers);
         let signals = [(); 2].map(|()| vec![0.0; groups * GROUP]);

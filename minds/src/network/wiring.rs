@@ -18,8 +18,8 @@ pub(super) struct Wiring {
     pub scales: Vec<f32>,
     /// For each of the rest.
     pub binned: Vec<Binned>,
-    /// For each output.
-    pub actions: Vec<Action>,
+    /// For each output, its action, unless the role lacks that.
+    pub actions: Vec<Option<Action>>,
     /// For the lane form, if it has one.
     pub readings: Option<Readings>,
 }
@@ -83,7 +83,7 @@ impl Wiring {
         };
         let readings = Readings::new(role, &senses, read);
         let rows = inputs.into_iter().map(|(_, rows)| rows).collect();
-        let actions = network.actions.iter().filter_map(|name| role.action(name)).collect();
+        let actions = network.actions.iter().map(|name| role.action(name)).collect();
         Ok(Self { role: role.clone(), rows, senses, centres, scales, binned, actions, readings })
     }
 

@@ -4,7 +4,7 @@ use super::Table;
 use super::grid::count_states;
 use crate::file::{Origin, parse_json, to_json};
 use hexgym_env::Axis;
-use hexgym_env::input::{InputError, Result, Source};
+use hexgym_env::input::{Folder, InputError, Result, Source};
 use ndarray::Array2;
 use serde::Deserialize;
 
@@ -21,6 +21,12 @@ struct Stored {
 }
 
 impl Table {
+    /// Reads the text of a table's file.
+    #[doc(hidden)]
+    pub fn from_text(text: &str) -> Result<Self> {
+        Self::read(&Source::new("a table", text, Folder::default()))
+    }
+
     pub(crate) fn read(source: &Source) -> Result<Self> {
         Self::check(parse_json(source)?).map_err(|error| source.blame(error, None))
     }

@@ -11,10 +11,10 @@ pub(crate) use grid::check_bins;
 use crate::any_mind::Kind;
 use crate::blueprint::expect_parameters;
 use crate::file::Origin;
-use crate::{AnyMind, Blueprint, MindFile, Parameter};
+use crate::{AnyMind, Blueprint, MindFile, Parameter, missing};
 use hexgym_env::input::Result;
 use hexgym_env::lockstep::{Column, Decisions, each_lane};
-use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Spec, View};
+use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Role, Spec, View};
 use ndarray::{Array2, ArrayView2};
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -61,24 +61,50 @@ impl Table {
     pub fn mixed(self) -> Self {
         Self { mixed: true, ..self }
     }
+
+    /// Whether its rows hold weights to draw by, and not values.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn is_mixed(&self) -> bool {
+        self.mixed
+    }
+
+    /// Its state.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn axes(&self) -> &[Axis] {
+        &self.axes
+    }
+
+    /// Each row's state, the actions of `role` that the table knows, and their cells by the role's numbering.
+    #[doc(hidden)]
+    pub fn rows_for(&self, role: &Role) -> impl Iterator<Item = (u32, Mask, [f32; Mask::CAPACITY])> {
+        let columns: Vec<Option<Action>> = self.actions.iter().map(|name| role.action(name)).collect();
+        let known: Mask = columns.iter().flatten().copied().collect();
+        self.keys.iter().zip(self.values.rows()).map(move |(&key, learned)| {
+            let mut cells = [0.0; Mask::CAPACITY];
+            for (column, &value) in columns.iter().zip(learned) {
+                column.inspect(|&action| cells[action] = value);
+            }
+            (key, known, cells)
+        })
+    }
 }
 
 impl Blueprint for Table {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
         let role = spec.role_of(agent);
         self.origin.check_names(spec, role, self.axes.iter().map(|axis| &axis.sense), &self.actions)?;
+        self.origin.check_bodies(spec, &self.axes)?;
         let grid = Grid::new(role, &self.axes)?;
         let width = role.actions.len().next_multiple_of(ROW_ALIGNMENT);
-        let columns: Vec<Action> = self.actions.iter().filter_map(|name| role.action(name)).collect();
         // Row 0 is for unknown states. Equal values tie, so it plays at random with no special case.
         let mut values =
             vec![if self.mixed { 0.0 } else { f32::NEG_INFINITY }; (self.keys.len() + 1) * width];
         let mut rows = vec![0; grid.states()];
-        for (row, (&key, learned)) in (1..).zip(self.keys.iter().zip(self.values.rows())) {
+        for (row, (key, known, cells)) in (1..).zip(self.rows_for(role)) {
             rows[key as usize] = row;
-            for (&column, &value) in columns.iter().zip(learned) {
-                values[row as usize * width + column] = value;
-            }
+            known.iter().for_each(|action| values[row as usize * width + action] = cells[action]);
         }
         let bound = Arc::new(Bound { grid, rows, values, width, remembered: OnceLock::new() });
         Ok(if self.mixed {
@@ -94,6 +120,10 @@ impl Blueprint for Table {
 
     fn actions(&self) -> &[String] {
         &self.actions
+    }
+
+    fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
+        missing::from_learned(spec, agent, self.axes.iter(), &self.actions)
     }
 
     fn file(&self) -> Option<MindFile> {

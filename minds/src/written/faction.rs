@@ -2,9 +2,11 @@
 
 use super::part::Part;
 use crate::blueprint::expect_parameters;
+use crate::missing::Missing;
 use crate::{AnyMind, Blueprint, MindFile, Minds, Parameter};
-use hexgym_env::input::{Node, Result, Source, unknown};
+use hexgym_env::input::{Node, Result, Source};
 use hexgym_env::{Agent, Spec};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use toml::{Table, Value};
 
@@ -16,7 +18,7 @@ struct Faction {
     usual: [Arc<dyn Blueprint>; 2],
     /// Each with the key of the table that it is in, which for a role's is empty.
     parts: Vec<(&'static str, Part)>,
-    /// It may name bodies and combatants that a game lacks.
+    /// It is meant for games that lack some or all of the bodies and combatants that it names.
     optional: bool,
 }
 
@@ -42,17 +44,30 @@ impl Faction {
         self.parts.iter().filter(move |(within, _)| *within == group).map(|(_, part)| part)
     }
 
-    fn mind_for(&self, spec: &Spec, agent: Agent) -> Result<&dyn Blueprint> {
-        let check = |what, group, names: &mut dyn Iterator<Item = &String>| {
-            let names: Vec<&String> = self.group(group).next().map_or_else(Vec::new, |_| names.collect());
-            let stray = self.group(group).find(|part| names.iter().all(|name| *name != part.node.key()));
-            stray
-                .filter(|_| !self.optional)
-                .map_or(Ok(()), |Part { node, .. }| Err(node.blame(unknown(what, node.key(), &names))))
-        };
-        check("body", "bodies", &mut spec.bodies.iter().map(|body| &body.name))?;
-        check("combatant", "combatants", &mut spec.agents.iter().map(|seat| &seat.name))?;
+    /// The bodies and combatants that it names and the game lacks.
+    fn strangers(&self, spec: &Spec) -> Result<Missing> {
+        let missing = Missing::default();
+        let mut anything_shared = self.group("").next().is_some();
+        for (group, Part { node, .. }) in
+            self.parts.iter().filter(|(group, _)| !group.is_empty() && !self.optional)
+        {
+            let (what, known): (_, Vec<&str>) = match *group {
+                "bodies" => ("body", spec.bodies.iter().map(|body| body.name.as_str()).collect()),
+                _ => ("combatant", spec.agents.iter().map(|seat| seat.name.as_str()).collect()),
+            };
+            match known.contains(&node.key()) {
+                true => anything_shared = true,
+                false => missing.note(what, node.key(), &known, |error| node.blame(error))?,
+            }
+        }
+        if !anything_shared {
+            missing.refuse()?;
+        }
+        Ok(missing)
+    }
 
+    fn mind_for(&self, spec: &Spec, agent: Agent) -> Result<&dyn Blueprint> {
+        self.strangers(spec)?;
         let (seat, role) = (&spec.agents[agent], spec.agents[agent].role.min(1));
         let find = |group, key: &str| self.group(group).find(|part| part.node.key() == key);
         let by_body = || find("bodies", &spec.bodies[seat.body?].name);
@@ -74,6 +89,13 @@ impl Blueprint for Faction {
         self.mind_for(spec, agent).map(Some)
     }
 
+    fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
+        let own = self.strangers(spec).map(Missing::names).unwrap_or_default();
+        own.into_iter()
+            .chain(self.mind_for(spec, agent).into_iter().flat_map(|mind| mind.missing(spec, agent)))
+            .collect()
+    }
+
     fn file(&self) -> Option<MindFile> {
         let entries = |group| self.group(group).map(|part| (part.node.key().to_owned(), part.inline()));
         let mut file = Table::from_iter([("kind".to_owned(), "faction".into())]);
@@ -87,6 +109,10 @@ impl Blueprint for Faction {
 
     fn parameters(&self) -> Vec<Parameter> {
         self.parts.iter().flat_map(|(_, part)| part.mind.parameters()).collect()
+    }
+
+    fn parameter_ranges(&self, spec: &Spec) -> Vec<RangeInclusive<f64>> {
+        self.parts.iter().flat_map(|(_, part)| part.mind.parameter_ranges(spec)).collect()
     }
 
     fn with_parameters(&self, mut values: &[f64]) -> Result<Arc<dyn Blueprint>> {

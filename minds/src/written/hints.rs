@@ -51,7 +51,8 @@ impl Hints {
             if !categories.contains(&category) {
                 categories.push(category.clone());
             }
-            match Condition::read(table.need("when")?)?.bind(&Sitter::of(spec, agent)) {
+            let (when, sitter) = (Condition::read(table.need("when")?)?, Sitter::of(spec, agent));
+            match sitter.missing.forbidding(|| when.bind(&sitter)) {
                 Err(cause) if optional => left_out.push(cause),
                 when => hints.push(Hint { when: when?, say, category, pause, repeats: 0, due: 0 }),
             }

@@ -14,12 +14,15 @@ mod steering;
 mod tree;
 
 use crate::blueprint::expect_parameters;
+use crate::missing::Missing;
 use crate::{AnyMind, Blueprint, MindFile, Minds, Parameter};
 use hexgym_env::combat::{Body, Skill};
-use hexgym_env::input::{Folder, Node, Result, Source, unknown};
+use hexgym_env::input::{Folder, InputError, Node, Result, Source, unknown};
 use hexgym_env::{Action, Agent, Mask, Role, SenseKind, Spec};
 use numbers::Numbers;
 use part::Part;
+use std::cell::Cell;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 /// The most rules of a script or a state, and states of a machine.
@@ -41,6 +44,9 @@ pub(crate) struct Sitter<'a> {
     body: Option<&'a Body>,
     /// Who chooses when no rule fires.
     otherwise: Option<AnyMind>,
+    pub missing: Missing,
+    /// Whether the game has any of the actions that the mind names.
+    shares_an_action: Cell<bool>,
 }
 
 impl<'a> Sitter<'a> {
@@ -51,6 +57,8 @@ impl<'a> Sitter<'a> {
             role: spec.role_of(agent),
             body: spec.agents[agent].body.map(|body| &spec.bodies[body]),
             otherwise: None,
+            missing: Missing::default(),
+            shares_an_action: Cell::new(false),
         }
     }
 
@@ -70,9 +78,32 @@ impl<'a> Sitter<'a> {
             skills.sort_by(|a, b| body.damage_rate(b, body).total_cmp(&body.damage_rate(a, body)));
             return Ok(skills.iter().filter_map(|skill| self.role.action(&skill.name)).collect());
         }
+        Ok(vec![self.role.action(name).ok_or_else(|| unknown("action", name, self.action_names()))?])
+    }
+
+    /// Notes a name that a category does not have. Only bodies and actions differ between games of one kind.
+    pub fn lacks_value(
+        &self,
+        sense: &str,
+        name: &str,
+        known: &[String],
+        place: impl FnOnce(InputError) -> InputError,
+    ) -> Result<()> {
+        let known: Vec<&str> = known.iter().map(String::as_str).collect();
+        match sense.rsplit('.').next() {
+            Some(what @ ("body" | "action")) => self.missing.note(what, name, &known, place),
+            _ => Err(place(unknown(&format!("value of {sense}"), name, known))),
+        }
+    }
+
+    fn action_names(&self) -> Vec<&str> {
         let verbs = VERBS.into_iter().filter(|verb| self.body.is_some() && self.role.action(verb).is_none());
-        let known = || verbs.chain(self.role.actions.iter().map(String::as_str));
-        Ok(vec![self.role.action(name).ok_or_else(|| unknown("action", name, known()))?])
+        verbs.chain(self.role.actions.iter().map(String::as_str)).collect()
+    }
+
+    /// Fails if something was missing, and the mind is left with nothing to do.
+    fn check_anything_shared(&self) -> Result<()> {
+        if self.shares_an_action.get() || self.otherwise.is_some() { Ok(()) } else { self.missing.refuse() }
     }
 }
 
@@ -91,7 +122,16 @@ impl Doing {
     }
 
     fn bind(&self, sitter: &Sitter) -> Result<Vec<Action>> {
-        let one = |name: &Node| sitter.actions(name.text()?).map_err(|error| name.blame(error));
+        let one = |name: &Node| {
+            let Ok(actions) = sitter.actions(name.text()?) else {
+                sitter
+                    .missing
+                    .note("action", name.text()?, &sitter.action_names(), |error| name.blame(error))?;
+                return Ok(Vec::new());
+            };
+            sitter.shares_an_action.set(true);
+            Ok(actions)
+        };
         Ok(self.0.one_or_many().iter().map(one).collect::<Result<Vec<_>>>()?.concat())
     }
 }
@@ -206,7 +246,16 @@ impl<D: Design> Written<D> {
 
 impl<D: Design> Blueprint for Written<D> {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        self.design.bind(&self.sitter(spec, agent)?)
+        let sitter = self.sitter(spec, agent)?;
+        let mind = self.design.bind(&sitter)?;
+        sitter.check_anything_shared()?;
+        Ok(mind)
+    }
+
+    fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
+        let own = self.sitter(spec, agent).ok().filter(|sitter| self.design.bind(sitter).is_ok());
+        let inner = self.otherwise.iter().flat_map(|part| part.mind.missing(spec, agent));
+        own.into_iter().flat_map(|sitter| sitter.missing.names()).chain(inner).collect()
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {
@@ -220,6 +269,10 @@ impl<D: Design> Blueprint for Written<D> {
 
     fn parameters(&self) -> Vec<Parameter> {
         self.numbers().parameters()
+    }
+
+    fn parameter_ranges(&self, spec: &Spec) -> Vec<RangeInclusive<f64>> {
+        self.numbers().ranges(&spec.roles[self.role(spec).unwrap_or(0)])
     }
 
     fn with_parameters(&self, values: &[f64]) -> Result<Arc<dyn Blueprint>> {

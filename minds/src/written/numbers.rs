@@ -1,8 +1,10 @@
 //! The numbers in a written mind's conditions. They are changed in place, so the file keeps its
 //! comments and its layout.
 
+use crate::condition::Literal;
 use crate::{Parameter, condition};
-use std::ops::Range;
+use hexgym_env::Role;
+use std::ops::{Range, RangeInclusive};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -17,8 +19,7 @@ struct Found {
     /// Where it stands in the file, with its quotes.
     place: Range<usize>,
     condition: String,
-    /// Where they stand in the condition.
-    numbers: Vec<Range<usize>>,
+    numbers: Vec<Literal>,
 }
 
 impl Numbers {
@@ -39,25 +40,38 @@ impl Numbers {
         let words = self
             .conditions
             .iter()
-            .flat_map(|found| found.numbers.iter().map(|at| &found.condition[at.clone()]));
+            .flat_map(|found| found.numbers.iter().map(|literal| &found.condition[literal.place.clone()]));
         words
             .map(|word| Parameter::new(value(word), value(word).max(if is_whole(word) { 3.0 } else { 0.3 })))
             .collect()
+    }
+
+    /// For each number, the values that keep it within the range of the sense that it is compared with.
+    pub fn ranges(&self, role: &Role) -> Vec<RangeInclusive<f64>> {
+        let range = |literal: &Literal| {
+            let (name, negative) = literal.threshold_of.as_ref()?;
+            let (least, most) = role.senses[role.sense(name)?].bounds();
+            let (least, most) = if *negative { (-most, -least) } else { (least, most) };
+            Some(f64::from(least)..=f64::from(most))
+        };
+        let literals = self.conditions.iter().flat_map(|found| &found.numbers);
+        literals.map(|literal| range(literal).unwrap_or(Parameter::ANY)).collect()
     }
 
     /// The file with these values. A whole number stays whole, and none changes its sign.
     pub fn replaced(&self, values: &[f64]) -> String {
         let mut values = values.iter().map(|value| value.clamp(0.0, LARGEST) + 0.0);
         let conditions = self.conditions.iter().map(|found| {
-            let numbers = found.numbers.iter().zip(values.by_ref()).map(|(at, new)| {
-                let word = &found.condition[at.clone()];
-                let spelled = match is_whole(word) {
-                    _ if new == value(word) => word.to_owned(),
-                    true => format!("{new:.0}"),
-                    false => format!("{new:.3}"),
-                };
-                (at.clone(), spelled)
-            });
+            let numbers =
+                found.numbers.iter().zip(values.by_ref()).map(|(Literal { place: at, .. }, new)| {
+                    let word = &found.condition[at.clone()];
+                    let spelled = match is_whole(word) {
+                        _ if new == value(word) => word.to_owned(),
+                        true => format!("{new:.0}"),
+                        false => format!("{new:.3}"),
+                    };
+                    (at.clone(), spelled)
+                });
             (found.place.clone(), toml::Value::from(splice(&found.condition, numbers)).to_string())
         });
         splice(&self.text, conditions)

@@ -17,7 +17,8 @@ pub(crate) struct Petri {
     /// The sensors' names, and then each transition's memory's.
     places: Vec<String>,
     sensors: Vec<Condition>,
-    transitions: Vec<Doing>,
+    /// Each one's actions, and whether its name stands for those because it has no `do`.
+    transitions: Vec<(Doing, bool)>,
     arcs: Vec<Mask>,
 }
 
@@ -63,7 +64,12 @@ impl Design for Petri {
                 .collect::<Result<_>>()?,
             transitions: transitions
                 .iter()
-                .map(|table| Doing::read(table.get("do").unwrap_or(table.need("name")?)))
+                .map(|table| {
+                    Ok((
+                        Doing::read(table.get("do").unwrap_or(table.need("name")?))?,
+                        table.get("do").is_none(),
+                    ))
+                })
                 .collect::<Result<_>>()?,
             arcs: transitions.iter().map(arcs).collect::<Result<_>>()?,
             places,
@@ -77,10 +83,15 @@ impl Design for Petri {
 
 impl Petri {
     fn net(&self, sitter: &Sitter) -> Result<PetriNet> {
+        // A transition whose name is no action has more likely lost its `do` than its game.
+        let bind = |(doing, by_name): &(Doing, bool)| match by_name {
+            true => sitter.missing.forbidding(|| doing.bind(sitter)),
+            false => doing.bind(sitter),
+        };
         let parts = Parts {
             places: self.places.clone(),
             sensors: self.sensors.iter().map(|sensor| sensor.bind(sitter)).collect::<Result<_>>()?,
-            transitions: self.transitions.iter().map(|doing| doing.bind(sitter)).collect::<Result<_>>()?,
+            transitions: self.transitions.iter().map(bind).collect::<Result<_>>()?,
         };
         Ok(PetriNet {
             parts: Arc::new(parts),

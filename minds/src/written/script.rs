@@ -50,7 +50,7 @@ impl Rule {
             let when = self.when.as_ref().map(|when| when.bind(sitter)).transpose()?;
             Ok(BoundRule { when, actions: self.doing.bind(sitter)?, reason: self.reason.clone() })
         };
-        if self.optional { Ok(bind().ok()) } else { bind().map(Some) }
+        if self.optional { Ok(sitter.missing.forbidding(bind).ok()) } else { bind().map(Some) }
     }
 }
 

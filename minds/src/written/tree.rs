@@ -3,7 +3,7 @@
 use super::{Design, Doing, MOST_DEPTH, Sitter, first_legal};
 use crate::AnyMind;
 use crate::condition::{Condition, Test};
-use hexgym_env::input::{Node, Result, unknown};
+use hexgym_env::input::{Node, Result};
 use hexgym_env::{Action, Mask, Mind, Rng, SenseKind, View};
 use std::sync::Arc;
 
@@ -76,10 +76,10 @@ impl Tree {
                 let mut branches = vec![(otherwise.bind_branch(sitter)?, format!("any other {name}"))];
                 let mut branch_of = vec![0; values.len()];
                 for (case, tree) in cases {
-                    let value = values.iter().position(|value| value == case.key());
-                    branch_of[value.ok_or_else(|| {
-                        case.blame(unknown(&format!("value of {name}"), case.key(), values))
-                    })?] = branches.len();
+                    match values.iter().position(|value| value == case.key()) {
+                        Some(value) => branch_of[value] = branches.len(),
+                        None => sitter.lacks_value(name, case.key(), values, |error| case.blame(error))?,
+                    }
                     branches.push((tree.bind_branch(sitter)?, format!("{name} == {}", case.key())));
                 }
                 Ok(Bound::Switch(sense, branch_of, branches))

@@ -1,0 +1,71 @@
+//! The bodies and actions that a mind names and a game lacks. The mind plays without them.
+
+use hexgym_env::combat::Body;
+use hexgym_env::input::{Folder, InputError, Result, is_misspelling, unknown};
+use hexgym_env::{Agent, Axis, Bins, Spec};
+use std::cell::RefCell;
+
+/// What is missing for a table or a network with these binned senses and these actions.
+pub(crate) fn from_learned<'a>(
+    spec: &Spec,
+    agent: Agent,
+    mut axes: impl Iterator<Item = &'a Axis>,
+    actions: &[String],
+) -> Vec<String> {
+    let bodies = match axes.find(|axis| axis.sense == "body") {
+        Some(Axis { bins: Bins::Names(names), .. }) => &names[..],
+        _ => &[],
+    };
+    let bodies = bodies.iter().filter(|name| spec.bodies.iter().all(|body| body.name != **name));
+    let actions = actions.iter().filter(|name| spec.role_of(agent).action(name).is_none());
+    bodies
+        .map(|name| format!("body `{name}`"))
+        .chain(actions.map(|name| format!("action `{name}`")))
+        .collect()
+}
+
+/// What has been found missing while a written mind is bound.
+#[derive(Default)]
+pub(crate) struct Missing(RefCell<Vec<(String, InputError)>>);
+
+impl Missing {
+    /// Notes a name that is not among `known`. A slip of the keyboard is an error instead, because the
+    /// mind would otherwise play on without something that its author meant it to have.
+    pub fn note(
+        &self,
+        what: &str,
+        name: &str,
+        known: &[&str],
+        place: impl FnOnce(InputError) -> InputError,
+    ) -> Result<()> {
+        let error = place(unknown(what, name, known));
+        if known.iter().any(|known| is_misspelling(name, known)) && !is_built_in_action(name) {
+            return Err(error);
+        }
+        self.0.borrow_mut().push((format!("{what} `{name}`"), error));
+        Ok(())
+    }
+
+    /// What `bind` gives, but anything that it finds missing is an error, and is not noted.
+    pub fn forbidding<T>(&self, bind: impl FnOnce() -> Result<T>) -> Result<T> {
+        let before = self.0.borrow().len();
+        let bound = bind();
+        let first = self.0.borrow_mut().split_off(before).into_iter().next();
+        first.map_or(bound, |(_, error)| Err(error))
+    }
+
+    /// Fails with the first missing name, if there is one.
+    pub fn refuse(&self) -> Result<()> {
+        self.0.take().into_iter().next().map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    pub fn names(self) -> Vec<String> {
+        self.0.into_inner().into_iter().map(|(name, _)| name).collect()
+    }
+}
+
+/// Some of these are one letter apart, such as `slash` and `smash`, and neither is a slip.
+fn is_built_in_action(name: &str) -> bool {
+    let bodies = Body::built_in().filter_map(|(body, _)| Body::load(body, &Folder::default()).ok());
+    bodies.flat_map(|body| body.skills).any(|skill| skill.name == name)
+}
