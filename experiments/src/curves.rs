@@ -5,6 +5,7 @@ use crate::error::Result;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{InputError, Source};
 use serde::{Deserialize, Serialize};
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -51,14 +52,27 @@ impl Point {
 }
 
 /// The `curves.csv` of these runs of one experiment, each with its seed.
-pub(crate) fn runs_csv<'a>(runs: impl Iterator<Item = (usize, &'a Vec<Point>)>) -> Vec<u8> {
-    let mut points = runs.flat_map(|(seed, points)| points.iter().map(move |point| (seed, point))).peekable();
-    let figures = points.peek().map_or(&[][..], |(_, point)| &point.figures);
-    let header = COLUMNS.into_iter().chain(figures.iter().map(|(name, _)| name.as_str())).map(str::to_owned);
+pub(crate) fn runs_csv<'a>(runs: impl Iterator<Item = (usize, &'a Vec<Point>)> + Clone) -> Vec<u8> {
+    let figures = figure_names(runs.clone().filter_map(|(_, points)| points.last()));
+    let header = COLUMNS.into_iter().map(str::to_owned).chain(figures.clone());
     let row = |(seed, point): (usize, &Point)| {
-        point.cells(seed).chain(point.figures.iter().map(|(_, figure)| cell(*figure))).collect()
+        point.cells(seed).chain(figures.iter().map(|name| cell(point.figure(name)))).collect()
     };
+    let points = runs.flat_map(|(seed, points)| points.iter().map(move |point| (seed, point)));
     to_csv([header.collect()].into_iter().chain(points.map(row)))
+}
+
+/// The name of every figure that any of `points` has. A run that an earlier release began has fewer at first.
+pub(crate) fn figure_names(points: impl IntoIterator<Item = impl Borrow<Point>>) -> Vec<String> {
+    let mut names = Vec::new();
+    for point in points {
+        for (name, _) in &point.borrow().figures {
+            if !names.contains(name) {
+                names.push(name.clone());
+            }
+        }
+    }
+    names
 }
 
 /// Reads what [`runs_csv`] wrote: each run's points, by its seed.

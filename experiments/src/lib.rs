@@ -16,6 +16,7 @@ mod curves;
 mod error;
 mod experiment;
 mod export;
+mod misfit;
 mod page;
 mod play;
 mod replay;

@@ -13,7 +13,6 @@ use std::sync::Arc;
 /// Some episodes, each with its seed and its opponent.
 pub(crate) struct Arena<'a> {
     task: &'a Task,
-    learners: Vec<Agent>,
     pub seed: Seed,
     pub fixtures: Vec<Fixture>,
 }
@@ -29,7 +28,7 @@ pub(crate) struct Fixture {
 
 #[derive(Clone)]
 pub(crate) struct Score {
-    tally: Tally,
+    pub tally: Tally,
     /// How often the mind chose each action.
     choices: [u64; Mask::CAPACITY],
 }
@@ -50,9 +49,9 @@ impl Score {
         self.choices.iter().map(|&count| count as f32 / decisions).collect()
     }
 
-    /// The mean reward, and `shaping` times the mean lead at the end.
-    pub fn fitness(&self, shaping: f64) -> f64 {
-        (self.tally.reward + shaping * self.tally.lead) / self.tally.episodes() as f64
+    /// See [`fitness`].
+    pub fn fitness(&self, shaping: f64, stall: f64) -> f64 {
+        fitness(&self.tally, shaping, stall)
     }
 
     pub fn total(scores: &[Self]) -> Progress {
@@ -66,6 +65,11 @@ impl Score {
         }
         total
     }
+}
+
+/// The mean reward, with `stall` for each cut-off, and `shaping` times the mean potential at the end.
+pub(crate) fn fitness(tally: &Tally, shaping: f64, stall: f64) -> f64 {
+    (tally.reward + stall * tally.cut_off as f64 + shaping * tally.lead) / tally.episodes() as f64
 }
 
 /// The indices from the highest fitness to the lowest. Of equals, the earlier comes first.
@@ -104,10 +108,10 @@ pub(crate) fn plays_itself(task: &Task) -> bool {
 }
 
 impl<'a> Arena<'a> {
-    /// Shares `matches` evenly among the task's seatings. Where the learner would meet itself, it takes
+    /// Shares `matches` among the task's seatings by their weights. Where the learner would meet itself, it takes
     /// each side in turn, and meets the minds of `hall` in equal shares.
     pub fn new(task: &'a Task, hall: &[Arc<dyn Blueprint>], matches: u64, seed: Seed) -> Result<Self> {
-        let (spec, learners) = (task.game.spec(), task.learners());
+        let spec = task.game.spec();
         let sides = |seating: &Vec<Player>| -> Vec<usize> {
             let learns =
                 |&faction: &usize| spec.members(faction).any(|agent| seating[agent].fixed().is_none());
@@ -115,11 +119,10 @@ impl<'a> Arena<'a> {
         };
         let sides: Vec<Vec<usize>> = task.seatings.iter().map(sides).collect();
         // Even steps from a random start give each opponent its share, however few the matches are.
-        let offset = seed.named("opponents").rng().unit();
+        let (pool, offset) = (task.pool(), seed.named("opponents").rng().unit());
         let pairing = |episode: u64| {
-            let place = (episode as f64 + offset) / matches as f64 * task.seatings.len() as f64;
-            let seating = (place as usize).min(task.seatings.len() - 1);
-            let side = place.fract() * sides[seating].len() as f64;
+            let (seating, within) = pool.locate((episode as f64 + offset) / matches as f64);
+            let side = within * sides[seating].len() as f64;
             let member = (sides[seating].len() > 1).then(|| (side.fract() * hall.len() as f64) as usize);
             (seating, sides[seating].get(side as usize).map_or(task.faction, |&faction| faction), member)
         };
@@ -142,7 +145,7 @@ impl<'a> Arena<'a> {
             fixtures.push(Fixture { others, faction, episodes: start..end });
             start = end;
         }
-        Ok(Self { task, learners, seed, fixtures })
+        Ok(Self { task, seed, fixtures })
     }
 
     /// Scores what `make` makes of each candidate, on all of rayon's threads.
@@ -154,8 +157,8 @@ impl<'a> Arena<'a> {
         parallel::try_map(candidates, |candidate| self.score_one(&*make(candidate)?))
     }
 
-    fn score_one(&self, mind: &dyn Blueprint) -> Result<Score> {
-        let own = self.bind(mind)?;
+    pub fn score_one(&self, mind: &dyn Blueprint) -> Result<Score> {
+        let own = self.task.bind_learners(mind)?;
         let play = |fixture: &Fixture| {
             let counted = |mind| Counted { mind, choices: [0; Mask::CAPACITY] };
             self.task.game.specialise(Job {
@@ -170,21 +173,10 @@ impl<'a> Arena<'a> {
         }
         Ok(total)
     }
-
-    /// For each agent, what `mind` would play it with, if it is one that learns.
-    pub fn bind(&self, mind: &dyn Blueprint) -> Result<Vec<Option<AnyMind>>> {
-        let (spec, learners) = (self.task.game.spec(), self.learners.iter().copied());
-        let mut minds = vec![None; spec.agents.len()];
-        bind_all(mind, spec, learners.clone())?
-            .into_iter()
-            .zip(learners)
-            .for_each(|(mind, agent)| minds[agent] = Some(mind));
-        Ok(minds)
-    }
 }
 
 impl Fixture {
-    /// A mind for each agent, from what [`Arena::bind`] gave.
+    /// A mind for each agent, from what [`Task::bind_learners`] gave.
     pub fn lineup(&self, own: &[Option<AnyMind>]) -> impl Iterator<Item = AnyMind> {
         self.others.iter().zip(own).filter_map(|(other, own)| other.as_ref().or(own.as_ref()).cloned())
     }

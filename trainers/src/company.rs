@@ -1,6 +1,7 @@
 //! Divides the learner's agents into groups that share a mind, and puts the groups' minds together as one.
 
 use crate::Task;
+use crate::start::Start;
 use hexgym_env::input::{Folder, Node, Result, Source};
 use hexgym_env::{Agent, Game, Spec};
 use hexgym_minds::{Blueprint, Minds};
@@ -30,28 +31,7 @@ impl Company {
     /// `by_body` for each body.
     pub fn new(task: &Task, start: Option<&Node>, by_body: bool) -> Result<Self> {
         let (spec, learners) = (task.game.spec(), task.learners());
-        let load = |node: &Node| {
-            let name = node.text()?;
-            let mind = task.minds.load(name, node.folder(), Some(&task.game))?;
-            let whole = mind.file().map_or_else(|| name.into(), |file| file.inline());
-            if mind.file().is_none() && task.minds.load(name, &Folder::default(), None).is_err() {
-                return Err(node.error(format!(
-                    "`{name}` cannot be kept in a mind's file, so training cannot start from it"
-                )));
-            }
-            let role = mind.role(spec);
-            let played =
-                learners.iter().filter(|&&agent| role.is_none_or(|role| role == spec.agents[agent].role));
-            if hexgym_minds::bind_all(&*mind, spec, played.copied())?.is_empty() {
-                let [its, learned] =
-                    [&spec.roles[role.unwrap_or(0)], spec.role_of(learners[0])].map(|role| &role.name);
-                return Err(
-                    node.error(format!("`{name}` plays a {its}, and the experiment's `role` is {learned}"))
-                );
-            }
-            Ok((mind, whole))
-        };
-        let start = start.map(|node| load(node).map_err(|error| node.blame(error))).transpose()?;
+        let start = start.map(|node| Start::read(node, task)).transpose()?;
         let mut groups: Vec<Group> = Vec::new();
         for &agent in learners.iter().filter(|&&agent| !spec.agents[agent].offered.is_empty()) {
             let (path, named) = place(spec, agent, start.as_ref(), by_body);
@@ -68,7 +48,7 @@ impl Company {
             let role = (spec.agents[agent].role > 0).then(|| spec.role_of(agent).name.clone());
             groups.push(Group { path, agents: vec![agent], start: named.map(written_out), role });
         }
-        Ok(Self { groups, start: start.map(|(mind, _)| mind), minds: task.minds.clone() })
+        Ok(Self { groups, start: start.map(|start| start.mind), minds: task.minds.clone() })
     }
 
     /// The mind that gives each group its part. With one group, that is the part itself.
@@ -119,12 +99,7 @@ fn is_json(text: &str) -> bool {
 }
 
 /// Where an agent's mind goes in a faction's file, and what `start` gives it.
-fn place(
-    spec: &Spec,
-    agent: Agent,
-    start: Option<&(Arc<dyn Blueprint>, Value)>,
-    by_body: bool,
-) -> (Vec<String>, Option<Value>) {
+fn place(spec: &Spec, agent: Agent, start: Option<&Start>, by_body: bool) -> (Vec<String>, Option<Value>) {
     let seat = &spec.agents[agent];
     let by_name = vec!["combatants", &seat.name];
     let body = seat.body.map(|body| vec!["bodies", &spec.bodies[body].name]);
@@ -132,13 +107,13 @@ fn place(
     let usual = || Value::from(spec.role_of(agent).default_mind.as_str());
     let (path, named) = match start {
         None => (&role, None),
-        Some((_, whole)) if whole.get("kind").and_then(Value::as_str) == Some("faction") => {
+        Some(Start { inline: whole, .. }) if whole.get("kind").and_then(Value::as_str) == Some("faction") => {
             let at = |path: &[&str]| path.iter().try_fold(whole, |table, key| table.get(key)).cloned();
             let found =
                 [&by_name].into_iter().chain(&body).chain([&role]).find_map(|path| Some((path, at(path)?)));
             found.map_or((&role, Some(usual())), |(path, part)| (path, Some(part)))
         }
-        Some((mind, whole)) if mind.role(spec).is_none_or(|role| role == seat.role) => {
+        Some(Start { mind, inline: whole }) if mind.role(spec).is_none_or(|role| role == seat.role) => {
             (&role, Some(whole.clone()))
         }
         Some(_) => (&role, Some(usual())),

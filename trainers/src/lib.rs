@@ -8,10 +8,12 @@ mod arena;
 mod company;
 mod evaluate;
 mod evolution;
+mod keep;
 mod matrix_game;
 #[doc(hidden)]
 pub mod parallel;
 mod petri;
+mod pool;
 #[cfg(feature = "ppo")]
 mod ppo;
 mod random;
@@ -19,6 +21,7 @@ mod registry;
 mod schedule;
 mod scripting;
 mod solver;
+mod start;
 mod tabular;
 mod task;
 mod trainer;
@@ -27,6 +30,7 @@ mod trainer;
 pub use toml;
 
 pub use evaluate::evaluate;
+pub use pool::Pool;
 pub use registry::{Kind, Setting, Trainers};
 pub use solver::{Solution, SolveError, Solver, Solving, add_optimal, add_optimal_while};
 pub use task::{Player, Task};

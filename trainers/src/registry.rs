@@ -1,7 +1,8 @@
 //! Finds trainers by kind.
 
+use crate::start::START;
 use crate::tabular::{self, Algorithm};
-use crate::{Recipe, Task, evolution, petri, scripting};
+use crate::{Recipe, Task, evolution, keep, petri, scripting};
 use hexgym_env::input::{InputError, Node, Result};
 use std::sync::Arc;
 
@@ -17,6 +18,8 @@ pub struct Kind {
     about: &'static str,
     settings: Vec<Setting>,
     family: Family,
+    /// Whether the registry reads `keep` for it, and chooses its best mind. Added trainers save their own choice.
+    built_in: bool,
 }
 
 #[derive(Clone)]
@@ -59,6 +62,7 @@ impl Default for Trainers {
             about: algorithm.about,
             settings: [algorithm.settings, tabular::SHARED_SETTINGS].concat(),
             family: Family::Tabular(algorithm),
+            built_in: true,
         });
         let mut trainers = Self { kinds: tabular.collect() };
         tabular::were::register(&mut trainers);
@@ -67,6 +71,10 @@ impl Default for Trainers {
         evolution::register(&mut trainers);
         #[cfg(feature = "ppo")]
         crate::ppo::register(&mut trainers);
+        for kind in &mut trainers.kinds {
+            kind.settings.extend([START, keep::KEEP]);
+            kind.built_in = true;
+        }
         trainers
     }
 }
@@ -86,6 +94,7 @@ impl Trainers {
             about,
             settings: settings.to_vec(),
             family: Family::Other(Arc::new(read)),
+            built_in: false,
         });
     }
 
@@ -114,11 +123,16 @@ impl Trainers {
             }
         }
         };
-        match (&self.kind_of(table)?.family, rival) {
+        let kind = self.kind_of(table)?;
+        let read = |task: &Task| match (&kind.family, rival) {
             (Family::Other(read), None) => read(table, task),
             (_, None) => tabular::recipe(&[(tabular(table)?, table)], task),
+            (_, Some(rival)) if rival.get("start").is_some() => {
+                Err(rival.need("start")?.error("only the learner can have a `start`, and not its rival"))
+            }
             (_, Some(rival)) => tabular::recipe(&[(tabular(table)?, table), (tabular(rival)?, rival)], task),
-        }
+        };
+        if kind.built_in { keep::recipe(table, task, read) } else { read(task) }
     }
 
     fn kind_of(&self, table: &Node) -> Result<&Kind> {

@@ -1,7 +1,8 @@
 //! What a trainer is asked to do.
 
-use hexgym_env::input::Result;
-use hexgym_env::{Agent, AnyGame, Game};
+use crate::Pool;
+use hexgym_env::input::{Node, Result};
+use hexgym_env::{Agent, AnyGame, Axis, Game};
 use hexgym_minds::{AnyMind, Blueprint, Minds, bind_all};
 
 /// Who plays one agent in training.
@@ -32,19 +33,45 @@ pub struct Task {
     pub game: AnyGame,
     /// The learner's faction, whose results are the ones reported.
     pub faction: usize,
-    /// A player for each agent. Each episode draws one of these lists.
+    /// A player for each agent. Each episode draws one of these lists from the [`pool`](Self::pool).
     pub seatings: Vec<Vec<Player>>,
+    /// How often each seating is drawn, relative to the others. A seating past the end of this list weighs 1.
+    pub weights: Vec<f64>,
     /// The episodes that training may play in all.
     pub episodes: u64,
     /// Where the minds that a trainer's settings name are found.
     pub minds: Minds,
+    /// For each role, the state that tables, nets and new networks are made from by default.
+    #[doc(hidden)]
+    pub default_states: Vec<Vec<Axis>>,
+    /// The episodes of the budget that are not among `episodes`, because they choose the mind to keep.
+    pub(crate) held_back: u64,
 }
 
 impl Task {
     /// Describes a task. Only evolution and dynamic scripting take a learner with several roles.
     #[must_use]
     pub fn new(game: AnyGame, faction: usize, seatings: Vec<Vec<Player>>, episodes: u64) -> Self {
-        Self { game, faction, seatings, episodes, minds: Minds::default() }
+        Self {
+            default_states: game.spec().roles.iter().map(|role| role.table.clone()).collect(),
+            game,
+            faction,
+            seatings,
+            weights: Vec::new(),
+            episodes,
+            minds: Minds::default(),
+            held_back: 0,
+        }
+    }
+
+    /// The pool whose opponents are the indices of [`seatings`](Self::seatings).
+    #[must_use]
+    pub fn pool(&self) -> Pool {
+        Pool::new((0..self.seatings.len()).map(|seating| self.weight(seating)))
+    }
+
+    pub(crate) fn weight(&self, seating: usize) -> f64 {
+        self.weights.get(seating).copied().unwrap_or(1.0)
     }
 
     /// The agents that the learner plays in any seating.
@@ -60,11 +87,50 @@ impl Task {
         Ok(seating.iter().filter_map(|player| player.fixed().cloned().or_else(|| frozen.next())).collect())
     }
 
+    /// For each agent, what `mind` would play it with, if it is one of the [`learners`](Self::learners).
+    pub(crate) fn bind_learners(&self, mind: &dyn Blueprint) -> Result<Vec<Option<AnyMind>>> {
+        let (spec, learners) = (self.game.spec(), self.learners());
+        let mut minds = vec![None; spec.agents.len()];
+        for (mind, &agent) in bind_all(mind, spec, learners.iter().copied())?.into_iter().zip(&learners) {
+            minds[agent] = Some(mind);
+        }
+        Ok(minds)
+    }
+
     /// For a trainer that learns after each episode. It depends on the budget and the game alone,
     /// never on when evaluations fall.
     pub(crate) fn round_length(&self) -> u64 {
         let longest = (2000 / self.game.spec().agents.len() as u64).clamp(1, 1000);
-        10u64.pow((self.episodes / 1000).clamp(1, longest).ilog10())
+        10u64.pow(((self.episodes + self.held_back) / 1000).clamp(1, longest).ilog10())
+    }
+
+    /// The default state of `agent`'s role.
+    pub(crate) fn default_state(&self, agent: Agent) -> &[Axis] {
+        &self.default_states[self.game.spec().agents[agent].role]
+    }
+
+    /// Whether everyone outside the learner's faction stays the same in this seating.
+    pub(crate) fn has_fixed_opponent(&self, seating: &[Player]) -> bool {
+        let seats = self.game.spec().agents.iter().zip(seating);
+        { seats }.all(|(seat, player)| seat.faction == self.faction || player.fixed().is_some())
+    }
+
+    /// Whether any opponent learns too, as the learner itself or as a rival.
+    pub(crate) fn has_learning_opponent(&self) -> bool {
+        !self.seatings.iter().all(|seating| self.has_fixed_opponent(seating))
+    }
+
+    /// Whether there are more than two agents, so that each has only a small part in the result.
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.game.spec().agents.len() > 2
+    }
+
+    /// Reads the setting `stall`. Two learners keep their duel zero-sum, so that its equilibrium stays the solver's.
+    pub(crate) fn read_stall(&self, table: &Node) -> Result<f64> {
+        let zero_sum = self.has_learning_opponent() && self.game.spec().lockstep > 1;
+        table.read_or("stall", if zero_sum { 0.0 } else { self.game.spec().stall }, |node| {
+            node.real(-100.0..=100.0)
+        })
     }
 
     pub(crate) fn rivals(&self) -> Vec<Agent> {

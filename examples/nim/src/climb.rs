@@ -56,7 +56,8 @@ impl Climb {
 
     fn score(&self, mind: &dyn Blueprint, seed: Seed) -> Result<Tally> {
         let Task { game, faction, seatings, .. } = &self.task;
-        let minds = self.task.lineup(&seatings[seed.named("seating").rng().below(seatings.len())], mind)?;
+        let minds =
+            self.task.lineup(&seatings[self.task.pool().draw(&mut seed.named("seating").rng())], mind)?;
         Ok(evaluate(game, &minds, *faction, seed, 0..self.trials, &|_| true).expect("nothing stops it"))
     }
 }

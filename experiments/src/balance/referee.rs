@@ -1,10 +1,11 @@
 //! Playing one match, under scripted, trained or optimal play.
 
 use super::usage::{Counter, Usage};
-use crate::cli::{count, counted, unusable_actions};
+use crate::cli::{count, counted};
 use crate::curves::rounded;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, bodies};
+use crate::misfit;
 use crate::stats::{Estimate, Scores};
 use crate::stop::Stop;
 use crate::{Registry, run};
@@ -98,8 +99,7 @@ impl Referee<'_> {
         let (game, minds) = (self.game(name, file)?, &self.registry.minds);
         let named = |mind: &str| -> Result<_> {
             let sides = minds.load_sides(&game, &[mind; 2], file.folder())?;
-            let unusable = |faction: usize| unusable_actions(mind, &*sides[faction].1, &game, faction);
-            (0..2).filter_map(unusable).for_each(|warning| (self.warn)(&warning));
+            misfit::of_sides(&sides, &game).iter().for_each(|warning| (self.warn)(warning));
             Ok(vec![minds.lineup(&game, &sides)?])
         };
         let (exact, lineups) = match self.play {

@@ -4,12 +4,13 @@ use super::Context;
 use super::file_kind::FileKind;
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
+use crate::misfit;
 use crate::replay::Replay;
 use crate::run::Checkpoint;
 use crate::stop::Stop;
 use crate::sweep::Sweep;
 use hexgym_env::combat::Body;
-use hexgym_env::input::{Folder, Node, Source};
+use hexgym_env::input::{self, Folder, InputError, Node, Source};
 use hexgym_env::{Game, games};
 use hexgym_minds::Hints;
 use std::path::PathBuf;
@@ -58,7 +59,7 @@ impl Check {
         match FileKind::of(&file).ok_or_else(|| file.error(unknown))? {
             FileKind::Sweep => {
                 let Sweep { manifest, warnings, .. } =
-                    Sweep::read(file, &[], context.registry, &Stop::default())?;
+                    Sweep::read(file, &[], None, context.registry, &Stop::default())?;
                 warnings.iter().for_each(|warning| context.warn(warning));
                 Ok(("sweep", manifest.size()))
             }
@@ -93,12 +94,17 @@ impl Check {
     fn examine_mind(&self, context: &Context, source: &Source) -> Result<(&str, String)> {
         let (registry, folder) = (context.registry, Folder::default());
         let mind = registry.minds.read(source)?;
-        let fits = |name: &str| {
+        let missing_in = |name: &str| -> input::Result<_> {
             let game = registry.games.load(name, &folder)?;
-            registry.minds.cast(&*mind, &game, 0).map(|_| ("mind", format!("it plays {name}")))
+            registry.minds.cast(&*mind, &game, 0)?;
+            Ok(misfit::missing("it", &*mind, &game, 0))
+        };
+        let fits = |name: &str| match missing_in(name)? {
+            Some(missing) => Err(InputError::new(missing)),
+            None => Ok(("mind", format!("it plays {name}"))),
         };
         if let Some(game) = &self.game {
-            return Ok(fits(game)?);
+            return Ok(("mind", missing_in(game)?.unwrap_or_else(|| format!("it plays {game}"))));
         }
         let usual = ["skirmish-10v10", "duel:soldier,duellist", "duel:brute,healer"];
         let mut names = usual.into_iter().chain(registry.games.list().map(|(name, _)| name));

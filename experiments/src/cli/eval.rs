@@ -3,14 +3,16 @@
 use super::bodies::BodyChanges;
 use super::replays::ManyReplays;
 use super::text::{columns, count};
-use super::{Context, episode_count, progress, thread_count, thread_pool, unusable_actions};
+use super::{Context, episode_count, progress, thread_count, thread_pool};
 use crate::error::Result;
+use crate::misfit;
 use crate::replay::Bout;
 use crate::stats::Z;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Folder;
 use hexgym_env::{Game, Seed};
 use serde_json::json;
+use std::collections::BTreeSet;
 
 /// Play minds against each other, and report the first one's results
 #[derive(clap::Args)]
@@ -48,16 +50,15 @@ impl Eval {
         let (venue, game) = self.bodies.load_game(context.registry, &self.game, &folder)?;
         let pool = thread_pool(self.threads)?;
         let turns = if self.swap { game.spec().factions.len() } else { 1 };
-        let mut lineups = Vec::new();
+        let (mut lineups, mut warnings) = (Vec::new(), BTreeSet::new());
         let mut sides = pool.install(|| minds.load_sides(&game, &self.minds, &folder))?;
         for _ in 0..turns {
             lineups
                 .push((minds.lineup(&game, &sides)?, sides.iter().map(|(name, _)| name.clone()).collect()));
-            for (faction, (name, blueprint)) in sides.iter().enumerate() {
-                unusable_actions(name, &**blueprint, &game, faction).inspect(|warning| context.warn(warning));
-            }
+            warnings.extend(misfit::of_sides(&sides, &game));
             sides.rotate_right(1);
         }
+        warnings.iter().for_each(|warning| context.warn(warning));
 
         let keeper = self.replays.keeper(venue)?;
         let (stop, bar) = (context.stop()?, progress::bar("playing", self.episodes));

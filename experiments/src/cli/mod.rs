@@ -30,13 +30,14 @@ pub use host::{Heard, Host};
 pub(crate) use map::effects;
 pub(crate) use text::{columns, count, counted, shell_word};
 
-use crate::Registry;
 use crate::error::{Error, Result};
 use crate::stop::Stop;
+use crate::{Registry, misfit};
 use clap::{Parser, Subcommand};
+use hexgym_env::AnyGame;
 use hexgym_env::InstructionSet;
-use hexgym_env::{AnyGame, Game};
-use hexgym_minds::Blueprint;
+use hexgym_env::input::Folder;
+use hexgym_minds::AnyMind;
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 
@@ -105,6 +106,14 @@ impl Context<'_> {
     fn warn(&self, warning: &str) {
         self.host
             .map_or_else(|| tell("warning", warning), |host| host.heard().warnings.push(warning.to_owned()));
+    }
+
+    /// A mind for each agent from a name for each faction, with a warning for whatever does not fit.
+    fn lineup(&self, game: &AnyGame, names: &[impl AsRef<str>]) -> Result<Vec<AnyMind>> {
+        let sides = self.registry.minds.load_sides(game, names, &Folder::default())?;
+        let lineup = self.registry.minds.lineup(game, &sides)?;
+        misfit::of_sides(&sides, game).iter().for_each(|warning| self.warn(warning));
+        Ok(lineup)
     }
 
     /// Prints a result in the form that was asked for.
@@ -203,22 +212,4 @@ fn episode_count(text: &str) -> std::result::Result<u64, String> {
 pub(crate) fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
     let built = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
     built.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))
-}
-
-/// A warning if a mind names actions that are in the game, but only in other factions' bodies.
-pub(crate) fn unusable_actions(
-    name: &str,
-    mind: &dyn Blueprint,
-    game: &AnyGame,
-    faction: usize,
-) -> Option<String> {
-    let spec = game.spec();
-    let members = || spec.members(faction).filter(|&agent| spec.agents[agent].role == 0);
-    let offered = spec.offered(members());
-    let unusable =
-        |action: &&String| spec.roles[0].action(action).is_some_and(|action| !offered.contains(action));
-    let unusable: Vec<&str> = mind.actions().iter().filter(unusable).map(String::as_str).collect();
-    (!unusable.is_empty()).then(|| {
-        format!("{name} plays `{}`, which can never {}", spec.factions[faction], unusable.join(" or "))
-    })
 }

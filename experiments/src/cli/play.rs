@@ -66,7 +66,7 @@ struct Player<'a> {
 impl Play {
     pub fn run(&self, context: &Context) -> Result<()> {
         self.outputs.check()?;
-        let (folder, registry) = (Folder::default(), &context.registry.minds);
+        let folder = Folder::default();
         let (venue, game) = self.bodies.load_game(context.registry, &self.game, &folder)?;
         let (spec, agent) = (game.spec(), self.seat(&game)?);
         let (faction, mut names) = (spec.agents[agent].faction, self.minds.clone());
@@ -80,7 +80,7 @@ impl Play {
                 names.len()
             )));
         }
-        let mut minds = registry.lineup(&game, &registry.load_sides(&game, &names, &folder)?)?;
+        let mut minds = context.lineup(&game, &names)?;
         names[faction] = if spec.members(faction).count() == 1 {
             "you".to_owned()
         } else {

@@ -73,7 +73,9 @@ impl Solve {
         let load = |name: &String, faction| -> Result<AnyMind> {
             let minds = &context.registry.minds;
             let blueprint = minds.load(name, &Folder::default(), Some(game))?;
-            Ok(minds.cast(&*blueprint, game, faction).map_err(|error| error.about(name))?.remove(0))
+            let mut cast = minds.cast(&*blueprint, game, faction).map_err(|error| error.about(name))?;
+            crate::misfit::missing(name, &*blueprint, game, faction).inspect(|warning| context.warn(warning));
+            Ok(cast.remove(0))
         };
         let mind = self.mind.as_ref().map(|name| load(name, 0)).transpose()?;
         let against = self.against.as_ref().map(|name| load(name, 1)).transpose()?;

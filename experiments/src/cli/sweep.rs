@@ -66,7 +66,7 @@ impl RunSweep {
         let file = experiment::changed(sweep::open(&self.sweep)?, &self.set, self.seeds)?;
         let changed: Vec<&str> =
             self.set.iter().filter_map(|change| Some(change.split_once('=')?.0)).collect();
-        let sweep = Sweep::read(file, &changed, context.registry, &stop)?;
+        let sweep = Sweep::read(file, &changed, Some(&self.out), context.registry, &stop)?;
         sweep.warnings.iter().for_each(|warning| context.warn(warning));
         if self.slurm || self.shard.is_some() {
             sweep::check_divisible(&sweep.manifest, if self.slurm { "--slurm" } else { "--shard" })?;

@@ -6,7 +6,9 @@ use super::{Context, tell, thread_count, thread_pool};
 use crate::curves::{Curves, Point};
 use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment, bodies};
+use crate::run::Finding;
 use hexgym_env::Game;
+use hexgym_env::gym::Tally;
 use serde_json::json;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -38,7 +40,7 @@ pub(super) struct Train {
 impl Train {
     pub fn run(&self, context: &Context) -> Result<()> {
         let file = experiment::changed(experiment::open(&self.experiment)?, &self.set, self.seeds)?;
-        let experiment = crate::run::as_begun(file, &self.out, context.registry)?;
+        let experiment = Experiment::resumed(file, &self.out, context.registry)?;
         experiment.warnings.iter().for_each(|warning| context.warn(warning));
 
         let (stop, started) = (context.stop()?, Instant::now());
@@ -49,7 +51,9 @@ impl Train {
         if matches!(result, Err(Error::Interrupted(_))) {
             tell("saved", "run the same command to go on from here");
         }
-        self.summarise(context, &experiment, &result?, resumed, started.elapsed().as_secs_f64())
+        let (curves, findings) = result?;
+        experiment.notice.iter().for_each(|notice| context.warn(notice));
+        self.summarise(context, &experiment, &curves, &findings, resumed, started.elapsed().as_secs_f64())
     }
 
     fn summarise(
@@ -57,6 +61,7 @@ impl Train {
         context: &Context,
         experiment: &Experiment,
         curves: &Curves,
+        findings: &[Finding],
         resumed: u64,
         seconds: f64,
     ) -> Result<()> {
@@ -106,8 +111,38 @@ impl Train {
             "value": mean,
             "values": values,
             "seconds": seconds,
+            "checks": findings.iter().map(finding_json).collect::<Vec<_>>(),
             "next": next,
         });
-        context.print(&json, &format!("{}\n{rows}Try next:\n  {next}", experiment.title))
+        context.print(&json, &format!("{}\n{rows}{}Try next:\n  {next}", experiment.title, checkup(findings)))
     }
+}
+
+fn finding_json(finding: &Finding) -> serde_json::Value {
+    let total = finding.total();
+    json!({
+        "opponent": finding.opponent,
+        "wins": total.wins,
+        "draws": total.draws,
+        "losses": total.losses,
+        "cut_off": total.cut_off,
+        "value": total.value(),
+        "failures": finding.failures(),
+    })
+}
+
+/// A table of the findings, and then a sentence for each failure.
+fn checkup(findings: &[Finding]) -> String {
+    let Some(first) = findings.first() else { return String::new() };
+    let row = |finding: &Finding| {
+        let total @ Tally { wins, draws, losses, cut_off, .. } = finding.total();
+        let [wins, draws, losses, cut_off] = [wins, draws, losses, cut_off]
+            .map(|times| format!("{:.1}%", 100.0 * times as f64 / total.episodes() as f64));
+        [finding.opponent.to_owned(), wins, draws, losses, cut_off]
+    };
+    let header = ["against", "wins", "draws", "losses", "cut off"].map(str::to_owned);
+    let rows = columns([header].into_iter().chain(findings.iter().map(row)));
+    let failures: String =
+        findings.iter().flat_map(Finding::failures).map(|failure| failure + "\n").collect();
+    format!("In {} new episodes against each of these:\n{rows}{failures}", count(first.total().episodes()))
 }

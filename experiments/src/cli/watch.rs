@@ -8,7 +8,6 @@ use crate::error::{Error, Result};
 use crate::replay::{Replay, Take, narrate};
 use hexgym_env::input::{Folder, Source};
 use hexgym_env::{AnyGame, Game, Seed};
-use hexgym_minds::AnyMind;
 use serde_json::json;
 use std::io::IsTerminal;
 use std::path::Path;
@@ -70,16 +69,11 @@ impl Watch {
             .print(&json, &format!("{} at tick {}. The page is {}", end.in_words(), end.tick, page.display()))
     }
 
-    fn lineup(&self, context: &Context, game: &AnyGame) -> Result<Vec<AnyMind>> {
-        let minds = &context.registry.minds;
-        Ok(minds.lineup(game, &minds.load_sides(game, &self.minds, &Folder::default())?)?)
-    }
-
     fn play(&self, context: &Context) -> Result<(Replay, AnyGame)> {
         let (venue, game) = self.bodies.load_game(context.registry, &self.game, &Folder::default())?;
         let seed = Seed::new(self.seed.unwrap_or(0)).child(self.episode.unwrap_or(0));
-        let replay =
-            Take::start(&game, &venue, self.minds.clone(), seed).play_out(&mut self.lineup(context, &game)?);
+        let replay = Take::start(&game, &venue, self.minds.clone(), seed)
+            .play_out(&mut context.lineup(&game, &self.minds)?);
         Ok((replay, game))
     }
 
@@ -101,7 +95,7 @@ impl Watch {
             }
             Some(from) => from,
         };
-        let (mut minds, mut take) = (self.lineup(context, &game)?, Take::again(&game, &stored));
+        let (mut minds, mut take) = (context.lineup(&game, &self.minds)?, Take::again(&game, &stored));
         stored
             .steps
             .iter()

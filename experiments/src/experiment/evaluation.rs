@@ -8,7 +8,7 @@ use hexgym_env::Seed;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Node, Result};
 use hexgym_minds::Blueprint;
-use hexgym_trainers::{Player, Task, evaluate};
+use hexgym_trainers::{Player, Pool, Task, evaluate};
 
 const DEFAULT_POINTS: u64 = 50;
 const MOST_POINTS: u64 = 100_000;
@@ -18,6 +18,8 @@ pub(crate) struct Evaluation {
     budget: u64,
     pub episodes: u64,
     pub opponents: Vec<Opponent>,
+    /// The mind of each point is saved.
+    pub snapshots: bool,
     exact: Exact,
 }
 
@@ -29,7 +31,9 @@ impl Evaluation {
         seats: &mut Seats,
     ) -> Result<Self> {
         table
-            .map(|table| table.only(&[&["every", "episodes", "opponent"][..], &exact::KEYS].concat()))
+            .map(|table| {
+                table.only(&[&["every", "episodes", "opponent", "snapshots"][..], &exact::KEYS].concat())
+            })
             .transpose()?;
         let key = |name| table.and_then(|table| table.get(name));
         let count =
@@ -54,7 +58,8 @@ impl Evaluation {
         let episodes = count("episodes", (budget / 100).clamp(200, 10_000))?;
         let exact = Exact::read(table, seats.game)?;
         table.map(|table| exact.check_opponents(table, seats.game, &opponents)).transpose()?;
-        Ok(Self { every, budget, episodes, opponents, exact })
+        let snapshots = key("snapshots").map_or(Ok(false), Node::flag)?;
+        Ok(Self { every, budget, episodes, opponents, snapshots, exact })
     }
 
     pub(super) fn settings(&self) -> toml::Table {
@@ -65,6 +70,7 @@ impl Evaluation {
             .into_iter()
             .chain(opponent)
             .chain(self.exact.settings())
+            .chain(self.snapshots.then_some(("snapshots", true.into())))
             .map(|(key, value)| (key.to_owned(), value))
             .collect()
     }
@@ -98,10 +104,14 @@ impl Evaluation {
     /// Solves what the exact columns need before any training.
     pub fn yardsticks(&self, task: &Task, stop: &Stop) -> error::Result<Yardsticks> {
         let seatings: Vec<&[Player]> = self.opponents.iter().map(|opponent| &opponent.seating[..]).collect();
-        self.exact.yardsticks(task, &seatings, stop)
+        self.exact.yardsticks(task, &seatings, &self.pool(), stop)
     }
 
-    /// Scores a mind, with the episodes shared evenly among the opponents, and gives any exact figures.
+    fn pool(&self) -> Pool {
+        Pool::new(self.opponents.iter().map(|opponent| opponent.weight))
+    }
+
+    /// Scores a mind, with the episodes shared among the opponents by their weights, and gives any exact figures.
     pub fn score(
         &self,
         task: &Task,
@@ -110,17 +120,16 @@ impl Evaluation {
         yardsticks: Yardsticks,
         stop: &Stop,
     ) -> error::Result<(Tally, Vec<(&'static str, f64)>)> {
-        let (mut total, count) = (Tally::default(), self.opponents.len() as u64);
+        let (mut total, pool) = (Tally::default(), self.pool());
         let lineups = self
             .opponents
             .iter()
             .map(|opponent| task.lineup(&opponent.seating, mind))
             .collect::<Result<Vec<_>>>()?;
-        for (index, minds) in (0..).zip(&lineups) {
-            let share = self.episodes * index / count..self.episodes * (index + 1) / count;
+        for (share, minds) in pool.divide(self.episodes).zip(&lineups) {
             total += evaluate(&task.game, minds, task.faction, seed, share, &|_| !stop.requested())
                 .ok_or_else(|| stop.interrupted())?;
         }
-        Ok((total, self.exact.figures(task, &lineups, yardsticks, stop)?))
+        Ok((total, self.exact.figures(task, &lineups, &pool, yardsticks, stop)?))
     }
 }

@@ -8,7 +8,7 @@ use hexgym_env::gym::Episode;
 use hexgym_env::input::{self, Node};
 use hexgym_env::{AnyGame, Game, Mind, Seed, View};
 use hexgym_minds::AnyMind;
-use hexgym_trainers::{Player, SolveError, Solver, Task};
+use hexgym_trainers::{Player, Pool, SolveError, Solver, Task};
 
 const FLAGS: [&str; 3] = ["optimum", "exact", "exploitability"];
 pub(super) const KEYS: [&str; 4] = [FLAGS[0], FLAGS[1], FLAGS[2], "max_states"];
@@ -81,15 +81,18 @@ impl Exact {
     }
 
     /// `seatings` are the evaluation's.
-    pub(super) fn yardsticks(&self, task: &Task, seatings: &[&[Player]], stop: &Stop) -> Result<Yardsticks> {
+    pub(super) fn yardsticks(
+        &self,
+        task: &Task,
+        seatings: &[&[Player]],
+        pool: &Pool,
+        stop: &Stop,
+    ) -> Result<Yardsticks> {
         let fixed = |seating: &&[Player]| seating.iter().map(|player| player.fixed().cloned()).collect();
         let lineups: Vec<Vec<Option<AnyMind>>> = seatings.iter().map(fixed).collect();
         Ok(Yardsticks {
-            optimum: self.optimum.then(|| self.mean_value(task, &lineups, stop)).transpose()?,
-            game_value: self
-                .exploitability
-                .then(|| self.mean_value(task, &[Vec::new()], stop))
-                .transpose()?,
+            optimum: self.optimum.then(|| self.mean_value(task, &lineups, pool, stop)).transpose()?,
+            game_value: self.exploitability.then(|| self.value(task, &[], stop)).transpose()?,
         })
     }
 
@@ -98,6 +101,7 @@ impl Exact {
         &self,
         task: &Task,
         lineups: &[Vec<AnyMind>],
+        pool: &Pool,
         yardsticks: Yardsticks,
         stop: &Stop,
     ) -> Result<Vec<(&'static str, f64)>> {
@@ -106,26 +110,38 @@ impl Exact {
         if self.exact {
             let lineups: Vec<Vec<_>> =
                 lineups.iter().map(|minds| minds.iter().cloned().map(Some).collect()).collect();
-            figures.push(("exact_value", self.mean_value(task, &lineups, stop)?));
+            figures.push(("exact_value", self.mean_value(task, &lineups, pool, stop)?));
         }
         if let Some(game_value) = yardsticks.game_value {
             let alone = (0..task.game.spec().agents.len())
                 .map(|agent| (agent == task.faction).then(|| lineups[0][agent].clone()));
-            let shortfall = game_value - self.mean_value(task, &[alone.collect()], stop)?;
+            let shortfall = game_value - self.value(task, &alone.collect::<Vec<_>>(), stop)?;
             figures.push(("exploitability", if shortfall < 0.0 { 0.0 } else { shortfall }));
         }
         Ok(figures.into_iter().map(|(name, figure)| (name, rounded(figure))).collect())
     }
 
+    /// `lineups` has one for each opponent of `pool`.
+    fn mean_value(
+        &self,
+        task: &Task,
+        lineups: &[Vec<Option<AnyMind>>],
+        pool: &Pool,
+        stop: &Stop,
+    ) -> Result<f64> {
+        let values = lineups.iter().map(|minds| self.value(task, minds, stop));
+        Ok(pool.mean(values.collect::<Result<Vec<_>>>()?))
+    }
+
     /// For the learner's side, where a seat with no mind plays its best. NaN if the value does not settle.
-    fn mean_value(&self, task: &Task, lineups: &[Vec<Option<AnyMind>>], stop: &Stop) -> Result<f64> {
+    fn value(&self, task: &Task, minds: &[Option<AnyMind>], stop: &Stop) -> Result<f64> {
         let keep_going = |_| !stop.requested();
-        let value = |minds: &Vec<Option<AnyMind>>| {
+        let solve = || {
             let solver = Solver::new(&task.game)?.max_states(self.max_states).watch(&keep_going);
             Ok(solver.side(task.faction).solve([0, 1].map(|side| minds.get(side)?.as_ref()))?.value)
         };
-        match lineups.iter().map(value).sum::<std::result::Result<f64, _>>() {
-            Ok(total) => Ok(total / lineups.len() as f64),
+        match solve() {
+            Ok(value) => Ok(value),
             Err(SolveError::Unbounded) => Ok(f64::NAN),
             Err(error) => Err(Error::unsolved(error, "evaluation.max_states", stop)),
         }

@@ -3,10 +3,13 @@
 pub(crate) mod bodies;
 mod evaluation;
 mod exact;
+mod inherited;
 mod seats;
+mod version_1;
 
 pub(crate) use evaluation::Evaluation;
 pub(crate) use exact::Yardsticks;
+pub(crate) use inherited::Inherited;
 
 use crate::{Registry, store};
 use hexgym_env::input::{Folder, InputError, Node, Result, Source, unknown};
@@ -17,7 +20,7 @@ use std::path::Path;
 use std::sync::Arc;
 use toml::{Table, Value};
 
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
 pub(crate) const MOST_EPISODES: u64 = 1_000_000_000_000;
 pub(crate) const MOST_SEEDS: usize = 10_000;
 /// A budget under this is checked for room for one round, which takes starting a trainer.
@@ -66,6 +69,8 @@ pub(crate) struct Experiment {
     pub title: String,
     /// What is allowed but probably not meant.
     pub warnings: Vec<String>,
+    /// What it took from its folder in place of defaults, in words.
+    pub notice: Option<String>,
 }
 
 /// Built-in files: each one's name and text.
@@ -115,7 +120,7 @@ impl Experiment {
             return Err(sweep.error("this is a sweep; run it with `hexgym sweep`"));
         }
         file.only(KEYS)?;
-        file.read_or("version", VERSION, |node| node.whole(1..=VERSION))?;
+        let version = file.read_or("version", VERSION, |node| node.whole(1..=VERSION))?;
         for copy in file.read_or("files", &[][..], Node::entries)? {
             file.folder().stand_in(copy.key(), copy.text()?);
         }
@@ -131,10 +136,15 @@ impl Experiment {
         let evaluation = Evaluation::read(file.get("evaluation"), episodes, &opponents, &mut seats)?;
         let seatings = opponents.iter().map(|opponent| opponent.seating.clone()).collect();
         let mut task = Task::new(game.clone(), seats.faction, seatings, episodes);
+        task.weights = opponents.iter().map(|opponent| opponent.weight).collect();
         task.minds = registry.minds.clone();
 
-        let (trainer, rival) = (file.need("trainer")?, file.get("opponent").filter(|node| node.is_table()));
+        let upgraded = (version == 1).then(|| version_1::upgrade(file, &mut task, registry)).transpose()?;
+        let tables = upgraded.as_ref().map_or(file, |upgraded| &upgraded.file);
+        let (trainer, rival) =
+            (tables.need("trainer")?, tables.get("opponent").filter(|node| node.is_table()));
         let recipe = registry.trainers.read(trainer, rival, &task)?;
+        seats.warn_about_start(trainer);
         if episodes < SMALL_BUDGET && recipe.start(Seed::new(0)).next_round() == 0 {
             seats.warnings.push(format!(
                 "{episodes} episodes are too few for one round of this trainer, so it will learn nothing"
@@ -147,7 +157,7 @@ impl Experiment {
 
         let mut resolved = Table::new();
         let mut put = |key: &str, value: Value| resolved.insert(key.to_owned(), value);
-        put("version", VERSION.into());
+        put("version", version.into());
         put("game", named.text()?.into());
         put("seat", game.spec().factions[seats.faction].as_str().into());
         put("role", seats.role_name().into());
@@ -171,6 +181,7 @@ impl Experiment {
                 ),
             );
         }
+        upgraded.iter().for_each(|upgraded| upgraded.remove_added_keys(&mut resolved));
 
         let title = format!(
             "{} in {}{}",
@@ -189,6 +200,7 @@ impl Experiment {
             game_argument: from_working_directory(named)?,
             title,
             warnings: seats.warnings,
+            notice: None,
         })
     }
 

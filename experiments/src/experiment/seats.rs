@@ -1,7 +1,7 @@
 //! Who plays each agent: the learner, a rival, or a fixed mind.
 
 use super::from_working_directory;
-use crate::Registry;
+use crate::{Registry, misfit};
 use hexgym_env::input::{Folder, Node, Result};
 use hexgym_env::{AnyGame, Game, Random, Seat};
 use hexgym_minds::Blueprint;
@@ -9,6 +9,7 @@ use hexgym_trainers::Player;
 use std::sync::Arc;
 
 const MOST_OPPONENTS: usize = 256;
+const WEIGHTS: std::ops::RangeInclusive<f64> = 0.001..=1_000_000.0;
 const EVERY_ROLE: &str = "faction";
 
 /// One choice of opponent, who plays every faction but the learner's.
@@ -21,6 +22,8 @@ pub(crate) struct Opponent {
     /// Whether it stays the same while the learner trains.
     pub fixed: bool,
     pub seating: Vec<Player>,
+    /// How often it is met, relative to the others of its list.
+    pub weight: f64,
 }
 
 /// The learner's place in a game.
@@ -78,7 +81,7 @@ impl<'a> Seats<'a> {
         self.role.map_or(EVERY_ROLE, |role| &self.game.spec().roles[role].name)
     }
 
-    /// Reads an `opponent` key: a mind, `"self"`, a list of those, or a rival's table.
+    /// Reads an `opponent` key: a mind, `"self"`, a list of those with any weights, or a rival's table.
     pub fn opponents(&mut self, key: Option<&Node>) -> Result<Vec<Opponent>> {
         let alone = self.game.spec().factions.len() == 1;
         let Some(key) = key else {
@@ -88,12 +91,17 @@ impl<'a> Seats<'a> {
                 argument: "random".to_owned(),
                 fixed: true,
                 seating: self.against(&Random)?,
+                weight: 1.0,
             }]);
         };
         if alone {
             return Err(key.error("this game has one side, so it takes no opponent"));
         }
-        if key.is_table() {
+        if let Some(mind) = key.get("mind") {
+            return Err(mind.error(
+                "a weight belongs in a list, as in `[{ mind = \"veteran\", weight = 3 }, \"random\"]`",
+            ));
+        } else if key.is_table() {
             return Ok(vec![self.learning(None, &Player::Rival)?]);
         }
         let count = key.one_or_many().len();
@@ -102,7 +110,31 @@ impl<'a> Seats<'a> {
                 key.error(format!("the list has {count} opponents; it must have from 1 to {MOST_OPPONENTS}"))
             );
         }
-        key.one_or_many().iter().map(|named| self.named(named).map_err(|error| named.blame(error))).collect()
+        key.one_or_many()
+            .iter()
+            .map(|named| self.weighted(named).map_err(|error| named.blame(error)))
+            .collect()
+    }
+
+    /// Reads one entry of a list: a name, or a table of `mind` and `weight`.
+    fn weighted(&mut self, entry: &Node) -> Result<Opponent> {
+        if !entry.is_table() {
+            return self.named(entry);
+        }
+        entry.only(&["mind", "weight"])?;
+        let weight = entry.read_or("weight", 1.0, |node| node.real(WEIGHTS))?;
+        Ok(Opponent { weight, ..self.named(entry.need("mind")?)? })
+    }
+
+    /// Warns of whatever a `[trainer]` table's `start` names and the game lacks.
+    pub fn warn_about_start(&mut self, trainer: &Node) {
+        let Some((node, name)) = trainer.get("start").and_then(|node| Some((node, node.text().ok()?))) else {
+            return;
+        };
+        // An added trainer may mean something else by the key.
+        if let Ok(start) = self.registry.minds.load(name, node.folder(), Some(self.game)) {
+            self.warnings.extend(misfit::missing(name, &*start, self.game, self.faction));
+        }
     }
 
     fn named(&mut self, named: &Node) -> Result<Opponent> {
@@ -113,9 +145,7 @@ impl<'a> Seats<'a> {
         let blueprint = self.registry.minds.load(name, named.folder(), Some(self.game))?;
         let seating = self.against(&*blueprint)?;
         let others = (0..self.game.spec().factions.len()).filter(|&faction| faction != self.faction);
-        for warning in
-            others.filter_map(|faction| crate::cli::unusable_actions(name, &*blueprint, self.game, faction))
-        {
+        for warning in others.flat_map(|faction| misfit::warnings(name, &*blueprint, self.game, faction)) {
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }
@@ -125,12 +155,19 @@ impl<'a> Seats<'a> {
             argument: from_working_directory(named)?,
             fixed: true,
             seating,
+            weight: 1.0,
         })
     }
 
     fn learning(&self, name: Option<&str>, others: &Player) -> Result<Opponent> {
         let seating = self.seating(|faction| self.learning_side(faction, others))?;
-        Ok(Opponent { name: name.map(str::to_owned), argument: "random".to_owned(), fixed: false, seating })
+        Ok(Opponent {
+            name: name.map(str::to_owned),
+            argument: "random".to_owned(),
+            fixed: false,
+            seating,
+            weight: 1.0,
+        })
     }
 
     fn against(&self, opponent: &dyn Blueprint) -> Result<Vec<Player>> {
@@ -183,6 +220,13 @@ impl<'a> Seats<'a> {
 
 /// The value of an `opponent` key that names these.
 pub(super) fn names(opponents: &[Opponent]) -> Option<toml::Value> {
-    let mut names: Vec<String> = opponents.iter().filter_map(|opponent| opponent.name.clone()).collect();
-    if names.len() > 1 { Some(names.into()) } else { names.pop().map(toml::Value::from) }
+    let entry = |opponent: &Opponent| {
+        let (name, weight) = (opponent.name.as_deref()?, opponent.weight);
+        Some(if weight == 1.0 { name.into() } else { toml::toml! { mind = name weight = weight }.into() })
+    };
+    let mut entries: Vec<toml::Value> = opponents.iter().filter_map(entry).collect();
+    match entries[..] {
+        [] | [toml::Value::String(_)] => entries.pop(),
+        _ => Some(entries.into()),
+    }
 }

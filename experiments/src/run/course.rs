@@ -5,6 +5,7 @@ use crate::curves::Point;
 use crate::error::Result;
 use crate::experiment::{Experiment, Yardsticks};
 use crate::stop::Stop;
+use hexgym_minds::MindFile;
 use hexgym_trainers::Trainer;
 use std::time::Instant;
 
@@ -14,6 +15,8 @@ pub(crate) struct Course<'a> {
     seed: usize,
     pub trainer: Box<dyn Trainer>,
     pub state: Checkpoint,
+    /// The snapshots that are still to be written, each with its point on the grid.
+    pub snapshots: Vec<(u64, MindFile)>,
 }
 
 /// What one call of [`Course::advance`] did.
@@ -36,7 +39,11 @@ impl<'a> Course<'a> {
         if !state.trainer.is_empty() {
             trainer.load(&std::mem::take(&mut state.trainer))?;
         }
-        Ok(Self { experiment, yardsticks, seed, trainer, state })
+        Ok(Self { experiment, yardsticks, seed, trainer, state, snapshots: Vec::new() })
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.experiment.evaluation.point(self.state.points.len()).is_none()
     }
 
     /// Does the next piece of work, if any is left.
@@ -68,9 +75,13 @@ impl<'a> Course<'a> {
     fn evaluate(&mut self, episodes: u64, stop: &Stop) -> Result<Advance> {
         let (Experiment { evaluation, task, .. }, state) = (self.experiment, &mut self.state);
         let seed = self.experiment.run_seed(self.seed).named("evaluation");
-        let (tally, exact) = evaluation.score(task, &*self.trainer.mind(), seed, self.yardsticks, stop)?;
+        let mind = self.trainer.mind();
+        let (tally, exact) = evaluation.score(task, &*mind, seed, self.yardsticks, stop)?;
+        self.snapshots.extend(evaluation.snapshots.then(|| Some((episodes, mind.file()?))).flatten());
         let training = ("training_value", state.recent_reward / state.recent_episodes as f64);
-        let figures = [training].into_iter().chain(self.trainer.figures()).chain(exact);
+        let endings = [("cut_off_share", tally.cut_off), ("mean_ticks", tally.ticks)]
+            .map(|(name, total)| (name, total as f64 / tally.episodes() as f64));
+        let figures = [training].into_iter().chain(self.trainer.figures()).chain(exact).chain(endings);
         let figures = figures.map(|(name, figure)| (name.to_owned(), figure)).collect();
         state.points.push(Point::new(episodes, state.decisions, &tally, figures));
         (state.recent_episodes, state.recent_reward) = (0, 0.0);

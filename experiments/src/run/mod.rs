@@ -1,15 +1,15 @@
 //! Runs an experiment: one run for each seed, in parallel, into one folder.
 
 mod checkpoint;
+mod checkup;
 mod course;
-mod migration;
 mod one_seed;
 mod out_folder;
 pub(crate) mod saving;
 
 pub(crate) use checkpoint::Checkpoint;
+pub(crate) use checkup::Finding;
 pub(crate) use course::{Advance, Course};
-pub(crate) use migration::as_begun;
 pub(crate) use out_folder::{record_settings, seed_folder};
 
 use crate::Registry;
@@ -17,6 +17,7 @@ use crate::curves::{Curves, Point};
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Yardsticks};
 use crate::stop::Stop;
+use checkup::Checkup;
 use out_folder::OutFolder;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -39,18 +40,19 @@ struct Job<'a> {
     yardsticks: Yardsticks,
     folder: OutFolder,
     curves: Mutex<Curves>,
+    checkup: Checkup,
     stop: &'a Stop,
     watcher: &'a dyn Watcher,
 }
 
-/// Trains every seed on the present rayon pool, going on from whatever `out` holds.
+/// Trains every seed on the present rayon pool, going on from whatever `out` holds, and checks the saved minds.
 pub(crate) fn train(
     experiment: &Experiment,
     out: &Path,
     registry: &Registry,
     stop: &Stop,
     watcher: &dyn Watcher,
-) -> Result<Curves> {
+) -> Result<(Curves, Vec<Finding>)> {
     let yardsticks = experiment.evaluation.yardsticks(&experiment.task, stop)?;
     let folder = OutFolder::claim(out, experiment, registry)?;
     let (mut curves, mut done) = (Curves::default(), 0);
@@ -60,13 +62,14 @@ pub(crate) fn train(
         curves.0.push(checkpoint.points);
     }
     watcher.resuming(done);
-    let job = Job { experiment, yardsticks, folder, curves: Mutex::new(curves), stop, watcher };
+    let checkup = Checkup::new(&experiment.task);
+    let job = Job { experiment, yardsticks, folder, curves: Mutex::new(curves), checkup, stop, watcher };
 
     let result = each(experiment.seeds, stop, |seed| one_seed::run(&job, seed));
     if matches!(result, Ok(_) | Err(Error::Interrupted(_))) {
         job.write_curves()?;
     }
-    result.map(|_| job.curves().clone())
+    result.map(|tallies| (job.curves().clone(), job.checkup.findings(&tallies)))
 }
 
 /// Does `count` long pieces of work on the present rayon pool, and gives their results in order.

@@ -3,20 +3,24 @@
 use super::saving::{self, Pace};
 use super::{Advance, Course, Job};
 use crate::error::{Error, Result};
+use hexgym_env::gym::Tally;
+use hexgym_env::input::Source;
+use hexgym_minds::{Blueprint, MindFile};
+use std::sync::Arc;
 
-pub(super) fn run(job: &Job, seed: usize) -> Result<()> {
+/// Trains one seed to its end, and gives how its saved mind does against each opponent of the check-up.
+pub(super) fn run(job: &Job, seed: usize) -> Result<Vec<Tally>> {
     if job.stop.requested() {
         return Err(job.stop.interrupted());
     }
     let course = Course::new(job.experiment, job.yardsticks, seed, job.folder.checkpoint(seed)?)?;
     let mut run = Run { job, seed, course };
-    let result = run.train();
-    // A trainer that failed may be unsound, so its last good checkpoint stays.
-    if matches!(result, Ok(()) | Err(Error::Interrupted(_))) {
-        run.save()?;
-    }
+    let mind = match run.finished_mind() {
+        Some(mind) => Ok(mind),
+        None => run.train_and_save().map(|()| run.course.trainer.mind()),
+    };
     job.watcher.finished(seed);
-    result
+    job.checkup.play(job.experiment, &*mind?, seed, job.stop)
 }
 
 struct Run<'a> {
@@ -26,6 +30,23 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    /// The mind that a finished run has saved. It is not written again, since today's release might write another.
+    fn finished_mind(&self) -> Option<Arc<dyn Blueprint>> {
+        let folder = self.job.folder.seed_path(self.seed);
+        let paths = MindFile::NAMES.map(|name| folder.join(name));
+        let path = paths.iter().find(|path| self.course.is_finished() && path.exists())?;
+        self.job.experiment.task.minds.read(&Source::open(path).ok()?).ok()
+    }
+
+    fn train_and_save(&mut self) -> Result<()> {
+        let result = self.train();
+        // A trainer that failed may be unsound, so its last good checkpoint stays.
+        if matches!(result, Ok(()) | Err(Error::Interrupted(_))) {
+            self.save()?;
+        }
+        result
+    }
+
     fn train(&mut self) -> Result<()> {
         let (Job { stop, watcher, .. }, mut pace) = (self.job, Pace::start());
         while let Some(advance) = self.course.advance(stop)? {
@@ -41,9 +62,7 @@ impl Run<'_> {
     }
 
     fn save(&mut self) -> Result<()> {
-        for (name, contents) in saving::files(&mut self.course) {
-            self.job.folder.write(&format!("seed-{}/{name}", self.seed), contents)?;
-        }
+        saving::write(&self.job.folder.seed_path(self.seed), saving::files(&mut self.course))?;
         self.job.publish(self.seed, &self.course.state.points);
         Ok(())
     }

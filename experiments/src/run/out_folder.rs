@@ -36,7 +36,11 @@ impl OutFolder {
     }
 
     pub fn checkpoint(&self, seed: usize) -> Result<Checkpoint> {
-        Checkpoint::open(&seed_folder(&self.path, seed), self.identity, seed)
+        Checkpoint::open(&self.seed_path(seed), self.identity, seed)
+    }
+
+    pub fn seed_path(&self, seed: usize) -> PathBuf {
+        seed_folder(&self.path, seed)
     }
 }
 

@@ -2,25 +2,32 @@
 
 use super::{Checkpoint, Course};
 use crate::error::Result;
+use crate::store;
+use hexgym_minds::MindFile;
 use serde_json::json;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// Checkpoints are at least this far apart, and take at most a twentieth of the time. They change no result.
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 const PAUSE_FOR_EACH_SECOND_SAVING: u32 = 20;
 
-/// Each file of a run's folder, by name.
+/// Each file of a run's folder, by name, in the order that they are written.
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
 
-pub(crate) fn files(Course { trainer, state, .. }: &mut Course) -> Files {
+/// The checkpoint comes after the minds, so it never claims more than they hold.
+pub(crate) fn files(Course { trainer, state, snapshots, .. }: &mut Course) -> Files {
+    let minds = [("", Some(trainer.mind())), ("rival/", trainer.rival_mind())]
+        .into_iter()
+        .filter_map(|(place, mind)| Some((place.to_owned(), mind?.file()?)));
+    let snapshots = snapshots.drain(..).map(|(episodes, file)| (format!("snapshots/{episodes}/"), file));
+    let mut files: Files = snapshots
+        .chain(minds)
+        .map(|(place, file)| (format!("{place}{}", file.name()), file.text().into()))
+        .collect();
     state.trainer = trainer.save();
-    let mut files = vec![(Checkpoint::FILE.to_owned(), state.encode())];
+    files.push((Checkpoint::FILE.to_owned(), state.encode()));
     state.trainer = Vec::new();
-    for (place, mind) in [("", Some(trainer.mind())), ("rival/", trainer.rival_mind())] {
-        if let Some(file) = mind.and_then(|mind| mind.file()) {
-            files.push((format!("{place}{}", file.name()), file.text().into()));
-        }
-    }
     let timings = json!({
         "episodes": state.episodes,
         "decisions": state.decisions,
@@ -29,6 +36,21 @@ pub(crate) fn files(Course { trainer, state, .. }: &mut Course) -> Files {
     });
     files.push(("timings.json".to_owned(), format!("{timings:#}\n").into()));
     files
+}
+
+/// Writes `files` into a run's folder.
+pub(crate) fn write(folder: &Path, files: Files) -> Result<()> {
+    for (name, contents) in files {
+        store::write(&folder.join(&name), &contents)?;
+        // The kept mind changes its kind of file when a learned mind overtakes a written `start`.
+        if MindFile::NAMES.contains(&name.as_str()) {
+            MindFile::NAMES
+                .iter()
+                .filter(|other| **other != name)
+                .try_for_each(|other| store::remove(&folder.join(other)))?;
+        }
+    }
+    Ok(())
 }
 
 /// When the next save falls due.

@@ -6,7 +6,7 @@
 
 use super::Study;
 use crate::chart::Series;
-use crate::curves::{Curves, Point, cell, rounded, to_csv};
+use crate::curves::{Curves, Point, cell, figure_names, rounded, to_csv};
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::run::{self, Advance, Checkpoint, Course};
@@ -171,12 +171,8 @@ fn overlaid(shared: Value, own: Value, depth: usize) -> Value {
 
 /// A row for each point of each arm, with every column's mean over the runs.
 fn means(arms: &[Arm]) -> Vec<u8> {
-    let mut columns = vec!["value"];
-    for (name, _) in arms.iter().flat_map(|arm| &arm.curves.0[0][0].figures) {
-        if !columns.contains(&name.as_str()) {
-            columns.push(name);
-        }
-    }
+    let figures = figure_names(arms.iter().map(|arm| &arm.curves.0[0][0]));
+    let columns: Vec<&str> = ["value"].into_iter().chain(figures.iter().map(String::as_str)).collect();
     let mut rows =
         vec![["arm", "runs", "episodes"].iter().chain(&columns).map(|&name| name.to_owned()).collect()];
     for arm in arms {

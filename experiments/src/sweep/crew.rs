@@ -5,14 +5,13 @@ use super::{Run, Sweep, SweepFolder};
 use crate::curves::runs_csv;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Yardsticks};
-use crate::run::saving::{self, Files, Pace};
+use crate::run::saving::{self, Files, Pace, write};
 use crate::run::{self, Checkpoint, Course};
 use crate::stop::Stop;
-use crate::store::{self, Lock};
+use crate::store::Lock;
 use indicatif::ProgressBar;
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Mutex, PoisonError};
@@ -165,8 +164,4 @@ impl<'a> Crew<'a> {
             Err(error) => folder.record_failure(run, error.to_string(), Some(&lock)),
         }
     }
-}
-
-fn write(folder: &Path, files: Files) -> Result<()> {
-    files.into_iter().try_for_each(|(name, contents)| store::write(&folder.join(name), contents))
 }

@@ -1,15 +1,16 @@
 //! Sweep files: read, and every setting checked, before any work starts.
 
 use super::manifest::{self, Manifest, Setting};
+use super::resume;
 use super::space::Space;
 use crate::compare::{Grid, Metric};
 use crate::error::{Error, Result};
-use crate::experiment::{self, Experiment, MOST_SEEDS};
+use crate::experiment::{self, Experiment, Inherited, MOST_SEEDS};
 use crate::stop::Stop;
 use crate::{Registry, run, store};
 use hexgym_env::Seed;
 use hexgym_env::input::{self, Node, unknown};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -46,20 +47,36 @@ struct Template<'a> {
     base: Node,
     space: Space,
     registry: &'a Registry,
+    /// By setting, for those that go on with values from the output folder.
+    inherited: HashMap<usize, Inherited>,
 }
 
 impl Template<'_> {
-    fn experiment(&self, grid: &Grid, setting: usize) -> input::Result<Experiment> {
+    fn file(&self, grid: &Grid, setting: usize) -> Node {
         let mut file = self.base.clone();
         self.space.apply(grid, setting, &mut file);
         file.forget_files();
-        Experiment::read(&file, self.registry)
+        file
+    }
+
+    fn experiment(&self, grid: &Grid, setting: usize) -> input::Result<Experiment> {
+        match self.inherited.get(&setting) {
+            Some(inherited) => inherited.read(self.file(grid, setting), self.registry),
+            None => Experiment::read(&self.file(grid, setting), self.registry),
+        }
     }
 }
 
 impl<'a> Sweep<'a> {
-    /// `changed` are the keys that the command line has set. Uses the present rayon pool.
-    pub fn read(mut base: Node, changed: &[&str], registry: &'a Registry, stop: &Stop) -> Result<Self> {
+    /// `changed` are the keys that the command line has set. `folder` is where it goes on, if it goes
+    /// anywhere. Uses the present rayon pool.
+    pub fn read(
+        mut base: Node,
+        changed: &[&str],
+        folder: Option<&Path>,
+        registry: &'a Registry,
+        stop: &Stop,
+    ) -> Result<Self> {
         let Some(table) = base.take("sweep") else {
             base.only(&[experiment::KEYS, &["sweep"]].concat())?;
             return Err(base
@@ -75,7 +92,12 @@ impl<'a> Sweep<'a> {
                 "--set would be ignored, because the sweep sets `{key}` itself"
             )));
         }
-        let template = Template { base, space, registry };
+        // A manifest that cannot be read is reported when the folder is claimed.
+        let earlier = folder.and_then(|folder| Some((folder, Manifest::open(folder).ok()?)));
+        if let Some((_, earlier)) = earlier.as_ref().filter(|_| base.get("seeds").is_none()) {
+            base.set("seeds", &earlier.seeds.to_string(), "the output folder")?;
+        }
+        let mut template = Template { base, space, registry, inherited: HashMap::new() };
         let first = template.experiment(&grid, 0)?;
         let mut manifest = options(&table, grid, &first)?;
 
@@ -96,6 +118,15 @@ impl<'a> Sweep<'a> {
         let inputs = shared_inputs.into_inner().unwrap_or_else(PoisonError::into_inner);
         manifest.base = fingerprint(&template.base, inputs.iter().map(|(copy, _)| copy.as_str()));
         let mut warnings = warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if let Some((folder, earlier)) = &earlier {
+            let file = |setting| template.file(&manifest.grid, setting);
+            let resumed = resume::settings(&manifest, earlier, folder, &file, registry, stop)?;
+            for (setting, (inherited, resumed)) in resumed {
+                warnings.extend(inherited.notice(folder));
+                manifest.settings[setting] = resumed;
+                template.inherited.insert(setting, inherited);
+            }
+        }
         if manifest.rungs > 1 && manifest.points_at(0, 0) == manifest.points_at(0, 1) {
             warnings.insert(
                 "the first two rungs end at the same point of the curve; lower `evaluation.every`".to_owned(),

@@ -116,7 +116,7 @@ impl<'a> SweepFolder<'a> {
 
     /// From the sweep's folder.
     pub fn setting_name(&self, setting: usize) -> String {
-        format!("runs/{}", self.manifest.settings[setting].id)
+        self.manifest.settings[setting].folder_name()
     }
 
     pub fn run_name(&self, run: Run) -> String {

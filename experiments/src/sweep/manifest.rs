@@ -46,6 +46,11 @@ impl Setting {
             points: experiment.evaluation.points(),
         }
     }
+
+    /// From the sweep's folder.
+    pub(super) fn folder_name(&self) -> String {
+        format!("runs/{}", self.id)
+    }
 }
 
 impl Manifest {

@@ -3,7 +3,7 @@
 use super::{Run, SweepFolder};
 use crate::chart::MOST_LINES;
 use crate::compare::{self, Comparison, Key, Standing};
-use crate::curves::{COLUMNS, cell, rounded, to_csv};
+use crate::curves::{COLUMNS, cell, figure_names, rounded, to_csv};
 use crate::error::{Error, Result};
 use crate::page::{Cell, Table};
 use crate::stats::Scores;
@@ -50,17 +50,9 @@ pub(super) fn write(
 
 /// The standard columns, the swept keys, and then every figure that any run has.
 fn curves<'a>(folder: &'a SweepFolder) -> impl Iterator<Item = Vec<u8>> + 'a {
-    let (keys, mut figures) = (&folder.grid().keys, Vec::<String>::new());
+    let keys = &folder.grid().keys;
     let finished = |run| Some(folder.points(run)).filter(|points| points.len() == folder.points_wanted(run));
-    for setting in 0..folder.grid().settings {
-        // All of a setting's runs have the same columns.
-        let first = (0..folder.manifest.seeds).find_map(|seed| finished(Run { setting, seed })?.pop());
-        for (name, _) in first.into_iter().flat_map(|point| point.figures) {
-            if !figures.contains(&name) {
-                figures.push(name);
-            }
-        }
-    }
+    let figures = figure_names(folder.runs().filter_map(|run| finished(run)?.pop()));
     let header =
         COLUMNS.map(str::to_owned).into_iter().chain(keys.iter().map(Key::column)).chain(figures.clone());
     let rows = move |run: Run| {

@@ -9,6 +9,7 @@ mod folder;
 mod manifest;
 mod merge;
 mod range;
+mod resume;
 pub(crate) mod slurm;
 mod space;
 

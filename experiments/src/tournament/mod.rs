@@ -94,7 +94,7 @@ impl<'a> Entrants<'a> {
             warnings.extend(
                 factions
                     .clone()
-                    .filter_map(|faction| crate::cli::unusable_actions(name, &*blueprint, game, faction)),
+                    .flat_map(|faction| crate::misfit::warnings(name, &*blueprint, game, faction)),
             );
             let cast = |faction| {
                 Ok(registry.minds.cast(&*blueprint, game, faction).map_err(|error| error.about(name))?)

@@ -37,6 +37,7 @@ pub(super) struct Schedule {
     /// Of a lone island; more share them.
     pub matches: u64,
     pub shaping: f64,
+    pub stall: f64,
     pub hall: usize,
 }
 
@@ -178,7 +179,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Search<G, O> {
         let fitness = scores
             .iter()
             .zip(candidates)
-            .map(|(score, genes)| score.fitness(shaping) - self.genome.penalty(genes));
+            .map(|(score, genes)| score.fitness(shaping, self.schedule.stall) - self.genome.penalty(genes));
         Ok((fitness.collect(), scores))
     }
 }

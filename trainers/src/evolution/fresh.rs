@@ -1,6 +1,7 @@
 //! New networks and tables, for a search that starts from nothing.
 
 use super::Reader;
+use crate::Task;
 use crate::company::{Company, Group};
 use crate::tabular::state;
 use hexgym_env::input::{Node, Result, unknown};
@@ -17,7 +18,7 @@ const CELLS: [usize; 2] = [2000, 200_000];
 pub(super) fn senses(
     reader: &mut Reader,
     company: &Company,
-    default: fn(&Role) -> Vec<usize>,
+    default: fn(&Task, &Group) -> Vec<usize>,
 ) -> Result<Vec<Vec<usize>>> {
     let roles = || company.groups.iter().map(|group| reader.task.game.spec().role_of(group.agents[0]));
     let listed = reader.table.get("senses");
@@ -38,18 +39,19 @@ pub(super) fn senses(
     if let Some(node) = listed.filter(|_| names.is_empty()) {
         return Err(node.error("name at least one sense"));
     }
-    let of_role = |role: &Role| {
+    let of_group = |(role, group): (&Role, &Group)| {
         let own: Vec<usize> = names.iter().filter_map(|name| role.sense(name)).collect();
-        if own.is_empty() { default(role) } else { own }
+        if own.is_empty() { default(reader.task, group) } else { own }
     };
-    let senses = roles().map(of_role).collect();
+    let senses = roles().zip(&company.groups).map(of_group).collect();
     reader.settings.extend(listed.map(|node| ("senses".to_owned(), node.to_toml())));
     Ok(senses)
 }
 
 /// The senses of a role's default table, which are its game's choice of those that matter most.
-fn chief_senses(role: &Role) -> Vec<usize> {
-    let senses: Vec<usize> = role.table.iter().filter_map(|axis| role.sense(&axis.sense)).collect();
+fn chief_senses(task: &Task, group: &Group) -> Vec<usize> {
+    let (role, state) = (task.game.spec().role_of(group.agents[0]), task.default_state(group.agents[0]));
+    let senses: Vec<usize> = state.iter().filter_map(|axis| role.sense(&axis.sense)).collect();
     if senses.is_empty() { (0..role.senses.len()).collect() } else { senses }
 }
 
@@ -59,7 +61,8 @@ pub(super) fn networks(reader: &mut Reader, company: &Company) -> Result<Arc<dyn
     let hidden: Vec<usize> = reader.key("hidden", Vec::new(), widths)?;
     let network = |(group, senses): (&Group, &Vec<usize>)| {
         let network = Network::new(reader.task.game.spec(), &group.agents, senses, &hidden, Seed::new(0));
-        Ok(Arc::new(network.map_err(|error| reader.at("hidden").blame(error))?) as _)
+        let network = network.map_err(|error| reader.at("hidden").blame(error))?;
+        Ok(Arc::new(network) as _)
     };
     together(company, company.groups.iter().zip(&senses).map(network).collect::<Result<_>>()?)
 }
@@ -72,7 +75,7 @@ pub(super) fn tables(reader: &mut Reader, company: &Company) -> Result<Arc<dyn B
             Some(node) if role.name == spec.role_of(company.groups[0].agents[0]).name => {
                 state::read(node, role)?
             }
-            _ => coarse(state::default(spec, &group.agents), role.actions.len()),
+            _ => coarse(state::default(reader.task, &group.agents), role.actions.len()),
         };
         let states = Grid::new(role, &axes).map_err(|error| reader.at("state").blame(error))?.states();
         let cells = states * role.actions.len();

@@ -15,7 +15,7 @@ mod survey;
 mod tests;
 
 use crate::arena::plays_itself;
-use crate::company::Company;
+use crate::company::{Company, Group};
 use crate::petri::Nets;
 use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainers};
@@ -31,12 +31,12 @@ use toml::{Table, Value};
 
 const SHARED_SETTINGS: &[Setting] = &[
     ("genome", "what evolves: `rules`, `tree`, `arcs`, `numbers`, `network` or `table`"),
-    ("start", "a mind to start from"),
     ("by_body", "give each body a mind of its own"),
     ("population", "the candidates of a generation"),
     ("matches", "the episodes that each candidate plays, divided among the islands that are left"),
     ("islands", "how many searches start apart, and race for the budget"),
-    ("shaping", "the weight in fitness of the lead in hp at an episode's end"),
+    ("shaping", "the weight in fitness of the game's potential at an episode's end"),
+    ("stall", "what a cut-off adds to fitness"),
     ("hall", "in self-play, how many past champions are kept as opponents"),
     ("step", "for numbers, how far the first generation is spread"),
     ("senses", "the senses that rules, a tree or a new network may read"),
@@ -210,6 +210,8 @@ impl Reader<'_> {
         // In a duel the lead is as noisy as the result; a battle's tells much more.
         let shaping =
             self.key("shaping", if agents > 2 { 1.0 } else { 0.3 }, |node| node.real(0.0..=100.0))?;
+        let stall = self.task.read_stall(self.table)?;
+        self.settings.insert("stall".to_owned(), stall.into());
         let hall = match self.table.get("hall") {
             _ if plays_itself(self.task) => self.key("hall", 20, |node| node.whole(1..=1000))?,
             Some(node) => {
@@ -219,11 +221,14 @@ impl Reader<'_> {
             }
             None => 0,
         };
-        Ok(Schedule { population, islands, matches, shaping, hall })
+        Ok(Schedule { population, islands, matches, shaping, stall, hall })
     }
 
     fn breed<S: Shape>(mut self, company: Company, schedule: Schedule) -> Result<Box<dyn Recipe>> {
-        let senses = fresh::senses(&mut self, &company, |role| (0..role.senses.len()).collect())?;
+        let all = |task: &Task, group: &Group| {
+            (0..task.game.spec().role_of(group.agents[0]).senses.len()).collect()
+        };
+        let senses = fresh::senses(&mut self, &company, all)?;
         let parsimony = self.key("parsimony", 0.001, |node| node.real(0.0..=1.0))?;
         let max_size = self.key("max_size", 60, |node| node.whole(1..=200))?;
         let shapes = Shapes::<S>::new(self.task.game.spec(), company, senses, parsimony, max_size)
@@ -239,7 +244,7 @@ impl Reader<'_> {
         company: &Company,
         schedule: Schedule,
     ) -> Result<Box<dyn Recipe>> {
-        let numbers = Numbers::new(match (genome, &company.start) {
+        let first = match (genome, &company.start) {
             ("network", _) => fresh::networks(&mut self, company)?,
             ("table", _) => fresh::tables(&mut self, company)?,
             // A mind that is not taken apart keeps its comments.
@@ -247,7 +252,8 @@ impl Reader<'_> {
                 start.clone()
             }
             _ => company.assemble(company.groups.iter().flat_map(|group| group.start.clone()))?,
-        });
+        };
+        let numbers = Numbers::new(first, self.task.game.spec());
         let (population, dimensions) = (schedule.population, numbers.count());
         if dimensions == 0 {
             return Err(self

@@ -74,7 +74,7 @@ impl Survey {
         arena: &Arena,
         mind: &dyn Blueprint,
     ) -> Result<(Self, Progress)> {
-        let (spec, own, mut progress) = (task.game.spec(), arena.bind(mind)?, Progress::default());
+        let (spec, own, mut progress) = (task.game.spec(), task.bind_learners(mind)?, Progress::default());
         let reservoir = |(index, group): (u64, &Group)| {
             let senses = (0..spec.role_of(group.agents[0]).senses.len()).collect();
             RefCell::new(Reservoir {

@@ -6,7 +6,7 @@ pub(crate) use nets::{Arcs, Nets};
 
 use crate::company::Company;
 use crate::trainer::{decode, encode, to_table};
-use crate::{Player, Progress, Recipe, Setting, Task, TrainError, Trainer, Trainers};
+use crate::{Player, Progress, Recipe, Setting, Task, TrainError, Trainer, Trainers, start};
 use hexgym_env::gym::play;
 use hexgym_env::input::Node;
 use hexgym_env::{Action, Game, Mask, Mind, Rng, Seed, View};
@@ -39,9 +39,9 @@ struct Plan {
 
 pub(crate) fn register(trainers: &mut Trainers) {
     trainers.add("petri", "rewrites a Petri net's arcs after each game", SETTINGS, |table, task| {
-        let (named, kinds) = (table.get("net"), ["guided", "random"]);
+        let (named, kinds) = (start::under(table, "net")?, ["guided", "random"]);
         let settings = Settings {
-            net: named.map(Node::text).transpose()?.map(str::to_owned),
+            net: table.get("net").map(Node::text).transpose()?.map(str::to_owned),
             rewriting: kinds[table.read_or("rewriting", 0, |node| node.one_of("rewriting", &kinds))?],
             busiest: table.read_or("busiest", 0.5, |node| node.real(0.0..=1.0))?,
         };
@@ -90,7 +90,7 @@ impl Rewriting {
     fn game(&mut self) -> Progress {
         let (Plan { settings, task, nets }, rng) =
             (&*self.plan, &mut self.seed.named("arcs").child(self.played).rng());
-        let seating = &task.seatings[rng.below(task.seatings.len())];
+        let seating = &task.seatings[task.pool().draw(rng)];
         let fixed = |player: &Player| {
             Sitting::Fixed(player.fixed().cloned().unwrap_or_else(|| AnyMind::new(hexgym_env::Random)))
         };

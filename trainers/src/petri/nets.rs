@@ -3,7 +3,7 @@
 use crate::Task;
 use crate::company::{Company, Group, source};
 use hexgym_env::input::{Folder, Node, Result};
-use hexgym_env::{Bins, Game, Mask, Spec};
+use hexgym_env::{Bins, Game, Mask};
 use hexgym_minds::{Blueprint, PetriNet};
 use std::sync::Arc;
 use toml::{Table, Value};
@@ -35,7 +35,7 @@ impl Nets {
             ))),
             None => {
                 let fitting = built_in.bind(spec, group.agents[0]).ok().and_then(|_| built_in.file());
-                Ok(fitting.map_or_else(|| made_for(spec, group), |file| file.inline()))
+                Ok(fitting.map_or_else(|| made_for(task, group), |file| file.inline()))
             }
         };
         let files: Vec<Value> = company.groups.iter().map(file).collect::<Result<_>>()?;
@@ -90,9 +90,10 @@ impl Nets {
 }
 
 /// Sensors that halve each sense of the role's default table, a transition for each action, and two arcs to each.
-fn made_for(spec: &Spec, group: &Group) -> Value {
+fn made_for(task: &Task, group: &Group) -> Value {
+    let spec = task.game.spec();
     let role = spec.role_of(group.agents[0]);
-    let tests = role.table.iter().flat_map(|axis| match &axis.bins {
+    let tests = task.default_state(group.agents[0]).iter().flat_map(|axis| match &axis.bins {
         Bins::Edges(edges) => edges
             .get(edges.len() / 2)
             .into_iter()
@@ -120,7 +121,11 @@ fn made_for(spec: &Spec, group: &Group) -> Value {
             .iter()
             .map(name)
             .collect();
-        table([("name", role.actions[action].as_str().into()), ("arcs", arcs.into())])
+        let name = Value::from(role.actions[action].as_str());
+        let mut transition = table([("name", name.clone()), ("arcs", arcs.into())]);
+        // With its action under `do`, the net still plays a roster that lacks one of these bodies.
+        transition.extend((spec.bodies.len() > 1).then(|| ("do".to_owned(), name)));
+        transition
     };
     let offered = spec.offered(group.agents.iter().copied());
     let transitions: Vec<Table> = offered.iter().take(MOST_MADE[1]).enumerate().map(transition).collect();

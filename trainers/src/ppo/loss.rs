@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 /// A chance below e to this power is taken as that, which keeps subnormal numbers out of the gradients.
 const LOWEST_EXPONENT: f32 = -30.0;
 
+/// The share of a teacher's choice that is spread over all the legal actions.
+const SMOOTHING: f32 = 0.03;
+
 /// Sums over decisions.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Losses {
@@ -62,6 +65,20 @@ impl Losses {
         // Schulman's estimate, which is never negative.
         self.kl += f64::from(ratio - 1.0 - log_ratio);
         self.clipped += f64::from((ratio - 1.0).abs() > clip);
+    }
+
+    /// The cross-entropy with the action that a teacher took. `slopes` must come as zeros.
+    pub fn of_imitation(&mut self, decision: &Decision, scores: &[f32], slopes: &mut [f32]) {
+        let (Decision { legal, action, .. }, mut chances) = (*decision, [0.0; Mask::CAPACITY]);
+        let log_total = softmax(scores, legal, &mut chances);
+        for other in legal.iter() {
+            // Each legal action keeps a little probability, so that there is something to explore with later.
+            slopes[other] = chances[other] - SMOOTHING / legal.len() as f32;
+            self.entropy += f64::from(chances[other] * (log_total - scores[other]));
+        }
+        slopes[action] -= 1.0 - SMOOTHING;
+        self.count += 1.0;
+        self.policy += f64::from(log_total - scores[action]);
     }
 
     /// Half the squared error. Gives its slope.

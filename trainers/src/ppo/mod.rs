@@ -14,8 +14,10 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod update;
+mod warm_start;
 
 use crate::schedule::Clock;
+use crate::start::Start;
 use crate::trainer::{decode, encode, to_table};
 use crate::{Progress, Recipe, Task, TrainError, Trainer, Trainers};
 use hexgym_env::input::{Node, Result};
@@ -27,6 +29,7 @@ use scaling::Scaling;
 use serde::{Deserialize, Serialize};
 use settings::{Critic, Settings};
 use std::sync::Arc;
+use warm_start::WarmStart;
 
 /// The first round has no episode to go by, and assumes this many decisions for each agent. In case
 /// they are far more, it also has a limit.
@@ -55,6 +58,7 @@ struct Plan {
     offered: Mask,
     /// Of the policy, and of the critic. The critic's inputs start with the policy's.
     widths: [Vec<usize>; 2],
+    warm_start: Option<WarmStart>,
 }
 
 impl Plan {
@@ -67,7 +71,10 @@ impl Plan {
                 .need("kind")?
                 .error("a policy plays one role; evolution can train a whole faction"));
         }
-        let (settings, observed) = (Settings::read(table, task)?, role.observation_size());
+        let start = Start::of(table, task)?;
+        let inherited = start.as_ref().and_then(|start| warm_start::policy_of(start, task, &agents));
+        let (settings, observed) =
+            (Settings::read(table, task, inherited.map(|(hidden, _)| hidden))?, role.observation_size());
         let offered = spec.offered(agents.iter().copied());
         let criticised =
             observed + if settings.critic == Critic::Central { task.game.global_state_size() } else { 0 };
@@ -86,7 +93,10 @@ impl Plan {
             return Err(at("batch")
                 .error(format!("a round would hold {values} observed values; the limit is {MOST_VALUES}")));
         }
-        Ok(Self { task: task.clone(), settings, agents, offered, widths })
+        let warm_start = start
+            .map(|start| WarmStart::new(&start, at("start"), task, &agents, &settings.hidden))
+            .transpose()?;
+        Ok(Self { task: task.clone(), settings, agents, offered, widths, warm_start })
     }
 }
 
@@ -127,7 +137,7 @@ struct State {
 
 impl Ppo {
     fn new(plan: Arc<Plan>, seed: Seed) -> Self {
-        let state = State {
+        let mut state = State {
             rounds: 0,
             episodes: 0,
             decisions: 0,
@@ -140,6 +150,9 @@ impl Ppo {
             losses: Losses::default(),
             explained_variance: f64::NAN,
         };
+        if let Some(WarmStart::Weights(weights)) = &plan.warm_start {
+            state.nets[0].weights.clone_from(weights);
+        }
         Self { plan, seed, state }
     }
 
@@ -190,11 +203,16 @@ impl Trainer for Ppo {
         let (seen, explained_variance) = (scaling.survey(&parts), experience::explained_variance(&parts));
         if first == 0 {
             scaling.add(&seen);
+            if let Some(WarmStart::Weights(weights)) = &plan.warm_start {
+                nets[0].weights = scaling.taken_out_of(weights, &plan.widths[0]);
+            }
         }
         scaling.apply(&mut parts);
         experience::standardise(&mut parts);
-        let losses = update::run(plan, &mut nets, &parts, clock, seed.named("shuffle"))?;
-        if first > 0 && first + episodes < plan.task.episodes {
+        let losses = update::run(plan, plan.phase(first), &mut nets, &parts, clock, seed.named("shuffle"))?;
+        // A change of scaling also changes what the policy does, so a policy that was taken over keeps its first.
+        let inherited = matches!(plan.warm_start, Some(WarmStart::Weights(_)));
+        if first > 0 && first + episodes < plan.task.episodes && !inherited {
             scaling.add(&seen);
         }
         let mut weights =

@@ -3,11 +3,12 @@
 use super::Plan;
 use super::experience::{Decision, Experience, Next};
 use super::loss::softmax;
+use super::warm_start::{Phase, WarmStart};
 use crate::Player;
 use crate::parallel;
-use hexgym_env::gym::{Episode, Ledger, Position};
+use hexgym_env::gym::{Episode, Ledger, Position, Stakes};
 use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, Status, WithGame};
-use hexgym_minds::Perceptron;
+use hexgym_minds::{AnyMind, Perceptron};
 use std::ops::Range;
 
 /// A round is cut into this many jobs on any number of threads, so its order is always the same.
@@ -24,9 +25,13 @@ pub(super) struct Players {
 pub(super) fn play(plan: &Plan, players: &Players, seed: Seed, episodes: Range<u64>) -> Vec<Experience> {
     let count = episodes.end - episodes.start;
     let (jobs, start) = (JOBS.min(count), episodes.start);
+    let teachers = match &plan.warm_start {
+        Some(WarmStart::Teacher(minds)) if plan.phase(start) == Phase::Imitating => &minds[..],
+        _ => &[],
+    };
     let job = |job: usize| {
         let [first, end] = [job, job + 1].map(|job| start + count * job as u64 / jobs);
-        plan.task.game.specialise(Job { plan, players, seed, episodes: first..end })
+        plan.task.game.specialise(Job { plan, players, teachers, seed, episodes: first..end })
     };
     parallel::map(0..jobs as usize, job)
 }
@@ -34,6 +39,7 @@ pub(super) fn play(plan: &Plan, players: &Players, seed: Seed, episodes: Range<u
 struct Job<'a> {
     plan: &'a Plan,
     players: &'a Players,
+    teachers: &'a [Option<AnyMind>],
     seed: Seed,
     episodes: Range<u64>,
 }
@@ -47,20 +53,21 @@ impl WithGame for Job<'_> {
             game,
             plan: self.plan,
             players: self.players.clone(),
+            teachers: self.teachers.to_vec(),
             ledger: Ledger::new(game, settings.discount, settings.shaping as f32),
-            margin: 0.0,
             last: vec![None; game.spec().agents.len()],
             row: vec![0.0; self.plan.widths[1][0]],
             experience: Experience::default(),
         };
-        let (mut episode, mut seatings) = (Episode::new(game), task.seatings.clone());
+        let (mut episode, mut seatings, pool) = (Episode::new(game), task.seatings.clone(), task.pool());
         for number in self.episodes {
             let seed = self.seed.child(number);
             episode.start(game, seed);
             let mut rng = seed.named("opponent").rng();
-            // It fades, because a lead in hp is not every game's aim.
-            recorder.margin = settings.margin * (1.0 - number as f64 / task.episodes as f64);
-            recorder.play(&mut episode, &mut seatings[rng.below(task.seatings.len())], &mut rng);
+            // The margin fades, so that in the end only the result counts.
+            let margin = settings.margin * (1.0 - number as f64 / task.episodes as f64);
+            recorder.ledger.set_stakes(Stakes { stall: settings.stall as f32, margin: margin as f32 });
+            recorder.play(&mut episode, &mut seatings[pool.draw(&mut rng)], &mut rng);
         }
         recorder.experience.estimate_advantages(settings.lambda as f32);
         recorder.experience.progress.decisions = recorder.experience.decisions.len() as u64;
@@ -72,8 +79,9 @@ struct Recorder<'a, G> {
     game: &'a G,
     plan: &'a Plan,
     players: Players,
+    /// For each agent, the mind that chooses in the policy's place. Empty unless the policy is imitating.
+    teachers: Vec<Option<AnyMind>>,
     ledger: Ledger,
-    margin: f64,
     /// Each agent's latest decision in this episode.
     last: Vec<Option<usize>>,
     /// The inputs that were last observed.
@@ -89,6 +97,7 @@ impl<G: Game> Recorder<'_, G> {
                 mind.reset();
             }
         }
+        self.teachers.iter_mut().flatten().for_each(Mind::reset);
         while episode.running() {
             episode.choose_all(game, |agent, position, rng| match &mut seating[agent] {
                 Player::Fixed(mind) => mind.act(&game.view(&position.state, agent), rng),
@@ -139,7 +148,10 @@ impl<G: Game> Recorder<'_, G> {
         let (scores, mut chances) =
             (policy.outputs(&self.row[..self.plan.widths[0][0]]), [0.0; Mask::CAPACITY]);
         let log_total = softmax(scores, legal, &mut chances);
-        let action = legal.draw(&chances, rng);
+        let action = match self.teachers.get_mut(agent) {
+            Some(Some(teacher)) => output_of(teacher.act(&self.game.view(state, agent), rng)),
+            _ => legal.draw(&chances, rng),
+        };
         if past_self.is_none() {
             let (index, log_chance) = (self.experience.decisions.len(), scores[action] - log_total);
             if let Some((closed, last)) =
@@ -173,7 +185,7 @@ impl<G: Game> Recorder<'_, G> {
     /// Closes each agent's last decision. That of a dead one has stayed open, so it gets its faction's result.
     fn finish(&mut self, end: &Position<G::State>, seating: &[Player]) {
         self.experience.progress.episodes += 1;
-        let values = (end.status == Status::CutOff).then(|| self.values_at_cut_off(&end.state, seating));
+        let values = (end.status == Status::CutOff).then(|| self.values_at_cut_off(end, seating));
         for agent in 0..self.last.len() {
             if let Some((closed, last)) =
                 self.ledger.close(self.game, end, agent).zip(self.last[agent].take())
@@ -181,20 +193,14 @@ impl<G: Game> Recorder<'_, G> {
                 let next = values.as_ref().map_or(Next::Ending, |values| Next::CutOff(values[agent]));
                 let last = &mut self.experience.decisions[last];
                 (last.reward, last.discount, last.next) = (closed.reward, closed.discount, next);
-                if end.status == Status::Ended && self.margin > 0.0 {
-                    let lead = self.game.potential(&end.state, self.game.spec().agents[agent].faction);
-                    last.reward += (self.margin * libm::pow(self.plan.settings.discount, closed.ticks as f64))
-                        as f32
-                        * lead;
-                }
             }
         }
     }
 
     /// For each agent: the critic's value of a living one, and for a dead one its living allies' mean.
     #[cold]
-    fn values_at_cut_off(&mut self, state: &G::State, seating: &[Player]) -> Vec<f32> {
-        let (game, seats) = (self.game, &self.game.spec().agents);
+    fn values_at_cut_off(&mut self, end: &Position<G::State>, seating: &[Player]) -> Vec<f32> {
+        let (game, seats, state) = (self.game, &self.game.spec().agents, &end.state);
         let (mut own, mut totals) = (vec![None; seats.len()], vec![(0.0, 0.0); game.spec().factions.len()]);
         for &agent in self
             .plan
@@ -207,11 +213,10 @@ impl<G: Game> Recorder<'_, G> {
             (*sum, *count) =
                 (*sum + *own[agent].insert(self.players.critic.outputs(&self.row)[0]), *count + 1.0);
         }
-        let stand_in = |faction: usize| match totals[faction] {
-            // With nobody left, nothing more is earned; this takes back what shaping paid for the last state.
-            (_, 0.0) => -self.plan.settings.shaping as f32 * game.potential(state, faction),
+        let stand_in = |agent: Agent| match totals[seats[agent].faction] {
+            (_, 0.0) => self.ledger.value_without_future(game, end, agent),
             (sum, count) => sum / count,
         };
-        own.iter().zip(seats).map(|(own, seat)| own.unwrap_or_else(|| stand_in(seat.faction))).collect()
+        own.iter().enumerate().map(|(agent, own)| own.unwrap_or_else(|| stand_in(agent))).collect()
     }
 }

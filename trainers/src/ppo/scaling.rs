@@ -80,4 +80,17 @@ impl Scaling {
         }
         folded
     }
+
+    /// The inverse of [`folded_into`](Self::folded_into).
+    pub fn taken_out_of(&self, folded: &[f32], widths: &[usize]) -> Vec<f32> {
+        let (mut weights, (centres, scales)) = (folded.to_vec(), self.terms());
+        let (rows, rest) = weights.split_at_mut(widths[0] * widths[1]);
+        for ((row, centre), scale) in rows.chunks_exact_mut(widths[1]).zip(centres).zip(scales) {
+            for (weight, bias) in row.iter_mut().zip(&mut *rest) {
+                *bias += *weight * centre;
+                *weight /= scale;
+            }
+        }
+        weights
+    }
 }

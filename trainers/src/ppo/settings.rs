@@ -25,6 +25,7 @@ pub(super) const ALL: &[Setting] = &[
         "margin",
         "the weight of the potential that an episode ends with, so that a near loss beats a rout; it fades to 0",
     ),
+    ("stall", "what an episode that never ends is worth"),
     ("hall", "in self-play, how many past policies are kept as opponents"),
     ("hall_share", "in self-play, the share of episodes against one of those"),
     ("draw", "whether the trained mind draws its actions, or takes the likeliest"),
@@ -57,6 +58,7 @@ pub(super) struct Settings {
     pub discount: f64,
     pub shaping: f64,
     pub margin: f64,
+    pub stall: f64,
     /// Both are `None` without self-play.
     pub hall: Option<usize>,
     pub hall_share: Option<f64>,
@@ -65,20 +67,25 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub fn read(table: &Node, task: &Task) -> Result<Self> {
+    /// `inherited` has the hidden widths of a policy that it starts from.
+    pub fn read(table: &Node, task: &Task, inherited: Option<Vec<usize>>) -> Result<Self> {
         let (spec, self_play) = (task.game.spec(), plays_itself(task));
         if let Some(stray) = table.get("hall").or(table.get("hall_share")).filter(|_| !self_play) {
             return Err(stray.error(format!("`{}` applies only with `opponent = \"self\"`", stray.key())));
         }
         let real = |key, default, range| table.read_or(key, default, |node| node.real(range));
         let count = |key, default, most| table.read_or(key, default, |node| node.whole(1..=most));
-        let falling = |key, from| table.read_or(key, Schedule::Linear { from, to: 0.0, until: 1.0 }, rate);
+        // A mind that it starts from has done most of the exploring, and large steps would undo that.
+        let share = if table.get("start").is_some() { 0.5 } else { 1.0 };
+        let falling = |key, from: f64| {
+            table.read_or(key, Schedule::Linear { from: share * from, to: 0.0, until: 1.0 }, rate)
+        };
         let widths = |node: &Node| node.one_or_many().iter().map(|width| width.whole(1..=4096)).collect();
         let critic =
             |node: &Node| Ok([Critic::Own, Critic::Central][node.one_of("critic", &["own", "central"])?]);
         // Two fighters settle early on a trick that works, unless they explore for long. Among many, each one's
         // part in a result is small, and early battles are all lost, so only their margins tell them apart.
-        let crowd = spec.agents.len() > 2;
+        let crowd = task.is_crowded();
         let central = crowd && task.game.global_state_size() <= MOST_CENTRAL_INPUTS;
         let batch = count("batch", if crowd { 8192 } else { 4096 }, MOST_BATCH)?;
         let shaping = real("shaping", 1.0, 0.0..=100.0)?;
@@ -87,7 +94,7 @@ impl Settings {
             return Err(share.error("there is no hall, because `hall` is 0"));
         }
         Ok(Self {
-            hidden: table.read_or("hidden", vec![64, 64], widths)?,
+            hidden: table.read_or("hidden", inherited.unwrap_or(vec![64, 64]), widths)?,
             critic: table.read_or("critic", if central { Critic::Central } else { Critic::Own }, critic)?,
             batch,
             minibatch: count("minibatch", batch.min(1024), batch)?,
@@ -100,6 +107,7 @@ impl Settings {
             discount: real("discount", spec.discount, 0.0..=1.0)?,
             shaping,
             margin: real("margin", if crowd && shaping > 0.0 { 2.0 } else { 0.0 }, 0.0..=100.0)?,
+            stall: task.read_stall(table)?,
             hall: self_play.then_some(hall),
             hall_share: (self_play && hall > 0).then_some(real("hall_share", 0.5, 0.0..=1.0)?),
             // A fixed choice can be exploited, which matters against an opponent that learns.

@@ -3,6 +3,7 @@
 use super::experience::{Decision, Experience};
 use super::loss::Losses;
 use super::net::Net;
+use super::warm_start::Phase;
 use super::{Plan, backprop};
 use crate::TrainError;
 use crate::parallel;
@@ -16,6 +17,7 @@ type Sample<'a> = (&'a Decision, &'a [f32]);
 /// Gives the losses, summed over all steps.
 pub(super) fn run(
     plan: &Plan,
+    phase: Phase,
     nets: &mut [Net; 2],
     parts: &[Experience],
     clock: Clock,
@@ -26,7 +28,7 @@ pub(super) fn run(
         .iter()
         .flat_map(|part| part.decisions.iter().zip(part.inputs.chunks_exact(plan.widths[1][0])))
         .collect();
-    let step = Step { plan, device: settings.device.device()?, bonus: settings.entropy.at(clock, 0) };
+    let step = Step { plan, phase, device: settings.device.device()?, bonus: settings.entropy.at(clock, 0) };
     // Minibatches are of one size, so that none is a noisy remainder.
     let size =
         samples.len().div_ceil(((samples.len() + settings.minibatch / 2) / settings.minibatch).max(1)).max(1);
@@ -35,7 +37,9 @@ pub(super) fn run(
         for minibatch in samples.chunks(size) {
             let of_net = |(index, net): (usize, &mut Net)| {
                 let (gradient, losses) = step.gradient(index, &net.weights, minibatch)?;
-                net.step(&gradient, settings.learning_rate.at(clock, 0), settings.max_gradient as f32);
+                if index == 1 || phase != Phase::Waiting {
+                    net.step(&gradient, settings.learning_rate.at(clock, 0), settings.max_gradient as f32);
+                }
                 Ok(losses)
             };
             parallel::try_map::<_, _, TrainError>(nets.iter_mut().enumerate(), of_net)?
@@ -48,6 +52,7 @@ pub(super) fn run(
 
 struct Step<'a> {
     plan: &'a Plan,
+    phase: Phase,
     device: Device,
     bonus: f32,
 }
@@ -92,6 +97,7 @@ impl Step<'_> {
                 outputs.chunks(width).zip(slopes.chunks_mut(width)).zip(piece)
             {
                 match net {
+                    0 if self.phase == Phase::Imitating => losses.of_imitation(decision, outputs, slopes),
                     0 => losses.of_policy(decision, outputs, clip, self.bonus, slopes),
                     _ => slopes[0] = losses.of_critic(decision, outputs[0]),
                 }

@@ -1,10 +1,10 @@
 //! The trainer of dynamic scripting: one encounter after another, with the weights moved after each.
 
-use super::fitness::{TurningPoint, Verdict};
-use super::weights::Weights;
+use super::fitness::{self, Fitness, TurningPoint, Verdict};
+use super::weights::{Baseline, Weights};
 use super::{Opponents, Plan};
 use crate::trainer::{decode, encode};
-use crate::{Player, Progress, TrainError, Trainer};
+use crate::{Player, Pool, Progress, TrainError, Trainer};
 use hexgym_env::gym::Episode;
 use hexgym_env::{Game, Mind, Outcome, Seed, WithGame};
 use hexgym_minds::{Blueprint, DynamicScript};
@@ -32,8 +32,10 @@ impl WithGame for Start<'_> {
                 unbeaten: None,
                 turning_point: TurningPoint::default(),
             },
+            baselines: vec![Baseline::default(); plan.first_weights.len()],
             episode: Episode::new(game),
             seatings: plan.task.seatings.clone(),
+            pool: plan.task.pool(),
             scripts: plan.scripts.clone(),
             seating_of: vec![0; agents],
             last_choice: vec![0; agents],
@@ -46,8 +48,11 @@ struct Encounters<G: Game> {
     game: G,
     seed: Seed,
     state: State,
+    /// For each group.
+    baselines: Vec<Baseline>,
     episode: Episode<G::State>,
     seatings: Vec<Vec<Player>>,
+    pool: Pool,
     scripts: Vec<Option<(usize, DynamicScript)>>,
     /// For each agent, the seating that its player comes from in this encounter, and when it last chose.
     seating_of: Vec<usize>,
@@ -70,13 +75,9 @@ impl<G: Game> Encounters<G> {
         self.episode.start(&self.game, self.seed.child(self.state.played));
         let (settings, rng) = (&self.plan.settings, self.episode.rng());
         let kept = self.state.unbeaten.filter(|_| settings.opponents == Opponents::WhenBeaten);
-        let shared = kept.unwrap_or_else(|| rng.below(self.seatings.len()));
+        let shared = kept.unwrap_or_else(|| self.pool.draw(rng));
         for (agent, seating) in self.seating_of.iter_mut().enumerate() {
-            *seating = if settings.opponents == Opponents::EachAgent {
-                rng.below(self.seatings.len())
-            } else {
-                shared
-            };
+            *seating = if settings.opponents == Opponents::EachAgent { self.pool.draw(rng) } else { shared };
             match (&mut self.seatings[*seating][agent], &mut self.scripts[agent]) {
                 (Player::Fixed(mind), _) => mind.reset(),
                 (_, Some((group, script))) => {
@@ -129,9 +130,18 @@ impl<G: Game> Encounters<G> {
                 script.as_ref().filter(|_| self.seatings[self.seating_of[agent]][agent].fixed().is_none())
             {
                 let lasted = self.last_choice[agent] as f64 / end.clock.max(1) as f64;
-                let fitness =
-                    verdicts[game.spec().agents[agent].faction].member(game, &end.state, agent, lasted);
-                state.weights[*group].learn(script.fired(), fitness, learning, rng);
+                let faction = game.spec().agents[agent].faction;
+                let fitness = match plan.settings.fitness {
+                    Fitness::Result => fitness::of_result(game, end, faction),
+                    Fitness::Survival => verdicts[faction].member(game, &end.state, agent, lasted),
+                };
+                state.weights[*group].learn(
+                    script.fired(),
+                    fitness,
+                    &mut self.baselines[*group],
+                    learning,
+                    rng,
+                );
             }
         }
         let verdict = &verdicts[plan.task.faction];
@@ -176,17 +186,25 @@ impl<G: Game> Trainer for Encounters<G> {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&self.state)
+        encode(&(&self.state, &self.baselines))
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
-        let state: State = decode(saved)?;
-        let rules =
-            |state: &State| state.weights.iter().map(|weights| weights.weights.len()).collect::<Vec<_>>();
-        if state.played > self.plan.task.episodes || rules(&state) != rules(&self.state) {
+        // A checkpoint of the first release ends before the baselines, and has weights for fewer default rules.
+        let (mut state, baselines): (State, Vec<Baseline>) =
+            decode(saved).or_else(|_| decode(saved).map(|state| (state, self.baselines.clone())))?;
+        let groups = self.state.weights.len();
+        let fits = |(saved, own): (&Weights, &Weights)| saved.weights.len() <= own.weights.len();
+        if state.played > self.plan.task.episodes
+            || (state.weights.len(), baselines.len()) != (groups, groups)
+            || !state.weights.iter().zip(&self.state.weights).all(fits)
+        {
             return Err(TrainError("the saved trainer had another task".to_owned()));
         }
-        self.state = state;
+        for (saved, own) in state.weights.iter_mut().zip(&self.state.weights) {
+            saved.weights.resize(own.weights.len(), self.plan.settings.learning.min_weight);
+        }
+        (self.state, self.baselines) = (state, baselines);
         Ok(())
     }
 }

@@ -1,11 +1,32 @@
 //! How well a team and each of its members did in an encounter, and when the learner's team took the lead.
 
-use hexgym_env::{Agent, Game, Outcome};
+use hexgym_env::gym::Position;
+use hexgym_env::{Agent, Game, Outcome, Status};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
 /// The encounters that fitness is averaged over, and that a lead must last.
 const WINDOW: usize = 10;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Fitness {
+    /// The faction's result and the potential that it ends with.
+    Result,
+    /// The paper's, which also pays each member for staying alive, even in a fight that is lost or never ends.
+    Survival,
+}
+
+/// The fitness [`Fitness::Result`], from 0 to 1.
+pub(super) fn of_result<G: Game>(game: &G, end: &Position<G::State>, faction: usize) -> f64 {
+    let result = match game.outcome(&end.state, faction) {
+        _ if end.status == Status::CutOff => game.spec().stall.clamp(-1.0, 1.0),
+        Outcome::Win => 1.0,
+        Outcome::Draw => 0.0,
+        Outcome::Loss => -1.0,
+    };
+    (2.0 + result + f64::from(game.potential(&end.state, faction))) / 4.0
+}
 
 /// An encounter's end, from one faction's side.
 pub(super) struct Verdict {

@@ -8,7 +8,8 @@ mod weights;
 
 use crate::company::{Company, source};
 use crate::trainer::to_table;
-use crate::{Recipe, Setting, Task, Trainer, Trainers};
+use crate::{Recipe, Setting, Task, Trainer, Trainers, start};
+use fitness::Fitness;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Game, Seed};
 use hexgym_minds::{Blueprint, DynamicScript};
@@ -19,9 +20,13 @@ use weights::{Learning, Scaling, Weights};
 
 const SETTINGS: &[Setting] = &[
     ("rulebase", "a rulebase, or a faction's mind made of them; without it, each body gets a default one"),
-    ("break_even", "the fitness that changes no weight"),
-    ("max_reward", "what a rule that fired gains at a fitness of 1"),
-    ("max_penalty", "what it loses at a fitness of 0"),
+    (
+        "fitness",
+        "what an encounter is judged by: its `result`, or as in the paper each member's `survival` too",
+    ),
+    ("break_even", "the fitness that changes no weight: a number, or the `mean` of late"),
+    ("max_reward", "what a rule that fired gains at most"),
+    ("max_penalty", "what it loses at most"),
     ("min_weight", "the least that a rule can weigh"),
     ("max_weight", "the most that a rule can weigh"),
     ("scaling", "evens the match: `none`, `high-fitness-penalising`, `weight-clipping` or `top-culling`"),
@@ -41,6 +46,7 @@ enum Opponents {
 #[derive(Serialize)]
 struct Settings {
     rulebase: Option<String>,
+    fitness: Fitness,
     #[serde(flatten)]
     learning: Learning,
     opponents: Opponents,
@@ -69,11 +75,18 @@ pub(crate) fn register(trainers: &mut Trainers) {
 
 impl Plan {
     fn read(table: &Node, task: &Task) -> Result<Self> {
-        let (spec, named, learning) = (task.game.spec(), table.get("rulebase"), Learning::read(table)?);
+        let (spec, named, learning) =
+            (task.game.spec(), start::under(table, "rulebase")?, Learning::read(table, task.episodes)?);
+        let fitness = |node: &Node| {
+            Ok([Fitness::Result, Fitness::Survival][node.one_of("fitness", &["result", "survival"])?])
+        };
+        // The rules of difficulty scaling are made for the paper's fitness.
+        let usual = if learning.scaling == Scaling::None { Fitness::Result } else { Fitness::Survival };
         let opponents =
             |node: &Node| node.one_of("time to draw", &["each-episode", "each-agent", "when-beaten"]);
         let settings = Settings {
-            rulebase: named.map(Node::text).transpose()?.map(str::to_owned),
+            rulebase: table.get("rulebase").map(Node::text).transpose()?.map(str::to_owned),
+            fitness: table.read_or("fitness", usual, fitness)?,
             learning,
             opponents: [Opponents::EachEpisode, Opponents::EachAgent, Opponents::WhenBeaten]
                 [table.read_or("opponents", 0, opponents)?],
@@ -86,12 +99,12 @@ impl Plan {
             let seat = &spec.agents[group.agents[0]];
             let file = match &group.start {
                 Some(file) if group.start_kind() == Some("rulebase") => file.clone(),
-                Some(_) => {
+                Some(_) if settings.rulebase.is_some() => {
                     return Err(
                         place.error(format!("this gives `{}` a mind that is not a rulebase", seat.name))
                     );
                 }
-                None => rulebase::default(spec, group).ok_or_else(|| {
+                _ => rulebase::default(spec, group).ok_or_else(|| {
                     place.error(format!(
                         "only combatants have a default rulebase; name one for `{}` with `rulebase`",
                         seat.name

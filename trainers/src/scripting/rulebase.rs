@@ -29,7 +29,7 @@ const MOVES: &[(i64, &str, &str)] = &[
     (HABIT, "foes_in_reach == 0 and foe.seen", "close_in"),
 ];
 
-/// `None` for a group that is not of combatants with one body.
+/// Any mind that the group starts from chooses when no rule fires. `None` for a group that is not of combatants with one body.
 pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
     let seat = &spec.agents[group.agents[0]];
     let (role, body) = (spec.role_of(group.agents[0]), &spec.bodies[seat.body?]);
@@ -62,7 +62,7 @@ pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
     let mut file = group.heading("rulebase");
     file.insert("size".to_owned(), (rules.len().div_ceil(6) as i64).into());
     file.insert("rule".to_owned(), rules.into());
-    file.insert("otherwise".to_owned(), otherwise.into());
+    file.insert("otherwise".to_owned(), group.start.clone().unwrap_or(otherwise.into()));
     Some(file.into())
 }
 

@@ -6,6 +6,11 @@ use serde::{Deserialize, Serialize};
 
 const MOST_WEIGHT: u32 = 1_000_000;
 
+/// About how many fitnesses a [`Baseline`] is the mean of.
+const BASELINE_MEMORY: u32 = 100;
+/// Up to this budget the default steps are the paper's 100. Past it they shrink with its square root.
+const SHORT_BUDGET: f64 = 500.0;
+
 /// The share by which a result moves the ceiling.
 const CEILING_STEP: f64 = 0.1;
 /// How far a result moves the fitness that earns most, and the least that it can be.
@@ -24,9 +29,39 @@ pub(super) enum Scaling {
     TopCulling,
 }
 
+/// The fitness that changes no weight.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum BreakEven {
+    /// The mean of late. Above a fixed figure that is too low for the game, whichever rules fire gain, good or bad.
+    Mean,
+    #[serde(untagged)]
+    Fixed(f64),
+}
+
+/// A rulebase's fitness of late.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Baseline {
+    count: u32,
+    mean: f64,
+    /// The mean distance from the mean.
+    deviation: f64,
+}
+
+impl Baseline {
+    /// Records a fitness, and gives how unusual it was, from −1 to 1.
+    fn surprise(&mut self, fitness: f64) -> f64 {
+        let gap = if self.count == 0 { 0.0 } else { fitness - self.mean };
+        self.count = (self.count + 1).min(BASELINE_MEMORY);
+        self.mean += (fitness - self.mean) / f64::from(self.count);
+        self.deviation += (gap.abs() - self.deviation) / f64::from(self.count);
+        (gap / (2.0 * self.deviation).max(f64::MIN_POSITIVE)).clamp(-1.0, 1.0)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(super) struct Learning {
-    break_even: f64,
+    break_even: BreakEven,
     max_reward: u32,
     max_penalty: u32,
     pub min_weight: u32,
@@ -43,25 +78,43 @@ pub(super) struct Weights {
 }
 
 impl Learning {
-    pub fn read(table: &Node) -> Result<Self> {
+    pub fn read(table: &Node, episodes: u64) -> Result<Self> {
         let whole = |key, default, least| table.read_or(key, default, |node| node.whole(least..=MOST_WEIGHT));
         let scalings =
             [Scaling::None, Scaling::HighFitnessPenalising, Scaling::WeightClipping, Scaling::TopCulling];
         let names = ["none", "high-fitness-penalising", "weight-clipping", "top-culling"];
         let min_weight = whole("min_weight", 0, 0)?;
+        let scaling = scalings[table.read_or("scaling", 0, |node| node.one_of("scaling", &names))?];
+        let read_break_even = |node: &Node| match node.text() {
+            Ok(_) => node.one_of("break-even", &["mean"]).map(|_| BreakEven::Mean),
+            Err(_) => node.real(0.01..=0.99).map(BreakEven::Fixed),
+        };
+        let usual = if scaling == Scaling::None { BreakEven::Mean } else { BreakEven::Fixed(0.3) };
+        let break_even = table.read_or("break_even", usual, read_break_even)?;
+        let [reward, penalty] = match break_even {
+            BreakEven::Mean => {
+                [(100.0 * (SHORT_BUDGET / episodes as f64).sqrt()).clamp(4.0, 100.0) as u32; 2]
+            }
+            BreakEven::Fixed(_) => [100, 70],
+        };
         Ok(Self {
-            break_even: table.read_or("break_even", 0.3, |node| node.real(0.01..=0.99))?,
-            max_reward: whole("max_reward", 100, 0)?,
-            max_penalty: whole("max_penalty", 70, 0)?,
+            break_even,
+            max_reward: whole("max_reward", reward, 0)?,
+            max_penalty: whole("max_penalty", penalty, 0)?,
             min_weight,
             max_weight: whole("max_weight", 2000.max(min_weight), min_weight.max(1))?,
-            scaling: scalings[table.read_or("scaling", 0, |node| node.one_of("scaling", &names))?],
+            scaling,
         })
     }
 
     /// What each rule that fired gains.
-    fn change(&self, fitness: f64) -> i64 {
-        let even = self.break_even;
+    fn change(&self, fitness: f64, baseline: &mut Baseline, rng: &mut Rng) -> i64 {
+        let BreakEven::Fixed(even) = self.break_even else {
+            let surprise = baseline.surprise(fitness);
+            let most = if surprise < 0.0 { self.max_penalty } else { self.max_reward };
+            // Rounding at random lets steps of less than one point add up.
+            return (f64::from(most) * surprise + rng.unit()).floor() as i64;
+        };
         match fitness < even {
             true => -((f64::from(self.max_penalty) * (even - fitness) / even) as i64),
             false => (f64::from(self.max_reward) * (fitness - even) / (1.0 - even)) as i64,
@@ -84,13 +137,20 @@ impl Weights {
     }
 
     /// The rules that fired gain or lose by `fitness`, and the others pay for it.
-    pub fn learn(&mut self, fired: &[bool], fitness: f64, learning: &Learning, rng: &mut Rng) {
+    pub fn learn(
+        &mut self,
+        fired: &[bool],
+        fitness: f64,
+        baseline: &mut Baseline,
+        learning: &Learning,
+        rng: &mut Rng,
+    ) {
         let active = fired.iter().filter(|&&fired| fired).count() as i64;
         let idle = fired.len() as i64 - active;
         if active > 0 && idle > 0 {
             let fitness =
                 if fitness <= self.peak { fitness / self.peak } else { (1.0 - fitness) / self.peak };
-            let change = learning.change(fitness);
+            let change = learning.change(fitness, baseline, rng);
             self.shift(|rule| if fired[rule] { change } else { -change * active / idle }, learning, rng);
         }
     }
@@ -146,7 +206,7 @@ mod tests {
     use hexgym_env::Seed;
 
     const PAPER: Learning = Learning {
-        break_even: 0.3,
+        break_even: BreakEven::Fixed(0.3),
         max_reward: 100,
         max_penalty: 70,
         min_weight: 0,
@@ -158,7 +218,7 @@ mod tests {
     fn an_update_matches_a_worked_example() {
         let after = |weights: &[u32], fired: &[bool], fitness| {
             let mut weights = Weights::new(weights, &PAPER);
-            weights.learn(fired, fitness, &PAPER, &mut Seed::new(0).rng());
+            weights.learn(fired, fitness, &mut Baseline::default(), &PAPER, &mut Seed::new(0).rng());
             weights.weights
         };
         assert_eq!(after(&[100; 3], &[true, false, false], 1.0), [200, 50, 50]);
@@ -186,14 +246,15 @@ mod tests {
                 max_reward,
                 max_penalty,
                 scaling,
-                ..PAPER
+                break_even: [PAPER.break_even, BreakEven::Mean][rng.below(2)],
             };
             let first: Vec<u32> =
                 (0..=rng.below(40)).map(|_| min_weight + rng.below(room + 1) as u32).collect();
             let (mut weights, wins) = (Weights::new(&first, &learning), rng.unit());
+            let mut baseline = Baseline::default();
             for _ in 0..200 {
                 let fired: Vec<bool> = first.iter().map(|_| rng.below(4) == 0).collect();
-                weights.learn(&fired, rng.unit(), &learning, rng);
+                weights.learn(&fired, rng.unit(), &mut baseline, &learning, rng);
                 weights.scale(rng.unit() < wins, &learning, rng);
                 let most =
                     if scaling == Scaling::WeightClipping { weights.ceiling() } else { learning.max_weight };

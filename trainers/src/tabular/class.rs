@@ -4,8 +4,8 @@ use super::joint::Joint;
 use super::notebook::Notebook;
 use super::{Learner, Plan};
 use crate::schedule::Clock;
-use crate::{Player, Task};
-use hexgym_env::gym::{Episode, Ledger, Position};
+use crate::{Player, Pool, Task};
+use hexgym_env::gym::{Episode, Ledger, Position, Stakes};
 use hexgym_env::lockstep::{Cast, Decisions, LANES};
 use hexgym_env::{Action, Agent, Game, Mind, Rng, Status};
 
@@ -19,6 +19,7 @@ pub(super) struct Class {
     slots: Vec<Slot>,
     /// For each seating, and each [`LANES`] slots, the set of those that have it.
     seated: Vec<Vec<u64>>,
+    pool: Pool,
     budget: u64,
 }
 
@@ -42,7 +43,11 @@ fn which(player: &Player) -> usize {
 impl Class {
     pub fn new(game: &impl Game, task: &Task, plans: &[Plan]) -> Self {
         let (spec, slots) = (game.spec(), plans[0].shared.lockstep);
-        let ledger = |plan: &Plan| Ledger::new(game, plan.shared.discount, plan.shared.shaping as f32);
+        let ledger = |Plan { shared, .. }: &Plan| {
+            let mut ledger = Ledger::new(game, shared.discount, shared.shaping as f32);
+            ledger.set_stakes(Stakes { stall: shared.stall as f32, margin: shared.margin as f32 });
+            ledger
+        };
         let slot = |_| Slot {
             seatings: task.seatings.clone(),
             seating: 0,
@@ -61,13 +66,16 @@ impl Class {
                 .collect(),
             slots: (0..slots).map(slot).collect(),
             seated: vec![vec![0; slots.div_ceil(LANES)]; task.seatings.len()],
+            pool: task.pool(),
             budget: task.episodes,
         }
     }
 
     pub fn has_lane_form(&self) -> bool {
         let Slot { seatings, joints, .. } = &self.slots[0];
-        joints.is_empty() && seatings.iter().flatten().filter_map(Player::fixed).all(Mind::is_memoryless)
+        joints.is_empty()
+            && self.learners.iter().all(Learner::has_lane_form)
+            && seatings.iter().flatten().filter_map(Player::fixed).all(Mind::is_memoryless)
     }
 
     #[inline(never)]
@@ -91,7 +99,7 @@ impl<G: Game> Cast<G> for Class {
         let Slot { seatings, seating, earned, .. } = &mut self.slots[slot];
         self.seated[*seating][slot / LANES] &= !(1 << (slot % LANES));
         if seatings.len() > 1 {
-            *seating = rng.below(seatings.len());
+            *seating = self.pool.draw(rng);
         }
         self.seated[*seating][slot / LANES] |= 1 << (slot % LANES);
         for player in &mut seatings[*seating] {
@@ -121,7 +129,8 @@ impl<G: Game> Cast<G> for Class {
             player => which(player),
         };
         let (learner, notebook) = (&mut self.learners[which], &mut self.notebooks[which]);
-        let (now, closed) = (learner.situation(&view), notebook.ledger.slot(slot).reopen(game, at, agent));
+        let (now, closed) =
+            (learner.situation(agent, &view), notebook.ledger.slot(slot).reopen(game, at, agent));
         let moment = notebook.moment(slot, agent, learner.decisions);
         let last = closed.map(|closed| notebook.experience(&moment, closed.reward, closed.discount));
         let action = learner.rule.decide(&moment, last.as_ref(), now, rng);
@@ -167,8 +176,11 @@ impl<G: Game> Cast<G> for Class {
                 let Some(closed) = notebook.ledger.slot(slot).close(game, end, agent) else { continue };
                 let moment = notebook.moment(slot, agent, learner.decisions);
                 let cut_off = end.status == Status::CutOff;
-                let next_value =
-                    if cut_off { value_at_cut_off(game, end, agent, learner, moment.clock) } else { 0.0 };
+                let next_value = match cut_off {
+                    true => value_at_cut_off(game, end, agent, learner, moment.clock)
+                        .unwrap_or_else(|| notebook.ledger.value_without_future(game, end, agent)),
+                    false => 0.0,
+                };
                 learner.rule.finish(
                     &moment,
                     &notebook.experience(&moment, closed.reward, closed.discount),
@@ -181,7 +193,7 @@ impl<G: Game> Cast<G> for Class {
     }
 }
 
-/// A living agent bootstraps from its own situation, and a dead one from its living allies' mean.
+/// A living agent bootstraps from its own situation, and a dead one from its living allies' mean, if it has any.
 #[cold]
 fn value_at_cut_off<G: Game>(
     game: &G,
@@ -189,19 +201,17 @@ fn value_at_cut_off<G: Game>(
     agent: Agent,
     learner: &mut Learner,
     clock: Clock,
-) -> f32 {
+) -> Option<f32> {
     let (state, seats) = (&end.state, &game.spec().agents);
     let (mut sum, mut count) = (0.0, 0.0);
     for place in 0..learner.plan.agents.len() {
         let other = learner.plan.agents[place];
         let stands_in = !game.active(state, agent) && seats[other].faction == seats[agent].faction;
         if game.active(state, other) && !seats[other].offered.is_empty() && (other == agent || stands_in) {
-            let situation = learner.situation(&game.view(state, other));
+            let situation = learner.situation(other, &game.view(state, other));
             sum += learner.rule.value(situation, clock);
             count += 1.0;
         }
     }
-    // With nobody left, nothing more is earned; this takes back what shaping paid for the last state.
-    let nothing_more = -learner.plan.shared.shaping as f32 * game.potential(state, seats[agent].faction);
-    if count > 0.0 { sum / count } else { nothing_more }
+    (count > 0.0).then(|| sum / count)
 }

@@ -35,7 +35,8 @@ impl Joint {
         let mut now = [None; 2];
         for &agent in due.iter().filter(|&&agent| plays[agent] || due.len() == 1) {
             let foe = (due.len() == 2).then(|| game.legal(&position.state, agent ^ 1));
-            now[agent] = Some(Turn { own: learner.situation(&game.view(&position.state, agent)), foe });
+            now[agent] =
+                Some(Turn { own: learner.situation(agent, &game.view(&position.state, agent)), foe });
         }
         let Some(rule) = learner.rule.joint() else { return };
         let values = now.map(|turn| turn.map(|turn| rule.meet(turn)));

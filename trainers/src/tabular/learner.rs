@@ -2,6 +2,7 @@
 
 use super::notebook::Notebook;
 use super::prefetch::prefetch;
+use super::prior::Prior;
 use super::rule::{Frozen, Shape, Situation};
 use super::{Plan, Rule};
 use crate::TrainError;
@@ -27,6 +28,16 @@ pub(super) struct Learner {
 
 impl Learner {
     pub fn new(plan: &Plan, spec: &Spec) -> Self {
+        let mut learner = Self::empty(plan, spec);
+        let role = spec.role_of(plan.agents[0]);
+        for (key, prior) in plan.prior.iter().flat_map(|prior| prior.rows(role, plan.rule.initial())) {
+            let row = learner.meet(key as usize, prior.actions);
+            learner.rule.adopt(row, &prior);
+        }
+        learner
+    }
+
+    fn empty(plan: &Plan, spec: &Spec) -> Self {
         let states = plan.grid.states();
         let actions = spec.role_of(plan.agents[0]).actions.len();
         let reserved = states.min(RESERVED_CELLS / actions.next_multiple_of(ROW_ALIGNMENT) / plan.copies);
@@ -45,9 +56,26 @@ impl Learner {
     }
 
     #[inline(always)]
-    pub fn situation(&mut self, view: &impl View) -> Situation {
+    pub fn situation(&mut self, agent: Agent, view: &impl View) -> Situation {
         let (key, legal) = (self.plan.grid.key(view), view.legal());
-        Situation { row: self.meet(key, legal), legal }
+        if self.rows[key] == 0 {
+            self.add_advised_row(key, agent, view);
+        }
+        Situation { row: self.rows[key] as usize - 1, legal }
+    }
+
+    #[cold]
+    fn add_advised_row(&mut self, key: usize, agent: Agent, view: &dyn View) {
+        self.add_row(key, view.legal());
+        let initial = self.plan.rule.initial();
+        if let Some(prior) = self.plan.prior.as_ref().and_then(|prior| prior.advice(agent, view, initial)) {
+            self.rule.adopt(self.keys.len() - 1, &prior);
+        }
+    }
+
+    /// Lanes give no view of a new state, which advice needs.
+    pub fn has_lane_form(&self) -> bool {
+        !matches!(self.plan.prior.as_deref(), Some(Prior::Advice(_)))
     }
 
     /// Takes one agent's turns in several lanes, where lane 0 is the slot `first`.
@@ -101,7 +129,8 @@ impl Learner {
 
     pub fn mind(&self, spec: &Spec) -> Table {
         let Plan { agents, axes, .. } = &self.plan;
-        match self.rule.frozen() {
+        let average = self.plan.average.then(|| self.rule.average()).flatten();
+        match average.map_or_else(|| self.rule.frozen(), Frozen::Chances) {
             Frozen::Values(values) => Table::new(spec, agents, axes, &self.keys, values),
             Frozen::Chances(chances) => Table::new(spec, agents, axes, &self.keys, chances.view()).mixed(),
         }
@@ -113,7 +142,7 @@ impl Learner {
 
     pub fn load(&mut self, spec: &Spec, saved: &[u8]) -> Result<(), TrainError> {
         let (decisions, keys, rule): (u64, Vec<u32>, &[u8]) = decode(saved)?;
-        *self = Self { decisions, ..Self::new(&self.plan, spec) };
+        *self = Self { decisions, ..Self::empty(&self.plan, spec) };
         for key in keys {
             if self.rows.get(key as usize) != Some(&0) {
                 return Err(TrainError("the saved table has other states".to_owned()));

@@ -1,6 +1,7 @@
 //! Minimax-Q (Littman, 1994): values for both sides' actions, and a matrix game in each state where both choose.
 
 use super::Algorithm;
+use super::prior::RowPrior;
 use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
 use super::td::{ALPHA, EPSILON, INITIAL};
 use super::values::Values;
@@ -18,7 +19,7 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     about: "a mixed policy that is as safe as can be against any opponent, in a game of one against one",
     settings: &[ALPHA, EPSILON, INITIAL],
     joint: true,
-    read: |table, _| {
+    read: |table, _, _| {
         Ok(Arc::new(Settings {
             alpha: table.read_or("alpha", Schedule::Visits { a: 1.0, b: 4.0, floor: 0.0 }, Schedule::read)?,
             epsilon: table.read_or("epsilon", Schedule::Constant(0.5), Schedule::read)?,
@@ -85,6 +86,10 @@ struct Solution {
 impl RuleSettings for Settings {
     fn settings(&self) -> toml::Table {
         to_table(self)
+    }
+
+    fn initial(&self) -> f32 {
+        self.initial as f32
     }
 
     fn start(&self, shape: Shape) -> Box<dyn Rule> {
@@ -178,6 +183,12 @@ impl Rule for MinimaxQ {
     fn add_row(&mut self, legal: Mask) {
         self.alone.add_row();
         self.kept.rows.push(Row { matrix: NO_MATRIX, together: false, legal: legal.bits() });
+    }
+
+    /// A mind's file has no values for pairs of actions, so those are learned anew.
+    fn adopt(&mut self, row: usize, prior: &RowPrior) {
+        self.alone.adopt(row, prior);
+        self.kept.rows[row].legal = prior.actions.bits();
     }
 
     fn decide(

@@ -4,6 +4,7 @@
 //! driver plays the episodes, and the [`Learner`] between them turns senses into rows.
 
 mod class;
+mod defaults;
 mod driver;
 mod joint;
 mod learner;
@@ -11,6 +12,7 @@ mod minimax_q;
 mod notebook;
 mod phc;
 mod prefetch;
+mod prior;
 mod q_learning;
 mod recombine;
 mod rule;
@@ -21,12 +23,16 @@ mod tersq;
 mod values;
 pub(crate) mod were;
 
+use crate::keep::Keep;
+use crate::start::Start;
 use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainer};
+use defaults::Defaults;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Agent, Axis, Game, Role, Seed};
 use hexgym_minds::table::Grid;
 use learner::Learner;
+use prior::Prior;
 use rule::{Rule, RuleSettings};
 use serde::Serialize;
 use std::sync::Arc;
@@ -39,7 +45,7 @@ pub(crate) struct Algorithm {
     pub settings: &'static [Setting],
     /// It learns from both sides' actions, and keeps rows for both.
     joint: bool,
-    read: fn(&Node, &Role) -> Result<Arc<dyn RuleSettings>>,
+    read: fn(&Node, &Role, &Defaults) -> Result<Arc<dyn RuleSettings>>,
 }
 
 pub(crate) static ALGORITHMS: &[Algorithm] = &[
@@ -54,6 +60,8 @@ pub(crate) static ALGORITHMS: &[Algorithm] = &[
 pub(crate) const SHARED_SETTINGS: &[Setting] = &[
     ("discount", "what a reward keeps of its worth for each tick that it is away"),
     ("shaping", "the weight of the game's potential in the reward; 0 learns from results alone"),
+    ("margin", "the weight of the potential that an episode ends with, so that a near loss beats a rout"),
+    ("stall", "what an episode that never ends is worth"),
     ("lockstep", "how many episodes advance side by side; 1 plays them one after another"),
     ("state", "the senses that make up a row of the table, each with its bins"),
 ];
@@ -65,6 +73,8 @@ const MOST_LOCKSTEP: usize = 1024;
 struct Shared {
     discount: f64,
     shaping: f64,
+    margin: f64,
+    stall: f64,
     lockstep: usize,
 }
 
@@ -79,6 +89,9 @@ struct Plan {
     grid: Grid,
     joint: bool,
     rule: Arc<dyn RuleSettings>,
+    prior: Option<Arc<Prior>>,
+    /// The saved mind is the average policy, and not the last one.
+    average: bool,
     /// How many learners of a run follow it.
     copies: usize,
 }
@@ -121,9 +134,15 @@ impl Plan {
         } else {
             spec.lockstep.min(task.round_length() as usize / 8).max(1)
         };
+        let start = Start::of(table, task)?;
+        let defaults = Defaults::new(task, start.is_some());
+        let shaping = table.read_or("shaping", defaults.shaping, |node| node.real(0.0..=100.0))?;
         let shared = Shared {
-            discount: table.read_or("discount", spec.discount, |node| node.real(0.0..=1.0))?,
-            shaping: table.read_or("shaping", 1.0, |node| node.real(0.0..=100.0))?,
+            discount: table.read_or("discount", defaults.discount, |node| node.real(0.0..=1.0))?,
+            shaping,
+            margin: table
+                .read_or("margin", defaults.margin_share * shaping, |node| node.real(0.0..=100.0))?,
+            stall: task.read_stall(table)?,
             lockstep: table
                 .read_or("lockstep", lockstep.unwrap_or(usual), |node| node.whole(1..=MOST_LOCKSTEP))?,
         };
@@ -137,13 +156,21 @@ impl Plan {
                 .need("kind")?
                 .error(format!("{} needs a game of one against one", algorithm.name)));
         }
-        let default =
-            if algorithm.joint { state::for_both_sides(spec) } else { state::default(spec, &agents) };
+        // A table that it starts from passes its state on, so that its rows can be copied.
+        let inherited =
+            start.as_ref().and_then(Prior::table_of).map(|table| state::refitted(table.axes(), role));
+        let default = inherited.unwrap_or_else(|| match algorithm.joint {
+            true => state::for_both_sides(task),
+            false => state::default(task, &agents),
+        });
         let axes = table.read_or("state", default, |node| state::read(node, role))?;
         let grid =
             Grid::new(role, &axes).map_err(|error| table.get("state").unwrap_or(table).blame(error))?;
         let faction = if lockstep.is_none() { task.faction } else { spec.agents[agents[0]].faction };
+        let prior = start.map(|start| Prior::new(&start, table.need("start")?, task, &axes)).transpose()?;
         Ok(Self {
+            prior: prior.map(Arc::new),
+            average: Keep::read(table, task)? == Keep::Average,
             shared,
             agents,
             faction,
@@ -151,7 +178,7 @@ impl Plan {
             grid,
             copies: 1,
             joint: algorithm.joint,
-            rule: (algorithm.read)(table, role)?,
+            rule: (algorithm.read)(table, role, &defaults)?,
         })
     }
 
@@ -169,7 +196,10 @@ impl Recipe for TabularRecipe {
     }
 
     fn rival_settings(&self) -> Option<toml::Table> {
-        self.plans.get(1).map(Plan::settings)
+        let keep = |plan: &Plan| {
+            ("keep".to_owned(), if plan.average { Keep::Average } else { Keep::Last }.name().into())
+        };
+        self.plans.get(1).map(|plan| plan.settings().into_iter().chain([keep(plan)]).collect())
     }
 
     fn start(&self, seed: Seed) -> Box<dyn Trainer> {

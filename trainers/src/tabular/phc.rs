@@ -1,10 +1,12 @@
 //! Policy hill-climbing, and its "win or learn fast" form (Bowling and Veloso, 2002): Q-learning
 //! with a mixed policy that moves a small step toward the greedy action.
 
+use super::Algorithm;
+use super::defaults::Defaults;
+use super::prior::RowPrior;
 use super::rule::{Experience, Frozen, Heredity, Moment, Rule, RuleSettings, Shape, Situation};
 use super::td::{ALPHA, EPSILON, INITIAL, read_initial};
 use super::values::{Values, restore};
-use super::{Algorithm, q_learning};
 use crate::schedule::{Clock, Schedule};
 use crate::trainer::{decode, encode, to_table};
 use crate::{Setting, TrainError};
@@ -23,7 +25,7 @@ pub(super) const PHC: Algorithm = Algorithm {
     about: "a mixed policy that climbs toward the best action of a Q-table",
     settings: &[ALPHA, EPSILON, INITIAL, ("delta", "the policy's step"), POLICY],
     joint: false,
-    read: |table, role| Settings::read(table, role, None),
+    read: |table, role, defaults| Settings::read(table, role, defaults, None),
 };
 
 pub(super) const WOLF_PHC: Algorithm = Algorithm {
@@ -38,8 +40,13 @@ pub(super) const WOLF_PHC: Algorithm = Algorithm {
         POLICY,
     ],
     joint: false,
-    read: |table, role| {
-        Settings::read(table, role, Some(table.read_or("ratio", 4.0, |node| node.real(1.0..=1000.0))?))
+    read: |table, role, defaults| {
+        Settings::read(
+            table,
+            role,
+            defaults,
+            Some(table.read_or("ratio", 4.0, |node| node.real(1.0..=1000.0))?),
+        )
     },
 };
 
@@ -57,7 +64,12 @@ struct Settings {
 }
 
 impl Settings {
-    fn read(table: &Node, role: &Role, ratio: Option<f64>) -> Result<Arc<dyn RuleSettings>> {
+    fn read(
+        table: &Node,
+        role: &Role,
+        defaults: &Defaults,
+        ratio: Option<f64>,
+    ) -> Result<Arc<dyn RuleSettings>> {
         let (mut policy, mut weights) = (BTreeMap::new(), vec![1.0; role.actions.len()]);
         for entry in table.read_or("policy", &[][..], Node::entries)? {
             let action = role
@@ -68,14 +80,10 @@ impl Settings {
             policy.insert(entry.key().to_owned(), weight);
         }
         Ok(Arc::new(Self {
-            alpha: table.read_or("alpha", q_learning::DEFAULTS.alpha, Schedule::read)?,
-            epsilon: table.read_or("epsilon", q_learning::DEFAULTS.epsilon, Schedule::read)?,
-            initial: table.read_or("initial", q_learning::DEFAULTS.initial, read_initial)?,
-            delta: table.read_or(
-                "delta",
-                Schedule::Visits { a: 5.0, b: 20.0, floor: 0.0 },
-                Schedule::read,
-            )?,
+            alpha: table.read_or("alpha", defaults.off_policy.alpha, Schedule::read)?,
+            epsilon: table.read_or("epsilon", defaults.off_policy.epsilon, Schedule::read)?,
+            initial: table.read_or("initial", defaults.off_policy.initial, read_initial)?,
+            delta: table.read_or("delta", defaults.delta, Schedule::read)?,
             ratio,
             policy,
             weights,
@@ -86,6 +94,10 @@ impl Settings {
 impl RuleSettings for Settings {
     fn settings(&self) -> toml::Table {
         to_table(self)
+    }
+
+    fn initial(&self) -> f32 {
+        self.initial as f32
     }
 
     fn start(&self, shape: Shape) -> Box<dyn Rule> {
@@ -159,6 +171,15 @@ impl Rule for Phc {
         self.average.extend(&*chances);
     }
 
+    fn adopt(&mut self, row: usize, prior: &RowPrior) {
+        self.values.adopt(row, prior);
+        let mut chances = [0.0; Mask::CAPACITY];
+        prior.actions.share_by(&prior.chances, &mut chances);
+        for (cell, chance) in self.cells(row).zip(chances) {
+            (self.policy[cell], self.average[cell]) = (chance as f32, chance);
+        }
+    }
+
     #[inline(always)]
     fn decide(
         &mut self,
@@ -187,6 +208,12 @@ impl Rule for Phc {
     fn frozen(&self) -> Frozen<'_> {
         let shape = (self.values.rows(), self.settings.weights.len());
         Frozen::Chances(Array2::from_shape_vec(shape, self.policy.clone()).expect("rows are whole"))
+    }
+
+    fn average(&self) -> Option<Array2<f32>> {
+        let shape = (self.values.rows(), self.settings.weights.len());
+        let chances = self.average.iter().map(|&chance| chance as f32).collect();
+        Some(Array2::from_shape_vec(shape, chances).expect("rows are whole"))
     }
 
     /// The average policy stays its own: it is the record that tells winning from losing.

@@ -2,11 +2,12 @@
 
 use super::Algorithm;
 use super::notebook::Turns;
+use super::prior::RowPrior;
 use super::rule::{Experience, Frozen, Moment, Rule, Situation};
 use super::td::{self, Td};
 use super::values::ShortRows;
 use crate::TrainError;
-use crate::schedule::{ByVisits, Clock, Schedule};
+use crate::schedule::{ByVisits, Clock};
 use hexgym_env::lockstep::{Column, Decisions, each_lane};
 use hexgym_env::{Action, Mask, Rng};
 use std::hint::select_unpredictable;
@@ -17,15 +18,10 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     about: "a table of the best play's action values, learned while exploring",
     settings: td::SETTINGS,
     joint: false,
-    read: |table, _| Ok(Arc::new(td::Settings::read(table, &DEFAULTS)?)),
-};
-
-pub(super) const DEFAULTS: td::Settings = td::Settings {
-    alpha: Schedule::Visits { a: 2.0, b: 6.0, floor: 0.0 },
-    epsilon: Schedule::Linear { from: 0.5, to: 0.0, until: 1.0 },
-    lambda: 0.0,
-    initial: 0.2,
-    rule: |td| Box::new(QLearning { epsilons: vec![0.0; td.threads()], td }),
+    read: |table, _, defaults| {
+        let rule = |td: Td| Box::new(QLearning { epsilons: vec![0.0; td.threads()], td }) as _;
+        Ok(Arc::new(td::Settings::read(table, defaults.off_policy, rule)?))
+    },
 };
 
 struct QLearning {
@@ -37,6 +33,10 @@ struct QLearning {
 impl Rule for QLearning {
     fn add_row(&mut self, _legal: Mask) {
         self.td.values.add_row();
+    }
+
+    fn adopt(&mut self, row: usize, prior: &RowPrior) {
+        self.td.values.adopt(row, prior);
     }
 
     fn begin(&mut self, slot: usize, clock: Clock, _rng: &mut Rng) {

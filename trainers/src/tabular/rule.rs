@@ -2,6 +2,7 @@
 
 use super::minimax_q::MinimaxQ;
 use super::notebook::Turns;
+use super::prior::RowPrior;
 use super::values::Values;
 use crate::TrainError;
 use crate::schedule::Clock;
@@ -70,6 +71,8 @@ pub(super) struct Shape {
 /// An algorithm's own settings.
 pub(super) trait RuleSettings: Send + Sync {
     fn settings(&self) -> toml::Table;
+    /// The value that every action starts with.
+    fn initial(&self) -> f32;
     fn start(&self, shape: Shape) -> Box<dyn Rule>;
 }
 
@@ -77,6 +80,9 @@ pub(super) trait RuleSettings: Send + Sync {
 pub(super) trait Rule: Send {
     /// Makes room for a state met for the first time, with these actions legal.
     fn add_row(&mut self, legal: Mask);
+
+    /// Has a row that was just added start from what another mind knows.
+    fn adopt(&mut self, row: usize, prior: &RowPrior);
 
     /// An episode starts in the slot with this number.
     fn begin(&mut self, _slot: usize, _clock: Clock, _rng: &mut Rng) {}
@@ -103,6 +109,11 @@ pub(super) trait Rule: Send {
     fn value(&self, at: Situation, clock: Clock) -> f32;
 
     fn frozen(&self) -> Frozen<'_>;
+
+    /// The mean of each row's policy over its visits, if it keeps that.
+    fn average(&self) -> Option<Array2<f32>> {
+        None
+    }
 
     /// Columns of its own for the learning curve.
     fn figures(&self) -> Vec<(&'static str, f64)> {

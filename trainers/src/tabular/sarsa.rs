@@ -1,10 +1,11 @@
 //! SARSA (Rummery and Niranjan, 1994): learns the value of what it really does, exploration included.
 
 use super::Algorithm;
+use super::prior::RowPrior;
 use super::rule::{Experience, Frozen, Heredity, Moment, Rule, Situation};
 use super::td::{self, Td};
 use crate::TrainError;
-use crate::schedule::{Clock, Schedule};
+use crate::schedule::Clock;
 use hexgym_env::{Action, Mask, Rng};
 use std::sync::Arc;
 
@@ -13,16 +14,9 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     about: "a table of the action values of its own play, exploration included",
     settings: td::SETTINGS,
     joint: false,
-    read: |table, _| Ok(Arc::new(td::Settings::read(table, &DEFAULTS)?)),
-};
-
-/// Random actions lower the values that SARSA learns, so it explores by optimism more than by chance.
-const DEFAULTS: td::Settings = td::Settings {
-    alpha: Schedule::Visits { a: 2.0, b: 12.0, floor: 0.0 },
-    epsilon: Schedule::Linear { from: 0.22, to: 0.0, until: 1.0 },
-    lambda: 0.0,
-    initial: 0.6,
-    rule: |td| Box::new(Sarsa(td)),
+    read: |table, _, defaults| {
+        Ok(Arc::new(td::Settings::read(table, defaults.sarsa, |td| Box::new(Sarsa(td)))?))
+    },
 };
 
 struct Sarsa(Td);
@@ -30,6 +24,10 @@ struct Sarsa(Td);
 impl Rule for Sarsa {
     fn add_row(&mut self, _legal: Mask) {
         self.0.values.add_row();
+    }
+
+    fn adopt(&mut self, row: usize, prior: &RowPrior) {
+        self.0.values.adopt(row, prior);
     }
 
     #[inline(always)]

@@ -1,16 +1,16 @@
 //! The `[trainer.state]` table: which senses make up a row, and their bins.
 
+use crate::Task;
 use hexgym_env::input::{Node, Result, unknown};
-use hexgym_env::{Agent, Axis, Bins, Role, SenseKind, Spec};
-
+use hexgym_env::{Agent, Axis, Bins, Game, Role, SenseKind};
 use hexgym_minds::table::Grid;
 
 const MOST_BINS: usize = 100_000;
 
 /// The game's own choice. Where one table plays several bodies, it also tells them apart.
-pub(crate) fn default(spec: &Spec, agents: &[Agent]) -> Vec<Axis> {
-    let role = spec.role_of(agents[0]);
-    let mut axes = role.table.clone();
+pub(crate) fn default(task: &Task, agents: &[Agent]) -> Vec<Axis> {
+    let spec = task.game.spec();
+    let (role, mut axes) = (spec.role_of(agents[0]), task.default_state(agents[0]).to_vec());
     let mixed = agents.iter().any(|&agent| spec.agents[agent].body != spec.agents[agents[0]].body);
     if let Some(body) = role.sense("body").filter(|_| mixed && axes.iter().all(|axis| axis.sense != "body")) {
         axes.push(role.senses[body].exact());
@@ -19,11 +19,20 @@ pub(crate) fn default(spec: &Spec, agents: &[Agent]) -> Vec<Axis> {
 }
 
 /// An opponent exploits whatever a table cannot tell apart, so this is exact if the limit allows.
-pub(super) fn for_both_sides(spec: &Spec) -> Vec<Axis> {
-    let (role, binned) = (&spec.roles[0], default(spec, &[0, 1]));
+pub(super) fn for_both_sides(task: &Task) -> Vec<Axis> {
+    let (role, binned) = (&task.game.spec().roles[0], default(task, &[0, 1]));
     let exact: Vec<Axis> =
         binned.iter().filter_map(|axis| Some(role.senses[role.sense(&axis.sense)?].exact())).collect();
     if Grid::new(role, &exact).is_ok() { exact } else { binned }
+}
+
+/// The same axes, with each category's names as `role` has them.
+pub(super) fn refitted(axes: &[Axis], role: &Role) -> Vec<Axis> {
+    let refit = |axis: &Axis| match (&axis.bins, role.sense(&axis.sense)) {
+        (Bins::Names(_), Some(sense)) => role.senses[sense].exact(),
+        _ => axis.clone(),
+    };
+    axes.iter().map(refit).collect()
 }
 
 pub(crate) fn read(table: &Node, role: &Role) -> Result<Vec<Axis>> {

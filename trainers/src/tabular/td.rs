@@ -1,5 +1,6 @@
 //! What Q-learning and SARSA share: ε-greedy choice, and updates with eligibility traces.
 
+use super::defaults::Rates;
 use super::rule::{Experience, Moment, Rule, RuleSettings, Shape, Situation};
 use super::values::Values;
 use crate::Setting;
@@ -40,13 +41,13 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub fn read(table: &Node, defaults: &Self) -> Result<Self> {
+    pub fn read(table: &Node, defaults: Rates, rule: fn(Td) -> Box<dyn Rule>) -> Result<Self> {
         Ok(Self {
             alpha: table.read_or("alpha", defaults.alpha, Schedule::read)?,
             epsilon: table.read_or("epsilon", defaults.epsilon, Schedule::read)?,
-            lambda: table.read_or("lambda", defaults.lambda, |node| node.real(0.0..=1.0))?,
+            lambda: table.read_or("lambda", 0.0, |node| node.real(0.0..=1.0))?,
             initial: table.read_or("initial", defaults.initial, read_initial)?,
-            rule: defaults.rule,
+            rule,
         })
     }
 }
@@ -54,6 +55,10 @@ impl Settings {
 impl RuleSettings for Settings {
     fn settings(&self) -> toml::Table {
         to_table(self)
+    }
+
+    fn initial(&self) -> f32 {
+        self.initial as f32
     }
 
     fn start(&self, shape: Shape) -> Box<dyn Rule> {

@@ -1,10 +1,12 @@
 //! TERSQ (after Peña, LaTorre, Peña and Ossowski, 2009): Q-learning in which one rate σ of taking
 //! the best action serves a whole episode, and results decide which σ is used.
 
+use super::Algorithm;
+use super::defaults::Defaults;
+use super::prior::RowPrior;
 use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
 use super::td::{ALPHA, INITIAL, read_initial};
 use super::values::Values;
-use super::{Algorithm, q_learning};
 use crate::TrainError;
 use crate::schedule::{Clock, Schedule};
 use crate::trainer::{decode, encode, to_table};
@@ -24,7 +26,7 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
         ("draw_until", "the share until which they are drawn by their results; after it the best is kept"),
     ],
     joint: false,
-    read: |table, _| Ok(Arc::new(Settings::read(table)?)),
+    read: |table, _, defaults| Ok(Arc::new(Settings::read(table, defaults)?)),
 };
 
 #[derive(Clone, Serialize)]
@@ -37,7 +39,7 @@ struct Settings {
 }
 
 impl Settings {
-    fn read(table: &Node) -> Result<Self> {
+    fn read(table: &Node, defaults: &Defaults) -> Result<Self> {
         let sigmas = |list: &Node| match list.one_or_many() {
             sigmas if (1..=Mask::CAPACITY).contains(&sigmas.len()) => {
                 sigmas.iter().map(|sigma| sigma.real(0.0..=1.0)).collect()
@@ -46,9 +48,9 @@ impl Settings {
         };
         let try_until = table.read_or("try_until", 0.3, |node| node.real(0.0..=1.0))?;
         Ok(Self {
-            alpha: table.read_or("alpha", q_learning::DEFAULTS.alpha, Schedule::read)?,
-            initial: table.read_or("initial", q_learning::DEFAULTS.initial, read_initial)?,
-            sigmas: table.read_or("sigmas", vec![0.5, 0.6, 0.7, 0.8, 0.9], sigmas)?,
+            alpha: table.read_or("alpha", defaults.off_policy.alpha, Schedule::read)?,
+            initial: table.read_or("initial", defaults.off_policy.initial, read_initial)?,
+            sigmas: table.read_or("sigmas", defaults.sigmas.clone(), sigmas)?,
             try_until,
             draw_until: table.read_or("draw_until", try_until.max(0.7), |node| node.real(try_until..=1.0))?,
         })
@@ -58,6 +60,10 @@ impl Settings {
 impl RuleSettings for Settings {
     fn settings(&self) -> toml::Table {
         to_table(self)
+    }
+
+    fn initial(&self) -> f32 {
+        self.initial as f32
     }
 
     fn start(&self, shape: Shape) -> Box<dyn Rule> {
@@ -101,6 +107,10 @@ impl Record {
 impl Rule for Tersq {
     fn add_row(&mut self, _legal: Mask) {
         self.values.add_row();
+    }
+
+    fn adopt(&mut self, row: usize, prior: &RowPrior) {
+        self.values.adopt(row, prior);
     }
 
     fn begin(&mut self, slot: usize, clock: Clock, rng: &mut Rng) {

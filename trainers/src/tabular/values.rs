@@ -1,6 +1,7 @@
 //! A table of action values, with how often each was updated.
 
 use super::prefetch::prefetch;
+use super::prior::{PRIOR_VISITS, RowPrior};
 use super::rule::{Shape, Situation};
 use crate::TrainError;
 use crate::schedule::{ByVisits, Clock, Schedule};
@@ -110,6 +111,14 @@ impl Values {
         let cells = row * self.width..(row + 1) * self.width;
         fill(&mut self.values[cells.clone()], &mut self.visits[cells.clone()]);
         self.row_visits[row] = self.visits[cells].iter().fold(0, |sum, &visits| sum.saturating_add(visits));
+    }
+
+    pub fn adopt(&mut self, row: usize, prior: &RowPrior) {
+        self.rewrite(row, |values, visits| {
+            for action in prior.actions.iter() {
+                (values[action], visits[action]) = (prior.values[action], PRIOR_VISITS);
+            }
+        });
     }
 
     pub fn view(&self) -> ArrayView2<'_, f32> {

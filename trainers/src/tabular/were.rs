@@ -180,7 +180,8 @@ impl Trainer for Were {
         let (lessons, minds): (Vec<Progress>, Vec<_>) = lessons.into_iter().unzip();
         let scores = Arena::new(task, &hall, settings.matches, seed.named("matches"))?
             .score(&minds, |mind| Ok(mind.clone()))?;
-        let fitness: Vec<f64> = scores.iter().map(|score| score.fitness(plan.shared.shaping)).collect();
+        let fitness: Vec<f64> =
+            scores.iter().map(|score| score.fitness(plan.shared.shaping, plan.shared.stall)).collect();
         let order = ranking(&fitness);
         self.standing = Standing::new(&fitness, self.recombine(&order, seed.named("offspring")));
         (self.champion, self.generations) = (order[0], self.generations + 1);

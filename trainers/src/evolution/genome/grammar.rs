@@ -38,6 +38,19 @@ impl Range {
     fn holds(&self, situation: &Situation) -> bool {
         (self.low..=self.high).contains(&situation.senses[self.sense])
     }
+
+    /// The values outside it, if it has one end and that is a whole number.
+    fn complement(self) -> Option<Self> {
+        match (self.low.is_finite(), self.high.is_finite()) {
+            (true, false) if self.low.fract() == 0.0 => {
+                Some(Self { low: f32::NEG_INFINITY, high: self.low - 1.0, ..self })
+            }
+            (false, true) if self.high.fract() == 0.0 => {
+                Some(Self { low: self.high + 1.0, high: f32::INFINITY, ..self })
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Condition {
@@ -75,6 +88,62 @@ impl Condition {
             }
         }
         true
+    }
+
+    /// Drops each bound that rules out none of `situations` which the other bounds let through.
+    ///
+    /// Such a bound is implied by the others, by the body or by the sense's range, at least in all that was seen.
+    pub fn simplify<'a>(&mut self, situations: impl Iterator<Item = &'a Situation> + Clone) {
+        for (place, lower) in (0..self.ranges.len()).rev().flat_map(|place| [(place, true), (place, false)]) {
+            let bound = self.ranges[place];
+            self.ranges[place] = match lower {
+                // A single value, such as a category's name, is one clause.
+                _ if bound.low == bound.high => {
+                    Range { low: f32::NEG_INFINITY, high: f32::INFINITY, ..bound }
+                }
+                true => Range { low: f32::NEG_INFINITY, ..bound },
+                false => Range { high: f32::INFINITY, ..bound },
+            };
+            let let_through = |situation: &Situation| self.ranges.iter().all(|range| range.holds(situation));
+            if situations.clone().any(|situation| !bound.holds(situation) && let_through(situation)) {
+                self.ranges[place] = bound;
+            }
+        }
+        self.ranges.retain(|range| range.low.is_finite() || range.high.is_finite());
+    }
+
+    /// What is left to test where `known` is sure to hold, or `None` if it cannot hold there.
+    pub fn given(&self, known: &Self) -> Option<Self> {
+        let mut left = self.clone();
+        for range in &mut left.ranges {
+            let Some(sure) = known.ranges.iter().find(|sure| sure.sense == range.sense) else { continue };
+            if sure.low > range.high || range.low > sure.high {
+                return None;
+            } else if range.low == range.high && sure.low < sure.high {
+                continue;
+            }
+            range.low = if range.low <= sure.low { f32::NEG_INFINITY } else { range.low };
+            range.high = if range.high >= sure.high { f32::INFINITY } else { range.high };
+        }
+        left.ranges.retain(|range| range.low.is_finite() || range.high.is_finite());
+        left.written.retain(|clause| !known.written.contains(clause));
+        Some(left)
+    }
+
+    /// What is known once `test` has been found to hold, or not to.
+    pub fn after(&self, test: &Self, held: bool) -> Self {
+        let mut known = self.clone();
+        match (held, &test.ranges[..]) {
+            (true, ranges) => {
+                ranges.iter().for_each(|&range| _ = known.narrow(range));
+                known.written.extend_from_slice(&test.written);
+            }
+            (false, &[range]) if test.written.is_empty() => {
+                _ = range.complement().map(|range| known.narrow(range))
+            }
+            (false, _) => {}
+        }
+        known
     }
 
     /// Drops one clause, if it has any.

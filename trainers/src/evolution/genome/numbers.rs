@@ -5,8 +5,8 @@ use crate::evolution::genetic::Breeder;
 use crate::evolution::optimiser::centre;
 use crate::evolution::survey::Survey;
 use crate::random::Draws;
-use hexgym_env::Rng;
 use hexgym_env::input::Result;
+use hexgym_env::{Rng, Spec};
 use hexgym_minds::{Blueprint, Parameter};
 use std::sync::Arc;
 
@@ -19,11 +19,18 @@ const HALVINGS: f64 = 6.0;
 pub struct Numbers {
     start: Arc<dyn Blueprint>,
     parameters: Arc<[Parameter]>,
+    /// The least and the greatest value of each.
+    bounds: Arc<[(f64, f64)]>,
 }
 
 impl Numbers {
-    pub fn new(start: Arc<dyn Blueprint>) -> Self {
-        Self { parameters: start.parameters().into(), start }
+    /// A threshold stays within its sense's range, or as far outside as its author put it.
+    pub fn new(start: Arc<dyn Blueprint>, spec: &Spec) -> Self {
+        let parameters: Arc<[Parameter]> = start.parameters().into();
+        let ranges = start.parameter_ranges(spec).into_iter().zip(&*parameters);
+        let bounds =
+            ranges.map(|(range, own)| (range.start().min(own.value), range.end().max(own.value))).collect();
+        Self { start, parameters, bounds }
     }
 
     pub fn count(&self) -> usize {
@@ -39,8 +46,13 @@ impl Genome for Numbers {
     }
 
     fn decode(&self, genes: &Vec<f64>) -> Result<Arc<dyn Blueprint>> {
-        let value = |(parameter, gene): (&Parameter, &f64)| parameter.value + gene * parameter.scale;
-        self.start.with_parameters(&self.parameters.iter().zip(genes).map(value).collect::<Vec<_>>())
+        let values = self
+            .parameters
+            .iter()
+            .zip(genes)
+            .map(|(parameter, gene)| parameter.value + gene * parameter.scale);
+        let bounded = values.zip(&*self.bounds).map(|(value, &(least, most))| value.clamp(least, most));
+        self.start.with_parameters(&bounded.collect::<Vec<_>>())
     }
 
     /// The root mean square of the differences.

@@ -63,7 +63,7 @@ impl Script {
         self.0.iter().position(|rule| rule.fires(grammar, situation) == Some(true)).unwrap_or(self.0.len())
     }
 
-    /// Drops each rule that an earlier one always takes the place of.
+    /// Drops each rule that an earlier one always takes the place of, or that the next one would stand in for.
     fn tidied(rules: impl IntoIterator<Item = Rule>) -> Self {
         let mut kept: Vec<Rule> = Vec::new();
         for rule in rules {
@@ -73,6 +73,10 @@ impl Script {
                     && rule.actions.iter().all(|name| earlier.actions.contains(name))
             };
             if !kept.iter().any(hides) {
+                let is_stood_in_for = |last: &mut Rule| {
+                    !rule.optional && last.actions == rule.actions && rule.when.covers(&last.when)
+                };
+                while kept.pop_if(is_stood_in_for).is_some() {}
                 kept.push(rule);
             }
         }
@@ -137,7 +141,6 @@ impl Shape for Script {
             CHANGES[rng.weighted(&CHANGES.map(|(_, weight)| weight))].0
         };
         let before = self.0.clone();
-        let mut edited = any;
         match change {
             Change::Add => {
                 let when = grammar.describe(situation, seen, rng.weighted(&[1.0, 4.0, 4.0, 1.0]), rng);
@@ -154,7 +157,7 @@ impl Shape for Script {
                 self.0.insert(rng.below(before.len()), rule);
             }
             Change::OtherAction => {
-                edited = if firing < before.len() { firing } else { any };
+                let edited = if firing < before.len() { firing } else { any };
                 self.0[edited].actions = vec![grammar.action(situation, rng)];
             }
             Change::Narrow => {
@@ -177,8 +180,10 @@ impl Shape for Script {
                     before.iter().zip(used).filter(|(_, used)| *used).map(|(rule, _)| rule.clone()).collect();
             }
         }
-        if let Some(rule) = self.0.get_mut(edited).filter(|rule| !before.contains(rule)) {
-            rule.why = None;
+        for rule in self.0.iter_mut().filter(|rule| !before.contains(rule)) {
+            let Rule { when, actions, why, .. } = rule;
+            when.simplify(seen.iter().filter(|situation| grammar.can(actions, situation) != Some(false)));
+            *why = None;
         }
         *self = Self::tidied(std::mem::take(&mut self.0));
     }

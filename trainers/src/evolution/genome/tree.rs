@@ -70,13 +70,18 @@ impl Tree {
         }
     }
 
-    /// Drops each test that cannot matter.
-    fn tidy(&mut self) {
-        if let Self::Test(test, branches) = self {
-            branches.iter_mut().for_each(Self::tidy);
-            if test.size() == 0 || branches[0] == branches[1] {
-                *self = branches[0].clone();
-            }
+    /// Drops each test and each clause that cannot matter where `known` holds.
+    fn tidy(&mut self, known: &Condition) {
+        let Self::Test(test, branches) = self else { return };
+        let Some(left) = test.given(known) else {
+            *self = branches[1].clone();
+            return self.tidy(known);
+        };
+        *test = left;
+        branches[0].tidy(&known.after(test, true));
+        branches[1].tidy(&known.after(test, false));
+        if test.size() == 0 || branches[0] == branches[1] {
+            *self = branches[0].clone();
         }
     }
 }
@@ -107,17 +112,24 @@ impl Shape for Tree {
         let (any, above) = (rng.below(path.len() + 1), rng.below(path.len()));
         match (rng.weighted(&[4.0, 3.0, 2.0, 2.0, 1.0, 1.0]), self.at(&path[..above])) {
             (1, _) => *self.at(&path) = leaf,
-            (2, Self::Test(test, _)) => grammar.nudge(test, rng),
+            (2, Self::Test(test, _)) => {
+                grammar.nudge(test, rng);
+                test.simplify(seen.iter());
+            }
             (3, node @ Self::Test(..)) => *node = node.at(&[rng.below(2)]).clone(),
             (4, Self::Test(test, _)) => test.widen(rng),
-            (5, Self::Test(test, _)) => grammar.exclude(test, rng.choose(seen), rng.choose(seen), rng),
+            (5, Self::Test(test, _)) => {
+                grammar.exclude(test, rng.choose(seen), rng.choose(seen), rng);
+                test.simplify(seen.iter());
+            }
             _ => {
                 let node = self.at(&path[..if rng.chance(0.5) { path.len() } else { any }]);
-                let test = grammar.describe(situation, seen, 1 + rng.below(2), rng);
+                let mut test = grammar.describe(situation, seen, 1 + rng.below(2), rng);
+                test.simplify(seen.iter());
                 *node = Self::Test(test, [leaf, node.clone()].into());
             }
         }
-        self.tidy();
+        self.tidy(&Condition::default());
     }
 
     /// Takes the other's subtree from the same place, where kin have the same tests above it.
@@ -126,7 +138,7 @@ impl Shape for Tree {
         path.truncate(1 + rng.below(path.len()));
         let mut child = self.clone();
         *child.at(&path) = other.clone().at(&path).clone();
-        child.tidy();
+        child.tidy(&Condition::default());
         child
     }
 

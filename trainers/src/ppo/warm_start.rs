@@ -1,0 +1,55 @@
+//! Starting from another mind.
+
+use super::Plan;
+use crate::Task;
+use crate::start::Start;
+use hexgym_env::input::{Node, Result};
+use hexgym_env::{Agent, Game};
+use hexgym_minds::{AnyMind, Network};
+
+/// The shares of the budget that come before the policy learns from rewards.
+const IMITATION: f64 = 0.1;
+const CRITIC_ALONE: f64 = 0.03;
+
+pub(super) enum WarmStart {
+    /// The weights of a policy of the same shape, for observations as the game gives them.
+    Weights(Vec<f32>),
+    /// Any other mind, for each agent.
+    Teacher(Vec<Option<AnyMind>>),
+}
+
+/// What the policy does in a round. The critic learns in all of them.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Phase {
+    /// The teacher plays, and the policy learns to choose as it does.
+    Imitating,
+    /// The policy plays unchanged. A new critic's advantages would only do it harm.
+    Waiting,
+    Learning,
+}
+
+/// The hidden widths and the weights of `start`, if it is a network that PPO could have trained in these seats.
+pub(super) fn policy_of(start: &Start, task: &Task, agents: &[Agent]) -> Option<(Vec<usize>, Vec<f32>)> {
+    Network::from_text(start.inline.as_str()?).ok()?.as_observing(task.game.spec(), agents)
+}
+
+impl WarmStart {
+    pub fn new(start: &Start, node: &Node, task: &Task, agents: &[Agent], hidden: &[usize]) -> Result<Self> {
+        match policy_of(start, task, agents) {
+            Some((widths, weights)) if widths == hidden => Ok(Self::Weights(weights)),
+            _ => task.bind_learners(&*start.mind).map(Self::Teacher).map_err(|error| node.blame(error)),
+        }
+    }
+}
+
+impl Plan {
+    /// The phase of a round that begins after so many episodes.
+    pub fn phase(&self, episodes: u64) -> Phase {
+        let progress = episodes as f64 / self.task.episodes as f64;
+        match self.warm_start {
+            Some(WarmStart::Teacher(_)) if progress < IMITATION => Phase::Imitating,
+            Some(WarmStart::Weights(_)) if progress < CRITIC_ALONE => Phase::Waiting,
+            _ => Phase::Learning,
+        }
+    }
+}

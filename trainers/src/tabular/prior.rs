@@ -1,0 +1,86 @@
+//! What a table takes over from the mind that it starts from.
+
+use crate::Task;
+use crate::start::Start;
+use hexgym_env::input::{Node, Result};
+use hexgym_env::{Agent, Axis, Mask, Mind, Role, Seed, View};
+use hexgym_minds::AnyMind;
+use hexgym_minds::table::{Table, best};
+
+/// A value that is taken over counts as learned from this many visits, so the first few new ones do not erase it.
+pub(super) const PRIOR_VISITS: u32 = 30;
+/// Where only a mind's choices are known, an action that it never takes starts this far below its favourite.
+const DISFAVOUR: f32 = 0.3;
+
+/// What one row starts with.
+pub(super) struct RowPrior {
+    /// The actions that the other two fields speak of.
+    pub actions: Mask,
+    pub values: [f32; Mask::CAPACITY],
+    pub chances: [f32; Mask::CAPACITY],
+}
+
+impl RowPrior {
+    fn from_values(actions: Mask, values: [f32; Mask::CAPACITY]) -> Self {
+        let greedy = best(&values, actions).1;
+        let chances = std::array::from_fn(|action| f32::from(greedy.contains(action)) / greedy.len() as f32);
+        Self { actions, values, chances }
+    }
+
+    fn from_chances(actions: Mask, chances: [f32; Mask::CAPACITY], initial: f32) -> Self {
+        let likeliest = best(&chances, actions).0.max(f32::MIN_POSITIVE);
+        Self {
+            actions,
+            values: chances.map(|chance| initial - DISFAVOUR * (1.0 - chance / likeliest)),
+            chances,
+        }
+    }
+}
+
+pub(super) enum Prior {
+    /// A table with the learner's own state, whose rows are copied.
+    Rows(Table),
+    /// Any other mind, for each agent. It is asked what it would do whenever a new state is met.
+    Advice(Vec<Option<AnyMind>>),
+}
+
+impl Prior {
+    /// The table that `start` is, if it is one.
+    pub fn table_of(start: &Start) -> Option<Table> {
+        Table::from_text(start.inline.as_str()?).ok()
+    }
+
+    pub fn new(start: &Start, node: &Node, task: &Task, axes: &[Axis]) -> Result<Self> {
+        match Self::table_of(start).filter(|table| table.axes() == axes) {
+            Some(table) => Ok(Self::Rows(table)),
+            None => task.bind_learners(&*start.mind).map(Self::Advice).map_err(|error| node.blame(error)),
+        }
+    }
+
+    /// Each row that is known before any play, with its state.
+    pub fn rows<'a>(&'a self, role: &'a Role, initial: f32) -> impl Iterator<Item = (u32, RowPrior)> + 'a {
+        let table = if let Self::Rows(table) = self { Some(table) } else { None };
+        table.into_iter().flat_map(move |table| {
+            table.rows_for(role).map(move |(key, actions, cells)| match table.is_mixed() {
+                true => (key, RowPrior::from_chances(actions, cells, initial)),
+                false => (key, RowPrior::from_values(actions, cells)),
+            })
+        })
+    }
+
+    /// What the row of a state that is met for the first time starts with.
+    pub fn advice(&self, agent: Agent, view: &dyn View, initial: f32) -> Option<RowPrior> {
+        let Self::Advice(minds) = self else { return None };
+        let (mind, legal) = (minds[agent].as_ref()?, view.legal());
+        let mut numbers = [0.0; Mask::CAPACITY];
+        if mind.values(view, &mut numbers) {
+            return Some(RowPrior::from_values(legal, numbers.map(|value| value as f32)));
+        }
+        if !mind.chances(view, &mut numbers) {
+            // A fresh copy of a mind with memory answers alike in a run that was resumed.
+            numbers.fill(0.0);
+            numbers[mind.clone().act(view, &mut Seed::new(0).rng())] = 1.0;
+        }
+        Some(RowPrior::from_chances(legal, numbers.map(|chance| chance as f32), initial))
+    }
+}
