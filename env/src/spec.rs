@@ -2,6 +2,7 @@
 
 use crate::board::Chart;
 use crate::combat::Body;
+use crate::games::Briefing;
 use crate::{Action, Agent, Mask};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -31,6 +32,9 @@ pub struct Spec {
     /// In a battle with a compass.
     #[doc(hidden)]
     pub chart: Option<Arc<Chart>>,
+    /// What combatants are told before a battle. Other games have none.
+    #[doc(hidden)]
+    pub briefing: Option<Arc<Briefing>>,
 }
 
 impl Spec {
@@ -49,6 +53,7 @@ impl Spec {
             lockstep: 1,
             last_tick: None,
             chart: None,
+            briefing: None,
         }
     }
 

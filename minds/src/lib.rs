@@ -42,6 +42,8 @@ pub use network::{Network, Perceptron};
 pub use program::Program;
 pub use registry::{Minds, Request, Side, lineup};
 #[doc(hidden)]
+pub use veteran::migration as veteran_migration;
+#[doc(hidden)]
 pub use written::hints::Hints;
 #[doc(hidden)]
 pub use written::petri::PetriNet;

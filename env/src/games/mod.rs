@@ -7,6 +7,8 @@ mod matrix;
 mod soccer;
 
 pub use battle::{Battle, BattleState};
+#[doc(hidden)]
+pub use battle::{Briefing, Mission, Task};
 pub use duel::{Duel, DuelState};
 
 use crate::AnyGame;

@@ -1,11 +1,17 @@
 //! The veteran in a duel, where it sees which action the foe has declared.
 
-use super::foresight::{Doing, Fighter, Foresight};
-use super::{Tactics, senses};
+use super::foresight::{Doing, Fighter, Foresight, Position};
+use super::race::mean_damage;
+use super::{Choice, Tactics, senses};
 use hexgym_env::combat::SkillKind;
 use hexgym_env::{Action, Agent, SenseKind, Spec, View};
 
 const SENSES: [&str; 7] = ["hp", "fp", "foe.hp", "foe.fp", "foe.ticks_left", "foe.stunned", "foe.action"];
+
+/// What each tick until the kill costs. It is so small that it decides only where every choice wins.
+const HASTE: f32 = 1e-5;
+/// The ticks of a kill count up to here, so that an impossible one does not drown out the rest.
+const LONGEST_KILL: f32 = 1e4;
 
 pub(super) struct InDuel {
     foresight: Foresight,
@@ -34,10 +40,37 @@ impl InDuel {
                 .collect(),
         })
     }
+
+    /// Whether declaring the skill with this index can gain anything.
+    ///
+    /// Foresight expects the foe to attack next, so by itself it could guard or stun for ever against one
+    /// that never does. While the veteran is unhurt and no blow is coming, it therefore only does damage or
+    /// rests, and it cannot rest for ever.
+    fn gains(&self, [own, foe]: &Position, index: usize) -> bool {
+        let [body, foe_body] = &self.foresight.bodies;
+        let attacked =
+            matches!(foe.doing, Doing::Skill(skill) if foe_body.skills[skill].kind == SkillKind::Attack);
+        let in_danger = attacked || own.hp < body.hp;
+        let skill = &body.skills[index];
+        match skill.kind {
+            SkillKind::Attack if mean_damage(body, skill, foe_body) > 0.0 => true,
+            SkillKind::Attack => in_danger && skill.attack.stun + skill.attack.fatigue > 0,
+            SkillKind::Guard => attacked || (in_danger && foe.ticks_left < skill.ticks),
+            SkillKind::Heal => in_danger,
+            _ => own.fp < body.fp || attacked,
+        }
+    }
+
+    fn worth(&self, position: Position, skill: usize) -> f32 {
+        let ticks_to_kill = self.foresight.ticks_to_kill(position, skill).min(LONGEST_KILL);
+        self.foresight.worth(position, skill) - HASTE * ticks_to_kill
+    }
 }
 
 impl Tactics for InDuel {
-    fn choose(&self, view: &dyn View) -> (Action, &'static str) {
+    type Memory = ();
+
+    fn choose(&self, _memory: &mut (), view: &dyn View) -> Choice {
         let mut values = [0.0; SENSES.len()];
         view.senses(&self.senses, &mut values);
         let [hp, fp, foe_hp, foe_fp, ticks_left, stunned, declared] = values.map(|value| value as u32);
@@ -48,9 +81,11 @@ impl Tactics for InDuel {
             Fighter { hp: foe_hp, fp: foe_fp, doing, ticks_left },
         ];
         let legal = self.skills.iter().filter(|(action, _)| view.legal().contains(*action));
-        let (action, skill, _) = legal
-            .map(|&(action, skill)| (action, skill, self.foresight.worth(position, skill)))
+        let (action, skill, _) = (legal.clone())
+            .filter(|&&(_, skill)| self.gains(&position, skill))
+            .map(|&(action, skill)| (action, skill, self.worth(position, skill)))
             .max_by(|a, b| a.2.total_cmp(&b.2))
+            .or_else(|| legal.last().map(|&(action, skill)| (action, skill, 0.0)))
             .expect("a duellist that is due has a legal action");
         let skill = &self.foresight.bodies[0].skills[skill];
         let why = match skill.kind {

@@ -1,6 +1,6 @@
 //! Plays a duel forward to the veteran's next choice, against a foe who races for the kill.
 
-use super::exchange::share;
+use super::odds::share;
 use super::race::{Race, mean_damage};
 use hexgym_env::combat::{Body, Guard, Skill, SkillKind};
 
@@ -47,6 +47,11 @@ impl Foresight {
     /// What declaring `skill` is worth, from −1 for a sure loss to 1 for a sure win.
     pub fn worth(&self, position: Position, skill: usize) -> f32 {
         self.play(self.declare(position, 0, skill), FOE_CHOICES)
+    }
+
+    /// How long the veteran needs to win if it declares `skill` and the foe does not resist.
+    pub fn ticks_to_kill(&self, position: Position, skill: usize) -> f32 {
+        self.ticks_to_win(&self.declare(position, 0, skill), 0)
     }
 
     fn skill(&self, position: &Position, side: usize) -> Option<&Skill> {

@@ -1,28 +1,36 @@
-//! `veteran`: the strongest scripted mind. It knows the bodies, and the rest from its senses alone.
+//! `veteran`: the strongest scripted mind. It knows the game's [`Spec`], and the rest from its senses alone.
 
 mod battle;
 mod duel;
-mod exchange;
 mod foresight;
+pub mod migration;
+mod odds;
 mod race;
 
 use crate::{AnyMind, Blueprint};
 use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Role, Spec, View};
+use migration::Binding;
 use std::sync::Arc;
 
 pub(crate) struct Veteran;
 
+/// A legal action, and why it was chosen.
+type Choice = (Action, &'static str);
+
 /// A way of fighting, for one body in one kind of combat.
 trait Tactics: Send + Sync + 'static {
-    /// A legal action, and why.
-    fn choose(&self, view: &dyn View) -> (Action, &'static str);
+    /// What it keeps from one choice to the next. The default is the start of an episode.
+    type Memory: Clone + Default + Send + Sync;
+
+    /// Chooses, and notes in `memory` what it saw and chose.
+    fn choose(&self, memory: &mut Self::Memory, view: &dyn View) -> Choice;
 }
 
 impl Blueprint for Veteran {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        let in_battle = || Some(AnyMind::new(Fighting(Arc::new(battle::InBattle::new(spec, agent)?))));
-        let in_duel = || Some(AnyMind::new(Fighting(Arc::new(duel::InDuel::new(spec, agent)?))));
+        let in_battle = || Some(Fighting::mind(battle::InBattle::new(spec, agent)?, spec, agent));
+        let in_duel = || Some(Fighting::mind(duel::InDuel::new(spec, agent)?, spec, agent));
         let refusal = || {
             InputError::new(format!(
                 "veteran plays combatants, and the {} of {} is not one",
@@ -39,28 +47,57 @@ fn senses(role: &Role, names: impl IntoIterator<Item = impl AsRef<str>>) -> Opti
     names.into_iter().map(|name| role.sense(name.as_ref())).collect()
 }
 
-struct Fighting<T>(Arc<T>);
+struct Fighting<T: Tactics> {
+    shared: Arc<(T, Binding)>,
+    memory: T::Memory,
+    /// The reason for its last choice, which cannot be worked out again once the memory has moved on.
+    last_reason: Option<&'static str>,
+}
 
-impl<T> Clone for Fighting<T> {
+impl<T: Tactics> Fighting<T> {
+    fn mind(tactics: T, spec: &Spec, agent: Agent) -> AnyMind {
+        let shared = Arc::new((tactics, Binding::new(spec, agent)));
+        AnyMind::new(Self { shared, memory: T::Memory::default(), last_reason: None })
+    }
+
+    /// What it would choose now, leaving its memory as it is.
+    fn would_choose(&self, view: &dyn View) -> Choice {
+        let (tactics, binding) = &*self.shared;
+        binding.replayed_choice(view).unwrap_or_else(|| tactics.choose(&mut self.memory.clone(), view))
+    }
+}
+
+impl<T: Tactics> Clone for Fighting<T> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self { shared: self.shared.clone(), memory: self.memory.clone(), last_reason: self.last_reason }
     }
 }
 
 impl<T: Tactics> Mind for Fighting<T> {
     fn act(&mut self, view: &dyn View, _rng: &mut Rng) -> Action {
-        self.0.choose(view).0
+        let (tactics, binding) = &*self.shared;
+        let (action, reason) =
+            binding.replayed_choice(view).unwrap_or_else(|| tactics.choose(&mut self.memory, view));
+        self.last_reason = Some(reason);
+        action
+    }
+
+    fn reset(&mut self) {
+        self.memory = T::Memory::default();
+        self.last_reason = None;
     }
 
     fn reason(&self, view: &dyn View) -> String {
-        self.0.choose(view).1.to_owned()
+        let remembered = self.last_reason.filter(|_| !self.is_memoryless());
+        remembered.unwrap_or_else(|| self.would_choose(view).1).to_owned()
     }
 
+    /// In a battle these are the chances of its next choice, given what it remembers so far.
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
-        Mask::EMPTY.with(self.0.choose(view).0, true).share_evenly(chances)
+        Mask::EMPTY.with(self.would_choose(view).0, true).share_evenly(chances)
     }
 
     fn is_memoryless(&self) -> bool {
-        true
+        size_of::<T::Memory>() == 0
     }
 }

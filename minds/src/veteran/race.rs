@@ -1,6 +1,6 @@
 //! A duel seen as a race: how many ticks one body needs to finish another that does not defend itself.
 
-use super::exchange::{share, ticks_for_each_fp};
+use super::odds::{share, ticks_for_each_fp};
 use hexgym_env::combat::{Body, Skill};
 
 /// Fatigue in hand is free, and more costs a rest. These shares of that price span the cases between.

@@ -3,6 +3,7 @@
 //! [`Rules`] is a scenario, compiled into tables. Its methods are the rules, a topic to a file.
 
 mod actions;
+mod briefing;
 mod command;
 mod defaults;
 mod draw;
@@ -26,6 +27,7 @@ mod state;
 mod tests;
 mod tick;
 
+pub use briefing::{Briefing, Mission, Task};
 pub use scene::Stage;
 pub use state::BattleState;
 

@@ -8,6 +8,7 @@ pub(super) mod influence;
 mod objectives;
 mod places;
 
+use super::briefing::Briefing;
 use super::kit::Kit;
 use super::objective::Objective;
 use super::optional::Optional;
@@ -158,6 +159,9 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
         .as_ref()
         .filter(|optional| optional.compass)
         .map(|_| Arc::new(Chart { map: board.map.clone(), posts: factions.iter().map(post).collect() }));
+    let has_food_chain = optional.as_ref().is_some_and(|optional| optional.chain.is_some());
+    let briefing = Briefing::new(&board, &places.zones, &factions, settings.health_bands, has_food_chain);
+    spec.briefing = Some(Arc::new(briefing));
     let role = &spec.roles[0];
     Ok(Rules {
         scales: role.senses.iter().map(Sense::scale).collect(),

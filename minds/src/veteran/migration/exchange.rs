@@ -1,8 +1,9 @@
-//! What each of a body's actions is worth in one exchange of blows, in hit points.
+//! What version 1 took each of a body's actions to be worth in one exchange of blows, in hit points.
 //!
 //! Time and fatigue have prices, set so that the best steady attack and a full rest both come to
 //! nothing. Whatever the moment offers (a kill, an interruption, a blow to stop) then stands out.
 
+use crate::veteran::odds::{comes_first, share, ticks_for_each_fp};
 use hexgym_env::combat::{Body, Guard, Skill, SkillKind};
 use hexgym_env::{Action, Mask, Role};
 
@@ -36,21 +37,6 @@ pub(super) struct Exchange {
     fp_price: f32,
     /// The foe's steady damage for each tick.
     foe_rate: f32,
-}
-
-pub(super) fn share(percent: u32) -> f32 {
-    percent.min(100) as f32 / 100.0
-}
-
-/// The price of fatigue, by the body's best free rest.
-pub(super) fn ticks_for_each_fp(body: &Body) -> f32 {
-    let rests = body.skills.iter().filter(|skill| skill.kind == SkillKind::Rest && skill.cost == 0);
-    rests.map(|rest| rest.ticks as f32 / rest.restores.min(body.fp) as f32).fold(f32::MAX, f32::min)
-}
-
-/// The chance that something due in `ticks` comes before something due in `other`.
-pub(super) fn comes_first(ticks: f32, other: f32) -> f32 {
-    (0.5 + other - ticks).clamp(0.0, 1.0)
 }
 
 impl Exchange {

@@ -1,7 +1,9 @@
-//! The veteran in a battle.
+//! Version 1 of the veteran in a battle.
 
-use super::exchange::{Exchange, Incoming, Target, comes_first};
-use super::{Tactics, senses};
+use super::Tactics;
+use super::exchange::{Exchange, Incoming, Target};
+use crate::veteran::odds::comes_first;
+use crate::veteran::senses;
 use hexgym_env::combat::{Body, SkillKind};
 use hexgym_env::{Action, Agent, Mask, Spec, View};
 

@@ -1,0 +1,102 @@
+//! The veteran's own body, arranged for the questions that it asks at every decision.
+
+use super::enemy::Enemy;
+use crate::veteran::odds::{share, ticks_for_each_fp};
+use hexgym_env::combat::{Body, Skill, SkillKind};
+use hexgym_env::{Action, Mask, Role};
+
+pub(super) struct Arsenal {
+    pub body: Body,
+    /// The action of each skill but the moves, with the skill's index in the body.
+    skills: Vec<(Action, usize)>,
+    /// The same for its attacks, in the order in which `attack_foe` tries them.
+    attacks: Vec<(Action, usize)>,
+    /// The actions that have a limit on their uses.
+    pub limited: Mask,
+    /// The ticks of its cheapest move.
+    pub walk: f32,
+    /// The ticks of its quickest move.
+    pub run: f32,
+    pub ticks_for_each_fp: f32,
+    pub has_boosts: bool,
+    pub has_heals: bool,
+    pub has_effects: bool,
+}
+
+impl Arsenal {
+    pub fn new(role: &Role, body: &Body) -> Self {
+        let own = body.skills.iter().enumerate().filter(|(_, skill)| skill.kind != SkillKind::Move);
+        let skills: Vec<_> =
+            own.filter_map(|(index, skill)| Some((role.action(&skill.name)?, index))).collect();
+        let those = |test: &dyn Fn(&Skill) -> bool| -> Mask {
+            skills.iter().filter(|(_, index)| test(&body.skills[*index])).map(|(action, _)| *action).collect()
+        };
+        let mut attacks = skills.clone();
+        attacks.retain(|(_, index)| body.skills[*index].kind == SkillKind::Attack);
+        let rate = |index: usize| body.damage_rate(&body.skills[index], body);
+        attacks.sort_by(|a, b| rate(b.1).total_cmp(&rate(a.1)).then(a.0.cmp(&b.0)));
+        let [walk, run] = body.moves().map(|skill| skill.ticks as f32);
+        Self {
+            limited: those(&|skill| skill.uses.is_some()),
+            has_boosts: !those(&|skill| skill.kind == SkillKind::Boost).is_empty(),
+            has_heals: !those(&|skill| skill.kind == SkillKind::Heal).is_empty(),
+            has_effects: !those(&|skill| skill.effect.is_some()).is_empty(),
+            ticks_for_each_fp: ticks_for_each_fp(body),
+            body: body.clone(),
+            skills,
+            attacks,
+            walk,
+            run,
+        }
+    }
+
+    /// Its skills that are among `actions`.
+    pub fn among(&self, actions: Mask) -> impl Iterator<Item = (Action, &Skill)> {
+        let listed = self.skills.iter().filter(move |(action, _)| actions.contains(*action));
+        listed.map(|&(action, index)| (action, &self.body.skills[index]))
+    }
+
+    /// Its attacks that are among `actions`.
+    pub fn attacks(&self, actions: Mask) -> impl Iterator<Item = (Action, &Skill)> {
+        let listed = self.attacks.iter().filter(move |(action, _)| actions.contains(*action));
+        listed.map(|&(action, index)| (action, &self.body.skills[index]))
+    }
+
+    pub fn first(&self, kind: SkillKind, actions: Mask) -> Option<Action> {
+        self.among(actions).find(|(_, skill)| skill.kind == kind).map(|(action, _)| action)
+    }
+
+    /// The actions that it can still use some time: those not `spent`, with ammunition or a way to reload.
+    pub fn remaining(&self, spent: Mask, ammunition: f32) -> Mask {
+        let unspent = Mask::from_bits(u64::MAX).without(spent);
+        if ammunition >= self.body.ammunition as f32 || self.first(SkillKind::Reload, unspent).is_some() {
+            return unspent;
+        }
+        let empty = self.attacks(unspent).filter(|(_, skill)| skill.shots as f32 > ammunition);
+        unspent.without(empty.map(|(action, _)| action).collect())
+    }
+
+    /// The damage of a plain and of a critical strike, where effects and health bands add `edge`.
+    pub fn damage(&self, Skill { attack, .. }: &Skill, enemy: &Enemy, edge: f32) -> [f32; 2] {
+        let plain = (self.body.attack + attack.power) as f32 + edge - enemy.armour;
+        [plain.max(0.0), (plain + attack.critical_power as f32).max(0.0)]
+    }
+
+    /// The mean damage of declaring an attack on a foe that stands still.
+    pub fn mean_damage(&self, skill: &Skill, enemy: &Enemy, edge: f32) -> f32 {
+        let [plain, critical] = self.damage(skill, enemy, edge);
+        let lands = share(skill.attack.hit) * (1.0 - share(enemy.evasion));
+        lands * (plain + share(skill.attack.critical) * (critical - plain))
+    }
+
+    /// Whether an attack can do any damage. It is asked too often to work out how much.
+    pub fn hurts(&self, Skill { attack, .. }: &Skill, enemy: &Enemy, edge: f32) -> bool {
+        let most = self.body.attack + attack.power + attack.critical_power * attack.critical.min(1);
+        most as f32 + edge > enemy.armour && attack.hit > 0 && enemy.evasion < 100
+    }
+
+    /// The ticks that a skill takes, with the rest that pays for it.
+    pub fn full_ticks(&self, skill: &Skill) -> f32 {
+        skill.ticks as f32 + skill.cost as f32 * self.ticks_for_each_fp
+    }
+}

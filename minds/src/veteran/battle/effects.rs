@@ -1,0 +1,175 @@
+//! What boosts and the effects of attacks are worth, in hit points, and which of its own are running.
+
+use super::Decision;
+use super::arsenal::Arsenal;
+use super::moment::Foe;
+use crate::veteran::Choice;
+use hexgym_env::Mask;
+use hexgym_env::combat::{Effect, Skill, SkillKind};
+
+/// The share of an effect's ticks in which blows are really exchanged with its bearer.
+const IN_ACTION: f32 = 0.7;
+/// The blows that a boosted ally is taken to land for each tick, if the veteran itself lands fewer.
+const ALLY_BLOWS: f32 = 0.15;
+/// It boosts ahead of a fight once a foe is within so many steps of either side's reach.
+const STEPS_AHEAD: f32 = 2.0;
+
+/// The effects that it has declared. The senses do not say how strong one is, and nothing of an ally's.
+#[derive(Clone, Default)]
+pub(super) struct Running(Vec<Cast>);
+
+#[derive(Clone)]
+struct Cast {
+    is_boost: bool,
+    attack: i32,
+    armour: i32,
+    disables: bool,
+    until: f32,
+}
+
+impl Running {
+    /// Notes the skill's effect, if it has one, as starting at `clock`.
+    pub fn start(&mut self, skill: &Skill, clock: f32) {
+        if let Some(effect) = &skill.effect {
+            self.0.retain(|cast| cast.until > clock);
+            self.0.push(Cast {
+                is_boost: skill.kind == SkillKind::Boost,
+                attack: effect.attack,
+                armour: effect.armour,
+                disables: !effect.disables.is_empty(),
+                until: clock + effect.ticks as f32,
+            });
+        }
+    }
+
+    fn at(&self, clock: f32, is_boost: bool) -> impl Iterator<Item = &Cast> {
+        self.0.iter().filter(move |cast| cast.until > clock && cast.is_boost == is_boost)
+    }
+
+    /// What its boosts add to an attack. One that it did not cast itself is taken to add 1.
+    pub fn attack_gain(&self, clock: f32) -> f32 {
+        self.at(clock, true).map(|cast| cast.attack).max().unwrap_or(1).max(0) as f32
+    }
+
+    /// What its attacks have taken off a foe's armour.
+    pub fn armour_loss(&self, clock: f32) -> f32 {
+        self.at(clock, false).map(|cast| -cast.armour).max().unwrap_or(0).max(0) as f32
+    }
+
+    /// How many are running that `effect` would replace rather than add to.
+    fn count_like(&self, effect: &Effect, clock: f32, is_boost: bool) -> usize {
+        let alike = |cast: &&Cast| {
+            cast.attack.signum() * effect.attack.signum() > 0
+                || cast.armour.signum() * effect.armour.signum() > 0
+                || (cast.disables && !effect.disables.is_empty())
+        };
+        self.at(clock, is_boost).filter(alike).count()
+    }
+}
+
+/// The most that its `remaining` effects could add to a blow, and from how far it can bring that about.
+pub(super) fn best_edge(arsenal: &Arsenal, remaining: Mask) -> (f32, f32) {
+    let (mut gain, mut loss, mut range) = (0, 0, f32::MAX);
+    for (_, skill) in arsenal.among(remaining) {
+        match &skill.effect {
+            Some(effect) if skill.kind == SkillKind::Boost => gain = gain.max(effect.attack),
+            Some(effect) if -effect.armour > loss => {
+                loss = -effect.armour;
+                range = skill.range as f32;
+            }
+            _ => {}
+        }
+    }
+    ((gain + loss) as f32, range)
+}
+
+impl<'a> Decision<'a> {
+    /// Whether it can hurt `foe` only with the help of an effect that is not yet running.
+    fn needs_an_edge(&self, foe: &Foe) -> bool {
+        let mut attacks = self.arsenal.attacks(self.now.remaining);
+        foe.hurt_from > 0.0 && !attacks.any(|(_, skill)| self.arsenal.hurts(skill, foe.body, foe.edge))
+    }
+
+    /// The ticks for which an effect counts, if the fight lasts until its side has dealt `hp` to `foe`'s like.
+    fn useful_ticks(&self, effect: &Effect, foe: &Foe, hp: f32) -> f32 {
+        let side_rate = foe.body.dealt.rate * (1.0 + self.now.allies_near);
+        IN_ACTION * (effect.ticks as f32).min(hp / side_rate)
+    }
+
+    /// Whom an attack with an effect would strike, and what the effect would gain. The rules pick the weakest
+    /// foe that is not under the like, which the veteran senses for the nearest and guesses for the others.
+    pub(super) fn target_of_effect(&self, skill: &Skill, effect: &Effect) -> Option<(&'a Foe<'a>, f32)> {
+        let now = self.now;
+        let in_range = &now.foes()[..now.foes().partition_point(|foe| foe.distance <= skill.range as f32)];
+        let nearest_has_it = (now.foe_weakened && effect.attack.min(effect.armour) < 0)
+            || (now.foe_disabled && !effect.disables.is_empty());
+        let others = in_range.get(usize::from(nearest_has_it)..)?;
+        let running = self.memory.effects.count_like(effect, self.memory.clock, false);
+        let weakest = |foes: &'a [Foe<'a>]| foes.iter().min_by(|a, b| a.hp.total_cmp(&b.hp));
+        match weakest(others).filter(|_| !nearest_has_it || running < in_range.len()) {
+            Some(foe) => Some((foe, self.curse_gain(effect, foe))),
+            None => weakest(in_range).map(|foe| (foe, 0.0)),
+        }
+    }
+
+    fn curse_gain(&self, effect: &Effect, foe: &Foe) -> f32 {
+        let (dealt, taken) = (foe.body.dealt, foe.body.taken);
+        let ticks = self.useful_ticks(effect, foe, foe.hp);
+        let pierced = -effect.armour as f32 * dealt.blows * (1.0 + self.now.allies_near / 2.0);
+        if self.memory.patience.pressing {
+            return if self.needs_an_edge(foe) { pierced * ticks } else { 0.0 };
+        }
+        let barred = |kind: &SkillKind| match kind {
+            SkillKind::Attack => taken.rate,
+            // A foe that cannot move loses its blows only if nobody is in its reach, and others may be.
+            SkillKind::Move if foe.distance > foe.reach => taken.rate / 2.0,
+            SkillKind::Heal => foe.body.heal_rate / 4.0,
+            _ => 0.0,
+        };
+        let weakened = (-effect.attack as f32 * taken.blows).min(taken.rate);
+        (pierced + weakened + effect.disables.iter().map(barred).fold(0.0, f32::max)) * ticks
+    }
+
+    /// What a boost would gain in a fight with `foe` and the others in sight.
+    pub(super) fn boost_gain(&self, skill: &Skill, foe: &Foe) -> f32 {
+        let (now, memory) = (self.now, &*self.memory);
+        let Some(effect) = &skill.effect else { return 0.0 };
+        let is_needed = effect.attack > 0 && self.needs_an_edge(foe);
+        let allies = self.tactics.senses.allies(self.view);
+        let friends = 1 + allies.take_while(|ally| ally.distance <= skill.range as f32).count();
+        // If it is strengthened and has cast nothing, the boost is another's and may well be the like.
+        let by_another = memory.effects.at(memory.clock, true).next().is_none() && !is_needed;
+        let running = memory.effects.count_like(effect, memory.clock, true) + usize::from(by_another);
+        if (now.strengthened && running >= friends) || (memory.patience.pressing && !is_needed) {
+            return 0.0;
+        }
+        let (dealt, taken) = (foe.body.dealt, foe.body.taken);
+        let blows = if friends > 1 { dealt.blows.max(ALLY_BLOWS) } else { dealt.blows };
+        // The foes' blows are shared among its side.
+        let attackers = now.foes().len() as f32 / (1.0 + now.allies_near);
+        let shielded = (effect.armour as f32 * taken.blows).min(taken.rate) * attackers.min(2.0);
+        let hampered = if effect.disables.contains(&SkillKind::Attack) { dealt.rate } else { 0.0 };
+        let hp = now.foes().iter().map(|foe| foe.hp).sum();
+        (effect.attack as f32 * blows + shielded - hampered) * self.useful_ticks(effect, foe, hp)
+    }
+
+    /// Boosts just before a fight, while no foe is in reach yet.
+    pub(super) fn prepare(&mut self) -> Option<Choice> {
+        if !self.arsenal.has_boosts || self.is_restless() {
+            return None;
+        }
+        let now = self.now;
+        let foe = now.foes().iter().find(|foe| foe.distance <= foe.hurt_from.max(foe.reach) + STEPS_AHEAD)?;
+        let roots =
+            |skill: &Skill| skill.effect.iter().any(|effect| effect.disables.contains(&SkillKind::Move));
+        let boosts = self
+            .arsenal
+            .among(now.legal)
+            .filter(|(_, skill)| skill.kind == SkillKind::Boost && !roots(skill));
+        let worth =
+            |skill| self.boost_gain(skill, foe) - self.arsenal.full_ticks(skill) * foe.body.dealt.rate / 2.0;
+        let (action, worth) =
+            boosts.map(|(action, skill)| (action, worth(skill))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        self.take(worth > 0.0, action, "boost before the fight").inspect(|_| self.memory.patience.spend())
+    }
+}

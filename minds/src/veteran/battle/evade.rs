@@ -1,0 +1,82 @@
+//! Stepping away from harm. All of it spends patience, since no step away ever wins a fight.
+
+use super::Decision;
+use super::moment::Foe;
+use crate::veteran::Choice;
+use crate::veteran::odds::comes_first;
+use hexgym_env::board::Hex;
+
+/// The least damage that is worth a step, as chosen by playing variants against each other.
+const WORTH_DODGING: f32 = 1.8;
+
+impl Decision<'_> {
+    fn evade(&mut self, choose: impl FnOnce(&Self) -> Option<Choice>) -> Option<Choice> {
+        if self.memory.patience.pressing || self.now.foes().is_empty() {
+            return None;
+        }
+        choose(self).inspect(|_| self.memory.patience.spend())
+    }
+
+    /// Whether some free cell is further from `foe`. When it is cornered, `retreat` only steps sideways.
+    fn can_back_away(&self, foe: &Foe) -> bool {
+        Hex::DIRECTIONS.iter().enumerate().any(|(turn, &step)| {
+            self.now.legal.contains(self.actions.step_ahead + turn)
+                && (foe.place - step).length() as f32 > foe.distance
+        })
+    }
+
+    pub(super) fn leave_the_fire(&mut self) -> Option<Choice> {
+        self.evade(|this| {
+            let in_a_fight = this.now.burning && this.now.foes().iter().any(Foe::in_reach);
+            this.take(in_a_fight, this.actions.retreat, "get out of the fire")
+        })
+    }
+
+    /// Reach is checked again when a blow completes, so a step back in time makes it miss.
+    pub(super) fn dodge(&mut self) -> Option<Choice> {
+        self.evade(|this| {
+            let (now, arsenal) = (this.now, this.arsenal);
+            let (mut by_walking, mut by_running) = (0.0, 0.0);
+            let armour = arsenal.body.armour as f32;
+            for foe in now.foes().iter().filter(|foe| foe.threat > armour && foe.distance >= foe.reach) {
+                if this.can_back_away(foe) {
+                    by_walking += foe.threat * comes_first(arsenal.walk + now.slowness, foe.ticks_left);
+                    by_running += foe.threat * comes_first(arsenal.run + now.slowness, foe.ticks_left);
+                }
+            }
+            let worth = |avoided: f32| avoided > 0.0 && (avoided >= WORTH_DODGING || avoided >= now.hp);
+            let why = "step out of the blow's reach";
+            this.take(worth(by_walking) && by_walking >= by_running, this.actions.retreat, why)
+                .or_else(|| this.take(worth(by_running), this.actions.flee, why))
+        })
+    }
+
+    /// Backs away from a foe with a shorter reach, as long as that gains ground and leaves it in range.
+    pub(super) fn keep_range(&mut self) -> Option<Choice> {
+        self.evade(|this| {
+            let (now, arsenal, actions) = (this.now, this.arsenal, this.actions);
+            let nearest = now.foes().first().filter(|_| now.reach > 1.0)?;
+            let pressed = (1.0..now.reach).contains(&nearest.reach)
+                && nearest.distance <= 2.0
+                && nearest.distance < now.reach
+                && !nearest.stunned
+                && this.can_back_away(nearest);
+            let gains_ground = |pace: f32| pace + now.slowness < nearest.body.walk;
+            let shot_at = now.foes().iter().any(|foe| foe.reach > 1.0 && foe.distance <= foe.reach + 1.0);
+            let cover_is_handy = !now.covered && now.cover_distance == 1.0;
+            let has_room = nearest.distance > 2.0 && nearest.distance < now.reach;
+            let why = "keep its range";
+            this.take(pressed && now.fp > 1.0 && gains_ground(arsenal.run), actions.flee, why)
+                .or_else(|| {
+                    this.take(
+                        pressed && nearest.distance == 1.0 && gains_ground(arsenal.walk),
+                        actions.retreat,
+                        why,
+                    )
+                })
+                .or_else(|| {
+                    this.take(shot_at && cover_is_handy && has_room, actions.take_cover, "shoot from cover")
+                })
+        })
+    }
+}

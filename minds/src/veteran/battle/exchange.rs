@@ -1,0 +1,103 @@
+//! What a strike or a guard is worth in one exchange of blows, in hit points.
+//!
+//! Time and fatigue have prices, set so that the best steady attack and a full rest both come to
+//! nothing. Whatever the moment offers (a kill, an interruption, a blow to stop) then stands out.
+
+use super::Decision;
+use super::enemy::Enemy;
+use super::moment::Foe;
+use crate::veteran::odds::{comes_first, share};
+use hexgym_env::combat::Skill;
+
+/// The chance that a foe who has the time steps out of a blow's reach.
+const SLIPS_AWAY: f32 = 0.9;
+/// The chance that a foe's blow lands, since the senses do not say which attack it is.
+const FOE_HITS: f32 = 0.8;
+
+/// The heaviest blow on its way.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Incoming {
+    ticks: f32,
+    chance: f32,
+    damage: f32,
+}
+
+impl Incoming {
+    /// The chance that it kills a combatant with `hp` before `ticks` have passed.
+    pub fn kills_within(&self, ticks: f32, hp: f32) -> f32 {
+        self.chance * f32::from(self.damage >= hp) * comes_first(self.ticks, ticks)
+    }
+}
+
+impl Decision<'_> {
+    pub(super) fn incoming(&self) -> Incoming {
+        let armour = self.arsenal.body.armour as f32;
+        let threats = self.now.foes().iter().filter(|foe| foe.threat > armour);
+        threats.max_by(|a, b| a.threat.total_cmp(&b.threat)).map_or_else(Incoming::default, |foe| Incoming {
+            ticks: foe.ticks_left,
+            chance: FOE_HITS,
+            damage: foe.threat - armour,
+        })
+    }
+
+    /// The damage to `enemy` that one fp is worth.
+    pub(super) fn fp_price(&self, enemy: &Enemy) -> f32 {
+        enemy.dealt.rate * self.arsenal.ticks_for_each_fp
+    }
+
+    /// The chance that an attack lands on `foe` unblocked.
+    fn lands(&self, skill: &Skill, foe: &Foe) -> f32 {
+        let ticks = skill.ticks as f32;
+        let while_busy = ticks <= foe.ticks_left;
+        let guard = foe.body.guard.filter(|_| foe.guarding && while_busy && !self.memory.patience.pressing);
+        let evasion = if foe.stunned && while_busy {
+            0
+        } else {
+            foe.body.evasion + guard.map_or(0, |guard| guard.dodge)
+        };
+        let blocked = guard.map_or(0.0, |guard| share(foe.body.block + guard.block) * share(guard.absorb));
+        let slips = match () {
+            () if skill.range > 1 => 0.0,
+            () if foe.moving => comes_first(foe.ticks_left, ticks),
+            () if self.memory.patience.pressing => 0.0,
+            () => SLIPS_AWAY * comes_first(foe.ticks_left + foe.body.walk, ticks),
+        };
+        share(skill.attack.hit) * (1.0 - share(evasion)) * (1.0 - blocked) * (1.0 - slips)
+    }
+
+    /// What an attack on `foe` gains, and why. `effect` is what the attack's effect gains if it takes hold.
+    pub(super) fn strike(&self, skill: &Skill, foe: &Foe, effect: f32) -> (f32, &'static str) {
+        let (attack, ticks) = (&skill.attack, skill.ticks as f32);
+        let [plain, critical] = self.arsenal.damage(skill, foe.body, foe.edge);
+        let mean = |plain: f32, critical: f32| plain + share(attack.critical) * (critical - plain);
+        let damage = mean(plain.min(foe.hp), critical.min(foe.hp));
+        let kills = mean(f32::from(plain >= foe.hp), f32::from(critical >= foe.hp));
+        let blow = FOE_HITS * (foe.threat - self.arsenal.body.armour as f32).max(0.0);
+        let forestalled = blow * comes_first(ticks, foe.ticks_left);
+        let idled = attack.stun as f32 - if foe.stunned { (foe.ticks_left - ticks).max(0.0) } else { 0.0 };
+        let stun = if attack.stun > 0 { forestalled + idled.max(0.0) * foe.body.taken.rate } else { 0.0 };
+        let finish = kills * (forestalled + foe.body.hp / 3.0);
+        let hindrance = (1.0 - kills) * stun + attack.fatigue as f32 * self.fp_price(foe.body);
+        let hindrance = if self.memory.patience.pressing { 0.0 } else { hindrance };
+        let why = match () {
+            () if kills > 0.5 => "go for the kill",
+            () if attack.stun > 0 && forestalled > 0.0 => "stun it before its blow lands",
+            () if effect > damage => "its effect is worth more than a plain blow",
+            () => "the best blow for its time and fatigue",
+        };
+        (self.lands(skill, foe) * (damage + finish + hindrance + (1.0 - kills) * effect), why)
+    }
+
+    /// The damage that a guard is expected to stop.
+    pub(super) fn stopped(&self, Skill { guard, ticks, .. }: &Skill, incoming: &Incoming) -> f32 {
+        if incoming.ticks > *ticks as f32 {
+            return 0.0;
+        }
+        let body = &self.arsenal.body;
+        let blocks = share(body.block + guard.block);
+        let at_stake =
+            incoming.damage + if incoming.damage >= self.now.hp { body.hp as f32 / 3.0 } else { 0.0 };
+        let passes = (1.0 - share(guard.dodge)) * (1.0 - blocks * share(guard.absorb));
+        incoming.chance * at_stake * (1.0 - passes)
+    }
+}

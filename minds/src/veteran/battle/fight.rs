@@ -1,0 +1,155 @@
+//! Choosing among the body's own actions while a foe is in reach.
+
+use super::Decision;
+use super::moment::Foe;
+use crate::veteran::Choice;
+use hexgym_env::combat::{Skill, SkillKind};
+use hexgym_env::{Action, Mask};
+
+/// A limited use is charged this share of the damage or healing that it would waste.
+const THRIFT: f32 = 0.5;
+/// Fatigue left over at the end is worth nothing, so a rest gains only this share of its price.
+const REST_SHARE: f32 = 0.8;
+
+/// An action that could be declared.
+struct Candidate<'a> {
+    action: Action,
+    skill: &'a Skill,
+    target: Option<&'a Foe<'a>>,
+    /// In hit points, before the price of time and fatigue.
+    gain: f32,
+    why: &'static str,
+}
+
+impl<'a> Decision<'a> {
+    pub(super) fn fight(&mut self) -> Option<Choice> {
+        let foe = self.now.foes().iter().find(|foe| foe.in_reach())?;
+        let choice = (self.reload(self.needs_ammunition(foe)))
+            .or_else(|| self.close_to_best_range(foe))
+            .or_else(|| self.shoot_as_ordered())
+            .or_else(|| self.exchange_blows(foe))
+            .or_else(|| self.reload(true));
+        choice.inspect(|_| self.memory.patience.spend())
+    }
+
+    /// Whether it is too short of ammunition to shoot, and has room to reload or nothing else to strike with.
+    fn needs_ammunition(&self, foe: &Foe) -> bool {
+        let (now, arsenal) = (self.now, self.arsenal);
+        let useful = || {
+            let attacks = arsenal.attacks(now.remaining).map(|(_, skill)| skill);
+            attacks.filter(|skill| {
+                foe.distance <= skill.range as f32 && arsenal.hurts(skill, foe.body, foe.edge)
+            })
+        };
+        now.ammunition < arsenal.body.ammunition as f32
+            && useful().filter(|skill| skill.shots > 0).map(|skill| skill.shots).min()
+                > Some(now.ammunition as u32)
+            && (now.foes()[0].distance > 1.0 || useful().all(|skill| skill.shots > 0))
+    }
+
+    /// A weak attack with a long range may never outpace a foe's healing, so without patience it goes nearer.
+    fn close_to_best_range(&self, foe: &Foe) -> Option<Choice> {
+        let is_nearest = foe.place == self.now.foes()[0].place;
+        if !self.memory.patience.pressing || !is_nearest || self.memory.errand.is_barred() {
+            return None;
+        }
+        let arsenal = self.arsenal;
+        let rate = |skill: &Skill| arsenal.mean_damage(skill, foe.body, foe.edge) / arsenal.full_ticks(skill);
+        let best_from = |distance: f32| {
+            let attacks = arsenal.attacks(self.now.remaining).map(|(_, skill)| skill);
+            attacks.filter(|skill| distance <= skill.range as f32).map(rate).fold(0.0, f32::max)
+        };
+        self.take(
+            best_from(1.0) > 1.5 * best_from(foe.distance),
+            self.actions.close_in,
+            "close in to hit harder",
+        )
+    }
+
+    fn shoot_as_ordered(&mut self) -> Option<Choice> {
+        let index = self.now.ordered_foe.filter(|_| self.now.reach > 1.0)?;
+        let (skill, foe) = (self.aimed_attack(index)?, &self.now.foes()[index]);
+        let hurts = self.arsenal.hurts(skill, foe.body, foe.edge);
+        (self.take(hurts, self.actions.attack_foe + index, "shoot as ordered"))
+            .inspect(|_| self.memory.patience.strike_at(foe))
+    }
+
+    /// The attack that `attack_foe` and its like would use on the tracked foe with this index.
+    pub(super) fn aimed_attack(&self, index: usize) -> Option<&'a Skill> {
+        let distance = self.now.foes().get(index)?.distance;
+        self.arsenal
+            .attacks(self.now.legal)
+            .map(|(_, skill)| skill)
+            .find(|skill| distance <= skill.range as f32)
+    }
+
+    /// Takes the action that is worth most against `foe`'s body, of those that gain anything at all.
+    fn exchange_blows(&mut self, foe: &Foe) -> Option<Choice> {
+        let (now, incoming) = (self.now, self.incoming());
+        let (tick_price, fp_price) = (foe.body.dealt.rate, self.fp_price(foe.body));
+        let mut best: Option<(f32, Candidate)> = None;
+        let mut consider = |candidate: Candidate<'a>| {
+            let (skill, ticks) = (candidate.skill, candidate.skill.ticks as f32);
+            let broken =
+                if skill.kind == SkillKind::Guard { 0.0 } else { incoming.kills_within(ticks, now.hp) };
+            let price = ticks * tick_price + skill.cost as f32 * fp_price;
+            let worth = candidate.gain * (1.0 - broken) - price - self.price_of_a_use(&candidate);
+            if candidate.gain > 0.0 && best.as_ref().is_none_or(|(most, _)| worth > *most) {
+                best = Some((worth, candidate));
+            }
+        };
+        let (body, pressing) = (&self.arsenal.body, self.memory.patience.pressing);
+        let mut misdirected = Mask::EMPTY;
+        for (action, skill) in self.arsenal.among(now.legal) {
+            let restored = |missing: f32| (skill.restores as f32).min(missing);
+            let mut target = None;
+            let (gain, why) = match skill.kind {
+                SkillKind::Attack => {
+                    let Some((foe, effect)) = self.target_of(skill) else { continue };
+                    target = Some(foe);
+                    misdirected = misdirected.with(action, !self.arsenal.hurts(skill, foe.body, foe.edge));
+                    self.strike(skill, foe, effect)
+                }
+                SkillKind::Guard if !pressing => (self.stopped(skill, &incoming), "guard against the blow"),
+                SkillKind::Heal if !self.is_done_healing() => (restored(body.hp as f32 - now.hp), "heal"),
+                SkillKind::Boost => (self.boost_gain(skill, foe), "a boost pays for its time"),
+                SkillKind::Rest => (REST_SHARE * fp_price * restored(body.fp as f32 - now.fp), "rest"),
+                _ => continue,
+            };
+            consider(Candidate { action, skill, target, gain, why });
+        }
+        // A named attack goes for the weakest foe even if it cannot hurt it, so the others are aimed at.
+        for (index, foe) in now.foes().iter().enumerate().filter(|_| !misdirected.is_empty()) {
+            let action = self.actions.attack_foe + index;
+            if let Some(skill) = self.aimed_attack(index).filter(|_| now.legal.contains(action))
+                && self.arsenal.attacks(misdirected).any(|(_, named)| std::ptr::eq(named, skill))
+            {
+                let (gain, why) = self.strike(skill, foe, 0.0);
+                consider(Candidate { action, skill, target: Some(foe), gain, why });
+            }
+        }
+        let (_, Candidate { action, target, why, .. }) = best?;
+        target.into_iter().for_each(|foe| self.memory.patience.strike_at(foe));
+        Some((action, why))
+    }
+
+    /// Whom a named attack would strike, and what its effect would gain. A plain attack strikes the weakest
+    /// foe in its range, which focuses a faction's fire.
+    fn target_of(&self, skill: &Skill) -> Option<(&'a Foe<'a>, f32)> {
+        if let Some(effect) = &skill.effect {
+            return self.target_of_effect(skill, effect);
+        }
+        let in_range = self.now.foes().iter().filter(|foe| foe.distance <= skill.range as f32);
+        in_range.min_by(|a, b| a.hp.total_cmp(&b.hp)).map(|foe| (foe, 0.0))
+    }
+
+    /// What it gives up by spending a limited use now, which keeps a strong one from a foe that is nearly dead.
+    fn price_of_a_use(&self, &Candidate { skill, target, .. }: &Candidate) -> f32 {
+        let wasted = match target {
+            _ if skill.uses.is_none() => 0.0,
+            Some(foe) => self.arsenal.damage(skill, foe.body, foe.edge)[0].min(foe.body.hp) - foe.hp,
+            None => self.now.hp + skill.restores as f32 - self.arsenal.body.hp as f32,
+        };
+        THRIFT * wasted.max(0.0)
+    }
+}

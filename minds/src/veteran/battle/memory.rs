@@ -1,0 +1,156 @@
+//! The little that the veteran keeps between decisions, which is what lets it notice a stall.
+
+use super::Decision;
+use super::advance::Errand;
+use super::arsenal::Arsenal;
+use super::effects::Running;
+use super::moment::{Foe, Moment};
+use hexgym_env::board::Hex;
+use hexgym_env::combat::SkillKind;
+use hexgym_env::{Action, Mask};
+
+/// It gives up dodging, guarding and keeping its range after the time of so many landed blows without one.
+const PATIENCE_IN_BLOWS: f32 = 6.0;
+/// The same time is at most this many ticks.
+const MOST_PATIENCE: f32 = 40.0;
+
+#[derive(Clone, Default)]
+pub(in crate::veteran) struct Memory {
+    /// The ticks that its own actions have taken. No sense gives the time.
+    pub(super) clock: f32,
+    /// The actions whose uses it has found to be spent.
+    pub(super) spent: Mask,
+    pub(super) effects: Running,
+    pub(super) patience: Patience,
+    pub(super) errand: Errand,
+    /// Its hp at its last decision.
+    pub(super) last_hp: f32,
+    /// The hp that its heals have restored.
+    pub(super) healed: f32,
+    /// The steps that it has taken toward a healer since it last gained hp.
+    pub(super) steps_to_healer: u32,
+}
+
+/// Tells a fight that is getting somewhere from one that goes round in circles.
+#[derive(Clone, Default)]
+pub(super) struct Patience {
+    /// The ticks spent fighting or evading since a blow last brought a foe lower than it had been.
+    fruitless: f32,
+    /// Whether the choice that is being made counts as fighting or evading.
+    engaged: bool,
+    /// How often patience has run out since the last kill. Each time halves it.
+    lapses: i32,
+    /// Whether patience has run out, so that it does only what brings a kill nearer.
+    pub pressing: bool,
+    mark: Option<Mark>,
+}
+
+/// The foe that it struck at last. Foes have no names, so one is known by its place.
+#[derive(Clone, Copy)]
+struct Mark {
+    place: Hex,
+    hp: f32,
+    /// A foe that heals as fast as it is hurt never falls below this.
+    lowest_hp: f32,
+    /// Whether the blow was the veteran's last action, so that its result is still to be read.
+    fresh: bool,
+}
+
+impl Patience {
+    /// Counts the time of the choice that is being made against its patience.
+    pub fn spend(&mut self) {
+        self.engaged = true;
+    }
+
+    pub fn strike_at(&mut self, foe: &Foe) {
+        let same = self.mark.filter(|mark| mark.place == foe.place);
+        let lowest_hp = same.map_or(foe.hp, |mark| mark.lowest_hp.min(foe.hp));
+        self.mark = Some(Mark { place: foe.place, hp: foe.hp, lowest_hp, fresh: true });
+    }
+
+    fn review(&mut self, now: &Moment) {
+        if let Some(mark) = self.mark.as_mut().filter(|mark| mark.fresh) {
+            mark.fresh = false;
+            // The veteran has stood still since, and the foe has had time for a step or two.
+            let stayed = now.foes().iter().find(|foe| foe.place == mark.place);
+            let nearby = || now.foes().iter().filter(|foe| (foe.place - mark.place).length() <= 2);
+            let gained = match stayed {
+                Some(foe) => foe.hp < mark.lowest_hp,
+                None => nearby().all(|foe| foe.hp != mark.hp),
+            };
+            if gained {
+                self.fruitless = 0.0;
+                self.pressing = false;
+            }
+            if stayed.is_none() && nearby().all(|foe| foe.hp > mark.hp) {
+                self.lapses = 0;
+                self.mark = None;
+            }
+        }
+        if let Some(foe) = now.quarry().filter(|_| !self.pressing) {
+            let limit = (PATIENCE_IN_BLOWS / foe.body.dealt.blows).min(MOST_PATIENCE);
+            if self.fruitless * (1 << self.lapses.min(8)) as f32 > limit {
+                self.pressing = true;
+                self.lapses += 1;
+            }
+        }
+    }
+}
+
+impl Memory {
+    /// An action with limited uses is spent if nothing else explains why it is not legal. Counting uses would
+    /// miss those of a script that falls back on the veteran.
+    pub(super) fn note_spent(&mut self, arsenal: &Arsenal, now: &Moment) {
+        let suspects = arsenal.limited.without(now.legal | self.spent);
+        if suspects.is_empty() || now.disabled {
+            return;
+        }
+        for (action, skill) in arsenal.among(suspects) {
+            let possible = match skill.kind {
+                SkillKind::Attack => now.foes().first().is_some_and(|foe| foe.distance <= skill.range as f32),
+                SkillKind::Reload => now.ammunition < arsenal.body.ammunition as f32,
+                _ => true,
+            };
+            let paid_for = skill.affordable(now.fp as u32) && skill.shots as f32 <= now.ammunition;
+            self.spent = self.spent.with(action, possible && paid_for);
+        }
+    }
+}
+
+impl Decision<'_> {
+    /// Learns what came of its last action.
+    pub(super) fn take_stock(&mut self) {
+        self.memory.patience.review(self.now);
+        if self.now.hp > self.memory.last_hp {
+            self.memory.steps_to_healer = 0;
+        }
+        self.review_errand();
+    }
+
+    /// Notes the action that it has chosen, and lets its time pass.
+    pub(super) fn remember(&mut self, action: Action) {
+        let (actions, arsenal) = (self.actions, self.arsenal);
+        let own = arsenal.among(Mask::EMPTY.with(action, true)).next().map(|(_, skill)| skill);
+        let skill = own.or_else(|| self.aimed_attack(action.checked_sub(actions.attack_foe)?));
+        let ticks = match skill {
+            Some(skill) => skill.ticks as f32,
+            None if action == actions.wait => 1.0,
+            None if action == actions.flee || action == actions.charge => arsenal.run + self.now.slowness,
+            None => arsenal.walk + self.now.slowness,
+        };
+        let memory = &mut *self.memory;
+        memory.clock += ticks;
+        memory.last_hp = self.now.hp;
+        if std::mem::take(&mut memory.patience.engaged) {
+            memory.patience.fruitless += ticks;
+        }
+        if let Some(skill) = skill {
+            memory.effects.start(skill, memory.clock);
+            memory.healed += if skill.kind == SkillKind::Heal { skill.restores as f32 } else { 0.0 };
+        }
+        let useful = skill.is_some_and(|skill| matches!(skill.kind, SkillKind::Attack | SkillKind::Heal));
+        let is_step = (actions.step_ahead..actions.step_ahead + 6).contains(&action);
+        let led_by_engine = skill.is_none() && action != actions.wait && !is_step;
+        memory.errand.pass(ticks, useful, led_by_engine);
+    }
+}

@@ -1,0 +1,141 @@
+//! The veteran in a battle. It tries its concerns in a fixed order, and the first that has an action wins.
+
+mod advance;
+mod arsenal;
+mod effects;
+mod enemy;
+mod evade;
+mod exchange;
+mod explorer;
+mod fight;
+mod memory;
+mod moment;
+mod plan;
+mod tend;
+
+use super::{Choice, Tactics};
+use arsenal::Arsenal;
+use enemy::Enemy;
+use hexgym_env::combat::SkillKind;
+use hexgym_env::{Action, Agent, Role, Spec, View};
+use memory::Memory;
+use moment::{Moment, Senses};
+use plan::Plan;
+
+/// The actions that every battle has.
+struct Common {
+    /// The first of the six steps, which go anticlockwise from straight ahead.
+    step_ahead: Action,
+    close_in: Action,
+    charge: Action,
+    retreat: Action,
+    flee: Action,
+    take_cover: Action,
+    go_to_objective: Action,
+    go_to_wounded: Action,
+    go_to_healer: Action,
+    follow_order: Action,
+    wait: Action,
+    /// The first of the attacks that are aimed at one tracked foe, nearest first.
+    attack_foe: Action,
+}
+
+impl Common {
+    fn new(role: &Role) -> Option<Self> {
+        Some(Self {
+            step_ahead: role.action("step_ahead")?,
+            close_in: role.action("close_in")?,
+            charge: role.action("charge")?,
+            retreat: role.action("retreat")?,
+            flee: role.action("flee")?,
+            take_cover: role.action("take_cover")?,
+            go_to_objective: role.action("go_to_objective")?,
+            go_to_wounded: role.action("go_to_wounded")?,
+            go_to_healer: role.action("go_to_healer")?,
+            follow_order: role.action("follow_order")?,
+            wait: role.action("wait")?,
+            attack_foe: role.action("attack_foe")?,
+        })
+    }
+}
+
+/// What the veteran works out once, when it is bound to a combatant.
+pub(super) struct InBattle {
+    senses: Senses,
+    actions: Common,
+    arsenal: Arsenal,
+    enemies: Vec<Enemy>,
+    plan: Plan,
+    health_bands: bool,
+}
+
+impl InBattle {
+    pub fn new(spec: &Spec, agent: Agent) -> Option<Self> {
+        let (role, seat, briefing) = (spec.role_of(agent), &spec.agents[agent], spec.briefing.as_ref()?);
+        let arsenal = Arsenal::new(role, &spec.bodies[seat.body?]);
+        Some(Self {
+            senses: Senses::new(role)?,
+            actions: Common::new(role)?,
+            enemies: Enemy::all(spec, briefing, seat.faction, &arsenal.body)?,
+            plan: Plan::new(role, briefing, seat.faction)?,
+            health_bands: briefing.health_bands,
+            arsenal,
+        })
+    }
+}
+
+/// One decision. Each concern adds its methods in a file of its own.
+struct Decision<'a> {
+    tactics: &'a InBattle,
+    actions: &'a Common,
+    arsenal: &'a Arsenal,
+    view: &'a dyn View,
+    now: &'a Moment<'a>,
+    memory: &'a mut Memory,
+}
+
+impl Decision<'_> {
+    /// Chooses `action` if `condition` holds and the action is legal.
+    fn take(&self, condition: bool, action: Action, why: &'static str) -> Option<Choice> {
+        (condition && self.now.legal.contains(action)).then_some((action, why))
+    }
+
+    fn rest(&self, condition: bool, why: &'static str) -> Option<Choice> {
+        let gains = condition && self.now.fp < self.arsenal.body.fp as f32;
+        self.take(gains, self.arsenal.first(SkillKind::Rest, self.now.legal)?, why)
+    }
+
+    fn reload(&self, condition: bool) -> Option<Choice> {
+        self.take(condition, self.arsenal.first(SkillKind::Reload, self.now.legal)?, "reload")
+    }
+
+    fn choose(&mut self) -> Choice {
+        self.take_stock();
+        let choice = (self.run_for_the_objective())
+            .or_else(|| self.leave_the_fire())
+            .or_else(|| self.dodge())
+            .or_else(|| self.tend())
+            .or_else(|| self.keep_range())
+            .or_else(|| self.fight())
+            .or_else(|| self.prepare())
+            .or_else(|| self.advance())
+            .or_else(|| self.rest(true, "rest while there is no way forward"))
+            .or_else(|| self.take(true, self.actions.wait, "there is no way forward"))
+            // A caller from Python can pair any mask with any senses.
+            .unwrap_or((self.now.legal.iter().next().unwrap_or(self.actions.wait), "nothing else is legal"));
+        self.remember(choice.0);
+        choice
+    }
+}
+
+impl Tactics for InBattle {
+    type Memory = Memory;
+
+    fn choose(&self, memory: &mut Memory, view: &dyn View) -> Choice {
+        let mut now = Moment::read(self, view);
+        memory.note_spent(&self.arsenal, &now);
+        now.size_up(self, memory);
+        Decision { tactics: self, actions: &self.actions, arsenal: &self.arsenal, view, now: &now, memory }
+            .choose()
+    }
+}

@@ -1,0 +1,276 @@
+//! What the veteran senses at one decision, by name.
+
+use super::InBattle;
+use super::enemy::Enemy;
+use super::memory::Memory;
+use hexgym_env::board::Hex;
+use hexgym_env::{Mask, Role, View};
+
+/// Each list follows the order of the role's senses, in which they are quickest to read.
+const OWN: [&str; 19] = [
+    "hp",
+    "fp",
+    "ammunition",
+    "cover",
+    "cover_distance",
+    "slowness",
+    "terrain_hp",
+    "foes_near",
+    "allies_near",
+    "carrying",
+    "objective.distance",
+    "objective.ahead",
+    "objective.right",
+    "order.foe",
+    "objective.inside",
+    "score",
+    "wounded.distance",
+    "wounded.hp_percent",
+    "healer.distance",
+];
+const OF_A_FOE: [&str; 12] = [
+    "foe.distance",
+    "foe.ahead",
+    "foe.right",
+    "foe.hp",
+    "foe.hp_percent",
+    "foe.ticks_left",
+    "foe.guarding",
+    "foe.stunned",
+    "foe.moving",
+    "foe.threat",
+    "foe.damage",
+    "foe.reach",
+];
+const OF_AN_ALLY: [&str; 4] = ["ally.distance", "ally.ahead", "ally.right", "ally.attacking"];
+const OF_EFFECTS: [&str; 4] = ["strengthened", "disabled", "foe.weakened", "foe.disabled"];
+
+/// How many foes and allies a combatant tracks.
+const FOES: usize = 4;
+const ALLIES: usize = 3;
+
+/// The indices of the senses that the veteran reads.
+pub(super) struct Senses {
+    own: [usize; OWN.len()],
+    foes: [[usize; OF_A_FOE.len()]; FOES],
+    allies: [[usize; OF_AN_ALLY.len()]; ALLIES],
+    /// Only a scenario with effects or limited uses has these.
+    effects: Option<[usize; OF_EFFECTS.len()]>,
+}
+
+fn find<const N: usize>(role: &Role, names: [&str; N]) -> Option<[usize; N]> {
+    crate::veteran::senses(role, names)?.try_into().ok()
+}
+
+/// The senses of every tracked place, which repeat those of the first. `second` is like `names[0]`.
+fn find_for_each<const N: usize, const PLACES: usize>(
+    role: &Role,
+    names: [&str; N],
+    second: &str,
+) -> Option<[[usize; N]; PLACES]> {
+    let first = find(role, names)?;
+    let stride = role.sense(second)? - first[0];
+    Some(std::array::from_fn(|place| first.map(|sense| sense + place * stride)))
+}
+
+fn read<const N: usize>(view: &dyn View, senses: &[usize; N]) -> [f32; N] {
+    let mut values = [0.0; N];
+    view.senses(senses, &mut values);
+    values
+}
+
+/// A place as the combatant sees it. Its own facing is direction 0.
+pub(super) fn place([ahead, right]: [i32; 2]) -> Hex {
+    Hex { q: (ahead - right) / 2, r: right }
+}
+
+impl Senses {
+    pub fn new(role: &Role) -> Option<Self> {
+        Some(Self {
+            own: find(role, OWN)?,
+            foes: find_for_each(role, OF_A_FOE, "foe2.distance")?,
+            allies: find_for_each(role, OF_AN_ALLY, "ally2.distance")?,
+            effects: find(role, OF_EFFECTS),
+        })
+    }
+
+    /// The tracked allies, nearest first. Few decisions need them, so they are read on demand.
+    pub fn allies<'a>(&'a self, view: &'a dyn View) -> impl Iterator<Item = Ally> + 'a {
+        self.allies.iter().map_while(move |senses| {
+            let [distance, ahead, right, attacking] = read(view, senses);
+            let place = place([ahead as i32, right as i32]);
+            (distance > 0.0).then_some(Ally { distance, place, attacking: attacking != 0.0 })
+        })
+    }
+}
+
+pub(super) struct Ally {
+    pub distance: f32,
+    pub place: Hex,
+    pub attacking: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Foe<'a> {
+    pub body: &'a Enemy,
+    pub distance: f32,
+    pub place: Hex,
+    pub hp: f32,
+    pub ticks_left: f32,
+    pub guarding: bool,
+    pub stunned: bool,
+    pub moving: bool,
+    pub threat: f32,
+    pub reach: f32,
+    /// What effects and health bands are thought to add to the veteran's blows on this foe.
+    pub edge: f32,
+    /// From how far the veteran can hurt this foe with what it has left; 0 if it cannot.
+    pub hurt_from: f32,
+}
+
+impl Foe<'_> {
+    pub fn in_reach(&self) -> bool {
+        self.distance <= self.hurt_from
+    }
+}
+
+pub(super) struct Moment<'a> {
+    pub legal: Mask,
+    /// The actions that it has not used up for good.
+    pub remaining: Mask,
+    pub hp: f32,
+    pub fp: f32,
+    pub ammunition: f32,
+    /// The longest range from which it can hurt a tracked foe.
+    pub reach: f32,
+    pub covered: bool,
+    pub cover_distance: f32,
+    pub slowness: f32,
+    pub burning: bool,
+    pub foes_near: f32,
+    pub allies_near: f32,
+    pub carrying: bool,
+    pub objective: Hex,
+    pub objective_distance: f32,
+    pub at_objective: bool,
+    /// The tracked foe that its order names.
+    pub ordered_foe: Option<usize>,
+    pub score: f32,
+    pub wounded_distance: f32,
+    pub wounded_percent: f32,
+    pub healer_distance: f32,
+    pub strengthened: bool,
+    pub disabled: bool,
+    /// These two are sensed for the nearest foe only.
+    pub foe_weakened: bool,
+    pub foe_disabled: bool,
+    foes: [Foe<'a>; FOES],
+    tracked: usize,
+}
+
+impl<'a> Moment<'a> {
+    pub fn read(tactics: &'a InBattle, view: &dyn View) -> Self {
+        let senses = &tactics.senses;
+        let [hp, fp, ammunition, cover, cover_distance, slowness, terrain_hp, rest @ ..] =
+            read(view, &senses.own);
+        let [foes_near, allies_near, carrying, objective_distance, ahead, right, rest @ ..] = rest;
+        let [ordered_foe, inside, score, wounded_distance, wounded_percent, healer_distance] = rest;
+        let [strengthened, disabled, foe_weakened, foe_disabled] =
+            senses.effects.map_or([false; 4], |senses| read(view, &senses).map(|flag| flag != 0.0));
+        let nearest = Self::read_foe(tactics, view, 0);
+        let mut now = Self {
+            legal: view.legal(),
+            remaining: Mask::EMPTY,
+            hp,
+            fp,
+            ammunition,
+            reach: 0.0,
+            covered: cover > 0.0,
+            cover_distance,
+            slowness,
+            burning: terrain_hp < 0.0,
+            foes_near,
+            allies_near,
+            carrying: carrying != 0.0,
+            objective: place([ahead as i32, right as i32]),
+            objective_distance,
+            at_objective: inside != 0.0,
+            ordered_foe: (ordered_foe as usize).checked_sub(1),
+            score,
+            wounded_distance,
+            wounded_percent,
+            healer_distance,
+            strengthened,
+            disabled,
+            foe_weakened,
+            foe_disabled,
+            foes: [nearest; FOES],
+            tracked: 0,
+        };
+        while now.tracked < FOES && now.foes[now.tracked].distance > 0.0 {
+            now.tracked += 1;
+            if now.tracked < FOES {
+                now.foes[now.tracked] = Self::read_foe(tactics, view, now.tracked);
+            }
+        }
+        now
+    }
+
+    #[inline]
+    fn read_foe(tactics: &'a InBattle, view: &dyn View, index: usize) -> Foe<'a> {
+        let [distance, ahead, right, hp, hp_percent, rest @ ..] = read(view, &tactics.senses.foes[index]);
+        let [ticks_left, guarding, stunned, moving, threat, damage, reach] = rest;
+        Foe {
+            body: Enemy::identify(&tactics.enemies, [hp, hp_percent, damage, reach]),
+            distance,
+            place: place([ahead as i32, right as i32]),
+            hp,
+            ticks_left,
+            guarding: guarding != 0.0,
+            stunned: stunned != 0.0,
+            moving: moving != 0.0,
+            threat,
+            reach,
+            edge: if tactics.health_bands { band_damage(hp_percent) } else { 0.0 },
+            hurt_from: 0.0,
+        }
+    }
+
+    /// Works out what it can do to each foe, which depends on what it remembers using.
+    pub fn size_up(&mut self, tactics: &InBattle, memory: &Memory) {
+        let arsenal = &tactics.arsenal;
+        self.remaining = arsenal.remaining(memory.spent, self.ammunition);
+        let boost = if self.strengthened { memory.effects.attack_gain(memory.clock) } else { 0.0 };
+        let pierced = if self.foe_weakened { memory.effects.armour_loss(memory.clock) } else { 0.0 };
+        for (index, foe) in self.foes[..self.tracked].iter_mut().enumerate() {
+            let band = foe.edge;
+            foe.edge += boost + if index == 0 { pierced } else { 0.0 };
+            let reach = |edge: f32| {
+                let hurting =
+                    arsenal.attacks(self.remaining).filter(|(_, skill)| arsenal.hurts(skill, foe.body, edge));
+                hurting.map(|(_, skill)| skill.range).max().unwrap_or(0) as f32
+            };
+            foe.hurt_from = reach(foe.edge);
+            if foe.hurt_from == 0.0 && arsenal.has_effects {
+                let (edge, range) = super::effects::best_edge(arsenal, self.remaining);
+                foe.hurt_from = reach(band + edge).min(range);
+            }
+            self.reach = self.reach.max(foe.hurt_from);
+        }
+    }
+
+    /// The tracked foes, nearest first.
+    pub fn foes(&self) -> &[Foe<'a>] {
+        &self.foes[..self.tracked]
+    }
+
+    /// The nearest foe that it can hurt.
+    pub fn quarry(&self) -> Option<&Foe<'a>> {
+        self.foes().iter().find(|foe| foe.hurt_from > 0.0)
+    }
+}
+
+/// What health bands add to the damage that a foe takes.
+fn band_damage(hp_percent: f32) -> f32 {
+    [30.0, 50.0, 80.0, 100.0].iter().filter(|&&edge| hp_percent >= edge).count() as f32 - 2.0
+}

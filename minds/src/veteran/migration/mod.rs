@@ -1,0 +1,76 @@
+//! Version 1 of `veteran`, kept only to open the Python pickles that were made against it.
+//!
+//! A pickle stores the caller's actions, and plays them again to find its position. That works only if
+//! every other mind chooses as it did then, so the tactics in this module must never change. They share
+//! `foresight`, `race` and `odds` with the current version: copy those here before changing what they
+//! compute. The sample pickles in the Python tests fail if that is forgotten.
+
+mod battle;
+mod duel;
+mod exchange;
+
+use super::Choice;
+use hexgym_env::{Agent, AnyGame, Game, Spec, View};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+/// Version 1's way of fighting, which has no memory.
+trait Tactics {
+    fn choose(&self, view: &dyn View) -> Choice;
+}
+
+/// A game that is being replayed, and version 1's tactics for each agent that has needed them.
+struct Replay {
+    game: AnyGame,
+    tactics: BTreeMap<Agent, Option<Box<dyn Tactics>>>,
+}
+
+thread_local! {
+    static REPLAY: RefCell<Option<Replay>> = const { RefCell::new(None) };
+}
+
+/// Runs `replay`, during which every `veteran` that plays `game` on this thread chooses as version 1 did,
+/// however deep inside another mind it is. Their memories are left untouched.
+pub fn with_version_1<T>(game: &AnyGame, replay: impl FnOnce() -> T) -> T {
+    /// Puts the switch back even if `replay` unwinds, which is how a failing mind reports.
+    struct Restore(Option<Replay>);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            REPLAY.set(self.0.take());
+        }
+    }
+
+    let _restore = Restore(REPLAY.replace(Some(Replay { game: game.clone(), tactics: BTreeMap::new() })));
+    replay()
+}
+
+/// What a `veteran` was bound to. Version 1 is bound from this on demand, so other binds do not pay for it.
+pub(super) struct Binding {
+    game: String,
+    agent: Agent,
+}
+
+impl Binding {
+    pub fn new(spec: &Spec, agent: Agent) -> Self {
+        Self { game: spec.name.clone(), agent }
+    }
+
+    /// Version 1's choice, if this thread is replaying the game.
+    #[inline]
+    pub fn replayed_choice(&self, view: &dyn View) -> Option<Choice> {
+        REPLAY.with_borrow_mut(|replay| {
+            let Replay { game, tactics } = replay.as_mut()?;
+            let spec = Some(game.spec()).filter(|spec| spec.name == self.game)?;
+            let tactics = tactics.entry(self.agent).or_insert_with(|| bind(spec, self.agent));
+            Some(tactics.as_ref()?.choose(view))
+        })
+    }
+}
+
+fn bind(spec: &Spec, agent: Agent) -> Option<Box<dyn Tactics>> {
+    match battle::InBattle::new(spec, agent) {
+        Some(tactics) => Some(Box::new(tactics)),
+        None => Some(Box::new(duel::InDuel::new(spec, agent)?)),
+    }
+}
