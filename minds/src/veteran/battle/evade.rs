@@ -51,7 +51,8 @@ impl Decision<'_> {
         })
     }
 
-    /// Backs away from a foe with a shorter reach, as long as that gains ground and leaves it in range.
+    /// Backs away from a foe with a shorter reach, as long as that leaves it in range. It pays if the veteran
+    /// is the quicker, or if an ally can strike the foe while it gives chase.
     pub(super) fn keep_range(&mut self) -> Option<Choice> {
         self.evade(|this| {
             let (now, arsenal, actions) = (this.now, this.arsenal, this.actions);
@@ -61,15 +62,16 @@ impl Decision<'_> {
                 && nearest.distance < now.reach
                 && !nearest.stunned
                 && this.can_back_away(nearest);
-            let gains_ground = |pace: f32| pace + now.slowness < nearest.body.walk;
+            let has_ally = || this.tactics.senses.allies(this.view).next().is_some();
+            let pays = |pace: f32| pace + now.slowness < nearest.body.walk || has_ally();
             let shot_at = now.foes().iter().any(|foe| foe.reach > 1.0 && foe.distance <= foe.reach + 1.0);
             let cover_is_handy = !now.covered && now.cover_distance == 1.0;
             let has_room = nearest.distance > 2.0 && nearest.distance < now.reach;
             let why = "keep its range";
-            this.take(pressed && now.fp > 1.0 && gains_ground(arsenal.run), actions.flee, why)
+            this.take(pressed && now.fp > 1.0 && pays(arsenal.run), actions.flee, why)
                 .or_else(|| {
                     this.take(
-                        pressed && nearest.distance == 1.0 && gains_ground(arsenal.walk),
+                        pressed && nearest.distance == 1.0 && pays(arsenal.walk),
                         actions.retreat,
                         why,
                     )

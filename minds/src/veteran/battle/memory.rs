@@ -142,7 +142,8 @@ impl Decision<'_> {
         memory.clock += ticks;
         memory.last_hp = self.now.hp;
         if std::mem::take(&mut memory.patience.engaged) {
-            memory.patience.fruitless += ticks;
+            // Keeping a foe busy is some use while allies are at hand to strike it.
+            memory.patience.fruitless += if self.now.allies_near > 0.0 { ticks / 2.0 } else { ticks };
         }
         if let Some(skill) = skill {
             memory.effects.start(skill, memory.clock);
