@@ -207,6 +207,14 @@ fn it_finishes_a_foe_that_only_one_of_its_means_can_kill() {
 }
 
 #[test]
+fn it_steps_round_a_foe_rather_than_fight_it_from_a_fire() {
+    let (hero, foe) = (body("hero", "hp = 16,", &[SPEAR]), body("foe", "", &[SPEAR]));
+    let factions = [members(&[("hero", [0, 1])]), members(&[("foe", [4, 1])])];
+    let game = scenario("......\n...^..\n......\n", &[&hero, &foe], [&factions[0], &factions[1]]);
+    assert_eq!(play(&game, 0, "prefer:wait", 20).wins, 20);
+}
+
+#[test]
 fn it_gets_past_an_ally_that_cannot_hurt_and_a_foe_that_it_cannot_hurt() {
     let (hero, porter) = (body("hero", "", &[SPEAR]), body("porter", "", &[]));
     let factions = [members(&[("hero", [0, 1]), ("porter", [3, 1])]), members(&[("porter", [7, 1])])];

@@ -5,7 +5,7 @@
 
 use super::Decision;
 use super::explorer::Explorer;
-use super::moment::Foe;
+use super::moment::{Ally, Foe};
 use super::plan::Aim;
 use crate::veteran::Choice;
 use hexgym_env::board::Hex;
@@ -60,10 +60,14 @@ impl Errand {
             self.make_headway();
             self.waited = 0.0;
         }
-        // The explorer counts its own steps, and cannot know where the engine's moves lead.
         if led_by_engine {
-            self.explorer = None;
+            self.lose_bearings();
         }
+    }
+
+    /// Forgets the explorer's map, which holds only as long as the explorer makes every move.
+    pub fn lose_bearings(&mut self) {
+        self.explorer = None;
     }
 
     /// Whether its moves have got it nowhere for long.
@@ -189,6 +193,9 @@ impl Decision<'_> {
 
     /// Reloads and rests while there is room to.
     fn get_ready(&self) -> Option<Choice> {
+        if self.now.burning {
+            return None;
+        }
         let (now, arsenal) = (self.now, self.arsenal);
         let room = now.foes().first().map_or(f32::MAX, |foe| foe.distance - foe.reach);
         let tired = now.fp * if room > 1.0 { 1.5 } else { 3.0 } < arsenal.body.fp as f32;
@@ -199,19 +206,23 @@ impl Decision<'_> {
             arsenal.body.ammunition > 0
                 && (now.ammunition == 0.0 || (room > 2.0 && is_low && reloads_freely())),
         )
-        .or_else(|| self.rest(tired && !now.burning, "rest before the fight"))
+        .or_else(|| self.rest(tired, "rest before the fight"))
     }
 
-    /// Whether it heals from afar, and has allies enough beside it to do the fighting.
+    /// Whether it heals from afar, and has allies enough beside it to do the fighting. Beside another healer
+    /// it does not count on that, since each would wait for the other.
     fn belongs_behind(&self) -> bool {
         let now = self.now;
+        let is_fighter =
+            |ally: Ally| !(1.0..=ally.distance).contains(&now.healer_distance) && ally.distance <= 2.0;
         self.arsenal.has_heals
+            && !self.has_healed_too_long()
             && now.foes_near < now.allies_near
             && self
                 .arsenal
                 .among(now.legal)
                 .any(|(_, skill)| skill.kind == SkillKind::Heal && skill.range > 1)
-            && self.tactics.senses.allies(self.view).next().is_some_and(|ally| ally.distance <= 2.0)
+            && self.tactics.senses.allies(self.view).next().is_some_and(is_fighter)
     }
 
     /// Starts a hunt or a detour if standing in the objective will not win.

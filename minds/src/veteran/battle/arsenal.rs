@@ -4,6 +4,7 @@ use super::enemy::Enemy;
 use crate::veteran::odds::{share, ticks_for_each_fp};
 use hexgym_env::combat::{Body, Skill, SkillKind};
 use hexgym_env::{Action, Mask, Role};
+use std::cmp::Reverse;
 
 pub(super) struct Arsenal {
     pub body: Body,
@@ -11,6 +12,8 @@ pub(super) struct Arsenal {
     skills: Vec<(Action, usize)>,
     /// The same for its attacks, in the order in which `attack_foe` tries them.
     attacks: Vec<(Action, usize)>,
+    /// The same again, the longest range first.
+    by_range: Vec<(Action, usize)>,
     /// The actions that have a limit on their uses.
     pub limited: Mask,
     /// The ticks of its cheapest move.
@@ -35,6 +38,8 @@ impl Arsenal {
         attacks.retain(|(_, index)| body.skills[*index].kind == SkillKind::Attack);
         let rate = |index: usize| body.damage_rate(&body.skills[index], body);
         attacks.sort_by(|a, b| rate(b.1).total_cmp(&rate(a.1)).then(a.0.cmp(&b.0)));
+        let mut by_range = attacks.clone();
+        by_range.sort_by_key(|(_, index)| Reverse(body.skills[*index].range));
         let [walk, run] = body.moves().map(|skill| skill.ticks as f32);
         Self {
             limited: those(&|skill| skill.uses.is_some()),
@@ -45,6 +50,7 @@ impl Arsenal {
             body: body.clone(),
             skills,
             attacks,
+            by_range,
             walk,
             run,
         }
@@ -93,6 +99,13 @@ impl Arsenal {
     pub fn hurts(&self, Skill { attack, .. }: &Skill, enemy: &Enemy, edge: f32) -> bool {
         let most = self.body.attack + attack.power + attack.critical_power * attack.critical.min(1);
         most as f32 + edge > enemy.armour && attack.hit > 0 && enemy.evasion < 100
+    }
+
+    /// The longest range from which one of `actions` can hurt `enemy`, or 0.
+    pub fn reach(&self, actions: Mask, enemy: &Enemy, edge: f32) -> f32 {
+        let listed = self.by_range.iter().filter(|(action, _)| actions.contains(*action));
+        let mut skills = listed.map(|(_, index)| &self.body.skills[*index]);
+        skills.find(|skill| self.hurts(skill, enemy, edge)).map_or(0.0, |skill| skill.range as f32)
     }
 
     /// The ticks that a skill takes, with the rest that pays for it.

@@ -8,6 +8,8 @@ use hexgym_env::board::Hex;
 
 /// The least damage that is worth a step, as chosen by playing variants against each other.
 const WORTH_DODGING: f32 = 1.8;
+/// If so many steps have found no safer cell to strike from, it strikes from the fire.
+const MOST_STEPS_FROM_FIRE: u32 = 2;
 
 impl Decision<'_> {
     fn evade(&mut self, choose: impl FnOnce(&Self) -> Option<Choice>) -> Option<Choice> {
@@ -25,10 +27,23 @@ impl Decision<'_> {
         })
     }
 
+    /// Steps off harmful ground in a fight. Backing out of its own reach would only lead it into the fire
+    /// again, unless the foe follows, so otherwise it steps round the foe.
     pub(super) fn leave_the_fire(&mut self) -> Option<Choice> {
-        self.evade(|this| {
-            let in_a_fight = this.now.burning && this.now.foes().iter().any(Foe::in_reach);
-            this.take(in_a_fight, this.actions.retreat, "get out of the fire")
+        let hopeful = self.now.burning && self.memory.patience.steps_from_fire < MOST_STEPS_FROM_FIRE;
+        let foe = self.now.foes().iter().find(|foe| hopeful && foe.in_reach())?;
+        let choice = self.evade(|this| {
+            let why = "get out of the fire";
+            let step_round = |(turn, &step): (usize, &Hex)| {
+                let keeps_reach = (foe.place - step).length() as f32 <= foe.hurt_from;
+                this.take(keeps_reach && !this.tactics.plan.can_escape, this.actions.step_ahead + turn, why)
+            };
+            this.take(foe.distance < foe.hurt_from || foe.threat > 0.0, this.actions.retreat, why)
+                .or_else(|| Hex::DIRECTIONS.iter().enumerate().find_map(step_round))
+        });
+        choice.inspect(|_| {
+            self.memory.patience.steps_from_fire += 1;
+            self.memory.errand.lose_bearings();
         })
     }
 
@@ -70,11 +85,7 @@ impl Decision<'_> {
             let why = "keep its range";
             this.take(pressed && now.fp > 1.0 && pays(arsenal.run), actions.flee, why)
                 .or_else(|| {
-                    this.take(
-                        pressed && nearest.distance == 1.0 && pays(arsenal.walk),
-                        actions.retreat,
-                        why,
-                    )
+                    this.take(pressed && nearest.distance == 1.0 && pays(arsenal.walk), actions.retreat, why)
                 })
                 .or_else(|| {
                     this.take(shot_at && cover_is_handy && has_room, actions.take_cover, "shoot from cover")

@@ -42,6 +42,8 @@ pub(super) struct Patience {
     lapses: i32,
     /// Whether patience has run out, so that it does only what brings a kill nearer.
     pub pressing: bool,
+    /// The steps out of a fire since its last blow.
+    pub steps_from_fire: u32,
     mark: Option<Mark>,
 }
 
@@ -63,6 +65,7 @@ impl Patience {
     }
 
     pub fn strike_at(&mut self, foe: &Foe) {
+        self.steps_from_fire = 0;
         let same = self.mark.filter(|mark| mark.place == foe.place);
         let lowest_hp = same.map_or(foe.hp, |mark| mark.lowest_hp.min(foe.hp));
         self.mark = Some(Mark { place: foe.place, hp: foe.hp, lowest_hp, fresh: true });
@@ -101,6 +104,8 @@ impl Memory {
     /// An action with limited uses is spent if nothing else explains why it is not legal. Counting uses would
     /// miss those of a script that falls back on the veteran.
     pub(super) fn note_spent(&mut self, arsenal: &Arsenal, now: &Moment) {
+        // A caller from Python may start a new episode without a reset.
+        self.spent = self.spent.without(now.legal);
         let suspects = arsenal.limited.without(now.legal | self.spent);
         if suspects.is_empty() || now.disabled {
             return;
@@ -149,7 +154,9 @@ impl Decision<'_> {
             memory.effects.start(skill, memory.clock);
             memory.healed += if skill.kind == SkillKind::Heal { skill.restores as f32 } else { 0.0 };
         }
-        let useful = skill.is_some_and(|skill| matches!(skill.kind, SkillKind::Attack | SkillKind::Heal));
+        // Healing its own burns on the way brings it no nearer to a foe.
+        let helps = |kind| kind == SkillKind::Heal && self.now.wounded_distance > 0.0;
+        let useful = skill.is_some_and(|skill| skill.kind == SkillKind::Attack || helps(skill.kind));
         let is_step = (actions.step_ahead..actions.step_ahead + 6).contains(&action);
         let led_by_engine = skill.is_none() && action != actions.wait && !is_step;
         memory.errand.pass(ticks, useful, led_by_engine);

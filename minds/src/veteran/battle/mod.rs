@@ -100,13 +100,17 @@ impl Decision<'_> {
         (condition && self.now.legal.contains(action)).then_some((action, why))
     }
 
+    /// Chooses the first legal action of a kind, if `condition` holds.
+    fn take_first(&self, condition: bool, kind: SkillKind, why: &'static str) -> Option<Choice> {
+        if condition { Some((self.arsenal.first(kind, self.now.legal)?, why)) } else { None }
+    }
+
     fn rest(&self, condition: bool, why: &'static str) -> Option<Choice> {
-        let gains = condition && self.now.fp < self.arsenal.body.fp as f32;
-        self.take(gains, self.arsenal.first(SkillKind::Rest, self.now.legal)?, why)
+        self.take_first(condition && self.now.fp < self.arsenal.body.fp as f32, SkillKind::Rest, why)
     }
 
     fn reload(&self, condition: bool) -> Option<Choice> {
-        self.take(condition, self.arsenal.first(SkillKind::Reload, self.now.legal)?, "reload")
+        self.take_first(condition, SkillKind::Reload, "reload")
     }
 
     fn choose(&mut self) -> Choice {

@@ -245,11 +245,7 @@ impl<'a> Moment<'a> {
         for (index, foe) in self.foes[..self.tracked].iter_mut().enumerate() {
             let band = foe.edge;
             foe.edge += boost + if index == 0 { pierced } else { 0.0 };
-            let reach = |edge: f32| {
-                let hurting =
-                    arsenal.attacks(self.remaining).filter(|(_, skill)| arsenal.hurts(skill, foe.body, edge));
-                hurting.map(|(_, skill)| skill.range).max().unwrap_or(0) as f32
-            };
+            let reach = |edge: f32| arsenal.reach(self.remaining, foe.body, edge);
             foe.hurt_from = reach(foe.edge);
             if foe.hurt_from == 0.0 && arsenal.has_effects {
                 let (edge, range) = super::effects::best_edge(arsenal, self.remaining);

@@ -8,7 +8,8 @@ use hexgym_env::combat::{Skill, SkillKind};
 /// These two percents of hp were chosen by playing variants against each other.
 const WORTH_HEALING: f32 = 80.0;
 const BADLY_HURT: f32 = 35.0;
-/// Once it has restored its own hp so many times over, healing is only dragging the fight out.
+/// Once it has restored its own hp so many times over, healing is only dragging the fight out. It then
+/// heals only allies that are badly hurt, and after as much again, nobody while it has a foe to fight.
 const MOST_LIVES: f32 = 3.0;
 /// A healer that has not helped within so many steps may be unable or unwilling to.
 const MOST_STEPS_TO_HEALER: u32 = 8;
@@ -19,7 +20,7 @@ impl Decision<'_> {
         self.memory.patience.pressing || self.has_healed_too_long()
     }
 
-    fn has_healed_too_long(&self) -> bool {
+    pub(super) fn has_healed_too_long(&self) -> bool {
         self.memory.healed > MOST_LIVES * self.arsenal.body.hp as f32
     }
 
@@ -32,6 +33,10 @@ impl Decision<'_> {
             let needs = own_percent < BADLY_HURT && now.healer_distance > 2.0;
             return (self.take(hopeful && needs, self.actions.go_to_healer, "go to be healed"))
                 .inspect(|_| self.memory.steps_to_healer += 1);
+        }
+        // Healing in a fire may never catch up with it, so it walks on first.
+        if now.burning && !now.foes().iter().any(Foe::in_reach) {
+            return None;
         }
         let heals = || arsenal.among(now.legal).filter(|(_, skill)| skill.kind == SkillKind::Heal);
         let helps_ally = |skill: &Skill| self.ally_needs(skill) && now.wounded_distance <= skill.range as f32;
@@ -68,6 +73,9 @@ impl Decision<'_> {
     fn ally_needs(&self, heal: &Skill) -> bool {
         let can_fight_instead = self.has_healed_too_long() && self.now.quarry().is_some();
         let threshold = match heal.uses {
+            _ if can_fight_instead && self.memory.healed > 2.0 * MOST_LIVES * self.arsenal.body.hp as f32 => {
+                0.0
+            }
             _ if can_fight_instead => BADLY_HURT,
             Some(_) => (BADLY_HURT + WORTH_HEALING) / 2.0,
             None => WORTH_HEALING,
