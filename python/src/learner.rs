@@ -1,15 +1,13 @@
 //! One game from a learner's side. The single and the vector environment are both made of these.
 
 use crate::errors::{InputError, illegal, in_space, not_running};
+use crate::history::{History, replay_turn};
 use crate::setup::{Origin, Setup};
 use hexgym::env::gym::{Env, Step};
 use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Status};
 use hexgym::minds::AnyMind;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
-
-/// A seed, an episode, and the actions taken in it. Playing them again gives the same game.
-pub type History = Option<(u64, u64, Vec<u8>)>;
 
 /// What `__reduce__` gives: a class, the arguments that make one, and its state.
 pub type Reduced<'py, Arguments, State> = (Bound<'py, PyType>, Arguments, State);
@@ -19,6 +17,8 @@ pub struct Learner {
     pub env: Env<AnyGame, AnyMind>,
     origin: Origin,
     taken: Vec<u8>,
+    /// As [`History::old_turns`].
+    old_turns: u64,
     pub now: Standing,
 }
 
@@ -67,7 +67,7 @@ impl Learner {
         let (agent, env) = (env.agent(), env.with_rewards(setup.discount, setup.shaping));
         let now =
             Standing { agent, legal: setup.game.spec().agents[agent].offered, last: None, illegal: false };
-        Ok(Self { env, origin: Origin::default(), taken: Vec::new(), now })
+        Ok(Self { env, origin: Origin::default(), taken: Vec::new(), old_turns: 0, now })
     }
 
     pub fn reset(&mut self, seed: Option<u64>) -> PyResult<()> {
@@ -83,6 +83,7 @@ impl Learner {
 
     fn begin(&mut self, step: Step) {
         self.taken.clear();
+        self.old_turns = 0;
         self.now =
             Standing { agent: self.env.agent(), legal: self.env.mask(), last: Some(step), illegal: false };
     }
@@ -102,15 +103,23 @@ impl Learner {
         game.observe(&self.env.position().state, self.now.agent, observation);
     }
 
-    pub fn history(&self) -> History {
-        self.now.last.map(|_| (self.origin.seed, self.origin.episode, self.taken.clone()))
+    /// `None` unless an episode has begun.
+    pub fn history(&self) -> Option<History> {
+        self.now.last.map(|_| History {
+            origin: self.origin,
+            taken: self.taken.clone(),
+            old_turns: self.old_turns,
+        })
     }
 
-    pub fn relive(&mut self, history: History) {
-        let Some((seed, episode, taken)) = history else { return };
-        self.origin = Origin { seed, episode };
-        let step = self.env.reset_to(seed, episode);
+    pub fn relive(&mut self, game: &AnyGame, history: Option<History>) {
+        let Some(History { origin, taken, old_turns }) = history else { return };
+        self.origin = origin;
+        let step = replay_turn(game, 0, old_turns, || self.env.reset_to(origin.seed, origin.episode));
         self.begin(step);
-        taken.into_iter().for_each(|action| self.step(action.into()));
+        for (turn, action) in (1..).zip(taken) {
+            replay_turn(game, turn, old_turns, || self.step(action.into()));
+        }
+        self.old_turns = old_turns.min(self.taken.len() as u64 + 1);
     }
 }

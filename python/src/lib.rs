@@ -4,6 +4,7 @@ mod agents;
 mod commands;
 mod errors;
 mod function;
+mod history;
 mod learner;
 mod mind;
 mod parallel;

@@ -2,9 +2,10 @@
 
 use crate::agents::Agents;
 use crate::errors::{exception, illegal, in_space, not_running, with_minds};
-use crate::learner::{History, Reduced};
+use crate::history::{History, replay_turn};
+use crate::learner::Reduced;
 use crate::picture::Shown;
-use crate::setup::{Draws, Origin, Setup};
+use crate::setup::{Draws, Setup};
 use crate::vector::table;
 use hexgym::env::input::unknown;
 use hexgym::env::{Action, Agent, Game, Mask, Outcome, Status};
@@ -34,6 +35,8 @@ pub struct Parallel {
     /// The free agents' actions since the reset, and how many steps they made.
     taken: Vec<u8>,
     steps: u64,
+    /// As [`History::old_turns`].
+    old_turns: u64,
     /// `None` before the first reset, and after a mind has failed.
     status: Option<Status>,
     /// For [`sample`](Self::sample) alone.
@@ -65,7 +68,7 @@ struct Member {
 type Report<'py> = [Bound<'py, PyDict>; 5];
 
 /// Its history, its steps, whether it runs, and its samples.
-type Pickled = (History, u64, bool, Draws);
+type Pickled = (Option<History>, u64, bool, Draws);
 
 #[pymethods]
 impl Parallel {
@@ -117,6 +120,7 @@ impl Parallel {
             actions: vec![(0, false); count],
             taken: Vec::new(),
             steps: 0,
+            old_turns: 0,
             status: None,
             draws: Draws::default(),
         })
@@ -220,8 +224,8 @@ impl Parallel {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>, Option<u64>), Pickled> {
-        let Origin { seed, episode } = self.agents.origin;
-        let history = self.status.map(|_| (seed, episode, self.taken.clone()));
+        let (origin, old_turns) = (self.agents.origin, self.old_turns);
+        let history = self.status.map(|_| History { origin, taken: self.taken.clone(), old_turns });
         (
             py.get_type::<Self>(),
             (self.cast.setup.clone_ref(py), self.agents.every),
@@ -230,17 +234,22 @@ impl Parallel {
     }
 
     fn __setstate__(&mut self, state: Pickled) -> PyResult<()> {
-        let (Some((seed, episode, taken)), steps, running, draws) = state else { return Ok(()) };
+        let (Some(History { origin, taken, old_turns }), steps, running, draws) = state else {
+            return Ok(());
+        };
         self.draws = draws;
+        let cast = self.cast.clone();
+        let setup = cast.setup.get();
         with_minds(|| {
-            self.agents.start(self.cast.setup.get(), Origin { seed, episode });
+            replay_turn(&setup.game, 0, old_turns, || self.agents.start(setup, origin));
             self.begin();
             let mut taken = taken.into_iter();
             while self.steps < steps && self.running() {
                 let free = self.actions.iter_mut().zip(&self.legal).filter(|(_, legal)| !legal.is_empty());
                 free.zip(&mut taken).for_each(|((action, _), byte)| action.0 = byte.into());
-                self.advance();
+                replay_turn(&setup.game, self.steps + 1, old_turns, || self.advance());
             }
+            self.old_turns = old_turns.min(self.steps + 1);
             self.status = if self.running() && !running { Some(Status::CutOff) } else { self.status };
             Ok(())
         })
@@ -287,6 +296,7 @@ impl Parallel {
         self.actions.fill((0, false));
         self.taken.clear();
         self.steps = 0;
+        self.old_turns = 0;
         self.look();
     }
 

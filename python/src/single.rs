@@ -1,7 +1,8 @@
 //! What `hexgym.Env` wraps.
 
 use crate::errors::{not_running, with_minds};
-use crate::learner::{History, Learner, Reduced};
+use crate::history::History;
+use crate::learner::{Learner, Reduced};
 use crate::picture::Shown;
 use crate::setup::Setup;
 use hexgym::env::Game;
@@ -57,13 +58,13 @@ impl Single {
         Self { setup: self.setup.clone_ref(memo.py()), learner: self.learner.clone() }
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>,), History> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>,), Option<History>> {
         (py.get_type::<Self>(), (self.setup.clone_ref(py),), self.learner.history())
     }
 
-    fn __setstate__(&mut self, history: History) -> PyResult<()> {
+    fn __setstate__(&mut self, history: Option<History>) -> PyResult<()> {
         with_minds(|| {
-            self.learner.relive(history);
+            self.learner.relive(&self.setup.get().game, history);
             Ok(())
         })
     }

@@ -1,7 +1,8 @@
 //! What `hexgym.VectorEnv` wraps: many games, stepped in one call without the interpreter lock.
 
 use crate::errors::{in_space, not_running, with_minds};
-use crate::learner::{History, Learner, Reduced, Standing};
+use crate::history::History;
+use crate::learner::{Learner, Reduced, Standing};
 use crate::picture::Shown;
 use crate::setup::{Draws, Setup};
 use crate::threads::Pool;
@@ -72,7 +73,7 @@ type Report<'py> = (
     Bound<'py, PyDict>,
 );
 
-type Pickled = (Vec<History>, Draws);
+type Pickled = (Vec<Option<History>>, Draws);
 
 #[pymethods]
 impl Vector {
@@ -196,7 +197,9 @@ impl Vector {
         let histories;
         (histories, self.draws) = state;
         with_minds(|| {
-            self.learners.iter_mut().zip(histories).for_each(|(learner, history)| learner.relive(history));
+            for (learner, history) in self.learners.iter_mut().zip(histories) {
+                learner.relive(&self.setup.get().game, history);
+            }
             self.standings = self.learners.iter().map(|learner| learner.now).collect();
             Ok(())
         })
