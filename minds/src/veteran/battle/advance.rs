@@ -115,7 +115,7 @@ impl Decision<'_> {
             errand.nearest_to_objective = Some(now.objective_distance);
         }
         let holds = matches!(plan.aim, Aim::Hold(ticks) if errand.waited > 0.0 && errand.waited <= ticks);
-        if (is_nearer && errand.stage == Stage::Usual) || ally_fights || holds || plan.aim == Aim::Stay {
+        if (is_nearer && errand.stage == Stage::Usual) || ally_fights || holds || plan.gains_by_waiting() {
             errand.make_headway();
         }
         let (crossings, next) = match errand.stage {

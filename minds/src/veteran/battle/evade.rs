@@ -67,7 +67,7 @@ impl Decision<'_> {
     }
 
     /// Backs away from a foe with a shorter reach, as long as that leaves it in range. It pays if the veteran
-    /// is the quicker, or if an ally can strike the foe while it gives chase.
+    /// is the quicker, if time is on its side, or if an ally can strike the foe while it gives chase.
     pub(super) fn keep_range(&mut self) -> Option<Choice> {
         self.evade(|this| {
             let (now, arsenal, actions) = (this.now, this.arsenal, this.actions);
@@ -78,7 +78,9 @@ impl Decision<'_> {
                 && !nearest.stunned
                 && this.can_back_away(nearest);
             let has_ally = || this.tactics.senses.allies(this.view).next().is_some();
-            let pays = |pace: f32| pace + now.slowness < nearest.body.walk || has_ally();
+            let pays = |pace: f32| {
+                pace + now.slowness < nearest.body.walk || this.tactics.plan.gains_by_waiting() || has_ally()
+            };
             let shot_at = now.foes().iter().any(|foe| foe.reach > 1.0 && foe.distance <= foe.reach + 1.0);
             let cover_is_handy = !now.covered && now.cover_distance == 1.0;
             let has_room = nearest.distance > 2.0 && nearest.distance < now.reach;

@@ -146,7 +146,7 @@ impl Decision<'_> {
         let memory = &mut *self.memory;
         memory.clock += ticks;
         memory.last_hp = self.now.hp;
-        if std::mem::take(&mut memory.patience.engaged) {
+        if std::mem::take(&mut memory.patience.engaged) && !self.tactics.plan.gains_by_waiting() {
             // Keeping a foe busy is some use while allies are at hand to strike it.
             memory.patience.fruitless += if self.now.allies_near > 0.0 { ticks / 2.0 } else { ticks };
         }

@@ -71,6 +71,11 @@ impl Plan {
         self.zone.contains(&(place - objective))
     }
 
+    /// Whether a stall wins, so that it has no reason to lose patience.
+    pub fn gains_by_waiting(&self) -> bool {
+        self.aim == Aim::Stay
+    }
+
     pub fn zone_size(&self) -> f32 {
         self.zone.len() as f32
     }

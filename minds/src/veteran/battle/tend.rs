@@ -21,7 +21,7 @@ impl Decision<'_> {
     }
 
     pub(super) fn has_healed_too_long(&self) -> bool {
-        self.memory.healed > MOST_LIVES * self.arsenal.body.hp as f32
+        self.memory.healed > MOST_LIVES * self.arsenal.body.hp as f32 && !self.tactics.plan.gains_by_waiting()
     }
 
     pub(super) fn tend(&mut self) -> Option<Choice> {
