@@ -54,6 +54,7 @@ def test_gymnasium_with_a_loaded_mind_against_a_random_one(game, mind):
     env = hexgym.Env(game, opponent="random", render_mode="ansi")
     learner = hexgym.load_mind(mind, game)
     for episode in range(3):
+        learner.reset()
         (observation, info), done, clock = env.reset(seed=None if episode else 7), False, 0
         while not done:
             action = learner(observation, info["action_mask"], info["agent"])
