@@ -18,6 +18,7 @@ mod blueprint;
 mod condition;
 mod counted;
 mod fault;
+mod fallback;
 mod file;
 mod missing;
 mod network;
@@ -38,6 +39,7 @@ pub use blueprint::{Blueprint, MindFile, Parameter, bind_all};
 pub use counted::Counted;
 #[doc(hidden)]
 pub use fault::Fault;
+pub use fallback::Fallback;
 pub use network::{Network, Overriding, Perceptron};
 #[doc(hidden)]
 pub use program::Program;

@@ -134,7 +134,7 @@ impl Default for Minds {
 type ReadFile = fn(&Source, &Minds) -> Result<Arc<dyn Blueprint>>;
 
 fn built_in_kinds() -> impl Iterator<Item = (&'static str, ReadFile)> {
-    let table: ReadFile = |source, _| Ok(Arc::new(Table::read(source)?));
+    let table: ReadFile = |source, minds| Ok(Arc::new(Table::read(source, minds)?));
     let others: [(_, ReadFile); 5] = [
         ("override", |source, minds| Ok(Arc::new(Overriding::read(source, minds)?))),
         ("network", |source, _| Ok(Arc::new(Network::read(source)?))),

@@ -2,7 +2,7 @@
 
 use crate::Task;
 use crate::start::Start;
-use hexgym_env::input::{Folder, Node, Result, Source};
+use hexgym_env::input::{Folder, Result, Source};
 use hexgym_env::{Agent, Game, Spec};
 use hexgym_minds::{Blueprint, Minds};
 use std::sync::Arc;
@@ -29,9 +29,8 @@ pub(crate) struct Group {
 impl Company {
     /// There is a group for each role, for each part of a faction's mind that `start` names, and with
     /// `by_body` for each body.
-    pub fn new(task: &Task, start: Option<&Node>, by_body: bool) -> Result<Self> {
+    pub fn new(task: &Task, start: Option<Start>, by_body: bool) -> Self {
         let (spec, learners) = (task.game.spec(), task.learners());
-        let start = start.map(|node| Start::read(node, task)).transpose()?;
         let mut groups: Vec<Group> = Vec::new();
         for &agent in learners.iter().filter(|&&agent| !spec.agents[agent].offered.is_empty()) {
             let (path, named) = place(spec, agent, start.as_ref(), by_body);
@@ -48,7 +47,7 @@ impl Company {
             let role = (spec.agents[agent].role > 0).then(|| spec.role_of(agent).name.clone());
             groups.push(Group { path, agents: vec![agent], start: named.map(written_out), role });
         }
-        Ok(Self { groups, start: start.map(|start| start.mind), minds: task.minds.clone() })
+        Self { groups, start: start.map(|start| start.mind), minds: task.minds.clone() }
     }
 
     /// The mind that gives each group its part. With one group, that is the part itself.

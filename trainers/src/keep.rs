@@ -5,13 +5,13 @@
 //! where all play the same episodes.
 
 use crate::arena::{Arena, Score, fitness};
-use crate::start::Start;
+use crate::start::{Otherwise, Start};
 use crate::trainer::{decode, encode};
 use crate::{Progress, Recipe, Setting, Task, TrainError, Trainer};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Folder, Node, Result, Source};
 use hexgym_env::{Game, Seed};
-use hexgym_minds::Blueprint;
+use hexgym_minds::{Blueprint, MindFile};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
@@ -76,14 +76,28 @@ impl Keep {
 pub(crate) fn recipe(
     table: &Node,
     task: &Task,
-    read: impl FnOnce(&Task) -> Result<Box<dyn Recipe>>,
+    read: impl Fn(&Task) -> Result<Box<dyn Recipe>>,
 ) -> Result<Box<dyn Recipe>> {
     let keep = Keep::read(table, task)?;
-    let selection = if keep == Keep::Best { Selection::new(table, task)? } else { None };
+    let selection = match keep {
+        Keep::Best => Selection::new(task, mind_to_beat(table, task, &*read(task)?)?),
+        _ => None,
+    };
     let held_back = selection.as_ref().map_or(0, Selection::episodes);
     let inner = read(&Task { episodes: task.episodes - held_back, held_back, ..task.clone() })?;
     let start = table.get("start").map(Node::to_toml);
     Ok(Box::new(Keeping { inner, keep, start, selection: selection.map(Arc::new) }))
+}
+
+/// The mind that training starts from or builds on, if there is one.
+fn mind_to_beat(table: &Node, task: &Task, recipe: &dyn Recipe) -> Result<Option<Arc<dyn Blueprint>>> {
+    let Some(otherwise) = Otherwise::in_settings(&recipe.settings(), table, task)? else {
+        return Start::of(table, task)?.map(|start| start.storable(task)).transpose();
+    };
+    // An untrained table or network leaves every choice to `otherwise`, and has the file that users look for.
+    let untrained = recipe.start(Seed::new(0)).mind();
+    let is_learned = matches!(untrained.file(), Some(MindFile::Json(_)));
+    Ok(Some(if is_learned { untrained } else { otherwise.storable(task)? }))
 }
 
 struct Keeping {
@@ -134,8 +148,7 @@ struct Selection {
 }
 
 impl Selection {
-    fn new(table: &Node, task: &Task) -> Result<Option<Self>> {
-        let start = Start::of(table, task)?.map(|start| start.storable(task)).transpose()?;
+    fn new(task: &Task, start: Option<Arc<dyn Blueprint>>) -> Option<Self> {
         let part = task.episodes / BUDGET_PART;
         let longest = (LONGEST_TRIAL / task.game.spec().agents.len() as u64).max(SHORTEST_TRIAL);
         let trials = (part / SHORTEST_TRIAL).min(MOST_TRIALS);
@@ -155,7 +168,7 @@ impl Selection {
             final_episodes: 0,
         };
         selection.final_episodes = (final_part / selection.finalists() as u64).min(4 * longest);
-        Ok((selection.finalists() > 1 && selection.final_episodes > 0).then_some(selection))
+        (selection.finalists() > 1 && selection.final_episodes > 0).then_some(selection)
     }
 
     /// The shortlist, the last mind, and any `start`.

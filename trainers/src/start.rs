@@ -4,11 +4,50 @@ use crate::company::source;
 use crate::{Setting, Task};
 use hexgym_env::Game;
 use hexgym_env::input::{Folder, Node, Result};
-use hexgym_minds::{Blueprint, bind_all};
+use hexgym_minds::{Blueprint, Fallback, bind_all};
 use std::sync::Arc;
 use toml::{Table, Value};
 
 pub(crate) const START: Setting = ("start", "a mind to start from, such as an earlier run's folder");
+
+pub(crate) const OTHERWISE: Setting =
+    ("otherwise", "the mind that chooses wherever the trained one does not, or `none`");
+
+/// The mind that a new one is built on, which chooses wherever that does not.
+pub(crate) struct Otherwise {
+    pub mind: Option<Start>,
+    /// The setting as it is resolved, where it applies.
+    pub setting: Option<Value>,
+}
+
+impl Otherwise {
+    /// Reads the setting. `ruled_out_by` names any other setting that leaves no place for it.
+    ///
+    /// A battle gives too few episodes to find a whole way of fighting by its results alone. So by default
+    /// training there builds on `veteran`, and looks for the places where it can do better.
+    pub fn read(table: &Node, task: &Task, ruled_out_by: Option<&str>) -> Result<Self> {
+        let node = table.get("otherwise");
+        let is_none = node.is_some_and(|node| node.text().is_ok_and(|name| name == "none"));
+        let mind = match (node, table.get("start").map(Node::key).or(ruled_out_by)) {
+            (Some(node), Some(other)) if !is_none => {
+                return Err(node.error(format!("`otherwise` does not apply with this `{other}`")));
+            }
+            (_, Some(_)) => return Ok(Self { mind: None, setting: None }),
+            (None, None) if task.is_skirmish() => Some(Start::usual(task)?),
+            _ => Start::named(node.filter(|_| !is_none), task)?,
+        };
+        let usual = mind.as_ref().map_or("none".into(), |mind| mind.inline.clone());
+        Ok(Self { mind, setting: Some(node.map_or(usual, Node::to_toml)) })
+    }
+
+    /// The mind that these resolved settings build on, if they name one.
+    pub fn in_settings(settings: &Table, table: &Node, task: &Task) -> Result<Option<Start>> {
+        match settings.get("otherwise") {
+            Some(_) => Ok(Self::read(table, task, None)?.mind),
+            None => Ok(None),
+        }
+    }
+}
 
 /// The node that names the mind to start from, for a trainer that also takes it under a key of its own.
 pub(crate) fn under<'a>(table: &'a Node, key: &str) -> Result<Option<&'a Node>> {
@@ -31,11 +70,18 @@ pub(crate) struct Start {
 impl Start {
     /// The mind that a `[trainer]` table names as its `start`, if it names one.
     pub fn of(table: &Node, task: &Task) -> Result<Option<Self>> {
-        table.get("start").map(|node| Self::read(node, task)).transpose()
+        Self::named(table.get("start"), task)
     }
 
-    pub fn read(node: &Node, task: &Task) -> Result<Self> {
-        Self::load(node, task).map_err(|error| node.blame(error))
+    /// The mind that `node` names, if there is a node.
+    pub fn named(node: Option<&Node>, task: &Task) -> Result<Option<Self>> {
+        node.map(|node| Self::load(node, task).map_err(|error| node.blame(error))).transpose()
+    }
+
+    /// The game's own mind for the first of the learner's roles, such as `veteran`.
+    fn usual(task: &Task) -> Result<Self> {
+        let name = task.game.spec().role_of(task.learners()[0]).default_mind.as_str();
+        Ok(Self { mind: task.minds.load(name, &Folder::default(), Some(&task.game))?, inline: name.into() })
     }
 
     fn load(node: &Node, task: &Task) -> Result<Self> {
@@ -58,6 +104,11 @@ impl Start {
             );
         }
         Ok(Self { mind, inline: file.map_or_else(|| name.into(), |file| file.inline()) })
+    }
+
+    /// The same mind, for a table or a network to leave choices to.
+    pub fn fallback(&self, task: &Task) -> Result<Fallback> {
+        Fallback::new(source(&self.inline).text(), &task.minds)
     }
 
     /// The same mind in a form that has a file, and that plays every role that the learner does.

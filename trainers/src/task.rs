@@ -120,6 +120,20 @@ impl Task {
         !self.seatings.iter().all(|seating| self.has_fixed_opponent(seating))
     }
 
+    /// Whether the game is fought on a board.
+    pub(crate) fn is_battle(&self) -> bool {
+        let spec = self.game.spec();
+        !spec.bodies.is_empty() && spec.roles[0].action("close_in").is_some()
+    }
+
+    /// Whether the learner has combatants in a battle that is settled by fighting, as those with a home ground
+    /// or a food chain are not.
+    pub(crate) fn is_skirmish(&self) -> bool {
+        let spec = self.game.spec();
+        spec.roles[0].table.iter().any(|axis| axis.sense == "foes_in_reach")
+            && self.learners().first().is_some_and(|&agent| spec.agents[agent].role == 0)
+    }
+
     /// Whether there are more than two agents, so that each has only a small part in the result.
     pub(crate) fn is_crowded(&self) -> bool {
         self.game.spec().agents.len() > 2
@@ -127,7 +141,7 @@ impl Task {
 
     /// Reads the setting `stall`. Two learners keep their duel zero-sum, so that its equilibrium stays the solver's.
     pub(crate) fn read_stall(&self, table: &Node) -> Result<f64> {
-        let zero_sum = self.has_learning_opponent() && self.game.spec().lockstep > 1;
+        let zero_sum = self.has_learning_opponent() && !self.is_battle();
         table.read_or("stall", if zero_sum { 0.0 } else { self.game.spec().stall }, |node| {
             node.real(-100.0..=100.0)
         })

@@ -3,10 +3,10 @@
 
 use super::Network;
 use super::inference::{Packed, Scratch};
-use crate::file::{parse_json, to_json};
+use crate::file::parse_json;
 use crate::table::best;
-use crate::{AnyMind, Blueprint, MindFile, Minds, Parameter};
-use hexgym_env::input::{Folder, Result, Source};
+use crate::{AnyMind, Blueprint, Fallback, MindFile, Minds, Parameter};
+use hexgym_env::input::{Result, Source};
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Spec, View};
 use serde::Deserialize;
 use std::sync::Arc;
@@ -16,9 +16,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Overriding {
     network: Network,
-    otherwise: Arc<dyn Blueprint>,
-    /// The other mind's name, or the text of its file.
-    written: Arc<str>,
+    otherwise: Fallback,
 }
 
 #[derive(Deserialize)]
@@ -27,32 +25,25 @@ struct Stored {
 }
 
 impl Overriding {
-    /// `otherwise` is a built-in mind's name, or the text of a mind's file. `network` must be
-    /// [new](Network::new); each of its outputs starts at `-reluctance`, so at first it overrides nothing.
-    pub fn new(mut network: Network, reluctance: f32, otherwise: &str, minds: &Minds) -> Result<Self> {
+    /// `network` must be [new](Network::new). Each of its outputs starts at `-reluctance`, so at first it
+    /// overrides nothing.
+    #[must_use]
+    pub fn new(mut network: Network, reluctance: f32, otherwise: Fallback) -> Self {
         let outputs = network.actions.len();
         network.weights.iter_mut().rev().take(outputs).for_each(|bias| *bias = -reluctance);
-        Self::over(network, otherwise, minds)
-    }
-
-    fn over(network: Network, written: &str, minds: &Minds) -> Result<Self> {
-        let minds = minds.for_part()?;
-        let otherwise = match minds.has_name(written) {
-            true => minds.load(written, &Folder::default(), None),
-            false => minds.read(&Source::new("the mind under `otherwise`", written, Folder::default())),
-        };
-        Ok(Self { network, otherwise: otherwise?, written: written.into() })
+        Self { network, otherwise }
     }
 
     pub(crate) fn read(source: &Source, minds: &Minds) -> Result<Self> {
         let Stored { otherwise } = parse_json(source)?;
-        Self::over(Network::read(source)?, &otherwise, minds).map_err(|error| source.blame(error, None))
+        let otherwise = Fallback::new(&otherwise, minds).map_err(|error| source.blame(error, None))?;
+        Ok(Self { network: Network::read(source)?, otherwise })
     }
 }
 
 impl Blueprint for Overriding {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        let (packed, otherwise) = (self.network.pack(spec, agent)?, self.otherwise.bind(spec, agent)?);
+        let (packed, otherwise) = (self.network.pack(spec, agent)?, self.otherwise.mind.bind(spec, agent)?);
         Ok(AnyMind::new(OverridingMind { scratch: packed.scratch(), packed, otherwise }))
     }
 
@@ -61,12 +52,11 @@ impl Blueprint for Overriding {
     }
 
     fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
-        [self.network.missing(spec, agent), self.otherwise.missing(spec, agent)].concat()
+        [self.network.missing(spec, agent), self.otherwise.mind.missing(spec, agent)].concat()
     }
 
     fn file(&self) -> Option<MindFile> {
-        let otherwise = format!("\"otherwise\": {},\n", to_json(&&*self.written));
-        Some(MindFile::Json(self.network.write_as("override", &otherwise)))
+        Some(MindFile::Json(self.network.write_as("override", &self.otherwise.line())))
     }
 
     fn parameters(&self) -> Vec<Parameter> {
@@ -74,8 +64,7 @@ impl Blueprint for Overriding {
     }
 
     fn with_parameters(&self, values: &[f64]) -> Result<Arc<dyn Blueprint>> {
-        let (otherwise, written) = (self.otherwise.clone(), self.written.clone());
-        Ok(Arc::new(Self { network: self.network.with_weights(values)?, otherwise, written }))
+        Ok(Arc::new(Self { network: self.network.with_weights(values)?, otherwise: self.otherwise.clone() }))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Table;
 use super::grid::count_states;
 use crate::file::{Origin, parse_json, to_json};
+use crate::{Fallback, Minds};
 use hexgym_env::Axis;
 use hexgym_env::input::{Folder, InputError, Result, Source};
 use ndarray::Array2;
@@ -16,23 +17,26 @@ struct Stored {
     role: String,
     state: Vec<Axis>,
     actions: Vec<String>,
-    /// A bin for each axis, then a value for each action.
+    otherwise: Option<String>,
+    /// A bin for each axis, then a value for each action and one for any `otherwise`.
     rows: Vec<(Vec<usize>, Vec<f32>)>,
 }
 
 impl Table {
     /// Reads the text of a table's file.
     #[doc(hidden)]
-    pub fn from_text(text: &str) -> Result<Self> {
-        Self::read(&Source::new("a table", text, Folder::default()))
+    pub fn from_text(text: &str, minds: &Minds) -> Result<Self> {
+        Self::read(&Source::new("a table", text, Folder::default()), minds)
     }
 
-    pub(crate) fn read(source: &Source) -> Result<Self> {
-        Self::check(parse_json(source)?).map_err(|error| source.blame(error, None))
+    pub(crate) fn read(source: &Source, minds: &Minds) -> Result<Self> {
+        Self::check(parse_json(source)?, minds).map_err(|error| source.blame(error, None))
     }
 
-    fn check(stored: Stored) -> Result<Self> {
-        let Stored { kind, game, game_version, role, state: axes, actions, rows } = stored;
+    fn check(stored: Stored, minds: &Minds) -> Result<Self> {
+        let Stored { kind, game, game_version, role, state: axes, actions, otherwise, rows } = stored;
+        let otherwise = otherwise.map(|written| Fallback::new(&written, minds)).transpose()?;
+        let width = actions.len() + usize::from(otherwise.is_some());
         let mixed = kind == "policy";
         count_states(&axes, actions.len())?;
         let mut keys = Vec::with_capacity(rows.len());
@@ -40,7 +44,7 @@ impl Table {
             let counts = axes.iter().map(|axis| axis.bins.count());
             let in_state =
                 bins.len() == axes.len() && bins.iter().zip(counts.clone()).all(|(&bin, count)| bin < count);
-            if !in_state || values.len() != actions.len() || values.iter().any(|value| !value.is_finite()) {
+            if !in_state || values.len() != width || values.iter().any(|value| !value.is_finite()) {
                 return Err(InputError::new(format!(
                     "row {number} does not fit the table's state and actions"
                 )));
@@ -49,13 +53,14 @@ impl Table {
             }
             keys.push(bins.iter().zip(counts).fold(0, |key, (bin, count)| key * count + bin) as u32);
         }
-        let values = Array2::from_shape_fn((rows.len(), actions.len()), |(row, action)| rows[row].1[action]);
-        Ok(Self { origin: Origin { game, game_version, role }, axes, actions, keys, values, mixed })
+        let values = Array2::from_shape_fn((rows.len(), width), |(row, action)| rows[row].1[action]);
+        Ok(Self { origin: Origin { game, game_version, role }, axes, actions, keys, values, mixed, otherwise })
     }
 
     pub(super) fn write(&self) -> String {
         let kind = if self.mixed { "policy" } else { "table" };
         let mut text = self.origin.heading(kind);
+        text.extend(self.otherwise.as_ref().map(Fallback::line));
         text += &format!(
             "\"state\": {},\n\"actions\": {},\n\"rows\": [",
             to_json(&self.axes),

@@ -1,6 +1,7 @@
 //! The learned table: a row of action values for each binned state.
 
 mod best;
+mod deferring;
 mod file;
 mod grid;
 
@@ -11,11 +12,12 @@ pub(crate) use grid::check_bins;
 use crate::any_mind::Kind;
 use crate::blueprint::expect_parameters;
 use crate::file::Origin;
-use crate::{AnyMind, Blueprint, MindFile, Parameter, missing};
-use hexgym_env::input::Result;
+use crate::{AnyMind, Blueprint, Fallback, MindFile, Parameter, missing};
+use deferring::DeferringPlayer;
+use hexgym_env::input::{InputError, Result};
 use hexgym_env::lockstep::{Column, Decisions, each_lane};
 use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Role, Spec, View};
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -32,8 +34,10 @@ pub struct Table {
     actions: Vec<String>,
     /// The [`Grid::key`] of each row.
     keys: Vec<u32>,
+    /// With `otherwise`, one more column follows the actions', for leaving the choice to that mind.
     values: Array2<f32>,
     mixed: bool,
+    otherwise: Option<Fallback>,
 }
 
 impl Table {
@@ -53,7 +57,33 @@ impl Table {
                 values[[row, columns[at]]]
             }),
             mixed: false,
+            otherwise: None,
         }
+    }
+
+    /// Gives each row the cell in `column` for leaving the choice to `otherwise`, which also plays in the states
+    /// that have no row.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn deferring(mut self, otherwise: Fallback, column: ArrayView1<f32>) -> Self {
+        self.values.push_column(column).expect("there is a cell for each row");
+        Self { otherwise: Some(otherwise), ..self }
+    }
+
+    /// The mind that it can leave a choice to.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn otherwise(&self) -> Option<&Fallback> {
+        self.otherwise.as_ref()
+    }
+
+    /// The number that stands for leaving the choice to `otherwise`: one past the role's last action.
+    #[doc(hidden)]
+    pub fn defer(role: &Role) -> Result<Action> {
+        let most = Mask::CAPACITY - 1;
+        Some(role.actions.len()).filter(|&count| count <= most).ok_or_else(|| {
+            InputError::new(format!("a table with an `otherwise` can have at most {most} actions"))
+        })
     }
 
     /// Takes the values, which must not be negative, as weights to draw the legal actions by.
@@ -79,7 +109,8 @@ impl Table {
     /// Each row's state, the actions of `role` that the table knows, and their cells by the role's numbering.
     #[doc(hidden)]
     pub fn rows_for(&self, role: &Role) -> impl Iterator<Item = (u32, Mask, [f32; Mask::CAPACITY])> {
-        let columns: Vec<Option<Action>> = self.actions.iter().map(|name| role.action(name)).collect();
+        let defer = self.otherwise.as_ref().map(|_| Self::defer(role).ok());
+        let columns: Vec<Option<Action>> = self.actions.iter().map(|name| role.action(name)).chain(defer).collect();
         let known: Mask = columns.iter().flatten().copied().collect();
         self.keys.iter().zip(self.values.rows()).map(move |(&key, learned)| {
             let mut cells = [0.0; Mask::CAPACITY];
@@ -97,7 +128,7 @@ impl Blueprint for Table {
         self.origin.check_names(spec, role, self.axes.iter().map(|axis| &axis.sense), &self.actions)?;
         self.origin.check_bodies(spec, &self.axes)?;
         let grid = Grid::new(role, &self.axes)?;
-        let width = role.actions.len().next_multiple_of(ROW_ALIGNMENT);
+        let width = (role.actions.len() + usize::from(self.otherwise.is_some())).next_multiple_of(ROW_ALIGNMENT);
         // Row 0 is for unknown states. Equal values tie, so it plays at random with no special case.
         let mut values =
             vec![if self.mixed { 0.0 } else { f32::NEG_INFINITY }; (self.keys.len() + 1) * width];
@@ -106,11 +137,15 @@ impl Blueprint for Table {
             rows[key as usize] = row;
             known.iter().for_each(|action| values[row as usize * width + action] = cells[action]);
         }
-        let bound = Arc::new(Bound { grid, rows, values, width, remembered: OnceLock::new() });
-        Ok(if self.mixed {
-            AnyMind::new(MixedPlayer(bound))
-        } else {
-            AnyMind(Kind::Table(TablePlayer(bound)))
+        let mut bound = Bound { grid, rows, values, width, remembered: OnceLock::new() };
+        Ok(match &self.otherwise {
+            Some(otherwise) => {
+                let (defer, otherwise) = (Self::defer(role)?, otherwise.mind.bind(spec, agent)?);
+                bound.values[defer] = 1.0;
+                AnyMind::new(DeferringPlayer { table: Arc::new(bound), mixed: self.mixed, defer, otherwise })
+            }
+            None if self.mixed => AnyMind::new(MixedPlayer(Arc::new(bound))),
+            None => AnyMind(Kind::Table(TablePlayer(Arc::new(bound)))),
         })
     }
 
@@ -123,7 +158,8 @@ impl Blueprint for Table {
     }
 
     fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
-        missing::from_learned(spec, agent, self.axes.iter(), &self.actions)
+        let others = self.otherwise.iter().flat_map(|otherwise| otherwise.mind.missing(spec, agent));
+        missing::from_learned(spec, agent, self.axes.iter(), &self.actions).into_iter().chain(others).collect()
     }
 
     fn file(&self) -> Option<MindFile> {
@@ -132,7 +168,7 @@ impl Blueprint for Table {
 
     /// A value matters by how it compares with the rest of its row.
     fn parameters(&self) -> Vec<Parameter> {
-        let spread = |row: ndarray::ArrayView1<f32>| {
+        let spread = |row: ArrayView1<f32>| {
             let mean = row.iter().map(|&value| f64::from(value)).sum::<f64>() / row.len() as f64;
             row.iter().map(|&value| (f64::from(value) - mean).abs()).sum::<f64>()
         };

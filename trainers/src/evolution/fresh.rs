@@ -2,12 +2,12 @@
 
 use super::Reader;
 use crate::Task;
-use crate::company::{Company, Group};
+use crate::company::{Company, Group, source};
 use crate::tabular::state;
 use hexgym_env::input::{Node, Result, unknown};
 use hexgym_env::{Axis, Bins, Game, Role, Seed};
 use hexgym_minds::table::{Grid, Table};
-use hexgym_minds::{Blueprint, Network};
+use hexgym_minds::{Blueprint, Fallback, Network, Overriding};
 use ndarray::Array2;
 use std::sync::Arc;
 
@@ -62,7 +62,9 @@ pub(super) fn networks(reader: &mut Reader, company: &Company) -> Result<Arc<dyn
     let network = |(group, senses): (&Group, &Vec<usize>)| {
         let network = Network::new(reader.task.game.spec(), &group.agents, senses, &hidden, Seed::new(0));
         let network = network.map_err(|error| reader.at("hidden").blame(error))?;
-        Ok(Arc::new(network) as _)
+        let Some(otherwise) = &group.start else { return Ok(Arc::new(network) as _) };
+        let otherwise = Fallback::new(source(otherwise).text(), &reader.task.minds)?;
+        Ok(Arc::new(Overriding::new(network, crate::knob("REL", 1.0) as f32, otherwise)) as _)
     };
     together(company, company.groups.iter().zip(&senses).map(network).collect::<Result<_>>()?)
 }

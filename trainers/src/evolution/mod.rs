@@ -17,6 +17,7 @@ mod tests;
 use crate::arena::plays_itself;
 use crate::company::{Company, Group};
 use crate::petri::Nets;
+use crate::start::{OTHERWISE, Otherwise, Start};
 use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainers};
 use cma::Cma;
@@ -31,6 +32,7 @@ use toml::{Table, Value};
 
 const SHARED_SETTINGS: &[Setting] = &[
     ("genome", "what evolves: `rules`, `tree`, `arcs`, `numbers`, `network` or `table`"),
+    OTHERWISE,
     ("by_body", "give each body a mind of its own"),
     ("population", "the candidates of a generation"),
     ("matches", "the episodes that each candidate plays, divided among the islands that are left"),
@@ -125,14 +127,14 @@ impl Reader<'_> {
     }
 
     fn read(mut self) -> Result<Box<dyn Recipe>> {
-        let start = self.table.get("start");
+        let (start, base) = (self.table.get("start"), self.base()?);
         let by_body = self.table.read_or("by_body", start.is_none(), Node::flag)?;
-        let company = Company::new(self.task, start, by_body)?;
+        let company = Company::new(self.task, base, by_body);
         let genome = self.genome(&company)?;
         self.settings.insert("genome".to_owned(), genome.into());
         self.settings.extend(start.map(|node| ("start".to_owned(), node.to_toml())));
         self.settings.insert("by_body".to_owned(), by_body.into());
-        let schedule = self.schedule(start.is_some())?;
+        let schedule = self.schedule(company.start.is_some())?;
         match genome {
             "rules" => self.breed::<Script>(company, schedule),
             "tree" => self.breed::<Tree>(company, schedule),
@@ -146,12 +148,25 @@ impl Reader<'_> {
         }
     }
 
+    /// The mind that the search builds on: `start`, or else `otherwise`.
+    fn base(&mut self) -> Result<Option<Start>> {
+        let genome = self.table.get("genome").map(Node::text).transpose()?;
+        let has_no_place = !matches!(genome, None | Some("rules" | "network"));
+        let otherwise = Otherwise::read(self.table, self.task, has_no_place.then_some("genome"))?;
+        self.settings.extend(otherwise.setting.map(|setting| ("otherwise".to_owned(), setting)));
+        Ok(otherwise.mind.or(Start::of(self.table, self.task)?))
+    }
+
     fn genome(&self, company: &Company) -> Result<&'static str> {
         let all = |kind| company.groups.iter().all(|group| group.start_kind() == Some(kind));
         let learned = |start: &Value| start.as_str().is_some_and(|text| text.contains('{'));
         let default = match &company.start {
             None => "network",
-            Some(_) if self.method != Method::Genetic || all("machine") => "numbers",
+            Some(start) if self.method != Method::Genetic => {
+                if self.table.get("start").is_some() && !start.parameters().is_empty() { "numbers" } else { "network" }
+            }
+            Some(_) if self.table.get("start").is_none() => "rules",
+            Some(_) if all("machine") => "numbers",
             Some(_) if company.groups.iter().flat_map(|group| &group.start).any(learned) => "numbers",
             Some(_) if all("tree") => "tree",
             Some(_) if all("petri") => "arcs",
@@ -165,7 +180,7 @@ impl Reader<'_> {
                 "has a shape, which only `genetic` can change"
             }
             ("numbers", None) => "is the numbers of a mind that you name with `start`",
-            ("network" | "table", Some(_)) => "is a new one; to go on from `start`, use `numbers`",
+            ("table", Some(_)) => "is a new one; to go on from `start`, use `numbers`",
             _ => "",
         };
         if !problem.is_empty() {
@@ -266,7 +281,7 @@ impl Reader<'_> {
             )));
         }
         let step =
-            self.key("step", if company.start.is_some() { 0.3 } else { 1.0 }, |node| node.real(1e-9..=1e6))?;
+            self.key("step", if genome == "numbers" { 0.3 } else { 1.0 }, |node| node.real(1e-9..=1e6))?;
         match self.method {
             Method::Genetic => {
                 let settings = genetic::Settings::read(self.table, population)?;

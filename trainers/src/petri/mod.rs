@@ -5,6 +5,7 @@ mod nets;
 pub(crate) use nets::{Arcs, Nets};
 
 use crate::company::Company;
+use crate::start::Start;
 use crate::trainer::{decode, encode, to_table};
 use crate::{Player, Progress, Recipe, Setting, Task, TrainError, Trainer, Trainers, start};
 use hexgym_env::gym::play;
@@ -45,7 +46,7 @@ pub(crate) fn register(trainers: &mut Trainers) {
             rewriting: kinds[table.read_or("rewriting", 0, |node| node.one_of("rewriting", &kinds))?],
             busiest: table.read_or("busiest", 0.5, |node| node.real(0.0..=1.0))?,
         };
-        let nets = Nets::new(task, Company::new(task, named, false)?, named.unwrap_or(table))?;
+        let nets = Nets::new(task, Company::new(task, Start::named(named, task)?, false), named.unwrap_or(table))?;
         nets.mind(&nets.first_arcs()).map_err(|error| named.unwrap_or(table).blame(error))?;
         Ok(Box::new(Arc::new(Plan { settings, task: task.clone(), nets })))
     });

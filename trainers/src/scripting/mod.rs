@@ -7,6 +7,7 @@ mod rulebase;
 mod weights;
 
 use crate::company::{Company, source};
+use crate::start::{OTHERWISE, Otherwise, Start};
 use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainer, Trainers, start};
 use fitness::Fitness;
@@ -20,6 +21,7 @@ use weights::{Learning, Scaling, Weights};
 
 const SETTINGS: &[Setting] = &[
     ("rulebase", "a rulebase, or a faction's mind made of them; without it, each body gets a default one"),
+    OTHERWISE,
     (
         "fitness",
         "what an encounter is judged by: its `result`, or as in the paper each member's `survival` too",
@@ -46,6 +48,7 @@ enum Opponents {
 #[derive(Serialize)]
 struct Settings {
     rulebase: Option<String>,
+    otherwise: Option<Value>,
     fitness: Fitness,
     #[serde(flatten)]
     learning: Learning,
@@ -84,7 +87,11 @@ impl Plan {
         let usual = if learning.scaling == Scaling::None { Fitness::Result } else { Fitness::Survival };
         let opponents =
             |node: &Node| node.one_of("time to draw", &["each-episode", "each-agent", "when-beaten"]);
+        // A mind that always fights its best would undo difficulty scaling.
+        let scaling = (learning.scaling != Scaling::None).then_some("scaling");
+        let otherwise = Otherwise::read(table, task, named.map(Node::key).or(scaling))?;
         let settings = Settings {
+            otherwise: otherwise.setting,
             rulebase: table.get("rulebase").map(Node::text).transpose()?.map(str::to_owned),
             fitness: table.read_or("fitness", usual, fitness)?,
             learning,
@@ -92,7 +99,7 @@ impl Plan {
                 [table.read_or("opponents", 0, opponents)?],
             draw: table.read_or("draw", learning.scaling != Scaling::None, Node::flag)?,
         };
-        let (company, place) = (Company::new(task, named, true)?, named.unwrap_or(table));
+        let (company, place) = (Company::new(task, otherwise.mind.or(Start::named(named, task)?), true), named.unwrap_or(table));
         let (mut files, mut scripts, mut first_weights) =
             (Vec::new(), vec![None; spec.agents.len()], Vec::new());
         for (index, group) in company.groups.iter().enumerate() {

@@ -15,18 +15,31 @@ const MOVES: &[(i64, &str, &str)] = &[
     (URGENT, "threat >= 4 and foe.ticks_left > 2", "retreat"),
     (URGENT, "threat > 0 and foe.ticks_left > 2", "retreat"),
     (URGENT, "threat > 0 and foe.ticks_left > 1", "flee"),
-    (URGENT, "hp_percent < 30 and foes_adjacent > 0", "retreat"),
+    (URGENT, "hp_percent < 30 and threat > 0", "retreat"),
     (URGENT, "hp_percent < 40", "go_to_healer"),
     (TIMELY, "foes_adjacent > 0 and reach > 1", "retreat"),
-    (TIMELY, "foe.seen and foe.distance <= 2 and reach > 1", "flee"),
-    (TIMELY, "foes_near > allies_near + 1", "retreat"),
+    (TIMELY, "foe.moving and foe.distance <= 2 and reach > 1", "flee"),
+    (TIMELY, "foes_near > allies_near + 1 and (foe.moving or threat > 0)", "retreat"),
     (TIMELY, "foe.reach > 1 and cover_distance == 1", "take_cover"),
-    (TIMELY, "foe.distance == reach + 1", "wait"),
+    (TIMELY, "foe.distance == reach + 1 and foe.moving", "wait"),
     (HABIT, "foes_in_reach == 0 and wounded.hp_percent < 50", "go_to_wounded"),
     (HABIT, "foes_in_reach == 0", "charge"),
     (HABIT, "not foe.seen", "follow_order"),
     (HABIT, "not foe.seen", "go_to_objective"),
     (HABIT, "foes_in_reach == 0 and foe.seen", "close_in"),
+    // Checkpoints know rules by their place, so new ones go last.
+    (TIMELY, "foe.distance > reach and foe.moving and foe.reach <= reach", "wait"),
+    (TIMELY, "allies_near == 0 and foes_near > 1 and foe.moving", "retreat"),
+    (HABIT, "foes_in_reach > 1", "attack_foe"),
+];
+
+/// These are added where the faction has a place to go to.
+const ERRANDS: &[(i64, &str, &str)] = &[
+    (URGENT, "not objective.inside", "go_to_objective"),
+    (URGENT, "carrying", "go_to_objective"),
+    (TIMELY, "not objective.inside and foes_in_reach == 0", "go_to_objective"),
+    (TIMELY, "not objective.inside and foes_near == 0", "go_to_objective"),
+    (TIMELY, "objective.inside and foes_near == 0 and foes_in_reach == 0", "wait"),
 ];
 
 /// Any mind that the group starts from chooses when no rule fires. `None` for a group that is not of combatants with one body.
@@ -44,8 +57,10 @@ pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
             .into_iter()
             .map(|(priority, when)| (priority, when, &skill.name[..]))
     });
+    let has_errands = role.table.iter().any(|axis| axis.sense.starts_with("objective."));
     let moves = MOVES
         .iter()
+        .chain(ERRANDS.iter().filter(|_| has_errands))
         .filter(|(.., action)| offered(action))
         .map(|&(priority, when, action)| (priority, when.to_owned(), action));
     let rule = |(priority, when, action): (i64, String, &str)| {
@@ -60,7 +75,7 @@ pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
         if offered("close_in") { &["attack", "reload", "close_in", "rest"][..] } else { &["attack", "rest"] };
     otherwise.insert("do".to_owned(), last_resorts.to_vec().into());
     let mut file = group.heading("rulebase");
-    file.insert("size".to_owned(), (rules.len().div_ceil(6) as i64).into());
+    file.insert("size".to_owned(), (rules.len().div_ceil(crate::knob("SIZE", 6.0) as usize) as i64).into());
     file.insert("rule".to_owned(), rules.into());
     file.insert("otherwise".to_owned(), group.start.clone().unwrap_or(otherwise.into()));
     Some(file.into())

@@ -8,6 +8,7 @@ use crate::{Player, Pool, Task};
 use hexgym_env::gym::{Episode, Ledger, Position, Stakes};
 use hexgym_env::lockstep::{Cast, Decisions, LANES};
 use hexgym_env::{Action, Agent, Game, Mind, Rng, Status};
+use hexgym_minds::AnyMind;
 
 pub(super) struct Class {
     /// The learner, then the rival.
@@ -28,6 +29,8 @@ struct Slot {
     /// Its own, since a mind may have a memory.
     seatings: Vec<Vec<Player>>,
     seating: usize,
+    /// For each learner and agent, the mind that it can leave a choice to.
+    fallbacks: Vec<Vec<Option<AnyMind>>>,
     /// One for each learner that watches both sides.
     joints: Vec<Joint>,
     /// What each faction has earned in this episode.
@@ -51,6 +54,7 @@ impl Class {
         let slot = |_| Slot {
             seatings: task.seatings.clone(),
             seating: 0,
+            fallbacks: plans.iter().map(|plan| plan.deferral.as_ref().map_or(Vec::new(), |it| it.minds.clone())).collect(),
             joints: (0..plans.len())
                 .filter(|&which| plans[which].joint)
                 .map(|which| Joint::new(which, ledger(&plans[which])))
@@ -96,7 +100,7 @@ impl Class {
 impl<G: Game> Cast<G> for Class {
     #[inline(always)]
     fn begin(&mut self, _game: &G, slot: usize, index: u64, rng: &mut Rng) {
-        let Slot { seatings, seating, earned, .. } = &mut self.slots[slot];
+        let Slot { seatings, seating, fallbacks, earned, .. } = &mut self.slots[slot];
         self.seated[*seating][slot / LANES] &= !(1 << (slot % LANES));
         if seatings.len() > 1 {
             *seating = self.pool.draw(rng);
@@ -107,6 +111,7 @@ impl<G: Game> Cast<G> for Class {
                 mind.reset();
             }
         }
+        fallbacks.iter_mut().flatten().flatten().for_each(Mind::reset);
         earned.fill(0.0);
         for (learner, notebook) in self.learners.iter_mut().zip(&mut self.notebooks) {
             notebook.begin(slot, index as f64 / self.budget as f64);
@@ -123,7 +128,7 @@ impl<G: Game> Cast<G> for Class {
 
     #[inline(always)]
     fn act(&mut self, game: &G, slot: usize, agent: Agent, at: &Position<G::State>, rng: &mut Rng) -> Action {
-        let (Slot { seatings, seating, .. }, view) = (&mut self.slots[slot], game.view(&at.state, agent));
+        let (Slot { seatings, seating, fallbacks, .. }, view) = (&mut self.slots[slot], game.view(&at.state, agent));
         let which = match &mut seatings[*seating][agent] {
             Player::Fixed(mind) => return mind.act(&view, rng),
             player => which(player),
@@ -136,6 +141,9 @@ impl<G: Game> Cast<G> for Class {
         let action = learner.rule.decide(&moment, last.as_ref(), now, rng);
         notebook.note(&moment, now, action);
         learner.decisions += 1;
+        if learner.defer.contains(action) {
+            return fallbacks[which][agent].as_mut().expect("it is bound to each agent").act(&view, rng);
+        }
         action
     }
 

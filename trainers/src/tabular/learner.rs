@@ -2,7 +2,7 @@
 
 use super::notebook::Notebook;
 use super::prefetch::prefetch;
-use super::prior::Prior;
+use super::prior::{Prior, RowPrior};
 use super::rule::{Frozen, Shape, Situation};
 use super::{Plan, Rule};
 use crate::TrainError;
@@ -11,6 +11,7 @@ use hexgym_env::lockstep::{Decisions, Transitions, each_lane};
 use hexgym_env::{Agent, Mask, Spec, View};
 use hexgym_minds::table::ROW_ALIGNMENT;
 use hexgym_minds::table::Table;
+use ndarray::ArrayView2;
 
 /// A run has room for so many cells from the start, so that learning allocates nothing. Room takes no
 /// memory, but it does take address space, which clusters often limit.
@@ -20,6 +21,8 @@ pub(super) struct Learner {
     pub plan: Plan,
     pub rule: Box<dyn Rule>,
     pub decisions: u64,
+    /// The number that stands for leaving the choice to `otherwise`, if there is one.
+    pub defer: Mask,
     /// For each state, its row plus one, or 0 if it has not been met. Most states never are.
     rows: Vec<u32>,
     /// The state of each row.
@@ -39,7 +42,7 @@ impl Learner {
 
     fn empty(plan: &Plan, spec: &Spec) -> Self {
         let states = plan.grid.states();
-        let actions = spec.role_of(plan.agents[0]).actions.len();
+        let actions = plan.choices(spec);
         let reserved = states.min(RESERVED_CELLS / actions.next_multiple_of(ROW_ALIGNMENT) / plan.copies);
         let rule = plan.rule.start(Shape {
             rows: reserved,
@@ -50,6 +53,7 @@ impl Learner {
             plan: plan.clone(),
             rule,
             decisions: 0,
+            defer: plan.deferral.iter().map(|deferral| deferral.action).collect(),
             rows: vec![0; states],
             keys: Vec::with_capacity(reserved),
         }
@@ -57,7 +61,7 @@ impl Learner {
 
     #[inline(always)]
     pub fn situation(&mut self, agent: Agent, view: &impl View) -> Situation {
-        let (key, legal) = (self.plan.grid.key(view), view.legal());
+        let (key, legal) = (self.plan.grid.key(view), view.legal() | self.defer);
         if self.rows[key] == 0 {
             self.add_advised_row(key, agent, view);
         }
@@ -73,9 +77,9 @@ impl Learner {
         }
     }
 
-    /// Lanes give no view of a new state, which advice needs.
+    /// Lanes give no view of a state, which another mind needs.
     pub fn has_lane_form(&self) -> bool {
-        !matches!(self.plan.prior.as_deref(), Some(Prior::Advice(_)))
+        self.defer.is_empty() && !matches!(self.plan.prior.as_deref(), Some(Prior::Advice(_)))
     }
 
     /// Takes one agent's turns in several lanes, where lane 0 is the slot `first`.
@@ -111,6 +115,9 @@ impl Learner {
         self.keys.push(key as u32);
         self.rows[key] = self.keys.len() as u32;
         self.rule.add_row(legal);
+        if let Some(deferral) = &self.plan.deferral {
+            self.rule.adopt(self.keys.len() - 1, &RowPrior::deferring(deferral.action, self.plan.rule.initial()));
+        }
     }
 
     /// The state of each row.
@@ -128,11 +135,18 @@ impl Learner {
     }
 
     pub fn mind(&self, spec: &Spec) -> Table {
-        let Plan { agents, axes, .. } = &self.plan;
+        let Plan { agents, axes, deferral, .. } = &self.plan;
+        let table = |cells: ArrayView2<f32>| {
+            let table = Table::new(spec, agents, axes, &self.keys, cells);
+            match deferral {
+                Some(deferral) => table.deferring(deferral.otherwise.clone(), cells.column(deferral.action)),
+                None => table,
+            }
+        };
         let average = self.plan.average.then(|| self.rule.average()).flatten();
         match average.map_or_else(|| self.rule.frozen(), Frozen::Chances) {
-            Frozen::Values(values) => Table::new(spec, agents, axes, &self.keys, values),
-            Frozen::Chances(chances) => Table::new(spec, agents, axes, &self.keys, chances.view()).mixed(),
+            Frozen::Values(values) => table(values),
+            Frozen::Chances(chances) => table(chances.view()).mixed(),
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod class;
 mod defaults;
+mod deferral;
 mod driver;
 mod joint;
 mod learner;
@@ -20,16 +21,18 @@ mod sarsa;
 pub(crate) mod state;
 mod td;
 mod tersq;
+mod traces;
 mod values;
 pub(crate) mod were;
 
 use crate::keep::Keep;
-use crate::start::Start;
+use crate::start::{OTHERWISE, Otherwise, Start};
 use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainer};
 use defaults::Defaults;
+use deferral::Deferral;
 use hexgym_env::input::{Node, Result};
-use hexgym_env::{Agent, Axis, Game, Role, Seed};
+use hexgym_env::{Agent, Axis, Game, Role, Seed, Spec};
 use hexgym_minds::table::Grid;
 use learner::Learner;
 use prior::Prior;
@@ -64,6 +67,7 @@ pub(crate) const SHARED_SETTINGS: &[Setting] = &[
     ("stall", "what an episode that never ends is worth"),
     ("lockstep", "how many episodes advance side by side; 1 plays them one after another"),
     ("state", "the senses that make up a row of the table, each with its bins"),
+    OTHERWISE,
 ];
 
 const MOST_LOCKSTEP: usize = 1024;
@@ -76,6 +80,7 @@ struct Shared {
     margin: f64,
     stall: f64,
     lockstep: usize,
+    otherwise: Option<toml::Value>,
 }
 
 /// All that one learner starts from.
@@ -90,6 +95,7 @@ struct Plan {
     joint: bool,
     rule: Arc<dyn RuleSettings>,
     prior: Option<Arc<Prior>>,
+    deferral: Option<Arc<Deferral>>,
     /// The saved mind is the average policy, and not the last one.
     average: bool,
     /// How many learners of a run follow it.
@@ -135,10 +141,19 @@ impl Plan {
             spec.lockstep.min(task.round_length() as usize / 8).max(1)
         };
         let start = Start::of(table, task)?;
-        let defaults = Defaults::new(task, start.is_some());
+        let otherwise = Otherwise::read(table, task, algorithm.joint.then_some("kind"))?;
+        let fallback = match (&otherwise.mind, &start) {
+            (Some(mind), _) => Some(mind.fallback(task)?),
+            (_, Some(start)) if !algorithm.joint => Deferral::inherited(start, task)?,
+            _ => None,
+        };
+        let deferral = fallback.map(|fallback| Deferral::new(fallback, task, &agents)).transpose();
+        let deferral = deferral.map_err(|error| table.get("otherwise").unwrap_or(table).blame(error))?;
+        let defaults = Defaults::new(task, deferral.is_some());
         let shaping = table.read_or("shaping", defaults.shaping, |node| node.real(0.0..=100.0))?;
         let shared = Shared {
             discount: table.read_or("discount", defaults.discount, |node| node.real(0.0..=1.0))?,
+            otherwise: otherwise.setting,
             shaping,
             margin: table
                 .read_or("margin", defaults.margin_share * shaping, |node| node.real(0.0..=100.0))?,
@@ -157,8 +172,8 @@ impl Plan {
                 .error(format!("{} needs a game of one against one", algorithm.name)));
         }
         // A table that it starts from passes its state on, so that its rows can be copied.
-        let inherited =
-            start.as_ref().and_then(Prior::table_of).map(|table| state::refitted(table.axes(), role));
+        let first_table = start.as_ref().and_then(|start| Prior::table_of(start, task));
+        let inherited = first_table.as_ref().map(|table| state::refitted(table.axes(), role));
         let default = inherited.unwrap_or_else(|| match algorithm.joint {
             true => state::for_both_sides(task),
             false => state::default(task, &agents),
@@ -167,9 +182,11 @@ impl Plan {
         let grid =
             Grid::new(role, &axes).map_err(|error| table.get("state").unwrap_or(table).blame(error))?;
         let faction = if lockstep.is_none() { task.faction } else { spec.agents[agents[0]].faction };
-        let prior = start.map(|start| Prior::new(&start, table.need("start")?, task, &axes)).transpose()?;
+        let advises = first_table.is_some() || deferral.is_none();
+        let prior = start.filter(|_| advises).map(|start| Prior::new(&start, table.need("start")?, task, &axes)).transpose()?;
         Ok(Self {
             prior: prior.map(Arc::new),
+            deferral: deferral.map(Arc::new),
             average: Keep::read(table, task)? == Keep::Average,
             shared,
             agents,
@@ -180,6 +197,11 @@ impl Plan {
             joint: algorithm.joint,
             rule: (algorithm.read)(table, role, &defaults)?,
         })
+    }
+
+    /// How many cells a row has: one for each action, and one for deferring.
+    fn choices(&self, spec: &Spec) -> usize {
+        spec.role_of(self.agents[0]).actions.len() + usize::from(self.deferral.is_some())
     }
 
     fn settings(&self) -> toml::Table {

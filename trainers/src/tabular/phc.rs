@@ -5,7 +5,8 @@ use super::Algorithm;
 use super::defaults::Defaults;
 use super::prior::RowPrior;
 use super::rule::{Experience, Frozen, Heredity, Moment, Rule, RuleSettings, Shape, Situation};
-use super::td::{ALPHA, EPSILON, INITIAL, read_initial};
+use super::td::{ALPHA, EPSILON, INITIAL, LAMBDA, read_initial, read_lambda};
+use super::traces::Traces;
 use super::values::{Values, restore};
 use crate::schedule::{Clock, Schedule};
 use crate::trainer::{decode, encode, to_table};
@@ -23,7 +24,7 @@ const POLICY: Setting =
 pub(super) const PHC: Algorithm = Algorithm {
     name: "phc",
     about: "a mixed policy that climbs toward the best action of a Q-table",
-    settings: &[ALPHA, EPSILON, INITIAL, ("delta", "the policy's step"), POLICY],
+    settings: &[ALPHA, EPSILON, LAMBDA, INITIAL, ("delta", "the policy's step"), POLICY],
     joint: false,
     read: |table, role, defaults| Settings::read(table, role, defaults, None),
 };
@@ -34,6 +35,7 @@ pub(super) const WOLF_PHC: Algorithm = Algorithm {
     settings: &[
         ALPHA,
         EPSILON,
+        LAMBDA,
         INITIAL,
         ("delta", "the policy's step while it is winning"),
         ("ratio", "how many times as long the step is while it is losing"),
@@ -54,6 +56,7 @@ pub(super) const WOLF_PHC: Algorithm = Algorithm {
 struct Settings {
     alpha: Schedule,
     epsilon: Schedule,
+    lambda: f64,
     initial: f64,
     delta: Schedule,
     ratio: Option<f64>,
@@ -82,6 +85,7 @@ impl Settings {
         Ok(Arc::new(Self {
             alpha: table.read_or("alpha", defaults.off_policy.alpha, Schedule::read)?,
             epsilon: table.read_or("epsilon", defaults.off_policy.epsilon, Schedule::read)?,
+            lambda: table.read_or("lambda", defaults.off_policy.lambda, read_lambda)?,
             initial: table.read_or("initial", defaults.off_policy.initial, read_initial)?,
             delta: table.read_or("delta", defaults.delta, Schedule::read)?,
             ratio,
@@ -103,8 +107,11 @@ impl RuleSettings for Settings {
     fn start(&self, shape: Shape) -> Box<dyn Rule> {
         let cells = shape.rows * shape.actions;
         let values = Values::new(shape, self.initial as f32);
+        let mut settings = self.clone();
+        settings.weights.resize(shape.actions, 1.0);
         Box::new(Phc {
-            settings: self.clone(),
+            settings,
+            traces: Traces::new(shape, self.lambda),
             values,
             policy: Vec::with_capacity(cells),
             average: Vec::with_capacity(cells),
@@ -115,6 +122,7 @@ impl RuleSettings for Settings {
 struct Phc {
     settings: Settings,
     values: Values,
+    traces: Traces,
     policy: Vec<f32>,
     /// The mean of each row's policy over its visits. Its steps shrink below what an `f32` can add.
     average: Vec<f64>,
@@ -125,10 +133,10 @@ impl Phc {
         row * self.settings.weights.len()..(row + 1) * self.settings.weights.len()
     }
 
-    fn learn(&mut self, clock: Clock, last: &Experience, next_value: f32) {
+    fn learn(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
         let (Situation { row, legal }, cells) = (last.from, self.cells(last.from.row));
-        let mut step = self.settings.delta.at(clock, self.values.row_visits(row));
-        self.values.learn(row, last.action, last.target(next_value), &self.settings.alpha, clock);
+        let mut step = self.settings.delta.at(moment.clock, self.values.row_visits(row));
+        self.traces.learn(&mut self.values, &self.settings.alpha, moment, last, next_value);
         let (policy, average) = (&mut self.policy[cells.clone()], &mut self.average[cells]);
 
         if let Some(ratio) = self.settings.ratio {
@@ -189,16 +197,22 @@ impl Rule for Phc {
         rng: &mut Rng,
     ) -> Action {
         if let Some(last) = last {
-            self.learn(moment.clock, last, self.values.best(now).0);
+            self.learn(moment, last, self.values.best(now).0);
         }
-        if rng.unit() < f64::from(self.settings.epsilon.at(moment.clock, self.values.row_visits(now.row))) {
-            return now.legal.pick(rng);
+        let epsilon = self.settings.epsilon.at(moment.clock, self.values.row_visits(now.row));
+        let action = match rng.unit() < f64::from(epsilon) {
+            true => now.legal.pick(rng),
+            false => now.legal.draw(&self.policy[self.cells(now.row)], rng),
+        };
+        if self.settings.lambda > 0.0 && !self.values.best(now).1.contains(action) {
+            self.traces.cut(moment);
         }
-        now.legal.draw(&self.policy[self.cells(now.row)], rng)
+        action
     }
 
     fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
-        self.learn(moment.clock, last, next_value);
+        self.learn(moment, last, next_value);
+        self.traces.cut(moment);
     }
 
     fn value(&self, at: Situation, _clock: Clock) -> f32 {

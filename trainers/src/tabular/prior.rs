@@ -3,28 +3,38 @@
 use crate::Task;
 use crate::start::Start;
 use hexgym_env::input::{Node, Result};
-use hexgym_env::{Agent, Axis, Mask, Mind, Role, Seed, View};
+use hexgym_env::{Action, Agent, Axis, Mask, Mind, Role, Seed, View};
 use hexgym_minds::AnyMind;
 use hexgym_minds::table::{Table, best};
 
 /// A value that is taken over counts as learned from this many visits, so the first few new ones do not erase it.
-pub(super) const PRIOR_VISITS: u32 = 30;
+const PRIOR_VISITS: u32 = 30;
 /// Where only a mind's choices are known, an action that it never takes starts this far below its favourite.
 const DISFAVOUR: f32 = 0.3;
+/// Leaving the choice to `otherwise` starts this far above the actions.
+const DEFERENCE: f32 = 1.0;
 
 /// What one row starts with.
 pub(super) struct RowPrior {
-    /// The actions that the other two fields speak of.
+    /// The actions that the next two fields speak of.
     pub actions: Mask,
     pub values: [f32; Mask::CAPACITY],
     pub chances: [f32; Mask::CAPACITY],
+    /// How many visits each value counts as.
+    pub visits: u32,
 }
 
 impl RowPrior {
+    /// A row that knows nothing, and so leaves the choice to `otherwise`.
+    pub fn deferring(defer: Action, initial: f32) -> Self {
+        let actions = Mask::EMPTY.with(defer, true);
+        Self { visits: 0, ..Self::from_values(actions, [initial + DEFERENCE; Mask::CAPACITY]) }
+    }
+
     fn from_values(actions: Mask, values: [f32; Mask::CAPACITY]) -> Self {
         let greedy = best(&values, actions).1;
         let chances = std::array::from_fn(|action| f32::from(greedy.contains(action)) / greedy.len() as f32);
-        Self { actions, values, chances }
+        Self { actions, values, chances, visits: PRIOR_VISITS }
     }
 
     fn from_chances(actions: Mask, chances: [f32; Mask::CAPACITY], initial: f32) -> Self {
@@ -33,6 +43,7 @@ impl RowPrior {
             actions,
             values: chances.map(|chance| initial - DISFAVOUR * (1.0 - chance / likeliest)),
             chances,
+            visits: PRIOR_VISITS,
         }
     }
 }
@@ -46,12 +57,12 @@ pub(super) enum Prior {
 
 impl Prior {
     /// The table that `start` is, if it is one.
-    pub fn table_of(start: &Start) -> Option<Table> {
-        Table::from_text(start.inline.as_str()?).ok()
+    pub fn table_of(start: &Start, task: &Task) -> Option<Table> {
+        Table::from_text(start.inline.as_str()?, &task.minds).ok()
     }
 
     pub fn new(start: &Start, node: &Node, task: &Task, axes: &[Axis]) -> Result<Self> {
-        match Self::table_of(start).filter(|table| table.axes() == axes) {
+        match Self::table_of(start, task).filter(|table| table.axes() == axes) {
             Some(table) => Ok(Self::Rows(table)),
             None => task.bind_learners(&*start.mind).map(Self::Advice).map_err(|error| node.blame(error)),
         }

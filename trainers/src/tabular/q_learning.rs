@@ -19,7 +19,7 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     settings: td::SETTINGS,
     joint: false,
     read: |table, _, defaults| {
-        let rule = |td: Td| Box::new(QLearning { epsilons: vec![0.0; td.threads()], td }) as _;
+        let rule = |td: Td| Box::new(QLearning { epsilons: vec![0.0; td.traces.threads()], td }) as _;
         Ok(Arc::new(td::Settings::read(table, defaults.off_policy, rule)?))
     },
 };
@@ -61,7 +61,7 @@ impl Rule for QLearning {
         let action = self.td.explore(now, greedy, moment.clock, rng);
         // What follows an exploring action says nothing about the greedy play before it.
         if !greedy.contains(action) {
-            self.td.cut_trace(moment);
+            self.td.traces.cut(moment);
         }
         action
     }
@@ -79,7 +79,7 @@ impl Rule for QLearning {
 
     fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
         self.td.learn(moment, last, next_value);
-        self.td.cut_trace(moment);
+        self.td.traces.cut(moment);
     }
 
     fn value(&self, at: Situation, _clock: Clock) -> f32 {

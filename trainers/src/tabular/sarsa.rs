@@ -47,7 +47,7 @@ impl Rule for Sarsa {
 
     fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
         self.0.learn(moment, last, next_value);
-        self.0.cut_trace(moment);
+        self.0.traces.cut(moment);
     }
 
     /// No action follows a cut-off, so this is the mean over those that it might have taken.

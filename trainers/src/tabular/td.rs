@@ -2,6 +2,7 @@
 
 use super::defaults::Rates;
 use super::rule::{Experience, Moment, Rule, RuleSettings, Shape, Situation};
+use super::traces::Traces;
 use super::values::Values;
 use crate::Setting;
 use crate::schedule::{Clock, Schedule};
@@ -11,22 +12,19 @@ use hexgym_env::{Action, Mask, Rng};
 use serde::Serialize;
 use std::hint::select_unpredictable;
 
-/// A trace is dropped once it has faded below this, or is this many decisions old.
-const FAINTEST_TRACE: f32 = 0.01;
-const LONGEST_TRACE: usize = 64;
-
 pub(super) const ALPHA: Setting = ("alpha", "the learning rate");
 pub(super) const EPSILON: Setting = ("epsilon", "the chance of a random legal action");
 pub(super) const INITIAL: Setting = ("initial", "the value that every action starts with");
-pub(super) const SETTINGS: &[Setting] = &[
-    ALPHA,
-    EPSILON,
-    ("lambda", "how much of an eligibility trace is left after each decision; 0 for none"),
-    INITIAL,
-];
+pub(super) const LAMBDA: Setting =
+    ("lambda", "how much of an eligibility trace is left after each decision; 0 for none");
+pub(super) const SETTINGS: &[Setting] = &[ALPHA, EPSILON, LAMBDA, INITIAL];
 
 pub(super) fn read_initial(node: &Node) -> Result<f64> {
     node.real(-1e6..=1e6)
+}
+
+pub(super) fn read_lambda(node: &Node) -> Result<f64> {
+    node.real(0.0..=1.0)
 }
 
 #[derive(Clone, Serialize)]
@@ -45,7 +43,7 @@ impl Settings {
         Ok(Self {
             alpha: table.read_or("alpha", defaults.alpha, Schedule::read)?,
             epsilon: table.read_or("epsilon", defaults.epsilon, Schedule::read)?,
-            lambda: table.read_or("lambda", 0.0, |node| node.real(0.0..=1.0))?,
+            lambda: table.read_or("lambda", defaults.lambda, read_lambda)?,
             initial: table.read_or("initial", defaults.initial, read_initial)?,
             rule,
         })
@@ -69,19 +67,13 @@ impl RuleSettings for Settings {
 pub(super) struct Td {
     pub values: Values,
     pub settings: Settings,
-    /// For each thread, the cells that it chose before its last, oldest first, with their eligibility.
-    traces: Vec<Vec<(usize, f32)>>,
+    pub traces: Traces,
 }
 
 impl Td {
     fn new(settings: &Settings, shape: Shape) -> Self {
-        let room = if settings.lambda > 0.0 { LONGEST_TRACE + 1 } else { 0 };
-        let traces = (0..shape.threads).map(|_| Vec::with_capacity(room)).collect();
-        Self { values: Values::new(shape, settings.initial as f32), settings: settings.clone(), traces }
-    }
-
-    pub fn threads(&self) -> usize {
-        self.traces.len()
+        let (values, traces) = (Values::new(shape, settings.initial as f32), Traces::new(shape, settings.lambda));
+        Self { values, settings: settings.clone(), traces }
     }
 
     #[inline]
@@ -95,38 +87,8 @@ impl Td {
         select_unpredictable(rng.unit() < f64::from(self.epsilon(at, clock)), at.legal, greedy).pick(rng)
     }
 
-    /// Moves the last decision toward its target, and earlier ones by their replacing traces
-    /// (Singh and Sutton, 1996).
     #[inline(always)]
     pub fn learn(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
-        let Settings { alpha, lambda, .. } = &self.settings;
-        let error =
-            self.values.learn(last.from.row, last.action, last.target(next_value), alpha, moment.clock);
-        if *lambda > 0.0 {
-            self.learn_along_trace(moment, last, error);
-        }
-    }
-
-    fn learn_along_trace(&mut self, moment: &Moment, last: &Experience, error: f32) {
-        let Settings { alpha, lambda, .. } = &self.settings;
-        let (trace, cell) = (&mut self.traces[moment.thread], self.values.cell(last.from.row, last.action));
-        let fade = last.discount * *lambda as f32;
-        trace.retain_mut(|(earlier, eligibility)| {
-            if *earlier != cell {
-                self.values.nudge(*earlier, error * *eligibility, alpha, moment.clock);
-            }
-            *eligibility *= fade;
-            *earlier != cell && *eligibility >= FAINTEST_TRACE
-        });
-        trace.push((cell, fade));
-        if trace.len() > LONGEST_TRACE {
-            trace.remove(0);
-        }
-    }
-
-    /// Forgets a thread's earlier decisions.
-    #[inline]
-    pub fn cut_trace(&mut self, moment: &Moment) {
-        self.traces[moment.thread].clear();
+        self.traces.learn(&mut self.values, &self.settings.alpha, moment, last, next_value);
     }
 }

@@ -5,7 +5,8 @@ use super::Algorithm;
 use super::defaults::Defaults;
 use super::prior::RowPrior;
 use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
-use super::td::{ALPHA, INITIAL, read_initial};
+use super::td::{ALPHA, INITIAL, LAMBDA, read_initial, read_lambda};
+use super::traces::Traces;
 use super::values::Values;
 use crate::TrainError;
 use crate::schedule::{Clock, Schedule};
@@ -20,6 +21,7 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     about: "Q-learning that picks its own rate of exploration by the results",
     settings: &[
         ALPHA,
+        LAMBDA,
         INITIAL,
         ("sigmas", "the rates to choose from; going down the ranked actions, each is taken with this chance"),
         ("try_until", "the share of the budget in which the rates take turns"),
@@ -32,6 +34,7 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
 #[derive(Clone, Serialize)]
 struct Settings {
     alpha: Schedule,
+    lambda: f64,
     initial: f64,
     sigmas: Vec<f64>,
     try_until: f64,
@@ -49,6 +52,7 @@ impl Settings {
         let try_until = table.read_or("try_until", 0.3, |node| node.real(0.0..=1.0))?;
         Ok(Self {
             alpha: table.read_or("alpha", defaults.off_policy.alpha, Schedule::read)?,
+            lambda: table.read_or("lambda", defaults.off_policy.lambda, read_lambda)?,
             initial: table.read_or("initial", defaults.off_policy.initial, read_initial)?,
             sigmas: table.read_or("sigmas", defaults.sigmas.clone(), sigmas)?,
             try_until,
@@ -69,14 +73,15 @@ impl RuleSettings for Settings {
     fn start(&self, shape: Shape) -> Box<dyn Rule> {
         let record =
             Record { results: vec![(0.0, 0); self.sigmas.len()], lowest: f64::INFINITY, episodes: 0 };
-        let values = Values::new(shape, self.initial as f32);
-        Box::new(Tersq { settings: self.clone(), values, record, in_use: vec![0; shape.threads] })
+        let (values, traces) = (Values::new(shape, self.initial as f32), Traces::new(shape, self.lambda));
+        Box::new(Tersq { settings: self.clone(), values, traces, record, in_use: vec![0; shape.threads] })
     }
 }
 
 struct Tersq {
     settings: Settings,
     values: Values,
+    traces: Traces,
     record: Record,
     /// For each slot, the index of its episode's σ.
     in_use: Vec<usize>,
@@ -139,7 +144,8 @@ impl Rule for Tersq {
         rng: &mut Rng,
     ) -> Action {
         if let Some(last) = last {
-            self.finish(moment, last, self.values.best(now).0);
+            let next_value = self.values.best(now).0;
+            self.traces.learn(&mut self.values, &self.settings.alpha, moment, last, next_value);
         }
         let (sigma, mut left) = (self.settings.sigmas[self.in_use[moment.slot]], now);
         loop {
@@ -148,12 +154,13 @@ impl Rule for Tersq {
             if left.legal.is_empty() || rng.unit() < sigma {
                 return action;
             }
+            self.traces.cut(moment);
         }
     }
 
     fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
-        let target = last.target(next_value);
-        self.values.learn(last.from.row, last.action, target, &self.settings.alpha, moment.clock);
+        self.traces.learn(&mut self.values, &self.settings.alpha, moment, last, next_value);
+        self.traces.cut(moment);
     }
 
     fn value(&self, at: Situation, _clock: Clock) -> f32 {

@@ -1,7 +1,7 @@
 //! A table of action values, with how often each was updated.
 
 use super::prefetch::prefetch;
-use super::prior::{PRIOR_VISITS, RowPrior};
+use super::prior::RowPrior;
 use super::rule::{Shape, Situation};
 use crate::TrainError;
 use crate::schedule::{ByVisits, Clock, Schedule};
@@ -116,7 +116,7 @@ impl Values {
     pub fn adopt(&mut self, row: usize, prior: &RowPrior) {
         self.rewrite(row, |values, visits| {
             for action in prior.actions.iter() {
-                (values[action], visits[action]) = (prior.values[action], PRIOR_VISITS);
+                (values[action], visits[action]) = (prior.values[action], prior.visits);
             }
         });
     }

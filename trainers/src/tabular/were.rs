@@ -58,7 +58,7 @@ impl Pack {
     fn read(algorithm: &Algorithm, table: &Node, task: &Task) -> Result<Self> {
         let (plan, spec) = (Plan::read(algorithm, table, task, task.learners(), None)?, task.game.spec());
         let population: usize = table.read_or("population", 4, |node| node.whole(2..=1000))?;
-        let cells = population * plan.grid.states() * spec.role_of(plan.agents[0]).actions.len();
+        let cells = population * plan.grid.states() * plan.choices(spec);
         let blamed = ["population", "lessons", "matches"].into_iter().find_map(|key| table.get(key));
         if cells > MOST_CELLS {
             return Err(blamed.unwrap_or(table).error(format!(
@@ -146,7 +146,7 @@ impl Were {
                 }
             }
         }
-        let actions = task.game.spec().role_of(plan.agents[0]).actions.len();
+        let actions = plan.choices(task.game.spec());
         let copies = self.parents.iter_mut().zip(&mut self.pupils);
         parallel::map(copies, |(parent, pupil)| parent.copy(pupil.learner(), &place_of, keys.len(), actions));
 

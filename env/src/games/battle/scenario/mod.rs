@@ -117,7 +117,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
     role.table = match optional.as_deref() {
         Some(Optional { home: Some(_), .. }) => HomeGround::table(),
         Some(Optional { chain: Some(_), .. }) => FoodChain::table(),
-        _ => role.table,
+        _ => defaults::state(&armies.bodies, &factions),
     };
     let mut gaits = Vec::new();
     let mut kit = |body: &Body| {
@@ -271,7 +271,6 @@ fn combatant_role(
         );
     }
     let mut role = Role::new("combatant", senses::describe(bodies, extremes), names);
-    role.table = defaults::state(&role, bodies);
     (role.default_mind, role.pause) = ("veteran".to_owned(), Some(actions::WAIT));
     Ok(role)
 }
