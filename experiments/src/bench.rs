@@ -289,7 +289,8 @@ fn whole_run(experiment: &Experiment, run: usize) -> Result<(Box<dyn Trainer>, u
 }
 
 fn duel_q(_case: &str, thread: usize) -> Result<Work> {
-    let experiment = first_duel(&[])?;
+    // Choosing the best mind would add episodes that only evaluate, which are quicker than those that learn.
+    let experiment = first_duel(&["trainer.keep=last"])?;
     Ok(Work { piece: Box::new(move || Ok(whole_run(&experiment, thread)?.1)), observation_size: None })
 }
 

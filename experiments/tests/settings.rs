@@ -12,6 +12,7 @@ const PAGES: &[&str] = &[
     include_str!("../../docs/evolution.md"),
     include_str!("../../docs/dynamic-scripting.md"),
     include_str!("../../docs/petri.md"),
+    include_str!("../../docs/own-battle.md"),
 ];
 
 const SCRIPT: &str = "kind = 'script'
@@ -29,6 +30,10 @@ fn case(key: &str) -> (&'static str, &'static str) {
         "alpha" | "epsilon" | "delta" | "discount" | "initial" | "mutation" => ("0.9", ""),
         "lambda" => ("0.7", ""),
         "shaping" => ("0", ""),
+        "stall" => ("5", "opponent=prefer:rest"),
+        "keep" => ("last", ""),
+        "otherwise" | "teacher" => ("script.toml", ""),
+        "fitness" => ("survival", ""),
         "step" => ("0.9", "trainer.start=script.toml trainer.genome=numbers"),
         "crossover" | "weight" | "try_until" | "break_even" | "busiest" => ("0.1", ""),
         "draw_until" => ("0.4", ""),
@@ -59,7 +64,8 @@ fn case(key: &str) -> (&'static str, &'static str) {
         "critic" => ("central", ""),
         "batch" | "minibatch" => ("300", ""),
         "epochs" => ("1", ""),
-        "learning_rate" | "entropy" | "clip" | "max_gradient" | "margin" => ("0.01", ""),
+        "learning_rate" | "entropy" | "clip" | "max_gradient" => ("0.01", ""),
+        "margin" => ("3", ""),
         "hall_share" => ("1", "opponent=self"),
         "strategy" => ("rand", ""),
         "diagonal" => ("true", "trainer.senses=['hp','fp']"),

@@ -76,3 +76,53 @@ fn a_folder_that_was_begun_one_episode_at_a_time_goes_on_so() {
     sandbox.run(&format!("{train} --seeds 1 --out new"));
     assert!(sandbox.read("new/experiment.toml").contains("lockstep = 12\n"));
 }
+
+/// The samples were stopped half-way. Their files leave nearly every key to defaults that have since changed.
+#[test]
+fn half_finished_battles_in_format_version_1_go_on_and_keep_their_past() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("battles-v1", ".");
+    for entry in sandbox.path("").read_dir().unwrap() {
+        let kind = entry.unwrap().file_name().into_string().unwrap();
+        if kind == "sweep" || (kind == "ppo" && !cfg!(feature = "ppo")) {
+            continue;
+        }
+        let (train, curves) =
+            (format!("train {kind}/file.toml --out {kind}/out"), format!("{kind}/out/curves.csv"));
+        let columns = || ["episodes", "decisions", "wins", "value"].map(|name| sandbox.column(&curves, name));
+        let (before, settings) = (columns(), sandbox.read(&format!("{kind}/out/experiment.toml")));
+        sandbox.refused(&format!("{train} --set opponent=random"), &["opponent"]);
+        assert!(sandbox.run(&train).contains("were done already"), "{kind}");
+        for (before, after) in before.iter().zip(columns()) {
+            assert!(after.starts_with(before) && after.len() > before.len(), "{kind}");
+        }
+        assert_eq!(sandbox.read(&format!("{kind}/out/experiment.toml")), settings);
+    }
+}
+
+#[test]
+fn a_half_finished_sweep_in_format_version_1_goes_on_in_its_own_folders() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("battles-v1/sweep", ".");
+    let mut before = common::files(&sandbox.path("out/runs"));
+    before.retain(|name, _| name.ends_with("curves.csv"));
+    let folders = sandbox.path("out/runs").read_dir().unwrap().count();
+    sandbox.run("sweep file.toml");
+    assert_eq!([folders, sandbox.path("out/runs").read_dir().unwrap().count()], [3, 4]);
+    for (name, bytes) in before {
+        sandbox.write("before.csv", bytes);
+        let after = sandbox.column(&format!("out/runs/{name}"), "value");
+        assert!(after.starts_with(&sandbox.column("before.csv", "value")) && after.len() == 7, "{name}");
+    }
+}
+
+/// The samples were stopped half-way, with a shortlist of minds that leave choices to `veteran`.
+#[test]
+fn half_finished_battles_in_format_version_2_play_and_go_on() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("battles-v2", ".");
+    for kind in ["q-learning", "cma-es", "dynamic-scripting"] {
+        sandbox.run(&format!("eval skirmish-3v3 {kind}/seed-0 random --episodes 2"));
+        assert!(sandbox.run(&format!("train {kind} --out {kind}")).contains("were done already"), "{kind}");
+    }
+}

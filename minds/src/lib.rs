@@ -17,8 +17,8 @@ mod any_mind;
 mod blueprint;
 mod condition;
 mod counted;
-mod fault;
 mod fallback;
+mod fault;
 mod file;
 mod missing;
 mod network;
@@ -37,9 +37,9 @@ pub use any_mind::AnyMind;
 pub use blueprint::{Blueprint, MindFile, Parameter, bind_all};
 #[doc(hidden)]
 pub use counted::Counted;
+pub use fallback::Fallback;
 #[doc(hidden)]
 pub use fault::Fault;
-pub use fallback::Fallback;
 pub use network::{Network, Overriding, Perceptron};
 #[doc(hidden)]
 pub use program::Program;

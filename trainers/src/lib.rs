@@ -35,7 +35,3 @@ pub use registry::{Kind, Setting, Trainers};
 pub use solver::{Solution, SolveError, Solver, Solving, add_optimal, add_optimal_while};
 pub use task::{Player, Task};
 pub use trainer::{Progress, Recipe, TrainError, Trainer};
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}

@@ -60,7 +60,7 @@ impl Default for Trainers {
         let tabular = tabular::ALGORITHMS.iter().map(|algorithm| Kind {
             name: algorithm.name,
             about: algorithm.about,
-            settings: [algorithm.settings, tabular::SHARED_SETTINGS].concat(),
+            settings: algorithm.all_settings(),
             family: Family::Tabular(algorithm),
             built_in: true,
         });

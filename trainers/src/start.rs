@@ -26,11 +26,16 @@ impl Otherwise {
     /// A battle gives too few episodes to find a whole way of fighting by its results alone. So by default
     /// training there builds on `veteran`, and looks for the places where it can do better.
     pub fn read(table: &Node, task: &Task, ruled_out_by: Option<&str>) -> Result<Self> {
-        let node = table.get("otherwise");
+        Self::read_under("otherwise", table, task, ruled_out_by)
+    }
+
+    /// The same under another key, for a trainer that builds on the mind in another way.
+    pub fn read_under(key: &str, table: &Node, task: &Task, ruled_out_by: Option<&str>) -> Result<Self> {
+        let node = table.get(key);
         let is_none = node.is_some_and(|node| node.text().is_ok_and(|name| name == "none"));
         let mind = match (node, table.get("start").map(Node::key).or(ruled_out_by)) {
             (Some(node), Some(other)) if !is_none => {
-                return Err(node.error(format!("`otherwise` does not apply with this `{other}`")));
+                return Err(node.error(format!("`{key}` does not apply with this `{other}`")));
             }
             (_, Some(_)) => return Ok(Self { mind: None, setting: None }),
             (None, None) if task.is_skirmish() => Some(Start::usual(task)?),

@@ -11,7 +11,7 @@ use hexgym_trainers::{Player, Task, Trainers};
 fn learn(game: AnyGame, settings: &str, episodes: u64) -> Vec<Vec<f64>> {
     let seating = vec![Player::Learner; game.spec().agents.len()];
     let task = Task::new(game, 0, vec![seating], episodes);
-    rows(&*finish(start(&format!("discount = 0.5\n{settings}"), &task)).mind())
+    rows(&*finish(start(&format!("discount = 0.5\nkeep = 'last'\n{settings}"), &task)).mind())
 }
 
 #[track_caller]

@@ -104,7 +104,10 @@ impl Train {
             ["results", &format!("{wins:.1}% wins, {draws:.1}% draws, {losses:.1}% losses")],
             ["curves", &format!("{}, {}", path("curves.csv"), path("curves.svg"))],
         ]);
+        let untrained = last.iter().filter(|point| point.figure("kept_from") == 0.0).count();
+        let rows = rows + &untrained_notice(untrained, last.len());
         let json = json!({
+            "untrained_seeds": untrained,
             "out": self.out.display().to_string(),
             "seeds": experiment.seeds,
             "episodes": task.episodes,
@@ -116,6 +119,16 @@ impl Train {
         });
         context.print(&json, &format!("{}\n{rows}{}Try next:\n  {next}", experiment.title, checkup(findings)))
     }
+}
+
+/// Says that so many seeds saved the mind that they began with, which their values alone would hide.
+fn untrained_notice(untrained: usize, seeds: usize) -> String {
+    let which = match untrained {
+        0 => return String::new(),
+        _ if untrained == seeds => "Training".to_owned(),
+        _ => format!("In {untrained} of {seeds} seeds, training"),
+    };
+    format!("{which} found nothing clearly better than the mind that it began with, so that one is saved.\n")
 }
 
 fn finding_json(finding: &Finding) -> serde_json::Value {

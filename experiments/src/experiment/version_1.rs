@@ -10,8 +10,15 @@ use hexgym_trainers::Task;
 use toml::Table;
 
 /// The later settings, each with the value that changes nothing.
-const LATER_SETTINGS: [(&str, &str); 6] =
-    [("lambda", "0"), ("keep", "last"), ("stall", "0"), ("margin", "0"), ("fitness", "survival"), ("otherwise", "none")];
+const LATER_SETTINGS: [(&str, &str); 7] = [
+    ("teacher", "none"),
+    ("lambda", "0"),
+    ("keep", "last"),
+    ("stall", "0"),
+    ("margin", "0"),
+    ("fitness", "survival"),
+    ("otherwise", "none"),
+];
 
 pub(super) struct Upgraded {
     pub file: Node,

@@ -25,12 +25,13 @@ struct Stored {
 }
 
 impl Overriding {
-    /// `network` must be [new](Network::new). Each of its outputs starts at `-reluctance`, so at first it
-    /// overrides nothing.
+    /// `network` must be [new](Network::new). Each action's output starts below 0 by its `reluctance`, so at
+    /// first it overrides nothing.
     #[must_use]
-    pub fn new(mut network: Network, reluctance: f32, otherwise: Fallback) -> Self {
-        let outputs = network.actions.len();
-        network.weights.iter_mut().rev().take(outputs).for_each(|bias| *bias = -reluctance);
+    pub fn new(mut network: Network, reluctance: impl Fn(&str) -> f32, otherwise: Fallback) -> Self {
+        for (bias, action) in network.weights.iter_mut().rev().zip(network.actions.iter().rev()) {
+            *bias = -reluctance(action);
+        }
         Self { network, otherwise }
     }
 

@@ -1,4 +1,7 @@
 //! The player of a table with an `otherwise`: its rows have one more cell, for leaving the choice to that mind.
+//!
+//! That mind is asked first, and the action that it names is set aside. So an action's cell is for taking it
+//! against that mind's advice, which is the only time that the two differ.
 
 use super::{Bound, best};
 use crate::AnyMind;
@@ -14,24 +17,37 @@ pub(super) struct DeferringPlayer {
     pub otherwise: AnyMind,
 }
 
+/// What a row chooses among, where the other mind would take `advised`.
+#[doc(hidden)]
+#[inline]
+#[must_use]
+pub fn choices(legal: Mask, advised: Action, defer: Action) -> Mask {
+    legal.without(Mask::EMPTY.with(advised, true)).with(defer, true)
+}
+
 impl DeferringPlayer {
-    /// The chance of each action and of deferring.
-    fn own_chances(&self, view: &dyn View) -> [f64; Mask::CAPACITY] {
-        let (row, choices) = (self.table.row(view), view.legal().with(self.defer, true));
-        let mut chances = [0.0; Mask::CAPACITY];
-        match self.mixed {
-            true => choices.share_by(row, &mut chances[..=self.defer]),
-            false => best(row, choices).1.share_evenly(&mut chances),
-        };
-        chances
+    /// The chance of each action. `advice` has the other mind's chances.
+    fn own_chances(&self, view: &dyn View, advice: &[f64]) -> [f64; Mask::CAPACITY] {
+        let (row, mut total) = (self.table.row(view), [0.0; Mask::CAPACITY]);
+        for advised in view.legal().iter().filter(|&advised| advice[advised] > 0.0) {
+            let (choices, mut chances) = (choices(view.legal(), advised, self.defer), [0.0; Mask::CAPACITY]);
+            match self.mixed {
+                true => choices.share_by(row, &mut chances),
+                false => best(row, choices).1.share_evenly(&mut chances),
+            };
+            chances[advised] = chances[self.defer];
+            total.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += advice[advised] * chance);
+        }
+        total
     }
 }
 
 impl Mind for DeferringPlayer {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        let (row, choices) = (self.table.row(view), view.legal().with(self.defer, true));
+        let advised = self.otherwise.act(view, rng);
+        let (row, choices) = (self.table.row(view), choices(view.legal(), advised, self.defer));
         let choice = if self.mixed { choices.draw(row, rng) } else { best(row, choices).1.pick(rng) };
-        if choice == self.defer { self.otherwise.act(view, rng) } else { choice }
+        if choice == self.defer { advised } else { choice }
     }
 
     fn reset(&mut self) {
@@ -39,17 +55,25 @@ impl Mind for DeferringPlayer {
     }
 
     fn reason(&self, view: &dyn View) -> String {
-        match self.own_chances(view)[self.defer] {
-            1.0 => format!("otherwise, {}", self.otherwise.reason(view)),
-            0.0 => "its own row".to_owned(),
-            chance => format!("drawn from a row that leaves {:.0}% to `otherwise`", 100.0 * chance),
+        let row = self.table.row(view);
+        match best(row, view.legal().with(self.defer, true)) {
+            _ if self.mixed && row[self.defer] < 1.0 => {
+                format!("drawn from a policy that leaves {:.0}% to `otherwise`", 100.0 * row[self.defer])
+            }
+            (_, favourites) if favourites.contains(self.defer) => {
+                format!("otherwise, {}", self.otherwise.reason(view))
+            }
+            (value, _) => {
+                format!("its best value, {value:.3}, against {:.3} for `otherwise`", row[self.defer])
+            }
         }
     }
 
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
-        let (own, known) = (self.own_chances(view), self.otherwise.chances(view, chances));
-        for (chance, direct) in chances.iter_mut().zip(&own[..self.defer]) {
-            *chance = direct + own[self.defer] * *chance;
+        let known = self.otherwise.chances(view, chances);
+        if known {
+            let own = self.own_chances(view, chances);
+            chances[..self.defer].copy_from_slice(&own[..self.defer]);
         }
         known
     }

@@ -54,7 +54,15 @@ impl Table {
             keys.push(bins.iter().zip(counts).fold(0, |key, (bin, count)| key * count + bin) as u32);
         }
         let values = Array2::from_shape_fn((rows.len(), width), |(row, action)| rows[row].1[action]);
-        Ok(Self { origin: Origin { game, game_version, role }, axes, actions, keys, values, mixed, otherwise })
+        Ok(Self {
+            origin: Origin { game, game_version, role },
+            axes,
+            actions,
+            keys,
+            values,
+            mixed,
+            otherwise,
+        })
     }
 
     pub(super) fn write(&self) -> String {

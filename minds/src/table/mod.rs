@@ -6,6 +6,7 @@ mod file;
 mod grid;
 
 pub use best::{ROW_ALIGNMENT, best};
+pub use deferring::choices;
 pub use grid::Grid;
 pub(crate) use grid::check_bins;
 
@@ -110,7 +111,8 @@ impl Table {
     #[doc(hidden)]
     pub fn rows_for(&self, role: &Role) -> impl Iterator<Item = (u32, Mask, [f32; Mask::CAPACITY])> {
         let defer = self.otherwise.as_ref().map(|_| Self::defer(role).ok());
-        let columns: Vec<Option<Action>> = self.actions.iter().map(|name| role.action(name)).chain(defer).collect();
+        let columns: Vec<Option<Action>> =
+            self.actions.iter().map(|name| role.action(name)).chain(defer).collect();
         let known: Mask = columns.iter().flatten().copied().collect();
         self.keys.iter().zip(self.values.rows()).map(move |(&key, learned)| {
             let mut cells = [0.0; Mask::CAPACITY];
@@ -128,7 +130,8 @@ impl Blueprint for Table {
         self.origin.check_names(spec, role, self.axes.iter().map(|axis| &axis.sense), &self.actions)?;
         self.origin.check_bodies(spec, &self.axes)?;
         let grid = Grid::new(role, &self.axes)?;
-        let width = (role.actions.len() + usize::from(self.otherwise.is_some())).next_multiple_of(ROW_ALIGNMENT);
+        let width =
+            (role.actions.len() + usize::from(self.otherwise.is_some())).next_multiple_of(ROW_ALIGNMENT);
         // Row 0 is for unknown states. Equal values tie, so it plays at random with no special case.
         let mut values =
             vec![if self.mixed { 0.0 } else { f32::NEG_INFINITY }; (self.keys.len() + 1) * width];
@@ -159,7 +162,10 @@ impl Blueprint for Table {
 
     fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
         let others = self.otherwise.iter().flat_map(|otherwise| otherwise.mind.missing(spec, agent));
-        missing::from_learned(spec, agent, self.axes.iter(), &self.actions).into_iter().chain(others).collect()
+        missing::from_learned(spec, agent, self.axes.iter(), &self.actions)
+            .into_iter()
+            .chain(others)
+            .collect()
     }
 
     fn file(&self) -> Option<MindFile> {

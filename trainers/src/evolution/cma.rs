@@ -176,7 +176,7 @@ impl Optimiser for Cma {
             add_scaled(&mut mean_draw, weight, draw);
             add_scaled(&mut mean_step, weight, step);
         }
-        add_scaled(&mut state.mean, state.sigma * crate::knob("CM", 1.0), &mean_step);
+        add_scaled(&mut state.mean, state.sigma, &mean_step);
         state.generations = state.generations.saturating_add(1);
         state.best = order.iter().take(2).map(|&index| asked[index].clone()).collect();
 

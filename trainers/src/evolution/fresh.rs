@@ -1,6 +1,6 @@
 //! New networks and tables, for a search that starts from nothing.
 
-use super::Reader;
+use super::{Reader, battle};
 use crate::Task;
 use crate::company::{Company, Group, source};
 use crate::tabular::state;
@@ -51,8 +51,17 @@ pub(super) fn senses(
 /// The senses of a role's default table, which are its game's choice of those that matter most.
 fn chief_senses(task: &Task, group: &Group) -> Vec<usize> {
     let (role, state) = (task.game.spec().role_of(group.agents[0]), task.default_state(group.agents[0]));
+    if let Some(coarse) = battle::coarse_senses(role).filter(|_| group.start.is_some()) {
+        return coarse;
+    }
     let senses: Vec<usize> = state.iter().filter_map(|axis| role.sense(&axis.sense)).collect();
     if senses.is_empty() { (0..role.senses.len()).collect() } else { senses }
+}
+
+/// How far below 0 an overriding network's output starts. In the first generation a weight's spread is about 1
+/// over all of a layer's inputs, so most candidates override only a few choices.
+fn reluctance(action: &str) -> f32 {
+    if battle::is_fine_grained(action) { 3.0 } else { 0.8 }
 }
 
 pub(super) fn networks(reader: &mut Reader, company: &Company) -> Result<Arc<dyn Blueprint>> {
@@ -64,7 +73,7 @@ pub(super) fn networks(reader: &mut Reader, company: &Company) -> Result<Arc<dyn
         let network = network.map_err(|error| reader.at("hidden").blame(error))?;
         let Some(otherwise) = &group.start else { return Ok(Arc::new(network) as _) };
         let otherwise = Fallback::new(source(otherwise).text(), &reader.task.minds)?;
-        Ok(Arc::new(Overriding::new(network, crate::knob("REL", 1.0) as f32, otherwise)) as _)
+        Ok(Arc::new(Overriding::new(network, reluctance, otherwise)) as _)
     };
     together(company, company.groups.iter().zip(&senses).map(network).collect::<Result<_>>()?)
 }

@@ -3,6 +3,7 @@
 //! An [`Optimiser`] proposes genes, a [`Genome`] turns them into minds, and the driver scores those.
 //! This file reads the settings that choose among them.
 
+mod battle;
 mod cma;
 mod differential;
 mod driver;
@@ -128,7 +129,7 @@ impl Reader<'_> {
 
     fn read(mut self) -> Result<Box<dyn Recipe>> {
         let (start, base) = (self.table.get("start"), self.base()?);
-        let by_body = self.table.read_or("by_body", start.is_none(), Node::flag)?;
+        let by_body = self.table.read_or("by_body", base.is_none(), Node::flag)?;
         let company = Company::new(self.task, base, by_body);
         let genome = self.genome(&company)?;
         self.settings.insert("genome".to_owned(), genome.into());
@@ -163,9 +164,19 @@ impl Reader<'_> {
         let default = match &company.start {
             None => "network",
             Some(start) if self.method != Method::Genetic => {
-                if self.table.get("start").is_some() && !start.parameters().is_empty() { "numbers" } else { "network" }
+                if self.table.get("start").is_some() && !start.parameters().is_empty() {
+                    "numbers"
+                } else {
+                    "network"
+                }
             }
-            Some(_) if self.table.get("start").is_none() => "rules",
+            Some(_) if self.table.get("start").is_none() => {
+                if self.table.get("hidden").or(self.table.get("step")).is_some() {
+                    "network"
+                } else {
+                    "rules"
+                }
+            }
             Some(_) if all("machine") => "numbers",
             Some(_) if company.groups.iter().flat_map(|group| &group.start).any(learned) => "numbers",
             Some(_) if all("tree") => "tree",
@@ -204,10 +215,14 @@ impl Reader<'_> {
 
     fn schedule(&mut self, has_start: bool) -> Result<Schedule> {
         let (budget, agents) = (self.task.episodes, self.task.game.spec().agents.len() as u64);
-        let usual = if self.method == Method::Differential { 32 } else { 64 };
-        let population = self.key("population", (budget.isqrt() as usize / 4).clamp(4, usual), |node| {
-            node.whole(4..=MOST_POPULATION)
-        })?;
+        let (part, most) = match self.method {
+            Method::Differential => (4, 32),
+            // Among so few and noisy results, the mean of a small population would wander off a good start.
+            Method::Cma if has_start && self.task.is_skirmish() => (1, 128),
+            _ => (4, 64),
+        };
+        let usual = (budget.isqrt() as usize / part).min(budget as usize / 16).clamp(4, most);
+        let population = self.key("population", usual, |node| node.whole(4..=MOST_POPULATION))?;
         let batch = population as u64 * if self.method == Method::Differential { 2 } else { 1 };
         // About 160 generations, each short enough to stop between.
         let usual = (budget / batch / 160).min(1024 / agents).max(1);
@@ -223,8 +238,9 @@ impl Reader<'_> {
             )));
         }
         // In a duel the lead is as noisy as the result; a battle's tells much more.
+        let in_crowd = if has_start && self.task.is_skirmish() { 4.0 } else { 1.0 };
         let shaping =
-            self.key("shaping", if agents > 2 { 1.0 } else { 0.3 }, |node| node.real(0.0..=100.0))?;
+            self.key("shaping", if agents > 2 { in_crowd } else { 0.3 }, |node| node.real(0.0..=100.0))?;
         let stall = self.task.read_stall(self.table)?;
         self.settings.insert("stall".to_owned(), stall.into());
         let hall = match self.table.get("hall") {

@@ -46,7 +46,8 @@ pub(crate) fn register(trainers: &mut Trainers) {
             rewriting: kinds[table.read_or("rewriting", 0, |node| node.one_of("rewriting", &kinds))?],
             busiest: table.read_or("busiest", 0.5, |node| node.real(0.0..=1.0))?,
         };
-        let nets = Nets::new(task, Company::new(task, Start::named(named, task)?, false), named.unwrap_or(table))?;
+        let nets =
+            Nets::new(task, Company::new(task, Start::named(named, task)?, false), named.unwrap_or(table))?;
         nets.mind(&nets.first_arcs()).map_err(|error| named.unwrap_or(table).blame(error))?;
         Ok(Box::new(Arc::new(Plan { settings, task: task.clone(), nets })))
     });

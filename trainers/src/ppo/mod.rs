@@ -17,7 +17,7 @@ mod update;
 mod warm_start;
 
 use crate::schedule::Clock;
-use crate::start::Start;
+use crate::start::{Otherwise, Start};
 use crate::trainer::{decode, encode, to_table};
 use crate::{Progress, Recipe, Task, TrainError, Trainer, Trainers};
 use hexgym_env::input::{Node, Result};
@@ -73,8 +73,9 @@ impl Plan {
         }
         let start = Start::of(table, task)?;
         let inherited = start.as_ref().and_then(|start| warm_start::policy_of(start, task, &agents));
-        let (settings, observed) =
-            (Settings::read(table, task, inherited.map(|(hidden, _)| hidden))?, role.observation_size());
+        let teacher = Otherwise::read_under("teacher", table, task, None)?;
+        let settings = Settings::read(table, task, inherited.map(|(hidden, _)| hidden), &teacher)?;
+        let observed = role.observation_size();
         let offered = spec.offered(agents.iter().copied());
         let criticised =
             observed + if settings.critic == Critic::Central { task.game.global_state_size() } else { 0 };
@@ -93,9 +94,11 @@ impl Plan {
             return Err(at("batch")
                 .error(format!("a round would hold {values} observed values; the limit is {MOST_VALUES}")));
         }
-        let warm_start = start
-            .map(|start| WarmStart::new(&start, at("start"), task, &agents, &settings.hidden))
-            .transpose()?;
+        let warm_start = match (start, teacher.mind) {
+            (Some(start), _) => Some(WarmStart::new(&start, at("start"), task, &agents, &settings.hidden)?),
+            (_, Some(teacher)) => Some(WarmStart::taught_by(&teacher, at("teacher"), task)?),
+            _ => None,
+        };
         Ok(Self { task: task.clone(), settings, agents, offered, widths, warm_start })
     }
 }

@@ -3,6 +3,7 @@
 use super::backprop::Processor;
 use crate::arena::plays_itself;
 use crate::schedule::Schedule;
+use crate::start::Otherwise;
 use crate::{Setting, Task};
 use hexgym_env::Game;
 use hexgym_env::input::{Node, Result};
@@ -10,6 +11,7 @@ use serde::Serialize;
 
 pub(super) const ALL: &[Setting] = &[
     ("hidden", "the widths of the hidden layers, of the policy and of the critic"),
+    ("teacher", "a mind that the policy imitates before it learns from rewards, or `none`"),
     ("critic", "`own` sees what its agent observes; `central` also sees the whole state"),
     ("batch", "about how many decisions a round plays, in whole episodes"),
     ("minibatch", "about how many decisions make one gradient step"),
@@ -46,6 +48,7 @@ pub(super) enum Critic {
 #[derive(Serialize)]
 pub(super) struct Settings {
     pub hidden: Vec<usize>,
+    pub teacher: Option<toml::Value>,
     pub critic: Critic,
     pub batch: usize,
     pub minibatch: usize,
@@ -68,7 +71,12 @@ pub(super) struct Settings {
 
 impl Settings {
     /// `inherited` has the hidden widths of a policy that it starts from.
-    pub fn read(table: &Node, task: &Task, inherited: Option<Vec<usize>>) -> Result<Self> {
+    pub fn read(
+        table: &Node,
+        task: &Task,
+        inherited: Option<Vec<usize>>,
+        teacher: &Otherwise,
+    ) -> Result<Self> {
         let (spec, self_play) = (task.game.spec(), plays_itself(task));
         if let Some(stray) = table.get("hall").or(table.get("hall_share")).filter(|_| !self_play) {
             return Err(stray.error(format!("`{}` applies only with `opponent = \"self\"`", stray.key())));
@@ -76,7 +84,7 @@ impl Settings {
         let real = |key, default, range| table.read_or(key, default, |node| node.real(range));
         let count = |key, default, most| table.read_or(key, default, |node| node.whole(1..=most));
         // A mind that it starts from has done most of the exploring, and large steps would undo that.
-        let share = if table.get("start").is_some() { 0.5 } else { 1.0 };
+        let share = if table.get("start").is_some() || teacher.mind.is_some() { 0.5 } else { 1.0 };
         let falling = |key, from: f64| {
             table.read_or(key, Schedule::Linear { from: share * from, to: 0.0, until: 1.0 }, rate)
         };
@@ -87,18 +95,25 @@ impl Settings {
         // part in a result is small, and early battles are all lost, so only their margins tell them apart.
         let crowd = task.is_crowded();
         let central = crowd && task.game.global_state_size() <= MOST_CENTRAL_INPUTS;
-        let batch = count("batch", if crowd { 8192 } else { 4096 }, MOST_BATCH)?;
+        // A policy that has been taught needs many small steps more than it needs each decision twice.
+        let taught = crowd && teacher.mind.is_some();
+        let batch = count("batch", if crowd && !taught { 8192 } else { 4096 }, MOST_BATCH)?;
         let shaping = real("shaping", 1.0, 0.0..=100.0)?;
         let hall = table.read_or("hall", 20, |node| node.whole(0..=super::SNAPSHOTS as usize))?;
         if let Some(share) = table.get("hall_share").filter(|_| hall == 0) {
             return Err(share.error("there is no hall, because `hall` is 0"));
         }
         Ok(Self {
-            hidden: table.read_or("hidden", inherited.unwrap_or(vec![64, 64]), widths)?,
+            hidden: table.read_or(
+                "hidden",
+                inherited.unwrap_or(vec![64, if taught { 32 } else { 64 }]),
+                widths,
+            )?,
+            teacher: teacher.setting.clone(),
             critic: table.read_or("critic", if central { Critic::Central } else { Critic::Own }, critic)?,
             batch,
-            minibatch: count("minibatch", batch.min(1024), batch)?,
-            epochs: count("epochs", 2, 1000)?,
+            minibatch: count("minibatch", batch.min(if taught { 512 } else { 1024 }), batch)?,
+            epochs: count("epochs", if taught { 1 } else { 2 }, 1000)?,
             learning_rate: falling("learning_rate", if crowd { 0.002 } else { 0.005 })?,
             entropy: falling("entropy", if crowd { 0.02 } else { 0.1 })?,
             clip: real("clip", 0.2, 0.001..=10.0)?,

@@ -37,8 +37,12 @@ impl WarmStart {
     pub fn new(start: &Start, node: &Node, task: &Task, agents: &[Agent], hidden: &[usize]) -> Result<Self> {
         match policy_of(start, task, agents) {
             Some((widths, weights)) if widths == hidden => Ok(Self::Weights(weights)),
-            _ => task.bind_learners(&*start.mind).map(Self::Teacher).map_err(|error| node.blame(error)),
+            _ => Self::taught_by(start, node, task),
         }
+    }
+
+    pub fn taught_by(teacher: &Start, node: &Node, task: &Task) -> Result<Self> {
+        task.bind_learners(&*teacher.mind).map(Self::Teacher).map_err(|error| node.blame(error))
     }
 }
 

@@ -99,7 +99,8 @@ impl Plan {
                 [table.read_or("opponents", 0, opponents)?],
             draw: table.read_or("draw", learning.scaling != Scaling::None, Node::flag)?,
         };
-        let (company, place) = (Company::new(task, otherwise.mind.or(Start::named(named, task)?), true), named.unwrap_or(table));
+        let (company, place) =
+            (Company::new(task, otherwise.mind.or(Start::named(named, task)?), true), named.unwrap_or(table));
         let (mut files, mut scripts, mut first_weights) =
             (Vec::new(), vec![None; spec.agents.len()], Vec::new());
         for (index, group) in company.groups.iter().enumerate() {

@@ -75,7 +75,7 @@ pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
         if offered("close_in") { &["attack", "reload", "close_in", "rest"][..] } else { &["attack", "rest"] };
     otherwise.insert("do".to_owned(), last_resorts.to_vec().into());
     let mut file = group.heading("rulebase");
-    file.insert("size".to_owned(), (rules.len().div_ceil(crate::knob("SIZE", 6.0) as usize) as i64).into());
+    file.insert("size".to_owned(), (rules.len().div_ceil(6) as i64).into());
     file.insert("rule".to_owned(), rules.into());
     file.insert("otherwise".to_owned(), group.start.clone().unwrap_or(otherwise.into()));
     Some(file.into())

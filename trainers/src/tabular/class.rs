@@ -9,6 +9,7 @@ use hexgym_env::gym::{Episode, Ledger, Position, Stakes};
 use hexgym_env::lockstep::{Cast, Decisions, LANES};
 use hexgym_env::{Action, Agent, Game, Mind, Rng, Status};
 use hexgym_minds::AnyMind;
+use hexgym_minds::table::choices;
 
 pub(super) struct Class {
     /// The learner, then the rival.
@@ -54,7 +55,10 @@ impl Class {
         let slot = |_| Slot {
             seatings: task.seatings.clone(),
             seating: 0,
-            fallbacks: plans.iter().map(|plan| plan.deferral.as_ref().map_or(Vec::new(), |it| it.minds.clone())).collect(),
+            fallbacks: plans
+                .iter()
+                .map(|plan| plan.deferral.as_ref().map_or(Vec::new(), |it| it.minds.clone()))
+                .collect(),
             joints: (0..plans.len())
                 .filter(|&which| plans[which].joint)
                 .map(|which| Joint::new(which, ledger(&plans[which])))
@@ -128,23 +132,29 @@ impl<G: Game> Cast<G> for Class {
 
     #[inline(always)]
     fn act(&mut self, game: &G, slot: usize, agent: Agent, at: &Position<G::State>, rng: &mut Rng) -> Action {
-        let (Slot { seatings, seating, fallbacks, .. }, view) = (&mut self.slots[slot], game.view(&at.state, agent));
+        let (Slot { seatings, seating, fallbacks, .. }, view) =
+            (&mut self.slots[slot], game.view(&at.state, agent));
         let which = match &mut seatings[*seating][agent] {
             Player::Fixed(mind) => return mind.act(&view, rng),
             player => which(player),
         };
         let (learner, notebook) = (&mut self.learners[which], &mut self.notebooks[which]);
-        let (now, closed) =
+        let (mut now, closed) =
             (learner.situation(agent, &view), notebook.ledger.slot(slot).reopen(game, at, agent));
+        let mut advice = None;
+        if let Some((deferral, Some(otherwise))) =
+            learner.plan.deferral.as_ref().zip(fallbacks[which].get_mut(agent))
+        {
+            let advised = otherwise.act(&view, rng);
+            (now.legal, advice) =
+                (choices(now.legal, advised, deferral.action), Some((deferral.action, advised)));
+        }
         let moment = notebook.moment(slot, agent, learner.decisions);
         let last = closed.map(|closed| notebook.experience(&moment, closed.reward, closed.discount));
         let action = learner.rule.decide(&moment, last.as_ref(), now, rng);
         notebook.note(&moment, now, action);
         learner.decisions += 1;
-        if learner.defer.contains(action) {
-            return fallbacks[which][agent].as_mut().expect("it is bound to each agent").act(&view, rng);
-        }
-        action
+        advice.filter(|&(defer, _)| action == defer).map_or(action, |(_, advised)| advised)
     }
 
     fn act_in_lanes(&mut self, first: usize, agent: Agent, decisions: &mut Decisions) {

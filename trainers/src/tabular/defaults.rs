@@ -2,11 +2,14 @@
 
 use crate::Task;
 use crate::schedule::Schedule;
-use hexgym_env::Game;
+use hexgym_env::combat::SkillKind;
+use hexgym_env::{Game, Spec};
 
 /// The weight of a battle's potential. A blow moves it by a few hundredths, and must stand out among values
 /// that one result moves by whole points.
 const BATTLE_SHAPING: f64 = 5.0;
+/// A table in a battle discounts so that it looks about this many of the bodies' attacks ahead.
+const HORIZON_IN_BLOWS: u32 = 4;
 
 /// The settings that say how fast a learner learns, and how much it explores.
 #[derive(Clone, Copy)]
@@ -38,8 +41,7 @@ fn falling(from: f64) -> Schedule {
 }
 
 impl Defaults {
-    /// `defers` says that the table can leave a choice to another mind.
-    pub fn new(task: &Task, defers: bool) -> Self {
+    pub fn new(task: &Task) -> Self {
         let spec = task.game.spec();
         let rates = |alpha, epsilon, initial| Rates { alpha, epsilon, lambda: 0.0, initial };
         let usual = Self {
@@ -53,7 +55,7 @@ impl Defaults {
             sigmas: vec![0.5, 0.6, 0.7, 0.8, 0.9],
         };
         if task.is_skirmish() {
-            usual.for_battle(defers)
+            usual.for_battle(spec)
         } else if spec.last_tick == Some(1) && task.has_learning_opponent() {
             // A policy circles a mixed equilibrium unless its values keep up with the opponent and its steps do not.
             let off_policy = rates(by_visits(2.0, 1000.0), Schedule::Constant(0.05), 0.2);
@@ -63,18 +65,24 @@ impl Defaults {
         }
     }
 
-    /// A row of a battle stands for many positions, and most rows out of reach of a foe look safe. A learner
-    /// that trusts their values runs away, so it must look at what really follows.
-    fn for_battle(self, defers: bool) -> Self {
-        let battle = Self { shaping: BATTLE_SHAPING, margin_share: 1.0, ..self };
-        if !defers {
-            // Alone, it has to find the fight by chance, which a short horizon rewards soonest.
-            return Self { discount: battle.discount.min(0.97), ..battle };
+    /// A row of a battle stands for many positions, and most rows far from a foe look safe. A learner that
+    /// trusts their values runs away, and one that waits for the result drowns in its allies' luck. So it
+    /// looks a few blows ahead, by traces, and values start at a loss.
+    fn for_battle(self, spec: &Spec) -> Self {
+        let skills = spec.bodies.iter().flat_map(|body| &body.skills);
+        let blows: Vec<u32> =
+            skills.filter(|skill| skill.kind == SkillKind::Attack).map(|skill| skill.ticks).collect();
+        let horizon = (HORIZON_IN_BLOWS * blows.iter().sum::<u32>())
+            .div_ceil(blows.len().max(1) as u32)
+            .max(HORIZON_IN_BLOWS);
+        let rates = Rates { alpha: by_visits(2.0, 6.0), epsilon: falling(0.3), lambda: 0.5, initial: -1.0 };
+        Self {
+            discount: ((1.0 - 1.0 / f64::from(horizon)) * 1e4).round() / 1e4,
+            shaping: BATTLE_SHAPING,
+            margin_share: 1.0,
+            off_policy: rates,
+            sarsa: Rates { epsilon: falling(0.15), ..rates },
+            ..self
         }
-        // Long traces carry the end of a fight back to its start. Values start at a rout's, so that an action
-        // replaces the other mind's choice only once it has done better.
-        let initial = -1.0 - BATTLE_SHAPING;
-        let rates = Rates { alpha: by_visits(2.0, 1.5), epsilon: falling(0.06), lambda: 0.9, initial };
-        Self { off_policy: rates, sarsa: rates, sigmas: vec![0.9, 0.95, 0.98], ..battle }
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct Learner {
     pub rule: Box<dyn Rule>,
     pub decisions: u64,
     /// The number that stands for leaving the choice to `otherwise`, if there is one.
-    pub defer: Mask,
+    defer: Mask,
     /// For each state, its row plus one, or 0 if it has not been met. Most states never are.
     rows: Vec<u32>,
     /// The state of each row.
@@ -116,7 +116,8 @@ impl Learner {
         self.rows[key] = self.keys.len() as u32;
         self.rule.add_row(legal);
         if let Some(deferral) = &self.plan.deferral {
-            self.rule.adopt(self.keys.len() - 1, &RowPrior::deferring(deferral.action, self.plan.rule.initial()));
+            self.rule
+                .adopt(self.keys.len() - 1, &RowPrior::deferring(deferral.action, self.plan.rule.initial()));
         }
     }
 

@@ -45,10 +45,17 @@ pub(crate) struct Algorithm {
     pub name: &'static str,
     pub about: &'static str,
     /// Its own keys, besides [`SHARED_SETTINGS`].
-    pub settings: &'static [Setting],
+    settings: &'static [Setting],
     /// It learns from both sides' actions, and keeps rows for both.
     joint: bool,
     read: fn(&Node, &Role, &Defaults) -> Result<Arc<dyn RuleSettings>>,
+}
+
+impl Algorithm {
+    /// Its own keys, and those that it shares. Rows for both sides have no place for `otherwise`.
+    pub fn all_settings(&self) -> Vec<Setting> {
+        [self.settings, SHARED_SETTINGS, if self.joint { &[] } else { &[OTHERWISE] }].concat()
+    }
 }
 
 pub(crate) static ALGORITHMS: &[Algorithm] = &[
@@ -60,14 +67,13 @@ pub(crate) static ALGORITHMS: &[Algorithm] = &[
     minimax_q::ALGORITHM,
 ];
 
-pub(crate) const SHARED_SETTINGS: &[Setting] = &[
+const SHARED_SETTINGS: &[Setting] = &[
     ("discount", "what a reward keeps of its worth for each tick that it is away"),
     ("shaping", "the weight of the game's potential in the reward; 0 learns from results alone"),
     ("margin", "the weight of the potential that an episode ends with, so that a near loss beats a rout"),
     ("stall", "what an episode that never ends is worth"),
     ("lockstep", "how many episodes advance side by side; 1 plays them one after another"),
     ("state", "the senses that make up a row of the table, each with its bins"),
-    OTHERWISE,
 ];
 
 const MOST_LOCKSTEP: usize = 1024;
@@ -149,7 +155,7 @@ impl Plan {
         };
         let deferral = fallback.map(|fallback| Deferral::new(fallback, task, &agents)).transpose();
         let deferral = deferral.map_err(|error| table.get("otherwise").unwrap_or(table).blame(error))?;
-        let defaults = Defaults::new(task, deferral.is_some());
+        let defaults = Defaults::new(task);
         let shaping = table.read_or("shaping", defaults.shaping, |node| node.real(0.0..=100.0))?;
         let shared = Shared {
             discount: table.read_or("discount", defaults.discount, |node| node.real(0.0..=1.0))?,
@@ -183,7 +189,10 @@ impl Plan {
             Grid::new(role, &axes).map_err(|error| table.get("state").unwrap_or(table).blame(error))?;
         let faction = if lockstep.is_none() { task.faction } else { spec.agents[agents[0]].faction };
         let advises = first_table.is_some() || deferral.is_none();
-        let prior = start.filter(|_| advises).map(|start| Prior::new(&start, table.need("start")?, task, &axes)).transpose()?;
+        let prior = start
+            .filter(|_| advises)
+            .map(|start| Prior::new(&start, table.need("start")?, task, &axes))
+            .transpose()?;
         Ok(Self {
             prior: prior.map(Arc::new),
             deferral: deferral.map(Arc::new),

@@ -72,7 +72,8 @@ pub(super) struct Td {
 
 impl Td {
     fn new(settings: &Settings, shape: Shape) -> Self {
-        let (values, traces) = (Values::new(shape, settings.initial as f32), Traces::new(shape, settings.lambda));
+        let (values, traces) =
+            (Values::new(shape, settings.initial as f32), Traces::new(shape, settings.lambda));
         Self { values, settings: settings.clone(), traces }
     }
 

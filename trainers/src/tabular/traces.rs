@@ -26,14 +26,28 @@ impl Traces {
 
     /// Moves the last decision's value toward its target, and earlier ones by their eligibility.
     #[inline(always)]
-    pub fn learn(&mut self, values: &mut Values, alpha: &Schedule, moment: &Moment, last: &Experience, next_value: f32) {
+    pub fn learn(
+        &mut self,
+        values: &mut Values,
+        alpha: &Schedule,
+        moment: &Moment,
+        last: &Experience,
+        next_value: f32,
+    ) {
         let error = values.learn(last.from.row, last.action, last.target(next_value), alpha, moment.clock);
         if self.lambda > 0.0 {
             self.pass_back(values, alpha, moment, last, error);
         }
     }
 
-    fn pass_back(&mut self, values: &mut Values, alpha: &Schedule, moment: &Moment, last: &Experience, error: f32) {
+    fn pass_back(
+        &mut self,
+        values: &mut Values,
+        alpha: &Schedule,
+        moment: &Moment,
+        last: &Experience,
+        error: f32,
+    ) {
         let (trace, cell) = (&mut self.cells[moment.thread], values.cell(last.from.row, last.action));
         let fade = last.discount * self.lambda;
         trace.retain_mut(|(earlier, eligibility)| {

@@ -3,7 +3,7 @@
 
 use super::driver::{self, Pupil};
 use super::recombine::{Brood, Parent, Recombination};
-use super::{Algorithm, Plan, SHARED_SETTINGS, phc, sarsa};
+use super::{Algorithm, Plan, phc, sarsa};
 use crate::arena::{Arena, Score, Standing, plays_itself, ranking};
 use crate::parallel;
 use crate::trainer::{decode, encode, to_table};
@@ -31,7 +31,7 @@ pub(crate) fn register(trainers: &mut Trainers) {
         ("weresarsa", "a population of SARSA learners that breed their tables", &sarsa::ALGORITHM),
     ];
     for (name, about, algorithm) in kinds {
-        let settings = [SETTINGS, algorithm.settings, SHARED_SETTINGS].concat();
+        let settings = [SETTINGS, &algorithm.all_settings()].concat();
         trainers.add(name, about, &settings, move |table, task| {
             Ok(Box::new(Pack::read(algorithm, table, task)?))
         });

@@ -1,5 +1,6 @@
 //! Conditions and actions as genes: how they are made, changed, read and written.
 
+use crate::evolution::battle;
 use crate::evolution::survey::Situation;
 use crate::random::Draws;
 use hexgym_env::{Rng, Role, SenseKind};
@@ -8,6 +9,8 @@ use toml::Value;
 
 /// How many senses are tried for one that tells two situations apart.
 const TRIES: usize = 20;
+/// How many times a fine-grained action of a battle is drawn again.
+const REDRAWS: usize = 3;
 
 /// Clauses that must all hold.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +35,7 @@ pub struct Grammar {
     senses: Vec<usize>,
     /// Those of them that are in the role's default table, which are its game's choice of what matters most.
     chief: Vec<usize>,
+    in_battle: bool,
 }
 
 impl Range {
@@ -165,8 +169,13 @@ impl Grammar {
                 !matches!(&sense.kind, SenseKind::Category(names) if names.concat().contains('\''));
             quotable && is_word(&sense.name)
         });
-        let in_table = |&index: &usize| role.table.iter().any(|axis| axis.sense == role.senses[index].name);
-        Self { role: role.clone(), chief: senses.iter().copied().filter(in_table).collect(), senses }
+        let coarse = battle::coarse_senses(role);
+        let is_chief = |index: &usize| {
+            role.table.iter().any(|axis| axis.sense == role.senses[*index].name)
+                || coarse.iter().flatten().any(|sense| sense == index)
+        };
+        let chief = senses.iter().copied().filter(is_chief).collect();
+        Self { role: role.clone(), chief, senses, in_battle: coarse.is_some() }
     }
 
     /// A range that `inside` lies in, and one of `others` does not.
@@ -184,7 +193,7 @@ impl Grammar {
     /// The same for one other, on a random sense if they differ in it.
     fn tell_apart(&self, inside: &Situation, outside: &Situation, rng: &mut Rng) -> Option<Range> {
         let sense = match self.chief.len() {
-            1.. if rng.chance(0.5) => *rng.choose(&self.chief),
+            1.. if rng.chance(if self.in_battle { 0.75 } else { 0.5 }) => *rng.choose(&self.chief),
             // Games list an agent's own senses, and the nearest foe's, before those of others.
             _ => *self.senses.get(rng.below(self.senses.len()).min(rng.below(self.senses.len())))?,
         };
@@ -240,7 +249,10 @@ impl Grammar {
 
     /// An action that is legal in `situation`.
     pub fn action(&self, situation: &Situation, rng: &mut Rng) -> String {
-        self.role.actions[situation.legal().pick(rng)].clone()
+        let mut draws = std::iter::repeat_with(|| &self.role.actions[situation.legal().pick(rng)]);
+        let redraws = if self.in_battle { REDRAWS } else { 0 };
+        let coarse = draws.by_ref().take(redraws).find(|action| !battle::is_fine_grained(action));
+        coarse.or_else(|| draws.next()).expect("the draws have no end").clone()
     }
 
     pub fn first_action(&self, offered: hexgym_env::Mask) -> String {

@@ -88,7 +88,7 @@ impl Breeder for Vectors {
     }
 
     fn mutate(&self, genes: &mut Vec<f64>, _seen: &Survey, rng: &mut Rng) {
-        for _ in 0..self.dimensions.div_ceil(crate::knob("MUT", 10.0) as usize) {
+        for _ in 0..self.dimensions.div_ceil(10) {
             let size = self.step * libm::exp2(-HALVINGS * rng.unit() * rng.unit());
             genes[rng.below(self.dimensions)] += size * rng.normal();
         }

@@ -1,0 +1,19 @@
+//! Where a search that builds on another mind should look first in a battle. Each try costs many episodes,
+//! and most changes to a good mind do harm.
+
+use hexgym_env::Role;
+
+/// What a new overriding network reads. With more, each weight matters too seldom for its worth to show.
+const COARSE_SENSES: [&str; 3] = ["foes_in_reach", "foe.seen", "fp_percent"];
+
+/// The indices of those senses, if this is the role of combatants in a battle.
+pub(super) fn coarse_senses(role: &Role) -> Option<Vec<usize>> {
+    role.table.iter().find(|axis| axis.sense == COARSE_SENSES[0])?;
+    COARSE_SENSES.iter().map(|name| role.sense(name)).collect()
+}
+
+/// Whether an action names a direction or a place in the list of foes. Which of those is right changes from
+/// one moment to the next, so a simple rule is seldom right to take one.
+pub(super) fn is_fine_grained(action: &str) -> bool {
+    action.starts_with("step_") || ["attack_foe2", "attack_foe3", "attack_foe4"].contains(&action)
+}
