@@ -16,7 +16,8 @@ mod curves;
 mod error;
 mod experiment;
 mod export;
-mod misfit;
+#[doc(hidden)]
+pub mod misfit;
 mod page;
 mod play;
 mod replay;

@@ -19,7 +19,7 @@ pub(crate) fn warnings(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction
 }
 
 /// Names the bodies and actions that the mind has and the game lacks.
-pub(crate) fn missing(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Option<String> {
+pub fn missing(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Option<String> {
     let (spec, role) = (game.spec(), mind.role(game.spec()));
     let (mut kinds, mut names) = (BTreeSet::new(), BTreeSet::new());
     for agent in

@@ -47,3 +47,8 @@ pub fn illegal(spec: &Spec, agent: Agent, action: Action, legal: Mask) -> PyErr 
         choices.join(", ")
     ))
 }
+
+/// Raises a `UserWarning`.
+pub fn warn(py: Python, message: String) -> PyResult<()> {
+    py.import("warnings")?.call_method1("warn", (message,)).map(drop)
+}

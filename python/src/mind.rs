@@ -1,6 +1,6 @@
 //! Minds as Python names, loads and calls them.
 
-use crate::errors::{exception, with_minds};
+use crate::errors::{exception, warn, with_minds};
 use crate::function::{Function, numbers};
 use crate::learner::Reduced;
 use crate::setup::{Draws, Files, files_of, folder_of, index_of};
@@ -117,6 +117,8 @@ impl Mind {
                 .members(faction)
                 .zip(cast.map_err(|error| exception(error.about(&name)))?)
                 .collect();
+            hexgym::misfit::missing(&name, &*blueprint, &game, faction)
+                .map_or(Ok(()), |warning| warn(py, warning))?;
             Ok(Seated { game, minds })
         };
         let seated = loaded.map(sit).transpose()?;

@@ -1,6 +1,6 @@
 //! A game, who plays it, and how it pays: all that an environment is made from.
 
-use crate::errors::{InputError, exception};
+use crate::errors::{InputError, exception, warn};
 use crate::mind::Given;
 use crate::threads::{Pool, interruptibly};
 use hexgym::env::input::{Folder, unknown};
@@ -10,6 +10,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// How many episodes in a row may end before the caller's first decision.
@@ -129,9 +130,10 @@ impl Setup {
             opponent,
             ally: ally.as_ref().map(Given::of).transpose()?,
         };
-        let seats = interruptibly(py, |host| {
+        let (seats, warnings) = interruptibly(py, |host| {
             Pool::new(0)?.install(|| seating.seats(&host.registry().minds).map_err(exception))
         })?;
+        warnings.into_iter().try_for_each(|warning| warn(py, warning))?;
         if spec.members(faction).all(|agent| seats[agent].is_some()) {
             let (faction, role) = (&spec.factions[faction], roles[role.unwrap_or(0)]);
             return Err(InputError::new_err(format!(
@@ -200,17 +202,19 @@ struct Seating<'a> {
 }
 
 impl Seating<'_> {
-    fn seats(&self, minds: &Minds) -> hexgym::env::input::Result<Vec<Option<AnyMind>>> {
+    /// The mind of each agent that the caller does not play, and warnings about what the opponent plays without.
+    fn seats(&self, minds: &Minds) -> hexgym::env::input::Result<(Vec<Option<AnyMind>>, BTreeSet<String>)> {
         let (spec, load) =
             (self.game.spec(), |given: &Given| given.load(minds, self.folder, Some(self.game)));
         let (opponent, ally) =
             (self.opponent.as_ref().map(load).transpose()?, self.ally.as_ref().map(load).transpose()?);
-        let mut seats = vec![None; spec.agents.len()];
+        let (mut seats, mut warnings) = (vec![None; spec.agents.len()], BTreeSet::new());
         for faction in 0..spec.factions.len() {
             if let Some(opponent) = opponent.as_ref().filter(|_| faction != self.faction) {
                 let cast =
                     minds.cast(&**opponent, self.game, faction).map_err(|error| error.about("opponent"))?;
                 spec.members(faction).zip(cast).for_each(|(agent, mind)| seats[agent] = Some(mind));
+                warnings.extend(hexgym::misfit::missing("the opponent", &**opponent, self.game, faction));
                 continue;
             }
             for (agent, seat) in spec.members(faction).map(|agent| (agent, &spec.agents[agent])) {
@@ -223,6 +227,6 @@ impl Seating<'_> {
                 }
             }
         }
-        Ok(seats)
+        Ok((seats, warnings))
     }
 }

@@ -131,3 +131,12 @@ def test_an_opponent_that_raises_ends_the_episode(make):
             env.step(action)
     with pytest.raises(RuntimeError, match="reset"):
         env.step(action)
+
+
+def test_a_mind_that_names_an_action_which_the_game_lacks_plays_and_warns(tmp_path):
+    path = tmp_path / "mind.toml"
+    path.write_text("kind = 'script'\nrule = [{ do = 'fireball' }, { do = 'rest' }]")
+    with pytest.warns(UserWarning, match="action `fireball`"):
+        hexgym.load_mind(str(path), DUEL)
+    with pytest.warns(UserWarning, match="action `fireball`"):
+        started(Env(DUEL, opponent=str(path)))

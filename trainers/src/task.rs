@@ -134,11 +134,6 @@ impl Task {
             && self.learners().first().is_some_and(|&agent| spec.agents[agent].role == 0)
     }
 
-    /// Whether there are more than two agents, so that each has only a small part in the result.
-    pub(crate) fn is_crowded(&self) -> bool {
-        self.game.spec().agents.len() > 2
-    }
-
     /// Reads the setting `stall`. Two learners keep their duel zero-sum, so that its equilibrium stays the solver's.
     pub(crate) fn read_stall(&self, table: &Node) -> Result<f64> {
         let zero_sum = self.has_learning_opponent() && !self.is_battle();

@@ -14,6 +14,9 @@ const MOST_EPISODES: u64 = 200;
 /// Divided by the game's agents, this bounds the episodes of a large battle.
 const MOST_AGENT_EPISODES: u64 = 4000;
 
+/// A way of failing, in words, and the test for it.
+type Failure = (&'static str, fn(&Tally) -> bool);
+
 /// The opponents that can play the game, each with its seating.
 pub(super) struct Checkup(Vec<(&'static str, Vec<Player>)>);
 
@@ -81,11 +84,11 @@ impl Finding {
 
     /// A sentence for each way in which any seed's mind plainly fails.
     pub fn failures(&self) -> Vec<String> {
-        let failures: [(&str, fn(&Tally) -> bool); 2] = [
+        let failures: [Failure; 2] = [
             ("never wins", |tally| tally.wins == 0),
             ("mostly stalls until the cut-off", |tally| 2 * tally.cut_off > tally.episodes()),
         ];
-        let sentence = |(failure, fails): (&str, fn(&Tally) -> bool)| {
+        let sentence = |(failure, fails): Failure| {
             let seeds: Vec<usize> =
                 (0..self.tallies.len()).filter(|&seed| fails(&self.tallies[seed])).collect();
             let subject = match seeds[..] {

@@ -161,22 +161,20 @@ impl Reader<'_> {
     fn genome(&self, company: &Company) -> Result<&'static str> {
         let all = |kind| company.groups.iter().all(|group| group.start_kind() == Some(kind));
         let learned = |start: &Value| start.as_str().is_some_and(|text| text.contains('{'));
+        let given = |key| self.table.get(key).is_some();
         let default = match &company.start {
             None => "network",
-            Some(start) if self.method != Method::Genetic => {
-                if self.table.get("start").is_some() && !start.parameters().is_empty() {
-                    "numbers"
-                } else {
-                    "network"
-                }
+            Some(_)
+                if !given("start")
+                    && self.method == Method::Genetic
+                    && !given("hidden")
+                    && !given("step") =>
+            {
+                "rules"
             }
-            Some(_) if self.table.get("start").is_none() => {
-                if self.table.get("hidden").or(self.table.get("step")).is_some() {
-                    "network"
-                } else {
-                    "rules"
-                }
-            }
+            Some(_) if !given("start") => "network",
+            Some(start) if self.method != Method::Genetic && start.parameters().is_empty() => "network",
+            Some(_) if self.method != Method::Genetic => "numbers",
             Some(_) if all("machine") => "numbers",
             Some(_) if company.groups.iter().flat_map(|group| &group.start).any(learned) => "numbers",
             Some(_) if all("tree") => "tree",

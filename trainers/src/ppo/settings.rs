@@ -93,7 +93,7 @@ impl Settings {
             |node: &Node| Ok([Critic::Own, Critic::Central][node.one_of("critic", &["own", "central"])?]);
         // Two fighters settle early on a trick that works, unless they explore for long. Among many, each one's
         // part in a result is small, and early battles are all lost, so only their margins tell them apart.
-        let crowd = task.is_crowded();
+        let crowd = spec.agents.len() > 2;
         let central = crowd && task.game.global_state_size() <= MOST_CENTRAL_INPUTS;
         // A policy that has been taught needs many small steps more than it needs each decision twice.
         let taught = crowd && teacher.mind.is_some();

@@ -50,7 +50,7 @@ impl RowPrior {
 
 pub(super) enum Prior {
     /// A table with the learner's own state, whose rows are copied.
-    Rows(Table),
+    Rows(Box<Table>),
     /// Any other mind, for each agent. It is asked what it would do whenever a new state is met.
     Advice(Vec<Option<AnyMind>>),
 }
@@ -63,7 +63,7 @@ impl Prior {
 
     pub fn new(start: &Start, node: &Node, task: &Task, axes: &[Axis]) -> Result<Self> {
         match Self::table_of(start, task).filter(|table| table.axes() == axes) {
-            Some(table) => Ok(Self::Rows(table)),
+            Some(table) => Ok(Self::Rows(Box::new(table))),
             None => task.bind_learners(&*start.mind).map(Self::Advice).map_err(|error| node.blame(error)),
         }
     }
