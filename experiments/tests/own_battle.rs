@@ -31,6 +31,7 @@ fn every_trainer_finishes_a_passive_foe_in_a_new_project_and_can_go_on_from_its_
     for kind in kinds().iter().filter(|kind| !["minimax-q", "petri", "ppo"].contains(&kind.as_str())) {
         let train = format!("{BATTLE} --set episodes=400 --set trainer.kind={kind}");
         let first = sandbox.json(&format!("{train} --set opponent=prefer:wait --out {kind}"));
+        assert!(first["veteran_value"].as_f64().unwrap() > -1.0, "{kind}: {first}");
         assert!(wins_against(&first, "passive") >= 0.95, "{kind}: {first}");
         sandbox.run(&format!("{train} --set trainer.start={kind}/seed-0 --out {kind}-more"));
     }
@@ -155,4 +156,17 @@ fn a_setting_that_cannot_apply_is_refused() {
     ] {
         sandbox.refused(&format!("{BATTLE} --set {changes}"), &[part]);
     }
+}
+
+/// The built-in network trained where these senses were always 0.
+#[test]
+fn a_network_ignores_senses_that_its_training_never_varied() {
+    let sandbox = Sandbox::new();
+    let scenario = hexgym::env::games::built_in_file("skirmish-3v3").unwrap();
+    sandbox.write("timed.toml", format!("clock_is_rule = true\n{scenario}"));
+    let wins = |game: &str| sandbox.json(&format!("eval {game} --episodes 100"))["wins"].clone();
+    let usual = wins("skirmish-3v3 ppo-3v3 brawler");
+    assert!(usual.as_u64().unwrap() > 50);
+    assert_eq!(wins("timed.toml ppo-3v3 brawler"), usual);
+    assert_eq!(wins("skirmish-3v3 ppo-3v3 brawler --set body.soldier.ammunition=1"), usual);
 }

@@ -119,7 +119,7 @@ impl Trainers {
             match self.kind_of(table)?.family {
             Family::Tabular(algorithm) => Ok(algorithm),
             Family::Other(_) => {
-                Err(table.need("kind")?.error("only a single table can train against a second learner; for self-play, use `opponent = \"self\"`"))
+                Err(table.need("kind")?.error("only a single table can train against a second learner; for self-play, use `opponent = \"self\"`, and for weights a list such as `[{ mind = \"veteran\", weight = 3 }, \"random\"]`"))
             }
         }
         };

@@ -35,7 +35,7 @@ impl Otherwise {
         let is_none = node.is_some_and(|node| node.text().is_ok_and(|name| name == "none"));
         let mind = match (node, table.get("start").map(Node::key).or(ruled_out_by)) {
             (Some(node), Some(other)) if !is_none => {
-                return Err(node.error(format!("`{key}` does not apply with this `{other}`")));
+                return Err(node.error(format!("`{key}` does not apply with this `{other}`, which settles what the mind is made of; give only one")));
             }
             (_, Some(_)) => return Ok(Self { mind: None, setting: None }),
             (None, None) if task.is_skirmish() => Some(Start::usual(task)?),

@@ -3,10 +3,10 @@
 use super::progress::TrainingBars;
 use super::text::{columns, count};
 use super::{Context, tell, thread_count, thread_pool};
-use crate::curves::{Curves, Point};
+use crate::curves::Point;
 use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment, bodies};
-use crate::run::Finding;
+use crate::run::{Finding, Trained};
 use hexgym_env::Game;
 use hexgym_env::gym::Tally;
 use serde_json::json;
@@ -51,17 +51,16 @@ impl Train {
         if matches!(result, Err(Error::Interrupted(_))) {
             tell("saved", "run the same command to go on from here");
         }
-        let (curves, findings) = result?;
+        let trained = result?;
         experiment.notice.iter().for_each(|notice| context.warn(notice));
-        self.summarise(context, &experiment, &curves, &findings, resumed, started.elapsed().as_secs_f64())
+        self.summarise(context, &experiment, &trained, resumed, started.elapsed().as_secs_f64())
     }
 
     fn summarise(
         &self,
         context: &Context,
         experiment: &Experiment,
-        curves: &Curves,
-        findings: &[Finding],
+        Trained { curves, findings, veteran }: &Trained,
         resumed: u64,
         seconds: f64,
     ) -> Result<()> {
@@ -96,11 +95,13 @@ impl Train {
         } else {
             String::new()
         };
+        let yardstick =
+            veteran.map_or(String::new(), |value| format!("; veteran scores {value:+.3} in this seat"));
         let (wins, draws, losses) =
             (share(|point| point.wins), share(|point| point.draws), share(|point| point.losses));
         let rows = columns([
             ["trained", &work],
-            ["value", &format!("{mean:+.3}{spread}")],
+            ["value", &format!("{mean:+.3}{spread}{yardstick}")],
             ["results", &format!("{wins:.1}% wins, {draws:.1}% draws, {losses:.1}% losses")],
             ["curves", &format!("{}, {}", path("curves.csv"), path("curves.svg"))],
         ]);
@@ -113,6 +114,7 @@ impl Train {
             "episodes": task.episodes,
             "value": mean,
             "values": values,
+            "veteran_value": veteran,
             "seconds": seconds,
             "checks": findings.iter().map(finding_json).collect::<Vec<_>>(),
             "next": next,
@@ -128,7 +130,10 @@ fn untrained_notice(untrained: usize, seeds: usize) -> String {
         _ if untrained == seeds => "Training".to_owned(),
         _ => format!("In {untrained} of {seeds} seeds, training"),
     };
-    format!("{which} found nothing clearly better than the mind that it began with, so that one is saved.\n")
+    format!(
+        "{which} found nothing clearly better than the mind that it began with, so that one is saved.\n\
+        Try more episodes, or another trainer.\n"
+    )
 }
 
 fn finding_json(finding: &Finding) -> serde_json::Value {

@@ -7,7 +7,7 @@ use crate::stop::Stop;
 use hexgym_env::Seed;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Node, Result};
-use hexgym_minds::Blueprint;
+use hexgym_minds::{AnyMind, Blueprint};
 use hexgym_trainers::{Player, Pool, Task, evaluate};
 
 const DEFAULT_POINTS: u64 = 50;
@@ -120,16 +120,29 @@ impl Evaluation {
         yardsticks: Yardsticks,
         stop: &Stop,
     ) -> error::Result<(Tally, Vec<(&'static str, f64)>)> {
-        let (mut total, pool) = (Tally::default(), self.pool());
-        let lineups = self
-            .opponents
-            .iter()
-            .map(|opponent| task.lineup(&opponent.seating, mind))
-            .collect::<Result<Vec<_>>>()?;
-        for (share, minds) in pool.divide(self.episodes).zip(&lineups) {
+        let lineups = self.lineups(task, mind)?;
+        let tally = self.play(task, &lineups, seed, stop)?;
+        Ok((tally, self.exact.figures(task, &lineups, &self.pool(), yardsticks, stop)?))
+    }
+
+    /// Every agent's mind against each opponent, with `mind` in the learner's seats.
+    pub fn lineups(&self, task: &Task, mind: &dyn Blueprint) -> Result<Vec<Vec<AnyMind>>> {
+        self.opponents.iter().map(|opponent| task.lineup(&opponent.seating, mind)).collect()
+    }
+
+    /// Plays one point's episodes with those.
+    pub fn play(
+        &self,
+        task: &Task,
+        lineups: &[Vec<AnyMind>],
+        seed: Seed,
+        stop: &Stop,
+    ) -> error::Result<Tally> {
+        let mut total = Tally::default();
+        for (share, minds) in self.pool().divide(self.episodes).zip(lineups) {
             total += evaluate(&task.game, minds, task.faction, seed, share, &|_| !stop.requested())
                 .ok_or_else(|| stop.interrupted())?;
         }
-        Ok((total, self.exact.figures(task, &lineups, &pool, yardsticks, stop)?))
+        Ok(total)
     }
 }

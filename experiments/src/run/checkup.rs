@@ -10,6 +10,7 @@ use hexgym_minds::Blueprint;
 use hexgym_trainers::{Player, Task, evaluate};
 
 const OPPONENTS: [&str; 3] = ["passive", "random", "veteran"];
+const MOST_YARDSTICK_SEEDS: usize = 4;
 const MOST_EPISODES: u64 = 200;
 /// Divided by the game's agents, this bounds the episodes of a large battle.
 const MOST_AGENT_EPISODES: u64 = 4000;
@@ -61,6 +62,19 @@ impl Checkup {
         };
         self.0.iter().enumerate().map(finding).collect()
     }
+}
+
+/// What `veteran` scores in the learner's place, on the episodes that the first few seeds were evaluated on.
+/// `None` where it cannot play there.
+pub(super) fn veterans_value(experiment: &Experiment, stop: &Stop) -> Result<Option<f64>> {
+    let Experiment { task, evaluation, seeds, .. } = experiment;
+    let veteran = task.minds.load("veteran", &Folder::default(), Some(&task.game))?;
+    let Ok(lineups) = evaluation.lineups(task, &*veteran) else { return Ok(None) };
+    let mut total = Tally::default();
+    for seed in 0..MOST_YARDSTICK_SEEDS.min(*seeds) {
+        total += evaluation.play(task, &lineups, experiment.run_seed(seed).named("evaluation"), stop)?;
+    }
+    Ok(Some(total.value()))
 }
 
 /// The learner's faction as it trained, and the mind with this name in every other.

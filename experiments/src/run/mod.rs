@@ -52,7 +52,7 @@ pub(crate) fn train(
     registry: &Registry,
     stop: &Stop,
     watcher: &dyn Watcher,
-) -> Result<(Curves, Vec<Finding>)> {
+) -> Result<Trained> {
     let yardsticks = experiment.evaluation.yardsticks(&experiment.task, stop)?;
     let folder = OutFolder::claim(out, experiment, registry)?;
     let (mut curves, mut done) = (Curves::default(), 0);
@@ -69,7 +69,19 @@ pub(crate) fn train(
     if matches!(result, Ok(_) | Err(Error::Interrupted(_))) {
         job.write_curves()?;
     }
-    result.map(|tallies| (job.curves().clone(), job.checkup.findings(&tallies)))
+    let (findings, curves) = (job.checkup.findings(&result?), job.curves().clone());
+    // A duel has an exact yardstick in the solver, and `veteran` is slow there.
+    let in_battle = hexgym_env::Game::spec(&experiment.task.game).briefing.is_some();
+    let veteran = if in_battle { checkup::veterans_value(experiment, stop)? } else { None };
+    Ok(Trained { curves, findings, veteran })
+}
+
+/// What a finished experiment came to.
+pub(crate) struct Trained {
+    pub curves: Curves,
+    pub findings: Vec<Finding>,
+    /// What `veteran` scores in the learner's place, in a battle.
+    pub veteran: Option<f64>,
 }
 
 /// Does `count` long pieces of work on the present rayon pool, and gives their results in order.

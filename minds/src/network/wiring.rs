@@ -7,6 +7,10 @@ use hexgym_env::{Action, Axis, Bins, Role, SenseKind, Spec};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+/// An observation has a scale above this for a sense that is always 0 in its game. Training cannot have given
+/// that input a meaning, so the network ignores it in a game where it varies.
+const UNTRAINED_SCALE: f32 = 1e37;
+
 /// The first layer's rows for numbers come before those for bins.
 pub(super) struct Wiring {
     role: Role,
@@ -71,7 +75,7 @@ impl Wiring {
                 }
                 (Input::Number { centre, scale, .. }, _) => {
                     centres.push(*centre);
-                    scales.push(*scale);
+                    scales.push(if scale.abs() < UNTRAINED_SCALE { *scale } else { 0.0 });
                 }
             }
             senses.push(sense);
