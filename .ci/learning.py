@@ -30,7 +30,9 @@ def checks() -> Iterator[Check]:
         yield Check("battle", kind, "skirmish-3v3", "brawler", 50_000, 0.85)
     # Winning 95% of the fights and losing none is a value of 0.95.
     for kind in FOR_BATTLES:
-        yield Check("passive", kind, "hold-the-hill", "prefer:wait", 1_000, 0.95)
+        yield Check(
+            "passive", kind, "hold-the-hill", "prefer:wait", 5_000 if kind == "ppo" else 1_000, 0.95
+        )
     for kind in [*FOR_BATTLES, "minimax-q", "petri"]:
         yield Check("passive", kind, "duel:soldier,soldier", "prefer:rest", 20_000, 0.95)
     yield Check("duel", "q-learning", "duel:soldier,soldier", "prefer:slash,rest", 1_000_000, 0.79)

@@ -109,7 +109,7 @@ fn a_folder_that_holds_something_else_is_left_as_it_is() {
     sandbox.refused(&format!("{train} --out p"), &["training did not write"]);
     sandbox.refused(&format!("{train} --out other"), &["curves.csv"]);
     sandbox.refused(&format!("{train} --out other/curves.csv"), &["is a file"]);
-    sandbox.refused("eval duel:brute,brute out/seed-0 random", &["out/seed-0", "action `jab`"]);
+    sandbox.refused("eval skirmish-3v3 out/seed-0 random", &["out/seed-0", "sense `foe.action`"]);
     sandbox.refused("eval duel:soldier,soldier out random", &["out/seed-0"]);
     assert!(common::files(&sandbox.path("")) == before);
 

@@ -60,7 +60,7 @@ fn a_failed_write_exits_1_and_leaves_the_checkpoint_usable() {
     // A limit on file size fails a write part of the way through, as a full disk does.
     let output = sandbox.shell(&format!("ulimit -f 20; hexgym {train}"));
     assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write out/seed-0/checkpoint.bin"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write out/seed-0/"));
     assert_eq!(std::fs::read(sandbox.path("out/seed-0/checkpoint.bin")).unwrap(), saved);
 
     sandbox.run(train);

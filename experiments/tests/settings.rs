@@ -105,7 +105,7 @@ fn every_setting_of_every_trainer_changes_its_result() {
         };
         // A device must not change the result, which the trainer's own tests check.
         for (key, _) in kind.settings().iter().filter(|(key, _)| *key != "device") {
-            let (value, needs) = case(key);
+            let (value, needs) = case(if (kind.name(), *key) == ("petri", "start") { "net" } else { key });
             let (needs, change): (Vec<&str>, _) =
                 (needs.split_whitespace().collect(), format!("trainer.{key}={value}"));
             if curve(&needs) == curve(&[&needs[..], &[&change]].concat()) {

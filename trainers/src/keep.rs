@@ -1,8 +1,8 @@
 //! Keeps the best mind of a run, for any trainer.
 //!
 //! Part of the budget is held back from the trainer. At even steps through its training, its mind has a
-//! trial on fresh episodes. At the end the best of those minds, the last one and `start` meet in a final,
-//! where all play the same episodes.
+//! trial on fresh episodes. At the end the best of those minds, the last one and the first meet in a
+//! final, where all play the same episodes.
 
 use crate::arena::{Arena, Score, fitness};
 use crate::start::{Otherwise, Start};
@@ -123,7 +123,8 @@ impl Recipe for Keeping {
     fn start(&self, seed: Seed) -> Box<dyn Trainer> {
         let inner = self.inner.start(seed);
         let Some(selection) = self.selection.clone() else { return inner };
-        let start = selection.start.clone().map(|mind| Candidate::new(mind, 0));
+        let first = || Candidate::new(selection.start.clone().unwrap_or_else(|| inner.mind()), 0);
+        let start = selection.tries_first().then(first);
         let standing = Standing { trained: 0, trials: 0, finalists_played: 0 };
         Box::new(Selector {
             inner,
@@ -171,9 +172,15 @@ impl Selection {
         (selection.finalists() > 1 && selection.final_episodes > 0).then_some(selection)
     }
 
-    /// The shortlist, the last mind, and any `start`.
+    /// Whether the mind that training begins with is a candidate. Even an untrained one can be the best, as
+    /// against a foe that never strikes, so it is one wherever a trial can be spared.
+    fn tries_first(&self) -> bool {
+        self.start.is_some() || self.trials > 1
+    }
+
+    /// The shortlist, the last mind, and perhaps the first.
     fn finalists(&self) -> usize {
-        let starts = usize::from(self.start.is_some());
+        let starts = usize::from(self.tries_first());
         SHORTLIST.min((self.trials as usize).saturating_sub(starts)) + 1 + starts
     }
 
@@ -246,6 +253,7 @@ struct Selector {
     selection: Arc<Selection>,
     seed: Seed,
     standing: Standing,
+    /// The mind that training began with, if it is a candidate.
     start: Option<Candidate>,
     /// The best minds of the trials and then the newest, in the order that they were trained.
     shortlist: Vec<Candidate>,
@@ -294,14 +302,15 @@ impl Selector {
     /// The mind that would be saved now. Training usually helps, so the newest mind has the benefit of the
     /// doubt among those that were trained. But it must show that it is better than `start`.
     fn leader(&self) -> Option<&Candidate> {
-        let trained =
-            self.shortlist.split_last().map(|(newest, older)| self.selection.choose(newest, older.iter()));
-        match &self.start {
-            Some(start) if start.tally.episodes() > 0 => {
-                Some(self.selection.choose(start, trained.into_iter()))
-            }
-            Some(start) => Some(start),
-            None => trained,
+        let first = self.start.as_ref().filter(|first| first.tally.episodes() > 0);
+        let best_with = |other| {
+            let (newest, older) = self.shortlist.split_last()?;
+            Some(self.selection.choose(newest, older.iter().chain(other)))
+        };
+        match (&self.selection.start, first) {
+            (None, untrained) => best_with(untrained),
+            (Some(_), Some(start)) => Some(self.selection.choose(start, best_with(None).into_iter())),
+            (Some(_), None) => self.start.as_ref(),
         }
     }
 }
