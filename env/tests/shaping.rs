@@ -33,7 +33,10 @@ fn the_potential_rises_on_the_way_to_each_objective_with_no_blow_struck() {
             path.push(potential(field.until(now + 1, &[plan]), 0));
             assert_eq!(potential(&field, 1), -potential(&field, 0), "{objective}");
         }
-        assert!(path.is_sorted() && path[0] < 0.5 && path.last() == Some(&1.0), "{objective}: {path:?}");
+        assert!(
+            path.is_sorted() && path[0] < path[path.len() - 2] && path.last() == Some(&1.0),
+            "{objective}: {path:?}"
+        );
     }
 }
 

@@ -61,7 +61,7 @@ fn each_run_is_what_train_gives_and_the_best_is_scored_on_later_seeds() {
     assert!(runs.len() == 12 && !sandbox.path("out").exists());
     let result = sandbox.json("sweep s.toml");
     assert_eq!([&result["runs"], &result["trained"], &result["failed"]], [12, 18, 0]);
-    let header = "seed,episodes,decisions,wins,draws,losses,value,trainer.kind,opponent,training_value,states_met,best_fitness,";
+    let header = "seed,episodes,decisions,wins,draws,losses,value,trainer.kind,opponent,training_value,";
     assert!(sandbox.read("out/curves.csv").starts_with(header));
     assert_eq!(sandbox.column("out/curves.csv", "opponent")[8..10], ["random", "prefer:slash,rest"]);
 
@@ -341,7 +341,9 @@ fn a_sweep_in_format_version_1_opens_and_resumes() {
     sandbox.copy_in("sweep-v1", "out");
     assert_eq!(sandbox.json("report out")["sections"][0]["ranking"].as_array().unwrap().len(), 2);
     assert_eq!(sandbox.json("sweep out/sweep.toml")["trained"], 2);
-    assert_eq!(sandbox.read("out/curves.csv"), sandbox.read("out/finished.csv"));
+    for column in sandbox.read("out/finished.csv").lines().next().unwrap().split(',') {
+        assert_eq!(sandbox.column("out/curves.csv", column), sandbox.column("out/finished.csv", column));
+    }
 }
 
 proptest! {

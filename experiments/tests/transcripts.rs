@@ -1,5 +1,5 @@
 //! Each built-in game's golden transcript: its first ticks, and how the episode ends.
-//! One changes only together with its game's version.
+//! One changes only together with its game's version, or with a mend to `veteran`.
 
 mod common;
 

@@ -172,7 +172,7 @@ fn settings_that_cannot_work_are_refused_with_their_cause() {
         (&in_duel, "kind = 'genetic'\nsenses = ['hpp']", "did you mean `hp`"),
         (&in_duel, "kind = 'genetic'\ngenome = 'tree'\nstart = 'brawler'", "only from trees"),
         (&in_duel, "kind = 'genetic'\nstart = 'archer'", "unknown"),
-        (&in_duel, "kind = 'cma-es'\nstart = 'veteran'", "no numbers"),
+        (&in_duel, "kind = 'cma-es'\nstart = 'veteran'\ngenome = 'numbers'", "no numbers"),
         (&in_duel, "kind = 'cma-es'\nhidden = [4000, 4000, 4000]", "limit"),
         (&in_duel, "kind = 'cma-es'\nhidden = [100]\ndiagonal = false", "limit"),
         (&in_duel, "kind = 'werewolf'\nlessons = 9000", "budget"),
