@@ -88,14 +88,17 @@ fn a_table_plays_its_best_legal_action_with_random_ties_and_at_random_where_it_h
 }
 
 #[test]
-fn a_table_follows_names_into_another_game_or_is_refused_with_those_missing() {
+fn a_table_follows_names_into_another_game_and_tells_of_those_missing() {
     let game = games::load("duel:brute,soldier").unwrap();
     let names = ["punch", "cleave", "slam", "brace", "rest", "jab", "slash"];
     assert_eq!(game.spec().roles[0].actions[..7], names);
     assert_eq!(choices(&mut table().bind(game.spec(), 1).unwrap(), 5.0, &[4, 5, 6]), [6]);
 
-    let error = table().bind(games::load("duel:brute,brute").unwrap().spec(), 0).err().unwrap().to_string();
-    assert!(error.contains("action `jab`, action `slash`") && !error.contains("brace"), "{error}");
+    let brutes = games::load("duel:brute,brute").unwrap();
+    assert!(table().bind(brutes.spec(), 0).is_ok());
+    assert_eq!(table().missing(brutes.spec(), 0), ["action `jab`", "action `slash`"]);
+    let error = table().bind(games::load("cliff").unwrap().spec(), 0).err().unwrap().to_string();
+    assert!(error.contains("sense `hp`") && error.contains("action `jab`"), "{error}");
 }
 
 #[test]
