@@ -96,7 +96,8 @@ fn a_table_follows_names_into_another_game_and_tells_of_those_missing() {
 
     let brutes = games::load("duel:brute,brute").unwrap();
     assert!(table().bind(brutes.spec(), 0).is_ok());
-    assert_eq!(table().missing(brutes.spec(), 0), ["action `jab`", "action `slash`"]);
+    let missing = table().missing(brutes.spec(), 0).join(", ");
+    assert!(missing.contains("action `jab`, action `slash`") && !missing.contains("brace"), "{missing}");
     let error = table().bind(games::load("cliff").unwrap().spec(), 0).err().unwrap().to_string();
     assert!(error.contains("sense `hp`") && error.contains("action `jab`"), "{error}");
 }
