@@ -27,7 +27,8 @@ const RULEBASE: &str = "kind = 'rulebase'\nsize = 2\nrule = [{ do = 'jab' }, { d
 /// A value that is not the setting's default, and the other changes that it needs to have any say.
 fn case(key: &str) -> (&'static str, &'static str) {
     match key {
-        "alpha" | "epsilon" | "delta" | "discount" | "initial" | "mutation" => ("0.9", ""),
+        "alpha" | "epsilon" | "delta" | "discount" | "initial" => ("0.9", ""),
+        "mutation" => ("0.9", "trainer.lessons=150"),
         "lambda" => ("0.7", ""),
         "shaping" => ("0", ""),
         "stall" => ("5", "opponent=prefer:rest"),
@@ -44,7 +45,7 @@ fn case(key: &str) -> (&'static str, &'static str) {
         "state" => ("{hp=3}", "trainer.genome=table"),
         "policy" => ("{jab=9,slash=1,smash=1,bash=1,parry=1,brace=1,rest=1}", ""),
         "sigmas" => ("[0.2,0.3]", ""),
-        "recombination" => ("crossover", ""),
+        "recombination" => ("crossover", "trainer.lessons=150"),
         "rulebase" => ("rulebase.toml", ""),
         "net" => ("net.toml", ""),
         "rewriting" => ("random", ""),
