@@ -110,7 +110,7 @@ mod training {
                 ["one", "many", "stopped"].map(|out| sandbox.results(&format!("{game}-{out}")));
             assert!(one == many && one == stopped, "{game}");
         }
-        let columns = "training_value,policy_loss,value_loss,entropy,kl,clipped,explained_variance\n";
+        let columns = "training_value,policy_loss,value_loss,entropy,kl,clipped,explained_variance,";
         assert!(sandbox.read("ppo-duel-one/curves.csv").contains(columns));
     }
 
@@ -154,9 +154,11 @@ mod training {
     fn a_checkpoint_in_format_version_1_resumes() {
         let sandbox = Sandbox::new();
         sandbox.copy_in("ppo-v1", "out");
-        let before = sandbox.read("out/curves.csv");
-        let result = sandbox.run("train out");
-        assert!(result.contains("were done already") && sandbox.read("out/curves.csv").starts_with(&before));
+        let columns =
+            || ["decisions", "wins", "policy_loss"].map(|name| sandbox.column("out/curves.csv", name));
+        let before = columns();
+        assert!(sandbox.run("train out").contains("were done already"));
+        assert!(columns().iter().zip(&before).all(|(after, before)| after.starts_with(before)));
     }
 
     /// One choice, which pays 1 until this file exists, and NaN from then on.
