@@ -32,6 +32,11 @@ pub trait Mind {
         String::new()
     }
 
+    /// Whether it left its last choice to another mind or to chance, for want of a rule or a row of its own.
+    fn fell_back(&self, _view: &dyn View) -> bool {
+        false
+    }
+
     /// If its choice depends on `view` alone, writes the chance of each action and returns true.
     /// The solver can take only such minds.
     fn chances(&self, _view: &dyn View, _chances: &mut [f64]) -> bool {

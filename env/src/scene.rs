@@ -23,6 +23,8 @@ pub struct Scene {
     pub things: Vec<Thing>,
     /// On a board, each faction's score.
     pub scores: Vec<u32>,
+    /// On a board, for each objective of each faction in turn, the ticks or points that it has and that it needs.
+    pub progress: Vec<Option<[u32; 2]>>,
 }
 
 /// One combatant.
@@ -87,11 +89,25 @@ impl Figure {
     }
 }
 
-/// Colours that stay apart under the common kinds of colour blindness.
+/// A colour for each faction, which stay apart under the common kinds of colour blindness. A faction that is
+/// named for a colour has that one.
 #[must_use]
-pub fn faction_colour(faction: usize) -> Colour {
-    const COLOURS: [u32; 7] = [0xE8552D, 0x2F8FE8, 0xF2C230, 0xC77DDB, 0x2BC4A8, 0xF2F2F2, 0xF28DB2];
-    rgb(COLOURS[faction % COLOURS.len()])
+pub fn faction_colours(names: &[String]) -> Vec<Colour> {
+    const COLOURS: [(&str, u32); 9] = [
+        ("red", 0xE8552D),
+        ("blue", 0x2F8FE8),
+        ("yellow", 0xF2C230),
+        ("purple", 0xC77DDB),
+        ("green", 0x3FD98A),
+        ("white", 0xF2F2F2),
+        ("pink", 0xF28DB2),
+        ("orange", 0xF59B23),
+        ("grey", 0x9AA0A8),
+    ];
+    let named = |name: &String| COLOURS.iter().find(|(colour, _)| name.eq_ignore_ascii_case(colour));
+    let mut free =
+        COLOURS.iter().filter(|colour| !names.iter().any(|name| named(name) == Some(colour))).cycle();
+    names.iter().map(|name| rgb(named(name).or_else(|| free.next()).unwrap_or(&COLOURS[0]).1)).collect()
 }
 
 /// By its name if that is a usual one, and otherwise by what it does.

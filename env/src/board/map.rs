@@ -51,6 +51,7 @@ impl Map {
         for entry in map.read_or("legend", &[][..], Node::entries)? {
             legend.insert(symbol(entry.key(), entry)?, names.len() - 1 - entry.one_of("terrain", &names)?);
         }
+        check_not_csv(map)?;
         let (width, cells) = read_rows(map.need("rows")?, &legend)?;
         Ok(Self { width, terrains, cells, import: None })
     }
@@ -110,6 +111,32 @@ impl Map {
             );
         }
         text
+    }
+}
+
+/// A comma is swamp, so rows from a spreadsheet would pass for a map of twice the width.
+fn check_not_csv(map: &Node) -> Result<()> {
+    let rows = map.need("rows")?;
+    let lines = rows.one_or_many().iter().filter_map(|text| text.text().ok()).flat_map(str::lines);
+    let lines: Vec<String> = lines
+        .map(|line| line.split_whitespace().collect::<String>())
+        .filter(|line| !line.is_empty())
+        .collect();
+    let separates = |separator: &char| {
+        let is_meant = map.get("legend").is_some_and(|legend| legend.get(&separator.to_string()).is_some());
+        let between = || lines.iter().flat_map(|line| line.chars().skip(1).step_by(2));
+        let cells_differ = lines.iter().any(|line| line.chars().any(|symbol| symbol != *separator));
+        !is_meant
+            && cells_differ
+            && between().count() > lines.len()
+            && between().all(|sign| sign == *separator)
+    };
+    match [',', ';'].into_iter().find(separates).filter(|_| !map.folder().is_version_1()) {
+        Some(separator) => Err(rows.error(format!(
+            "every second symbol is `{separator}`, as in a CSV file, and each would be a cell; remove the commas or \
+             semicolons between cells, or if they are terrain, say so with `legend = {{ \"{separator}\" = \"swamp\" }}`"
+        ))),
+        None => Ok(()),
     }
 }
 

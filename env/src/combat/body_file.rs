@@ -7,6 +7,8 @@ use crate::input::{Folder, Node, Result, Source, unknown};
 
 const MOST_NUMBER: u32 = 100_000;
 const MOST_SKILLS: usize = 32;
+/// Before a built-in body's name, this says that no file is meant.
+const BUILT_IN_PREFIX: &str = "built-in:";
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("soldier", include_str!("../../data/bodies/soldier.toml")),
@@ -65,12 +67,32 @@ impl Body {
 
     /// The built-in body with this name, or else the body file at this path from `folder`.
     pub fn load(name: &str, folder: &Folder) -> Result<Self> {
-        let source = match Self::built_in().find(|(known, _)| *known == name) {
-            Some((name, text)) => Source::new(name, text, folder.clone()),
-            None if folder.holds(name) || name.contains(['.', '/']) => folder.read(name)?,
-            None => return Err(unknown("body", name, Self::built_in().map(|(name, _)| name))),
-        };
+        let source =
+            match Self::built_in().find(|(known, _)| *known == name.trim_start_matches(BUILT_IN_PREFIX)) {
+                Some((name, text)) => Source::new(name, text, folder.clone()),
+                None if folder.holds(name) || name.contains(['.', '/']) => folder.read(name)?,
+                None => return Err(unknown("body", name, Self::built_in().map(|(name, _)| name))),
+            };
         Self::read(&Node::parse(source)?)
+    }
+
+    /// Whether `name` is a way to name a built-in body.
+    pub(crate) fn is_built_in(name: &str) -> bool {
+        Self::built_in().any(|(known, _)| known == name.trim_start_matches(BUILT_IN_PREFIX))
+    }
+
+    /// Says how to name each, if `name` is both a built-in body and a different body's file in `folder`.
+    pub(crate) fn ambiguity(name: &str, folder: &Folder) -> Option<String> {
+        let (_, text) = Self::built_in().find(|(known, _)| *known == name && !folder.is_version_1())?;
+        let own =
+            Node::parse(folder.peek(&format!("{name}.toml"))?).ok().filter(|own| own.get("hp").is_some())?;
+        let built_in = Node::parse(Source::new(name, text, Folder::default())).ok()?;
+        (own.to_toml() != built_in.to_toml()).then(|| {
+            format!(
+                "both a built-in body `{name}` and your own {name}.toml exist; write `{name}.toml` for yours, \
+                 or `{BUILT_IN_PREFIX}{name}` for the built-in one"
+            )
+        })
     }
 
     /// Reads and checks a body file, with any [changes](Folder::changing_bodies) that its folder has.
@@ -198,6 +220,11 @@ fn read_skill(action: &Node, body: &Body) -> Result<Skill> {
     if shots > body.ammunition {
         let message = format!("{shots} shots are more than the body's `ammunition` of {}", body.ammunition);
         return Err(action.need("shots")?.error(message));
+    }
+    if kind == SkillKind::Attack && action.get("hit").is_none() && !action.folder().is_version_1() {
+        return Err(action.error(format!(
+            "the attack `{name}` has no `hit`, so it would never land; give its chance in percent, as in `hit = 80`"
+        )));
     }
     let effect = if kind == SkillKind::Boost { Some(action.need("effect")?) } else { action.get("effect") };
     let shortest = u32::from(kind == SkillKind::Attack);

@@ -76,6 +76,18 @@ pub fn is_misspelling(name: &str, known: &str) -> bool {
         && strsim::damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase()) <= slips
 }
 
+/// What other games call our keys. Where several of ours could be meant, the first that applies is.
+const SYNONYMS: [(&[&str], &[&str]); 8] = [
+    (&["damage", "dmg", "strength"], &["power", "attack"]),
+    (&["accuracy", "chance", "to_hit"], &["hit"]),
+    (&["health", "life", "hit_points", "hitpoints"], &["hp"]),
+    (&["stamina", "mana", "energy"], &["fp", "cost"]),
+    (&["defence", "defense"], &["armour"]),
+    (&["speed", "time", "duration", "cooldown"], &["ticks"]),
+    (&["heal", "heals", "amount"], &["restores"]),
+    (&["type"], &["kind"]),
+];
+
 /// Apart from its many callers' types, so that it is compiled once.
 fn unknown_among(what: &str, name: &str, known: &[String]) -> InputError {
     const MOST_LISTED: usize = 24;
@@ -87,7 +99,13 @@ fn unknown_among(what: &str, name: &str, known: &[String]) -> InputError {
     };
     let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let mut message = format!("unknown {what} `{typed}`");
-    if let Some(nearest) = nearest.filter(|nearest| likeness(nearest) > 1.0) {
+    // Short words share letters by chance, as `damage` and `name` do.
+    let is_close =
+        |known: &&String| likeness(known) > 1.35 || known.contains(&lower) || lower.contains(*known);
+    let synonyms = SYNONYMS.iter().filter(|(theirs, _)| theirs.contains(&lower.as_str()));
+    let synonym =
+        synonyms.flat_map(|(_, ours)| *ours).find_map(|ours| known.iter().find(|known| known == ours));
+    if let Some(nearest) = synonym.or(nearest.filter(|nearest| likeness(nearest) > 1.0).filter(is_close)) {
         message += &format!("; did you mean `{nearest}`?");
     }
     if known.is_empty() {

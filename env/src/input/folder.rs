@@ -2,12 +2,13 @@
 
 use super::error::Place;
 use super::{InputError, Node, Result};
-use std::collections::BTreeMap;
-use std::io::Read;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 const MOST_FILE_BYTES: u64 = 1 << 30;
+pub(super) const MOST_TOML_BYTES: u64 = 4 << 20;
 
 /// Where relative paths start. The default is the working directory.
 ///
@@ -20,6 +21,8 @@ pub struct Folder {
     spelled: PathBuf,
     record: Arc<Mutex<Record>>,
     body_changes: Option<Arc<Node>>,
+    /// The paths were typed on a command line, so they mean the files themselves and not a run's copies.
+    typed: bool,
 }
 
 #[derive(Debug, Default)]
@@ -28,6 +31,9 @@ struct Record {
     read: BTreeMap<String, Arc<str>>,
     /// The files of `read` are all that there are.
     sealed: bool,
+    version_1: bool,
+    programs: BTreeMap<String, String>,
+    warnings: BTreeSet<String>,
 }
 
 /// The text of a file, and where it came from.
@@ -38,6 +44,8 @@ pub struct Source {
     /// Where each line starts, once a mistake has asked. A reader may try many values that turn out not to fit.
     lines: Arc<OnceLock<Vec<usize>>>,
     folder: Folder,
+    /// It was read from a file, and is neither built in nor typed.
+    is_file: bool,
 }
 
 impl Folder {
@@ -61,6 +69,8 @@ impl Folder {
         } else {
             read_text(&path)?
         };
+        // The run's other keys that name this file follow the typed one.
+        self.record().stand_ins.entry(key.clone()).and_modify(|copy| copy.clone_from(&path));
         if self.record().read.insert(key.clone(), text.clone()).is_some_and(|earlier| earlier != text) {
             return Err(InputError::new(format!("two different files are both named `{key}`; rename one")));
         }
@@ -69,7 +79,61 @@ impl Folder {
             spelled: parent(&self.spelled.join(name)),
             ..self.clone()
         };
-        Ok(Source { name: path.display().to_string(), text, lines: Arc::default(), folder })
+        Ok(Source { name: path.display().to_string(), text, lines: Arc::default(), folder, is_file: true })
+    }
+
+    /// Reads a file from the disk, and leaves it out of the record.
+    pub(crate) fn peek(&self, name: &str) -> Option<Source> {
+        let sealed = self.record().sealed;
+        Some(self.real.join(name))
+            .filter(|path| !sealed && path.is_file())
+            .and_then(|path| Source::open(&path).ok())
+    }
+
+    /// Whether the file that `name` leads to from here has been read.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn has_read(&self, name: &str) -> bool {
+        let key = self.locate(name).0;
+        self.record().read.contains_key(&key)
+    }
+
+    /// From now on, files mean what they did in format version 1. The runs, replays and pickles of that
+    /// version hold input that is now refused or read differently, and must still give their own game.
+    #[doc(hidden)]
+    pub fn read_as_version_1(&self) {
+        self.record().version_1 = true;
+    }
+
+    /// Whether [`read_as_version_1`](Self::read_as_version_1) has been called.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn is_version_1(&self) -> bool {
+        self.record().version_1
+    }
+
+    /// Records that an outside program or function was named. It is an input as a file is, but has no copy.
+    #[doc(hidden)]
+    pub fn note_program(&self, name: &str, fingerprint: &str) {
+        self.record().programs.insert(name.to_owned(), fingerprint.to_owned());
+    }
+
+    /// The fingerprint of each program that has been named, by its name.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn programs_named(&self) -> BTreeMap<String, String> {
+        self.record().programs.clone()
+    }
+
+    pub(crate) fn warn(&self, warning: String) {
+        self.record().warnings.insert(warning);
+    }
+
+    /// What the readers have found that is allowed but probably not meant.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn warnings(&self) -> BTreeSet<String> {
+        self.record().warnings.clone()
     }
 
     /// Whether `name` leads to anything from here.
@@ -109,14 +173,16 @@ impl Folder {
     }
 
     /// The working directory, sharing this folder's record.
-    pub(super) fn working_directory(&self) -> Self {
-        Self { record: self.record.clone(), ..Self::default() }
+    pub(super) fn working_directory(&self, typed: bool) -> Self {
+        Self { record: self.record.clone(), typed, ..Self::default() }
     }
 
     fn locate(&self, name: &str) -> (String, PathBuf) {
+        // A stored key has forward slashes, so that a folder opens on every platform.
         let key = self.spelled.join(name).components().collect::<PathBuf>().display().to_string();
-        let path = self.record().stand_ins.get(&key).cloned().unwrap_or_else(|| self.real.join(name));
-        (key, path)
+        let key = key.replace(std::path::MAIN_SEPARATOR, "/");
+        let copy = self.record().stand_ins.get(&key).filter(|_| !self.typed).cloned();
+        (key, copy.unwrap_or_else(|| self.real.join(name)))
     }
 
     fn record(&self) -> std::sync::MutexGuard<'_, Record> {
@@ -128,13 +194,14 @@ impl Source {
     /// Reads a file that nothing else named, and starts a new record of the files that it names.
     pub fn open(path: &Path) -> Result<Self> {
         let folder = Folder { real: parent(path), ..Folder::default() };
-        Ok(Self::new(&path.display().to_string(), &read_text(path)?, folder))
+        let (name, text) = (path.display().to_string(), read_text(path)?);
+        Ok(Self { name, text, lines: Arc::default(), folder, is_file: true })
     }
 
     /// Text from elsewhere than a file. Errors call it `name`, and its paths start from `folder`.
     #[must_use]
     pub fn new(name: &str, text: &str, folder: Folder) -> Self {
-        Self { name: name.to_owned(), text: text.into(), lines: Arc::default(), folder }
+        Self { name: name.to_owned(), text: text.into(), lines: Arc::default(), folder, is_file: false }
     }
 
     /// The text, without a byte-order mark.
@@ -176,6 +243,10 @@ impl Source {
         &self.text[start(number.saturating_sub(1))..start(number.max(1))]
     }
 
+    pub(super) fn is_file(&self) -> bool {
+        self.is_file
+    }
+
     pub(super) fn name(&self) -> &str {
         &self.name
     }
@@ -194,13 +265,27 @@ fn parent(path: &Path) -> PathBuf {
 }
 
 fn read_text(path: &Path) -> Result<Arc<str>> {
-    let refuse = |cause: String| InputError::new(format!("cannot read {}: {cause}", path.display()));
-    let file = std::fs::File::open(path).map_err(|cause| refuse(cause.to_string()))?;
+    let name = path.display().to_string();
+    let refuse = |cause: std::io::Error| {
+        let advice = match cause.kind() {
+            ErrorKind::InvalidData => "; it may be UTF-16 or in a Windows code page, so save it as UTF-8",
+            // In double quotes, TOML reads the `\n` of `units\new.toml` as a line break.
+            _ if name.contains(|sign: char| sign.is_control() || (sign == '\\' && cfg!(not(windows)))) => {
+                "; write paths with `/`, not with a backslash"
+            }
+            _ => "",
+        };
+        InputError::new(format!("cannot read {name}: {cause}{advice}"))
+    };
+    let file = std::fs::File::open(path).map_err(refuse)?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
-    if size > MOST_FILE_BYTES {
-        return Err(refuse(format!("it has {size} bytes, and the limit is {MOST_FILE_BYTES}")));
+    let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+    let (most, format) = if is_toml { (MOST_TOML_BYTES, " for TOML") } else { (MOST_FILE_BYTES, "") };
+    if size > most {
+        return Err(InputError::new(format!(
+            "{name}: the file has {size} bytes, and the limit{format} is {most}"
+        )));
     }
-    let text =
-        std::io::read_to_string(file.take(MOST_FILE_BYTES)).map_err(|cause| refuse(cause.to_string()))?;
+    let text = std::io::read_to_string(file.take(most + 1)).map_err(refuse)?;
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into())
 }

@@ -1,7 +1,9 @@
 //! TOML values that remember their file, line and key.
 
+mod advice;
 mod edit;
 
+use super::folder::MOST_TOML_BYTES;
 use super::{Folder, InputError, Result, Source, unknown};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -9,7 +11,6 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-const MOST_TOML_BYTES: usize = 4 << 20;
 const MOST_NAME_LENGTH: usize = 64;
 
 /// A value in a TOML file. Each way of reading it fails with the file, the line and the key.
@@ -39,7 +40,7 @@ enum Value {
 impl Node {
     /// Parses a TOML document.
     pub fn parse(source: Source) -> Result<Self> {
-        let size = source.text().len();
+        let size = source.text().len() as u64;
         if size > MOST_TOML_BYTES {
             let message = format!("the file has {size} bytes, and the limit for TOML is {MOST_TOML_BYTES}");
             return Err(source.blame(InputError::new(message), None));
@@ -47,7 +48,7 @@ impl Node {
         let source = Arc::new(source);
         let table = DeTable::parse(source.text()).map_err(|error| {
             let line = error.span().map(|span| source.line_at(span.start));
-            source.blame(InputError::new(syntax_error(&source, line, error.message())), line)
+            source.blame(InputError::new(advice::syntax_error(&source, line, error.message())), line)
         })?;
         let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
         Ok(Self::convert(&source, true, String::new(), "", &root))
@@ -104,6 +105,11 @@ impl Node {
         self.source.folder()
     }
 
+    /// Whether it stands in a file of the user's, and is neither built in nor typed.
+    pub(crate) fn is_in_file(&self) -> bool {
+        self.source.is_file()
+    }
+
     /// A mistake in this value.
     pub fn error(&self, message: impl Into<String>) -> InputError {
         self.blame(InputError::new(message))
@@ -136,7 +142,11 @@ impl Node {
             Value::Table(_) => "a table".to_owned(),
             Value::Other(words) => (*words).to_owned(),
         };
-        self.error(format!("expected {wanted}, found {found}"))
+        let advice = if let Value::Text(text) = &self.value { advice::on_number(text) } else { None };
+        self.error(format!(
+            "expected {wanted}, found {found}{}",
+            advice.map_or(String::new(), |it| format!("; {it}"))
+        ))
     }
 
     fn within<T: PartialOrd + Display>(&self, number: T, range: &RangeInclusive<T>) -> Result<T> {
@@ -277,20 +287,6 @@ impl Node {
         read: impl FnOnce(&'a Self) -> Result<T>,
     ) -> Result<T> {
         self.get(key).map_or(Ok(default), read)
-    }
-}
-
-/// The parser's `message`, unless there is a likelier cause that the quoted line would not show.
-fn syntax_error(source: &Source, line: Option<usize>, message: &str) -> String {
-    let unseen =
-        |&sign: &char| !sign.is_ascii() && (sign.is_whitespace() || "\u{200b}\u{feff}".contains(sign));
-    match line.and_then(|line| source.line(line).chars().find(unseen)) {
-        _ if source.name().ends_with(".json") => "not valid JSON: it must start with `{`".to_owned(),
-        Some(sign) => format!(
-            "not valid TOML: {message}; this line has U+{:04X}, which is not a plain space",
-            sign as u32
-        ),
-        None => format!("not valid TOML: {message}"),
     }
 }
 

@@ -12,6 +12,8 @@ pub(super) struct Layout {
     tile: [f64; 2],
     /// The pixels from one line to the next.
     pitch: f64,
+    /// The offset of the lowest tile layer. The pixels here are counted from it.
+    pub origin: [f64; 2],
 }
 
 impl Layout {
@@ -21,11 +23,18 @@ impl Layout {
             return Err(map.error(format!("the map is {orientation}, not hexagonal")));
         }
         let pixels = |key| map.need::<u16>(key).map(f64::from);
-        let (across, tile) =
+        let (across, mut tile) =
             (usize::from(map.get("staggeraxis") != Some("x")), [pixels("tilewidth")?, pixels("tileheight")?]);
         let side: u16 = map.number("hexsidelength")?.unwrap_or(0);
         let pushed = i32::from(map.get("staggerindex") != Some("even"));
-        Ok(Self { across, pushed, tile, pitch: (tile[across] + f64::from(side)) / 2.0 })
+        let mut origin = [0.0; 2];
+        if !map.is_version_1() {
+            // Tiled halves the slanted part of a tile in integers, so an odd pixel is lost.
+            let straight = |axis| if axis == across { f64::from(side) } else { 0.0 };
+            tile = [0, 1].map(|axis| straight(axis) + 2.0 * ((tile[axis] - straight(axis)) / 2.0).trunc());
+            origin = map.layers("layer").next().map_or(Ok(origin), Element::offset)?;
+        }
+        Ok(Self { across, pushed, tile, pitch: (tile[across] + f64::from(side)) / 2.0, origin })
     }
 
     /// A cell's line, and how many half cells along that line it is.

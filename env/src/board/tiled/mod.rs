@@ -4,6 +4,7 @@
 
 mod layers;
 mod layout;
+mod legend;
 mod objects;
 mod tilesets;
 mod xml;
@@ -12,12 +13,14 @@ use super::Terrain;
 use super::map::MOST_SIDE;
 use crate::input::{Node, Result};
 use layout::Layout;
+use legend::{Legend, REST};
 use objects::Object;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use tilesets::Tilesets;
 use xml::Element;
 
 const MOST_LAYERS: usize = 64;
+const MOST_LISTED: usize = 40;
 const MOST_OBJECTS: usize = 1000;
 /// Of all the named objects' corners times the cells around them.
 const MOST_TESTS: usize = 50_000_000;
@@ -25,12 +28,14 @@ const MOST_TESTS: usize = 50_000_000;
 /// What a Tiled map says besides its terrain.
 #[derive(Clone, Debug)]
 pub struct Import {
-    /// The names of its tile layers, bottom first.
+    /// The names of the tile layers that are shown, bottom first.
     pub layers: Vec<String>,
     /// The cells that have a tile, by their column and row on the board.
     pub cells: BTreeMap<[usize; 2], Tiles>,
     /// Each name that objects have, and the cells that they cover.
     pub zones: Vec<(String, Vec<[usize; 2]>)>,
+    /// The ids of the tiles that would decide a cell, but have no terrain. Empty if the legend covers the rest.
+    pub unnamed: BTreeSet<u32>,
 }
 
 /// One cell of a Tiled map.
@@ -40,8 +45,6 @@ pub struct Tiles {
     pub at: [i32; 2],
     /// Its global id in each layer, or 0.
     pub ids: Vec<u32>,
-    /// One of them has a terrain. If none has, the cell is grass.
-    pub known: bool,
 }
 
 /// The part of the editor's plane that a board covers.
@@ -64,24 +67,46 @@ impl Import {
         let source = path.folder().read(path.text()?).map_err(|error| path.blame(error))?;
         xml::with_root(&source, "map", |map| {
             let layout = Layout::read(map)?;
-            let tilesets = tilesets::read(map, legend, terrains)?;
+            let tilesets = Tilesets::read(map)?;
+            let legend = Legend::read(legend, &tilesets, terrains, map.is_version_1())?;
             let (layers, stacks) = read_layers(map)?;
             let frame = Frame::around(map, layout, &stacks)?;
             let index_of =
                 |name| terrains.iter().rposition(|terrain| terrain.name == name).unwrap_or(0) as u8;
             let ([width, height], grass) = (frame.size, index_of("grass"));
             let (mut terrain, mut cells) = (vec![index_of("void"); width * height], BTreeMap::new());
+            let mut unnamed = BTreeSet::new();
             for (at, ids) in stacks {
-                let ([x, y], topmost) =
-                    (frame.place(at), ids.iter().rev().find_map(|id| tilesets.terrains.get(id)));
-                terrain[y * width + x] = topmost.copied().unwrap_or(grass);
-                cells.insert([x, y], Tiles { at, ids, known: topmost.is_some() });
+                let ([x, y], mut topmost) = (frame.place(at), None);
+                for &id in ids.iter().rev().filter(|&&id| id != 0) {
+                    topmost = legend.terrain_of(id)?;
+                    if topmost.is_some() {
+                        break;
+                    }
+                    unnamed.extend(legend.rest.is_none().then_some(id));
+                }
+                terrain[y * width + x] = topmost.or(legend.rest).unwrap_or(grass);
+                cells.insert([x, y], Tiles { at, ids });
             }
             let mut zones = read_zones(map, &frame, &tilesets)?;
             zones.iter_mut().for_each(|(_, places)| places.retain(|place| cells.contains_key(place)));
             zones.retain(|(_, places)| !places.is_empty());
-            Ok((width, terrain, Self { layers, cells, zones }))
+            Ok((width, terrain, Self { layers, cells, zones, unnamed }))
         })
+    }
+
+    /// Refuses a map with unnamed tiles, since a wall that became grass would change the battle unseen.
+    pub(crate) fn check_covered(&self, map: &Node) -> Result<()> {
+        let Some(first) = self.unnamed.first().filter(|_| !map.folder().is_version_1()) else {
+            return Ok(());
+        };
+        let ids: Vec<String> = self.unnamed.iter().take(MOST_LISTED).map(u32::to_string).collect();
+        Err(map.error(format!(
+            "these tiles name no terrain: {}{}; give each one in a legend, and ask for grass for the rest if that \
+             is right: `map = {{ tiled = \"...\", legend = {{ {first} = \"wall\", \"{REST}\" = \"grass\" }} }}`",
+            ids.join(", "),
+            if self.unnamed.len() > MOST_LISTED { ", and more" } else { "" },
+        )))
     }
 }
 
@@ -114,7 +139,9 @@ fn read_layers(map: Element) -> Result<(Vec<String>, Stacks)> {
 
 fn read_zones(map: Element, frame: &Frame, tilesets: &Tilesets) -> Result<Vec<(String, Vec<[usize; 2]>)>> {
     let (mut zones, mut count, mut allowed) = (BTreeMap::<String, Vec<[usize; 2]>>::new(), 0, MOST_TESTS);
-    for element in map.layers("objectgroup").flat_map(|group| group.children("object")) {
+    for element in
+        map.layers("objectgroup").flat_map(|group| group.children("object")).filter(|it| it.is_shown())
+    {
         let object = Object::read(element, tilesets)?;
         let Some(name) = object.name.clone() else { continue };
         count += 1;
@@ -138,7 +165,9 @@ fn read_zones(map: Element, frame: &Frame, tilesets: &Tilesets) -> Result<Vec<(S
 impl Frame {
     /// A finite map keeps its empty margins, so that where it can, a cell keeps its column and row.
     fn around(map: Element, layout: Layout, stacks: &Stacks) -> Result<Self> {
-        let Some(&some) = stacks.keys().next() else { return Err(map.error("the map has no tiles")) };
+        let Some(&some) = stacks.keys().next() else {
+            return Err(map.error("the map has no tiles in any layer that is shown"));
+        };
         let finite = map.get("infinite") != Some("1");
         let last = [map.need::<u16>("width")?, map.need("height")?].map(|side| i32::from(side) - 1);
         let all = || stacks.keys().copied().chain(if finite { [[0, 0], last] } else { [some; 2] });

@@ -1,8 +1,7 @@
 //! The cells that an object covers.
 
-use super::layers::FLAGS;
 use super::layout::Layout;
-use super::tilesets::{Tilesets, anchor};
+use super::tilesets::Tilesets;
 use super::xml::{Element, with_root};
 use crate::input::Result;
 
@@ -13,7 +12,7 @@ pub(super) struct Object {
     origin: [f64; 2],
     /// The sine and the cosine of its rotation.
     turn: (f64, f64),
-    /// From the origin, before the rotation. An ellipse has those of its box.
+    /// From the origin, before the rotation. An ellipse or a capsule has those of its box.
     corners: Vec<[f64; 2]>,
     shape: Shape,
 }
@@ -21,6 +20,8 @@ pub(super) struct Object {
 enum Shape {
     Polygon,
     Ellipse,
+    /// A box with half a circle at each of its shorter ends.
+    Capsule,
     Line,
 }
 
@@ -30,25 +31,27 @@ impl Object {
             return Self::from_parts(own, &[own], tilesets);
         };
         with_root(&template, "template", |root| {
-            Self::from_parts(own, &[own, root.children("object").next().unwrap_or(own)], tilesets)
+            let parts = [own, root.children("object").next().unwrap_or(own)];
+            match own.get("gid") {
+                Some(_) => Self::from_parts(own, &parts, tilesets),
+                None if own.is_version_1() => Self::from_parts(own, &parts, &Tilesets::default()),
+                None => Self::from_parts(own, &parts, &Tilesets::read(root)?),
+            }
         })
     }
 
-    /// Each attribute comes from the first of `parts` that has it.
+    /// Each attribute comes from the first of `parts` that has it. `tilesets` number that part's tile.
     fn from_parts(own: Element, parts: &[Element], tilesets: &Tilesets) -> Result<Self> {
         let number =
             |key| parts.iter().find_map(|part| part.number::<f64>(key).transpose()).unwrap_or(Ok(0.0));
         let shape = |name| parts.iter().find_map(|part| part.children(name).next());
-        let shift =
-            |key| own.ancestors().map(|outer| Ok(outer.number(key)?.unwrap_or(0.0))).sum::<Result<f64>>();
-        let (width, height) = (number("width")?, number("height")?);
-        // A template's ids are of its own tilesets.
-        let tile = own.number::<u32>("gid")?.map(|id| id & !FLAGS);
-        let [across, down] = match tile.and_then(|id| tilesets.anchors.range(..=id).next_back()) {
-            Some((_, anchor)) => *anchor,
-            None if parts.iter().any(|part| part.get("gid").is_some()) => anchor(None),
-            None => [0.0; 2],
-        };
+        let tile = parts.iter().find_map(|part| part.number::<u32>("gid").transpose()).transpose()?;
+        let (picture, tile_class) = tile.map(|id| tilesets.as_object(id)).unzip();
+        let [across, down] = picture.map_or([0.0; 2], |picture| picture.anchor);
+        // A tile with no size of its own has its picture's.
+        let usual = picture.filter(|_| !own.is_version_1()).map_or([0.0; 2], |picture| picture.size);
+        let side = |key, usual: f64| number(key).map(|side| if side == 0.0 { usual } else { side });
+        let (width, height, offset) = (side("width", usual[0])?, side("height", usual[1])?, own.offset()?);
         let (left, top) = (-across * width, -down * height);
         let corners = match shape("polygon").or(shape("polyline")) {
             Some(outline) => read_corners(outline)?,
@@ -60,15 +63,16 @@ impl Object {
             .iter()
             .find_map(|part| part.get("name"))
             .or_else(|| parts.iter().find_map(|part| part.class()))
-            .or_else(|| Some(tilesets.classes.get(&tile?)?));
+            .or(tile_class.flatten());
         Ok(Self {
             name: name.map(str::to_owned),
-            origin: [number("x")? + shift("offsetx")?, number("y")? + shift("offsety")?],
+            origin: [number("x")? + offset[0], number("y")? + offset[1]],
             turn: libm::sincos(number("rotation")?.to_radians()),
             corners,
             shape: match (shape("ellipse"), shape("polyline")) {
                 (Some(_), _) => Shape::Ellipse,
                 (_, Some(_)) => Shape::Line,
+                _ if shape("capsule").is_some() && !own.is_version_1() => Shape::Capsule,
                 _ => Shape::Polygon,
             },
         })
@@ -82,7 +86,8 @@ impl Object {
         [least, most]: [[i32; 2]; 2],
         allowed: &mut usize,
     ) -> Option<Vec<[i32; 2]>> {
-        let ((sin, cos), [left, top]) = (self.turn, self.origin);
+        let ((sin, cos), [left, top]) =
+            (self.turn, [0, 1].map(|axis| self.origin[axis] - layout.origin[axis]));
         let pixels: Vec<[f64; 2]> =
             self.corners.iter().map(|[x, y]| [left + x * cos - y * sin, top + x * sin + y * cos]).collect();
         let [columns, rows] = [0, 1].map(|axis| {
@@ -118,6 +123,12 @@ impl Object {
         match (&self.shape, &self.corners[..]) {
             (Shape::Ellipse, &[_, _, [width, height], _]) => {
                 return libm::hypot(2.0 * x / width - 1.0, 2.0 * y / height - 1.0) <= 1.0;
+            }
+            (Shape::Capsule, &[_, _, [width, height], _]) => {
+                let round = width.abs().min(height.abs()) / 2.0;
+                let past_axis =
+                    |at: f64, side: f64| ((at - side / 2.0).abs() - (side.abs() / 2.0 - round)).max(0.0);
+                return libm::hypot(past_axis(x, width), past_axis(y, height)) <= round;
             }
             (Shape::Line, corners) => return corners.windows(2).any(passes),
             _ => {}

@@ -1,77 +1,114 @@
-//! What tiles are.
+//! What a map's tilesets say of their tiles.
 
+use super::layers::FLAGS;
 use super::xml::{Element, with_root};
-use crate::board::Terrain;
-use crate::input::{Node, Result, unknown};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::input::{InputError, Result};
+use std::collections::BTreeMap;
 
-/// What a map's tilesets say of their tiles, by global id.
+/// By global id.
+#[derive(Default)]
 pub(super) struct Tilesets {
-    /// An index into the terrains for each tile that has one: from the legend by its id or its class, or
-    /// else from its `terrain` property, or else from a class that names a terrain.
-    pub terrains: BTreeMap<u32, u8>,
-    pub classes: BTreeMap<u32, String>,
-    /// From each tileset's first id on, where an object's origin lies in its tile, as shares of its width and height.
-    pub anchors: BTreeMap<u32, [f64; 2]>,
+    pub tiles: BTreeMap<u32, Tile>,
+    /// From each tileset's first id on, how its tiles are drawn as objects.
+    pictures: BTreeMap<u32, Picture>,
 }
 
-pub(super) fn read(map: Element, legend: Option<&Node>, terrains: &[Terrain]) -> Result<Tilesets> {
-    let names = || terrains.iter().map(|terrain| &terrain.name);
-    // The last, so that a file's own terrain hides a built-in one of the same name.
-    let find =
-        |name: &str| names().rposition(|known| known.eq_ignore_ascii_case(name)).map(|index| index as u8);
-    let (mut found, mut classes, mut anchors) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
-    for link in map.children("tileset") {
-        let first: u32 = link.need("firstgid")?;
-        let mut read = |tileset: Element| {
-            anchors.insert(first, anchor(tileset.get("objectalignment")));
-            for tile in tileset.children("tile") {
-                let id = first.saturating_add(tile.need("id")?);
-                let mut properties = tile.children("properties").flat_map(|list| list.children("property"));
-                let property = properties.find(|property| {
-                    property.get("name").is_some_and(|name| name.eq_ignore_ascii_case("terrain"))
-                        && property.get("value").is_some()
-                });
-                let named = |property: Element| {
-                    let name = property.get("value").unwrap_or_default();
-                    find(name).ok_or_else(|| property.error(unknown("terrain", name, names()).to_string()))
-                };
-                found.extend(
-                    property
-                        .map(named)
-                        .transpose()?
-                        .or(tile.class().and_then(find))
-                        .map(|terrain| (id, terrain)),
-                );
-                classes.extend(tile.class().map(|class| (id, class.to_owned())));
+#[derive(Default)]
+pub(super) struct Tile {
+    pub class: Option<String>,
+    /// The value of its property `terrain`, and an error that points there.
+    pub property: Option<(String, InputError)>,
+    /// The terrain set's colour that covers most of it.
+    pub colour: Option<String>,
+    /// In a collection of images, its own width and height.
+    size: Option<[f64; 2]>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Picture {
+    /// Where an object's origin lies in the tile, as shares of its width and height.
+    pub anchor: [f64; 2],
+    pub size: [f64; 2],
+}
+
+impl Tilesets {
+    /// `owner` is a map or a template. Each numbers its tiles by its own tilesets.
+    pub fn read(owner: Element) -> Result<Self> {
+        let mut all = Self::default();
+        for link in owner.children("tileset") {
+            let first = link.need("firstgid")?;
+            match link.linked("source", "tileset")? {
+                Some(source) => with_root(&source, "tileset", |tileset| all.add(tileset, first))?,
+                None => all.add(link, first)?,
             }
-            Ok(())
-        };
-        match link.linked("source", "tileset")? {
-            Some(source) => with_root(&source, "tileset", read)?,
-            None => read(link)?,
         }
+        Ok(all)
     }
-    let mut entries: Vec<&Node> = legend.map_or(Ok(&[][..]), Node::entries)?.iter().collect();
-    entries.sort_by_key(|entry| entry.key().parse::<u32>().is_ok());
-    for entry in entries {
-        let terrain = find(entry.text()?)
-            .ok_or_else(|| entry.blame(unknown("terrain", entry.text().unwrap_or_default(), names())))?;
-        let of_class = classes.iter().filter(|(_, class)| *class == entry.key()).map(|(id, _)| *id);
-        let ids: Vec<u32> = entry.key().parse().map_or_else(|_| of_class.collect(), |id| vec![id]);
-        if ids.is_empty() {
-            return Err(entry.blame(unknown(
-                "class of tile",
-                entry.key(),
-                classes.values().collect::<BTreeSet<_>>(),
-            )));
+
+    fn add(&mut self, tileset: Element, first: u32) -> Result<()> {
+        let size = size(tileset, ["tilewidth", "tileheight"])?.unwrap_or_default();
+        self.pictures.insert(first, Picture { anchor: anchor(tileset.get("objectalignment")), size });
+        // Before Tiled 1.5, colours were `terraintypes`, and each tile listed those of its corners.
+        let old_colours = names(tileset.children("terraintypes").flat_map(|list| list.children("terrain")));
+        for tile in tileset.children("tile") {
+            let mut properties = tile.children("properties").flat_map(|list| list.children("property"));
+            let property = properties.find_map(|property| {
+                let is_terrain = property.get("name")?.eq_ignore_ascii_case("terrain");
+                Some((property.get("value").filter(|_| is_terrain)?.to_owned(), property))
+            });
+            let described = Tile {
+                class: tile.class().map(str::to_owned),
+                property: property.map(|(name, place)| {
+                    let advice =
+                        format!("unknown terrain `{name}`; define it, or give the tile another in a legend");
+                    (name, place.error(advice))
+                }),
+                colour: commonest(tile.get("terrain"), &old_colours, 0),
+                size: tile
+                    .children("image")
+                    .next()
+                    .map_or(Ok(None), |image| self::size(image, ["width", "height"]))?,
+            };
+            self.tiles.insert(first.saturating_add(tile.need("id")?), described);
         }
-        found.extend(ids.into_iter().map(|id| (id, terrain)));
+        for set in tileset.children("wangsets").flat_map(|list| list.children("wangset")) {
+            let colours = names(set.children("wangcolor"));
+            for tile in set.children("wangtile") {
+                let known = self.tiles.entry(first.saturating_add(tile.need("tileid")?)).or_default();
+                known.colour = known.colour.take().or_else(|| commonest(tile.get("wangid"), &colours, 1));
+            }
+        }
+        Ok(())
     }
-    Ok(Tilesets { terrains: found, classes, anchors })
+
+    /// How the tile with this id is drawn as an object, and its class.
+    pub fn as_object(&self, id: u32) -> (Picture, Option<&str>) {
+        let (id, usual) = (id & !FLAGS, Picture { anchor: anchor(None), size: [0.0; 2] });
+        let (picture, tile) =
+            (self.pictures.range(..=id).next_back().map_or(usual, |(_, it)| *it), self.tiles.get(&id));
+        let size = tile.and_then(|tile| tile.size).unwrap_or(picture.size);
+        (Picture { size, ..picture }, tile.and_then(|tile| tile.class.as_deref()))
+    }
 }
 
-pub(super) fn anchor(alignment: Option<&str>) -> [f64; 2] {
+fn size(element: Element, [width, height]: [&str; 2]) -> Result<Option<[f64; 2]>> {
+    Ok(element.number(width)?.zip(element.number(height)?).map(Into::into))
+}
+
+fn names<'a>(colours: impl Iterator<Item = Element<'a>>) -> Vec<&'a str> {
+    colours.map(|colour| colour.get("name").unwrap_or_default()).collect()
+}
+
+/// The name that a list of numbers has most often, and of equals the first. `names` are numbered from `first`.
+fn commonest(list: Option<&str>, names: &[&str], first: usize) -> Option<String> {
+    let name = |number: &str| names.get(number.trim().parse::<usize>().ok()?.checked_sub(first)?);
+    let listed: Vec<&&str> = list?.split(',').take(8).filter_map(name).collect();
+    let commonest =
+        listed.iter().rev().max_by_key(|name| listed.iter().filter(|other| other == name).count())?;
+    Some((**commonest).to_owned())
+}
+
+fn anchor(alignment: Option<&str>) -> [f64; 2] {
     let alignment = alignment.filter(|name| *name != "unspecified").unwrap_or("bottomleft");
     [["left", "right"], ["top", "bottom"]].map(|[low, high]| {
         0.5 + f64::from(i8::from(alignment.contains(high)) - i8::from(alignment.contains(low))) / 2.0

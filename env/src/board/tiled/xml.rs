@@ -20,6 +20,11 @@ pub(super) fn with_root<T>(
     if source.text().trim_start().starts_with('{') {
         return Err(refuse(format!("this {root} is in Tiled's JSON format; export it as XML"), None));
     }
+    if root == "map" && !source.text().trim_start().starts_with('<') {
+        let advice = "a file under `map` must be a Tiled map (.tmx); for a map as text, paste its rows into the \
+                      scenario, as `rows = '''...'''` in a [map] table";
+        return Err(refuse(advice.to_owned(), None));
+    }
     // Old versions of Tiled name a DTD.
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(source.text(), options)
@@ -53,7 +58,24 @@ impl<'a> Element<'a> {
             .map(move |node| Self { node, ..self })
     }
 
-    /// The layers of one kind, bottom first, in whatever groups they are.
+    /// Whether the file is read as format version 1 did, which differed from Tiled in several ways.
+    pub fn is_version_1(self) -> bool {
+        self.source.folder().is_version_1()
+    }
+
+    /// False if the editor hides it, or a group that it is in.
+    pub fn is_shown(self) -> bool {
+        self.is_version_1() || self.ancestors().all(|outer| outer.get("visible") != Some("0"))
+    }
+
+    /// The pixels that it is moved by, with the groups that it is in.
+    pub fn offset(self) -> Result<[f64; 2]> {
+        let sum =
+            |key| self.ancestors().map(|outer| Ok(outer.number(key)?.unwrap_or(0.0))).sum::<Result<f64>>();
+        Ok([sum("offsetx")?, sum("offsety")?])
+    }
+
+    /// The layers of one kind that are shown, bottom first, in whatever groups they are.
     pub fn layers(self, name: &'a str) -> impl Iterator<Item = Self> {
         let grouped = |node: &roxmltree::Node| {
             node.parent().is_some_and(|parent| ["map", "group"].contains(&parent.tag_name().name()))
@@ -62,6 +84,7 @@ impl<'a> Element<'a> {
             .descendants()
             .filter(move |node| node.has_tag_name(name) && grouped(node))
             .map(move |node| Self { node, ..self })
+            .filter(|layer| layer.is_shown())
     }
 
     /// This element, and those that it is inside.

@@ -47,6 +47,15 @@ const VERSION: u32 = 1;
 pub struct Battle(Arc<Rules>);
 
 impl Battle {
+    /// Why every scenario would refuse `body`, though a duel takes it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn objection_to(body: &crate::combat::Body) -> Option<String> {
+        let mut own = body.skills.iter().filter(|skill| skill.kind != crate::combat::SkillKind::Move);
+        let taken = own.find(|skill| actions::COMMON.contains(&skill.name.as_str()))?;
+        Some(scenario::name_is_taken(body, &taken.name, "every battle"))
+    }
+
     /// Reads and checks a scenario file.
     pub fn read(file: &Node) -> Result<Self> {
         Ok(Self(Arc::new(scenario::read(file)?)))

@@ -81,7 +81,7 @@ impl Rules {
         Some(status)
     }
 
-    fn is_met(&self, state: &mut BattleState, index: usize, team: usize, objective: &Objective) -> bool {
+    pub fn is_met(&self, state: &mut BattleState, index: usize, team: usize, objective: &Objective) -> bool {
         match *objective {
             // The last team standing wins, whatever its objectives.
             Objective::Eliminate | Objective::Raid { .. } => false,

@@ -4,7 +4,7 @@ use super::Battle;
 use super::actions::WAIT;
 use super::command::{ORDER_NAMES, OrderKind};
 use super::objective::Objective;
-use super::rules::Rules;
+use super::rules::{Faction, Rules};
 use super::state::{BattleState, ItemPlace, NONE};
 use crate::board::{Cell, Hex, Map};
 use crate::combat::SkillKind;
@@ -72,6 +72,46 @@ impl<'a> Stage<'a> {
                 (format!("take more food than the enemy takes from {}", zones[home].name), Some(home))
             }
         })
+    }
+
+    /// Why a battle that is over ended as it did, in words.
+    #[must_use]
+    pub fn explain_end(self, state: &AnyState) -> String {
+        let (rules, mut state) = (self.0, state.get::<BattleState>().clone());
+        let names = (0..rules.factions.len()).flat_map(|faction| {
+            self.objectives(faction).map(move |(words, _)| (&rules.spec.factions[faction], words))
+        });
+        let is_left = |state: &BattleState, team: usize| !state.teams[team].roster.members().is_empty();
+        let (mut met, mut failed) = (Vec::new(), Vec::new());
+        for (index, ((faction, objective), (name, words))) in rules.objectives().zip(names).enumerate() {
+            match *objective {
+                _ if !is_left(&state, faction.team) => failed.push(format!("{name} has nobody left")),
+                Objective::Escort { agent, .. } if !state.units[agent].on_board => {
+                    failed.push(format!(
+                        "{name} has lost {}, whom it had to escort",
+                        rules.spec.agents[agent].name
+                    ));
+                }
+                _ if rules.is_met(&mut state, index, faction.team, objective) => {
+                    met.push(format!("{name} has met its objective, to {words}"));
+                }
+                _ => {}
+            }
+        }
+        failed.dedup();
+        let scores = rules.factions.iter().zip(&rules.spec.factions);
+        let scores: Vec<String> =
+            scores.map(|(own, name)| format!("{name} {}", state.teams[own.team].score)).collect();
+        let is_time_up = state.now >= rules.settings.clock || state.optional.called_off;
+        if !met.is_empty() {
+            met.join(", and ")
+        } else if !is_time_up {
+            failed.join(", and ")
+        } else if rules.settings.clock_is_rule {
+            format!("play has stopped, and the score decides among those who are left: {}", scores.join(", "))
+        } else {
+            "the clock has run out, and nobody has met an objective".to_owned()
+        }
     }
 
     /// What `agent` can tell of `other` at sight. That is nothing, unless the rules turn on species.
@@ -146,10 +186,18 @@ impl Battle {
             ItemPlace::Lying(cell) => Some(Thing { place: rules.place_of(cell), flag: item.score.is_none() }),
             ItemPlace::Carried(_) | ItemPlace::Eaten => None,
         };
+        let progress =
+            |((faction, objective), since): ((&Faction, &Objective), &Option<u32>)| match *objective {
+                Objective::Hold { ticks, .. } => Some([since.map_or(0, |since| state.now - since), ticks]),
+                Objective::Survive { ticks } => Some([state.now.min(ticks), ticks]),
+                Objective::Score { points } => Some([state.teams[faction.team].score, points]),
+                _ => None,
+            };
         Scene {
             figures: (0..rules.members.len()).map(|agent| rules.figure(state, agent)).collect(),
             things: state.items.iter().zip(&rules.items).filter_map(lying).collect(),
             scores: rules.factions.iter().map(|faction| state.teams[faction.team].score).collect(),
+            progress: rules.objectives().zip(&state.held_since).map(progress).collect(),
         }
     }
 }

@@ -103,12 +103,24 @@ impl Duel {
             ))),
             body => Ok(body),
         };
-        match bodies.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-            [first, second] => Ok(Self::new(load(first)?, load(second)?)),
-            _ => Err(InputError::new(format!(
-                "a duel takes two bodies, as in `duel:soldier,brute`, not `{bodies}`"
-            ))),
+        let names = Self::split(bodies, folder).ok_or_else(|| {
+            InputError::new(format!("a duel takes two bodies, as in `duel:soldier,brute`, not `{bodies}`"))
+        })?;
+        // The working directory is not the duel's own, as a scenario's folder is, so this is no error.
+        for ambiguity in names.iter().filter_map(|name| Body::ambiguity(name, folder)) {
+            folder.warn(format!("the duel has the built-in body, but {ambiguity}"));
         }
+        Ok(Self::new(load(names[0])?, load(names[1])?))
+    }
+
+    /// The two names in `A,B`. A path may have commas too, so among several it takes the one that has a body on each side.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn split<'a>(bodies: &'a str, folder: &Folder) -> Option<[&'a str; 2]> {
+        let mut ways =
+            bodies.match_indices(',').map(|(at, _)| [&bodies[..at], &bodies[at + 1..]].map(str::trim));
+        let only_one = bodies.matches(',').count() == 1;
+        ways.find(|names| only_one || names.iter().all(|name| Body::is_built_in(name) || folder.holds(name)))
     }
 
     pub(crate) fn scene(&self, state: &DuelState) -> Scene {

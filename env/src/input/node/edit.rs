@@ -12,7 +12,17 @@ impl Node {
     /// Sets a dotted `key` to `text`, which is read as TOML if it can be and as a string otherwise.
     /// Errors about the new value name `origin`, and paths in it start from the working directory.
     pub fn set(&mut self, key: &str, text: &str, origin: &str) -> Result<()> {
-        let source = Arc::new(Source::new(origin, "", self.folder().working_directory()));
+        self.set_in(self.folder().working_directory(true), key, text, origin)
+    }
+
+    /// The same for a value that a run has stored, whose paths lead to [its copies](Folder::stand_in).
+    #[doc(hidden)]
+    pub fn set_stored(&mut self, key: &str, text: &str, origin: &str) -> Result<()> {
+        self.set_in(self.folder().working_directory(false), key, text, origin)
+    }
+
+    fn set_in(&mut self, folder: Folder, key: &str, text: &str, origin: &str) -> Result<()> {
+        let source = Arc::new(Source::new(origin, "", folder));
         let parts = Self::key_parts(key).map_err(|error| source.blame(error, None))?;
         let path = parts.iter().fold(self.path.clone(), |path, part| join(&path, part));
         let text = text.trim();

@@ -165,7 +165,10 @@ impl<'a> Armies<'a> {
         let name = node.text()?;
         if !self.known.contains_key(name) {
             let built_in = || Body::built_in().map(|(name, _)| name);
-            if !name.contains(['.', '/']) {
+            if let Some(ambiguity) = node.is_in_file().then(|| Body::ambiguity(name, node.folder())).flatten()
+            {
+                return Err(node.error(ambiguity));
+            } else if !name.contains(['.', '/']) && !Body::is_built_in(name) {
                 node.one_of(
                     "body",
                     &self.known.keys().map(String::as_str).chain(built_in()).collect::<Vec<_>>(),

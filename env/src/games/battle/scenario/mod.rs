@@ -65,6 +65,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
         regroup: ticks("regroup", 30, 0)?,
     };
     let board = Board::new(Map::read(file)?, MOST_SIGHT);
+    board.map.import().map(|import| import.check_covered(file.need("map")?)).transpose()?;
     let food_chain = chain::open(file)?;
     let mut places = Places::read(file, &board)?;
     if let Some(table) = &food_chain
@@ -245,6 +246,11 @@ fn compile_factions(armies: &Armies, board: &Board, places: &Places, clock: u32)
     armies.armies.iter().zip(teams).map(compile).collect()
 }
 
+pub(super) fn name_is_taken(body: &Body, action: &str, user: &str) -> String {
+    let body = &body.name;
+    format!("{body}'s action `{action}` has a name that {user} uses; rename it, as to `{body}_{action}`")
+}
+
 fn combatant_role(
     place: &Node,
     bodies: &[Body],
@@ -257,9 +263,7 @@ fn combatant_role(
             skill.kind != SkillKind::Move && index_in(&mut names, skill.name.clone()) < actions::COMMON.len();
         if is_common || errands.contains(&skill.name.as_str()) {
             let user = if is_common { "every battle" } else { "an optional rule" };
-            let message =
-                format!("{}'s action `{}` has a name that {user} uses; rename it", body.name, skill.name);
-            return Err(place.error(message));
+            return Err(place.error(name_is_taken(body, &skill.name, user)));
         }
     }
     names.extend(errands.iter().map(|&name| name.to_owned()));
