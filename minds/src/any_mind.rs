@@ -65,6 +65,10 @@ impl Mind for AnyMind {
         self.inner().reason(view)
     }
 
+    fn fell_back(&self, view: &dyn View) -> bool {
+        self.inner().fell_back(view)
+    }
+
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         self.inner().chances(view, chances)
     }

@@ -35,6 +35,18 @@ pub trait Blueprint: Send + Sync {
         Vec::new()
     }
 
+    /// A sentence for each other thing that lets it play `agent`, but probably not as its author meant.
+    #[doc(hidden)]
+    fn doubts(&self, _spec: &Spec, _agent: Agent) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// False if it says nothing of `agent`, who then gets a built-in mind.
+    #[doc(hidden)]
+    fn speaks_for(&self, _spec: &Spec, _agent: Agent) -> bool {
+        true
+    }
+
     /// The file that stores it, if it has a file form.
     fn file(&self) -> Option<MindFile> {
         None

@@ -75,6 +75,12 @@ impl Origin {
         spec.roles.iter().position(|role| role.name == self.role).unwrap_or(0)
     }
 
+    /// Whether its version and the game's count the same rules. All combats share theirs.
+    pub fn has_rules_of(&self, spec: &Spec) -> bool {
+        let is_duel = |name: &str| name.starts_with("duel:");
+        self.game == spec.name || (!spec.bodies.is_empty() && is_duel(&self.game) == is_duel(&spec.name))
+    }
+
     /// Fails with every sense that `role` lacks, and with the actions if it has none of them.
     pub fn check_names<'a>(
         &self,
@@ -83,6 +89,12 @@ impl Origin {
         senses: impl Iterator<Item = &'a String>,
         actions: &[String],
     ) -> Result<()> {
+        if self.game_version > spec.version && self.has_rules_of(spec) {
+            return Err(InputError::new(format!(
+                "it was trained on version {} of {}, and this hexgym has the earlier version {}",
+                self.game_version, self.game, spec.version
+            )));
+        }
         let senses = senses.filter(|name| role.sense(name).is_none()).map(|name| format!("sense `{name}`"));
         let none_shared = actions.iter().all(|name| role.action(name).is_none());
         let actions = actions.iter().filter(|_| none_shared);

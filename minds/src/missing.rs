@@ -1,8 +1,9 @@
 //! The bodies and actions that a mind names and a game lacks. The mind plays without them.
 
+use crate::file::Origin;
 use hexgym_env::combat::Body;
 use hexgym_env::input::{Folder, InputError, Result, is_misspelling, unknown};
-use hexgym_env::{Agent, Axis, Bins, Spec};
+use hexgym_env::{Agent, Axis, Bins, Role, SenseKind, Spec};
 use std::cell::RefCell;
 
 /// What is missing for a table or a network with these binned senses and these actions.
@@ -22,6 +23,59 @@ pub(crate) fn from_learned<'a>(
         .map(|name| format!("body `{name}`"))
         .chain(actions.map(|name| format!("action `{name}`")))
         .collect()
+}
+
+/// Each category among `axes`: its sense, the names that only the mind has, and those that only the game has.
+fn unshared_names<'a>(
+    role: &'a Role,
+    axes: impl Iterator<Item = &'a Axis>,
+) -> impl Iterator<Item = (&'a str, Vec<&'a str>, Vec<&'a str>)> {
+    let only_in = |one: &'a [String], other: &[String]| {
+        one.iter().filter(|name| !other.contains(name)).map(String::as_str).collect()
+    };
+    axes.filter_map(move |axis| match (&axis.bins, &role.senses[role.sense(&axis.sense)?].kind) {
+        (Bins::Names(own), SenseKind::Category(games)) => {
+            Some((axis.sense.as_str(), only_in(own, games), only_in(games, own)))
+        }
+        _ => None,
+    })
+}
+
+/// Refuses a slip in one of the engine's own names, such as `(free)`. Those are in brackets, and the same for all bodies.
+pub(crate) fn check_spelling<'a>(role: &'a Role, axes: impl Iterator<Item = &'a Axis>) -> Result<()> {
+    let bare = |name: &'a str| name.trim_matches(['(', ')']);
+    for (sense, own, games) in unshared_names(role, axes) {
+        for meant in games.iter().filter(|name| name.starts_with('(')) {
+            if let Some(slip) = own.iter().find(|name| is_misspelling(bare(name), bare(meant))) {
+                return Err(InputError::new(format!(
+                    "unknown value `{slip}` of {sense}; did you mean `{meant}`?"
+                )));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// What a table or a network cannot tell apart in this game, and whether the rules have changed since it was trained.
+pub(crate) fn doubts_of_learned<'a>(
+    spec: &'a Spec,
+    agent: Agent,
+    origin: &Origin,
+    axes: impl Iterator<Item = &'a Axis>,
+) -> Vec<String> {
+    let (mut doubts, listed) = (Vec::new(), |names: &[&str]| format!("`{}`", names.join("`, `")));
+    for (sense, own, games) in
+        unshared_names(spec.role_of(agent), axes).filter(|(.., games)| !games.is_empty())
+    {
+        let instead = if own.is_empty() { String::new() } else { format!(", but has {}", listed(&own)) };
+        doubts.push(format!("it does not know {} as values of {sense}{instead}", listed(&games)));
+    }
+    if origin.game_version < spec.version && origin.has_rules_of(spec) {
+        let (old, new) = (origin.game_version, spec.version);
+        doubts
+            .push(format!("it was trained on version {old} of the game's rules, and this is version {new}"));
+    }
+    doubts
 }
 
 /// What has been found missing while a written mind is bound.

@@ -59,6 +59,10 @@ impl Mind for Prefer {
         self.favourite(view).unwrap_or_else(|| view.legal().pick(rng))
     }
 
+    fn fell_back(&self, view: &dyn View) -> bool {
+        self.favourite(view).is_none()
+    }
+
     fn reason(&self, view: &dyn View) -> String {
         if self.favourite(view).is_some() { "its first legal preference" } else { "no preference is legal" }
             .to_owned()

@@ -186,6 +186,14 @@ impl Minds {
             Err(InputError::new(format!(
                 "{name} holds a whole experiment; name one run, such as {name}/seed-0"
             )))
+        } else if !name.is_empty() && folder.path(name).is_dir() {
+            Err(InputError::new(format!(
+                "{name} is a folder with no mind.json or mind.toml; name a mind's file, or a run's folder such as out/seed-0"
+            )))
+        } else if name.ends_with("checkpoint.bin") {
+            Err(InputError::new(format!(
+                "{name} is a checkpoint and not a mind; name the folder that it is in"
+            )))
         } else if folder.holds(name) || name.contains(['.', '/']) {
             self.read(&folder.read(name)?)
         } else {

@@ -124,9 +124,26 @@ fn truth(syntax: &Syntax, sitter: &Sitter) -> Result<Test> {
                 };
                 return Ok(binary(*operator, Test::Sense(index), Test::Constant(place as f32)));
             }
+            sitter.doubts.borrow_mut().extend(share_for_percent(sides, sitter));
             Ok(binary(*operator, number(&sides[0], sitter)?, number(&sides[1], sitter)?))
         }
     }
+}
+
+/// Says what to write, if a percent is compared with a number between 0 and 1. Evolution can give such a
+/// threshold too, and its minds must still play, so binding does not fail.
+fn share_for_percent(sides: &[Syntax; 2], sitter: &Sitter) -> Option<String> {
+    let ([Syntax::Name(sense), Syntax::Number(share)] | [Syntax::Number(share), Syntax::Name(sense)]) = sides
+    else {
+        return None;
+    };
+    let is_percent = *sitter.sense(sense).ok()?.1 == SenseKind::Whole(0, 100);
+    (is_percent && *share > 0.0 && *share < 1.0).then(|| {
+        format!(
+            "`{sense}` is a percent, from 0 to 100, and is compared with {share}; write {}",
+            (100.0 * share).round()
+        )
+    })
 }
 
 /// Binds what must be a number. A truth counts as 1 or 0.

@@ -149,6 +149,11 @@ impl Network {
         Self { draw, ..self }
     }
 
+    /// Its binned inputs.
+    fn axes(&self) -> impl Iterator<Item = &Axis> {
+        self.inputs.iter().filter_map(|input| if let Input::Binned(axis) = input { Some(axis) } else { None })
+    }
+
     fn pack(&self, spec: &Spec, agent: Agent) -> Result<Arc<Packed>> {
         let role = spec.role_of(agent);
         Ok(Arc::new(Packed::new(self, self.wiring.wiring(self, spec, role)?, role.actions.len())))
@@ -207,11 +212,11 @@ impl Blueprint for Network {
     }
 
     fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
-        let axes = self
-            .inputs
-            .iter()
-            .filter_map(|input| if let Input::Binned(axis) = input { Some(axis) } else { None });
-        missing::from_learned(spec, agent, axes, &self.actions)
+        missing::from_learned(spec, agent, self.axes(), &self.actions)
+    }
+
+    fn doubts(&self, spec: &Spec, agent: Agent) -> Vec<String> {
+        missing::doubts_of_learned(spec, agent, &self.origin, self.axes())
     }
 
     fn file(&self) -> Option<MindFile> {
@@ -245,6 +250,25 @@ fn draw_weights(scores: &[f32], legal: Mask) -> [f32; Mask::CAPACITY] {
     weights
 }
 
+/// The legal actions with the highest scores, each with its probability under the softmax, as in `slash 81%, rest 12%`.
+fn leading_actions(packed: &Packed, view: &dyn View, scratch: &mut Scratch) -> String {
+    const SHOWN: usize = 3;
+    let (legal, mut chances) = (view.legal(), [0.0; Mask::CAPACITY]);
+    legal.share_by(&draw_weights(packed.scores(view, scratch), legal), &mut chances);
+    let mut actions: Vec<Action> = legal.iter().collect();
+    actions.sort_by(|&one, &other| chances[other].total_cmp(&chances[one]));
+    let shown = actions
+        .iter()
+        .enumerate()
+        .take(SHOWN)
+        .filter(|&(rank, &action)| rank == 0 || chances[action] >= 0.005);
+    let names = &packed.wiring.role.actions;
+    shown
+        .map(|(_, &action)| format!("{} {:.0}%", names[action], 100.0 * chances[action]))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
 impl Mind for Thinking {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
         let (scores, legal) = (self.packed.scores(view, &mut self.scratch), view.legal());
@@ -255,9 +279,13 @@ impl Mind for Thinking {
         }
     }
 
+    fn fell_back(&self, view: &dyn View) -> bool {
+        best(self.packed.scores(view, &mut self.scratch.clone()), view.legal()).0 == f32::NEG_INFINITY
+    }
+
     fn reason(&self, view: &dyn View) -> String {
-        let highest = best(self.packed.scores(view, &mut self.scratch.clone()), view.legal()).0;
-        format!("{}its best score, {highest:.3}", if self.draw { "drawn by its scores; " } else { "" })
+        let leaders = leading_actions(&self.packed, view, &mut self.scratch.clone());
+        format!("{} {leaders}", if self.draw { "drawn from" } else { "the likeliest of" })
     }
 
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {

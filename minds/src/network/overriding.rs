@@ -1,8 +1,8 @@
 //! A network that overrides another mind: it chooses where it scores a legal action above 0, and leaves
 //! every other choice to that mind. A search that starts from it starts at that mind's strength.
 
-use super::Network;
 use super::inference::{Packed, Scratch};
+use super::{Network, leading_actions};
 use crate::file::parse_json;
 use crate::table::best;
 use crate::{AnyMind, Blueprint, Fallback, MindFile, Minds, Parameter};
@@ -56,6 +56,10 @@ impl Blueprint for Overriding {
         [self.network.missing(spec, agent), self.otherwise.mind.missing(spec, agent)].concat()
     }
 
+    fn doubts(&self, spec: &Spec, agent: Agent) -> Vec<String> {
+        self.network.doubts(spec, agent)
+    }
+
     fn file(&self) -> Option<MindFile> {
         Some(MindFile::Json(self.network.write_as("override", &self.otherwise.line())))
     }
@@ -93,9 +97,15 @@ impl Mind for OverridingMind {
         self.otherwise.reset();
     }
 
+    fn fell_back(&self, view: &dyn View) -> bool {
+        overriding(&self.packed, view, &mut self.scratch.clone()).is_none()
+    }
+
     fn reason(&self, view: &dyn View) -> String {
         match overriding(&self.packed, view, &mut self.scratch.clone()) {
-            Some((highest, _)) => format!("its best score, {highest:.3}"),
+            Some(_) => {
+                format!("the likeliest of {}", leading_actions(&self.packed, view, &mut self.scratch.clone()))
+            }
             None => format!("otherwise, {}", self.otherwise.reason(view)),
         }
     }

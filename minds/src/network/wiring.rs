@@ -13,7 +13,7 @@ const UNTRAINED_SCALE: f32 = 1e37;
 
 /// The first layer's rows for numbers come before those for bins.
 pub(super) struct Wiring {
-    role: Role,
+    pub role: Role,
     /// Where each input's rows are in the network's own order.
     pub rows: Vec<Range<usize>>,
     pub senses: Vec<usize>,
@@ -49,6 +49,7 @@ impl Binned {
 impl Wiring {
     fn new(network: &Network, spec: &Spec, role: &Role) -> Result<Self> {
         network.origin.check_names(spec, role, network.inputs.iter().map(Input::sense), &network.actions)?;
+        crate::missing::check_spelling(role, network.axes())?;
         let (mut inputs, mut first) = (Vec::new(), 0);
         for input in network.inputs.iter() {
             inputs.push((input, first..first + input.width()));

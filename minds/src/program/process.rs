@@ -23,8 +23,8 @@ pub(super) struct Process {
 
 impl Process {
     pub fn start(command: &str) -> io::Result<Self> {
-        let (mut shell, guard) = shell()?;
-        let mut child = shell.arg(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let (mut shell, guard) = shell(command)?;
+        let mut child = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are pipes");
         let ((requests, asked), (answered, replies)) = (channel(), channel());
         std::thread::Builder::new()
@@ -82,7 +82,7 @@ impl Drop for Process {
 
 /// What runs a command, and its guard.
 #[cfg(unix)]
-fn shell() -> io::Result<(Command, Option<Child>)> {
+fn shell(command: &str) -> io::Result<(Command, Option<Child>)> {
     use std::os::unix::process::CommandExt;
     let mut guard = Command::new("sh");
     guard
@@ -91,15 +91,22 @@ fn shell() -> io::Result<(Command, Option<Child>)> {
         .stdout(Stdio::null())
         .stderr(Stdio::null());
     let (guard, mut shell) = (guard.process_group(0).spawn()?, Command::new("sh"));
-    shell.arg("-c").process_group(guard.id() as i32);
+    shell.args(["-c", command]).process_group(guard.id() as i32);
     Ok((shell, Some(guard)))
 }
 
-#[cfg(not(unix))]
-fn shell() -> io::Result<(Command, Option<Child>)> {
+#[cfg(windows)]
+fn shell(command: &str) -> io::Result<(Command, Option<Child>)> {
+    use std::os::windows::process::CommandExt;
+    // `cmd` does not undo the usual escapes of an argument. With /S it strips the outer quotes and nothing else.
     let mut shell = Command::new("cmd");
-    shell.arg("/C");
+    shell.raw_arg(format!("/S /C \"{command}\""));
     Ok((shell, None))
+}
+
+#[cfg(not(any(unix, windows)))]
+fn shell(_command: &str) -> io::Result<(Command, Option<Child>)> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 fn converse(

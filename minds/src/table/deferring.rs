@@ -15,6 +15,8 @@ pub(super) struct DeferringPlayer {
     /// The number of that cell, which is one past the role's last action.
     pub defer: Action,
     pub otherwise: AnyMind,
+    /// The last choice was the other mind's.
+    pub deferred: bool,
 }
 
 /// What a row chooses among, where the other mind would take `advised`.
@@ -47,23 +49,25 @@ impl Mind for DeferringPlayer {
         let advised = self.otherwise.act(view, rng);
         let (row, choices) = (self.table.row(view), choices(view.legal(), advised, self.defer));
         let choice = if self.mixed { choices.draw(row, rng) } else { best(row, choices).1.pick(rng) };
-        if choice == self.defer { advised } else { choice }
+        self.deferred = choice == self.defer;
+        if self.deferred { advised } else { choice }
     }
 
     fn reset(&mut self) {
         self.otherwise.reset();
     }
 
+    fn fell_back(&self, _view: &dyn View) -> bool {
+        self.deferred
+    }
+
     fn reason(&self, view: &dyn View) -> String {
         let row = self.table.row(view);
-        match best(row, view.legal().with(self.defer, true)) {
-            _ if self.mixed && row[self.defer] < 1.0 => {
-                format!("drawn from a policy that leaves {:.0}% to `otherwise`", 100.0 * row[self.defer])
-            }
-            (_, favourites) if favourites.contains(self.defer) => {
-                format!("otherwise, {}", self.otherwise.reason(view))
-            }
-            (value, _) => {
+        match self.mixed {
+            _ if self.deferred => format!("otherwise, {}", self.otherwise.reason(view)),
+            true => format!("drawn from a policy that leaves {:.0}% to `otherwise`", 100.0 * row[self.defer]),
+            false => {
+                let value = best(row, view.legal()).0;
                 format!("its best value, {value:.3}, against {:.3} for `otherwise`", row[self.defer])
             }
         }

@@ -129,6 +129,7 @@ impl Blueprint for Table {
         let role = spec.role_of(agent);
         self.origin.check_names(spec, role, self.axes.iter().map(|axis| &axis.sense), &self.actions)?;
         self.origin.check_bodies(spec, &self.axes)?;
+        missing::check_spelling(role, self.axes.iter())?;
         let grid = Grid::new(role, &self.axes)?;
         let width =
             (role.actions.len() + usize::from(self.otherwise.is_some())).next_multiple_of(ROW_ALIGNMENT);
@@ -145,7 +146,13 @@ impl Blueprint for Table {
             Some(otherwise) => {
                 let (defer, otherwise) = (Self::defer(role)?, otherwise.mind.bind(spec, agent)?);
                 bound.values[defer] = 1.0;
-                AnyMind::new(DeferringPlayer { table: Arc::new(bound), mixed: self.mixed, defer, otherwise })
+                AnyMind::new(DeferringPlayer {
+                    table: Arc::new(bound),
+                    mixed: self.mixed,
+                    defer,
+                    otherwise,
+                    deferred: false,
+                })
             }
             None if self.mixed => AnyMind::new(MixedPlayer(Arc::new(bound))),
             None => AnyMind(Kind::Table(TablePlayer(Arc::new(bound)))),
@@ -166,6 +173,10 @@ impl Blueprint for Table {
             .into_iter()
             .chain(others)
             .collect()
+    }
+
+    fn doubts(&self, spec: &Spec, agent: Agent) -> Vec<String> {
+        missing::doubts_of_learned(spec, agent, &self.origin, self.axes.iter())
     }
 
     fn file(&self) -> Option<MindFile> {
@@ -223,6 +234,10 @@ impl Mind for TablePlayer {
         best(self.0.row(view), view.legal()).1.pick(rng)
     }
 
+    fn fell_back(&self, view: &dyn View) -> bool {
+        best(self.0.row(view), view.legal()).0 == f32::NEG_INFINITY
+    }
+
     fn reason(&self, view: &dyn View) -> String {
         match best(self.0.row(view), view.legal()).0 {
             f32::NEG_INFINITY => "a state that it never met, so at random".to_owned(),
@@ -272,6 +287,10 @@ struct MixedPlayer(Arc<Bound>);
 impl Mind for MixedPlayer {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
         view.legal().draw(self.0.row(view), rng)
+    }
+
+    fn fell_back(&self, view: &dyn View) -> bool {
+        best(self.0.row(view), view.legal()).0 <= 0.0
     }
 
     fn reason(&self, view: &dyn View) -> String {

@@ -157,6 +157,10 @@ impl Mind for Deliberating {
         self.legs.otherwise.reset();
     }
 
+    fn fell_back(&self, view: &dyn View) -> bool {
+        self.plan.is_none() && self.legs.first(view.legal()).is_none()
+    }
+
     fn reason(&self, view: &dyn View) -> String {
         let Some(Plan { goal, aim, route, fresh }) = &self.plan else {
             return self

@@ -68,11 +68,15 @@ impl Faction {
 
     fn mind_for(&self, spec: &Spec, agent: Agent) -> Result<&dyn Blueprint> {
         self.strangers(spec)?;
-        let (seat, role) = (&spec.agents[agent], spec.agents[agent].role.min(1));
+        let usual = &self.usual[spec.agents[agent].role.min(1)];
+        Ok(&**self.part_for(spec, agent).map_or(usual, |part| &part.mind))
+    }
+
+    fn part_for(&self, spec: &Spec, agent: Agent) -> Option<&Part> {
+        let seat = &spec.agents[agent];
         let find = |group, key: &str| self.group(group).find(|part| part.node.key() == key);
         let by_body = || find("bodies", &spec.bodies[seat.body?].name);
-        let part = find("combatants", &seat.name).or_else(by_body).or_else(|| find("", ROLES[role].0));
-        Ok(&**part.map_or(&self.usual[role], |part| &part.mind))
+        find("combatants", &seat.name).or_else(by_body).or_else(|| find("", ROLES[seat.role.min(1)].0))
     }
 }
 
@@ -94,6 +98,20 @@ impl Blueprint for Faction {
         own.into_iter()
             .chain(self.mind_for(spec, agent).into_iter().flat_map(|mind| mind.missing(spec, agent)))
             .collect()
+    }
+
+    fn doubts(&self, spec: &Spec, agent: Agent) -> Vec<String> {
+        self.part_for(spec, agent).map_or(Vec::new(), |part| part.mind.doubts(spec, agent))
+    }
+
+    fn speaks_for(&self, spec: &Spec, agent: Agent) -> bool {
+        // Where only a `default` plays, the parts that the file is about are all absent.
+        let names_others = self.group("bodies").chain(self.group("combatants")).next().is_some();
+        let is_named = |part: &Part| self.group("").all(|usual| !std::ptr::eq(usual, part));
+        let has_named = || {
+            spec.members(spec.agents[agent].faction).any(|one| self.part_for(spec, one).is_some_and(is_named))
+        };
+        self.part_for(spec, agent).is_some() && (!names_others || has_named())
     }
 
     fn file(&self) -> Option<MindFile> {

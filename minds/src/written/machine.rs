@@ -120,6 +120,17 @@ impl Mind for Running {
         self.path.fill(None);
     }
 
+    fn fell_back(&self, view: &dyn View) -> bool {
+        let mut machine = &*self.machine;
+        for place in self.path {
+            match &machine.states[place.map_or(machine.start, usize::from)].inside {
+                Inside::Machine(inner) => machine = inner,
+                Inside::Leaf(rules) => return rules.fire(view).is_none(),
+            }
+        }
+        false
+    }
+
     fn reason(&self, view: &dyn View) -> String {
         let (mut machine, mut reason) = (&*self.machine, "state".to_owned());
         for place in self.path {

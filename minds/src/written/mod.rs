@@ -21,7 +21,7 @@ use hexgym_env::input::{Folder, InputError, Node, Result, Source, unknown};
 use hexgym_env::{Action, Agent, Mask, Role, SenseKind, Spec};
 use numbers::Numbers;
 use part::Part;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
@@ -45,6 +45,8 @@ pub(crate) struct Sitter<'a> {
     /// Who chooses when no rule fires.
     otherwise: Option<AnyMind>,
     pub missing: Missing,
+    /// See [`Blueprint::doubts`].
+    pub doubts: RefCell<Vec<String>>,
     /// Whether the game has any of the actions that the mind names.
     shares_an_action: Cell<bool>,
 }
@@ -58,6 +60,7 @@ impl<'a> Sitter<'a> {
             body: spec.agents[agent].body.map(|body| &spec.bodies[body]),
             otherwise: None,
             missing: Missing::default(),
+            doubts: RefCell::default(),
             shares_an_action: Cell::new(false),
         }
     }
@@ -256,6 +259,12 @@ impl<D: Design> Blueprint for Written<D> {
         let own = self.sitter(spec, agent).ok().filter(|sitter| self.design.bind(sitter).is_ok());
         let inner = self.otherwise.iter().flat_map(|part| part.mind.missing(spec, agent));
         own.into_iter().flat_map(|sitter| sitter.missing.names()).chain(inner).collect()
+    }
+
+    fn doubts(&self, spec: &Spec, agent: Agent) -> Vec<String> {
+        let own = self.sitter(spec, agent).ok().filter(|sitter| self.design.bind(sitter).is_ok());
+        let inner = self.otherwise.iter().flat_map(|part| part.mind.doubts(spec, agent));
+        own.into_iter().flat_map(|sitter| sitter.doubts.into_inner()).chain(inner).collect()
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {

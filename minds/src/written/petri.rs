@@ -171,6 +171,10 @@ impl Mind for PetriNet {
         self.otherwise.reset();
     }
 
+    fn fell_back(&self, _view: &dyn View) -> bool {
+        self.last.is_none()
+    }
+
     fn reason(&self, view: &dyn View) -> String {
         let Some((fired, taken)) = self.last else { return self.otherwise.reason(view) };
         let Parts { places, sensors, .. } = &*self.parts;

@@ -104,6 +104,10 @@ impl Mind for Reacting {
         self.legs.otherwise.reset();
     }
 
+    fn fell_back(&self, view: &dyn View) -> bool {
+        self.choose(view).is_none()
+    }
+
     fn reason(&self, view: &dyn View) -> String {
         match (self.legs.first(view.legal()), self.climb(view)) {
             (Some(_), _) => FIRST_REASON.to_owned(),

@@ -165,6 +165,10 @@ impl Mind for DynamicScript {
         self.otherwise.reset();
     }
 
+    fn fell_back(&self, view: &dyn View) -> bool {
+        self.fire(view).is_none()
+    }
+
     fn reason(&self, view: &dyn View) -> String {
         self.fire(view).map_or_else(|| self.otherwise.reason(view), |(_, rule, _)| rule.reason.clone())
     }

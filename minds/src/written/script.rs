@@ -88,7 +88,7 @@ impl Script {
 }
 
 impl Rules {
-    fn fire(&self, view: &dyn View) -> Option<(Mask, &str)> {
+    pub fn fire(&self, view: &dyn View) -> Option<(Mask, &str)> {
         let legal = view.legal();
         self.0.iter().find_map(|rule| Some((rule.fire(view, legal)?, rule.reason.as_str())))
     }
@@ -160,6 +160,10 @@ impl Mind for Scripted {
 
     fn reset(&mut self) {
         self.otherwise.reset();
+    }
+
+    fn fell_back(&self, view: &dyn View) -> bool {
+        self.rules.fire(view).is_none()
     }
 
     fn reason(&self, view: &dyn View) -> String {

@@ -126,6 +126,11 @@ impl Mind for Deciding {
         self.choose(view, |_| {}).pick(rng)
     }
 
+    fn fell_back(&self, view: &dyn View) -> bool {
+        // A leaf gives one action, unless none of its own is legal.
+        self.choose(view, |_| {}).len() > 1
+    }
+
     fn reason(&self, view: &dyn View) -> String {
         let mut path = Vec::new();
         self.choose(view, |reason| path.push(reason));
