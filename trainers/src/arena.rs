@@ -159,16 +159,14 @@ impl<'a> Arena<'a> {
 
     pub fn score_one(&self, mind: &dyn Blueprint) -> Result<Score> {
         let own = self.task.bind_learners(mind)?;
-        let play = |fixture: &Fixture| {
+        let play = |fixture: &Fixture| -> Result<Score> {
+            self.task.check_going()?;
             let counted = |mind| Counted { mind, choices: [0; Mask::CAPACITY] };
-            self.task.game.specialise(Job {
-                seed: self.seed,
-                fixture,
-                minds: fixture.lineup(&own).map(counted).collect(),
-            })
+            let minds = fixture.lineup(&own).map(counted).collect();
+            Ok(self.task.game.specialise(Job { seed: self.seed, fixture, minds }))
         };
         let mut total = Score::none();
-        for score in parallel::map(&self.fixtures, play) {
+        for score in parallel::try_map(&self.fixtures, play)? {
             total.add(score.tally, &score.choices);
         }
         Ok(total)

@@ -1,9 +1,10 @@
 //! What a trainer is asked to do.
 
 use crate::Pool;
-use hexgym_env::input::{Node, Result};
+use hexgym_env::input::{InputError, Node, Result};
 use hexgym_env::{Agent, AnyGame, Axis, Game};
 use hexgym_minds::{AnyMind, Blueprint, Minds, bind_all};
+use std::sync::Arc;
 
 /// Who plays one agent in training.
 #[derive(Clone)]
@@ -44,6 +45,9 @@ pub struct Task {
     /// For each role, the state that tables, nets and new networks are made from by default.
     #[doc(hidden)]
     pub default_states: Vec<Vec<Axis>>,
+    /// Once this answers false, a long round gives up with an error, and the trainer must be loaded again.
+    #[doc(hidden)]
+    pub keep_going: Arc<dyn Fn() -> bool + Send + Sync>,
     /// The episodes of the budget that are not among `episodes`, because they choose the mind to keep.
     pub(crate) held_back: u64,
 }
@@ -60,6 +64,7 @@ impl Task {
             weights: Vec::new(),
             episodes,
             minds: Minds::default(),
+            keep_going: Arc::new(|| true),
             held_back: 0,
         }
     }
@@ -68,6 +73,16 @@ impl Task {
     #[must_use]
     pub fn pool(&self) -> Pool {
         Pool::new((0..self.seatings.len()).map(|seating| self.weight(seating)))
+    }
+
+    /// Fails once the round should give up.
+    pub(crate) fn check_going(&self) -> Result<()> {
+        if (self.keep_going)() { Ok(()) } else { Err(InputError::new("stopped")) }
+    }
+
+    /// The whole budget, with the episodes that choose the mind to keep.
+    pub(crate) fn budget(&self) -> u64 {
+        self.episodes + self.held_back
     }
 
     pub(crate) fn weight(&self, seating: usize) -> f64 {
@@ -101,7 +116,7 @@ impl Task {
     /// never on when evaluations fall.
     pub(crate) fn round_length(&self) -> u64 {
         let longest = (2000 / self.game.spec().agents.len() as u64).clamp(1, 1000);
-        10u64.pow(((self.episodes + self.held_back) / 1000).clamp(1, longest).ilog10())
+        10u64.pow((self.budget() / 1000).clamp(1, longest).ilog10())
     }
 
     /// The default state of `agent`'s role.

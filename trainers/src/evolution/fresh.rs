@@ -64,9 +64,12 @@ fn reluctance(action: &str) -> f32 {
     if battle::is_fine_grained(action) { 3.0 } else { 0.8 }
 }
 
+pub(super) fn widths(node: &Node) -> Result<Vec<usize>> {
+    node.one_or_many().iter().map(|width| width.whole(1..=4096)).collect()
+}
+
 pub(super) fn networks(reader: &mut Reader, company: &Company) -> Result<Arc<dyn Blueprint>> {
     let senses = senses(reader, company, chief_senses)?;
-    let widths = |node: &Node| node.one_or_many().iter().map(|width| width.whole(1..=4096)).collect();
     let hidden: Vec<usize> = reader.key("hidden", Vec::new(), widths)?;
     let network = |(group, senses): (&Group, &Vec<usize>)| {
         let network = Network::new(reader.task.game.spec(), &group.agents, senses, &hidden, Seed::new(0));

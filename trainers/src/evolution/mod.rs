@@ -212,7 +212,7 @@ impl Reader<'_> {
     }
 
     fn schedule(&mut self, has_start: bool) -> Result<Schedule> {
-        let (budget, agents) = (self.task.episodes, self.task.game.spec().agents.len() as u64);
+        let (budget, agents) = (self.task.budget(), self.task.game.spec().agents.len() as u64);
         let (part, most) = match self.method {
             Method::Differential => (4, 32),
             // Among so few and noisy results, the mean of a small population would wander off a good start.
@@ -230,7 +230,7 @@ impl Reader<'_> {
         let islands = self.key("islands", usual, |node| node.whole(1..=1000))?;
         let generation = (batch + 1) * matches.next_multiple_of(islands as u64);
         let given = ["islands", "matches", "population"].into_iter().find_map(|key| self.table.get(key));
-        if let Some(node) = given.filter(|_| generation > budget / 2) {
+        if let Some(node) = given.filter(|_| generation > self.task.episodes / 2) {
             return Err(node.error(format!(
                 "a generation would take {generation} episodes, which is over half of the budget of {budget}"
             )));
@@ -274,7 +274,12 @@ impl Reader<'_> {
         schedule: Schedule,
     ) -> Result<Box<dyn Recipe>> {
         let first = match (genome, &company.start) {
-            ("network", _) => fresh::networks(&mut self, company)?,
+            ("network", _) => {
+                // A wide network takes hundreds of megabytes, so its hidden layers alone are counted first.
+                let hidden = self.table.read_or("hidden", Vec::new(), fresh::widths)?;
+                self.check_genes(hidden.windows(2).map(|pair| pair[0] * pair[1]).sum(), schedule)?;
+                fresh::networks(&mut self, company)?
+            }
             ("table", _) => fresh::tables(&mut self, company)?,
             // A mind that is not taken apart keeps its comments.
             (_, Some(start)) if company.groups.len() == 1 && start.role(self.task.game.spec()).is_some() => {
@@ -288,12 +293,8 @@ impl Reader<'_> {
             return Err(self
                 .at("start")
                 .error("this mind has no numbers to change; `genetic` can add rules to it"));
-        } else if dimensions * population * schedule.islands > MOST_GENES {
-            return Err(self.at("population").error(format!(
-                "{} candidates of {dimensions} numbers each are more than the limit of {MOST_GENES} in all",
-                population * schedule.islands
-            )));
         }
+        self.check_genes(dimensions, schedule)?;
         let step =
             self.key("step", if genome == "numbers" { 0.3 } else { 1.0 }, |node| node.real(1e-9..=1e6))?;
         match self.method {
@@ -319,6 +320,16 @@ impl Reader<'_> {
                 self.finish(numbers, cma, schedule)
             }
         }
+    }
+
+    fn check_genes(&self, dimensions: usize, schedule: Schedule) -> Result<()> {
+        let candidates = schedule.population * schedule.islands;
+        if dimensions * candidates <= MOST_GENES {
+            return Ok(());
+        }
+        Err(self.table.get("population").unwrap_or(self.at("hidden")).error(format!(
+            "{candidates} candidates of {dimensions} numbers or more are past the limit of {MOST_GENES} in all"
+        )))
     }
 
     fn finish<G: Genome>(

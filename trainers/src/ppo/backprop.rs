@@ -9,6 +9,9 @@ use burn_tensor::{Device, Tensor, TensorData};
 use hexgym_env::input::{self, Node};
 use serde::Serialize;
 
+/// 64 MiB, which is half of what wgpu promises that one buffer can bind, and holds the widest layer's weights.
+const MOST_BUFFER_VALUES: usize = 1 << 24;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Processor {
@@ -28,25 +31,43 @@ impl Processor {
         }
     }
 
-    /// How many decisions go through at once. A processor's core wants what fits its cache, and a graphics card all.
-    pub fn rows_at_once(self) -> usize {
-        if self == Self::Cpu { 256 } else { 1 << 15 }
+    /// How many decisions go through layers of these widths at once. A processor's core wants what fits its
+    /// cache, and a graphics card all that fits a buffer.
+    pub fn rows_at_once(self, widths: &[usize]) -> usize {
+        let widest = widths.iter().copied().max().unwrap_or(1);
+        if self == Self::Cpu { 256 } else { (MOST_BUFFER_VALUES / widest).min(1 << 15) }
     }
 
     /// A card is looked for only when training starts, as a cluster's login node may have none.
     pub fn device(self) -> Result<Device, TrainError> {
-        let device = match self {
-            Self::Cpu => Some(Device::flex()),
+        match self {
+            Self::Cpu => Ok(Device::flex()),
             #[cfg(feature = "gpu")]
             Self::Gpu => {
-                static FOUND: std::sync::LazyLock<bool> =
-                    std::sync::LazyLock::new(|| !Device::enumerate(burn_tensor::DeviceType::Wgpu).is_empty());
-                FOUND.then(|| Device::wgpu(burn_tensor::DeviceKind::DefaultDevice))
+                static FOUND: std::sync::LazyLock<Result<Device, TrainError>> =
+                    std::sync::LazyLock::new(find_card);
+                FOUND.clone()
             }
-        };
-        let missing = "wgpu finds no graphics adapter; install a Vulkan driver, or set `device = \"cpu\"`";
-        device.ok_or_else(|| TrainError(missing.to_owned()))
+        }
     }
+}
+
+/// wgpu's default adapter, unless that would be a software driver that nobody asked for.
+#[cfg(feature = "gpu")]
+fn find_card() -> Result<Device, TrainError> {
+    use burn_tensor::{DeviceKind, DeviceType};
+    const CHOICE: &str = "CUBECL_WGPU_DEFAULT_DEVICE";
+    let (adapters, software) = (Device::enumerate(DeviceType::Wgpu), Device::wgpu(DeviceKind::Cpu));
+    let problem = if adapters.is_empty() {
+        "wgpu finds no graphics adapter".to_owned()
+    } else if adapters.iter().all(|adapter| *adapter == software) && std::env::var_os(CHOICE).is_none() {
+        format!(
+            "wgpu finds only a software adapter, which is far slower than the CPU ({CHOICE}=Cpu asks for it)"
+        )
+    } else {
+        return Ok(Device::wgpu(DeviceKind::DefaultDevice));
+    };
+    Err(TrainError(format!("{problem}; install the card's Vulkan driver, or set `device = \"cpu\"`")))
 }
 
 /// The gradient of a loss with respect to `weights`, which are laid out as a

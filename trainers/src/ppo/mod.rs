@@ -193,7 +193,7 @@ impl Trainer for Ppo {
             critic: perceptron(1, &self.playing_weights(1))?,
             hall: self.state.hall.iter().map(|weights| perceptron(0, weights)).collect::<Result<_>>()?,
         };
-        let mut parts = rollout::play(plan, &players, self.seed.named("episodes"), first..first + episodes);
+        let mut parts = rollout::play(plan, &players, self.seed.named("episodes"), first..first + episodes)?;
         let mut progress = Progress::default();
         parts.iter().for_each(|part| progress += part.progress);
 

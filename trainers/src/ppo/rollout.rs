@@ -7,6 +7,7 @@ use super::warm_start::{Phase, WarmStart};
 use crate::Player;
 use crate::parallel;
 use hexgym_env::gym::{Episode, Ledger, Position, Stakes};
+use hexgym_env::input::Result;
 use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, Status, WithGame};
 use hexgym_minds::{AnyMind, Perceptron};
 use std::ops::Range;
@@ -22,7 +23,12 @@ pub(super) struct Players {
 }
 
 /// Each episode's seed is the child of `seed` with its number.
-pub(super) fn play(plan: &Plan, players: &Players, seed: Seed, episodes: Range<u64>) -> Vec<Experience> {
+pub(super) fn play(
+    plan: &Plan,
+    players: &Players,
+    seed: Seed,
+    episodes: Range<u64>,
+) -> Result<Vec<Experience>> {
     let count = episodes.end - episodes.start;
     let (jobs, start) = (JOBS.min(count), episodes.start);
     let teachers = match &plan.warm_start {
@@ -30,10 +36,13 @@ pub(super) fn play(plan: &Plan, players: &Players, seed: Seed, episodes: Range<u
         _ => &[],
     };
     let job = |job: usize| {
+        plan.task.check_going()?;
         let [first, end] = [job, job + 1].map(|job| start + count * job as u64 / jobs);
-        plan.task.game.specialise(Job { plan, players, teachers, seed, episodes: first..end })
+        let experience =
+            plan.task.game.specialise(Job { plan, players, teachers, seed, episodes: first..end });
+        plan.task.check_going().map(|()| experience)
     };
-    parallel::map(0..jobs as usize, job)
+    parallel::try_map(0..jobs as usize, job)
 }
 
 struct Job<'a> {
@@ -60,7 +69,7 @@ impl WithGame for Job<'_> {
             experience: Experience::default(),
         };
         let (mut episode, mut seatings, pool) = (Episode::new(game), task.seatings.clone(), task.pool());
-        for number in self.episodes {
+        for number in self.episodes.take_while(|_| (task.keep_going)()) {
             let seed = self.seed.child(number);
             episode.start(game, seed);
             let mut rng = seed.named("opponent").rng();

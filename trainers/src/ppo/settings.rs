@@ -34,6 +34,7 @@ pub(super) const ALL: &[Setting] = &[
     ("device", "where gradients are computed: `cpu` or `gpu`"),
 ];
 
+const LEAST_BATCH: usize = 8;
 const MOST_BATCH: usize = 10_000_000;
 /// A whole state with more values than this would cost more than it helps, so the critic is not given it by default.
 const MOST_CENTRAL_INPUTS: usize = 1024;
@@ -98,6 +99,15 @@ impl Settings {
         // A policy that has been taught needs many small steps more than it needs each decision twice.
         let taught = crowd && teacher.mind.is_some();
         let batch = count("batch", if crowd && !taught { 8192 } else { 4096 }, MOST_BATCH)?;
+        let minibatch = count("minibatch", batch.min(if taught { 512 } else { 1024 }), batch)?;
+        if let Some(node) =
+            table.get("batch").filter(|_| batch < LEAST_BATCH && !table.folder().is_version_1())
+        {
+            return Err(node.error(format!(
+                "advantages are compared within a batch, so one of {batch} would teach little or nothing; \
+                 it must be at least {LEAST_BATCH}"
+            )));
+        }
         let shaping = real("shaping", 1.0, 0.0..=100.0)?;
         let hall = table.read_or("hall", 20, |node| node.whole(0..=super::SNAPSHOTS as usize))?;
         if let Some(share) = table.get("hall_share").filter(|_| hall == 0) {
@@ -112,7 +122,7 @@ impl Settings {
             teacher: teacher.setting.clone(),
             critic: table.read_or("critic", if central { Critic::Central } else { Critic::Own }, critic)?,
             batch,
-            minibatch: count("minibatch", batch.min(if taught { 512 } else { 1024 }), batch)?,
+            minibatch,
             epochs: count("epochs", if taught { 1 } else { 2 }, 1000)?,
             learning_rate: falling("learning_rate", if crowd { 0.002 } else { 0.005 })?,
             entropy: falling("entropy", if crowd { 0.02 } else { 0.1 })?,

@@ -65,8 +65,8 @@ impl Step<'_> {
         weights: &[f32],
         minibatch: &[Sample],
     ) -> Result<(Vec<f32>, Losses), TrainError> {
-        let rows =
-            minibatch.len().div_ceil(minibatch.len().div_ceil(self.plan.settings.device.rows_at_once()));
+        let most = self.plan.settings.device.rows_at_once(&self.plan.widths[net]);
+        let rows = minibatch.len().div_ceil(minibatch.len().div_ceil(most));
         let (mut total, mut losses) = (vec![0.0; weights.len()], Losses::default());
         // Only so many pieces' gradients are held at once.
         for wave in minibatch.chunks(rows * rayon::current_num_threads() * 4) {
@@ -87,6 +87,7 @@ impl Step<'_> {
         weights: &[f32],
         piece: &[Sample],
     ) -> Result<(Vec<f32>, Losses), TrainError> {
+        self.plan.task.check_going()?;
         let (widths, clip, mut losses) =
             (&self.plan.widths[net], self.plan.settings.clip as f32, Losses::default());
         let mut inputs = Vec::with_capacity(piece.len() * widths[0]);

@@ -6,12 +6,14 @@
 mod branches;
 mod component;
 mod components;
+mod cut_off;
 mod model;
 mod optimal;
 mod values;
 
 pub use optimal::{add_optimal, add_optimal_while};
 
+use hexgym_env::gym::Tally;
 use hexgym_env::{AnyGame, Game, Outcome};
 use hexgym_minds::AnyMind;
 use model::Model;
@@ -109,6 +111,16 @@ impl<'a> Solver<'a> {
     /// The result when each side plays its mind, or as well as it can if it has none. So no minds
     /// give the equilibrium, and one gives the best response to it.
     pub fn solve(&self, minds: [Option<&AnyMind>; 2]) -> Result<Solution, SolveError> {
+        Ok(self.solve_and_play(minds, 0)?.0)
+    }
+
+    /// The same, and the results of so many episodes of that play in the game itself. The solution ignores the
+    /// cut-off, so it is the game's own result only if none of them is cut off.
+    pub fn solve_and_play(
+        &self,
+        minds: [Option<&AnyMind>; 2],
+        episodes: u64,
+    ) -> Result<(Solution, Tally), SolveError> {
         let model = Model::explore(self, minds)?;
         let order = components::Order::of(&model);
         let value_of = |payoff| Ok(values::settle(self, &model, &order, payoff, false)?.start);
@@ -117,7 +129,9 @@ impl<'a> Solver<'a> {
         } else {
             None
         };
-        Ok(Solution { value: self.sign() * value_of(Payoff::Reward)?, chances, states: model.states() - 1 })
+        let settled = values::settle(self, &model, &order, Payoff::Reward, episodes > 0)?;
+        let played = cut_off::play(self, minds, &model, &order, &settled.strategies, episodes)?;
+        Ok((Solution { value: self.sign() * settled.start, chances, states: model.states() - 1 }, played))
     }
 
     /// The first side always maximises, so the second's rewards are negated on the way in and out.

@@ -8,7 +8,10 @@ use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Action, Agent, AnyGame, Game, Mask, Mind, Rng, Seed, Spec, View};
 use hexgym_minds::{AnyMind, Blueprint, Minds, Request};
 use rustc_hash::FxHashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The solutions that are kept besides the newest have no more entries than this, which is about three duels' worth.
+const MOST_KEPT_CHOICES: usize = 16_000_000;
 
 struct Equilibrium {
     game: AnyGame,
@@ -26,17 +29,21 @@ pub fn add_optimal(minds: &mut Minds) {
 /// The same, where solving stops once `keep_going` answers false.
 #[doc(hidden)]
 pub fn add_optimal_while(minds: &mut Minds, keep_going: impl Fn() -> bool + Clone + Send + Sync + 'static) {
-    // Both sides of a game are often optimal, and one solution serves them.
-    let last = Arc::new(Mutex::new(Weak::<Equilibrium>::new()));
+    // Both sides of a game are often optimal, and so are many settings of a sweep. The newest is last.
+    let solved = Arc::new(Mutex::new(Vec::<Arc<Equilibrium>>::new()));
     let load = move |request: &Request| -> Result<Arc<dyn Blueprint>> {
         let game =
             request.game.ok_or_else(|| InputError::new("`optimal` plays only games that can be solved"))?;
-        let remembered = || last.lock().unwrap_or_else(PoisonError::into_inner);
-        let known =
-            remembered().upgrade().filter(|known| known.game.is(game) || same_duel(&known.game, game));
-        let equilibrium =
-            known.map_or_else(|| solve(game, request.argument, &|_| keep_going()).map(Arc::new), Ok)?;
-        *remembered() = Arc::downgrade(&equilibrium);
+        let (limit, kept) = (read_limit(request)?, || solved.lock().unwrap_or_else(PoisonError::into_inner));
+        let is_this = |known: &Arc<Equilibrium>| known.game.is(game) || same_duel(&known.game, game);
+        let known = kept().iter().find(|known| is_this(known)).cloned();
+        let equilibrium = known.map_or_else(|| solve(game, limit, &|_| keep_going()).map(Arc::new), Ok)?;
+        let mut kept = kept();
+        kept.retain(|known| !is_this(known));
+        while kept.iter().map(|known| known.strategies.len()).sum::<usize>() > MOST_KEPT_CHOICES {
+            kept.remove(0);
+        }
+        kept.push(equilibrium.clone());
         Ok(Arc::new(Optimal { equilibrium, agent: 0 }))
     };
     minds.add("optimal", "the equilibrium of a game that can be solved", load.clone());
@@ -49,13 +56,18 @@ fn same_duel(one: &AnyGame, other: &AnyGame) -> bool {
     one.name.starts_with("duel:") && one.name == other.name && one.bodies == other.bodies
 }
 
-fn solve(game: &AnyGame, limit: &str, keep_going: &(dyn Fn(Solving) -> bool + Sync)) -> Result<Equilibrium> {
-    let limit = match limit.trim() {
-        "" => Solver::DEFAULT_MAX_STATES,
-        text => text
-            .parse()
-            .map_err(|_| InputError::new(format!("`optimal:` takes a number of states, not `{text}`")))?,
-    };
+fn read_limit(request: &Request) -> Result<usize> {
+    let (text, highest) = (request.argument.trim(), Solver::HIGHEST_MAX_STATES);
+    match text.parse() {
+        _ if text.is_empty() => Ok(Solver::DEFAULT_MAX_STATES),
+        Ok(limit) if limit <= highest || request.folder.is_version_1() => Ok(limit),
+        _ => Err(InputError::new(format!(
+            "`optimal:` takes a number of states up to the limit of {highest}, not `{text}`"
+        ))),
+    }
+}
+
+fn solve(game: &AnyGame, limit: usize, keep_going: &(dyn Fn(Solving) -> bool + Sync)) -> Result<Equilibrium> {
     Solver::new(game).and_then(|solver| Equilibrium::of(&solver.max_states(limit).watch(keep_going))).map_err(
         |error| match error {
             SolveError::TooLarge(_) => InputError::new(format!("{error}; raise it with `optimal:N`")),

@@ -66,14 +66,20 @@ impl Pack {
             )));
         }
         // Up to fifty generations, each long enough to be worth breeding after, and short enough to stop between.
+        // A child shows its worth only in the next generation, so there are always several.
         let (own, agents) = (task.episodes / population as u64, spec.agents.len() as u64);
-        let turn = (own / (own * agents / 1000).clamp(1, 50)).clamp(2, (10_000 / agents).max(2));
+        let turn = (own / (own * agents / 1000).clamp(4, 50)).clamp(2, (10_000 / agents).max(2));
         let count = |key, default| table.read_or(key, default, |node| node.whole(1..=1_000_000));
         let (lessons, matches) =
             (count("lessons", turn - turn.div_ceil(20))?, count("matches", turn.div_ceil(20))?);
-        if let Some(node) = blamed.filter(|_| population as u64 * (lessons + matches) > task.episodes) {
+        let breeding = ["recombination", "mutation"].into_iter().find_map(|key| table.get(key));
+        let needed = if table.folder().is_version_1() { 1 } else { 2 };
+        if let Some(node) =
+            blamed.or(breeding).filter(|_| needed * population as u64 * (lessons + matches) > task.episodes)
+        {
             return Err(node.error(format!(
-                "a generation of {population} with {lessons} lessons and {matches} matches each is more than the budget of {} episodes",
+                "breeding has no effect without two generations, and those of {population} with {lessons} lessons and \
+                 {matches} matches each are more than the budget of {} episodes",
                 task.episodes
             )));
         }

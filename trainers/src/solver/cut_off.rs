@@ -1,0 +1,55 @@
+//! Plays a solution in the game itself, where the cut-off applies. The model's states have no clock.
+
+use super::components::Order;
+use super::model::Model;
+use super::{SolveError, Solver};
+use hexgym_env::gym::{Episode, Tally};
+use hexgym_env::{Game, Mask, Mind, Seed};
+use hexgym_minds::AnyMind;
+use rustc_hash::FxHashMap;
+
+/// A side with no mind plays by `strategies`, which are laid out as [`Settled`](super::values::Settled) has them.
+pub(super) fn play(
+    solver: &Solver,
+    minds: [Option<&AnyMind>; 2],
+    model: &Model,
+    order: &Order,
+    strategies: &[f32],
+    episodes: u64,
+) -> Result<Tally, SolveError> {
+    let (game, mut tally) = (solver.game, Tally::default());
+    if episodes == 0 {
+        return Ok(tally);
+    }
+    // For each state's key, where each side's strategy starts.
+    let (mut starts, mut offset) = (FxHashMap::default(), 0);
+    for &state in &order.states {
+        let shape = model.matrices.shapes[state as usize];
+        if state > 0 {
+            starts.insert(model.keys[state as usize], [offset, offset + u32::from(shape.rows)]);
+        }
+        offset += shape.choices() as u32;
+    }
+    let (mut episode, mut minds) = (Episode::new(game), minds.map(Option::<&AnyMind>::cloned));
+    for number in 0..episodes {
+        let mut earned = 0.0;
+        episode.start(game, Seed::new(0).named("cut-off").child(number));
+        while episode.running() {
+            episode.choose_all(game, |agent, position, rng| match &mut minds[agent] {
+                Some(mind) => mind.act(&game.view(&position.state, agent), rng),
+                None => {
+                    let (legal, mut weights) = (game.legal(&position.state, agent), [0.0; Mask::CAPACITY]);
+                    let start = game.key(&position.state).and_then(|key| starts.get(&key));
+                    let strategy = start.map_or(&[][..], |start| &strategies[start[agent] as usize..]);
+                    legal.iter().zip(strategy).for_each(|(action, &chance)| weights[action] = chance);
+                    legal.draw(&weights, rng)
+                }
+            });
+            episode.step(game, &mut ());
+            earned += game.rewards(episode.state()).get(solver.side).map_or(0.0, |&reward| f64::from(reward));
+        }
+        tally.count(game, episode.position(), solver.side, earned);
+        solver.report(true, model.states(), model.states())?;
+    }
+    Ok(tally)
+}
