@@ -6,6 +6,8 @@ import { fieldOfView, longestSight } from "sight";
 
 const ROW = Math.sqrt(3) / 2;
 const TRAIL_TICKS = 20;
+/** In pixels. */
+const SMALLEST_TEXT = 8;
 const INK = "#f4f4ee";
 const DARK = "#14171c";
 export const KIND_COLOURS = {
@@ -56,8 +58,13 @@ export class Board {
       return wanting.length ? [{ name, places, path: outline(places), colour: wanting.length > 1 ? INK : wanting[0].colour }] : [];
     });
     const bodies = [...new Set(film.agents.flatMap(({ body }) => body?.name ?? []))];
-    const letters = new Set(bodies.map(([first]) => first)).size < bodies.length ? 2 : 1;
-    this.initials = new Map(bodies.map((name) => [name, name[0].toUpperCase() + name.slice(1, letters)]));
+    this.initials = new Map();
+    for (const [first, ...rest] of bodies) {
+      // A body that shares its first letter also has the first of its others that tells it apart.
+      const [capital, isShared] = [first.toUpperCase(), bodies.filter((other) => other.startsWith(first)).length > 1];
+      const free = rest.map((letter) => capital + letter).find((letters) => ![...this.initials.values()].includes(letters));
+      this.initials.set(first + rest.join(""), (isShared && free) || capital);
+    }
     this.fit();
   }
 
@@ -87,12 +94,25 @@ export class Board {
     this.centre = this.centre.map((along, axis) => along - pixels[axis] / this.scale);
   }
 
-  /** What a click selects: a combatant, or if that is selected already, its cell. */
-  pick(pixel, { frame, view, selected }) {
+  /** What a click selects. */
+  pick(pixel, moment) {
     const [x, y] = this.toBoard(pixel);
     const away = (place) => Math.hypot(middle(place)[0] - x, middle(place)[1] - y);
     const place = this.places.reduce((best, other) => (away(other) < away(best) ? other : best));
-    if (away(place) > 0.6) return { selected: null };
+    return away(place) > 0.6 ? { selected: null } : this.pickAt(place, moment);
+  }
+
+  /** Selects the cell that is so many columns and rows from the selection, or with none the middle one. */
+  moveCursor(steps, { frame, view, selected }) {
+    const sizes = [this.map.width, this.map.height];
+    const from = selected?.place ?? (selected && view.showsAgent(selected.agent) && frame.figures[selected.agent]?.place);
+    const place = sizes.map((size, axis) => (from ? Math.min(Math.max(from[axis] + steps[axis], 0), size - 1) : size >> 1));
+    if (this.magnification > 1) this.centre = middle(place);
+    return { selected: { place } };
+  }
+
+  /** Selects the combatant in a cell, or if that is selected already, the cell. */
+  pickAt(place, { frame, view, selected }) {
     const agent = frame.figures.findIndex((one, index) => one.present && String(one.place) === String(place) && view.showsAgent(index));
     return { selected: agent < 0 || agent === selected?.agent ? { place } : { agent } };
   }
@@ -102,7 +122,7 @@ export class Board {
     const { frame, view, selected } = moment;
     this.pen = pen;
     this.fittedScale = Math.min(width / (this.map.width + 1.2), height / (this.map.height * ROW + 0.9));
-    if (frame.figures[selected?.agent]?.present && this.magnification > 1) this.centre = this.spot(selected.agent, moment);
+    if (frame.figures[selected?.agent]?.present && view.showsAgent(selected.agent) && this.magnification > 1) this.centre = this.spot(selected.agent, moment);
     const { scale, centre } = this;
     const camera = new DOMMatrix().scale(devicePixelRatio).translate(width / 2, height / 2).scale(scale).translate(-centre[0], -centre[1]);
     pen.resetTransform();
@@ -135,7 +155,7 @@ export class Board {
 
   /** Text too small to read is left out. Browsers round tiny fonts, so it is set large and scaled down. */
   write(text, [x, y], size, colour, edged = false) {
-    if (size * this.scale < 7) return;
+    if (size * this.scale < SMALLEST_TEXT - 0.01) return;
     const { pen } = this;
     pen.save();
     pen.translate(x, y);
@@ -145,6 +165,11 @@ export class Board {
     if (edged) pen.strokeText(text, 0, 1);
     pen.fillText(text, 0, 1);
     pen.restore();
+  }
+
+  /** A body's letters do not shrink past reading until their cell is too small to hold them. */
+  writeInitials(body, spot, size, colour) {
+    this.write(this.initials.get(body.name), spot, Math.max(size, Math.min(SMALLEST_TEXT / this.scale, 0.75)), colour);
   }
 
   /** Terrain is the slowest part to draw, so it is kept until the camera moves. */
@@ -173,7 +198,7 @@ export class Board {
 
   drawGround({ view, selected }) {
     const lit = selected?.place ? new Set(fieldOfView(this.map, longestSight(this.map), selected.place)) : null;
-    const dark = this.places.filter((place, cell) => (lit ? !lit.has(cell) : !view.showsPlace(place)));
+    const dark = this.places.filter((place, cell) => (lit && !lit.has(cell)) || !view.showsPlace(place));
     if (dark.length) this.fill(hexagons(dark), DARK, 0.62);
     for (const { name, places, path, colour } of this.goals) {
       this.stroke(path, colour, 0.07, 0.9);
@@ -243,11 +268,12 @@ export class Board {
     if (agent === moment.selected?.agent) this.stroke(hexagons([figure.place]), INK, 0.08);
     if (!this.film.acts(agent)) {
       this.fill(arc(0.24), DARK, 0.45);
-      return this.write(this.initials.get(body.name), [x, y - 0.05], 0.25, KIND_COLOURS.heal);
+      return this.writeInitials(body, [x, y - 0.05], 0.25, KIND_COLOURS.heal);
     }
     this.fill(arc(0.37), DARK, 0.85);
-    this.fill(arc(0.29), this.film.factionOf(agent).colour);
-    this.write(this.initials.get(body.name), [x, y - 0.05], 0.4 - 0.05 * this.initials.get(body.name).length, DARK);
+    // A small disc gives up its rim to its letters.
+    this.fill(arc(this.scale < 26 ? 0.37 : 0.29), this.film.factionOf(agent).colour);
+    this.writeInitials(body, [x, y - 0.05], 0.4 - 0.05 * this.initials.get(body.name).length, DARK);
     const busy = this.film.activity(agent, moment.index);
     if (busy && busy.kind !== "move") {
       const whole = ["guard", "stunned"].includes(busy.kind);

@@ -18,8 +18,8 @@ export function lastBy(items, time) {
 }
 
 class Film {
-  constructor({ setting, frames }) {
-    Object.assign(this, setting);
+  constructor({ setting, frames, why }) {
+    Object.assign(this, setting, { why });
     this.frames = frames;
     this.lastTick = frames.at(-1).tick;
     this.events = frames.flatMap((frame) => frame.events);

@@ -1,21 +1,19 @@
-// The roster, the selection and the event log.
+// The roster and the selection.
 
 import { byId, make } from "dom";
-import { lastBy } from "film";
 import { control } from "influence";
 import { fieldOfView, longestSight } from "sight";
 
-const LOG_LENGTH = 60;
 /** A larger faction's members are shown by their numbers. */
 const MOST_NAMED = 14;
-const ROUTINE = new Set(["rested", "bumped", "reloaded"]);
 
 export class Panels {
   constructor(film, select) {
     this.film = film;
     this.members = [];
     this.standings = film.factions.map(() => make("span", { className: "faint" }));
-    const sections = film.factions.map(({ name, colour, objectives }, faction) => {
+    this.aims = film.factions.map(() => make("p", { className: "faint aims" }));
+    const sections = film.factions.map(({ name, colour }, faction) => {
       const own = [...film.agents.keys()].filter((agent) => film.agents[agent].faction === faction);
       const many = own.length > MOST_NAMED;
       for (const agent of own) {
@@ -26,16 +24,16 @@ export class Panels {
       }
       const heading = make("h2", {}, name, " ", this.standings[faction]);
       heading.style.color = colour;
-      const aims = make("p", { className: "faint" }, objectives.map(([words]) => words).join(", or "));
-      return make("section", {}, heading, aims, make("div", { className: many ? "members many" : "members" }, ...own.map((agent) => this.members[agent])));
+      return make("section", {}, heading, this.aims[faction], make("div", { className: many ? "members many" : "members" }, ...own.map((agent) => this.members[agent])));
     });
     byId("roster").append(...sections);
   }
 
   show(moment) {
     this.showRoster(moment);
-    this.showLog(moment);
+    this.showObjectives(moment);
     const { agent, place } = moment.selected ?? {};
+    byId("why").hidden = true;
     byId("selection").hidden = !moment.selected;
     if (moment.selected) byId("selection").replaceChildren(...(place ? this.aboutCell(place, moment) : this.aboutAgent(agent, moment)));
   }
@@ -53,30 +51,25 @@ export class Panels {
       member.lastChild.textContent = !seen ? "?" : figure.present ? figure.hp : figure.hp ? "fled" : "✕";
     });
     if (!this.film.map) return;
-    const scored = this.film.frames.at(-1).scores.some(Boolean);
-    this.standings.forEach((standing, faction) => {
-      standing.textContent = `${left[faction]} ${view.cells ? "in sight" : "left"}${scored ? `, score ${frame.scores[faction]}` : ""}`;
-    });
+    this.standings.forEach((standing, faction) => (standing.textContent = `${left[faction]} ${view.fogged ? "in sight" : "left"}`));
   }
 
-  /** Under fog, an event is listed if someone in it was in sight when it happened. */
-  showLog({ time, selected, viewAt }) {
+  /** Everyone is told the scores and the time, but only a faction itself knows how long it has held a zone. */
+  showObjectives({ frame, view, time }) {
     const { film } = this;
-    const lines = [];
-    for (let at = lastBy(film.events, time); at >= 0 && lines.length < LOG_LENGTH; at--) {
-      const { event, agent, target, tick, text } = film.events[at];
-      let told = text;
-      if (selected?.agent === undefined || !film.agents[selected.agent].body) {
-        if (film.map && ROUTINE.has(event)) continue;
-        const view = viewAt(film.indexAt(tick - 1));
-        const secret = ["ordered", "promoted"].includes(event) && !view.showsOrdersOf(agent);
-        const unseen = [agent, target ?? agent].filter((one) => !view.showsAgent(one));
-        if (secret || unseen.length === 2) continue;
-        for (const one of unseen) told = told.split(" ").map((word) => (word === film.agents[one].name ? "someone" : word)).join(" ");
-      } else if (agent !== selected.agent && target !== selected.agent) continue;
-      lines.push(make("li", { className: event, colour: film.factionOf(agent).colour }, make("time", {}, String(tick)), told));
-    }
-    byId("log").replaceChildren(...(lines.length ? lines : [make("p", { className: "faint" }, "Nothing has happened yet.")]));
+    const hasScores = film.frames.at(-1).scores.some(Boolean);
+    let index = 0;
+    film.factions.forEach(({ objectives }, faction) => {
+      const isKnown = view.showsOrdersOf(film.agents.findIndex((agent) => agent.faction === faction));
+      const aims = objectives.map(([words, zone]) => {
+        const [progress, isScore] = [frame.progress[index++], words.startsWith("score")];
+        if (!progress || (zone !== null && !isKnown)) return words;
+        const had = isScore || zone !== null ? progress[0] : Math.min(Math.floor(time), progress[1]);
+        return `${words}${isScore ? " points" : ""} (${had} so far)`;
+      });
+      const score = hasScores && !objectives.some(([words]) => words.startsWith("score")) ? ` It has ${frame.scores[faction]} points.` : "";
+      this.aims[faction].textContent = aims.length ? `To win: ${aims.join(", or ")}.${score}` : "";
+    });
   }
 
   aboutCell([x, y], { frame, view, influence }) {
@@ -94,21 +87,23 @@ export class Panels {
     ];
   }
 
-  aboutAgent(agent, { frame, index, time }) {
+  aboutAgent(agent, { frame, index, time, view }) {
     const { film } = this;
     const [{ name, body }, figure, { colour }] = [film.agents[agent], frame.figures[agent], film.factionOf(agent)];
-    const facts = [];
-    if (figure) {
+    const [facts, isOwn] = [[], view.showsOrdersOf(agent)];
+    if (!view.showsAgent(agent)) facts.push("out of sight");
+    else if (figure) {
       facts.push(body.name, `${figure.hp}/${body.hp} hp`, `${figure.fp}/${body.fp} fp`);
       if (figure.place) facts.push(`at ${figure.place.join(", ")}`);
       const busy = figure.present && film.activity(agent, index);
       if (busy) facts.push(`${busy.name} until ${busy.until}`);
-      if (figure.order && figure.present) facts.push(`ordered to ${figure.order[0]} at ${figure.order[1].join(", ")}`);
+      if (figure.order && figure.present && isOwn) facts.push(`ordered to ${figure.order[0]} at ${figure.order[1].join(", ")}`);
       if (!figure.present) facts.push(figure.hp ? "fled" : "dead");
     }
     const parts = [make("h2", {}, name), make("p", { className: "faint" }, facts.join(" · "))];
     const choice = film.lastChoice(agent, time);
     if (!choice) return parts;
+    if (!isOwn) return [...parts, make("p", { className: "faint" }, "Its senses and reasons are hidden in this view.")];
     const { senses } = film.roleOf(agent);
     // A foe or an ally that is not there has nothing but zeros to show.
     const absent = senses.filter((sense, at) => /\.(seen|known)$/.test(sense.name) && !choice.senses[at]).map((sense) => sense.name.replace(/\w+$/, ""));
@@ -116,7 +111,9 @@ export class Panels {
       const value = sense.names?.[choice.senses[at]] ?? String(choice.senses[at]);
       return make("tr", { title: sense.about, hidden: absent.some((prefix) => sense.name.startsWith(prefix)) }, make("td", {}, sense.name), make("td", {}, value));
     });
-    const why = make("p", { id: "why", colour }, `At ${choice.tick} it chose `, make("b", {}, choice.action), choice.reason ? `: ${choice.reason}` : "");
-    return [...parts, why, make("table", {}, ...rows)];
+    const why = Object.assign(byId("why"), { hidden: false });
+    why.style.setProperty("--colour", colour);
+    why.replaceChildren(`At ${choice.tick} it chose `, make("b", {}, choice.action), choice.reason ? `: ${choice.reason}` : "");
+    return [...parts, make("table", {}, ...rows)];
   }
 }

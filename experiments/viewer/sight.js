@@ -18,29 +18,47 @@ export function fieldOfView(map, sight, [x, y]) {
 
 export const longestSight = (map) => Math.max(...Object.keys(map.sight).map(Number));
 
-/** What some agents see in a frame. With no agents given, or no board, it is everything. */
-export class View {
-  constructor(film, frame, agents) {
-    Object.assign(this, { film, frame, agents });
-    if (!agents || !film.map) return;
-    this.cells = new Uint8Array(film.map.cells.length);
-    for (const agent of agents.filter((one) => frame.figures[one]?.present)) {
-      const { sight } = film.agents[agent].body;
-      for (const cell of fieldOfView(film.map, sight, frame.figures[agent].place)) this.cells[cell] = 1;
-    }
+/** Whether one place is in the field of view of another. */
+function isInView(map, sight, [x, y], [toX, toY]) {
+  const [side, across, down] = [2 * sight + 1, toX - x + sight, toY - y + sight];
+  if (Math.min(across, down) < 0 || Math.max(across, down) >= side) return false;
+  const bit = down * side + across;
+  const digit = map.sight[sight][(y * map.width + x) * Math.ceil((side * side) / 4) + (bit >> 2)];
+  return ((parseInt(digit, 16) >> (bit & 3)) & 1) === 1;
+}
+
+/** What some agents of one faction see and have seen. With no agents given, or no board, it is everything. */
+export class Eyes {
+  constructor(film, agents) {
+    Object.assign(this, { film, agents, fogged: Boolean(agents && film.map) });
+    if (!this.fogged) return;
+    // For each frame, those who are known to be dead: they were seen to fall, or have been seen since.
+    let known = new Set();
+    this.deaths = film.frames.map(({ figures }, index) => {
+      const isSeen = (agent, at) => at >= 0 && this.sees(at, film.frames[at].figures[agent].place);
+      const isKnown = (agent) => known.has(agent) || isSeen(agent, index) || isSeen(agent, index - 1);
+      return (known = new Set([...figures.keys()].filter((agent) => figures[agent].hp === 0 && isKnown(agent))));
+    });
   }
 
-  showsPlace([x, y]) {
-    return !this.cells || this.cells[y * this.film.map.width + x] === 1;
+  sees(index, place) {
+    const { map, agents, frames } = this.film;
+    const { figures } = frames[index];
+    return this.agents.some((one) => figures[one]?.present && isInView(map, agents[one].body.sight, figures[one].place, place));
   }
 
-  showsAgent(agent) {
-    const figure = this.frame.figures[agent];
-    return !this.cells || this.agents.includes(agent) || (figure !== undefined && this.showsPlace(figure.place));
-  }
-
-  /** Only a faction's own eyes know its orders. */
-  showsOrdersOf(agent) {
-    return !this.cells || this.film.agents[this.agents[0]].faction === this.film.agents[agent].faction;
+  /** The view in one frame. */
+  at(index) {
+    const { film, agents, fogged } = this;
+    const { figures } = film.frames[index];
+    const showsPlace = (place) => !fogged || this.sees(index, place);
+    return {
+      fogged,
+      showsPlace,
+      showsAgent: (agent) =>
+        !fogged || agents.includes(agent) || this.deaths[index].has(agent) || (figures[agent] !== undefined && showsPlace(figures[agent].place)),
+      /** Only a faction's own eyes know its orders, its senses and its reasons. */
+      showsOrdersOf: (agent) => !fogged || film.agents[agents[0]].faction === film.agents[agent].faction,
+    };
   }
 }

@@ -3,9 +3,11 @@
 import { KIND_COLOURS } from "board";
 import { freshPen } from "dom";
 
-const MARGIN = 28;
-const LANE = 46;
-const FEWEST_PIXELS_A_TICK = 16;
+const MARGIN = 20;
+/** A duel opens with at least this many, which leaves room for the names of actions. */
+const PIXELS_A_TICK = 16;
+/** From the top and the bottom, the room for a fighter's name. */
+const CAPTION = 30;
 const INK = "#e8e8e2";
 const FAINT = "#9aa3b2";
 
@@ -23,17 +25,25 @@ export class Timeline {
       return spans;
     });
     this.fit();
+    this.magnification = null;
   }
 
   fit() {
-    this.magnification = 1;
+    Object.assign(this, { magnification: 1, panned: 0 });
+  }
+
+  /** Pixels to a tick when the whole duel fits. */
+  get fittedStep() {
+    return Math.max(this.canvas.clientWidth - 2 * MARGIN, 1) / Math.max(this.film.lastTick, 1);
   }
 
   zoom(factor) {
-    this.magnification = Math.min(Math.max(this.magnification * factor, 0.05), 8);
+    this.magnification = Math.min(Math.max((factor * this.step) / this.fittedStep, 0.5), Math.max(128 / this.fittedStep, 2));
   }
 
-  pan() {}
+  pan([across]) {
+    this.panned -= across;
+  }
 
   /** A click goes to a tick, and selects the fighter on that side. */
   pick([x, y]) {
@@ -44,17 +54,21 @@ export class Timeline {
     const { pen, width, height } = freshPen(this.canvas);
     const room = width - 2 * MARGIN;
     this.pen = pen;
-    this.step = this.magnification * Math.max(room / Math.max(this.film.lastTick, 1), FEWEST_PIXELS_A_TICK);
-    this.left = MARGIN - Math.max(0, Math.min(moment.time * this.step - room / 2, this.film.lastTick * this.step - room));
+    this.step = this.magnification ? this.magnification * this.fittedStep : Math.max(this.fittedStep, PIXELS_A_TICK);
+    // The view follows the present tick, and panning moves it from there until the tick changes.
+    if (moment.time !== this.time) Object.assign(this, { time: moment.time, panned: 0 });
+    const within = (pixels) => Math.max(0, Math.min(pixels, this.film.lastTick * this.step - room));
+    const followed = within(moment.time * this.step - room / 2);
+    this.panned = within(followed + this.panned) - followed;
+    this.left = MARGIN - followed - this.panned;
     pen.textBaseline = "middle";
     const every = 5 * Math.ceil(10 / this.step);
     for (let tick = 0; tick <= this.film.lastTick; tick += every) {
-      this.box(this.x(tick), 56, 1, height - 112, "#262b34");
+      this.box(this.x(tick), CAPTION, 1, height - 2 * CAPTION, "#262b34");
       this.write(tick, this.x(tick), height / 2, FAINT, "center");
     }
     for (const [agent, way] of [[0, -1], [1, 1]]) this.drawFighter(agent, moment, (distance) => height / 2 + way * distance, height / 2, width);
-    this.write("Shaded: hp. Yellow line: fp. Blows taken: ! is critical, and ( ) is blocked.", MARGIN, height - 8, FAINT);
-    this.box(this.x(moment.time) - 1, 56, 2, height - 112, INK);
+    this.box(this.x(moment.time) - 1, CAPTION, 2, height - 2 * CAPTION, INK);
   }
 
   x(tick) {
@@ -71,11 +85,17 @@ export class Timeline {
     this.pen.fillText(text, x, y);
   }
 
+  measure(text, font) {
+    this.pen.font = `${font} system-ui, sans-serif`;
+    return this.pen.measureText(text).width;
+  }
+
   /** `y` turns a distance from the middle into a height, so that the two fighters mirror each other. */
   drawFighter(agent, { frame, time }, y, half, width) {
     const { film } = this;
     const [{ body, name }, { colour, mind }, figure] = [film.agents[agent], film.factionOf(agent), frame.figures[agent]];
-    const [floor, tall] = [LANE + 46, half - LANE - 110];
+    const lane = Math.min(half / 7, 46);
+    const [floor, tall] = [lane + 36, half - lane - 36 - CAPTION - 4];
     const opacity = (tick) => (tick <= time ? 1 : 0.35);
     const inSight = (from, to) => this.x(to) >= 0 && this.x(from) <= width;
     film.frames.forEach(({ tick, figures }, index) => {
@@ -90,19 +110,27 @@ export class Timeline {
       this.box(left, before, 1, fp - before, KIND_COLOURS.rest, 0.8 * opacity(tick));
     });
     for (const span of this.spans[agent].filter(({ from, to }) => inSight(from, to))) {
-      const across = (span.to - span.from) * this.step - 2;
-      this.box(this.x(span.from) + 1, y(14), across, y(14 + LANE) - y(14), KIND_COLOURS[span.kind], opacity(span.from));
-      this.pen.font = "600 12px system-ui, sans-serif";
-      const label = [span.name, span.name.slice(0, 4), span.name[0]].find((text) => this.pen.measureText(text).width < across) ?? "";
-      this.write(label, this.x(span.from) + 1 + across / 2, y(14 + LANE / 2), "#14171c", "center", "600 12px");
+      const across = Math.max((span.to - span.from) * this.step - 2, 1);
+      this.box(this.x(span.from) + 1, y(10), across, y(10 + lane) - y(10), KIND_COLOURS[span.kind], opacity(span.from));
+      const label = [span.name, span.name.slice(0, 4), span.name[0]].find((text) => this.measure(text, "600 12px") < across) ?? "";
+      this.write(label, this.x(span.from) + 1 + across / 2, y(10 + lane / 2), "#14171c", "center", "600 12px");
     }
+    let taken = -Infinity;
     for (const blow of film.events.filter(({ target, tick }) => target === agent && inSight(tick, tick))) {
       const hurt = blow.blocked ? `(${blow.damage ? `−${blow.damage}` : 0})` : `−${blow.damage}${blow.critical ? "!" : ""}`;
       const text = { struck: hurt, missed: "miss", healed: `+${blow.hp}` }[blow.event];
-      if (text) this.write(text, this.x(blow.tick), y(LANE + 30), blow.tick <= time && blow.event !== "missed" ? INK : FAINT, "center", "700 12px");
+      // A blow that would overprint the last one is left to the log.
+      const reach = text ? this.measure(text, "700 12px") / 2 + 2 : Infinity;
+      if (!text || this.x(blow.tick) - reach < taken) continue;
+      taken = this.x(blow.tick) + reach;
+      this.write(text, this.x(blow.tick), y(lane + 23), blow.tick <= time && blow.event !== "missed" ? INK : FAINT, "center", "700 12px");
     }
-    this.write(`${name}: ${body.name}, played by ${mind}`, MARGIN, y(half - 32), colour, "left", "700 15px");
-    this.write(`${figure.hp}/${body.hp} hp`, width - MARGIN - 90, y(half - 32), colour, "right", "700 15px");
-    this.write(`${figure.fp}/${body.fp} fp`, width - MARGIN, y(half - 32), KIND_COLOURS.rest, "right", "700 15px");
+    const [font, row, hp, fp] = ["700 14px", y(half - CAPTION / 2), `${figure.hp}/${body.hp} hp`, `${figure.fp}/${body.fp} fp`];
+    const hpEnd = width - MARGIN - this.measure(fp, font) - 16;
+    const room = hpEnd - this.measure(hp, font) - 16 - MARGIN;
+    const caption = [`${name}: ${body.name}, played by ${mind}`, `${name}: ${body.name}`, name].find((text) => this.measure(text, font) < room);
+    this.write(caption ?? "", MARGIN, row, colour, "left", font);
+    this.write(hp, hpEnd, row, colour, "right", font);
+    this.write(fp, width - MARGIN, row, KIND_COLOURS.rest, "right", font);
   }
 }

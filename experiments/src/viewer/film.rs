@@ -2,17 +2,17 @@
 
 use crate::cli::effects;
 use crate::replay::{Replay, Step, Take, Told, narrate};
-use hexgym_env::scene::{Colour, Scene, Stage, faction_colour, terrain_colour};
+use hexgym_env::scene::{Colour, Scene, Stage, faction_colours, terrain_colour};
 use hexgym_env::{Agent, AnyGame, AnyState, Game, Role, SenseKind, Spec};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 pub(super) fn of(replay: &Replay, game: &AnyGame) -> String {
-    let (spec, stage) = (game.spec(), Stage::of(game));
+    let (spec, stage, colours) = (game.spec(), Stage::of(game), faction_colours(&game.spec().factions));
     let faction = |(faction, name): (usize, &String)| {
         let objectives: Vec<_> = stage.iter().flat_map(|stage| stage.objectives(faction)).collect();
         let team = stage.map_or(faction, |stage| stage.team(faction));
-        json!({"name": name, "mind": replay.minds[faction], "colour": css(faction_colour(faction)), "team": team, "objectives": objectives})
+        json!({"name": name, "mind": replay.minds[faction], "colour": css(colours[faction]), "team": team, "objectives": objectives})
     };
     let setting = json!({
         "game": spec.name,
@@ -30,7 +30,19 @@ pub(super) fn of(replay: &Replay, game: &AnyGame) -> String {
         take.repeat(replay, step);
     }
     let end = Step { tick: replay.end.tick, choices: Vec::new(), events: Vec::new() };
-    text + &format!("{}]}}", camera.frame(&take.position().state, &end))
+    let state = &take.position().state;
+    let why = stage.map_or_else(|| explain_duel(game, state, replay), |stage| stage.explain_end(state));
+    text + &format!("{}],\"why\":{}}}", camera.frame(state, &end), json!(why))
+}
+
+/// Why a duel ended as it did. The small games have nothing to add to their result.
+fn explain_duel(game: &AnyGame, state: &AnyState, replay: &Replay) -> String {
+    let figures = Scene::of(game, state).figures;
+    let fallen = figures.iter().zip(&game.spec().agents).filter(|(figure, _)| !figure.present);
+    match fallen.map(|(_, seat)| format!("{} has fallen", seat.name)).collect::<Vec<_>>() {
+        _ if replay.end.cut_off => "the time limit has come".to_owned(),
+        fallen => fallen.join(", and "),
+    }
 }
 
 fn css([red, green, blue]: Colour) -> String {
@@ -119,6 +131,7 @@ impl Camera<'_> {
             "figures": changed.collect::<Vec<_>>(),
             "things": (scene.things != self.scene.things).then_some(&scene.things),
             "scores": scene.scores,
+            "progress": scene.progress,
             "text": scene.figures.is_empty().then(|| self.game.draw(state)),
             "choices": step.choices.iter().map(choice).collect::<Value>(),
             "events": step.events.iter().filter_map(event).collect::<Value>(),

@@ -18,7 +18,7 @@ macro_rules! scripts {
 }
 
 const SCRIPTS: &[(&str, &str)] =
-    scripts!["main", "film", "sight", "influence", "board", "timeline", "panels", "dom"];
+    scripts!["main", "film", "sight", "influence", "board", "timeline", "panels", "log", "legend", "dom"];
 
 /// The data goes in as base64, so nothing that a user named can be taken for markup.
 pub(crate) fn page(replay: &Replay, game: &AnyGame) -> String {
