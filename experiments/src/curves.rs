@@ -44,6 +44,16 @@ impl Point {
         }
     }
 
+    /// How many episodes the evaluation played.
+    pub fn played(&self) -> f64 {
+        self.wins as f64 + self.draws as f64 + self.losses as f64
+    }
+
+    /// Whether its value is the share of wins minus the share of losses, as in a combat.
+    pub fn is_scored_by_results(&self) -> bool {
+        (self.value - (self.wins as f64 - self.losses as f64) / self.played()).abs() < 1e-9
+    }
+
     /// Its cells under [`COLUMNS`].
     pub fn cells(&self, seed: usize) -> impl Iterator<Item = String> + use<> {
         let counts = [seed as u64, self.episodes, self.decisions, self.wins, self.draws, self.losses];
@@ -78,8 +88,18 @@ pub(crate) fn figure_names(points: impl IntoIterator<Item = impl Borrow<Point>>)
 /// Reads what [`runs_csv`] wrote: each run's points, by its seed.
 pub(crate) fn read_runs(path: &Path) -> Result<BTreeMap<usize, Vec<Point>>> {
     let source = Source::open(path)?;
+    parse_runs(&source, source.text())
+}
+
+/// The same, but without a last row that has no line end, as it may have been cut inside a number.
+pub(crate) fn read_whole_rows(path: &Path) -> Result<BTreeMap<usize, Vec<Point>>> {
+    let source = Source::open(path)?;
+    parse_runs(&source, source.text().trim_end_matches(|sign| sign != '\n'))
+}
+
+fn parse_runs(source: &Source, text: &str) -> Result<BTreeMap<usize, Vec<Point>>> {
     let refuse = |cause: String, line| source.blame(InputError::new(cause), line);
-    let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(source.text().as_bytes());
+    let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(text.as_bytes());
     let header = reader.headers().map_err(|cause| refuse(cause.to_string(), None))?.clone();
     if !header.iter().take(COLUMNS.len()).eq(COLUMNS) {
         return Err(refuse(format!("the columns must start with {}", COLUMNS.join(",")), Some(1)).into());

@@ -40,7 +40,6 @@ impl Error {
         match error {
             SolveError::Stopped => stop.interrupted(),
             SolveError::TooLarge(_) => Self::input(format!("{error}; raise it with {setting}")),
-            SolveError::Unbounded => Self::Failed(error.to_string()),
             _ => Self::input(error.to_string()),
         }
     }

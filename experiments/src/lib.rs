@@ -16,6 +16,8 @@ mod curves;
 mod error;
 mod experiment;
 mod export;
+mod fallbacks;
+mod identity;
 #[doc(hidden)]
 pub mod misfit;
 mod page;
@@ -34,8 +36,10 @@ mod viewer;
 
 pub use cli::command_line;
 #[doc(hidden)]
-pub use cli::{Heard, Host};
+pub use cli::{Heard, Host, command_line_through};
 pub use error::Error;
+
+use std::sync::Arc;
 
 /// Everything that commands and experiment files can name. The default holds the built-ins.
 #[derive(Clone)]
@@ -47,18 +51,37 @@ pub struct Registry {
     pub minds: minds::Minds,
     /// Trainers by kind.
     pub trainers: trainers::Trainers,
+    /// Answers false once solving and training should stop.
+    keep_going: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
 impl Default for Registry {
     fn default() -> Self {
-        Self::solving_while(|| true)
+        Self::working_while(|| stop::signal().is_none())
     }
 }
 
 impl Registry {
-    fn solving_while(keep_going: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Self {
+    fn working_while(keep_going: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Self {
         let mut minds = minds::Minds::default();
-        trainers::add_optimal_while(&mut minds, keep_going);
-        Self { games: env::games::Games::default(), minds, trainers: trainers::Trainers::default() }
+        trainers::add_optimal_while(&mut minds, keep_going.clone());
+        let (games, trainers) = Default::default();
+        Self { games, minds, trainers, keep_going: Arc::new(keep_going) }
+    }
+
+    /// Adds a mind that lives outside hexgym. Whatever names it is then known by `fingerprint` too.
+    #[doc(hidden)]
+    pub fn add_outside_mind(
+        &mut self,
+        name: &str,
+        about: &str,
+        fingerprint: String,
+        load: impl Fn(&minds::Request) -> env::input::Result<Arc<dyn minds::Blueprint>> + Send + Sync + 'static,
+    ) {
+        let own = name.to_owned();
+        self.minds.add(name, about, move |request| {
+            request.folder.note_program(&own, &fingerprint);
+            load(request)
+        });
     }
 }

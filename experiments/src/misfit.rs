@@ -1,48 +1,99 @@
-//! Warnings about a mind that plays a game which it does not wholly fit.
+//! What is wrong with a mind in a seat that it does not wholly fit.
 
-use hexgym_env::{AnyGame, Game};
+use hexgym_env::combat::SkillKind;
+use hexgym_env::input::{InputError, Result};
+use hexgym_env::{Agent, AnyGame, Game};
 use hexgym_minds::{Blueprint, Side};
 use std::collections::BTreeSet;
 
-/// Every warning about the minds of a game's factions.
-pub(crate) fn of_sides(sides: &[Side], game: &AnyGame) -> BTreeSet<String> {
-    sides
-        .iter()
-        .enumerate()
-        .flat_map(|(faction, (name, mind))| warnings(name, &**mind, game, faction))
-        .collect()
+/// Refuses a mind in the wrong seat, and otherwise gives every warning about the minds of a game's factions.
+pub(crate) fn of_sides(sides: &[Side], game: &AnyGame) -> Result<BTreeSet<String>> {
+    let mut all = BTreeSet::new();
+    for (faction, (name, mind)) in sides.iter().enumerate() {
+        check_seat(name, &**mind, game, faction)?;
+        all.extend(warnings(name, &**mind, game, faction));
+    }
+    Ok(all)
+}
+
+/// Refuses a stored mind that has no attack as `faction`, but has some in another seat. Its results there would
+/// pass for a measure of it.
+pub fn check_seat(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Result<()> {
+    let (factions, own) = (&game.spec().factions, home(mind, game));
+    if own == faction
+        || can_attack(mind, game, faction)
+        || !can_attack(mind, game, own)
+        || mind.file().is_none()
+    {
+        return Ok(());
+    }
+    Err(InputError::new(format!(
+        "{name} cannot play `{}`, since it knows none of that seat's attacks; it was trained for the seat `{}`",
+        factions[faction], factions[own]
+    )))
+}
+
+/// The first of the factions that can use the most of the mind's actions.
+pub(crate) fn home(mind: &dyn Blueprint, game: &AnyGame) -> usize {
+    (0..game.spec().factions.len()).min_by_key(|&faction| unusable(mind, game, faction).len()).unwrap_or(0)
+}
+
+/// Only a duel can make this false, because a battle has attacks that every body shares.
+fn can_attack(mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> bool {
+    let spec = game.spec();
+    let skills = spec
+        .members(faction)
+        .filter_map(|agent| spec.agents[agent].body)
+        .flat_map(|body| &spec.bodies[body].skills);
+    let mut attacks = skills.filter(|skill| skill.kind == SkillKind::Attack).peekable();
+    spec.briefing.is_some()
+        || attacks.peek().is_none()
+        || attacks.any(|skill| mind.actions().contains(&skill.name))
 }
 
 /// Every warning about `mind`, known as `name`, when it plays `faction`.
-pub(crate) fn warnings(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Vec<String> {
-    missing(name, mind, game, faction).into_iter().chain(unusable(name, mind, game, faction)).collect()
+pub fn warnings(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Vec<String> {
+    let (spec, unusable) = (game.spec(), unusable(mind, game, faction).join(" or "));
+    let unusable = (!unusable.is_empty())
+        .then(|| format!("{name} plays `{}`, which can never {unusable}", spec.factions[faction]));
+    let doubts = doubts(mind, game, faction).into_iter().map(|doubt| format!("{name}: {doubt}"));
+    missing(name, mind, game, faction).into_iter().chain(unusable).chain(doubts).collect()
 }
 
 /// Names the bodies and actions that the mind has and the game lacks.
-pub fn missing(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Option<String> {
-    let (spec, role) = (game.spec(), mind.role(game.spec()));
-    let (mut kinds, mut names) = (BTreeSet::new(), BTreeSet::new());
-    for agent in
-        spec.members(faction).filter(|&agent| role.is_none_or(|role| role == spec.agents[agent].role))
-    {
-        // Asking binds the mind, so only one of the agents that are alike is asked.
-        let part = mind.delegate(spec, agent).ok().flatten().map(|part| std::ptr::from_ref(part).addr());
-        if kinds.insert((spec.agents[agent].role, spec.agents[agent].body, part)) {
-            names.extend(mind.missing(spec, agent));
-        }
-    }
+pub(crate) fn missing(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Option<String> {
+    let names = gather(mind, game, faction, |agent| mind.missing(game.spec(), agent));
     let names = Vec::from_iter(names).join(", ");
-    (!names.is_empty()).then(|| format!("{name} plays without what {} lacks: {names}", spec.name))
+    (!names.is_empty()).then(|| format!("{name} plays without what {} lacks: {names}", game.spec().name))
 }
 
-/// Names the actions that are in the game, but only in other factions' bodies.
-fn unusable(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Option<String> {
+/// See [`Blueprint::doubts`].
+pub(crate) fn doubts(mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> BTreeSet<String> {
+    gather(mind, game, faction, |agent| mind.doubts(game.spec(), agent))
+}
+
+/// What `ask` says of the agents that the mind plays. Asking binds the mind, so of those that are alike only one is asked.
+fn gather(
+    mind: &dyn Blueprint,
+    game: &AnyGame,
+    faction: usize,
+    ask: impl Fn(Agent) -> Vec<String>,
+) -> BTreeSet<String> {
+    let (spec, role, mut kinds) = (game.spec(), mind.role(game.spec()), BTreeSet::new());
+    let is_first_of_its_kind = |&agent: &Agent| {
+        let part = mind.delegate(spec, agent).ok().flatten().map(|part| std::ptr::from_ref(part).addr());
+        kinds.insert((spec.agents[agent].role, spec.agents[agent].body, part))
+    };
+    let played =
+        spec.members(faction).filter(|&agent| role.is_none_or(|role| role == spec.agents[agent].role));
+    played.filter(is_first_of_its_kind).flat_map(ask).collect()
+}
+
+/// The mind's actions that are in the game, but only in other factions' bodies.
+fn unusable<'a>(mind: &'a dyn Blueprint, game: &AnyGame, faction: usize) -> Vec<&'a str> {
     let spec = game.spec();
     let offered = spec.offered(spec.members(faction).filter(|&agent| spec.agents[agent].role == 0));
     let unusable =
         |action: &&String| spec.roles[0].action(action).is_some_and(|action| !offered.contains(action));
-    let unusable: Vec<&str> = mind.actions().iter().filter(unusable).map(String::as_str).collect();
-    (!unusable.is_empty()).then(|| {
-        format!("{name} plays `{}`, which can never {}", spec.factions[faction], unusable.join(" or "))
-    })
+    mind.actions().iter().filter(unusable).map(String::as_str).collect()
 }

@@ -1,10 +1,10 @@
 //! Opening the folders that commands wrote, finished or not.
 
 use crate::compare::{Comparison, Grid, Key};
-use crate::curves::{Point, read_runs};
+use crate::curves::{Point, read_runs, read_whole_rows};
 use crate::error::{Error, Result};
-use crate::experiment::MOST_SEEDS;
-use crate::run::seed_folder;
+use crate::experiment::{MOST_SEEDS, opponents_in_words};
+use crate::run::{Checkpoint, seed_folder};
 use crate::sweep::{Manifest, SweepFolder};
 use crate::tournament::Tournament;
 use hexgym_env::input::{Node, Source};
@@ -22,6 +22,8 @@ pub(crate) enum Results {
 pub(crate) struct Trained {
     pub name: String,
     pub settings: toml::Table,
+    /// Where those were read from.
+    pub settings_path: PathBuf,
     pub runs: BTreeMap<usize, Vec<Point>>,
 }
 
@@ -49,7 +51,7 @@ impl Results {
                 Trained::open(
                     &path.file_stem().unwrap_or_default().to_string_lossy(),
                     &path.with_extension("toml"),
-                    &[path.to_owned()],
+                    Some(path),
                 )
             };
             match curves.iter().map(|path| arm(path)).collect::<Result<Vec<_>>>()? {
@@ -58,14 +60,8 @@ impl Results {
                 }
                 arms => Ok(Self::Study(arms)),
             }
-        } else if holds("curves.csv") {
-            Ok(Self::Experiment(Trained::open(
-                &name,
-                &folder.join("experiment.toml"),
-                &[folder.join("curves.csv")],
-            )?))
-        } else if holds("experiment.toml") && holds(".lock") {
-            Ok(Self::Experiment(Trained::in_parts(&name, folder)?))
+        } else if holds("curves.csv") || (holds("experiment.toml") && holds(".lock")) {
+            Ok(Self::Experiment(Trained::in_folder(&name, folder)?))
         } else if folder.is_dir() {
             refuse(
                 "holds no results of training or of a tournament: it has no curves.csv, sweep.json or tournament.json",
@@ -79,25 +75,32 @@ impl Results {
 }
 
 impl Trained {
-    fn open(name: &str, settings: &Path, curves: &[PathBuf]) -> Result<Self> {
+    fn open(name: &str, settings: &Path, curves: Option<&Path>) -> Result<Self> {
+        let (name, settings_path) = (name.to_owned(), settings.to_owned());
         let mut trained =
-            Self { name: name.to_owned(), settings: read_settings(settings)?, runs: BTreeMap::new() };
+            Self { name, settings: read_settings(settings)?, settings_path, runs: BTreeMap::new() };
         trained.runs = (0..trained.count("seeds").min(MOST_SEEDS as u64) as usize)
             .map(|seed| (seed, Vec::new()))
             .collect();
-        for path in curves {
-            trained.runs.extend(read_runs(path)?);
-        }
+        trained.runs.extend(curves.map(read_runs).transpose()?.unwrap_or_default());
         Ok(trained)
     }
 
-    /// One of a sweep's settings, whose runs have a curve each; or an experiment that has saved none yet.
-    fn in_parts(name: &str, folder: &Path) -> Result<Self> {
-        let settings = folder.join("experiment.toml");
-        let seeds = Self::open(name, &settings, &[])?.runs.into_keys();
-        let curves =
-            seeds.map(|seed| seed_folder(folder, seed).join("curves.csv")).filter(|path| path.exists());
-        Self::open(name, &settings, &curves.collect::<Vec<_>>())
+    /// An experiment, or one of a sweep's settings, whose runs have a curve each. After a kill, a seed's own
+    /// files can be ahead of `curves.csv`.
+    fn in_folder(name: &str, folder: &Path) -> Result<Self> {
+        let curves = Some(folder.join("curves.csv")).filter(|path| path.exists());
+        let mut trained = Self::open(name, &folder.join("experiment.toml"), curves.as_deref())?;
+        for (seed, points) in trained.runs.clone() {
+            let run = seed_folder(folder, seed);
+            let own = read_whole_rows(&run.join("curves.csv")).ok().and_then(|mut runs| runs.remove(&seed));
+            let further =
+                (!trained.is_done(&points)).then(|| own.unwrap_or_else(|| Checkpoint::points_in(&run)));
+            trained.runs.extend(
+                further.filter(|further| further.len() > points.len()).map(|further| (seed, further)),
+            );
+        }
+        Ok(trained)
     }
 
     fn count(&self, key: &str) -> u64 {
@@ -115,19 +118,27 @@ pub(crate) fn read_settings(path: &Path) -> Result<toml::Table> {
     Ok(file.and_then(|file| file.to_toml().try_into().ok()).unwrap_or_default())
 }
 
-/// Experiments side by side, each a method.
+/// Whom the experiment with these stored settings scores its minds against, in words.
+pub(crate) fn scored_against(settings: &toml::Table) -> String {
+    opponents_in_words(settings.get("evaluation").and_then(|evaluation| evaluation.get("opponent")))
+}
+
+/// Experiments on one task side by side, each a method.
 pub(crate) struct Experiments {
     title: String,
     grid: Grid,
     all: Vec<Trained>,
+    against: String,
 }
 
 impl Experiments {
-    /// `all` must not be empty.
-    pub fn new(title: &str, all: Vec<Trained>) -> Self {
+    /// `all` must not be empty. `key` heads the column of their names.
+    pub fn new(title: &str, key: &str, all: Vec<Trained>) -> Self {
         let values = all.iter().map(|trained| trained.name.as_str().into()).collect();
-        let key = Key { name: "experiment".to_owned(), values, stride: 1, task: false, scale: None };
-        Self { title: title.to_owned(), grid: Grid { keys: vec![key], settings: all.len(), tasks: 1 }, all }
+        let key = Key { name: key.to_owned(), values, stride: 1, task: false, scale: None };
+        let (grid, against) =
+            (Grid { keys: vec![key], settings: all.len(), tasks: 1 }, scored_against(&all[0].settings));
+        Self { title: title.to_owned(), grid, all, against }
     }
 
     /// How many runs have yet to end.
@@ -138,14 +149,10 @@ impl Experiments {
             .sum()
     }
 
-    /// Whether all were scored on the same game, seat, bodies and opponents.
-    pub fn share_a_task(&self) -> bool {
-        let task = |Trained { settings, .. }: &Trained| {
-            let opponent = settings.get("evaluation").and_then(|evaluation| evaluation.get("opponent"));
-            [settings.get("game"), settings.get("seat"), settings.get("body"), opponent]
-                .map(|value| value.cloned())
-        };
-        self.all.iter().all(|trained| task(trained) == task(&self.all[0]))
+    /// The game and the seat, in words.
+    pub fn place(&self) -> Option<String> {
+        let text = |key| self.all[0].settings.get(key)?.as_str();
+        Some(format!("{}, as `{}`", text("game")?, text("seat")?))
     }
 }
 
@@ -169,5 +176,9 @@ impl Comparison for Experiments {
     /// Their budgets may differ on purpose, so none counts as further than another.
     fn progress(&self, _setting: usize, _points: usize) -> f64 {
         0.0
+    }
+
+    fn against(&self, _setting: usize) -> &str {
+        &self.against
     }
 }

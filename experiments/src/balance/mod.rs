@@ -43,10 +43,12 @@ pub(crate) fn tune(
         }
         Ok(file)
     };
-    let mut value = |numbers: &[i64]| match referee.value(game, &changed(numbers)?, seed) {
+    let mut value = |numbers: &[i64]| match referee.verdict(game, &changed(numbers)?, seed) {
+        Err(_) if referee.stop.requested() => Err(referee.stop.interrupted()),
         // The rules refuse these numbers, or they make the game too large to solve.
         Err(Error::Input(_)) => Ok(None),
-        value => value.map(|value| Some(value.value)),
+        // Numbers that leave both sides unable to win do not even the match.
+        verdict => verdict.map(|verdict| (!verdict.is_stalemate()).then_some(verdict.value.value)),
     };
     // `max` passes over the NaN of an exact value.
     let noise = ((before.high - before.low) / 2.0).max(0.0);
@@ -57,7 +59,12 @@ pub(crate) fn tune(
     let verdict = referee.verdict(game, &changed(&numbers)?, seed.named("fresh"))?;
     let changes = knobs.iter().zip(numbers).filter(|(knob, number)| knob.start != *number);
     let changes = changes.map(|(knob, number)| (knob.key.clone(), knob.start, number)).collect();
-    Ok(Tuning { changes, even: verdict.value.value.abs() <= tolerance, verdict, tries })
+    Ok(Tuning {
+        changes,
+        even: verdict.value.value.abs() <= tolerance && !verdict.is_stalemate(),
+        verdict,
+        tries,
+    })
 }
 
 /// `bodies` is empty for one game. Otherwise `verdicts` has each body against each later one, in order.
@@ -79,16 +86,29 @@ pub(crate) fn section(
     let all = || {
         verdicts.iter().map(|verdict| (verdict, false)).chain(tuning.map(|tuning| (&tuning.verdict, true)))
     };
-    let caption = "With a 95% interval, unless the value is exact. The counts are of the episodes played.";
-    let mut table =
-        Table::new(["first", "second", "tuned", "value", "low", "high", "wins", "draws", "losses"]);
-    for (Verdict { sides: [first, second], value, tally, .. }, tuned) in all() {
-        let counts = [tally.wins, tally.draws, tally.losses].map(Cell::from);
+    let caption = "With a 95% interval, unless the value is the solver's or there are under three seeds. The counts are of \
+                   the episodes played, and a match is a stalemate if most were drawn.";
+    let mut table = Table::new([
+        "first",
+        "second",
+        "tuned",
+        "value",
+        "low",
+        "high",
+        "wins",
+        "draws",
+        "losses",
+        "cut_off",
+        "stalemate",
+    ]);
+    for (verdict @ Verdict { sides: [first, second], value, tally, .. }, tuned) in all() {
+        let counts = [tally.wins, tally.draws, tally.losses, tally.cut_off].map(Cell::from);
         table.add(
             [first.as_str().into(), second.as_str().into(), tuned.into()]
                 .into_iter()
                 .chain(Cell::estimate(*value, 3))
-                .chain(counts),
+                .chain(counts)
+                .chain([verdict.is_stalemate().into()]),
         );
     }
     section.table("matches", "Matches", caption, table);

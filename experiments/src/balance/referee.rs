@@ -6,7 +6,7 @@ use crate::curves::rounded;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, bodies};
 use crate::misfit;
-use crate::stats::{Estimate, Scores};
+use crate::stats::{self, Estimate, Scores};
 use crate::stop::Stop;
 use crate::{Registry, run};
 use hexgym_env::gym::Tally;
@@ -18,6 +18,7 @@ use indicatif::ProgressBar;
 use std::fmt;
 
 /// Who plays both sides.
+#[derive(Debug)]
 pub(crate) enum Play {
     Optimal {
         max_states: usize,
@@ -34,7 +35,10 @@ pub(crate) enum Play {
 impl fmt::Display for Play {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Optimal { .. } => write!(formatter, "Both sides play optimally, and values are exact."),
+            Self::Optimal { .. } => write!(
+                formatter,
+                "Both sides play optimally. A value is the solver's, unless episodes were cut off."
+            ),
             Self::Mind(name) => write!(formatter, "{name} plays both sides."),
             Self::Trained { kind, budget, seeds } => {
                 write!(
@@ -58,6 +62,13 @@ pub(crate) struct Verdict {
     pub usage: Vec<Usage>,
 }
 
+impl Verdict {
+    /// Whether most episodes were drawn. The value is then near 0, but says nothing of which side is stronger.
+    pub fn is_stalemate(&self) -> bool {
+        2 * self.tally.draws > self.tally.episodes()
+    }
+}
+
 pub(crate) struct Referee<'a> {
     pub registry: &'a Registry,
     pub play: &'a Play,
@@ -75,6 +86,7 @@ impl Referee<'_> {
     /// Refuses a game that is not two sides of bodies.
     pub fn game(&self, name: &str, file: &Node) -> Result<AnyGame> {
         let game = bodies::load_game(self.registry, name, file.folder(), file.get("body"))?;
+        file.folder().warnings().iter().for_each(|warning| (self.warn)(warning));
         match game.spec() {
             spec if spec.bodies.is_empty() => Err(Error::input(format!("{name} has no bodies to balance"))),
             spec if spec.factions.len() != 2 => Err(Error::input(format!(
@@ -85,21 +97,11 @@ impl Referee<'_> {
         }
     }
 
-    /// The value alone, which under optimal play needs no episodes.
-    pub fn value(&self, name: &str, file: &Node, seed: Seed) -> Result<Estimate> {
-        match self.play {
-            Play::Optimal { max_states } => {
-                self.exact(&self.game(name, file)?, *max_states, &[]).inspect(|_| self.bar.inc(1))
-            }
-            _ => Ok(self.verdict(name, file, seed)?.value),
-        }
-    }
-
     pub fn verdict(&self, name: &str, file: &Node, seed: Seed) -> Result<Verdict> {
         let (game, minds) = (self.game(name, file)?, &self.registry.minds);
         let named = |mind: &str| -> Result<_> {
             let sides = minds.load_sides(&game, &[mind; 2], file.folder())?;
-            misfit::of_sides(&sides, &game).iter().for_each(|warning| (self.warn)(warning));
+            misfit::of_sides(&sides, &game)?.iter().for_each(|warning| (self.warn)(warning));
             Ok(vec![minds.lineup(&game, &sides)?])
         };
         let (exact, lineups) = match self.play {
@@ -123,8 +125,8 @@ impl Referee<'_> {
             total += tally;
         }
         let sampled = || match self.play {
-            Play::Trained { .. } => Scores::new([values]).estimate(),
-            _ => Estimate::normal(total.value(), total.standard_error()),
+            Play::Trained { .. } => Scores::new([values]).within([-1.0, 1.0]).estimate(),
+            _ => stats::value(&total),
         };
         let side = |faction: usize| match spec.agents[faction].body.filter(|_| spec.name.starts_with("duel:"))
         {
@@ -135,13 +137,13 @@ impl Referee<'_> {
         Ok(Verdict {
             game: spec.name.clone(),
             sides: [0, 1].map(side),
-            value: exact.unwrap_or_else(sampled),
+            // The solver ignores the cut-off.
+            value: exact.filter(|_| total.cut_off == 0).unwrap_or_else(sampled),
             tally: total,
             usage: counter.usage(spec),
         })
     }
 
-    /// With no `minds`, the equilibrium's value.
     fn exact(&self, game: &AnyGame, max_states: usize, minds: &[AnyMind]) -> Result<Estimate> {
         let keep_going = |_| !self.stop.requested();
         let solution = Solver::new(game).and_then(|solver| {
@@ -180,7 +182,10 @@ impl Referee<'_> {
                 if self.stop.requested() {
                     return Err(self.stop.interrupted());
                 }
-                done += trainer.round()?.episodes;
+                let round = trainer.round().map_err(|error| {
+                    if self.stop.requested() { self.stop.interrupted() } else { error.into() }
+                });
+                done += round?.episodes;
             }
             Ok((kind.to_owned(), trainer.mind()))
         })?;

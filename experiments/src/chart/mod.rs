@@ -137,7 +137,7 @@ fn label(page: &Area, lines: &[String], at: (i32, i32), size: i32, anchor: HPos)
 
 /// At most `most` lines of `width` letters, broken after a space where there is one.
 fn wrapped(text: &str, width: usize, most: usize) -> Vec<String> {
-    let letters: Vec<char> = text.chars().filter(|c| !c.is_control()).collect();
+    let letters: Vec<char> = text.chars().filter(is_text).collect();
     let (mut rest, mut lines) = (&letters[..], Vec::new());
     while rest.len() > width && lines.len() + 1 < most {
         let space = rest[..width].iter().rposition(|&c| c == ' ').filter(|&at| at >= width / 3);
@@ -175,8 +175,13 @@ fn marker(index: usize, (x, y): (i32, i32)) -> Polygon<(i32, i32)> {
     Polygon::new(corners.collect::<Vec<_>>(), colour(index).filled())
 }
 
+/// XML has no way to write control characters, U+FFFE or U+FFFF.
+fn is_text(sign: &char) -> bool {
+    !sign.is_control() && !['\u{fffe}', '\u{ffff}'].contains(sign)
+}
+
 fn one_line(text: &str) -> String {
-    let short: String = text.chars().filter(|c| !c.is_control()).take(MOST_TEXT_LENGTH).collect();
+    let short: String = text.chars().filter(is_text).take(MOST_TEXT_LENGTH).collect();
     if text.chars().count() > MOST_TEXT_LENGTH { short + "…" } else { short }
 }
 

@@ -15,7 +15,7 @@ pub(super) fn svg(frame: &Frame, series: &[&Series], [x, y]: &[Range<f64>; 2], f
     draw(TITLE_HEIGHT + down as u32 * PANEL_HEIGHT, |page| {
         let middle = WIDTH as i32 / 2;
         label(page, std::slice::from_ref(&frame.title), (middle, 22), 22, HPos::Center)?;
-        let axes = format!("{} against {}; the grey line is the first panel's", frame.y_label, frame.x_label);
+        let axes = format!("{} by {}; grey is the first panel", frame.y_label, frame.x_label);
         label(page, &[axes], (middle, 50), 17, HPos::Center)?;
         let panels = page.split_vertically(TITLE_HEIGHT).1.split_evenly((down, ACROSS));
         for (panel, own) in panels.iter().zip(series) {

@@ -1,11 +1,11 @@
 //! `hexgym balance`.
 
 use super::bodies::BodyChanges;
-use super::{Context, episode_count, progress, thread_count, thread_pool};
+use super::{Context, count, episode_count, progress, thread_count, thread_pool};
 use crate::balance::{self, Knob, Play, Referee, Tuning, Verdict};
 use crate::error::{Error, Result};
+use crate::identity;
 use crate::page::PageFolder;
-use crate::store;
 use hexgym_env::combat::Body;
 use hexgym_env::input::{Folder, Node};
 use hexgym_env::{Game, Seed, Spec};
@@ -109,9 +109,16 @@ impl Balance {
         let games =
             matches.iter().map(|(name, file)| referee.game(name, file)).collect::<Result<Vec<_>>>()?;
         let knobs = self.knobs(games[0].spec(), matches.len())?;
-        // The same question may be asked again, as after editing a body, but another must not replace its answer.
-        let question = format!("{:?} {play} {:?}", self.subjects, self.tune);
-        let command = format!("balance {:016x}", store::fingerprint(question));
+        // Loading a mind records its files. With no game given, `optimal` fails at once.
+        self.mind.iter().for_each(|mind| _ = context.registry.minds.load(mind, file.folder(), None));
+        let Self { subjects, tune, seed, tolerance, tries, .. } = self;
+        let mut changes = serde_json::to_value(file.to_toml()).unwrap_or_default();
+        changes.sort_all_objects();
+        let inputs = identity::of_inputs(file.folder());
+        let question = format!(
+            "{subjects:?} {play:?} {tune:?} {seed} {episodes} {tolerance} {tries} {changes} {inputs}"
+        );
+        let command = format!("balance {}", identity::hex(question));
         let page = self.out.as_deref().map(|out| PageFolder::claim(out, &command)).transpose()?;
 
         let seed = Seed::new(self.seed);
@@ -156,7 +163,13 @@ impl Balance {
             page.write(&[section])?;
             text += &format!("\nThe page is {}", page.page());
         }
-        context.print(&json, &text)
+        context.print(&json, &text)?;
+        match tuning {
+            Some(Tuning { even: false, .. }) => {
+                Err(Error::Failed("--tune did not even the match".to_owned()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The bodies' names, if several were given, and the matches to play.
@@ -236,6 +249,10 @@ impl Balance {
         let tolerance = self.tolerance;
         let heading = match (even, changes.is_empty()) {
             (true, true) => return format!("\nThe match is within {tolerance} of even as it stands.\n"),
+            (false, true) if verdict.is_stalemate() => {
+                return "\nA stalemate cannot be evened; first change it so that one side can win.\n"
+                    .to_owned();
+            }
             (false, true) => {
                 return "\nNo change found comes nearer to even; allow other numbers.\n".to_owned();
             }
@@ -248,13 +265,17 @@ impl Balance {
     }
 }
 
-fn describe(Verdict { sides: [first, second], value, usage, .. }: &Verdict) -> String {
-    let interval = if value.low.is_nan() {
-        String::new()
-    } else {
-        format!(" ({:+.3} to {:+.3})", value.low, value.high)
-    };
+fn describe(verdict @ Verdict { sides: [first, second], value, usage, tally, .. }: &Verdict) -> String {
+    let interval = value.in_brackets(|bound| format!("{bound:+.3}"));
     let mut text = format!("\n{first} against {second}: {:+.3}{interval}\n", value.value);
+    let [draws, cut_off, episodes] = [tally.draws, tally.cut_off, tally.episodes()].map(count);
+    if verdict.is_stalemate() {
+        text += &format!(
+            "  This is a stalemate: {draws} of {episodes} episodes were draws, and {cut_off} were cut off.\n"
+        );
+    } else if tally.cut_off > 0 {
+        text += &format!("  {cut_off} of {episodes} episodes were cut off.\n");
+    }
     for usage in usage {
         let (used, unused): (Vec<_>, Vec<_>) = usage.shares().partition(|(_, count, _)| *count > 0);
         let used: Vec<String> =

@@ -44,7 +44,7 @@ impl Bench {
             if let Some(size) = measured.observation_size {
                 line += &format!(", observing {size} values");
             }
-            context.print(&serde_json::json!(measured), &line)?;
+            context.stream(&serde_json::json!(measured), &line)?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! `--set body.NAME.KEY=VALUE`, for the commands that play a game.
 
-use crate::Registry;
+use super::Context;
 use crate::error::Result;
 use crate::experiment;
 use crate::replay::Venue;
@@ -23,8 +23,10 @@ impl BodyChanges {
         Ok(file)
     }
 
-    pub fn load_game(&self, registry: &Registry, name: &str, folder: &Folder) -> Result<(Venue, AnyGame)> {
-        Venue::load(registry, name, &self.set, folder)
+    pub fn load_game(&self, context: &Context, name: &str, folder: &Folder) -> Result<(Venue, AnyGame)> {
+        let loaded = Venue::load(context.registry, name, &self.set, folder)?;
+        folder.warnings().iter().for_each(|warning| context.warn(warning));
+        Ok(loaded)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -12,7 +12,8 @@ use crate::sweep::Sweep;
 use hexgym_env::combat::Body;
 use hexgym_env::input::{self, Folder, InputError, Node, Source};
 use hexgym_env::{Game, games};
-use hexgym_minds::Hints;
+use hexgym_minds::{Hints, MindFile};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// Check an experiment, a sweep, a scenario, a body, a mind, hints, a replay or a checkpoint without running anything
@@ -36,14 +37,14 @@ impl Check {
 
     fn examine(&self, context: &Context) -> Result<(&str, String)> {
         if self.file.extension().is_some_and(|extension| extension == "bin") {
-            let bytes = std::fs::read(&self.file).map_err(|cause| cause.to_string());
-            let checkpoint = bytes.and_then(|bytes| Checkpoint::decode(&bytes));
+            let checkpoint = Checkpoint::read(&self.file);
             let checkpoint =
                 checkpoint.map_err(|cause| Error::input(format!("{}: {cause}", self.file.display())))?;
             return Ok(("checkpoint", format!("after {} episodes", checkpoint.episodes)));
         }
         let in_folder = ["experiment.toml", "mind.json", "mind.toml"].map(|name| self.file.join(name));
-        let source = Source::open(in_folder.iter().find(|path| path.is_file()).unwrap_or(&self.file))?;
+        let path = in_folder.iter().find(|path| path.is_file()).unwrap_or(&self.file);
+        let source = Source::open(path)?;
         if source.text().trim_start().starts_with('{') {
             if source.text().chars().take(100).collect::<String>().contains("hexgym-replay") {
                 let (replay, game) = Replay::open(&self.file, context.registry)?;
@@ -52,7 +53,7 @@ impl Check {
                     format!("{}, {} at tick {}", game.spec().name, replay.end.in_words(), replay.end.tick),
                 ));
             }
-            return self.examine_mind(context, &source);
+            return self.examine_mind(context, &source, false);
         }
         let file = Node::parse(source.clone())?;
         let unknown = "this has none of the keys that tell what a file is: `game`, `map`, `kind` or `hp`";
@@ -82,42 +83,67 @@ impl Check {
                 hints.left_out.iter().for_each(|cause| context.warn(&format!("left out in {name}: {cause}")));
                 Ok(("file of hints", format!("for {name}, on {}", hints.categories().join(", "))))
             }
-            FileKind::Mind => self.examine_mind(context, &source),
+            // Evolution can give thresholds that would be a mistake in a written mind.
+            FileKind::Mind => {
+                self.examine_mind(context, &source, !MindFile::NAMES.iter().any(|name| path.ends_with(name)))
+            }
             FileKind::Body => {
                 let body = Body::read(&file)?;
+                if let Some(objection) = games::Battle::objection_to(&body) {
+                    context.warn(&format!("this body can fight in duels, but in no scenario: {objection}"));
+                }
                 Ok(("body", format!("{}, with {} actions", body.name, body.skills.len())))
             }
         }
     }
 
     /// With no game named, a mind must fit one of the built-in games, and a battle and a duel explain any misfit.
-    fn examine_mind(&self, context: &Context, source: &Source) -> Result<(&str, String)> {
+    fn examine_mind(&self, context: &Context, source: &Source, is_written: bool) -> Result<(&str, String)> {
         let (registry, folder) = (context.registry, Folder::default());
         let mind = registry.minds.read(source)?;
-        let missing_in = |name: &str| -> input::Result<_> {
+        // What is missing for it in a game, and what else is doubtful there.
+        let try_in = |name: &str| -> input::Result<_> {
             let game = registry.games.load(name, &folder)?;
-            registry.minds.cast(&*mind, &game, 0)?;
-            Ok(misfit::missing("it", &*mind, &game, 0))
+            let faction = misfit::home(&*mind, &game);
+            registry.minds.cast(&*mind, &game, faction)?;
+            Ok((misfit::missing("it", &*mind, &game, faction), misfit::doubts(&*mind, &game, faction)))
         };
-        let fits = |name: &str| match missing_in(name)? {
-            Some(missing) => Err(InputError::new(missing)),
-            None => Ok(("mind", format!("it plays {name}"))),
+        let verdict = |name: &str, (missing, doubts): (Option<String>, BTreeSet<String>)| match doubts.first()
+        {
+            Some(doubt) if is_written => Err(source.blame(InputError::new(doubt), None).into()),
+            _ => {
+                doubts.iter().for_each(|doubt| context.warn(&format!("in {name}, {doubt}")));
+                Ok(("mind", missing.unwrap_or_else(|| format!("it plays {name}"))))
+            }
+        };
+        let fits = |name: &str| match try_in(name)? {
+            (Some(missing), _) => Err(InputError::new(missing)),
+            fit => Ok(fit),
         };
         if let Some(game) = &self.game {
-            return Ok(("mind", missing_in(game)?.unwrap_or_else(|| format!("it plays {game}"))));
+            return verdict(game, try_in(game)?);
         }
+        let stored = serde_json::from_str::<Origin>(source.text()).ok().map(|origin| origin.game);
+        let own = stored.as_deref().filter(|name| registry.games.load(name, &folder).is_ok());
         let usual = ["skirmish-10v10", "duel:soldier,duellist", "duel:brute,healer"];
-        let mut names = usual.into_iter().chain(registry.games.list().map(|(name, _)| name));
-        if let Some(fit) = names.find_map(|name| fits(name).ok()) {
-            return Ok(fit);
-        } else if !mind.actions().is_empty() {
+        let mut names = own.into_iter().chain(usual).chain(registry.games.list().map(|(name, _)| name));
+        if let Some((name, fit)) = names.find_map(|name| Some((name, fits(name).ok()?))) {
+            return verdict(name, fit);
+        } else if !mind.actions().is_empty() && own.is_none_or(|name| try_in(name).is_ok()) {
             return Ok(("mind", format!("it chooses among {}", mind.actions().join(", "))));
         }
+        let tried = own.map_or(usual[..2].to_vec(), |name| vec![name]);
         let misfits: Vec<String> =
-            usual[..2].iter().filter_map(|name| Some(format!("In {name}: {}", fits(name).err()?))).collect();
+            tried.iter().filter_map(|name| Some(format!("In {name}: {}", fits(name).err()?))).collect();
         Err(Error::input(format!(
             "this mind fits no built-in game; if it is for one of yours, name that with --game\n{}",
             misfits.join("\n")
         )))
     }
+}
+
+/// What a learned mind's file says that it was trained on.
+#[derive(serde::Deserialize)]
+struct Origin {
+    game: String,
 }

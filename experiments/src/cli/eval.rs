@@ -5,14 +5,16 @@ use super::replays::ManyReplays;
 use super::text::{columns, count};
 use super::{Context, episode_count, progress, thread_count, thread_pool};
 use crate::error::Result;
+use crate::fallbacks::Fallbacks;
 use crate::misfit;
 use crate::replay::Bout;
-use crate::stats::Z;
+use crate::stats::{self, Estimate};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Folder;
 use hexgym_env::{Game, Seed};
 use serde_json::json;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// Play minds against each other, and report the first one's results
 #[derive(clap::Args)]
@@ -47,15 +49,17 @@ pub(super) struct Eval {
 impl Eval {
     pub fn run(&self, context: &Context) -> Result<()> {
         let (folder, minds) = (Folder::default(), &context.registry.minds);
-        let (venue, game) = self.bodies.load_game(context.registry, &self.game, &folder)?;
+        let (venue, game) = self.bodies.load_game(context, &self.game, &folder)?;
         let pool = thread_pool(self.threads)?;
         let turns = if self.swap { game.spec().factions.len() } else { 1 };
         let (mut lineups, mut warnings) = (Vec::new(), BTreeSet::new());
         let mut sides = pool.install(|| minds.load_sides(&game, &self.minds, &folder))?;
-        for _ in 0..turns {
-            lineups
-                .push((minds.lineup(&game, &sides)?, sides.iter().map(|(name, _)| name.clone()).collect()));
-            warnings.extend(misfit::of_sides(&sides, &game));
+        let fallbacks = Arc::new(Fallbacks::default());
+        for turn in 0..turns {
+            let lineup = minds.lineup(&game, &sides)?;
+            let watched = fallbacks.watch(game.spec(), &lineup, &*sides[turn].1, turn);
+            lineups.push(([watched, lineup], sides.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>()));
+            warnings.extend(misfit::of_sides(&sides, &game)?);
             sides.rotate_right(1);
         }
         warnings.iter().for_each(|warning| context.warn(warning));
@@ -67,28 +71,34 @@ impl Eval {
             !stop.requested()
         };
         let mut tally = Tally::default();
-        for (turn, (lineup, names)) in lineups.into_iter().enumerate() {
-            let boundary = |turn: usize| self.episodes * turn as u64 / turns as u64;
-            let bout = Bout {
-                game: &game,
-                lineup: &lineup,
-                names,
-                faction: turn,
-                first: Some(turn),
-                prefix: String::new(),
-                seed: Seed::new(self.seed),
-                episodes: boundary(turn)..boundary(turn + 1),
-            };
-            let played = pool.install(|| bout.play(keeper.as_ref(), &keep_going))?;
-            tally += played.ok_or_else(|| stop.interrupted())?;
+        for (turn, (lineups, names)) in lineups.into_iter().enumerate() {
+            let [first, end] = [turn, turn + 1].map(|turn| self.episodes * turn as u64 / turns as u64);
+            let counted = end.min(first + Fallbacks::episodes_to_count(game.spec()));
+            for (lineup, episodes) in lineups.iter().zip([first..counted, counted..end]) {
+                let bout = Bout {
+                    game: &game,
+                    lineup,
+                    names: names.clone(),
+                    faction: turn,
+                    first: Some(turn),
+                    prefix: String::new(),
+                    seed: Seed::new(self.seed),
+                    episodes,
+                };
+                let played = pool.install(|| bout.play(keeper.as_ref(), &keep_going))?;
+                tally += played.ok_or_else(|| stop.interrupted())?;
+            }
         }
         drop(bar);
-        self.report(context, &game.spec().name, &tally)
+        self.report(context, &game.spec().name, &tally, fallbacks.share())
     }
 
-    fn report(&self, context: &Context, game: &str, tally: &Tally) -> Result<()> {
-        let (episodes, value) = (tally.episodes(), tally.value());
-        let interval = [value - Z * tally.standard_error(), value + Z * tally.standard_error()];
+    fn report(&self, context: &Context, game: &str, tally: &Tally, fallback_share: f64) -> Result<()> {
+        let (episodes, Estimate { value, low, high }) = (tally.episodes(), stats::value(tally));
+        let bounds = |times| {
+            let share = stats::share(times, episodes);
+            [share.low, share.high]
+        };
         let json = json!({
             "game": game,
             "minds": self.minds,
@@ -99,13 +109,14 @@ impl Eval {
             "losses": tally.losses,
             "cut_off": tally.cut_off,
             "value": value,
-            "value_interval": interval,
-            "win_interval": wilson(tally.wins, episodes),
+            "value_interval": [low, high],
+            "win_interval": bounds(tally.wins),
             "mean_ticks": tally.ticks as f64 / episodes as f64,
+            "fallback_share": fallback_share,
         });
         let row = |name: &str, times: u64| {
             let ([low, high], share) =
-                (wilson(times, episodes).map(|bound| 100.0 * bound), 100.0 * times as f64 / episodes as f64);
+                (bounds(times).map(|bound| 100.0 * bound), 100.0 * times as f64 / episodes as f64);
             [name.to_owned(), count(times), format!("{share:.2}%"), format!("{low:.2}% to {high:.2}%")]
         };
         let rows = columns([
@@ -117,37 +128,22 @@ impl Eval {
                 "value".to_owned(),
                 String::new(),
                 format!("{value:+.4}"),
-                format!("{:+.4} to {:+.4}", interval[0], interval[1]),
+                if low.is_nan() { "none".to_owned() } else { format!("{low:+.4} to {high:+.4}") },
             ],
         ]);
         let sides = self.minds.join(" against ");
         let ticks = tally.ticks as f64 / episodes as f64;
-        let length = format!(
+        let mut length = format!(
             "Episodes lasted {ticks:.1} ticks on average, and {} were cut off.",
             count(tally.cut_off)
         );
-        context.print(&json, &format!("{sides} in {game}, {} episodes\n{rows}{length}", count(episodes)))
-    }
-}
-
-/// Wilson's 95% interval for a share, which stays sensible at 0 and 1.
-fn wilson(times: u64, trials: u64) -> [f64; 2] {
-    let (times, trials) = (times as f64, trials as f64);
-    let reach = Z * (times * (trials - times) / trials + Z * Z / 4.0).sqrt();
-    [-reach, reach].map(|offset| ((times + Z * Z / 2.0 + offset) / (trials + Z * Z)).clamp(0.0, 1.0))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn wilson_bounds_are_where_the_score_test_just_rejects() {
-        for bound in wilson(81, 263) {
-            let score = (81.0 / 263.0 - bound) / (bound * (1.0 - bound) / 263.0).sqrt();
-            assert!((score.abs() - Z).abs() < 1e-9);
+        if fallback_share > 0.0 {
+            length += &format!(
+                "\n{} did not make {:.1}% of its choices: it left them to another mind or to chance.",
+                self.minds[0],
+                100.0 * fallback_share
+            );
         }
-        let [low, high] = wilson(0, 20);
-        assert!(low < 1e-12 && (high - Z * Z / (20.0 + Z * Z)).abs() < 1e-12);
+        context.print(&json, &format!("{sides} in {game}, {} episodes\n{rows}{length}", count(episodes)))
     }
 }

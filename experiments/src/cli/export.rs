@@ -24,13 +24,16 @@ pub(super) struct Export {
     /// The file to write the mind's weights to
     #[arg(long, value_name = "FILE", group = "format")]
     safetensors: Option<PathBuf>,
+    /// The game whose actions the outputs stand for [default: the one that the mind was trained on]
+    #[arg(long, conflicts_with = "sqlite")]
+    game: Option<String>,
 }
 
 impl Export {
     pub fn run(&self, context: &Context) -> Result<()> {
         match (&self.sqlite, &self.safetensors, &self.sources[..]) {
             (Some(file), _, folders) => database(context, folders, file),
-            (_, Some(file), [mind]) => tensors(context, mind, file),
+            (_, Some(file), [mind]) => tensors(context, mind, self.game.as_deref(), file),
             _ => Err(Error::input("--safetensors takes one mind")),
         }
     }
@@ -43,9 +46,11 @@ fn database(context: &Context, folders: &[PathBuf], file: &Path) -> Result<()> {
     context.print(&json, &format!("{file} now has these rows:\n{rows}"))
 }
 
-fn tensors(context: &Context, mind: &Path, file: &Path) -> Result<()> {
-    let (widths, file) =
-        (export::safetensors(context.registry, &mind.to_string_lossy(), file)?, file.display().to_string());
+fn tensors(context: &Context, mind: &Path, game: Option<&str>, file: &Path) -> Result<()> {
+    let (widths, file) = (
+        export::safetensors(context.registry, &mind.to_string_lossy(), game, file)?,
+        file.display().to_string(),
+    );
     context.print(
         &json!({"safetensors": file, "widths": widths}),
         &format!("{file} has a network of widths {widths:?}"),

@@ -27,7 +27,7 @@ impl Host {
     /// The built-ins, with an `optimal` that [`interrupt`](Self::interrupt) stops too.
     #[must_use]
     pub fn registry(&self) -> Registry {
-        Registry::solving_while(self.keep_going())
+        Registry::working_while(self.keep_going())
     }
 
     /// Answers true until it is interrupted.
@@ -44,7 +44,7 @@ impl Host {
                 Error::input(text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "))
             },
         )?;
-        parsed.run(registry, "hexgym", Some(self))?;
+        parsed.run(registry, "hexgym", &[], Some(self))?;
         Ok(std::mem::take(&mut self.heard()))
     }
 

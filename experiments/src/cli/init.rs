@@ -1,6 +1,6 @@
 //! `hexgym init`.
 
-use super::Context;
+use super::{Context, path_word};
 use crate::error::{Error, Result};
 use crate::store;
 use std::path::PathBuf;
@@ -36,9 +36,10 @@ impl Init {
     pub fn run(&self, context: &Context) -> Result<()> {
         let files = if self.battle { BATTLE } else { DUEL };
         let paths: Vec<PathBuf> = files.iter().map(|(name, _)| self.dir.join(name)).collect();
-        let folder_is_file =
-            paths.iter().filter_map(|path| path.parent()).chain([&*self.dir]).find(|path| path.is_file());
-        if let Some(path) = paths.iter().map(PathBuf::as_path).find(|path| path.exists()).or(folder_is_file) {
+        let folder_is_file = paths.iter().flat_map(|path| path.ancestors()).find(|path| path.is_file());
+        if let Some(path) =
+            paths.iter().map(PathBuf::as_path).find(|path| path.symlink_metadata().is_ok()).or(folder_is_file)
+        {
             return Err(Error::input(format!(
                 "{} exists already, and init overwrites nothing",
                 path.display()
@@ -46,8 +47,12 @@ impl Init {
         }
         paths.iter().zip(files).try_for_each(|(path, (_, text))| store::write(path, text))?;
         let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
-        let next =
-            context.suggest(&["train", &names[0], "--out", &self.dir.join("out").display().to_string()]);
+        let next = context.suggest(&[
+            "train",
+            &path_word(&names[0]),
+            "--out",
+            &path_word(&self.dir.join("out").to_string_lossy()),
+        ]);
         let (last, others) = names.split_last().expect("a project has files");
         let text = format!("Wrote {} and {last}.\nTry next:\n  {next}", others.join(", "));
         context.print(&serde_json::json!({"files": names, "next": next}), &text)

@@ -8,7 +8,6 @@ use hexgym_env::board::{Hex, Import, Map, Terrain};
 use hexgym_env::games::built_in_file;
 use hexgym_env::input::{Folder, Node, Source};
 use serde_json::{Value, json};
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 const HEADER: &str = "# A map that `hexgym map` wrote. Add factions to make it a scenario.\n";
@@ -23,7 +22,7 @@ Examples:
 pub(super) struct ShowMap {
     /// A built-in scenario, a file with a [map] table, or a Tiled map
     file: PathBuf,
-    /// For a Tiled map, the terrain of a tile's global id or of its class
+    /// For a Tiled map, the terrain of a tile's global id, of its class or colour, or of `*` for the rest
     #[arg(long, value_name = "TILE=TERRAIN")]
     legend: Vec<String>,
     /// Write a Tiled map's terrain and zones as TOML
@@ -112,15 +111,9 @@ fn about_import(import: &Import) -> String {
         .zones
         .iter()
         .map(|(name, places)| ["zone", name, &counted(places.len(), "cell")].map(str::to_owned));
-    let plain = import
-        .cells
-        .values()
-        .filter(|tiles| !tiles.known)
-        .flat_map(|tiles| &tiles.ids)
-        .filter(|&&id| id != 0);
-    let plain: Vec<String> = plain.collect::<BTreeSet<_>>().iter().map(ToString::to_string).collect();
+    let plain: Vec<String> = import.unnamed.iter().map(ToString::to_string).collect();
     let remark = format!(
-        "These tiles name no terrain, so they are grass until a legend says more: {}\n",
+        "These tiles name no terrain, so they are shown as grass, and a scenario needs a legend for them: {}\n",
         plain.join(", ")
     );
     format!("\n{}{}", columns(layers.chain(zones)), if plain.is_empty() { "" } else { &remark })

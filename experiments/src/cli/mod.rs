@@ -28,10 +28,10 @@ mod watch;
 
 pub use host::{Heard, Host};
 pub(crate) use map::effects;
-pub(crate) use text::{columns, count, counted, shell_word};
+pub(crate) use text::{columns, count, counted, path_word, posix_word, shell_word};
 
 use crate::error::{Error, Result};
-use crate::stop::Stop;
+use crate::stop::{self, Stop};
 use crate::{Registry, misfit};
 use clap::{Parser, Subcommand};
 use hexgym_env::AnyGame;
@@ -52,7 +52,7 @@ Examples:
   hexgym eval duel:soldier,soldier out/seed-0 prefer:slash,rest
   hexgym init my-project
 
-Exit codes: 0 done, 1 failed while running, 2 bad input, 130 or 143 interrupted."
+Exit codes: 0 done, 1 failed while running, 2 bad input, 129, 130 or 143 interrupted."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -92,6 +92,8 @@ struct Context<'a> {
     json: bool,
     /// How this program was started, for the commands that it suggests.
     program: String,
+    /// The words that start it, if its own executable does not.
+    launcher: &'a [String],
     /// The arguments that gave it outside minds.
     outside: Vec<String>,
     host: Option<&'a Host>,
@@ -112,18 +114,23 @@ impl Context<'_> {
     fn lineup(&self, game: &AnyGame, names: &[impl AsRef<str>]) -> Result<Vec<AnyMind>> {
         let sides = self.registry.minds.load_sides(game, names, &Folder::default())?;
         let lineup = self.registry.minds.lineup(game, &sides)?;
-        misfit::of_sides(&sides, game).iter().for_each(|warning| self.warn(warning));
+        misfit::of_sides(&sides, game)?.iter().for_each(|warning| self.warn(warning));
         Ok(lineup)
     }
 
-    /// Prints a result in the form that was asked for.
+    /// Prints a result in the form that was asked for. If the reader has left, as `| head` does, the work goes on.
     fn print(&self, json: &serde_json::Value, text: &str) -> Result<()> {
+        self.stream(json, text).or_else(|error| if is_reader_gone(&error) { Ok(()) } else { Err(error) })
+    }
+
+    /// The same for one of many results that are all that the command makes, so it ends once the reader has left.
+    fn stream(&self, json: &serde_json::Value, text: &str) -> Result<()> {
         if let Some(host) = self.host {
             host.heard().results.push(json.clone());
             return Ok(());
         }
-        let mut out = std::io::stdout().lock();
-        Ok(if self.json { writeln!(out, "{json}") } else { writeln!(out, "{}", text.trim_end()) }?)
+        let shown = if self.json { text::inert(&json.to_string()) } else { text::inert(text.trim_end()) };
+        Ok(writeln!(std::io::stdout().lock(), "{shown}")?)
     }
 
     /// A command line that runs this program.
@@ -139,10 +146,11 @@ impl Context<'_> {
 }
 
 impl Arguments {
-    fn run(self, registry: &Registry, program: &str, host: Option<&Host>) -> Result<()> {
+    fn run(self, registry: &Registry, program: &str, launcher: &[String], host: Option<&Host>) -> Result<()> {
         InstructionSet::from_environment()?;
         let (registry, outside) = (&self.programs.added_to(registry)?, self.programs.arguments());
-        let context = Context { registry, json: self.json, program: program.to_owned(), outside, host };
+        let context =
+            Context { registry, json: self.json, program: program.to_owned(), launcher, outside, host };
         match self.command {
             Command::Train(command) => command.run(&context),
             Command::Eval(command) => command.run(&context),
@@ -168,20 +176,38 @@ impl Arguments {
 
 /// Runs the `hexgym` command, and returns its exit code. `arguments` starts with the program's name.
 pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    command_line_through(&[], registry, arguments)
+}
+
+/// The same inside an interpreter. `launcher` has the words that start the command again, as a cluster's jobs must.
+pub fn command_line_through(
+    launcher: &[String],
+    registry: &Registry,
+    arguments: impl IntoIterator<Item = impl Into<OsString>>,
+) -> u8 {
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
     let parsed = match Arguments::try_parse_from(&arguments) {
         Ok(parsed) => parsed,
         Err(error) => {
-            _ = error.print();
+            // The message quotes the arguments, which may have come from the names of files.
+            let is_plain = |argument: &OsString| !argument.to_string_lossy().contains(char::is_control);
+            _ = match arguments.iter().all(is_plain) {
+                true => error.print(),
+                false => write!(std::io::stderr(), "{}", text::inert(&error.to_string())),
+            };
             return error.exit_code() as u8;
         }
     };
     let program = arguments.first().map_or("hexgym".into(), |program| program.to_string_lossy());
-    let result = Error::from_minds(|| parsed.run(registry, &program, None));
+    let result =
+        match (Error::from_minds(|| parsed.run(registry, &program, launcher, None)), stop::take_signal()) {
+            // Solving that is stopped fails to load its mind.
+            (Err(Error::Input(_)), Some(signal)) => Err(Error::Interrupted(signal)),
+            (result, _) => result,
+        };
     match result {
         Ok(()) => 0,
-        // The reader has all that it wants, as with `| head`.
-        Err(Error::Output(cause)) if cause.kind() == ErrorKind::BrokenPipe => 0,
+        Err(error) if is_reader_gone(&error) => 0,
         Err(error) => {
             tell(
                 if matches!(error, Error::Interrupted(_)) { "stopped" } else { "error" },
@@ -192,9 +218,13 @@ pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = imp
     }
 }
 
+fn is_reader_gone(error: &Error) -> bool {
+    matches!(error, Error::Output(cause) if cause.kind() == ErrorKind::BrokenPipe)
+}
+
 /// Writes to standard error. If even that fails there is nobody left to tell.
 fn tell(heading: &str, message: &str) {
-    _ = writeln!(std::io::stderr(), "{heading}: {message}");
+    _ = writeln!(std::io::stderr(), "{heading}: {}", text::inert(message));
 }
 
 fn thread_count() -> clap::builder::RangedU64ValueParser<usize> {
@@ -205,7 +235,9 @@ fn thread_count() -> clap::builder::RangedU64ValueParser<usize> {
 fn episode_count(text: &str) -> std::result::Result<u64, String> {
     let (count, most) = (text.replace('_', "").parse::<f64>().ok(), crate::experiment::MOST_EPISODES);
     let count = count.filter(|count| count.fract() == 0.0 && (1.0..=most as f64).contains(count));
-    count.map(|count| count as u64).ok_or_else(|| format!("it must be a whole number from 1 to {most}"))
+    count
+        .map(|count| count as u64)
+        .ok_or_else(|| format!("it must be a whole number from 1 to {most}, written as 10000, 10_000 or 1e4"))
 }
 
 /// A pool of `threads` threads, or one for each core.

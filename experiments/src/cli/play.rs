@@ -65,9 +65,18 @@ struct Player<'a> {
 
 impl Play {
     pub fn run(&self, context: &Context) -> Result<()> {
+        match self.play(context) {
+            Err(Error::Output(cause)) if self.outputs.save.is_some() || self.outputs.html.is_some() => {
+                Err(Error::Failed(format!("cannot show the game, so nothing was written: {cause}")))
+            }
+            result => result,
+        }
+    }
+
+    fn play(&self, context: &Context) -> Result<()> {
         self.outputs.check()?;
         let folder = Folder::default();
-        let (venue, game) = self.bodies.load_game(context.registry, &self.game, &folder)?;
+        let (venue, game) = self.bodies.load_game(context, &self.game, &folder)?;
         let (spec, agent) = (game.spec(), self.seat(&game)?);
         let (faction, mut names) = (spec.agents[agent].faction, self.minds.clone());
         if names.len() + 1 == spec.factions.len() {
@@ -178,7 +187,7 @@ impl Play {
 
 impl Player<'_> {
     fn say(&self, text: &str) -> Result<()> {
-        self.context.print(&json!({"message": text}), text)
+        self.context.stream(&json!({"message": text}), text)
     }
 
     fn greet(&self) -> Result<()> {
@@ -232,7 +241,7 @@ impl Player<'_> {
         });
         let advice: String =
             advice.iter().map(|[category, text]| format!("coach ({category}): {text}\n")).collect();
-        self.context.print(
+        self.context.stream(
             &json,
             &format!("\n{}== tick {tick}\n{board}{advice}choose\n{}", self.news.concat(), columns(options())),
         )?;

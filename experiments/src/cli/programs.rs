@@ -41,7 +41,9 @@ impl Programs {
                 return Err(Error::input(format!("--program: the name `{name}` is taken")));
             }
             let program = Program::new(name, command, patience);
-            registry.minds.add(name, command, move |_| Ok(Arc::new(program.clone())));
+            registry.add_outside_mind(name, command, crate::identity::of_program(command), move |_| {
+                Ok(Arc::new(program.clone()))
+            });
         }
         Ok(registry)
     }

@@ -1,11 +1,12 @@
 //! `hexgym report`.
 
 use super::{Context, thread_count, thread_pool};
+use crate::Registry;
 use crate::compare::Metric;
 use crate::error::{Error, Result};
 use crate::page::{PageFolder, Section};
 use crate::report::{self, Naming};
-use crate::results::{Experiments, Results};
+use crate::results::Results;
 use serde_json::json;
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -42,7 +43,7 @@ pub(super) struct Report {
 
 impl Report {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let sections = thread_pool(self.threads)?.install(|| self.sections())?;
+        let sections = thread_pool(self.threads)?.install(|| self.sections(context.registry))?;
         let out = match (&self.out, &self.folders[..]) {
             (Some(out), _) => out.clone(),
             (None, [only]) => only.join("report"),
@@ -58,34 +59,39 @@ impl Report {
         context.print(&json, &format!("{text}The report is {}", folder.page()))
     }
 
-    fn sections(&self) -> Result<Vec<Section>> {
+    fn sections(&self, registry: &Registry) -> Result<Vec<Section>> {
         let (metric, naming) = (
             self.metric.clone().map(Metric::from),
             Naming { title: self.title.as_deref(), names: &self.names },
         );
-        let (mut experiments, mut sections, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let (mut experiments, mut comparisons, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for folder in
             self.folders.iter().filter(|folder| folder.canonicalize().map_or(true, |real| seen.insert(real)))
         {
-            sections.push(match Results::open(folder)? {
+            comparisons.push(match Results::open(folder)? {
                 Results::Experiment(trained) => {
                     experiments.push(trained);
                     continue;
                 }
-                Results::Sweep(sweep) => report::sweep(&sweep, metric.as_ref(), &naming)?,
+                Results::Sweep(sweep) => vec![report::sweep(&sweep, metric.as_ref(), &naming)?],
                 Results::Tournament(_) if naming.is_given() => return Err(not_one_comparison()),
-                Results::Tournament(tournament) => tournament.section(),
+                Results::Tournament(tournament) => vec![tournament.section()],
                 Results::Study(arms) => {
-                    let arms = Experiments::new(&format!("The study in {}", folder.display()), arms);
-                    report::experiments(&arms, metric.as_ref(), &naming)?
+                    let title = format!("The study in {}", folder.display());
+                    report::experiments(&title, arms, registry, metric.as_ref(), &naming)?
                 }
             });
         }
         if !experiments.is_empty() {
-            let experiments = Experiments::new("Learning curves", experiments);
-            sections.insert(0, report::experiments(&experiments, metric.as_ref(), &naming)?);
+            comparisons.insert(
+                0,
+                report::experiments("Learning curves", experiments, registry, metric.as_ref(), &naming)?,
+            );
         }
-        if naming.is_given() && sections.len() > 1 { Err(not_one_comparison()) } else { Ok(sections) }
+        if naming.is_given() && comparisons.len() > 1 {
+            return Err(not_one_comparison());
+        }
+        Ok(comparisons.into_iter().flatten().collect())
     }
 }
 

@@ -1,11 +1,11 @@
 //! `hexgym sweep`.
 
-use super::{Context, counted, progress, shell_word, tell, thread_count, thread_pool};
+use super::{Context, counted, path_word, progress, shell_word, tell, thread_count, thread_pool};
 use crate::error::{Error, Result};
 use crate::stop::Stop;
-use crate::sweep::slurm::Scripts;
+use crate::sweep::slurm::{Options, Scripts};
 use crate::sweep::{self, Outcome, Shard, Sweep, SweepFolder};
-use crate::{experiment, report};
+use crate::{compare, experiment, report};
 use serde_json::{Value, json};
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -92,15 +92,21 @@ impl RunSweep {
         arguments.extend(self.set.iter().map(|change| format!("--set={change}")));
         arguments.extend_from_slice(&context.outside);
         arguments.extend(["--".to_owned(), self.sweep.display().to_string()]);
-        let jobs = self.jobs.map_or(DEFAULT_JOBS, |jobs| jobs as usize).min(folder.manifest.runs());
-        let logs = self.out.join("slurm");
-        let scripts = Scripts::new(&logs, &arguments, jobs, self.threads.unwrap_or(1))?;
+        let (options, jobs) = (Options::read(&self.sbatch)?, self.jobs.map(|jobs| jobs as usize));
+        if let Some((jobs, shards)) = jobs.zip(options.shards).filter(|(jobs, shards)| jobs != shards) {
+            return Err(Error::input(format!(
+                "--jobs is {jobs}, and --sbatch=--array has {shards} tasks; give one of them"
+            )));
+        }
+        let jobs = jobs.or(options.shards).unwrap_or(DEFAULT_JOBS).min(folder.manifest.runs());
+        let (logs, threads) = (self.out.join("slurm"), self.threads.or(options.cpus).unwrap_or(1));
+        let scripts = Scripts::new(&logs, context.launcher, &arguments, jobs, threads, &options)?;
         if self.dry_run {
             let json = json!({"shards": scripts.array, "merge": scripts.merge});
             return context.print(&json, &format!("{}\n{}", scripts.array, scripts.merge));
         }
         folder.claim()?;
-        let [array, merge] = scripts.submit(&self.sbatch)?;
+        let [array, merge] = scripts.submit()?;
         let json = json!({"out": self.out.display().to_string(), "runs": folder.manifest.runs(), "jobs": jobs, "array_job": array, "merge_job": merge});
         let text = format!(
             "Submitted {} as job array {array}; job {merge} merges them.\nScripts and logs are in {}",
@@ -140,9 +146,12 @@ impl RunSweep {
             Some(merged) => {
                 let leaders = &merged.standings[..merged.standings.len().min(MOST_SHOWN)];
                 text += &format!("\n{}\n", report::ranking(&manifest.grid, leaders).terminal());
+                text.extend(
+                    compare::best(&merged.standings).is_none().then(|| format!("{}\n", report::RANKED_APART)),
+                );
                 text.extend(merged.fresh.as_ref().map(|fresh| report::on_fresh_seeds(fresh) + "\n"));
                 text += &format!("The curves and the ranking are in {}.\n", shell_word(&out));
-                text += &format!("Try next:\n  {}", context.suggest(&["report", &out]));
+                text += &format!("Try next:\n  {}", context.suggest(&["report", &path_word(&out)]));
             }
             None => text += "Other shards have runs left; the one that ends last merges.",
         }
@@ -175,7 +184,7 @@ fn list(context: &Context, folder: &SweepFolder, shard: Shard, stop: &Stop) -> R
         let json =
             json!({"folder": folder.run_name(run), "seed": run.seed, "status": status, "settings": values});
         let assignments = manifest.grid.assignments(run.setting).join("  ");
-        context.print(&json, &format!("{}  {status:10}  {assignments}", folder.run_name(run)))?;
+        context.stream(&json, &format!("{}  {status:10}  {assignments}", folder.run_name(run)))?;
     }
     if let Err(refusal) = folder.check_free() {
         tell("warning", &refusal.to_string());

@@ -3,7 +3,7 @@
 /// Rows as aligned columns, indented by two spaces.
 pub(crate) fn columns<const N: usize>(rows: impl IntoIterator<Item = [impl AsRef<str>; N]>) -> String {
     let rows: Vec<[String; N]> =
-        rows.into_iter().map(|row| row.map(|cell| cell.as_ref().to_owned())).collect();
+        rows.into_iter().map(|row| row.map(|cell| cell.as_ref().replace('\n', " "))).collect();
     let widths: [usize; N] =
         std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
     let line = |row: &[String; N]| {
@@ -23,8 +23,52 @@ pub(crate) fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(number as u64), if number == 1 { "" } else { "s" })
 }
 
-/// A word that a POSIX shell reads back unchanged.
+/// Writes out the control characters that a terminal would obey, in the form that JSON gives them.
+pub(crate) fn inert(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for sign in text.chars() {
+        match sign {
+            _ if sign.is_control() && !['\n', '\t'].contains(&sign) => {
+                shown += &format!("\\u{:04x}", sign as u32)
+            }
+            _ => shown.push(sign),
+        }
+    }
+    shown
+}
+
+/// A path that a command cannot take for an option.
+pub(crate) fn path_word(path: &str) -> String {
+    if path.starts_with('-') { format!("./{path}") } else { path.to_owned() }
+}
+
+/// A word that this platform's shells read back unchanged.
 pub(crate) fn shell_word(word: &str) -> String {
+    if cfg!(windows) { windows_word(word) } else { posix_word(word) }
+}
+
+/// Both `cmd` and PowerShell take double quotes, and PowerShell needs them around a comma.
+fn windows_word(word: &str) -> String {
+    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./\\:+".contains(c)) {
+        return word.to_owned();
+    }
+    // A backslash before the closing quote would escape it.
+    let trailing = &word[word.trim_end_matches('\\').len()..];
+    format!("\"{}{trailing}\"", word.replace('"', "\"\""))
+}
+
+pub(crate) fn posix_word(word: &str) -> String {
     let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:,+@".contains(c));
     if plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_for_windows_are_in_double_quotes() {
+        let quoted = [r"out\seed-0", "duel:a,b", r"my runs\", "a\"b", ""].map(windows_word);
+        assert_eq!(quoted, [r"out\seed-0", "\"duel:a,b\"", r#""my runs\\""#, "\"a\"\"b\"", "\"\""]);
+    }
 }

@@ -43,7 +43,7 @@ pub(super) struct RunTournament {
 impl RunTournament {
     pub fn run(&self, context: &Context) -> Result<()> {
         let (file, pool) = (self.bodies.file(&[])?, thread_pool(self.threads)?);
-        let (venue, game) = self.bodies.load_game(context.registry, &self.game, file.folder())?;
+        let (venue, game) = self.bodies.load_game(context, &self.game, file.folder())?;
         let changes = file
             .get("body")
             .map_or(Vec::new(), |changes| bodies::assignments("body", &bodies::resolved(changes.to_toml())));

@@ -1,7 +1,7 @@
 //! `hexgym train`.
 
 use super::progress::TrainingBars;
-use super::text::{columns, count};
+use super::text::{columns, count, path_word};
 use super::{Context, tell, thread_count, thread_pool};
 use crate::curves::Point;
 use crate::error::{Error, Result};
@@ -53,6 +53,7 @@ impl Train {
         }
         let trained = result?;
         experiment.notice.iter().for_each(|notice| context.warn(notice));
+        warn_of_cut_offs(context, &trained);
         self.summarise(context, &experiment, &trained, resumed, started.elapsed().as_secs_f64())
     }
 
@@ -75,12 +76,13 @@ impl Train {
         };
 
         let path = |name: &str| self.out.join(name).display().to_string();
-        let (task, mind) = (&experiment.task, path("seed-0"));
-        let mut next = vec!["eval", &experiment.game_argument];
-        let opponent = experiment.evaluation.opponents[0].argument.as_str();
+        let (task, opponent) = (&experiment.task, &experiment.evaluation.opponents[0].argument);
+        let [game, mind, opponent] =
+            [&experiment.game_argument, &path("seed-0"), opponent].map(|word| path_word(word));
+        let mut next = vec!["eval", &game];
         next.extend(
             (0..task.game.spec().factions.len())
-                .map(|side| if side == task.faction { &mind } else { opponent }),
+                .map(|side| if side == task.faction { mind.as_str() } else { &opponent }),
         );
         let changes = experiment.resolved.get("body").map(|changes| bodies::assignments("body", changes));
         next.extend(changes.iter().flatten().flat_map(|change| ["--set", change]));
@@ -120,6 +122,21 @@ impl Train {
             "next": next,
         });
         context.print(&json, &format!("{}\n{rows}{}Try next:\n  {next}", experiment.title, checkup(findings)))
+    }
+}
+
+/// The solver's columns ignore the cut-off, so they are not the game's own figures where episodes reach it.
+fn warn_of_cut_offs(context: &Context, trained: &Trained) {
+    let is_solved = |point: &&Point| {
+        ["optimum", "exact_value", "exploitability"].iter().any(|name| !point.figure(name).is_nan())
+    };
+    let last = trained.curves.0.iter().filter_map(|points| points.last()).filter(is_solved);
+    let share = last.map(|point| point.figure("cut_off_share")).fold(0.0, f64::max);
+    if share >= 0.01 {
+        context.warn(&format!(
+            "up to {:.0}% of the last evaluation's episodes were cut off, which the solver ignores, so its columns are not exact",
+            100.0 * share
+        ));
     }
 }
 

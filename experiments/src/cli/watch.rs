@@ -70,7 +70,7 @@ impl Watch {
     }
 
     fn play(&self, context: &Context) -> Result<(Replay, AnyGame)> {
-        let (venue, game) = self.bodies.load_game(context.registry, &self.game, &Folder::default())?;
+        let (venue, game) = self.bodies.load_game(context, &self.game, &Folder::default())?;
         let seed = Seed::new(self.seed.unwrap_or(0)).child(self.episode.unwrap_or(0));
         let replay = Take::start(&game, &venue, self.minds.clone(), seed)
             .play_out(&mut context.lineup(&game, &self.minds)?);
@@ -132,8 +132,10 @@ impl Watch {
             });
             let happened: String =
                 events.iter().map(|(tick, text)| format!("  at {tick}: {text}\n")).collect();
-            context
-                .print(&json, &format!("\n== tick {tick}\n{board}choices\n{}{happened}", columns(choices)))?;
+            context.stream(
+                &json,
+                &format!("\n== tick {tick}\n{board}choices\n{}{happened}", columns(choices)),
+            )?;
             std::thread::sleep(Duration::from_millis(pause));
         }
         Ok(())

@@ -1,10 +1,15 @@
 //! What gives a run its score.
 
 use crate::curves::Point;
+use crate::stats::{Bounds, UNBOUNDED};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
 const TURNING_POINT: &str = "turning_point";
+/// These columns are counts, which score as shares, since runs may play different numbers of episodes.
+const COUNTS: [&str; 3] = ["wins", "draws", "losses"];
+/// Besides these, so is every column whose name ends in `loss`.
+const BETTER_LOW: [&str; 6] = ["exploitability", "losses", TURNING_POINT, "cut_off_share", "kl", "clipped"];
 
 /// A column of the curve at its last point or, written `mean(COLUMN)`, averaged over all points.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,6 +30,7 @@ impl Metric {
         let has_not_turned = |(name, figure): &(String, f64)| name == TURNING_POINT && figure.is_nan();
         match self.column == TURNING_POINT && point.figures.iter().any(has_not_turned) {
             true => point.episodes as f64,
+            false if COUNTS.contains(&self.column()) => point.figure(&self.column) / point.played(),
             false => point.figure(&self.column),
         }
     }
@@ -37,7 +43,45 @@ impl Metric {
     }
 
     pub fn lower_is_better(&self) -> bool {
-        ["exploitability", "losses", TURNING_POINT].contains(&self.column.as_str())
+        BETTER_LOW.contains(&self.column()) || self.column.ends_with("loss")
+    }
+
+    /// What the score of a run with these points can be.
+    pub fn bounds(&self, points: &[Point]) -> Bounds {
+        match self.column() {
+            "value" | "exact_value" | "optimum" | "training_value"
+                if points.iter().all(Point::is_scored_by_results) =>
+            {
+                [-1.0, 1.0]
+            }
+            "wins" | "draws" | "losses" | "cut_off_share" | "clipped" => [0.0, 1.0],
+            "exploitability" | TURNING_POINT | "mean_ticks" | "value_loss" | "entropy" | "states_met" => {
+                [0.0, f64::INFINITY]
+            }
+            _ => UNBOUNDED,
+        }
+    }
+
+    /// Such as `value` or `share of wins`.
+    pub fn quantity(&self) -> String {
+        if COUNTS.contains(&self.column()) {
+            format!("share of {}", self.column)
+        } else {
+            self.column.clone()
+        }
+    }
+
+    /// A sentence that defines the column, where its name may not.
+    pub fn definition(&self) -> &'static str {
+        match self.column() {
+            "value" | "exact_value" | "training_value" => {
+                " Value is the mean reward of an episode: in a combat, the share of wins minus the share of losses, from -1 to 1."
+            }
+            "exploitability" => {
+                " Exploitability is how far below the game's value the best response can hold a mind."
+            }
+            _ => "",
+        }
     }
 
     /// A figure that is higher for a better score.
@@ -49,9 +93,9 @@ impl Metric {
     /// Such as `final value`.
     pub fn in_words(&self) -> String {
         if self.mean {
-            format!("mean {} over training", self.column)
+            format!("mean {} over training", self.quantity())
         } else {
-            format!("final {}", self.column)
+            format!("final {}", self.quantity())
         }
     }
 }

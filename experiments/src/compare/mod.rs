@@ -12,10 +12,13 @@ pub(crate) use metric::Metric;
 use crate::chart::{Chart, Series};
 use crate::curves::Point;
 use crate::page::Cell;
-use crate::stats::Scores;
+use crate::stats::{Bounds, Scores};
 use hexgym_trainers::parallel;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+/// The column that says whom a score is against.
+pub(crate) const SCORED_AGAINST: &str = "scored_against";
 /// More points than this add nothing to a chart but weight.
 const MOST_POINTS_DRAWN: usize = 200;
 
@@ -30,11 +33,36 @@ pub(crate) trait Comparison: Sync {
 
     /// How far a run with this many points has come. Methods that are further rank higher.
     fn progress(&self, setting: usize, points: usize) -> f64;
+
+    /// Whom a setting's minds were scored against, in words. It is empty in a game with one side.
+    fn against(&self, setting: usize) -> &str;
+}
+
+/// Whom these settings were scored against, each opponent named once.
+pub(crate) fn against(comparison: &dyn Comparison, settings: impl Iterator<Item = usize>) -> String {
+    let mut seen = HashSet::new();
+    let names = settings
+        .map(|setting| comparison.against(setting))
+        .filter(|name| !name.is_empty() && seen.insert(*name));
+    names.collect::<Vec<_>>().join("; ")
+}
+
+/// Such as `final value against veteran`.
+pub(crate) fn scored(what: &str, against: &str) -> String {
+    if against.is_empty() { what.to_owned() } else { format!("{what} against {against}") }
+}
+
+/// The first of a ranking, unless its methods met different opponents, when none can be called the best.
+pub(crate) fn best(standings: &[Standing]) -> Option<&Standing> {
+    standings.first().filter(|first| standings.iter().all(|other| other.against == first.against))
 }
 
 /// A method's result so far.
 pub(crate) struct Standing {
     pub method: usize,
+    /// From 1, among the methods that were scored against the same opponents.
+    pub rank: usize,
+    pub against: String,
     /// Of the runs that have come furthest in each task.
     pub scores: Scores,
     /// The most that any of those has trained.
@@ -56,20 +84,32 @@ impl Standing {
     }
 
     pub fn columns(grid: &Grid) -> Vec<String> {
-        let figures = ["runs", "episodes", "iqm", "low", "high"].map(str::to_owned);
+        let figures = ["runs", "episodes", "iqm", "low", "high", SCORED_AGAINST].map(str::to_owned);
         ["rank".to_owned()].into_iter().chain(grid.method_keys().map(Key::column)).chain(figures).collect()
     }
 
-    pub fn row(&self, rank: usize, grid: &Grid) -> Vec<Cell> {
+    /// Such as `2. sarsa`. In a ranking that has no [`best`], it also says whom the method met.
+    pub fn label(&self, grid: &Grid, ranking: &[Self]) -> String {
+        let label = format!("{}. {}", self.rank, grid.method_label(self.method));
+        if best(ranking).is_some() { label } else { scored(&label, &self.against) }
+    }
+
+    pub fn row(&self, grid: &Grid) -> Vec<Cell> {
         let values = grid.method_keys().map(|key| key.cell_in(self.method * grid.tasks));
         let figures = [self.scores.runs().into(), self.episodes.into()]
             .into_iter()
             .chain(Cell::estimate(self.scores.estimate(), 3));
-        [rank.into()].into_iter().chain(values).chain(figures).collect()
+        [self.rank.into()]
+            .into_iter()
+            .chain(values)
+            .chain(figures)
+            .chain([self.against.as_str().into()])
+            .collect()
     }
 }
 
-/// The methods that have a score in every task, best first.
+/// The methods that have a score in every task, best first. Those that met different opponents are ranked apart,
+/// since a weak opponent must not pass for a good method.
 pub(crate) fn rank(comparison: &dyn Comparison, metric: &Metric) -> Vec<Standing> {
     let standing = |method: usize| {
         let (mut tasks, mut points, mut episodes, mut progress) = (Vec::new(), Vec::new(), 0, f64::INFINITY);
@@ -78,11 +118,13 @@ pub(crate) fn rank(comparison: &dyn Comparison, metric: &Metric) -> Vec<Standing
             episodes = episodes.max(furthest.episodes);
             progress = progress.min(comparison.progress(setting, furthest.points));
             points.push(furthest.points);
-            tasks.push(furthest.scores);
+            tasks.push(furthest);
         }
-        let scores = Scores::new(tasks);
+        let scores = Furthest::together(&tasks);
         scores.covers_every_task().then(|| Standing {
             method,
+            rank: 0,
+            against: against(comparison, comparison.grid().settings_of(method)),
             iqm: scores.iqm(),
             scores,
             episodes,
@@ -92,14 +134,25 @@ pub(crate) fn rank(comparison: &dyn Comparison, metric: &Metric) -> Vec<Standing
     };
     let mut standings: Vec<Standing> =
         parallel::map(0..comparison.grid().methods(), standing).into_iter().flatten().collect();
+    let mut first_with = HashMap::new();
+    for standing in &standings {
+        first_with.entry(standing.against.clone()).or_insert(standing.method);
+    }
     // The sort is stable, so a tie goes to the earlier method.
     standings.sort_by(|one, other| {
-        other
-            .progress
-            .total_cmp(&one.progress)
+        (first_with[&one.against].cmp(&first_with[&other.against]))
+            .then(other.progress.total_cmp(&one.progress))
             .then(metric.merit(other.iqm).total_cmp(&metric.merit(one.iqm)))
     });
+    for alike in standings.chunk_by_mut(|one, other| one.against == other.against) {
+        (1..).zip(alike).for_each(|(rank, standing)| standing.rank = rank);
+    }
     standings
+}
+
+/// What holds all of `bounds`.
+pub(crate) fn widest(bounds: impl IntoIterator<Item = Bounds>) -> Bounds {
+    bounds.into_iter().fold([0.0; 2], |[least, most], [low, high]| [least.min(low), most.max(high)])
 }
 
 /// The runs of one setting that have come furthest.
@@ -108,9 +161,16 @@ pub(crate) struct Furthest {
     pub scores: Vec<f64>,
     pub points: usize,
     episodes: u64,
+    bounds: Bounds,
 }
 
 impl Furthest {
+    /// The scores of several settings, each a task.
+    pub fn together<'a>(tasks: impl IntoIterator<Item = &'a Self> + Clone) -> Scores {
+        let bounds = widest(tasks.clone().into_iter().map(|task| task.bounds));
+        Scores::new(tasks.into_iter().map(|task| task.scores.clone())).within(bounds)
+    }
+
     /// Looks no further than the first `most` points of any run.
     pub fn of(comparison: &dyn Comparison, setting: usize, metric: &Metric, most: usize) -> Self {
         let mut furthest = Self::default();
@@ -121,10 +181,12 @@ impl Furthest {
                     scores: Vec::new(),
                     points: points.len(),
                     episodes: points[points.len() - 1].episodes,
+                    ..furthest
                 };
             }
             if points.len() == furthest.points {
                 furthest.scores.push(metric.score(points));
+                furthest.bounds = widest([furthest.bounds, metric.bounds(points)]);
             }
         });
         furthest
@@ -140,24 +202,29 @@ pub(crate) fn chart(
 ) -> Chart {
     let grid = comparison.grid();
     let title = task.map_or(comparison.title().to_owned(), |task| grid.task_label(task));
-    let mut chart =
-        Chart::new(&title, "training episodes", &format!("{} (IQM, 95% interval)", metric.column()));
-    for (rank, standing) in (1..).zip(leaders) {
+    let settings = |standing: &Standing| {
         let all = grid.settings_of(standing.method);
-        let settings = task.map_or(all.clone(), |task| all.start + task..all.start + task + 1);
-        let name = format!("{rank}. {}", grid.method_label(standing.method));
-        chart.series.push(series(comparison, settings, metric, &name));
+        task.map_or(all.clone(), |task| all.start + task..all.start + task + 1)
+    };
+    let x_label = match against(comparison, leaders.iter().flat_map(settings)) {
+        names if names.is_empty() => "training episodes".to_owned(),
+        names => format!("training episodes; scored against {names}"),
+    };
+    let mut chart = Chart::new(&title, &x_label, &format!("{} (IQM, 95% interval)", metric.quantity()));
+    for standing in leaders {
+        chart.series.push(series(comparison, settings(standing), metric, &standing.label(grid, leaders)));
     }
     chart
 }
 
 /// At each point, the runs that have reached it.
 fn series(comparison: &dyn Comparison, settings: Range<usize>, metric: &Metric, name: &str) -> Series {
-    let mut grid = Vec::new();
+    let (mut grid, mut bounds) = (Vec::new(), Bounds::default());
     let figures_of = |setting| {
         let mut runs: Vec<Vec<f64>> = Vec::new();
         comparison.each_run(setting, &mut |_, points| {
             grid.extend(points.iter().skip(grid.len()).map(|point| point.episodes as f64));
+            bounds = widest([bounds, metric.bounds(points)]);
             runs.push(points.iter().map(|point| metric.figure(point)).collect());
         });
         runs
@@ -168,7 +235,7 @@ fn series(comparison: &dyn Comparison, settings: Range<usize>, metric: &Metric, 
     let points = parallel::map(drawn, |(index, &episodes)| {
         let scores =
             Scores::new(tasks.iter().map(|runs| runs.iter().filter_map(|run| run.get(index).copied())));
-        scores.covers_every_task().then(|| (episodes, scores.rough_estimate()))
+        scores.covers_every_task().then(|| (episodes, scores.within(bounds).estimate()))
     });
     Series::estimates(name, points.into_iter().flatten().collect::<Vec<_>>())
 }

@@ -91,6 +91,11 @@ impl Evaluation {
         }
     }
 
+    /// Its opponents in words, or nothing in a game with one side.
+    pub fn opponents_in_words(&self) -> String {
+        seats::in_words(seats::names(&self.opponents).as_ref())
+    }
+
     /// How many points a finished curve has.
     pub fn points(&self) -> usize {
         self.budget.div_ceil(self.every) as usize + 1

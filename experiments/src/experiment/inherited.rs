@@ -31,6 +31,7 @@ impl Inherited {
     pub fn from_folder(folder: &Path, file: &Node, fresh: &Experiment) -> Option<Self> {
         let mut stored: Table = std::fs::read_to_string(folder.join("experiment.toml")).ok()?.parse().ok()?;
         let mut inherited = Self::default();
+        stored.remove("programs");
         for (name, copy) in stored.remove("files").iter().filter_map(Value::as_table).flatten() {
             if fresh.resolved.get("files").is_none_or(|read| read.get(name).is_none()) {
                 let copy = std::path::absolute(folder.join(copy.as_str()?)).ok()?;
@@ -84,7 +85,7 @@ impl Inherited {
             file.folder().stand_in(name, copy);
         }
         for LeftOut { key, stored, .. } in &self.keys {
-            file.set(key, &stored.to_string(), "the output folder")?;
+            file.set_stored(key, &stored.to_string(), "the output folder")?;
         }
         Experiment::read(&file, registry)
     }
@@ -130,6 +131,9 @@ fn value_at<'a>(settings: &'a Table, key: &str) -> Option<&'a Value> {
 impl Experiment {
     /// The experiment in `file`, as it goes on in `folder`.
     pub fn resumed(file: Node, folder: &Path, registry: &Registry) -> Result<Self> {
+        if super::is_version_1(folder) {
+            file.folder().read_as_version_1();
+        }
         let fresh = Self::read(&file, registry)?;
         let Some(inherited) = Inherited::from_folder(folder, &file, &fresh) else { return Ok(fresh) };
         // Stored values that do not fit the file are another experiment's, which claiming the folder explains.

@@ -10,8 +10,10 @@ mod version_1;
 pub(crate) use evaluation::Evaluation;
 pub(crate) use exact::Yardsticks;
 pub(crate) use inherited::Inherited;
+pub(crate) use seats::in_words as opponents_in_words;
 
-use crate::{Registry, store};
+use crate::{Registry, identity, stop};
+use hexgym_env::games::Duel;
 use hexgym_env::input::{Folder, InputError, Node, Result, Source, unknown};
 use hexgym_env::{Game, Seed};
 use hexgym_trainers::{Recipe, Task};
@@ -39,6 +41,7 @@ pub(crate) const KEYS: &[&str] = &[
     "trainer",
     "evaluation",
     "files",
+    "programs",
     "version",
 ];
 
@@ -114,16 +117,31 @@ pub(crate) fn changed(mut file: Node, assignments: &[String], seeds: Option<u64>
     Ok(file)
 }
 
+/// Has a stored experiment read its own copies, as its format version meant them. Gives that version.
+pub(crate) fn use_stored_inputs(file: &Node) -> Result<i64> {
+    let version = file.read_or("version", VERSION, |node| node.whole(1..=VERSION))?;
+    if version == 1 {
+        file.folder().read_as_version_1();
+    }
+    for copy in file.read_or("files", &[][..], Node::entries)? {
+        file.folder().stand_in(copy.key(), copy.text()?);
+    }
+    Ok(version)
+}
+
+/// Whether `folder` holds an experiment in format version 1.
+pub(crate) fn is_version_1(folder: &Path) -> bool {
+    let stored = crate::results::read_settings(&folder.join("experiment.toml")).unwrap_or_default();
+    stored.get("version").and_then(Value::as_integer) == Some(1)
+}
+
 impl Experiment {
     pub fn read(file: &Node, registry: &Registry) -> Result<Self> {
         if let Some(sweep) = file.get("sweep") {
             return Err(sweep.error("this is a sweep; run it with `hexgym sweep`"));
         }
         file.only(KEYS)?;
-        let version = file.read_or("version", VERSION, |node| node.whole(1..=VERSION))?;
-        for copy in file.read_or("files", &[][..], Node::entries)? {
-            file.folder().stand_in(copy.key(), copy.text()?);
-        }
+        let version = use_stored_inputs(file)?;
         let episodes = file.read_or("episodes", 100_000, |node| node.whole(1..=MOST_EPISODES))?;
         let seeds = file.read_or("seeds", 1, |node| node.whole(1..=MOST_SEEDS))?;
         let seed = file.read_or("seed", 0, |node| node.whole(0..=i64::MAX as u64))?;
@@ -138,6 +156,7 @@ impl Experiment {
         let mut task = Task::new(game.clone(), seats.faction, seatings, episodes);
         task.weights = opponents.iter().map(|opponent| opponent.weight).collect();
         task.minds = registry.minds.clone();
+        task.keep_going = stop::with_grace(registry.keep_going.clone());
 
         let upgraded = (version == 1).then(|| version_1::upgrade(file, &mut task, registry)).transpose()?;
         let tables = upgraded.as_ref().map_or(file, |upgraded| &upgraded.file);
@@ -181,6 +200,12 @@ impl Experiment {
                 ),
             );
         }
+        // Version 1 knew a program by its name alone, and its fingerprint must stay as it was.
+        let programs = file.folder().programs_named();
+        if version > 1 && !programs.is_empty() {
+            resolved.insert("programs".to_owned(), programs.into());
+        }
+        seats.warnings.extend(file.folder().warnings());
         upgraded.iter().for_each(|upgraded| upgraded.remove_added_keys(&mut resolved));
 
         let title = format!(
@@ -208,7 +233,7 @@ impl Experiment {
     pub fn identity(&self, settings: &Table) -> u64 {
         let mut settings = settings.clone();
         settings.insert("seeds".to_owned(), 0.into());
-        store::fingerprint(format!("{settings}{}", self.task.game.spec().version))
+        identity::fingerprint(format!("{settings}{}", self.task.game.spec().version))
     }
 
     /// The root of one run's random streams.
@@ -220,17 +245,23 @@ impl Experiment {
 /// A copy is named by its contents, so an edited input makes a different experiment.
 fn copy_path(name: &str, text: &str) -> String {
     let file_name = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
-    format!("inputs/{:016x}-{file_name}", store::fingerprint(text))
+    format!("inputs/{}-{file_name}", identity::hex(text))
 }
 
 /// The name of a game or a mind, with the paths in it made to start from the working directory.
 fn from_working_directory(named: &Node) -> Result<String> {
-    let rebase = |piece: &str| {
-        let name = piece.trim_end_matches([':', ',']);
-        let is_path = name.contains(['.', '/']);
-        let rebased =
-            if is_path { named.folder().path(name.trim()).display().to_string() } else { name.to_owned() };
-        rebased + &piece[name.len()..]
+    let (text, folder) = (named.text()?, named.folder());
+    let rebase = |name: &str| {
+        let in_run = hexgym_minds::MindFile::NAMES.map(|file| format!("{name}/{file}"));
+        let file =
+            [name].into_iter().chain(in_run.iter().map(String::as_str)).find(|file| folder.has_read(file))?;
+        Some(folder.path(file).display().to_string())
     };
-    Ok(named.text()?.split_inclusive([':', ',']).map(rebase).collect())
+    let with_options = |(at, _)| Some(rebase(&text[..at])? + &text[at..]);
+    let duel = || {
+        let names = Duel::split(text.strip_prefix("duel:")?, folder)?;
+        Some(format!("duel:{}", names.map(|name| rebase(name).unwrap_or(name.to_owned())).join(",")))
+    };
+    let rebased = rebase(text).or_else(duel).or_else(|| text.match_indices('+').find_map(with_options));
+    Ok(rebased.unwrap_or(text.to_owned()))
 }

@@ -133,7 +133,7 @@ impl<'a> Seats<'a> {
         };
         // An added trainer may mean something else by the key.
         if let Ok(start) = self.registry.minds.load(name, node.folder(), Some(self.game)) {
-            self.warnings.extend(misfit::missing(name, &*start, self.game, self.faction));
+            self.warnings.extend(misfit::warnings(name, &*start, self.game, self.faction));
         }
     }
 
@@ -145,6 +145,11 @@ impl<'a> Seats<'a> {
         let blueprint = self.registry.minds.load(name, named.folder(), Some(self.game))?;
         let seating = self.against(&*blueprint)?;
         let others = (0..self.game.spec().factions.len()).filter(|&faction| faction != self.faction);
+        if !named.folder().is_version_1() {
+            others
+                .clone()
+                .try_for_each(|faction| misfit::check_seat(name, &*blueprint, self.game, faction))?;
+        }
         for warning in others.flat_map(|faction| misfit::warnings(name, &*blueprint, self.game, faction)) {
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
@@ -229,4 +234,15 @@ pub(super) fn names(opponents: &[Opponent]) -> Option<toml::Value> {
         [] | [toml::Value::String(_)] => entries.pop(),
         _ => Some(entries.into()),
     }
+}
+
+/// The value of an `opponent` key in words, such as `veteran (weight 3) and random`.
+pub(crate) fn in_words(names: Option<&toml::Value>) -> String {
+    let one = |entry: &toml::Value| match entry.get("mind").zip(entry.get("weight")) {
+        Some((mind, weight)) => format!("{} (weight {weight})", mind.as_str().unwrap_or_default()),
+        None => entry.as_str().unwrap_or_default().to_owned(),
+    };
+    let entries =
+        names.map_or(&[][..], |names| names.as_array().map_or(std::slice::from_ref(names), Vec::as_slice));
+    entries.iter().map(one).collect::<Vec<_>>().join(" and ")
 }

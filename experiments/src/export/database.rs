@@ -28,6 +28,7 @@ pub(crate) fn sqlite(folders: &[PathBuf], file: &Path) -> Result<Vec<(&'static s
         Ok((folder.canonicalize().map_err(|cause| Error::cannot("find", folder, cause))?, results))
     };
     let sources = folders.iter().map(open).collect::<Result<Vec<_>>>()?;
+    crate::store::check_target(file)?;
     // SQLite gives some relative names, such as `:memory:`, a meaning of their own.
     let absolute = std::path::absolute(file).map_err(|cause| Error::input(format!("--sqlite: {cause}")))?;
     std::fs::create_dir_all(absolute.parent().unwrap_or(&absolute))

@@ -1,8 +1,10 @@
 //! A network mind as a safetensors file, laid out for PyTorch's `nn.Sequential`.
 
 use crate::error::{Error, Result};
+use crate::experiment::{self, bodies};
 use crate::{Registry, store};
-use hexgym_env::input::Folder;
+use hexgym_env::input::{Folder, Node, Source};
+use hexgym_env::{AnyGame, Game};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
@@ -11,9 +13,14 @@ use std::path::Path;
 
 /// The one key of the file's metadata. With more, their order would change from run to run.
 const KEY: &str = "hexgym";
+const VERSION: u32 = 2;
+/// The output for an action that the mind never takes. It is finite, so that a softmax over such actions alone is even.
+const NEVER: f32 = -1e9;
 
 #[derive(Deserialize)]
 struct Stored {
+    game: String,
+    actions: Vec<String>,
     layers: Vec<Layer>,
 }
 
@@ -24,21 +31,68 @@ struct Layer {
     biases: Vec<f32>,
 }
 
-/// Gives the widths of the input and of each layer.
-pub(crate) fn safetensors(registry: &Registry, mind: &str, file: &Path) -> Result<Vec<usize>> {
-    let text = registry
-        .minds
-        .load(mind, &Folder::default(), None)?
-        .file()
-        .map(|file| file.text().to_owned())
-        .unwrap_or_default();
+impl Layer {
+    /// The same layer with these outputs, each of which is one of its own or none.
+    fn rearranged(&self, outputs: &[Option<usize>]) -> Self {
+        let pick =
+            |row: &[f32], absent: f32| outputs.iter().map(|own| own.map_or(absent, |own| row[own])).collect();
+        Self {
+            weights: self.weights.iter().map(|row| pick(row, 0.0)).collect(),
+            biases: pick(&self.biases, NEVER),
+        }
+    }
+}
+
+/// The game that a mind was trained on: that of the experiment that it lies in, or else the one with the `name` that it gives.
+fn trained_on(registry: &Registry, mind: &str, name: &str) -> Result<AnyGame> {
+    let stored = |folder: &Path| {
+        let file = Node::parse(Source::open(&folder.join("experiment.toml")).ok()?).ok()?;
+        experiment::use_stored_inputs(&file).ok()?;
+        bodies::load_game(registry, file.get("game")?.text().ok()?, file.folder(), file.get("body")).ok()
+    };
+    let path = Path::new(mind).canonicalize().unwrap_or_default();
+    // A snapshot lies deepest, in `seed-0/snapshots/100/mind.json`.
+    let found = path.ancestors().take(5).filter_map(stored).find(|game| game.spec().name == name);
+    found.or_else(|| registry.games.load(name, &Folder::default()).ok()).ok_or_else(|| {
+        Error::input(format!(
+            "{mind} was trained on {name}, whose actions the outputs must follow; name its file with --game"
+        ))
+    })
+}
+
+/// Writes one output for each of the game's actions, and gives the widths of the input and of each layer.
+pub(crate) fn safetensors(
+    registry: &Registry,
+    mind: &str,
+    game: Option<&str>,
+    file: &Path,
+) -> Result<Vec<usize>> {
+    let network = registry.minds.load(mind, &Folder::default(), None)?;
+    let text = network.file().map(|file| file.text().to_owned()).unwrap_or_default();
     let about = serde_json::from_str::<Map<String, Value>>(&text)
         .ok()
         .filter(|about| about.get("kind").is_some_and(|kind| kind == "network"));
-    let (Some(mut about), Ok(Stored { layers })) = (about, serde_json::from_str(&text)) else {
+    let (Some(mut about), Ok(Stored { game: name, actions, mut layers })) =
+        (about, serde_json::from_str(&text))
+    else {
         return Err(Error::input(format!("{mind} is not one network, so it has no tensors")));
     };
+    let game = match game {
+        Some(game) => registry.games.load(game, &Folder::default())?,
+        None => trained_on(registry, mind, &name)?,
+    };
+    let (spec, role) = (game.spec(), network.role(game.spec()).unwrap_or(0));
+    let agent = spec.agents.iter().position(|seat| seat.role == role).unwrap_or(0);
+    network.bind(spec, agent).map_err(|error| error.about(mind))?;
+    let names = &spec.roles[role].actions;
+    let outputs: Vec<_> = names.iter().map(|name| actions.iter().position(|own| own == name)).collect();
+    let last = layers.last_mut().expect("a network has a layer");
+    *last = last.rearranged(&outputs);
     about.shift_remove("layers");
+    about.insert("version".to_owned(), VERSION.into());
+    about.insert("actions".to_owned(), names.as_slice().into());
+
+    store::check_target(file)?;
     let is_ours = |bytes: Vec<u8>| {
         SafeTensors::read_metadata(&bytes)
             .is_ok_and(|(_, header)| header.metadata().as_ref().is_some_and(|keys| keys.contains_key(KEY)))

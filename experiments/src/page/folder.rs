@@ -2,7 +2,7 @@
 
 use super::{Rendered, Section};
 use crate::error::Result;
-use crate::store::{self, Lock, refusal};
+use crate::store::{self, Claim, Lock, refusal};
 use html_escape::encode_safe;
 use std::path::Path;
 
@@ -23,24 +23,21 @@ pub(crate) struct PageFolder<'a> {
 impl<'a> PageFolder<'a> {
     pub fn claim(path: &'a Path, command: &str) -> Result<Self> {
         let mark = format!("<meta name=\"generator\" content=\"hexgym {command}\">");
-        let page = std::fs::read_to_string(path.join(PAGE)).ok().filter(|page| page.contains(&mark));
-        let names = path
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.file_name().display().to_string());
-        let mut present: Vec<String> = names.collect();
-        present.retain(|name| {
-            name == MARKDOWN || [".html", ".csv", ".svg", ".tex"].iter().any(|ending| name.ends_with(ending))
-        });
-        if let Some(name) = present.iter().min().filter(|_| page.is_none()) {
-            return Err(foreign(path, name));
-        }
+        let earlier = || {
+            let page = Some(path.join(PAGE)).filter(|page| page.is_file());
+            Ok(page.and_then(|page| std::fs::read_to_string(page).ok()).filter(|page| page.contains(&mark)))
+        };
+        let (lock, page) =
+            Claim { folder: path, earlier: &earlier, is_in_the_way: &could_be_listed }.take()?;
         let listed =
             page.as_deref().and_then(|page| page.split_once(LIST)?.1.split('"').next()).unwrap_or_default();
-        present.retain(|name| listed.split(' ').any(|listed| listed == name));
-        Ok(Self { path, mark, earlier_files: present, _lock: Lock::take(path)? })
+        let is_here = |name: &&str| could_be_listed(name) && !name.contains(std::path::is_separator);
+        Ok(Self {
+            path,
+            mark,
+            earlier_files: listed.split(' ').filter(is_here).map(str::to_owned).collect(),
+            _lock: lock,
+        })
     }
 
     pub fn write(&self, sections: &[Section]) -> Result<()> {
@@ -48,7 +45,8 @@ impl<'a> PageFolder<'a> {
         files.push((MARKDOWN.to_owned(), format!("{}\n", markdown.trim_end()).into()));
         let names: Vec<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
         let is_anothers = |name: &&&str| {
-            self.path.join(name).exists() && !self.earlier_files.iter().any(|ours| ours == *name)
+            self.path.join(name).symlink_metadata().is_ok()
+                && !self.earlier_files.iter().any(|ours| ours == *name)
         };
         if let Some(name) = names.iter().find(is_anothers) {
             return Err(foreign(self.path, name));
@@ -71,6 +69,10 @@ impl<'a> PageFolder<'a> {
     pub fn page(&self) -> String {
         self.path.join(PAGE).display().to_string()
     }
+}
+
+fn could_be_listed(name: &str) -> bool {
+    name == MARKDOWN || [".html", ".csv", ".svg", ".tex"].iter().any(|ending| name.ends_with(ending))
 }
 
 fn foreign(folder: &Path, name: &str) -> crate::Error {

@@ -9,8 +9,8 @@ pub(crate) use table::{Cell, Table};
 use html_escape::encode_safe;
 use table::markdown;
 
-/// Longer tables are whole in their CSV files.
-const MOST_ROWS: usize = 200;
+/// A browser labours over a longer table, so the page and its Markdown stop there. The table's own files are whole.
+const MOST_ROWS: usize = 5000;
 
 /// What there is to say about one set of results.
 pub(crate) struct Section {
@@ -110,11 +110,10 @@ impl Rendered {
                     caption += &format!(" These are the first {MOST_ROWS} rows; {name}.csv has all.");
                 }
                 let table = whole.top(MOST_ROWS);
-                self.html +=
-                    &format!("<h2>{}</h2>\n<figure>\n<div>{}</div>\n", encode_safe(heading), table.html());
+                self.html += &format!("<h2>{}</h2>\n<figure>\n{}\n", encode_safe(heading), table.html());
                 self.markdown += &format!("## {}\n\n{}\n", markdown(heading), table.markdown());
                 self.files.push((format!("{name}.csv"), whole.csv()));
-                self.files.push((format!("{name}.tex"), table.latex().into_bytes()));
+                self.files.push((format!("{name}.tex"), whole.top(usize::MAX).latex().into_bytes()));
             }
         }
         self.html += &format!("<figcaption>{}</figcaption>\n</figure>\n", encode_safe(&caption));

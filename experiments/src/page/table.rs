@@ -178,7 +178,8 @@ impl Table {
                 format!(
                     "<{tag}{}>{}</{tag}>",
                     if *left { " class=\"text\"" } else { "" },
-                    encode_safe(&cell.shown())
+                    // A long key may break after any of its parts.
+                    encode_safe(&cell.shown()).replace('.', if tag == "th" { ".<wbr>" } else { "." })
                 )
             };
             format!("<tr>{}</tr>\n", row.iter().zip(&left).map(cell).collect::<String>())

@@ -22,7 +22,7 @@ pub(crate) struct Sighting {
 impl Sighting {
     /// A leader sees what its members see.
     pub fn of(game: &AnyGame, state: &AnyState, player: Agent) -> Self {
-        let (spec, Scene { figures, mut things, scores }) = (game.spec(), Scene::of(game, state));
+        let (spec, Scene { figures, mut things, scores, .. }) = (game.spec(), Scene::of(game, state));
         let own = &spec.agents[player];
         let lends_eyes = |agent: Agent| {
             agent == player || (own.body.is_none() && spec.agents[agent].faction == own.faction)

@@ -2,7 +2,7 @@
 
 use super::{Take, Venue};
 use crate::error::{Error, Result};
-use crate::store::{self, Lock};
+use crate::store::{self, Claim, Lock};
 use hexgym_env::gym::Tally;
 use hexgym_env::{AnyGame, Game, Mind, Outcome, Seed};
 use hexgym_minds::AnyMind;
@@ -99,9 +99,12 @@ impl Bout<'_> {
 
 impl<'a> Keeper<'a> {
     pub fn new(folder: &'a Path, venue: Venue, keep: Keep) -> Result<Self> {
-        if folder.is_file() {
-            return Err(Error::input(format!("{} is a file; {ADVICE}", folder.display())));
-        }
-        Ok(Self { folder, venue, keep, _lock: Lock::take(folder)? })
+        // No replay ever replaces a file, so they can go in any folder.
+        let claim = Claim { folder, earlier: &|| Ok(Some(())), is_in_the_way: &|_| false };
+        let (lock, _) = claim.take().map_err(|error| match error {
+            Error::Input(cause) => Error::input(cause.to_string().replace("--out", "--replays")),
+            other => other,
+        })?;
+        Ok(Self { folder, venue, keep, _lock: lock })
     }
 }

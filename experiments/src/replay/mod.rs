@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 const FORMAT: &str = "hexgym-replay";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Replay {
@@ -128,8 +128,11 @@ impl Replay {
         }
         let replay: Self = serde_json::from_value(json).map_err(|cause| refuse(&cause))?;
         let Venue { name, version, changes, files } = &replay.game;
-        let (_, game) = Venue::load(registry, name, changes, &Folder::holding(files.clone()))
-            .map_err(|cause| refuse(&cause))?;
+        let folder = Folder::holding(files.clone());
+        if replay.version == 1 {
+            folder.read_as_version_1();
+        }
+        let (_, game) = Venue::load(registry, name, changes, &folder).map_err(|cause| refuse(&cause))?;
         if game.spec().version != *version {
             return Err(refuse(&format!(
                 "it is of version {version} of {name}, and this hexgym has version {}",
@@ -162,5 +165,5 @@ impl Replay {
 /// Of JSON with sorted keys and no spaces, so that an editor or a formatter changes nothing.
 fn checksum(mut json: Value) -> String {
     json.sort_all_objects();
-    format!("{:016x}", store::fingerprint(json.to_string()))
+    crate::identity::hex(json.to_string())
 }

@@ -34,7 +34,10 @@ impl<'a> Take<'a> {
 
     /// The start of a replay's combat.
     pub fn again(game: &'a AnyGame, replay: &Replay) -> Self {
-        Self::start(game, &replay.game, replay.minds.clone(), replay.seed)
+        let mut take = Self::start(game, &replay.game, replay.minds.clone(), replay.seed);
+        // The version says how the game's files are read.
+        take.replay.version = replay.version;
+        take
     }
 
     pub fn position(&self) -> &Position<AnyState> {

@@ -1,9 +1,9 @@
 //! What each swept key does to the score.
 
 use crate::chart;
-use crate::compare::{Comparison, Furthest, Key, Metric, Scale};
+use crate::compare::{self, Comparison, Furthest, Key, Metric, SCORED_AGAINST, Scale};
 use crate::page::{Cell, Section, Table};
-use crate::stats::{Estimate, Scores};
+use crate::stats::Estimate;
 use crate::sweep::SweepFolder;
 use hexgym_trainers::parallel;
 use serde_json::Value;
@@ -19,25 +19,25 @@ pub(super) fn add(section: &mut Section, folder: &SweepFolder, metric: &Metric) 
         Some(Furthest::of(folder, setting, metric, points))
             .filter(|furthest| furthest.points == points)
             .unwrap_or_default()
-            .scores
     };
-    let scores: Vec<Vec<f64>> = parallel::map(0..folder.grid().settings, finished);
+    let scores: Vec<Furthest> = parallel::map(0..folder.grid().settings, finished);
     let when = if folder.manifest.rungs > 1 { " at the end of the first rung" } else { "" };
     let caption = format!(
         "For each value, the IQM and 95% interval of all finished runs that have it{when}, whatever their other keys."
     );
-    let mut table = Table::new(["key", "value", "runs", "iqm", "low", "high"]);
+    let mut table = Table::new(["key", "value", "runs", "iqm", "low", "high", SCORED_AGAINST]);
     for (number, key) in (1..).zip(&folder.grid().keys) {
-        let effects = effects(key, &scores);
+        let effects = effects(folder, key, &scores);
         if effects.len() < 2 {
             continue;
         }
         section.figure(&format!("effect-{number}"), &caption, figure(key, &effects, metric));
-        for (value, runs, estimate) in effects {
+        for Effect { value, runs, estimate, against } in effects {
             table.add(
                 [key.name.as_str().into(), value.clone().into(), runs.into()]
                     .into_iter()
-                    .chain(Cell::estimate(estimate, 3)),
+                    .chain(Cell::estimate(estimate, 3))
+                    .chain([against.into()]),
             );
         }
     }
@@ -46,41 +46,55 @@ pub(super) fn add(section: &mut Section, folder: &SweepFolder, metric: &Metric) 
     }
 }
 
-/// Each value that has runs, their number and their score. Every setting is a stratum of its own.
-fn effects<'a>(key: &'a Key, scores: &[Vec<f64>]) -> Vec<(&'a Value, usize, Estimate)> {
+/// The score of the runs that have one value of a key.
+struct Effect<'a> {
+    value: &'a Value,
+    runs: usize,
+    estimate: Estimate,
+    against: String,
+}
+
+/// One for each value that has runs. Every setting is a stratum of its own.
+fn effects<'a>(folder: &SweepFolder, key: &'a Key, scores: &[Furthest]) -> Vec<Effect<'a>> {
     // Samples can share one key's value.
     let mut first_with = HashMap::new();
     let firsts: Vec<usize> =
         (0..).zip(&key.values).map(|(index, value)| *first_with.entry(value).or_insert(index)).collect();
     let mut groups = vec![Vec::new(); key.values.len()];
-    for (setting, runs) in scores.iter().enumerate() {
-        groups[firsts[key.index_in(setting)]].push(runs);
+    for setting in 0..scores.len() {
+        groups[firsts[key.index_in(setting)]].push(setting);
     }
-    let effect = |(value, group): (_, Vec<&Vec<f64>>)| {
-        let scores = Scores::new(group.into_iter().cloned());
-        (scores.runs() > 0).then(|| (value, scores.runs(), scores.estimate()))
+    let effect = |(value, group): (_, Vec<usize>)| {
+        let together = Furthest::together(group.iter().map(|&setting| &scores[setting]));
+        let (runs, against) = (together.runs(), compare::against(folder, group.into_iter()));
+        (runs > 0).then(|| Effect { value, runs, estimate: together.estimate(), against })
     };
-    let mut effects: Vec<(&Value, _, _)> =
+    let mut effects: Vec<Effect> =
         parallel::map(key.values.iter().zip(groups), effect).into_iter().flatten().collect();
     if key.scale.is_some() {
-        effects
-            .sort_by(|one, other| one.0.as_f64().unwrap_or(0.0).total_cmp(&other.0.as_f64().unwrap_or(0.0)));
+        effects.sort_by(|one, other| {
+            one.value.as_f64().unwrap_or(0.0).total_cmp(&other.value.as_f64().unwrap_or(0.0))
+        });
     }
     effects
 }
 
-fn figure(key: &Key, effects: &[(&Value, usize, Estimate)], metric: &Metric) -> String {
-    let (title, score) = (format!("Effect of {}", key.name), format!("{} (IQM)", metric.in_words()));
+fn figure(key: &Key, effects: &[Effect], metric: &Metric) -> String {
+    let shared = effects.iter().all(|effect| effect.against == effects[0].against);
+    let score = compare::scored(
+        &format!("IQM of {}", metric.in_words()),
+        if shared { &effects[0].against } else { "" },
+    );
+    let title = format!("Effect of {}", key.name);
     let points: Option<Vec<_>> =
-        effects.iter().map(|(value, _, estimate)| Some((value.as_f64()?, *estimate))).collect();
+        effects.iter().map(|effect| Some((effect.value.as_f64()?, effect.estimate))).collect();
     if let Some(points) = points.filter(|_| key.scale.is_some() || effects.len() > MOST_ROWS) {
         let logarithmic = key.scale == Some(Scale::Log) && points.iter().all(|(x, _)| *x > 0.0);
         return chart::scatter(&title, [&key.name, &score], logarithmic, &points);
     }
-    let rows = effects
-        .iter()
-        .take(MOST_ROWS)
-        .map(|(value, _, estimate)| (Cell::from((*value).clone()).shown(), *estimate));
+    let rows = effects.iter().take(MOST_ROWS).map(|Effect { value, estimate, against, .. }| {
+        (compare::scored(&Cell::from((*value).clone()).shown(), if shared { "" } else { against }), *estimate)
+    });
     let title =
         if effects.len() > MOST_ROWS { format!("{title}: the first {MOST_ROWS} values") } else { title };
     chart::intervals(&title, &score, &rows.collect::<Vec<_>>(), None)

@@ -6,15 +6,15 @@ mod pairs;
 
 pub(crate) use naming::Naming;
 
-use crate::chart;
 use crate::cli::{count, counted};
-use crate::compare::{self, Comparison, Grid, Key, Metric, Standing};
+use crate::compare::{self, Comparison, Grid, Key, Metric, SCORED_AGAINST, Standing};
 use crate::curves::Point;
 use crate::error::Result;
 use crate::page::{Cell, Section, Table};
-use crate::results::Experiments;
-use crate::stats::{Estimate, Scores};
+use crate::results::{Experiments, Trained};
+use crate::stats::Scores;
 use crate::sweep::{Status, SweepFolder, failure_table};
+use crate::{Registry, chart, identity};
 use hexgym_env::input::unknown;
 use hexgym_trainers::parallel;
 
@@ -22,22 +22,44 @@ use hexgym_trainers::parallel;
 const MOST_CHARTED: usize = 24;
 const MOST_TASKS_CHARTED: usize = 12;
 
+/// A section for each task among `all`, since scores on different tasks cannot be ranked together.
 pub(crate) fn experiments(
-    experiments: &Experiments,
+    title: &str,
+    all: Vec<Trained>,
+    registry: &Registry,
     metric: Option<&Metric>,
     naming: &Naming,
-) -> Result<Section> {
-    let metric = metric.cloned().unwrap_or_default();
-    let mut about = scoring(&metric, experiments.grid());
-    if experiments.unfinished() > 0 {
-        let runs = counted(experiments.unfinished(), "run");
-        about += &format!(" Unfinished: {runs} still to end. Each experiment counts by its furthest runs.");
+) -> Result<Vec<Section>> {
+    naming.check_count(all.iter().map(|trained| trained.name.clone()))?;
+    let mut tasks: Vec<(_, Vec<Trained>)> = Vec::new();
+    for (index, mut trained) in all.into_iter().enumerate() {
+        trained.name = naming.names.get(index).cloned().unwrap_or(trained.name);
+        let task = identity::of_task(&trained.settings_path, registry);
+        match tasks.iter_mut().find(|(known, _)| *known == task) {
+            Some((_, alike)) => alike.push(trained),
+            None => tasks.push((task, vec![trained])),
+        }
     }
-    if !experiments.share_a_task() {
-        about += " These were not all scored on the same game, bodies and opponent, so their scores may not compare.";
-    }
-    let standings = ranked(experiments, &metric)?;
-    Ok(section(&naming.apply(experiments)?, &metric, &standings, about))
+    let (metric, count, title) =
+        (metric.cloned().unwrap_or_default(), tasks.len(), naming.title.unwrap_or(title));
+    let one_task = |(number, (_, alike)): (usize, _)| {
+        let title = if count > 1 { format!("{title}: task {number} of {count}") } else { title.to_owned() };
+        let experiments =
+            Experiments::new(&title, if naming.names.is_empty() { "experiment" } else { "method" }, alike);
+        let mut about = scoring(&metric, &experiments);
+        about.extend(experiments.place().map(|place| format!(" The game is {place}.")));
+        if experiments.unfinished() > 0 {
+            let runs = counted(experiments.unfinished(), "run");
+            about +=
+                &format!(" Unfinished: {runs} still to end. Each experiment counts by its furthest runs.");
+        }
+        if count > 1 {
+            about += " The experiments were not all scored on the same game, bodies and opponent, going by the \
+                      contents of their files, so each task is ranked apart.";
+        }
+        Ok(section(&experiments, &metric, &ranked(&experiments, &metric)?, about))
+    };
+    (1..).zip(tasks).map(one_task).collect()
 }
 
 pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>, naming: &Naming) -> Result<Section> {
@@ -63,18 +85,22 @@ pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>, naming: &Nami
     if !failures.is_empty() {
         about += &format!("The figures leave out {} that failed. ", counted(failures.len(), "run"));
     }
-    about += &scoring(metric, &manifest.grid);
-    let fresh = standings
-        .first()
+    about += &scoring(metric, folder);
+    let fresh = compare::best(&standings)
         .map(|best| folder.fresh_scores(best.method, metric))
         .filter(Scores::covers_every_task);
     about.extend(fresh.as_ref().map(|fresh| format!(" {}", on_fresh_seeds(fresh))));
     let named = naming.apply(folder)?;
     let mut section = section(&named, metric, &standings, about);
     if let Some(fresh) = fresh {
-        let mut table = Table::new(["method", "runs", "iqm", "low", "high"]);
+        let mut table = Table::new(["method", "runs", "iqm", "low", "high", SCORED_AGAINST]);
         let first = [named.grid().method_label(standings[0].method).into(), fresh.runs().into()];
-        table.add(first.into_iter().chain(Cell::estimate(fresh.estimate(), 3)));
+        table.add(
+            first
+                .into_iter()
+                .chain(Cell::estimate(fresh.estimate(), 3))
+                .chain([standings[0].against.as_str().into()]),
+        );
         let caption = "The first of the ranking, trained again. Having been picked as the best does not flatter this score.";
         section.table("fresh", "On fresh seeds", caption, table);
     }
@@ -91,17 +117,18 @@ pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>, naming: &Nami
 }
 
 pub(crate) fn on_fresh_seeds(fresh: &Scores) -> String {
-    let Estimate { value, low, high } = fresh.estimate();
-    let interval = if low.is_nan() { String::new() } else { format!(" ({low:.3} to {high:.3})") };
-    format!(
-        "Trained again in {} on fresh seeds, the first scores {value:.3}{interval}.",
-        counted(fresh.runs(), "run")
-    )
+    let (estimate, runs) = (fresh.estimate(), counted(fresh.runs(), "run"));
+    let interval = estimate.in_brackets(|bound| format!("{bound:.3}"));
+    format!("Trained again in {runs} on fresh seeds, the first scores {:.3}{interval}.", estimate.value)
 }
+
+/// Why a sweep has no best method.
+pub(crate) const RANKED_APART: &str = "The methods were scored against different opponents, so they are ranked apart and \
+                                       none is the best. To compare them, give them one `evaluation.opponent`.";
 
 pub(crate) fn ranking(grid: &Grid, standings: &[Standing]) -> Table {
     let mut table = Table::new(Standing::columns(grid));
-    table.rows = parallel::map((1..).zip(standings), |(rank, standing)| standing.row(rank, grid));
+    table.rows = parallel::map(standings, |standing| standing.row(grid));
     table
 }
 
@@ -128,12 +155,14 @@ fn ranked(comparison: &dyn Comparison, metric: &Metric) -> Result<Vec<Standing>>
     Err(unknown("column", metric.column(), known).about("--metric").into())
 }
 
-fn scoring(metric: &Metric, grid: &Grid) -> String {
+fn scoring(metric: &Metric, comparison: &dyn Comparison) -> String {
+    let grid = comparison.grid();
     let tasks: Vec<&str> = grid.keys.iter().filter(|key| key.task).map(|key| key.name.as_str()).collect();
     format!(
-        "A run's score is its {}{}.{}",
-        metric.in_words(),
+        "A run's score is its {}{}.{}{}",
+        compare::scored(&metric.in_words(), &compare::against(comparison, 0..grid.settings)),
         if metric.lower_is_better() { ", and lower is better" } else { "" },
+        metric.definition(),
         if grid.tasks > 1 {
             format!(" Scores are pooled over {} tasks ({}).", grid.tasks, tasks.join(", "))
         } else {
@@ -143,9 +172,10 @@ fn scoring(metric: &Metric, grid: &Grid) -> String {
 }
 
 fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing], about: String) -> Section {
-    let (grid, mut section) = (comparison.grid(), Section::new(comparison.title(), about));
-    let caption = "The interquartile mean (IQM) of the runs' scores, with a 95% stratified bootstrap interval over seeds. \
-                   One seed gives no interval, and fewer than ten give one that is too narrow.";
+    let verdict = pairs::verdict(comparison, metric, standings);
+    let (grid, mut section) = (comparison.grid(), Section::new(comparison.title(), verdict + &about));
+    let caption = "The interquartile mean (IQM) of the runs' scores, with a 95% interval over seeds. \
+                   There is no interval for fewer than three runs, or where the middle scores are all equal.";
     section.table("ranking", "Ranking", caption, ranking(grid, standings));
     if standings.is_empty() {
         return section;
@@ -156,15 +186,17 @@ fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing],
     } else {
         String::new()
     };
-    let label = |(rank, standing): (usize, &Standing)| {
+    let label = |standing: &Standing| {
         let behind =
             (standing.progress < leaders[0].progress).then(|| format!(" (at {})", count(standing.episodes)));
-        format!("{rank}. {}{}", grid.method_label(standing.method), behind.unwrap_or_default())
+        standing.label(grid, standings) + &behind.unwrap_or_default()
     };
-    let labels: Vec<String> = (1..).zip(leaders).map(label).collect();
+    let labels: Vec<String> = leaders.iter().map(label).collect();
     let rows: Vec<_> =
         labels.iter().cloned().zip(leaders.iter().map(|standing| standing.scores.estimate())).collect();
-    let svg = chart::intervals("Interquartile mean", &metric.in_words(), &rows, None);
+    let score =
+        compare::scored(&metric.in_words(), compare::best(standings).map_or("", |best| &best.against));
+    let svg = chart::intervals("Interquartile mean", &score, &rows, None);
     section.figure("scores", &format!("Each bar is a 95% interval over seeds.{shown}"), svg);
 
     let caption = format!("At each point, the IQM and 95% interval of the runs that have reached it.{shown}");
@@ -177,28 +209,40 @@ fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing],
         section.figure(&format!("curves-task-{}", task + 1), &caption, svg);
     }
     if grid.tasks > 1 {
-        section.table("tasks", "Each task", "The same figures, task by task.", by_task(grid, standings));
+        section.table(
+            "tasks",
+            "Each task",
+            "The same figures, task by task.",
+            by_task(comparison, standings),
+        );
     }
-    if leaders.len() > 1 {
-        pairs::add(&mut section, comparison, metric, leaders, &labels);
-    }
+    pairs::add(&mut section, comparison, metric, leaders, &labels);
     section
 }
 
-fn by_task(grid: &Grid, standings: &[Standing]) -> Table {
+fn by_task(comparison: &dyn Comparison, standings: &[Standing]) -> Table {
+    let grid = comparison.grid();
     let keys = grid.keys.iter().map(Key::column);
     let mut table = Table::new(
-        ["rank".to_owned()].into_iter().chain(keys).chain(["runs", "iqm", "low", "high"].map(str::to_owned)),
+        ["rank".to_owned()]
+            .into_iter()
+            .chain(keys)
+            .chain(["runs", "iqm", "low", "high", SCORED_AGAINST].map(str::to_owned)),
     );
-    let rows = |(index, standing): (usize, &Standing)| {
+    let rows = |standing: &Standing| {
         let row = |(task, setting)| {
             let (scores, values) =
                 (standing.scores.task(task), grid.keys.iter().map(|key| key.cell_in(setting)));
             let figures = [scores.runs().into()].into_iter().chain(Cell::estimate(scores.estimate(), 3));
-            [(index + 1).into()].into_iter().chain(values).chain(figures).collect()
+            [standing.rank.into()]
+                .into_iter()
+                .chain(values)
+                .chain(figures)
+                .chain([comparison.against(setting).into()])
+                .collect()
         };
         grid.settings_of(standing.method).enumerate().map(row).collect::<Vec<_>>()
     };
-    table.rows = parallel::map(standings.iter().enumerate(), rows).into_iter().flatten().collect();
+    table.rows = parallel::map(standings, rows).into_iter().flatten().collect();
     table
 }

@@ -24,19 +24,24 @@ impl<'a> Naming<'a> {
         self.title.is_some() || !self.names.is_empty()
     }
 
+    /// Fails unless there is a name for each of these methods, or none at all.
+    pub(super) fn check_count(&self, methods: impl ExactSizeIterator<Item = String>) -> Result<()> {
+        let count = methods.len();
+        if self.names.is_empty() || self.names.len() == count {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "give --name once for each of the {count} methods, not for {}; their order is: {}{}",
+            self.names.len(),
+            methods.take(MOST_LISTED).collect::<Vec<_>>().join("; "),
+            if count > MOST_LISTED { "; and so on" } else { "" },
+        )))
+    }
+
     pub(super) fn apply(&self, runs: &'a dyn Comparison) -> Result<Named<'a>> {
         let mut grid = runs.grid().clone();
         if !self.names.is_empty() {
-            if self.names.len() != grid.methods() {
-                let listed = (0..grid.methods().min(MOST_LISTED)).map(|method| grid.method_label(method));
-                return Err(Error::input(format!(
-                    "give --name once for each of the {} methods, not for {}; their order is: {}{}",
-                    grid.methods(),
-                    self.names.len(),
-                    listed.collect::<Vec<_>>().join("; "),
-                    if grid.methods() > MOST_LISTED { "; and so on" } else { "" },
-                )));
-            }
+            self.check_count((0..grid.methods()).map(|method| grid.method_label(method)))?;
             let values = self.names.iter().map(|name| name.as_str().into()).collect();
             grid.keys.retain(|key| key.task);
             grid.keys.insert(
@@ -63,5 +68,9 @@ impl Comparison for Named<'_> {
 
     fn progress(&self, setting: usize, points: usize) -> f64 {
         self.runs.progress(setting, points)
+    }
+
+    fn against(&self, setting: usize) -> &str {
+        self.runs.against(setting)
     }
 }

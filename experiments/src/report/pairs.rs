@@ -1,12 +1,40 @@
 //! The leading methods against each other.
 
 use crate::chart;
-use crate::compare::{Comparison, Metric, Standing};
+use crate::compare::{self, Comparison, Metric, SCORED_AGAINST, Standing};
 use crate::page::{Cell, Section, Table};
 use crate::stats::{Estimate, improvement};
 use hexgym_trainers::parallel;
 
 const MOST_PAIRED: usize = 8;
+
+/// The probability that a run of `one` does better than a run of `other`.
+fn chance(comparison: &dyn Comparison, metric: &Metric, one: &Standing, other: &Standing) -> Estimate {
+    let (ours, theirs) = (one.level_with(other, comparison, metric), &other.scores);
+    if metric.lower_is_better() { improvement(theirs, &ours) } else { improvement(&ours, theirs) }
+}
+
+/// Whether the first method's lead over the second is real, in a sentence that opens the page.
+pub(super) fn verdict(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing]) -> String {
+    let [first, second, ..] = standings else { return String::new() };
+    if compare::best(standings).is_none() {
+        return format!("{} ", super::RANKED_APART);
+    }
+    let [one, other] = [first, second].map(|standing| comparison.grid().method_label(standing.method));
+    let chance = chance(comparison, metric, first, second);
+    let odds = format!(
+        "a run of the first does better with probability {:.2}{}",
+        chance.value,
+        chance.in_brackets(|bound| format!("{bound:.2}"))
+    );
+    match chance.low {
+        0.5.. => format!("The lead of {one} over {other} is real: {odds}. "),
+        low if low.is_nan() => {
+            format!("There are too few seeds to say whether the lead of {one} over {other} is real. ")
+        }
+        _ => format!("The lead of {one} over {other} may be luck: {odds}. More seeds would tell. "),
+    }
+}
 
 pub(super) fn add(
     section: &mut Section,
@@ -17,14 +45,15 @@ pub(super) fn add(
 ) {
     // The first meets every other, and the next few meet each other.
     let pairs = (0..leaders.len()).flat_map(|one| (one + 1..leaders.len()).map(move |other| [one, other]));
-    let pairs: Vec<_> = pairs.filter(|&[one, other]| one == 0 || other < MOST_PAIRED).collect();
-    let chance = |&[one, other]: &[usize; 2]| {
-        let (ours, theirs) =
-            (leaders[one].level_with(&leaders[other], comparison, metric), &leaders[other].scores);
-        if metric.lower_is_better() { improvement(theirs, &ours) } else { improvement(&ours, theirs) }
+    let is_shown = |&[one, other]: &[usize; 2]| {
+        leaders[one].against == leaders[other].against && (one == 0 || other < MOST_PAIRED)
     };
-    let chances: Vec<Estimate> = parallel::map(&pairs, chance);
-    let rows: Vec<_> = labels[1..].iter().cloned().zip(chances.iter().copied()).collect();
+    let pairs: Vec<_> = pairs.filter(is_shown).collect();
+    let Some(&[first, _]) = pairs.first() else { return };
+    let chances: Vec<Estimate> =
+        parallel::map(&pairs, |&[one, other]| chance(comparison, metric, &leaders[one], &leaders[other]));
+    let of_first = pairs.iter().zip(&chances).filter(|([one, _], _)| *one == first);
+    let rows: Vec<_> = of_first.map(|([_, other], chance)| (labels[*other].clone(), *chance)).collect();
     let level = if leaders.iter().any(|standing| standing.progress < leaders[0].progress) {
         " Where one has come further, it is taken at the other's point."
     } else {
@@ -32,7 +61,7 @@ pub(super) fn add(
     };
     let svg = chart::intervals(
         "Probability that the first does better than each other",
-        "probability of improvement",
+        &compare::scored("probability of improvement", &leaders[first].against),
         &rows,
         Some(0.5),
     );
@@ -40,14 +69,17 @@ pub(super) fn add(
         "improvement",
         &format!(
             "The first is {}. A bar that crosses 0.5 shows no clear difference.{level}",
-            comparison.grid().method_label(leaders[0].method)
+            comparison.grid().method_label(leaders[first].method)
         ),
         svg,
     );
-    let mut table = Table::new(["x", "y", "probability", "low", "high"]);
+    let mut table = Table::new(["x", "y", "probability", "low", "high", SCORED_AGAINST]);
     for (pair, chance) in pairs.iter().zip(chances) {
         table.add(
-            pair.map(|index| labels[index].as_str().into()).into_iter().chain(Cell::estimate(chance, 3)),
+            pair.map(|index| labels[index].as_str().into())
+                .into_iter()
+                .chain(Cell::estimate(chance, 3))
+                .chain([leaders[pair[0]].against.as_str().into()]),
         );
     }
     let caption = format!(

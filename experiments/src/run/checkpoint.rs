@@ -2,9 +2,9 @@
 
 use crate::curves::Point;
 use crate::error::{self, Error};
-use crate::store::fingerprint;
+use crate::identity::fingerprint;
 use serde::{Deserialize, Serialize};
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 const FORMAT: &str = "hexgym-checkpoint ";
@@ -27,7 +27,7 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
-    pub(super) const FILE: &str = "checkpoint.bin";
+    pub const FILE: &str = "checkpoint.bin";
 
     /// Where the run in `folder` stands: at its checkpoint, or at the start if it has none.
     /// `identity` is its experiment's.
@@ -51,6 +51,24 @@ impl Checkpoint {
         )))
     }
 
+    /// The curve in the checkpoint of the run in `folder`, or nothing if that cannot be read.
+    pub fn points_in(folder: &Path) -> Vec<Point> {
+        Self::read(&folder.join(Self::FILE)).map_or(Vec::new(), |checkpoint| checkpoint.points)
+    }
+
+    /// The checkpoint in a file, or why it is not one. Another kind of file is refused by its start, however long it is.
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let read = || {
+            let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+            file.by_ref().take(FORMAT.len() as u64).read_to_end(&mut bytes)?;
+            if bytes == FORMAT.as_bytes() {
+                file.read_to_end(&mut bytes)?;
+            }
+            Ok(bytes)
+        };
+        Self::decode(&read().map_err(|cause: std::io::Error| cause.to_string())?)
+    }
+
     pub(super) fn encode(&self) -> Vec<u8> {
         let header = format!("{FORMAT}{VERSION}\n").into_bytes();
         let mut bytes = postcard::to_extend(self, header).expect("plain data always encodes");
@@ -59,7 +77,7 @@ impl Checkpoint {
     }
 
     /// The checkpoint, or why the bytes are not one.
-    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
         let damaged = || "it is cut short or altered, or is not a checkpoint".to_owned();
         let (signed, signature) = bytes.split_last_chunk().ok_or_else(damaged)?;
         let rest = signed.strip_prefix(FORMAT.as_bytes()).ok_or_else(damaged)?;

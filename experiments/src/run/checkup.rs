@@ -24,7 +24,7 @@ pub(super) struct Checkup(Vec<(&'static str, Vec<Player>)>);
 /// How the saved minds did against one opponent.
 pub(crate) struct Finding {
     pub opponent: &'static str,
-    /// One for each seed.
+    /// One for each seed. It is empty for a mind that has been edited and no longer plays.
     pub tallies: Vec<Tally>,
 }
 
@@ -58,9 +58,9 @@ impl Checkup {
     pub fn findings(&self, seeds: &[Vec<Tally>]) -> Vec<Finding> {
         let finding = |(index, &(opponent, _)): (usize, &(_, _))| Finding {
             opponent,
-            tallies: seeds.iter().map(|tallies| tallies[index]).collect(),
+            tallies: seeds.iter().map(|tallies| tallies.get(index).copied().unwrap_or_default()).collect(),
         };
-        self.0.iter().enumerate().map(finding).collect()
+        self.0.iter().enumerate().map(finding).filter(|finding| finding.total().episodes() > 0).collect()
     }
 }
 
@@ -99,7 +99,7 @@ impl Finding {
     /// A sentence for each way in which any seed's mind plainly fails.
     pub fn failures(&self) -> Vec<String> {
         let failures: [Failure; 2] = [
-            ("never wins", |tally| tally.wins == 0),
+            ("never wins", |tally| tally.wins == 0 && tally.episodes() > 0),
             ("mostly stalls until the cut-off", |tally| 2 * tally.cut_off > tally.episodes()),
         ];
         let sentence = |(failure, fails): Failure| {

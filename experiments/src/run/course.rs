@@ -2,12 +2,15 @@
 
 use super::Checkpoint;
 use crate::curves::Point;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Yardsticks};
 use crate::stop::Stop;
 use hexgym_minds::MindFile;
 use hexgym_trainers::Trainer;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// A round that is quicker than this will not be given up half-way, so it needs no copy to go back to.
+const SLOW_ROUND: Duration = Duration::from_millis(50);
 
 pub(crate) struct Course<'a> {
     experiment: &'a Experiment,
@@ -17,6 +20,11 @@ pub(crate) struct Course<'a> {
     pub state: Checkpoint,
     /// The snapshots that are still to be written, each with its point on the grid.
     pub snapshots: Vec<(u64, MindFile)>,
+    longest_round: Duration,
+    /// How long the last copy of the trainer took to make.
+    copying: Duration,
+    /// A round was given up with no copy to go back to.
+    spoiled: bool,
 }
 
 /// What one call of [`Course::advance`] did.
@@ -39,7 +47,13 @@ impl<'a> Course<'a> {
         if !state.trainer.is_empty() {
             trainer.load(&std::mem::take(&mut state.trainer))?;
         }
-        Ok(Self { experiment, yardsticks, seed, trainer, state, snapshots: Vec::new() })
+        let (snapshots, longest_round, copying, spoiled) = Default::default();
+        Ok(Self { experiment, yardsticks, seed, trainer, state, snapshots, longest_round, copying, spoiled })
+    }
+
+    /// Whether the trainer is sound after work that came to `result`. If not, its last good checkpoint stays.
+    pub fn is_worth_saving<T>(&self, result: &Result<T>) -> bool {
+        matches!(result, Ok(_) | Err(Error::Interrupted(_))) && !self.spoiled
     }
 
     pub fn is_finished(&self) -> bool {
@@ -55,7 +69,7 @@ impl<'a> Course<'a> {
         let (started, next) = (Instant::now(), self.trainer.next_round());
         // Rounds are never cut to fit the grid, so the grid cannot change what is learned.
         let (advance, seconds) = if next > 0 && self.state.episodes + next <= target {
-            (self.round()?, &mut self.state.training_seconds)
+            (self.round(stop)?, &mut self.state.training_seconds)
         } else {
             (self.evaluate(target, stop)?, &mut self.state.evaluation_seconds)
         };
@@ -63,8 +77,25 @@ impl<'a> Course<'a> {
         Ok(Some(advance))
     }
 
-    fn round(&mut self) -> Result<Advance> {
-        let (progress, state) = (self.trainer.round()?, &mut self.state);
+    /// A copy of the trainer, if the next round may be slow enough to be given up, and copying costs little beside it.
+    fn copy_if_slow(&mut self) -> Option<Vec<u8>> {
+        let started = Instant::now();
+        let copy = (self.longest_round > SLOW_ROUND.max(20 * self.copying)).then(|| self.trainer.save())?;
+        self.copying = started.elapsed();
+        Some(copy)
+    }
+
+    fn round(&mut self, stop: &Stop) -> Result<Advance> {
+        let (copy, started) = (self.copy_if_slow(), Instant::now());
+        let progress = match self.trainer.round() {
+            Err(_) if stop.requested() => {
+                self.spoiled = copy.is_none_or(|copy| self.trainer.load(&copy).is_err());
+                return Err(stop.interrupted());
+            }
+            progress => progress?,
+        };
+        self.longest_round = self.longest_round.max(started.elapsed());
+        let state = &mut self.state;
         state.episodes += progress.episodes;
         state.decisions += progress.decisions;
         state.recent_episodes += progress.episodes;

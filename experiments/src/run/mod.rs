@@ -22,6 +22,11 @@ use out_folder::OutFolder;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Writing `curves.csv` after each seed takes at most one part in this many of the time, after a first allowance.
+const TABLE_PART: u32 = 10;
+const TABLE_ALLOWANCE: Duration = Duration::from_secs(5);
 
 /// Hears how runs are getting on. `()` ignores it.
 pub(crate) trait Watcher: Sync {
@@ -40,6 +45,8 @@ struct Job<'a> {
     yardsticks: Yardsticks,
     folder: OutFolder,
     curves: Mutex<Curves>,
+    /// When the time spent on writing `curves.csv` after each seed will have been earned.
+    next_table: Mutex<Instant>,
     checkup: Checkup,
     stop: &'a Stop,
     watcher: &'a dyn Watcher,
@@ -55,15 +62,25 @@ pub(crate) fn train(
 ) -> Result<Trained> {
     let yardsticks = experiment.evaluation.yardsticks(&experiment.task, stop)?;
     let folder = OutFolder::claim(out, experiment, registry)?;
-    let (mut curves, mut done) = (Curves::default(), 0);
+    let (mut curves, mut done, mut stored) = (Curves::default(), 0, folder.stored_curves());
     for seed in 0..experiment.seeds {
         let checkpoint = folder.checkpoint(seed)?;
-        done += checkpoint.episodes;
-        curves.0.push(checkpoint.points);
+        // A finished run's checkpoint may have been deleted, and its curve is then all that tells of it.
+        match stored.remove(&seed).filter(|points| points.len() == experiment.evaluation.points()) {
+            Some(points) if checkpoint.points.len() < points.len() => {
+                done += experiment.task.episodes;
+                curves.0.push(points);
+            }
+            _ => {
+                done += checkpoint.episodes;
+                curves.0.push(checkpoint.points);
+            }
+        }
     }
     watcher.resuming(done);
     let checkup = Checkup::new(&experiment.task);
-    let job = Job { experiment, yardsticks, folder, curves: Mutex::new(curves), checkup, stop, watcher };
+    let (curves, next_table) = (Mutex::new(curves), Mutex::new(Instant::now()));
+    let job = Job { experiment, yardsticks, folder, curves, next_table, checkup, stop, watcher };
 
     let result = each(experiment.seeds, stop, |seed| one_seed::run(&job, seed));
     if matches!(result, Ok(_) | Err(Error::Interrupted(_))) {
@@ -130,7 +147,21 @@ impl Job<'_> {
     }
 
     fn publish(&self, seed: usize, points: &[Point]) {
-        self.curves().0[seed] = points.to_vec();
+        let own = &mut self.curves().0[seed];
+        if points.len() >= own.len() {
+            *own = points.to_vec();
+        }
+    }
+
+    /// A seed can be too short ever to fall due for a save, and a kill must not hide the finished ones.
+    fn write_table_if_cheap(&self) -> Result<()> {
+        let mut next = self.next_table.lock().unwrap_or_else(PoisonError::into_inner);
+        let started = Instant::now();
+        if started + TABLE_ALLOWANCE > *next {
+            self.folder.write("curves.csv", self.curves().csv())?;
+            *next += started.elapsed() * TABLE_PART;
+        }
+        Ok(())
     }
 
     fn write_curves(&self) -> Result<()> {

@@ -5,22 +5,35 @@ use super::{Advance, Course, Job};
 use crate::error::{Error, Result};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Source;
-use hexgym_minds::{Blueprint, MindFile};
-use std::sync::Arc;
 
 /// Trains one seed to its end, and gives how its saved mind does against each opponent of the check-up.
 pub(super) fn run(job: &Job, seed: usize) -> Result<Vec<Tally>> {
     if job.stop.requested() {
         return Err(job.stop.interrupted());
     }
-    let course = Course::new(job.experiment, job.yardsticks, seed, job.folder.checkpoint(seed)?)?;
-    let mut run = Run { job, seed, course };
-    let mind = match run.finished_mind() {
-        Some(mind) => Ok(mind),
-        None => run.train_and_save().map(|()| run.course.trainer.mind()),
-    };
+    let is_finished = job.curves().0[seed].len() == job.experiment.evaluation.points();
+    let (folder, checkpoint) = (job.folder.seed_path(seed), job.folder.checkpoint(seed)?);
+    // Without a checkpoint the curve alone tells. With one, the mind may be that of a run that was begun again.
+    let is_own =
+        checkpoint.points.is_empty() || checkpoint.points.len() == job.experiment.evaluation.points();
+    if let Some(path) = saving::mind_in(&folder).filter(|_| is_finished && is_own) {
+        job.watcher.finished(seed);
+        // The user may have edited it into one that does not play, which is no reason to stop the other seeds.
+        let mind = Source::open(&path).and_then(|source| job.experiment.task.minds.read(&source));
+        return match mind
+            .map_err(Error::from)
+            .and_then(|mind| job.checkup.play(job.experiment, &*mind, seed, job.stop))
+        {
+            Err(Error::Input(_)) => Ok(Vec::new()),
+            tallies => tallies,
+        };
+    }
+    let mut run = Run { job, seed, course: Course::new(job.experiment, job.yardsticks, seed, checkpoint)? };
+    let result = run.train_and_save();
     job.watcher.finished(seed);
-    job.checkup.play(job.experiment, &*mind?, seed, job.stop)
+    result?;
+    job.write_table_if_cheap()?;
+    job.checkup.play(job.experiment, &*run.course.trainer.mind(), seed, job.stop)
 }
 
 struct Run<'a> {
@@ -30,18 +43,13 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// The mind that a finished run has saved. It is not written again, since today's release might write another.
-    fn finished_mind(&self) -> Option<Arc<dyn Blueprint>> {
-        let folder = self.job.folder.seed_path(self.seed);
-        let paths = MindFile::NAMES.map(|name| folder.join(name));
-        let path = paths.iter().find(|path| self.course.is_finished() && path.exists())?;
-        self.job.experiment.task.minds.read(&Source::open(path).ok()?).ok()
-    }
-
     fn train_and_save(&mut self) -> Result<()> {
+        if self.course.is_finished() {
+            let folder = self.job.folder.seed_path(self.seed);
+            return saving::write(&folder, saving::lost_from(&folder, saving::files(&mut self.course)));
+        }
         let result = self.train();
-        // A trainer that failed may be unsound, so its last good checkpoint stays.
-        if matches!(result, Ok(()) | Err(Error::Interrupted(_))) {
+        if self.course.is_worth_saving(&result) {
             self.save()?;
         }
         result

@@ -2,10 +2,12 @@
 
 use super::Checkpoint;
 use crate::Registry;
+use crate::curves::{self, Point};
 use crate::error::Result;
 use crate::experiment::Experiment;
-use crate::store::{self, Lock, refusal};
+use crate::store::{self, Claim, Lock, refusal};
 use hexgym_env::input::{Node, Source};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
@@ -21,11 +23,15 @@ pub(super) struct OutFolder {
 impl OutFolder {
     /// Takes a folder that is new or holds this experiment, perhaps with fewer seeds.
     pub fn claim(path: &Path, experiment: &Experiment, registry: &Registry) -> Result<Self> {
-        // Checking first leaves a refused folder untouched; checking again closes the race.
-        stored_settings(path, experiment, registry)?;
-        let lock = Lock::take(path)?;
-        let mut settings =
-            stored_settings(path, experiment, registry)?.unwrap_or_else(|| experiment.resolved.clone());
+        let earlier = || stored_settings(path, experiment, registry);
+        let is_in_the_way = |name: &str| {
+            let seed = name.strip_prefix("seed-").and_then(|seed| seed.parse::<usize>().ok());
+            ["experiment.toml", "curves.csv", "curves.svg"].contains(&name)
+                || seed.is_some_and(|seed| seed < experiment.seeds)
+        };
+        let (lock, stored) =
+            Claim { folder: path, earlier: &earlier, is_in_the_way: &is_in_the_way }.take()?;
+        let mut settings = stored.unwrap_or_else(|| experiment.resolved.clone());
         settings.insert("seeds".to_owned(), (experiment.seeds as i64).into());
         record_settings(path, experiment, &settings)?;
         Ok(Self { path: path.to_owned(), identity: experiment.identity(&settings), _lock: lock })
@@ -37,6 +43,11 @@ impl OutFolder {
 
     pub fn checkpoint(&self, seed: usize) -> Result<Checkpoint> {
         Checkpoint::open(&self.seed_path(seed), self.identity, seed)
+    }
+
+    /// The curves as they were last written, or none if they cannot be read.
+    pub fn stored_curves(&self) -> BTreeMap<usize, Vec<Point>> {
+        curves::read_whole_rows(&self.path.join("curves.csv")).unwrap_or_default()
     }
 
     pub fn seed_path(&self, seed: usize) -> PathBuf {
@@ -52,34 +63,16 @@ pub(crate) fn seed_folder(experiment: &Path, seed: usize) -> PathBuf {
 pub(crate) fn record_settings(folder: &Path, experiment: &Experiment, settings: &Table) -> Result<()> {
     let text = format!("{HEADER}{settings}");
     let inputs = experiment.inputs.iter().map(|(name, text)| (name.as_str(), &**text));
-    for (name, text) in inputs.chain([("experiment.toml", text.as_str())]) {
-        let path = folder.join(name);
-        if !std::fs::read(&path).is_ok_and(|stored| stored == text.as_bytes()) {
-            store::write(&path, text)?;
-        }
-    }
-    Ok(())
+    inputs
+        .chain([("experiment.toml", text.as_str())])
+        .try_for_each(|(name, text)| store::write(&folder.join(name), text))
 }
 
 /// The settings in the folder, if it has any. Fails unless going on would overwrite nothing else's.
 fn stored_settings(folder: &Path, experiment: &Experiment, registry: &Registry) -> Result<Option<Table>> {
     let path = folder.join("experiment.toml");
-    if folder.exists() && !folder.is_dir() {
-        return Err(refusal(folder, "is a file"));
-    }
-    if !path.exists() {
-        let outputs = ["sweep.json", "curves.csv", "curves.svg"]
-            .into_iter()
-            .chain(store::OTHER_RESULTS)
-            .map(str::to_owned);
-        let mut outputs = outputs.chain((0..experiment.seeds).map(|seed| format!("seed-{seed}")));
-        // Another process writes its settings before these, so look for the settings once more.
-        return match outputs.find(|name| folder.join(name).exists()) {
-            Some(name) if !path.exists() => {
-                Err(refusal(folder, &format!("already holds a {name} from something else")))
-            }
-            _ => Ok(None),
-        };
+    if !path.is_file() {
+        return Ok(None);
     }
     let source = Source::open(&path)?;
     let settings = source.text().strip_prefix(HEADER).and_then(|text| text.parse::<Table>().ok());
@@ -93,6 +86,14 @@ fn stored_settings(folder: &Path, experiment: &Experiment, registry: &Registry) 
     let stored = Experiment::read(&Node::parse(source)?, registry)
         .map_err(|error| refusal(folder, &format!("holds an experiment that cannot be read ({error})")))?;
     let mut stored_resolved = stored.resolved;
+    // Reading took today's programs, and it is those that the run began with that count.
+    if let Some(programs) = settings.get("programs") {
+        stored_resolved.insert("programs".to_owned(), programs.clone());
+    }
+    let mut new_folders = (stored.seeds..experiment.seeds).map(|seed| format!("seed-{seed}"));
+    if let Some(name) = new_folders.find(|name| folder.join(name).exists()) {
+        return Err(refusal(folder, &format!("already holds a {name} from something else")));
+    }
     if stored.seeds < experiment.seeds {
         stored_resolved["seeds"] = experiment.resolved["seeds"].clone();
     }
@@ -104,6 +105,10 @@ fn stored_settings(folder: &Path, experiment: &Experiment, registry: &Registry) 
 
 fn difference(there: &Table, here: &Table) -> Option<String> {
     there.keys().chain(here.keys()).find_map(|key| match (there.get(key), here.get(key)) {
+        (Some(Value::Table(there)), Some(Value::Table(here))) if key == "programs" => {
+            let name = there.keys().chain(here.keys()).find(|name| there.get(*name) != here.get(*name))?;
+            Some(format!("the program or function `{name}`, or a file or value that it names, has changed"))
+        }
         (Some(Value::Table(there)), Some(Value::Table(here))) => {
             Some(format!("{key}.{}", difference(there, here)?))
         }

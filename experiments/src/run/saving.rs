@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::store;
 use hexgym_minds::MindFile;
 use serde_json::json;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// Checkpoints are at least this far apart, and take at most a twentieth of the time. They change no result.
@@ -35,6 +35,22 @@ pub(crate) fn files(Course { trainer, state, snapshots, .. }: &mut Course) -> Fi
         "evaluation_seconds": state.evaluation_seconds,
     });
     files.push(("timings.json".to_owned(), format!("{timings:#}\n").into()));
+    files
+}
+
+/// The mind's file in a run's folder, if it has one.
+pub(crate) fn mind_in(folder: &Path) -> Option<PathBuf> {
+    MindFile::NAMES.map(|name| folder.join(name)).into_iter().find(|path| path.exists())
+}
+
+/// Those of `files` that a finished run's folder has lost. The rest may have been edited since, so they stay.
+pub(crate) fn lost_from(folder: &Path, mut files: Files) -> Files {
+    files.retain(|(name, _)| match folder.join(name) {
+        path if MindFile::NAMES.iter().any(|mind| path.ends_with(mind)) => {
+            path.parent().and_then(mind_in).is_none()
+        }
+        path => !path.exists(),
+    });
     files
 }
 

@@ -1,13 +1,21 @@
-//! Figures with their 95% intervals.
+//! Figures with their 95% intervals. Each kind keeps its coverage at small counts, or gives no interval.
 
-mod bootstrap;
+#[cfg(test)]
+mod coverage;
+mod episodes;
 mod ratings;
+mod seeds;
 
-pub(crate) use bootstrap::{Scores, improvement};
+pub(crate) use episodes::{share, value};
 pub(crate) use ratings::{Pairing, ratings};
+pub(crate) use seeds::{Scores, improvement};
 
 /// The normal distribution's 97.5% point.
-pub(crate) const Z: f64 = 1.959_963_984_540_054;
+const Z: f64 = 1.959_963_984_540_054;
+
+/// The least and the greatest that a figure can be.
+pub(crate) type Bounds = [f64; 2];
+pub(crate) const UNBOUNDED: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
 
 /// A figure and its 95% interval. The bounds are NaN where the data cannot give one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,15 +30,68 @@ impl Estimate {
         Self { value, low: f64::NAN, high: f64::NAN }
     }
 
-    /// For many figures. One gives no interval.
     pub fn of_mean(figures: &[f64]) -> Self {
-        let count = figures.len() as f64;
-        let mean = figures.iter().sum::<f64>() / count;
-        let squares: f64 = figures.iter().map(|figure| (figure - mean) * (figure - mean)).sum();
-        Self::normal(mean, (squares / (count - 1.0) / count).sqrt())
+        let (count, mean) = (figures.len() as f64, mean(figures));
+        Self::student(mean, (variance(figures) / count).sqrt(), count - 1.0)
     }
 
-    pub fn normal(value: f64, standard_error: f64) -> Self {
-        Self { value, low: value - Z * standard_error, high: value + Z * standard_error }
+    /// Student's interval. Figures that are all alike do not show how far others might differ, so they give none.
+    fn student(value: f64, standard_error: f64, freedom: f64) -> Self {
+        if !(freedom > 1.0 && standard_error > 1e-12 * value.abs()) {
+            return Self::alone(value);
+        }
+        // With few figures Student's interval needs them to be normal: for three uniform ones it covers only 92%.
+        let reach = standard_error * student_point(freedom) * (1.0 + 0.6 / freedom);
+        Self { value, low: value - reach, high: value + reach }
     }
+
+    /// A score interval: the values within `bounds` that `is_plausible` accepts. They must lie in one piece around `value`.
+    fn inverting(value: f64, bounds: Bounds, is_plausible: impl Fn(f64) -> bool) -> Self {
+        let [low, high] = bounds.map(|mut outside| {
+            let mut inside = value;
+            for _ in 0..60 {
+                let middle = (inside + outside) / 2.0;
+                *(if is_plausible(middle) { &mut inside } else { &mut outside }) = middle;
+            }
+            outside
+        });
+        Self { value, low, high }
+    }
+
+    fn within(self, [least, most]: Bounds) -> Self {
+        if self.low.is_nan() {
+            return self;
+        }
+        Self { low: self.low.max(least.min(self.value)), high: self.high.min(most.max(self.value)), ..self }
+    }
+
+    /// Such as ` (0.12 to 0.34)`, or nothing if there is no interval. `show` writes a bound.
+    pub fn in_brackets(self, show: impl Fn(f64) -> String) -> String {
+        if self.low.is_nan() {
+            String::new()
+        } else {
+            format!(" ({} to {})", show(self.low), show(self.high))
+        }
+    }
+}
+
+/// The 97.5% point of Student's distribution, by Cornish and Fisher's expansion. It is within 1% from two degrees of freedom up.
+fn student_point(freedom: f64) -> f64 {
+    let polynomial = |factors: &[f64]| Z * factors.iter().fold(0.0, |sum, factor| sum * Z * Z + factor);
+    let terms = [
+        polynomial(&[79.0, 776.0, 1482.0, -1920.0, -945.0]) / 92_160.0,
+        polynomial(&[3.0, 19.0, 17.0, -15.0]) / 384.0,
+        polynomial(&[5.0, 16.0, 3.0]) / 96.0,
+        polynomial(&[1.0, 1.0]) / 4.0,
+    ];
+    Z + terms.iter().fold(0.0, |sum, term| (sum + term) / freedom)
+}
+
+fn mean(figures: &[f64]) -> f64 {
+    figures.iter().sum::<f64>() / figures.len() as f64
+}
+
+fn variance(figures: &[f64]) -> f64 {
+    let mean = mean(figures);
+    figures.iter().map(|figure| (figure - mean) * (figure - mean)).sum::<f64>() / (figures.len() as f64 - 1.0)
 }

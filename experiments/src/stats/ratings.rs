@@ -1,6 +1,6 @@
 //! Bradley-Terry ratings on the Elo scale.
 
-use super::Estimate;
+use super::{Estimate, Z};
 
 /// A lead of 400 is odds of ten to one.
 const ELO: f64 = 400.0 / std::f64::consts::LN_10;
@@ -22,7 +22,8 @@ type Matrix = Vec<Vec<f64>>;
 /// A rating for each player, with a mean of 0. A draw is half a win. The pairings must join all players.
 ///
 /// The intervals come from the spread that each pairing's games really had (a sandwich estimate), so
-/// draws narrow them, and they do not assume that the model fits.
+/// draws narrow them, and they do not assume that the model fits. Their shape is a score interval's, which
+/// reaches far upward for a player who has hardly lost.
 pub(crate) fn ratings(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
     let prior = PRIOR_GAMES / players as f64;
     let games = |pairing: &Pairing| (pairing.wins + pairing.draws + pairing.losses) as f64 + prior;
@@ -54,15 +55,45 @@ pub(crate) fn ratings(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
         }
     }
     let mean = strengths.iter().sum::<f64>() / players as f64;
-    let rating = |(strength, pull): (&f64, &Vec<f64>)| {
+    let rating = |(player, pull): (usize, &Vec<f64>)| {
         let variance = |pairing: &Pairing| {
             let squares = points(pairing) - pairing.draws as f64 / 4.0;
             let leverage = pull[pairing.players[0]] - pull[pairing.players[1]];
             (squares - points(pairing) * points(pairing) / games(pairing)).max(0.0) * leverage * leverage
         };
-        Estimate::normal(ELO * (strength - mean), ELO * pairings.iter().map(variance).sum::<f64>().sqrt())
+        let (reach, own_error) = reach(player, &strengths, pairings, prior);
+        let (value, scale) =
+            (ELO * (strengths[player] - mean), pairings.iter().map(variance).sum::<f64>().sqrt() / own_error);
+        Estimate { value, low: value + ELO * scale * reach.low, high: value + ELO * scale * reach.high }
     };
-    strengths.iter().zip(&inverse).map(rating).collect()
+    inverse.iter().enumerate().map(rating).collect()
+}
+
+/// How far one player's strength could move, with the others' held still, and still fit the points that it won.
+/// The second figure is the standard error that this amounts to after many games with no draws.
+fn reach(player: usize, strengths: &[f64], pairings: &[Pairing], prior: f64) -> (Estimate, f64) {
+    let (mut won, mut meetings) = (0.0, Vec::new());
+    for pairing in pairings.iter().filter(|pairing| pairing.players.contains(&player)) {
+        let is_first = pairing.players[0] == player;
+        won += (if is_first { pairing.wins } else { pairing.losses }) as f64 + pairing.draws as f64 / 2.0;
+        let lead = strengths[player] - strengths[pairing.players[usize::from(is_first)]];
+        meetings.push(((pairing.wins + pairing.draws + pairing.losses) as f64, lead));
+    }
+    // The mean and the variance of its points, were it stronger by `shift` and had so many more games with each.
+    let expected = |shift: f64, more: f64| {
+        meetings.iter().fold([0.0; 2], |[mean, variance], (games, lead)| {
+            let chance = 1.0 / (1.0 + libm::exp(-lead - shift));
+            [mean + (games + more) * chance, variance + (games + more) * chance * (1.0 - chance)]
+        })
+    };
+    // Half a point each way is the continuity correction, but a quarter is always left, so that the bounds are finite.
+    let games: f64 = meetings.iter().map(|(games, _)| games).sum();
+    let [fewest, most] = [won - 0.5, won + 0.5].map(|points| points.max(0.25).min(games - 0.25));
+    let is_plausible = |shift: f64| {
+        let [mean, variance] = expected(shift, 0.0);
+        (if shift < 0.0 { fewest - mean } else { mean - most }) <= Z * variance.sqrt()
+    };
+    (Estimate::inverting(0.0, [-30.0, 30.0], is_plausible), 1.0 / expected(0.0, prior)[1].sqrt())
 }
 
 /// Gauss-Jordan elimination in place. A positive definite matrix needs no pivoting.
@@ -117,7 +148,7 @@ mod tests {
         }
         let fits = (0..1_000).flat_map(|_| ratings(5, &simulated(300, &mut rng)).into_iter().zip(TRUTH));
         let covered = fits.filter(|(rating, truth)| (rating.low..=rating.high).contains(truth)).count();
-        assert!((4_675..=4_825).contains(&covered), "{covered} of 5,000");
+        assert!((4_675..=4_875).contains(&covered), "{covered} of 5,000");
     }
 
     #[test]

@@ -1,9 +1,10 @@
 //! What a paper says, beside what was measured.
 
 use crate::curves::to_csv;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Claim {
     /// What is claimed, with its tolerance.
     pub claim: String,
@@ -50,4 +51,10 @@ pub(super) fn csv(claims: &[Claim]) -> Vec<u8> {
         vec![claim.claim.clone(), claim.published.clone(), claim.measured.clone(), claim.holds.to_string()]
     };
     to_csv([header].into_iter().chain(claims.iter().map(row)))
+}
+
+/// Reads what [`csv()`] wrote, or gives `None` if the file is not that.
+pub(super) fn read(path: &Path) -> Option<Vec<Claim>> {
+    let claims = csv::Reader::from_path(path).ok()?.into_deserialize().collect::<Result<Vec<_>, _>>();
+    claims.ok().filter(|claims| !claims.is_empty())
 }

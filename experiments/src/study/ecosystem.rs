@@ -5,7 +5,7 @@ use super::lab::{Lab, mean};
 use crate::chart::Bars;
 use crate::curves::{cell, rounded, to_csv};
 use crate::error::Result;
-use crate::stats::Estimate;
+use crate::stats::{self, Estimate};
 use hexgym_env::board::Hex;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Folder, Node, Source};
@@ -25,7 +25,9 @@ struct Row {
 
 impl Row {
     fn won(&self) -> Estimate {
-        Estimate::normal(50.0 * (1.0 + self.tally.value()), 50.0 * self.tally.standard_error())
+        let Estimate { value, low, high } = stats::value(&self.tally);
+        let [value, low, high] = [value, low, high].map(|figure| 50.0 * (1.0 + figure));
+        Estimate { value, low, high }
     }
 
     /// As a percent of the score that wins.

@@ -5,13 +5,14 @@
 //! With tables `[versus.NAME]` too, there is an arm for each pair.
 
 use super::Study;
+use crate::Registry;
 use crate::chart::Series;
 use crate::curves::{Curves, Point, cell, figure_names, rounded, to_csv};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::experiment::Experiment;
 use crate::run::{self, Advance, Checkpoint, Course};
 use crate::stop::Stop;
-use crate::{Registry, store};
+use crate::store::{self, Claim, Lock, refusal};
 use hexgym_env::Seed;
 use hexgym_env::input::{Folder, Node, Source};
 use hexgym_trainers::Trainer;
@@ -68,15 +69,6 @@ impl<'a> Lab<'a> {
             Some(Value::Table(versus)) => versus,
             _ => Table::from_iter([(String::new(), Table::new().into())]),
         };
-        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
-            && !folder.join("study.toml").exists()
-        {
-            return Err(Error::input(format!(
-                "{} holds files that are not a study's; choose another --out",
-                folder.display()
-            )));
-        }
-        store::write(&folder.join("study.toml"), study.file)?;
         let mut arms = Vec::new();
         for ((name, own), (versus, opposed)) in
             variants.iter().flat_map(|arm| versus.iter().map(move |versus| (arm, versus)))
@@ -93,13 +85,37 @@ impl<'a> Lab<'a> {
                 &parse(&toml::to_string(&settings).expect("it was read from TOML"))?,
                 registry,
             )?;
-            store::write(
-                &folder.join(format!("arms/{}.toml", full_name(name, versus))),
-                experiment.resolved.to_string(),
-            )?;
             arms.push(([name.clone(), versus.clone()], experiment));
         }
         Ok(Self { registry, stop, file: parse(study.file)?, arms, folder, bar, seeds })
+    }
+
+    /// Takes a folder that is empty or holds this study with these settings, and records them there.
+    pub fn claim(&self, study: &Study) -> Result<Lock> {
+        let runs =
+            self.seeds.map_or(String::new(), |seeds| format!("\n# This was run with --seeds {seeds}.\n"));
+        let arm = |([name, versus], experiment): &([String; 2], Experiment)| {
+            (format!("arms/{}.toml", full_name(name, versus)), experiment.resolved.to_string())
+        };
+        let own = ("study.toml".to_owned(), format!("{}{runs}", study.file));
+        let settings: Vec<_> = [own].into_iter().chain(self.arms.iter().map(arm)).collect();
+        let earlier = || {
+            let differs = |(name, text): &&(String, String)| {
+                let path = self.folder.join(name);
+                path.exists()
+                    && !(path.is_file() && std::fs::read(path).is_ok_and(|stored| stored == text.as_bytes()))
+            };
+            match settings.iter().find(differs) {
+                Some((name, _)) => Err(refusal(
+                    self.folder,
+                    &format!("holds a different study, or one with other seeds: its {name} differs"),
+                )),
+                None => Ok(self.folder.join("study.toml").exists().then_some(())),
+            }
+        };
+        let (lock, _) = Claim { folder: self.folder, earlier: &earlier, is_in_the_way: &|_| true }.take()?;
+        settings.iter().try_for_each(|(name, text)| self.write(name, text))?;
+        Ok(lock)
     }
 
     /// Trains every seed of every arm, and writes their curves with the columns that `observe` adds.

@@ -70,8 +70,13 @@ impl Study {
         bar: &ProgressBar,
     ) -> Result<Vec<Claim>> {
         let lab = Lab::open(self, folder, seeds, registry, stop, bar)?;
+        let (_lock, path) = (lab.claim(self)?, folder.join("claims.csv"));
+        // The claims are written last, so a folder that has them is finished.
+        if let Some(claims) = claim::read(&path) {
+            return Ok(claims);
+        }
         let claims = (self.judge)(&lab)?;
-        store::write(&folder.join("claims.csv"), claim::csv(&claims))?;
+        store::write(&path, claim::csv(&claims))?;
         Ok(claims)
     }
 }

@@ -36,7 +36,7 @@ pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
             &runs[1].iter().zip(&runs[0]).map(|(random, guided)| random - guided).collect::<Vec<_>>(),
         );
         let verdict = match gap {
-            _ if gap.low.is_nan() => "; one run cannot tell them apart".to_owned(),
+            _ if gap.low.is_nan() => "; so few runs cannot tell them apart".to_owned(),
             Estimate { low, high, .. } => {
                 let told =
                     if low > 0.0 || high < 0.0 { "tells them apart" } else { "cannot tell them apart" };

@@ -101,14 +101,17 @@ impl<'a> Crew<'a> {
         if self.stop.requested() {
             return Err(self.stop.interrupted());
         }
-        match (!folder.is_done(run)).then(|| Lock::attempt(&folder.run_path(run))) {
+        match (!folder.is_whole(run)).then(|| Lock::attempt(&folder.run_path(run))) {
             Some(Ok(None)) => return Ok(false),
             // Its last holder may have finished it since the first look.
-            Some(Ok(Some(lock))) if !folder.is_done(run) => {
+            Some(Ok(Some(lock))) if !folder.is_whole(run) => {
                 let files =
                     catch_unwind(AssertUnwindSafe(|| Error::from_minds(|| self.advance(folder, bench, run))));
                 match files.unwrap_or_else(|_| Err(Error::Failed("it panicked".to_owned()))) {
-                    Err(interruption @ Error::Interrupted(_)) => return Err(interruption),
+                    // Solving that is stopped fails to load its mind.
+                    Err(Error::Interrupted(_) | Error::Input(_)) if self.stop.requested() => {
+                        return Err(self.stop.interrupted());
+                    }
                     files => writers.send(Ended { run, files, lock }).expect("the writers outlive the pass"),
                 }
             }
@@ -131,16 +134,19 @@ impl<'a> Crew<'a> {
         let checkpoint = Checkpoint::open(&path, experiment.identity(&experiment.resolved), run.seed)?;
         let (mut course, mut pace) =
             (Course::new(experiment, *yardsticks, run.seed, checkpoint)?, Pace::start());
+        let was_finished = course.is_finished();
         let files = |course: &mut Course| {
             let mut files = saving::files(course);
+            if was_finished {
+                files = saving::lost_from(&path, files);
+            }
             files.push((CURVE.to_owned(), runs_csv([(run.seed, &course.state.points)].into_iter())));
             files
         };
         let wanted = folder.points_wanted(run);
         while course.state.points.len() < wanted {
             let advanced = course.advance(self.stop);
-            // A trainer that failed may be unsound, so its last good checkpoint stays.
-            if matches!(advanced, Err(Error::Interrupted(_))) {
+            if advanced.is_err() && course.is_worth_saving(&advanced) {
                 write(&path, files(&mut course))?;
             }
             advanced?;

@@ -7,7 +7,7 @@ use crate::compare::{Grid, Metric};
 use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment, Inherited, MOST_SEEDS};
 use crate::stop::Stop;
-use crate::{Registry, run, store};
+use crate::{Registry, identity, run};
 use hexgym_env::Seed;
 use hexgym_env::input::{self, Node, unknown};
 use std::collections::{BTreeSet, HashMap};
@@ -38,8 +38,6 @@ pub(crate) struct Sweep<'a> {
     pub manifest: Manifest,
     pub warnings: BTreeSet<String>,
     template: Template<'a>,
-    /// While this lives, an `optimal` opponent's solution does too, and other settings share it.
-    _first: Experiment,
 }
 
 /// What makes each setting's experiment. They are made when needed, as all may not fit in memory.
@@ -49,6 +47,8 @@ struct Template<'a> {
     registry: &'a Registry,
     /// By setting, for those that go on with values from the output folder.
     inherited: HashMap<usize, Inherited>,
+    /// The output folder has runs in format version 1, whose game every setting must share.
+    is_version_1: bool,
 }
 
 impl Template<'_> {
@@ -56,6 +56,9 @@ impl Template<'_> {
         let mut file = self.base.clone();
         self.space.apply(grid, setting, &mut file);
         file.forget_files();
+        if self.is_version_1 {
+            file.folder().read_as_version_1();
+        }
         file
     }
 
@@ -84,7 +87,16 @@ impl<'a> Sweep<'a> {
                 .into());
         };
         let seed = base.read_or("seed", 0, |node| node.whole(0..=i64::MAX as u64))?;
+        // A manifest that cannot be read is reported when the folder is claimed.
+        let earlier = folder.and_then(|folder| Some((folder, Manifest::open(folder).ok()?)));
+        let is_version_1 = earlier.as_ref().is_some_and(|(folder, earlier)| {
+            let mut folders = earlier.settings.iter().map(|setting| folder.join(setting.folder_name()));
+            folders.find(|folder| folder.exists()).is_some_and(|folder| experiment::is_version_1(&folder))
+        });
         let (space, grid) = Space::read(&table, &base, Seed::new(seed).named("sweep"))?;
+        if !is_version_1 {
+            space.check_overlap()?;
+        }
         if let Some(key) =
             changed.iter().find(|key| Node::key_parts(key).is_ok_and(|parts| space.sweeps(&parts)))
         {
@@ -92,14 +104,20 @@ impl<'a> Sweep<'a> {
                 "--set would be ignored, because the sweep sets `{key}` itself"
             )));
         }
-        // A manifest that cannot be read is reported when the folder is claimed.
-        let earlier = folder.and_then(|folder| Some((folder, Manifest::open(folder).ok()?)));
         if let Some((_, earlier)) = earlier.as_ref().filter(|_| base.get("seeds").is_none()) {
             base.set("seeds", &earlier.seeds.to_string(), "the output folder")?;
         }
-        let mut template = Template { base, space, registry, inherited: HashMap::new() };
+        let mut template = Template { base, space, registry, inherited: HashMap::new(), is_version_1 };
         let first = template.experiment(&grid, 0)?;
         let mut manifest = options(&table, grid, &first)?;
+        // Loading `optimal` solves its game. Done here first, that is not done by every thread at once.
+        for key in
+            manifest.grid.keys.iter().filter(|key| key.name.contains("opponent") || key.name == "evaluation")
+        {
+            if let Some(index) = key.values.iter().position(|value| value.to_string().contains("optimal")) {
+                template.experiment(&manifest.grid, index * key.stride)?;
+            }
+        }
 
         let (warnings, shared_inputs) = (Mutex::new(BTreeSet::new()), Mutex::new(first.inputs.clone()));
         let settings = run::each(manifest.grid.settings, stop, |setting| {
@@ -116,7 +134,11 @@ impl<'a> Sweep<'a> {
         })?;
         manifest.settings = settings;
         let inputs = shared_inputs.into_inner().unwrap_or_else(PoisonError::into_inner);
-        manifest.base = fingerprint(&template.base, inputs.iter().map(|(copy, _)| copy.as_str()));
+        let programs = first.resolved.get("programs").filter(|_| !is_version_1).map(ToString::to_string);
+        manifest.base = fingerprint(
+            &template.base,
+            inputs.iter().map(|(copy, _)| copy).chain(&programs).map(String::as_str),
+        );
         let mut warnings = warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
         if let Some((folder, earlier)) = &earlier {
             let file = |setting| template.file(&manifest.grid, setting);
@@ -132,13 +154,13 @@ impl<'a> Sweep<'a> {
                 "the first two rungs end at the same point of the curve; lower `evaluation.every`".to_owned(),
             );
         }
-        Ok(Self { manifest, warnings, template, _first: first })
+        Ok(Self { manifest, warnings, template })
     }
 
     /// One setting's experiment, as it was when the sweep was read.
     pub(super) fn experiment(&self, setting: usize) -> Result<Experiment> {
         let experiment = self.template.experiment(&self.manifest.grid, setting)?;
-        if Setting::of(&experiment) != self.manifest.settings[setting] {
+        if Setting::of(&experiment).id != self.manifest.settings[setting].id {
             return Err(Error::Failed("a file that it reads has changed since the sweep began".to_owned()));
         }
         Ok(experiment)
@@ -204,5 +226,5 @@ fn fingerprint<'a>(base: &Node, inputs: impl Iterator<Item = &'a str>) -> String
     base.take("seeds");
     let mut sorted = serde_json::to_value(base.to_toml()).unwrap_or_default();
     sorted.sort_all_objects();
-    format!("{:016x}", store::fingerprint(format!("{sorted}{}", inputs.collect::<String>())))
+    identity::hex(format!("{sorted}{}", inputs.collect::<String>()))
 }

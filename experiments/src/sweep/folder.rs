@@ -4,9 +4,9 @@ use super::Manifest;
 use crate::compare::{self, Comparison, Grid};
 use crate::curves::{self, Point};
 use crate::error::Result;
-use crate::run::seed_folder;
+use crate::run::{Checkpoint, saving, seed_folder};
 use crate::stats::Scores;
-use crate::store::{self, Lock, refusal};
+use crate::store::{self, Claim, Lock, refusal};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -78,10 +78,7 @@ impl<'a> SweepFolder<'a> {
 
     /// Takes a folder that is new or holds this sweep, perhaps with other seeds or values.
     pub fn claim(&self) -> Result<()> {
-        // Checking first leaves a refused folder untouched; checking again closes the race.
-        self.check_free()?;
-        let _lock = Lock::wait(&self.path)?;
-        self.check_free()?;
+        let _lock = self.with_claim(|claim| claim.share())?;
         if self.is_current() {
             return Ok(());
         }
@@ -91,21 +88,21 @@ impl<'a> SweepFolder<'a> {
 
     /// Fails unless going on would overwrite nothing else's.
     pub fn check_free(&self) -> Result<()> {
-        let holds = |name: &&str| self.path.join(name).exists();
-        // Another process writes its manifest before the rest, so the manifest is looked for last.
-        let foreign = MERGED.into_iter().chain(["seed-0"]).chain(store::OTHER_RESULTS).find(holds);
-        if !holds(&Manifest::FILE) {
-            return foreign.map_or(Ok(()), |name| {
-                Err(refusal(&self.path, &format!("already holds a {name} from something else")))
-            });
-        }
-        if self.is_current() || self.manifest.follows(&Manifest::open(&self.path)?) {
-            return Ok(());
-        }
-        Err(refusal(
-            &self.path,
-            "holds a different sweep, which shares no setting with this one: a value, or a file that it reads, differs",
-        ))
+        self.with_claim(|claim| claim.check()).map(drop)
+    }
+
+    fn with_claim<T>(&self, make: impl FnOnce(Claim<()>) -> T) -> T {
+        let earlier = || {
+            if !self.path.join(Manifest::FILE).is_file() {
+                return Ok(None);
+            } else if self.is_current() || self.manifest.follows(&Manifest::open(&self.path)?) {
+                return Ok(Some(()));
+            }
+            let cause = "holds a different sweep, which shares no setting with this one: a value, or a file or program that it reads, differs";
+            Err(refusal(&self.path, cause))
+        };
+        let is_in_the_way = |name: &str| MERGED.contains(&name) || name == "seed-0";
+        make(Claim { folder: &self.path, earlier: &earlier, is_in_the_way: &is_in_the_way })
     }
 
     /// False once the sweep has been changed and started again.
@@ -152,20 +149,21 @@ impl<'a> SweepFolder<'a> {
     pub fn runs_of_the_best(&self) -> Vec<Run> {
         let best = self
             .is_settled()
-            .then(|| compare::rank(self, &self.manifest.metric).first().map(|best| best.method));
+            .then(|| compare::best(&compare::rank(self, &self.manifest.metric)).map(|best| best.method));
         best.flatten().into_iter().flat_map(|method| self.fresh_runs(method)).collect()
     }
 
     /// Of those of a method's fresh runs that are done.
     pub fn fresh_scores(&self, method: usize, metric: &compare::Metric) -> Scores {
-        let mut tasks = vec![Vec::new(); self.manifest.grid.tasks];
+        let (mut tasks, mut bounds) = (vec![Vec::new(); self.manifest.grid.tasks], Vec::new());
         for run in self.fresh_runs(method) {
             let points = self.points(run);
             if points.len() == self.points_wanted(run) {
                 tasks[run.setting % self.manifest.grid.tasks].push(metric.score(&points));
+                bounds.push(metric.bounds(&points));
             }
         }
-        Scores::new(tasks)
+        Scores::new(tasks).within(compare::widest(bounds))
     }
 
     pub fn rung(&self) -> u32 {
@@ -184,7 +182,7 @@ impl<'a> SweepFolder<'a> {
 
     /// Up to its rung's end. A curve that cannot be read counts as none, and training writes it again.
     pub fn points(&self, run: Run) -> Vec<Point> {
-        let stored = curves::read_runs(&self.run_path(run).join(CURVE));
+        let stored = curves::read_whole_rows(&self.run_path(run).join(CURVE));
         let mut points = stored.ok().and_then(|mut runs| runs.remove(&run.seed)).unwrap_or_default();
         points.truncate(self.points_wanted(run));
         points
@@ -192,6 +190,12 @@ impl<'a> SweepFolder<'a> {
 
     pub(super) fn is_done(&self, run: Run) -> bool {
         self.points(run).len() == self.points_wanted(run)
+    }
+
+    /// Whether it is done, and has not lost a mind that its checkpoint could give back.
+    pub(super) fn is_whole(&self, run: Run) -> bool {
+        let path = self.run_path(run);
+        self.is_done(run) && (saving::mind_in(&path).is_some() || !path.join(Checkpoint::FILE).exists())
     }
 
     pub fn status(&self, run: Run) -> Status {
@@ -239,10 +243,16 @@ impl<'a> SweepFolder<'a> {
         if rung + 1 == self.manifest.rungs || !self.is_settled() {
             return false;
         }
-        let present = self.rungs.iter().filter(|&&earned| earned == rung).count();
         let standings = compare::rank(self, &self.manifest.metric);
-        for standing in standings.iter().take(present.div_ceil(self.manifest.halving)) {
-            self.rungs[standing.method] += u32::from(self.rungs[standing.method] == rung);
+        for alike in standings.chunk_by(|one, other| one.against == other.against) {
+            let is_present = |method: &usize| {
+                self.rungs[*method] == rung
+                    && compare::against(self, self.grid().settings_of(*method)) == alike[0].against
+            };
+            let present = (0..self.rungs.len()).filter(is_present).count();
+            for standing in alike.iter().take(present.div_ceil(self.manifest.halving)) {
+                self.rungs[standing.method] += u32::from(self.rungs[standing.method] == rung);
+            }
         }
         self.rung() > rung
     }
@@ -273,5 +283,9 @@ impl Comparison for SweepFolder<'_> {
     fn progress(&self, setting: usize, points: usize) -> f64 {
         let rung = self.rung_of(setting);
         f64::from(2 * rung) + points as f64 / self.manifest.points_at(setting, rung) as f64
+    }
+
+    fn against(&self, setting: usize) -> &str {
+        &self.manifest.settings[setting].against
     }
 }

@@ -4,13 +4,14 @@ use crate::cli::counted;
 use crate::compare::{Grid, Metric};
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, MOST_SEEDS};
+use crate::results::{read_settings, scored_against};
 use crate::store;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::path::Path;
 
 pub(super) const FORMAT: &str = "hexgym-sweep";
-pub(super) const VERSION: u64 = 1;
+pub(super) const VERSION: u64 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Manifest {
@@ -29,13 +30,16 @@ pub(crate) struct Manifest {
     pub settings: Vec<Setting>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Setting {
     /// Its experiment's identity, in hexadecimal, which names its folder.
     pub id: String,
     pub episodes: u64,
     /// Those of a finished curve.
     pub points: usize,
+    /// Whom it is scored against, in words. Version 1 left this to the setting's own folder.
+    #[serde(default)]
+    pub against: String,
 }
 
 impl Setting {
@@ -44,6 +48,7 @@ impl Setting {
             id: format!("{:016x}", experiment.identity(&experiment.resolved)),
             episodes: experiment.task.episodes,
             points: experiment.evaluation.points(),
+            against: experiment.evaluation.opponents_in_words(),
         }
     }
 
@@ -58,7 +63,7 @@ impl Manifest {
 
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(Self::FILE);
-        let manifest: Self = store::read_json(&path, FORMAT, VERSION)?;
+        let mut manifest: Self = store::read_json(&path, FORMAT, VERSION)?;
         let sound = |setting: &Setting| u64::from_str_radix(&setting.id, 16).is_ok() && setting.points > 1;
         let counts = [manifest.seeds, manifest.fresh_seeds.max(1), manifest.halving, manifest.rungs as usize];
         if manifest.grid.is_sound()
@@ -66,6 +71,10 @@ impl Manifest {
             && manifest.settings.iter().all(sound)
             && counts.iter().all(|count| (1..=MOST_SEEDS).contains(count))
         {
+            for setting in manifest.settings.iter_mut().filter(|_| manifest.version == 1) {
+                let stored = read_settings(&folder.join(setting.folder_name()).join("experiment.toml"));
+                setting.against = scored_against(&stored.unwrap_or_default());
+            }
             return Ok(manifest);
         }
         Err(Error::input(format!("{}: it has been altered, and no longer describes a sweep", path.display())))

@@ -2,7 +2,7 @@
 
 use super::{Run, SweepFolder};
 use crate::chart::MOST_LINES;
-use crate::compare::{self, Comparison, Key, Standing};
+use crate::compare::{self, Comparison, Key, SCORED_AGAINST, Standing};
 use crate::curves::{COLUMNS, cell, figure_names, rounded, to_csv};
 use crate::error::{Error, Result};
 use crate::page::{Cell, Table};
@@ -28,50 +28,68 @@ pub(super) fn write(
     failures: &[(Run, String)],
 ) -> Result<Merged> {
     let (path, metric) = (|name: &str| folder.path.join(name), &folder.manifest.metric);
-    let fresh = standings
-        .first()
+    let fresh = compare::best(&standings)
         .map(|best| folder.fresh_scores(best.method, metric))
         .filter(Scores::covers_every_task);
-    let best = standings.first().map_or(Value::Null, |standing| best(folder, standing, fresh.as_ref()));
+    let best =
+        compare::best(&standings).map_or(Value::Null, |standing| best(folder, standing, fresh.as_ref()));
     let _lock = Lock::wait(&folder.path)?;
     if !folder.is_current() {
         let cause = "a changed sweep has been started there since; its runs are kept, and that sweep merges";
         return Err(Error::cannot("merge", &folder.path, cause));
     }
-    store::write_in_parts(&path("summary.csv"), summary(folder, &standings).map(Ok))?;
+    store::write_in_parts(&path("summary.csv"), summary(folder, &standings))?;
     store::write(&path("best.json"), format!("{best:#}\n"))?;
     store::write(&path("failures.csv"), failure_table(folder, failures).csv())?;
     let leaders = &standings[..standings.len().min(MOST_LINES)];
     store::write(&path("curves.svg"), compare::chart(folder, metric, leaders, None).svg())?;
     // This goes last, so a script that waits for it finds the rest.
-    store::write_in_parts(&path("curves.csv"), curves(folder).map(Ok))?;
+    store::write_in_parts(&path("curves.csv"), curves(folder))?;
     Ok(Merged { standings, fresh, best })
 }
 
-/// The standard columns, the swept keys, and then every figure that any run has.
+/// The standard columns, the swept keys, every figure that any run has, and whom the run is scored against.
 fn curves<'a>(folder: &'a SweepFolder) -> impl Iterator<Item = Vec<u8>> + 'a {
     let keys = &folder.grid().keys;
     let finished = |run| Some(folder.points(run)).filter(|points| points.len() == folder.points_wanted(run));
     let figures = figure_names(folder.runs().filter_map(|run| finished(run)?.pop()));
-    let header =
-        COLUMNS.map(str::to_owned).into_iter().chain(keys.iter().map(Key::column)).chain(figures.clone());
+    let header = COLUMNS
+        .map(str::to_owned)
+        .into_iter()
+        .chain(keys.iter().map(Key::column))
+        .chain(figures.clone())
+        .chain([SCORED_AGAINST.to_owned()]);
     let rows = move |run: Run| {
         let values: Vec<String> = keys.iter().map(|key| key.cell_in(run.setting).csv()).collect();
+        let against = Cell::from(folder.against(run.setting)).csv();
         to_csv(finished(run).unwrap_or_default().iter().map(|point| {
             let figures = figures.iter().map(|name| cell(point.figure(name)));
-            point.cells(run.seed).chain(values.iter().cloned()).chain(figures).collect()
+            point
+                .cells(run.seed)
+                .chain(values.iter().cloned())
+                .chain(figures)
+                .chain([against.clone()])
+                .collect()
         }))
     };
     [to_csv([header.collect()])].into_iter().chain(in_batches(folder.runs(), rows))
 }
 
 fn summary<'a>(folder: &'a SweepFolder, standings: &'a [Standing]) -> impl Iterator<Item = Vec<u8>> + 'a {
-    let header = Standing::columns(folder.grid()).into_iter().chain(["folders".to_owned()]);
-    let row = |(rank, standing): (usize, &Standing)| {
-        let folders = folders(folder, standing.method).join(" ");
-        to_csv([standing.row(rank, folder.grid()).iter().map(Cell::csv).chain([folders]).collect()])
+    // The folders go before the last column.
+    let with = |mut cells: Vec<String>, folders| {
+        cells.insert(cells.len() - 1, folders);
+        to_csv([cells])
     };
-    [to_csv([header.collect()])].into_iter().chain(in_batches((1..).zip(standings), row))
+    let row = move |standing: &Standing| {
+        with(
+            standing.row(folder.grid()).iter().map(Cell::csv).collect(),
+            folders(folder, standing.method).join(" "),
+        )
+    };
+    [with(Standing::columns(folder.grid()), "folders".to_owned())]
+        .into_iter()
+        .chain(in_batches(standings.iter(), row))
 }
 
 fn in_batches<T: Send>(
@@ -99,6 +117,7 @@ fn best(folder: &SweepFolder, standing: &Standing, fresh: Option<&Scores>) -> Va
         "settings": folder.grid().method_keys().map(|key| (key.name.clone(), key.value_in(first).clone())).collect::<Value>(),
         "folders": folders(folder, standing.method),
         "metric": folder.manifest.metric,
+        SCORED_AGAINST: standing.against,
         "sweep": figures(&standing.scores),
         "fresh": fresh.map(figures),
     })

@@ -87,7 +87,8 @@ pub(crate) fn run(
         return Ok(Outcome { trained: crew.trained(), merged: None, failures });
     }
     let standings = crate::compare::rank(folder, &manifest.metric);
-    let fresh = standings.first().map_or(Vec::new(), |best| folder.fresh_runs(best.method).collect());
+    let fresh =
+        crate::compare::best(&standings).map_or(Vec::new(), |best| folder.fresh_runs(best.method).collect());
     bar.set_prefix("the best");
     crew.train(folder, fresh.iter().copied())?;
     if stop.requested() {

@@ -51,7 +51,7 @@ pub(super) fn settings(
         let inherited =
             Inherited::from_folder(&folder.join(stored.folder_name()), &file(setting), &experiment);
         let inherited = inherited.map(|inherited| inherited.without("seeds")).filter(|inherited| {
-            inherited.read(file(setting), registry).is_ok_and(|resumed| Setting::of(&resumed) == *stored)
+            inherited.read(file(setting), registry).is_ok_and(|resumed| Setting::of(&resumed).id == stored.id)
         });
         Ok(inherited.map(|inherited| (setting, kind_of(&experiment), inherited, stored.clone())))
     })?;

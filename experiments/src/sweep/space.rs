@@ -52,6 +52,21 @@ impl Space {
         Ok((Self(axes), grid))
     }
 
+    /// Refuses a key that is swept both by itself and inside a swept table, whose label would then be false.
+    pub fn check_overlap(&self) -> Result<()> {
+        for (outer, inner) in self.0.iter().flat_map(|outer| self.0.iter().map(move |inner| (outer, inner))) {
+            let rest = inner.parts.strip_prefix(&outer.parts[..]).filter(|rest| !rest.is_empty());
+            let within = |value| rest?.iter().try_fold(value, |table: &Node, part| table.get(part));
+            if let Some(twice) = outer.values.iter().find_map(within) {
+                return Err(twice.error(format!(
+                    "`{}` is swept by itself too, so this value would never be used; give it in one place",
+                    inner.name()
+                )));
+            }
+        }
+        Ok(())
+    }
+
     pub fn sweeps(&self, parts: &[&str]) -> bool {
         self.0
             .iter()
@@ -85,7 +100,7 @@ impl Axis {
 fn check_first_part(entry: &Node, part: &str) -> Result<()> {
     match part {
         "seeds" => Err(entry.error("`seeds` cannot be swept: every setting gets the same number of runs")),
-        "version" | "files" => Err(entry.error(format!("`{part}` cannot be swept"))),
+        "version" | "files" | "programs" => Err(entry.error(format!("`{part}` cannot be swept"))),
         _ if experiment::KEYS.contains(&part) => Ok(()),
         _ => Err(entry.blame(unknown("key", part, experiment::KEYS.iter().chain(&OPTIONS)))),
     }
@@ -166,12 +181,18 @@ fn draw(axes: &mut [Axis], samples: usize, seed: Seed) {
 fn task_keys(table: &Node, base: &Node, axes: &[Axis]) -> Result<Vec<bool>> {
     let names: Vec<String> = axes.iter().map(Axis::name).collect();
     let Some(listed) = table.get("tasks") else {
+        let names_opponent = |axis: &Axis| {
+            axis.parts == ["evaluation"] && axis.values.iter().any(|table| table.get("opponent").is_some())
+        };
         let scored_apart = names.iter().any(|name| name == "evaluation.opponent")
+            || axes.iter().any(|axis| {
+                names_opponent(axis) && axis.values.iter().all(|table| table.get("opponent").is_some())
+            })
             || base.get("evaluation").is_some_and(|evaluation| evaluation.get("opponent").is_some());
         let is_task = |axis: &Axis| match axis.parts.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["game" | "seat" | "seed"] | ["evaluation", "opponent"] | ["body", ..] => axis.sampled.is_none(),
             ["opponent"] => !scored_apart,
-            _ => false,
+            _ => names_opponent(axis),
         };
         return Ok(axes.iter().map(|axis| is_task(axis) && !axes.iter().all(is_task)).collect());
     };

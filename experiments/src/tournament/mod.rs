@@ -38,7 +38,7 @@ pub(crate) struct Terms {
     episodes: u64,
     /// In order of name, so that the order they were given in changes nothing.
     pub minds: Vec<String>,
-    /// A fingerprint of the files that were read.
+    /// A fingerprint of the files that were read, and of any outside programs.
     inputs: String,
 }
 
@@ -91,6 +91,9 @@ impl<'a> Entrants<'a> {
         for name in &minds {
             let blueprint = registry.minds.load(name, folder, Some(game))?;
             let factions = 0..spec.factions.len();
+            factions
+                .clone()
+                .try_for_each(|faction| crate::misfit::check_seat(name, &*blueprint, game, faction))?;
             warnings.extend(
                 factions
                     .clone()
@@ -101,9 +104,7 @@ impl<'a> Entrants<'a> {
             };
             teams.push(factions.map(cast).collect::<Result<_>>()?);
         }
-        let texts: String =
-            folder.files_read().values().map(|text| format!("{:x} ", store::fingerprint(&**text))).collect();
-        let inputs = format!("{:016x}", store::fingerprint(texts));
+        let inputs = crate::identity::of_inputs(folder);
         let terms = Terms {
             game: spec.name.clone(),
             game_version: spec.version,

@@ -1,0 +1,92 @@
+//! Knowing things by their contents, and not by their names.
+
+use crate::Registry;
+use crate::experiment::bodies;
+use hexgym_env::Game;
+use hexgym_env::input::{Folder, Node, Source};
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::path::Path;
+
+/// Of a larger file that a program's command names, the start and the length count.
+const MOST_BYTES_HASHED: u64 = 64 << 20;
+
+/// A fingerprint that is the same on every platform and in every release.
+pub(crate) fn fingerprint(contents: impl AsRef<[u8]>) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(contents.as_ref())
+}
+
+/// The same in hexadecimal.
+pub(crate) fn hex(contents: impl AsRef<[u8]>) -> String {
+    format!("{:016x}", fingerprint(contents))
+}
+
+/// Of every file that has been read from `folder`, and every program that has been named there.
+pub(crate) fn of_inputs(folder: &Folder) -> String {
+    let files = folder.files_read().into_values().map(|text| format!("{:x} ", fingerprint(&*text)));
+    hex(files.chain(folder.programs_named().into_values()).collect::<String>())
+}
+
+/// Of a shell command and the files that it names, such as its script. Its logs change as it runs, so
+/// a file that output is redirected to, or whose name ends in `.log`, is left out.
+pub(crate) fn of_program(command: &str) -> String {
+    let mut text = command.trim().to_owned();
+    for (index, piece) in command.split('>').enumerate() {
+        for word in words(piece).into_iter().skip(usize::from(index > 0)) {
+            let path = Path::new(word.rsplit('=').next().unwrap_or_default());
+            if path.is_file() && path.extension().is_none_or(|ending| ending != "log") {
+                let (mut start, length) = (Vec::new(), path.metadata().map_or(0, |found| found.len()));
+                _ = std::fs::File::open(path)
+                    .and_then(|file| file.take(MOST_BYTES_HASHED).read_to_end(&mut start));
+                text += &format!("\n{length} {}", hex(start));
+            }
+        }
+    }
+    hex(text)
+}
+
+/// A command's words. What is in quotes is one word.
+fn words(command: &str) -> Vec<&str> {
+    let pieces = command.split(['\'', '"']).enumerate();
+    let split = |(index, piece)| match index % 2 {
+        0 => str::split(piece, |sign: char| sign.is_whitespace() || ";|&<()".contains(sign)).collect(),
+        _ => vec![piece],
+    };
+    pieces.flat_map(split).filter(|word| !word.is_empty()).collect()
+}
+
+/// What a stored experiment's minds were scored on: the game, the seat, the allies and the evaluation's opponents.
+/// Files count by their contents, so a project that has moved has the same task, and an edited body another.
+pub(crate) fn of_task(settings: &Path, registry: &Registry) -> Option<String> {
+    let file = Node::parse(Source::open(settings).ok()?).ok()?;
+    let programs = file.get("programs").cloned();
+    // Each part is loaded with a record of its own, which then lists the files that it is made of.
+    let contents = |name: &str, load: &dyn Fn(&Node) -> Option<String>| {
+        let mut file = file.clone();
+        file.forget_files();
+        crate::experiment::use_stored_inputs(&file).ok();
+        let kind = load(&file);
+        let files: BTreeSet<u64> =
+            file.folder().files_read().into_values().map(|text| fingerprint(&*text)).collect();
+        let program = programs.as_ref().and_then(|programs| Some(programs.get(name)?.to_toml()));
+        format!("{} {files:?} {program:?}", kind.filter(|_| !files.is_empty()).unwrap_or(name.to_owned()))
+    };
+    let mind = |named: &Node| {
+        let (name, weight) =
+            (named.get("mind").unwrap_or(named).text().unwrap_or_default(), named.get("weight"));
+        let load = |file: &Node| registry.minds.load(name, file.folder(), None).ok().map(|_| String::new());
+        format!("{} {:?}", contents(name, &load), weight.map(Node::to_toml))
+    };
+    let name = file.get("game")?.text().ok()?;
+    let game =
+        |file: &Node| Some(bodies::load_game(registry, name, file.folder(), None).ok()?.spec().name.clone());
+    let options: Vec<&str> = name.split('+').skip(1).collect();
+    let opponents = file.get("evaluation").and_then(|evaluation| evaluation.get("opponent"));
+    let opponents: BTreeSet<String> = opponents.map_or(&[][..], Node::one_or_many).iter().map(mind).collect();
+    let place = ["seat", "body"].map(|key| file.get(key).map(Node::to_toml));
+    Some(hex(format!(
+        "{} {options:?} {place:?} {:?} {opponents:?}",
+        contents(name, &game),
+        file.get("ally").map(mind)
+    )))
+}

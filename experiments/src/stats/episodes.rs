@@ -1,0 +1,30 @@
+//! Intervals that cover the luck of the episodes.
+
+use super::{Estimate, Z};
+use hexgym_env::gym::Tally;
+
+/// Wilson's interval for a share, with the continuity correction. Without that it covers a share of 99% only
+/// 90 times in 100 at ten trials.
+pub(crate) fn share(times: u64, trials: u64) -> Estimate {
+    let (times, trials) = (times as f64, trials as f64);
+    Estimate::inverting(times / trials, [0.0, 1.0], |share| {
+        (times - trials * share).abs() - 0.5 <= Z * (trials * share * (1.0 - share)).sqrt()
+    })
+}
+
+/// The mean reward. Where that is wins minus losses it has Tango's score interval (1998), with a continuity
+/// correction, which stays within ±1 and has a width even when every result is the same.
+pub(crate) fn value(tally: &Tally) -> Estimate {
+    let [wins, losses, count] = [tally.wins, tally.losses, tally.episodes()].map(|count| count as f64);
+    if tally.reward != wins - losses || tally.reward_squared != wins + losses {
+        return Estimate::student(tally.value(), tally.standard_error(), count - 1.0);
+    }
+    Estimate::inverting(tally.value(), [-1.0, 1.0], |value| {
+        // The likeliest chance of a loss, were this the true value, is the root of a quadratic.
+        let (linear, constant) =
+            ((2.0 * count - wins + losses) * value - wins - losses, losses * value * (1.0 - value));
+        let loss = ((linear * linear + 8.0 * count * constant).max(0.0).sqrt() - linear) / (4.0 * count);
+        let variance = count * (2.0 * loss + value * (1.0 - value)).max(0.0);
+        (wins - losses - count * value).abs() - 1.0 <= Z * variance.sqrt()
+    })
+}

@@ -1,0 +1,177 @@
+//! The interquartile mean and the probability of improvement (Agarwal et al., 2021), with intervals over seeds.
+//!
+//! That paper's percentile bootstrap is too narrow below about twenty runs, so these have intervals in closed form.
+
+use super::{Bounds, Estimate, UNBOUNDED, mean, student_point, variance};
+
+/// The spread that a rank test assumes counts as this many runs beside the spread that was seen.
+const ASSUMED_RUNS: f64 = 8.0;
+
+/// One method's scores: for each task, those of its runs. Tasks may differ in their number of runs.
+#[derive(Clone, Debug)]
+pub(crate) struct Scores {
+    tasks: Vec<Vec<f64>>,
+    bounds: Bounds,
+}
+
+impl Scores {
+    /// Leaves out NaN, which stands for no score.
+    pub fn new(tasks: impl IntoIterator<Item = impl IntoIterator<Item = f64>>) -> Self {
+        let finite = |score: &f64| score.is_finite();
+        let mut tasks: Vec<Vec<f64>> =
+            tasks.into_iter().map(|runs| runs.into_iter().filter(finite).collect()).collect();
+        tasks.iter_mut().for_each(|runs| runs.sort_by(f64::total_cmp));
+        Self { tasks, bounds: UNBOUNDED }
+    }
+
+    /// Keeps the intervals within what a score can be.
+    pub fn within(self, bounds: Bounds) -> Self {
+        Self { bounds, ..self }
+    }
+
+    pub fn runs(&self) -> usize {
+        self.tasks.iter().map(Vec::len).sum()
+    }
+
+    pub fn task(&self, task: usize) -> Self {
+        Self { tasks: vec![self.tasks[task].clone()], bounds: self.bounds }
+    }
+
+    pub fn covers_every_task(&self) -> bool {
+        self.tasks.iter().all(|runs| !runs.is_empty())
+    }
+
+    /// All scores but the lowest quarter and the highest, each rounded down, in order.
+    fn middle(&self) -> Vec<f64> {
+        let mut all = self.tasks.concat();
+        all.sort_by(f64::total_cmp);
+        all[all.len() / 4..all.len() - all.len() / 4].to_vec()
+    }
+
+    /// The interquartile mean.
+    pub fn iqm(&self) -> f64 {
+        mean(&self.middle())
+    }
+
+    /// Whether the runs say enough about their own spread for an interval.
+    fn shows_spread(&self) -> bool {
+        let lengths = || self.tasks.iter().map(Vec::len).filter(|&runs| runs > 0);
+        lengths().all(|runs| runs > 1) && lengths().map(|runs| runs - 1).sum::<usize>() > 1
+    }
+
+    /// Tukey and McLaughlin's interval for a trimmed mean, from the variance of the winsorised scores. That is taken
+    /// within each task, so the gap between tasks adds nothing, and the degrees of freedom are Satterthwaite's.
+    pub fn estimate(&self) -> Estimate {
+        let (middle, runs) = (self.middle(), self.runs() as f64);
+        if !self.shows_spread() {
+            return Estimate::alone(mean(&middle));
+        }
+        // The middle two of four scores say too little, so there the spread is that of all four.
+        let (kept, [least, most]) = match middle[..] {
+            [first, _, .., last] => (middle.len() as f64, [first, last]),
+            _ => (runs, UNBOUNDED),
+        };
+        let (mut total, mut squares) = (0.0, 0.0);
+        for task in self.tasks.iter().filter(|task| !task.is_empty()) {
+            let winsorised: Vec<f64> = task.iter().map(|score| score.clamp(least, most)).collect();
+            let part = task.len() as f64 * variance(&winsorised);
+            total += part;
+            squares += part * part / (task.len() - 1) as f64;
+        }
+        let error = (total * (runs - 1.0) / runs / (kept * (kept - 1.0))).sqrt();
+        let freedom = (total * total / squares * (kept - 1.0) / (runs - 1.0)).max(1.5);
+        Estimate::student(mean(&middle), error, freedom).within(self.bounds)
+    }
+}
+
+/// The chance that a run of `one` scores above a run of `other` on a task drawn evenly; a tie counts
+/// half. Both must cover the same tasks.
+///
+/// The interval is Newcombe's score interval (2006, method 5), which has a width even when every run of one beats
+/// every run of the other. Its variance moves toward DeLong's estimate as the runs that overlap grow in number.
+pub(crate) fn improvement(one: &Scores, other: &Scores) -> Estimate {
+    // For each of `ours`, the share of `theirs` that it beats.
+    let placements = |ours: &[f64], theirs: &[f64]| -> Vec<f64> {
+        let beaten =
+            |score: &f64| theirs.partition_point(|x| x < score) + theirs.partition_point(|x| x <= score);
+        ours.iter().map(|score| beaten(score) as f64 / (2 * theirs.len()) as f64).collect()
+    };
+    let pairs = || one.tasks.iter().zip(&other.tasks);
+    let tasks = one.tasks.len() as f64;
+    let value = pairs().map(|(ours, theirs)| mean(&placements(ours, theirs))).sum::<f64>() / tasks;
+    if !(one.shows_spread() && other.shows_spread()) {
+        return Estimate::alone(value);
+    }
+    let over_tasks = |part: &dyn Fn(f64, f64) -> f64| {
+        pairs().map(|(ours, theirs)| part(ours.len() as f64, theirs.len() as f64)).sum::<f64>()
+    };
+    let assumed = |chance: f64| {
+        let shape = (1.0 - chance) / (2.0 - chance) + chance / (1.0 + chance);
+        over_tasks(&|m, n| chance * (1.0 - chance) * (1.0 + ((m + n) / 2.0 - 1.0) * shape) / (m * n))
+            / (tasks * tasks)
+    };
+    let spread = |ours: &[f64], theirs: &[f64]| variance(&placements(ours, theirs)) / ours.len() as f64;
+    let seen = pairs().map(|(ours, theirs)| spread(ours, theirs) + spread(theirs, ours)).sum::<f64>()
+        / (tasks * tasks);
+    let overlapping = over_tasks(&|m, n| m.min(n) - 1.0) * 4.0 * value * (1.0 - value);
+    let ratio = (overlapping * seen / assumed(value).max(f64::MIN_POSITIVE) + ASSUMED_RUNS)
+        / (overlapping + ASSUMED_RUNS);
+    let (point, half_step) =
+        (student_point(over_tasks(&|m, n| m + n - 2.0)), over_tasks(&|m, n| 0.5 / (m * n)) / (tasks * tasks));
+    Estimate::inverting(value, [0.0, 1.0], |chance| {
+        (value - chance).abs() - half_step <= point * (ratio * assumed(chance)).sqrt()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::Value;
+
+    /// `benches/peers/statistics_reference.py` wrote the sample, with the figures that rliable gives.
+    #[test]
+    fn figures_agree_with_rliable() {
+        let cases: Vec<Value> = serde_json::from_str(include_str!("../../tests/data/rliable.json")).unwrap();
+        assert_eq!(cases.len(), 6);
+        for case in cases {
+            let [x, y] = ["x", "y"].map(|name| {
+                Scores::new(serde_json::from_value::<Vec<Vec<f64>>>(case[name].clone()).unwrap())
+            });
+            for (name, ours) in [("iqm", x.estimate()), ("improvement", improvement(&x, &y))] {
+                assert!(
+                    (ours.value - case[name][0].as_f64().unwrap()).abs() < 1e-12,
+                    "{name} of {}",
+                    case["name"]
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn small_cases_worked_by_hand() {
+        assert_eq!(Scores::new([[9.0, 1.0, f64::NAN], [2.0, 4.0, f64::NAN]]).iqm(), 3.0);
+        assert_eq!(Scores::new([[1.0, 2.0, 9.0]]).iqm(), 4.0);
+        assert_eq!(improvement(&Scores::new([[1.0, 3.0]]), &Scores::new([[1.0, 2.0]])).value, 0.625);
+        // Winsorised, these are 2, 2, 3, 4, 4, whose squares sum to 4. Student's point for 2 is 4.303.
+        let high = Scores::new([[0.0, 2.0, 3.0, 4.0, 50.0]]).estimate().high;
+        assert!((high - 3.0 - (4.0f64 / 6.0).sqrt() * 4.303 * 1.3).abs() < 0.05, "{high}");
+        // Tasks are never mixed, so the gap between them adds nothing to the interval.
+        let width = |gap: f64| {
+            let estimate = Scores::new([[0.0, 0.1, 0.2], [gap, gap + 0.1, gap + 0.2]]).estimate();
+            estimate.high - estimate.low
+        };
+        assert!((width(1.0) - width(100.0)).abs() < 1e-9);
+    }
+
+    #[test]
+    fn too_few_runs_or_no_spread_give_no_interval_and_bounds_hold() {
+        for runs in [&[][..], &[1.0], &[0.0, 1.0], &[0.1; 7]] {
+            assert!(Scores::new([runs.to_vec()]).estimate().low.is_nan(), "{runs:?}");
+        }
+        assert!(improvement(&Scores::new([[2.0, 3.0]]), &Scores::new([[0.0, 1.0]])).low.is_nan());
+        assert_eq!(Scores::new([[0.2, 0.9, 1.0]]).within([-1.0, 1.0]).estimate().high, 1.0);
+        // Three runs that all beat three others do so by luck once in twenty.
+        let sweep = improvement(&Scores::new([[4.0, 5.0, 6.0]]), &Scores::new([[1.0, 2.0, 3.0]]));
+        assert!(sweep.value == 1.0 && sweep.high == 1.0 && sweep.low < 0.5, "{sweep:?}");
+    }
+}
