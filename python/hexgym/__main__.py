@@ -9,7 +9,8 @@ from hexgym._native import command_line
 def main() -> int:
     # Python's handler would hold Ctrl-C back until the command had finished.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return command_line(["hexgym", *sys.argv[1:]])
+    # With -P, a folder named hexgym in the working directory cannot hide the package.
+    return command_line([sys.executable, "-P", "-m", "hexgym"], ["hexgym", *sys.argv[1:]])
 
 
 if __name__ == "__main__":

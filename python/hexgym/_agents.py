@@ -10,7 +10,7 @@ from hexgym._native import Parallel
 from hexgym._options import Mask, Name, Observation, Options
 
 
-class Agents:
+class Agents(shared.FixedOptions):
     """The caller's agents, their spaces, and the game that they play."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Agents:
         self.render_mode = shared.checked_mode(render_mode)
         self._last_tick = setup.last_tick
         self._game = Parallel(setup, None if ticks is None else shared.whole("ticks", ticks, 1))
-        self._started = False
+        self._started, self._options = False, {"game": game, **options}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -63,7 +63,8 @@ class Agents:
 
     def _start(self, seed: int | None) -> list[dict[str, Any]]:
         report = self._game.reset(shared.next_seed(seed, self._started))
-        self._started, self.agents = True, self.possible_agents.copy()
+        self._started |= seed is not None
+        self.agents = self.possible_agents.copy()
         if self.render_mode == "human":
             self.render()
         return report

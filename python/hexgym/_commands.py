@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hexgym import _native
+from hexgym._fingerprint import fingerprint
 from hexgym._native import Mind
 from hexgym._options import DUEL, MindLike, Name, path_text, whole
 
@@ -65,7 +66,10 @@ class _Call:
                 raise type(error)(f"{key}: {error}") from None
 
     def run(self, *positional: str) -> dict[str, Any]:
-        result, heard = _native.run([*self._arguments, "--", *positional], self._minds)
+        # Only training stores anything that a fingerprint could be compared with.
+        identify = fingerprint if self._arguments[0] == "train" else lambda _: ""
+        minds = {name: (mind, identify(mind)) for name, mind in self._minds.items()}
+        result, heard = _native.run([*self._arguments, "--", *positional], minds)
         for warning in heard:
             warnings.warn(warning, stacklevel=3)
         return dict(json.loads(result))
@@ -167,12 +171,13 @@ def solve(
     mind: MindLike | None = None,
     against: MindLike | None = None,
     *,
+    seat: str | None = None,
     max_states: int | None = None,
     threads: int | None = None,
     set: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Exact results, as `hexgym solve --json` gives them. `mind` alone gets its `exploitability`."""
-    call = _Call("solve", threads=threads)
+    call = _Call("solve", seat=seat, threads=threads)
     call.option("max-states", max_states)
     call.option("mind", None if mind is None else call.name(mind))
     call.option("against", None if against is None else call.name(against))

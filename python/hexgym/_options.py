@@ -52,8 +52,37 @@ def make_setup(game: Name, options: Options, opponent: str = "random") -> Setup:
         "strict": False,
     }
     for key in options.keys() - given.keys():
-        raise TypeError(f"unknown keyword {key!r}; every environment takes {', '.join(given)}")
+        # TorchRL tries keywords, and drops those that are refused in Python's usual words.
+        raise TypeError(
+            f"got an unexpected keyword argument {key!r}; every environment takes {', '.join(given)}"
+        )
     return Setup({**given, **options, "game": path_text("game", game)}, None)
+
+
+class _Fixed:
+    """An option as an attribute. Setting it would change nothing, so that is refused."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, env: object, owner: type) -> Any:
+        if env is None:
+            return self
+        if self._name not in vars(env).get("_options", {}):
+            raise AttributeError(f"the option {self._name!r} was not given")
+        return vars(env)["_options"][self._name]
+
+    def __set__(self, env: object, value: object) -> None:
+        raise AttributeError(
+            f"{self._name!r} is fixed when an environment is made; make another with {self._name}={value!r}"
+        )
+
+
+class FixedOptions:
+    """The options that an environment was made with, which it keeps in `_options`."""
+
+    game, opponent, seat, role = _Fixed(), _Fixed(), _Fixed(), _Fixed()
+    ally, discount, shaping, strict = _Fixed(), _Fixed(), _Fixed(), _Fixed()
 
 
 def path_text(what: str, name: Name) -> str:
@@ -73,7 +102,10 @@ def whole(what: str, number: Any, least: int = 0) -> int:
 
 
 def next_seed(seed: int | None, started: bool) -> int | None:
-    """With no seed, a first reset is random, and a later one goes on to the next episode."""
+    """With no seed, a reset goes on to the next episode if a seed has `started` the episodes.
+
+    Otherwise it is random, so copies of an environment that was never seeded part ways there.
+    """
     if seed is None:
         return None if started else secrets.randbits(63)
     return whole("seed", seed)
@@ -100,7 +132,7 @@ def rendered(show: Callable[[str], Any], render_mode: str | None) -> Any:
     return show(render_mode)
 
 
-def box(size: int) -> spaces.Box[Any]:
+def box(size: int) -> "spaces.Box[Any]":
     return spaces.Box(-1.0, 1.0, (size,), np.float32)
 
 

@@ -11,7 +11,7 @@ from hexgym._native import Single
 from hexgym._options import DUEL, Mask, Name, Observation, Options
 
 
-class Env(gymnasium.Env[Observation, SupportsIndex]):
+class Env(shared.FixedOptions, gymnasium.Env[Observation, SupportsIndex]):
     """A game from one learner's side. A step runs to the learner's next decision.
 
     The learner holds all of a faction's combatants, and `info["agent"]` says which is deciding.
@@ -29,17 +29,17 @@ class Env(gymnasium.Env[Observation, SupportsIndex]):
         self.action_space = spaces.Discrete(len(self.action_names))
         self.state_space = shared.box(setup.state_size)
         self.render_mode = shared.checked_mode(render_mode)
-        self._game = Single(setup)
+        self._game, self._options = Single(setup), {"game": game, **options}
         self._started = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         shared.ignore(options)
-        seed = shared.next_seed(seed, self._started)
-        super().reset(seed=seed)
-        observation, _, _, _, info = self._game.reset(seed)
-        self._started = True
+        drawn = shared.next_seed(seed, self._started)
+        super().reset(seed=drawn)
+        observation, _, _, _, info = self._game.reset(drawn)
+        self._started |= seed is not None
         if self.render_mode == "human":
             self.render()
         return observation, info

@@ -16,8 +16,14 @@ from hexgym._options import DUEL, Mask, Name, Observation, Options
 
 Flags = NDArray[np.bool_]
 
+# These give a row for each game, and the attributes are the same for all games.
+_METHODS = ("action_masks", "state", "render")
+_SHARED = ("observation_names", "action_names", "agent_names", "render_mode", "metadata", "spec")
 
-class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+
+class VectorEnv(
+    shared.FixedOptions, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
+):
     """Many copies of `Env`, stepped in one call that releases the interpreter lock.
 
     It equals `SyncVectorEnv` over them, on any number of `threads`.
@@ -34,6 +40,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
         num_envs: int = 1,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         threads: int = 1,
         render_mode: str | None = None,
         **options: Unpack[Options],
@@ -42,7 +49,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
         self.observation_names, self.action_names = shared.one_role(setup)
         self.agent_names = setup.agent_names
         self.num_envs = shared.whole("num_envs", num_envs, 1)
-        self._games = Vector(setup, self.num_envs, shared.whole("threads", threads, 1))
+        limit = (
+            None
+            if max_episode_steps in (None, -1)
+            else shared.whole("max_episode_steps", max_episode_steps, 1)
+        )
+        self._games = Vector(setup, self.num_envs, shared.whole("threads", threads, 1), limit)
+        self._options = {"game": game, **options}
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = shared.checked_mode(render_mode)
@@ -55,7 +68,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.state_space = batch_space(self.single_state_space, self.num_envs)
         self._all = np.ones(self.num_envs, np.bool_)
-        self._started = False
+        self._started = ~self._all
 
     def reset(
         self,
@@ -74,9 +87,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
             first = shared.whole("seed", each)
             super().reset(seed=first)
             each = range(first, first + self.num_envs)
-        seeds = [shared.next_seed(one, self._started) for one in each]
+        if len(each) != self.num_envs:
+            raise ValueError(f"expected {self.num_envs} seeds, one for each game, not {len(each)}")
+        started = self._all & self._started
+        seeds = [shared.next_seed(one, own) for one, own in zip(each, started, strict=True)]
         observations, _, _, _, info = self._games.reset(seeds, chosen.tolist())
-        self._started = True
+        self._started = started | (chosen & np.array([one is not None for one in each]))
         return observations, _only(info, chosen)
 
     def step(
@@ -119,6 +135,36 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
     def render(self) -> tuple[Any, ...] | None:
         frames = shared.rendered(self._games.show, self.render_mode)
         return frames and tuple(frames)
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """For each game, what `Env`'s method with this name gives, or the value of its attribute."""
+        if name in _METHODS:
+            rows = getattr(self, name)(*args, **kwargs)
+            return (None,) * self.num_envs if rows is None else tuple(rows)
+        if name in (own := vars(self).get("_attributes", {})):
+            return tuple(
+                value(*args, **kwargs) if callable(value) else value for value in own[name]
+            )
+        if name.endswith("_space"):
+            return (getattr(self, f"single_{name}"),) * self.num_envs
+        if name in _SHARED or name in vars(shared.FixedOptions):
+            return (getattr(self, name),) * self.num_envs
+        raise AttributeError(f"the games have no {name!r} of their own")
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """The same as `call`, as in `SyncVectorEnv`."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Gives each game an attribute of the caller's own. A list or a tuple has a value for each."""
+        if name in (*_METHODS, *_SHARED, *vars(shared.FixedOptions)) or name.endswith("_space"):
+            raise AttributeError(
+                f"{name!r} is fixed when an environment is made; make another with it"
+            )
+        each = list(values) if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(each) != self.num_envs:
+            raise ValueError(f"expected {self.num_envs} values, one for each game, not {len(each)}")
+        vars(self).setdefault("_attributes", {})[name] = each
 
 
 def _only(info: dict[str, Any], games: Flags) -> dict[str, Any]:

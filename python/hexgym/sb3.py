@@ -23,6 +23,7 @@ class VecEnv(base.VecEnv):
         game: Name = DUEL,
         num_envs: int = 1,
         *,
+        max_episode_steps: int | None = None,
         threads: int = 1,
         render_mode: str | None = None,
         **options: Unpack[Options],
@@ -31,6 +32,7 @@ class VecEnv(base.VecEnv):
             game,
             num_envs,
             autoreset_mode=AutoresetMode.SAME_STEP,
+            max_episode_steps=max_episode_steps,
             threads=threads,
             render_mode=render_mode,
             **options,
@@ -54,7 +56,7 @@ class VecEnv(base.VecEnv):
         for game in np.flatnonzero(done):
             self.reset_infos[game] = infos[game]
             infos[game] = finals[game] | {"terminal_observation": info["final_obs"][game]}
-        for own, cut_off in zip(infos, truncated.tolist(), strict=True):
+        for own, cut_off in zip(infos, (truncated & ~terminated).tolist(), strict=True):
             own["TimeLimit.truncated"] = cut_off
         return observations, rewards.astype(np.float32), done, infos
 
@@ -71,6 +73,7 @@ class VecEnv(base.VecEnv):
     def set_attr(self, attr_name: str, value: Any, indices: base.VecEnvIndices = None) -> None:
         if indices is not None:
             raise ValueError(f"the games share their attributes, so set {attr_name!r} for all")
+        self._games.set_attr(attr_name, [value] * self.num_envs)
         setattr(self._games, attr_name, value)
 
     def env_method(

@@ -34,8 +34,8 @@ class _Team:
         self.n_agents = len(env.possible_agents)
         self._common_reward = common_reward
         self._stats = {"battles_game": 0, "battles_won": 0, "timeouts": 0}
-        # Callers ask for observations before their first reset, which starts the same episode again.
-        self._seed = shared.next_seed(seed, started=False)
+        # Callers ask for observations before their first reset, which must still get the seed.
+        self._seed = seed
         self._observations, self._infos = env.reset(seed=self._seed)
 
     def _reset(self, seed: int | None) -> None:

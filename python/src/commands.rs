@@ -7,30 +7,32 @@ use pyo3::prelude::*;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 
-/// Runs the `hexgym` command, and returns its exit code.
+/// Runs the `hexgym` command, and returns its exit code. `launcher` has the words that start it again.
 #[pyfunction]
-pub fn command_line(py: Python, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| hexgym::command_line(&hexgym::Registry::default(), arguments))
+pub fn command_line(py: Python, launcher: Vec<String>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| hexgym::command_line_through(&launcher, &hexgym::Registry::default(), arguments))
 }
 
-/// Runs a command in which `minds` go by their keys. Returns its result as JSON, and its warnings.
+/// Runs a command in which `minds`, each with its fingerprint, go by their keys. Returns its result as JSON, and its warnings.
 #[pyfunction]
 pub fn run(
     py: Python,
     arguments: Vec<OsString>,
-    minds: BTreeMap<String, Bound<PyAny>>,
+    minds: BTreeMap<String, (Bound<PyAny>, String)>,
 ) -> PyResult<(String, Vec<String>)> {
-    let minds =
-        minds.iter().map(|(name, mind)| Ok((name, Given::of(mind)?))).collect::<PyResult<Vec<_>>>()?;
+    let minds = minds
+        .iter()
+        .map(|(name, (mind, fingerprint))| Ok((name, Given::of(mind)?, fingerprint)))
+        .collect::<PyResult<Vec<_>>>()?;
     interruptibly(py, |host| {
         let mut registry = host.registry();
-        for (name, mut given) in minds {
+        for (name, mut given, fingerprint) in minds {
             if let Given::Function(function) = &mut given {
                 function.keep_going = std::sync::Arc::new(host.keep_going());
             }
-            registry
-                .minds
-                .add(name, "", move |request| given.load(request.minds, request.folder, request.game));
+            registry.add_outside_mind(name, "", fingerprint.clone(), move |request| {
+                given.load(request.minds, request.folder, request.game)
+            });
         }
         let mut heard = host.run(&registry, &arguments).map_err(exception)?;
         Ok((heard.results.pop().unwrap_or_default().to_string(), heard.warnings))

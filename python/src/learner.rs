@@ -1,6 +1,6 @@
 //! One game from a learner's side. The single and the vector environment are both made of these.
 
-use crate::errors::{InputError, illegal, in_space, not_running};
+use crate::errors::{InputError, in_space, not_running};
 use crate::history::{History, replay_turn};
 use crate::setup::{Origin, Setup};
 use hexgym::env::gym::{Env, Step};
@@ -52,8 +52,8 @@ impl Standing {
         let action = in_space(action, count, whose)?;
         if self.last.is_none() || self.over() {
             Err(not_running())
-        } else if setup.strict && !self.legal.contains(action) {
-            Err(illegal(setup.game.spec(), self.agent, action, self.legal))
+        } else if !self.legal.contains(action) {
+            setup.object_to(self.agent, action, self.legal).map(|()| action)
         } else {
             Ok(action)
         }
@@ -96,6 +96,14 @@ impl Learner {
         now.last = if now.illegal { env.pause() } else { env.step(action) }.ok();
         let legal = if env.position().status == Status::Ended { Mask::EMPTY } else { env.mask() };
         (now.agent, now.legal) = (env.agent(), if legal.is_empty() { now.legal } else { legal });
+    }
+
+    /// Cuts the episode off if it has had so many steps, as Gymnasium's `TimeLimit` does.
+    #[inline]
+    pub fn limit_to(&mut self, most_steps: Option<usize>) {
+        if most_steps.is_some_and(|most| self.taken.len() >= most) {
+            self.now.last.iter_mut().for_each(|step| step.truncated = true);
+        }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use crate::errors::{exception, warn, with_minds};
 use crate::function::{Function, numbers};
 use crate::learner::Reduced;
-use crate::setup::{Draws, Files, files_of, folder_of, index_of};
+use crate::setup::{Draws, StoredFiles, files_of, folder_of, index_of};
 use crate::threads::{Pool, interruptibly};
 use hexgym::env::input::{self, Folder};
 use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Mind as _, View};
@@ -86,7 +86,7 @@ impl View for Recalled {
     }
 }
 
-type Arguments = (String, Option<String>, Py<PyAny>, u64, Files);
+type Arguments = (String, Option<String>, Py<PyAny>, u64, StoredFiles);
 
 #[pymethods]
 impl Mind {
@@ -96,7 +96,7 @@ impl Mind {
         game: Option<String>,
         seat: Bound<PyAny>,
         seed: u64,
-        files: Option<Files>,
+        files: Option<StoredFiles>,
     ) -> PyResult<Self> {
         let (py, folder) = (seat.py(), folder_of(files));
         let (loaded, blueprint) = interruptibly(py, |host| {
@@ -117,12 +117,21 @@ impl Mind {
                 .members(faction)
                 .zip(cast.map_err(|error| exception(error.about(&name)))?)
                 .collect();
-            hexgym::misfit::missing(&name, &*blueprint, &game, faction)
-                .map_or(Ok(()), |warning| warn(py, warning))?;
+            if !folder.is_version_1() {
+                hexgym::misfit::check_seat(&name, &*blueprint, &game, faction).map_err(exception)?;
+            }
+            let warnings = hexgym::misfit::warnings(&name, &*blueprint, &game, faction);
+            warnings.into_iter().try_for_each(|warning| warn(py, warning))?;
             Ok(Seated { game, minds })
         };
         let seated = loaded.map(sit).transpose()?;
         Ok(Self { name, game, seat: seat.unbind(), draws: Draws(seed, 0), folder, blueprint, seated })
+    }
+
+    /// The text of its file, or else its name, which is all that tells it from another mind.
+    #[getter]
+    fn _contents(&self) -> String {
+        self.blueprint.file().map_or_else(|| self.name.clone(), |file| file.text().to_owned())
     }
 
     /// Chooses a legal action. `agent` is an index or a name, and by default the seat's first.

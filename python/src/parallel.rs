@@ -1,7 +1,7 @@
 //! What the PettingZoo and SMAC views wrap: [`Agents`], in dictionaries by name.
 
 use crate::agents::Agents;
-use crate::errors::{exception, illegal, in_space, not_running, with_minds};
+use crate::errors::{exception, in_space, not_running, with_minds};
 use crate::history::{History, replay_turn};
 use crate::learner::Reduced;
 use crate::picture::Shown;
@@ -285,8 +285,9 @@ impl Parallel {
         let action = in_space(action.extract().map_err(not_whole)?, member.continuing + 1, || {
             member.name.to_string()
         })?;
-        if setup.strict && self.running() && !self.allows(place, action) {
-            return Err(illegal(setup.game.spec(), member.agent, action, self.legal[place]));
+        // An agent that is busy or dead goes on so whatever it is given, so that deserves no warning.
+        if !self.allows(place, action) && self.running() && (setup.strict || !self.legal[place].is_empty()) {
+            setup.object_to(member.agent, action, self.legal[place])?;
         }
         Ok(action)
     }

@@ -4,7 +4,7 @@ use crate::errors::not_running;
 use crate::learner::Learner;
 use crate::setup::Setup;
 use font8x8::legacy::BASIC_LEGACY;
-use hexgym::env::scene::{Colour, Place, Scene, Stage, faction_colour, terrain_colour};
+use hexgym::env::scene::{Colour, Place, Scene, Stage, faction_colours, terrain_colour};
 use hexgym::env::{AnyState, Game};
 use numpy::ndarray::Array3;
 use numpy::{PyArray1, PyArray3};
@@ -59,13 +59,14 @@ impl<'a> Shown<'a> {
         map.places().for_each(|(x, y)| {
             canvas.shape(middle([x, y]), size, terrain_colour(map.terrain(x, y)), hexagon)
         });
+        let colours = faction_colours(&spec.factions);
         for thing in &scene.things {
             let (radius, colour) = if thing.flag { (0.35, INK) } else { (0.2, FP) };
             canvas.shape(middle(thing.place), size, colour, |[x, y]| x.abs() + y.abs() < radius * size);
         }
         for (figure, seat) in scene.figures.iter().zip(&spec.agents).filter(|(figure, _)| figure.present) {
             let (Some([x, y]), Some(body)) = (figure.place.map(middle), seat.body) else { continue };
-            canvas.shape([x, y], size, faction_colour(seat.faction), |[x, y]| x.hypot(y) < 0.33 * size);
+            canvas.shape([x, y], size, colours[seat.faction], |[x, y]| x.hypot(y) < 0.33 * size);
             let share = figure.hp as f32 / spec.bodies[body].hp as f32;
             canvas.bar([x - 0.35 * size, y + 0.3 * size], [0.7 * size, 0.12 * size], share, HP);
         }
@@ -76,8 +77,13 @@ impl<'a> Shown<'a> {
     fn text(&self) -> Canvas {
         let (game, mut canvas) = (&self.setup.game, Canvas::new([1024.0, 192.0]));
         let (figures, mut top) = (Scene::of(game, self.state).figures, 16.0);
+        let colours = faction_colours(&game.spec().factions);
         for (row, line) in game.draw(self.state).lines().enumerate() {
-            canvas.write([16.0, top], line, if figures.is_empty() { INK } else { faction_colour(row) });
+            canvas.write(
+                [16.0, top],
+                line,
+                figures.get(row).and(colours.get(row)).map_or(INK, |colour| *colour),
+            );
             top += 24.0;
             if let Some((figure, body)) =
                 figures.get(row).and_then(|figure| Some((figure, game.spec().agents[row].body?)))

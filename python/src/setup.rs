@@ -1,10 +1,10 @@
 //! A game, who plays it, and how it pays: all that an environment is made from.
 
-use crate::errors::{InputError, exception, warn};
+use crate::errors::{InputError, exception, illegal, warn};
 use crate::mind::Given;
 use crate::threads::{Pool, interruptibly};
 use hexgym::env::input::{Folder, unknown};
-use hexgym::env::{Agent, AnyGame, Game, Rng, Seed, SenseKind};
+use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Rng, Seed, SenseKind};
 use hexgym::minds::{AnyMind, Minds};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -12,19 +12,37 @@ use pyo3::types::{PyDict, PyType};
 use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// How many episodes in a row may end before the caller's first decision.
 const MOST_EMPTY_EPISODES: usize = 1000;
 
 /// The text of each file that was read, so that a pickle needs none of them.
-pub type Files = BTreeMap<String, String>;
+type Files = BTreeMap<String, String>;
 
-pub fn folder_of(files: Option<Files>) -> Folder {
-    files.map(Folder::holding).unwrap_or_default()
+/// The files of a pickle, and the format version that says how they are read. Version 1 did not store its number.
+#[derive(FromPyObject, IntoPyObject)]
+pub enum StoredFiles {
+    Numbered((u32, Files)),
+    Version1(Files),
 }
 
-pub fn files_of(folder: &Folder) -> Files {
-    folder.files_read().into_iter().map(|(name, text)| (name, (*text).to_owned())).collect()
+pub fn folder_of(stored: Option<StoredFiles>) -> Folder {
+    let (version, files) = match stored {
+        Some(StoredFiles::Numbered(numbered)) => numbered,
+        Some(StoredFiles::Version1(files)) => (1, files),
+        None => return Folder::default(),
+    };
+    let folder = Folder::holding(files);
+    if version == 1 {
+        folder.read_as_version_1();
+    }
+    folder
+}
+
+pub fn files_of(folder: &Folder) -> StoredFiles {
+    let files = folder.files_read().into_iter().map(|(name, text)| (name, (*text).to_owned())).collect();
+    StoredFiles::Numbered((if folder.is_version_1() { 1 } else { 2 }, files))
 }
 
 /// The place in `names` that a name or an index stands for.
@@ -84,8 +102,25 @@ pub struct Setup {
     pub shaping: f32,
     /// An illegal action raises.
     pub strict: bool,
+    warned_of_illegal: AtomicBool,
     options: Py<PyDict>,
     folder: Folder,
+}
+
+impl Setup {
+    /// Raises for an action that its mask rules out if the environment is strict, and otherwise warns of the first.
+    #[cold]
+    pub fn object_to(&self, agent: Agent, action: Action, legal: Mask) -> PyResult<()> {
+        let refusal = || illegal(self.game.spec(), agent, action, legal);
+        if self.strict {
+            return Err(refusal());
+        } else if self.warned_of_illegal.swap(true, Ordering::Relaxed) {
+            return Ok(());
+        }
+        let advice = "It becomes a wait, as later ones will with no warning. Choose by info[\"action_mask\"] or \
+                      action_masks(), or pass strict=True to raise";
+        Python::attach(|py| warn(py, format!("{}. {advice}", refusal().value(py))))
+    }
 }
 
 #[derive(FromPyObject)]
@@ -104,7 +139,7 @@ struct Options<'py> {
 #[pymethods]
 impl Setup {
     #[new]
-    fn new(given: Bound<PyDict>, files: Option<Files>) -> PyResult<Self> {
+    fn new(given: Bound<PyDict>, files: Option<StoredFiles>) -> PyResult<Self> {
         let (py, folder) = (given.py(), folder_of(files));
         let Options { game, opponent, ally, seat, role, discount, shaping, strict } = given.extract()?;
         if !(discount > 0.0 && discount <= 1.0) {
@@ -133,14 +168,24 @@ impl Setup {
         let (seats, warnings) = interruptibly(py, |host| {
             Pool::new(0)?.install(|| seating.seats(&host.registry().minds).map_err(exception))
         })?;
-        warnings.into_iter().try_for_each(|warning| warn(py, warning))?;
+        warnings.into_iter().chain(folder.warnings()).try_for_each(|warning| warn(py, warning))?;
         if spec.members(faction).all(|agent| seats[agent].is_some()) {
             let (faction, role) = (&spec.factions[faction], roles[role.unwrap_or(0)]);
             return Err(InputError::new_err(format!(
                 "`{faction}` has no {role} that acts, so the caller has nothing to play"
             )));
         }
-        Ok(Self { game, seats, faction, discount, shaping, strict, options: given.unbind(), folder })
+        Ok(Self {
+            game,
+            seats,
+            faction,
+            discount,
+            shaping,
+            strict,
+            warned_of_illegal: false.into(),
+            options: given.unbind(),
+            folder,
+        })
     }
 
     /// The name of each of the game's agents.
@@ -185,7 +230,7 @@ impl Setup {
         this
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Py<PyDict>, Files)) {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Py<PyDict>, StoredFiles)) {
         (py.get_type::<Self>(), (self.options.clone_ref(py), files_of(&self.folder)))
     }
 }
@@ -214,7 +259,10 @@ impl Seating<'_> {
                 let cast =
                     minds.cast(&**opponent, self.game, faction).map_err(|error| error.about("opponent"))?;
                 spec.members(faction).zip(cast).for_each(|(agent, mind)| seats[agent] = Some(mind));
-                warnings.extend(hexgym::misfit::missing("the opponent", &**opponent, self.game, faction));
+                if !self.folder.is_version_1() {
+                    hexgym::misfit::check_seat("the opponent", &**opponent, self.game, faction)?;
+                }
+                warnings.extend(hexgym::misfit::warnings("the opponent", &**opponent, self.game, faction));
                 continue;
             }
             for (agent, seat) in spec.members(faction).map(|agent| (agent, &spec.agents[agent])) {

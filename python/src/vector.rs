@@ -30,6 +30,8 @@ pub struct Vector {
     pool: Pool,
     width: usize,
     actions: usize,
+    /// The steps after which an episode is cut off.
+    most_steps: Option<usize>,
     /// For [`sample`](Self::sample) alone.
     draws: Draws,
 }
@@ -39,7 +41,8 @@ pub struct Vector {
 enum Deed {
     Nothing,
     Reset(Option<u64>),
-    Act(usize),
+    /// The action, and the most steps that the episode may have.
+    Act(usize, Option<usize>),
 }
 
 impl Deed {
@@ -56,7 +59,10 @@ impl Deed {
         match self {
             Self::Nothing => learner.now.last.map(drop).ok_or_else(not_running)?,
             Self::Reset(seed) => learner.reset(seed)?,
-            Self::Act(action) => learner.step(action),
+            Self::Act(action, most_steps) => {
+                learner.step(action);
+                learner.limit_to(most_steps);
+            }
         }
         learner.observe(game, observation);
         *now = learner.now;
@@ -78,7 +84,8 @@ type Pickled = (Vec<Option<History>>, Draws);
 #[pymethods]
 impl Vector {
     #[new]
-    fn new(setup: Py<Setup>, count: usize, threads: usize) -> PyResult<Self> {
+    #[pyo3(signature = (setup, count, threads, most_steps = None))]
+    fn new(setup: Py<Setup>, count: usize, threads: usize, most_steps: Option<usize>) -> PyResult<Self> {
         let (learner, most) = (Learner::new(setup.get())?, MOST_AGENTS / setup.get().seats.len());
         if !(1..=most).contains(&count) {
             return Err(PyValueError::new_err(format!(
@@ -93,6 +100,7 @@ impl Vector {
             pool: Pool::new(threads)?,
             width,
             actions,
+            most_steps,
             draws: Draws::default(),
         })
     }
@@ -128,7 +136,7 @@ impl Vector {
             deeds.push(match now.over() {
                 true if restart => in_space(action, self.actions, whose).map(|_| Deed::Reset(None))?,
                 true => return Err(PyRuntimeError::new_err(format!("game {index} is over: reset it"))),
-                false => Deed::Act(now.check(setup, action, self.actions, whose)?),
+                false => Deed::Act(now.check(setup, action, self.actions, whose)?, self.most_steps),
             });
         }
         self.carry_out(py, &deeds)
@@ -188,8 +196,11 @@ impl Vector {
         }
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>, usize, usize), Pickled> {
-        let arguments = (self.setup.clone_ref(py), self.learners.len(), self.pool.threads);
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> Reduced<'py, (Py<Setup>, usize, usize, Option<usize>), Pickled> {
+        let arguments = (self.setup.clone_ref(py), self.learners.len(), self.pool.threads, self.most_steps);
         (py.get_type::<Self>(), arguments, (self.learners.iter().map(Learner::history).collect(), self.draws))
     }
 
@@ -199,6 +210,7 @@ impl Vector {
         with_minds(|| {
             for (learner, history) in self.learners.iter_mut().zip(histories) {
                 learner.relive(&self.setup.get().game, history);
+                learner.limit_to(self.most_steps);
             }
             self.standings = self.learners.iter().map(|learner| learner.now).collect();
             Ok(())
