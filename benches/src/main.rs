@@ -41,16 +41,17 @@ enum Peer {
 }
 
 const COMPARISONS: &[Comparison] = &[
+    // Pong writes observations, so its like is the vector environment and not `duel-random`.
     Comparison {
-        case: "duel-random",
-        peer: Peer::Outside("PufferLib pong", &["puffer", "pong"]),
-        target: 8.0,
+        case: "duel-vector",
+        peer: Peer::Outside("PufferLib 3.0 pong", &["puffer", "pong"]),
+        target: 2.0,
     },
-    Comparison { case: "duel-q", peer: Peer::Outside("numpy Q-learning", &["tabular"]), target: 400.0 },
+    Comparison { case: "duel-random", peer: Peer::Plain, target: 5.0 },
+    Comparison { case: "duel-q", peer: Peer::Outside("numpy 2.4 Q-learning", &["tabular"]), target: 400.0 },
     Comparison { case: "duel-eval", peer: Peer::Plain, target: 5.0 },
     Comparison { case: "duel-evolve", peer: Peer::Plain, target: 5.0 },
     Comparison { case: "genetic", peer: Peer::PlainRun, target: 5.0 },
-    Comparison { case: "duel-vector", peer: Peer::Plain, target: 1.0 },
     Comparison { case: "duel-q", peer: Peer::OneThread, target: 1.8 },
     Comparison { case: "genetic", peer: Peer::OneRun, target: 1.8 },
     Comparison { case: "differential-evolution", peer: Peer::OneRun, target: 1.8 },
@@ -58,27 +59,31 @@ const COMPARISONS: &[Comparison] = &[
     Comparison { case: "werewolf", peer: Peer::OneRun, target: 1.8 },
     Comparison {
         case: "skirmish-3v3",
-        peer: Peer::Outside("PufferLib school, 3 v 3", &["puffer", "school-3v3"]),
+        peer: Peer::Outside("PufferLib 3.0 school, 3 v 3", &["puffer", "school-3v3"]),
         target: 1.0,
     },
-    Comparison { case: "skirmish-10v10", peer: Peer::Outside("SMAX 10m_vs_11m", &["smax"]), target: 10.0 },
+    Comparison {
+        case: "skirmish-10v10",
+        peer: Peer::Outside("JaxMARL 0.2.0 SMAX 10m_vs_11m", &["smax"]),
+        target: 10.0,
+    },
     Comparison {
         case: "battle-50v50",
-        peer: Peer::Outside("PufferLib school, 50 v 50", &["puffer", "school-50v50"]),
+        peer: Peer::Outside("PufferLib 3.0 school, 50 v 50", &["puffer", "school-50v50"]),
         target: 1.0,
     },
     #[cfg(feature = "ppo")]
-    Comparison { case: "ppo", peer: Peer::Outside("MaskablePPO", &["sb3"]), target: 2.0 },
+    Comparison { case: "ppo", peer: Peer::Outside("sb3-contrib 2.9.2 MaskablePPO", &["sb3"]), target: 2.0 },
     #[cfg(feature = "ppo")]
     Comparison {
         case: ONE_EPOCH,
-        peer: Peer::Outside("PufferLib's trainer", &["puffer_train"]),
+        peer: Peer::Outside("PufferLib 3.0's trainer", &["puffer_train"]),
         target: 1.5,
     },
     Comparison { case: "python-vector", peer: Peer::Case("skirmish-3v3-1024"), target: 0.7 },
     Comparison {
         case: "python-parallel",
-        peer: Peer::Outside("MAgent2 through PettingZoo", &["magent"]),
+        peer: Peer::Outside("MAgent2 0.3.4 through PettingZoo", &["magent"]),
         target: 2.0,
     },
     Comparison { case: LARGE_BATTLE, peer: Peer::Case("battle-50v50"), target: 1.0 / 3.0 },
@@ -202,4 +207,18 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+#[test]
+fn an_outside_peer_has_its_version_and_one_that_writes_observations_meets_a_case_that_does() {
+    for Comparison { case, peer, .. } in COMPARISONS {
+        let Peer::Outside(name, arguments) = peer else { continue };
+        assert!(name.split(' ').any(|word| word.contains('.')), "{name}");
+        if ["puffer", "smax"].contains(&arguments[0]) {
+            assert!(
+                hexgym::bench::measure(case, 1, Duration::ZERO).unwrap().observation_size.is_some(),
+                "{case}"
+            );
+        }
+    }
 }

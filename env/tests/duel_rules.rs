@@ -75,7 +75,7 @@ fn an_action_is_legal_when_it_can_be_paid_even_at_the_maximum() {
 fn at_no_fp_only_rests_are_legal_even_beside_free_actions() {
     let actions = [
         &attack("ticks=1, cost=10"),
-        "name='poke', kind='attack', ticks=1",
+        "name='poke', kind='attack', hit=0, ticks=1",
         "name='guard', kind='guard', ticks=1",
     ];
     assert_eq!(Bout::new(body("", &actions), idle()).step(["hit", "sleep"], &[]).legal(0), ["wait", "sleep"]);
@@ -86,7 +86,7 @@ fn a_guard_pays_when_it_ends_and_every_other_action_when_declared() {
     let mut bout = Bout::new(guarder("", "ticks=3, cost=4"), idle());
     assert_eq!(bout.step(["guard", "wait"], &[]).points(0).1, 10);
     assert_eq!(bout.step(["-", "sleep"], &[]).points(0).1, 6);
-    for kind in ["kind='attack'", "kind='heal', restores=1", "kind='rest', restores=1"] {
+    for kind in ["kind='attack', hit=0", "kind='heal', restores=1", "kind='rest', restores=1"] {
         let mut bout = Bout::new(body("", &[&format!("name='act', ticks=3, cost=4, {kind}")]), idle());
         assert_eq!(bout.step(["act", "wait"], &[]).points(0).1, 6);
     }

@@ -157,8 +157,6 @@ fn objects_become_zones_that_a_scenario_can_name() {
         r#"<template><object name="kept"><point/></object></template>"#,
     );
     let imported = read_with(&tmx, "", &[("t.tx", template)]).unwrap();
-    let zones: Vec<(&str, &[[usize; 2]])> =
-        imported.import().unwrap().zones.iter().map(|(name, cells)| (name.as_str(), &cells[..])).collect();
     let expected: [(&str, &[[usize; 2]]); 11] = [
         ("Rubble", &[[3, 2]]),
         ("aligned", &[[0, 0], [1, 0]]),
@@ -172,12 +170,110 @@ fn objects_become_zones_that_a_scenario_can_name() {
         ("wedge", &[[0, 0], [0, 1], [1, 0]]),
         ("west", &[[0, 0], [0, 1], [0, 2]]),
     ];
-    assert_eq!(zones, expected);
+    assert_eq!(zones(&imported), expected);
 
-    let scenario = "map = 'm.tmx'\nfaction = [{ name = 'a', start = 'west', members = ['soldier'] }, { name = 'b', start = 'turned', members = ['brute'] }]";
+    let scenario = "map = { tiled = 'm.tmx', legend = { 1 = 'grass' } }\nfaction = [{ name = 'a', start = 'west', members = ['soldier'] }, { name = 'b', start = 'turned', members = ['brute'] }]";
     let game = games::Games::default()
         .load("s.toml", &folder(&[("s.toml", scenario), ("m.tmx", &tmx), ("t.tx", template)]));
     assert_eq!(game.unwrap().spec().agents.len(), 2);
+}
+
+fn zones(map: &Map) -> Vec<(&str, &[[usize; 2]])> {
+    map.import().unwrap().zones.iter().map(|(name, cells)| (name.as_str(), &cells[..])).collect()
+}
+
+/// A map of 12 by 12 cells that is staggered on y, with sides of 8 pixels.
+fn small_tiles([width, height]: [u32; 2], tileset: &str, objects: &str) -> String {
+    format!(
+        r#"<map orientation="hexagonal" width="12" height="12" tilewidth="{width}" tileheight="{height}" hexsidelength="8" staggeraxis="y" staggerindex="odd">
+{tileset}<group><layer width="12" height="12"><data encoding="csv">{}</data></layer><objectgroup>{objects}</objectgroup></group></map>"#,
+        ["1"; 144].join(",")
+    )
+}
+
+const SMALL_SET: &str = r#"<tileset firstgid="1" tilewidth="16" tileheight="16"/>"#;
+
+#[test]
+fn an_odd_pixel_of_a_tile_is_lost_as_it_is_in_the_editor() {
+    for size in [[15, 17], [14, 17], [15, 16], [14, 16]] {
+        for cell in 0..12 {
+            let point = format!(
+                r#"<object name="p" x="{}" y="{}"><point/></object>"#,
+                7 + 14 * cell + 7 * (cell % 2),
+                8 + 12 * cell
+            );
+            assert_eq!(
+                zones(&read(&small_tiles(size, SMALL_SET, &point)).unwrap()),
+                [("p", &[[cell, cell]][..])]
+            );
+        }
+    }
+}
+
+#[test]
+fn objects_lie_where_the_editor_draws_them() {
+    let cell = &[[3, 4]][..];
+    let unsized_tile = r#"<object name="a" gid="1" x="48" y="64"/>"#;
+    assert_eq!(zones(&read(&small_tiles([16; 2], SMALL_SET, unsized_tile)).unwrap()), [("a", cell)]);
+
+    let point = small_tiles([16; 2], SMALL_SET, r#"<object name="a" x="56" y="56"><point/></object>"#);
+    let moved = point.replace("<group>", r#"<group offsetx="32" offsety="24">"#);
+    assert_eq!(zones(&read(&moved).unwrap()), [("a", cell)]);
+
+    // A template numbers its tiles by its own list of tilesets.
+    let set = r#"<tileset tilewidth="16" tileheight="16" objectalignment="center"><tile id="1" type="spawn"/></tileset>"#;
+    let template = r#"<template><tileset firstgid="7" source="s.tsx"/><object gid="8" width="16" height="16"/></template>"#;
+    let tmx = small_tiles([16; 2], SMALL_SET, r#"<object template="t.tx" x="56" y="56"/>"#);
+    assert_eq!(
+        zones(&read_with(&tmx, "", &[("s.tsx", set), ("t.tx", template)]).unwrap()),
+        [("spawn", cell)]
+    );
+
+    for (shape, cells) in [("<capsule/>", 85), ("", 95)] {
+        let object = format!(r#"<object name="a" x="0" y="0" width="160" height="120">{shape}</object>"#);
+        assert_eq!(zones(&read(&small_tiles([16; 2], SMALL_SET, &object)).unwrap())[0].1.len(), cells);
+    }
+}
+
+#[test]
+fn a_property_matters_only_where_it_decides_a_cell_and_a_colour_names_a_terrain() {
+    let strange = plain(&csv("3,1,1,1,1,1,1,1,1,1,1,1")).replace("moat", "mountain");
+    for legend in ["3 = 'wall'", "mountain = 'wall'"] {
+        assert!(symbols(&read_with(&strange, legend, &[]).unwrap()).starts_with("#."));
+    }
+    assert!(read(&plain(&csv(GRASS)).replace("moat", "mountain")).is_ok());
+    for colours in [
+        r#"<wangsets><wangset><wangcolor name="x"/><wangcolor name="Moat"/><wangtile tileid="0" wangid="0,1,0,2,0,2,0,2"/></wangset></wangsets>"#,
+        r#"<terraintypes><terrain name="x"/><terrain name="Moat"/></terraintypes><tile id="0" terrain="0,1,1,1"/>"#,
+    ] {
+        let tileset = format!(r#"<tileset firstgid="1">{colours}</tileset>"#);
+        assert_eq!(symbols(&read(&small_tiles([16; 2], &tileset, "")).unwrap()), "~".repeat(144));
+    }
+}
+
+#[test]
+fn a_scenario_takes_no_tile_without_a_terrain_and_nothing_that_is_hidden() {
+    let hidden = csv("2,2,2,2,2,2,2,2,2,2,2,2");
+    let layers = [
+        csv("1,1,1,1,1,5,1,1,1,1,1,1"),
+        hidden.replace("<layer", r#"<layer visible="0""#),
+        format!(r#"<group visible="0">{hidden}</group>"#),
+    ];
+    let tmx = plain(&layers.concat());
+    assert_eq!(symbols(&read_with(&tmx, "5 = 'fog'", &[]).unwrap()), ".....%......");
+    let load = |legend: &str| {
+        let side =
+            |name, x| format!("{{ name = '{name}', members = [{{ body = 'soldier', at = [{x}, 0] }}] }}");
+        let scenario = format!(
+            "map = {{ tiled = 'm.tmx', legend = {{ {legend} }} }}\nfaction = [{}, {}]",
+            side("a", 0),
+            side("b", 3)
+        );
+        games::Games::default().load("s.toml", &folder(&[("s.toml", &scenario), ("m.tmx", &tmx)])).map(drop)
+    };
+    assert!(load("").unwrap_err().to_string().contains("these tiles name no terrain: 1, 5;"));
+    assert!(load("1 = 'grass'").unwrap_err().to_string().contains("no terrain: 5;"));
+    assert!(load("1 = 'grass', 5 = 'wall'").is_ok() && load("'*' = 'grass'").is_ok());
 }
 
 #[test]
@@ -193,7 +289,7 @@ fn mistakes_are_named() {
             "tileset is missing",
         ),
         (map("y", "odd", "", &csv(GRASS)), "tileset of tile 1 is missing"),
-        (good.replace("moat", "mote"), "m.tmx:5: unknown terrain `mote`; did you mean `moat`?"),
+        (plain(&csv(&GRASS.replace('1', "3"))).replace("moat", "mote"), "m.tmx:5: unknown terrain `mote`"),
         (plain(&csv("1,1,1")), "do not fit 3 tiles"),
         (plain(&csv("1,x")), "cannot be read"),
         (plain(""), "no tiles"),

@@ -132,7 +132,7 @@ fn the_matrix_has_each_duels_value_and_actions_are_counted() {
 fn trained_play_repeats_and_a_sampled_search_is_confirmed_on_fresh_episodes() {
     let sandbox = Sandbox::new();
     let line =
-        "balance soldier brute --train sarsa --budget 3000 --seeds 2 --episodes 500 --set body.brute.hp=5";
+        "balance soldier brute --train sarsa --budget 2000 --seeds 3 --episodes 500 --set body.brute.hp=5";
     let result = sandbox.json(&format!("{line} --threads 1"));
     assert!(
         result == sandbox.json(&format!("{line} --threads 3")) && number(&result["matches"][0]["low"]) > 0.8
@@ -149,10 +149,68 @@ fn trained_play_repeats_and_a_sampled_search_is_confirmed_on_fresh_episodes() {
         .collect();
     let exact = sandbox.json(&format!("solve duel:soldier,brute --mind random --against random{changes}"));
     assert!(result["even"] == true && !changes.is_empty() && number(&exact["value"]).abs() < 0.05, "{exact}");
-    assert_eq!(
-        sandbox.json("balance duel:soldier,brute --mind random --tune body.brute.sight")["even"],
-        false
-    );
+    let failed = sandbox
+        .command("balance duel:soldier,brute --mind random --tune body.brute.sight --json")
+        .output()
+        .unwrap();
+    assert_eq!(failed.status.code(), Some(1));
+    assert_eq!(serde_json::from_slice::<Value>(&failed.stdout).unwrap()["even"], false);
+}
+
+/// The bodies are so slow that most duels reach the cut-off, which the solver's states know nothing of.
+#[test]
+fn solve_balance_and_eval_agree_where_duels_are_cut_off() {
+    let (sandbox, game) = (Sandbox::new(), "duel:strong.toml,weak.toml");
+    for (name, hit) in [("strong", 80), ("weak", 40)] {
+        let poke = format!("{{ name = 'poke', kind = 'attack', ticks = 100, cost = 1, hit = {hit} }}");
+        let rest = "{ name = 'rest', kind = 'rest', ticks = 100, restores = 2 }";
+        sandbox.write(
+            &format!("{name}.toml"),
+            format!("name = '{name}'\nhp = 12\nfp = 2\nattack = 1\naction = [{poke}, {rest}]"),
+        );
+    }
+    let played = sandbox.json(&format!("eval {game} optimal optimal"));
+    let (solved, balanced) =
+        (sandbox.json(&format!("solve {game}")), sandbox.json(&format!("balance {game}")));
+    assert!(number(&solved["value"]) > 0.9 && number(&played["value"]) < 0.6 && solved["exact"] == false);
+    assert!((number(&solved["cut_off_share"]) - number(&played["cut_off"]) / 10_000.0).abs() < 0.03);
+    for value in [&solved["value_with_cut_off"], &balanced["matches"][0]["value"]] {
+        assert!((number(value) - number(&played["value"])).abs() < 0.03);
+    }
+    assert!(!sandbox.run(&format!("balance {game}")).contains("exact"));
+}
+
+#[test]
+fn a_stalemate_is_not_called_even() {
+    let sandbox = Sandbox::new();
+    let line = "balance duel:soldier,brute --mind prefer:rest --episodes 20";
+    assert!(sandbox.run(line).contains("This is a stalemate: 20 of 20"));
+    let tuned = sandbox.command(&format!("{line} --tune body.brute.hp")).output().unwrap();
+    assert!(tuned.status.code() == Some(1) && !String::from_utf8_lossy(&tuned.stdout).contains("of even"));
+}
+
+#[test]
+fn a_perfect_record_has_an_interval_that_is_in_range_and_has_a_width() {
+    let sandbox = Sandbox::new();
+    for episodes in [1, 20, 32] {
+        let played =
+            sandbox.json(&format!("eval duel:soldier,soldier veteran prefer:rest --episodes {episodes}"));
+        let line =
+            format!("balance soldier brute --mind veteran --set body.brute.hp=1 --episodes {episodes}");
+        let balanced = &sandbox.json(&line)["matches"][0];
+        for [low, high] in [
+            [&played["value_interval"][0], &played["value_interval"][1]],
+            [&balanced["low"], &balanced["high"]],
+        ] {
+            assert!((-1.0..0.9).contains(&number(low)) && number(high) <= 1.0, "{low} to {high}");
+        }
+    }
+}
+
+#[test]
+fn the_scenario_that_is_uneven_says_so() {
+    let games = Sandbox::new().json("list")["games"].as_array().unwrap().clone();
+    assert!(games.iter().any(|game| game["name"] == "three-way" && game.to_string().contains("uneven")));
 }
 
 #[test]

@@ -89,9 +89,11 @@ fn mistakes_on_the_command_line_are_named() {
         ("eval duel:soldier,soldier random", "takes 2 minds"),
         ("eval duel random random", "duel:A,B"),
         ("eval duel:soldier,soldier random random --episodes 0", "--episodes"),
+        ("reproduce clif", "did you mean `cliff`"),
         ("bench duel-r", "unknown bench case"),
         ("bench --seconds nan", "--seconds"),
         ("check nothing.toml", "cannot read nothing.toml"),
+        ("solve cliff --mind prefer:up", "does not settle"),
     ] {
         sandbox.refused(line, &[cause]);
     }
@@ -205,5 +207,98 @@ fn the_largest_tables_train_in_a_small_address_space() {
     ] {
         sandbox.write("e.toml", format!("{experiment}\n[trainer]\n{trainer}"));
         sandbox.script("rm -rf out; ulimit -v 3000000; hexgym train e.toml --threads 1");
+    }
+}
+
+const BODY: &str = "name = \"b\"\nhp = 9\nfp = 2\naction = [\n{ name = \"poke\", kind = \"attack\", ticks = 2, hit = 70, power = 7 },\n\
+                    { name = \"rest\", kind = \"rest\", ticks = 2, restores = 1 }]";
+
+fn scenario(map: &str, member: &str) -> String {
+    let side = |name, x| format!("{{ name = '{name}', members = [{{ body = {member}, at = [{x}, 0] }}] }}");
+    format!("faction = [{}, {}]\n{map}", side("a", 0), side("b", 2))
+}
+
+#[test]
+fn an_ordinary_slip_is_told_what_to_type() {
+    let sandbox = Sandbox::new();
+    for (from, to, advice) in [
+        ("power = 7", "damage = 7", "did you mean `power`"),
+        ("hit = 70", "hit = 70%", "write 70 for 70%"),
+        ("hit = 70", "hit = \"70%\"", "write 70 for 70%"),
+        ("hit = 70, ", "", "as in `hit = 80`"),
+        ("hp = 9", "hp = 10k", "write 10000 for 10k"),
+        ("hp = 9", "hp = 1,000", "write 1000 for 1,000"),
+        ("\"b\"", "“b”", "smart quotes"),
+    ] {
+        sandbox.write("b.toml", BODY.replacen(from, to, 1));
+        sandbox.refused("check b.toml", &["b.toml:", advice]);
+    }
+    for mark in ["\u{feff}", ""] {
+        sandbox.write(
+            "b.toml",
+            format!("{mark}{BODY}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(),
+        );
+        sandbox.refused("check b.toml", &["UTF-16", "UTF-8"]);
+    }
+    sandbox.write("valley.txt", ". . .");
+    for (map, member, advice) in [
+        ("map.rows = '...'", r#""units\spearman.toml""#, "write paths with `/`"),
+        ("map = 'valley.txt'", "'soldier'", "paste its rows"),
+        ("map.rows = ['.,.,#', '.,.,.']", "'soldier'", "as in a CSV file"),
+        ("map.rows = ['.;.;#', '.;.;.']", "'soldier'", "as in a CSV file"),
+    ] {
+        sandbox.write("s.toml", scenario(map, member));
+        sandbox.refused("check s.toml", &[advice]);
+    }
+    sandbox.write(
+        "s.toml",
+        scenario("map = { rows = ['.,.,#', '.,.,.'], legend = { ',' = 'swamp' } }", "'soldier'"),
+    );
+    sandbox.run("check s.toml");
+
+    sandbox.write("b.toml", BODY.replace("poke", "charge"));
+    let checked = sandbox.command("check b.toml").output().unwrap();
+    assert!(String::from_utf8_lossy(&checked.stderr).contains("rename it, as to `b_charge`"));
+}
+
+#[test]
+fn a_name_that_is_both_a_built_in_body_and_a_file_must_say_which() {
+    let sandbox = Sandbox::new();
+    sandbox.write("archer.toml", BODY);
+    sandbox.write("s.toml", scenario("map.rows = '...'", "'archer'"));
+    sandbox.refused("check s.toml", &["`archer.toml` for yours", "`built-in:archer`"]);
+    for (member, is_own) in [("'archer.toml'", true), ("'built-in:archer'", false)] {
+        sandbox.write("s.toml", scenario("map.rows = '...'", member));
+        assert_eq!(sandbox.run("describe s.toml").contains("poke"), is_own);
+    }
+}
+
+#[test]
+fn breeding_that_could_have_no_effect_is_refused_and_otherwise_has_one() {
+    let sandbox = Sandbox::new();
+    let train = "train first-duel --seeds 1 --set trainer.kind=werewolf --set trainer.keep=last";
+    sandbox.refused(&format!("{train} --set episodes=12 --set trainer.mutation=0.5"), &["no effect"]);
+    let minds = ["", "--set trainer.mutation=0.9", "--set trainer.recombination=crossover"].map(|change| {
+        _ = std::fs::remove_dir_all(sandbox.path("out"));
+        sandbox.run(&format!("{train} --set episodes=3000 {change}"));
+        sandbox.read("out/curves.csv")
+    });
+    assert!(minds[0] != minds[1] && minds[0] != minds[2]);
+}
+
+/// The address space that is allowed would not hold what was asked for.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn input_past_a_limit_is_refused_before_memory_is_taken() {
+    let sandbox = Sandbox::new();
+    std::fs::File::create(sandbox.path("huge.toml")).unwrap().set_len(900 << 20).unwrap();
+    for line in [
+        "check huge.toml",
+        "train first-duel --threads 1 --set \"trainer={kind='genetic',hidden=[4096,4096]}\"",
+        "eval duel:soldier,soldier optimal:99999999999999 random --threads 1",
+    ] {
+        let output = sandbox.shell(&format!("ulimit -v 400000; hexgym {line}"));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && message.contains("limit"), "{line}: {message}");
     }
 }

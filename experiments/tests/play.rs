@@ -55,7 +55,7 @@ fn a_piped_game_is_the_episode_of_those_choices_and_a_slip_asks_again() {
             .contains("nothing was written")
     );
     let unwritable = sandbox.shell("hexgym play soccer random --save input/a");
-    assert!(unwritable.status.code() == Some(1) && unwritable.stdout.is_empty());
+    assert!(unwritable.status.code() == Some(2) && unwritable.stdout.is_empty());
 }
 
 #[test]

@@ -39,18 +39,22 @@ fn its_built_in_minds_play_in_any_build_and_evolution_refines_them() {
 #[test]
 fn a_network_exports_as_safetensors_in_the_documented_layout() {
     let sandbox = Sandbox::new();
-    let mind = r#"{"format": "hexgym-mind", "version": 1, "kind": "network", "game": "g", "game_version": 1, "role": "r",
-        "inputs": [{"sense": "hp", "centre": 0, "scale": 0.5}, {"sense": "fp", "edges": [3]}], "actions": ["<a>"], "draw": true,
+    let mind = r#"{"format": "hexgym-mind", "version": 1, "kind": "network", "game": "g", "game_version": 1, "role": "combatant",
+        "inputs": [{"sense": "hp", "centre": 0, "scale": 0.5}, {"sense": "fp", "edges": [3]}], "actions": ["rest"], "draw": true,
         "layers": [{"weights": [[1, 2], [3, 4], [5, 0.1]], "biases": [7, 8]}, {"weights": [[9], [10]], "biases": [11]}]}"#;
     sandbox.write("mind.json", mind);
-    assert_eq!(sandbox.json("export mind.json --safetensors t")["widths"], serde_json::json!([3, 2, 1]));
+    let actions = "{ name = 'poke', kind = 'attack', ticks = 1, hit = 9 }, { name = 'rest', kind = 'rest', ticks = 1, restores = 1 }";
+    sandbox.write("b.toml", format!("name = 'b'\nhp = 9\nfp = 9\naction = [{actions}]"));
+    sandbox.refused("export mind.json --safetensors t", &["--game"]);
+    let widths = &sandbox.json("export mind.json --safetensors t --game duel:b.toml,b.toml")["widths"];
+    assert_eq!(*widths, serde_json::json!([3, 2, 2]));
     let bytes = std::fs::read(sandbox.path("t")).unwrap();
     let tensors = safetensors::SafeTensors::deserialize(&bytes).unwrap();
     for (name, shape, values) in [
         ("0.weight", &[2, 3][..], &[1.0, 3.0, 5.0, 2.0, 4.0, 0.1][..]),
         ("0.bias", &[2], &[7.0, 8.0]),
-        ("2.weight", &[1, 2], &[9.0, 10.0]),
-        ("2.bias", &[1], &[11.0]),
+        ("2.weight", &[2, 2], &[0.0, 0.0, 9.0, 10.0]),
+        ("2.bias", &[2], &[-1e9, 11.0]),
     ] {
         let tensor = tensors.tensor(name).unwrap();
         assert_eq!(tensor.shape(), shape);
@@ -67,9 +71,12 @@ fn a_network_exports_as_safetensors_in_the_documented_layout() {
     let (_, header) = safetensors::SafeTensors::read_metadata(&bytes).unwrap();
     let about: serde_json::Value =
         serde_json::from_str(&header.metadata().as_ref().unwrap()["hexgym"]).unwrap();
-    assert!(about["actions"][0] == "<a>" && about["inputs"][1]["edges"][0] == 3.0 && about["draw"] == true);
+    assert!(about["actions"][1] == "rest" && about["inputs"][1]["edges"][0] == 3.0 && about["draw"] == true);
 
-    sandbox.run("export ppo-duel --safetensors t");
+    assert_eq!(
+        sandbox.json("export ppo-3v3 --safetensors t")["widths"].as_array().unwrap().last().unwrap(),
+        28
+    );
     sandbox.refused("export ppo-duel --safetensors mind.json", &["not a file of tensors"]);
     sandbox.refused("export veteran --safetensors t", &["not one network"]);
     sandbox.refused("export ppo-duel ppo-3v3 --safetensors t", &["one mind"]);
@@ -138,6 +145,7 @@ mod training {
             ("trainer.minibatch=1e6", "out of range"),
             ("trainer.hidden=[4096,4096,4096]", "the limit is 20000000"),
             ("trainer.batch=1e7", "the limit is 500000000"),
+            ("trainer.batch=1", "at least 8"),
             ("trainer.critic=centrl", "did you mean `central`"),
             ("trainer.entropy={schedule='visits'}", "no visits"),
             ("role=faction", "one role"),
@@ -147,6 +155,20 @@ mod training {
         if cfg!(not(feature = "gpu")) {
             sandbox.refused("train ppo-duel --set trainer.device=gpu", &["--features gpu"]);
         }
+    }
+
+    #[cfg(feature = "gpu")]
+    #[test]
+    fn a_software_adapter_is_taken_only_when_it_is_asked_for() {
+        let drivers =
+            std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|entry| entry.unwrap().path());
+        let software = drivers.into_iter().find(|path| path.to_string_lossy().contains("lvp_icd")).unwrap();
+        let output = Sandbox::new()
+            .command("train ppo-duel --seeds 1 --set episodes=10 --set trainer.device=gpu")
+            .env("VK_DRIVER_FILES", software)
+            .env_remove("CUBECL_WGPU_DEFAULT_DEVICE")
+            .output();
+        assert!(String::from_utf8_lossy(&output.unwrap().stderr).contains("only a software adapter"));
     }
 
     /// The sample was interrupted. Another processor may round its gradients differently, so only its past is compared.

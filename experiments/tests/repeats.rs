@@ -66,7 +66,7 @@ fn a_failed_write_exits_1_and_leaves_the_checkpoint_usable() {
     sandbox.run(train);
     assert!(sandbox.results("out") == sandbox.results("whole"));
     sandbox.write("file", "");
-    assert_eq!(sandbox.command(&format!("{train} --out file/out")).output().unwrap().status.code(), Some(1));
+    sandbox.refused(&format!("{train} --out file/out"), &["is a file"]);
 }
 
 #[test]

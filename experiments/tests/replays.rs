@@ -115,7 +115,7 @@ fn a_cut_or_altered_replay_is_refused_but_one_saved_by_an_editor_is_not() {
         sandbox.write("bad.json", forged.to_string());
         sandbox.refused("watch bad.json", &["do not lead"]);
     }
-    sandbox.write("bad.json", text.replace("\"version\":1,\"game\"", "\"version\":2,\"game\""));
+    sandbox.write("bad.json", text.replace("\"version\":2,\"game\"", "\"version\":3,\"game\""));
     sandbox.refused("watch bad.json", &["newer hexgym"]);
 }
 

@@ -40,14 +40,61 @@ fn the_scripts_run_every_shard_and_merge() {
             .lines()
             .nth(1)
             .unwrap()
-            .starts_with("--parsable --time=5 --dependency=afterany:41 ")
+            .starts_with("--parsable --time=5 --dependency=afterok:41 ")
     );
 }
 
 #[test]
-#[ignore = "needs Slurm: .ci/with-slurm cargo test --test slurm -- --include-ignored"]
+#[ignore = "needs Slurm: .ci/full slurm"]
 fn a_real_slurm_does_the_same() {
-    submit(&Sandbox::new(), "", "while [ -n \"$(squeue --noheader)\" ]; do sleep 1; done");
+    submit(&Sandbox::new(), "", DRAIN);
+}
+
+const ENDLESS: &str = "hexgym sweep first-sweep --set episodes=1e10 --slurm";
+const DRAIN: &str =
+    "while [ -n \"$(squeue --noheader --name hexgym-sweep,hexgym-merge)\" ]; do sleep 1; done";
+
+fn logs(sandbox: &Sandbox) -> Vec<(String, String)> {
+    let logs =
+        common::files(&sandbox.path("out/slurm")).into_iter().filter(|(name, _)| name.ends_with(".log"));
+    logs.map(|(name, bytes)| (name, String::from_utf8(bytes).unwrap())).collect()
+}
+
+#[test]
+#[ignore = "needs Slurm: .ci/full slurm"]
+fn cancelling_the_array_stops_the_sweep_and_slurms_reason_is_in_the_log() {
+    let sandbox = Sandbox::new();
+    sandbox.script(&format!(
+        "{ENDLESS} --jobs 1; until ls out/runs/*/seed-0; do sleep 1; done; scancel --name hexgym-sweep; {DRAIN}"
+    ));
+    let logs = logs(&sandbox);
+    assert!(logs.len() == 1 && logs[0].0.starts_with("shard") && logs[0].1.contains("CANCELLED"), "{logs:?}");
+}
+
+#[test]
+#[ignore = "needs Slurm: .ci/full slurm"]
+fn a_time_limit_is_in_the_log_and_the_work_is_saved() {
+    let sandbox = Sandbox::new();
+    sandbox.script(&format!("{ENDLESS} --jobs 1 --sbatch=--time=1; {DRAIN}"));
+    let logs = logs(&sandbox);
+    assert!(logs.len() == 1 && logs[0].1.contains("DUE TO TIME LIMIT"), "{logs:?}");
+    assert!(common::files(&sandbox.path("out/runs")).keys().any(|name| name.ends_with("checkpoint.bin")));
+}
+
+#[test]
+#[ignore = "needs Slurm: .ci/full slurm"]
+fn options_for_sbatch_do_what_they_say_and_are_kept_in_the_scripts() {
+    let sandbox = Sandbox::new();
+    sandbox.write_hostile();
+    let options = "--sbatch=--array=0-2%1 --sbatch=--cpus-per-task=2 --sbatch=--quiet --sbatch='--comment=a b' --sbatch=--hold";
+    let queue = sandbox.script(&format!(
+        "{SWEEP} --slurm {options} >/dev/null; squeue --noheader --sort j --format '%j %K %c %k'
+         scontrol release name=hexgym-sweep; {DRAIN}"
+    ));
+    assert_eq!(queue, "hexgym-merge N/A 2 a b\nhexgym-sweep 0-2%1 2 a b\n");
+    let script = sandbox.read("out/slurm/shards.sh");
+    assert!(["--array=0-2%1", "--threads 2", "--comment=a b"].iter().all(|part| script.contains(part)));
+    assert!(logs(&sandbox).len() == 4 && sandbox.path("out/best.json").exists());
 }
 
 #[test]

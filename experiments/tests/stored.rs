@@ -57,12 +57,56 @@ fn a_study_in_format_version_1_is_reported_and_exported() {
 
 /// Users' code reads these, so the same mind must give the same tensors.
 #[test]
-fn safetensors_keep_the_layout_of_format_version_1() {
+fn safetensors_keep_the_layout_of_format_version_2_and_the_weights_of_version_1() {
     let sandbox = Sandbox::new();
     sandbox.copy_in("tensors-v1", ".");
-    let stored = common::files(&sandbox.path(""));
+    sandbox.copy_in("tensors-v2", "sample");
+    let read = |name: &str| std::fs::read(sandbox.path(name)).unwrap();
+    let old = read("mind.safetensors");
     sandbox.run("export mind.json --safetensors mind.safetensors");
-    assert!(common::files(&sandbox.path("")) == stored);
+    let new = read("mind.safetensors");
+    assert!(new == read("sample/mind.safetensors"));
+    let [old, new] = [&old, &new].map(|bytes| safetensors::SafeTensors::deserialize(bytes).unwrap());
+    assert!(["0.weight", "0.bias"].iter().all(|name| old.tensor(name).unwrap() == new.tensor(name).unwrap()));
+}
+
+/// The sample's scenario has a Tiled map with unnamed tiles, a hidden layer and odd sizes, an attack with no `hit`,
+/// and a member that is both built in and a file. `rows.toml` has commas between its cells.
+#[test]
+fn runs_and_replays_in_format_version_1_open_with_input_that_is_now_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("refused-v1", ".");
+    for name in ["tiled", "rows"] {
+        sandbox.refused(&format!("check {name}.toml"), &[]);
+        let stored: serde_json::Value = serde_json::from_str(&sandbox.read(&format!("{name}.json"))).unwrap();
+        let played = sandbox.run(&format!("watch {name}.json --json"));
+        assert_eq!(
+            serde_json::from_str::<serde_json::Value>(played.lines().last().unwrap()).unwrap(),
+            stored["end"]
+        );
+        sandbox.run(&format!("watch {name}.json random random --from 2 --save again.json"));
+        sandbox.run("watch again.json");
+
+        // With its folder gone, a run can give its curve back only by playing the very same game.
+        sandbox.run(&format!("train {name}/experiment.toml --out {name}-again"));
+        for column in ["decisions", "wins", "training_value"] {
+            let [old, new] =
+                ["", "-again"].map(|copy| sandbox.column(&format!("{name}{copy}/curves.csv"), column));
+            assert_eq!(old, new, "{name}");
+        }
+        sandbox.run(&format!("train {name} --out {name} --seeds 2"));
+        sandbox.run(&format!("report {name}"));
+    }
+}
+
+#[test]
+fn a_sweep_and_a_replay_in_format_version_2_open() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("sweep-v2", ".");
+    sandbox.copy_in("replays-v2", ".");
+    assert!(sandbox.run("sweep sweep.toml").contains("trained 0 runs"));
+    assert_eq!(sandbox.json("report out")["sections"][0]["ranking"][0]["scored_against"], "random");
+    sandbox.run("watch battle.json");
 }
 
 #[test]

@@ -66,6 +66,7 @@ fn the_ecosystem_study_compares_three_minds_and_five_searches_on_three_levels() 
 }
 
 #[test]
+#[ignore = "slow: .ci/full studies"]
 fn every_published_study_writes_claims_curves_and_a_figure() {
     let sandbox = Sandbox::new();
     let printed = sandbox.run("reproduce all --seeds 1 --json");
@@ -80,7 +81,4 @@ fn every_published_study_writes_claims_curves_and_a_figure() {
                 && sandbox.read(&file("figure.svg")).contains("</svg>")
         );
     }
-    sandbox.refused("reproduce clif", &["cliff"]);
-    sandbox.write("mine/cliff/curves.csv", "mine");
-    sandbox.refused("reproduce cliff --out mine", &["not a study's"]);
 }

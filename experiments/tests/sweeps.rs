@@ -287,7 +287,7 @@ fn a_folder_with_anything_else_in_it_is_refused_and_left_alone() {
     sandbox.refused("sweep s.toml --set episodes=3000", &["a different sweep"]);
     sandbox.refused("sweep s.toml --out trained", &["from something else"]);
     sandbox.refused("sweep s.toml --out m.toml", &["is a file"]);
-    sandbox.refused("train first-duel", &["sweep.json"]);
+    sandbox.refused("train first-duel", &["from something else"]);
     sandbox.refused("train s.toml --out new", &["hexgym sweep"]);
     sandbox.refused("sweep trained/experiment.toml --out new", &["hexgym train"]);
     assert!(files(&sandbox.path(".")) == before);

@@ -54,7 +54,7 @@ test("a battle scrubs to the engine's states, and ends in its last", () =>
     assert.deepEqual(await roster(page), standing(steps[46]));
     await page.keyboard.press("End");
     assert.equal(await text(page, "result"), `won by ${steps.at(-1).winners[0]}`);
-    assert.match(await page.locator("#log li").first().textContent(), /dies/);
+    assert.equal(await page.locator("#log li").count(), steps.flatMap(({ events }) => events ?? []).filter(({ event }) => event !== "moved").length);
 
     for (const key of ["Home", "]", "]", "]", " "]) await page.keyboard.press(key);
     assert.equal(await page.locator("#speed").inputValue(), "8");
@@ -119,7 +119,7 @@ test("a duel has a timeline, and a user's text stays text", () => {
   const why = "</script><img src=x onerror=alert(1)>";
   writeFileSync(join(folder, "<b>.toml"), `kind = "script"\nrule = [{ do = ["attack", "rest"], why = "${why}" }]`);
   return watching(["duel:soldier,brute", "<b>.toml", "random"], async (page, steps) => {
-    assert.equal(await text(page, "sides"), "<b>.toml against random");
+    assert.equal(await text(page, "sides"), "first (<b>.toml) against second (random)");
     await page.locator("#stage").click({ position: { x: 500, y: 200 } });
     assert.ok(Number(await page.locator("#scrubber").inputValue()) > 0);
     assert.ok((await text(page, "why")).endsWith(why));
@@ -127,6 +127,126 @@ test("a duel has a timeline, and a user's text stays text", () => {
     const [, winner, hp] = steps.at(-1).board.match(/^(\w+) +\w+ ([1-9]\d*)\//m);
     assert.deepEqual(await roster(page), { [winner]: hp });
   });
+});
+
+const view = (page) => page.locator("#fog").evaluate((list) => list.selectedOptions[0].text);
+
+test("a chosen fog holds whoever is selected, and the log names nobody who was never seen", () =>
+  watching(["skirmish-10v10", "champion", "veteran"], async (page, steps) => {
+    await page.keyboard.press("f");
+    const [seen, dead] = [new Set(), new Set()];
+    for (const { tick } of steps) {
+      await scrub(page, tick);
+      Object.keys(await roster(page)).forEach((name) => seen.add(name));
+      const gone = await page.$$eval(".member.gone", (all) => all.map((one) => one.title));
+      assert.ok([...dead].every((name) => gone.includes(name)), `a known death is forgotten at ${tick}`);
+      gone.forEach((name) => dead.add(name));
+      const named = (await text(page, "log")).match(/blue-[a-z]+-\d(?=\D)/g) ?? [];
+      assert.ok(named.every((name) => seen.has(name) || dead.has(name)), `the log names the unseen at ${tick}`);
+    }
+    await scrub(page, steps.find(({ events }) => events.some((event) => event.text.includes(" hits "))).tick);
+    const inSight = await roster(page);
+    assert.ok(Object.keys(inSight).length < 20);
+    for (const member of await page.locator(".member").all()) {
+      await member.click();
+      assert.deepEqual([await roster(page), await view(page)], [inSight, "what red sees"]);
+    }
+    await page.locator("#fog").selectOption("");
+    await page.getByTitle("red-soldier-1", { exact: true }).click();
+    assert.equal(await view(page), "what red-soldier-1 sees");
+  }));
+
+test("the keyboard alone selects a cell and a combatant, pans, and works each control", () =>
+  watching(["skirmish-10v10", "veteran", "veteran"], async (page) => {
+    const press = async (...keys) => {
+      for (const key of keys) await page.keyboard.press(key);
+      return page.locator("#selection h2").textContent();
+    };
+    assert.match(await press("n"), /^red-/);
+    const [first, second] = [await press("d"), await press("s")];
+    assert.ok(/ at \d/.test(first) && first !== second);
+    assert.match(await press("w", "a", "Enter"), /^red-/);
+    const before = await pixels(page);
+    await press("+", "+", "Shift+ArrowLeft");
+    const panned = await pixels(page);
+    await press("Shift+ArrowRight");
+    assert.equal(new Set([before, panned, await pixels(page)]).size, 3);
+    await page.locator("#trails").press(" ");
+    await page.locator("#next").press(" ");
+    assert.ok(await page.locator("#trails").isChecked());
+    assert.deepEqual([await text(page, "play"), await page.locator("#scrubber").inputValue()], ["Play Space", "1"]);
+  }));
+
+test("in a small window the picture, the reason and the controls are in reach, and no lettering collides", async () => {
+  const duel = ["duel:soldier,brute", "ppo-duel", "veteran"];
+  for (const [words, width, height] of [[duel, 800, 600], [duel, 683, 480], [["skirmish-10v10", "champion", "veteran"], 640, 720]]) {
+    await watching(words, async (page) => {
+      await page.setViewportSize({ width, height });
+      for (const key of ["PageDown", "PageDown", "n"]) await page.keyboard.press(key);
+      const [stage, why, play] = await Promise.all(["stage", "why", "play"].map((id) => page.locator(`#${id}`).boundingBox()));
+      assert.ok(stage.height >= 220 && stage.y + stage.height <= why.y + 1 && why.y + why.height <= play.y + 1, `${width}`);
+      assert.ok(why.y + why.height <= height && (await page.evaluate(() => document.documentElement.scrollWidth)) <= width);
+      for (const key of ["Escape", "End"]) await page.keyboard.press(key);
+      const boxes = await lettering(page);
+      const overlap = (one, other) => one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
+      assert.ok(boxes.length >= 3);
+      assert.deepEqual(boxes.filter((one, index) => boxes.slice(index + 1).some((other) => overlap(one, other))), [], `${width}`);
+    });
+  }
+});
+
+/** The box of each text that is drawn on the stage once it is fitted. */
+const lettering = (page) =>
+  page.evaluate(() => {
+    const [pen, boxes] = [document.getElementById("stage").getContext("2d"), []];
+    pen.fillText = (text, x, y) => {
+      const size = pen.measureText(text);
+      const corner = (across, down) => pen.getTransform().transformPoint({ x: x + across, y: y + down });
+      const [from, to] = [corner(-size.actualBoundingBoxLeft, -size.actualBoundingBoxAscent), corner(size.actualBoundingBoxRight, size.actualBoundingBoxDescent)];
+      boxes.push({ text, left: from.x, top: from.y, right: to.x, bottom: to.y });
+    };
+    document.getElementById("fit").click();
+    delete pen.fillText;
+    return boxes;
+  });
+
+test("a fitted duel shows its first tick and its last, and a network gives its leading actions", () =>
+  watching(["duel:soldier,soldier", "ppo-duel", "prefer:parry,rest"], async (page, steps) => {
+    await page.keyboard.press("n");
+    assert.match(await text(page, "why"), /chose \w+: .* \w+ \d+%/);
+    for (const key of ["End", "+", "+", "0"]) await page.keyboard.press(key);
+    const ticks = (await lettering(page)).filter(({ text, left }) => /^\d+$/.test(text) && left >= 0).map(({ text }) => Number(text));
+    assert.ok(ticks.includes(0) && Math.max(...ticks) > 0.75 * steps.at(-1).tick, String(ticks));
+  }));
+
+test("the page says who is who, how far each objective has come, and why the winner won", async () => {
+  await watching(["hold-the-hill", "veteran", "passive"], async (page) => {
+    await page.keyboard.press("End");
+    assert.match(await text(page, "because"), /^, as \w+ has (met its objective|nobody left)/);
+    assert.match(await text(page, "roster"), /To win: hold .*\(\d+ so far\)/);
+    assert.ok((await page.locator("#signs li").count()) > 5);
+  });
+  await watching(["three-way", "veteran", "brawler", "random"], async (page) => {
+    const colour = await page.locator("#sides .side", { hasText: "green" }).evaluate((side) => getComputedStyle(side).color);
+    const [red, green, blue] = colour.match(/\d+/g).map(Number);
+    assert.ok(green > 1.3 * red && green > 1.3 * blue, colour);
+  });
+  await watching(["last-stand", "veteran", "brawler", "random"], async (page) => {
+    assert.match(await text(page, "sides"), /\(\w+\) allied with \w+ \(\w+\)/);
+  });
+});
+
+test("a report with four swept keys and many rows hides none of them", async () => {
+  const keys = "kind = ['sarsa', 'q-learning'], alpha = [0.1, 0.2], epsilon = [0.1, 0.2], lambda = [0.1, 0.2, 0.3]";
+  writeFileSync(join(folder, "sweep.toml"), `game = "cliff"\nepisodes = 4\nevaluation = { every = 4, episodes = 1 }\nsweep.trainer = { ${keys} }`);
+  hexgym("sweep", "sweep.toml");
+  hexgym("report", "out");
+  const page = await browser.newPage({ viewport: { width: 1100, height: 800 } });
+  await page.goto(pathToFileURL(join(folder, "out/report/index.html")).href);
+  assert.equal(await page.locator("table").first().locator("tr").count(), 25);
+  const isClipped = (all) => all.some((part) => part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1);
+  assert.equal(await page.$$eval("figure, div", isClipped), false);
+  await page.close();
 });
 
 test("every built-in game plays to its end in a page under 5 MB", async () => {

@@ -43,10 +43,10 @@ impl View for Given {
 #[test]
 fn a_network_in_format_version_1_gives_the_scores_worked_by_hand() {
     let network = read(NETWORK).unwrap();
-    // The hidden layer is 1 + 2 + 0.25 + 0.5 and −4 + 0.5, which the ReLU makes 0.
+    // The hidden layer is 1 + 2 + 0.25 + 0.5 and −4 + 0.5, which the ReLU makes 0. The scores are 3.75 and −3.625.
     assert_eq!(
         opening(&mut network.bind(duel().spec(), 0).unwrap(), 0),
-        ("smash".into(), "its best score, 3.750".into())
+        ("smash".into(), "the likeliest of smash 100%".into())
     );
     assert_eq!(network.file().unwrap().text(), NETWORK);
     for (sound, broken) in [
@@ -144,7 +144,10 @@ fn a_network_of_any_shape_has_the_bits_of_a_plain_loop() {
             }
             let best = signal.iter().copied().fold(f32::MIN, f32::max);
             assert_eq!(signal[mind.act(&view, rng)], best, "{widths:?}");
-            assert_eq!(mind.reason(&view), format!("its best score, {best:.3}"));
+            let chance = 100.0 / signal.iter().map(|score| (score - best).exp()).sum::<f32>();
+            let reason = mind.reason(&view);
+            let shown: f32 = reason.split([' ', '%']).nth(4).unwrap().parse().unwrap();
+            assert!((shown - chance).abs() < 0.6, "{reason}: {chance}");
         }
     }
 }

@@ -148,3 +148,17 @@ fn a_game_past_the_limit_is_refused_with_the_figure() {
     );
     assert!(matches!(Solver::new(&games::load("skirmish-3v3").unwrap()), Err(SolveError::Unsolvable(_))));
 }
+
+#[test]
+fn a_duel_is_solved_once_however_its_loads_alternate_with_anothers() {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    static LOOKS: AtomicUsize = AtomicUsize::new(0);
+    let mut minds = hexgym_minds::Minds::default();
+    hexgym_trainers::add_optimal_while(&mut minds, || LOOKS.fetch_add(1, Relaxed) < usize::MAX);
+    let solved_anew = [3, 4, 3, 4].map(|hp| {
+        LOOKS.store(0, Relaxed);
+        minds.load("optimal", &Default::default(), Some(&bout([(hp, &poke(50)), (2, &poke(70))]))).unwrap();
+        LOOKS.load(Relaxed) > 0
+    });
+    assert_eq!(solved_anew, [true, true, false, false]);
+}

@@ -9,6 +9,7 @@ use crate::tournament::Tournament;
 use rusqlite::types::Value as Sql;
 use rusqlite::{Params, Transaction, params};
 use serde_json::Value;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 type Result<T> = std::result::Result<T, Fault>;
@@ -55,12 +56,15 @@ impl Rows<'_> {
 
     fn sweep(&self, folder: &SweepFolder) -> Result<()> {
         let (grid, seeds) = (folder.grid(), folder.manifest.seeds);
-        let fresh = folder.runs_of_the_best();
+        let best: BTreeSet<usize> = folder.runs_of_the_best().iter().map(|run| run.setting).collect();
         for setting in 0..grid.settings {
             let resolved = read_settings(&folder.setting_path(setting).join("experiment.toml"))?;
             let id = self.setting(&grid.assignments(setting).join(" "), &resolved)?;
             grid.keys.iter().try_for_each(|key| self.value(id, &key.name, key.value_in(setting), true))?;
-            let again = fresh.iter().copied().filter(|run| run.setting == setting);
+            // A method that was the best when it was trained again may no longer be.
+            let again = (seeds..seeds + folder.manifest.fresh_seeds)
+                .map(|seed| Run { setting, seed })
+                .filter(|run| best.contains(&setting) || !folder.points(*run).is_empty());
             for run in (0..seeds).map(|seed| Run { setting, seed }).chain(again) {
                 self.run(
                     id,

@@ -41,16 +41,35 @@ impl Scores {
         self.tasks.iter().all(|runs| !runs.is_empty())
     }
 
-    /// All scores but the lowest quarter and the highest, each rounded down, in order.
-    fn middle(&self) -> Vec<f64> {
-        let mut all = self.tasks.concat();
-        all.sort_by(f64::total_cmp);
-        all[all.len() / 4..all.len() - all.len() / 4].to_vec()
+    /// What each run of `task` counts for, so that a task whose runs have failed weighs as much as the others.
+    fn weight(&self, task: &[f64]) -> f64 {
+        let tasks = self.tasks.iter().filter(|runs| !runs.is_empty()).count();
+        self.runs() as f64 / (tasks * task.len()) as f64
+    }
+
+    /// The scores in order with their weights, without the lowest quarter and the highest, each rounded down.
+    fn middle(&self) -> Vec<(f64, f64)> {
+        let mut all = Vec::new();
+        for task in &self.tasks {
+            let weight = self.weight(task);
+            all.extend(task.iter().map(|&score| (score, weight)));
+        }
+        all.sort_by(|one, other| one.0.total_cmp(&other.0));
+        let (from, to, mut end) = ((all.len() / 4) as f64, (all.len() - all.len() / 4) as f64, 0.0);
+        all.retain_mut(|(_, weight)| {
+            let start: f64 = end;
+            end += *weight;
+            *weight = to.min(end) - from.max(start);
+            *weight > 1e-9
+        });
+        all
     }
 
     /// The interquartile mean.
     pub fn iqm(&self) -> f64 {
-        mean(&self.middle())
+        let middle = self.middle();
+        middle.iter().map(|(score, weight)| score * weight).sum::<f64>()
+            / middle.iter().map(|(_, weight)| weight).sum::<f64>()
     }
 
     /// Whether the runs say enough about their own spread for an interval.
@@ -64,23 +83,23 @@ impl Scores {
     pub fn estimate(&self) -> Estimate {
         let (middle, runs) = (self.middle(), self.runs() as f64);
         if !self.shows_spread() {
-            return Estimate::alone(mean(&middle));
+            return Estimate::alone(self.iqm());
         }
         // The middle two of four scores say too little, so there the spread is that of all four.
         let (kept, [least, most]) = match middle[..] {
-            [first, _, .., last] => (middle.len() as f64, [first, last]),
+            [(first, _), _, .., (last, _)] => (runs - 2.0 * (runs / 4.0).floor(), [first, last]),
             _ => (runs, UNBOUNDED),
         };
         let (mut total, mut squares) = (0.0, 0.0);
         for task in self.tasks.iter().filter(|task| !task.is_empty()) {
             let winsorised: Vec<f64> = task.iter().map(|score| score.clamp(least, most)).collect();
-            let part = task.len() as f64 * variance(&winsorised);
+            let part = task.len() as f64 * variance(&winsorised) * self.weight(task) * self.weight(task);
             total += part;
             squares += part * part / (task.len() - 1) as f64;
         }
         let error = (total * (runs - 1.0) / runs / (kept * (kept - 1.0))).sqrt();
         let freedom = (total * total / squares * (kept - 1.0) / (runs - 1.0)).max(1.5);
-        Estimate::student(mean(&middle), error, freedom).within(self.bounds)
+        Estimate::student(self.iqm(), error, freedom).within(self.bounds)
     }
 }
 
@@ -151,6 +170,8 @@ mod tests {
     fn small_cases_worked_by_hand() {
         assert_eq!(Scores::new([[9.0, 1.0, f64::NAN], [2.0, 4.0, f64::NAN]]).iqm(), 3.0);
         assert_eq!(Scores::new([[1.0, 2.0, 9.0]]).iqm(), 4.0);
+        // Failing on the hard task must not raise the score.
+        assert!((Scores::new([vec![0.0], vec![1.0; 7]]).iqm() - 0.5).abs() < 1e-9);
         assert_eq!(improvement(&Scores::new([[1.0, 3.0]]), &Scores::new([[1.0, 2.0]])).value, 0.625);
         // Winsorised, these are 2, 2, 3, 4, 4, whose squares sum to 4. Student's point for 2 is 4.303.
         let high = Scores::new([[0.0, 2.0, 3.0, 4.0, 50.0]]).estimate().high;

@@ -101,7 +101,10 @@ impl<'a> SweepFolder<'a> {
             let cause = "holds a different sweep, which shares no setting with this one: a value, or a file or program that it reads, differs";
             Err(refusal(&self.path, cause))
         };
-        let is_in_the_way = |name: &str| MERGED.contains(&name) || name == "seed-0";
+        let is_in_the_way = |name: &str| match name {
+            "runs" => (0..self.manifest.settings.len()).any(|setting| self.setting_path(setting).exists()),
+            _ => MERGED.contains(&name) || name == "seed-0",
+        };
         make(Claim { folder: &self.path, earlier: &earlier, is_in_the_way: &is_in_the_way })
     }
 
