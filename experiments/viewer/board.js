@@ -122,7 +122,11 @@ export class Board {
     const { frame, view, selected } = moment;
     this.pen = pen;
     this.fittedScale = Math.min(width / (this.map.width + 1.2), height / (this.map.height * ROW + 0.9));
-    if (frame.figures[selected?.agent]?.present && view.showsAgent(selected.agent) && this.magnification > 1) this.centre = this.spot(selected.agent, moment);
+    // A zoomed view follows the selected combatant, and panning moves it from there until the moment changes.
+    const followed = String([selected?.agent, moment.time, this.magnification]);
+    const canFollow = frame.figures[selected?.agent]?.present && view.showsAgent(selected.agent) && this.magnification > 1;
+    if (canFollow && followed !== this.followed) this.centre = this.spot(selected.agent, moment);
+    this.followed = followed;
     const { scale, centre } = this;
     const camera = new DOMMatrix().scale(devicePixelRatio).translate(width / 2, height / 2).scale(scale).translate(-centre[0], -centre[1]);
     pen.resetTransform();
