@@ -2,7 +2,7 @@
 # What several of these scripts need.
 
 as_root=()
-((EUID == 0)) || as_root=(sudo --preserve-env=PATH,HOME)
+((EUID == 0)) || as_root=(sudo "--preserve-env=PATH,HOME")
 
 # Installs Debian's packages, unless they are all there.
 need_packages() {

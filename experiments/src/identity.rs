@@ -4,6 +4,7 @@ use crate::Registry;
 use crate::experiment::bodies;
 use hexgym_env::Game;
 use hexgym_env::input::{Folder, Node, Source};
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
@@ -27,13 +28,16 @@ pub(crate) fn of_inputs(folder: &Folder) -> String {
     hex(files.chain(folder.programs_named().into_values()).collect::<String>())
 }
 
-/// Of a shell command and the files that it names, such as its script. Its logs change as it runs, so
+/// Of a shell command and the files that it names, such as its script or, after `-m`, its Python module.
+/// Its logs change as it runs, so
 /// a file that output is redirected to, or whose name ends in `.log`, is left out.
 pub(crate) fn of_program(command: &str) -> String {
     let mut text = command.trim().to_owned();
     for (index, piece) in command.split('>').enumerate() {
-        for word in words(piece).into_iter().skip(usize::from(index > 0)) {
-            let path = Path::new(word.rsplit('=').next().unwrap_or_default());
+        let words = words(piece);
+        for (place, word) in words.iter().enumerate().skip(usize::from(index > 0)) {
+            let module = (place > 0 && words[place - 1] == "-m").then(|| word.replace('.', "/") + ".py");
+            let path = Path::new(module.as_deref().or(word.rsplit('=').next()).unwrap_or_default());
             if path.is_file() && path.extension().is_none_or(|ending| ending != "log") {
                 let (mut start, length) = (Vec::new(), path.metadata().map_or(0, |found| found.len()));
                 _ = std::fs::File::open(path)
@@ -74,8 +78,15 @@ pub(crate) fn of_task(settings: &Path, registry: &Registry) -> Option<String> {
     let mind = |named: &Node| {
         let (name, weight) =
             (named.get("mind").unwrap_or(named).text().unwrap_or_default(), named.get("weight"));
-        let load = |file: &Node| registry.minds.load(name, file.folder(), None).ok().map(|_| String::new());
-        format!("{} {:?}", contents(name, &load), weight.map(Node::to_toml))
+        let is_first_veteran = Cell::new(false);
+        let load = |file: &Node| {
+            let own = registry.minds.load(name, file.folder(), None).ok()?.file();
+            is_first_veteran.set(
+                file.folder().is_version_1() && leans_on_veteran(own.as_ref().map_or(name, |own| own.text())),
+            );
+            Some(String::new())
+        };
+        format!("{} {:?} {}", contents(name, &load), weight.map(Node::to_toml), is_first_veteran.get())
     };
     let name = file.get("game")?.text().ok()?;
     let game =
@@ -89,4 +100,10 @@ pub(crate) fn of_task(settings: &Path, registry: &Registry) -> Option<String> {
         contents(name, &game),
         file.get("ally").map(mind)
     )))
+}
+
+/// Whether a mind with this name or file plays as `veteran` anywhere, as a faction's does by default. In the release
+/// that wrote format version 1, that was another opponent.
+fn leans_on_veteran(text: &str) -> bool {
+    text.contains("veteran") || text.contains("faction")
 }

@@ -3,7 +3,7 @@
 use crate::compare::{Comparison, Grid, Key};
 use crate::curves::{Point, read_runs, read_whole_rows};
 use crate::error::{Error, Result};
-use crate::experiment::{MOST_SEEDS, opponents_in_words};
+use crate::experiment::{MOST_SEEDS, bodies, opponents_in_words};
 use crate::run::{Checkpoint, seed_folder};
 use crate::sweep::{Manifest, SweepFolder};
 use crate::tournament::Tournament;
@@ -62,6 +62,10 @@ impl Results {
             }
         } else if holds("curves.csv") || (holds("experiment.toml") && holds(".lock")) {
             Ok(Self::Experiment(Trained::in_folder(&name, folder)?))
+        } else if let Some(study) =
+            crate::study::STUDIES.iter().find(|study| holds(&format!("{}/study.toml", study.name)))
+        {
+            refuse(&format!("holds studies; name each one's own folder, such as {name}/{}", study.name))
         } else if folder.is_dir() {
             refuse(
                 "holds no results of training or of a tournament: it has no curves.csv, sweep.json or tournament.json",
@@ -151,8 +155,34 @@ impl Experiments {
 
     /// The game and the seat, in words.
     pub fn place(&self) -> Option<String> {
-        let text = |key| self.all[0].settings.get(key)?.as_str();
-        Some(format!("{}, as `{}`", text("game")?, text("seat")?))
+        let settings = &self.all[0].settings;
+        let changes = settings.get("body").map(|changes| bodies::assignments("body", changes).join(" and "));
+        let changes = changes.map_or(String::new(), |changes| format!(" with {changes}"));
+        Some(format!(
+            "{}{changes}, as `{}`",
+            settings.get("game")?.as_str()?,
+            settings.get("seat")?.as_str()?
+        ))
+    }
+
+    /// Sentences on what else may set their task apart from another.
+    pub fn origins(&self) -> String {
+        let first = &self.all[0];
+        let copies = first
+            .settings
+            .get("files")
+            .and_then(toml::Value::as_table)
+            .into_iter()
+            .flat_map(|files| files.values());
+        let copies: Vec<&str> = copies.filter_map(toml::Value::as_str).collect();
+        let mut text = String::new();
+        if !copies.is_empty() {
+            text += &format!(" The files of {} are {}.", first.name, copies.join(", "));
+        }
+        if first.count("version") == 1 {
+            text += &format!(" The first release, whose `veteran` played differently, began {}.", first.name);
+        }
+        text
     }
 }
 

@@ -120,3 +120,20 @@ fn a_key_that_is_swept_twice_is_refused() {
         sandbox.refused("sweep s.toml", &["s.toml:", "is swept by itself too"]);
     }
 }
+
+#[test]
+fn the_first_releases_veteran_is_another_opponent() {
+    let sandbox = Sandbox::new();
+    for (opponent, sections) in [("veteran", 2), ("champion", 2), ("brawler", 1)] {
+        for version in [1, 2] {
+            let settings =
+                format!("version = {version}\ngame = 'skirmish-10v10'\nevaluation.opponent = '{opponent}'");
+            sandbox.write(&format!("{version}/experiment.toml"), settings);
+            sandbox.write(
+                &format!("{version}/curves.csv"),
+                "seed,episodes,decisions,wins,draws,losses,value\n0,1,1,1,0,0,1\n",
+            );
+        }
+        assert_eq!(sandbox.json("report 1 2")["sections"].as_array().unwrap().len(), sections, "{opponent}");
+    }
+}

@@ -302,3 +302,29 @@ fn input_past_a_limit_is_refused_before_memory_is_taken() {
         assert!(output.status.code() == Some(2) && message.contains("limit"), "{line}: {message}");
     }
 }
+
+#[test]
+fn a_slip_in_a_condition_is_told_what_to_write() {
+    let sandbox = Sandbox::new();
+    for (when, advice) in [
+        ("foe.action == free", "did you mean `(free)`"),
+        ("hp_percent < 30%", "without its sign"),
+        ("hp = 5", "write `==`"),
+        ("hp < 5 && fp > 1", "write `and`"),
+        ("!foe.stunned", "write `not`"),
+    ] {
+        sandbox.write("m.toml", format!("kind = 'script'\nrule = [{{ when = '{when}', do = 'rest' }}]"));
+        sandbox.refused("check m.toml --game duel:soldier,soldier", &[advice]);
+    }
+}
+
+#[test]
+fn a_guard_that_stops_no_damage_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("b.toml", BODY.replace("[\n", "[{ name = 'duck', kind = 'guard', ticks = 2, block = 50 },"));
+    for line in ["check b.toml", "eval duel:b.toml,soldier random random --episodes 1"] {
+        let output = sandbox.command(line).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("`duck` has no `absorb`"), "{line}");
+    }
+}

@@ -56,3 +56,12 @@ fn each_suggested_command_works_in_a_folder_with_a_comma_or_a_leading_dash() {
         suggested.iter().for_each(|line| _ = sandbox.script(line));
     }
 }
+
+#[test]
+fn the_suggestion_works_after_training_a_stored_experiment_whose_files_name_others() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init camp --battle");
+    sandbox.run("train camp/experiment.toml --seeds 1 --set episodes=2 --set trainer.kind=sarsa --set evaluation={episodes=1}");
+    let printed = sandbox.run("train out/experiment.toml --out again");
+    sandbox.script(printed.lines().last().unwrap());
+}

@@ -136,6 +136,10 @@ fn a_finished_seed_is_never_rewritten() {
     }
     assert!(sandbox.run(&format!("{train} --seeds 2")).contains("4,000 were done already"));
     assert!(sandbox.results("out") == finished && !sandbox.path("out/seed-0/checkpoint.bin").exists());
+
+    std::fs::remove_file(sandbox.path("out/curves.csv")).unwrap();
+    sandbox.run(&format!("{train} --seeds 2"));
+    assert!(sandbox.results("out") == finished);
 }
 
 #[test]

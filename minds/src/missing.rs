@@ -41,12 +41,16 @@ fn unshared_names<'a>(
     })
 }
 
+/// Brackets are easily left out of a name such as `(free)`, so they do not count.
+fn is_slip(name: &str, known: &str) -> bool {
+    is_misspelling(name.trim_matches(['(', ')']), known.trim_matches(['(', ')']))
+}
+
 /// Refuses a slip in one of the engine's own names, such as `(free)`. Those are in brackets, and the same for all bodies.
 pub(crate) fn check_spelling<'a>(role: &'a Role, axes: impl Iterator<Item = &'a Axis>) -> Result<()> {
-    let bare = |name: &'a str| name.trim_matches(['(', ')']);
     for (sense, own, games) in unshared_names(role, axes) {
         for meant in games.iter().filter(|name| name.starts_with('(')) {
-            if let Some(slip) = own.iter().find(|name| is_misspelling(bare(name), bare(meant))) {
+            if let Some(slip) = own.iter().find(|name| is_slip(name, meant)) {
                 return Err(InputError::new(format!(
                     "unknown value `{slip}` of {sense}; did you mean `{meant}`?"
                 )));
@@ -93,7 +97,7 @@ impl Missing {
         place: impl FnOnce(InputError) -> InputError,
     ) -> Result<()> {
         let error = place(unknown(what, name, known));
-        if known.iter().any(|known| is_misspelling(name, known)) && !is_built_in_action(name) {
+        if known.iter().any(|known| is_slip(name, known)) && !is_built_in_action(name) {
             return Err(error);
         }
         self.0.borrow_mut().push((format!("{what} `{name}`"), error));

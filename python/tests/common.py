@@ -3,12 +3,14 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 
 import hexgym
 
 GAMES = hexgym.games()
 DUEL = "duel:soldier,soldier"
 SLASHER = "prefer:slash,rest"
+IGNORING_ILLEGAL = pytest.mark.filterwarnings("ignore:action .* is not legal")
 
 
 def command(*arguments, **options):

@@ -6,12 +6,14 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test, state_test
 
 import hexgym
-from common import GAMES
+from common import GAMES, IGNORING_ILLEGAL
 
 IDS = [name for name in gymnasium.registry if name.startswith("hexgym/")]
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:unknown reset options"),
+    # Some checkers sample actions without the mask.
+    IGNORING_ILLEGAL,
     # Advice on style: agents have the game's names, and the dead see nothing.
     pytest.mark.filterwarnings("ignore:We recommend agents to be named"),
     pytest.mark.filterwarnings("ignore:(Observation|State) numpy array is all zeros"),

@@ -20,7 +20,8 @@ ID = "hexgym/Duel-v0"
 
 def test_a_step_limit_and_calls_are_those_of_sync_vector_env():
     ours, theirs = (
-        gymnasium.make_vec(ID, 2, mode, max_episode_steps=3) for mode in ("vector_entry_point", "sync")
+        gymnasium.make_vec(ID, 2, mode, max_episode_steps=3)
+        for mode in ("vector_entry_point", "sync")
     )
     assert data_equivalence(ours.reset(seed=1), theirs.reset(seed=1), exact=True)
     rng, cuts = np.random.default_rng(0), 0
@@ -71,11 +72,10 @@ def test_copies_of_an_environment_that_was_never_seeded_part_at_their_next_reset
 def test_the_first_illegal_action_gives_the_one_warning():
     env = hexgym.Env("skirmish-3v3")
     _, info = env.reset(seed=0)
-    with pytest.warns(UserWarning, match="action_mask") as heard:
-        for _ in range(3):
-            info = env.step(int(np.argmin(info["action_mask"])))[4]
-            assert info["illegal"]
-    assert len(heard) == 1
+    with pytest.warns(UserWarning, match="action_mask"):
+        info = env.step(int(np.argmin(info["action_mask"])))[4]
+    # A second warning would be an error here.
+    assert env.step(int(np.argmin(info["action_mask"])))[4]["illegal"]
 
 
 def test_another_function_is_another_experiment(tmp_path):

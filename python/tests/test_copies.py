@@ -61,7 +61,7 @@ def test_a_copy_in_mid_battle_is_independent_and_has_the_same_future(view, dupli
 
 
 def test_a_pickle_needs_none_of_its_files(tmp_path):
-    hexgym._native.command_line(["hexgym", "init", str(tmp_path)])
+    hexgym._native.command_line([], ["hexgym", "init", str(tmp_path)])
     game = f"duel:{tmp_path / 'fighter.toml'},soldier"
     training = hexgym.train({"game": game, "episodes": 100, "trainer": {"kind": "sarsa"}})
     env = hexgym.Env(game, seat=1, opponent=training.mind())

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hexgym
-from common import DUEL, legal, pacifist, parallel_episode
+from common import DUEL, IGNORING_ILLEGAL, legal, pacifist, parallel_episode
 
 
 def test_the_busy_and_the_dead_can_only_continue_and_all_get_the_result():
@@ -46,6 +46,7 @@ def test_the_fixed_view_shows_nothing_early(tmp_path):
     assert (len(steps), steps[-1][5]["first"]["ticks"], steps[-1][4]["first"]) == (67, 20, True)
 
 
+@IGNORING_ILLEGAL
 def test_an_illegal_action_is_flagged_for_its_agent_alone():
     env = hexgym.ParallelEnv("duel:soldier,brute")
     env.reset(seed=0)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import hexgym
-from common import DUEL, GAMES, SLASHER, legal, pacifist
+from common import DUEL, GAMES, IGNORING_ILLEGAL, SLASHER, legal, pacifist
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -24,6 +24,7 @@ def test_types_spaces_and_masks_hold_to_the_end(game):
 
 
 @pytest.mark.parametrize("game", ["duel:soldier,brute", "hunt-1v1"])
+@IGNORING_ILLEGAL
 def test_an_illegal_action_waits_one_tick_or_if_strict_raises(game):
     lenient, strict = hexgym.Env(game), hexgym.Env(game, strict=True)
     before, info = lenient.reset(seed=0)
@@ -38,6 +39,7 @@ def test_an_illegal_action_waits_one_tick_or_if_strict_raises(game):
     assert strict.step(int(np.argmax(strict.action_masks())))[4]["illegal"] is False
 
 
+@IGNORING_ILLEGAL
 def test_a_duellist_who_only_waits_loses():
     env = hexgym.Env("duel:soldier,brute", opponent="veteran")
     env.reset(seed=0)

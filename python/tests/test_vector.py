@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 import hexgym
-from common import DUEL, pacifist, script
+from common import DUEL, IGNORING_ILLEGAL, pacifist, script
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
@@ -21,6 +21,7 @@ from common import DUEL, pacifist, script
         (None, 3, 1),
     ],
 )
+@IGNORING_ILLEGAL
 def test_it_equals_sync_vector_env(game, count, threads, mode, tmp_path):
     game = game or pacifist(tmp_path)
     options = {

@@ -226,6 +226,12 @@ fn read_skill(action: &Node, body: &Body) -> Result<Skill> {
             "the attack `{name}` has no `hit`, so it would never land; give its chance in percent, as in `hit = 80`"
         )));
     }
+    if kind == SkillKind::Guard && ["absorb", "dodge"].iter().all(|key| action.get(key).is_none()) {
+        action.folder().warn(format!(
+            "{}'s guard `{name}` has no `absorb` or `dodge`, so it stops no damage; give a percent, as in `absorb = 50`",
+            body.name
+        ));
+    }
     let effect = if kind == SkillKind::Boost { Some(action.need("effect")?) } else { action.get("effect") };
     let shortest = u32::from(kind == SkillKind::Attack);
     Ok(Skill {

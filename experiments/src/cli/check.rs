@@ -89,6 +89,7 @@ impl Check {
             }
             FileKind::Body => {
                 let body = Body::read(&file)?;
+                file.folder().warnings().iter().for_each(|warning| context.warn(warning));
                 if let Some(objection) = games::Battle::objection_to(&body) {
                     context.warn(&format!("this body can fight in duels, but in no scenario: {objection}"));
                 }

@@ -9,8 +9,9 @@ use crate::experiment::{self, Experiment, bodies};
 use crate::run::{Finding, Trained};
 use hexgym_env::Game;
 use hexgym_env::gym::Tally;
+use hexgym_env::input::Folder;
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// Train a mind and write its learning curve; run it again to resume
@@ -53,6 +54,15 @@ impl Train {
         }
         let trained = result?;
         experiment.notice.iter().for_each(|notice| context.warn(notice));
+        if resumed > 0
+            && experiment::is_version_1(&self.out)
+            && experiment.evaluation.opponents_in_words().contains("veteran")
+        {
+            context.warn(
+                "the first release began this run, and its points were scored against a `veteran` that played \
+                 differently; for figures that compare, train in a new folder",
+            );
+        }
         warn_of_cut_offs(context, &trained);
         self.summarise(context, &experiment, &trained, resumed, started.elapsed().as_secs_f64())
     }
@@ -86,7 +96,12 @@ impl Train {
         );
         let changes = experiment.resolved.get("body").map(|changes| bodies::assignments("body", changes));
         next.extend(changes.iter().flatten().flat_map(|change| ["--set", change]));
-        let next = context.suggest(&next);
+        // A run's copy of a file cannot find the copies of the files that it names.
+        let (registry, here, out) =
+            (context.registry, Folder::default(), path_word(&self.out.to_string_lossy()));
+        let loads = registry.games.load(&game, &here).is_ok()
+            && (!Path::new(&opponent).is_file() || registry.minds.load(&opponent, &here, None).is_ok());
+        let next = if loads { context.suggest(&next) } else { context.suggest(&["report", &out]) };
 
         let mut work = format!("{} × {} episodes in {seconds:.1} s", experiment.seeds, count(task.episodes));
         if resumed > 0 {

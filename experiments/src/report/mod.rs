@@ -56,6 +56,7 @@ pub(crate) fn experiments(
         if count > 1 {
             about += " The experiments were not all scored on the same game, bodies and opponent, going by the \
                       contents of their files, so each task is ranked apart.";
+            about += &experiments.origins();
         }
         Ok(section(&experiments, &metric, &ranked(&experiments, &metric)?, about))
     };

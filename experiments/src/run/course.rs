@@ -20,6 +20,8 @@ pub(crate) struct Course<'a> {
     pub state: Checkpoint,
     /// The snapshots that are still to be written, each with its point on the grid.
     pub snapshots: Vec<(u64, MindFile)>,
+    /// Its checkpoint was that of a finished run.
+    pub began_finished: bool,
     longest_round: Duration,
     /// How long the last copy of the trainer took to make.
     copying: Duration,
@@ -48,7 +50,19 @@ impl<'a> Course<'a> {
             trainer.load(&std::mem::take(&mut state.trainer))?;
         }
         let (snapshots, longest_round, copying, spoiled) = Default::default();
-        Ok(Self { experiment, yardsticks, seed, trainer, state, snapshots, longest_round, copying, spoiled })
+        let began_finished = state.points.len() >= experiment.evaluation.points();
+        Ok(Self {
+            experiment,
+            yardsticks,
+            seed,
+            trainer,
+            state,
+            snapshots,
+            began_finished,
+            longest_round,
+            copying,
+            spoiled,
+        })
     }
 
     /// Whether the trainer is sound after work that came to `result`. If not, its last good checkpoint stays.

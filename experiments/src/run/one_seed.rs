@@ -44,10 +44,6 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn train_and_save(&mut self) -> Result<()> {
-        if self.course.is_finished() {
-            let folder = self.job.folder.seed_path(self.seed);
-            return saving::write(&folder, saving::lost_from(&folder, saving::files(&mut self.course)));
-        }
         let result = self.train();
         if self.course.is_worth_saving(&result) {
             self.save()?;
@@ -70,7 +66,8 @@ impl Run<'_> {
     }
 
     fn save(&mut self) -> Result<()> {
-        saving::write(&self.job.folder.seed_path(self.seed), saving::files(&mut self.course))?;
+        let folder = self.job.folder.seed_path(self.seed);
+        saving::write(&folder, saving::files_due(&folder, &mut self.course))?;
         self.job.publish(self.seed, &self.course.state.points);
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::{Checkpoint, Course};
 use crate::error::Result;
 use crate::store;
 use hexgym_minds::MindFile;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -12,11 +12,15 @@ use std::time::{Duration, Instant};
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 const PAUSE_FOR_EACH_SECOND_SAVING: u32 = 20;
 
+const TIMINGS: &str = "timings.json";
+
 /// Each file of a run's folder, by name, in the order that they are written.
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
 
 /// The checkpoint comes after the minds, so it never claims more than they hold.
-pub(crate) fn files(Course { trainer, state, snapshots, .. }: &mut Course) -> Files {
+fn files(course: &mut Course) -> Files {
+    let is_finished = course.is_finished();
+    let Course { trainer, state, snapshots, .. } = course;
     let minds = [("", Some(trainer.mind())), ("rival/", trainer.rival_mind())]
         .into_iter()
         .filter_map(|(place, mind)| Some((place.to_owned(), mind?.file()?)));
@@ -29,12 +33,13 @@ pub(crate) fn files(Course { trainer, state, snapshots, .. }: &mut Course) -> Fi
     files.push((Checkpoint::FILE.to_owned(), state.encode()));
     state.trainer = Vec::new();
     let timings = json!({
+        "finished": is_finished,
         "episodes": state.episodes,
         "decisions": state.decisions,
         "training_seconds": state.training_seconds,
         "evaluation_seconds": state.evaluation_seconds,
     });
-    files.push(("timings.json".to_owned(), format!("{timings:#}\n").into()));
+    files.push((TIMINGS.to_owned(), format!("{timings:#}\n").into()));
     files
 }
 
@@ -43,14 +48,21 @@ pub(crate) fn mind_in(folder: &Path) -> Option<PathBuf> {
     MindFile::NAMES.map(|name| folder.join(name)).into_iter().find(|path| path.exists())
 }
 
-/// Those of `files` that a finished run's folder has lost. The rest may have been edited since, so they stay.
-pub(crate) fn lost_from(folder: &Path, mut files: Files) -> Files {
-    files.retain(|(name, _)| match folder.join(name) {
-        path if MindFile::NAMES.iter().any(|mind| path.ends_with(mind)) => {
-            path.parent().and_then(mind_in).is_none()
-        }
-        path => !path.exists(),
-    });
+/// What the run in `folder` must write now. Once it has finished, its minds may have been edited, so only those that
+/// are lost are written. That holds even while it is trained again for the sake of a lost curve.
+pub(crate) fn files_due(folder: &Path, course: &mut Course) -> Files {
+    let timings = std::fs::read(folder.join(TIMINGS)).unwrap_or_default();
+    let says_finished =
+        serde_json::from_slice::<Value>(&timings).is_ok_and(|timings| timings["finished"] == true);
+    let (mut files, had_finished) = (files(course), course.began_finished);
+    if had_finished || (says_finished && mind_in(folder).is_some()) {
+        files.retain(|(name, _)| match folder.join(name) {
+            path if MindFile::NAMES.iter().any(|mind| path.ends_with(mind)) => {
+                path.parent().and_then(mind_in).is_none()
+            }
+            path => !path.exists() || (name == Checkpoint::FILE && !had_finished),
+        });
+    }
     files
 }
 

@@ -108,7 +108,9 @@ impl<'a> Lab<'a> {
             match settings.iter().find(differs) {
                 Some((name, _)) => Err(refusal(
                     self.folder,
-                    &format!("holds a different study, or one with other seeds: its {name} differs"),
+                    &format!(
+                        "holds a different study, or one with other seeds or from another release: its {name} differs"
+                    ),
                 )),
                 None => Ok(self.folder.join("study.toml").exists().then_some(())),
             }

@@ -134,12 +134,8 @@ impl<'a> Crew<'a> {
         let checkpoint = Checkpoint::open(&path, experiment.identity(&experiment.resolved), run.seed)?;
         let (mut course, mut pace) =
             (Course::new(experiment, *yardsticks, run.seed, checkpoint)?, Pace::start());
-        let was_finished = course.is_finished();
         let files = |course: &mut Course| {
-            let mut files = saving::files(course);
-            if was_finished {
-                files = saving::lost_from(&path, files);
-            }
+            let mut files = saving::files_due(&path, course);
             files.push((CURVE.to_owned(), runs_csv([(run.seed, &course.state.points)].into_iter())));
             files
         };

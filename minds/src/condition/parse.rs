@@ -74,6 +74,15 @@ struct Parser<'a> {
     numbers: Vec<Literal>,
 }
 
+/// Signs from other languages, and what to write in their place.
+const HABITS: [(char, &str); 5] = [
+    ('%', "; write a percent without its sign, as in `hp_percent < 30`"),
+    ('=', "; write `==` to compare"),
+    ('&', "; write `and`"),
+    ('|', "; write `or`"),
+    ('!', "; write `not`"),
+];
+
 fn in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '.'
 }
@@ -82,7 +91,11 @@ impl<'a> Parser<'a> {
     fn expected(&self, wanted: &str) -> String {
         match self.rest.trim() {
             "" => format!("the condition ends where it needs {wanted}"),
-            rest => format!("expected {wanted} at `{}`", rest.chars().take(24).collect::<String>()),
+            rest => {
+                let advice =
+                    HABITS.iter().find(|(sign, _)| rest.starts_with(*sign)).map_or("", |(_, advice)| advice);
+                format!("expected {wanted} at `{}`{advice}", rest.chars().take(24).collect::<String>())
+            }
         }
     }
 

@@ -42,7 +42,13 @@ pub(super) fn on_number(typed: &str) -> Option<String> {
     let typed = typed.trim();
     let (digits, suffix) = typed.split_at(typed.rfind(|sign: char| sign.is_ascii_digit())? + 1);
     let factor = match suffix.trim() {
-        "%" => return Some(format!("write {} for {typed}, without the sign", digits.parse::<f64>().ok()?)),
+        "%" => {
+            let percent = digits.parse::<f64>().ok()?;
+            return Some(format!(
+                "write {percent} for {typed} in a body, and {} for a rate from 0 to 1",
+                percent / 100.0
+            ));
+        }
         "k" | "K" => 1e3,
         "m" | "M" => 1e6,
         "" if digits.contains(',') => {
