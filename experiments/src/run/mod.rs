@@ -10,7 +10,7 @@ pub(crate) mod saving;
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use checkup::Finding;
 pub(crate) use course::{Advance, Course};
-pub(crate) use out_folder::{record_settings, seed_folder};
+pub(crate) use out_folder::{HEADER as SETTINGS_HEADER, record_settings, seed_folder};
 
 use crate::Registry;
 use crate::curves::{Curves, Point};

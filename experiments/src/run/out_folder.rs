@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
-const HEADER: &str = "# Written by hexgym, with every setting resolved.\n";
+pub(crate) const HEADER: &str = "# Written by hexgym, with every setting resolved.\n";
 
 pub(super) struct OutFolder {
     path: PathBuf,

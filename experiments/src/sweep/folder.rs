@@ -4,7 +4,7 @@ use super::Manifest;
 use crate::compare::{self, Comparison, Grid};
 use crate::curves::{self, Point};
 use crate::error::Result;
-use crate::run::{Checkpoint, saving, seed_folder};
+use crate::run::{Checkpoint, SETTINGS_HEADER, saving, seed_folder};
 use crate::stats::Scores;
 use crate::store::{self, Claim, Lock, refusal};
 use rayon::prelude::*;
@@ -101,8 +101,12 @@ impl<'a> SweepFolder<'a> {
             let cause = "holds a different sweep, which shares no setting with this one: a value, or a file or program that it reads, differs";
             Err(refusal(&self.path, cause))
         };
+        let is_foreign = |setting| {
+            let settings = std::fs::read(self.setting_path(setting).join("experiment.toml"));
+            settings.is_ok_and(|text| !text.starts_with(SETTINGS_HEADER.as_bytes()))
+        };
         let is_in_the_way = |name: &str| match name {
-            "runs" => (0..self.manifest.settings.len()).any(|setting| self.setting_path(setting).exists()),
+            "runs" => (0..self.manifest.settings.len()).any(is_foreign),
             _ => MERGED.contains(&name) || name == "seed-0",
         };
         make(Claim { folder: &self.path, earlier: &earlier, is_in_the_way: &is_in_the_way })
