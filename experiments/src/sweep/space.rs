@@ -83,7 +83,7 @@ impl Space {
             match (&axis.parts[..], value.entries()) {
                 // The keys that the file's own `[trainer]` has are shared, unless the swept table has them too.
                 ([table], Ok(entries)) if file.get(table).is_some_and(Node::is_table) => {
-                    entries.iter().for_each(|entry| file.put(&[table, entry.key()], entry.clone()));
+                    entries.iter().for_each(|entry| file.put(&[table.as_str(), entry.key()], entry.clone()));
                 }
                 _ => file.put(&axis.parts, value.clone()),
             }
