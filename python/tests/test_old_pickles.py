@@ -11,6 +11,9 @@ import pytest
 import hexgym
 from positions import position, step
 
+pytestmark = pytest.mark.skipif(
+    np.__version__.startswith("1."), reason="the samples hold generators that NumPy 2 pickled"
+)
 SAMPLES = pickle.loads(
     gzip.decompress((Path(__file__).parent / "data/version-1-pickles.gz").read_bytes())
 )
