@@ -111,7 +111,8 @@ fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_ear
             hall: Vec::new(),
         };
         let parts =
-            rollout::play(&trainer(&settings, &Timeline::task(last)).plan, &players, Seed::new(0), 0..64);
+            rollout::play(&trainer(&settings, &Timeline::task(last)).plan, &players, Seed::new(0), 0..64)
+                .unwrap();
         // A second episode in one job must not lean on the first.
         let all: Vec<f32> = parts[0].decisions.iter().map(|decision| decision.advantage).collect();
         assert!(all[..4] == all[4..] || margin > 0.0);
@@ -344,4 +345,13 @@ fn wgpu_agrees_with_the_cpu() {
         ppo.figures().into_iter().map(|(_, figure)| figure as f32).collect::<Vec<_>>()
     });
     assert_close(&cpu, &gpu);
+}
+
+/// wgpu promises only that a buffer of 128 MiB can be bound.
+#[cfg(feature = "gpu")]
+#[test]
+fn the_widest_layer_on_a_card_fits_a_buffer() {
+    for width in [1, 64, 1025, 4096] {
+        assert!(super::backprop::Processor::Gpu.rows_at_once(&[23, width, 7]) * width * 4 <= 128 << 20);
+    }
 }
