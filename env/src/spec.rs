@@ -1,6 +1,6 @@
 //! What a game offers: its factions, agents, senses and actions, all by name.
 
-use crate::board::Chart;
+use crate::board::KnownMap;
 use crate::combat::Body;
 use crate::games::Briefing;
 use crate::{Action, Agent, Mask};
@@ -33,7 +33,7 @@ pub struct Spec {
     pub last_tick: Option<u32>,
     /// In a battle with a compass.
     #[doc(hidden)]
-    pub chart: Option<Arc<Chart>>,
+    pub chart: Option<Arc<KnownMap>>,
     /// What combatants are told before a battle. Other games have none.
     #[doc(hidden)]
     pub briefing: Option<Arc<Briefing>>,

@@ -124,7 +124,7 @@ pub fn measure(case: &str, threads: usize, duration: Duration) -> std::result::R
     let observation_size = works.first().and_then(|work| work.observation_size);
     // Each thread gets a pool of its own, so that no piece of work spreads to another.
     let rate = |mut work: Work| {
-        crate::cli::thread_pool(Some(1))?.install(|| {
+        crate::threads::thread_pool(Some(1))?.install(|| {
             set.force(|| {
                 // Caches fill first, as they have in any long run.
                 let warming = Instant::now();

@@ -31,12 +31,14 @@ mod stop;
 mod store;
 mod study;
 mod sweep;
+mod text;
+mod threads;
 mod tournament;
 mod viewer;
 
 pub use cli::command_line;
 #[doc(hidden)]
-pub use cli::{Heard, Host, command_line_through};
+pub use cli::{CommandOutput, Host, command_line_through};
 pub use error::Error;
 
 use std::sync::Arc;

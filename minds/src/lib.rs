@@ -22,11 +22,11 @@ mod fault;
 mod file;
 mod missing;
 mod network;
+#[doc(hidden)]
+pub mod pathfinding;
 mod prefer;
 mod program;
 mod registry;
-#[doc(hidden)]
-pub mod search;
 pub mod table;
 mod veteran;
 mod written;

@@ -6,7 +6,7 @@ use hexgym_env::gym::Episode;
 use hexgym_env::input::{Folder, Node, Result, Source};
 use hexgym_env::{Game, Mind, Seed, games};
 use hexgym_minds::Minds;
-use hexgym_minds::search::{Aim, Search, Walker};
+use hexgym_minds::pathfinding::{Aim, Search, Walker};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -1,7 +1,7 @@
 //! The commands, for `hexgym.train` and its like, and for the `hexgym` script.
 
 use crate::errors::{InputError, exception};
-use crate::mind::Given;
+use crate::mind::MindArgument;
 use crate::threads::interruptibly;
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
@@ -22,12 +22,12 @@ pub fn run(
 ) -> PyResult<(String, Vec<String>)> {
     let minds = minds
         .iter()
-        .map(|(name, (mind, fingerprint))| Ok((name, Given::of(mind)?, fingerprint)))
+        .map(|(name, (mind, fingerprint))| Ok((name, MindArgument::of(mind)?, fingerprint)))
         .collect::<PyResult<Vec<_>>>()?;
     interruptibly(py, |host| {
         let mut registry = host.registry();
         for (name, mut given, fingerprint) in minds {
-            if let Given::Function(function) = &mut given {
+            if let MindArgument::Function(function) = &mut given {
                 function.keep_going = std::sync::Arc::new(host.keep_going());
             }
             registry.add_outside_mind(name, "", fingerprint.clone(), move |request| {

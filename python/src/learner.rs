@@ -19,12 +19,12 @@ pub struct Learner {
     taken: Vec<u8>,
     /// As [`History::old_turns`].
     old_turns: u64,
-    pub now: Standing,
+    pub now: LearnerPosition,
 }
 
 /// All that the caller is told but the observation.
 #[derive(Clone, Copy)]
-pub struct Standing {
+pub struct LearnerPosition {
     pub agent: Agent,
     /// Never empty, even when the episode is over.
     pub legal: Mask,
@@ -34,7 +34,7 @@ pub struct Standing {
     pub illegal: bool,
 }
 
-impl Standing {
+impl LearnerPosition {
     #[inline]
     pub fn over(&self) -> bool {
         self.last.is_some_and(|step| step.done())
@@ -65,8 +65,12 @@ impl Learner {
         let env = Env::new(setup.game.clone(), setup.seats.clone())
             .map_err(|error| InputError::new_err(error.to_string()))?;
         let (agent, env) = (env.agent(), env.with_rewards(setup.discount, setup.shaping));
-        let now =
-            Standing { agent, legal: setup.game.spec().agents[agent].offered, last: None, illegal: false };
+        let now = LearnerPosition {
+            agent,
+            legal: setup.game.spec().agents[agent].offered,
+            last: None,
+            illegal: false,
+        };
         Ok(Self { env, origin: Origin::default(), taken: Vec::new(), old_turns: 0, now })
     }
 
@@ -84,8 +88,12 @@ impl Learner {
     fn begin(&mut self, step: Step) {
         self.taken.clear();
         self.old_turns = 0;
-        self.now =
-            Standing { agent: self.env.agent(), legal: self.env.mask(), last: Some(step), illegal: false };
+        self.now = LearnerPosition {
+            agent: self.env.agent(),
+            legal: self.env.mask(),
+            last: Some(step),
+            illegal: false,
+        };
     }
 
     #[inline]

@@ -15,13 +15,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 /// What a caller gave as a mind.
-pub enum Given {
+pub enum MindArgument {
     Name(String),
     Ready(Arc<dyn Blueprint>),
     Function(Function),
 }
 
-impl Given {
+impl MindArgument {
     pub fn of(mind: &Bound<PyAny>) -> PyResult<Self> {
         if let Ok(loaded) = mind.extract::<PyRef<Mind>>() {
             Ok(Self::Ready(loaded.blueprint.clone()))

@@ -22,7 +22,7 @@ const MOST_TICKS: u64 = 1_000_000;
 #[pyclass(module = "hexgym._native")]
 #[derive(Clone)]
 pub struct Parallel {
-    cast: Arc<Cast>,
+    cast: Arc<Players>,
     agents: Agents,
     /// For each of the caller's agents, what it can do. Empty stands for `continue` alone.
     legal: Vec<Mask>,
@@ -44,7 +44,7 @@ pub struct Parallel {
 }
 
 /// The caller's agents.
-struct Cast {
+struct Players {
     setup: Py<Setup>,
     members: Vec<Member>,
     /// For each agent of the game, its place among `members`.
@@ -106,7 +106,7 @@ impl Parallel {
         let (count, agents, blanks) =
             (members.len(), Agents::new(setup.get(), ticks), [flags.unbind(), rewards.unbind()]);
         Ok(Self {
-            cast: Arc::new(Cast {
+            cast: Arc::new(Players {
                 setup: setup.unbind(),
                 members,
                 places,
@@ -256,7 +256,7 @@ impl Parallel {
     }
 }
 
-impl Cast {
+impl Players {
     fn place_of(&self, name: &Bound<PyAny>) -> PyResult<usize> {
         let stray = || {
             exception(unknown(

@@ -1,7 +1,7 @@
 //! A game, who plays it, and how it pays: all that an environment is made from.
 
 use crate::errors::{InputError, exception, illegal, warn};
-use crate::mind::Given;
+use crate::mind::MindArgument;
 use crate::threads::{Pool, interruptibly};
 use hexgym::env::input::{Folder, unknown};
 use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Rng, Seed, SenseKind};
@@ -155,15 +155,15 @@ impl Setup {
         let faction = index_of(&seat, "seat", &spec.factions)?;
         let roles: Vec<&str> = spec.roles.iter().map(|role| role.name.as_str()).chain(["faction"]).collect();
         let role = Some(index_of(&role, "role", &roles)?).filter(|&role| role < spec.roles.len());
-        let opponent =
-            Some(Given::of(&opponent)?).filter(|given| !matches!(given, Given::Name(name) if name == "self"));
+        let opponent = Some(MindArgument::of(&opponent)?)
+            .filter(|given| !matches!(given, MindArgument::Name(name) if name == "self"));
         let seating = Seating {
             game: &game,
             folder: &folder,
             faction,
             role,
             opponent,
-            ally: ally.as_ref().map(Given::of).transpose()?,
+            ally: ally.as_ref().map(MindArgument::of).transpose()?,
         };
         let (seats, warnings) = interruptibly(py, |host| {
             Pool::new(0)?.install(|| seating.seats(&host.registry().minds).map_err(exception))
@@ -242,15 +242,15 @@ struct Seating<'a> {
     /// `None` for every role.
     role: Option<usize>,
     /// `None` if the caller plays every faction.
-    opponent: Option<Given>,
-    ally: Option<Given>,
+    opponent: Option<MindArgument>,
+    ally: Option<MindArgument>,
 }
 
 impl Seating<'_> {
     /// The mind of each agent that the caller does not play, and warnings about what the opponent plays without.
     fn seats(&self, minds: &Minds) -> hexgym::env::input::Result<(Vec<Option<AnyMind>>, BTreeSet<String>)> {
         let (spec, load) =
-            (self.game.spec(), |given: &Given| given.load(minds, self.folder, Some(self.game)));
+            (self.game.spec(), |given: &MindArgument| given.load(minds, self.folder, Some(self.game)));
         let (opponent, ally) =
             (self.opponent.as_ref().map(load).transpose()?, self.ally.as_ref().map(load).transpose()?);
         let (mut seats, mut warnings) = (vec![None; spec.agents.len()], BTreeSet::new());
@@ -269,7 +269,7 @@ impl Seating<'_> {
                 if seat.offered.is_empty() {
                     seats[agent] = Some(AnyMind::new(hexgym::env::Random));
                 } else if self.role.is_some_and(|role| role != seat.role) {
-                    let usual = || load(&Given::Name(spec.role_of(agent).default_mind.clone()));
+                    let usual = || load(&MindArgument::Name(spec.role_of(agent).default_mind.clone()));
                     let mind = ally.clone().map_or_else(usual, Ok)?.bind(spec, agent);
                     seats[agent] = Some(mind.map_err(|error| error.about("ally"))?);
                 }

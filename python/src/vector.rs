@@ -2,7 +2,7 @@
 
 use crate::errors::{in_space, not_running, with_minds};
 use crate::history::History;
-use crate::learner::{Learner, Reduced, Standing};
+use crate::learner::{Learner, LearnerPosition, Reduced};
 use crate::picture::Shown;
 use crate::setup::{Draws, Setup};
 use crate::threads::Pool;
@@ -26,7 +26,7 @@ pub struct Vector {
     setup: Py<Setup>,
     learners: Vec<Learner>,
     /// A copy of each one's, side by side, since a pass over the learners misses the cache at every one.
-    standings: Vec<Standing>,
+    standings: Vec<LearnerPosition>,
     pool: Pool,
     width: usize,
     actions: usize,
@@ -38,20 +38,20 @@ pub struct Vector {
 
 /// What one game is to do.
 #[derive(Clone, Copy)]
-enum Deed {
+enum VectorRequest {
     Nothing,
     Reset(Option<u64>),
     /// The action, and the most steps that the episode may have.
     Act(usize, Option<usize>),
 }
 
-impl Deed {
+impl VectorRequest {
     #[inline]
     fn carry_out(
         self,
         game: &AnyGame,
         learner: &mut Learner,
-        now: &mut Standing,
+        now: &mut LearnerPosition,
         observation: &mut [f32],
     ) -> PyResult<()> {
         // It stays so if a mind fails.
@@ -117,7 +117,7 @@ impl Vector {
         if let Some(first) = seeds.iter().flatten().next() {
             self.draws = Draws(*first, 0);
         }
-        let deed = |(seed, chosen)| if chosen { Deed::Reset(seed) } else { Deed::Nothing };
+        let deed = |(seed, chosen)| if chosen { VectorRequest::Reset(seed) } else { VectorRequest::Nothing };
         self.carry_out(py, &seeds.into_iter().zip(chosen).map(deed).collect::<Vec<_>>())
     }
 
@@ -134,9 +134,11 @@ impl Vector {
         for (index, (now, &action)) in self.standings.iter().zip(actions).enumerate() {
             let whose = || format!("game {index}");
             deeds.push(match now.over() {
-                true if restart => in_space(action, self.actions, whose).map(|_| Deed::Reset(None))?,
+                true if restart => {
+                    in_space(action, self.actions, whose).map(|_| VectorRequest::Reset(None))?
+                }
                 true => return Err(PyRuntimeError::new_err(format!("game {index} is over: reset it"))),
-                false => Deed::Act(now.check(setup, action, self.actions, whose)?, self.most_steps),
+                false => VectorRequest::Act(now.check(setup, action, self.actions, whose)?, self.most_steps),
             });
         }
         self.carry_out(py, &deeds)
@@ -155,7 +157,7 @@ impl Vector {
         py.detach(|| {
             with_minds(|| {
                 over.try_for_each(|((now, learner), row)| {
-                    Deed::Reset(None).carry_out(game, learner, now, row)
+                    VectorRequest::Reset(None).carry_out(game, learner, now, row)
                 })
             })
         })?;
@@ -228,7 +230,7 @@ impl Vector {
         }
     }
 
-    fn carry_out<'py>(&mut self, py: Python<'py>, deeds: &[Deed]) -> PyResult<Report<'py>> {
+    fn carry_out<'py>(&mut self, py: Python<'py>, deeds: &[VectorRequest]) -> PyResult<Report<'py>> {
         let Self { setup, learners, standings, pool, width, .. } = self;
         let (game, mut observations) = (&setup.get().game, vec![0.0; deeds.len() * *width]);
         let all = || {
@@ -258,7 +260,7 @@ impl Vector {
     fn column<'py, T: Element>(
         &self,
         py: Python<'py>,
-        of: impl Fn(&Standing, Step) -> T,
+        of: impl Fn(&LearnerPosition, Step) -> T,
     ) -> Bound<'py, PyArray1<T>> {
         PyArray1::from_iter(py, self.standings.iter().map(|now| of(now, now.last.unwrap_or_default())))
     }

@@ -163,7 +163,7 @@ impl<'a> Arena<'a> {
             self.task.check_going()?;
             let counted = |mind| Counted { mind, choices: [0; Mask::CAPACITY] };
             let minds = fixture.lineup(&own).map(counted).collect();
-            Ok(self.task.game.specialise(Job { seed: self.seed, fixture, minds }))
+            Ok(self.task.game.specialise(PlayFixture { seed: self.seed, fixture, minds }))
         };
         let mut total = Score::none();
         for score in parallel::try_map(&self.fixtures, play)? {
@@ -180,13 +180,13 @@ impl Fixture {
     }
 }
 
-struct Job<'a> {
+struct PlayFixture<'a> {
     seed: Seed,
     fixture: &'a Fixture,
     minds: Vec<Counted>,
 }
 
-impl WithGame for Job<'_> {
+impl WithGame for PlayFixture<'_> {
     type Output = Score;
 
     fn with<G: Game + Clone>(mut self, game: &G) -> Score {

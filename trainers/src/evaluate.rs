@@ -35,7 +35,7 @@ pub fn evaluate(
         let run = |job: u64| {
             let start = episodes.start + job * size;
             let episodes = start..episodes.end.min(start.saturating_add(size));
-            let tally = game.specialise(Job { minds: &mut minds.to_vec(), faction, seed, episodes });
+            let tally = game.specialise(PlayEpisodes { minds: &mut minds.to_vec(), faction, seed, episodes });
             keep_going(tally.episodes()).then_some(tally).ok_or(())
         };
         parallel::try_map(first..jobs.min(first + JOBS_AT_ONCE), run)
@@ -46,14 +46,14 @@ pub fn evaluate(
     Some(total)
 }
 
-struct Job<'a> {
+struct PlayEpisodes<'a> {
     minds: &'a mut [AnyMind],
     faction: usize,
     seed: Seed,
     episodes: Range<u64>,
 }
 
-impl WithGame for Job<'_> {
+impl WithGame for PlayEpisodes<'_> {
     type Output = Tally;
 
     fn with<G: Game + Clone>(self, game: &G) -> Tally {

@@ -5,11 +5,11 @@
 //! a [`Solver`] does so exactly.
 
 mod arena;
-mod company;
 mod evaluate;
 mod evolution;
 mod keep;
 mod matrix_game;
+mod mind_groups;
 #[doc(hidden)]
 pub mod parallel;
 mod petri;

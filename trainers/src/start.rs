@@ -1,6 +1,6 @@
 //! The mind that training starts from.
 
-use crate::company::source;
+use crate::mind_groups::source;
 use crate::{Setting, Task};
 use hexgym_env::Game;
 use hexgym_env::input::{Folder, Node, Result};

@@ -16,7 +16,7 @@ pub use tiled::{Import, Tiles};
 /// What a mind may know of the ground before it plays.
 #[derive(Debug)]
 #[doc(hidden)]
-pub struct Chart {
+pub struct KnownMap {
     pub map: Map,
     /// Each faction's post, and its facing as an index into [`Hex::DIRECTIONS`].
     pub posts: Vec<(Hex, usize)>,

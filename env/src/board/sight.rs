@@ -10,7 +10,7 @@ pub(crate) const MOST_SIGHT: u32 = 25;
 /// The cells within the radius are *ranked*: nearest first, and anticlockwise from the facing. A set
 /// of them is a few words of bits. The rank after the last stands for all that is not seen.
 #[derive(Debug)]
-pub(crate) struct Eye {
+pub(crate) struct SightTable {
     spots: Vec<Spot>,
     /// For each difference of two cells plus the board's size, the distance and the rank as in [`Seen`].
     ranks: Vec<u16>,
@@ -53,7 +53,7 @@ pub(crate) struct Spot {
     pub senses: [i32; 4],
 }
 
-impl Eye {
+impl SightTable {
     #[inline]
     pub fn words_for(radius: u32) -> usize {
         (3 * radius * (radius + 1) + 2).div_ceil(64) as usize
@@ -137,7 +137,7 @@ fn seen_from_each(board: &Board, radius: u32, spiral: &[Hex]) -> Vec<u64> {
     let losses: Vec<u8> = (0..board.size() as Cell).map(loss).collect();
     let lines: Vec<[Vec<Hex>; 2]> = spiral.iter().map(|hex| hex.lines()).collect();
     let (width, height, words) =
-        (board.map.width() as i32, board.map.height() as i32, Eye::words_for(radius));
+        (board.map.width() as i32, board.map.height() as i32, SightTable::words_for(radius));
     let (mut seen, mut spent) = (vec![0; board.size() * words], [Vec::new(), Vec::new()]);
     for y in 0..height {
         let first = board.at(0, y as usize) as i32;
@@ -184,7 +184,7 @@ mod tests {
         for _ in 0..150 {
             let radius = 1 + rng.below(12) as u32;
             let board = random_board(&mut rng, 14, radius);
-            let [first, second] = [0; 2].map(|_| Eye::new(&board, radius, rng.below(6)));
+            let [first, second] = [0; 2].map(|_| SightTable::new(&board, radius, rng.below(6)));
             for (a, b) in board.cells().flat_map(|a| board.cells().map(move |b| (a, b))) {
                 let (seen, distance) = (first.sees(a, b), board.distance(a, b));
                 assert_eq!(seen, second.sees(b, a));
@@ -206,7 +206,7 @@ mod tests {
         for _ in 0..40 {
             let radius = 1 + rng.below(MOST_SIGHT as usize) as u32;
             let board = random_board(&mut rng, 14, radius);
-            let eye = Eye::new(&board, radius, rng.below(6));
+            let eye = SightTable::new(&board, radius, rng.below(6));
             for (a, b) in board.cells().flat_map(|a| board.cells().map(move |b| (a, b))) {
                 let [from, to] = [a, b].map(|cell| board.ground(cell).hex);
                 let loss = |&hex: &Hex| {
@@ -227,7 +227,7 @@ mod tests {
             let file =
                 Node::parse(Source::new("map", &format!("map.rows = {rows}"), Default::default())).unwrap();
             let board = Board::new(Map::read(&file).unwrap(), 7);
-            Eye::new(&board, 7, 0).sees(board.at(from.0, from.1), board.at(to.0, to.1)).is_some()
+            SightTable::new(&board, 7, 0).sees(board.at(from.0, from.1), board.at(to.0, to.1)).is_some()
         };
         let along = |row: &str| sees(&format!("['{row}']"), [(0, 0), (row.len() - 1, 0)]);
         assert_eq!([".~~~~~~.", "....#", "%...%", "..%.."].map(along), [true; 4]);

@@ -1,12 +1,12 @@
 //! Comparing bodies, and finding a small change that evens a match.
 
-mod knob;
-mod referee;
+mod match_runner;
 mod search;
+mod tunable;
 mod usage;
 
-pub(crate) use knob::Knob;
-pub(crate) use referee::{Play, Referee, Verdict};
+pub(crate) use match_runner::{MatchRunner, Play, Verdict};
+pub(crate) use tunable::Tunable;
 
 use crate::chart;
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::page::{Cell, Section, Table};
 use crate::stats::Estimate;
 use hexgym_env::Seed;
 use hexgym_env::input::Node;
-use search::Search;
+use search::BalanceSearch;
 
 /// The numbers that a search settled on.
 pub(crate) struct Tuning {
@@ -28,23 +28,25 @@ pub(crate) struct Tuning {
 
 /// Searches from the match that gave `before`, and plays at most `tries` others.
 pub(crate) fn tune(
-    referee: &Referee,
+    match_runner: &MatchRunner,
     game: &str,
-    knobs: &[Knob],
+    tunables: &[Tunable],
     before: Estimate,
     tolerance: f64,
     tries: usize,
     seed: Seed,
 ) -> Result<Tuning> {
     let changed = |numbers: &[i64]| -> Result<Node> {
-        let mut file = referee.file.clone();
-        for (knob, number) in knobs.iter().zip(numbers).filter(|(knob, number)| knob.start != **number) {
-            file.set(&knob.key, &number.to_string(), "--tune")?;
+        let mut file = match_runner.file.clone();
+        for (tunable, number) in
+            tunables.iter().zip(numbers).filter(|(tunable, number)| tunable.start != **number)
+        {
+            file.set(&tunable.key, &number.to_string(), "--tune")?;
         }
         Ok(file)
     };
-    let mut value = |numbers: &[i64]| match referee.verdict(game, &changed(numbers)?, seed) {
-        Err(_) if referee.stop.requested() => Err(referee.stop.interrupted()),
+    let mut value = |numbers: &[i64]| match match_runner.verdict(game, &changed(numbers)?, seed) {
+        Err(_) if match_runner.stop.requested() => Err(match_runner.stop.interrupted()),
         // The rules refuse these numbers, or they make the game too large to solve.
         Err(Error::Input(_)) => Ok(None),
         // Numbers that leave both sides unable to win do not even the match.
@@ -53,12 +55,17 @@ pub(crate) fn tune(
     // `max` passes over the NaN of an exact value.
     let noise = ((before.high - before.low) / 2.0).max(0.0);
     // The search and its confirmation both have luck in them, so it aims inside the tolerance.
-    let search =
-        Search::new(knobs, before.value, (tolerance - 2.0 * noise).max(tolerance / 2.0), noise, tries);
+    let search = BalanceSearch::new(
+        tunables,
+        before.value,
+        (tolerance - 2.0 * noise).max(tolerance / 2.0),
+        noise,
+        tries,
+    );
     let (numbers, tries) = search.run(&mut value)?;
-    let verdict = referee.verdict(game, &changed(&numbers)?, seed.named("fresh"))?;
-    let changes = knobs.iter().zip(numbers).filter(|(knob, number)| knob.start != *number);
-    let changes = changes.map(|(knob, number)| (knob.key.clone(), knob.start, number)).collect();
+    let verdict = match_runner.verdict(game, &changed(&numbers)?, seed.named("fresh"))?;
+    let changes = tunables.iter().zip(numbers).filter(|(tunable, number)| tunable.start != *number);
+    let changes = changes.map(|(tunable, number)| (tunable.key.clone(), tunable.start, number)).collect();
     Ok(Tuning {
         changes,
         even: verdict.value.value.abs() <= tolerance && !verdict.is_stalemate(),

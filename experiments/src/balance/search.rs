@@ -4,7 +4,7 @@
 //! strongest knob, so each knob is tried alone first. A knob that jumps past even, or runs out, leaves
 //! near misses, which the other knobs then mend.
 
-use super::Knob;
+use super::Tunable;
 use crate::error::Result;
 use std::collections::BTreeMap;
 
@@ -15,8 +15,8 @@ type Numbers = Vec<i64>;
 /// A match's value, or `None` for numbers that cannot be played.
 type Judge<'a> = dyn FnMut(&[i64]) -> Result<Option<f64>> + 'a;
 
-pub(super) struct Search<'a> {
-    knobs: &'a [Knob],
+pub(super) struct BalanceSearch<'a> {
+    tunables: &'a [Tunable],
     tolerance: f64,
     /// A value that is worse by no more than this may be luck.
     noise: f64,
@@ -24,20 +24,22 @@ pub(super) struct Search<'a> {
     known: BTreeMap<Numbers, Option<f64>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> BalanceSearch<'a> {
     /// `value` is that of the match as it stands.
-    pub fn new(knobs: &'a [Knob], value: f64, tolerance: f64, noise: f64, most_tries: usize) -> Self {
-        let start = knobs.iter().map(|knob| knob.start).collect();
-        Self { knobs, tolerance, noise, most_tries, known: BTreeMap::from([(start, Some(value))]) }
+    pub fn new(tunables: &'a [Tunable], value: f64, tolerance: f64, noise: f64, most_tries: usize) -> Self {
+        let start = tunables.iter().map(|tunable| tunable.start).collect();
+        Self { tunables, tolerance, noise, most_tries, known: BTreeMap::from([(start, Some(value))]) }
     }
 
     /// The smallest even numbers found, or else the nearest to even, and how many were tried.
     pub fn run(mut self, judge: &mut Judge) -> Result<(Numbers, usize)> {
         let mut open: Vec<Numbers> = self.known.keys().cloned().collect();
         while let Some(from) = open.pop().filter(|_| self.tries() < self.most_tries) {
-            for knob in (0..self.knobs.len()).filter(|&knob| from[knob] == self.knobs[knob].start) {
+            for tunable in
+                (0..self.tunables.len()).filter(|&tunable| from[tunable] == self.tunables[tunable].start)
+            {
                 for direction in [-1, 1] {
-                    let misses = self.along(&from, knob, direction, judge)?;
+                    let misses = self.along(&from, tunable, direction, judge)?;
                     let helped = !misses.is_empty();
                     open.extend(misses);
                     if helped {
@@ -56,10 +58,10 @@ impl<'a> Search<'a> {
     }
 
     fn size(&self, numbers: &[i64]) -> f64 {
-        self.knobs
+        self.tunables
             .iter()
             .zip(numbers)
-            .map(|(knob, number)| (number - knob.start).abs() as f64 / knob.unit)
+            .map(|(tunable, number)| (number - tunable.start).abs() as f64 / tunable.unit)
             .sum()
     }
 
@@ -91,12 +93,15 @@ impl<'a> Search<'a> {
         direction: i64,
         judge: &mut Judge,
     ) -> Result<Vec<Numbers>> {
-        let (knob, first) = (&self.knobs[index], self.known[from].unwrap_or(0.0));
-        let mut most =
-            if direction < 0 { knob.start - knob.bounds.start() } else { knob.bounds.end() - knob.start };
+        let (tunable, first) = (&self.tunables[index], self.known[from].unwrap_or(0.0));
+        let mut most = if direction < 0 {
+            tunable.start - tunable.bounds.start()
+        } else {
+            tunable.bounds.end() - tunable.start
+        };
         if let (even, 0.0) = self.best() {
             // Only a smaller change than the best so far is of use.
-            most = most.min(((self.size(even) - self.size(from)) * knob.unit - 1e-9).floor() as i64);
+            most = most.min(((self.size(even) - self.size(from)) * tunable.unit - 1e-9).floor() as i64);
         }
         let at = |distance: i64| {
             let mut numbers = from.clone();
@@ -105,7 +110,7 @@ impl<'a> Search<'a> {
         };
         let (mut short, mut past, mut helped) = (0, None, false);
         while short + 1 < past.unwrap_or(most + 1) {
-            let doubled = (2 * short).max((FIRST_STEP * knob.unit).ceil() as i64).min(most);
+            let doubled = (2 * short).max((FIRST_STEP * tunable.unit).ceil() as i64).min(most);
             let distance = past.map_or(doubled, |past| (short + past) / 2);
             match self.value(&at(distance), judge)?.map(|value| value * first.signum()) {
                 Some(lead) if !helped && lead > first.abs() + self.noise => return Ok(Vec::new()),
@@ -126,13 +131,13 @@ mod tests {
     use super::*;
     use hexgym_env::Seed;
 
-    fn knob(start: i64, most: i64) -> Knob {
-        Knob { key: String::new(), start, bounds: 0..=most, unit: start as f64 }
+    fn tunable(start: i64, most: i64) -> Tunable {
+        Tunable { key: String::new(), start, bounds: 0..=most, unit: start as f64 }
     }
 
-    fn search(knobs: &[Knob], tries: usize, value: impl Fn(&[i64]) -> Option<f64>) -> (Numbers, usize) {
-        let start: Numbers = knobs.iter().map(|knob| knob.start).collect();
-        Search::new(knobs, value(&start).unwrap(), 0.05, 0.0, tries)
+    fn search(tunables: &[Tunable], tries: usize, value: impl Fn(&[i64]) -> Option<f64>) -> (Numbers, usize) {
+        let start: Numbers = tunables.iter().map(|tunable| tunable.start).collect();
+        BalanceSearch::new(tunables, value(&start).unwrap(), 0.05, 0.0, tries)
             .run(&mut |numbers| Ok(value(numbers)))
             .unwrap()
     }
@@ -147,7 +152,7 @@ mod tests {
             let smallest = (0..=400)
                 .filter(|&number| value(number).abs() <= 0.05)
                 .min_by_key(|number| (number - start).abs());
-            let (found, tries) = search(&[knob(start, 400)], 100, |numbers| Some(value(numbers[0])));
+            let (found, tries) = search(&[tunable(start, 400)], 100, |numbers| Some(value(numbers[0])));
             assert!(Some(found[0]) == smallest && tries <= 20, "{found:?} in {tries}, not {smallest:?}");
         }
     }
@@ -157,16 +162,16 @@ mod tests {
         // One step of the first goes from +0.3 to −0.1, and the second alone would have to grow by 63%.
         let value =
             |numbers: &[i64]| Some(0.3 - 0.4 * (numbers[0] - 10) as f64 - 0.004 * (numbers[1] - 100) as f64);
-        assert_eq!(search(&[knob(10, 40), knob(100, 400)], 100, value).0, [11, 87]);
-        assert_eq!(search(&[knob(10, 10), knob(100, 400)], 100, value).0, [10, 163]);
+        assert_eq!(search(&[tunable(10, 40), tunable(100, 400)], 100, value).0, [11, 87]);
+        assert_eq!(search(&[tunable(10, 10), tunable(100, 400)], 100, value).0, [10, 163]);
     }
 
     #[test]
     fn refused_numbers_and_a_short_budget_leave_the_nearest() {
         let value = |numbers: &[i64]| (numbers[0] >= 7).then(|| numbers[0] as f64 / 20.0);
-        assert_eq!(search(&[knob(20, 80)], 100, value).0, [7]);
-        assert_eq!(search(&[knob(20, 80)], 2, value), (vec![18], 2));
-        assert_eq!(search(&[knob(20, 80)], 100, |_| Some(0.01)), (vec![20], 0));
-        assert_eq!(search(&[knob(20, 80)], 100, |_| Some(0.5)).0, [20]);
+        assert_eq!(search(&[tunable(20, 80)], 100, value).0, [7]);
+        assert_eq!(search(&[tunable(20, 80)], 2, value), (vec![18], 2));
+        assert_eq!(search(&[tunable(20, 80)], 100, |_| Some(0.01)), (vec![20], 0));
+        assert_eq!(search(&[tunable(20, 80)], 100, |_| Some(0.5)).0, [20]);
     }
 }

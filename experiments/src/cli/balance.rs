@@ -2,7 +2,7 @@
 
 use super::bodies::BodyChanges;
 use super::{Context, count, episode_count, progress, thread_count, thread_pool};
-use crate::balance::{self, Knob, Play, Referee, Tuning, Verdict};
+use crate::balance::{self, MatchRunner, Play, Tunable, Tuning, Verdict};
 use crate::error::{Error, Result};
 use crate::identity;
 use crate::page::PageFolder;
@@ -97,7 +97,7 @@ impl Balance {
                 bar.suspend(|| context.warn(warning));
             }
         };
-        let referee = Referee {
+        let match_runner = MatchRunner {
             registry: context.registry,
             play: &play,
             file: &file,
@@ -107,8 +107,8 @@ impl Balance {
             warn: &warn,
         };
         let games =
-            matches.iter().map(|(name, file)| referee.game(name, file)).collect::<Result<Vec<_>>>()?;
-        let knobs = self.knobs(games[0].spec(), matches.len())?;
+            matches.iter().map(|(name, file)| match_runner.game(name, file)).collect::<Result<Vec<_>>>()?;
+        let tunables = self.tunables(games[0].spec(), matches.len())?;
         // Loading a mind records its files. With no game given, `optimal` fails at once.
         self.mind.iter().for_each(|mind| _ = context.registry.minds.load(mind, file.folder(), None));
         let Self { subjects, tune, seed, tolerance, tries, .. } = self;
@@ -122,21 +122,21 @@ impl Balance {
         let page = self.out.as_deref().map(|out| PageFolder::claim(out, &command)).transpose()?;
 
         let seed = Seed::new(self.seed);
-        let judge = |(name, file): &Match| referee.verdict(name, file, seed);
+        let judge = |(name, file): &Match| match_runner.verdict(name, file, seed);
         let verdicts = matches.iter().map(judge).collect::<Result<Vec<_>>>()?;
         let tune = || {
             bar.inc_length(u64::from(self.tries) + 1);
             balance::tune(
-                &referee,
+                &match_runner,
                 &matches[0].0,
-                &knobs,
+                &tunables,
                 verdicts[0].value,
                 self.tolerance,
                 self.tries.into(),
                 seed,
             )
         };
-        let tuning = (!knobs.is_empty()).then(tune).transpose()?;
+        let tuning = (!tunables.is_empty()).then(tune).transpose()?;
         if tuning
             .as_ref()
             .is_some_and(|tuning| tuning.verdict.value.high - tuning.verdict.value.value > self.tolerance)
@@ -224,7 +224,7 @@ impl Balance {
         }
     }
 
-    fn knobs(&self, spec: &Spec, matches: usize) -> Result<Vec<Knob>> {
+    fn tunables(&self, spec: &Spec, matches: usize) -> Result<Vec<Tunable>> {
         let (bodies, first) = (&spec.bodies, &spec.bodies[0].name);
         if spec.name == format!("duel:{first},{first}") && !self.tune.is_empty() {
             return Err(Error::input(format!(
@@ -234,15 +234,15 @@ impl Balance {
         if matches > 1 && !self.tune.is_empty() {
             return Err(Error::input("--tune evens one match; name one game, or two bodies"));
         }
-        let mut knobs: Vec<Knob> = Vec::new();
+        let mut tunables: Vec<Tunable> = Vec::new();
         for text in &self.tune {
-            let knob = Knob::read(text, bodies).map_err(|error| error.about("--tune"))?;
-            if knobs.iter().any(|earlier| earlier.key == knob.key) {
-                return Err(Error::input(format!("--tune: `{}` is named twice", knob.key)));
+            let tunable = Tunable::read(text, bodies).map_err(|error| error.about("--tune"))?;
+            if tunables.iter().any(|earlier| earlier.key == tunable.key) {
+                return Err(Error::input(format!("--tune: `{}` is named twice", tunable.key)));
             }
-            knobs.push(knob);
+            tunables.push(tunable);
         }
-        Ok(knobs)
+        Ok(tunables)
     }
 
     fn describe_tuning(&self, Tuning { changes, verdict, even, .. }: &Tuning) -> String {

@@ -3,7 +3,7 @@
 use super::Context;
 use crate::error::Result;
 use crate::experiment;
-use crate::replay::Venue;
+use crate::replay::GameFiles;
 use hexgym_env::AnyGame;
 use hexgym_env::input::{Folder, Node, Source};
 
@@ -23,8 +23,8 @@ impl BodyChanges {
         Ok(file)
     }
 
-    pub fn load_game(&self, context: &Context, name: &str, folder: &Folder) -> Result<(Venue, AnyGame)> {
-        let loaded = Venue::load(context.registry, name, &self.set, folder)?;
+    pub fn load_game(&self, context: &Context, name: &str, folder: &Folder) -> Result<(GameFiles, AnyGame)> {
+        let loaded = GameFiles::load(context.registry, name, &self.set, folder)?;
         folder.warnings().iter().for_each(|warning| context.warn(warning));
         Ok(loaded)
     }

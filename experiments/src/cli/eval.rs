@@ -2,13 +2,13 @@
 
 use super::bodies::BodyChanges;
 use super::replays::ManyReplays;
-use super::text::{columns, count};
 use super::{Context, episode_count, progress, thread_count, thread_pool};
 use crate::error::Result;
 use crate::fallbacks::Fallbacks;
 use crate::misfit;
-use crate::replay::Bout;
+use crate::replay::Seating;
 use crate::stats::{self, Estimate};
+use crate::text::{columns, count};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Folder;
 use hexgym_env::{Game, Seed};
@@ -49,7 +49,7 @@ pub(super) struct Eval {
 impl Eval {
     pub fn run(&self, context: &Context) -> Result<()> {
         let (folder, minds) = (Folder::default(), &context.registry.minds);
-        let (venue, game) = self.bodies.load_game(context, &self.game, &folder)?;
+        let (game_files, game) = self.bodies.load_game(context, &self.game, &folder)?;
         let pool = thread_pool(self.threads)?;
         let turns = if self.swap { game.spec().factions.len() } else { 1 };
         let (mut lineups, mut warnings) = (Vec::new(), BTreeSet::new());
@@ -64,7 +64,7 @@ impl Eval {
         }
         warnings.iter().for_each(|warning| context.warn(warning));
 
-        let keeper = self.replays.keeper(venue)?;
+        let keeper = self.replays.keeper(game_files)?;
         let (stop, bar) = (context.stop()?, progress::bar("playing", self.episodes));
         let keep_going = |played| {
             bar.inc(played);
@@ -75,7 +75,7 @@ impl Eval {
             let [first, end] = [turn, turn + 1].map(|turn| self.episodes * turn as u64 / turns as u64);
             let counted = end.min(first + Fallbacks::episodes_to_count(game.spec()));
             for (lineup, episodes) in lineups.iter().zip([first..counted, counted..end]) {
-                let bout = Bout {
+                let bout = Seating {
                     game: &game,
                     lineup,
                     names: names.clone(),

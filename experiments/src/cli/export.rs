@@ -1,9 +1,9 @@
 //! `hexgym export`.
 
-use super::text::columns;
 use super::{Context, count};
 use crate::error::{Error, Result};
 use crate::export;
+use crate::text::columns;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 

@@ -11,12 +11,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[derive(Default)]
 pub struct Host {
     pub(super) stop: Stop,
-    heard: Mutex<Heard>,
+    heard: Mutex<CommandOutput>,
 }
 
 /// What a command would have printed.
 #[derive(Default)]
-pub struct Heard {
+pub struct CommandOutput {
     /// As `--json` gives them.
     pub results: Vec<serde_json::Value>,
     /// What is allowed but probably not meant.
@@ -37,7 +37,7 @@ impl Host {
     }
 
     /// Runs a command and its arguments. A mind's [`Fault`](hexgym_minds::Fault) is left for the caller to catch.
-    pub fn run(&self, registry: &Registry, arguments: &[OsString]) -> Result<Heard, Error> {
+    pub fn run(&self, registry: &Registry, arguments: &[OsString]) -> Result<CommandOutput, Error> {
         let parsed = Arguments::try_parse_from([OsString::from("hexgym")].iter().chain(arguments)).map_err(
             |error| {
                 let text = error.to_string();
@@ -53,7 +53,7 @@ impl Host {
         self.stop.request();
     }
 
-    pub(super) fn heard(&self) -> MutexGuard<'_, Heard> {
+    pub(super) fn heard(&self) -> MutexGuard<'_, CommandOutput> {
         self.heard.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,8 +1,8 @@
 //! `hexgym list`.
 
 use super::Context;
-use super::text::columns;
 use crate::error::Result;
+use crate::text::columns;
 use hexgym_env::combat::Body;
 use hexgym_env::input::Folder;
 use serde_json::{Map, json};

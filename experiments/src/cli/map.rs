@@ -1,10 +1,11 @@
 //! `hexgym map`.
 
 use super::Context;
-use super::text::{columns, counted};
 use crate::error::{Error, Result};
 use crate::store;
-use hexgym_env::board::{Hex, Import, Map, Terrain};
+use crate::text::terrain_effects;
+use crate::text::{columns, counted};
+use hexgym_env::board::{Hex, Import, Map};
 use hexgym_env::games::built_in_file;
 use hexgym_env::input::{Folder, Node, Source};
 use serde_json::{Value, json};
@@ -36,7 +37,12 @@ impl ShowMap {
         let legend = map.terrains().iter().filter_map(|terrain| {
             let count = map.places().filter(|&(x, y)| std::ptr::eq(map.terrain(x, y), terrain)).count();
             (count > 0).then(|| {
-                [terrain.symbol.to_string(), terrain.name.clone(), counted(count, "cell"), effects(terrain)]
+                [
+                    terrain.symbol.to_string(),
+                    terrain.name.clone(),
+                    counted(count, "cell"),
+                    terrain_effects(terrain),
+                ]
             })
         });
         let mut text = format!(
@@ -133,23 +139,4 @@ fn to_toml(map: &Map, import: &Import) -> String {
         "{HEADER}\n[map]\nrows = '''\n{}'''\n\n[zones]\n{zones}",
         (0..map.height()).map(row).collect::<String>()
     )
-}
-
-pub(crate) fn effects(terrain: &Terrain) -> String {
-    let entered_by: Vec<String> =
-        terrain.enter.iter().map(|travel| format!("{travel:?}s").to_lowercase()).collect();
-    let effects = [
-        (entered_by.is_empty(), "no passage".to_owned()),
-        (!entered_by.is_empty(), format!("for {}", entered_by.join("/"))),
-        (terrain.opaque, "opaque".to_owned()),
-        (terrain.sight > 0, format!("-{} sight", terrain.sight)),
-        (terrain.ticks > 0, format!("+{} ticks to leave", terrain.ticks)),
-        (terrain.cover > 0, format!("{}% cover", terrain.cover)),
-        (terrain.hp != 0, format!("{:+} hp every {} ticks", terrain.hp, terrain.every)),
-    ];
-    effects
-        .into_iter()
-        .filter_map(|(applies, effect)| applies.then_some(effect))
-        .collect::<Vec<_>>()
-        .join(", ")
 }

@@ -21,17 +21,16 @@ mod report;
 mod reproduce;
 mod solve;
 mod sweep;
-mod text;
 mod tournament;
 mod train;
 mod watch;
 
-pub use host::{Heard, Host};
-pub(crate) use map::effects;
-pub(crate) use text::{columns, count, counted, path_word, posix_word, shell_word};
+pub use host::{CommandOutput, Host};
 
 use crate::error::{Error, Result};
 use crate::stop::{self, Stop};
+use crate::text::{self, count, counted, path_word, shell_word};
+use crate::threads::thread_pool;
 use crate::{Registry, misfit};
 use clap::{Parser, Subcommand};
 use hexgym_env::AnyGame;
@@ -238,10 +237,4 @@ fn episode_count(text: &str) -> std::result::Result<u64, String> {
     count
         .map(|count| count as u64)
         .ok_or_else(|| format!("it must be a whole number from 1 to {most}, written as 10000, 10_000 or 1e4"))
-}
-
-/// A pool of `threads` threads, or one for each core.
-pub(crate) fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
-    let built = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
-    built.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))
 }

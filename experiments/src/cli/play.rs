@@ -3,10 +3,10 @@
 use super::Context;
 use super::bodies::BodyChanges;
 use super::replays::OneReplay;
-use super::text::columns;
 use crate::error::{Error, Result};
 use crate::play::{Coach, Sighting};
-use crate::replay::{Step, Take, Told, narrate};
+use crate::replay::{Recorder, Step, Told, narrate};
+use crate::text::columns;
 use hexgym_env::input::{Folder, Node, Source, unknown};
 use hexgym_env::scene::Stage;
 use hexgym_env::{Action, Agent, AnyGame, Game, Mind, Outcome, Seed, SenseKind, View};
@@ -76,7 +76,7 @@ impl Play {
     fn play(&self, context: &Context) -> Result<()> {
         self.outputs.check()?;
         let folder = Folder::default();
-        let (venue, game) = self.bodies.load_game(context, &self.game, &folder)?;
+        let (game_files, game) = self.bodies.load_game(context, &self.game, &folder)?;
         let (spec, agent) = (game.spec(), self.seat(&game)?);
         let (faction, mut names) = (spec.agents[agent].faction, self.minds.clone());
         if names.len() + 1 == spec.factions.len() {
@@ -104,7 +104,7 @@ impl Play {
         };
         player.greet()?;
 
-        let mut take = Take::start(&game, &venue, names, Seed::new(self.seed).child(0));
+        let mut take = Recorder::start(&game, &game_files, names, Seed::new(self.seed).child(0));
         let mut before = Sighting::of(&game, &take.position().state, agent);
         while take.running() {
             let (position, mut chosen) = (take.position(), 0);

@@ -1,7 +1,7 @@
 //! The options that keep replays and pages.
 
 use crate::error::{Error, Result};
-use crate::replay::{Keep, Keeper, Replay, Venue};
+use crate::replay::{GameFiles, Keep, Keeper, Replay};
 use crate::{store, viewer};
 use hexgym_env::AnyGame;
 use std::path::PathBuf;
@@ -18,8 +18,8 @@ pub(super) struct ManyReplays {
 }
 
 impl ManyReplays {
-    pub fn keeper(&self, venue: Venue) -> Result<Option<Keeper<'_>>> {
-        self.replays.as_deref().map(|folder| Keeper::new(folder, venue, self.keep)).transpose()
+    pub fn keeper(&self, game_files: GameFiles) -> Result<Option<Keeper<'_>>> {
+        self.replays.as_deref().map(|folder| Keeper::new(folder, game_files, self.keep)).transpose()
     }
 }
 

@@ -1,9 +1,9 @@
 //! `hexgym reproduce`.
 
-use super::text::columns;
 use super::{Context, progress, thread_count, thread_pool};
 use crate::error::Result;
 use crate::study::{Claim, STUDIES};
+use crate::text::columns;
 use hexgym_env::input::unknown;
 use serde_json::json;
 use std::path::PathBuf;

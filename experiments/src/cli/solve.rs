@@ -1,10 +1,10 @@
 //! `hexgym solve`.
 
 use super::bodies::BodyChanges;
-use super::text::{columns, count};
 use super::{Context, progress, thread_count, thread_pool};
 use crate::curves::rounded;
 use crate::error::{Error, Result};
+use crate::text::{columns, count};
 use crate::{misfit, stats};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Folder, unknown};

@@ -43,7 +43,7 @@ pub(super) struct RunTournament {
 impl RunTournament {
     pub fn run(&self, context: &Context) -> Result<()> {
         let (file, pool) = (self.bodies.file(&[])?, thread_pool(self.threads)?);
-        let (venue, game) = self.bodies.load_game(context, &self.game, file.folder())?;
+        let (game_files, game) = self.bodies.load_game(context, &self.game, file.folder())?;
         let changes = file
             .get("body")
             .map_or(Vec::new(), |changes| bodies::assignments("body", &bodies::resolved(changes.to_toml())));
@@ -62,7 +62,7 @@ impl RunTournament {
         entrants.warnings.iter().for_each(|warning| context.warn(warning));
         let page = self.out.as_deref().map(|out| claim(out, &entrants.terms)).transpose()?;
 
-        let (keeper, stop) = (self.replays.keeper(venue)?, context.stop()?);
+        let (keeper, stop) = (self.replays.keeper(game_files)?, context.stop()?);
         let tournament =
             pool.install(|| entrants.play(keeper.as_ref(), &stop, &progress::bar("playing", 1)))?;
         let section = tournament.section();

@@ -1,12 +1,12 @@
 //! `hexgym train`.
 
 use super::progress::TrainingBars;
-use super::text::{columns, count, path_word};
 use super::{Context, tell, thread_count, thread_pool};
 use crate::curves::Point;
 use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment, bodies};
 use crate::run::{Finding, Trained};
+use crate::text::{columns, count, path_word};
 use hexgym_env::Game;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Folder;

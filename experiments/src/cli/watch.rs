@@ -3,9 +3,9 @@
 use super::Context;
 use super::bodies::BodyChanges;
 use super::replays::OneReplay;
-use super::text::columns;
 use crate::error::{Error, Result};
-use crate::replay::{Replay, Take, narrate};
+use crate::replay::{Recorder, Replay, narrate};
+use crate::text::columns;
 use hexgym_env::input::{Folder, Source};
 use hexgym_env::{AnyGame, Game, Seed};
 use serde_json::json;
@@ -70,9 +70,9 @@ impl Watch {
     }
 
     fn play(&self, context: &Context) -> Result<(Replay, AnyGame)> {
-        let (venue, game) = self.bodies.load_game(context, &self.game, &Folder::default())?;
+        let (game_files, game) = self.bodies.load_game(context, &self.game, &Folder::default())?;
         let seed = Seed::new(self.seed.unwrap_or(0)).child(self.episode.unwrap_or(0));
-        let replay = Take::start(&game, &venue, self.minds.clone(), seed)
+        let replay = Recorder::start(&game, &game_files, self.minds.clone(), seed)
             .play_out(&mut context.lineup(&game, &self.minds)?);
         Ok((replay, game))
     }
@@ -95,7 +95,7 @@ impl Watch {
             }
             Some(from) => from,
         };
-        let (mut minds, mut take) = (context.lineup(&game, &self.minds)?, Take::again(&game, &stored));
+        let (mut minds, mut take) = (context.lineup(&game, &self.minds)?, Recorder::again(&game, &stored));
         stored
             .steps
             .iter()
@@ -111,7 +111,7 @@ impl Watch {
     }
 
     fn show_steps(&self, context: &Context, replay: &Replay, game: &AnyGame) -> Result<()> {
-        let (spec, mut take) = (game.spec(), Take::again(game, replay));
+        let (spec, mut take) = (game.spec(), Recorder::again(game, replay));
         let pause =
             self.pause.unwrap_or(if std::io::stdout().is_terminal() && !context.json { 300 } else { 0 });
         for step in replay.steps.iter().take_while(|step| self.ticks.is_none_or(|ticks| step.tick < ticks)) {

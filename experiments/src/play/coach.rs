@@ -2,8 +2,8 @@
 
 use super::Sighting;
 use super::suspects::Suspects;
-use crate::cli::columns;
 use crate::error::Result;
+use crate::text::columns;
 use hexgym_env::input::unknown;
 use hexgym_env::scene::Stage;
 use hexgym_env::{Action, Agent, AnyGame, Game, Mask, Mind, Rng, Seed, View};

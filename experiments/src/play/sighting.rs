@@ -1,6 +1,6 @@
 //! A moment of a game, less all that one agent cannot see.
 
-use crate::cli::columns;
+use crate::text::columns;
 use hexgym_env::scene::{Figure, Place, Scene, Stage, Thing};
 use hexgym_env::{Agent, AnyGame, AnyState, Event, Game};
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,6 +1,6 @@
 //! Keeping the replays of an evaluation or a tournament.
 
-use super::{Take, Venue};
+use super::{GameFiles, Recorder};
 use crate::error::{Error, Result};
 use crate::store::{self, Claim, Lock};
 use hexgym_env::gym::Tally;
@@ -23,13 +23,13 @@ pub(crate) enum Keep {
 
 pub(crate) struct Keeper<'a> {
     folder: &'a Path,
-    venue: Venue,
+    game_files: GameFiles,
     keep: Keep,
     _lock: Lock,
 }
 
 /// Some episodes between the same minds.
-pub(crate) struct Bout<'a> {
+pub(crate) struct Seating<'a> {
     pub game: &'a AnyGame,
     pub lineup: &'a [AnyMind],
     /// Each faction's mind.
@@ -44,7 +44,7 @@ pub(crate) struct Bout<'a> {
     pub episodes: Range<u64>,
 }
 
-impl Bout<'_> {
+impl Seating<'_> {
     /// Gives what [`hexgym_trainers::evaluate`] gives, with or without a keeper.
     pub fn play(
         self,
@@ -77,7 +77,8 @@ impl Bout<'_> {
     fn record(&self, keeper: &Keeper, episode: u64) -> Result<Tally> {
         let (game, mut minds, mut tally, mut earned) =
             (self.game, self.lineup.to_vec(), Tally::default(), 0.0);
-        let mut take = Take::start(game, &keeper.venue, self.names.clone(), self.seed.child(episode));
+        let mut take =
+            Recorder::start(game, &keeper.game_files, self.names.clone(), self.seed.child(episode));
         minds.iter_mut().for_each(Mind::reset);
         while take.running() {
             tally.decisions += take.consult(&mut minds).choices.len() as u64;
@@ -98,13 +99,13 @@ impl Bout<'_> {
 }
 
 impl<'a> Keeper<'a> {
-    pub fn new(folder: &'a Path, venue: Venue, keep: Keep) -> Result<Self> {
+    pub fn new(folder: &'a Path, game_files: GameFiles, keep: Keep) -> Result<Self> {
         // No replay ever replaces a file, so they can go in any folder.
         let claim = Claim { folder, earlier: &|| Ok(Some(())), is_in_the_way: &|_| false };
         let (lock, _) = claim.take().map_err(|error| match error {
             Error::Input(cause) => Error::input(cause.to_string().replace("--out", "--replays")),
             other => other,
         })?;
-        Ok(Self { folder, venue, keep, _lock: lock })
+        Ok(Self { folder, game_files, keep, _lock: lock })
     }
 }

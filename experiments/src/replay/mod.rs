@@ -2,11 +2,11 @@
 
 mod keep;
 mod narrate;
-mod take;
+mod recorder;
 
-pub(crate) use keep::{Bout, Keep, Keeper};
+pub(crate) use keep::{Keep, Keeper, Seating};
 pub(crate) use narrate::{Told, narrate};
-pub(crate) use take::Take;
+pub(crate) use recorder::Recorder;
 
 use crate::error::{Error, Result};
 use crate::experiment::{self, bodies};
@@ -25,7 +25,7 @@ const VERSION: u64 = 2;
 pub(crate) struct Replay {
     format: String,
     version: u64,
-    pub game: Venue,
+    pub game: GameFiles,
     names: Names,
     /// For each faction, as a label.
     pub minds: Vec<String>,
@@ -38,7 +38,7 @@ pub(crate) struct Replay {
 
 /// A game, with copies of its files.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Venue {
+pub(crate) struct GameFiles {
     /// As it was typed.
     name: String,
     version: u32,
@@ -94,7 +94,7 @@ impl Names {
     }
 }
 
-impl Venue {
+impl GameFiles {
     /// Loads a game from `folder`, and keeps the files that it reads.
     pub fn load(
         registry: &Registry,
@@ -127,12 +127,12 @@ impl Replay {
             return Err(refuse(&"it has been altered: its checksum does not match"));
         }
         let replay: Self = serde_json::from_value(json).map_err(|cause| refuse(&cause))?;
-        let Venue { name, version, changes, files } = &replay.game;
+        let GameFiles { name, version, changes, files } = &replay.game;
         let folder = Folder::holding(files.clone());
         if replay.version == 1 {
             folder.read_as_version_1();
         }
-        let (_, game) = Venue::load(registry, name, changes, &folder).map_err(|cause| refuse(&cause))?;
+        let (_, game) = GameFiles::load(registry, name, changes, &folder).map_err(|cause| refuse(&cause))?;
         if game.spec().version != *version {
             return Err(refuse(&format!(
                 "it is of version {version} of {name}, and this hexgym has version {}",
@@ -147,7 +147,7 @@ impl Replay {
     }
 
     fn plays_out(&self, game: &AnyGame) -> bool {
-        let (spec, mut take) = (game.spec(), Take::again(game, self));
+        let (spec, mut take) = (game.spec(), Recorder::again(game, self));
         self.names.agents == Names::of(spec).agents
             && self.names.actions == Names::of(spec).actions
             && self.minds.len() == spec.factions.len()

@@ -6,7 +6,6 @@ mod pairs;
 
 pub(crate) use naming::Naming;
 
-use crate::cli::{count, counted};
 use crate::compare::{self, Comparison, Grid, Key, Metric, SCORED_AGAINST, Standing};
 use crate::curves::Point;
 use crate::error::Result;
@@ -14,6 +13,7 @@ use crate::page::{Cell, Section, Table};
 use crate::results::{Experiments, Trained};
 use crate::stats::Scores;
 use crate::sweep::{Status, SweepFolder, failure_table};
+use crate::text::{count, counted};
 use crate::{Registry, chart, identity};
 use hexgym_env::input::unknown;
 use hexgym_trainers::parallel;

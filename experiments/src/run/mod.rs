@@ -2,15 +2,15 @@
 
 mod checkpoint;
 mod checkup;
-mod course;
 mod one_seed;
 mod out_folder;
 pub(crate) mod saving;
+mod training_loop;
 
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use checkup::Finding;
-pub(crate) use course::{Advance, Course};
 pub(crate) use out_folder::{HEADER as SETTINGS_HEADER, record_settings, seed_folder};
+pub(crate) use training_loop::{Advance, TrainingLoop};
 
 use crate::Registry;
 use crate::curves::{Curves, Point};
@@ -40,7 +40,7 @@ pub(crate) trait Watcher: Sync {
 impl Watcher for () {}
 
 /// What the runs of one experiment share.
-struct Job<'a> {
+struct SharedWork<'a> {
     experiment: &'a Experiment,
     yardsticks: Yardsticks,
     folder: OutFolder,
@@ -80,7 +80,7 @@ pub(crate) fn train(
     watcher.resuming(done);
     let checkup = Checkup::new(&experiment.task);
     let (curves, next_table) = (Mutex::new(curves), Mutex::new(Instant::now()));
-    let job = Job { experiment, yardsticks, folder, curves, next_table, checkup, stop, watcher };
+    let job = SharedWork { experiment, yardsticks, folder, curves, next_table, checkup, stop, watcher };
 
     let result = each(experiment.seeds, stop, |seed| one_seed::run(&job, seed));
     if matches!(result, Ok(_) | Err(Error::Interrupted(_))) {
@@ -141,7 +141,7 @@ pub(crate) fn each_keeping<S: Default, T: Send>(
     Ok(done.into_iter().map(|(_, result)| result).collect())
 }
 
-impl Job<'_> {
+impl SharedWork<'_> {
     fn curves(&self) -> MutexGuard<'_, Curves> {
         self.curves.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,13 +1,13 @@
 //! One run, with its checkpoints and files.
 
 use super::saving::{self, Pace};
-use super::{Advance, Course, Job};
+use super::{Advance, SharedWork, TrainingLoop};
 use crate::error::{Error, Result};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Source;
 
 /// Trains one seed to its end, and gives how its saved mind does against each opponent of the check-up.
-pub(super) fn run(job: &Job, seed: usize) -> Result<Vec<Tally>> {
+pub(super) fn run(job: &SharedWork, seed: usize) -> Result<Vec<Tally>> {
     if job.stop.requested() {
         return Err(job.stop.interrupted());
     }
@@ -28,35 +28,36 @@ pub(super) fn run(job: &Job, seed: usize) -> Result<Vec<Tally>> {
             tallies => tallies,
         };
     }
-    let mut run = Run { job, seed, course: Course::new(job.experiment, job.yardsticks, seed, checkpoint)? };
+    let mut run =
+        Run { job, seed, training: TrainingLoop::new(job.experiment, job.yardsticks, seed, checkpoint)? };
     let result = run.train_and_save();
     job.watcher.finished(seed);
     result?;
     job.write_table_if_cheap()?;
-    job.checkup.play(job.experiment, &*run.course.trainer.mind(), seed, job.stop)
+    job.checkup.play(job.experiment, &*run.training.trainer.mind(), seed, job.stop)
 }
 
 struct Run<'a> {
-    job: &'a Job<'a>,
+    job: &'a SharedWork<'a>,
     seed: usize,
-    course: Course<'a>,
+    training: TrainingLoop<'a>,
 }
 
 impl Run<'_> {
     fn train_and_save(&mut self) -> Result<()> {
         let result = self.train();
-        if self.course.is_worth_saving(&result) {
+        if self.training.is_worth_saving(&result) {
             self.save()?;
         }
         result
     }
 
     fn train(&mut self) -> Result<()> {
-        let (Job { stop, watcher, .. }, mut pace) = (self.job, Pace::start());
-        while let Some(advance) = self.course.advance(stop)? {
+        let (SharedWork { stop, watcher, .. }, mut pace) = (self.job, Pace::start());
+        while let Some(advance) = self.training.advance(stop)? {
             match advance {
                 Advance::Trained(episodes) => {
-                    watcher.trained(self.seed, self.course.state.episodes, episodes)
+                    watcher.trained(self.seed, self.training.state.episodes, episodes)
                 }
                 Advance::Scored(value) => watcher.scored(self.seed, value),
             }
@@ -67,8 +68,8 @@ impl Run<'_> {
 
     fn save(&mut self) -> Result<()> {
         let folder = self.job.folder.seed_path(self.seed);
-        saving::write(&folder, saving::files_due(&folder, &mut self.course))?;
-        self.job.publish(self.seed, &self.course.state.points);
+        saving::write(&folder, saving::files_due(&folder, &mut self.training))?;
+        self.job.publish(self.seed, &self.training.state.points);
         Ok(())
     }
 }

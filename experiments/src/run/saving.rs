@@ -1,6 +1,6 @@
 //! What a run saves, and how often.
 
-use super::{Checkpoint, Course};
+use super::{Checkpoint, TrainingLoop};
 use crate::error::Result;
 use crate::store;
 use hexgym_minds::MindFile;
@@ -18,9 +18,9 @@ const TIMINGS: &str = "timings.json";
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
 
 /// The checkpoint comes after the minds, so it never claims more than they hold.
-fn files(course: &mut Course) -> Files {
-    let is_finished = course.is_finished();
-    let Course { trainer, state, snapshots, .. } = course;
+fn files(training: &mut TrainingLoop) -> Files {
+    let is_finished = training.is_finished();
+    let TrainingLoop { trainer, state, snapshots, .. } = training;
     let minds = [("", Some(trainer.mind())), ("rival/", trainer.rival_mind())]
         .into_iter()
         .filter_map(|(place, mind)| Some((place.to_owned(), mind?.file()?)));
@@ -50,11 +50,11 @@ pub(crate) fn mind_in(folder: &Path) -> Option<PathBuf> {
 
 /// What the run in `folder` must write now. Once it has finished, its minds may have been edited, so only those that
 /// are lost are written. That holds even while it is trained again for the sake of a lost curve.
-pub(crate) fn files_due(folder: &Path, course: &mut Course) -> Files {
+pub(crate) fn files_due(folder: &Path, training: &mut TrainingLoop) -> Files {
     let timings = std::fs::read(folder.join(TIMINGS)).unwrap_or_default();
     let says_finished =
         serde_json::from_slice::<Value>(&timings).is_ok_and(|timings| timings["finished"] == true);
-    let (mut files, had_finished) = (files(course), course.began_finished);
+    let (mut files, had_finished) = (files(training), training.began_finished);
     if had_finished || (says_finished && mind_in(folder).is_some()) {
         files.retain(|(name, _)| match folder.join(name) {
             path if MindFile::NAMES.iter().any(|mind| path.ends_with(mind)) => {

@@ -1,17 +1,17 @@
 //! Sutton and Barto's example 6.6: Q-learning finds the best path, and SARSA earns more on the way.
 
 use super::Claim;
-use super::lab::{Arm, Lab, mean};
+use super::runner::{Arm, StudyRunner, mean};
 use crate::chart::Chart;
 use crate::error::Result;
 
 const LAST_EPISODES: usize = 100;
 
-pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
-    let arms = lab.train(|_| Ok(Vec::new()))?;
+pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let arms = runner.train(|_| Ok(Vec::new()))?;
     let mut chart = Chart::new("Cliff walking", "episodes", "reward during the episode (mean of runs)");
     (chart.series, chart.floor) = (arms.iter().map(|arm| arm.line("training_value")).collect(), -100.0);
-    lab.write("figure.svg", chart.svg())?;
+    runner.write("figure.svg", chart.svg())?;
 
     let earned = |arm: &Arm| {
         arm.mean(|points| {

@@ -1,7 +1,7 @@
 //! Three kinds of mind and five searches in the player's seat (after Silva, 2013). Nothing is trained.
 
 use super::Claim;
-use super::lab::{Lab, mean};
+use super::runner::{StudyRunner, mean};
 use crate::chart::Bars;
 use crate::curves::{cell, rounded, to_csv};
 use crate::error::Result;
@@ -11,7 +11,7 @@ use hexgym_env::gym::Tally;
 use hexgym_env::input::{Folder, Node, Source};
 use hexgym_env::{AnyGame, Game, Seed};
 use hexgym_minds::Blueprint;
-use hexgym_minds::search::{Aim, Route, Search, Walker};
+use hexgym_minds::pathfinding::{Aim, Route, Search, Walker};
 use std::sync::Arc;
 
 /// One mind on one level.
@@ -36,23 +36,24 @@ impl Row {
     }
 }
 
-pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
-    let (scoring, registry, folder) = (lab.file.need("scoring")?, &lab.registry.minds, Folder::default());
+pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let (scoring, registry, folder) =
+        (runner.file.need("scoring")?, &runner.registry.minds, Folder::default());
     let names = |key| {
         scoring.need(key)?.list()?.iter().map(Node::text).collect::<hexgym_env::input::Result<Vec<_>>>()
     };
     let (levels, kinds) = (names("levels")?, names("minds")?);
-    let episodes = lab.seeds.map_or(scoring.need("episodes")?.whole(1..=u64::MAX)?, u64::from);
+    let episodes = runner.seeds.map_or(scoring.need("episodes")?.whole(1..=u64::MAX)?, u64::from);
     let planner = registry.load("deliberative", &folder, None)?.file().expect("it is a file");
-    lab.bar.set_length(episodes * (levels.len() * (kinds.len() + Search::ALL.len())) as u64);
+    runner.bar.set_length(episodes * (levels.len() * (kinds.len() + Search::ALL.len())) as u64);
     let (mut minds, mut searches) = (Vec::new(), Vec::new());
     for level in &levels {
-        let game = lab.registry.games.load(level, &folder)?;
+        let game = runner.registry.games.load(level, &folder)?;
         let row = |name: &str, mind, effort| {
             Result::Ok(Row {
                 level: (*level).to_owned(),
                 name: name.to_owned(),
-                tally: play(lab, &game, mind, episodes)?,
+                tally: play(runner, &game, mind, episodes)?,
                 effort,
             })
         };
@@ -74,7 +75,7 @@ pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
         let add = |bars: Bars, place: usize| {
             bars.with(&rows[place].name, rows[place..].iter().step_by(count).map(|row| row.won().value))
         };
-        lab.write(file, (0..count).fold(Bars::new(title, "% of levels won", &levels), add).svg())?;
+        runner.write(file, (0..count).fold(Bars::new(title, "% of levels won", &levels), add).svg())?;
     }
     let header =
         ["level", "mind", "percent_won", "low", "high", "percent_of_score", "nodes_expanded", "path_cost"]
@@ -88,7 +89,7 @@ pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
             .chain(figures.map(|figure| cell(rounded(figure))))
             .collect()
     };
-    lab.write("table.csv", to_csv([header].into_iter().chain(minds.iter().chain(&searches).map(line))))?;
+    runner.write("table.csv", to_csv([header].into_iter().chain(minds.iter().chain(&searches).map(line))))?;
 
     let over_levels = |name: &str, figure: fn(&Row) -> f64| {
         mean(minds.iter().chain(&searches).filter(|row| row.name == name).map(figure))
@@ -107,17 +108,17 @@ pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
     ])
 }
 
-fn play(lab: &Lab, game: &AnyGame, mind: Arc<dyn Blueprint>, episodes: u64) -> Result<Tally> {
-    let registry = &lab.registry.minds;
+fn play(runner: &StudyRunner, game: &AnyGame, mind: Arc<dyn Blueprint>, episodes: u64) -> Result<Tally> {
+    let registry = &runner.registry.minds;
     let wild = registry.load("wildlife", &Folder::default(), None)?;
     let lineup = registry.lineup(game, &[mind, wild].map(|mind| (String::new(), mind)))?;
     let keep_going = |played| {
-        lab.bar.inc(played);
-        !lab.stop.requested()
+        runner.bar.inc(played);
+        !runner.stop.requested()
     };
     let tally =
         hexgym_trainers::evaluate(game, &lineup, 0, Seed::new(0).named("study"), 0..episodes, &keep_going);
-    tally.ok_or_else(|| lab.stop.interrupted())
+    tally.ok_or_else(|| runner.stop.interrupted())
 }
 
 /// Each search's mean nodes expanded and path cost, over the same problems that have a path.

@@ -4,8 +4,8 @@ mod claim;
 mod cliff;
 mod ecosystem;
 mod exploitability;
-mod lab;
 mod petri;
+mod runner;
 mod scripting;
 mod soccer;
 mod trainers;
@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::stop::Stop;
 use crate::{Registry, store};
 use indicatif::ProgressBar;
-use lab::Lab;
+use runner::StudyRunner;
 use std::path::Path;
 
 pub(crate) struct Study {
@@ -26,7 +26,7 @@ pub(crate) struct Study {
     /// It follows a published experiment, so `reproduce all` runs it.
     pub published: bool,
     file: &'static str,
-    judge: fn(&Lab) -> Result<Vec<Claim>>,
+    judge: fn(&StudyRunner) -> Result<Vec<Claim>>,
 }
 
 macro_rules! study {
@@ -69,13 +69,13 @@ impl Study {
         stop: &Stop,
         bar: &ProgressBar,
     ) -> Result<Vec<Claim>> {
-        let lab = Lab::open(self, folder, seeds, registry, stop, bar)?;
-        let (_lock, path) = (lab.claim(self)?, folder.join("claims.csv"));
+        let runner = StudyRunner::open(self, folder, seeds, registry, stop, bar)?;
+        let (_lock, path) = (runner.claim(self)?, folder.join("claims.csv"));
         // The claims are written last, so a folder that has them is finished.
         if let Some(claims) = claim::read(&path) {
             return Ok(claims);
         }
-        let claims = (self.judge)(&lab)?;
+        let claims = (self.judge)(&runner)?;
         store::write(&path, claim::csv(&claims))?;
         Ok(claims)
     }

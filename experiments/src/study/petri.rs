@@ -2,7 +2,7 @@
 
 use super::Claim;
 use super::claim::figure;
-use super::lab::{Arm, Lab, mean};
+use super::runner::{Arm, StudyRunner, mean};
 use crate::chart::Chart;
 use crate::curves::{cell, rounded, to_csv};
 use crate::error::Result;
@@ -11,15 +11,15 @@ use crate::stats::Estimate;
 /// The percent of games that people won against guided rewriting, and against random.
 const PUBLISHED: [f64; 2] = [53.0, 70.0];
 
-pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
-    let arms = lab.train(|_| Ok(Vec::new()))?;
+pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let arms = runner.train(|_| Ok(Vec::new()))?;
     let mut chart =
         Chart::new("Rewriting a Petri net", "games", "wins minus losses while rewritten (mean of runs)");
     chart.series.extend(
         arms.iter()
             .map(|arm| arm.named_line(&format!("{}, against {}", arm.name, arm.versus), "training_value")),
     );
-    lab.write("figure.svg", chart.svg())?;
+    runner.write("figure.svg", chart.svg())?;
 
     let (guided, random) = arms.split_at(arms.len() / 2);
     let mut rows = vec![
@@ -56,7 +56,7 @@ pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
             .map(|figure| cell(rounded(figure)));
         rows.push([guided.versus.clone()].into_iter().chain(figures).collect());
     }
-    lab.write("wins.csv", to_csv(rows))?;
+    runner.write("wins.csv", to_csv(rows))?;
     Ok(claims)
 }
 

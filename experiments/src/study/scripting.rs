@@ -2,7 +2,7 @@
 
 use super::Claim;
 use super::claim::figure;
-use super::lab::{Arm, Lab, mean};
+use super::runner::{Arm, StudyRunner, mean};
 use crate::chart::{Bars, Chart};
 use crate::compare::Metric;
 use crate::curves::{Point, cell, rounded, to_csv};
@@ -14,15 +14,15 @@ const EVEN: RangeInclusive<f64> = 45.0..=55.0;
 /// The encounters that teach, before those that are scored.
 const UNSCORED: u64 = 50;
 
-pub(super) fn turning_points(lab: &Lab) -> Result<Vec<Claim>> {
-    let arms = lab.train(|_| Ok(Vec::new()))?;
+pub(super) fn turning_points(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let arms = runner.train(|_| Ok(Vec::new()))?;
     let mut chart = Chart::new(
         "Dynamic scripting against static tactics",
         "encounters",
         "wins minus losses while learning (mean of runs)",
     );
     chart.series.extend(arms.iter().map(|arm| arm.named_line(&arm.versus, "training_value")));
-    lab.write("figure.svg", chart.svg())?;
+    runner.write("figure.svg", chart.svg())?;
     let metric = Metric::from("turning_point".to_owned());
     let claim = |arm: &Arm| {
         let ends = || arm.curves.0.iter().filter_map(|points| points.last());
@@ -39,8 +39,8 @@ pub(super) fn turning_points(lab: &Lab) -> Result<Vec<Claim>> {
     Ok(arms.iter().map(claim).collect())
 }
 
-pub(super) fn scaling(lab: &Lab) -> Result<Vec<Claim>> {
-    let arms = lab.train(|_| Ok(Vec::new()))?;
+pub(super) fn scaling(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let arms = runner.train(|_| Ok(Vec::new()))?;
     let scalings: Vec<&[Arm]> = arms.chunk_by(|a, b| a.name == b.name).collect();
     let mut bars = Bars::new(
         "Difficulty scaling",
@@ -50,10 +50,10 @@ pub(super) fn scaling(lab: &Lab) -> Result<Vec<Claim>> {
     for arms in &scalings {
         bars = bars.with(&arms[0].name, arms.iter().map(percent_won));
     }
-    lab.write("figure.svg", bars.svg())?;
+    runner.write("figure.svg", bars.svg())?;
     let rows =
         arms.iter().map(|arm| vec![arm.name.clone(), arm.versus.clone(), cell(rounded(percent_won(arm)))]);
-    lab.write(
+    runner.write(
         "wins.csv",
         to_csv([["scaling", "versus", "percent_won"].map(str::to_owned).to_vec()].into_iter().chain(rows)),
     )?;

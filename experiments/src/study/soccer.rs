@@ -1,7 +1,7 @@
 //! The soccer experiments of Littman (1994) and of Bowling and Veloso (2001).
 
 use super::Claim;
-use super::lab::{Arm, Lab, Run};
+use super::runner::{Arm, Run, StudyRunner};
 use crate::chart::Bars;
 use crate::error::{Error, Result};
 use hexgym_env::gym::{Tally, play};
@@ -18,9 +18,9 @@ const MINIMAX_Q: f64 = LITTMAN[1][2];
 /// Bowling and Veloso challenge a mind five times in the 250 matches that follow its training.
 const CHALLENGED_MATCHES: u64 = 250;
 
-pub(super) fn littman(lab: &Lab) -> Result<Vec<Claim>> {
-    let test = Test::new(lab)?;
-    let arms = lab.train(|run| {
+pub(super) fn littman(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let test = Test::new(runner)?;
+    let arms = runner.train(|run| {
         let mut figures = [f64::NAN; 4];
         if run.episodes == run.experiment.task.episodes {
             let mind = run.trainer.mind();
@@ -40,7 +40,7 @@ pub(super) fn littman(lab: &Lab) -> Result<Vec<Claim>> {
     )
     .with("published", LITTMAN.map(|[.., won]| won))
     .with("measured", arms.iter().map(|arm| arm.last("won_against_challenger")));
-    lab.write("figure.svg", bars.svg())?;
+    runner.write("figure.svg", bars.svg())?;
 
     let mut claims = Vec::new();
     for (arm, [won, games, challenged]) in arms.iter().zip(LITTMAN) {
@@ -59,9 +59,9 @@ pub(super) fn littman(lab: &Lab) -> Result<Vec<Claim>> {
     Ok(claims)
 }
 
-pub(super) fn wolf(lab: &Lab) -> Result<Vec<Claim>> {
-    let test = Test::new(lab)?;
-    let arms = lab.train(|run| {
+pub(super) fn wolf(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let test = Test::new(runner)?;
+    let arms = runner.train(|run| {
         let due = run.episodes + CHALLENGED_MATCHES > run.experiment.task.episodes;
         let figures = if due {
             let mind = run.trainer.mind();
@@ -81,7 +81,7 @@ pub(super) fn wolf(lab: &Lab) -> Result<Vec<Claim>> {
     let bars =
         Bars::new("Soccer: against a Q-learner trained to beat it", "percent of finished games won", groups)
             .with("the worst of five challenges (mean of runs)", [MINIMAX_Q].into_iter().chain(won.clone()));
-    lab.write("figure.svg", bars.svg())?;
+    runner.write("figure.svg", bars.svg())?;
     Ok(vec![
         Claim::above("WoLF-PHC wins more than PHC with the losing step", won[0], won[1]),
         Claim::above("WoLF-PHC wins more than PHC with the winning step", won[0], won[2]),
@@ -96,18 +96,18 @@ fn percent_won(tally: &Tally) -> f64 {
 
 /// Littman's test of a frozen mind.
 struct Test<'a> {
-    lab: &'a Lab<'a>,
+    runner: &'a StudyRunner<'a>,
     game: AnyGame,
 }
 
 impl<'a> Test<'a> {
-    fn new(lab: &'a Lab) -> Result<Self> {
+    fn new(runner: &'a StudyRunner) -> Result<Self> {
         Ok(Self {
-            lab,
-            game: lab
+            runner,
+            game: runner
                 .registry
                 .games
-                .load(lab.file.need("scoring")?.need("game")?.text()?, &Folder::default())?,
+                .load(runner.file.need("scoring")?.need("game")?.text()?, &Folder::default())?,
         })
     }
 
@@ -130,7 +130,7 @@ impl<'a> Test<'a> {
 
     /// The percent that `champion` wins against a learner that has trained against it.
     fn challenge(&self, run: &Run, champion: &dyn Blueprint) -> Result<f64> {
-        let (scoring, game) = (self.lab.file.need("scoring")?, &run.experiment.task.game);
+        let (scoring, game) = (self.runner.file.need("scoring")?, &run.experiment.task.game);
         let seating = vec![Player::Fixed(champion.bind(game.spec(), 0)?), Player::Learner];
         let task = Task::new(
             game.clone(),
@@ -138,7 +138,7 @@ impl<'a> Test<'a> {
             vec![seating],
             scoring.need("episodes")?.whole(1..=u64::from(u32::MAX))?,
         );
-        let recipe = self.lab.registry.trainers.read(scoring.need("challenger")?, None, &task)?;
+        let recipe = self.runner.registry.trainers.read(scoring.need("challenger")?, None, &task)?;
         let mut challenger = recipe.start(run.seed.named("challenger"));
         while challenger.next_round() > 0 {
             challenger.round()?;

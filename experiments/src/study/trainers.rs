@@ -2,7 +2,7 @@
 
 use super::Claim;
 use super::claim::figure;
-use super::lab::{Arm, Lab};
+use super::runner::{Arm, StudyRunner};
 use crate::chart::Chart;
 use crate::curves::{cell, rounded, to_csv};
 use crate::error::Result;
@@ -18,13 +18,13 @@ const MARKS: [(&str, f64); 7] = [
     ("cma-es", 0.65),
 ];
 
-pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
-    let arms = lab.train(|_| Ok(Vec::new()))?;
+pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let arms = runner.train(|_| Ok(Vec::new()))?;
     for (game, file) in [("duel", "figure.svg"), ("battle", "figure-battle.svg")] {
         let mut chart =
             Chart::new(&format!("Every trainer in the {game}"), "training episodes", "value (mean of runs)");
         chart.series.extend(arms.iter().filter(|arm| arm.versus == game).map(|arm| arm.line("value")));
-        lab.write(file, chart.svg())?;
+        runner.write(file, chart.svg())?;
     }
     let row = |arm: &Arm| {
         let ends = || arm.curves.0.iter().filter_map(|points| Some(points.last()?.value));
@@ -35,7 +35,7 @@ pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
             .collect()
     };
     let header = ["trainer", "game", "mean", "lowest", "highest"].map(str::to_owned).to_vec();
-    lab.write("table.csv", to_csv([header].into_iter().chain(arms.iter().map(row))))?;
+    runner.write("table.csv", to_csv([header].into_iter().chain(arms.iter().map(row))))?;
     let claim = |arm: &Arm| {
         let (_, mark) = MARKS.iter().find(|(name, _)| *name == arm.name && arm.versus == "duel")?;
         let value = arm.last("value");

@@ -1,12 +1,12 @@
 //! WereWoLF and WereSARSA against the learners that they are made of, on equal budgets.
 
 use super::Claim;
-use super::lab::{Arm, Lab, mean};
+use super::runner::{Arm, StudyRunner, mean};
 use crate::chart::Chart;
 use crate::error::Result;
 
-pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
-    let arms = lab.train(|_| Ok(Vec::new()))?;
+pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let arms = runner.train(|_| Ok(Vec::new()))?;
     for (index, solved) in arms.iter().take_while(|arm| arm.name == arms[0].name).enumerate() {
         let mut chart = Chart::new(
             &format!("Soldier duels against {}", solved.versus),
@@ -18,7 +18,7 @@ pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
             .extend(arms.iter().filter(|arm| arm.versus == solved.versus).map(|arm| arm.line("value")));
         chart.series.push(solved.named_line("optimum", "optimum"));
         chart.floor = 0.4;
-        lab.write(
+        runner.write(
             &if index == 0 { "figure.svg".to_owned() } else { format!("figure-{}.svg", solved.versus) },
             chart.svg(),
         )?;

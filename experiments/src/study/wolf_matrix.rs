@@ -2,13 +2,13 @@
 
 use super::Claim;
 use super::claim::figure;
-use super::lab::{Figures, Lab, Run};
+use super::runner::{Figures, Run, StudyRunner};
 use crate::chart::{Chart, Series};
 use crate::error::Result;
 use hexgym_env::{Game, Mind};
 
-pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
-    let arms = lab.train(policies)?;
+pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let arms = runner.train(policies)?;
     let (pennies, rock) = arms.split_at(2);
     let mut chart =
         Chart::new("Matching pennies: the first player, in the first run", "steps", "chance of heads");
@@ -17,7 +17,7 @@ pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
             arm.curves.0[0].iter().map(|point| (point.episodes as f64, point.figure("first_action")));
         chart.series.push(Series::line(&arm.name, points));
     }
-    lab.write("figure.svg", chart.svg())?;
+    runner.write("figure.svg", chart.svg())?;
     let mut chart = Chart::new(
         "Rock, paper, scissors: the first player, in the first run",
         "chance of rock",
@@ -28,7 +28,7 @@ pub(super) fn judge(lab: &Lab) -> Result<Vec<Claim>> {
             arm.curves.0[0].iter().map(|point| (point.figure("first_action"), point.figure("second_action")));
         chart.series.push(Series::line(&arm.name, points));
     }
-    lab.write("figure-rock-paper-scissors.svg", chart.svg())?;
+    runner.write("figure-rock-paper-scissors.svg", chart.svg())?;
 
     let claims = arms.iter().map(|arm| {
         let (start, end) = (arm.mean(|points| points[0].figure("distance")), arm.last("distance"));

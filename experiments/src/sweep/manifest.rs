@@ -1,11 +1,11 @@
 //! `sweep.json`: all that a reader needs to find a sweep's runs and know what each is.
 
-use crate::cli::counted;
 use crate::compare::{Grid, Metric};
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, MOST_SEEDS};
 use crate::results::{read_settings, scored_against};
 use crate::store;
+use crate::text::counted;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::path::Path;

@@ -3,7 +3,6 @@
 //! Processes agree through the folder alone. Each run has its own lock and files there, under the
 //! fingerprint of its resolved settings, and all else is worked out from those files.
 
-mod crew;
 mod file;
 mod folder;
 mod manifest;
@@ -12,6 +11,7 @@ mod range;
 mod resume;
 pub(crate) mod slurm;
 mod space;
+mod workers;
 
 pub(crate) use file::{Sweep, built_in, open};
 pub(crate) use folder::{Run, Status, SweepFolder};
@@ -20,9 +20,9 @@ pub(crate) use merge::{Merged, failure_table};
 
 use crate::error::{Error, Result};
 use crate::stop::Stop;
-use crew::Crew;
 use indicatif::ProgressBar;
 use std::str::FromStr;
+use workers::Workers;
 
 /// One of `count` parts of a sweep.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,33 +70,33 @@ pub(crate) fn run(
     stop: &Stop,
     bar: &ProgressBar,
 ) -> Result<Outcome> {
-    let (crew, manifest) = (Crew::new(sweep, stop, bar), &sweep.manifest);
+    let (workers, manifest) = (Workers::new(sweep, stop, bar), &sweep.manifest);
     loop {
         bar.set_prefix(if manifest.rungs > 1 {
             format!("rung {}", folder.rung() + 1)
         } else {
             "runs".to_owned()
         });
-        crew.train(folder, folder.present_runs().filter(|&run| shard.has(run, manifest)))?;
+        workers.train(folder, folder.present_runs().filter(|&run| shard.has(run, manifest)))?;
         if !folder.promote() {
             break;
         }
     }
     if !folder.is_settled() {
         let failures = folder.failures(folder.present_runs().filter(|&run| shard.has(run, manifest)));
-        return Ok(Outcome { trained: crew.trained(), merged: None, failures });
+        return Ok(Outcome { trained: workers.trained(), merged: None, failures });
     }
     let standings = crate::compare::rank(folder, &manifest.metric);
     let fresh =
         crate::compare::best(&standings).map_or(Vec::new(), |best| folder.fresh_runs(best.method).collect());
     bar.set_prefix("the best");
-    crew.train(folder, fresh.iter().copied())?;
+    workers.train(folder, fresh.iter().copied())?;
     if stop.requested() {
         return Err(stop.interrupted());
     }
     let failures = folder.failures(folder.runs().chain(fresh));
     let merged = merge::write(folder, standings, &failures)?;
-    Ok(Outcome { trained: crew.trained(), merged: Some(merged), failures })
+    Ok(Outcome { trained: workers.trained(), merged: Some(merged), failures })
 }
 
 /// Halving needs every result of a rung before the next, so it cannot be split.

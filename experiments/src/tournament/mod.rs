@@ -3,7 +3,7 @@
 mod standings;
 
 use crate::error::{Error, Result};
-use crate::replay::{Bout, Keeper};
+use crate::replay::{Keeper, Seating};
 use crate::stop::Stop;
 use crate::{Registry, run, store};
 use hexgym_env::input::Folder;
@@ -143,7 +143,7 @@ impl<'a> Entrants<'a> {
             let boundary = |seating: usize| episodes * seating as u64 / seatings as u64;
             let names: Vec<String> =
                 (0..spec.factions.len()).map(|faction| minds[playing(faction)].clone()).collect();
-            let bout = Bout {
+            let bout = Seating {
                 game: self.game,
                 lineup: &lineup,
                 first: names.iter().position(|name| *name == self.first),

@@ -2,9 +2,9 @@
 
 use super::Tournament;
 use crate::chart;
-use crate::cli::count;
 use crate::page::{Cell, Section, Table};
 use crate::stats::{self, Estimate, Pairing};
+use crate::text::count;
 
 /// Charts show the leading minds, and tables all of them.
 const MOST_CHARTED: usize = 24;

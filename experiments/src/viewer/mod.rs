@@ -1,6 +1,6 @@
 //! A replay as one web page that needs no network. Its markup, style and scripts are in `experiments/viewer`.
 
-mod film;
+mod frames;
 
 use crate::replay::Replay;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -22,7 +22,7 @@ const SCRIPTS: &[(&str, &str)] =
 
 /// The data goes in as base64, so nothing that a user named can be taken for markup.
 pub(crate) fn page(replay: &Replay, game: &AnyGame) -> String {
-    let (film, mut packed) = (film::of(replay, game), Vec::new());
+    let (film, mut packed) = (frames::of(replay, game), Vec::new());
     ZlibEncoder::new(film.as_bytes(), Compression::default())
         .read_to_end(&mut packed)
         .expect("reading memory cannot fail");

@@ -4,7 +4,7 @@ mod parse;
 
 pub(crate) use parse::Literal;
 
-use crate::written::Sitter;
+use crate::written::BindContext;
 use hexgym_env::input::{InputError, Node, Result};
 use hexgym_env::{Mask, SenseKind, View};
 use parse::{Operator, Syntax};
@@ -40,16 +40,16 @@ impl Condition {
         }
     }
 
-    pub fn bind_amount(&self, sitter: &Sitter) -> Result<Test> {
-        number(&self.syntax, sitter).map_err(|error| self.node.blame(error))
+    pub fn bind_amount(&self, context: &BindContext) -> Result<Test> {
+        number(&self.syntax, context).map_err(|error| self.node.blame(error))
     }
 
     pub fn text(&self) -> &str {
         self.node.text().unwrap_or_default()
     }
 
-    pub fn bind(&self, sitter: &Sitter) -> Result<Test> {
-        truth(&self.syntax, sitter).map_err(|error| self.node.blame(error))
+    pub fn bind(&self, context: &BindContext) -> Result<Test> {
+        truth(&self.syntax, context).map_err(|error| self.node.blame(error))
     }
 }
 
@@ -96,48 +96,48 @@ fn binary(operator: Operator, left: Test, right: Test) -> Test {
 }
 
 /// Binds what must be true or false.
-fn truth(syntax: &Syntax, sitter: &Sitter) -> Result<Test> {
+fn truth(syntax: &Syntax, context: &BindContext) -> Result<Test> {
     use Operator::{And, Equal, Minus, Or, Over, Plus, Times, Unequal};
     let not_a_condition =
         |what: &str| Err(InputError::new(format!("{what} is not true or false; compare it with something")));
     match syntax {
         Syntax::Truth(truth) => Ok(Test::Constant(f32::from(*truth))),
-        Syntax::Can(name) => Ok(Test::Can(sitter.actions(name)?.into_iter().collect())),
-        Syntax::Not(inner) => Ok(binary(Equal, truth(inner, sitter)?, Test::Constant(0.0))),
-        Syntax::Name(name) => match sitter.sense(name)? {
+        Syntax::Can(name) => Ok(Test::Can(context.actions(name)?.into_iter().collect())),
+        Syntax::Not(inner) => Ok(binary(Equal, truth(inner, context)?, Test::Constant(0.0))),
+        Syntax::Name(name) => match context.sense(name)? {
             (sense, SenseKind::Flag) => Ok(Test::Sense(sense)),
             _ => not_a_condition(&format!("`{name}`")),
         },
         Syntax::Quoted(text) => not_a_condition(&format!("{text:?}")),
         Syntax::Number(_) | Syntax::Binary(Plus | Minus | Times | Over, _) => not_a_condition("a number"),
         Syntax::Binary(operator @ (And | Or), sides) => {
-            Ok(binary(*operator, truth(&sides[0], sitter)?, truth(&sides[1], sitter)?))
+            Ok(binary(*operator, truth(&sides[0], context)?, truth(&sides[1], context)?))
         }
         Syntax::Binary(operator, sides) => {
             if let (Equal | Unequal, [Syntax::Name(sense), Syntax::Name(name) | Syntax::Quoted(name)]) =
                 (operator, &**sides)
-                && let (index, SenseKind::Category(names)) = sitter.sense(sense)?
+                && let (index, SenseKind::Category(names)) = context.sense(sense)?
             {
                 let Some(place) = names.iter().position(|known| known == name) else {
-                    sitter.lacks_value(sense, name, names, |error| error)?;
+                    context.lacks_value(sense, name, names, |error| error)?;
                     return Ok(Test::Constant(f32::from(*operator == Unequal)));
                 };
                 return Ok(binary(*operator, Test::Sense(index), Test::Constant(place as f32)));
             }
-            sitter.doubts.borrow_mut().extend(share_for_percent(sides, sitter));
-            Ok(binary(*operator, number(&sides[0], sitter)?, number(&sides[1], sitter)?))
+            context.doubts.borrow_mut().extend(share_for_percent(sides, context));
+            Ok(binary(*operator, number(&sides[0], context)?, number(&sides[1], context)?))
         }
     }
 }
 
 /// Says what to write, if a percent is compared with a number between 0 and 1. Evolution can give such a
 /// threshold too, and its minds must still play, so binding does not fail.
-fn share_for_percent(sides: &[Syntax; 2], sitter: &Sitter) -> Option<String> {
+fn share_for_percent(sides: &[Syntax; 2], context: &BindContext) -> Option<String> {
     let ([Syntax::Name(sense), Syntax::Number(share)] | [Syntax::Number(share), Syntax::Name(sense)]) = sides
     else {
         return None;
     };
-    let is_percent = *sitter.sense(sense).ok()?.1 == SenseKind::Whole(0, 100);
+    let is_percent = *context.sense(sense).ok()?.1 == SenseKind::Whole(0, 100);
     (is_percent && *share > 0.0 && *share < 1.0).then(|| {
         format!(
             "`{sense}` is a percent, from 0 to 100, and is compared with {share}; write {}",
@@ -147,14 +147,14 @@ fn share_for_percent(sides: &[Syntax; 2], sitter: &Sitter) -> Option<String> {
 }
 
 /// Binds what must be a number. A truth counts as 1 or 0.
-fn number(syntax: &Syntax, sitter: &Sitter) -> Result<Test> {
+fn number(syntax: &Syntax, context: &BindContext) -> Result<Test> {
     use Operator::{Minus, Over, Plus, Times};
     match syntax {
         Syntax::Number(number) => Ok(Test::Constant(*number)),
         Syntax::Quoted(text) => {
             Err(InputError::new(format!("{text:?} can only follow a category and `==` or `!=`")))
         }
-        Syntax::Name(name) => match sitter.sense(name)? {
+        Syntax::Name(name) => match context.sense(name)? {
             (_, SenseKind::Category(names)) => {
                 let example = names.last().map_or("", String::as_str);
                 Err(InputError::new(format!("`{name}` is a category; test it as in `{name} == '{example}'`")))
@@ -162,8 +162,8 @@ fn number(syntax: &Syntax, sitter: &Sitter) -> Result<Test> {
             (sense, _) => Ok(Test::Sense(sense)),
         },
         Syntax::Binary(operator @ (Plus | Minus | Times | Over), sides) => {
-            Ok(binary(*operator, number(&sides[0], sitter)?, number(&sides[1], sitter)?))
+            Ok(binary(*operator, number(&sides[0], context)?, number(&sides[1], context)?))
         }
-        _ => truth(syntax, sitter),
+        _ => truth(syntax, context),
     }
 }

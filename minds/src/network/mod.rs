@@ -200,7 +200,7 @@ fn check_shape(widths: &[usize]) -> Result<usize> {
 impl Blueprint for Network {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
         let packed = self.pack(spec, agent)?;
-        Ok(AnyMind::new(Thinking { scratch: packed.scratch(), packed, draw: self.draw }))
+        Ok(AnyMind::new(NetworkMind { scratch: packed.scratch(), packed, draw: self.draw }))
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {
@@ -237,7 +237,7 @@ impl Blueprint for Network {
 }
 
 #[derive(Clone)]
-struct Thinking {
+struct NetworkMind {
     packed: Arc<Packed>,
     scratch: Scratch,
     draw: bool,
@@ -269,7 +269,7 @@ fn leading_actions(packed: &Packed, view: &dyn View, scratch: &mut Scratch) -> S
         .join(", ")
 }
 
-impl Mind for Thinking {
+impl Mind for NetworkMind {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
         let (scores, legal) = (self.packed.scores(view, &mut self.scratch), view.legal());
         if self.draw {

@@ -64,7 +64,7 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Blueprint for Program {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        Ok(AnyMind::new(Asking {
+        Ok(AnyMind::new(ProgramMind {
             program: self.clone(),
             spec: Arc::new(spec.clone()),
             agent,
@@ -86,7 +86,7 @@ impl Drop for Seat {
     }
 }
 
-struct Asking {
+struct ProgramMind {
     program: Program,
     spec: Arc<Spec>,
     agent: Agent,
@@ -94,7 +94,7 @@ struct Asking {
     reason: String,
 }
 
-impl Clone for Asking {
+impl Clone for ProgramMind {
     fn clone(&self) -> Self {
         Self {
             program: self.program.clone(),
@@ -112,7 +112,7 @@ struct Reply {
     reason: Option<String>,
 }
 
-impl Asking {
+impl ProgramMind {
     fn ask(&mut self, view: &dyn View, rng: &mut Rng) -> std::result::Result<Action, String> {
         let (first, role, legal) = (self.seat.is_none(), self.spec.role_of(self.agent), view.legal());
         let seat = match &mut self.seat {
@@ -152,7 +152,7 @@ impl Asking {
     }
 }
 
-impl Mind for Asking {
+impl Mind for ProgramMind {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
         let answer = self.program.0.failure.get().cloned().map_or_else(|| self.ask(view, rng), Err);
         answer.unwrap_or_else(|cause| {

@@ -1,7 +1,7 @@
 //! The veteran in a duel, where it sees which action the foe has declared.
 
-use super::foresight::{Doing, Fighter, Foresight, Position};
-use super::race::mean_damage;
+use super::foresight::{Activity, Fighter, Foresight, Position};
+use super::time_to_kill::mean_damage;
 use super::{Choice, Tactics, senses};
 use hexgym_env::combat::SkillKind;
 use hexgym_env::{Action, Agent, SenseKind, Spec, View};
@@ -49,7 +49,7 @@ impl InDuel {
     fn gains(&self, [own, foe]: &Position, index: usize) -> bool {
         let [body, foe_body] = &self.foresight.bodies;
         let attacked =
-            matches!(foe.doing, Doing::Skill(skill) if foe_body.skills[skill].kind == SkillKind::Attack);
+            matches!(foe.doing, Activity::Skill(skill) if foe_body.skills[skill].kind == SkillKind::Attack);
         let in_danger = attacked || own.hp < body.hp;
         let skill = &body.skills[index];
         match skill.kind {
@@ -74,10 +74,10 @@ impl Tactics for InDuel {
         let mut values = [0.0; SENSES.len()];
         view.senses(&self.senses, &mut values);
         let [hp, fp, foe_hp, foe_fp, ticks_left, stunned, declared] = values.map(|value| value as u32);
-        let idle = if stunned == 0 { Doing::Nothing } else { Doing::Stunned };
-        let doing = self.foe_skills[declared as usize].map_or(idle, Doing::Skill);
+        let idle = if stunned == 0 { Activity::Nothing } else { Activity::Stunned };
+        let doing = self.foe_skills[declared as usize].map_or(idle, Activity::Skill);
         let position = [
-            Fighter { hp, fp, doing: Doing::Nothing, ticks_left: 0 },
+            Fighter { hp, fp, doing: Activity::Nothing, ticks_left: 0 },
             Fighter { hp: foe_hp, fp: foe_fp, doing, ticks_left },
         ];
         let legal = self.skills.iter().filter(|(action, _)| view.legal().contains(*action));

@@ -1,14 +1,14 @@
 //! Plays a duel forward to the veteran's next choice, against a foe who races for the kill.
 
 use super::odds::share;
-use super::race::{Race, mean_damage};
+use super::time_to_kill::{TimeToKill, mean_damage};
 use hexgym_env::combat::{Body, Guard, Skill, SkillKind};
 
 /// How many of the foe's choices are played out. Each one triples the work.
 const FOE_CHOICES: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Doing {
+pub(super) enum Activity {
     Nothing,
     Stunned,
     Skill(usize),
@@ -18,7 +18,7 @@ pub(super) enum Doing {
 pub(super) struct Fighter {
     pub hp: u32,
     pub fp: u32,
-    pub doing: Doing,
+    pub doing: Activity,
     pub ticks_left: u32,
 }
 
@@ -27,7 +27,7 @@ pub(super) type Position = [Fighter; 2];
 
 pub(super) struct Foresight {
     pub bodies: [Body; 2],
-    races: [Race; 2],
+    races: [TimeToKill; 2],
     /// Of each side's skills.
     mean_damages: [Vec<f32>; 2],
 }
@@ -37,7 +37,7 @@ impl Foresight {
         let sides = [(own, foe), (foe, own)];
         Self {
             bodies: [own.clone(), foe.clone()],
-            races: sides.map(|(body, other)| Race::new(body, other)),
+            races: sides.map(|(body, other)| TimeToKill::new(body, other)),
             mean_damages: sides.map(|(body, other)| {
                 body.skills.iter().map(|skill| mean_damage(body, skill, other)).collect()
             }),
@@ -55,14 +55,14 @@ impl Foresight {
     }
 
     fn skill(&self, position: &Position, side: usize) -> Option<&Skill> {
-        let Doing::Skill(skill) = position[side].doing else { return None };
+        let Activity::Skill(skill) = position[side].doing else { return None };
         Some(&self.bodies[side].skills[skill])
     }
 
     /// A guard pays here too, which differs from the rules only when fatigue is struck off meanwhile.
     fn declare(&self, mut position: Position, side: usize, index: usize) -> Position {
         let (fighter, skill) = (&mut position[side], &self.bodies[side].skills[index]);
-        (fighter.doing, fighter.ticks_left) = (Doing::Skill(index), skill.ticks);
+        (fighter.doing, fighter.ticks_left) = (Activity::Skill(index), skill.ticks);
         // A caller from Python can pair any mask with any fp.
         fighter.fp = fighter.fp.saturating_sub(skill.cost);
         position
@@ -85,12 +85,14 @@ impl Foresight {
             (own, _) => return self.complete(position, usize::from(!own), foe_choices),
         }
         for fighter in position.iter_mut().filter(|fighter| fighter.ticks_left == 0) {
-            fighter.doing = Doing::Nothing;
+            fighter.doing = Activity::Nothing;
         }
-        if position[0].doing == Doing::Nothing || (position[1].doing == Doing::Nothing && foe_choices == 0) {
+        if position[0].doing == Activity::Nothing
+            || (position[1].doing == Activity::Nothing && foe_choices == 0)
+        {
             return self.judge(&position);
         }
-        if position[1].doing == Doing::Nothing {
+        if position[1].doing == Activity::Nothing {
             (position, foe_choices) = (self.foe_declares(position), foe_choices - 1);
         }
         let ticks = position[0].ticks_left.min(position[1].ticks_left);
@@ -111,7 +113,7 @@ impl Foresight {
     fn complete(&self, mut position: Position, side: usize, foe_choices: u32) -> f32 {
         let (body, skill) = (&self.bodies[side], self.skill(&position, side).expect("it is winding up"));
         let fighter = &mut position[side];
-        fighter.doing = Doing::Nothing;
+        fighter.doing = Activity::Nothing;
         match skill.kind {
             SkillKind::Attack => return self.strike(position, side, skill, foe_choices),
             SkillKind::Heal => fighter.hp = (fighter.hp + skill.restores).min(body.hp),
@@ -126,7 +128,7 @@ impl Foresight {
         let blocks = guard.map_or(0.0, |skill| share(victim.block + skill.guard.block));
         let guard = guard.map_or_else(Guard::default, |skill| skill.guard);
         let evasion =
-            if position[side ^ 1].doing == Doing::Stunned { 0 } else { victim.evasion + guard.dodge };
+            if position[side ^ 1].doing == Activity::Stunned { 0 } else { victim.evasion + guard.dodge };
         let lands = share(attack.hit) * (1.0 - share(evasion));
         let mut worth = (1.0 - lands) * self.play(position, foe_choices);
         for (critical, chance) in [(false, 1.0 - share(attack.critical)), (true, share(attack.critical))] {
@@ -140,8 +142,8 @@ impl Foresight {
                 struck.hp = struck.hp.saturating_sub(passes(body.damage(attack, critical, victim)));
                 struck.fp = struck.fp.saturating_sub(passes(attack.fatigue));
                 if attack.stun > 0 && !blocked {
-                    let running = if struck.doing == Doing::Stunned { struck.ticks_left } else { 0 };
-                    (struck.doing, struck.ticks_left) = (Doing::Stunned, attack.stun.max(running));
+                    let running = if struck.doing == Activity::Stunned { struck.ticks_left } else { 0 };
+                    (struck.doing, struck.ticks_left) = (Activity::Stunned, attack.stun.max(running));
                 }
                 worth += lands * chance * self.play(next, foe_choices);
             }
@@ -153,7 +155,7 @@ impl Foresight {
     fn ticks_to_win(&self, position: &Position, side: usize) -> f32 {
         let (Fighter { mut fp, doing, ticks_left, .. }, mut foe_hp) =
             (position[side], position[side ^ 1].hp as f32);
-        if let Doing::Skill(index) = doing {
+        if let Activity::Skill(index) = doing {
             let (body, skill) = (&self.bodies[side], &self.bodies[side].skills[index]);
             foe_hp = (foe_hp - self.mean_damages[side][index]).max(0.0);
             if skill.kind == SkillKind::Rest {

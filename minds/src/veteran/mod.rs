@@ -5,7 +5,7 @@ mod duel;
 mod foresight;
 pub mod migration;
 mod odds;
-mod race;
+mod time_to_kill;
 
 use crate::{AnyMind, Blueprint};
 use hexgym_env::input::{InputError, Result};
@@ -29,8 +29,8 @@ trait Tactics: Send + Sync + 'static {
 
 impl Blueprint for Veteran {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        let in_battle = || Some(Fighting::mind(battle::InBattle::new(spec, agent)?, spec, agent));
-        let in_duel = || Some(Fighting::mind(duel::InDuel::new(spec, agent)?, spec, agent));
+        let in_battle = || Some(VeteranMind::mind(battle::InBattle::new(spec, agent)?, spec, agent));
+        let in_duel = || Some(VeteranMind::mind(duel::InDuel::new(spec, agent)?, spec, agent));
         let refusal = || {
             InputError::new(format!(
                 "veteran plays combatants, and the {} of {} is not one",
@@ -47,14 +47,14 @@ fn senses(role: &Role, names: impl IntoIterator<Item = impl AsRef<str>>) -> Opti
     names.into_iter().map(|name| role.sense(name.as_ref())).collect()
 }
 
-struct Fighting<T: Tactics> {
+struct VeteranMind<T: Tactics> {
     shared: Arc<(T, Binding)>,
     memory: T::Memory,
     /// The reason for its last choice, which cannot be worked out again once the memory has moved on.
     last_reason: Option<&'static str>,
 }
 
-impl<T: Tactics> Fighting<T> {
+impl<T: Tactics> VeteranMind<T> {
     fn mind(tactics: T, spec: &Spec, agent: Agent) -> AnyMind {
         let shared = Arc::new((tactics, Binding::new(spec, agent)));
         AnyMind::new(Self { shared, memory: T::Memory::default(), last_reason: None })
@@ -67,13 +67,13 @@ impl<T: Tactics> Fighting<T> {
     }
 }
 
-impl<T: Tactics> Clone for Fighting<T> {
+impl<T: Tactics> Clone for VeteranMind<T> {
     fn clone(&self) -> Self {
         Self { shared: self.shared.clone(), memory: self.memory.clone(), last_reason: self.last_reason }
     }
 }
 
-impl<T: Tactics> Mind for Fighting<T> {
+impl<T: Tactics> Mind for VeteranMind<T> {
     fn act(&mut self, view: &dyn View, _rng: &mut Rng) -> Action {
         let (tactics, binding) = &*self.shared;
         let (action, reason) =

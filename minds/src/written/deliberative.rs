@@ -1,10 +1,10 @@
 //! Deliberative minds: a path to or away from a target, kept until the target moves or the way is blocked.
 
 use super::steering::{Beacon, BoundBeacon, FIRST_REASON, Legs, bearing_senses};
-use super::{Design, Sitter, items};
+use super::{BindContext, Design, items};
 use crate::AnyMind;
-use crate::search::{Aim, Route, Search, Walker};
-use hexgym_env::board::{Chart, Hex};
+use crate::pathfinding::{Aim, Route, Search, Walker};
+use hexgym_env::board::{Hex, KnownMap};
 use hexgym_env::combat::Body;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Action, Mind, Rng, View};
@@ -48,10 +48,10 @@ impl Design for Deliberative {
         })
     }
 
-    fn bind(&self, sitter: &Sitter) -> Result<AnyMind> {
-        let (legs, mut goals) = (Legs::bind(&self.file, sitter)?, Vec::new());
+    fn bind(&self, context: &BindContext) -> Result<AnyMind> {
+        let (legs, mut goals) = (Legs::bind(&self.file, context)?, Vec::new());
         let (Some(chart), Some(body), Some(post)) =
-            (&sitter.spec.chart, sitter.body, bearing_senses(sitter, "post"))
+            (&context.spec.chart, context.body, bearing_senses(context, "post"))
         else {
             return Err(self
                 .file
@@ -60,7 +60,7 @@ impl Design for Deliberative {
                 .error("to plan, it must know where it is: add `+compass` to the game's name"));
         };
         for Goal { target, aim, steps } in &self.goals {
-            match target.bind(sitter) {
+            match target.bind(context) {
                 Err(_) if target.optional => {}
                 bound => goals.push(Goal { target: bound?, aim: *aim, steps: *steps }),
             }
@@ -69,7 +69,7 @@ impl Design for Deliberative {
             search: self.search,
             goals,
             chart: chart.clone(),
-            faction: sitter.faction,
+            faction: context.faction,
             body: body.clone(),
             post,
         };
@@ -81,7 +81,7 @@ struct Planner {
     /// An index into [`Search::ALL`].
     search: usize,
     goals: Vec<Goal<BoundBeacon>>,
-    chart: Arc<Chart>,
+    chart: Arc<KnownMap>,
     faction: usize,
     body: Body,
     /// The senses of its post's bearing.
@@ -93,11 +93,11 @@ struct Deliberating {
     planner: Arc<Planner>,
     legs: Legs,
     /// The plan that its last choice followed.
-    plan: Option<Plan>,
+    plan: Option<PlannedPath>,
 }
 
 #[derive(Clone)]
-struct Plan {
+struct PlannedPath {
     goal: usize,
     aim: Aim,
     /// Its cells are those still to come.
@@ -112,14 +112,14 @@ impl Deliberating {
         let ((origin, facing), legal) = (chart.posts[*faction], view.legal());
         let here = origin - Hex::from_bearing(post.map(|sense| view.sense(sense) as i32), facing);
         let (walker, steps) = (Walker::new(&chart.map, body, facing), self.legs.steps);
-        let follow = |plan: &mut Plan| {
+        let follow = |plan: &mut PlannedPath| {
             let next = plan.route.cells.as_mut()?.pop()?;
             (0..6)
                 .find(|&turn| walker.step(here, turn) == next)
                 .map(|turn| steps[turn])
                 .filter(|&step| legal.contains(step))
         };
-        let mut kept = self.plan.take().map(|plan| Plan { fresh: false, ..plan });
+        let mut kept = self.plan.take().map(|plan| PlannedPath { fresh: false, ..plan });
         goals.iter().enumerate().find_map(|(index, goal)| {
             let aim = (goal.aim)(here + Hex::from_bearing(goal.target.bearing(view)?, facing), goal.steps);
             let afresh = || {
@@ -127,7 +127,7 @@ impl Deliberating {
                     .filter(|&turn| !legal.contains(steps[turn]))
                     .map(|turn| walker.step(here, turn))
                     .collect();
-                Plan {
+                PlannedPath {
                     goal: index,
                     aim,
                     route: Search::ALL[*search].1.route(walker, here, aim, &blocked),
@@ -162,7 +162,7 @@ impl Mind for Deliberating {
     }
 
     fn reason(&self, view: &dyn View) -> String {
-        let Some(Plan { goal, aim, route, fresh }) = &self.plan else {
+        let Some(PlannedPath { goal, aim, route, fresh }) = &self.plan else {
             return self
                 .legs
                 .first(view.legal())

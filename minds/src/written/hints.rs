@@ -1,6 +1,6 @@
 //! Hints for a person who plays: rules that say something, where a script's would act.
 
-use super::{Sitter, items};
+use super::{BindContext, items};
 use crate::condition::{Condition, Test};
 use hexgym_env::input::{Folder, InputError, Node, Result, Source};
 use hexgym_env::{Agent, Spec, View};
@@ -51,8 +51,8 @@ impl Hints {
             if !categories.contains(&category) {
                 categories.push(category.clone());
             }
-            let (when, sitter) = (Condition::read(table.need("when")?)?, Sitter::of(spec, agent));
-            match sitter.missing.forbidding(|| when.bind(&sitter)) {
+            let (when, context) = (Condition::read(table.need("when")?)?, BindContext::of(spec, agent));
+            match context.missing.forbidding(|| when.bind(&context)) {
                 Err(cause) if optional => left_out.push(cause),
                 when => hints.push(Hint { when: when?, say, category, pause, repeats: 0, due: 0 }),
             }

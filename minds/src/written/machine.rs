@@ -1,7 +1,7 @@
 //! Hierarchical state machines: a state chooses actions, or is itself a machine.
 
 use super::script::{Rules, Script};
-use super::{Design, MOST_DEPTH, Sitter, items};
+use super::{BindContext, Design, MOST_DEPTH, items};
 use crate::AnyMind;
 use crate::condition::{Condition, Test};
 use hexgym_env::input::{Node, Result};
@@ -63,16 +63,16 @@ impl Machine {
         Ok(Self { start: table.read_or("start", 0, |node| node.one_of("state", &names))?, states })
     }
 
-    fn bind_level(&self, sitter: &Sitter) -> Result<Machine<Test, Rules>> {
+    fn bind_level(&self, context: &BindContext) -> Result<Machine<Test, Rules>> {
         let bind = |state: &State<Condition, Script>| {
             let transitions = state
                 .transitions
                 .iter()
-                .map(|(when, to)| Ok((when.bind(sitter)?, *to)))
+                .map(|(when, to)| Ok((when.bind(context)?, *to)))
                 .collect::<Result<_>>()?;
             let inside = match &state.inside {
-                Inside::Leaf(script) => Inside::Leaf(script.bind_rules(sitter)?),
-                Inside::Machine(machine) => Inside::Machine(machine.bind_level(sitter)?),
+                Inside::Leaf(script) => Inside::Leaf(script.bind_rules(context)?),
+                Inside::Machine(machine) => Inside::Machine(machine.bind_level(context)?),
             };
             Ok(State { name: state.name.clone(), transitions, inside })
         };
@@ -87,8 +87,8 @@ impl Design for Machine {
         Self::read_level(file, 0)
     }
 
-    fn bind(&self, sitter: &Sitter) -> Result<AnyMind> {
-        Ok(AnyMind::new(Running { machine: Arc::new(self.bind_level(sitter)?), path: [None; MOST_DEPTH] }))
+    fn bind(&self, context: &BindContext) -> Result<AnyMind> {
+        Ok(AnyMind::new(Running { machine: Arc::new(self.bind_level(context)?), path: [None; MOST_DEPTH] }))
     }
 }
 

@@ -37,7 +37,7 @@ const COMMON_KEYS: [&str; 3] = ["kind", "version", "role"];
 const VERBS: [&str; 6] = ["attack", "guard", "rest", "heal", "reload", "boost"];
 
 /// The agent that a written mind is being bound to.
-pub(crate) struct Sitter<'a> {
+pub(crate) struct BindContext<'a> {
     spec: &'a Spec,
     faction: usize,
     role: &'a Role,
@@ -51,7 +51,7 @@ pub(crate) struct Sitter<'a> {
     shares_an_action: Cell<bool>,
 }
 
-impl<'a> Sitter<'a> {
+impl<'a> BindContext<'a> {
     fn of(spec: &'a Spec, agent: Agent) -> Self {
         Self {
             spec,
@@ -112,9 +112,9 @@ impl<'a> Sitter<'a> {
 
 /// A `do` key: an action's name, or a list to take the first legal one of.
 #[derive(Clone)]
-pub(crate) struct Doing(Node);
+pub(crate) struct ActionList(Node);
 
-impl Doing {
+impl ActionList {
     fn read(node: &Node) -> Result<Self> {
         node.one_or_many().iter().try_for_each(|name| name.text().map(drop))?;
         if node.one_or_many().is_empty() {
@@ -124,15 +124,15 @@ impl Doing {
         }
     }
 
-    fn bind(&self, sitter: &Sitter) -> Result<Vec<Action>> {
+    fn bind(&self, context: &BindContext) -> Result<Vec<Action>> {
         let one = |name: &Node| {
-            let Ok(actions) = sitter.actions(name.text()?) else {
-                sitter
+            let Ok(actions) = context.actions(name.text()?) else {
+                context
                     .missing
-                    .note("action", name.text()?, &sitter.action_names(), |error| name.blame(error))?;
+                    .note("action", name.text()?, &context.action_names(), |error| name.blame(error))?;
                 return Ok(Vec::new());
             };
-            sitter.shares_an_action.set(true);
+            context.shares_an_action.set(true);
             Ok(actions)
         };
         Ok(self.0.one_or_many().iter().map(one).collect::<Result<Vec<_>>>()?.concat())
@@ -162,7 +162,7 @@ pub(crate) trait Design: Sized + Send + Sync + 'static {
     const KEYS: &[&str];
 
     fn read(file: &Node) -> Result<Self>;
-    fn bind(&self, sitter: &Sitter) -> Result<AnyMind>;
+    fn bind(&self, context: &BindContext) -> Result<AnyMind>;
 }
 
 struct Written<D> {
@@ -222,11 +222,14 @@ impl<D: Design> Written<D> {
         })
     }
 
-    fn sitter<'a>(&self, spec: &'a Spec, agent: Agent) -> Result<Sitter<'a>> {
+    fn context<'a>(&self, spec: &'a Spec, agent: Agent) -> Result<BindContext<'a>> {
         let role = spec.role_of(agent);
         self.role.as_ref().map(|named| named.one_of("role for this seat", &[&role.name])).transpose()?;
         let bind = |part: &Part| part.mind.bind(spec, agent).map_err(|error| part.node.blame(error));
-        Ok(Sitter { otherwise: self.otherwise.as_ref().map(bind).transpose()?, ..Sitter::of(spec, agent) })
+        Ok(BindContext {
+            otherwise: self.otherwise.as_ref().map(bind).transpose()?,
+            ..BindContext::of(spec, agent)
+        })
     }
 
     /// The text as it was written, unless that names another file.
@@ -249,22 +252,22 @@ impl<D: Design> Written<D> {
 
 impl<D: Design> Blueprint for Written<D> {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        let sitter = self.sitter(spec, agent)?;
-        let mind = self.design.bind(&sitter)?;
-        sitter.check_anything_shared()?;
+        let context = self.context(spec, agent)?;
+        let mind = self.design.bind(&context)?;
+        context.check_anything_shared()?;
         Ok(mind)
     }
 
     fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
-        let own = self.sitter(spec, agent).ok().filter(|sitter| self.design.bind(sitter).is_ok());
+        let own = self.context(spec, agent).ok().filter(|context| self.design.bind(context).is_ok());
         let inner = self.otherwise.iter().flat_map(|part| part.mind.missing(spec, agent));
-        own.into_iter().flat_map(|sitter| sitter.missing.names()).chain(inner).collect()
+        own.into_iter().flat_map(|context| context.missing.names()).chain(inner).collect()
     }
 
     fn doubts(&self, spec: &Spec, agent: Agent) -> Vec<String> {
-        let own = self.sitter(spec, agent).ok().filter(|sitter| self.design.bind(sitter).is_ok());
+        let own = self.context(spec, agent).ok().filter(|context| self.design.bind(context).is_ok());
         let inner = self.otherwise.iter().flat_map(|part| part.mind.doubts(spec, agent));
-        own.into_iter().flat_map(|sitter| sitter.doubts.into_inner()).chain(inner).collect()
+        own.into_iter().flat_map(|context| context.doubts.into_inner()).chain(inner).collect()
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! Petri nets (after Santos and Roque, 2010): sensors and memories are places, and actions are transitions.
 
 use super::script::Otherwise;
-use super::{Design, Doing, Sitter, Written, first_legal, items};
+use super::{ActionList, BindContext, Design, Written, first_legal, items};
 use crate::condition::{Condition, Test};
 use crate::{AnyMind, Minds};
 use hexgym_env::input::{Node, Result, Source};
@@ -18,7 +18,7 @@ pub(crate) struct Petri {
     places: Vec<String>,
     sensors: Vec<Condition>,
     /// Each one's actions, and whether its name stands for those because it has no `do`.
-    transitions: Vec<(Doing, bool)>,
+    transitions: Vec<(ActionList, bool)>,
     arcs: Vec<Mask>,
 }
 
@@ -66,7 +66,7 @@ impl Design for Petri {
                 .iter()
                 .map(|table| {
                     Ok((
-                        Doing::read(table.get("do").unwrap_or(table.need("name")?))?,
+                        ActionList::read(table.get("do").unwrap_or(table.need("name")?))?,
                         table.get("do").is_none(),
                     ))
                 })
@@ -76,21 +76,21 @@ impl Design for Petri {
         })
     }
 
-    fn bind(&self, sitter: &Sitter) -> Result<AnyMind> {
-        self.net(sitter).map(AnyMind::new)
+    fn bind(&self, context: &BindContext) -> Result<AnyMind> {
+        self.net(context).map(AnyMind::new)
     }
 }
 
 impl Petri {
-    fn net(&self, sitter: &Sitter) -> Result<PetriNet> {
+    fn net(&self, context: &BindContext) -> Result<PetriNet> {
         // A transition whose name is no action has more likely lost its `do` than its game.
-        let bind = |(doing, by_name): &(Doing, bool)| match by_name {
-            true => sitter.missing.forbidding(|| doing.bind(sitter)),
-            false => doing.bind(sitter),
+        let bind = |(doing, by_name): &(ActionList, bool)| match by_name {
+            true => context.missing.forbidding(|| doing.bind(context)),
+            false => doing.bind(context),
         };
         let parts = Parts {
             places: self.places.clone(),
-            sensors: self.sensors.iter().map(|sensor| sensor.bind(sitter)).collect::<Result<_>>()?,
+            sensors: self.sensors.iter().map(|sensor| sensor.bind(context)).collect::<Result<_>>()?,
             transitions: self.transitions.iter().map(bind).collect::<Result<_>>()?,
         };
         Ok(PetriNet {
@@ -99,7 +99,7 @@ impl Petri {
             crossed: vec![vec![0; self.places.len()]; self.arcs.len()],
             memory: Mask::EMPTY,
             last: None,
-            otherwise: Otherwise(sitter.otherwise.clone()),
+            otherwise: Otherwise(context.otherwise.clone()),
         })
     }
 }
@@ -129,7 +129,7 @@ impl PetriNet {
     /// Reads a net's file, and binds it to `agent`.
     pub fn new(source: &Source, minds: &Minds, spec: &Spec, agent: Agent) -> Result<Self> {
         let petri = Written::<Petri>::read(source, minds)?;
-        petri.design.net(&petri.sitter(spec, agent)?)
+        petri.design.net(&petri.context(spec, agent)?)
     }
 
     /// The name of each place.

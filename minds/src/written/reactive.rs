@@ -1,7 +1,7 @@
 //! Reactive minds: one step up a potential field, with no plan and no memory.
 
 use super::steering::{Beacon, BoundBeacon, FIRST_REASON, Legs};
-use super::{Design, Sitter, items};
+use super::{BindContext, Design, items};
 use crate::AnyMind;
 use crate::condition::{Condition, Test};
 use hexgym_env::board::Hex;
@@ -44,10 +44,10 @@ impl Design for Reactive {
         })
     }
 
-    fn bind(&self, sitter: &Sitter) -> Result<AnyMind> {
-        let (legs, mut forces) = (Legs::bind(&self.file, sitter)?, Vec::new());
+    fn bind(&self, context: &BindContext) -> Result<AnyMind> {
+        let (legs, mut forces) = (Legs::bind(&self.file, context)?, Vec::new());
         for Force { source, strength, pulls } in &self.forces {
-            match source.bind(sitter).and_then(|bound| Ok((bound, strength.bind_amount(sitter)?))) {
+            match source.bind(context).and_then(|bound| Ok((bound, strength.bind_amount(context)?))) {
                 Err(_) if source.optional => {}
                 bound => forces
                     .extend(bound.map(|(source, strength)| Some(Force { source, strength, pulls: *pulls }))?),

@@ -1,7 +1,7 @@
 //! Rulebases: weighted rules, from which a script is drawn for each episode (Spronck et al., 2006).
 
 use super::script::{BoundRule, Otherwise, Rule};
-use super::{Design, MOST_ITEMS, Sitter, Written, items};
+use super::{BindContext, Design, MOST_ITEMS, Written, items};
 use crate::{AnyMind, Minds};
 use hexgym_env::input::{Node, Result, Source};
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Spec, View};
@@ -50,21 +50,21 @@ impl Design for Rulebase {
         })
     }
 
-    fn bind(&self, sitter: &Sitter) -> Result<AnyMind> {
-        self.script(sitter).map(AnyMind::new)
+    fn bind(&self, context: &BindContext) -> Result<AnyMind> {
+        self.script(context).map(AnyMind::new)
     }
 }
 
 impl Rulebase {
-    fn script(&self, sitter: &Sitter) -> Result<DynamicScript> {
-        let rules = self.rules.iter().map(|rule| rule.bind(sitter)).collect::<Result<_>>()?;
+    fn script(&self, context: &BindContext) -> Result<DynamicScript> {
+        let rules = self.rules.iter().map(|rule| rule.bind(context)).collect::<Result<_>>()?;
         let book = Arc::new(Book { rules, terms: self.terms.clone() });
         let Terms { weights, size, ceiling, .. } = &book.terms;
         let mut script: Vec<usize> = book.eligible(weights, *ceiling).collect();
         script.sort_by_key(|&rule| Reverse(weights[rule]));
         script.truncate(*size);
         book.order(&mut script, weights);
-        let (fired, otherwise) = (vec![false; weights.len()], Otherwise(sitter.otherwise.clone()));
+        let (fired, otherwise) = (vec![false; weights.len()], Otherwise(context.otherwise.clone()));
         Ok(DynamicScript { undrawn: book.terms.draw, book, script, fired, otherwise })
     }
 }
@@ -101,7 +101,7 @@ impl DynamicScript {
     /// Reads a rulebase's file, and binds it to `agent`.
     pub fn new(source: &Source, minds: &Minds, spec: &Spec, agent: Agent) -> Result<Self> {
         let rulebase = Written::<Rulebase>::read(source, minds)?;
-        rulebase.design.script(&rulebase.sitter(spec, agent)?)
+        rulebase.design.script(&rulebase.context(spec, agent)?)
     }
 
     /// The weight that the file gives each rule.

@@ -1,6 +1,6 @@
 //! Rule scripts: the first rule that holds and has a legal action fires.
 
-use super::{Design, Doing, Sitter, first_legal, items};
+use super::{ActionList, BindContext, Design, first_legal, items};
 use crate::AnyMind;
 use crate::condition::{Condition, Test};
 use hexgym_env::input::{Node, Result};
@@ -13,7 +13,7 @@ pub(crate) struct Script(Vec<Rule>);
 
 pub(super) struct Rule {
     when: Option<Condition>,
-    doing: Doing,
+    doing: ActionList,
     /// The rule is left out on a game that lacks what it uses.
     optional: bool,
     reason: String,
@@ -37,7 +37,7 @@ impl Rule {
         let why = rule.read_or("why", when.as_ref().map_or("always", Condition::text), Node::text)?;
         let reason = format!("rule {number}: {why}");
         Ok(Self {
-            doing: Doing::read(rule.need("do")?)?,
+            doing: ActionList::read(rule.need("do")?)?,
             optional: rule.read_or("optional", false, Node::flag)?,
             when,
             reason,
@@ -45,12 +45,12 @@ impl Rule {
     }
 
     /// `None` for an optional rule that does not fit.
-    pub fn bind(&self, sitter: &Sitter) -> Result<Option<BoundRule>> {
+    pub fn bind(&self, context: &BindContext) -> Result<Option<BoundRule>> {
         let bind = || {
-            let when = self.when.as_ref().map(|when| when.bind(sitter)).transpose()?;
-            Ok(BoundRule { when, actions: self.doing.bind(sitter)?, reason: self.reason.clone() })
+            let when = self.when.as_ref().map(|when| when.bind(context)).transpose()?;
+            Ok(BoundRule { when, actions: self.doing.bind(context)?, reason: self.reason.clone() })
         };
-        if self.optional { Ok(sitter.missing.forbidding(bind).ok()) } else { bind().map(Some) }
+        if self.optional { Ok(context.missing.forbidding(bind).ok()) } else { bind().map(Some) }
     }
 }
 
@@ -70,7 +70,7 @@ impl Script {
         if let Some(doing) = table.get("do") {
             rules.push(Rule {
                 when: None,
-                doing: Doing::read(doing)?,
+                doing: ActionList::read(doing)?,
                 optional: false,
                 reason: String::new(),
             });
@@ -82,8 +82,8 @@ impl Script {
         }
     }
 
-    pub(super) fn bind_rules(&self, sitter: &Sitter) -> Result<Rules> {
-        self.0.iter().filter_map(|rule| rule.bind(sitter).transpose()).collect::<Result<_>>().map(Rules)
+    pub(super) fn bind_rules(&self, context: &BindContext) -> Result<Rules> {
+        self.0.iter().filter_map(|rule| rule.bind(context).transpose()).collect::<Result<_>>().map(Rules)
     }
 }
 
@@ -106,9 +106,9 @@ impl Design for Script {
         Self::read_rules(file)
     }
 
-    fn bind(&self, sitter: &Sitter) -> Result<AnyMind> {
-        let rules = Arc::new(self.bind_rules(sitter)?);
-        Ok(AnyMind::new(Scripted { rules, otherwise: Otherwise(sitter.otherwise.clone()) }))
+    fn bind(&self, context: &BindContext) -> Result<AnyMind> {
+        let rules = Arc::new(self.bind_rules(context)?);
+        Ok(AnyMind::new(Scripted { rules, otherwise: Otherwise(context.otherwise.clone()) }))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What reactive and deliberative minds share: places that they sense, and single steps.
 
 use super::script::Otherwise;
-use super::{Doing, Sitter, first_legal};
+use super::{ActionList, BindContext, first_legal};
 use crate::condition::{Condition, Test};
 use hexgym_env::input::{Node, Result, unknown};
 use hexgym_env::{Action, Mask, View};
@@ -30,18 +30,18 @@ impl Beacon {
         Ok(Self { name: name.clone(), when, optional: table.read_or("optional", false, Node::flag)? })
     }
 
-    pub fn bind(&self, sitter: &Sitter) -> Result<BoundBeacon> {
+    pub fn bind(&self, context: &BindContext) -> Result<BoundBeacon> {
         let name = self.name.text()?;
-        let known = || sitter.role.senses.iter().filter_map(|sense| sense.name.strip_suffix(".ahead"));
+        let known = || context.role.senses.iter().filter_map(|sense| sense.name.strip_suffix(".ahead"));
         let senses =
-            bearing_senses(sitter, name).ok_or_else(|| self.name.blame(unknown("place", name, known())))?;
-        let when = self.when.as_ref().map(|when| when.bind(sitter)).transpose()?;
+            bearing_senses(context, name).ok_or_else(|| self.name.blame(unknown("place", name, known())))?;
+        let when = self.when.as_ref().map(|when| when.bind(context)).transpose()?;
         Ok(BoundBeacon { name: name.to_owned(), senses, when })
     }
 }
 
-pub(super) fn bearing_senses(sitter: &Sitter, name: &str) -> Option<[usize; 2]> {
-    let [ahead, right] = ["ahead", "right"].map(|part| sitter.role.sense(&format!("{name}.{part}")));
+pub(super) fn bearing_senses(context: &BindContext, name: &str) -> Option<[usize; 2]> {
+    let [ahead, right] = ["ahead", "right"].map(|part| context.role.sense(&format!("{name}.{part}")));
     Some([ahead?, right?])
 }
 
@@ -64,15 +64,15 @@ pub(super) struct Legs {
 
 impl Legs {
     /// `file` is where to place the mistake if the game has no board.
-    pub fn bind(file: &Node, sitter: &Sitter) -> Result<Self> {
-        let steps: Option<Vec<Action>> = STEPS.iter().map(|name| sitter.role.action(name)).collect();
+    pub fn bind(file: &Node, context: &BindContext) -> Result<Self> {
+        let steps: Option<Vec<Action>> = STEPS.iter().map(|name| context.role.action(name)).collect();
         let steps = steps.and_then(|steps| steps.try_into().ok());
         Ok(Self {
             steps: steps.ok_or_else(|| {
                 file.get("kind").unwrap_or(file).error("this kind of mind steers a combatant on a board")
             })?,
-            first: file.read_or("first", Vec::new(), |node| Doing::read(node)?.bind(sitter))?,
-            otherwise: Otherwise(sitter.otherwise.clone()),
+            first: file.read_or("first", Vec::new(), |node| ActionList::read(node)?.bind(context))?,
+            otherwise: Otherwise(context.otherwise.clone()),
         })
     }
 

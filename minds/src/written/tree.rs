@@ -1,6 +1,6 @@
 //! Decision trees: tests on the way down, and actions at the leaves.
 
-use super::{Design, Doing, MOST_DEPTH, Sitter, first_legal};
+use super::{ActionList, BindContext, Design, MOST_DEPTH, first_legal};
 use crate::AnyMind;
 use crate::condition::{Condition, Test};
 use hexgym_env::input::{Node, Result};
@@ -8,7 +8,7 @@ use hexgym_env::{Action, Mask, Mind, Rng, SenseKind, View};
 use std::sync::Arc;
 
 pub(crate) enum Tree {
-    Leaf(Doing),
+    Leaf(ActionList),
     If(Box<(Condition, Tree, Tree)>),
     /// A category's name, a branch for some of its values, and one for the rest.
     Switch(Node, Vec<(Node, Tree)>, Box<Tree>),
@@ -25,7 +25,7 @@ enum Bound {
 impl Tree {
     fn read_branch(node: &Node, depth: usize) -> Result<Self> {
         if !node.is_table() {
-            return Doing::read(node).map(Self::Leaf);
+            return ActionList::read(node).map(Self::Leaf);
         } else if depth == MOST_DEPTH {
             return Err(node.error(format!("the tree is more than {MOST_DEPTH} tests deep")));
         }
@@ -33,7 +33,7 @@ impl Tree {
         let branch = |node: &Node| Self::read_branch(node, depth + 1);
         if let Some(doing) = node.get("do") {
             node.only(&["do"])?;
-            Doing::read(doing).map(Self::Leaf)
+            ActionList::read(doing).map(Self::Leaf)
         } else if let Some(sense) = node.get("switch") {
             node.only(&["switch", "case", "else"])?;
             sense.text()?;
@@ -57,30 +57,30 @@ impl Tree {
         }
     }
 
-    fn bind_branch(&self, sitter: &Sitter) -> Result<Bound> {
+    fn bind_branch(&self, context: &BindContext) -> Result<Bound> {
         match self {
-            Self::Leaf(doing) => doing.bind(sitter).map(Bound::Leaf),
+            Self::Leaf(doing) => doing.bind(context).map(Bound::Leaf),
             Self::If(parts) => {
                 let (condition, then, otherwise) = &**parts;
-                let then = (then.bind_branch(sitter)?, condition.text().to_owned());
-                let otherwise = (otherwise.bind_branch(sitter)?, format!("not ({})", condition.text()));
-                Ok(Bound::If(condition.bind(sitter)?, [otherwise, then].into()))
+                let then = (then.bind_branch(context)?, condition.text().to_owned());
+                let otherwise = (otherwise.bind_branch(context)?, format!("not ({})", condition.text()));
+                Ok(Bound::If(condition.bind(context)?, [otherwise, then].into()))
             }
             Self::Switch(node, cases, otherwise) => {
                 let name = node.text()?;
                 let (sense, SenseKind::Category(values)) =
-                    sitter.sense(name).map_err(|error| node.blame(error))?
+                    context.sense(name).map_err(|error| node.blame(error))?
                 else {
                     return Err(node.error(format!("`{name}` is not a category; test it with `if`")));
                 };
-                let mut branches = vec![(otherwise.bind_branch(sitter)?, format!("any other {name}"))];
+                let mut branches = vec![(otherwise.bind_branch(context)?, format!("any other {name}"))];
                 let mut branch_of = vec![0; values.len()];
                 for (case, tree) in cases {
                     match values.iter().position(|value| value == case.key()) {
                         Some(value) => branch_of[value] = branches.len(),
-                        None => sitter.lacks_value(name, case.key(), values, |error| case.blame(error))?,
+                        None => context.lacks_value(name, case.key(), values, |error| case.blame(error))?,
                     }
-                    branches.push((tree.bind_branch(sitter)?, format!("{name} == {}", case.key())));
+                    branches.push((tree.bind_branch(context)?, format!("{name} == {}", case.key())));
                 }
                 Ok(Bound::Switch(sense, branch_of, branches))
             }
@@ -95,8 +95,8 @@ impl Design for Tree {
         Self::read_branch(file.need("root")?, 0)
     }
 
-    fn bind(&self, sitter: &Sitter) -> Result<AnyMind> {
-        Ok(AnyMind::new(Deciding(Arc::new(self.bind_branch(sitter)?))))
+    fn bind(&self, context: &BindContext) -> Result<AnyMind> {
+        Ok(AnyMind::new(Deciding(Arc::new(self.bind_branch(context)?))))
     }
 }
 

@@ -4,7 +4,7 @@
 //! Arbonès and Igel, 2016), which needs no eigenvectors.
 
 use super::optimiser::{Optimiser, add_scaled};
-use super::survey::Survey;
+use super::situations::Survey;
 use crate::Setting;
 use crate::arena::ranking;
 use crate::parallel;

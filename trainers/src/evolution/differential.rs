@@ -2,7 +2,7 @@
 //! its step from the difference between two others.
 
 use super::optimiser::{Optimiser, centre};
-use super::survey::Survey;
+use super::situations::Survey;
 use crate::Setting;
 use crate::arena::ranking;
 use crate::parallel;

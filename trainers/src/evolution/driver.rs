@@ -5,7 +5,7 @@
 
 use super::genome::Genome;
 use super::optimiser::Optimiser;
-use super::survey::Survey;
+use super::situations::Survey;
 use crate::arena::{Arena, Score, Standing, in_order, plays_itself, ranking};
 use crate::parallel;
 use crate::trainer::{decode, encode};
@@ -42,7 +42,7 @@ pub(super) struct Schedule {
 }
 
 #[derive(Clone)]
-pub(super) struct Search<G, O> {
+pub(super) struct EvolutionTrainer<G, O> {
     pub task: Arc<Task>,
     pub genome: G,
     pub optimiser: O,
@@ -50,7 +50,7 @@ pub(super) struct Search<G, O> {
     pub settings: toml::Table,
 }
 
-impl<G: Genome, O: Optimiser<Genes = G::Genes>> Recipe for Search<G, O> {
+impl<G: Genome, O: Optimiser<Genes = G::Genes>> Recipe for EvolutionTrainer<G, O> {
     fn settings(&self) -> toml::Table {
         self.settings.clone()
     }
@@ -79,7 +79,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Recipe for Search<G, O> {
 }
 
 struct Evolution<G: Genome, O: Optimiser> {
-    search: Search<G, O>,
+    search: EvolutionTrainer<G, O>,
     seed: Seed,
     state: State<G::Genes, O::State>,
     /// The minds of the state's hall, or nothing when they are out of date.
@@ -87,9 +87,9 @@ struct Evolution<G: Genome, O: Optimiser> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct State<Genes, Search> {
+struct State<Genes, EvolutionTrainer> {
     /// As the last play-off ranked them. The first one's leader is the champion.
-    islands: Vec<Island<Genes, Search>>,
+    islands: Vec<Island<Genes, EvolutionTrainer>>,
     played: u64,
     rounds: u64,
     /// The generations since the last play-off.
@@ -103,9 +103,9 @@ struct State<Genes, Search> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Island<Genes, Search> {
+struct Island<Genes, EvolutionTrainer> {
     name: u64,
-    search: Search,
+    search: EvolutionTrainer,
     leader: Genes,
     /// How its leader played in the last play-off.
     habits: Vec<f32>,
@@ -119,7 +119,7 @@ enum Round<Genes> {
     PlayOff(Vec<Vec<Genes>>, usize),
 }
 
-impl<G: Genome, O: Optimiser<Genes = G::Genes>> Search<G, O> {
+impl<G: Genome, O: Optimiser<Genes = G::Genes>> EvolutionTrainer<G, O> {
     /// The next round, how many minds play in it, and how many matches each has.
     fn plan(&self, state: &State<G::Genes, O::State>) -> Option<(Round<G::Genes>, u64, u64)> {
         let (Self { task, genome, optimiser, schedule, .. }, islands) = (self, state.islands.len());
@@ -205,7 +205,7 @@ fn each_island<I: Send, T: Send>(
 
 impl<G: Genome, O: Optimiser<Genes = G::Genes>> Evolution<G, O> {
     fn survey(&mut self, arena: &Arena) -> Result<Progress, TrainError> {
-        let (Search { task, genome, .. }, kept) =
+        let (EvolutionTrainer { task, genome, .. }, kept) =
             (&self.search, Survey::kept_by_each(self.state.islands.len()));
         let (_, progress) = each_island(self.state.islands.iter_mut(), |island| {
             let (seen, progress) =

@@ -1,7 +1,7 @@
 //! A generational genetic algorithm, with tournament selection and elites.
 
 use super::optimiser::{Optimiser, Plain};
-use super::survey::Survey;
+use super::situations::Survey;
 use crate::Setting;
 use crate::arena::in_order;
 use crate::parallel;

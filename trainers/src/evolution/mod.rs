@@ -7,23 +7,23 @@ mod battle;
 mod cma;
 mod differential;
 mod driver;
-mod fresh;
 mod genetic;
 mod genome;
+mod initial;
 mod optimiser;
-mod survey;
+mod situations;
 #[cfg(test)]
 mod tests;
 
 use crate::arena::plays_itself;
-use crate::company::{Company, Group};
+use crate::mind_groups::{Group, MindGroups};
 use crate::petri::Nets;
 use crate::start::{OTHERWISE, Otherwise, Start};
 use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainers};
 use cma::Cma;
 use differential::Differential;
-use driver::{Schedule, Search};
+use driver::{EvolutionTrainer, Schedule};
 use genetic::Genetic;
 use genome::{Genome, Numbers, Script, Shape, Shapes, Tree, Vectors, Wiring};
 use hexgym_env::Game;
@@ -130,22 +130,22 @@ impl Reader<'_> {
     fn read(mut self) -> Result<Box<dyn Recipe>> {
         let (start, base) = (self.table.get("start"), self.base()?);
         let by_body = self.table.read_or("by_body", base.is_none(), Node::flag)?;
-        let company = Company::new(self.task, base, by_body);
-        let genome = self.genome(&company)?;
+        let mind_groups = MindGroups::new(self.task, base, by_body);
+        let genome = self.genome(&mind_groups)?;
         self.settings.insert("genome".to_owned(), genome.into());
         self.settings.extend(start.map(|node| ("start".to_owned(), node.to_toml())));
         self.settings.insert("by_body".to_owned(), by_body.into());
-        let schedule = self.schedule(company.start.is_some())?;
+        let schedule = self.schedule(mind_groups.start.is_some())?;
         match genome {
-            "rules" => self.breed::<Script>(company, schedule),
-            "tree" => self.breed::<Tree>(company, schedule),
+            "rules" => self.breed::<Script>(mind_groups, schedule),
+            "tree" => self.breed::<Tree>(mind_groups, schedule),
             "arcs" => {
-                let wiring = Wiring(Nets::new(self.task, company, self.at("start"))?.into());
+                let wiring = Wiring(Nets::new(self.task, mind_groups, self.at("start"))?.into());
                 let settings = genetic::Settings::read(self.table, schedule.population)?;
                 self.settings.extend(to_table(&settings));
                 self.finish(wiring.clone(), Genetic(settings, wiring), schedule)
             }
-            _ => self.search_numbers(genome, &company, schedule),
+            _ => self.search_numbers(genome, &mind_groups, schedule),
         }
     }
 
@@ -158,11 +158,11 @@ impl Reader<'_> {
         Ok(otherwise.mind.or(Start::of(self.table, self.task)?))
     }
 
-    fn genome(&self, company: &Company) -> Result<&'static str> {
-        let all = |kind| company.groups.iter().all(|group| group.start_kind() == Some(kind));
+    fn genome(&self, mind_groups: &MindGroups) -> Result<&'static str> {
+        let all = |kind| mind_groups.groups.iter().all(|group| group.start_kind() == Some(kind));
         let learned = |start: &Value| start.as_str().is_some_and(|text| text.contains('{'));
         let given = |key| self.table.get(key).is_some();
-        let default = match &company.start {
+        let default = match &mind_groups.start {
             None => "network",
             Some(_)
                 if !given("start")
@@ -176,7 +176,7 @@ impl Reader<'_> {
             Some(start) if self.method != Method::Genetic && start.parameters().is_empty() => "network",
             Some(_) if self.method != Method::Genetic => "numbers",
             Some(_) if all("machine") => "numbers",
-            Some(_) if company.groups.iter().flat_map(|group| &group.start).any(learned) => "numbers",
+            Some(_) if mind_groups.groups.iter().flat_map(|group| &group.start).any(learned) => "numbers",
             Some(_) if all("tree") => "tree",
             Some(_) if all("petri") => "arcs",
             Some(_) => "rules",
@@ -184,7 +184,7 @@ impl Reader<'_> {
         let names = GENOMES.map(|(name, _)| name);
         let genome =
             self.table.read_or("genome", default, |node| Ok(names[node.one_of("genome", &names)?]))?;
-        let problem = match (genome, &company.start) {
+        let problem = match (genome, &mind_groups.start) {
             ("rules" | "tree" | "arcs", _) if self.method != Method::Genetic => {
                 "has a shape, which only `genetic` can change"
             }
@@ -253,14 +253,14 @@ impl Reader<'_> {
         Ok(Schedule { population, islands, matches, shaping, stall, hall })
     }
 
-    fn breed<S: Shape>(mut self, company: Company, schedule: Schedule) -> Result<Box<dyn Recipe>> {
+    fn breed<S: Shape>(mut self, mind_groups: MindGroups, schedule: Schedule) -> Result<Box<dyn Recipe>> {
         let all = |task: &Task, group: &Group| {
             (0..task.game.spec().role_of(group.agents[0]).senses.len()).collect()
         };
-        let senses = fresh::senses(&mut self, &company, all)?;
+        let senses = initial::senses(&mut self, &mind_groups, all)?;
         let parsimony = self.key("parsimony", 0.001, |node| node.real(0.0..=1.0))?;
         let max_size = self.key("max_size", 60, |node| node.whole(1..=200))?;
-        let shapes = Shapes::<S>::new(self.task.game.spec(), company, senses, parsimony, max_size)
+        let shapes = Shapes::<S>::new(self.task.game.spec(), mind_groups, senses, parsimony, max_size)
             .map_err(|error| self.at("start").blame(error))?;
         let settings = genetic::Settings::read(self.table, schedule.population)?;
         self.settings.extend(to_table(&settings));
@@ -270,22 +270,24 @@ impl Reader<'_> {
     fn search_numbers(
         mut self,
         genome: &str,
-        company: &Company,
+        mind_groups: &MindGroups,
         schedule: Schedule,
     ) -> Result<Box<dyn Recipe>> {
-        let first = match (genome, &company.start) {
+        let first = match (genome, &mind_groups.start) {
             ("network", _) => {
                 // A wide network takes hundreds of megabytes, so its hidden layers alone are counted first.
-                let hidden = self.table.read_or("hidden", Vec::new(), fresh::widths)?;
+                let hidden = self.table.read_or("hidden", Vec::new(), initial::widths)?;
                 self.check_genes(hidden.windows(2).map(|pair| pair[0] * pair[1]).sum(), schedule)?;
-                fresh::networks(&mut self, company)?
+                initial::networks(&mut self, mind_groups)?
             }
-            ("table", _) => fresh::tables(&mut self, company)?,
+            ("table", _) => initial::tables(&mut self, mind_groups)?,
             // A mind that is not taken apart keeps its comments.
-            (_, Some(start)) if company.groups.len() == 1 && start.role(self.task.game.spec()).is_some() => {
+            (_, Some(start))
+                if mind_groups.groups.len() == 1 && start.role(self.task.game.spec()).is_some() =>
+            {
                 start.clone()
             }
-            _ => company.assemble(company.groups.iter().flat_map(|group| group.start.clone()))?,
+            _ => mind_groups.assemble(mind_groups.groups.iter().flat_map(|group| group.start.clone()))?,
         };
         let numbers = Numbers::new(first, self.task.game.spec());
         let (population, dimensions) = (schedule.population, numbers.count());
@@ -347,7 +349,7 @@ impl Reader<'_> {
         };
         playable()
             .map_err(|error| self.at("start").error(format!("evolution cannot start from this: {error}")))?;
-        Ok(Box::new(Search {
+        Ok(Box::new(EvolutionTrainer {
             task: self.task.clone().into(),
             genome,
             optimiser,

@@ -1,6 +1,6 @@
 //! The interface of a search: ask it for candidates, and tell it how they did.
 
-use super::survey::Survey;
+use super::situations::Survey;
 use hexgym_env::Seed;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -5,7 +5,7 @@ use super::differential::Differential;
 use super::genetic::{Genetic, Settings};
 use super::genome::Vectors;
 use super::optimiser::Optimiser;
-use super::survey::Survey;
+use super::situations::Survey;
 use hexgym_env::Seed;
 use hexgym_env::input::{Folder, Node, Source};
 use std::collections::HashSet;

@@ -4,7 +4,7 @@ mod nets;
 
 pub(crate) use nets::{Arcs, Nets};
 
-use crate::company::Company;
+use crate::mind_groups::MindGroups;
 use crate::start::Start;
 use crate::trainer::{decode, encode, to_table};
 use crate::{Player, Progress, Recipe, Setting, Task, TrainError, Trainer, Trainers, start};
@@ -32,7 +32,7 @@ struct Settings {
     busiest: f64,
 }
 
-struct Plan {
+struct PetriRecipe {
     settings: Settings,
     task: Task,
     nets: Nets,
@@ -46,14 +46,17 @@ pub(crate) fn register(trainers: &mut Trainers) {
             rewriting: kinds[table.read_or("rewriting", 0, |node| node.one_of("rewriting", &kinds))?],
             busiest: table.read_or("busiest", 0.5, |node| node.real(0.0..=1.0))?,
         };
-        let nets =
-            Nets::new(task, Company::new(task, Start::named(named, task)?, false), named.unwrap_or(table))?;
+        let nets = Nets::new(
+            task,
+            MindGroups::new(task, Start::named(named, task)?, false),
+            named.unwrap_or(table),
+        )?;
         nets.mind(&nets.first_arcs()).map_err(|error| named.unwrap_or(table).blame(error))?;
-        Ok(Box::new(Arc::new(Plan { settings, task: task.clone(), nets })))
+        Ok(Box::new(Arc::new(PetriRecipe { settings, task: task.clone(), nets })))
     });
 }
 
-impl Recipe for Arc<Plan> {
+impl Recipe for Arc<PetriRecipe> {
     fn settings(&self) -> toml::Table {
         to_table(&self.settings)
     }
@@ -64,7 +67,7 @@ impl Recipe for Arc<Plan> {
 }
 
 struct Rewriting {
-    plan: Arc<Plan>,
+    plan: Arc<PetriRecipe>,
     seed: Seed,
     played: u64,
     arcs: Arcs,
@@ -90,14 +93,14 @@ impl Mind for Sitting {
 
 impl Rewriting {
     fn game(&mut self) -> Progress {
-        let (Plan { settings, task, nets }, rng) =
+        let (PetriRecipe { settings, task, nets }, rng) =
             (&*self.plan, &mut self.seed.named("arcs").child(self.played).rng());
         let seating = &task.seatings[task.pool().draw(rng)];
         let fixed = |player: &Player| {
             Sitting::Fixed(player.fixed().cloned().unwrap_or_else(|| AnyMind::new(hexgym_env::Random)))
         };
         let mut minds: Vec<Sitting> = seating.iter().map(fixed).collect();
-        for (index, group) in nets.company.groups.iter().enumerate() {
+        for (index, group) in nets.mind_groups.groups.iter().enumerate() {
             for &agent in group.agents.iter().filter(|&&agent| seating[agent].fixed().is_none()) {
                 let mut net = nets.bound[agent].clone().expect("it learns");
                 net.arcs = self.arcs[index].iter().copied().map(Mask::from_bits).collect();

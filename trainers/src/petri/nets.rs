@@ -1,7 +1,7 @@
 //! A Petri net for each group of the learner's agents. Only its arcs change.
 
 use crate::Task;
-use crate::company::{Company, Group, source};
+use crate::mind_groups::{Group, MindGroups, source};
 use hexgym_env::input::{Folder, Node, Result};
 use hexgym_env::{Bins, Game, Mask};
 use hexgym_minds::{Blueprint, PetriNet};
@@ -15,7 +15,7 @@ const MOST_MADE: [usize; 2] = [16, 48];
 pub(crate) type Arcs = Vec<Vec<u64>>;
 
 pub(crate) struct Nets {
-    pub company: Company,
+    pub mind_groups: MindGroups,
     files: Vec<Value>,
     /// For each agent that learns, its net as it starts.
     pub bound: Vec<Option<PetriNet>>,
@@ -24,7 +24,7 @@ pub(crate) struct Nets {
 impl Nets {
     /// A group that starts from no mind gets the built-in net if that fits, and else one made for its role.
     /// `place` is where mistakes are shown.
-    pub fn new(task: &Task, company: Company, place: &Node) -> Result<Self> {
+    pub fn new(task: &Task, mind_groups: MindGroups, place: &Node) -> Result<Self> {
         let spec = task.game.spec();
         let built_in = task.minds.load("petri", &Folder::default(), None)?;
         let file = |group: &Group| match &group.start {
@@ -38,22 +38,22 @@ impl Nets {
                 Ok(fitting.map_or_else(|| made_for(task, group), |file| file.inline()))
             }
         };
-        let files: Vec<Value> = company.groups.iter().map(file).collect::<Result<_>>()?;
+        let files: Vec<Value> = mind_groups.groups.iter().map(file).collect::<Result<_>>()?;
         let (mut bound, kind) = (vec![None; spec.agents.len()], |agent: usize| {
             (spec.agents[agent].faction, spec.agents[agent].body)
         });
-        for (file, group) in files.iter().map(source).zip(&company.groups) {
+        for (file, group) in files.iter().map(source).zip(&mind_groups.groups) {
             for alike in group.agents.chunk_by(|&a, &b| kind(a) == kind(b)) {
                 let net = PetriNet::new(&file, &task.minds, spec, alike[0])?;
                 alike.iter().for_each(|&agent| bound[agent] = Some(net.clone()));
             }
         }
-        Ok(Self { company, files, bound })
+        Ok(Self { mind_groups, files, bound })
     }
 
     /// Each group's net as it starts.
     pub fn first(&self) -> impl Iterator<Item = &PetriNet> {
-        self.company.groups.iter().filter_map(|group| self.bound[group.agents[0]].as_ref())
+        self.mind_groups.groups.iter().filter_map(|group| self.bound[group.agents[0]].as_ref())
     }
 
     pub fn first_arcs(&self) -> Arcs {
@@ -85,7 +85,7 @@ impl Nets {
             }
             file
         };
-        self.company.assemble(self.files.iter().zip(self.first()).zip(arcs).map(part))
+        self.mind_groups.assemble(self.files.iter().zip(self.first()).zip(arcs).map(part))
     }
 }
 

@@ -45,12 +45,12 @@ pub(crate) fn register(trainers: &mut Trainers) {
         "ppo",
         "proximal policy optimisation of a network, by gradients",
         settings::ALL,
-        |table, task| Ok(Box::new(Shared(Arc::new(Plan::read(table, task)?)))),
+        |table, task| Ok(Box::new(Shared(Arc::new(PpoRecipe::read(table, task)?)))),
     );
 }
 
 /// What stays the same through a run.
-struct Plan {
+struct PpoRecipe {
     task: Task,
     settings: Settings,
     agents: Vec<Agent>,
@@ -61,7 +61,7 @@ struct Plan {
     warm_start: Option<WarmStart>,
 }
 
-impl Plan {
+impl PpoRecipe {
     fn read(table: &Node, task: &Task) -> Result<Self> {
         let (spec, mut agents) = (task.game.spec(), task.learners());
         agents.retain(|&agent| !spec.agents[agent].offered.is_empty());
@@ -103,7 +103,7 @@ impl Plan {
     }
 }
 
-struct Shared(Arc<Plan>);
+struct Shared(Arc<PpoRecipe>);
 
 impl Recipe for Shared {
     fn settings(&self) -> toml::Table {
@@ -116,7 +116,7 @@ impl Recipe for Shared {
 }
 
 struct Ppo {
-    plan: Arc<Plan>,
+    plan: Arc<PpoRecipe>,
     seed: Seed,
     state: State,
 }
@@ -139,7 +139,7 @@ struct State {
 }
 
 impl Ppo {
-    fn new(plan: Arc<Plan>, seed: Seed) -> Self {
+    fn new(plan: Arc<PpoRecipe>, seed: Seed) -> Self {
         let mut state = State {
             rounds: 0,
             episodes: 0,
@@ -240,7 +240,7 @@ impl Trainer for Ppo {
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        let Plan { task, agents, settings, .. } = &*self.plan;
+        let PpoRecipe { task, agents, settings, .. } = &*self.plan;
         let network = Network::observing(task.game.spec(), agents, &settings.hidden, self.playing_weights(0));
         Arc::new(
             network

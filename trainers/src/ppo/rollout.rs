@@ -1,6 +1,6 @@
 //! Plays a round's episodes, and records the learner's decisions.
 
-use super::Plan;
+use super::PpoRecipe;
 use super::experience::{Decision, Experience, Next};
 use super::loss::softmax;
 use super::warm_start::{Phase, WarmStart};
@@ -24,7 +24,7 @@ pub(super) struct Players {
 
 /// Each episode's seed is the child of `seed` with its number.
 pub(super) fn play(
-    plan: &Plan,
+    plan: &PpoRecipe,
     players: &Players,
     seed: Seed,
     episodes: Range<u64>,
@@ -39,25 +39,25 @@ pub(super) fn play(
         plan.task.check_going()?;
         let [first, end] = [job, job + 1].map(|job| start + count * job as u64 / jobs);
         let experience =
-            plan.task.game.specialise(Job { plan, players, teachers, seed, episodes: first..end });
+            plan.task.game.specialise(Rollout { plan, players, teachers, seed, episodes: first..end });
         plan.task.check_going().map(|()| experience)
     };
     parallel::try_map(0..jobs as usize, job)
 }
 
-struct Job<'a> {
-    plan: &'a Plan,
+struct Rollout<'a> {
+    plan: &'a PpoRecipe,
     players: &'a Players,
     teachers: &'a [Option<AnyMind>],
     seed: Seed,
     episodes: Range<u64>,
 }
 
-impl WithGame for Job<'_> {
+impl WithGame for Rollout<'_> {
     type Output = Experience;
 
     fn with<G: Game + Clone>(self, game: &G) -> Experience {
-        let Plan { task, settings, .. } = self.plan;
+        let PpoRecipe { task, settings, .. } = self.plan;
         let mut recorder = Recorder {
             game,
             plan: self.plan,
@@ -86,7 +86,7 @@ impl WithGame for Job<'_> {
 
 struct Recorder<'a, G> {
     game: &'a G,
-    plan: &'a Plan,
+    plan: &'a PpoRecipe,
     players: Players,
     /// For each agent, the mind that chooses in the policy's place. Empty unless the policy is imitating.
     teachers: Vec<Option<AnyMind>>,

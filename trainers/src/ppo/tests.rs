@@ -83,7 +83,7 @@ impl Game for Timeline {
 
 fn trainer(settings: &str, task: &Task) -> Ppo {
     let table = Node::parse(Source::new("trainer", settings, Folder::default())).unwrap();
-    Ppo::new(Arc::new(Plan::read(&table, task).unwrap()), Seed::new(3))
+    Ppo::new(Arc::new(PpoRecipe::read(&table, task).unwrap()), Seed::new(3))
 }
 
 /// The learner's combatants against `opponent`.

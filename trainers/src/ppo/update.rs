@@ -4,7 +4,7 @@ use super::experience::{Decision, Experience};
 use super::loss::Losses;
 use super::net::Net;
 use super::warm_start::Phase;
-use super::{Plan, backprop};
+use super::{PpoRecipe, backprop};
 use crate::TrainError;
 use crate::parallel;
 use crate::schedule::Clock;
@@ -16,7 +16,7 @@ type Sample<'a> = (&'a Decision, &'a [f32]);
 
 /// Gives the losses, summed over all steps.
 pub(super) fn run(
-    plan: &Plan,
+    plan: &PpoRecipe,
     phase: Phase,
     nets: &mut [Net; 2],
     parts: &[Experience],
@@ -28,7 +28,8 @@ pub(super) fn run(
         .iter()
         .flat_map(|part| part.decisions.iter().zip(part.inputs.chunks_exact(plan.widths[1][0])))
         .collect();
-    let step = Step { plan, phase, device: settings.device.device()?, bonus: settings.entropy.at(clock, 0) };
+    let step =
+        GradientStep { plan, phase, device: settings.device.device()?, bonus: settings.entropy.at(clock, 0) };
     // Minibatches are of one size, so that none is a noisy remainder.
     let size =
         samples.len().div_ceil(((samples.len() + settings.minibatch / 2) / settings.minibatch).max(1)).max(1);
@@ -50,14 +51,14 @@ pub(super) fn run(
     Ok(losses)
 }
 
-struct Step<'a> {
-    plan: &'a Plan,
+struct GradientStep<'a> {
+    plan: &'a PpoRecipe,
     phase: Phase,
     device: Device,
     bonus: f32,
 }
 
-impl Step<'_> {
+impl GradientStep<'_> {
     /// Of the mean loss. The pieces depend on the minibatch alone and are summed in order, so threads change no bit.
     fn gradient(
         &self,

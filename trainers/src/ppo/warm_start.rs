@@ -1,6 +1,6 @@
 //! Starting from another mind.
 
-use super::Plan;
+use super::PpoRecipe;
 use crate::Task;
 use crate::start::Start;
 use hexgym_env::input::{Node, Result};
@@ -46,7 +46,7 @@ impl WarmStart {
     }
 }
 
-impl Plan {
+impl PpoRecipe {
     /// The phase of a round that begins after so many episodes.
     pub fn phase(&self, episodes: u64) -> Phase {
         let progress = episodes as f64 / self.task.episodes as f64;

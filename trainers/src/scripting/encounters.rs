@@ -2,7 +2,7 @@
 
 use super::fitness::{self, Fitness, TurningPoint, Verdict};
 use super::weights::{Baseline, Weights};
-use super::{Opponents, Plan};
+use super::{Opponents, ScriptingRecipe};
 use crate::trainer::{decode, encode};
 use crate::{Player, Pool, Progress, TrainError, Trainer};
 use hexgym_env::gym::Episode;
@@ -11,11 +11,11 @@ use hexgym_minds::{Blueprint, DynamicScript};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-pub(super) fn start(plan: &Arc<Plan>, seed: Seed) -> Box<dyn Trainer> {
+pub(super) fn start(plan: &Arc<ScriptingRecipe>, seed: Seed) -> Box<dyn Trainer> {
     plan.task.game.specialise(Start(plan, seed))
 }
 
-struct Start<'a>(&'a Arc<Plan>, Seed);
+struct Start<'a>(&'a Arc<ScriptingRecipe>, Seed);
 
 impl WithGame for Start<'_> {
     type Output = Box<dyn Trainer>;
@@ -44,7 +44,7 @@ impl WithGame for Start<'_> {
 }
 
 struct Encounters<G: Game> {
-    plan: Arc<Plan>,
+    plan: Arc<ScriptingRecipe>,
     game: G,
     seed: Seed,
     state: State,

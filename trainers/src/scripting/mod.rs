@@ -6,7 +6,7 @@ mod fitness;
 mod rulebase;
 mod weights;
 
-use crate::company::{Company, source};
+use crate::mind_groups::{MindGroups, source};
 use crate::start::{OTHERWISE, Otherwise, Start};
 use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainer, Trainers, start};
@@ -56,10 +56,10 @@ struct Settings {
     draw: bool,
 }
 
-struct Plan {
+struct ScriptingRecipe {
     settings: Settings,
     task: Task,
-    company: Company,
+    mind_groups: MindGroups,
     /// For each group, its rulebase's file.
     files: Vec<Value>,
     /// For each agent that learns, its group and its script.
@@ -72,11 +72,11 @@ pub(crate) fn register(trainers: &mut Trainers) {
         "dynamic-scripting",
         "weights for rules that scripts are drawn from; it adapts in tens of episodes",
         SETTINGS,
-        |table, task| Ok(Box::new(Arc::new(Plan::read(table, task)?))),
+        |table, task| Ok(Box::new(Arc::new(ScriptingRecipe::read(table, task)?))),
     );
 }
 
-impl Plan {
+impl ScriptingRecipe {
     fn read(table: &Node, task: &Task) -> Result<Self> {
         let (spec, named, learning) =
             (task.game.spec(), start::under(table, "rulebase")?, Learning::read(table, task.episodes)?);
@@ -99,11 +99,13 @@ impl Plan {
                 [table.read_or("opponents", 0, opponents)?],
             draw: table.read_or("draw", learning.scaling != Scaling::None, Node::flag)?,
         };
-        let (company, place) =
-            (Company::new(task, otherwise.mind.or(Start::named(named, task)?), true), named.unwrap_or(table));
+        let (mind_groups, place) = (
+            MindGroups::new(task, otherwise.mind.or(Start::named(named, task)?), true),
+            named.unwrap_or(table),
+        );
         let (mut files, mut scripts, mut first_weights) =
             (Vec::new(), vec![None; spec.agents.len()], Vec::new());
-        for (index, group) in company.groups.iter().enumerate() {
+        for (index, group) in mind_groups.groups.iter().enumerate() {
             let seat = &spec.agents[group.agents[0]];
             let file = match &group.start {
                 Some(file) if group.start_kind() == Some("rulebase") => file.clone(),
@@ -137,7 +139,7 @@ impl Plan {
             }
             files.push(file);
         }
-        let plan = Self { settings, task: task.clone(), company, files, scripts, first_weights };
+        let plan = Self { settings, task: task.clone(), mind_groups, files, scripts, first_weights };
         plan.mind(&plan.first_weights).map_err(|error| place.blame(error))?;
         Ok(plan)
     }
@@ -160,11 +162,11 @@ impl Plan {
             }
             file.into()
         };
-        self.company.assemble(self.files.iter().zip(weights).map(part))
+        self.mind_groups.assemble(self.files.iter().zip(weights).map(part))
     }
 }
 
-impl Recipe for Arc<Plan> {
+impl Recipe for Arc<ScriptingRecipe> {
     fn settings(&self) -> toml::Table {
         to_table(&self.settings)
     }

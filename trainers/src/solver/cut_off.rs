@@ -1,7 +1,7 @@
 //! Plays a solution in the game itself, where the cut-off applies. The model's states have no clock.
 
-use super::components::Order;
 use super::model::Model;
+use super::scc::Order;
 use super::{SolveError, Solver};
 use hexgym_env::gym::{Episode, Tally};
 use hexgym_env::{Game, Mask, Mind, Seed};

@@ -4,11 +4,11 @@
 //! returns to an earlier group, and `values` settles each group in turn.
 
 mod branches;
-mod component;
-mod components;
 mod cut_off;
+mod iterate;
 mod model;
 mod optimal;
+mod scc;
 mod values;
 
 pub use optimal::{add_optimal, add_optimal_while};
@@ -122,7 +122,7 @@ impl<'a> Solver<'a> {
         episodes: u64,
     ) -> Result<(Solution, Tally), SolveError> {
         let model = Model::explore(self, minds)?;
-        let order = components::Order::of(&model);
+        let order = scc::Order::of(&model);
         let value_of = |payoff| Ok(values::settle(self, &model, &order, payoff, false)?.start);
         let chances = if minds[..self.game.spec().agents.len()].iter().all(Option::is_some) {
             Some([value_of(Payoff::Chance(Outcome::Win))?, value_of(Payoff::Chance(Outcome::Loss))?])

@@ -20,14 +20,14 @@ pub(super) const FIRST_END: u32 = u32::MAX - 2;
 /// of the second. A side that is not due, or that has a mind, has one choice.
 #[derive(Default)]
 pub(super) struct Matrices {
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<MatrixShape>,
     pub cells: Vec<Cell>,
     pub targets: Vec<u32>,
     pub chances: Vec<f64>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct MatrixShape {
     pub first_cell: u32,
     pub rows: u8,
     pub columns: u8,
@@ -41,7 +41,7 @@ pub(super) struct Cell {
     pub last_edge: u32,
 }
 
-impl Shape {
+impl MatrixShape {
     pub fn cells(self) -> Range<usize> {
         self.first_cell as usize
             ..self.first_cell as usize + usize::from(self.rows) * usize::from(self.columns)
@@ -61,7 +61,7 @@ impl Cell {
 
 impl Matrices {
     pub fn begin_state(&mut self, rows: usize, columns: usize) {
-        self.shapes.push(Shape {
+        self.shapes.push(MatrixShape {
             first_cell: self.cells.len() as u32,
             rows: rows as u8,
             columns: columns as u8,
@@ -82,7 +82,7 @@ impl Matrices {
     fn append(&mut self, other: &Self) {
         let (cells, edges) = (self.cells.len() as u32, self.targets.len() as u32);
         self.shapes.extend(
-            other.shapes.iter().map(|&shape| Shape { first_cell: shape.first_cell + cells, ..shape }),
+            other.shapes.iter().map(|&shape| MatrixShape { first_cell: shape.first_cell + cells, ..shape }),
         );
         let moved = |&cell: &Cell| Cell {
             first_edge: cell.first_edge + edges,

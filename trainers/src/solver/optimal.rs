@@ -1,7 +1,7 @@
 //! The `optimal` mind: the equilibrium, looked up by what the agent senses.
 
-use super::components::Order;
 use super::model::Model;
+use super::scc::Order;
 use super::values::{self, Payoff};
 use super::{SolveError, Solver, Solving};
 use hexgym_env::input::{InputError, Result};

@@ -1,8 +1,8 @@
 //! The value of every state, one stage of components after another.
 
-use super::component::Component;
-use super::components::Order;
+use super::iterate::Component;
 use super::model::{FIRST_END, Model};
+use super::scc::Order;
 use super::{SolveError, Solver};
 use crate::parallel;
 use hexgym_env::Outcome;

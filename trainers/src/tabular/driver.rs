@@ -1,7 +1,7 @@
 //! The trainer of tabular learners: rounds of episodes in lockstep.
 
-use super::class::Class;
-use super::{Learner, Plan};
+use super::players::TrainingPlayers;
+use super::{Learner, TableRecipe};
 use crate::trainer::{decode, encode};
 use crate::{Progress, Task, TrainError, Trainer};
 use hexgym_env::lockstep::Lockstep;
@@ -10,27 +10,27 @@ use hexgym_minds::Blueprint;
 use std::sync::Arc;
 
 /// A trainer whose rounds and table someone else may take charge of.
-pub(super) trait Pupil: Trainer {
+pub(super) trait PopulationMember: Trainer {
     fn practise(&mut self, episodes: u64) -> Progress;
     fn learner(&mut self) -> &mut Learner;
 }
 
-pub(super) fn start(task: &Task, plans: &[Plan], seed: Seed) -> Box<dyn Pupil> {
+pub(super) fn start(task: &Task, plans: &[TableRecipe], seed: Seed) -> Box<dyn PopulationMember> {
     task.game.specialise(Start { task, plans, seed })
 }
 
 struct Start<'a> {
     task: &'a Task,
-    plans: &'a [Plan],
+    plans: &'a [TableRecipe],
     seed: Seed,
 }
 
 impl WithGame for Start<'_> {
-    type Output = Box<dyn Pupil>;
+    type Output = Box<dyn PopulationMember>;
 
-    fn with<G: Game + Clone>(self, game: &G) -> Box<dyn Pupil> {
+    fn with<G: Game + Clone>(self, game: &G) -> Box<dyn PopulationMember> {
         let Self { task, plans, seed } = self;
-        let (class, slots) = (Class::new(game, task, plans), plans[0].shared.lockstep);
+        let (class, slots) = (TrainingPlayers::new(game, task, plans), plans[0].shared.lockstep);
         Box::new(Driver {
             game: game.clone(),
             budget: task.episodes,
@@ -49,11 +49,11 @@ struct Driver<G: Game> {
     round_length: u64,
     played: u64,
     seed: Seed,
-    class: Class,
+    class: TrainingPlayers,
     lockstep: Lockstep<G>,
 }
 
-impl<G: Game> Pupil for Driver<G> {
+impl<G: Game> PopulationMember for Driver<G> {
     fn practise(&mut self, episodes: u64) -> Progress {
         let before = self.class.learners[0].decisions;
         self.lockstep.play(&self.game, &mut self.class, self.seed, self.played..self.played + episodes);

@@ -1,10 +1,10 @@
 //! A rule, with the index from states to its rows.
 
-use super::notebook::Notebook;
+use super::pending::PendingDecisions;
 use super::prefetch::prefetch;
 use super::prior::{Prior, RowPrior};
 use super::rule::{Frozen, Shape, Situation};
-use super::{Plan, Rule};
+use super::{Rule, TableRecipe};
 use crate::TrainError;
 use crate::trainer::{decode, encode};
 use hexgym_env::lockstep::{Decisions, Transitions, each_lane};
@@ -18,7 +18,7 @@ use ndarray::ArrayView2;
 const RESERVED_CELLS: usize = 16_000_000;
 
 pub(super) struct Learner {
-    pub plan: Plan,
+    pub plan: TableRecipe,
     pub rule: Box<dyn Rule>,
     pub decisions: u64,
     /// The number that stands for leaving the choice to `otherwise`, if there is one.
@@ -30,7 +30,7 @@ pub(super) struct Learner {
 }
 
 impl Learner {
-    pub fn new(plan: &Plan, spec: &Spec) -> Self {
+    pub fn new(plan: &TableRecipe, spec: &Spec) -> Self {
         let mut learner = Self::empty(plan, spec);
         let role = spec.role_of(plan.agents[0]);
         for (key, prior) in plan.prior.iter().flat_map(|prior| prior.rows(role, plan.rule.initial())) {
@@ -40,7 +40,7 @@ impl Learner {
         learner
     }
 
-    fn empty(plan: &Plan, spec: &Spec) -> Self {
+    fn empty(plan: &TableRecipe, spec: &Spec) -> Self {
         let states = plan.grid.states();
         let actions = plan.choices(spec);
         let reserved = states.min(RESERVED_CELLS / actions.next_multiple_of(ROW_ALIGNMENT) / plan.copies);
@@ -85,7 +85,7 @@ impl Learner {
     /// Takes one agent's turns in several lanes, where lane 0 is the slot `first`.
     pub fn decide_in_lanes(
         &mut self,
-        notebook: &mut Notebook,
+        pending: &mut PendingDecisions,
         first: usize,
         agent: Agent,
         decisions: &mut Decisions,
@@ -93,12 +93,12 @@ impl Learner {
         let (mut rows, mut closed) = (self.plan.grid.keys(decisions), Transitions::default());
         // The accounts are settled while the index is on its way.
         each_lane(decisions.lanes()).for_each(|lane| prefetch(&self.rows, rows[lane] as usize));
-        notebook.ledger.reopen_in_lanes(first, agent, decisions, &mut closed);
+        pending.ledger.reopen_in_lanes(first, agent, decisions, &mut closed);
         for lane in each_lane(decisions.lanes()) {
             rows[lane] = self.meet(rows[lane] as usize, decisions.legal(lane)) as i32;
         }
-        self.rule.decide_in_lanes(&notebook.turns(first, agent, self.decisions, &rows, &closed), decisions);
-        notebook.note_lanes(first, agent, &rows, decisions);
+        self.rule.decide_in_lanes(&pending.turns(first, agent, self.decisions, &rows, &closed), decisions);
+        pending.note_lanes(first, agent, &rows, decisions);
         self.decisions += u64::from(decisions.lanes().count_ones());
     }
 
@@ -136,7 +136,7 @@ impl Learner {
     }
 
     pub fn mind(&self, spec: &Spec) -> Table {
-        let Plan { agents, axes, deferral, .. } = &self.plan;
+        let TableRecipe { agents, axes, deferral, .. } = &self.plan;
         let table = |cells: ArrayView2<f32>| {
             let table = Table::new(spec, agents, axes, &self.keys, cells);
             match deferral {

@@ -3,15 +3,15 @@
 //! An algorithm is a [`Rule`]: it sees row numbers and masks, and knows nothing of games. The
 //! driver plays the episodes, and the [`Learner`] between them turns senses into rows.
 
-mod class;
 mod defaults;
 mod deferral;
 mod driver;
 mod joint;
 mod learner;
 mod minimax_q;
-mod notebook;
+mod pending;
 mod phc;
+mod players;
 mod prefetch;
 mod prior;
 mod q_learning;
@@ -91,7 +91,7 @@ struct Shared {
 
 /// All that one learner starts from.
 #[derive(Clone)]
-struct Plan {
+struct TableRecipe {
     shared: Shared,
     agents: Vec<Agent>,
     /// The faction whose results are its own.
@@ -111,20 +111,20 @@ struct Plan {
 struct TabularRecipe {
     task: Task,
     /// The learner's, then the rival's.
-    plans: Vec<Plan>,
+    plans: Vec<TableRecipe>,
 }
 
 /// Reads the learner's table and then, if there is one, the rival's.
 pub(crate) fn recipe(tables: &[(&Algorithm, &Node)], task: &Task) -> Result<Box<dyn Recipe>> {
-    let mut plans: Vec<Plan> = Vec::new();
+    let mut plans: Vec<TableRecipe> = Vec::new();
     for (&(algorithm, table), agents) in tables.iter().zip([task.learners(), task.rivals()]) {
         let lockstep = plans.first().map(|first| first.shared.lockstep);
-        plans.push(Plan::read(algorithm, table, task, agents, lockstep)?);
+        plans.push(TableRecipe::read(algorithm, table, task, agents, lockstep)?);
     }
     Ok(Box::new(TabularRecipe { task: task.clone(), plans }))
 }
 
-impl Plan {
+impl TableRecipe {
     /// A rival is given the learner's `lockstep`, since both play the same episodes.
     fn read(
         algorithm: &Algorithm,
@@ -227,7 +227,7 @@ impl Recipe for TabularRecipe {
     }
 
     fn rival_settings(&self) -> Option<toml::Table> {
-        let keep = |plan: &Plan| {
+        let keep = |plan: &TableRecipe| {
             ("keep".to_owned(), if plan.average { Keep::Average } else { Keep::Last }.name().into())
         };
         self.plans.get(1).map(|plan| plan.settings().into_iter().chain([keep(plan)]).collect())

@@ -1,7 +1,7 @@
 //! Q-learning (Watkins, 1989): learns the value of the best action while it explores others.
 
 use super::Algorithm;
-use super::notebook::Turns;
+use super::pending::Turns;
 use super::prior::RowPrior;
 use super::rule::{Experience, Frozen, Moment, Rule, Situation};
 use super::td::{self, Td};

@@ -1,7 +1,7 @@
 //! What a tabular algorithm implements.
 
 use super::minimax_q::MinimaxQ;
-use super::notebook::Turns;
+use super::pending::Turns;
 use super::prior::RowPrior;
 use super::values::Values;
 use crate::TrainError;

@@ -1,9 +1,9 @@
 //! WereWoLF and WereSARSA, after Peña, Peña, Ossowski and Herrero (2010): a population of learners
 //! alternates lessons with recombination of what each has learned.
 
-use super::driver::{self, Pupil};
+use super::driver::{self, PopulationMember};
 use super::recombine::{Brood, Parent, Recombination};
-use super::{Algorithm, Plan, phc, sarsa};
+use super::{Algorithm, TableRecipe, phc, sarsa};
 use crate::arena::{Arena, Score, Standing, plays_itself, ranking};
 use crate::parallel;
 use crate::trainer::{decode, encode, to_table};
@@ -50,13 +50,14 @@ struct Settings {
 #[derive(Clone)]
 struct Pack {
     settings: Settings,
-    plan: Plan,
+    plan: TableRecipe,
     task: Task,
 }
 
 impl Pack {
     fn read(algorithm: &Algorithm, table: &Node, task: &Task) -> Result<Self> {
-        let (plan, spec) = (Plan::read(algorithm, table, task, task.learners(), None)?, task.game.spec());
+        let (plan, spec) =
+            (TableRecipe::read(algorithm, table, task, task.learners(), None)?, task.game.spec());
         let population: usize = table.read_or("population", 4, |node| node.whole(2..=1000))?;
         let cells = population * plan.grid.states() * plan.choices(spec);
         let blamed = ["population", "lessons", "matches"].into_iter().find_map(|key| table.get(key));
@@ -92,7 +93,7 @@ impl Pack {
             recombination: kinds[table.read_or("recombination", 2, kind)?],
             mutation: table.read_or("mutation", 0.1, |node| node.real(0.0..=1.0))?,
         };
-        Ok(Self { settings, plan: Plan { copies: population, ..plan }, task: task.clone() })
+        Ok(Self { settings, plan: TableRecipe { copies: population, ..plan }, task: task.clone() })
     }
 
     fn generation(&self) -> u64 {
@@ -130,7 +131,7 @@ impl Recipe for Pack {
 struct Were {
     pack: Pack,
     seed: Seed,
-    pupils: Vec<Box<dyn Pupil>>,
+    pupils: Vec<Box<dyn PopulationMember>>,
     /// Room for a copy of each pupil's table.
     parents: Vec<Parent>,
     generations: u64,

@@ -54,9 +54,11 @@ pub(super) const STAND: Plan = (WAIT, 0);
 impl Rules {
     #[inline(always)]
     pub fn legal(&self, state: &BattleState, agent: Agent) -> Mask {
-        let (unit, percept, kit) = (&state.units[agent], &state.percepts[agent], self.kit(agent));
+        let (unit, percept, body_tables) =
+            (&state.units[agent], &state.percepts[agent], self.body_tables(agent));
         let payable = self.usable(state, agent);
-        let reaching = |distance: u8| kit.reaching[usize::from(distance).min(kit.reaching.len() - 1)];
+        let reaching =
+            |distance: u8| body_tables.reaching[usize::from(distance).min(body_tables.reaching.len() - 1)];
         let distances = percept.foes.distances();
         let (sees_foe, can_step) = (distances[0] != Seen::FAR, percept.open != 0);
         let apart = |place: u8| percept.allies.distance_to(place) > 1;
@@ -70,12 +72,12 @@ impl Rules {
             .with(GO_TO_HEALER, apart(percept.healer))
             .with(CHARGE, sees_foe & (distances[0] > 1))
             .with(FLEE, sees_foe);
-        let others = Mask::from_bits(u64::MAX << COMMON.len()).without(kit.reaching[0]);
+        let others = Mask::from_bits(u64::MAX << COMMON.len()).without(body_tables.reaching[0]);
         let possible = (if can_step { moves } else { Mask::EMPTY } | others | reaching(distances[0]))
             .with(FOLLOW_ORDER, unit.order.kind != OrderKind::None)
             .with(WAIT, true)
             .with(DROP, unit.carrying != NONE);
-        let longest = u32::from(kit.longest_range(payable));
+        let longest = u32::from(body_tables.longest_range(payable));
         let aimed = distances.iter().map(|&distance| u64::from(u32::from(distance) <= longest)).sum::<u64>();
         possible & payable | Mask::from_bits(((1 << aimed) - 1) << ATTACK_FOE)
     }
@@ -84,19 +86,20 @@ impl Rules {
     #[inline]
     pub fn declare(&self, state: &mut BattleState, agent: Agent, action: Action) {
         let (used, target) = self.plan(state, agent, action);
-        let (skill, unit) = (&self.kit(agent).skills[used], &mut state.units[agent]);
+        let (skill, unit) = (&self.body_tables(agent).skills[used], &mut state.units[agent]);
         unit.fighter.declare(used as u8, skill, state.now);
         (unit.target, unit.ammunition) = (target, unit.ammunition.saturating_sub(skill.shots));
-        unit.blow =
-            (self.kit(agent).body.attack + skill.attack.power) * u32::from(skill.kind == SkillKind::Attack);
+        unit.blow = (self.body_tables(agent).body.attack + skill.attack.power)
+            * u32::from(skill.kind == SkillKind::Attack);
         unit.fighter.until += self.board.ground(unit.cell).ticks * u32::from(used < WAIT);
         self.count_use(state, agent, used);
-        self.show(state, agent);
+        self.refresh_visible(state, agent);
     }
 
     #[inline]
     fn plan(&self, state: &mut BattleState, agent: Agent, action: Action) -> Plan {
-        let (percept, kit, cell) = (&state.percepts[agent], self.kit(agent), state.units[agent].cell);
+        let (percept, body_tables, cell) =
+            (&state.percepts[agent], self.body_tables(agent), state.units[agent].cell);
         let place_of =
             |seen: Option<&Seen>| Goal::Cell(seen.map_or(cell, |seen| state.units[seen.agent()].cell));
         let ally = |place: u8| place_of(percept.allies.list().get(usize::from(place)));
@@ -118,7 +121,7 @@ impl Rules {
                     .unwrap_or(STAND);
             }
             _ => {
-                let skill = &kit.skills[action];
+                let skill = &body_tables.skills[action];
                 let target = match skill.kind {
                     _ if skill.effect.is_some() => self.aim_effect(state, agent, action),
                     SkillKind::Attack => self.weakest_foe(state, agent, skill.range).map(Seen::agent),
@@ -171,28 +174,36 @@ impl Rules {
         distance: u32,
         least_range: u32,
     ) -> Option<Plan> {
-        let kit = self.kit(agent);
-        let usable = self.usable(state, agent) & kit.reaching[distance.max(least_range) as usize];
-        kit.attacks.iter().find(|&&attack| usable.contains(attack)).map(|&attack| (attack, foe as u32))
+        let body_tables = self.body_tables(agent);
+        let usable = self.usable(state, agent) & body_tables.reaching[distance.max(least_range) as usize];
+        body_tables
+            .attacks
+            .iter()
+            .find(|&&attack| usable.contains(attack))
+            .map(|&attack| (attack, foe as u32))
     }
 
     fn follow_order(&self, state: &mut BattleState, agent: Agent) -> Plan {
-        let (unit, kit) = (&state.units[agent], self.kit(agent));
+        let (unit, body_tables) = (&state.units[agent], self.body_tables(agent));
         let (order, cell) = (unit.order, unit.cell);
         let least_range = if order.kind == OrderKind::ShootEnemy { 2 } else { 1 };
         let prey = match order.kind {
             OrderKind::AttackEnemy | OrderKind::ShootEnemy => {
-                let distance =
-                    self.sees_combatant(state, agent, order.enemy.into()).filter(|&far| far <= kit.reach);
+                let distance = self
+                    .sees_combatant(state, agent, order.enemy.into())
+                    .filter(|&far| far <= body_tables.reach);
                 distance.map(|distance| (order.enemy.into(), distance))
             }
             OrderKind::Reach | OrderKind::None => None,
-            _ => self.weakest_foe(state, agent, kit.reach).map(|foe| (foe.agent(), foe.distance().into())),
+            _ => self
+                .weakest_foe(state, agent, body_tables.reach)
+                .map(|foe| (foe.agent(), foe.distance().into())),
         };
         // With a foe in reach and nothing to strike with, it gets ready to.
         let payable = self.usable(state, agent);
-        let reload = (payable & kit.reloads).iter().next().filter(|_| prey.is_none() || unit.ammunition == 0);
-        let prepare = (reload.unwrap_or(kit.rest), agent as u32);
+        let reload =
+            (payable & body_tables.reloads).iter().next().filter(|_| prey.is_none() || unit.ammunition == 0);
+        let prepare = (reload.unwrap_or(body_tables.rest), agent as u32);
         if let Some((foe, distance)) = prey {
             return self.best_attack(state, agent, foe, distance, least_range).unwrap_or(prepare);
         }
@@ -201,7 +212,7 @@ impl Rules {
         let goal = nearest
             .filter(|_| order.kind == OrderKind::AttackArea && self.board.distance(cell, order.cell) <= 4);
         if order.kind == OrderKind::Defend && self.board.distance(cell, order.cell) <= 1 {
-            return if reload.is_some() || unit.fighter.fp < kit.body.fp { prepare } else { STAND };
+            return if reload.is_some() || unit.fighter.fp < body_tables.body.fp { prepare } else { STAND };
         }
         self.go(state, agent, FOLLOW_ORDER, Goal::Cell(goal.unwrap_or(order.cell)))
     }

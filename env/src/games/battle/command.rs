@@ -145,7 +145,7 @@ impl Rules {
             let direction = (member.facing + chance.pick(direction, 6) as usize) % 6;
             let astray = std::iter::successors(Some(order.cell), |&cell| {
                 Some(self.board.step(cell, direction))
-                    .filter(|&next| self.board.admits(next, self.kit(agent).body.travel))
+                    .filter(|&next| self.board.admits(next, self.body_tables(agent).body.travel))
             });
             let kind = if order.enemy == NONE { order.kind } else { OrderKind::AttackArea };
             order = Order {
@@ -156,7 +156,7 @@ impl Rules {
         }
         let from = state.units[agent].cell;
         for other in self.factions[member.faction].members.clone() {
-            let able = order.kind != OrderKind::ShootEnemy || self.kit(other).reach > 1;
+            let able = order.kind != OrderKind::ShootEnemy || self.body_tables(other).reach > 1;
             if able && usize::from(state.units[other].squad) == squad {
                 Self::receive_relay(state, other);
                 let ticks = delay(self.board.distance(from, state.units[other].cell), member.leadership);

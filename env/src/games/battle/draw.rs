@@ -17,9 +17,9 @@ impl Rules {
             }
         });
         for (agent, unit) in state.units.iter().enumerate().filter(|(_, unit)| unit.on_board) {
-            let (kit, fighter) = (self.kit(agent), &unit.fighter);
-            let doing = fighter.describe(&kit.skills[usize::from(fighter.skill)], state.now);
-            let (label, name, body) = (self.label(agent), &self.spec.agents[agent].name, &kit.body);
+            let (body_tables, fighter) = (self.body_tables(agent), &unit.fighter);
+            let doing = fighter.describe(&body_tables.skills[usize::from(fighter.skill)], state.now);
+            let (label, name, body) = (self.label(agent), &self.spec.agents[agent].name, &body_tables.body);
             text += &format!(
                 "{label:<3} {name} {}/{} hp, {}/{} fp{doing}",
                 fighter.hp, body.hp, fighter.fp, body.fp

@@ -62,7 +62,7 @@ impl Rules {
     #[inline(always)]
     pub fn usable(&self, state: &BattleState, agent: Agent) -> Mask {
         let unit = &state.units[agent];
-        let payable = self.kit(agent).payable(unit.fighter.fp, unit.ammunition);
+        let payable = self.body_tables(agent).payable(unit.fighter.fp, unit.ammunition);
         match state.afflictions.get(agent) {
             None => payable,
             Some(own) if state.now < own.disabled.1 => payable.without(own.spent | own.disabled.0),
@@ -74,8 +74,9 @@ impl Rules {
     pub fn count_use(&self, state: &mut BattleState, agent: Agent, action: Action) {
         if let Some(own) = state.afflictions.get_mut(agent) {
             own.declared[action] += 1;
-            own.spent =
-                own.spent.with(action, self.kit(agent).skills[action].uses == Some(own.declared[action]));
+            own.spent = own
+                .spent
+                .with(action, self.body_tables(agent).skills[action].uses == Some(own.declared[action]));
         }
     }
 
@@ -95,7 +96,7 @@ impl Rules {
         action: Action,
         sink: &mut S,
     ) {
-        let Some(effect) = &self.kit(agent).skills[action].effect else { return };
+        let Some(effect) = &self.body_tables(agent).skills[action].effect else { return };
         let (own, last) = (&mut state.afflictions[target], state.now + effect.ticks);
         for (amount, both) in [effect.attack, effect.armour].into_iter().zip(&mut own.changes) {
             if amount != 0 {
@@ -106,7 +107,7 @@ impl Rules {
             let barred = |(action, skill): &(Action, &crate::combat::Skill)| {
                 effect.disables.contains(&skill.kind) && (skill.kind != SkillKind::Move || *action < WAIT)
             };
-            let skills = self.kit(target).skills.iter().enumerate();
+            let skills = self.body_tables(target).skills.iter().enumerate();
             own.disabled = (skills.filter(barred).map(|(action, _)| action).collect(), last);
         }
         sink.record(state.now, Event::Affected { agent, target, action, ticks: effect.ticks });
@@ -116,7 +117,7 @@ impl Rules {
     /// there is one, and then the weakest foe or the most wounded friend.
     #[cold]
     pub fn aim_effect(&self, state: &BattleState, agent: Agent, action: Action) -> Option<Agent> {
-        let (skill, percept) = (&self.kit(agent).skills[action], &state.percepts[agent]);
+        let (skill, percept) = (&self.body_tables(agent).skills[action], &state.percepts[agent]);
         let effect = skill.effect.as_ref()?;
         let within = |seen: &&Seen| u32::from(seen.distance()) <= skill.range;
         let already = |other: Agent| state.afflictions[other].has(effect, state.now);

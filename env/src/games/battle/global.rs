@@ -26,7 +26,7 @@ impl Rules {
             bearing.map(|along| along as f32 / (2 * (map.width() + map.height())) as f32)
         };
         let combatant = |agent: usize| -> [f32; FOR_A_COMBATANT] {
-            let (unit, body) = (&state.units[agent], &self.kit(agent).body);
+            let (unit, body) = (&state.units[agent], &self.body_tables(agent).body);
             let (fighter, [ahead, right]) = (&unit.fighter, place(unit.cell));
             let numbers = [
                 1.0,

@@ -88,7 +88,7 @@ impl LeaderState {
     }
 }
 
-/// The leader's senses and actions, in the order that [`Rules::brief`] and [`Rules::lead`] use.
+/// The leader's senses and actions, in the order that [`Rules::brief`] and [`Rules::give_order`] use.
 pub(super) fn role(combatants: usize, most_hp: u32, widest: u32) -> Role {
     let [count, hp, far, percent] =
         [combatants as u32, most_hp, widest, 100].map(|most| SenseKind::Whole(0, most as i32));
@@ -226,7 +226,7 @@ impl Rules {
                 (&state.units[agent], i32::from(state.percepts[agent].foes.first().is_some()));
             if usize::from(unit.squad) == squad {
                 hp_percent += i32::from(unit.hp_percent);
-                ranged += i32::from(self.kit(agent).reach > 1);
+                ranged += i32::from(self.body_tables(agent).reach > 1);
                 engaged += sees_foe;
                 if held.kind == OrderKind::None {
                     held = if unit.relayed.1 == NEVER { unit.order } else { unit.relayed.0 };
@@ -265,7 +265,7 @@ impl Rules {
             let company =
                 known().filter(|(_, near)| self.board.distance(near.cell, report.cell) <= 3).count() - 1;
             let about_target =
-                [1, distance, report.hp as i32, self.kit(foe.into()).reach as i32, company as i32];
+                [1, distance, report.hp as i32, self.body_tables(foe.into()).reach as i32, company as i32];
             senses[SQUAD_SENSES + place * TARGET_SENSES..][..TARGET_SENSES].copy_from_slice(&about_target);
             for (index, kind) in ENEMY_ORDERS.into_iter().enumerate() {
                 legal = legal.with(
@@ -290,7 +290,7 @@ impl Rules {
     }
 
     /// Carries out a leader's action.
-    pub fn lead(&self, state: &mut BattleState, faction: usize, action: Action) {
+    pub fn give_order(&self, state: &mut BattleState, faction: usize, action: Action) {
         let LeaderState { squad, other, targets, places, ref reports, .. } = state.leaders[faction];
         let (kind, cell, enemy) = match action {
             KEEP => return,

@@ -3,30 +3,30 @@
 //! [`Rules`] is a scenario, compiled into tables. Its methods are the rules, a topic to a file.
 
 mod actions;
+mod body_tables;
 mod briefing;
 mod command;
 mod defaults;
 mod draw;
 mod effects;
-mod face;
 mod global;
-mod kit;
 mod leader;
 mod movement;
 mod objective;
 mod optional;
 mod perceive;
 mod potential;
-mod roster;
 mod rules;
 mod scenario;
 mod scene;
 mod senses;
 mod start;
 mod state;
+mod team_positions;
 #[cfg(test)]
 mod tests;
 mod tick;
+mod visible_stats;
 
 pub use briefing::{Briefing, Mission, Task};
 pub use scene::Stage;
@@ -111,7 +111,7 @@ impl Game for Battle {
             sink.record(start, Event::Declared { agent, action: actions[agent] });
             match self.0.led_by(agent) {
                 None => self.0.declare(state, agent, actions[agent]),
-                Some(faction) => self.0.lead(state, faction, actions[agent]),
+                Some(faction) => self.0.give_order(state, faction, actions[agent]),
             }
         }
         let status = self.0.run(state, chance, sink);
@@ -179,7 +179,7 @@ impl Game for Battle {
 
     fn health(&self, state: &BattleState, agent: Agent) -> f32 {
         match self.0.led_by(agent) {
-            None => state.units[agent].fighter.hp as f32 / self.0.kit(agent).body.hp as f32,
+            None => state.units[agent].fighter.hp as f32 / self.0.body_tables(agent).body.hp as f32,
             Some(_) => self.active(state, agent).into(),
         }
     }

@@ -35,7 +35,7 @@ impl Rules {
             let here = field.ticks_from(from);
             (here != 0 && ticks != UNREACHABLE && ticks <= here).then_some(cell)
         };
-        self.paths.with_field(&self.board, self.kit(agent).gaits[pace], goal, from, choose)
+        self.paths.with_field(&self.board, self.body_tables(agent).gaits[pace], goal, from, choose)
     }
 
     /// The free cell furthest from the nearest foe, then from the next nearest, then quickest to leave.
@@ -57,13 +57,13 @@ impl Rules {
     #[inline(always)]
     pub fn search_goal(&self, state: &BattleState, agent: Agent) -> Cell {
         let (unit, patrol) = (&state.units[agent], &self.factions[self.members[agent].faction].patrol);
-        unit.lead.unwrap_or(patrol[usize::from(unit.waypoint)])
+        unit.last_seen_foe.unwrap_or(patrol[usize::from(unit.waypoint)])
     }
 
     #[inline(always)]
     pub fn update_search(&self, state: &mut BattleState, agent: Agent) {
         if let Some(foe) = state.percepts[agent].foes.first() {
-            state.units[agent].lead = Some(state.units[foe.agent()].cell);
+            state.units[agent].last_seen_foe = Some(state.units[foe.agent()].cell);
         } else if self
             .eye(agent)
             .sees(state.units[agent].cell, self.search_goal(state, agent))
@@ -75,7 +75,7 @@ impl Rules {
 
     pub fn give_up_search_goal(&self, state: &mut BattleState, agent: Agent) {
         let (unit, patrol) = (&mut state.units[agent], &self.factions[self.members[agent].faction].patrol);
-        if unit.lead.take().is_none() {
+        if unit.last_seen_foe.take().is_none() {
             unit.waypoint = (unit.waypoint + 1) % patrol.len() as u16;
         }
     }

@@ -51,7 +51,7 @@ impl Rules {
         let (mut winners, mut hopeful) = (0u32, 0u32);
         for (index, (&Faction { team, .. }, objective)) in self.objectives().enumerate() {
             let lost = matches!(*objective, Objective::Escort { agent, .. } if !state.units[agent].on_board);
-            if !lost && !state.teams[team].roster.members().is_empty() {
+            if !lost && !state.teams[team].positions.members().is_empty() {
                 hopeful |= 1 << team;
                 winners |= u32::from(
                     *objective != Objective::Eliminate && self.is_met(state, index, team, objective),
@@ -87,7 +87,11 @@ impl Rules {
             Objective::Eliminate | Objective::Raid { .. } => false,
             Objective::Hold { zone, ticks } => {
                 let inside = |team: usize| {
-                    state.teams[team].roster.members().iter().any(|&(cell, _)| self.zones[zone].holds(cell))
+                    state.teams[team]
+                        .positions
+                        .members()
+                        .iter()
+                        .any(|&(cell, _)| self.zones[zone].holds(cell))
                 };
                 let held = (0..state.teams.len()).all(|other| inside(other) == (other == team));
                 state.held_since[index] = held.then(|| state.held_since[index].unwrap_or(state.now));
@@ -156,7 +160,7 @@ impl Rules {
                 ItemPlace::Carried(carrier) if sees(state.units[carrier].cell) => {
                     cell(state.units[carrier].cell)
                 }
-                _ if unit.lead.is_none() && unit.waypoint == 0 && !sees(self.items[item].at) => {
+                _ if unit.last_seen_foe.is_none() && unit.waypoint == 0 && !sees(self.items[item].at) => {
                     cell(self.items[item].at)
                 }
                 _ => cell(self.search_goal(state, agent)),

@@ -179,18 +179,18 @@ impl Rules {
     #[inline(always)]
     pub fn take_in(&self, state: &mut BattleState, agent: Agent, [allies, foes]: [Sightings; 2], taken: u8) {
         let (member, cell) = (&self.members[agent], state.units[agent].cell);
-        let kit = &self.kits[member.kit];
+        let body_tables = &self.all_body_tables[member.body_tables];
         let percept = &mut state.percepts[agent];
         percept.foes = Nearest::gather(&foes);
         percept.allies = Nearest::gather(&allies);
-        percept.open = self.board.exits(cell, kit.body.travel, member.facing) & !taken;
+        percept.open = self.board.exits(cell, body_tables.body.travel, member.facing) & !taken;
         // Nobody has no hp, so counting from 1% puts it last.
         let (mut wounded, mut healers) = (99 << 8 | ALLIES as u32, 1u32 << ALLIES);
         for (place, ally) in (0..).zip(percept.allies.places()) {
-            let face = &state.faces[ally.agent()];
-            let percent = face.hp_percent().wrapping_sub(1);
+            let visible = &state.visible_stats[ally.agent()];
+            let percent = visible.hp_percent().wrapping_sub(1);
             wounded = wounded.min(select_unpredictable(percent < 99, percent << 8 | place, u32::MAX));
-            healers |= u32::from(face.heals_others) << place;
+            healers |= u32::from(visible.heals_others) << place;
         }
         (percept.wounded, percept.wounded_percent) = (wounded as u8, (wounded >> 8) as u8 + 1);
         percept.healer = healers.trailing_zeros() as u8;
@@ -213,13 +213,13 @@ impl Rules {
     pub(super) fn look_at_combatants(&self, state: &BattleState, agent: Agent) -> [Sightings; 2] {
         let (eye, from, own) = (self.eye(agent), state.units[agent].cell, self.members[agent].team);
         let look = eye.looking_from(from);
-        let (centre, sight) = (self.board.ground(from).hex, self.kit(agent).body.sight);
+        let (centre, sight) = (self.board.ground(from).hex, self.body_tables(agent).body.sight);
         let [mut allies, mut foes] = [Sightings::new(eye.unseen(self.members.len() as u16)); 2];
         // In a large army the nearest allies are seldom far, so a glance comes first.
-        let roster = &state.teams[own].roster;
-        for radius in [if roster.is_small() { sight } else { sight.min(GLANCE) }, sight] {
+        let positions = &state.teams[own].positions;
+        for radius in [if positions.is_small() { sight } else { sight.min(GLANCE) }, sight] {
             allies = foes;
-            roster.around(
+            positions.around(
                 centre,
                 radius,
                 #[inline(always)]
@@ -231,7 +231,7 @@ impl Rules {
         }
         for other in 0..state.teams.len() - 1 {
             let team = &state.teams[other + usize::from(other >= own)];
-            team.roster.around(
+            team.positions.around(
                 centre,
                 sight,
                 #[inline(always)]
@@ -244,7 +244,7 @@ impl Rules {
     /// The same, in a time that does not grow with the armies.
     pub(super) fn look_at_cells(&self, state: &BattleState, agent: Agent) -> [Sightings; 2] {
         let (eye, from, member) = (self.eye(agent), state.units[agent].cell, &self.members[agent]);
-        let (look, sight) = (eye.looking_from(from), self.kit(agent).body.sight);
+        let (look, sight) = (eye.looking_from(from), self.body_tables(agent).body.sight);
         let [mut allies, mut foes] = [Sightings::new(eye.unseen(self.members.len() as u16)); 2];
         let own = &self.factions[member.faction].members;
         let own = own.start as u16..=own.end as u16 - 1;

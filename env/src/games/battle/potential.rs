@@ -97,14 +97,14 @@ impl Rules {
     /// 1 at the goal, and falling with the length of the path to it. It is 0 for a combatant that is off the
     /// board, or that has further to walk than the map's width and height together.
     fn closeness(&self, state: &BattleState, agent: Agent, goal: Goal) -> f32 {
-        let (unit, kit, map) = (&state.units[agent], self.kit(agent), &self.board.map);
+        let (unit, body_tables, map) = (&state.units[agent], self.body_tables(agent), &self.board.map);
         if !unit.on_board {
             return 0.0;
         }
-        let ticks = self
-            .paths
-            .with_field(&self.board, kit.gaits[0], goal, unit.cell, |field| field.ticks_from(unit.cell));
-        let across = kit.skills[GO_TO_OBJECTIVE].ticks.max(1) as usize * (map.width() + map.height());
+        let ticks = self.paths.with_field(&self.board, body_tables.gaits[0], goal, unit.cell, |field| {
+            field.ticks_from(unit.cell)
+        });
+        let across = body_tables.skills[GO_TO_OBJECTIVE].ticks.max(1) as usize * (map.width() + map.height());
         (1.0 - ticks as f32 / across as f32).max(0.0)
     }
 }

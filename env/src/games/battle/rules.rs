@@ -1,10 +1,10 @@
 //! A scenario, compiled: all of a battle that never changes.
 
-use super::kit::Kit;
+use super::body_tables::BodyTables;
 use super::objective::Objective;
 use super::optional::Optional;
 use crate::board::paths::Paths;
-use crate::board::sight::Eye;
+use crate::board::sight::SightTable;
 use crate::board::{Board, Cell};
 use crate::combat::Recovery;
 use crate::{Agent, Spec};
@@ -16,9 +16,9 @@ pub(super) struct Rules {
     pub board: Board,
     /// Its areas are the zones, and then all cover.
     pub paths: Paths,
-    pub eyes: Vec<Eye>,
+    pub eyes: Vec<SightTable>,
     /// One for each of the spec's bodies.
-    pub kits: Vec<Kit>,
+    pub all_body_tables: Vec<BodyTables>,
     /// One for each combatant.
     pub members: Vec<Member>,
     pub factions: Vec<Faction>,
@@ -55,7 +55,7 @@ pub(super) struct Settings {
 /// A combatant as the scenario gives it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Member {
-    pub kit: usize,
+    pub body_tables: usize,
     pub eye: usize,
     pub faction: usize,
     pub team: usize,
@@ -144,12 +144,12 @@ impl Rules {
     }
 
     #[inline]
-    pub fn kit(&self, agent: Agent) -> &Kit {
-        &self.kits[self.members[agent].kit]
+    pub fn body_tables(&self, agent: Agent) -> &BodyTables {
+        &self.all_body_tables[self.members[agent].body_tables]
     }
 
     #[inline]
-    pub fn eye(&self, agent: Agent) -> &Eye {
+    pub fn eye(&self, agent: Agent) -> &SightTable {
         &self.eyes[self.members[agent].eye]
     }
 }

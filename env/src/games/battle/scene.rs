@@ -81,7 +81,7 @@ impl<'a> Stage<'a> {
         let names = (0..rules.factions.len()).flat_map(|faction| {
             self.objectives(faction).map(move |(words, _)| (&rules.spec.factions[faction], words))
         });
-        let is_left = |state: &BattleState, team: usize| !state.teams[team].roster.members().is_empty();
+        let is_left = |state: &BattleState, team: usize| !state.teams[team].positions.members().is_empty();
         let (mut met, mut failed) = (Vec::new(), Vec::new());
         for (index, ((faction, objective), (name, words))) in rules.objectives().zip(names).enumerate() {
             match *objective {
@@ -118,10 +118,10 @@ impl<'a> Stage<'a> {
     #[must_use]
     pub fn regard(self, agent: Agent, other: Agent) -> Option<String> {
         let (chain, [own, its]) =
-            (self.0.chain()?, [agent, other].map(|one| Some(self.0.members.get(one)?.kit)));
+            (self.0.chain()?, [agent, other].map(|one| Some(self.0.members.get(one)?.body_tables)));
         let ties = [(own, its, ", prey"), (its, own, ", predator")].into_iter().filter(|_| agent != other);
         let ties = ties.filter_map(|(eater, eaten, word)| chain.eats(eater?, eaten?).then_some(word));
-        Some([self.0.kits[its?].body.name.as_str()].into_iter().chain(ties).collect())
+        Some([self.0.all_body_tables[its?].body.name.as_str()].into_iter().chain(ties).collect())
     }
 
     /// The share of its hp that a combatant's influence is at each distance, and the least that counts.
@@ -160,7 +160,7 @@ impl Rules {
         let (unit, plain) = (&state.units[agent], Figure::of(&state.units[agent].fighter));
         let aimed = |&action: &usize| {
             matches!(
-                self.kit(agent).skills[action].kind,
+                self.body_tables(agent).skills[action].kind,
                 SkillKind::Attack | SkillKind::Heal | SkillKind::Boost
             )
         };

@@ -6,9 +6,9 @@ use super::perceive::{ALLIES, FOES};
 use super::rules::Rules;
 use super::state::{BattleState, NONE};
 
-use super::face::Face;
+use super::visible_stats::VisibleStats;
 use crate::board::paths::Goal;
-use crate::board::sight::{Eye, Seen};
+use crate::board::sight::{Seen, SightTable};
 use crate::combat::Body;
 use crate::{Agent, Sense, SenseKind};
 use std::hint::select_unpredictable;
@@ -163,17 +163,18 @@ pub(super) fn describe(bodies: &[Body], extremes: &Extremes) -> Vec<Sense> {
 impl Rules {
     #[inline(always)]
     fn own_senses(&self, state: &BattleState, agent: Agent) -> [i32; 16] {
-        let (unit, percept, kit) = (&state.units[agent], &state.percepts[agent], self.kit(agent));
+        let (unit, percept, body_tables) =
+            (&state.units[agent], &state.percepts[agent], self.body_tables(agent));
         let ground = self.board.ground(unit.cell);
         [
             unit.fighter.hp as i32,
             unit.fighter.fp as i32,
             unit.hp_percent.into(),
-            kit.fp_percents[unit.fighter.fp as usize].into(),
+            body_tables.fp_percents[unit.fighter.fp as usize].into(),
             unit.ammunition as i32,
-            kit.reach as i32,
+            body_tables.reach as i32,
             ground.cover.into(),
-            u32::from(ground.cover_distance).min(kit.body.sight) as i32,
+            u32::from(ground.cover_distance).min(body_tables.body.sight) as i32,
             ground.ticks.min(9) as i32,
             ground.hp_sign.into(),
             percept.foes.adjacent.into(),
@@ -196,8 +197,8 @@ impl Rules {
         let (mut named, mut threat, mut in_reach) = (0, 0, 0);
         for (place, foe) in (1..).zip(percept.foes.places()) {
             named += place * i32::from(foe.agent() == unit.order.enemy.into());
-            threat = threat.max(state.faces[foe.agent()].threat_to(agent));
-            in_reach += i32::from(u32::from(foe.distance()) <= self.kit(agent).reach);
+            threat = threat.max(state.visible_stats[foe.agent()].threat_to(agent));
+            in_reach += i32::from(u32::from(foe.distance()) <= self.body_tables(agent).reach);
         }
         let enemies = state.teams.iter().enumerate().filter(|(team, _)| *team != member.team);
         [
@@ -227,25 +228,26 @@ impl Rules {
     fn foe_senses(
         &self,
         state: &BattleState,
-        eye: &Eye,
+        eye: &SightTable,
         agent: Agent,
         foe: &Seen,
         scales: &[f32],
         values: &mut [f32],
     ) {
-        let face = &state.faces[foe.agent()];
+        let visible = &state.visible_stats[foe.agent()];
         scale(&eye.spot(foe.rank()).senses, scales, values);
         let (scales, values) = (&scales[4..], &mut values[4..]);
-        scale(&face.as_foe, scales, values);
-        let ticks_left = (face.as_foe[Face::UNTIL] - state.now as i32).max(0).min(self.longest_ticks);
-        values[Face::UNTIL] = ticks_left as f32 * scales[Face::UNTIL];
-        values[Face::BLOW] = face.threat_to(agent) as f32 * scales[Face::BLOW];
+        scale(&visible.as_foe, scales, values);
+        let ticks_left =
+            (visible.as_foe[VisibleStats::UNTIL] - state.now as i32).max(0).min(self.longest_ticks);
+        values[VisibleStats::UNTIL] = ticks_left as f32 * scales[VisibleStats::UNTIL];
+        values[VisibleStats::BLOW] = visible.threat_to(agent) as f32 * scales[VisibleStats::BLOW];
     }
 
     #[inline(always)]
-    fn ally_senses(state: &BattleState, eye: &Eye, ally: &Seen, scales: &[f32], values: &mut [f32]) {
+    fn ally_senses(state: &BattleState, eye: &SightTable, ally: &Seen, scales: &[f32], values: &mut [f32]) {
         scale(&eye.spot(ally.rank()).senses, scales, values);
-        scale(&state.faces[ally.agent()].as_ally, &scales[4..], &mut values[4..]);
+        scale(&state.visible_stats[ally.agent()].as_ally, &scales[4..], &mut values[4..]);
     }
 
     pub fn senses(&self, state: &BattleState, agent: Agent, senses: &[usize], values: &mut [f32]) {
@@ -269,7 +271,7 @@ impl Rules {
                     }
                     _ => {
                         block[0] = state.units[agent].order.kind as i32 as f32;
-                        block[1] = self.members[agent].kit as f32;
+                        block[1] = self.members[agent].body_tables as f32;
                         block[2..8].copy_from_slice(&Self::effect_senses(state, agent));
                         let (first, optional) = self.optional_senses(state, agent);
                         let slots = block.iter_mut().skip(first.saturating_sub(start));
@@ -317,8 +319,8 @@ pub(super) fn observe(rules: &Rules, state: &BattleState, agent: Agent, observat
     }
     categories.fill(0.0);
     categories[state.units[agent].order.kind as usize] = 1.0;
-    categories[ORDER_NAMES.len() + rules.members[agent].kit] = 1.0;
-    let rest = &mut categories[ORDER_NAMES.len() + rules.kits.len()..];
+    categories[ORDER_NAMES.len() + rules.members[agent].body_tables] = 1.0;
+    let rest = &mut categories[ORDER_NAMES.len() + rules.all_body_tables.len()..];
     if !rest.is_empty() {
         observe_optional(rules, state, agent, rest);
     }

@@ -2,12 +2,12 @@
 
 use super::command::{Order, SquadState};
 use super::effects::Affliction;
-use super::face::Face;
 use super::leader::LeaderState;
 use super::perceive::{CELLS_AT_ONCE, Percept};
-use super::roster::Roster;
 use super::rules::{Rules, Start};
 use super::state::{BattleState, ItemPlace, NONE, Team, Unit};
+use super::team_positions::TeamPositions;
+use super::visible_stats::VisibleStats;
 use crate::board::Cell;
 use crate::combat::Body;
 use crate::combat::fighter::{Fighter, NEVER};
@@ -18,12 +18,15 @@ impl Rules {
     pub fn new_state(&self) -> BattleState {
         let count = self.members.len();
         let team = |team| Team {
-            roster: Roster::new(self.members.iter().filter(|member| member.team == team).count()),
+            positions: TeamPositions::new(self.members.iter().filter(|member| member.team == team).count()),
             ..Team::default()
         };
         BattleState {
             units: (0..count).map(|agent| self.fresh_unit(agent)).collect(),
-            faces: (0..count).map(|agent| Face::new(self.kit(agent))).chain([Face::default()]).collect(),
+            visible_stats: (0..count)
+                .map(|agent| VisibleStats::new(self.body_tables(agent)))
+                .chain([VisibleStats::default()])
+                .collect(),
             percepts: vec![Percept::default(); count],
             afflictions: vec![
                 Affliction::NONE;
@@ -48,7 +51,7 @@ impl Rules {
     }
 
     fn fresh_unit(&self, agent: Agent) -> Unit {
-        let body = &self.kit(agent).body;
+        let body = &self.body_tables(agent).body;
         Unit {
             fighter: Fighter::new(body),
             cell: 0,
@@ -56,7 +59,7 @@ impl Rules {
             blow: 0,
             cover: 0,
             ammunition: body.ammunition,
-            lead: None,
+            last_seen_foe: None,
             order: Order::default(),
             relayed: (Order::default(), NEVER),
             slot: 0,
@@ -80,7 +83,7 @@ impl Rules {
             *unit = self.fresh_unit(agent);
         }
         for (team, &hp) in state.teams.iter_mut().zip(&self.team_hp) {
-            team.roster.clear();
+            team.positions.clear();
             (team.hp, team.score) = (hp, 0);
         }
         for (place, item) in state.items.iter_mut().zip(&self.items) {
@@ -106,14 +109,14 @@ impl Rules {
                 });
                 let open = |&cell: &Cell| {
                     state.occupants[cell as usize] == NONE
-                        && self.board.admits(cell, self.kit(agent).body.travel)
+                        && self.board.admits(cell, self.body_tables(agent).body.travel)
                 };
                 let cell =
                     { draws }.find(open).expect("the draws never run out, and the zone was checked for room");
                 self.place(state, agent, cell);
             }
             state.squads[member.squad].enlist(agent);
-            state.due.extend((!self.kit(agent).body.skills.is_empty()).then_some(agent));
+            state.due.extend((!self.body_tables(agent).body.skills.is_empty()).then_some(agent));
         }
         self.optional.iter().for_each(|optional| self.deploy_optional(optional, state, chance));
     }
@@ -124,7 +127,7 @@ impl Rules {
         state.units[agent] = self.fresh_unit(agent);
         state.afflictions.get_mut(agent).into_iter().for_each(|own| *own = Affliction::NONE);
         self.place(state, agent, cell);
-        state.teams[member.team].hp += u64::from(self.kit(agent).body.hp);
+        state.teams[member.team].hp += u64::from(self.body_tables(agent).body.hp);
         state.leaders[member.faction].living += 1;
         let squad = &mut state.squads[member.squad];
         squad.enlist(agent);
@@ -135,8 +138,8 @@ impl Rules {
     fn place(&self, state: &mut BattleState, agent: Agent, cell: Cell) {
         let (unit, team) = (&mut state.units[agent], &mut state.teams[self.members[agent].team]);
         (unit.cell, unit.slot, unit.cover) =
-            (cell, team.roster.push(&self.board, cell, agent as u16), self.board.ground(cell).cover);
-        self.show(state, agent);
+            (cell, team.positions.push(&self.board, cell, agent as u16), self.board.ground(cell).cover);
+        self.refresh_visible(state, agent);
         state.occupants[cell as usize] = agent as u16;
     }
 }

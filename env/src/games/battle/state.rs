@@ -2,11 +2,11 @@
 
 use super::command::{Order, SquadState};
 use super::effects::Affliction;
-use super::face::Face;
 use super::leader::LeaderState;
 use super::optional::OptionalState;
 use super::perceive::Percept;
-use super::roster::Roster;
+use super::team_positions::TeamPositions;
+use super::visible_stats::VisibleStats;
 use crate::Agent;
 use crate::board::Cell;
 use crate::combat::fighter::Fighter;
@@ -20,7 +20,7 @@ pub struct BattleState {
     pub(super) now: u32,
     pub(super) units: Vec<Unit>,
     /// One for each combatant, and then the face of nobody.
-    pub(super) faces: Vec<Face>,
+    pub(super) visible_stats: Vec<VisibleStats>,
     /// What each combatant took in when it was last due.
     pub(super) percepts: Vec<Percept>,
     /// One for each combatant, or none if no body has effects or limited uses.
@@ -53,7 +53,7 @@ pub(super) struct Unit {
     pub cover: u8,
     pub ammunition: u32,
     /// Where it last saw a foe, until it has looked there.
-    pub lead: Option<Cell>,
+    pub last_seen_foe: Option<Cell>,
     pub order: Order,
     /// An order on its way from the commander, and the tick when it arrives.
     pub relayed: (Order, u32),
@@ -72,7 +72,7 @@ pub(super) struct Unit {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Team {
     /// Those on the board.
-    pub roster: Roster,
+    pub positions: TeamPositions,
     pub hp: u64,
     pub score: u32,
 }

@@ -41,13 +41,13 @@ fn the_books_always_balance() {
         let on_board = || state.units.iter().enumerate().filter(|(_, unit)| unit.on_board);
         assert_eq!(state.occupants.iter().filter(|&&occupant| occupant != NONE).count(), on_board().count());
         for (agent, unit) in on_board() {
-            let body = &rules.kit(agent).body;
+            let body = &rules.body_tables(agent).body;
             assert!(
                 usize::from(state.occupants[unit.cell as usize]) == agent
                     && rules.board.admits(unit.cell, body.travel)
             );
             assert_eq!(
-                state.teams[rules.members[agent].team].roster.members()[usize::from(unit.slot)],
+                state.teams[rules.members[agent].team].positions.members()[usize::from(unit.slot)],
                 (unit.cell, agent as u16)
             );
             assert!(
@@ -86,8 +86,8 @@ fn both_ways_of_looking_find_the_same() {
 fn faces_are_always_up_to_date() {
     at_random_states(|Battle(rules), state, _| {
         let mut afresh = state.clone();
-        (0..state.units.len()).for_each(|agent| rules.show(&mut afresh, agent));
-        assert_eq!(afresh.faces, state.faces);
+        (0..state.units.len()).for_each(|agent| rules.refresh_visible(&mut afresh, agent));
+        assert_eq!(afresh.visible_stats, state.visible_stats);
     });
 }
 
@@ -107,12 +107,12 @@ fn scramble(
         if hidden(other, cell) && state.occupants[cell as usize] == NONE {
             (state.occupants[unit.cell as usize], state.occupants[cell as usize]) = (NONE, other as u16);
             unit.cell = cell;
-            state.teams[rules.members[other].team].roster.set(&rules.board, unit.slot, cell);
+            state.teams[rules.members[other].team].positions.set(&rules.board, unit.slot, cell);
         }
         (unit.fighter.hp, unit.fighter.fp, unit.hp_percent, unit.blow) = (1, 0, 1, 99);
         (unit.fighter.phase, unit.fighter.until) =
             ([Phase::Stunned, Phase::WindingUp][rng.below(2)], state.now + 3);
-        rules.show(state, other);
+        rules.refresh_visible(state, other);
     }
     chosen.len()
 }

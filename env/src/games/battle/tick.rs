@@ -54,11 +54,13 @@ impl Rules {
         let mut kept = 0;
         for place in 0..state.due.len() {
             let agent = state.due[place];
-            self.show(state, agent);
+            self.refresh_visible(state, agent);
             let unit = &state.units[agent];
             state.due[kept] = agent;
             kept += usize::from(
-                unit.on_board & (unit.fighter.phase == Phase::Free) & !self.kit(agent).body.skills.is_empty(),
+                unit.on_board
+                    & (unit.fighter.phase == Phase::Free)
+                    & !self.body_tables(agent).body.skills.is_empty(),
             );
         }
         state.due.truncate(kept);
@@ -119,19 +121,20 @@ impl Rules {
         chance: &mut C,
         sink: &mut S,
     ) {
-        let (kit, unit, now) = (self.kit(agent), &mut state.units[agent], state.now);
+        let (body_tables, unit, now) = (self.body_tables(agent), &mut state.units[agent], state.now);
         let (action, target) = (usize::from(unit.fighter.skill), unit.target as Agent);
-        let skill = &kit.skills[action];
+        let skill = &body_tables.skills[action];
         unit.fighter.release();
         match skill.kind {
             SkillKind::Move if action < WAIT => self.arrive(state, agent, sink),
             SkillKind::Move if action == DROP => self.drop_flag(state, agent, sink),
             SkillKind::Move | SkillKind::Guard => {}
-            SkillKind::Rest => {
-                sink.record(now, Event::Rested { agent, fp: unit.fighter.rest(skill.restores, &kit.body) })
-            }
+            SkillKind::Rest => sink.record(
+                now,
+                Event::Rested { agent, fp: unit.fighter.rest(skill.restores, &body_tables.body) },
+            ),
             SkillKind::Reload => {
-                unit.ammunition = kit.body.ammunition;
+                unit.ammunition = body_tables.body.ammunition;
                 sink.record(now, Event::Reloaded { agent });
             }
             _ if self.sees_combatant(state, agent, target).is_none_or(|distance| distance > skill.range) => {
@@ -139,18 +142,18 @@ impl Rules {
             }
             SkillKind::Heal => {
                 let before = state.units[target].fighter.hp;
-                let hp = state.units[target].fighter.heal(skill.restores, &self.kit(target).body);
+                let hp = state.units[target].fighter.heal(skill.restores, &self.body_tables(target).body);
                 sink.record(now, Event::Healed { agent, target, hp });
                 self.note_hp(state, target, before, sink);
             }
             SkillKind::Boost => self.affect(state, [agent, target], action, sink),
             SkillKind::Attack => {
                 let edge = Self::edge(state, agent, target);
-                let (victim, target_kit) = (&mut state.units[target], self.kit(target));
+                let (victim, target_kit) = (&mut state.units[target], self.body_tables(target));
                 let blow = Blow {
                     attacker: agent,
                     target,
-                    attacker_body: &kit.body,
+                    attacker_body: &body_tables.body,
                     target_body: &target_kit.body,
                     attack: &skill.attack,
                     guard: &target_kit.skills[usize::from(victim.fighter.skill)].guard,
@@ -197,7 +200,7 @@ impl Rules {
         let unit = &mut state.units[agent];
         (state.occupants[unit.cell as usize], state.occupants[cell as usize]) = (NONE, agent as u16);
         (unit.cell, unit.cover) = (cell, self.board.ground(cell).cover);
-        state.teams[self.members[agent].team].roster.set(&self.board, unit.slot, cell);
+        state.teams[self.members[agent].team].positions.set(&self.board, unit.slot, cell);
     }
 
     fn take_items<S: Sink + ?Sized>(&self, state: &mut BattleState, agent: Agent, sink: &mut S) {
@@ -237,13 +240,13 @@ impl Rules {
         sink: &mut S,
     ) -> bool {
         let (unit, team) = (&mut state.units[agent], &mut state.teams[self.members[agent].team]);
-        unit.hp_percent = percent(unit.fighter.hp, self.kit(agent).body.hp) as u8;
+        unit.hp_percent = percent(unit.fighter.hp, self.body_tables(agent).body.hp) as u8;
         team.hp = team.hp + u64::from(unit.fighter.hp) - u64::from(before);
         let dead = unit.fighter.hp == 0;
         if dead {
             self.remove(state, agent, sink);
         }
-        self.show(state, agent);
+        self.refresh_visible(state, agent);
         dead
     }
 
@@ -256,7 +259,7 @@ impl Rules {
         unit.on_board = false;
         let slot = unit.slot;
         state.occupants[unit.cell as usize] = NONE;
-        if let Some(moved) = state.teams[self.members[agent].team].roster.remove(&self.board, slot) {
+        if let Some(moved) = state.teams[self.members[agent].team].positions.remove(&self.board, slot) {
             state.units[usize::from(moved)].slot = slot;
         }
         self.note_loss(state, agent);
@@ -269,10 +272,12 @@ impl Rules {
         let now = state.now;
         for pulse in self.pulses.iter().filter(|pulse| now.is_multiple_of(pulse.every())) {
             for (agent, member) in self.members.iter().enumerate() {
-                let (unit, body) = (&mut state.units[agent], &self.kits[member.kit].body);
+                let (unit, body) = (&mut state.units[agent], &self.all_body_tables[member.body_tables].body);
                 let (hp, fp) = match *pulse {
                     _ if !unit.on_board => continue,
-                    Pulse::Recovery(kit, gain) if kit.is_none_or(|kit| kit == member.kit) => {
+                    Pulse::Recovery(body_tables, gain)
+                        if body_tables.is_none_or(|body_tables| body_tables == member.body_tables) =>
+                    {
                         (gain.hp as i32, gain.fp)
                     }
                     Pulse::Terrain { index, hp, .. }

@@ -4,9 +4,9 @@ mod options;
 
 pub(crate) use options::Options;
 
-use crate::cli::posix_word;
 use crate::error::{Error, Result};
 use crate::store::{self, Lock};
+use crate::text::posix_word;
 use std::path::Path;
 use std::process::{Command, Stdio};
 

@@ -1,11 +1,11 @@
 //! The veteran in a battle. It tries its concerns in a fixed order, and the first that has an action wins.
 
+mod action_prices;
 mod advance;
 mod arsenal;
 mod effects;
 mod enemy;
 mod evade;
-mod exchange;
 mod explorer;
 mod fight;
 mod memory;

@@ -1,7 +1,7 @@
 //! Version 1 of the veteran in a duel, where it sees which action the foe has declared.
 
 use super::Tactics;
-use crate::veteran::foresight::{Doing, Fighter, Foresight};
+use crate::veteran::foresight::{Activity, Fighter, Foresight};
 use crate::veteran::senses;
 use hexgym_env::combat::SkillKind;
 use hexgym_env::{Action, Agent, SenseKind, Spec, View};
@@ -42,10 +42,10 @@ impl Tactics for InDuel {
         let mut values = [0.0; SENSES.len()];
         view.senses(&self.senses, &mut values);
         let [hp, fp, foe_hp, foe_fp, ticks_left, stunned, declared] = values.map(|value| value as u32);
-        let idle = if stunned == 0 { Doing::Nothing } else { Doing::Stunned };
-        let doing = self.foe_skills[declared as usize].map_or(idle, Doing::Skill);
+        let idle = if stunned == 0 { Activity::Nothing } else { Activity::Stunned };
+        let doing = self.foe_skills[declared as usize].map_or(idle, Activity::Skill);
         let position = [
-            Fighter { hp, fp, doing: Doing::Nothing, ticks_left: 0 },
+            Fighter { hp, fp, doing: Activity::Nothing, ticks_left: 0 },
             Fighter { hp: foe_hp, fp: foe_fp, doing, ticks_left },
         ];
         let legal = self.skills.iter().filter(|(action, _)| view.legal().contains(*action));

@@ -2,7 +2,7 @@
 
 use super::Genome;
 use crate::evolution::genetic::Breeder;
-use crate::evolution::survey::Survey;
+use crate::evolution::situations::Survey;
 use crate::petri::{Arcs, Nets};
 use crate::random::Draws;
 use hexgym_env::input::Result;

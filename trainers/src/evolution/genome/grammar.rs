@@ -1,7 +1,7 @@
 //! Conditions and actions as genes: how they are made, changed, read and written.
 
 use crate::evolution::battle;
-use crate::evolution::survey::Situation;
+use crate::evolution::situations::Situation;
 use crate::random::Draws;
 use hexgym_env::{Rng, Role, SenseKind};
 use serde::{Deserialize, Serialize};

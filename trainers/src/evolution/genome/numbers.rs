@@ -3,7 +3,7 @@
 use super::Genome;
 use crate::evolution::genetic::Breeder;
 use crate::evolution::optimiser::centre;
-use crate::evolution::survey::Survey;
+use crate::evolution::situations::Survey;
 use crate::random::Draws;
 use hexgym_env::input::Result;
 use hexgym_env::{Rng, Spec};

@@ -2,8 +2,8 @@
 
 use super::grammar::{Condition, Grammar, read_actions, write_actions};
 use super::shapes::Shape;
-use crate::company::Group;
-use crate::evolution::survey::Situation;
+use crate::evolution::situations::Situation;
+use crate::mind_groups::Group;
 use crate::random::Draws;
 use hexgym_env::input::Result;
 use hexgym_env::{Mask, Rng};

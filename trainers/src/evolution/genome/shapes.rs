@@ -2,10 +2,10 @@
 
 use super::Genome;
 use super::grammar::{Condition, Grammar};
-use crate::company::{Company, Group};
 use crate::evolution::genetic::Breeder;
 use crate::evolution::optimiser::Plain;
-use crate::evolution::survey::{Situation, Survey};
+use crate::evolution::situations::{Situation, Survey};
+use crate::mind_groups::{Group, MindGroups};
 use crate::random::Draws;
 use hexgym_env::input::Result;
 use hexgym_env::{Mask, Rng, Spec};
@@ -46,7 +46,7 @@ pub trait Shape: Plain + PartialEq {
 
 #[derive(Clone)]
 pub struct Shapes<S> {
-    company: Arc<Company>,
+    mind_groups: Arc<MindGroups>,
     grammars: Arc<[Grammar]>,
     first: Vec<S>,
     parsimony: f64,
@@ -57,18 +57,18 @@ impl<S: Shape> Shapes<S> {
     /// `senses` has a list for each group.
     pub fn new(
         spec: &Spec,
-        company: Company,
+        mind_groups: MindGroups,
         senses: Vec<Vec<usize>>,
         parsimony: f64,
         max_size: usize,
     ) -> Result<Self> {
         let (mut grammars, mut first) = (Vec::new(), Vec::new());
-        for (group, senses) in company.groups.iter().zip(senses) {
+        for (group, senses) in mind_groups.groups.iter().zip(senses) {
             let grammar = Grammar::new(spec.role_of(group.agents[0]), senses);
             first.push(S::first(group, &grammar, spec.agents[group.agents[0]].offered)?);
             grammars.push(grammar);
         }
-        Ok(Self { company: Arc::new(company), grammars: grammars.into(), first, parsimony, max_size })
+        Ok(Self { mind_groups: Arc::new(mind_groups), grammars: grammars.into(), first, parsimony, max_size })
     }
 
     /// A mind that starts above the limit may change, but not grow.
@@ -98,8 +98,8 @@ impl<S: Shape> Genome for Shapes<S> {
     }
 
     fn decode(&self, genes: &Vec<S>) -> Result<Arc<dyn Blueprint>> {
-        let groups = self.company.groups.iter().zip(&*self.grammars);
-        self.company.assemble(
+        let groups = self.mind_groups.groups.iter().zip(&*self.grammars);
+        self.mind_groups.assemble(
             genes.iter().zip(groups).map(|(shape, (group, grammar))| shape.write(group, grammar).into()),
         )
     }
@@ -120,7 +120,7 @@ impl<S: Shape> Genome for Shapes<S> {
     }
 
     fn surveyed(&self) -> &[Group] {
-        &self.company.groups
+        &self.mind_groups.groups
     }
 }
 
@@ -134,7 +134,7 @@ impl<S: Shape> Breeder for Shapes<S> {
     /// A mind that a person wrote is changed less than an empty one.
     fn scatter(&self, seen: &Survey, rng: &mut Rng) -> Vec<S> {
         let mut genes = self.first.clone();
-        let changes = if self.company.start.is_some() { 2 } else { 10 * genes.len() };
+        let changes = if self.mind_groups.start.is_some() { 2 } else { 10 * genes.len() };
         (0..=rng.below(changes)).for_each(|_| self.change(&mut genes, seen, rng));
         genes
     }

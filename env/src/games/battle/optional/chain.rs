@@ -55,12 +55,15 @@ impl Default for Creature {
 }
 
 impl FoodChain {
-    pub fn eats(&self, kit: usize, other: usize) -> bool {
-        self.species[kit].eats >> other & 1 == 1
+    pub fn eats(&self, body_tables: usize, other: usize) -> bool {
+        self.species[body_tables].eats >> other & 1 == 1
     }
 
-    pub fn can_score(&self, kit: usize) -> bool {
-        self.species.iter().enumerate().any(|(prey, species)| self.eats(kit, prey) && species.nourishment > 0)
+    pub fn can_score(&self, body_tables: usize) -> bool {
+        self.species
+            .iter()
+            .enumerate()
+            .any(|(prey, species)| self.eats(body_tables, prey) && species.nourishment > 0)
     }
 
     /// The most that a score is sensed as.
@@ -113,7 +116,7 @@ impl Rules {
     }
 
     fn species<'a>(&self, chain: &'a FoodChain, agent: Agent) -> &'a Species {
-        &chain.species[self.members[agent].kit]
+        &chain.species[self.members[agent].body_tables]
     }
 
     fn newborn(&self, chain: &FoodChain, agent: Agent, now: u32) -> Creature {
@@ -204,13 +207,14 @@ impl Rules {
         let (member, eye, from) = (&self.members[agent], self.eye(agent), state.units[agent].cell);
         let [mut kin, mut prey, mut predators] = [Sightings::new(eye.unseen(self.members.len() as u16)); 3];
         let (look, centre, sight) =
-            (eye.looking_from(from), self.board.ground(from).hex, self.kit(agent).body.sight);
+            (eye.looking_from(from), self.board.ground(from).hex, self.body_tables(agent).body.sight);
         for team in &state.teams {
-            team.roster.around(centre, sight, |(cell, other)| {
-                let ((place, seen), kit) = (look(cell, other), self.members[usize::from(other)].kit);
-                kin.note((place, seen && kit == member.kit));
-                prey.note((place, seen && cell != from && chain.eats(member.kit, kit)));
-                predators.note((place, seen && cell != from && chain.eats(kit, member.kit)));
+            team.positions.around(centre, sight, |(cell, other)| {
+                let ((place, seen), body_tables) =
+                    (look(cell, other), self.members[usize::from(other)].body_tables);
+                kin.note((place, seen && body_tables == member.body_tables));
+                prey.note((place, seen && cell != from && chain.eats(member.body_tables, body_tables)));
+                predators.note((place, seen && cell != from && chain.eats(body_tables, member.body_tables)));
             });
         }
         let around = self.board.around(from, member.facing);
@@ -239,8 +243,8 @@ impl Rules {
             put(&self.whereabouts(state, agent, predator.map(|predator| state.units[predator].cell)));
             put(&predator.map_or([0; 2], |predator| {
                 [
-                    self.kit(predator).reach.min(chain.longest_sight) as i32,
-                    (state.faces[predator].threat_to(agent) > 0).into(),
+                    self.body_tables(predator).reach.min(chain.longest_sight) as i32,
+                    (state.visible_stats[predator].threat_to(agent) > 0).into(),
                 ]
             }));
         }

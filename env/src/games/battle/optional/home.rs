@@ -135,7 +135,7 @@ impl Rules {
                 let other = usize::from(state.occupants[cell as usize]);
                 let guards = self.members.get(other)?.team != member.team
                     && home.is_abroad(member.team, cell)
-                    && !self.kit(other).body.skills.is_empty()
+                    && !self.body_tables(other).body.skills.is_empty()
                     && state.units[other].fighter.phase != Phase::Stunned;
                 guards.then_some(other)
             });
@@ -151,10 +151,10 @@ impl Rules {
             let unit = &mut state.units[target];
             let stunned_until = if unit.fighter.phase == Phase::Stunned { unit.fighter.until } else { 0 };
             unit.fighter.release();
-            (unit.fighter.phase, unit.fighter.until, unit.lead) =
+            (unit.fighter.phase, unit.fighter.until, unit.last_seen_foe) =
                 (Phase::Stunned, stunned_until.max(state.now + home.penalty), None);
             state.optional.raiders[target].food = None;
-            self.show(state, target);
+            self.refresh_visible(state, target);
         }
     }
 
@@ -193,8 +193,9 @@ impl Rules {
     }
 
     fn ticks_to(&self, agent: Agent, from: Cell, goal: Goal) -> u32 {
-        self.paths
-            .with_field(&self.board, self.kit(agent).gaits[0], goal, from, |field| field.ticks_from(from))
+        self.paths.with_field(&self.board, self.body_tables(agent).gaits[0], goal, from, |field| {
+            field.ticks_from(from)
+        })
     }
 
     /// The food that it is after, or else where it looks next.

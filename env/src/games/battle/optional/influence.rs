@@ -107,7 +107,7 @@ impl Influence {
 
 impl Rules {
     fn source(&self, state: &BattleState, agent: Agent, expires: u32) -> Source {
-        let (unit, acts) = (&state.units[agent], !self.kit(agent).body.skills.is_empty());
+        let (unit, acts) = (&state.units[agent], !self.body_tables(agent).body.skills.is_empty());
         Source {
             cell: unit.cell,
             strength: (unit.fighter.hp * u32::from(unit.on_board && acts)) as f32,

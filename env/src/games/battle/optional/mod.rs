@@ -252,7 +252,7 @@ impl Rules {
         cells: &[Cell],
         chance: &mut C,
     ) -> Option<Cell> {
-        let travel = self.kit(agent).body.travel;
+        let travel = self.body_tables(agent).body.travel;
         let mut free = cells
             .iter()
             .copied()

@@ -90,7 +90,12 @@ pub(super) fn read(
         let eaten =
             |other: &Body| prey_of(entry).iter().any(|prey| prey.text().is_ok_and(|name| name == other.name));
         Ok(Species {
-            eats: armies.bodies.iter().enumerate().map(|(kit, other)| u128::from(eaten(other)) << kit).sum(),
+            eats: armies
+                .bodies
+                .iter()
+                .enumerate()
+                .map(|(body_tables, other)| u128::from(eaten(other)) << body_tables)
+                .sum(),
             nourishment: entry.read_or("nourishment", 1, |node| node.whole(0..=MOST_NOURISHMENT))?,
             starves: entry.get("starves").map(|node| node.whole(1..=MOST_TICKS)).transpose()?,
             habitat,

@@ -8,8 +8,8 @@ pub(super) mod influence;
 mod objectives;
 mod places;
 
+use super::body_tables::BodyTables;
 use super::briefing::Briefing;
-use super::kit::Kit;
 use super::objective::Objective;
 use super::optional::Optional;
 use super::optional::chain::FoodChain;
@@ -17,8 +17,8 @@ use super::optional::home::HomeGround;
 use super::rules::{Faction, Member, Pulse, Rules, Settings, Squad};
 use super::{VERSION, actions, defaults, leader, senses};
 use crate::board::paths::{Gait, Paths};
-use crate::board::sight::{Eye, MOST_SIGHT};
-use crate::board::{Board, Chart, Hex, Map};
+use crate::board::sight::{MOST_SIGHT, SightTable};
+use crate::board::{Board, Hex, KnownMap, Map};
 use crate::combat::{Body, Recovery, SkillKind};
 use crate::input::{Node, Result};
 use crate::{Mask, Role, Seat, Sense, Spec};
@@ -121,22 +121,23 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
         _ => defaults::state(&armies.bodies, &factions),
     };
     let mut gaits = Vec::new();
-    let mut kit = |body: &Body| {
+    let mut body_tables = |body: &Body| {
         let own =
             body.moves().map(|skill| index_in(&mut gaits, Gait { travel: body.travel, ticks: skill.ticks }));
-        Kit::new(body.clone(), &role, errands.len(), own)
+        BodyTables::new(body.clone(), &role, errands.len(), own)
     };
-    let kits: Vec<Kit> = armies.bodies.iter().map(&mut kit).collect();
+    let all_body_tables: Vec<BodyTables> = armies.bodies.iter().map(&mut body_tables).collect();
     let mut eyes = Vec::new();
     let member = |recruit: &armies::Recruit| {
         let Faction { team, facing, .. } = factions[recruit.faction];
         let eye = index_in(&mut eyes, (armies.bodies[recruit.body].sight, facing));
-        let armies::Recruit { body: kit, faction, squad, leadership, start, .. } = *recruit;
-        Member { kit, eye, faction, team, facing, squad, leadership, start }
+        let armies::Recruit { body: body_tables, faction, squad, leadership, start, .. } = *recruit;
+        Member { body_tables, eye, faction, team, facing, squad, leadership, start }
     };
     let members: Vec<Member> = armies.recruits.iter().map(member).collect();
     let bytes = board.size()
-        * (eyes.iter().map(|&(radius, _)| 8 * Eye::words_for(radius) + 8).sum::<usize>() + 64 * gaits.len());
+        * (eyes.iter().map(|&(radius, _)| 8 * SightTable::words_for(radius) + 8).sum::<usize>()
+            + 64 * gaits.len());
     if bytes > MOST_TABLE_BYTES {
         return Err(file.need("map")?.error(format!(
             "sight and paths on this map would take {bytes} bytes, and the limit is {MOST_TABLE_BYTES}; \
@@ -146,7 +147,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
 
     let cover = board.cells().filter(|&cell| board.gives_cover(cell)).collect();
     let areas = places.zones.iter().map(|zone| zone.cells.clone()).chain([cover]).collect();
-    let mut spec = spec(name, role, &armies, &kits, extremes.distance, settings.clock);
+    let mut spec = spec(name, role, &armies, &all_body_tables, extremes.distance, settings.clock);
     if let Some((leader, influence)) =
         spec.roles.get_mut(1).zip(optional.as_ref().and_then(|optional| optional.influence.as_ref()))
     {
@@ -159,7 +160,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
     spec.chart = optional
         .as_ref()
         .filter(|optional| optional.compass)
-        .map(|_| Arc::new(Chart { map: board.map.clone(), posts: factions.iter().map(post).collect() }));
+        .map(|_| Arc::new(KnownMap { map: board.map.clone(), posts: factions.iter().map(post).collect() }));
     let has_food_chain = optional.as_ref().is_some_and(|optional| optional.chain.is_some());
     let briefing = Briefing::new(&board, &places.zones, &factions, settings.health_bands, has_food_chain);
     spec.briefing = Some(Arc::new(briefing));
@@ -171,7 +172,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
         spec,
         optional,
         paths: Paths::new(&board, gaits, areas),
-        eyes: eyes.into_iter().map(|(radius, facing)| Eye::new(&board, radius, facing)).collect(),
+        eyes: eyes.into_iter().map(|(radius, facing)| SightTable::new(&board, radius, facing)).collect(),
         pulses: pulses(file, &armies.bodies, &board)?,
         squads: (factions.iter().enumerate())
             .flat_map(|(faction, own)| own.squads.clone().map(move |_| Squad { faction }))
@@ -179,7 +180,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
         zones: places.zones,
         items: places.items,
         board,
-        kits,
+        all_body_tables,
         members,
         factions,
         team_hp,
@@ -279,12 +280,19 @@ fn combatant_role(
     Ok(role)
 }
 
-fn spec(name: &str, role: Role, armies: &Armies, kits: &[Kit], widest: u32, clock: u32) -> Spec {
+fn spec(
+    name: &str,
+    role: Role,
+    armies: &Armies,
+    all_body_tables: &[BodyTables],
+    widest: u32,
+    clock: u32,
+) -> Spec {
     let names: Vec<&str> = armies.armies.iter().map(|army| army.name).collect();
     let mut spec = Spec::new(name, VERSION, &names, role);
     let seat = |recruit: &armies::Recruit| Seat {
         body: Some(recruit.body),
-        ..Seat::new(&recruit.name, recruit.faction, 0, kits[recruit.body].offered())
+        ..Seat::new(&recruit.name, recruit.faction, 0, all_body_tables[recruit.body].offered())
     };
     spec.agents = armies.recruits.iter().map(seat).collect();
     if armies.armies.iter().any(|army| army.has_leader) {
@@ -308,8 +316,10 @@ fn spec(name: &str, role: Role, armies: &Armies, kits: &[Kit], widest: u32, cloc
 fn pulses(file: &Node, bodies: &[Body], board: &Board) -> Result<Vec<Pulse>> {
     let shared =
         file.get("recovery").map(Recovery::read).transpose()?.map(|recovery| Pulse::Recovery(None, recovery));
-    let own =
-        bodies.iter().enumerate().filter_map(|(kit, body)| Some(Pulse::Recovery(Some(kit), body.recovery?)));
+    let own = bodies
+        .iter()
+        .enumerate()
+        .filter_map(|(body_tables, body)| Some(Pulse::Recovery(Some(body_tables), body.recovery?)));
     let used = |index: u8| board.cells().any(|cell| board.ground(cell).terrain == Some(index));
     let terrains = (0..).zip(board.map.terrains()).filter(|(index, terrain)| terrain.hp != 0 && used(*index));
     let terrains =

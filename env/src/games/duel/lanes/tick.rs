@@ -17,7 +17,7 @@ struct Fighter<S: Simd> {
 
 /// What a wind-up that ends comes to. All of it is 0 where none does.
 #[derive(Clone, Copy)]
-struct Deed<S: Simd> {
+struct LaneAction<S: Simd> {
     damage: S::i16s,
     fatigue: S::i16s,
     stun: S::i16s,
@@ -81,7 +81,7 @@ fn deed<S: Simd>(
     foe: &Tables,
     target: Fighter<S>,
     roll: Words<S>,
-) -> Deed<S> {
+) -> LaneAction<S> {
     let done = span.only(span.live & doer.ticks_left.simd_eq(0), doer.doing);
     let [landing_die, critical_die, block_die] = roll.dice();
     let exposure = span.look_up(&foe.exposure.1, target.doing) ^ foe.exposure.0;
@@ -91,7 +91,7 @@ fn deed<S: Simd>(
     let absorbed = span.only(blocked, span.look_up(&foe.absorb, target.doing));
     let passes = span.only(lands, span.splat(100) - absorbed);
     let damage = critical.select(span.look_up(&own.critical_damage, done), span.look_up(&own.damage, done));
-    Deed {
+    LaneAction {
         damage: over_100::<S>(damage * passes),
         fatigue: over_100::<S>(span.look_up(&own.fatigue, done) * passes),
         stun: span.only(lands & !blocked, span.look_up(&own.stun, done)),
@@ -108,7 +108,7 @@ fn over_100<S: Simd>(values: S::i16s) -> S::i16s {
     (most + (((quarters - most * 25) * 41) >> 10)).bitcast()
 }
 
-impl<S: Simd> Deed<S> {
+impl<S: Simd> LaneAction<S> {
     /// Whether it stuns or kills `target`, whose own wind-up is then lost.
     #[inline(always)]
     fn stops(self, target: Fighter<S>) -> S::mask16s {
@@ -134,8 +134,8 @@ fn settle<S: Simd, const HEALS: bool>(
     tables: &Tables,
     fighter: Fighter<S>,
     leads: S::mask16s,
-    own: Deed<S>,
-    suffers: Deed<S>,
+    own: LaneAction<S>,
+    suffers: LaneAction<S>,
 ) -> Fighter<S> {
     let Fighter { hp, fp, doing, ticks_left } = fighter;
     let fp = gain_and_lose(span, fp, tables.most_fp, own.rest, leads, suffers.fatigue);

@@ -1,5 +1,7 @@
 //! Laying out text for a terminal.
 
+use hexgym_env::board::Terrain;
+
 /// Rows as aligned columns, indented by two spaces.
 pub(crate) fn columns<const N: usize>(rows: impl IntoIterator<Item = [impl AsRef<str>; N]>) -> String {
     let rows: Vec<[String; N]> =
@@ -60,6 +62,26 @@ fn windows_word(word: &str) -> String {
 pub(crate) fn posix_word(word: &str) -> String {
     let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:,+@".contains(c));
     if plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+/// What a terrain does, in words.
+pub(crate) fn terrain_effects(terrain: &Terrain) -> String {
+    let entered_by: Vec<String> =
+        terrain.enter.iter().map(|travel| format!("{travel:?}s").to_lowercase()).collect();
+    let effects = [
+        (entered_by.is_empty(), "no passage".to_owned()),
+        (!entered_by.is_empty(), format!("for {}", entered_by.join("/"))),
+        (terrain.opaque, "opaque".to_owned()),
+        (terrain.sight > 0, format!("-{} sight", terrain.sight)),
+        (terrain.ticks > 0, format!("+{} ticks to leave", terrain.ticks)),
+        (terrain.cover > 0, format!("{}% cover", terrain.cover)),
+        (terrain.hp != 0, format!("{:+} hp every {} ticks", terrain.hp, terrain.every)),
+    ];
+    effects
+        .into_iter()
+        .filter_map(|(applies, effect)| applies.then_some(effect))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use hexgym_minds::{Blueprint, Minds};
 use std::sync::Arc;
 use toml::{Table, Value};
 
-pub(crate) struct Company {
+pub(crate) struct MindGroups {
     pub groups: Vec<Group>,
     /// The mind that was named to start from.
     pub start: Option<Arc<dyn Blueprint>>,
@@ -26,7 +26,7 @@ pub(crate) struct Group {
     role: Option<String>,
 }
 
-impl Company {
+impl MindGroups {
     /// There is a group for each role, for each part of a faction's mind that `start` names, and with
     /// `by_body` for each body.
     pub fn new(task: &Task, start: Option<Start>, by_body: bool) -> Self {

@@ -1,7 +1,7 @@
 //! What others can sense of a combatant, kept in the order of their senses so that they copy it whole.
 
 use super::actions::WAIT;
-use super::kit::Kit;
+use super::body_tables::BodyTables;
 use super::rules::Rules;
 use super::state::BattleState;
 use crate::Agent;
@@ -9,7 +9,7 @@ use crate::combat::fighter::Phase;
 
 /// The default is the face of nobody.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Face {
+pub(super) struct VisibleStats {
     /// A foe's senses after its whereabouts, but for two that depend on who looks and when: this
     /// has the tick when its phase ends, and its blow whoever that is aimed at.
     pub as_foe: [i32; 12],
@@ -19,16 +19,16 @@ pub(super) struct Face {
     pub heals_others: bool,
 }
 
-impl Face {
+impl VisibleStats {
     pub const UNTIL: usize = 3;
     pub const BLOW: usize = 8;
 
     /// The parts that never change.
-    pub fn new(kit: &Kit) -> Self {
-        let mut face = Self { heals_others: kit.heal_reach > 0, ..Self::default() };
-        (face.as_foe[9], face.as_foe[10], face.as_ally[2]) =
-            (kit.damage as i32, kit.reach as i32, kit.reach as i32);
-        face
+    pub fn new(body_tables: &BodyTables) -> Self {
+        let mut visible = Self { heals_others: body_tables.heal_reach > 0, ..Self::default() };
+        (visible.as_foe[9], visible.as_foe[10], visible.as_ally[2]) =
+            (body_tables.damage as i32, body_tables.reach as i32, body_tables.reach as i32);
+        visible
     }
 
     #[inline(always)]
@@ -45,12 +45,12 @@ impl Face {
 impl Rules {
     /// Brings a combatant's face up to date. Call it after any change to the combatant.
     #[inline(always)]
-    pub fn show(&self, state: &mut BattleState, agent: Agent) {
-        let (unit, face) = (&state.units[agent], &mut state.faces[agent]);
+    pub fn refresh_visible(&self, state: &mut BattleState, agent: Agent) {
+        let (unit, visible) = (&state.units[agent], &mut state.visible_stats[agent]);
         let (fighter, hp_percent) = (&unit.fighter, unit.hp_percent.into());
         let winding_up = i32::from(fighter.phase == Phase::WindingUp);
         let blow = unit.blow as i32 * winding_up;
-        face.as_foe[..=Face::BLOW].copy_from_slice(&[
+        visible.as_foe[..=VisibleStats::BLOW].copy_from_slice(&[
             fighter.hp as i32,
             fighter.fp as i32,
             hp_percent,
@@ -62,8 +62,8 @@ impl Rules {
             winding_up & i32::from(usize::from(fighter.skill) < WAIT),
             blow,
         ]);
-        (face.as_foe[11], face.target) = (unit.cover.into(), unit.target);
-        (face.as_ally[0], face.as_ally[1], face.as_ally[3]) =
+        (visible.as_foe[11], visible.target) = (unit.cover.into(), unit.target);
+        (visible.as_ally[0], visible.as_ally[1], visible.as_ally[3]) =
             (fighter.hp as i32, hp_percent, (blow > 0).into());
     }
 }

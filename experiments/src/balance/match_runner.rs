@@ -1,13 +1,13 @@
 //! Playing one match, under scripted, trained or optimal play.
 
 use super::usage::{Counter, Usage};
-use crate::cli::{count, counted};
 use crate::curves::rounded;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, bodies};
 use crate::misfit;
 use crate::stats::{self, Estimate, Scores};
 use crate::stop::Stop;
+use crate::text::{count, counted};
 use crate::{Registry, run};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Node;
@@ -69,7 +69,7 @@ impl Verdict {
     }
 }
 
-pub(crate) struct Referee<'a> {
+pub(crate) struct MatchRunner<'a> {
     pub registry: &'a Registry,
     pub play: &'a Play,
     /// What `--set` gave: a `[body]` table and a `[trainer]` table.
@@ -82,7 +82,7 @@ pub(crate) struct Referee<'a> {
     pub warn: &'a (dyn Fn(&str) + Sync),
 }
 
-impl Referee<'_> {
+impl MatchRunner<'_> {
     /// Refuses a game that is not two sides of bodies.
     pub fn game(&self, name: &str, file: &Node) -> Result<AnyGame> {
         let game = bodies::load_game(self.registry, name, file.folder(), file.get("body"))?;

@@ -2,7 +2,7 @@
 
 use super::{Reader, battle};
 use crate::Task;
-use crate::company::{Company, Group, source};
+use crate::mind_groups::{Group, MindGroups, source};
 use crate::tabular::state;
 use hexgym_env::input::{Node, Result, unknown};
 use hexgym_env::{Axis, Bins, Game, Role, Seed};
@@ -17,10 +17,10 @@ const CELLS: [usize; 2] = [2000, 200_000];
 /// For each group, the `senses` that its role has, or the default if it has none of them.
 pub(super) fn senses(
     reader: &mut Reader,
-    company: &Company,
+    mind_groups: &MindGroups,
     default: fn(&Task, &Group) -> Vec<usize>,
 ) -> Result<Vec<Vec<usize>>> {
-    let roles = || company.groups.iter().map(|group| reader.task.game.spec().role_of(group.agents[0]));
+    let roles = || mind_groups.groups.iter().map(|group| reader.task.game.spec().role_of(group.agents[0]));
     let listed = reader.table.get("senses");
     let mut names = Vec::new();
     for node in listed.map_or(&[][..], Node::one_or_many) {
@@ -43,7 +43,7 @@ pub(super) fn senses(
         let own: Vec<usize> = names.iter().filter_map(|name| role.sense(name)).collect();
         if own.is_empty() { default(reader.task, group) } else { own }
     };
-    let senses = roles().zip(&company.groups).map(of_group).collect();
+    let senses = roles().zip(&mind_groups.groups).map(of_group).collect();
     reader.settings.extend(listed.map(|node| ("senses".to_owned(), node.to_toml())));
     Ok(senses)
 }
@@ -68,8 +68,8 @@ pub(super) fn widths(node: &Node) -> Result<Vec<usize>> {
     node.one_or_many().iter().map(|width| width.whole(1..=4096)).collect()
 }
 
-pub(super) fn networks(reader: &mut Reader, company: &Company) -> Result<Arc<dyn Blueprint>> {
-    let senses = senses(reader, company, chief_senses)?;
+pub(super) fn networks(reader: &mut Reader, mind_groups: &MindGroups) -> Result<Arc<dyn Blueprint>> {
+    let senses = senses(reader, mind_groups, chief_senses)?;
     let hidden: Vec<usize> = reader.key("hidden", Vec::new(), widths)?;
     let network = |(group, senses): (&Group, &Vec<usize>)| {
         let network = Network::new(reader.task.game.spec(), &group.agents, senses, &hidden, Seed::new(0));
@@ -78,15 +78,15 @@ pub(super) fn networks(reader: &mut Reader, company: &Company) -> Result<Arc<dyn
         let otherwise = Fallback::new(source(otherwise).text(), &reader.task.minds)?;
         Ok(Arc::new(Overriding::new(network, reluctance, otherwise)) as _)
     };
-    together(company, company.groups.iter().zip(&senses).map(network).collect::<Result<_>>()?)
+    together(mind_groups, mind_groups.groups.iter().zip(&senses).map(network).collect::<Result<_>>()?)
 }
 
-pub(super) fn tables(reader: &mut Reader, company: &Company) -> Result<Arc<dyn Blueprint>> {
+pub(super) fn tables(reader: &mut Reader, mind_groups: &MindGroups) -> Result<Arc<dyn Blueprint>> {
     let (spec, given) = (reader.task.game.spec(), reader.table.get("state"));
     let table = |group: &Group| {
         let role = spec.role_of(group.agents[0]);
         let axes = match given {
-            Some(node) if role.name == spec.role_of(company.groups[0].agents[0]).name => {
+            Some(node) if role.name == spec.role_of(mind_groups.groups[0].agents[0]).name => {
                 state::read(node, role)?
             }
             _ => coarse(state::default(reader.task, &group.agents), role.actions.len()),
@@ -108,9 +108,9 @@ pub(super) fn tables(reader: &mut Reader, company: &Company) -> Result<Arc<dyn B
             Array2::zeros((states, role.actions.len())).view(),
         )) as _)
     };
-    let tables = company.groups.iter().map(table).collect::<Result<_>>()?;
+    let tables = mind_groups.groups.iter().map(table).collect::<Result<_>>()?;
     reader.settings.extend(given.map(|node| ("state".to_owned(), node.to_toml())));
-    together(company, tables)
+    together(mind_groups, tables)
 }
 
 /// Joins pairs of bins of the finest axis, again and again: fitness says little about any one cell.
@@ -128,9 +128,9 @@ fn coarse(mut axes: Vec<Axis>, actions: usize) -> Vec<Axis> {
     axes
 }
 
-fn together(company: &Company, mut parts: Vec<Arc<dyn Blueprint>>) -> Result<Arc<dyn Blueprint>> {
+fn together(mind_groups: &MindGroups, mut parts: Vec<Arc<dyn Blueprint>>) -> Result<Arc<dyn Blueprint>> {
     match parts.len() {
         1 => Ok(parts.remove(0)),
-        _ => company.assemble(parts.iter().flat_map(|part| part.file()).map(|file| file.inline())),
+        _ => mind_groups.assemble(parts.iter().flat_map(|part| part.file()).map(|file| file.inline())),
     }
 }

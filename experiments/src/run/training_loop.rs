@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 /// A round that is quicker than this will not be given up half-way, so it needs no copy to go back to.
 const SLOW_ROUND: Duration = Duration::from_millis(50);
 
-pub(crate) struct Course<'a> {
+pub(crate) struct TrainingLoop<'a> {
     experiment: &'a Experiment,
     yardsticks: Yardsticks,
     seed: usize,
@@ -29,7 +29,7 @@ pub(crate) struct Course<'a> {
     spoiled: bool,
 }
 
-/// What one call of [`Course::advance`] did.
+/// What one call of [`TrainingLoop::advance`] did.
 pub(crate) enum Advance {
     /// A round of this many episodes.
     Trained(u64),
@@ -37,7 +37,7 @@ pub(crate) enum Advance {
     Scored(f64),
 }
 
-impl<'a> Course<'a> {
+impl<'a> TrainingLoop<'a> {
     /// Goes on from `state`, which is the default for a run that has not begun.
     pub fn new(
         experiment: &'a Experiment,

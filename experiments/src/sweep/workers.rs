@@ -6,7 +6,7 @@ use crate::curves::runs_csv;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Yardsticks};
 use crate::run::saving::{self, Files, Pace, write};
-use crate::run::{self, Checkpoint, Course};
+use crate::run::{self, Checkpoint, TrainingLoop};
 use crate::stop::Stop;
 use crate::store::Lock;
 use indicatif::ProgressBar;
@@ -20,7 +20,7 @@ use std::time::Duration;
 /// Between looks at the runs that another process holds.
 const PAUSE: Duration = Duration::from_millis(100);
 
-pub(super) struct Crew<'a> {
+pub(super) struct Workers<'a> {
     sweep: &'a Sweep<'a>,
     stop: &'a Stop,
     bar: &'a ProgressBar,
@@ -29,7 +29,7 @@ pub(super) struct Crew<'a> {
 
 /// The setting that a thread last trained, which is usually its next too.
 #[derive(Default)]
-struct Workbench(Option<(usize, Experiment, Yardsticks)>);
+struct LoadedSetting(Option<(usize, Experiment, Yardsticks)>);
 
 /// A run that has ended, and is still locked until its files are written.
 struct Ended {
@@ -38,7 +38,7 @@ struct Ended {
     lock: Lock,
 }
 
-impl<'a> Crew<'a> {
+impl<'a> Workers<'a> {
     pub fn new(sweep: &'a Sweep<'a>, stop: &'a Stop, bar: &'a ProgressBar) -> Self {
         Self { sweep, stop, bar, trained: AtomicUsize::new(0) }
     }
@@ -80,8 +80,8 @@ impl<'a> Crew<'a> {
                 let started = std::thread::Builder::new().spawn_scoped(scope, write_all);
                 started.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?;
             }
-            run::each_keeping(runs.len(), self.stop, |bench, index| {
-                if !self.attempt(folder, bench, runs[index], &sender)? {
+            run::each_keeping(runs.len(), self.stop, |loaded, index| {
+                if !self.attempt(folder, loaded, runs[index], &sender)? {
                     held.lock().unwrap_or_else(PoisonError::into_inner).push(runs[index]);
                 }
                 Ok(())
@@ -94,7 +94,7 @@ impl<'a> Crew<'a> {
     fn attempt(
         &self,
         folder: &SweepFolder,
-        bench: &mut Workbench,
+        loaded: &mut LoadedSetting,
         run: Run,
         writers: &SyncSender<Ended>,
     ) -> Result<bool> {
@@ -105,8 +105,9 @@ impl<'a> Crew<'a> {
             Some(Ok(None)) => return Ok(false),
             // Its last holder may have finished it since the first look.
             Some(Ok(Some(lock))) if !folder.is_whole(run) => {
-                let files =
-                    catch_unwind(AssertUnwindSafe(|| Error::from_minds(|| self.advance(folder, bench, run))));
+                let files = catch_unwind(AssertUnwindSafe(|| {
+                    Error::from_minds(|| self.advance(folder, loaded, run))
+                }));
                 match files.unwrap_or_else(|_| Err(Error::Failed("it panicked".to_owned()))) {
                     // Solving that is stopped fails to load its mind.
                     Err(Error::Interrupted(_) | Error::Input(_)) if self.stop.requested() => {
@@ -123,32 +124,32 @@ impl<'a> Crew<'a> {
     }
 
     /// Trains to the end of the run's rung, and gives the files to write.
-    fn advance(&self, folder: &SweepFolder, bench: &mut Workbench, run: Run) -> Result<Files> {
+    fn advance(&self, folder: &SweepFolder, loaded: &mut LoadedSetting, run: Run) -> Result<Files> {
         folder.forget_failure(run)?;
-        let (_, experiment, yardsticks) = match bench.0.take().filter(|(setting, ..)| *setting == run.setting)
-        {
-            Some(kept) => bench.0.insert(kept),
-            None => bench.0.insert(self.prepare(folder, run.setting)?),
-        };
+        let (_, experiment, yardsticks) =
+            match loaded.0.take().filter(|(setting, ..)| *setting == run.setting) {
+                Some(kept) => loaded.0.insert(kept),
+                None => loaded.0.insert(self.prepare(folder, run.setting)?),
+            };
         let path = folder.run_path(run);
         let checkpoint = Checkpoint::open(&path, experiment.identity(&experiment.resolved), run.seed)?;
-        let (mut course, mut pace) =
-            (Course::new(experiment, *yardsticks, run.seed, checkpoint)?, Pace::start());
-        let files = |course: &mut Course| {
-            let mut files = saving::files_due(&path, course);
-            files.push((CURVE.to_owned(), runs_csv([(run.seed, &course.state.points)].into_iter())));
+        let (mut training, mut pace) =
+            (TrainingLoop::new(experiment, *yardsticks, run.seed, checkpoint)?, Pace::start());
+        let files = |training: &mut TrainingLoop| {
+            let mut files = saving::files_due(&path, training);
+            files.push((CURVE.to_owned(), runs_csv([(run.seed, &training.state.points)].into_iter())));
             files
         };
         let wanted = folder.points_wanted(run);
-        while course.state.points.len() < wanted {
-            let advanced = course.advance(self.stop);
-            if advanced.is_err() && course.is_worth_saving(&advanced) {
-                write(&path, files(&mut course))?;
+        while training.state.points.len() < wanted {
+            let advanced = training.advance(self.stop);
+            if advanced.is_err() && training.is_worth_saving(&advanced) {
+                write(&path, files(&mut training))?;
             }
             advanced?;
-            pace.when_due(|| write(&path, files(&mut course)))?;
+            pace.when_due(|| write(&path, files(&mut training)))?;
         }
-        Ok(files(&mut course))
+        Ok(files(&mut training))
     }
 
     fn prepare(&self, folder: &SweepFolder, setting: usize) -> Result<(usize, Experiment, Yardsticks)> {

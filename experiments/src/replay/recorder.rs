@@ -1,12 +1,12 @@
 //! A combat that is recorded as it is played.
 
-use super::{End, FORMAT, Names, Replay, Step, VERSION, Venue};
+use super::{End, FORMAT, GameFiles, Names, Replay, Step, VERSION};
 use hexgym_env::gym::{Episode, Position};
 use hexgym_env::{Action, Agent, AnyGame, AnyState, Event, Game, Mind, Outcome, Rng, Seed, Status, View};
 use hexgym_minds::AnyMind;
 use std::collections::HashMap;
 
-pub(crate) struct Take<'a> {
+pub(crate) struct Recorder<'a> {
     game: &'a AnyGame,
     episode: Episode<AnyState>,
     replay: Replay,
@@ -14,14 +14,14 @@ pub(crate) struct Take<'a> {
     reasons: HashMap<String, usize>,
 }
 
-impl<'a> Take<'a> {
-    pub fn start(game: &'a AnyGame, venue: &Venue, minds: Vec<String>, seed: Seed) -> Self {
+impl<'a> Recorder<'a> {
+    pub fn start(game: &'a AnyGame, game_files: &GameFiles, minds: Vec<String>, seed: Seed) -> Self {
         let mut episode = Episode::new(game);
         episode.start(game, seed);
         let replay = Replay {
             format: FORMAT.to_owned(),
             version: VERSION,
-            game: venue.clone(),
+            game: game_files.clone(),
             names: Names::of(game.spec()),
             minds,
             seed,

@@ -8,13 +8,13 @@ const LANES: usize = 16;
 const FEW: usize = 12;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Roster {
+pub(super) struct TeamPositions {
     members: Vec<(Cell, u16)>,
     /// The low bytes of their two axial coordinates.
     places: Vec<[[u8; LANES]; 2]>,
 }
 
-impl Roster {
+impl TeamPositions {
     pub fn new(room: usize) -> Self {
         Self { members: vec![(0, 0); room], places: vec![[[0; LANES]; 2]; room.div_ceil(LANES)] }
     }

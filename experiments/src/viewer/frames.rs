@@ -1,7 +1,7 @@
 //! All that the page shows, as JSON. A frame holds only what changed since the last.
 
-use crate::cli::effects;
-use crate::replay::{Replay, Step, Take, Told, narrate};
+use crate::replay::{Recorder, Replay, Step, Told, narrate};
+use crate::text::terrain_effects;
 use hexgym_env::scene::{Colour, Scene, Stage, faction_colours, terrain_colour};
 use hexgym_env::{Agent, AnyGame, AnyState, Game, Role, SenseKind, Spec};
 use serde_json::{Value, json};
@@ -23,7 +23,8 @@ pub(super) fn of(replay: &Replay, game: &AnyGame) -> String {
         "reasons": replay.reasons,
         "map": stage.map(|stage| about_map(spec, stage)),
     });
-    let (mut take, mut text) = (Take::again(game, replay), format!("{{\"setting\":{setting},\"frames\":["));
+    let (mut take, mut text) =
+        (Recorder::again(game, replay), format!("{{\"setting\":{setting},\"frames\":["));
     let mut camera = Camera { game, scene: Scene::default(), senses: vec![Vec::new(); spec.agents.len()] };
     for step in &replay.steps {
         text += &format!("{},", camera.frame(&take.position().state, step));
@@ -69,7 +70,7 @@ fn about_role(role: &Role) -> Value {
 fn about_map(spec: &Spec, stage: Stage) -> Value {
     let map = stage.map();
     let terrains = map.terrains().iter().map(|terrain| {
-        json!({"name": terrain.name, "colour": css(terrain_colour(terrain)), "effects": effects(terrain), "opaque": terrain.opaque, "cover": terrain.cover})
+        json!({"name": terrain.name, "colour": css(terrain_colour(terrain)), "effects": terrain_effects(terrain), "opaque": terrain.opaque, "cover": terrain.cover})
     });
     let index = |(x, y)| map.terrains().iter().position(|terrain| std::ptr::eq(terrain, map.terrain(x, y)));
     let lookers: BTreeMap<u32, Agent> = (0..spec.agents.len())

@@ -1,8 +1,8 @@
 //! The learners and their opponents, as the cast of episodes in lockstep.
 
 use super::joint::Joint;
-use super::notebook::Notebook;
-use super::{Learner, Plan};
+use super::pending::PendingDecisions;
+use super::{Learner, TableRecipe};
 use crate::schedule::Clock;
 use crate::{Player, Pool, Task};
 use hexgym_env::gym::{Episode, Ledger, Position, Stakes};
@@ -11,13 +11,13 @@ use hexgym_env::{Action, Agent, Game, Mind, Rng, Status};
 use hexgym_minds::AnyMind;
 use hexgym_minds::table::choices;
 
-pub(super) struct Class {
+pub(super) struct TrainingPlayers {
     /// The learner, then the rival.
     pub learners: Vec<Learner>,
     /// What the learner's faction has earned in the episodes that have ended.
     pub reward: f64,
     /// One for each learner.
-    notebooks: Vec<Notebook>,
+    notebooks: Vec<PendingDecisions>,
     slots: Vec<Slot>,
     /// For each seating, and each [`LANES`] slots, the set of those that have it.
     seated: Vec<Vec<u64>>,
@@ -44,10 +44,10 @@ fn which(player: &Player) -> usize {
     usize::from(matches!(player, Player::Rival))
 }
 
-impl Class {
-    pub fn new(game: &impl Game, task: &Task, plans: &[Plan]) -> Self {
+impl TrainingPlayers {
+    pub fn new(game: &impl Game, task: &Task, plans: &[TableRecipe]) -> Self {
         let (spec, slots) = (game.spec(), plans[0].shared.lockstep);
-        let ledger = |Plan { shared, .. }: &Plan| {
+        let ledger = |TableRecipe { shared, .. }: &TableRecipe| {
             let mut ledger = Ledger::new(game, shared.discount, shared.shaping as f32);
             ledger.set_stakes(Stakes { stall: shared.stall as f32, margin: shared.margin as f32 });
             ledger
@@ -70,7 +70,7 @@ impl Class {
             reward: 0.0,
             notebooks: plans
                 .iter()
-                .map(|plan| Notebook::new(ledger(plan), slots, spec.agents.len()))
+                .map(|plan| PendingDecisions::new(ledger(plan), slots, spec.agents.len()))
                 .collect(),
             slots: (0..slots).map(slot).collect(),
             seated: vec![vec![0; slots.div_ceil(LANES)]; task.seatings.len()],
@@ -101,7 +101,7 @@ impl Class {
     }
 }
 
-impl<G: Game> Cast<G> for Class {
+impl<G: Game> Cast<G> for TrainingPlayers {
     #[inline(always)]
     fn begin(&mut self, _game: &G, slot: usize, index: u64, rng: &mut Rng) {
         let Slot { seatings, seating, fallbacks, earned, .. } = &mut self.slots[slot];
@@ -117,9 +117,9 @@ impl<G: Game> Cast<G> for Class {
         }
         fallbacks.iter_mut().flatten().flatten().for_each(Mind::reset);
         earned.fill(0.0);
-        for (learner, notebook) in self.learners.iter_mut().zip(&mut self.notebooks) {
-            notebook.begin(slot, index as f64 / self.budget as f64);
-            learner.rule.begin(slot, notebook.clock(slot, learner.decisions), rng);
+        for (learner, pending) in self.learners.iter_mut().zip(&mut self.notebooks) {
+            pending.begin(slot, index as f64 / self.budget as f64);
+            learner.rule.begin(slot, pending.clock(slot, learner.decisions), rng);
         }
     }
 
@@ -138,9 +138,9 @@ impl<G: Game> Cast<G> for Class {
             Player::Fixed(mind) => return mind.act(&view, rng),
             player => which(player),
         };
-        let (learner, notebook) = (&mut self.learners[which], &mut self.notebooks[which]);
+        let (learner, pending) = (&mut self.learners[which], &mut self.notebooks[which]);
         let (mut now, closed) =
-            (learner.situation(agent, &view), notebook.ledger.slot(slot).reopen(game, at, agent));
+            (learner.situation(agent, &view), pending.ledger.slot(slot).reopen(game, at, agent));
         let mut advice = None;
         if let Some((deferral, Some(otherwise))) =
             learner.plan.deferral.as_ref().zip(fallbacks[which].get_mut(agent))
@@ -149,10 +149,10 @@ impl<G: Game> Cast<G> for Class {
             (now.legal, advice) =
                 (choices(now.legal, advised, deferral.action), Some((deferral.action, advised)));
         }
-        let moment = notebook.moment(slot, agent, learner.decisions);
-        let last = closed.map(|closed| notebook.experience(&moment, closed.reward, closed.discount));
+        let moment = pending.moment(slot, agent, learner.decisions);
+        let last = closed.map(|closed| pending.experience(&moment, closed.reward, closed.discount));
         let action = learner.rule.decide(&moment, last.as_ref(), now, rng);
-        notebook.note(&moment, now, action);
+        pending.note(&moment, now, action);
         learner.decisions += 1;
         advice.filter(|&(defer, _)| action == defer).map_or(action, |(_, advised)| advised)
     }
@@ -168,9 +168,9 @@ impl<G: Game> Cast<G> for Class {
                 player => learning[which(player)] |= seated,
             }
         }
-        for ((learner, notebook), lanes) in self.learners.iter_mut().zip(&mut self.notebooks).zip(learning) {
+        for ((learner, pending), lanes) in self.learners.iter_mut().zip(&mut self.notebooks).zip(learning) {
             if let Some(mut own) = decisions.among(lanes) {
-                learner.decide_in_lanes(notebook, first, agent, &mut own);
+                learner.decide_in_lanes(pending, first, agent, &mut own);
             }
         }
     }
@@ -178,7 +178,7 @@ impl<G: Game> Cast<G> for Class {
     #[inline(always)]
     fn earn(&mut self, game: &G, slot: usize, at: &Position<G::State>) {
         let Slot { joints, earned, .. } = &mut self.slots[slot];
-        self.notebooks.iter_mut().for_each(|notebook| notebook.ledger.slot(slot).record(game, at));
+        self.notebooks.iter_mut().for_each(|pending| pending.ledger.slot(slot).record(game, at));
         joints.iter_mut().for_each(|joint| joint.ledger.record(game, at));
         earned.iter_mut().zip(game.rewards(&at.state)).for_each(|(sum, &reward)| *sum += f64::from(reward));
     }
@@ -188,20 +188,20 @@ impl<G: Game> Cast<G> for Class {
     fn end(&mut self, game: &G, slot: usize, episode: &Episode<G::State>) {
         self.watch(game, slot, episode);
         let (end, earned) = (episode.position(), &self.slots[slot].earned);
-        for (learner, notebook) in self.learners.iter_mut().zip(&mut self.notebooks) {
+        for (learner, pending) in self.learners.iter_mut().zip(&mut self.notebooks) {
             for place in 0..learner.plan.agents.len() {
                 let agent = learner.plan.agents[place];
-                let Some(closed) = notebook.ledger.slot(slot).close(game, end, agent) else { continue };
-                let moment = notebook.moment(slot, agent, learner.decisions);
+                let Some(closed) = pending.ledger.slot(slot).close(game, end, agent) else { continue };
+                let moment = pending.moment(slot, agent, learner.decisions);
                 let cut_off = end.status == Status::CutOff;
                 let next_value = match cut_off {
                     true => value_at_cut_off(game, end, agent, learner, moment.clock)
-                        .unwrap_or_else(|| notebook.ledger.value_without_future(game, end, agent)),
+                        .unwrap_or_else(|| pending.ledger.value_without_future(game, end, agent)),
                     false => 0.0,
                 };
                 learner.rule.finish(
                     &moment,
-                    &notebook.experience(&moment, closed.reward, closed.discount),
+                    &pending.experience(&moment, closed.reward, closed.discount),
                     next_value,
                 );
             }

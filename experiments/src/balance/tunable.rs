@@ -9,7 +9,7 @@ const PERCENTS: [&str; 7] = ["block", "evasion", "leadership", "hit", "critical"
 const MOST_GROWTH: i64 = 4;
 
 #[derive(Debug)]
-pub(crate) struct Knob {
+pub(crate) struct Tunable {
     /// As `--set` takes it.
     pub key: String,
     pub start: i64,
@@ -18,7 +18,7 @@ pub(crate) struct Knob {
     pub unit: f64,
 }
 
-impl Knob {
+impl Tunable {
     pub fn read(text: &str, bodies: &[Body]) -> Result<Self> {
         let (key, bounds) = text.split_once('=').map_or((text, None), |(key, bounds)| (key, Some(bounds)));
         let parts = Node::key_parts(key)?;
@@ -172,8 +172,8 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
         #[test]
         fn any_text_is_refused_or_bounds_its_start(text in r"(body\.)?(brute|x|)(\.(hp|action|slam|hit|\PC)){0,3}(=-?[0-9]{0,12}\.{1,3}-?[0-9]{0,3})?") {
-            if let Ok(knob) = Knob::read(&text, &[Body::load("brute", &Folder::default()).unwrap()]) {
-                prop_assert!(knob.bounds.contains(&knob.start) && text.starts_with(&knob.key));
+            if let Ok(tunable) = Tunable::read(&text, &[Body::load("brute", &Folder::default()).unwrap()]) {
+                prop_assert!(tunable.bounds.contains(&tunable.start) && text.starts_with(&tunable.key));
             }
         }
     }

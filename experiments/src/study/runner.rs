@@ -10,7 +10,7 @@ use crate::chart::Series;
 use crate::curves::{Curves, Point, cell, figure_names, rounded, to_csv};
 use crate::error::Result;
 use crate::experiment::Experiment;
-use crate::run::{self, Advance, Checkpoint, Course};
+use crate::run::{self, Advance, Checkpoint, TrainingLoop};
 use crate::stop::Stop;
 use crate::store::{self, Claim, Lock, refusal};
 use hexgym_env::Seed;
@@ -20,7 +20,7 @@ use indicatif::ProgressBar;
 use std::path::Path;
 use toml::{Table, Value};
 
-pub(super) struct Lab<'a> {
+pub(super) struct StudyRunner<'a> {
     pub registry: &'a Registry,
     pub stop: &'a Stop,
     /// The file, for what its scoring rule reads under `[scoring]`.
@@ -52,7 +52,7 @@ pub(super) struct Arm {
     pub curves: Curves,
 }
 
-impl<'a> Lab<'a> {
+impl<'a> StudyRunner<'a> {
     pub fn open(
         study: &Study,
         folder: &'a Path,
@@ -130,22 +130,22 @@ impl<'a> Lab<'a> {
         self.bar.set_length(runs.iter().map(|(experiment, ..)| experiment.task.episodes).sum());
         let train = |index: usize| {
             let (experiment, yardsticks, seed) = runs[index];
-            let mut course = Course::new(experiment, yardsticks, seed, Checkpoint::default())?;
-            while let Some(advance) = course.advance(self.stop)? {
+            let mut training = TrainingLoop::new(experiment, yardsticks, seed, Checkpoint::default())?;
+            while let Some(advance) = training.advance(self.stop)? {
                 if let Advance::Trained(episodes) = advance {
                     self.bar.inc(episodes);
-                } else if let Some(point) = course.state.points.last_mut() {
+                } else if let Some(point) = training.state.points.last_mut() {
                     let seed = experiment.run_seed(seed).named("study").child(point.episodes);
                     let figures = observe(&Run {
                         experiment,
-                        trainer: &*course.trainer,
+                        trainer: &*training.trainer,
                         episodes: point.episodes,
                         seed,
                     })?;
                     point.figures.extend(figures.into_iter().map(|(name, figure)| (name.to_owned(), figure)));
                 }
             }
-            Ok(course.state.points)
+            Ok(training.state.points)
         };
         let mut curves = run::each(runs.len(), self.stop, train)?.into_iter();
         let arm = |([name, versus], experiment): &([String; 2], Experiment)| Arm {

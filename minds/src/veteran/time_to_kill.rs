@@ -8,7 +8,7 @@ const PRICE_SHARES: [f32; 4] = [0.0, 0.35, 0.7, 1.0];
 /// Stands for never, and keeps the arithmetic finite.
 const NEVER: f32 = 1e9;
 
-pub(super) struct Race {
+pub(super) struct TimeToKill {
     paces: [Pace; PRICE_SHARES.len()],
 }
 
@@ -21,7 +21,7 @@ struct Pace {
     overkill: f32,
 }
 
-impl Race {
+impl TimeToKill {
     pub fn new(body: &Body, foe: &Body) -> Self {
         let rest_price = ticks_for_each_fp(body).min(NEVER);
         let pace = |share: f32| {

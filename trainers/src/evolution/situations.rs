@@ -2,7 +2,7 @@
 //! they fire, and their actions are legal; few that are made blindly would do either.
 
 use crate::arena::Arena;
-use crate::company::Group;
+use crate::mind_groups::Group;
 use crate::{Progress, Task};
 use hexgym_env::gym::play;
 use hexgym_env::input::Result;

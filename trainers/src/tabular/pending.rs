@@ -6,7 +6,7 @@ use hexgym_env::gym::Ledger;
 use hexgym_env::lockstep::{Column, Decisions, Transitions, each_lane};
 use hexgym_env::{Action, Agent};
 
-pub(super) struct Notebook {
+pub(super) struct PendingDecisions {
     pub ledger: Ledger,
     /// For each slot, the share of the budget that had begun when its episode did.
     progress: Vec<f64>,
@@ -14,7 +14,7 @@ pub(super) struct Notebook {
     last: Vec<(Situation, Action)>,
 }
 
-impl Notebook {
+impl PendingDecisions {
     pub fn new(ledger: Ledger, slots: usize, agents: usize) -> Self {
         let last = vec![Default::default(); slots * agents];
         Self { ledger: ledger.with_slots(slots), progress: vec![0.0; slots], last }

@@ -8,7 +8,7 @@ use crate::combat::{Body, Skill, SkillKind};
 use crate::{Action, Mask, Role};
 
 #[derive(Debug)]
-pub(super) struct Kit {
+pub(super) struct BodyTables {
     pub body: Body,
     /// The skill behind each of the game's actions. The moves have the walk, or for a charge and a flight the run.
     pub skills: Vec<Skill>,
@@ -36,7 +36,7 @@ pub(super) struct Kit {
     pub damage: u32,
 }
 
-impl Kit {
+impl BodyTables {
     /// The role's last actions are so many `errands`, which walk.
     pub fn new(body: Body, role: &Role, errands: usize, gaits: [usize; 2]) -> Self {
         let [walk, run] = body.moves();
