@@ -208,7 +208,7 @@ fn the_database_holds_what_the_files_do_and_a_folder_exported_again_is_replaced(
     assert_eq!(query::<f64>(&sandbox, "SELECT value FROM figures WHERE name = 'extra'"), [0.0, 1.0]);
     assert_eq!(query::<i64>(&sandbox, "SELECT count(*) FROM pragma_foreign_key_check"), [0]);
 
-    let manual = include_str!("../../docs/reports.md");
+    let manual = include_str!("../../docs/guides/reports.md");
     let example = manual.split_once("```sql").unwrap().1.split("```").next().unwrap();
     assert!(query::<String>(&sandbox, example).contains(&"sarsa".to_owned()));
     for table in query::<String>(&sandbox, "SELECT name FROM sqlite_schema WHERE type = 'table'") {

@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const PAGES: &[&str] = &[
     #[cfg(feature = "ppo")]
-    include_str!("../../docs/ppo.md"),
-    include_str!("../../docs/trainers.md"),
-    include_str!("../../docs/evolution.md"),
-    include_str!("../../docs/dynamic-scripting.md"),
-    include_str!("../../docs/petri.md"),
-    include_str!("../../docs/own-battle.md"),
+    include_str!("../../docs/reference/ppo.md"),
+    include_str!("../../docs/guides/trainers.md"),
+    include_str!("../../docs/reference/evolution.md"),
+    include_str!("../../docs/reference/dynamic-scripting.md"),
+    include_str!("../../docs/reference/petri.md"),
+    include_str!("../../docs/guides/own-battle.md"),
 ];
 
 const SCRIPT: &str = "kind = 'script'

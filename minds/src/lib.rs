@@ -53,5 +53,5 @@ pub use written::petri::PetriNet;
 pub use written::rulebase::DynamicScript;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/shipping.md")]
+#[doc = include_str!("../../docs/guides/shipping.md")]
 struct ManualsExample;
