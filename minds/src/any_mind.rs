@@ -1,12 +1,12 @@
-//! A mind chosen at run time.
+//! `AnyMind`: a mind whose type is chosen at run time.
 
 use crate::prefer::Prefer;
 use crate::table::TablePlayer;
 use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Mind, Random, Rng, View};
 
-/// Any mind, ready to play one agent. The simplest are held inline, because a virtual call would
-/// cost as much as their choice.
+/// Any mind, bound to a game and ready to play one agent. The simplest kinds are held inline instead of boxed,
+/// because a virtual call would cost as much as their whole decision.
 #[derive(Clone)]
 pub struct AnyMind(pub(crate) Kind);
 

@@ -1,4 +1,4 @@
-//! A mind before it meets a game.
+//! Blueprints: minds that are not yet bound to a game.
 
 use crate::AnyMind;
 use crate::any_mind::Kind;
@@ -8,46 +8,49 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-/// A mind that knows senses and actions only by name.
+/// A mind that is not yet bound to a game. It refers to senses and actions by name, and binding resolves the
+/// names to one game's indices.
 pub trait Blueprint: Send + Sync {
-    /// The mind for `agent`, or an error that names what the game lacks. Agents of one faction, role
-    /// and body may be given clones of one such mind.
+    /// Builds the mind that plays `agent`, or returns an error that names what the game lacks. Agents with the
+    /// same faction, role and body may be given clones of one bound mind.
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind>;
 
-    /// The index of the role that it plays, or `None` for every role. A faction's other roles get
-    /// their [`default_mind`](hexgym_env::Role::default_mind).
+    /// The index of the role that this mind plays, or `None` if it plays every role. A faction's other roles
+    /// get their [`default_mind`](hexgym_env::Role::default_mind).
     fn role(&self, _spec: &Spec) -> Option<usize> {
         Some(0)
     }
 
-    /// Another mind that plays `agent` in its place.
+    /// The blueprint to bind for `agent` instead of this one, if any. A faction's mind uses this to give each
+    /// agent its own part.
     fn delegate(&self, _spec: &Spec, _agent: Agent) -> Result<Option<&dyn Blueprint>> {
         Ok(None)
     }
 
-    /// The names of the actions that it is built around.
+    /// The names of the actions that this mind was trained with or told to prefer.
     fn actions(&self) -> &[String] {
         &[]
     }
 
-    /// What it names and the game lacks, such as "action `lance`". It plays `agent` without those.
+    /// Whatever this mind names but the game lacks, such as "action `lance`". The mind plays `agent` without those.
     fn missing(&self, _spec: &Spec, _agent: Agent) -> Vec<String> {
         Vec::new()
     }
 
-    /// A sentence for each other thing that lets it play `agent`, but probably not as its author meant.
+    /// Warnings other than missing names: one sentence for each reason why this mind can play `agent`, but
+    /// probably not as its author meant.
     #[doc(hidden)]
     fn doubts(&self, _spec: &Spec, _agent: Agent) -> Vec<String> {
         Vec::new()
     }
 
-    /// False if it says nothing of `agent`, who then gets a built-in mind.
+    /// Returns false if this mind specifies nothing for `agent`, which a stand-in such as a built-in mind then plays.
     #[doc(hidden)]
     fn speaks_for(&self, _spec: &Spec, _agent: Agent) -> bool {
         true
     }
 
-    /// The file that stores it, if it has a file form.
+    /// This mind serialised as a file, if it has a file form.
     fn file(&self) -> Option<MindFile> {
         None
     }
@@ -57,26 +60,26 @@ pub trait Blueprint: Send + Sync {
         Vec::new()
     }
 
-    /// For each of its [`parameters`](Self::parameters), the values that make sense in this game.
+    /// For each of this mind's [`parameters`](Self::parameters), the range of values that make sense in this game.
     #[doc(hidden)]
     fn parameter_ranges(&self, _spec: &Spec) -> Vec<RangeInclusive<f64>> {
         vec![Parameter::ANY; self.parameters().len()]
     }
 
-    /// The same mind with these values, one for each of its [`parameters`](Self::parameters). A value
-    /// that it cannot hold is taken to the nearest that it can.
+    /// Returns a copy of this mind with new `values`, one for each of its [`parameters`](Self::parameters). A
+    /// value that the mind cannot hold is clamped or rounded to the nearest one that it can.
     fn with_parameters(&self, _values: &[f64]) -> Result<Arc<dyn Blueprint>> {
         Err(InputError::new("this mind has no parameters"))
     }
 }
 
-/// One number of a mind.
+/// One tunable number of a mind, such as a network's weight or a rule's threshold.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Parameter {
-    /// What it is now.
+    /// The current value.
     pub value: f64,
-    /// About how far it must move to change the mind's play by much.
+    /// Roughly how far the value must move to change the mind's play noticeably.
     pub scale: f64,
 }
 
@@ -90,7 +93,7 @@ impl Parameter {
     }
 }
 
-/// Checks what [`Blueprint::with_parameters`] was given.
+/// Checks that there are `count` values and that none is NaN, as [`Blueprint::with_parameters`] requires.
 pub(crate) fn expect_parameters<T: Copy + Into<f64>>(count: usize, values: &[T]) -> Result<()> {
     if values.len() == count && !values.iter().any(|&value| value.into().is_nan()) {
         return Ok(());
@@ -101,7 +104,8 @@ pub(crate) fn expect_parameters<T: Copy + Into<f64>>(count: usize, values: &[T])
     )))
 }
 
-/// The minds for several agents, binding once for those that are alike.
+/// Binds one mind for each of `agents`. Agents with the same blueprint, faction, role and body get clones of
+/// one bound mind.
 pub fn bind_all(
     blueprint: &dyn Blueprint,
     spec: &Spec,
@@ -118,7 +122,7 @@ pub fn bind_all(
     agents.into_iter().map(bind).collect()
 }
 
-/// A stored mind.
+/// A mind serialised as the text of its file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MindFile {
     /// The text of a `mind.json`.
@@ -128,7 +132,7 @@ pub enum MindFile {
 }
 
 impl MindFile {
-    /// What a mind's file can be called in a run's folder.
+    /// The names that a mind's file can have in a run's folder.
     #[doc(hidden)]
     pub const NAMES: [&str; 2] = ["mind.json", "mind.toml"];
 
@@ -145,7 +149,7 @@ impl MindFile {
         text
     }
 
-    /// The value that holds this mind inside another's file: a table, or for JSON its text.
+    /// The TOML value that embeds this mind in another mind's file: a table for TOML, or a string for JSON.
     #[must_use]
     pub fn inline(&self) -> toml::Value {
         let table = if let Self::Toml(text) = self { text.parse().ok() } else { None };

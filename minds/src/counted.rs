@@ -1,15 +1,15 @@
-//! A mind whose choices are counted.
+//! A wrapper that counts a mind's choices.
 
 use crate::AnyMind;
 use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Mask, Mind, Rng, View};
 
-/// Plays as `mind` does.
+/// Plays as `mind` does, and counts how often each action is chosen.
 #[derive(Clone)]
 pub struct Counted<C = [u64; Mask::CAPACITY]> {
-    /// Who chooses.
+    /// The mind that makes the choices.
     pub mind: AnyMind,
-    /// A count for each action.
+    /// How many times each action has been chosen, indexed by action.
     pub choices: C,
 }
 

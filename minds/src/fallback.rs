@@ -1,4 +1,4 @@
-//! The mind that a learned one leaves its other choices to.
+//! The fallback mind, which chooses whenever a table or a network defers.
 
 use crate::file::to_json;
 use crate::{Blueprint, Minds};
@@ -15,7 +15,7 @@ pub struct Fallback {
 }
 
 impl Fallback {
-    /// `written` is a built-in mind's name, or the text of a mind's file.
+    /// Loads the fallback from `written`, which is a built-in mind's name or the text of a mind's file.
     pub fn new(written: &str, minds: &Minds) -> Result<Self> {
         let minds = minds.for_part()?;
         let mind = match minds.has_name(written) {
@@ -25,7 +25,7 @@ impl Fallback {
         Ok(Self { mind: mind?, written: written.into() })
     }
 
-    /// Its line of a JSON file.
+    /// The `otherwise` line to write in the JSON file of the mind that falls back on this one.
     pub(crate) fn line(&self) -> String {
         format!("\"otherwise\": {},\n", to_json(&&*self.written))
     }

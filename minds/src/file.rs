@@ -16,8 +16,8 @@ struct Header {
     kind: String,
 }
 
-/// The kind of mind that a file holds, once its format is known to be one that we read.
-/// Learned minds are JSON, and written ones TOML.
+/// Checks a mind file's format and version, and returns which of `kinds` it holds. Learned minds are JSON, and
+/// written minds are TOML.
 pub(crate) fn kind<'a>(source: &Source, kinds: &[&'a str]) -> Result<&'a str> {
     if !source.text().trim_start().starts_with('{') {
         let file = Node::parse(source.clone())?;
@@ -42,12 +42,12 @@ pub(crate) fn parse_json<T: DeserializeOwned>(source: &Source) -> Result<T> {
     })
 }
 
-/// Unlike `json!`, this keeps an `f32` to its own shortest digits.
+/// Serialises `value`. Unlike `json!`, this does not widen an `f32` to `f64`, which would print extra digits.
 pub(crate) fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("numbers and names always have a JSON form")
 }
 
-/// What a learned mind was trained for.
+/// The game and the role that a learned mind was trained for.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Origin {
     pub game: String,
@@ -75,13 +75,15 @@ impl Origin {
         spec.roles.iter().position(|role| role.name == self.role).unwrap_or(0)
     }
 
-    /// Whether its version and the game's count the same rules. All combats share theirs.
+    /// Whether `game_version` can be compared with the version in `spec`. All duels share one version number,
+    /// and so do all battles.
     pub fn has_rules_of(&self, spec: &Spec) -> bool {
         let is_duel = |name: &str| name.starts_with("duel:");
         self.game == spec.name || (!spec.bodies.is_empty() && is_duel(&self.game) == is_duel(&spec.name))
     }
 
-    /// Fails with every sense that `role` lacks, and with the actions if it has none of them.
+    /// Checks that a learned mind can play `role`. Fails if it was trained on a later version of the rules, if
+    /// `role` lacks any of `senses`, or if `role` has none of `actions`.
     pub fn check_names<'a>(
         &self,
         spec: &Spec,
@@ -106,7 +108,7 @@ impl Origin {
         Err(InputError::new(format!("it was trained on {trained_on}, and {game} has no {missing}")))
     }
 
-    /// Fails if a table has rows for each of several bodies, and the game has none of them.
+    /// Fails if a table's state includes the `body` sense, and the game has none of the bodies that it lists.
     pub fn check_bodies(&self, spec: &Spec, axes: &[Axis]) -> Result<()> {
         let Some(Axis { bins: Bins::Names(names), .. }) = axes.iter().find(|axis| axis.sense == "body")
         else {

@@ -1,7 +1,7 @@
-//! Everything that chooses, and its files. There is no training here, so a game can ship this crate.
+//! Minds (policies) and their file formats. This crate has no training code, so a game can ship with it.
 //!
-//! A [`Blueprint`] is a mind as it is named or stored: it speaks of senses and actions by name.
-//! Binding it to a game gives an [`AnyMind`], which plays by index.
+//! A [`Blueprint`] is a mind as it is named or stored: it refers to senses (observation features) and actions
+//! by name. Binding it to a game gives an [`AnyMind`], which uses that game's indices.
 //!
 //! ```
 //! use hexgym_env::{Game, Seed, games, gym};

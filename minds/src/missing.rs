@@ -6,7 +6,7 @@ use hexgym_env::input::{Folder, InputError, Result, is_misspelling, unknown};
 use hexgym_env::{Agent, Axis, Bins, Role, SenseKind, Spec};
 use std::cell::RefCell;
 
-/// What is missing for a table or a network with these binned senses and these actions.
+/// The bodies and actions that a table or a network names but the game lacks. `axes` are its binned senses.
 pub(crate) fn from_learned<'a>(
     spec: &Spec,
     agent: Agent,
@@ -25,7 +25,8 @@ pub(crate) fn from_learned<'a>(
         .collect()
 }
 
-/// Each category among `axes`: its sense, the names that only the mind has, and those that only the game has.
+/// For each categorical sense among `axes`: its name, the values that only the mind has, and the values that
+/// only the game has.
 fn unshared_names<'a>(
     role: &'a Role,
     axes: impl Iterator<Item = &'a Axis>,
@@ -41,12 +42,14 @@ fn unshared_names<'a>(
     })
 }
 
-/// Brackets are easily left out of a name such as `(free)`, so they do not count.
+/// Whether `name` looks like a typo for `known`. Brackets are ignored, because they are easily left out of a
+/// name such as `(free)`.
 fn is_slip(name: &str, known: &str) -> bool {
     is_misspelling(name.trim_matches(['(', ')']), known.trim_matches(['(', ')']))
 }
 
-/// Refuses a slip in one of the engine's own names, such as `(free)`. Those are in brackets, and the same for all bodies.
+/// Rejects a typo in one of the engine's own category values, such as `(free)`. Those are in brackets and are
+/// the same for all bodies, so a near miss cannot be a name from another game.
 pub(crate) fn check_spelling<'a>(role: &'a Role, axes: impl Iterator<Item = &'a Axis>) -> Result<()> {
     for (sense, own, games) in unshared_names(role, axes) {
         for meant in games.iter().filter(|name| name.starts_with('(')) {
@@ -60,7 +63,8 @@ pub(crate) fn check_spelling<'a>(role: &'a Role, axes: impl Iterator<Item = &'a 
     Ok(())
 }
 
-/// What a table or a network cannot tell apart in this game, and whether the rules have changed since it was trained.
+/// Warnings about a table or a network: the category values in this game that it does not know, and whether the
+/// rules have changed since it was trained.
 pub(crate) fn doubts_of_learned<'a>(
     spec: &'a Spec,
     agent: Agent,
@@ -82,13 +86,14 @@ pub(crate) fn doubts_of_learned<'a>(
     doubts
 }
 
-/// What has been found missing while a written mind is bound.
+/// The names found missing while a written mind is being bound, each with the error to report if it turns out
+/// to be fatal.
 #[derive(Default)]
 pub(crate) struct Missing(RefCell<Vec<(String, InputError)>>);
 
 impl Missing {
-    /// Notes a name that is not among `known`. A slip of the keyboard is an error instead, because the
-    /// mind would otherwise play on without something that its author meant it to have.
+    /// Records a name that is not among `known`. A likely typo is an error instead, because the mind would
+    /// otherwise play on without something that its author meant it to have.
     pub fn note(
         &self,
         what: &str,
@@ -104,7 +109,7 @@ impl Missing {
         Ok(())
     }
 
-    /// What `bind` gives, but anything that it finds missing is an error, and is not noted.
+    /// Runs `bind` strictly: a name that it finds missing is returned as an error instead of being recorded.
     pub fn forbidding<T>(&self, bind: impl FnOnce() -> Result<T>) -> Result<T> {
         let before = self.0.borrow().len();
         let bound = bind();
@@ -122,7 +127,8 @@ impl Missing {
     }
 }
 
-/// Some of these are one letter apart, such as `slash` and `smash`, and neither is a slip.
+/// Whether a built-in body has an action called `name`. Such a name is never a typo, even if it is one letter
+/// from another, as `slash` is from `smash`.
 fn is_built_in_action(name: &str) -> bool {
     let bodies = Body::built_in().filter_map(|(body, _)| Body::load(body, &Folder::default()).ok());
     bodies.flat_map(|body| body.skills).any(|skill| skill.name == name)

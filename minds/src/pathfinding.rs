@@ -1,4 +1,4 @@
-//! Five ways to search for a path. They differ only in which cell they take next.
+//! Five pathfinding algorithms. They differ only in which cell of the frontier they expand next.
 
 use hexgym_env::board::{Hex, Map, Travel};
 use hexgym_env::combat::Body;
@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 /// A search gives up after expanding this many cells.
 const MOST_EXPANDED: usize = 10_000;
 
-/// Which cell a search takes next.
+/// A search algorithm, which decides the cell to expand next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Search {
@@ -23,13 +23,13 @@ pub enum Search {
 /// Where a path should end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aim {
-    /// At most so many steps from a cell.
+    /// At most this many steps from the cell.
     Near(Hex, u32),
-    /// At least so many.
+    /// At least this many steps from the cell.
     Far(Hex, u32),
 }
 
-/// What a path's cost depends on.
+/// A body walking on a map, which determines where a path can go and what it costs.
 #[derive(Clone, Copy)]
 pub struct Walker<'a> {
     map: &'a Map,
@@ -42,11 +42,11 @@ pub struct Walker<'a> {
 /// What a search found.
 #[derive(Clone, Debug, Default)]
 pub struct Route {
-    /// The cells after the start, last first. `None` if there is no way.
+    /// The path's cells in reverse order, without the start. `None` if no path was found.
     pub cells: Option<Vec<Hex>>,
-    /// The ticks that it takes.
+    /// The ticks that it takes to walk the path.
     pub cost: u32,
-    /// The cells whose neighbours were looked at.
+    /// How many cells the search expanded.
     pub expanded: usize,
 }
 
@@ -58,7 +58,7 @@ struct Visit {
 }
 
 impl Aim {
-    /// The fewest steps that could be left.
+    /// A lower bound on the steps from `cell` to the aim, used as the heuristic.
     fn steps_from(self, cell: Hex) -> u32 {
         match self {
             Self::Near(target, within) => (target - cell).length().saturating_sub(within),
@@ -68,13 +68,13 @@ impl Aim {
 }
 
 impl<'a> Walker<'a> {
-    /// A body at its walk, which is its cheapest move.
+    /// A walker for `body`, which uses the body's cheapest move.
     #[must_use]
     pub fn new(map: &'a Map, body: &Body, facing: usize) -> Self {
         Self { map, travel: body.travel, ticks: body.moves()[0].ticks, facing }
     }
 
-    /// The ticks that it takes to leave a cell, if it can stand there.
+    /// The ticks that the walker takes to leave `cell`, or `None` if it cannot stand there.
     #[must_use]
     pub fn ticks_from(&self, cell: Hex) -> Option<u32> {
         let (x, y) = cell.to_offset();
@@ -89,7 +89,7 @@ impl<'a> Walker<'a> {
 }
 
 impl Search {
-    /// Each, with its name in a mind's file.
+    /// Every algorithm, with its name in a mind's file.
     pub const ALL: [(&str, Self); 5] = [
         ("breadth-first", Self::BreadthFirst),
         ("depth-first", Self::DepthFirst),
@@ -98,7 +98,7 @@ impl Search {
         ("a-star", Self::AStar),
     ];
 
-    /// A path from `start` that keeps out of the `blocked` cells.
+    /// Searches for a path from `start` to `aim` that avoids the `blocked` cells.
     #[must_use]
     pub fn route(self, walker: Walker, start: Hex, aim: Aim, blocked: &[Hex]) -> Route {
         let mut visits = vec![Visit { cell: start, before: 0, steps: 0, cost: 0 }];

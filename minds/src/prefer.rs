@@ -1,4 +1,4 @@
-//! `prefer:a,b,c`: the first legal action of those named.
+//! `prefer:a,b,c`: a mind that takes the first legal action of those named.
 
 use crate::any_mind::Kind;
 use crate::{AnyMind, Blueprint};

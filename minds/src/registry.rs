@@ -1,4 +1,4 @@
-//! Finds minds by name or path, and seats them in a game.
+//! Finds minds by name or path, and binds them to a game's agents.
 
 use crate::prefer::Preferences;
 use crate::table::Table;
@@ -9,7 +9,8 @@ use hexgym_env::input::{Folder, InputError, Result, Source, unknown};
 use hexgym_env::{AnyGame, Game, Random, Spec};
 use std::sync::Arc;
 
-/// The built-in minds that are files. Each starts with a comment that describes it.
+/// The built-in written minds, each with its name and its file. A file's first line is a comment that describes
+/// the mind.
 const WRITTEN: &[(&str, &str)] = &[
     ("brawler", include_str!("../data/brawler.toml")),
     ("passive", include_str!("../data/passive.toml")),
@@ -31,7 +32,7 @@ const WRITTEN: &[(&str, &str)] = &[
     ("wildlife", include_str!("../data/wild/wildlife.toml")),
 ];
 
-/// Each one's name, what it is, and its file.
+/// The built-in trained networks, each with its name, its description and its file.
 const TRAINED: &[(&str, &str, &str)] = &[
     (
         "ppo-duel",
@@ -60,7 +61,7 @@ const PARTY: &[(&str, &str)] = &[
     ("rulebases", include_str!("../data/party/rulebases.toml")),
 ];
 
-/// How many minds one may be inside.
+/// How deep minds may nest inside one another.
 const MOST_DEPTH: usize = 8;
 
 type Loader = dyn Fn(&Request) -> Result<Arc<dyn Blueprint>> + Send + Sync;
@@ -74,7 +75,7 @@ pub type Side = (String, Arc<dyn Blueprint>);
 pub struct Request<'a> {
     /// What the user typed after the colon.
     pub argument: &'a str,
-    /// Where paths start from.
+    /// The folder that relative paths start from.
     pub folder: &'a Folder,
     /// The game that the mind is for, where that is known.
     pub game: Option<&'a AnyGame>,
@@ -87,7 +88,7 @@ pub struct Request<'a> {
 pub struct Minds {
     named: Arc<Vec<Named>>,
     file_kinds: Arc<Vec<(String, Arc<FileReader>)>>,
-    /// How many minds the one being read is inside.
+    /// How deeply the mind being read is nested inside other minds.
     depth: usize,
 }
 
@@ -160,7 +161,7 @@ impl Minds {
         });
     }
 
-    /// Adds a reader for mind files whose `kind` is this.
+    /// Adds a reader for the mind files that have this `kind`.
     pub fn add_file_kind(
         &mut self,
         kind: &str,
@@ -210,7 +211,7 @@ impl Minds {
         read(source, self)
     }
 
-    /// The named mind that `name` asks for, and what follows its colon.
+    /// Looks up the named mind that `name` refers to, and returns it with the argument after the colon.
     fn find<'a>(&self, name: &'a str) -> Option<(&Named, &'a str)> {
         let (head, argument) = name.split_once(':').unwrap_or((name, ""));
         let usable = |named: &&Named| match named.usage.split_once(':') {
@@ -232,7 +233,8 @@ impl Minds {
         self.find(name).is_some()
     }
 
-    /// The registry for a mind inside another. With it, a file that names itself is an error, not a loop.
+    /// The registry to use for a mind nested inside another. It counts the depth, so a file that names itself
+    /// gives an error instead of recursing for ever.
     pub(crate) fn for_part(&self) -> Result<Self> {
         if self.depth == MOST_DEPTH {
             return Err(InputError::new(format!(
@@ -289,7 +291,7 @@ impl Minds {
         names.iter().map(|name| load(name.as_ref())).collect()
     }
 
-    /// One mind for each agent, from one side for each faction.
+    /// Binds one mind for each agent of `game`, given one side for each faction.
     pub fn lineup(&self, game: &AnyGame, sides: &[Side]) -> Result<Vec<AnyMind>> {
         let mut teams = Vec::new();
         for (faction, (name, blueprint)) in sides.iter().enumerate() {
@@ -300,7 +302,7 @@ impl Minds {
     }
 }
 
-/// One built-in or stored mind for each agent of `game`, from one name for each faction.
+/// Loads and binds a mind for each agent of `game`, given the name or path of one mind for each faction.
 pub fn lineup(game: &AnyGame, names: &[&str]) -> Result<Vec<AnyMind>> {
     let minds = Minds::default();
     minds.lineup(game, &minds.load_sides(game, names, &Folder::default())?)

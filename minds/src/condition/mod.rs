@@ -16,7 +16,7 @@ pub(crate) struct Condition {
     node: Node,
 }
 
-/// A condition bound to a role. True is 1 and false is 0.
+/// A condition or an amount bound to a role, with its names resolved to indices. True is 1 and false is 0.
 pub(crate) enum Test {
     Constant(f32),
     Sense(usize),
@@ -32,7 +32,7 @@ impl Condition {
         })
     }
 
-    /// Reads a number, or a sum in quotes.
+    /// Reads a number, or an arithmetic expression in quotes.
     pub fn read_amount(node: &Node) -> Result<Self> {
         match node.text() {
             Ok(_) => Self::read(node),
@@ -53,7 +53,7 @@ impl Condition {
     }
 }
 
-/// Each number in a condition's text.
+/// The numeric literals in a condition's text, or none if it does not parse.
 pub(crate) fn numbers(text: &str) -> Vec<Literal> {
     parse::parse(text).map_or_else(|_| Vec::new(), |(_, numbers)| numbers)
 }
@@ -95,7 +95,7 @@ fn binary(operator: Operator, left: Test, right: Test) -> Test {
     Test::Binary(operator, [left, right].into())
 }
 
-/// Binds what must be true or false.
+/// Binds an expression that must be true or false.
 fn truth(syntax: &Syntax, context: &BindContext) -> Result<Test> {
     use Operator::{And, Equal, Minus, Or, Over, Plus, Times, Unequal};
     let not_a_condition =
@@ -130,8 +130,9 @@ fn truth(syntax: &Syntax, context: &BindContext) -> Result<Test> {
     }
 }
 
-/// Says what to write, if a percent is compared with a number between 0 and 1. Evolution can give such a
-/// threshold too, and its minds must still play, so binding does not fail.
+/// Returns a warning if a percent is compared with a number between 0 and 1, which was probably meant as a
+/// fraction. This is not an error, because evolution can produce such a threshold too, and its minds must still
+/// play.
 fn share_for_percent(sides: &[Syntax; 2], context: &BindContext) -> Option<String> {
     let ([Syntax::Name(sense), Syntax::Number(share)] | [Syntax::Number(share), Syntax::Name(sense)]) = sides
     else {
@@ -146,7 +147,7 @@ fn share_for_percent(sides: &[Syntax; 2], context: &BindContext) -> Option<Strin
     })
 }
 
-/// Binds what must be a number. A truth counts as 1 or 0.
+/// Binds an expression that must be a number. True counts as 1 and false as 0.
 fn number(syntax: &Syntax, context: &BindContext) -> Result<Test> {
     use Operator::{Minus, Over, Plus, Times};
     match syntax {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// The most brackets and `not`s inside one another, and the most words and signs in all.
+/// How deep brackets and `not`s may nest. The next limit is on the total number of tokens.
 const MOST_DEPTH: usize = 32;
 const MOST_TOKENS: usize = 1000;
 
@@ -34,7 +34,7 @@ pub(crate) enum Operator {
     Over,
 }
 
-/// From the loosest to the tightest. `not` comes between `and` and the comparisons.
+/// The binary operators by precedence, lowest first. `not` comes between `and` and the comparisons.
 const LEVELS: [&[(&str, Operator)]; 5] = {
     use Operator::*;
     [
@@ -50,9 +50,9 @@ const COMPARISONS: usize = 2;
 /// A number in a condition's text.
 #[derive(Clone)]
 pub(crate) struct Literal {
-    /// The bytes that it takes up, without any minus sign.
+    /// The number's byte range in the text, without any minus sign.
     pub place: Range<usize>,
-    /// The sense that it is compared with directly, if there is one, and whether it has a minus sign there.
+    /// If the number is compared directly with a sense: that sense's name, and whether the number has a minus sign.
     pub threshold_of: Option<(String, bool)>,
 }
 
@@ -74,7 +74,7 @@ struct Parser<'a> {
     numbers: Vec<Literal>,
 }
 
-/// Signs from other languages, and what to write in their place.
+/// Symbols that people bring from other languages, each with advice on what to write instead.
 const HABITS: [(char, &str); 5] = [
     ('%', "; write a percent without its sign, as in `hp_percent < 30`"),
     ('=', "; write `==` to compare"),
@@ -145,7 +145,8 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    /// If one side of a comparison is a sense and the other a number, that number was the last to be read.
+    /// If a comparison is between a sense and a number, marks the number as a threshold of that sense. The
+    /// number is then always the last literal that was parsed.
     fn note_threshold(&mut self, sides: &[Syntax; 2]) {
         let ([Syntax::Name(sense), other] | [other, Syntax::Name(sense)]) = sides else { return };
         let negative = match other {

@@ -80,7 +80,7 @@ impl Network {
         })
     }
 
-    /// `more_keys` are whole lines that go before the layers.
+    /// Serialises the network as a mind file of this `kind`. `more_keys` holds whole lines to insert before the layers.
     pub(super) fn write_as(&self, kind: &str, more_keys: &str) -> String {
         let layer = |(outputs, rows): (usize, &[f32])| {
             let (weights, biases) = rows.split_at(rows.len() - outputs);

@@ -8,28 +8,29 @@ use hexgym_env::lockstep::Linear;
 use hexgym_env::{Mask, View};
 use std::sync::{Arc, OnceLock};
 
-/// A network, laid out for one role.
+/// A network bound to one role, with its weights laid out for fast inference.
 pub(super) struct Packed {
     pub wiring: Arc<Wiring>,
     pub layers: Vec<Layer>,
-    /// The role's actions, padded for [`best`](crate::table::best).
+    /// The number of output scores: the role's action count, padded for [`best`](crate::table::best).
     pub scores: usize,
-    /// Made when lanes first ask for it, since many candidates of a search never fill them.
+    /// The network in linear form, for scoring many duels at once. It is built on first use, because many
+    /// candidates in a search never play enough duels at once to need it.
     pub linear: OnceLock<Option<Linear>>,
 }
 
-/// Room for one mind to think in.
+/// One mind's buffers for the forward pass.
 #[derive(Clone)]
 pub(super) struct Scratch {
     senses: Vec<f32>,
-    /// A layer's inputs and its outputs, in turn.
+    /// Two activation buffers, which swap between input and output at each layer.
     pub signals: [Vec<f32>; 2],
-    /// One bit for each input that is to be read.
+    /// One bit for each input of the current layer. Inputs whose bit is clear are skipped.
     pub active: Vec<u64>,
 }
 
 impl Packed {
-    /// For a role with so many `actions`.
+    /// Packs `network` for a role that has `actions` actions.
     pub fn new(network: &Network, wiring: Arc<Wiring>, actions: usize) -> Self {
         let (outputs, first) = network.layers().next().expect("a network has a layer");
         let mut reordered = Vec::with_capacity(first.len());
@@ -64,7 +65,7 @@ impl Packed {
         }
     }
 
-    /// A score for each of the role's actions, none of them NaN or +∞.
+    /// Runs the forward pass, and returns a score for each of the role's actions. No score is NaN or +∞.
     pub fn scores<'a>(&self, view: &dyn View, scratch: &'a mut Scratch) -> &'a [f32] {
         view.senses(&self.wiring.senses, &mut scratch.senses);
         forward(self, scratch);
@@ -95,7 +96,7 @@ fn forward(network: &Packed, scratch: &mut Scratch) {
     bound(&mut outputs[..network.scores]);
 }
 
-/// Absurd weights can overflow, and there must still be a best action.
+/// Replaces NaN and +∞ with the largest finite score. Huge weights can overflow, and there must still be a best action.
 #[inline(always)]
 pub(super) fn bound(scores: &mut [f32]) {
     for score in scores {

@@ -1,7 +1,8 @@
-//! A network's choices in many duels at once.
+//! A network's choices in many duels at once. Each duel runs in one *lane*.
 //!
-//! A vector mostly holds one duel's outputs, not one output of many duels: fewer than half the lanes are due
-//! at a time, and a binned sense then costs one addition. Only a linear network on AVX-512 gains from the other way.
+//! A SIMD vector usually holds all the outputs of one duel, not one output of many duels. That is faster
+//! because fewer than half the lanes have a decision at a time, and a binned sense then costs one addition.
+//! Only a linear network on AVX-512 gains from vectorising across duels.
 
 use super::inference::{Packed, Scratch, bound};
 use super::layer;
@@ -9,18 +10,20 @@ use crate::table::{ROW_ALIGNMENT, best};
 use hexgym_env::Role;
 use hexgym_env::lockstep::{Column, Decisions, LANES, Linear, Term, each_lane};
 
-/// A sense with more values than this is not worth a table.
+/// A sense with more values than this is not worth a lookup table.
 const MOST_VALUES: usize = 1024;
 
+/// A lookup table from each sense value to its contribution to the first layer.
 pub(super) struct Readings {
-    /// Each input's sense, and where its readings start.
+    /// For each input, the index of its sense and the index of its first entry in `readings`.
     inputs: Vec<(usize, usize)>,
-    /// For each value of each, a row of the first layer and what that is multiplied by.
+    /// For each value of each input, a row of the first layer's weights and the factor to multiply that row by.
     readings: Vec<(u32, f32)>,
 }
 
 impl Readings {
-    /// `read` takes the index of an input and a value. `None` unless lanes have a column for each sense.
+    /// Tabulates `read`, which maps an input's index and a sense value to a row and a factor. Returns `None` if
+    /// a sense is not stored in the lanes or has too many values.
     pub fn new(role: &Role, senses: &[usize], read: impl Fn(usize, f32) -> (usize, f32)) -> Option<Self> {
         let values = |sense: usize| (role.senses[sense].bounds().1 as usize).saturating_add(1);
         if senses.iter().any(|&sense| sense >= Decisions::SENSES || values(sense) > MOST_VALUES) {
@@ -37,7 +40,7 @@ impl Readings {
     }
 }
 
-/// The best legal actions in each lane.
+/// For each lane, a bit mask of the legal actions with the highest score.
 pub(super) fn best_actions(
     network: &Packed,
     readings: &Readings,
@@ -48,7 +51,7 @@ pub(super) fn best_actions(
     at_once.unwrap_or_else(|| lane_by_lane(network, readings, decisions, scratch))
 }
 
-/// The weights of a network with no hidden layer, whose scores fit one line.
+/// The network's weights, if it has no hidden layer and few enough actions for `Linear`.
 #[inline(always)]
 fn only_line(network: &Packed) -> Option<&layer::Block<1>> {
     network.layers[0].as_line().filter(|_| network.layers.len() == 1 && network.scores == Linear::ACTIONS)
@@ -93,7 +96,7 @@ fn lane_by_lane(
         let mut scores = [[0.0; ROW_ALIGNMENT]; LANES];
         for lane in each_lane(decisions.lanes()) {
             scores[lane] = match all {
-                // With a known count, the loop unrolls.
+                // The number of inputs is a constant here, so the compiler unrolls the loop.
                 Some(all) => line.sum_first(all.iter().map(|&input| reading(input, lane))),
                 None => line.sum_first(inputs(lane)),
             };

@@ -1,15 +1,15 @@
-//! Dense layers, packed for one input at a time.
+//! Dense layers, laid out for one forward pass at a time (a batch size of 1).
 //!
-//! Each output is summed in one fixed order, always by fused multiply-adds, so wider vectors
-//! change the speed and never the bits. Inputs that are 0, as half are after a ReLU, are skipped.
+//! Each output is summed in a fixed order with fused multiply-adds, so the SIMD width changes the speed but
+//! never the result. Inputs that are 0, as about half are after a ReLU, are skipped.
 
 use wide::f32x4;
 
-/// The values of one cache line.
+/// The number of `f32` values in one cache line.
 const LANES: usize = 16;
-/// Lines that are summed at once, in registers.
+/// The number of cache lines of outputs that are summed at once, in registers.
 const BLOCK: usize = 4;
-/// The inputs that one word has a bit for.
+/// The number of inputs in a group, which is what one `u64` of the `active` mask covers.
 pub(super) const GROUP: usize = BLOCK * LANES;
 
 #[derive(Clone, Copy, Default)]
@@ -17,25 +17,26 @@ pub(super) const GROUP: usize = BLOCK * LANES;
 struct Line([f32; LANES]);
 
 pub(super) struct Layer {
-    /// Of its inputs.
+    /// The number of groups that the layer's inputs take up.
     groups: usize,
-    /// Its outputs, in order.
+    /// The weights for as many outputs as fill whole blocks. `narrow` holds the rest, one line at a time.
     wide: Vec<Block<BLOCK>>,
     narrow: Vec<Block<1>>,
 }
 
-/// The weights of `N` lines of outputs. Whole groups need no bounds checks.
+/// The weights and biases for `N` lines of outputs. The inputs are padded to whole groups, which avoids bounds checks.
 pub(super) struct Block<const N: usize> {
     weights: Vec<[[Line; N]; GROUP]>,
     biases: [Line; N],
 }
 
-/// The groups that a signal must have room for.
+/// The size, in groups, of a buffer that can hold the inputs or the outputs of any of `layers`.
 pub(super) fn most_groups(layers: &[Layer]) -> usize {
     layers.iter().map(|layer| layer.groups.max(layer.outputs().div_ceil(GROUP))).max().unwrap_or(0)
 }
 
-/// Reads the inputs that `active` marks, and gives whichever signal ends with the outputs.
+/// Applies all `layers`, with a ReLU between each two. The first layer reads only the inputs that `active`
+/// marks. The two buffers swap at each layer, and the one that ends up with the outputs is returned.
 #[inline(always)]
 pub(super) fn apply_all<'a>(
     layers: &[Layer],
@@ -47,7 +48,7 @@ pub(super) fn apply_all<'a>(
     apply_hidden(&layers[1..], outputs, inputs, active)
 }
 
-/// The same for layers that come after a ReLU.
+/// Applies `layers` with a ReLU before each, and returns the buffer that ends up with the outputs.
 #[inline(always)]
 pub(super) fn apply_hidden<'a>(
     layers: &[Layer],
@@ -63,7 +64,8 @@ pub(super) fn apply_hidden<'a>(
     inputs
 }
 
-/// What is not marked is never read, so marking what is positive is the ReLU.
+/// Sets the bit in `active` for each value that is `wanted`. Unmarked inputs are never read, so marking the
+/// positive values implements the ReLU.
 #[inline(always)]
 pub(super) fn mark(values: &[f32], active: &mut [u64], wanted: impl Fn(f32x4) -> f32x4) {
     for (word, group) in active.iter_mut().zip(values.as_chunks::<GROUP>().0) {
@@ -75,7 +77,9 @@ pub(super) fn mark(values: &[f32], active: &mut [u64], wanted: impl Fn(f32x4) ->
 }
 
 impl Layer {
-    /// Column `i` of `rows` goes to the output `places[i]`, if it has one. The other outputs are always `unused`.
+    /// Packs `rows`, which has a row of weights for each input and then a row of biases. Column `i` becomes
+    /// output `places[i]`, or is dropped if that is `None`. An output with no column always has the value
+    /// `unused`.
     pub fn new(rows: &[f32], places: &[Option<usize>], outputs: usize, unused: f32) -> Self {
         let (groups, lines) = ((rows.len() / places.len() - 1).div_ceil(GROUP), outputs.div_ceil(LANES));
         let whole = lines / BLOCK * BLOCK;
@@ -93,13 +97,13 @@ impl Layer {
         (self.wide.len() * BLOCK + self.narrow.len()) * LANES
     }
 
-    /// Its weights, if its outputs fit one line.
+    /// The layer's only block, if its outputs fit in one cache line.
     #[inline(always)]
     pub fn as_line(&self) -> Option<&Block<1>> {
         self.narrow.first().filter(|_| self.outputs() == LANES)
     }
 
-    /// [`apply`](Self::apply) for a few inputs, each given as its row and its value, in rising order.
+    /// Like [`apply`](Self::apply), but for sparse inputs, given as (row, value) pairs in ascending order of row.
     #[inline(always)]
     pub fn apply_to(&self, inputs: impl Iterator<Item = (u32, f32)> + Clone, outputs: &mut [f32]) {
         let (wide, narrow) = outputs.split_at_mut(self.wide.len() * GROUP);
@@ -114,7 +118,7 @@ impl Layer {
         }
     }
 
-    /// Leaves the rest of the outputs' last group at 0.
+    /// Computes the outputs from the inputs that `active` marks, and pads the last group of outputs with 0.
     #[inline(always)]
     fn apply(&self, inputs: &[f32], active: &[u64], outputs: &mut [f32]) {
         let (wide, narrow) = outputs.split_at_mut(self.wide.len() * BLOCK * LANES);
@@ -131,7 +135,7 @@ impl Layer {
 }
 
 impl<const N: usize> Block<N> {
-    /// Takes the columns of `rows` whose places lie in `N` lines, from the line `first` on.
+    /// Packs the columns of `rows` whose outputs fall in the `N` lines that start at line `first`.
     fn new(rows: &[f32], places: &[Option<usize>], groups: usize, first: usize, unused: f32) -> Self {
         let mut block =
             Self { weights: vec![[[Line::default(); N]; GROUP]; groups], biases: [Line([unused; LANES]); N] };
@@ -148,13 +152,13 @@ impl<const N: usize> Block<N> {
         block
     }
 
-    /// The weights from one input to its first `M` outputs.
+    /// The weights from one input to the block's first `M` outputs.
     pub fn row<const M: usize>(&self, input: u32) -> [f32; M] {
         let row = &self.weights.as_flattened()[input as usize];
         std::array::from_fn(|place| row[place / LANES].0[place % LANES])
     }
 
-    /// Its first `M` outputs, for inputs that are each given as a row and a value.
+    /// Computes the block's first `M` outputs from sparse inputs, given as (row, value) pairs.
     #[inline(always)]
     pub fn sum_first<const M: usize>(&self, inputs: impl Iterator<Item = (u32, f32)>) -> [f32; M] {
         let (rows, mut sums) = (self.weights.as_flattened(), [0.0; M]);

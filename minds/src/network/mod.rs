@@ -1,4 +1,4 @@
-//! A small neural network: senses in, a score for each action out.
+//! A small neural network that maps senses to a score (a logit) for each action.
 
 mod file;
 mod inference;
@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use wiring::Remembered;
 
-/// A new network has an input for each value of a sense with no more than this many, as it has for a category.
+/// A new network one-hot encodes a whole-number sense that has at most this many values, as it does a category.
 const FEW: f32 = 12.0;
 
 const MOST_LAYERS: usize = 16;
@@ -31,18 +31,18 @@ const MOST_WIDTH: usize = 4096;
 const MOST_WEIGHTS: usize = 20_000_000;
 const LARGEST_WEIGHT: f64 = 1e6;
 
-/// A mind that takes the legal action with the highest score, and breaks ties at random, or
-/// that [draws](Self::drawing) by the scores.
+/// A mind that takes the legal action with the highest score and breaks ties at random, or that
+/// [samples](Self::drawing) from the softmax of the scores.
 ///
-/// Its layers are dense, with a ReLU after all but the last. It gives the same bits on every processor.
+/// Its layers are dense, with a ReLU after all but the last. Its outputs are bit-identical on every processor.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {
-    /// These four are shared, since evolution makes a copy for each candidate.
+    /// This field and the next three are shared between clones, since evolution clones the network for each candidate.
     origin: Arc<Origin>,
     wiring: Remembered,
     inputs: Arc<[Input]>,
     actions: Arc<[String]>,
-    /// Of the input, each hidden layer and the output.
+    /// The widths of the input, each hidden layer and the output.
     widths: Vec<usize>,
     /// For each layer, a row for each of its inputs and then a row of biases.
     weights: Vec<f32>,
@@ -55,9 +55,9 @@ pub struct Network {
     expecting = "an input needs a `sense`, and either `centre` and `scale`, or `edges`, or `names`"
 )]
 enum Input {
-    /// One value: `(sense − centre) × scale`.
+    /// One input, equal to `(sense − centre) × scale`.
     Number { sense: String, centre: f32, scale: f32 },
-    /// One value for each bin, which is 1 for the bin that the sense is in.
+    /// A one-hot encoding: one input for each bin, which is 1 for the bin that the sense is in.
     Binned(Axis),
 }
 
@@ -73,9 +73,9 @@ impl Input {
 }
 
 impl Network {
-    /// A network for the role that `agents` share, which reads these of its senses, by index, and has
-    /// hidden layers of these widths. The hidden weights are drawn from `seed`; the last layer's are 0,
-    /// so it starts by playing at random.
+    /// Creates a network for the role that `agents` share. `senses` are the indices of the senses that it
+    /// reads, and `hidden` are the widths of its hidden layers. The hidden weights are drawn from `seed`. The
+    /// last layer's are 0, so the initial policy is uniform.
     pub fn new(
         spec: &Spec,
         agents: &[Agent],
@@ -101,7 +101,7 @@ impl Network {
         check_shape(&widths)?;
         let (mut weights, mut rng) = (Vec::new(), seed.rng());
         for (layer, (from, to)) in shapes(&widths).enumerate() {
-            // He's uniform start keeps the size of the signal from layer to layer.
+            // He uniform initialisation keeps the scale of the activations the same from layer to layer.
             let bound = (6.0 / from as f64).sqrt();
             let draw = |_| if layer < hidden.len() { (bound * (2.0 * rng.unit() - 1.0)) as f32 } else { 0.0 };
             weights.extend((0..from * to).map(draw).chain(vec![0.0; to]));
@@ -111,8 +111,9 @@ impl Network {
         Ok(Self { origin, wiring, inputs, actions, widths, weights, draw: false })
     }
 
-    /// The network that does what a [`Perceptron`] with these widths and weights does with an
-    /// [observation](hexgym_env::Role::observe). Its outputs are the actions that any of `agents` is offered.
+    /// Creates the network that computes the same function as a [`Perceptron`] with these widths and weights,
+    /// applied to an [observation](hexgym_env::Role::observe). Its outputs are the actions that any of `agents`
+    /// is offered.
     #[doc(hidden)]
     pub fn observing(spec: &Spec, agents: &[Agent], hidden: &[usize], weights: Vec<f32>) -> Result<Self> {
         let role = spec.role_of(agents[0]);
@@ -134,7 +135,8 @@ impl Network {
         Ok(Self { origin, wiring, inputs, actions, widths, weights, draw: false })
     }
 
-    /// The hidden widths and the weights from which [`observing`](Self::observing) would make this network, if any would.
+    /// The inverse of [`observing`](Self::observing): returns the hidden widths and the weights, or `None` if
+    /// `observing` could not have made this network.
     #[doc(hidden)]
     #[must_use]
     pub fn as_observing(&self, spec: &Spec, agents: &[Agent]) -> Option<(Vec<usize>, Vec<f32>)> {
@@ -143,13 +145,13 @@ impl Network {
         (twin.inputs == self.inputs && twin.actions == self.actions).then(|| (hidden.to_vec(), twin.weights))
     }
 
-    /// With `draw`, it draws among the legal actions by the softmax of their scores.
+    /// Sets whether the network samples a legal action from the softmax of the scores, instead of taking the best.
     #[must_use]
     pub fn drawing(self, draw: bool) -> Self {
         Self { draw, ..self }
     }
 
-    /// Its binned inputs.
+    /// The network's binned inputs.
     fn axes(&self) -> impl Iterator<Item = &Axis> {
         self.inputs.iter().filter_map(|input| if let Input::Binned(axis) = input { Some(axis) } else { None })
     }
@@ -171,17 +173,17 @@ impl Network {
     }
 }
 
-/// Each layer's outputs, and its rows of weights with the biases last.
+/// Splits `weights` by layer. Yields each layer's output width, and its rows of weights with the biases last.
 fn layers<'a>(widths: &[usize], mut weights: &'a [f32]) -> impl Iterator<Item = (usize, &'a [f32])> {
     shapes(widths).map(move |(from, to)| (to, weights.split_off(..(from + 1) * to).expect("a whole layer")))
 }
 
-/// Each layer's inputs and outputs.
+/// Each layer's input width and output width.
 fn shapes(widths: &[usize]) -> impl Iterator<Item = (usize, usize)> {
     widths.windows(2).map(|pair| (pair[0], pair[1]))
 }
 
-/// Gives the number of weights.
+/// Checks `widths` against the size limits, and returns the number of weights, biases included.
 fn check_shape(widths: &[usize]) -> Result<usize> {
     let layers = widths.len().saturating_sub(1);
     let weights = || shapes(widths).map(|(from, to)| (from + 1) * to).sum::<usize>();
@@ -243,7 +245,7 @@ struct NetworkMind {
     draw: bool,
 }
 
-/// In proportion to the softmax, or all 0 if it knows no legal action.
+/// The unnormalised softmax of the legal actions' scores. All weights are 0 if the network knows no legal action.
 fn draw_weights(scores: &[f32], legal: Mask) -> [f32; Mask::CAPACITY] {
     let (highest, mut weights) = (best(scores, legal).0.max(f32::MIN), [0.0; Mask::CAPACITY]);
     legal.iter().for_each(|action| weights[action] = libm::expf(scores[action] - highest));

@@ -1,5 +1,5 @@
-//! A network that overrides another mind: it chooses where it scores a legal action above 0, and leaves
-//! every other choice to that mind. A search that starts from it starts at that mind's strength.
+//! A network that overrides another mind. The network chooses when it scores some legal action above 0, and the
+//! other mind chooses the rest of the time. A search can therefore start at the other mind's strength.
 
 use super::inference::{Packed, Scratch};
 use super::{Network, leading_actions};
@@ -25,8 +25,8 @@ struct Stored {
 }
 
 impl Overriding {
-    /// `network` must be [new](Network::new). Each action's output starts below 0 by its `reluctance`, so at
-    /// first it overrides nothing.
+    /// `network` must be freshly made by [`new`](Network::new), so that its output weights are 0. Each action's
+    /// bias is set to minus its `reluctance`, so at first the network overrides nothing.
     #[must_use]
     pub fn new(mut network: Network, reluctance: impl Fn(&str) -> f32, otherwise: Fallback) -> Self {
         for (bias, action) in network.weights.iter_mut().rev().zip(network.actions.iter().rev()) {
@@ -110,7 +110,7 @@ impl Mind for OverridingMind {
         }
     }
 
-    /// The other mind is asked first, since any memory of its is the whole's.
+    /// Asks the fallback first: if its probabilities depend on memory, so do this mind's, and the result is false.
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         self.otherwise.chances(view, chances)
             && overriding(&self.packed, view, &mut self.scratch.clone())

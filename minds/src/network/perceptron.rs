@@ -1,4 +1,4 @@
-//! Dense layers on plain numbers, for a trainer that has observations and no names.
+//! A multilayer perceptron on plain vectors, for trainers that work with observations instead of named senses.
 
 use super::layer::{self, GROUP, Layer};
 use super::{check_shape, layers};
@@ -30,12 +30,12 @@ impl Perceptron {
         Ok(Self { layers, outputs: widths[widths.len() - 1], signals, active: vec![0; groups] })
     }
 
-    /// How many weights and biases these widths take, unless they are past a network's limits.
+    /// The number of weights and biases for these widths, or an error if they exceed a network's limits.
     pub fn weight_count(widths: &[usize]) -> Result<usize> {
         check_shape(widths)
     }
 
-    /// `inputs` must have the first of the widths.
+    /// Runs the forward pass. The length of `inputs` must be the first of the widths.
     pub fn outputs(&mut self, inputs: &[f32]) -> &[f32] {
         forward(self, inputs);
         &self.signals[self.layers.len() % 2][..self.outputs]

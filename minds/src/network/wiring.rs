@@ -1,4 +1,5 @@
-//! How a network's inputs and outputs meet one role. It does not depend on the weights, so a search's candidates share it.
+//! How a network's inputs and outputs map to one role's senses and actions. The mapping does not depend on the
+//! weights, so a search's candidates share it.
 
 use super::lanes::Readings;
 use super::{Input, Network};
@@ -7,32 +8,33 @@ use hexgym_env::{Action, Axis, Bins, Role, SenseKind, Spec};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-/// An observation has a scale above this for a sense that is always 0 in its game. Training cannot have given
-/// that input a meaning, so the network ignores it in a game where it varies.
+/// A sense that is always 0 in its game has an observation scale above this. Training never saw that input
+/// vary, so the network ignores it in a game where it does.
 const UNTRAINED_SCALE: f32 = 1e37;
 
-/// The first layer's rows for numbers come before those for bins.
+/// A network's mapping to one role. It reorders the inputs so that the numeric ones come before the binned ones.
 pub(super) struct Wiring {
     pub role: Role,
-    /// Where each input's rows are in the network's own order.
+    /// For each reordered input, its rows in the first layer as the network stores it.
     pub rows: Vec<Range<usize>>,
+    /// For each reordered input, the index of its sense in the role.
     pub senses: Vec<usize>,
-    /// For each of the first senses, which are numbers.
+    /// The centre of each numeric input. `scales` has the matching scales.
     pub centres: Vec<f32>,
     pub scales: Vec<f32>,
-    /// For each of the rest.
+    /// The bins of each binned input.
     pub binned: Vec<Binned>,
-    /// For each output, its action, unless the role lacks that.
+    /// For each output, the index of its action, or `None` if the role lacks that action.
     pub actions: Vec<Option<Action>>,
-    /// For the lane form, if it has one.
+    /// The lookup tables for playing many duels at once, if the senses allow them.
     pub readings: Option<Readings>,
 }
 
-/// Which of the first layer's rows a sense's value stands for.
+/// Maps a binned sense's value to the row of the first layer that it activates.
 pub(super) enum Binned {
-    /// The first bin's row, and where each further bin starts.
+    /// The first bin's row, and the lower edge of each later bin.
     Edges(usize, Vec<f32>),
-    /// The row for each of the game's names, if the network knows that name.
+    /// The row for each of the category's values in this game, if the network knows that value.
     Names(Vec<Option<usize>>),
 }
 
@@ -101,7 +103,7 @@ impl Wiring {
     }
 }
 
-/// The first wiring that a network or any copy of it has needed. It is no part of what a network is.
+/// A cache of the first wiring that a network or any of its clones has needed. Comparisons of networks ignore it.
 #[derive(Clone, Default)]
 pub(super) struct Remembered(Arc<OnceLock<Arc<Wiring>>>);
 

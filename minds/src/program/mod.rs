@@ -1,4 +1,4 @@
-//! A program in any language as a mind, over JSON lines.
+//! A mind that is an external program in any language. Requests and replies are lines of JSON.
 
 mod process;
 
@@ -15,7 +15,8 @@ use std::time::Duration;
 
 const PROTOCOL: u32 = 1;
 
-/// A shell command that chooses. Each thread that needs it starts it once.
+/// A shell command that acts as a mind. Each thread that uses it starts one process, which all of that thread's
+/// minds share.
 #[derive(Clone)]
 pub struct Program(Arc<Shared>);
 
@@ -29,7 +30,7 @@ struct Shared {
 }
 
 impl Program {
-    /// A reply that takes longer than `patience` is a [`Fault`].
+    /// Creates a mind that runs `command`. A reply that takes longer than `patience` raises a [`Fault`].
     #[must_use]
     pub fn new(name: &str, command: &str, patience: Duration) -> Self {
         let (name, command) = (name.to_owned(), command.to_owned());
@@ -42,7 +43,7 @@ impl Program {
         }))
     }
 
-    /// This thread's process, and a number that no other mind there has.
+    /// Returns this thread's process, starting it if necessary, with an id that no other mind in it is using.
     fn take_seat(&self) -> std::result::Result<Seat, String> {
         let mut processes = lock(&self.0.processes);
         let process = match processes.entry(std::thread::current().id()) {
@@ -74,7 +75,7 @@ impl Blueprint for Program {
     }
 }
 
-/// One mind's place in a process, for one episode.
+/// A mind's process and its id there, held for one episode. The id lets the program tell its minds apart.
 struct Seat {
     process: Arc<Mutex<Process>>,
     number: usize,

@@ -1,4 +1,4 @@
-//! A running program that answers lines, and that cannot outlive us.
+//! A child process that answers each request line with a reply line. It is killed when it is dropped.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
@@ -11,13 +11,15 @@ const GRACE: Duration = Duration::from_millis(500);
 
 pub(super) struct Process {
     child: Child,
-    /// Leads the program's process group, and kills it all when its input closes. The system closes that
-    /// however this process ends, and a group holds whatever the program started too.
+    /// On Unix, a helper process that leads the program's process group and kills the whole group when its own
+    /// input closes. The system closes that input however hexgym exits, so neither the program nor its children
+    /// outlive hexgym.
     guard: Option<Child>,
-    /// A thread does the talking, since a write can block for as long as a read.
+    /// Sends requests to a thread that does the I/O, so that the timeout covers a blocked write as well as a
+    /// blocked read.
     requests: Option<Sender<String>>,
     replies: Receiver<io::Result<String>>,
-    /// For each number that a mind has had, whether one has it now.
+    /// For each mind id handed out so far, whether it is still in use.
     numbers: Vec<bool>,
 }
 
@@ -32,7 +34,7 @@ impl Process {
         Ok(Self { child, guard, requests: Some(requests), replies, numbers: Vec::new() })
     }
 
-    /// The reply, or else what went wrong, in words that follow the program's name.
+    /// Sends `request` and waits for the reply. An error message is worded to follow the program's name.
     pub fn ask(&mut self, request: String, patience: Duration) -> Result<String, String> {
         self.requests.iter().for_each(|requests| _ = requests.send(request.clone()));
         match self.replies.recv_timeout(patience) {
@@ -73,14 +75,14 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.requests = None;
         self.wait();
-        // Waiting closes the guard's input first.
+        // `wait` closes the guard's input first, which makes the guard kill the process group.
         self.guard.iter_mut().for_each(|guard| _ = guard.wait());
         _ = self.child.kill();
         _ = self.child.wait();
     }
 }
 
-/// What runs a command, and its guard.
+/// Builds the shell command that runs `command`, and starts the guard of its process group.
 #[cfg(unix)]
 fn shell(command: &str) -> io::Result<(Command, Option<Child>)> {
     use std::os::unix::process::CommandExt;
@@ -118,7 +120,7 @@ fn converse(
     let mut exchange = |request: String| {
         let (mut reply, nonsense) =
             (String::new(), |cause: String| Err(io::Error::new(io::ErrorKind::InvalidData, cause)));
-        // A program that has ended may still have said why.
+        // A write error is ignored, because a program that has exited may still have written why.
         _ = input.write_all(request.as_bytes());
         match output.by_ref().take(LONGEST_REPLY).read_line(&mut reply)? as u64 {
             0 => Err(io::ErrorKind::UnexpectedEof.into()),

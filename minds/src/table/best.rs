@@ -1,4 +1,4 @@
-//! The best legal actions of a row, found without a branch.
+//! A branch-free argmax over the legal actions, which returns all ties.
 
 use hexgym_env::Mask;
 use wide::f32x4;
@@ -7,7 +7,7 @@ use wide::f32x4;
 /// The number is a matter of tuning, and may change between releases.
 pub const ROW_ALIGNMENT: usize = 8;
 
-/// For four bits of a mask, what to add to four values so that the illegal ones lose.
+/// For each four bits of a legal mask, what to add to the four values: 0 for a legal action, and −∞ for an illegal one.
 static HANDICAPS: [[f32; 4]; 16] = {
     let mut table = [[f32::NEG_INFINITY; 4]; 16];
     let mut index = 0;

@@ -1,7 +1,7 @@
-//! The player of a table with an `otherwise`: its rows have one more cell, for leaving the choice to that mind.
+//! Plays a table that has a fallback mind (`otherwise`). Each row has one extra cell, for deferring to that mind.
 //!
-//! That mind is asked first, and the action that it names is set aside. So an action's cell is for taking it
-//! against that mind's advice, which is the only time that the two differ.
+//! The fallback is asked first, and the action that it advises is removed from the table's choices, because
+//! taking it is the same as deferring. An action's cell is therefore the value of taking it against the advice.
 
 use super::{Bound, best};
 use crate::AnyMind;
@@ -12,14 +12,14 @@ use std::sync::Arc;
 pub(super) struct DeferringPlayer {
     pub table: Arc<Bound>,
     pub mixed: bool,
-    /// The number of that cell, which is one past the role's last action.
+    /// The index of the extra cell, which is one past the role's last action.
     pub defer: Action,
     pub otherwise: AnyMind,
-    /// The last choice was the other mind's.
+    /// Whether the last choice was deferred to the fallback.
     pub deferred: bool,
 }
 
-/// What a row chooses among, where the other mind would take `advised`.
+/// A deferring table's choices: the legal actions, with `defer` in place of the action that the fallback `advised`.
 #[doc(hidden)]
 #[inline]
 #[must_use]
@@ -28,7 +28,7 @@ pub fn choices(legal: Mask, advised: Action, defer: Action) -> Mask {
 }
 
 impl DeferringPlayer {
-    /// The chance of each action. `advice` has the other mind's chances.
+    /// The probability of each action, given the fallback's action probabilities in `advice`.
     fn own_chances(&self, view: &dyn View, advice: &[f64]) -> [f64; Mask::CAPACITY] {
         let (row, mut total) = (self.table.row(view), [0.0; Mask::CAPACITY]);
         for advised in view.legal().iter().filter(|&advised| advice[advised] > 0.0) {

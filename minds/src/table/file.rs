@@ -18,7 +18,7 @@ struct Stored {
     state: Vec<Axis>,
     actions: Vec<String>,
     otherwise: Option<String>,
-    /// A bin for each axis, then a value for each action and one for any `otherwise`.
+    /// Each row has a bin for each axis, and then a value for each action, plus one for `otherwise` if there is one.
     rows: Vec<(Vec<usize>, Vec<f32>)>,
 }
 

@@ -1,10 +1,10 @@
-//! Turns senses into the number of a table's state.
+//! Discretises senses into the index of a table's state.
 
 use hexgym_env::input::{InputError, Result, unknown};
 use hexgym_env::lockstep::{self, Column, Decisions, each_lane};
 use hexgym_env::{Axis, Bins, Role, SenseKind, View};
 
-/// The most states times actions that a table may have.
+/// The most cells (states times actions) that a table may have.
 const MOST_CELLS: u128 = 200_000_000;
 
 const MOST_AXES: usize = 24;
@@ -13,7 +13,7 @@ const MOST_AXES: usize = 24;
 /// quicker than a saturating cast.
 const WHOLE: f32 = 8_388_608.0;
 
-/// Whole senses that stay under this are binned by look-up, and the others by search.
+/// A whole-number sense whose magnitude stays below this is binned by lookup table. Others are binned by binary search.
 const MOST_LOOKED_UP: f32 = 4096.0;
 
 /// A table's axes, bound to one role's senses.
@@ -25,14 +25,14 @@ pub struct Grid {
     in_lanes: Option<lockstep::Bins>,
 }
 
-/// What one sense's value adds to the key.
+/// How one sense's value contributes to the key, which is the state's index.
 #[derive(Clone, Debug)]
 struct Binning {
-    /// By look-up, from the least value on. Empty for a sense with too many values.
+    /// The contribution of each value, starting from the sense's minimum. Empty if the sense is binned by search.
     offsets: Vec<u32>,
-    /// [`WHOLE`] less the least value.
+    /// [`WHOLE`] minus the sense's minimum.
     bias: f32,
-    /// By search, for a value that is not looked up.
+    /// The bin edges to search for a value that is not in `offsets`.
     edges: Vec<f32>,
     stride: usize,
 }
@@ -84,8 +84,8 @@ impl Grid {
         self.states
     }
 
-    /// The number of the state that `view` is in, with the first axis the most significant. It is
-    /// at least [`states`](Self::states) if a category has a name that the axes lack.
+    /// The index of the state that `view` is in, with the first axis the most significant. The index is at
+    /// least [`states`](Self::states) if a category has a value that the axes do not list.
     #[inline(always)]
     pub fn key(&self, view: &(impl View + ?Sized)) -> usize {
         let mut values = [0.0; MOST_AXES];
@@ -120,7 +120,7 @@ fn bin_of(edges: &[f32], value: f32) -> usize {
     edges.partition_point(|&edge| edge <= value)
 }
 
-/// Checks the axes, and that a table over them is within the limit.
+/// Checks that the axes are valid and that a table over them is within the size limit. Returns the number of states.
 pub(super) fn count_states(axes: &[Axis], actions: usize) -> Result<usize> {
     if axes.len() > MOST_AXES {
         return Err(InputError::new(format!(

@@ -23,11 +23,12 @@ use ndarray::{Array2, ArrayView1, ArrayView2};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-/// The states whose best actions are remembered for lanes. Each costs four bytes, met or not.
+/// How many states have their best actions cached for play in lanes. Each costs four bytes, visited or not.
 const MOST_REMEMBERED: usize = 1 << 21;
 
-/// A mind that takes the legal action with the highest value in its state's row, or if it is
-/// [`mixed`](Self::mixed) draws one. It breaks ties at random, and plays at random in a state that has no row.
+/// A tabular mind. It takes the legal action with the highest value in its state's row and breaks ties at
+/// random, or samples from the row if it is [`mixed`](Self::mixed). It plays at random in a state that has no
+/// row.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     origin: Origin,
@@ -35,7 +36,7 @@ pub struct Table {
     actions: Vec<String>,
     /// The [`Grid::key`] of each row.
     keys: Vec<u32>,
-    /// With `otherwise`, one more column follows the actions', for leaving the choice to that mind.
+    /// A row for each key and a column for each action. With `otherwise`, a last column is for deferring to that mind.
     values: Array2<f32>,
     mixed: bool,
     otherwise: Option<Fallback>,
@@ -62,8 +63,8 @@ impl Table {
         }
     }
 
-    /// Gives each row the cell in `column` for leaving the choice to `otherwise`, which also plays in the states
-    /// that have no row.
+    /// Lets the table defer to `otherwise`. `column` holds each row's cell for deferring. `otherwise` also
+    /// plays in the states that have no row.
     #[doc(hidden)]
     #[must_use]
     pub fn deferring(mut self, otherwise: Fallback, column: ArrayView1<f32>) -> Self {
@@ -71,14 +72,14 @@ impl Table {
         Self { otherwise: Some(otherwise), ..self }
     }
 
-    /// The mind that it can leave a choice to.
+    /// The fallback mind that the table can defer to.
     #[doc(hidden)]
     #[must_use]
     pub fn otherwise(&self) -> Option<&Fallback> {
         self.otherwise.as_ref()
     }
 
-    /// The number that stands for leaving the choice to `otherwise`: one past the role's last action.
+    /// The action index that stands for deferring to `otherwise`: one past the role's last action.
     #[doc(hidden)]
     pub fn defer(role: &Role) -> Result<Action> {
         let most = Mask::CAPACITY - 1;
@@ -87,27 +88,29 @@ impl Table {
         })
     }
 
-    /// Takes the values, which must not be negative, as weights to draw the legal actions by.
+    /// Makes the table a stochastic policy, which samples the legal actions in proportion to their cells. No
+    /// cell may be negative.
     #[must_use]
     pub fn mixed(self) -> Self {
         Self { mixed: true, ..self }
     }
 
-    /// Whether its rows hold weights to draw by, and not values.
+    /// Whether the rows hold sampling weights instead of action values.
     #[doc(hidden)]
     #[must_use]
     pub fn is_mixed(&self) -> bool {
         self.mixed
     }
 
-    /// Its state.
+    /// The binned senses that make up the table's state.
     #[doc(hidden)]
     #[must_use]
     pub fn axes(&self) -> &[Axis] {
         &self.axes
     }
 
-    /// Each row's state, the actions of `role` that the table knows, and their cells by the role's numbering.
+    /// For each row: its state's key, the actions of `role` that the table knows, and its cells indexed by the
+    /// role's actions.
     #[doc(hidden)]
     pub fn rows_for(&self, role: &Role) -> impl Iterator<Item = (u32, Mask, [f32; Mask::CAPACITY])> {
         let defer = self.otherwise.as_ref().map(|_| Self::defer(role).ok());
@@ -133,7 +136,7 @@ impl Blueprint for Table {
         let grid = Grid::new(role, &self.axes)?;
         let width =
             (role.actions.len() + usize::from(self.otherwise.is_some())).next_multiple_of(ROW_ALIGNMENT);
-        // Row 0 is for unknown states. Equal values tie, so it plays at random with no special case.
+        // Row 0 is for unknown states. All its actions tie, so the table plays at random there with no special case.
         let mut values =
             vec![if self.mixed { 0.0 } else { f32::NEG_INFINITY }; (self.keys.len() + 1) * width];
         let mut rows = vec![0; grid.states()];
@@ -183,7 +186,8 @@ impl Blueprint for Table {
         Some(MindFile::Json(self.write()))
     }
 
-    /// A value matters by how it compares with the rest of its row.
+    /// Only the differences within a row matter, so the scale is the cells' mean absolute deviation from their
+    /// row's mean.
     fn parameters(&self) -> Vec<Parameter> {
         let spread = |row: ArrayView1<f32>| {
             let mean = row.iter().map(|&value| f64::from(value)).sum::<f64>() / row.len() as f64;
@@ -205,13 +209,15 @@ impl Blueprint for Table {
 #[derive(Clone)]
 pub(crate) struct TablePlayer(Arc<Bound>);
 
+/// A table bound to one role. `rows` maps a state's key to its row of `values`, and each row is `width` long.
 struct Bound {
     grid: Grid,
     rows: Vec<u32>,
     values: Vec<f32>,
     width: usize,
-    /// For each state, the legal actions when a lane last met it, and in the upper half the best of them.
-    /// Every thread would write the same, and one look here saves two that miss the cache.
+    /// A cache for play in lanes. For each state, the low 16 bits are the legal mask at the last visit, and the
+    /// high 16 bits are the best of those actions. Each entry is valid by itself, so threads share the cache
+    /// without a lock. One read here replaces two that would miss the processor's cache.
     remembered: OnceLock<Vec<AtomicU32>>,
 }
 

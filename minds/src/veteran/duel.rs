@@ -8,15 +8,15 @@ use hexgym_env::{Action, Agent, SenseKind, Spec, View};
 
 const SENSES: [&str; 7] = ["hp", "fp", "foe.hp", "foe.fp", "foe.ticks_left", "foe.stunned", "foe.action"];
 
-/// What each tick until the kill costs. It is so small that it decides only where every choice wins.
+/// The penalty for each tick until the kill. It is so small that it matters only when every choice wins.
 const HASTE: f32 = 1e-5;
-/// The ticks of a kill count up to here, so that an impossible one does not drown out the rest.
+/// The cap on the ticks until the kill, so that an impossible kill does not outweigh everything else.
 const LONGEST_KILL: f32 = 1e4;
 
 pub(super) struct InDuel {
     foresight: Foresight,
     senses: Vec<usize>,
-    /// The action of each of its skills, with the skill's index.
+    /// For each of the veteran's skills, its action and its index in the body.
     skills: Vec<(Action, usize)>,
     /// The foe's skill for each value of `foe.action`.
     foe_skills: Vec<Option<usize>>,
@@ -43,9 +43,9 @@ impl InDuel {
 
     /// Whether declaring the skill with this index can gain anything.
     ///
-    /// Foresight expects the foe to attack next, so by itself it could guard or stun for ever against one
-    /// that never does. While the veteran is unhurt and no blow is coming, it therefore only does damage or
-    /// rests, and it cannot rest for ever.
+    /// `Foresight` expects the foe to attack next, so on its own it could guard or stun for ever against a foe
+    /// that never does. While the veteran is unhurt and no blow is coming, it therefore only deals damage or
+    /// rests, and it stops resting once its fp is full.
     fn gains(&self, [own, foe]: &Position, index: usize) -> bool {
         let [body, foe_body] = &self.foresight.bodies;
         let attacked =

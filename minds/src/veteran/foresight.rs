@@ -1,10 +1,11 @@
-//! Plays a duel forward to the veteran's next choice, against a foe who races for the kill.
+//! A short lookahead for duels. It simulates the duel up to the veteran's next choice, against a foe that
+//! always goes for the quickest kill.
 
 use super::odds::share;
 use super::time_to_kill::{TimeToKill, mean_damage};
 use hexgym_env::combat::{Body, Guard, Skill, SkillKind};
 
-/// How many of the foe's choices are played out. Each one triples the work.
+/// How many of the foe's choices are simulated. Each one triples the work.
 const FOE_CHOICES: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,13 +23,14 @@ pub(super) struct Fighter {
     pub ticks_left: u32,
 }
 
-/// The veteran, and then its foe.
+/// The state of a duel: the veteran at index 0, and its foe at index 1.
 pub(super) type Position = [Fighter; 2];
 
 pub(super) struct Foresight {
     pub bodies: [Body; 2],
+    /// For each side, how long it needs to kill the other.
     races: [TimeToKill; 2],
-    /// Of each side's skills.
+    /// For each side, the mean damage of each of its skills.
     mean_damages: [Vec<f32>; 2],
 }
 
@@ -44,7 +46,7 @@ impl Foresight {
         }
     }
 
-    /// What declaring `skill` is worth, from −1 for a sure loss to 1 for a sure win.
+    /// The estimated value of declaring `skill`, from −1 for a sure loss to 1 for a sure win.
     pub fn worth(&self, position: Position, skill: usize) -> f32 {
         self.play(self.declare(position, 0, skill), FOE_CHOICES)
     }
@@ -59,15 +61,17 @@ impl Foresight {
         Some(&self.bodies[side].skills[skill])
     }
 
-    /// A guard pays here too, which differs from the rules only when fatigue is struck off meanwhile.
+    /// Starts a skill and pays its fp cost. A guard also pays up front here, which differs from the rules only
+    /// if an attack drains fp in the meantime.
     fn declare(&self, mut position: Position, side: usize, index: usize) -> Position {
         let (fighter, skill) = (&mut position[side], &self.bodies[side].skills[index]);
         (fighter.doing, fighter.ticks_left) = (Activity::Skill(index), skill.ticks);
-        // A caller from Python can pair any mask with any fp.
+        // Saturate, because a caller from Python can pass a mask that allows a skill that the fp cannot pay for.
         fighter.fp = fighter.fp.saturating_sub(skill.cost);
         position
     }
 
+    /// Simulates from `position`, and returns the expected value for the veteran over hits, blocks and ties.
     fn play(&self, mut position: Position, mut foe_choices: u32) -> f32 {
         if position[0].hp == 0 || position[1].hp == 0 {
             return if position[0].hp == 0 { -1.0 } else { 1.0 };
@@ -151,7 +155,8 @@ impl Foresight {
         worth
     }
 
-    /// If what it has declared does its mean work, and nothing gets in its way afterwards.
+    /// The ticks that `side` needs for the kill, if its declared skill has its mean effect and nothing hinders
+    /// it afterwards.
     fn ticks_to_win(&self, position: &Position, side: usize) -> f32 {
         let (Fighter { mut fp, doing, ticks_left, .. }, mut foe_hp) =
             (position[side], position[side ^ 1].hp as f32);
@@ -165,12 +170,13 @@ impl Foresight {
         ticks_left as f32 + self.races[side].ticks(foe_hp, fp as f32)
     }
 
-    /// A lead counts for less in a long race, where luck has more room.
+    /// Scores a position from −1 to 1 by comparing the two sides' times to kill. A lead counts for less when
+    /// those times are long, because they vary more.
     fn judge(&self, position: &Position) -> f32 {
         let [own, foe] = [0, 1].map(|side| self.ticks_to_win(position, side));
         (foe - own) / ((foe - own) * (foe - own) + LUCK * (foe + own + 1.0)).sqrt()
     }
 }
 
-/// The variance of a race's length, for each tick of it.
+/// The assumed variance of a time to kill, per tick of that time.
 const LUCK: f32 = 2.0;

@@ -1,4 +1,4 @@
-//! `veteran`: the strongest scripted mind. It knows the game's [`Spec`], and the rest from its senses alone.
+//! `veteran`: the strongest scripted mind. It knows the game's [`Spec`], and learns everything else from its senses.
 
 mod battle;
 mod duel;
@@ -20,10 +20,10 @@ type Choice = (Action, &'static str);
 
 /// A way of fighting, for one body in one kind of combat.
 trait Tactics: Send + Sync + 'static {
-    /// What it keeps from one choice to the next. The default is the start of an episode.
+    /// What the tactics keep from one choice to the next. The default value is for the start of an episode.
     type Memory: Clone + Default + Send + Sync;
 
-    /// Chooses, and notes in `memory` what it saw and chose.
+    /// Chooses an action, and records in `memory` what was seen and chosen.
     fn choose(&self, memory: &mut Self::Memory, view: &dyn View) -> Choice;
 }
 
@@ -50,7 +50,7 @@ fn senses(role: &Role, names: impl IntoIterator<Item = impl AsRef<str>>) -> Opti
 struct VeteranMind<T: Tactics> {
     shared: Arc<(T, Binding)>,
     memory: T::Memory,
-    /// The reason for its last choice, which cannot be worked out again once the memory has moved on.
+    /// The reason for the last choice, which cannot be recomputed once the memory has been updated.
     last_reason: Option<&'static str>,
 }
 
@@ -60,7 +60,7 @@ impl<T: Tactics> VeteranMind<T> {
         AnyMind::new(Self { shared, memory: T::Memory::default(), last_reason: None })
     }
 
-    /// What it would choose now, leaving its memory as it is.
+    /// What the veteran would choose now, without updating its memory.
     fn would_choose(&self, view: &dyn View) -> Choice {
         let (tactics, binding) = &*self.shared;
         binding.replayed_choice(view).unwrap_or_else(|| tactics.choose(&mut self.memory.clone(), view))
@@ -92,7 +92,7 @@ impl<T: Tactics> Mind for VeteranMind<T> {
         remembered.unwrap_or_else(|| self.would_choose(view).1).to_owned()
     }
 
-    /// In a battle these are the chances of its next choice, given what it remembers so far.
+    /// In a battle, these are the probabilities of the next choice, given the current memory.
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         Mask::EMPTY.with(self.would_choose(view).0, true).share_evenly(chances)
     }

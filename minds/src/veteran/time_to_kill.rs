@@ -1,18 +1,19 @@
-//! A duel seen as a race: how many ticks one body needs to finish another that does not defend itself.
+//! Estimates how many ticks one body needs to kill another that does not defend itself.
 
 use super::odds::{share, ticks_for_each_fp};
 use hexgym_env::combat::{Body, Skill};
 
-/// Fatigue in hand is free, and more costs a rest. These shares of that price span the cases between.
+/// The prices of one fp to try, as fractions of the time that it takes to rest for it. Fp in hand is free and
+/// further fp costs the full time, so the true price lies between the two.
 const PRICE_SHARES: [f32; 4] = [0.0, 0.35, 0.7, 1.0];
-/// Stands for never, and keeps the arithmetic finite.
+/// The ticks that stand for "never". A finite value keeps the arithmetic finite.
 const NEVER: f32 = 1e9;
 
 pub(super) struct TimeToKill {
     paces: [Pace; PRICE_SHARES.len()],
 }
 
-/// The quickest attack, when each fp is charged at `fp_price` ticks.
+/// The damage rate of the body's most efficient attack, when each fp is charged at `fp_price` ticks.
 #[derive(Clone, Copy)]
 struct Pace {
     fp_price: f32,
@@ -41,7 +42,8 @@ impl TimeToKill {
         Self { paces: PRICE_SHARES.map(pace) }
     }
 
-    /// Each price gives a lower bound on the time, so the highest is the closest.
+    /// The estimated ticks to deal `foe_hp` damage, starting with `fp`. Each price gives a lower bound on the
+    /// time, so the highest bound is the tightest.
     pub fn ticks(&self, foe_hp: f32, fp: f32) -> f32 {
         let bound = |pace: &Pace| pace.ticks_for_each_hp * (foe_hp + pace.overkill) - pace.fp_price * fp;
         self.paces.iter().map(bound).fold(0.0, f32::max)

@@ -1,4 +1,5 @@
-//! Deliberative minds: a path to or away from a target, kept until the target moves or the way is blocked.
+//! Deliberative minds, which plan a path to or away from a target. They follow it until the target moves or the
+//! way is blocked.
 
 use super::steering::{Beacon, BoundBeacon, FIRST_REASON, Legs, bearing_senses};
 use super::{BindContext, Design, items};
@@ -20,7 +21,7 @@ pub(crate) struct Deliberative {
 
 struct Goal<Target> {
     target: Target,
-    /// Makes the aim from the target's cell and `steps`.
+    /// Builds the aim from the target's cell and `steps`: either `Aim::Near` or `Aim::Far`.
     aim: fn(Hex, u32) -> Aim,
     steps: u32,
 }
@@ -84,7 +85,8 @@ struct Planner {
     chart: Arc<KnownMap>,
     faction: usize,
     body: Body,
-    /// The senses of its post's bearing.
+    /// The indices of the two senses that give the bearing of the faction's post. The post's cell is known, so
+    /// they tell the mind where it is.
     post: [usize; 2],
 }
 
@@ -92,7 +94,7 @@ struct Planner {
 struct Deliberating {
     planner: Arc<Planner>,
     legs: Legs,
-    /// The plan that its last choice followed.
+    /// The plan that the last choice followed, if it followed one.
     plan: Option<PlannedPath>,
 }
 
@@ -100,13 +102,13 @@ struct Deliberating {
 struct PlannedPath {
     goal: usize,
     aim: Aim,
-    /// Its cells are those still to come.
+    /// The cells that the mind has yet to walk are left in this route.
     route: Route,
     fresh: bool,
 }
 
 impl Deliberating {
-    /// The next step for the first goal that has a path.
+    /// Returns the next step for the first goal that has a path. The last plan is reused if it still fits.
     fn step(&mut self, view: &dyn View) -> Option<Action> {
         let Planner { search, goals, chart, faction, body, post } = &*self.planner;
         let ((origin, facing), legal) = (chart.posts[*faction], view.legal());

@@ -1,4 +1,4 @@
-//! A faction's mind: a mind for its leader, for each body and for named combatants.
+//! A faction's mind, which assigns minds to its leader, to each body and to named combatants.
 
 use super::part::Part;
 use crate::blueprint::expect_parameters;
@@ -16,9 +16,9 @@ const ROLES: [(&str, &str); 2] = [("default", "veteran"), ("leader", "captain")]
 #[derive(Clone)]
 struct Faction {
     usual: [Arc<dyn Blueprint>; 2],
-    /// Each with the key of the table that it is in, which for a role's is empty.
+    /// Each part with the name of its group: `bodies`, `combatants`, or an empty string for a role's mind.
     parts: Vec<(&'static str, Part)>,
-    /// It is meant for games that lack some or all of the bodies and combatants that it names.
+    /// Whether the file is meant for games that lack some or all of the bodies and combatants that it names.
     optional: bool,
 }
 
@@ -44,7 +44,8 @@ impl Faction {
         self.parts.iter().filter(move |(within, _)| *within == group).map(|(_, part)| part)
     }
 
-    /// The bodies and combatants that it names and the game lacks.
+    /// The bodies and combatants that the file names but the game lacks. Fails on a typo, or if no part of the
+    /// file applies to the game.
     fn strangers(&self, spec: &Spec) -> Result<Missing> {
         let missing = Missing::default();
         let mut anything_shared = self.group("").next().is_some();
@@ -105,7 +106,8 @@ impl Blueprint for Faction {
     }
 
     fn speaks_for(&self, spec: &Spec, agent: Agent) -> bool {
-        // Where only a `default` plays, the parts that the file is about are all absent.
+        // A file that names bodies or combatants does not count as playing a faction that has none of them,
+        // even if it has a `default`.
         let names_others = self.group("bodies").chain(self.group("combatants")).next().is_some();
         let is_named = |part: &Part| self.group("").all(|usual| !std::ptr::eq(usual, part));
         let has_named = || {

@@ -1,4 +1,4 @@
-//! Hints for a person who plays: rules that say something, where a script's would act.
+//! Hints for a human player. They are like a script's rules, but show a message instead of acting.
 
 use super::{BindContext, items};
 use crate::condition::{Condition, Test};
@@ -12,7 +12,7 @@ pub struct Hints {
     hints: Vec<Hint>,
     categories: Vec<String>,
     decisions: u64,
-    /// Why each optional hint that does not fit was left out.
+    /// For each optional hint that was left out, the reason why it does not fit this agent.
     pub left_out: Vec<InputError>,
 }
 
@@ -20,10 +20,11 @@ struct Hint {
     when: Test,
     say: String,
     category: String,
-    /// The decisions for which it is silent after it is first given.
+    /// How many decisions the hint stays silent for after it is first given.
     pause: u64,
-    /// How often it has been given since it last came due and did not hold.
+    /// How often the hint has been given since its condition was last found false.
     repeats: u32,
+    /// The first decision at which the hint may be given again.
     due: u64,
 }
 
@@ -34,7 +35,8 @@ impl Hints {
         Source::new("the built-in hints", include_str!("../../data/hints.toml"), Folder::default())
     }
 
-    /// An `optional` hint is left out where the agent lacks its senses.
+    /// Reads a file of hints and binds it to `agent`. An `optional` hint is left out if it uses something that
+    /// the agent lacks.
     pub fn read(file: &Node, spec: &Spec, agent: Agent) -> Result<Self> {
         file.only(&["hint", "version"])?;
         file.read_or("version", 1, |node| node.whole(1..=crate::file::VERSION))?;
@@ -66,7 +68,8 @@ impl Hints {
         &self.categories
     }
 
-    /// The category and the text of the first hints that hold at this decision. Each repeat doubles a hint's pause.
+    /// Returns the category and the text of the first hints that are due and hold at this decision. Each repeat
+    /// doubles a hint's pause.
     pub fn give(&mut self, view: &dyn View, wanted: impl Fn(&str) -> bool) -> Vec<[&str; 2]> {
         self.decisions += 1;
         let mut given = Vec::new();

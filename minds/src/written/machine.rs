@@ -8,7 +8,8 @@ use hexgym_env::input::{Node, Result};
 use hexgym_env::{Action, Mind, Rng, View};
 use std::sync::Arc;
 
-/// A machine as written, or with `When = Test` and `Leaf = Rules` as bound.
+/// A state machine. The default type parameters are for the form that is read from a file. Once it is bound to
+/// a role, `When` is `Test` and `Leaf` is `Rules`.
 pub(crate) struct Machine<When = Condition, Leaf = Script> {
     start: usize,
     states: Vec<State<When, Leaf>>,
@@ -95,7 +96,7 @@ impl Design for Machine {
 #[derive(Clone)]
 struct Running {
     machine: Arc<Machine<Test, Rules>>,
-    /// The state at each level, outermost first. `None` stands for that level's start.
+    /// The index of the current state at each level, outermost first. `None` stands for that level's start state.
     path: [Option<u16>; MOST_DEPTH],
 }
 

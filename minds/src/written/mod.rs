@@ -25,7 +25,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
-/// The most rules of a script or a state, and states of a machine.
+/// The most items in one list of a file, such as a script's rules or a machine's states.
 const MOST_ITEMS: usize = 10_000;
 /// How deep machines and trees may nest.
 const MOST_DEPTH: usize = 32;
@@ -33,16 +33,16 @@ const MOST_DEPTH: usize = 32;
 /// The keys that every written mind may have.
 const COMMON_KEYS: [&str; 3] = ["kind", "version", "role"];
 
-/// Names that stand for all of a body's actions of one kind.
+/// Names that stand for all of a body's actions of one kind, such as all of its attacks.
 const VERBS: [&str; 6] = ["attack", "guard", "rest", "heal", "reload", "boost"];
 
-/// The agent that a written mind is being bound to.
+/// The agent that a written mind is being bound to, and the problems found while binding it.
 pub(crate) struct BindContext<'a> {
     spec: &'a Spec,
     faction: usize,
     role: &'a Role,
     body: Option<&'a Body>,
-    /// Who chooses when no rule fires.
+    /// The fallback mind, which chooses when no rule fires.
     otherwise: Option<AnyMind>,
     pub missing: Missing,
     /// See [`Blueprint::doubts`].
@@ -71,7 +71,8 @@ impl<'a> BindContext<'a> {
         Ok((index, &self.role.senses[index].kind))
     }
 
-    /// The action with this name; or for a verb, the body's actions of that kind, the most damaging first.
+    /// Resolves an action's name to its index. One of the `VERBS` resolves to all the body's actions of that
+    /// kind, the most damaging first.
     pub fn actions(&self, name: &str) -> Result<Vec<Action>> {
         let is_verb =
             |body: &&Body| VERBS.contains(&name) && body.skills.iter().all(|skill| skill.name != name);
@@ -84,7 +85,9 @@ impl<'a> BindContext<'a> {
         Ok(vec![self.role.action(name).ok_or_else(|| unknown("action", name, self.action_names()))?])
     }
 
-    /// Notes a name that a category does not have. Only bodies and actions differ between games of one kind.
+    /// Handles a `name` that is not a value of the categorical `sense`. An unknown body or action is only
+    /// recorded as missing, because those differ between games of one kind. Any other unknown value is an
+    /// error.
     pub fn lacks_value(
         &self,
         sense: &str,
@@ -104,13 +107,13 @@ impl<'a> BindContext<'a> {
         verbs.chain(self.role.actions.iter().map(String::as_str)).collect()
     }
 
-    /// Fails if something was missing, and the mind is left with nothing to do.
+    /// Fails if names were missing, and the mind is left with no action and no fallback.
     fn check_anything_shared(&self) -> Result<()> {
         if self.shares_an_action.get() || self.otherwise.is_some() { Ok(()) } else { self.missing.refuse() }
     }
 }
 
-/// A `do` key: an action's name, or a list to take the first legal one of.
+/// The value of a `do` key: an action's name, or a list of names from which the first legal action is taken.
 #[derive(Clone)]
 pub(crate) struct ActionList(Node);
 
@@ -139,13 +142,13 @@ impl ActionList {
     }
 }
 
-/// The first legal one of `actions`, as a set.
+/// The first legal action in `actions`, as a mask with one bit set.
 #[inline]
 fn first_legal(actions: &[Action], legal: Mask) -> Option<Mask> {
     actions.iter().find(|&&action| legal.contains(action)).map(|&action| Mask::EMPTY.with(action, true))
 }
 
-/// The tables under a key, within the limit.
+/// The tables listed under `key`. Fails if there are more than `MOST_ITEMS`.
 fn items<'a>(parent: &'a Node, key: &str) -> Result<&'a [Node]> {
     let items = parent.get(key).map_or(&[][..], Node::one_or_many);
     match items.get(MOST_ITEMS) {
@@ -156,7 +159,7 @@ fn items<'a>(parent: &'a Node, key: &str) -> Result<&'a [Node]> {
     }
 }
 
-/// What a written mind is, apart from its file.
+/// One kind of written mind, such as a script or a tree. `Written` adds the file handling that all kinds share.
 pub(crate) trait Design: Sized + Send + Sync + 'static {
     /// The file's keys besides the common ones.
     const KEYS: &[&str];
@@ -165,13 +168,14 @@ pub(crate) trait Design: Sized + Send + Sync + 'static {
     fn bind(&self, context: &BindContext) -> Result<AnyMind>;
 }
 
+/// A written mind's blueprint: its parsed design, and the text that it was read from.
 struct Written<D> {
     design: D,
     role: Option<Node>,
     otherwise: Option<Part>,
     text: String,
     numbers: OnceLock<Numbers>,
-    /// To read the text again with other numbers.
+    /// The registry, kept so that the text can be parsed again with new parameters.
     minds: Minds,
 }
 
@@ -186,7 +190,7 @@ const fn kind<D: Design>(name: &str) -> (&str, FileReader, TableReader) {
     (name, read::<D>, read_table::<D>)
 }
 
-/// Each kind, and how it is read from a file and from a table.
+/// Each kind of written mind, with its reader for a whole file and its reader for a nested table.
 pub(crate) const KINDS: [(&str, FileReader, TableReader); 7] = [
     kind::<script::Script>("script"),
     kind::<machine::Machine>("machine"),
@@ -197,7 +201,7 @@ pub(crate) const KINDS: [(&str, FileReader, TableReader); 7] = [
     kind::<deliberative::Deliberative>("deliberative"),
 ];
 
-/// Reads one that is a table inside another mind's file.
+/// Reads a written mind that is a table inside another mind's file.
 fn read_table<D: Design>(table: &Node, minds: &Minds) -> Result<Arc<dyn Blueprint>> {
     let text = toml::to_string(&table.to_toml()).expect("a table always has a TOML form");
     Ok(Arc::new(Written::<D>::new(table, text, minds)?))
@@ -232,7 +236,7 @@ impl<D: Design> Written<D> {
         })
     }
 
-    /// The text as it was written, unless that names another file.
+    /// The file's text, with the `otherwise` mind inlined if it is in another file.
     fn portable_text(&self) -> String {
         let Some(part) = self.otherwise.as_ref().filter(|part| !part.portable) else {
             return self.text.clone();

@@ -1,5 +1,5 @@
-//! The numbers in a written mind's conditions. They are changed in place, so the file keeps its
-//! comments and its layout.
+//! The numbers in a written mind's conditions, which are the parameters that evolution tunes. They are edited
+//! in the text, so the file keeps its comments and its layout.
 
 use crate::condition::Literal;
 use crate::{Parameter, condition};
@@ -16,7 +16,7 @@ pub(super) struct Numbers {
 }
 
 struct Found {
-    /// Where it stands in the file, with its quotes.
+    /// The condition's byte range in the file, quotes included.
     place: Range<usize>,
     condition: String,
     numbers: Vec<Literal>,
@@ -58,7 +58,8 @@ impl Numbers {
         literals.map(|literal| range(literal).unwrap_or(Parameter::ANY)).collect()
     }
 
-    /// The file with these values. A whole number stays whole, and none changes its sign.
+    /// Returns the file's text with its numbers replaced by `values`. A whole number stays whole, and no number
+    /// changes its sign.
     pub fn replaced(&self, values: &[f64]) -> String {
         let mut values = values.iter().map(|value| value.clamp(0.0, LARGEST) + 0.0);
         let conditions = self.conditions.iter().map(|found| {
@@ -87,7 +88,7 @@ fn search(key: &str, value: &Spanned<DeValue>, found: &mut Vec<Found>) {
             }
         }
         DeValue::Array(items) => items.iter().for_each(|item| search("", item, found)),
-        // The keys of a `case` are a category's names, whatever they spell.
+        // The keys of a `case` table are a category's values, so a key such as `when` holds no condition there.
         DeValue::Table(entries) => entries.iter().for_each(|(inner, value)| {
             search(if key == "case" { "" } else { inner.get_ref() }, value, found)
         }),
@@ -103,7 +104,7 @@ fn is_whole(word: &str) -> bool {
     !word.contains('.')
 }
 
-/// `text` with some of its ranges, which rise, replaced.
+/// Returns `text` with some byte ranges replaced. The ranges must be in ascending order.
 fn splice(text: &str, changes: impl Iterator<Item = (Range<usize>, String)>) -> String {
     let (mut spliced, mut done) = (String::new(), 0);
     for (range, new) in changes {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub(super) struct Part {
     pub node: Arc<Node>,
     pub mind: Arc<dyn Blueprint>,
-    /// What the file says stands for this mind wherever the file is moved to.
+    /// Whether `node` still stands for this mind if the file is moved. If not, the mind is inlined when it is saved.
     pub portable: bool,
 }
 
@@ -20,7 +20,7 @@ impl Part {
             let kinds: Vec<&str> = KINDS.iter().map(|(name, ..)| *name).chain(minds.added_kinds()).collect();
             let mind = match KINDS.get(node.need("kind")?.one_of("kind of part", &kinds)?) {
                 Some((.., read)) => read(node, minds),
-                // A reader from outside this crate takes a whole file.
+                // A reader that was added from outside this crate takes a whole file, so turn the table into one.
                 None => {
                     let text = toml::to_string(&node.to_toml()).unwrap_or_default();
                     minds.read(&Source::new(
@@ -40,7 +40,7 @@ impl Part {
         Ok(Self { node: Arc::new(node.clone()), mind: mind.map_err(|error| node.blame(error))?, portable })
     }
 
-    /// A value for it that names no other file.
+    /// A TOML value for this mind that refers to no other file.
     pub fn inline(&self) -> toml::Value {
         let file = if self.portable { None } else { self.mind.file() };
         file.map_or_else(|| self.node.to_toml(), |file| file.inline())

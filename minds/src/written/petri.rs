@@ -8,17 +8,18 @@ use hexgym_env::input::{Node, Result, Source};
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Spec, View};
 use std::sync::Arc;
 
-/// A marking is one word.
+/// A marking is stored as the bits of one 64-bit word.
 const MOST_PLACES: usize = 64;
-/// What a transition's name is given to name its memory place.
+/// The prefix that turns a transition's name into the name of its memory place, which gets a token when it fires.
 const MEMORY: &str = "did_";
 
 pub(crate) struct Petri {
-    /// The sensors' names, and then each transition's memory's.
+    /// The names of the sensor places, followed by the name of each transition's memory place.
     places: Vec<String>,
     sensors: Vec<Condition>,
-    /// Each one's actions, and whether its name stands for those because it has no `do`.
+    /// Each transition's actions, and whether its name was taken as the action because it has no `do`.
     transitions: Vec<(ActionList, bool)>,
+    /// For each transition, the places that it has arcs from.
     arcs: Vec<Mask>,
 }
 
@@ -83,7 +84,8 @@ impl Design for Petri {
 
 impl Petri {
     fn net(&self, context: &BindContext) -> Result<PetriNet> {
-        // A transition whose name is no action has more likely lost its `do` than its game.
+        // If a transition has no `do` and its name is not an action, the author probably forgot the `do`. That
+        // is an error, not just an action that this game lacks.
         let bind = |(doing, by_name): &(ActionList, bool)| match by_name {
             true => context.missing.forbidding(|| doing.bind(context)),
             false => doing.bind(context),
@@ -110,7 +112,8 @@ struct Parts {
     transitions: Vec<Vec<Action>>,
 }
 
-/// A net playing one agent. It counts the tokens that cross each arc, which is what guided rewriting goes by.
+/// A Petri net bound to one agent. It counts the tokens that cross each arc, which the trainer uses to guide
+/// its rewriting of the arcs.
 #[derive(Clone)]
 pub struct PetriNet {
     parts: Arc<Parts>,
@@ -118,7 +121,7 @@ pub struct PetriNet {
     pub arcs: Vec<Mask>,
     /// For each transition and each place, the tokens that have crossed in this episode.
     pub crossed: Vec<Vec<u32>>,
-    /// The memory places that hold a token. It stays until a transition takes it.
+    /// The memory places that hold a token. A token stays until a transition takes it.
     memory: Mask,
     /// The transition that fired last, and the tokens that it took.
     last: Option<(usize, Mask)>,
@@ -140,7 +143,8 @@ impl PetriNet {
 }
 
 impl Mind for PetriNet {
-    /// Of the transitions that have a legal action, one with all its places marked fires, or else one with the most.
+    /// Fires one of the transitions that have a legal action. One whose input places are all marked comes
+    /// first, and otherwise one with the most marked places. Ties are broken at random.
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
         let (Parts { sensors, transitions, .. }, legal) = (&*self.parts, view.legal());
         let marking =

@@ -64,8 +64,8 @@ struct Reacting {
 }
 
 impl Reacting {
-    /// The legal steps to the highest potential, and the force that is strongest here. A source at
-    /// distance d adds its strength over 1 + d.
+    /// Returns the legal steps that lead to the highest potential, and the force that is strongest here. A
+    /// source at distance `d` adds `strength / (1 + d)` to the potential.
     fn climb(&self, view: &dyn View) -> Option<(Mask, &Force<BoundBeacon, Test>)> {
         let (mut potentials, mut strongest) = ([0.0f32; 6], (0.0, None));
         for force in &*self.forces {

@@ -15,13 +15,13 @@ pub(crate) struct Rulebase {
     terms: Terms,
 }
 
-/// How scripts are made.
+/// The settings for drawing a script from the rulebase.
 #[derive(Clone)]
 struct Terms {
     priorities: Vec<i32>,
     weights: Vec<u32>,
     size: usize,
-    /// False takes the heaviest rules every time.
+    /// Whether each episode's script is sampled by weight. If false, the script is always the heaviest rules.
     draw: bool,
     /// A rule that weighs more than this is left out of scripts.
     ceiling: u32,
@@ -70,7 +70,7 @@ impl Rulebase {
 }
 
 struct Book {
-    /// `None` for an optional rule that does not fit.
+    /// The bound rules. An optional rule that does not fit this game is `None`.
     rules: Vec<Option<BoundRule>>,
     terms: Terms,
 }
@@ -86,12 +86,13 @@ impl Book {
     }
 }
 
-/// A rulebase playing one agent. It notes which rules fire, which is what dynamic scripting learns from.
+/// A rulebase bound to one agent. It records which rules fire, which is what dynamic scripting learns from.
 #[derive(Clone)]
 pub struct DynamicScript {
     book: Arc<Book>,
+    /// The indices of the rules in the current script, in the order in which they are tried.
     script: Vec<usize>,
-    /// The episode's script is still to be drawn.
+    /// Whether this episode's script has yet to be drawn.
     undrawn: bool,
     fired: Vec<bool>,
     otherwise: Otherwise,
@@ -110,11 +111,11 @@ impl DynamicScript {
         &self.book.terms.weights
     }
 
-    /// Draws this episode's script by `weights` in place of the file's, without repeats, and leaves out
-    /// the rules above `ceiling`. Call it after [`reset`](Mind::reset).
+    /// Samples this episode's script without replacement, using `weights` instead of the file's. Rules that
+    /// weigh more than `ceiling` are left out. Call this after [`reset`](Mind::reset).
     ///
     /// # Panics
-    /// Unless there is a weight for each rule.
+    /// Panics unless there is a weight for each rule.
     pub fn draw(&mut self, weights: &[u32], ceiling: u32, rng: &mut Rng) {
         let Self { book, script, .. } = self;
         script.clear();
@@ -173,7 +174,8 @@ impl Mind for DynamicScript {
         self.fire(view).map_or_else(|| self.otherwise.reason(view), |(_, rule, _)| rule.reason.clone())
     }
 
-    /// A script that is drawn once for a whole episode is a memory.
+    /// Returns false if scripts are sampled, because the choice then depends on the episode's script as well as
+    /// on `view`.
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         !self.book.terms.draw
             && self.otherwise.chances(view, chances)

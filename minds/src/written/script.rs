@@ -14,7 +14,7 @@ pub(crate) struct Script(Vec<Rule>);
 pub(super) struct Rule {
     when: Option<Condition>,
     doing: ActionList,
-    /// The rule is left out on a game that lacks what it uses.
+    /// Whether the rule is left out in a game that lacks a sense or an action that it uses.
     optional: bool,
     reason: String,
 }
@@ -30,7 +30,7 @@ pub(super) struct BoundRule {
 pub(super) struct Rules(Vec<BoundRule>);
 
 impl Rule {
-    /// `number` is its place in its list, from 1.
+    /// Reads one rule. `number` is its position in its list, counted from 1.
     pub fn read(rule: &Node, number: usize, more_keys: &[&str]) -> Result<Self> {
         rule.only(&[&["when", "do", "why", "optional"], more_keys].concat())?;
         let when = rule.get("when").map(Condition::read).transpose()?;
@@ -44,7 +44,7 @@ impl Rule {
         })
     }
 
-    /// `None` for an optional rule that does not fit.
+    /// Binds the rule to a role. Returns `None` for an optional rule that does not fit this game.
     pub fn bind(&self, context: &BindContext) -> Result<Option<BoundRule>> {
         let bind = || {
             let when = self.when.as_ref().map(|when| when.bind(context)).transpose()?;
@@ -55,7 +55,7 @@ impl Rule {
 }
 
 impl BoundRule {
-    /// Its action, as a set, if it fires.
+    /// If the rule fires, returns its action as a mask with one bit set.
     #[inline]
     pub fn fire(&self, view: &dyn View, legal: Mask) -> Option<Mask> {
         first_legal(&self.actions, legal).filter(|_| self.when.as_ref().is_none_or(|when| when.holds(view)))
@@ -93,7 +93,7 @@ impl Rules {
         self.0.iter().find_map(|rule| Some((rule.fire(view, legal)?, rule.reason.as_str())))
     }
 
-    /// The actions to choose among evenly, and why.
+    /// The actions to pick from uniformly, and the reason. If no rule fires, these are all the legal actions.
     pub fn choose(&self, view: &dyn View) -> (Mask, &str) {
         self.fire(view).unwrap_or_else(|| (view.legal(), NO_RULE))
     }
@@ -112,7 +112,7 @@ impl Design for Script {
     }
 }
 
-/// Who chooses when no rule fires: another mind, or else chance.
+/// The fallback for when no rule fires: another mind, or a uniformly random choice if there is none.
 #[derive(Clone)]
 pub(super) struct Otherwise(pub Option<AnyMind>);
 
@@ -170,7 +170,7 @@ impl Mind for Scripted {
         self.rules.fire(view).map_or_else(|| self.otherwise.reason(view), |(_, reason)| reason.to_owned())
     }
 
-    /// The other mind is asked first, since any memory of its is the whole's.
+    /// Asks the fallback first: if its probabilities depend on memory, so do this mind's, and the result is false.
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         self.otherwise.chances(view, chances)
             && self.rules.fire(view).is_none_or(|(action, _)| action.share_evenly(chances))

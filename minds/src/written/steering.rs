@@ -1,4 +1,4 @@
-//! What reactive and deliberative minds share: places that they sense, and single steps.
+//! What reactive and deliberative minds share: the targets that they sense, and the actions that take one step.
 
 use super::script::Otherwise;
 use super::{ActionList, BindContext, first_legal};
@@ -9,11 +9,11 @@ use hexgym_env::{Action, Mask, View};
 const STEPS: [&str; 6] =
     ["step_ahead", "step_ahead_left", "step_back_left", "step_back", "step_back_right", "step_ahead_right"];
 
-/// Something whose bearing is sensed, such as `foe2`, and when to heed it.
+/// A target whose bearing is sensed, such as `foe2`, and the condition under which the mind reacts to it.
 pub(super) struct Beacon {
     name: Node,
     when: Option<Condition>,
-    /// It is left out on a game that lacks what it uses.
+    /// Whether the beacon is left out in a game that lacks what it uses.
     pub optional: bool,
 }
 
@@ -46,24 +46,25 @@ pub(super) fn bearing_senses(context: &BindContext, name: &str) -> Option<[usize
 }
 
 impl BoundBeacon {
-    /// `None` if there is none, or it is underfoot, or it is not to be heeded.
+    /// The target's bearing as `[ahead, right]`. Returns `None` if the target is absent or in the mind's own
+    /// cell, or if the condition does not hold.
     pub fn bearing(&self, view: &dyn View) -> Option<[i32; 2]> {
         let bearing = self.senses.map(|sense| view.sense(sense) as i32);
         (bearing != [0; 2] && self.when.as_ref().is_none_or(|when| when.holds(view))).then_some(bearing)
     }
 }
 
-/// The keys `first` and `otherwise`, and the steps between them.
+/// The actions of a steering mind, in order of priority: those under `first`, the six steps, and the `otherwise` mind.
 #[derive(Clone)]
 pub(super) struct Legs {
     first: Vec<Action>,
-    /// Anticlockwise from ahead.
+    /// The six step actions, anticlockwise from straight ahead.
     pub steps: [Action; 6],
     pub otherwise: Otherwise,
 }
 
 impl Legs {
-    /// `file` is where to place the mistake if the game has no board.
+    /// Binds the actions. Fails with an error that points into `file` if the game has no board.
     pub fn bind(file: &Node, context: &BindContext) -> Result<Self> {
         let steps: Option<Vec<Action>> = STEPS.iter().map(|name| context.role.action(name)).collect();
         let steps = steps.and_then(|steps| steps.try_into().ok());
@@ -76,7 +77,7 @@ impl Legs {
         })
     }
 
-    /// What to do before any step, if something is legal.
+    /// The first legal action under `first`, which takes priority over any step.
     pub fn first(&self, legal: Mask) -> Option<Mask> {
         first_legal(&self.first, legal)
     }

@@ -10,15 +10,15 @@ use std::sync::Arc;
 pub(crate) enum Tree {
     Leaf(ActionList),
     If(Box<(Condition, Tree, Tree)>),
-    /// A category's name, a branch for some of its values, and one for the rest.
+    /// The name of a categorical sense, a branch for some of its values, and a default branch for the rest.
     Switch(Node, Vec<(Node, Tree)>, Box<Tree>),
 }
 
-/// A tree bound to a role. Each branch has its reason.
+/// A tree bound to a role. Each branch carries the text that explains why it was taken.
 enum Bound {
     Leaf(Vec<Action>),
     If(Test, Box<[(Bound, String); 2]>),
-    /// A sense, the branch for each of its values, and the branches.
+    /// A sense's index, the index of the branch for each of its values, and the branches.
     Switch(usize, Vec<usize>, Vec<(Bound, String)>),
 }
 
@@ -104,7 +104,8 @@ impl Design for Tree {
 struct Deciding(Arc<Bound>);
 
 impl Deciding {
-    /// The actions to choose among evenly: the leaf's first legal one, or else all that are legal.
+    /// Returns the actions to pick from uniformly: the leaf's first legal one, or else all that are legal.
+    /// Calls `passed` with the reason for each branch taken.
     fn choose<'a>(&'a self, view: &dyn View, mut passed: impl FnMut(&'a str)) -> Mask {
         let mut node = &*self.0;
         loop {
@@ -127,7 +128,7 @@ impl Mind for Deciding {
     }
 
     fn fell_back(&self, view: &dyn View) -> bool {
-        // A leaf gives one action, unless none of its own is legal.
+        // A leaf gives exactly one action, unless none of its actions is legal.
         self.choose(view, |_| {}).len() > 1
     }
 

@@ -1,7 +1,7 @@
 //! What a strike or a guard is worth in one exchange of blows, in hit points.
 //!
-//! Time and fatigue have prices, set so that the best steady attack and a full rest both come to
-//! nothing. Whatever the moment offers (a kill, an interruption, a blow to stop) then stands out.
+//! Time and fatigue have prices, set so that the best sustainable attack and a full rest each have a net value
+//! of zero. An opportunity such as a kill, an interruption or a blow to stop then stands out as a gain.
 
 use super::Decision;
 use super::enemy::Enemy;
@@ -9,12 +9,12 @@ use super::moment::Foe;
 use crate::veteran::odds::{comes_first, share};
 use hexgym_env::combat::Skill;
 
-/// The chance that a foe who has the time steps out of a blow's reach.
+/// The probability that a foe that has enough time steps out of a blow's reach.
 const SLIPS_AWAY: f32 = 0.9;
-/// The chance that a foe's blow lands, since the senses do not say which attack it is.
+/// The assumed probability that a foe's blow lands. The senses do not say which attack it is using.
 const FOE_HITS: f32 = 0.8;
 
-/// The heaviest blow on its way.
+/// The most damaging blow that a foe is winding up.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Incoming {
     ticks: f32,
@@ -23,7 +23,7 @@ pub(super) struct Incoming {
 }
 
 impl Incoming {
-    /// The chance that it kills a combatant with `hp` before `ticks` have passed.
+    /// The probability that this blow kills a combatant with `hp` before `ticks` have passed.
     pub fn kills_within(&self, ticks: f32, hp: f32) -> f32 {
         self.chance * f32::from(self.damage >= hp) * comes_first(self.ticks, ticks)
     }
@@ -45,7 +45,7 @@ impl Decision<'_> {
         enemy.dealt.rate * self.arsenal.ticks_for_each_fp
     }
 
-    /// The chance that an attack lands on `foe` unblocked.
+    /// The probability that an attack lands on `foe` unblocked.
     fn lands(&self, skill: &Skill, foe: &Foe) -> f32 {
         let ticks = skill.ticks as f32;
         let while_busy = ticks <= foe.ticks_left;
@@ -65,7 +65,8 @@ impl Decision<'_> {
         share(skill.attack.hit) * (1.0 - share(evasion)) * (1.0 - blocked) * (1.0 - slips)
     }
 
-    /// What an attack on `foe` gains, and why. `effect` is what the attack's effect gains if it takes hold.
+    /// The expected gain of an attack on `foe`, and the reason to report for it. `effect` is the gain from the
+    /// attack's effect if it is applied.
     pub(super) fn strike(&self, skill: &Skill, foe: &Foe, effect: f32) -> (f32, &'static str) {
         let (attack, ticks) = (&skill.attack, skill.ticks as f32);
         let [plain, critical] = self.arsenal.damage(skill, foe.body, foe.edge);

@@ -1,7 +1,7 @@
 //! Where the veteran goes while no foe is in reach: to the objective, to a foe, or in search of one.
 //!
-//! The engine's moves follow the cheapest path, which is nearly always right. When they have brought no
-//! blow for long, the veteran hunts instead, then explores by its own steps, and then starts again.
+//! The engine's moves follow the cheapest path, which is nearly always right. If they bring no progress for a
+//! long time, the veteran hunts instead, then explores with single steps, and then starts this cycle again.
 
 use super::Decision;
 use super::explorer::Explorer;
@@ -11,13 +11,15 @@ use crate::veteran::Choice;
 use hexgym_env::board::Hex;
 use hexgym_env::combat::SkillKind;
 
-/// The first round's three stages, in crossings of the map. Each later round is twice as long as the last.
+/// How long each of the three stages lasts in the first round, in units of the time to walk across the map.
+/// Each later round is twice as long as the one before.
 const USUAL_CROSSINGS: f32 = 1.5;
 const HUNT_CROSSINGS: f32 = 0.5;
 const EXPLORE_CROSSINGS: f32 = 5.0;
-/// A run for the objective is barred once it has come no nearer for so many steps.
+/// A run for the objective counts as blocked after this many steps that get no nearer.
 const MOST_VAIN_STEPS: u32 = 4;
-/// The steps that it waits in a zone where something is to be delivered, and that a short sally lasts.
+/// A short time, in steps. For example, it is how long the veteran waits in a delivery zone, and how long a
+/// brief hunt lasts.
 const SHORT_WHILE: f32 = 6.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -28,21 +30,21 @@ enum Stage {
     Explore,
 }
 
-/// What the veteran remembers of its way. Times are ticks of its own clock.
+/// What the veteran remembers about its movement. Times are in ticks of its own clock.
 #[derive(Clone, Default)]
 pub(super) struct Errand {
     stage: Stage,
-    /// The time in this stage since it last struck, healed, scored or came nearer the objective than before.
+    /// The time in this stage since the veteran last attacked, healed, scored or came nearer the objective than before.
     quiet: f32,
     round: u32,
     nearest_to_objective: Option<f32>,
-    /// Its score and whether it carries a flag. A change in either gives it a new objective.
+    /// The veteran's score and whether it carries a flag. A change in either means that it has a new objective.
     winnings: (f32, bool),
-    /// How long it has stood in the objective with no foe seen there.
+    /// How long the veteran has stood in the objective without seeing a foe there.
     waited: f32,
-    /// How long it has seen a foe hold the zone alone.
+    /// How long the veteran has seen a foe hold the zone uncontested.
     foe_has_held: f32,
-    /// Its distance from the objective at the best step of its present run, and its steps since.
+    /// During a run for the objective: the smallest distance so far, and the steps taken since it was reached.
     run: Option<(f32, u32)>,
     may_run_at: f32,
     hunt_until: f32,
@@ -52,7 +54,7 @@ pub(super) struct Errand {
 }
 
 impl Errand {
-    /// Lets the `ticks` of the chosen action pass.
+    /// Advances the timers by the `ticks` of the chosen action. A `useful` action counts as progress.
     pub fn pass(&mut self, ticks: f32, useful: bool, led_by_engine: bool) {
         self.last_ticks = ticks;
         self.quiet += ticks;
@@ -65,12 +67,12 @@ impl Errand {
         }
     }
 
-    /// Forgets the explorer's map, which holds only as long as the explorer makes every move.
+    /// Forgets the explorer's map, which is valid only as long as the explorer makes every move.
     pub fn lose_bearings(&mut self) {
         self.explorer = None;
     }
 
-    /// Whether its moves have got it nowhere for long.
+    /// Whether the usual moves have made no progress for so long that the veteran is hunting or exploring.
     pub fn is_barred(&self) -> bool {
         self.stage != Stage::Usual
     }
@@ -82,11 +84,12 @@ impl Errand {
 }
 
 impl Decision<'_> {
+    /// Whether the veteran has made no progress for so long that it is hunting or exploring.
     pub(super) fn is_restless(&self) -> bool {
         self.memory.errand.is_barred()
     }
 
-    /// The time on its clock after so many steps from now.
+    /// What the veteran's clock will read after it walks this many steps.
     fn after(&self, steps: f32) -> f32 {
         self.memory.clock + steps * self.arsenal.walk
     }
@@ -95,7 +98,7 @@ impl Decision<'_> {
         self.now.foes().iter().find(|foe| self.tactics.plan.in_zone(foe.place, self.now.objective))
     }
 
-    /// Notes any headway since its last decision, and moves on a stage if there has been none for long.
+    /// Records any progress since the last decision, and moves to the next stage if there has been none for too long.
     pub(super) fn review_errand(&mut self) {
         let (now, plan, walk) = (self.now, &self.tactics.plan, self.arsenal.walk);
         let contested = self.foe_in_zone().is_some();
@@ -130,8 +133,8 @@ impl Decision<'_> {
         }
     }
 
-    /// Puts the objective before any fight: for a flag's carrier, for a body that cannot fight, and when
-    /// a foe is about to win by holding the zone. If the way turns out to be barred, it fights for a while.
+    /// Heads for the objective instead of fighting, if the veteran carries a flag, cannot fight, or must stop a
+    /// foe from winning by holding the zone. If the way turns out to be blocked, it fights for a while.
     pub(super) fn run_for_the_objective(&mut self) -> Option<Choice> {
         let (now, arsenal, errand) = (self.now, self.arsenal, &self.memory.errand);
         let is_useless = || {
@@ -191,7 +194,7 @@ impl Decision<'_> {
             .or_else(|| self.take(true, actions.go_to_objective, "go for the objective"))
     }
 
-    /// Reloads and rests while there is room to.
+    /// Reloads or rests before a fight. The veteran does so more readily while the nearest foe is far from reaching it.
     fn get_ready(&self) -> Option<Choice> {
         if self.now.burning {
             return None;
@@ -209,8 +212,8 @@ impl Decision<'_> {
         .or_else(|| self.rest(tired, "rest before the fight"))
     }
 
-    /// Whether it heals from afar, and has allies enough beside it to do the fighting. Beside another healer
-    /// it does not count on that, since each would wait for the other.
+    /// Whether the veteran is a ranged healer with enough allies beside it to do the fighting. Another healer
+    /// does not count as a fighter, since each would wait for the other.
     fn belongs_behind(&self) -> bool {
         let now = self.now;
         let is_fighter =
@@ -234,7 +237,7 @@ impl Decision<'_> {
         let short_while = SHORT_WHILE * self.arsenal.walk;
         match (intruder, plan.aim) {
             (Some(foe), _) => self.memory.errand.hunt_until = self.after(foe.distance + 1.0),
-            // It would have won by now, so a foe that it cannot see stands in the zone.
+            // The veteran should have won by now, so a foe that it cannot see must be standing in the zone.
             (_, Aim::Hold(ticks)) if waited > ticks + short_while => {
                 self.memory.errand.detour_until = self.after(2.0 * plan.zone_size());
                 self.memory.errand.waited = 0.0;
@@ -245,13 +248,13 @@ impl Decision<'_> {
         }
     }
 
-    /// Goes for the nearest foe that it can hurt, or looks for one.
+    /// Moves toward the nearest foe that the veteran can hurt, or looks for one.
     fn pursue(&mut self) -> Option<Choice> {
         let (now, actions) = (self.now, self.actions);
         let Some(nearest) = now.foes().first() else {
             return self.take(true, actions.close_in, "look for a foe");
         };
-        // The engine's `close_in` knows only the nearest foe.
+        // `close_in` always heads for the nearest foe. If that one cannot be hurt, the veteran must find its own way.
         if nearest.hurt_from == 0.0 && (now.quarry().is_some() || nearest.distance <= 1.0) {
             self.memory.errand.detour_until = self.after(self.tactics.plan.span);
             return self.explore();
@@ -261,7 +264,7 @@ impl Decision<'_> {
             .or_else(|| self.take(true, actions.close_in, "close in"))
     }
 
-    /// Takes one step by its own map: toward a foe that it can hurt, round its zone, or to somewhere new.
+    /// Takes one step chosen by the explorer: toward a foe that can be hurt, around the zone, or to an unvisited cell.
     fn explore(&mut self) -> Option<Choice> {
         let (now, plan, first_step) = (self.now, &self.tactics.plan, self.actions.step_ahead);
         let in_zone = matches!(plan.aim, Aim::Hold(_)) && self.memory.errand.stage != Stage::Explore;

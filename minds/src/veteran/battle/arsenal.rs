@@ -1,4 +1,4 @@
-//! The veteran's own body, arranged for the questions that it asks at every decision.
+//! The veteran's own body, with its skills indexed for the queries that each decision makes.
 
 use super::enemy::Enemy;
 use crate::veteran::odds::{share, ticks_for_each_fp};
@@ -8,17 +8,17 @@ use std::cmp::Reverse;
 
 pub(super) struct Arsenal {
     pub body: Body,
-    /// The action of each skill but the moves, with the skill's index in the body.
+    /// For each skill except the moves, its action and its index in the body.
     skills: Vec<(Action, usize)>,
-    /// The same for its attacks, in the order in which `attack_foe` tries them.
+    /// The attacks among `skills`, in the order in which `attack_foe` tries them.
     attacks: Vec<(Action, usize)>,
-    /// The same again, the longest range first.
+    /// The attacks among `skills`, the longest range first.
     by_range: Vec<(Action, usize)>,
     /// The actions that have a limit on their uses.
     pub limited: Mask,
-    /// The ticks of its cheapest move.
+    /// The ticks that the body's cheapest move takes.
     pub walk: f32,
-    /// The ticks of its quickest move.
+    /// The ticks that the body's quickest move takes.
     pub run: f32,
     pub ticks_for_each_fp: f32,
     pub has_boosts: bool,
@@ -56,13 +56,13 @@ impl Arsenal {
         }
     }
 
-    /// Its skills that are among `actions`.
+    /// The skills whose actions are in `actions`.
     pub fn among(&self, actions: Mask) -> impl Iterator<Item = (Action, &Skill)> {
         let listed = self.skills.iter().filter(move |(action, _)| actions.contains(*action));
         listed.map(|&(action, index)| (action, &self.body.skills[index]))
     }
 
-    /// Its attacks that are among `actions`.
+    /// The attacks whose actions are in `actions`.
     pub fn attacks(&self, actions: Mask) -> impl Iterator<Item = (Action, &Skill)> {
         let listed = self.attacks.iter().filter(move |(action, _)| actions.contains(*action));
         listed.map(|&(action, index)| (action, &self.body.skills[index]))
@@ -72,7 +72,8 @@ impl Arsenal {
         self.among(actions).find(|(_, skill)| skill.kind == kind).map(|(action, _)| action)
     }
 
-    /// The actions that it can still use some time: those not `spent`, with ammunition or a way to reload.
+    /// The actions that can still be used at some point: those that are not `spent`, and have enough ammunition
+    /// or a way to reload.
     pub fn remaining(&self, spent: Mask, ammunition: f32) -> Mask {
         let unspent = Mask::from_bits(u64::MAX).without(spent);
         if ammunition >= self.body.ammunition as f32 || self.first(SkillKind::Reload, unspent).is_some() {
@@ -82,7 +83,7 @@ impl Arsenal {
         unspent.without(empty.map(|(action, _)| action).collect())
     }
 
-    /// The damage of a plain and of a critical strike, where effects and health bands add `edge`.
+    /// The damage of a plain and of a critical strike. `edge` is the extra damage from effects and health bands.
     pub fn damage(&self, Skill { attack, .. }: &Skill, enemy: &Enemy, edge: f32) -> [f32; 2] {
         let plain = (self.body.attack + attack.power) as f32 + edge - enemy.armour;
         [plain.max(0.0), (plain + attack.critical_power as f32).max(0.0)]
@@ -95,7 +96,7 @@ impl Arsenal {
         lands * (plain + share(skill.attack.critical) * (critical - plain))
     }
 
-    /// Whether an attack can do any damage. It is asked too often to work out how much.
+    /// Whether an attack can do any damage. This is called often, so it avoids computing how much.
     pub fn hurts(&self, Skill { attack, .. }: &Skill, enemy: &Enemy, edge: f32) -> bool {
         let most = self.body.attack + attack.power + attack.critical_power * attack.critical.min(1);
         most as f32 + edge > enemy.armour && attack.hit > 0 && enemy.evasion < 100
@@ -108,7 +109,7 @@ impl Arsenal {
         skills.find(|skill| self.hurts(skill, enemy, edge)).map_or(0.0, |skill| skill.range as f32)
     }
 
-    /// The ticks that a skill takes, with the rest that pays for it.
+    /// The ticks that a skill takes, plus the ticks of rest needed to recover its fp cost.
     pub fn full_ticks(&self, skill: &Skill) -> f32 {
         skill.ticks as f32 + skill.cost as f32 * self.ticks_for_each_fp
     }

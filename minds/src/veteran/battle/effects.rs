@@ -1,4 +1,4 @@
-//! What boosts and the effects of attacks are worth, in hit points, and which of its own are running.
+//! What boosts and the effects of attacks are worth in hit points, and which of the veteran's own effects are active.
 
 use super::Decision;
 use super::arsenal::Arsenal;
@@ -7,14 +7,15 @@ use crate::veteran::Choice;
 use hexgym_env::Mask;
 use hexgym_env::combat::{Effect, Skill, SkillKind};
 
-/// The share of an effect's ticks in which blows are really exchanged with its bearer.
+/// The assumed fraction of an effect's duration that its bearer spends exchanging blows.
 const IN_ACTION: f32 = 0.7;
-/// The blows that a boosted ally is taken to land for each tick, if the veteran itself lands fewer.
+/// The blows per tick that a boosted ally is assumed to land, if the veteran itself lands fewer.
 const ALLY_BLOWS: f32 = 0.15;
-/// It boosts ahead of a fight once a foe is within so many steps of either side's reach.
+/// The veteran boosts before a fight once a foe is within this many steps of either side's reach.
 const STEPS_AHEAD: f32 = 2.0;
 
-/// The effects that it has declared. The senses do not say how strong one is, and nothing of an ally's.
+/// The effects that the veteran has cast. It must remember them, because the senses show neither an effect's
+/// strength nor the effects on allies.
 #[derive(Clone, Default)]
 pub(super) struct Running(Vec<Cast>);
 
@@ -46,17 +47,17 @@ impl Running {
         self.0.iter().filter(move |cast| cast.until > clock && cast.is_boost == is_boost)
     }
 
-    /// What its boosts add to an attack. One that it did not cast itself is taken to add 1.
+    /// What the veteran's active boosts add to an attack. A boost that an ally cast is assumed to add 1.
     pub fn attack_gain(&self, clock: f32) -> f32 {
         self.at(clock, true).map(|cast| cast.attack).max().unwrap_or(1).max(0) as f32
     }
 
-    /// What its attacks have taken off a foe's armour.
+    /// How much armour the veteran's active effects take from a foe.
     pub fn armour_loss(&self, clock: f32) -> f32 {
         self.at(clock, false).map(|cast| -cast.armour).max().unwrap_or(0).max(0) as f32
     }
 
-    /// How many are running that `effect` would replace rather than add to.
+    /// How many active effects are so similar to `effect` that it would replace them instead of stacking.
     fn count_like(&self, effect: &Effect, clock: f32, is_boost: bool) -> usize {
         let alike = |cast: &&Cast| {
             cast.attack.signum() * effect.attack.signum() > 0
@@ -67,7 +68,8 @@ impl Running {
     }
 }
 
-/// The most that its `remaining` effects could add to a blow, and from how far it can bring that about.
+/// The most extra damage that the effects of the `remaining` actions could add to a blow, and the range from
+/// which they can be applied.
 pub(super) fn best_edge(arsenal: &Arsenal, remaining: Mask) -> (f32, f32) {
     let (mut gain, mut loss, mut range) = (0, 0, f32::MAX);
     for (_, skill) in arsenal.among(remaining) {
@@ -84,20 +86,22 @@ pub(super) fn best_edge(arsenal: &Arsenal, remaining: Mask) -> (f32, f32) {
 }
 
 impl<'a> Decision<'a> {
-    /// Whether it can hurt `foe` only with the help of an effect that is not yet running.
+    /// Whether the veteran can hurt `foe` only with the help of an effect that is not yet active.
     fn needs_an_edge(&self, foe: &Foe) -> bool {
         let mut attacks = self.arsenal.attacks(self.now.remaining);
         foe.hurt_from > 0.0 && !attacks.any(|(_, skill)| self.arsenal.hurts(skill, foe.body, foe.edge))
     }
 
-    /// The ticks for which an effect counts, if the fight lasts until its side has dealt `hp` to `foe`'s like.
+    /// The ticks for which `effect` is useful, if the fight ends once the veteran's side has dealt `hp` damage
+    /// to bodies like `foe`.
     fn useful_ticks(&self, effect: &Effect, foe: &Foe, hp: f32) -> f32 {
         let side_rate = foe.body.dealt.rate * (1.0 + self.now.allies_near);
         IN_ACTION * (effect.ticks as f32).min(hp / side_rate)
     }
 
-    /// Whom an attack with an effect would strike, and what the effect would gain. The rules pick the weakest
-    /// foe that is not under the like, which the veteran senses for the nearest and guesses for the others.
+    /// The foe that an attack with an effect would strike, and what the effect would gain. The rules pick the
+    /// weakest foe that is not under a similar effect. The veteran senses that for the nearest foe, and guesses
+    /// it for the others.
     pub(super) fn target_of_effect(&self, skill: &Skill, effect: &Effect) -> Option<(&'a Foe<'a>, f32)> {
         let now = self.now;
         let in_range = &now.foes()[..now.foes().partition_point(|foe| foe.distance <= skill.range as f32)];
@@ -112,6 +116,7 @@ impl<'a> Decision<'a> {
         }
     }
 
+    /// What applying a harmful `effect` to `foe` would gain, in hit points.
     fn curse_gain(&self, effect: &Effect, foe: &Foe) -> f32 {
         let (dealt, taken) = (foe.body.dealt, foe.body.taken);
         let ticks = self.useful_ticks(effect, foe, foe.hp);
@@ -121,7 +126,7 @@ impl<'a> Decision<'a> {
         }
         let barred = |kind: &SkillKind| match kind {
             SkillKind::Attack => taken.rate,
-            // A foe that cannot move loses its blows only if nobody is in its reach, and others may be.
+            // Rooting a foe stops its blows only if nobody is in its reach. An ally may be, so count half.
             SkillKind::Move if foe.distance > foe.reach => taken.rate / 2.0,
             SkillKind::Heal => foe.body.heal_rate / 4.0,
             _ => 0.0,
@@ -137,7 +142,7 @@ impl<'a> Decision<'a> {
         let is_needed = effect.attack > 0 && self.needs_an_edge(foe);
         let allies = self.tactics.senses.allies(self.view);
         let friends = 1 + allies.take_while(|ally| ally.distance <= skill.range as f32).count();
-        // If it is strengthened and has cast nothing, the boost is another's and may well be the like.
+        // If the veteran has no boost of its own running, any boost on it is an ally's, and may well be the same kind.
         let by_another = memory.effects.at(memory.clock, true).next().is_none() && !is_needed;
         let running = memory.effects.count_like(effect, memory.clock, true) + usize::from(by_another);
         if (now.strengthened && running >= friends) || (memory.patience.pressing && !is_needed) {
@@ -145,7 +150,7 @@ impl<'a> Decision<'a> {
         }
         let (dealt, taken) = (foe.body.dealt, foe.body.taken);
         let blows = if friends > 1 { dealt.blows.max(ALLY_BLOWS) } else { dealt.blows };
-        // The foes' blows are shared among its side.
+        // The foes' blows are spread over the veteran and its nearby allies.
         let attackers = now.foes().len() as f32 / (1.0 + now.allies_near);
         let shielded = (effect.armour as f32 * taken.blows).min(taken.rate) * attackers.min(2.0);
         let hampered = if effect.disables.contains(&SkillKind::Attack) { dealt.rate } else { 0.0 };

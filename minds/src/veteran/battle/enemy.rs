@@ -5,15 +5,16 @@ use hexgym_env::Spec;
 use hexgym_env::combat::{Body, Guard, Skill, SkillKind};
 use hexgym_env::games::Briefing;
 
-/// Time has at least this price, so that quicker is better even against a foe that takes no damage.
+/// The minimum damage rate. The rate is also the price of time, so this keeps quicker actions better even
+/// against a foe that takes no damage.
 const LEAST_RATE: f32 = 0.01;
 
-/// How one body does against another, with the attack that it can keep up best.
+/// One body's damage output against another, using its best sustainable attack.
 #[derive(Clone, Copy)]
 pub(super) struct Output {
-    /// The mean damage for each tick.
+    /// The mean damage per tick.
     pub rate: f32,
-    /// The blows that land for each tick.
+    /// The mean number of blows that land per tick.
     pub blows: f32,
 }
 
@@ -34,23 +35,23 @@ impl Output {
     }
 }
 
-/// One body of another team, as it matters to the veteran's own.
+/// A body on another team, summarised by how it matches up against the veteran's body.
 pub(super) struct Enemy {
     pub hp: f32,
     pub armour: f32,
     pub evasion: u32,
     pub block: u32,
-    /// A foe does not show which guard it holds, so the first stands for them all.
+    /// The body's first guard. The senses do not show which guard a foe is using, so this one stands for them all.
     pub guard: Option<Guard>,
-    /// The ticks of its cheapest move.
+    /// The ticks that this body's cheapest move takes.
     pub walk: f32,
-    /// What the veteran does to it.
+    /// The veteran's damage output against this body.
     pub dealt: Output,
-    /// What it does to the veteran.
+    /// This body's damage output against the veteran.
     pub taken: Output,
-    /// The hp that its best heal restores for each tick.
+    /// The hp per tick that this body's best heal restores.
     pub heal_rate: f32,
-    /// What the senses `foe.damage` and `foe.reach` report for it.
+    /// What the senses `foe.damage` and `foe.reach` report for this body.
     damage: f32,
     reach: f32,
 }
@@ -91,8 +92,8 @@ impl Enemy {
         }
     }
 
-    /// The enemy that fits these senses best. Of several that look alike it takes the least armoured, so
-    /// that the veteran never spares a foe that it could hurt.
+    /// The enemy body that best fits these sense values. A tie goes to the least armoured, so that the veteran
+    /// never ignores a foe that it could hurt.
     pub fn identify(enemies: &[Self], [hp, hp_percent, damage, reach]: [f32; 4]) -> &Self {
         let misfit = |enemy: &&Self| {
             let percent_fits = (100.0 * hp - hp_percent * enemy.hp).abs() < enemy.hp;

@@ -1,4 +1,4 @@
-//! Stepping away from harm. All of it spends patience, since no step away ever wins a fight.
+//! Stepping away from harm. Every such step uses up patience, since evading alone never wins a fight.
 
 use super::Decision;
 use super::moment::Foe;
@@ -6,9 +6,9 @@ use crate::veteran::Choice;
 use crate::veteran::odds::comes_first;
 use hexgym_env::board::Hex;
 
-/// The least damage that is worth a step, as chosen by playing variants against each other.
+/// The least avoided damage that is worth a step. The value was tuned by playing variants against each other.
 const WORTH_DODGING: f32 = 1.8;
-/// If so many steps have found no safer cell to strike from, it strikes from the fire.
+/// If this many steps have found no safer cell, the veteran attacks from where it stands in the fire.
 const MOST_STEPS_FROM_FIRE: u32 = 2;
 
 impl Decision<'_> {
@@ -19,7 +19,7 @@ impl Decision<'_> {
         choose(self).inspect(|_| self.memory.patience.spend())
     }
 
-    /// Whether some free cell is further from `foe`. When it is cornered, `retreat` only steps sideways.
+    /// Whether a legal step leads further from `foe`. When the veteran is cornered, `retreat` only steps sideways.
     fn can_back_away(&self, foe: &Foe) -> bool {
         Hex::DIRECTIONS.iter().enumerate().any(|(turn, &step)| {
             self.now.legal.contains(self.actions.step_ahead + turn)
@@ -27,8 +27,9 @@ impl Decision<'_> {
         })
     }
 
-    /// Steps off harmful ground in a fight. Backing out of its own reach would only lead it into the fire
-    /// again, unless the foe follows, so otherwise it steps round the foe.
+    /// Steps off harmful ground during a fight. The veteran retreats if the foe would stay in reach or is
+    /// attacking, and so may follow. Otherwise it steps around the foe, because it would only have to walk back
+    /// into the fire to attack.
     pub(super) fn leave_the_fire(&mut self) -> Option<Choice> {
         let hopeful = self.now.burning && self.memory.patience.steps_from_fire < MOST_STEPS_FROM_FIRE;
         let foe = self.now.foes().iter().find(|foe| hopeful && foe.in_reach())?;
@@ -47,7 +48,7 @@ impl Decision<'_> {
         })
     }
 
-    /// Reach is checked again when a blow completes, so a step back in time makes it miss.
+    /// Steps back from incoming blows. Reach is checked again when a blow completes, so a timely step makes it miss.
     pub(super) fn dodge(&mut self) -> Option<Choice> {
         self.evade(|this| {
             let (now, arsenal) = (this.now, this.arsenal);
@@ -66,8 +67,8 @@ impl Decision<'_> {
         })
     }
 
-    /// Backs away from a foe with a shorter reach, as long as that leaves it in range. It pays if the veteran
-    /// is the quicker, if time is on its side, or if an ally can strike the foe while it gives chase.
+    /// Backs away from a foe with a shorter reach, as long as the foe stays in the veteran's range. This pays
+    /// if the veteran is quicker, if a stall wins for it, or if an ally can strike the foe during the chase.
     pub(super) fn keep_range(&mut self) -> Option<Choice> {
         self.evade(|this| {
             let (now, arsenal, actions) = (this.now, this.arsenal, this.actions);

@@ -1,28 +1,28 @@
-//! Walking by a map of its own, for when the engine's moves lead nowhere.
+//! Navigation by the veteran's own map, for when the engine's moves lead nowhere.
 //!
-//! A combatant senses neither the map nor its place on it, but it knows which of its six steps are legal.
-//! The explorer counts its steps from where it started, and keeps going to cells that it has not stood in.
-//! So in time it stands in every cell that it can reach.
+//! A combatant senses neither the map nor its position, but it knows which of its six steps are legal. The
+//! explorer tracks its position by dead reckoning, and keeps heading for unvisited cells, so it eventually
+//! visits every cell that it can reach.
 
 use hexgym_env::board::Hex;
 use std::collections::VecDeque;
 
-/// The map wraps round after so many cells each way. On a larger board far cells are confused, which
-/// costs some steps.
+/// The explorer's map wraps around after this many cells on each axis. On a larger board, distant cells share
+/// an entry, which wastes some steps.
 const SIDE: i32 = 64;
 const CELLS: usize = (SIDE * SIDE) as usize;
 
-/// What is known of a cell, as bits.
+/// Bit flags for what is known about a cell.
 const OPEN: u8 = 1;
 const VISITED: u8 = 2;
 const LOOKED_AT: u8 = 4;
 const BURNS: u8 = 8;
 
-/// Obstacles hide far cells, so it counts on seeing no further than this.
+/// The longest sight range that the explorer relies on, because obstacles hide distant cells.
 const MOST_SIGHT: u32 = 3;
-/// The steps that it takes to stand one cell nearer its goal.
+/// How many extra steps the explorer will walk to reach a cell that is one step nearer its goal.
 const PULL: u32 = 3;
-/// The steps that it takes to reach a cell with a new view rather than one without.
+/// The most extra steps that the explorer will walk to reach a cell from which it can see new cells.
 const CURIOSITY: u32 = 12;
 
 #[derive(Clone)]
@@ -44,8 +44,9 @@ impl Explorer {
         Box::new(Self { cells: [0; CELLS], here: Hex::default(), heading: 0, goal: None, sight })
     }
 
-    /// Takes one of `places` as its goal, and says whether it has one. It keeps to the goal that it had, even
-    /// out of sight, since turning to whichever is nearest can lead back and forth between two.
+    /// Updates the goal from `places`, which are relative to the explorer, and returns whether there is a goal.
+    /// An existing goal is kept even out of sight, since always turning to the nearest can oscillate between
+    /// two.
     pub fn aim(&mut self, places: impl Iterator<Item = Hex>) -> bool {
         let from = self.goal.unwrap_or(self.here);
         let found = places.map(|place| self.here + place).min_by_key(|&cell| (cell - from).length());
@@ -57,11 +58,11 @@ impl Explorer {
         self.goal.is_some()
     }
 
-    /// The direction of its next step, of those that are `open`. It takes the step to succeed.
+    /// Chooses the direction of the next step among those that are `open`, and assumes that the step succeeds.
     pub fn step(&mut self, open: [bool; 6], burning: bool) -> Option<usize> {
         self.look(open, burning);
         let turn = self.first_step().or_else(|| {
-            // It has been everywhere, but foes and allies move, so it starts again.
+            // Every reachable cell has been visited. Foes and allies move, so clear the map and start again.
             self.cells.fill(0);
             self.goal = None;
             self.look(open, burning);
@@ -88,7 +89,8 @@ impl Explorer {
         (-far..=far).flat_map(move |r| (-far - r.min(0)..=far - r.max(0)).map(move |q| from + Hex { q, r }))
     }
 
-    /// How poor a cell is to visit next, in steps.
+    /// The penalty for visiting `cell` next, in steps. It is lower near the goal, or without a goal, where more
+    /// new cells are in sight.
     fn dullness(&self, cell: Hex) -> u32 {
         match self.goal {
             Some(goal) => PULL * (goal - cell).length(),
@@ -99,8 +101,8 @@ impl Explorer {
         }
     }
 
-    /// The first step toward the best cell that it has not stood in, by a breadth-first search of its map.
-    /// Ties go to the straightest course, so that it walks in long runs.
+    /// The first step toward the best unvisited cell, found by a breadth-first search of the explorer's map.
+    /// Ties go to the straightest course, so that the explorer walks in long lines.
     fn first_step(&self) -> Option<usize> {
         let turns = [0, 1, 5, 2, 4, 3].map(|turn| (self.heading + turn) % 6);
         let mut queued = [0u64; CELLS / 64];

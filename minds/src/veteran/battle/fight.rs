@@ -6,9 +6,10 @@ use crate::veteran::Choice;
 use hexgym_env::combat::{Skill, SkillKind};
 use hexgym_env::{Action, Mask};
 
-/// A limited use is charged this share of the damage or healing that it would waste.
+/// An action with limited uses is charged this fraction of the damage or healing that it would waste.
 const THRIFT: f32 = 0.5;
-/// Fatigue left over at the end is worth nothing, so a rest gains only this share of its price.
+/// Fp left over at the end of a fight is worth nothing, so a rest is credited with only this fraction of the
+/// fp's price.
 const REST_SHARE: f32 = 0.8;
 
 /// An action that could be declared.
@@ -16,7 +17,7 @@ struct Candidate<'a> {
     action: Action,
     skill: &'a Skill,
     target: Option<&'a Foe<'a>>,
-    /// In hit points, before the price of time and fatigue.
+    /// The expected gain in hit points, before the price of time and fatigue is subtracted.
     gain: f32,
     why: &'static str,
 }
@@ -32,7 +33,8 @@ impl<'a> Decision<'a> {
         choice.inspect(|_| self.memory.patience.spend())
     }
 
-    /// Whether it is too short of ammunition to shoot, and has room to reload or nothing else to strike with.
+    /// Whether the veteran has too little ammunition to shoot, and either has room to reload or has nothing
+    /// else to strike with.
     fn needs_ammunition(&self, foe: &Foe) -> bool {
         let (now, arsenal) = (self.now, self.arsenal);
         let useful = || {
@@ -47,7 +49,8 @@ impl<'a> Decision<'a> {
             && (now.foes()[0].distance > 1.0 || useful().all(|skill| skill.shots > 0))
     }
 
-    /// A weak attack with a long range may never outpace a foe's healing, so without patience it goes nearer.
+    /// Closes in once patience has run out, if that raises the damage rate enough. A weak attack from long
+    /// range may never outpace a foe's healing.
     fn close_to_best_range(&self, foe: &Foe) -> Option<Choice> {
         let is_nearest = foe.place == self.now.foes()[0].place;
         if !self.memory.patience.pressing || !is_nearest || self.memory.errand.is_barred() {
@@ -74,7 +77,7 @@ impl<'a> Decision<'a> {
             .inspect(|_| self.memory.patience.strike_at(foe))
     }
 
-    /// The attack that `attack_foe` and its like would use on the tracked foe with this index.
+    /// The attack that an aimed action, such as `attack_foe`, would use on the tracked foe with this index.
     pub(super) fn aimed_attack(&self, index: usize) -> Option<&'a Skill> {
         let distance = self.now.foes().get(index)?.distance;
         self.arsenal
@@ -83,7 +86,8 @@ impl<'a> Decision<'a> {
             .find(|skill| distance <= skill.range as f32)
     }
 
-    /// Takes the action that is worth most against `foe`'s body, of those that gain anything at all.
+    /// Takes the action with the highest net value, of those that gain anything at all. Time and fatigue are
+    /// priced against `foe`'s body.
     fn exchange_blows(&mut self, foe: &Foe) -> Option<Choice> {
         let (now, incoming) = (self.now, self.incoming());
         let (tick_price, fp_price) = (foe.body.dealt.rate, self.fp_price(foe.body));
@@ -118,7 +122,8 @@ impl<'a> Decision<'a> {
             };
             consider(Candidate { action, skill, target, gain, why });
         }
-        // A named attack goes for the weakest foe even if it cannot hurt it, so the others are aimed at.
+        // A named attack hits the weakest foe in range even if it cannot hurt it. In that case, also consider
+        // aiming the attack at each tracked foe.
         for (index, foe) in now.foes().iter().enumerate().filter(|_| !misdirected.is_empty()) {
             let action = self.actions.attack_foe + index;
             if let Some(skill) = self.aimed_attack(index).filter(|_| now.legal.contains(action))
@@ -133,8 +138,8 @@ impl<'a> Decision<'a> {
         Some((action, why))
     }
 
-    /// Whom a named attack would strike, and what its effect would gain. A plain attack strikes the weakest
-    /// foe in its range, which focuses a faction's fire.
+    /// The foe that a named attack would strike, and what its effect would gain. An attack with no effect
+    /// strikes the weakest foe in its range, which focuses a faction's fire.
     fn target_of(&self, skill: &Skill) -> Option<(&'a Foe<'a>, f32)> {
         if let Some(effect) = &skill.effect {
             return self.target_of_effect(skill, effect);
@@ -143,7 +148,8 @@ impl<'a> Decision<'a> {
         in_range.min_by(|a, b| a.hp.total_cmp(&b.hp)).map(|foe| (foe, 0.0))
     }
 
-    /// What it gives up by spending a limited use now, which keeps a strong one from a foe that is nearly dead.
+    /// The cost of spending a limited use now. It stops the veteran from wasting a strong attack on a foe that
+    /// is nearly dead, or a heal on a scratch.
     fn price_of_a_use(&self, &Candidate { skill, target, .. }: &Candidate) -> f32 {
         let wasted = match target {
             _ if skill.uses.is_none() => 0.0,

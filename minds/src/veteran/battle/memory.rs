@@ -1,4 +1,4 @@
-//! The little that the veteran keeps between decisions, which is what lets it notice a stall.
+//! What the veteran remembers between decisions, mainly so that it can notice a stall.
 
 use super::Decision;
 use super::advance::Errand;
@@ -9,57 +9,58 @@ use hexgym_env::board::Hex;
 use hexgym_env::combat::SkillKind;
 use hexgym_env::{Action, Mask};
 
-/// It gives up dodging, guarding and keeping its range after the time of so many landed blows without one.
+/// The veteran stops dodging, guarding and keeping its range once it has gone without progress for as long as
+/// it normally takes to land this many blows.
 const PATIENCE_IN_BLOWS: f32 = 6.0;
-/// The same time is at most this many ticks.
+/// The cap on that time without progress, in ticks.
 const MOST_PATIENCE: f32 = 40.0;
 
 #[derive(Clone, Default)]
 pub(in crate::veteran) struct Memory {
-    /// The ticks that its own actions have taken. No sense gives the time.
+    /// The total ticks that the veteran's own actions have taken. No sense gives the time.
     pub(super) clock: f32,
-    /// The actions whose uses it has found to be spent.
+    /// The actions that are known to have no uses left.
     pub(super) spent: Mask,
     pub(super) effects: Running,
     pub(super) patience: Patience,
     pub(super) errand: Errand,
-    /// Its hp at its last decision.
+    /// The veteran's hp at its last decision.
     pub(super) last_hp: f32,
-    /// The hp that its heals have restored.
+    /// The total hp of the heals that the veteran has declared.
     pub(super) healed: f32,
-    /// The steps that it has taken toward a healer since it last gained hp.
+    /// The steps that the veteran has taken toward a healer since it last gained hp.
     pub(super) steps_to_healer: u32,
 }
 
-/// Tells a fight that is getting somewhere from one that goes round in circles.
+/// Detects a fight that is making no progress.
 #[derive(Clone, Default)]
 pub(super) struct Patience {
-    /// The ticks spent fighting or evading since a blow last brought a foe lower than it had been.
+    /// The ticks spent fighting or evading since a blow last brought a foe to a new lowest hp.
     fruitless: f32,
     /// Whether the choice that is being made counts as fighting or evading.
     engaged: bool,
-    /// How often patience has run out since the last kill. Each time halves it.
+    /// How often patience has run out since the last kill. Each lapse halves the time allowed.
     lapses: i32,
-    /// Whether patience has run out, so that it does only what brings a kill nearer.
+    /// Whether patience has run out, so that the veteran does only what brings a kill nearer.
     pub pressing: bool,
-    /// The steps out of a fire since its last blow.
+    /// The steps taken to get out of a fire since the veteran's last attack.
     pub steps_from_fire: u32,
     mark: Option<Mark>,
 }
 
-/// The foe that it struck at last. Foes have no names, so one is known by its place.
+/// The foe that the veteran attacked last. The senses do not identify foes, so it is recognised by its position.
 #[derive(Clone, Copy)]
 struct Mark {
     place: Hex,
     hp: f32,
-    /// A foe that heals as fast as it is hurt never falls below this.
+    /// The lowest hp seen on this foe. A foe that heals as fast as it is hurt never falls below this.
     lowest_hp: f32,
-    /// Whether the blow was the veteran's last action, so that its result is still to be read.
+    /// Whether the attack was the veteran's last action, so that its result has yet to be checked.
     fresh: bool,
 }
 
 impl Patience {
-    /// Counts the time of the choice that is being made against its patience.
+    /// Counts the duration of the current choice against the veteran's patience.
     pub fn spend(&mut self) {
         self.engaged = true;
     }
@@ -71,10 +72,11 @@ impl Patience {
         self.mark = Some(Mark { place: foe.place, hp: foe.hp, lowest_hp, fresh: true });
     }
 
+    /// Checks whether the last attack made progress, and whether patience has run out.
     fn review(&mut self, now: &Moment) {
         if let Some(mark) = self.mark.as_mut().filter(|mark| mark.fresh) {
             mark.fresh = false;
-            // The veteran has stood still since, and the foe has had time for a step or two.
+            // The veteran has not moved since its attack, but the foe has had time for a step or two.
             let stayed = now.foes().iter().find(|foe| foe.place == mark.place);
             let nearby = || now.foes().iter().filter(|foe| (foe.place - mark.place).length() <= 2);
             let gained = match stayed {
@@ -101,8 +103,8 @@ impl Patience {
 }
 
 impl Memory {
-    /// An action with limited uses is spent if nothing else explains why it is not legal. Counting uses would
-    /// miss those of a script that falls back on the veteran.
+    /// Marks an action with limited uses as spent if nothing else explains why it is illegal. Counting uses
+    /// instead would miss those made by a script that falls back on the veteran.
     pub(super) fn note_spent(&mut self, arsenal: &Arsenal, now: &Moment) {
         // A caller from Python may start a new episode without a reset.
         self.spent = self.spent.without(now.legal);
@@ -123,7 +125,7 @@ impl Memory {
 }
 
 impl Decision<'_> {
-    /// Learns what came of its last action.
+    /// Updates the memory with the outcome of the last action.
     pub(super) fn take_stock(&mut self) {
         self.memory.patience.review(self.now);
         if self.now.hp > self.memory.last_hp {
@@ -132,7 +134,7 @@ impl Decision<'_> {
         self.review_errand();
     }
 
-    /// Notes the action that it has chosen, and lets its time pass.
+    /// Records the chosen action, and advances the clock by its duration.
     pub(super) fn remember(&mut self, action: Action) {
         let (actions, arsenal) = (self.actions, self.arsenal);
         let own = arsenal.among(Mask::EMPTY.with(action, true)).next().map(|(_, skill)| skill);
@@ -147,14 +149,15 @@ impl Decision<'_> {
         memory.clock += ticks;
         memory.last_hp = self.now.hp;
         if std::mem::take(&mut memory.patience.engaged) && !self.tactics.plan.gains_by_waiting() {
-            // Keeping a foe busy is some use while allies are at hand to strike it.
+            // Time counts half while allies are near, because keeping a foe busy lets them strike it.
             memory.patience.fruitless += if self.now.allies_near > 0.0 { ticks / 2.0 } else { ticks };
         }
         if let Some(skill) = skill {
             memory.effects.start(skill, memory.clock);
             memory.healed += if skill.kind == SkillKind::Heal { skill.restores as f32 } else { 0.0 };
         }
-        // Healing its own burns on the way brings it no nearer to a foe.
+        // A heal is progress only if a wounded ally is sensed. Healing its own burns brings the veteran no
+        // nearer a foe.
         let helps = |kind| kind == SkillKind::Heal && self.now.wounded_distance > 0.0;
         let useful = skill.is_some_and(|skill| skill.kind == SkillKind::Attack || helps(skill.kind));
         let is_step = (actions.step_ahead..actions.step_ahead + 6).contains(&action);

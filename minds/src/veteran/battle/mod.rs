@@ -1,4 +1,5 @@
-//! The veteran in a battle. It tries its concerns in a fixed order, and the first that has an action wins.
+//! The veteran in a battle. It tries its behaviours (dodging, healing, fighting and so on) in a fixed order,
+//! and the first one that offers an action wins.
 
 mod action_prices;
 mod advance;
@@ -36,7 +37,7 @@ struct Common {
     go_to_healer: Action,
     follow_order: Action,
     wait: Action,
-    /// The first of the attacks that are aimed at one tracked foe, nearest first.
+    /// The first of the consecutive actions that each attack one tracked foe, nearest foe first.
     attack_foe: Action,
 }
 
@@ -84,7 +85,7 @@ impl InBattle {
     }
 }
 
-/// One decision. Each concern adds its methods in a file of its own.
+/// Everything that one decision needs. Each behaviour adds its methods to this type in a file of its own.
 struct Decision<'a> {
     tactics: &'a InBattle,
     actions: &'a Common,
@@ -125,7 +126,7 @@ impl Decision<'_> {
             .or_else(|| self.advance())
             .or_else(|| self.rest(true, "rest while there is no way forward"))
             .or_else(|| self.take(true, self.actions.wait, "there is no way forward"))
-            // A caller from Python can pair any mask with any senses.
+            // A caller from Python can pass any mask with any senses, so even `wait` may be illegal.
             .unwrap_or((self.now.legal.iter().next().unwrap_or(self.actions.wait), "nothing else is legal"));
         self.remember(choice.0);
         choice

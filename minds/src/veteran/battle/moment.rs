@@ -6,7 +6,7 @@ use super::memory::Memory;
 use hexgym_env::board::Hex;
 use hexgym_env::{Mask, Role, View};
 
-/// Each list follows the order of the role's senses, in which they are quickest to read.
+/// The names of the senses that the veteran reads. Each list follows the role's order, which is the quickest to read.
 const OWN: [&str; 19] = [
     "hp",
     "fp",
@@ -62,7 +62,8 @@ fn find<const N: usize>(role: &Role, names: [&str; N]) -> Option<[usize; N]> {
     crate::veteran::senses(role, names)?.try_into().ok()
 }
 
-/// The senses of every tracked place, which repeat those of the first. `second` is like `names[0]`.
+/// The sense indices for every tracked slot of a foe or an ally. `names` are the first slot's senses, and
+/// `second` is the second slot's counterpart of `names[0]`, which gives the stride.
 fn find_for_each<const N: usize, const PLACES: usize>(
     role: &Role,
     names: [&str; N],
@@ -79,7 +80,7 @@ fn read<const N: usize>(view: &dyn View, senses: &[usize; N]) -> [f32; N] {
     values
 }
 
-/// A place as the combatant sees it. Its own facing is direction 0.
+/// Converts a sensed bearing to a cell relative to the combatant, whose facing is direction 0.
 pub(super) fn place([ahead, right]: [i32; 2]) -> Hex {
     Hex { q: (ahead - right) / 2, r: right }
 }
@@ -122,9 +123,9 @@ pub(super) struct Foe<'a> {
     pub moving: bool,
     pub threat: f32,
     pub reach: f32,
-    /// What effects and health bands are thought to add to the veteran's blows on this foe.
+    /// The estimated extra damage that effects and health bands add to the veteran's blows on this foe.
     pub edge: f32,
-    /// From how far the veteran can hurt this foe with what it has left; 0 if it cannot.
+    /// The longest range from which the veteran's remaining attacks can hurt this foe, or 0 if they cannot.
     pub hurt_from: f32,
 }
 
@@ -134,14 +135,15 @@ impl Foe<'_> {
     }
 }
 
+/// The veteran's senses at one decision, and what it derives from them.
 pub(super) struct Moment<'a> {
     pub legal: Mask,
-    /// The actions that it has not used up for good.
+    /// The actions that the veteran has not used up for good.
     pub remaining: Mask,
     pub hp: f32,
     pub fp: f32,
     pub ammunition: f32,
-    /// The longest range from which it can hurt a tracked foe.
+    /// The longest range from which the veteran can hurt a tracked foe.
     pub reach: f32,
     pub covered: bool,
     pub cover_distance: f32,
@@ -153,7 +155,7 @@ pub(super) struct Moment<'a> {
     pub objective: Hex,
     pub objective_distance: f32,
     pub at_objective: bool,
-    /// The tracked foe that its order names.
+    /// The index of the tracked foe that the veteran's order names.
     pub ordered_foe: Option<usize>,
     pub score: f32,
     pub wounded_distance: f32,
@@ -236,7 +238,7 @@ impl<'a> Moment<'a> {
         }
     }
 
-    /// Works out what it can do to each foe, which depends on what it remembers using.
+    /// Fills in `remaining`, `reach`, and each foe's `edge` and `hurt_from`, which depend on the veteran's memory.
     pub fn size_up(&mut self, tactics: &InBattle, memory: &Memory) {
         let arsenal = &tactics.arsenal;
         self.remaining = arsenal.remaining(memory.spent, self.ammunition);
@@ -260,7 +262,7 @@ impl<'a> Moment<'a> {
         &self.foes[..self.tracked]
     }
 
-    /// The nearest foe that it can hurt.
+    /// The nearest foe that the veteran can hurt.
     pub fn quarry(&self) -> Option<&Foe<'a>> {
         self.foes().iter().find(|foe| foe.hurt_from > 0.0)
     }

@@ -1,4 +1,4 @@
-//! What the veteran's faction fights for, as far as it changes where to go and when to wait.
+//! The mission of the veteran's faction, reduced to what affects where to go and when to wait.
 
 use super::moment::place;
 use hexgym_env::Role;
@@ -8,29 +8,29 @@ use hexgym_env::games::{Briefing, Task};
 /// How the veteran treats the place that `go_to_objective` leads to.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Aim {
-    /// It has foes to find, and the place is only where to look.
+    /// The veteran has foes to find, and the place is only where to look for them.
     Hunt,
-    /// Time is on its side, so it stays there.
+    /// A stall wins, so the veteran stays there.
     Stay,
-    /// The place is its post, but the enemy has an objective that staying there would concede.
+    /// The place is the veteran's post, but staying there would let the enemy complete its own objective.
     Sally,
-    /// It must stand there alone for so many ticks.
+    /// The veteran's side must hold the place uncontested for this many ticks.
     Hold(f32),
     /// Something or someone must be brought there, and standing there may be in the way.
     Deliver,
-    /// There is food to collect, and none where it already stands.
+    /// There is food to collect, so the veteran gains nothing by standing still.
     Forage,
 }
 
 pub(super) struct Plan {
     pub aim: Aim,
-    /// The cells of the zone that it holds, from the sensed objective.
+    /// The cells of the zone to hold, relative to the sensed objective.
     zone: Vec<Hex>,
-    /// The ticks in which an enemy wins by holding a zone, if any does.
+    /// The ticks for which an enemy must hold a zone to win, if any enemy has that task.
     pub enemy_hold: Option<f32>,
     /// The greatest distance on the map, in steps.
     pub span: f32,
-    /// Walking at random could take it into its escape zone, and out of the battle.
+    /// Whether the faction has an escape zone. Exploring could then take the veteran out of the battle by accident.
     pub can_escape: bool,
 }
 
@@ -66,12 +66,12 @@ impl Plan {
         })
     }
 
-    /// Whether `place` is in the zone that it holds. Both it and `objective` are as the veteran sees them.
+    /// Whether `place` is in the zone to hold. Both `place` and `objective` are relative to the veteran.
     pub fn in_zone(&self, place: Hex, objective: Hex) -> bool {
         self.zone.contains(&(place - objective))
     }
 
-    /// Whether a stall wins, so that it has no reason to lose patience.
+    /// Whether a stall wins, so that the veteran has no reason to lose patience.
     pub fn gains_by_waiting(&self) -> bool {
         self.aim == Aim::Stay
     }

@@ -5,17 +5,19 @@ use super::moment::Foe;
 use crate::veteran::Choice;
 use hexgym_env::combat::{Skill, SkillKind};
 
-/// These two percents of hp were chosen by playing variants against each other.
+/// This hp percentage and the next were tuned by playing variants against each other.
 const WORTH_HEALING: f32 = 80.0;
 const BADLY_HURT: f32 = 35.0;
-/// Once it has restored its own hp so many times over, healing is only dragging the fight out. It then
-/// heals only allies that are badly hurt, and after as much again, nobody while it has a foe to fight.
+/// Once the veteran has healed this many times its own maximum hp, healing is only dragging the fight out.
+/// While it has a foe to fight, it then heals only allies that are badly hurt, and after twice that amount,
+/// nobody.
 const MOST_LIVES: f32 = 3.0;
-/// A healer that has not helped within so many steps may be unable or unwilling to.
+/// The veteran gives up on a healer after this many steps without being healed. The healer may be unable or
+/// unwilling to help.
 const MOST_STEPS_TO_HEALER: u32 = 8;
 
 impl Decision<'_> {
-    /// Whether it should strike a foe in reach rather than heal itself.
+    /// Whether the veteran should strike a foe in reach rather than heal itself.
     pub(super) fn is_done_healing(&self) -> bool {
         self.memory.patience.pressing || self.has_healed_too_long()
     }
@@ -34,7 +36,7 @@ impl Decision<'_> {
             return (self.take(hopeful && needs, self.actions.go_to_healer, "go to be healed"))
                 .inspect(|_| self.memory.steps_to_healer += 1);
         }
-        // Healing in a fire may never catch up with it, so it walks on first.
+        // Healing may never catch up with the fire's damage, so the veteran walks on first.
         if now.burning && !now.foes().iter().any(Foe::in_reach) {
             return None;
         }
@@ -57,7 +59,7 @@ impl Decision<'_> {
     /// Whether the veteran should use this heal on itself.
     fn needs(&self, heal: &Skill, own_percent: f32) -> bool {
         let restored = (heal.restores as f32).min(self.arsenal.body.hp as f32 - self.now.hp);
-        // A limited use is kept until little of it is wasted.
+        // Save a heal with limited uses until none of it would be wasted, unless the veteran is badly hurt.
         let wasteful = heal.uses.is_some() && restored < heal.restores as f32 && own_percent >= BADLY_HURT;
         let beats_striking = |foe: &Foe| {
             let rate = restored / self.arsenal.full_ticks(heal);

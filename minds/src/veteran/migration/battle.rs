@@ -47,11 +47,11 @@ const ACTIONS: [&str; 11] = [
 /// The ticks of a usual step.
 const STEP: f32 = 2.0;
 
-/// These four were chosen by playing variants against each other.
+/// This constant and the next three were tuned by playing variants against each other.
 const WORTH_DODGING: f32 = 1.8;
 const WORTH_HEALING: f32 = 80.0;
 const BADLY_HURT: f32 = 35.0;
-/// The chance that a foe who has the time steps out of a blow's reach.
+/// The probability that a foe that has enough time steps out of a blow's reach.
 const SLIPS_AWAY: f32 = 0.9;
 
 type Choice = Option<(Action, &'static str)>;
@@ -61,7 +61,7 @@ pub(super) struct InBattle {
     senses: Vec<usize>,
     actions: [Action; ACTIONS.len()],
     reload: Option<Action>,
-    /// The ticks of its cheapest move and of its quickest.
+    /// The ticks that the body's cheapest move takes, and then its quickest.
     pace: [f32; 2],
 }
 
@@ -88,7 +88,7 @@ struct Moment<'a> {
     cover_distance: f32,
     slowness: f32,
     burning: bool,
-    /// Foes within three steps, less itself and its allies there.
+    /// The number of foes within three steps, minus the veteran and its allies within three steps.
     outnumbered: f32,
     carrying: bool,
 
@@ -98,7 +98,7 @@ struct Moment<'a> {
     wounded_percent: f32,
     healer_distance: f32,
     ally_distance: f32,
-    /// Nearest first.
+    /// The tracked foes, nearest first.
     foes: &'a [Foe],
 }
 
@@ -112,7 +112,7 @@ impl InBattle {
     pub fn new(spec: &Spec, agent: Agent) -> Option<Self> {
         let (role, seat) = (spec.role_of(agent), &spec.agents[agent]);
         let body: &Body = &spec.bodies[seat.body?];
-        // It cannot sense a foe's armour, so it reckons with the first body of another faction.
+        // The veteran cannot sense a foe's armour, so it assumes that every foe has the first body of another faction.
         let foe =
             spec.agents.iter().filter(|other| other.faction != seat.faction).find_map(|other| other.body)?;
         let of_foes = FOES.iter().flat_map(|foe| OF_A_FOE.map(|sense| format!("{foe}.{sense}")));
@@ -143,7 +143,7 @@ impl InBattle {
         now.take(condition, self.reload?, "reload")
     }
 
-    /// Reach is checked again when a blow completes, so a step back in time makes it miss.
+    /// Steps back from incoming blows. Reach is checked again when a blow completes, so a timely step makes it miss.
     fn dodge(&self, now: &Moment) -> Choice {
         let [_, retreat, flee, ..] = self.actions;
         let at_the_edge = || now.foes.iter().filter(|foe| foe.threat > 0.0 && foe.distance >= foe.reach);

@@ -11,7 +11,7 @@ const SENSES: [&str; 7] = ["hp", "fp", "foe.hp", "foe.fp", "foe.ticks_left", "fo
 pub(super) struct InDuel {
     foresight: Foresight,
     senses: Vec<usize>,
-    /// The action of each of its skills, with the skill's index.
+    /// For each of the veteran's skills, its action and its index in the body.
     skills: Vec<(Action, usize)>,
     /// The foe's skill for each value of `foe.action`.
     foe_skills: Vec<Option<usize>>,

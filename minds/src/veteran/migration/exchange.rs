@@ -1,7 +1,7 @@
-//! What version 1 took each of a body's actions to be worth in one exchange of blows, in hit points.
+//! What each of a body's actions is worth to version 1 in one exchange of blows, in hit points.
 //!
-//! Time and fatigue have prices, set so that the best steady attack and a full rest both come to
-//! nothing. Whatever the moment offers (a kill, an interruption, a blow to stop) then stands out.
+//! Time and fatigue have prices, set so that the best sustainable attack and a full rest each have a net value
+//! of zero. An opportunity such as a kill, an interruption or a blow to stop then stands out as a gain.
 
 use crate::veteran::odds::{comes_first, share, ticks_for_each_fp};
 use hexgym_env::combat::{Body, Guard, Skill, SkillKind};
@@ -11,17 +11,17 @@ use hexgym_env::{Action, Mask, Role};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Target {
     pub hp: f32,
-    /// Until it can act again.
+    /// The ticks until the target can act again.
     pub ticks_left: f32,
     pub stunned: bool,
     pub guard: Option<Guard>,
-    /// The mean damage of the blow that it is winding up.
+    /// The mean damage of the blow that the target is winding up.
     pub blow: f32,
-    /// The chance that it steps out of reach if it has the time, and the ticks that it needs.
+    /// The probability that the target steps out of reach if it has enough time, and the ticks that the step takes.
     pub slips_away: (f32, f32),
 }
 
-/// The heaviest blow on its way.
+/// The most damaging blow that a foe is winding up.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Incoming {
     pub ticks: f32,
@@ -35,7 +35,7 @@ pub(super) struct Exchange {
     pub skills: Vec<(Action, Skill)>,
     tick_price: f32,
     fp_price: f32,
-    /// The foe's steady damage for each tick.
+    /// The damage per tick that the foe can sustain.
     foe_rate: f32,
 }
 
@@ -58,8 +58,8 @@ impl Exchange {
         }
     }
 
-    /// The legal action that is worth most, with its worth and the reason. `target` gives whom an
-    /// attack of some range would strike.
+    /// The legal action with the highest value, with that value and the reason. `target` maps an attack's range
+    /// to the combatant that it would strike.
     pub fn best(
         &self,
         legal: Mask,
@@ -76,7 +76,8 @@ impl Exchange {
                 SkillKind::Attack => self.strike(skill, &target(skill.range)),
                 SkillKind::Guard => (self.stopped(skill, hp, incoming), "guard against the blow"),
                 SkillKind::Heal => ((skill.restores as f32).min(self.body.hp as f32 - hp), "heal"),
-                // Fatigue left over at the end is worth nothing, so resting is the last resort.
+                // Fp left over at the end of a fight is worth nothing, so a rest is discounted and becomes the
+                // last resort.
                 _ => (0.8 * self.fp_price * (skill.restores as f32).min(self.body.fp as f32 - fp), "rest"),
             };
             let kept = if skill.kind == SkillKind::Guard { gain } else { gain * (1.0 - broken) };

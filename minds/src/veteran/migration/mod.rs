@@ -1,8 +1,8 @@
 //! Version 1 of `veteran`, kept only to open the Python pickles that were made against it.
 //!
-//! A pickle stores the caller's actions, and plays them again to find its position. That works only if
-//! every other mind chooses as it did then, so the tactics in this module must never change. They share
-//! `foresight`, `race` and `odds` with the current version: copy those here before changing what they
+//! A pickle stores the caller's actions, and replays them to restore the game's state. That works only if every
+//! other mind chooses as it did originally, so the tactics in this module must never change. They share
+//! `foresight`, `time_to_kill` and `odds` with the current version: copy those here before changing what they
 //! compute. The sample pickles in the Python tests fail if that is forgotten.
 
 mod battle;
@@ -32,7 +32,7 @@ thread_local! {
 /// Runs `replay`, during which every `veteran` that plays `game` on this thread chooses as version 1 did,
 /// however deep inside another mind it is. Their memories are left untouched.
 pub fn with_version_1<T>(game: &AnyGame, replay: impl FnOnce() -> T) -> T {
-    /// Puts the switch back even if `replay` unwinds, which is how a failing mind reports.
+    /// Restores the previous replay state even if `replay` unwinds, as it does when a mind fails.
     struct Restore(Option<Replay>);
 
     impl Drop for Restore {
@@ -45,7 +45,8 @@ pub fn with_version_1<T>(game: &AnyGame, replay: impl FnOnce() -> T) -> T {
     replay()
 }
 
-/// What a `veteran` was bound to. Version 1 is bound from this on demand, so other binds do not pay for it.
+/// The game and the agent that a `veteran` was bound to. Version 1 is bound from this on demand, so ordinary
+/// binding does not pay for it.
 pub(super) struct Binding {
     game: String,
     agent: Agent,
