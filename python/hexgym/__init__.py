@@ -1,4 +1,4 @@
-"""hexgym's games as Gymnasium and PettingZoo environments, and its trainers and solver as functions."""
+"""hexgym's games as Gymnasium and PettingZoo environments, with functions to train and solve."""
 
 from importlib.metadata import version
 

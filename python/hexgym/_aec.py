@@ -10,8 +10,9 @@ from hexgym._options import DUEL, Name, Observation, Options
 
 
 class AECEnv(Agents, pettingzoo.AECEnv[str, Observation, Any]):
-    """A step is the choice of the next free agent. Those free in one tick do not see each other's.
+    """A PettingZoo AEC environment, in which each step is the action of the next free agent.
 
+    Agents that are free in the same tick do not see each other's actions.
     An agent's reward and info cover the time since it last chose.
     """
 

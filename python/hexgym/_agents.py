@@ -1,4 +1,4 @@
-"""What the two PettingZoo views share."""
+"""The base class of the two PettingZoo environments."""
 
 from typing import Any, Unpack
 
@@ -48,11 +48,11 @@ class Agents(shared.FixedOptions):
         return self.action_spaces[agent]
 
     def action_masks(self) -> dict[str, Mask]:
-        """For each agent, 1 for each legal action. One that is busy or dead can only continue."""
+        """Each agent's mask, with 1 for a legal action. A busy or dead agent can only continue."""
         return self._game.masks()
 
     def state(self) -> Observation:
-        """The whole game from the side of `seat`, hidden parts included."""
+        """The global state from the side of `seat`, including what its agents cannot see."""
         return np.asarray(self._game.show("state"))
 
     def render(self) -> Any:

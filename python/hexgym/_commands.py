@@ -1,4 +1,4 @@
-"""The commands as functions. They run the command line's own code, so they give its results."""
+"""hexgym's commands as functions. They run the command line's code, so the results match."""
 
 import csv
 import json
@@ -66,7 +66,7 @@ class _Call:
                 raise type(error)(f"{key}: {error}") from None
 
     def run(self, *positional: str) -> dict[str, Any]:
-        # Only training stores anything that a fingerprint could be compared with.
+        # Only `train` needs fingerprints, to check that a resumed run has the same minds.
         identify = fingerprint if self._arguments[0] == "train" else lambda _: ""
         minds = {name: (mind, identify(mind)) for name, mind in self._minds.items()}
         result, heard = _native.run([*self._arguments, "--", *positional], minds)
@@ -76,7 +76,7 @@ class _Call:
 
 
 class _Scratch:
-    """A folder that is removed with this object. `TemporaryDirectory` would warn of that."""
+    """A folder that is deleted with this object, without the warning of `TemporaryDirectory`."""
 
     def __init__(self, files: Mapping[Path, bytes] | None = None) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="hexgym-"))
@@ -97,12 +97,12 @@ def _remove(folder: Path, owner: int) -> None:
 
 @dataclass(frozen=True)
 class Training:
-    """What `train` made."""
+    """The result of `train`."""
 
     value: float
     """The last evaluation's value, as a mean over the seeds."""
     values: list[float]
-    """The same for each seed."""
+    """The last evaluation's value for each seed."""
     curves: dict[str, NDArray[Any]] = field(repr=False)
     """The columns of `curves.csv`, as `pandas.DataFrame` takes them."""
     _folder: Path | _Scratch = field(repr=False, compare=False)
@@ -127,7 +127,8 @@ def train(
 ) -> Training:
     """Train an experiment: a built-in, a file, or a mapping with a file's keys.
 
-    `set` changes it by dotted keys, as in `{"trainer.kind": "sarsa"}`. The same `out` resumes.
+    `set` overrides settings by dotted keys, as in `{"trainer.kind": "sarsa"}`.
+    Training again with the same `out` resumes the run.
     """
     temporary = _Scratch()
     folder = temporary.path / "out" if out is None else Path(path_text("out", out))
@@ -176,7 +177,10 @@ def solve(
     threads: int | None = None,
     set: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Exact results, as `hexgym solve --json` gives them. `mind` alone gets its `exploitability`."""
+    """Solve a game exactly. The result is that of `hexgym solve --json`.
+
+    Given `mind` without `against`, the result has that mind's `exploitability`.
+    """
     call = _Call("solve", seat=seat, threads=threads)
     call.option("max-states", max_states)
     call.option("mind", None if mind is None else call.name(mind))
@@ -186,16 +190,17 @@ def solve(
 
 
 def load_mind(name: Name, game: Name | None = None, seat: str | int = 0, *, seed: int = 0) -> Mind:
-    """A built-in mind, a mind file or a run's folder, to use wherever a mind is taken.
+    """Load a mind (a policy) from a built-in name, a mind file or a run's folder.
 
-    Given a game, it can also be called with an observation and a mask, and chooses for `seat`.
+    The result can be passed wherever a mind is accepted. Given a `game`, it can also be called
+    with an observation and an action mask, and returns an action for the faction `seat`.
     """
     game = None if game is None else path_text("game", game)
     return Mind(path_text("a mind", name), game, seat, whole("seed", seed), None)
 
 
 def games() -> list[str]:
-    """The name of each built-in game. The duel's is that of two soldiers."""
+    """The name of each built-in game. The duel is listed as one between two soldiers."""
     listed = (game["name"] for game in _Call("list").run()["games"])
     return [DUEL if name.startswith("duel:") else name for name in listed]
 

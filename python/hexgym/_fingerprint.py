@@ -1,4 +1,4 @@
-"""Telling one Python mind from another by its contents, so that a run resumes only against its own."""
+"""Hashes a Python mind by its contents, so that a run resumes only with the same minds."""
 
 import functools
 import hashlib
@@ -11,7 +11,7 @@ import numpy as np
 
 from hexgym._native import Mind
 
-# An object that is further than this from the mind counts only by its type.
+# An object more than this many references away from the mind is hashed by its type alone.
 _MOST_DEPTH = 12
 
 
@@ -27,7 +27,10 @@ def fingerprint(mind: object) -> str:
 def _parts(
     value: Any, seen: dict[int, object], depth: int, home: str | None
 ) -> Iterator[str | bytes]:
-    """`seen` holds on to what it has met, so that no address is used twice. `home` is the mind's module."""
+    """Yield the pieces of `value` to hash. `home` is the name of the mind's module.
+
+    `seen` keeps the visited objects alive, so that Python cannot reuse their ids.
+    """
     if value is None or isinstance(
         value, int | float | complex | str | bytes | np.generic | PurePath
     ):
@@ -41,7 +44,7 @@ def _parts(
     else:
         yield type(value).__qualname__
         if id(value) not in seen and depth < _MOST_DEPTH:
-            # Equal constants may or may not be one object, and cannot hold themselves.
+            # Tuples are not tracked, since equal constant tuples may or may not be one object.
             if not isinstance(value, tuple):
                 seen[id(value)] = value
             for inner in _contents(value, home):
@@ -79,7 +82,7 @@ def _contents(value: Any, home: str | None) -> list[Any]:
         method for method in vars(type(value)).values() if isinstance(method, types.FunctionType)
     ]
     own_methods = [method for method in methods if method.__module__ == home]
-    # A model's weights say what it does. Its other attributes hold logs and clocks.
+    # A model is hashed by its weights, since its other attributes hold logs and timers that change.
     for weights in ("state_dict", "get_parameters"):
         if callable(getattr(value, weights, None)):
             return [getattr(value, weights)(), own_methods]

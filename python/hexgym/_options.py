@@ -1,4 +1,4 @@
-"""What every view takes: the game and its seats, seeds, and how to render."""
+"""The options that every environment takes: the game, who plays it, seeds and rendering."""
 
 import operator
 import os
@@ -34,11 +34,11 @@ class Options(TypedDict, total=False):
     ally: MindLike | None
     """The mind of the other role, in place of the game's default."""
     discount: float
-    """For each tick."""
+    """The discount factor per tick."""
     shaping: float
-    """The weight of a reward for gaining a lead in hp."""
+    """The weight of potential-based reward shaping, which pays for progress such as an hp lead."""
     strict: bool
-    """An illegal action raises, where it would be a one-tick wait."""
+    """Whether an illegal action raises an exception instead of becoming a one-tick wait."""
 
 
 def make_setup(game: Name, options: Options, opponent: str = "random") -> Setup:
@@ -52,7 +52,7 @@ def make_setup(game: Name, options: Options, opponent: str = "random") -> Setup:
         "strict": False,
     }
     for key in options.keys() - given.keys():
-        # TorchRL tries keywords, and drops those that are refused in Python's usual words.
+        # TorchRL probes for keywords, and recognises a refusal by Python's usual wording.
         raise TypeError(
             f"got an unexpected keyword argument {key!r}; every environment takes {', '.join(given)}"
         )
@@ -60,7 +60,7 @@ def make_setup(game: Name, options: Options, opponent: str = "random") -> Setup:
 
 
 class _Fixed:
-    """An option as an attribute. Setting it would change nothing, so that is refused."""
+    """A read-only attribute for an option. Setting it would have no effect, so it raises."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
@@ -102,9 +102,10 @@ def whole(what: str, number: Any, least: int = 0) -> int:
 
 
 def next_seed(seed: int | None, started: bool) -> int | None:
-    """With no seed, a reset goes on to the next episode if a seed has `started` the episodes.
+    """The seed for a reset, or None to go on to the next episode of the current seed.
 
-    Otherwise it is random, so copies of an environment that was never seeded part ways there.
+    `started` says whether the environment has ever been seeded. If not, each reset without a
+    seed draws a random one, so that copies of the environment diverge.
     """
     if seed is None:
         return None if started else secrets.randbits(63)
@@ -137,7 +138,7 @@ def box(size: int) -> "spaces.Box[Any]":
 
 
 def one_role(setup: Setup) -> tuple[list[str], list[str]]:
-    """The names in the caller's observations and of its actions, where all its agents share them."""
+    """The caller's observation names and action names. All of its agents must share one role."""
     first, last = setup.own_agents[0], setup.own_agents[-1]
     if setup.action_names(first) != setup.action_names(last):
         raise ValueError("role='faction' mixes two spaces, which only the PettingZoo views can do")

@@ -12,9 +12,11 @@ Infos = dict[str, dict[str, Any]]
 
 
 class ParallelEnv(Agents, pettingzoo.ParallelEnv[str, Observation, Any]):
-    """A step runs until one of the caller's agents is free, or for exactly `ticks`.
+    """A PettingZoo Parallel environment, in which all free agents act at once.
 
-    Every agent stays listed to the end. The busy and the dead can only "continue", the last action.
+    A step runs until one of the caller's agents is free to act, or for exactly `ticks` if given.
+    Every agent stays in `agents` until the episode ends. A busy or dead agent has one legal
+    action, "continue", which is the last in its action space.
     """
 
     metadata = shared.METADATA | {"name": "hexgym_v0"}
@@ -48,5 +50,5 @@ class ParallelEnv(Agents, pettingzoo.ParallelEnv[str, Observation, Any]):
         return observations, rewards, terminations, truncations, infos
 
     def sample_actions(self) -> dict[str, int]:
-        """A uniform legal action for each agent."""
+        """Sample a legal action uniformly for each agent."""
         return self._game.sample()

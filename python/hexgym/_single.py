@@ -14,7 +14,7 @@ from hexgym._options import DUEL, Mask, Name, Observation, Options
 class Env(shared.FixedOptions, gymnasium.Env[Observation, SupportsIndex]):
     """A game from one learner's side. A step runs to the learner's next decision.
 
-    The learner holds all of a faction's combatants, and `info["agent"]` says which is deciding.
+    The learner controls all of a faction's combatants, and `info["agent"]` says which is deciding.
     """
 
     metadata = shared.METADATA
@@ -55,11 +55,11 @@ class Env(shared.FixedOptions, gymnasium.Env[Observation, SupportsIndex]):
         return result
 
     def action_masks(self) -> Mask:
-        """1 for each legal action."""
+        """The action mask, with 1 for each legal action."""
         return self._game.mask()
 
     def state(self) -> Observation:
-        """The whole game from the learner's side, hidden parts included."""
+        """The global state from the learner's side, including what its agents cannot see."""
         state: Observation = self._game.show("state")
         return state
 

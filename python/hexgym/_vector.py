@@ -16,7 +16,7 @@ from hexgym._options import DUEL, Mask, Name, Observation, Options
 
 Flags = NDArray[np.bool_]
 
-# These give a row for each game, and the attributes are the same for all games.
+# For `call`: methods that return a row for each game, and attributes that all games share.
 _METHODS = ("action_masks", "state", "render")
 _SHARED = ("observation_names", "action_names", "agent_names", "render_mode", "metadata", "spec")
 
@@ -26,7 +26,7 @@ class VectorEnv(
 ):
     """Many copies of `Env`, stepped in one call that releases the interpreter lock.
 
-    It equals `SyncVectorEnv` over them, on any number of `threads`.
+    Its results equal those of `SyncVectorEnv` over the copies, for any number of `threads`.
     """
 
     metadata = shared.METADATA | {
@@ -76,7 +76,7 @@ class VectorEnv(
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observation, dict[str, Any]]:
-        """Game i gets `seed + i`, or `seed[i]`. `options["reset_mask"]` picks the games to reset."""
+        """Game i gets `seed + i`, or `seed[i]`. `options["reset_mask"]` picks which to reset."""
         options = dict(options or {})
         chosen = np.asarray(options.pop("reset_mask", self._all))
         shared.ignore(options)
@@ -125,11 +125,11 @@ class VectorEnv(
         return self._games.masks()
 
     def sample_actions(self) -> NDArray[np.int64]:
-        """A uniform legal action for each game."""
+        """Sample a legal action uniformly for each game."""
         return self._games.sample()
 
     def state(self) -> Observation:
-        """A row for each game, as `Env.state` gives it."""
+        """The global states, with a row for each game; see `Env.state`."""
         return np.stack(self._games.show("state"))
 
     def render(self) -> tuple[Any, ...] | None:
@@ -137,7 +137,7 @@ class VectorEnv(
         return frames and tuple(frames)
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """For each game, what `Env`'s method with this name gives, or the value of its attribute."""
+        """For each game, the result of `Env`'s method `name`, or the value of that attribute."""
         if name in _METHODS:
             rows = getattr(self, name)(*args, **kwargs)
             return (None,) * self.num_envs if rows is None else tuple(rows)
@@ -152,11 +152,11 @@ class VectorEnv(
         raise AttributeError(f"the games have no {name!r} of their own")
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
-        """The same as `call`, as in `SyncVectorEnv`."""
+        """Each game's value of `name`. As in `SyncVectorEnv`, this is `call` with no arguments."""
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """Gives each game an attribute of the caller's own. A list or a tuple has a value for each."""
+        """Set a custom attribute on every game. A list or a tuple gives one value per game."""
         if name in (*_METHODS, *_SHARED, *vars(shared.FixedOptions)) or name.endswith("_space"):
             raise AttributeError(
                 f"{name!r} is fixed when an environment is made; make another with it"
@@ -168,7 +168,7 @@ class VectorEnv(
 
 
 def _only(info: dict[str, Any], games: Flags) -> dict[str, Any]:
-    """Gymnasium's form for an info that only some games have."""
+    """Restrict `info` to `games`, in Gymnasium's form: zeros elsewhere, and `_key` masks."""
     for key, values in info.items():
         info[key] = np.zeros(values.shape, values.dtype)
         info[key][games] = values[games]

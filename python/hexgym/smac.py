@@ -22,7 +22,7 @@ class _Team:
         reward_scalarisation: str = "sum",
         **options: Unpack[Options],
     ) -> None:
-        """A team has one reward, so `reward_scalarisation`, which EPyMARL passes, changes nothing."""
+        """EPyMARL passes `reward_scalarisation`, which is ignored: a team has one reward."""
         options.setdefault("opponent", "random")
         if options["opponent"] == "self" or options.get("role") == "faction":
             raise ValueError("the agents are one role of one team: name an opponent and a role")
@@ -130,7 +130,7 @@ class MultiAgentEnv(_Team):
 
 
 class SmacEnv(_Team):
-    """The same, with the `reset` and `step` of SMAC itself and of PyMARL."""
+    """One faction against a mind, with the `reset` and `step` of SMAC itself and of PyMARL."""
 
     def reset(self) -> tuple[list[Observation], Observation]:
         self._reset(None)

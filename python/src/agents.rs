@@ -1,4 +1,4 @@
-//! A game in which the caller has several agents, and acts for all that are free at once.
+//! A game in which the caller controls several agents, and acts at once for all those that are free to choose.
 
 use crate::setup::{Origin, Setup};
 use hexgym::env::gym::{Episode, Ledger, Position, Transition, idle};
@@ -11,14 +11,15 @@ pub struct Agents {
     episode: Episode<AnyState>,
     minds: Vec<Option<AnyMind>>,
     ledger: Ledger,
-    /// The ticks of every step, if they are fixed.
+    /// The length of every step in ticks, or `None` if a step runs until one of the caller's agents is free.
     pub every: Option<u64>,
-    /// The engine jumps from event to event, which can take it past the end of a step of fixed length.
-    /// Until the caller's clock catches up, this is what the caller is shown.
+    /// The engine jumps from event to event, so it can overshoot the end of a fixed-length step. This holds the
+    /// position before the jump, which the caller is shown until its clock catches up.
     earlier: Option<Position<AnyState>>,
-    /// One of the caller's agents in each faction that has any. Its account stands for them all.
+    /// For each faction, one of the caller's agents, if it has any there. A faction shares its reward, so that
+    /// agent's account in the ledger serves for all of them.
     payees: Vec<Option<Agent>>,
-    /// What came of the last step, for each faction.
+    /// Each faction's transition in the last step.
     pub paid: Vec<Transition>,
     pub origin: Origin,
 }
@@ -39,12 +40,13 @@ impl Agents {
         }
     }
 
-    /// Where the episode stands by the caller's clock.
+    /// The position as of the caller's clock.
     pub fn position(&self) -> &Position<AnyState> {
         self.earlier.as_ref().unwrap_or(self.episode.position())
     }
 
-    /// The agents that have something to look at: the free ones, or after a cut-off all who are left.
+    /// The caller's agents that have a new observation: the free ones or, after a truncation, all that are still
+    /// active.
     pub fn awake<'a>(&'a self, setup: &'a Setup) -> impl Iterator<Item = Agent> {
         let Position { state, status, .. } = self.position();
         let due = if self.earlier.is_none() { setup.game.due(state) } else { &[] };
@@ -58,7 +60,7 @@ impl Agents {
         origin.advance(seed, |origin| self.start(setup, origin))
     }
 
-    /// Runs to the caller's first decision, and says whether there is one.
+    /// Starts an episode and runs it to the caller's first decision. Returns `false` if it ends before then.
     pub fn start(&mut self, setup: &Setup, origin: Origin) -> bool {
         (self.origin, self.earlier) = (origin, None);
         self.episode.start(&setup.game, Seed::new(origin.seed).child(origin.episode));
@@ -71,7 +73,8 @@ impl Agents {
         self.episode.running()
     }
 
-    /// `chosen` gives each free agent's action. One that is not legal is a pause.
+    /// Runs one step, in which `chosen` gives each free agent's action. An agent whose action is illegal idles
+    /// instead.
     pub fn step(&mut self, setup: &Setup, chosen: impl Fn(Agent) -> Action) {
         let position = self.earlier.as_ref().unwrap_or(self.episode.position());
         self.payees.iter().flatten().for_each(|&agent| _ = self.ledger.reopen(&setup.game, position, agent));
@@ -96,7 +99,8 @@ impl Agents {
         }
     }
 
-    /// Those who come free on the way pause until the step ends.
+    /// Runs a step of `ticks` ticks, unless the episode ends first. The caller's agents that become free during it
+    /// wait until it ends.
     fn run_for(&mut self, setup: &Setup, ticks: u64, chosen: impl Fn(Agent) -> Action) {
         let start = self.position().clock;
         while self.position().clock < start + ticks && self.position().status == Status::Running {
@@ -117,7 +121,7 @@ impl Agents {
         }
     }
 
-    /// One step of the engine.
+    /// Runs one step of the engine. A caller's agent for which `chosen` gives no legal action idles.
     fn advance(&mut self, setup: &Setup, chosen: impl Fn(Agent) -> Option<Action>) {
         let game = &setup.game;
         self.episode.choose_all(game, |agent, position, rng| match &mut self.minds[agent] {

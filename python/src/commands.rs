@@ -1,4 +1,4 @@
-//! The commands, for `hexgym.train` and its like, and for the `hexgym` script.
+//! Runs hexgym's commands for Python functions such as `hexgym.train`, and for the `hexgym` script.
 
 use crate::errors::{InputError, exception};
 use crate::mind::MindArgument;
@@ -7,13 +7,15 @@ use pyo3::prelude::*;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 
-/// Runs the `hexgym` command, and returns its exit code. `launcher` has the words that start it again.
+/// Runs the `hexgym` command, and returns its exit code. `launcher` is the command line that starts another hexgym
+/// process.
 #[pyfunction]
 pub fn command_line(py: Python, launcher: Vec<String>, arguments: Vec<OsString>) -> u8 {
     py.detach(|| hexgym::command_line_through(&launcher, &hexgym::Registry::default(), arguments))
 }
 
-/// Runs a command in which `minds`, each with its fingerprint, go by their keys. Returns its result as JSON, and its warnings.
+/// Runs a command, and returns its result as JSON and its warnings. `minds` maps each name that the arguments may
+/// use to a Python mind and its fingerprint.
 #[pyfunction]
 pub fn run(
     py: Python,
@@ -39,7 +41,7 @@ pub fn run(
     })
 }
 
-/// The TOML for a value in JSON.
+/// Converts a JSON value to TOML.
 #[pyfunction]
 pub fn toml_value(json: &str) -> PyResult<String> {
     let value = serde_json::from_str::<toml::Value>(json);

@@ -17,7 +17,8 @@ pub fn exception(error: impl Into<hexgym::Error>) -> PyErr {
     }
 }
 
-/// Does work in which minds choose. What a Python function raises there is raised here.
+/// Runs `work`, in which minds may choose actions. An exception that a Python mind raises inside it is returned as
+/// the error.
 pub fn with_minds<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
     Fault::catch(work).map_err(|Fault(cause)| {
         cause.downcast().map_or_else(|other| PyRuntimeError::new_err(other.to_string()), |raised| *raised)
@@ -28,7 +29,7 @@ pub fn not_running() -> PyErr {
     PyRuntimeError::new_err("no episode is running: call reset")
 }
 
-/// Checks that `action` is one of `count`.
+/// Checks that `action` is in `0..count`. `whose` names the actor for the error message.
 #[inline]
 pub fn in_space(action: i64, count: usize, whose: impl FnOnce() -> String) -> PyResult<Action> {
     usize::try_from(action).ok().filter(|&action| action < count).ok_or_else(|| {
@@ -36,7 +37,8 @@ pub fn in_space(action: i64, count: usize, whose: impl FnOnce() -> String) -> Py
     })
 }
 
-/// An action after the role's own is `continue`, and so is what an empty `legal` leaves.
+/// The exception for an action that the mask rules out. The index after the role's last action is named `continue`,
+/// which is also the only choice when `legal` is empty.
 pub fn illegal(spec: &Spec, agent: Agent, action: Action, legal: Mask) -> PyErr {
     let name = |action: Action| spec.role_of(agent).actions.get(action).map_or("continue", String::as_str);
     let choices = if legal.is_empty() { vec!["continue"] } else { legal.iter().map(name).collect() };

@@ -13,9 +13,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Clone)]
 pub struct Function {
-    /// A model is seldom safe to call from two threads, and the interpreter lock is let go inside it.
+    /// The function. The mutex keeps calls from overlapping, since a model is seldom thread-safe and may release
+    /// the interpreter lock while it runs.
     pub callable: Arc<Mutex<Py<PyAny>>>,
-    /// Commands look for Ctrl-C between jobs, which a function can make last for minutes.
+    /// Returns `false` after Ctrl-C. It is checked before every call, because commands check only between jobs, and
+    /// a slow function can make one job last for minutes.
     pub keep_going: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
@@ -25,6 +27,7 @@ impl Blueprint for Function {
     }
 }
 
+/// A function bound to one agent.
 #[derive(Clone)]
 struct Calling {
     function: Function,
@@ -32,6 +35,7 @@ struct Calling {
     agent: Agent,
 }
 
+/// What the function returned: one action, or an unnormalised probability for each action.
 enum Answer {
     One(Action),
     Weights(Vec<f32>),
@@ -74,7 +78,7 @@ impl Calling {
     }
 }
 
-/// A list, an array or a tensor.
+/// Reads the numbers in a list, an array or a tensor.
 pub fn numbers(given: &Bound<PyAny>) -> PyResult<Vec<f32>> {
     given.call_method0("tolist").as_ref().unwrap_or(given).extract()
 }

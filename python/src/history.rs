@@ -1,4 +1,4 @@
-//! The form in which an environment pickles its position: the actions that lead to it.
+//! How an environment is pickled: as the seed and the actions that lead to its current state.
 
 use crate::setup::Origin;
 use hexgym::env::AnyGame;
@@ -6,11 +6,11 @@ use hexgym::minds::veteran_migration::with_version_1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-/// Rises whenever a built-in mind changes its play, since the same actions then lead elsewhere. Version 1
-/// did not store its number.
+/// The pickle's version. It must rise whenever a built-in mind changes its play, since the same actions then lead
+/// to another state. A version 1 pickle has no version number.
 const VERSION: u32 = 2;
 
-/// An episode, and the caller's actions in it. Playing them again gives the same game.
+/// An episode's seed and the caller's actions in it. Replaying the actions reproduces the state.
 pub struct History {
     pub origin: Origin,
     pub taken: Vec<u8>,
@@ -24,7 +24,7 @@ pub fn replay_turn<T>(game: &AnyGame, turn: u64, old_turns: u64, play: impl FnOn
     if turn < old_turns { with_version_1(game, play) } else { play() }
 }
 
-/// The version, the seed, the episode, the actions and the old turns.
+/// The pickled tuple: the version, the seed, the episode, the actions and `old_turns`.
 type Stored = (u32, u64, u64, Vec<u8>, u64);
 
 impl<'py> IntoPyObject<'py> for History {

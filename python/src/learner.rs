@@ -1,4 +1,4 @@
-//! One game from a learner's side. The single and the vector environment are both made of these.
+//! One game from a learner's side. The single and the vector environment are both built on it.
 
 use crate::errors::{InputError, in_space, not_running};
 use crate::history::{History, replay_turn};
@@ -9,28 +9,29 @@ use hexgym::minds::AnyMind;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-/// What `__reduce__` gives: a class, the arguments that make one, and its state.
+/// The result of `__reduce__`: a class, its constructor's arguments, and its state.
 pub type Reduced<'py, Arguments, State> = (Bound<'py, PyType>, Arguments, State);
 
 #[derive(Clone)]
 pub struct Learner {
     pub env: Env<AnyGame, AnyMind>,
     origin: Origin,
+    /// The caller's actions in this episode, which pickling and the step limit use.
     taken: Vec<u8>,
-    /// As [`History::old_turns`].
+    /// See [`History::old_turns`].
     old_turns: u64,
     pub now: LearnerPosition,
 }
 
-/// All that the caller is told but the observation.
+/// Everything that a step reports to the caller, except the observation.
 #[derive(Clone, Copy)]
 pub struct LearnerPosition {
     pub agent: Agent,
-    /// Never empty, even when the episode is over.
+    /// The action mask. It is never empty: a terminal state keeps the previous mask.
     pub legal: Mask,
-    /// What came of the last reset or action. `None` before the first, and after a mind has failed.
+    /// The result of the last reset or step. It is `None` before the first reset, and after a mind has failed.
     pub last: Option<Step>,
-    /// The last action was not legal.
+    /// Whether the last action was illegal.
     pub illegal: bool,
 }
 
@@ -40,7 +41,8 @@ impl LearnerPosition {
         self.last.is_some_and(|step| step.done())
     }
 
-    /// Refuses what [`Learner::step`] must not be given.
+    /// Validates an action for [`Learner::step`]. It must be in the action space, and an episode must be running.
+    /// An illegal action is an error only in a strict environment.
     #[inline]
     pub fn check(
         &self,
@@ -106,7 +108,7 @@ impl Learner {
         (now.agent, now.legal) = (env.agent(), if legal.is_empty() { now.legal } else { legal });
     }
 
-    /// Cuts the episode off if it has had so many steps, as Gymnasium's `TimeLimit` does.
+    /// Truncates the episode once it has had `most_steps` steps, as Gymnasium's `TimeLimit` does.
     #[inline]
     pub fn limit_to(&mut self, most_steps: Option<usize>) {
         if most_steps.is_some_and(|most| self.taken.len() >= most) {
@@ -119,7 +121,7 @@ impl Learner {
         game.observe(&self.env.position().state, self.now.agent, observation);
     }
 
-    /// `None` unless an episode has begun.
+    /// The history to pickle, or `None` if no episode has begun.
     pub fn history(&self) -> Option<History> {
         self.now.last.map(|_| History {
             origin: self.origin,
@@ -128,6 +130,7 @@ impl Learner {
         })
     }
 
+    /// Restores a pickled state by replaying its history.
     pub fn relive(&mut self, game: &AnyGame, history: Option<History>) {
         let Some(History { origin, taken, old_turns }) = history else { return };
         self.origin = origin;

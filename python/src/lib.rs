@@ -1,4 +1,5 @@
-//! `hexgym._native`: games, minds and commands for the Python package, which gives them their usual interfaces.
+//! `hexgym._native`: the games, minds and commands that the Python package wraps in the Gymnasium and PettingZoo
+//! interfaces.
 
 mod agents;
 mod commands;

@@ -1,4 +1,4 @@
-//! Minds as Python names, loads and calls them.
+//! Loading and calling minds from Python.
 
 use crate::errors::{exception, warn, with_minds};
 use crate::function::{Function, numbers};
@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// What a caller gave as a mind.
+/// A Python argument that specifies a mind: a name or a path, a loaded `Mind`, or a function.
 pub enum MindArgument {
     Name(String),
     Ready(Arc<dyn Blueprint>),
@@ -51,13 +51,14 @@ impl MindArgument {
     }
 }
 
-/// A mind that `load_mind` gave. It can be an opponent, and with a game it can choose for the caller.
+/// A mind (a policy) that `load_mind` returned. It can be an opponent and, if it was loaded with a game, it can be
+/// called to choose actions.
 #[pyclass(module = "hexgym._native")]
 pub struct Mind {
-    /// What it was loaded by.
+    /// The name or path that it was loaded from.
     #[pyo3(get)]
     name: String,
-    /// The game that it chooses in, if it was given one.
+    /// The game that it chooses actions in, if it was given one.
     #[pyo3(get)]
     game: Option<String>,
     seat: Py<PyAny>,
@@ -67,13 +68,14 @@ pub struct Mind {
     seated: Option<Seated>,
 }
 
+/// A mind's instances in one game, with one for each agent of its faction.
 #[derive(Clone)]
 struct Seated {
     game: AnyGame,
     minds: Vec<(Agent, AnyMind)>,
 }
 
-/// Senses as they were read back from an observation.
+/// The sense values decoded from an observation, with the action mask.
 struct Recalled(Vec<f32>, Mask);
 
 impl View for Recalled {
@@ -128,13 +130,14 @@ impl Mind {
         Ok(Self { name, game, seat: seat.unbind(), draws: Draws(seed, 0), folder, blueprint, seated })
     }
 
-    /// The text of its file, or else its name, which is all that tells it from another mind.
+    /// The text of the mind's file, or its name if it has no file. Fingerprints identify the mind by this.
     #[getter]
     fn _contents(&self) -> String {
         self.blueprint.file().map_or_else(|| self.name.clone(), |file| file.text().to_owned())
     }
 
-    /// Chooses a legal action. `agent` is an index or a name, and by default the seat's first.
+    /// Chooses a legal action. `agent` is an index or a name, and defaults to the first agent of the mind's
+    /// faction.
     #[pyo3(signature = (observation, action_mask, agent = None))]
     fn __call__(
         &mut self,
@@ -144,7 +147,7 @@ impl Mind {
     ) -> PyResult<Action> {
         let (rng, seated) = (&mut self.draws.next(), self.seated()?);
         let (place, view) = seated.recall(&observation, &action_mask, agent)?;
-        // A mask that allows only what follows the game's actions allows `continue`.
+        // If the mask allows none of the game's actions, it allows only `continue`, the extra last action.
         if view.1.is_empty() {
             return Ok(action_mask.len() - 1);
         }
@@ -157,7 +160,7 @@ impl Mind {
         view.1.contains(action).then_some(action).ok_or_else(misfit)
     }
 
-    /// The chance that it gives each action. A mind with memory has none to give.
+    /// The probability of each action. A mind with memory cannot give these, and raises `ValueError`.
     #[pyo3(signature = (observation, action_mask, agent = None))]
     fn probabilities<'py>(
         &mut self,
@@ -180,7 +183,7 @@ impl Mind {
         Ok(PyArray1::from_vec(py, chances))
     }
 
-    /// Forgets the last episode.
+    /// Clears the mind's memory of the last episode.
     fn reset(&mut self) {
         self.seated.iter_mut().flat_map(|seated| &mut seated.minds).for_each(|(_, mind)| mind.reset());
     }
@@ -224,7 +227,8 @@ impl Mind {
 }
 
 impl Seated {
-    /// The agent's place in `minds`, and what it senses.
+    /// Validates a call's arguments. Returns the agent's index in `minds`, and the senses decoded from
+    /// `observation`.
     fn recall(
         &self,
         observation: &[f32],

@@ -1,4 +1,5 @@
-//! What the PettingZoo and SMAC views wrap: [`Agents`], in dictionaries by name.
+//! The native environment behind the PettingZoo and SMAC interfaces. It presents [`Agents`] as dictionaries keyed
+//! by agent name.
 
 use crate::agents::Agents;
 use crate::errors::{exception, in_space, not_running, with_minds};
@@ -24,22 +25,23 @@ const MOST_TICKS: u64 = 1_000_000;
 pub struct Parallel {
     cast: Arc<Players>,
     agents: Agents,
-    /// For each of the caller's agents, what it can do. Empty stands for `continue` alone.
+    /// The action mask of each of the caller's agents. An empty mask means that only `continue` is legal.
     legal: Vec<Mask>,
-    /// Whether each is still in the game.
+    /// Whether each agent is still in the game.
     active: Vec<bool>,
-    /// Each one's observation at its last decision.
+    /// Each agent's observation at its last decision, concatenated.
     observations: Vec<f32>,
-    /// Each one's action in the last step, and whether that was ruled out.
+    /// Each agent's action in the last step, and whether that action was illegal.
     actions: Vec<(Action, bool)>,
-    /// The free agents' actions since the reset, and how many steps they made.
+    /// The free agents' actions since the reset, which a pickle replays.
     taken: Vec<u8>,
+    /// The number of steps since the reset.
     steps: u64,
-    /// As [`History::old_turns`].
+    /// See [`History::old_turns`].
     old_turns: u64,
-    /// `None` before the first reset, and after a mind has failed.
+    /// The episode's status. It is `None` before the first reset, and after a mind has failed.
     status: Option<Status>,
-    /// For [`sample`](Self::sample) alone.
+    /// The random stream that only [`sample`](Self::sample) uses.
     draws: Draws,
 }
 
@@ -47,11 +49,11 @@ pub struct Parallel {
 struct Players {
     setup: Py<Setup>,
     members: Vec<Member>,
-    /// For each agent of the game, its place among `members`.
+    /// For each agent of the game that the caller plays, its index in `members`.
     places: Vec<usize>,
-    /// The same by name.
+    /// Maps each agent's name to its index in `members`.
     by_name: Py<PyDict>,
-    /// Each name with `False`, and with 0.0. Copying a dictionary is quicker than filling one.
+    /// Two templates, which map every name to `False` and to 0.0. Copying a dictionary is faster than filling one.
     blanks: [Py<PyDict>; 2],
 }
 
@@ -59,15 +61,17 @@ struct Member {
     agent: Agent,
     name: Py<PyString>,
     faction: usize,
-    /// Its role's actions are those before this one.
+    /// The index of the extra action `continue`, which follows the role's own actions.
     continuing: Action,
+    /// The range that its observation occupies in `Parallel::observations`.
     observation: Range<usize>,
 }
 
 /// The observations, rewards, terminations, truncations and infos.
 type Report<'py> = [Bound<'py, PyDict>; 5];
 
-/// Its history, its steps, whether it runs, and its samples.
+/// The pickled state: the history, the number of steps, whether the episode is running, and the random stream of
+/// `sample`.
 type Pickled = (Option<History>, u64, bool, Draws);
 
 #[pymethods]
@@ -134,12 +138,14 @@ impl Parallel {
         self.report(py)
     }
 
-    /// An agent that is not free may be left out. The episode is cut off at `most_steps`.
+    /// Runs one step. An agent that is not free may be left out of `actions`. The episode is truncated after
+    /// `most_steps` steps.
     fn step<'py>(&mut self, actions: Bound<'py, PyDict>, most_steps: Option<u64>) -> PyResult<Report<'py>> {
         let cast = self.cast.clone();
         let mut chosen: Vec<Option<Action>> = vec![None; cast.members.len()];
         for (place, (name, action)) in actions.iter().enumerate() {
-            // Callers nearly always keep our order and our strings.
+            // Callers nearly always reuse our key order and our string objects, so an identity test avoids the
+            // lookup.
             let in_order = cast.members.get(place).is_some_and(|member| name.is(&member.name));
             let place = if in_order { place } else { cast.place_of(&name)? };
             chosen[place] = Some(self.read(place, &action)?);
@@ -164,18 +170,18 @@ impl Parallel {
         self.report(actions.py())
     }
 
-    /// Raises what `step` would for this one action, and otherwise gives it as an `int`.
+    /// Validates one agent's action as `step` would, and returns it as an `int`.
     fn check(&self, agent: Bound<PyAny>, action: Bound<PyAny>) -> PyResult<Action> {
         self.read(self.cast.place_of(&agent)?, &action)
     }
 
-    /// Whether an episode goes on.
+    /// Whether an episode is running.
     #[getter]
     fn running(&self) -> bool {
         self.status == Some(Status::Running)
     }
 
-    /// The caller's faction has won.
+    /// Whether the caller's faction has won.
     #[getter]
     fn won(&self) -> bool {
         let (setup, position) = (self.cast.setup.get(), self.agents.position());
@@ -184,7 +190,7 @@ impl Parallel {
             && setup.game.outcome(&position.state, setup.faction) == Outcome::Win
     }
 
-    /// The agents that have a choice.
+    /// The names of the agents that must choose an action now.
     #[getter]
     fn free(&self) -> Vec<&Py<PyString>> {
         let free = self
@@ -203,7 +209,7 @@ impl Parallel {
         Ok(masks)
     }
 
-    /// A uniform legal action for each agent.
+    /// Samples a legal action uniformly for each agent.
     fn sample<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let (actions, rng) = (self.cast.blanks[0].bind(py).copy()?, &mut self.draws.next());
         for (member, legal) in self.cast.members.iter().zip(&self.legal) {
@@ -213,7 +219,7 @@ impl Parallel {
         Ok(actions)
     }
 
-    /// As `Single.show`.
+    /// The game as a global state vector, as text or as pixels. See `Single.show`.
     fn show<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Bound<'py, PyAny>> {
         self.status.ok_or_else(not_running)?;
         Shown { setup: self.cast.setup.get(), state: &self.agents.position().state }.as_form(py, form)
@@ -285,7 +291,8 @@ impl Parallel {
         let action = in_space(action.extract().map_err(not_whole)?, member.continuing + 1, || {
             member.name.to_string()
         })?;
-        // An agent that is busy or dead goes on so whatever it is given, so that deserves no warning.
+        // A busy or dead agent's action has no effect, so it gets no warning. Only a strict environment objects to
+        // it.
         if !self.allows(place, action) && self.running() && (setup.strict || !self.legal[place].is_empty()) {
             setup.object_to(member.agent, action, self.legal[place])?;
         }
@@ -309,7 +316,8 @@ impl Parallel {
         self.look();
     }
 
-    /// A busy agent keeps its last observation, since it takes nothing in until it is free.
+    /// Refreshes the masks, the observations and the status. A busy agent keeps its last observation, since it
+    /// perceives nothing until it is free.
     fn look(&mut self) {
         let (setup, position) = (self.cast.setup.get(), self.agents.position());
         self.legal.fill(Mask::EMPTY);
@@ -347,7 +355,8 @@ impl Parallel {
         };
         for role in self.cast.members.chunk_by(alike) {
             let (continuing, width) = (role[0].continuing, role[0].observation.len());
-            // Making arrays is most of the work. In one step the busy share a mask, and the dead an observation.
+            // Creating arrays is most of the cost, so within a step the busy agents share one mask array and the
+            // dead share one zero observation.
             let (usual, forced) =
                 (PyDict::new(py), (0..continuing + 1).map(|action| i8::from(action == continuing)));
             usual.set_item(mask_key, PyArray1::from_iter(py, forced))?;

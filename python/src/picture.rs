@@ -15,7 +15,7 @@ const BACKGROUND: Colour = [20, 23, 28];
 const INK: Colour = [232, 232, 226];
 const HP: Colour = [112, 214, 112];
 const FP: Colour = [240, 200, 80];
-/// The distance between the middles of two hexagons in a column, as a share of their width.
+/// The vertical distance between rows of hexagons, as a share of a hexagon's width.
 const ROW_HEIGHT: f32 = 0.866;
 
 pub struct Shown<'a> {
@@ -73,7 +73,7 @@ impl<'a> Shown<'a> {
         canvas
     }
 
-    /// The game's text. Under a duellist's line are its hp and fp.
+    /// Draws a game that has no board as its text, with hp and fp bars under each duellist's line.
     fn text(&self) -> Canvas {
         let (game, mut canvas) = (&self.setup.game, Canvas::new([1024.0, 192.0]));
         let (figures, mut top) = (Scene::of(game, self.state).figures, 16.0);
@@ -101,13 +101,14 @@ impl<'a> Shown<'a> {
 struct Canvas(Array3<u8>);
 
 impl Canvas {
-    /// Video encoders want sides that 16 divides.
+    /// Rounds each side up to a multiple of 16, which video encoders want.
     fn new(size: [f32; 2]) -> Self {
         let [width, height] = size.map(|side| (side as usize).next_multiple_of(16));
         Self(Array3::from_shape_fn((height, width, 3), |(.., channel)| BACKGROUND[channel]))
     }
 
-    /// Colours the pixels of a rectangle for which `inside` holds. It is given their places from the corner.
+    /// Colours the pixels of a rectangle for which `inside` holds. `inside` gets coordinates relative to the top
+    /// left corner.
     fn paint(
         &mut self,
         [left, top]: [f32; 2],
@@ -125,7 +126,8 @@ impl Canvas {
         }
     }
 
-    /// The same about a cell's middle.
+    /// Colours the pixels around a cell's centre for which `inside` holds. `inside` gets coordinates relative to
+    /// that centre.
     fn shape(&mut self, [x, y]: [f32; 2], size: f32, colour: Colour, inside: impl Fn([f32; 2]) -> bool) {
         let reach = 0.6 * size;
         self.paint([x - reach, y - reach], [2.0 * reach; 2], colour, |[x, y]| inside([x - reach, y - reach]));

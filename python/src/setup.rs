@@ -1,4 +1,4 @@
-//! A game, who plays it, and how it pays: all that an environment is made from.
+//! Everything that an environment is made from: a game, who plays each agent, and the reward settings.
 
 use crate::errors::{InputError, exception, illegal, warn};
 use crate::mind::MindArgument;
@@ -20,7 +20,8 @@ const MOST_EMPTY_EPISODES: usize = 1000;
 /// The text of each file that was read, so that a pickle needs none of them.
 type Files = BTreeMap<String, String>;
 
-/// The files of a pickle, and the format version that says how they are read. Version 1 did not store its number.
+/// The files stored in a pickle, with the format version that says how to read them. Version 1 has no version
+/// number.
 #[derive(FromPyObject, IntoPyObject)]
 pub enum StoredFiles {
     Numbered((u32, Files)),
@@ -45,7 +46,7 @@ pub fn files_of(folder: &Folder) -> StoredFiles {
     StoredFiles::Numbered((if folder.is_version_1() { 1 } else { 2 }, files))
 }
 
-/// The place in `names` that a name or an index stands for.
+/// Resolves a name or an index to an index into `names`.
 pub fn index_of(given: &Bound<PyAny>, what: &str, names: &[impl AsRef<str>]) -> PyResult<usize> {
     if let Ok(name) = given.extract::<&str>() {
         let found = names.iter().position(|known| known.as_ref() == name);
@@ -58,7 +59,7 @@ pub fn index_of(given: &Bound<PyAny>, what: &str, names: &[impl AsRef<str>]) -> 
     found.ok_or_else(|| InputError::new_err(format!("{what} {index} is not from 0 to {}", names.len() - 1)))
 }
 
-/// Randomness that is apart from any game's, in a form that pickles: a seed, and how often it was drawn on.
+/// A picklable random stream that is independent of any game's: a seed, and the number of draws so far.
 #[derive(Clone, Copy, Default, FromPyObject, IntoPyObject)]
 pub struct Draws(pub u64, pub u64);
 
@@ -69,7 +70,7 @@ impl Draws {
     }
 }
 
-/// Which episode of which seed.
+/// Identifies an episode by its seed and its number under that seed.
 #[derive(Clone, Copy, Default)]
 pub struct Origin {
     pub seed: u64,
@@ -77,7 +78,8 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// Goes to the first episode of `seed`, or else the next one, and on until `start` says that the caller has a decision.
+    /// Moves to the first episode of `seed` or, without a seed, to the next episode. It skips episodes for which
+    /// `start` returns `false`, meaning that they end before the caller has a decision.
     pub fn advance(&mut self, seed: Option<u64>, mut start: impl FnMut(Self) -> bool) -> PyResult<()> {
         *self = seed.map_or(Self { episode: self.episode + 1, ..*self }, |seed| Self { seed, episode: 0 });
         for _ in 0..MOST_EMPTY_EPISODES {
@@ -100,7 +102,7 @@ pub struct Setup {
     pub faction: usize,
     pub discount: f64,
     pub shaping: f32,
-    /// An illegal action raises.
+    /// Whether an illegal action raises an exception.
     pub strict: bool,
     warned_of_illegal: AtomicBool,
     options: Py<PyDict>,
@@ -108,7 +110,8 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Raises for an action that its mask rules out if the environment is strict, and otherwise warns of the first.
+    /// Handles an illegal action. A strict environment raises an exception, and any other warns the first time
+    /// only.
     #[cold]
     pub fn object_to(&self, agent: Agent, action: Action, legal: Mask) -> PyResult<()> {
         let refusal = || illegal(self.game.spec(), agent, action, legal);
@@ -200,7 +203,7 @@ impl Setup {
         (0..self.seats.len()).filter(|&agent| self.seats[agent].is_none()).collect()
     }
 
-    /// The length of the whole state.
+    /// The length of the global state vector.
     #[getter]
     fn state_size(&self) -> usize {
         self.game.global_state_size()
@@ -235,19 +238,21 @@ impl Setup {
     }
 }
 
+/// The options that decide which agents the caller plays, and which minds play the rest.
 struct Seating<'a> {
     game: &'a AnyGame,
     folder: &'a Folder,
     faction: usize,
-    /// `None` for every role.
+    /// The caller's role, or `None` if it plays every role.
     role: Option<usize>,
-    /// `None` if the caller plays every faction.
+    /// The mind of the other factions, or `None` if the caller plays every faction.
     opponent: Option<MindArgument>,
     ally: Option<MindArgument>,
 }
 
 impl Seating<'_> {
-    /// The mind of each agent that the caller does not play, and warnings about what the opponent plays without.
+    /// Returns the mind of each agent that the caller does not play, and warnings about ways in which the opponent
+    /// does not fit the game.
     fn seats(&self, minds: &Minds) -> hexgym::env::input::Result<(Vec<Option<AnyMind>>, BTreeSet<String>)> {
         let (spec, load) =
             (self.game.spec(), |given: &MindArgument| given.load(minds, self.folder, Some(self.game)));

@@ -1,4 +1,4 @@
-//! What `hexgym.Env` wraps.
+//! The native environment behind `hexgym.Env`.
 
 use crate::errors::{not_running, with_minds};
 use crate::history::History;
@@ -49,7 +49,7 @@ impl Single {
         PyArray1::from_iter(py, mask.into_iter().map(i8::from))
     }
 
-    /// `form` is `state`, `ansi` or `rgb_array`.
+    /// The game as a global state vector, as text or as pixels, when `form` is `state`, `ansi` or `rgb_array`.
     fn show<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Bound<'py, PyAny>> {
         Shown::of_learner(self.setup.get(), &self.learner)?.as_form(py, form)
     }

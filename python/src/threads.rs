@@ -1,4 +1,4 @@
-//! Threads that survive a fork, and work that answers Ctrl-C.
+//! A thread pool that is safe across a fork, and a way to run work that Ctrl-C can interrupt.
 
 use crate::errors::with_minds;
 use hexgym::Host;
@@ -11,10 +11,12 @@ use std::time::Duration;
 const MOST_THREADS: usize = 1024;
 const BETWEEN_SIGNAL_CHECKS: Duration = Duration::from_millis(50);
 
-/// A pool of our own, started on first use. A forked child has none of its parent's threads, so it starts another.
+/// A private thread pool, started on first use. A forked child has none of its parent's threads, so it starts a new
+/// pool.
 pub struct Pool {
-    /// 0 is one for each core.
+    /// The number of threads, where 0 means one for each core.
     pub threads: usize,
+    /// The pool, with the id of the process that started it.
     started: Option<(u32, ThreadPool)>,
 }
 
@@ -42,7 +44,8 @@ impl Pool {
         pool.install(work)
     }
 
-    /// Even dropping a parent's pool takes locks that its threads may have held at the fork.
+    /// Leaks a pool that was inherited through a fork. Dropping it would take locks that the parent's threads may
+    /// have held at the fork.
     fn abandon_inherited(&mut self) {
         std::mem::forget(self.started.take_if(|(process, _)| *process != std::process::id()));
     }
@@ -60,8 +63,8 @@ impl Drop for Pool {
     }
 }
 
-/// Does `work` on another thread, while this one lets Python handle signals. If a handler raises, the work is
-/// asked to stop, and then that is raised.
+/// Runs `work` on another thread, while this thread lets Python handle signals. If a handler raises an exception,
+/// the work is asked to stop, and the exception is returned once it has.
 pub fn interruptibly<T: Send>(py: Python, work: impl FnOnce(&Host) -> PyResult<T> + Send) -> PyResult<T> {
     let host = &Host::default();
     py.detach(|| {

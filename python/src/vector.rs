@@ -1,4 +1,5 @@
-//! What `hexgym.VectorEnv` wraps: many games, stepped in one call without the interpreter lock.
+//! The native environment behind `hexgym.VectorEnv`: many games, stepped in one call that releases the interpreter
+//! lock.
 
 use crate::errors::{in_space, not_running, with_minds};
 use crate::history::History;
@@ -25,14 +26,17 @@ const SHARE: usize = 32;
 pub struct Vector {
     setup: Py<Setup>,
     learners: Vec<Learner>,
-    /// A copy of each one's, side by side, since a pass over the learners misses the cache at every one.
+    /// A contiguous copy of each learner's `now`, since reading it from the learners would miss the cache at every
+    /// one.
     standings: Vec<LearnerPosition>,
     pool: Pool,
+    /// The length of one observation.
     width: usize,
+    /// The size of the action space.
     actions: usize,
-    /// The steps after which an episode is cut off.
+    /// The number of steps after which an episode is truncated.
     most_steps: Option<usize>,
-    /// For [`sample`](Self::sample) alone.
+    /// The random stream that only [`sample`](Self::sample) uses.
     draws: Draws,
 }
 
@@ -54,7 +58,7 @@ impl VectorRequest {
         now: &mut LearnerPosition,
         observation: &mut [f32],
     ) -> PyResult<()> {
-        // It stays so if a mind fails.
+        // If a mind fails below, this stays `None`, which marks the game as not running.
         now.last = None;
         match self {
             Self::Nothing => learner.now.last.map(drop).ok_or_else(not_running)?,
@@ -79,6 +83,7 @@ type Report<'py> = (
     Bound<'py, PyDict>,
 );
 
+/// The pickled state: each game's history, and the random stream of `sample`.
 type Pickled = (Vec<Option<History>>, Draws);
 
 #[pymethods]
@@ -105,7 +110,8 @@ impl Vector {
         })
     }
 
-    /// Starts the games that are `chosen`: each with its seed or, if it has none, its next episode.
+    /// Resets the games that are `chosen`. A game with a seed starts that seed's first episode, and one without
+    /// starts its next episode.
     fn reset<'py>(
         &mut self,
         py: Python<'py>,
@@ -121,7 +127,8 @@ impl Vector {
         self.carry_out(py, &seeds.into_iter().zip(chosen).map(deed).collect::<Vec<_>>())
     }
 
-    /// With `restart`, a game that is over starts its next episode in place of its action. If any action is refused, no game moves.
+    /// Steps every game. With `restart`, a game that is over ignores its action and starts its next episode. If any
+    /// action is refused, no game is stepped.
     fn step<'py>(
         &mut self,
         py: Python<'py>,
@@ -144,8 +151,8 @@ impl Vector {
         self.carry_out(py, &deeds)
     }
 
-    /// Starts the next episode of each game that is over, and writes its observation in place of its last.
-    /// Returns the info as it now is.
+    /// Starts the next episode of each game that is over, and overwrites its row of `observations`. Returns the
+    /// updated info.
     fn restart<'py>(
         &mut self,
         py: Python<'py>,
@@ -173,13 +180,13 @@ impl Vector {
         table(py, masks.into_iter().map(i8::from).collect(), self.actions)
     }
 
-    /// A uniform legal action for each game.
+    /// Samples a legal action uniformly for each game.
     fn sample<'py>(&mut self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
         let rng = &mut self.draws.next();
         PyArray1::from_iter(py, self.standings.iter().map(|now| now.legal.pick(rng) as i64))
     }
 
-    /// Each game as `Single.show` gives it.
+    /// The result of `Single.show` for each game.
     fn show<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {
         self.learners
             .iter()

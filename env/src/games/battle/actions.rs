@@ -9,7 +9,7 @@ use crate::board::sight::Seen;
 use crate::combat::SkillKind;
 use crate::{Action, Agent, Mask};
 
-/// The actions of every battle. The bodies' own follow them.
+/// The actions that every battle has. The bodies' own actions follow them in the action space.
 pub(super) const COMMON: [&str; 21] = [
     "step_ahead",
     "step_ahead_left",
@@ -82,7 +82,8 @@ impl Rules {
         possible & payable | Mask::from_bits(((1 << aimed) - 1) << ATTACK_FOE)
     }
 
-    /// Declaring changes only the combatant's own plans, and reads nobody else's, so order does not matter.
+    /// Starts a combatant's action. This changes only its own plans and reads nobody else's, so the order in which
+    /// agents declare does not matter.
     #[inline]
     pub fn declare(&self, state: &mut BattleState, agent: Agent, action: Action) {
         let (used, target) = self.plan(state, agent, action);
@@ -96,6 +97,7 @@ impl Rules {
         self.refresh_visible(state, agent);
     }
 
+    /// Resolves an action into a skill and a target: the next cell for a move, or else a combatant.
     #[inline]
     fn plan(&self, state: &mut BattleState, agent: Agent, action: Action) -> Plan {
         let (percept, body_tables, cell) =
@@ -135,7 +137,7 @@ impl Rules {
         self.go(state, agent, action, goal)
     }
 
-    /// One step toward `goal`, or a pause if there is none to take.
+    /// Plans one step toward `goal`, or a wait if there is no step to take.
     #[inline]
     fn go(&self, state: &mut BattleState, agent: Agent, action: Action, goal: Goal) -> Plan {
         let step = self.step_toward(state, agent, usize::from(action == CHARGE), goal);
@@ -145,7 +147,7 @@ impl Rules {
         step.map_or(STAND, |cell| (action, cell))
     }
 
-    /// Of the foes that it tracks within `range`, the one with least hp; of equals, the nearest.
+    /// The tracked foe within `range` that has the least hp. Ties go to the nearest.
     #[inline]
     fn weakest_foe<'a>(&self, state: &'a BattleState, agent: Agent, range: u32) -> Option<&'a Seen> {
         let in_range =
@@ -153,7 +155,7 @@ impl Rules {
         in_range.min_by_key(|foe| state.units[foe.agent()].fighter.hp)
     }
 
-    /// Of itself and the allies that it tracks within `range`, the one with the least share of its hp.
+    /// Whoever has the lowest share of hp, among the combatant itself and its tracked allies within `range`.
     fn most_wounded(&self, state: &BattleState, agent: Agent, range: u32) -> Agent {
         let allies =
             state.percepts[agent].allies.list().iter().filter(|ally| u32::from(ally.distance()) <= range);
@@ -164,7 +166,7 @@ impl Rules {
             .unwrap_or(agent)
     }
 
-    /// The most damaging attack that it can pay for, of those that reach `distance` and `least_range`.
+    /// The usable attack with the highest damage per tick whose range is at least `distance` and `least_range`.
     #[inline]
     fn best_attack(
         &self,
@@ -199,7 +201,7 @@ impl Rules {
                 .weakest_foe(state, agent, body_tables.reach)
                 .map(|foe| (foe.agent(), foe.distance().into())),
         };
-        // With a foe in reach and nothing to strike with, it gets ready to.
+        // If a foe is in reach but no attack is usable, the combatant reloads or rests instead.
         let payable = self.usable(state, agent);
         let reload =
             (payable & body_tables.reloads).iter().next().filter(|_| prey.is_none() || unit.ammunition == 0);

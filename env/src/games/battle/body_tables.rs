@@ -1,4 +1,4 @@
-//! A body, with what a battle looks up about it.
+//! A body, with the lookup tables that a battle precomputes for it.
 
 use super::actions::{self, ATTACK_FOE, CHARGE, DROP, FLEE, WAIT};
 use super::perceive::FOES;
@@ -10,22 +10,23 @@ use crate::{Action, Mask, Role};
 #[derive(Debug)]
 pub(super) struct BodyTables {
     pub body: Body,
-    /// The skill behind each of the game's actions. The moves have the walk, or for a charge and a flight the run.
+    /// The skill that each action uses. Movement actions use the body's walk, except `charge` and `flee`, which use
+    /// its run.
     pub skills: Vec<Skill>,
-    /// The actions that each number of fp pays for.
+    /// The actions that the body can pay for, indexed by its fp.
     pub affordable: Vec<Mask>,
-    /// The percent that each number of fp is, since a division is slow.
+    /// Each fp value as a percentage of the maximum, precomputed because division is slow.
     pub fp_percents: Vec<u8>,
-    /// The attacks that reach each distance.
+    /// The attacks that are in range, indexed by the distance to the target.
     pub reaching: [Mask; MOST_SIGHT as usize + 2],
-    /// Its attacks, the most damaging for their time first.
+    /// The body's attacks, with the highest damage per tick first.
     pub attacks: Vec<Action>,
     pub reloads: Mask,
-    /// The attacks that each amount of ammunition is too little for.
+    /// The attacks that need more ammunition than the body has, indexed by the ammunition left.
     unloaded: Vec<Mask>,
-    /// Each range that its attacks have, with those that reach it.
+    /// Each distinct range of the body's attacks, with the attacks that reach at least that far.
     ranges: Vec<(u8, Mask)>,
-    /// The rest that costs nothing.
+    /// A rest action that costs no fp, or `WAIT` if the body has none.
     pub rest: Action,
     /// The indices of the gaits for its walk and its run.
     pub gaits: [usize; 2],
@@ -37,7 +38,8 @@ pub(super) struct BodyTables {
 }
 
 impl BodyTables {
-    /// The role's last actions are so many `errands`, which walk.
+    /// Builds the tables for `body`. The last `errands` actions of `role` are the movement actions that optional
+    /// rules add, and they use the body's walk.
     pub fn new(body: Body, role: &Role, errands: usize, gaits: [usize; 2]) -> Self {
         let [walk, run] = body.moves();
         let pause =

@@ -20,7 +20,7 @@ pub struct Briefing {
 pub struct Mission {
     /// Allied factions have the same team.
     pub team: usize,
-    /// Its objectives. The `objective` senses and `go_to_objective` follow the first.
+    /// The faction's objectives. The `objective` senses and `go_to_objective` follow the first.
     pub tasks: Vec<Task>,
     /// Whether it has an escape zone, which takes whoever steps into it out of the battle.
     pub can_escape: bool,

@@ -6,9 +6,10 @@ use crate::board::Cell;
 use crate::combat::fighter::NEVER;
 use crate::{Agent, Chance, Event, Sink};
 
-/// An order from further than this may arrive altered: 2% for each further cell, up to half.
+/// An order sent over more cells than this may arrive altered. The probability is 2% for each extra cell, up to
+/// 50%.
 const CLEAR_DISTANCE: u32 = 15;
-/// How many cells an altered order's place is off by.
+/// The most cells by which an altered order's destination is displaced.
 const ALTERED_STEPS: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,7 +30,7 @@ pub(super) const ORDER_NAMES: [&str; 7] =
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Order {
     pub kind: OrderKind,
-    /// The place, or where the enemy was last known to be.
+    /// The destination, or the cell where the enemy was last known to be.
     pub cell: Cell,
     pub enemy: u16,
 }
@@ -42,12 +43,13 @@ impl Default for Order {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SquadState {
-    /// Nobody while the squad regroups, or when it is empty.
+    /// The commander, or `None` while the squad regroups or is empty.
     pub commander: Option<Agent>,
     pub size: u32,
     /// The last order that its leader sent.
     pub sent: Order,
-    /// With a commander, when that order arrives; without one, when the regrouping ends.
+    /// The tick when that order reaches the commander or, if there is no commander, when regrouping ends. It is
+    /// `NEVER` if nothing is pending.
     pub due: u32,
 }
 
@@ -123,6 +125,8 @@ impl Rules {
         }
     }
 
+    /// Hands the leader's order to the commander `agent`, who may ignore it or receive it altered. Unless it is
+    /// ignored, the order is relayed to each squad member after a delay.
     fn deliver<C: Chance + ?Sized, S: Sink + ?Sized>(
         &self,
         state: &mut BattleState,
@@ -173,7 +177,8 @@ impl Rules {
         }
     }
 
-    /// Takes in an order that has arrived, keeps track of its enemy, and drops one that is done.
+    /// Adopts a relayed order that has arrived, updates the last known cell of the order's enemy, and drops an
+    /// order that is complete.
     #[inline(always)]
     pub fn update_order(&self, state: &mut BattleState, agent: Agent) {
         Self::receive_relay(state, agent);
@@ -189,7 +194,8 @@ impl Rules {
         }
     }
 
-    /// A combatant has died or fled. Its own leader knows, and so do those who saw it and their leaders.
+    /// Records that a combatant has died or fled. Its own leader always learns of it. In factions with a leader,
+    /// those who saw it drop their orders against it, and their leader forgets it.
     pub fn note_loss(&self, state: &mut BattleState, lost: Agent) {
         let (cell, squad) = (state.units[lost].cell, &mut state.squads[usize::from(state.units[lost].squad)]);
         squad.size -= 1;
@@ -214,7 +220,8 @@ impl Rules {
         }
     }
 
-    /// On a large map orders name places by landmarks, so that few whole distance fields are needed.
+    /// On a large map, snaps `cell` to a coarse grid, so that orders share few destinations and pathfinding
+    /// computes few whole distance fields. On a small map, returns `cell`.
     pub fn landmark(&self, cell: Cell) -> Cell {
         const LARGE: usize = 64 * 64;
         const SPACING: usize = 8;

@@ -1,4 +1,4 @@
-//! Trainers' defaults for a battle.
+//! The default settings that trainers use for a battle.
 
 use super::objective::Objective;
 use super::rules::Faction;
@@ -6,12 +6,12 @@ use crate::Axis;
 use crate::combat::{Body, SkillKind};
 use std::collections::BTreeSet;
 
-/// A result keeps about a third of its worth over the whole clock.
+/// The default discount per tick. It discounts a reward at the end of the clock to about a third (1/e).
 pub(super) fn discount(clock: u32) -> f64 {
     ((1.0 - 1.0 / f64::from(clock.max(10))) * 1e6).round() / 1e6
 }
 
-/// What a table needs to tell apart, with the bins that these bodies and objectives call for.
+/// The default state discretisation for tabular learners, with bin edges that suit these bodies and objectives.
 pub(super) fn state(bodies: &[Body], factions: &[Faction]) -> Vec<Axis> {
     let skills = || bodies.iter().flat_map(|body| body.skills.iter().map(move |skill| (body, skill)));
     let attacks = || skills().filter(|(_, skill)| skill.kind == SkillKind::Attack);
@@ -27,9 +27,9 @@ pub(super) fn state(bodies: &[Body], factions: &[Faction]) -> Vec<Axis> {
         axis("foes_in_reach", [1, 2]),
         // The first bin, 0, is for no foe in sight.
         axis("foe.distance", [1, 2, 3, reach + 1]),
-        // One blow kills, or two do.
+        // The bins separate foes that die in one average blow, in two, and in more.
         axis("foe.hp", [usual_blow + 1, 2 * usual_blow + 1]),
-        // The foe is free, or there is or is not time to step out of its way.
+        // The bins tell whether the foe is free and, if it is not, whether there is time to step out of its way.
         axis("foe.ticks_left", [1, 2, step + 1]),
     ];
     let objectives = || factions.iter().flat_map(|faction| &faction.objectives);

@@ -6,7 +6,7 @@ use super::state::{BattleState, ItemPlace, NONE};
 use crate::Agent;
 
 impl Rules {
-    /// The board, then a line for each combatant on it. `F` is a flag and `*` is food.
+    /// Draws the board, and then a line for each combatant on it. `F` is a flag and `*` is food.
     pub fn draw(&self, state: &BattleState) -> String {
         let mut text = self.board.map.draw(|x, y| {
             let cell = self.board.at(x, y);
@@ -45,7 +45,8 @@ impl Rules {
         text
     }
 
-    /// A letter for the faction, and the last two digits of the place in its chain of command.
+    /// A combatant's label, such as `A1`: a letter for its faction, and the last two digits of its position in the
+    /// chain of command.
     pub fn label(&self, agent: Agent) -> String {
         let faction = self.members[agent].faction;
         format!(

@@ -7,21 +7,24 @@ use crate::board::sight::Seen;
 use crate::combat::{Effect, SkillKind};
 use crate::{Action, Agent, Event, Mask, Sense, SenseKind, Sink};
 
-/// The senses that such a scenario adds: each of these for the combatant, and then for the nearest foe.
+/// The senses that effects add. Each appears once for the combatant, and then once for the nearest foe.
 const SENSES: [(&str, &str); 3] = [
     ("strengthened", "an effect adds to its attack or its armour"),
     ("weakened", "an effect takes from its attack or its armour"),
     ("disabled", "an effect bars some of its actions"),
 ];
 
-/// What has been done to one combatant, and what it has used up.
+/// The timed effects on one combatant, and the limited-use actions that it has used.
 #[derive(Clone, Debug)]
 pub(super) struct Affliction {
-    /// For attack and for armour, the gain and the loss: each an amount, and the last tick that it covers.
+    /// The stat changes, indexed by stat (attack, armour) and then by sign (gain, loss). Each is an amount and the
+    /// last tick on which it applies.
     changes: [[(i32, u32); 2]; 2],
     /// The actions that an effect bars, and the tick from which they can be declared again.
     disabled: (Mask, u32),
+    /// The actions that have no uses left.
     spent: Mask,
+    /// How many times each action has been declared.
     declared: [u32; Mask::CAPACITY],
 }
 
@@ -38,13 +41,13 @@ impl Affliction {
         self.changes.map(|both| both.iter().filter(|(_, last)| now <= *last).map(|(amount, _)| amount).sum())
     }
 
-    /// The values of [`SENSES`]. An effect's last tick has run by the time anyone senses it.
+    /// The values of [`SENSES`]. Agents sense after a tick has run, so an effect is not reported on its last tick.
     fn flags(&self, now: u32) -> [bool; 3] {
         let any = |sign: usize| self.changes.iter().any(|both| now < both[sign].1);
         [any(0), any(1), now < self.disabled.1]
     }
 
-    /// Whether some part of `effect` would only replace one that it is under.
+    /// Whether any part of `effect` would only replace an active effect of the same kind.
     fn has(&self, effect: &Effect, now: u32) -> bool {
         let mut changes = [effect.attack, effect.armour].into_iter().zip(&self.changes);
         changes.any(|(amount, both)| amount != 0 && now < both[usize::from(amount < 0)].1)
@@ -58,7 +61,7 @@ pub(super) fn describe() -> impl Iterator<Item = Sense> {
 }
 
 impl Rules {
-    /// The actions that it can pay for, has not used up and is not barred from.
+    /// The actions that a combatant can pay for, has not used up, and is not barred from by an effect.
     #[inline(always)]
     pub fn usable(&self, state: &BattleState, agent: Agent) -> Mask {
         let unit = &state.units[agent];
@@ -87,7 +90,8 @@ impl Rules {
         if state.afflictions.is_empty() { 0 } else { totals(attacker)[0] - totals(target)[1] }
     }
 
-    /// Each part of the effect replaces the like part of any earlier one.
+    /// Applies the effect of `agent`'s `action` to `target`. Each part of it replaces any earlier effect of the
+    /// same kind, so effects do not stack.
     #[cold]
     pub fn affect<S: Sink + ?Sized>(
         &self,
@@ -113,8 +117,8 @@ impl Rules {
         sink.record(state.now, Event::Affected { agent, target, action, ticks: effect.ticks });
     }
 
-    /// Whom an action with an effect is aimed at: of those in range, one who is not under the like if
-    /// there is one, and then the weakest foe or the most wounded friend.
+    /// Picks the target of an action with an effect. Among those in range it prefers one that has no similar effect
+    /// yet, and then the foe with the least hp or, for a boost, the most wounded friend.
     #[cold]
     pub fn aim_effect(&self, state: &BattleState, agent: Agent, action: Action) -> Option<Agent> {
         let (skill, percept) = (&self.body_tables(agent).skills[action], &state.percepts[agent]);

@@ -1,4 +1,4 @@
-//! The whole state as numbers, for centralised critics.
+//! The global state as a feature vector, for centralised critics.
 
 use super::rules::Rules;
 use super::state::{BattleState, ItemPlace};
@@ -16,8 +16,9 @@ impl Rules {
             + self.chain().map_or(0, |_| self.members.len())
     }
 
-    /// Every combatant, `faction`'s first and then the later factions', every item, and the share of
-    /// the time left; in a food chain, then each combatant's share of the clock until it starves or comes back. Places are measured from the faction's post, along its facing.
+    /// Writes the features of every combatant (starting with `faction`'s and wrapping round), then those of every
+    /// item, then the share of the time that is left. A food chain appends each combatant's time until it starves
+    /// or respawns, as a share of the clock. Positions are relative to the faction's post and facing.
     pub fn global_state(&self, state: &BattleState, faction: usize, values: &mut [f32]) {
         let (faction, map) = (&self.factions[faction], &self.board.map);
         let place = |cell: Cell| {

@@ -1,4 +1,4 @@
-//! Leaders: agents with no body, who decide for one squad at a time.
+//! Leaders: agents without a body, which give orders to one squad at a time.
 
 use super::command::{ORDER_NAMES, Order, OrderKind};
 use super::objective::Objective;
@@ -8,10 +8,11 @@ use crate::board::Cell;
 use crate::combat::fighter::NEVER;
 use crate::{Action, Agent, Axis, Mask, Role, Sense, SenseKind};
 
-/// How many known foes a leader can name in an order: those nearest the squad's commander.
+/// How many known foes a leader can name in an order. They are the ones nearest the squad's commander.
 const TARGETS: usize = 3;
-/// The ticks for which a member's report of a foe counts.
+/// The number of ticks for which a leader remembers a member's report of a foe.
 const MEMORY: u32 = 12;
+/// The upper bound of the sense `quiet`, in ticks.
 const LONGEST_QUIET: u32 = 200;
 
 const ENEMY_ORDERS: [OrderKind; 3] = [OrderKind::AttackArea, OrderKind::AttackEnemy, OrderKind::ShootEnemy];
@@ -24,7 +25,7 @@ const REINFORCE: Action = 2;
 const FIRST_ENEMY_ORDER: Action = 3;
 const FIRST_PLACE_ORDER: Action = FIRST_ENEMY_ORDER + ENEMY_ORDERS.len() * TARGETS;
 const FIRST_INFLUENCE_ORDER: Action = FIRST_PLACE_ORDER + PLACE_ORDERS.len() * PLACES.len();
-/// With influence maps, an order for the front and one for the weak spot.
+/// The two orders that influence maps add: one for the front, and one for the enemy's weak spot.
 pub(super) const INFLUENCE_ORDERS: [(&str, OrderKind); 2] =
     [("defend_front", OrderKind::Defend), ("attack_weak_spot", OrderKind::AttackArea)];
 
@@ -34,8 +35,9 @@ const FIRST_INFLUENCE_SENSE: usize = SQUAD_SENSES + TARGETS * TARGET_SENSES;
 
 #[derive(Clone, Debug)]
 pub(super) struct LeaderState {
-    /// The faction's combatants on the board.
+    /// How many of the faction's combatants are on the board.
     pub living: u32,
+    /// The tick of the leader's next decision.
     pub wakes: u32,
     pub legal: Mask,
     pub senses: [i32; FIRST_INFLUENCE_SENSE + 6],
@@ -44,16 +46,16 @@ pub(super) struct LeaderState {
     /// The largest of the other squads.
     other: Option<usize>,
     targets: [u16; TARGETS],
-    /// The places of [`INFLUENCE_ORDERS`].
+    /// The destinations of [`INFLUENCE_ORDERS`].
     places: [Cell; 2],
-    /// The latest report of each combatant.
+    /// The latest sighting of each foe that a member has reported, indexed by agent.
     reports: Vec<Report>,
     last_report: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Report {
-    /// The first tick at which it no longer counts.
+    /// The first tick at which the report is forgotten.
     expires: u32,
     cell: Cell,
     hp: u32,
@@ -156,7 +158,7 @@ pub(super) fn role(combatants: usize, most_hp: u32, widest: u32) -> Role {
 }
 
 impl Rules {
-    /// A member tells its leader of the foes that it tracks.
+    /// Reports the foes that a combatant tracks to its leader.
     #[inline(always)]
     pub fn report(&self, state: &mut BattleState, agent: Agent) {
         let LeaderState { reports, last_report, .. } = &mut state.leaders[self.members[agent].faction];
@@ -168,7 +170,7 @@ impl Rules {
         }
     }
 
-    /// Lists as due each leader whose time has come, and who has a squad that can take an order.
+    /// Marks as due each leader whose decision time has come and that has a squad able to take an order.
     #[inline]
     pub fn wake_leaders(&self, state: &mut BattleState) {
         for agent in self.members.len()..self.spec.agents.len() {
@@ -201,7 +203,7 @@ impl Rules {
             .expect("the squad is not empty")
     }
 
-    /// Works out a leader's senses and mask for one squad.
+    /// Computes a leader's senses and action mask for one squad.
     fn brief(&self, state: &mut BattleState, faction: usize, squad: usize) {
         let (head, reports) = (self.head(state, squad), &state.leaders[faction].reports);
         let far = |cell: Cell| self.board.distance(state.units[head].cell, cell) as i32;
@@ -321,7 +323,8 @@ impl Rules {
         self.send(state, squad, Order { kind, cell: self.landmark(cell), enemy });
     }
 
-    /// Moves the last in one squad's chain of command to another squad, which it commands if it ranks first there.
+    /// Moves the lowest-ranking member of squad `from` to squad `to`. It takes command there if it outranks the
+    /// commander.
     fn transfer(&self, state: &mut BattleState, from: usize, to: usize) {
         let Some(agent) = self.squad_members(state, from).last() else { return };
         state.units[agent].squad = to as u16;

@@ -1,6 +1,7 @@
 //! Faction battles on a hex board.
 //!
-//! [`Rules`] is a scenario, compiled into tables. Its methods are the rules, a topic to a file.
+//! [`Rules`] is a scenario compiled into lookup tables. Its methods implement the rules, with one topic in each
+//! file.
 
 mod actions;
 mod body_tables;
@@ -40,14 +41,15 @@ use std::sync::Arc;
 
 const VERSION: u32 = 1;
 
-/// Factions fight on a hex board, as a scenario file lays out. Clones share their tables.
+/// A game in which factions fight on a hex board, as a scenario file describes. Clones share their lookup tables.
 ///
 /// The agents are every combatant, faction by faction, and then the leaders.
 #[derive(Clone, Debug)]
 pub struct Battle(Arc<Rules>);
 
 impl Battle {
-    /// Why every scenario would refuse `body`, though a duel takes it.
+    /// The reason that no scenario accepts `body`, if there is one: it has an action with a name that battles
+    /// reserve. A duel still accepts such a body.
     #[doc(hidden)]
     #[must_use]
     pub fn objection_to(body: &crate::combat::Body) -> Option<String> {
@@ -61,7 +63,8 @@ impl Battle {
         Ok(Self(Arc::new(scenario::read(file)?)))
     }
 
-    /// The same with `options` switched on, as in the name `hunt-1v1+influence`.
+    /// Reads a scenario file with the optional rules in `options` switched on, as the name `hunt-1v1+influence`
+    /// asks.
     pub(super) fn read_with(mut file: Node, options: &[&str]) -> Result<Self> {
         for option in options {
             if file.get(option).is_none_or(|key| !key.is_table()) {

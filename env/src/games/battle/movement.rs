@@ -6,12 +6,12 @@ use crate::Agent;
 use crate::board::Cell;
 use crate::board::paths::{Field, Goal, UNREACHABLE};
 
-/// A place counts as looked at from this close.
+/// A search goal counts as searched once the combatant sees it from this distance or less.
 const ARRIVED: u32 = 2;
 
 impl Rules {
-    /// The open neighbour that `rank` puts first, with that rank. Ties go by the faction's facing, so
-    /// that mirrored sides move alike.
+    /// The open neighbouring cell with the lowest `rank`, and that rank, which is `u32::MAX` if none is open. Ties
+    /// are broken relative to the faction's facing, so that mirrored sides move alike.
     #[inline]
     fn best_step(&self, state: &BattleState, agent: Agent, rank: impl Fn(Cell) -> u32) -> (u32, Cell) {
         let (from, facing, open) =
@@ -25,8 +25,8 @@ impl Rules {
         ((best >> 3) as u32, around[best as usize % 8])
     }
 
-    /// The next cell of a cheapest path. If someone stands there, the best free cell instead, as long
-    /// as that leads no further away.
+    /// The next cell on a quickest path to `goal`. If that cell is occupied, this is the best free cell that leads
+    /// no further away. `pace` is 0 to walk and 1 to run.
     #[inline]
     pub fn step_toward(&self, state: &BattleState, agent: Agent, pace: usize, goal: Goal) -> Option<Cell> {
         let from = state.units[agent].cell;
@@ -38,7 +38,8 @@ impl Rules {
         self.paths.with_field(&self.board, self.body_tables(agent).gaits[pace], goal, from, choose)
     }
 
-    /// The free cell furthest from the nearest foe, then from the next nearest, then quickest to leave.
+    /// The free neighbouring cell that is furthest from the nearer of the two nearest foes. Ties go to the larger
+    /// total distance, and then to the faster terrain. In a food chain, predators take the place of foes.
     pub fn step_away(&self, state: &BattleState, agent: Agent) -> Option<Cell> {
         let feared = state.optional.creatures.get(agent).map(|creature| &creature.predators);
         let foes = feared.unwrap_or(&state.percepts[agent].foes).list();
@@ -53,7 +54,7 @@ impl Rules {
         (rank != u32::MAX).then_some(cell)
     }
 
-    /// Where a combatant looks for foes: where it last saw one, or else its next place to patrol.
+    /// The cell where a combatant searches for foes: where it last saw one, or else the next stop of its patrol.
     #[inline(always)]
     pub fn search_goal(&self, state: &BattleState, agent: Agent) -> Cell {
         let (unit, patrol) = (&state.units[agent], &self.factions[self.members[agent].faction].patrol);

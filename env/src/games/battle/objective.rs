@@ -7,7 +7,7 @@ use crate::board::paths::Goal;
 use crate::combat::fighter::NEVER;
 use crate::{Agent, Status};
 
-/// Zones and items are given by index.
+/// One way for a faction to win. Zones and items are given by index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Objective {
     Eliminate,
@@ -29,7 +29,7 @@ pub(super) enum Objective {
     Score {
         points: u32,
     },
-    /// On home ground, to end with the higher score.
+    /// Under the home-ground rule, to end with the higher score.
     Raid {
         home: usize,
     },
@@ -44,7 +44,7 @@ impl Rules {
             .flat_map(|faction| faction.objectives.iter().map(move |objective| (faction, objective)))
     }
 
-    /// Decides the battle if it is over, and pays the rewards.
+    /// If the battle is over, writes each faction's final reward and returns how the episode ended.
     #[inline]
     pub fn judge(&self, state: &mut BattleState) -> Option<Status> {
         // One bit for each team: those that have met an objective, and those that still can.
@@ -71,7 +71,7 @@ impl Rules {
         } else if winners == 0 {
             (winners, status) = (hopeful, Status::CutOff);
         }
-        // Teams that finish level draw, as all do when nobody is left.
+        // A sole winner gets +1 and the losers get -1. Joint winners draw, and so does everyone if no team is left.
         let reward = |team: usize| match (winners >> team & 1, winners.count_ones()) {
             (1, 1) => 1.0,
             (1, _) | (_, 0) => 0.0,
@@ -81,9 +81,12 @@ impl Rules {
         Some(status)
     }
 
+    /// Whether `team` has met `objective`, whose index in `held_since` is `index`. This also updates a `Hold`
+    /// timer.
     pub fn is_met(&self, state: &mut BattleState, index: usize, team: usize, objective: &Objective) -> bool {
         match *objective {
-            // The last team standing wins, whatever its objectives.
+            // `judge` decides these: the last team standing wins whatever its objectives, and a raid goes to the
+            // higher score.
             Objective::Eliminate | Objective::Raid { .. } => false,
             Objective::Hold { zone, ticks } => {
                 let inside = |team: usize| {
@@ -123,14 +126,16 @@ impl Rules {
             .any(|objective| matches!(*objective, Objective::Flag { item, .. } if item == flag))
     }
 
-    /// Whether standing in `cell` wins an escort, which comes before fleeing by it.
+    /// Whether `escorted` completes an escort objective by standing in `cell`. That takes priority over fleeing
+    /// when the cell is also in an escape zone.
     pub fn is_escorted_to(&self, escorted: Agent, cell: Cell) -> bool {
         self.objectives().any(|(_, objective)| {
             matches!(*objective, Objective::Escort { agent, zone } if agent == escorted && self.zones[zone].holds(cell))
         })
     }
 
-    /// Where its faction's first objective leads a combatant, by what it can see.
+    /// The goal that its faction's first objective gives a combatant, using only what the combatant can see, and
+    /// the cell that represents that goal in its senses.
     #[inline]
     pub fn objective_of(&self, state: &BattleState, agent: Agent) -> (Goal, Cell) {
         let (member, unit) = (&self.members[agent], &state.units[agent]);

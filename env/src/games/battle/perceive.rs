@@ -1,5 +1,5 @@
-//! What a combatant takes in when it is due. Its senses, its mask and its actions read the other
-//! combatants only through this, which is what keeps the unseen unknown.
+//! What a combatant perceives when it is due to act. Its senses, its action mask and its actions learn of other
+//! combatants only through this, so nothing that is out of sight leaks into them.
 
 use super::objective::Objective;
 use super::rules::Rules;
@@ -16,27 +16,31 @@ use wide::{i32x4, u16x16};
 pub(super) const FOES: usize = 4;
 pub(super) const ALLIES: usize = 3;
 
-/// With more combatants than this, looking at each cell in sight is quicker than at each combatant.
+/// With more combatants than this, scanning the cells in sight is faster than scanning the combatants.
 const CROWD: usize = 2000;
-/// The occupants are padded with this many empty cells, so that any of them can start a vector.
+/// The SIMD width of a scan over cells. `BattleState::occupants` is padded with this many empty cells, so that a
+/// vector load can start at any cell.
 pub(super) const CELLS_AT_ONCE: usize = 16;
+/// When more combatants than this are due, their sight tables are prefetched.
 const MANY_DUE: usize = 100;
-/// At least the three steps that [`Nearest::near`] counts.
+/// The radius of the first, short search for allies. It must cover the three steps that [`Nearest::near`] counts.
 const GLANCE: u32 = 4;
 
+/// What one combatant perceived when it was last due.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Percept {
     pub legal: Mask,
     pub foes: Nearest<FOES>,
     pub allies: Nearest<ALLIES>,
-    /// One bit for each direction, counted from the facing, that it could step in.
+    /// One bit for each direction that it can step in, counted from its facing.
     pub open: u8,
-    /// The most wounded of those allies, and the nearest that can heal others, as places in `allies`;
-    /// [`ALLIES`] if there is none.
+    /// The indices in `allies` of the most wounded ally and of the nearest ally that can heal others. Each is
+    /// [`ALLIES`] if there is no such ally.
     pub wounded: u8,
     pub healer: u8,
     pub wounded_percent: u8,
-    /// Where its faction's first objective leads it, and a cell that stands for that.
+    /// The pathfinding goal that its faction's first objective gives it, and the cell that represents that goal in
+    /// its senses.
     pub objective: (Goal, Cell),
 }
 
@@ -50,12 +54,14 @@ pub(super) struct Nearest<const MOST: usize> {
     pub near: u8,
 }
 
-/// What has been found of one side so far.
+/// The running result of a search for the nearest combatants of one side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Sightings {
-    /// The lowest [`Seen`] words, in rising order. For allies, the first is the looker itself.
+    /// The four lowest [`Seen`] values, which are the nearest combatants, in ascending order. For allies, the first
+    /// is the observer itself.
     lowest: i32x4,
-    /// One bit for each rank within three steps. The higher bits mean nothing.
+    /// One bit for each cell within three steps where someone was seen, indexed by the cell's rank (its position in
+    /// order of distance). The higher bits are meaningless.
     close: u64,
 }
 
@@ -77,7 +83,8 @@ impl Sightings {
         radius == sight || u32::from(Seen(self.lowest.to_array()[3]).distance()) <= radius
     }
 
-    /// Inserts without a branch, since who is nearer cannot be predicted.
+    /// Records a combatant if it is `seen`. The insertion is branchless, since the CPU cannot predict who is
+    /// nearer.
     #[inline(always)]
     pub fn note(&mut self, (place, seen): (Seen, bool)) {
         let key = Seen(select_unpredictable(seen, place.0, i32::MAX));
@@ -87,11 +94,13 @@ impl Sightings {
     }
 }
 
-/// Has everyone who is due perceive. The bit counting gains most from newer instructions.
+/// Updates the percept of every combatant that is due. It is also compiled for newer CPUs, chiefly for their
+/// bit-counting instructions.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub(super) fn perceive_all(rules: &Rules, state: &mut BattleState) {
     if state.due.len() > MANY_DUE {
-        // A large map's tables outgrow the cache. Read in one short loop, their misses overlap.
+        // A large map's tables do not fit in the cache. Touching them first in one short loop lets the cache misses
+        // overlap.
         for &agent in &state.due {
             let cell = state.units[agent].cell;
             let seen = rules.eye(agent).seen_from(cell);
@@ -122,31 +131,33 @@ impl Default for Percept {
 impl<const MOST: usize> Nearest<MOST> {
     pub const NOBODY: Self = Self { seen: [Seen(i32::MAX); MOST], adjacent: 0, near: 0 };
 
-    /// Nearest first.
+    /// The combatants in the filled slots, nearest first.
     #[inline]
     pub fn list(&self) -> &[Seen] {
         &self.seen[..self.seen.iter().filter(|seen| seen.distance() != Seen::FAR).count()]
     }
 
-    /// The nearest.
+    /// The nearest combatant, if any is in sight.
     #[inline(always)]
     pub fn first(&self) -> Option<&Seen> {
         Some(&self.seen[0]).filter(|seen| seen.distance() != Seen::FAR)
     }
 
-    /// Every place. One that nobody fills has the unseen rank, and the face of nobody.
+    /// Every slot, filled or not. An empty slot has the rank of an unseen cell, and points to the all-zero
+    /// `VisibleStats`.
     #[inline(always)]
     pub fn places(&self) -> &[Seen; MOST] {
         &self.seen
     }
 
-    /// The distance to each, and [`Seen::FAR`] for a place that nobody fills.
+    /// The distance to the combatant in each slot, or [`Seen::FAR`] for an empty slot.
     #[inline]
     pub fn distances(&self) -> [u8; MOST] {
         self.seen.map(|seen| seen.distance())
     }
 
-    /// The distance to the one in a filled place, or 0 for the place after the last.
+    /// The distance to the combatant in slot `place`, which must be filled, or 0 if `place` is `MOST`, meaning
+    /// nobody.
     #[inline(always)]
     pub fn distance_to(&self, place: u8) -> u8 {
         self.seen[usize::from(place).min(MOST - 1)].distance() * u8::from(usize::from(place) < MOST)
@@ -175,7 +186,8 @@ impl Rules {
         self.take_in(state, agent, [allies, foes], allies.neighbours() | foes.neighbours());
     }
 
-    /// `taken` has one bit for each direction in which someone stands.
+    /// Builds a combatant's percept from the allies and foes that it has seen, and updates its search goal and its
+    /// order. `taken` has one bit for each direction in which someone is adjacent.
     #[inline(always)]
     pub fn take_in(&self, state: &mut BattleState, agent: Agent, [allies, foes]: [Sightings; 2], taken: u8) {
         let (member, cell) = (&self.members[agent], state.units[agent].cell);
@@ -184,7 +196,8 @@ impl Rules {
         percept.foes = Nearest::gather(&foes);
         percept.allies = Nearest::gather(&allies);
         percept.open = self.board.exits(cell, body_tables.body.travel, member.facing) & !taken;
-        // Nobody has no hp, so counting from 1% puts it last.
+        // An empty ally slot reports 0% hp. Subtracting 1 wraps it to the maximum, so it is never picked as the
+        // most wounded.
         let (mut wounded, mut healers) = (99 << 8 | ALLIES as u32, 1u32 << ALLIES);
         for (place, ally) in (0..).zip(percept.allies.places()) {
             let visible = &state.visible_stats[ally.agent()];
@@ -208,14 +221,14 @@ impl Rules {
         state.percepts[agent].legal = self.legal(state, agent);
     }
 
-    /// The allies and the foes in sight.
+    /// Finds the allies and the foes in sight by scanning each team's positions.
     #[inline(always)]
     pub(super) fn look_at_combatants(&self, state: &BattleState, agent: Agent) -> [Sightings; 2] {
         let (eye, from, own) = (self.eye(agent), state.units[agent].cell, self.members[agent].team);
         let look = eye.looking_from(from);
         let (centre, sight) = (self.board.ground(from).hex, self.body_tables(agent).body.sight);
         let [mut allies, mut foes] = [Sightings::new(eye.unseen(self.members.len() as u16)); 2];
-        // In a large army the nearest allies are seldom far, so a glance comes first.
+        // In a large army the nearest allies are seldom far, so try a short radius first.
         let positions = &state.teams[own].positions;
         for radius in [if positions.is_small() { sight } else { sight.min(GLANCE) }, sight] {
             allies = foes;
@@ -241,7 +254,8 @@ impl Rules {
         [allies, foes]
     }
 
-    /// The same, in a time that does not grow with the armies.
+    /// Finds the allies and the foes in sight by scanning the cells around the combatant, which takes a time that
+    /// does not grow with the armies.
     pub(super) fn look_at_cells(&self, state: &BattleState, agent: Agent) -> [Sightings; 2] {
         let (eye, from, member) = (self.eye(agent), state.units[agent].cell, &self.members[agent]);
         let (look, sight) = (eye.looking_from(from), self.body_tables(agent).body.sight);
@@ -250,7 +264,8 @@ impl Rules {
         let own = own.start as u16..=own.end as u16 - 1;
         let sighting = |cell, other: u16, wants_ally: bool| {
             let (place, seen) = look(cell, other);
-            // The range spares most lookups, which in a crowd miss the cache.
+            // Testing the faction's index range first avoids most lookups in `members`, which miss the cache in a
+            // large battle.
             let is_ally = own.contains(&other) || self.members[usize::from(other)].team == member.team;
             (place, seen & (is_ally == wants_ally))
         };
@@ -267,7 +282,8 @@ impl Rules {
         [allies, foes]
     }
 
-    /// Visits everyone but `passed` within `radius` of a cell, and perhaps some others.
+    /// Visits every combatant within `radius` of `centre`, and perhaps some others, skipping the indices in
+    /// `passed`.
     #[inline(always)]
     fn around(
         &self,
@@ -280,7 +296,7 @@ impl Rules {
         let (radius, size) = (radius as i32, self.board.size() as i32);
         let along = |q, r| (centre as i32 + self.board.offset(Hex { q, r })).clamp(0, size) as usize;
         let [least, most, nobody] = [*passed.start(), *passed.end(), NONE].map(u16x16::splat);
-        // On a narrow map the rows overlap, and nobody may be visited twice.
+        // On a narrow map the scans of successive rows overlap. `done` keeps anyone from being visited twice.
         let mut done = 0;
         for r in -radius..=radius {
             let (mut first, end) = (along(-radius - r.min(0), r).max(done), along(radius - r.max(0) + 1, r));

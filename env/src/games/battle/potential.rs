@@ -1,4 +1,4 @@
-//! The potential that reward shaping follows: how much nearer a team is to winning than to losing.
+//! The potential for potential-based reward shaping: how much nearer a team is to winning than to losing.
 //!
 //! It is a function of the state alone, so no sequence of actions can earn the same gain twice.
 
@@ -9,19 +9,21 @@ use super::state::{BattleState, ItemPlace};
 use crate::Agent;
 use crate::board::paths::Goal;
 
-/// The share of a `hold` objective that is done by gathering in its zone. Holding the zone does the rest.
+/// The share of a `hold` objective's progress that comes from gathering in its zone. The rest comes from holding
+/// the zone.
 const GATHERING: f32 = 0.3;
-/// The share of a `flag` objective that is done by picking the flag up. Carrying it home does the rest.
+/// The share of a `flag` objective's progress that comes from picking the flag up. The rest comes from carrying it
+/// home.
 const FETCHING: f32 = 0.5;
-/// A larger faction's position is judged from an even sample of this many members, which bounds the cost.
+/// A larger faction's progress is estimated from at most this many evenly spaced members, which bounds the cost.
 const SAMPLED_MEMBERS: usize = 16;
 
 impl Rules {
-    /// What stands between the enemies and their win, less what stands between the faction's team and its own.
+    /// How far the enemies are from winning, minus how far the faction's team is from winning.
     ///
-    /// A team wins by destroying its enemies or by meeting an objective, so what stands in its way is the
-    /// product of the enemies' strength and the share of its objective that is left. Where every
-    /// objective is to eliminate, that makes the potential the lead in share of hp.
+    /// A team wins by destroying its enemies or by meeting an objective, so its distance from winning is the
+    /// enemies' strength times the share of its objective that is left. If every objective is to eliminate, the
+    /// potential is the team's share of its hp minus the enemies' share of theirs.
     #[inline]
     pub fn potential(&self, state: &BattleState, faction: usize) -> f32 {
         let team = self.factions[faction].team;
@@ -46,7 +48,8 @@ impl Rules {
         shares[0] * hope[0] * (1.0 - progress[1]) - shares[1] * hope[1] * (1.0 - progress[0])
     }
 
-    /// From 1, down to 0 once the objective can no longer be met. Only an escort can fail while its team lives.
+    /// How achievable the objective still is, from 1 down to 0. Only an escort can fail while its team lives, so
+    /// this is the escorted combatant's share of hp, and 1 for every other objective.
     #[inline]
     fn hope(&self, state: &BattleState, objective: Objective) -> f32 {
         match objective {
@@ -56,7 +59,7 @@ impl Rules {
         }
     }
 
-    /// From 0, up to 1 once the objective is met.
+    /// The progress toward an objective, from 0 up to 1 when it is met.
     #[inline]
     fn progress(&self, state: &BattleState, index: usize, faction: &Faction, objective: Objective) -> f32 {
         let share = |done: u32, needed: u32| (done as f32 / needed.max(1) as f32).min(1.0);
@@ -94,8 +97,8 @@ impl Rules {
         }
     }
 
-    /// 1 at the goal, and falling with the length of the path to it. It is 0 for a combatant that is off the
-    /// board, or that has further to walk than the map's width and height together.
+    /// How close a combatant is to `goal`: 1 at the goal, falling linearly with the walking time. It is 0 if the
+    /// combatant is off the board, or if the walk takes longer than crossing the map's width plus its height.
     fn closeness(&self, state: &BattleState, agent: Agent, goal: Goal) -> f32 {
         let (unit, body_tables, map) = (&state.units[agent], self.body_tables(agent), &self.board.map);
         if !unit.on_board {

@@ -1,4 +1,4 @@
-//! A scenario, compiled: all of a battle that never changes.
+//! A compiled scenario: the part of a battle that never changes.
 
 use super::body_tables::BodyTables;
 use super::objective::Objective;
@@ -14,8 +14,10 @@ use std::ops::Range;
 pub(super) struct Rules {
     pub spec: Spec,
     pub board: Board,
-    /// Its areas are the zones, and then all cover.
+    /// The shortest paths. Goal area `i` is zone `i`, and the area after the last zone is every cell that gives
+    /// cover.
     pub paths: Paths,
+    /// One line-of-sight table for each distinct pair of sight radius and facing.
     pub eyes: Vec<SightTable>,
     /// One for each of the spec's bodies.
     pub all_body_tables: Vec<BodyTables>,
@@ -29,33 +31,37 @@ pub(super) struct Rules {
     pub items: Vec<Item>,
     pub pulses: Vec<Pulse>,
     pub settings: Settings,
-    /// What an observation multiplies each of a combatant's numeric senses by.
+    /// The factor that normalises each of a combatant's numeric senses in an observation.
     pub scales: Vec<f32>,
-    /// The bound of a foe's `ticks_left`, which slow ground could otherwise pass.
+    /// The upper bound of the sense `foe.ticks_left`. Values are clamped to it, since slow terrain could exceed it.
     pub longest_ticks: i32,
-    /// The bound of a sensed score, which a food chain could otherwise pass.
+    /// The upper bound of the score senses. Values are clamped to it, since scores in a food chain are unbounded.
     pub most_score: u32,
     pub optional: Option<Box<Optional>>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Settings {
-    /// The last tick.
+    /// The last tick of an episode.
     pub clock: u32,
+    /// Whether the higher score wins when the clock runs out. Otherwise the episode is truncated there.
     pub clock_is_rule: bool,
     /// The first tick at which time alone decides the battle, if there is one.
     pub deadline: Option<u32>,
+    /// Whether damage depends on the hp that the target has left.
     pub health_bands: bool,
-    /// The ticks that a leader takes to go round its squads.
+    /// The number of ticks in which a leader gets one decision for each of its squads.
     pub order_period: u32,
-    /// The ticks that a squad is without a commander after one falls.
+    /// The number of ticks for which a squad has no commander after its commander dies or flees.
     pub regroup: u32,
 }
 
 /// A combatant as the scenario gives it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Member {
+    /// An index into `Rules::all_body_tables`.
     pub body_tables: usize,
+    /// An index into `Rules::eyes`.
     pub eye: usize,
     pub faction: usize,
     pub team: usize,
@@ -68,7 +74,7 @@ pub(super) struct Member {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Start {
     At(Cell),
-    /// Drawn from the zone with this index.
+    /// A random free cell of the zone with this index.
     In(usize),
 }
 
@@ -80,12 +86,13 @@ pub(super) struct Faction {
     pub members: Range<Agent>,
     pub squads: Range<usize>,
     pub has_leader: bool,
-    /// Where its leader's orders start from.
+    /// The cell that its leader's orders are sent from.
     pub post: Cell,
+    /// The index of the zone through which its members can flee the battle.
     pub escape: Option<usize>,
-    /// Any of them wins. Minds are steered toward the first.
+    /// Meeting any one of these wins. The `objective` senses and the `go_to_objective` action follow the first.
     pub objectives: Vec<Objective>,
-    /// Where its members look for foes, in turn.
+    /// The cells that its members visit in turn when they search for foes.
     pub patrol: Vec<Cell>,
 }
 
@@ -97,7 +104,7 @@ pub(super) struct Squad {
 #[derive(Debug)]
 pub(super) struct Zone {
     pub name: String,
-    /// In rising order.
+    /// The cells, sorted for binary search.
     pub cells: Vec<Cell>,
     /// For each facing, the cell that stands for the zone in senses and orders.
     pub middle: [Cell; 6],
@@ -107,14 +114,14 @@ pub(super) struct Zone {
 pub(super) struct Item {
     pub name: String,
     pub at: Cell,
-    /// What taking it scores, if it is food. Otherwise it is a flag.
+    /// The points for taking the item if it is food, or `None` if it is a flag.
     pub score: Option<u32>,
 }
 
-/// Something that happens at every multiple of some ticks.
+/// A periodic change to hp or fp, applied at every tick that is a multiple of its period.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Pulse {
-    /// For the wearers of one kit, or else for all.
+    /// Passive recovery for the combatants whose body has this index, or for everyone if it is `None`.
     Recovery(Option<usize>, Recovery),
     /// The hp that the terrain with this index gives or takes.
     Terrain { index: u8, hp: i32, every: u32 },

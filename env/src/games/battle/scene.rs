@@ -1,4 +1,4 @@
-//! A battle, for those who draw it.
+//! A read-only view of a battle, for renderers.
 
 use super::Battle;
 use super::actions::WAIT;
@@ -11,12 +11,12 @@ use crate::combat::SkillKind;
 use crate::scene::{Figure, Place, Scene, Thing};
 use crate::{Agent, AnyGame, AnyState, Mask};
 
-/// What never changes in a game with a board.
+/// The unchanging parts of a game with a board, such as its map, zones and objectives.
 #[derive(Clone, Copy)]
 pub struct Stage<'a>(&'a Rules);
 
 impl<'a> Stage<'a> {
-    /// `None` for a game with no board.
+    /// The stage of `game`, or `None` if the game has no board.
     #[must_use]
     pub fn of(game: &'a AnyGame) -> Option<Self> {
         game.downcast::<Battle>().map(|battle| Self(&battle.0))
@@ -34,7 +34,7 @@ impl<'a> Stage<'a> {
         self.0.zones.iter().map(move |zone| (zone.name.as_str(), places(&zone.cells)))
     }
 
-    /// Allied factions have the same team.
+    /// The team of a faction. Allied factions have the same team.
     #[must_use]
     pub fn team(self, faction: usize) -> usize {
         self.0.factions[faction].team
@@ -46,7 +46,7 @@ impl<'a> Stage<'a> {
         Hex::DIRECTION_NAMES[self.0.factions[faction].facing]
     }
 
-    /// What stands for a combatant on a board of text.
+    /// The label that marks a combatant on a text board, such as `A1`.
     #[must_use]
     pub fn label(self, agent: Agent) -> String {
         self.0.label(agent)
@@ -114,7 +114,8 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// What `agent` can tell of `other` at sight. That is nothing, unless the rules turn on species.
+    /// What `agent` recognises about `other` on sight: its species, and whether it is prey or a predator. This is
+    /// `None` outside a food chain.
     #[must_use]
     pub fn regard(self, agent: Agent, other: Agent) -> Option<String> {
         let (chain, [own, its]) =
@@ -124,7 +125,8 @@ impl<'a> Stage<'a> {
         Some([self.0.all_body_tables[its?].body.name.as_str()].into_iter().chain(ties).collect())
     }
 
-    /// The share of its hp that a combatant's influence is at each distance, and the least that counts.
+    /// The influence map's settings: the share of a combatant's hp that it contributes at each distance, and the
+    /// threshold below which a contribution is ignored.
     #[must_use]
     pub fn influence(self) -> (Vec<f32>, f32) {
         let own = self.0.optional.as_ref().and_then(|optional| optional.influence.clone());
@@ -132,7 +134,7 @@ impl<'a> Stage<'a> {
         (influence.falloff, influence.threshold)
     }
 
-    /// If `agent` is a leader, the members of the squad that it was last briefed on.
+    /// If `agent` is a leader, the members of the squad that its latest decision is about.
     #[must_use]
     pub fn briefed(self, state: &AnyState, agent: Agent) -> Vec<Agent> {
         let state: &BattleState = state.get();

@@ -1,4 +1,5 @@
-//! A combatant's senses. They come in blocks, and a block is worked out only if something reads it.
+//! A combatant's senses (its observation features). They come in blocks, and a block is computed only if something
+//! reads it.
 
 use super::command::{ORDER_NAMES, OrderKind};
 use super::effects;
@@ -14,20 +15,20 @@ use crate::{Agent, Sense, SenseKind};
 use std::hint::select_unpredictable;
 use wide::{f32x4, i32x4};
 
-/// Where each block starts.
+/// The index at which each block starts. The block of the combatant's own senses starts at 0.
 const MISSION: usize = 16;
 const FIRST_FOE: usize = 32;
 const FIRST_ALLY: usize = FIRST_FOE + FOES * 16;
 const CATEGORIES: usize = FIRST_ALLY + ALLIES * 8;
 
-/// The greatest values that a scenario allows.
+/// The largest values that a scenario allows, which bound the senses.
 pub(super) struct Extremes {
     pub distance: u32,
     pub deadline: u32,
     pub score: u32,
 }
 
-/// The senses, in the order that the blocks below give them.
+/// Describes the senses, in the order in which the functions below compute them.
 pub(super) fn describe(bodies: &[Body], extremes: &Extremes) -> Vec<Sense> {
     let up_to = |most: u32| SenseKind::Whole(0, most as i32);
     let either_way = |most: u32| SenseKind::Whole(-(most as i32), most as i32);
@@ -250,6 +251,7 @@ impl Rules {
         scale(&state.visible_stats[ally.agent()].as_ally, &scales[4..], &mut values[4..]);
     }
 
+    /// Writes the unscaled values of the chosen `senses`. Consecutive senses from one block share its computation.
     pub fn senses(&self, state: &BattleState, agent: Agent, senses: &[usize], values: &mut [f32]) {
         const RAW: &[f32] = &[1.0; 16];
         let (percept, eye) = (&state.percepts[agent], self.eye(agent));
@@ -295,7 +297,7 @@ fn scale<const N: usize>(raw: &[i32; N], scales: &[f32], values: &mut [f32]) {
     }
 }
 
-/// Writes each block straight into the observation, scaled.
+/// Writes a combatant's whole observation, scaling each block directly into it.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub(super) fn observe(rules: &Rules, state: &BattleState, agent: Agent, observation: &mut [f32]) {
     let (percept, eye) = (&state.percepts[agent], rules.eye(agent));

@@ -1,4 +1,4 @@
-//! Setting a battle up.
+//! Creating a battle's state, and resetting it for an episode.
 
 use super::command::{Order, SquadState};
 use super::effects::Affliction;
@@ -14,7 +14,7 @@ use crate::combat::fighter::{Fighter, NEVER};
 use crate::{Agent, Chance};
 
 impl Rules {
-    /// Every list has its full size from the start, so that neither a state nor its clones allocate in play.
+    /// Creates a state with every list at its full size, so that neither it nor its clones allocate during play.
     pub fn new_state(&self) -> BattleState {
         let count = self.members.len();
         let team = |team| Team {
@@ -71,7 +71,7 @@ impl Rules {
         }
     }
 
-    /// Puts everyone and everything in place, and lists all who can act as due.
+    /// Resets the state for a new episode: places every combatant and item, and marks all who can act as due.
     pub fn deploy<C: Chance + ?Sized>(&self, state: &mut BattleState, chance: &mut C) {
         state.now = 0;
         state.rewards.clear();
@@ -93,7 +93,7 @@ impl Rules {
             leader.reset(faction);
         }
 
-        // Given cells go first, so that a drawn one cannot take them.
+        // Fixed start cells are filled first, so that a random start cannot take one.
         for (agent, member) in self.members.iter().enumerate() {
             if let Start::At(cell) = member.start {
                 self.place(state, agent, cell);
@@ -121,7 +121,7 @@ impl Rules {
         self.optional.iter().for_each(|optional| self.deploy_optional(optional, state, chance));
     }
 
-    /// Puts one of the dead on the board again, as it began, and lists it as due.
+    /// Respawns a dead combatant in `cell` in its initial condition, and marks it as due.
     pub fn bring_back(&self, state: &mut BattleState, agent: Agent, cell: Cell) {
         let member = &self.members[agent];
         state.units[agent] = self.fresh_unit(agent);

@@ -1,4 +1,4 @@
-//! All of a battle that changes.
+//! The part of a battle that changes during an episode.
 
 use super::command::{Order, SquadState};
 use super::effects::Affliction;
@@ -11,7 +11,7 @@ use crate::Agent;
 use crate::board::Cell;
 use crate::combat::fighter::Fighter;
 
-/// In place of a combatant's index or an item's.
+/// Stands for "no combatant" or "no item" where an index is stored.
 pub(super) const NONE: u16 = u16::MAX;
 
 /// A battle in progress.
@@ -19,60 +19,66 @@ pub(super) const NONE: u16 = u16::MAX;
 pub struct BattleState {
     pub(super) now: u32,
     pub(super) units: Vec<Unit>,
-    /// One for each combatant, and then the face of nobody.
+    /// One entry for each combatant, and then an all-zero entry that empty foe and ally slots point to.
     pub(super) visible_stats: Vec<VisibleStats>,
-    /// What each combatant took in when it was last due.
+    /// What each combatant perceived when it was last due to act.
     pub(super) percepts: Vec<Percept>,
-    /// One for each combatant, or none if no body has effects or limited uses.
+    /// One entry for each combatant. The list is empty if no body has effects or limited uses.
     pub(super) afflictions: Vec<Affliction>,
-    /// Who stands in each cell.
+    /// The index of the combatant in each cell, or `NONE`.
     pub(super) occupants: Vec<u16>,
     pub(super) teams: Vec<Team>,
     pub(super) squads: Vec<SquadState>,
     /// One for each faction, whether it has a leader or not.
     pub(super) leaders: Vec<LeaderState>,
     pub(super) items: Vec<ItemPlace>,
-    /// For each objective of each faction, since when its zone has been held.
+    /// For each objective of each faction, the tick since which its zone has been held. Only `Hold` objectives use
+    /// it.
     pub(super) held_since: Vec<Option<u32>>,
+    /// The agents that must act now.
     pub(super) due: Vec<Agent>,
-    /// Room to list those whose phase ends in a tick.
+    /// A scratch buffer for the combatants whose phase ends in the current tick.
     pub(super) ending: Vec<u16>,
+    /// Each faction's final reward. The list is empty until the episode is over.
     pub(super) rewards: Vec<f32>,
     pub(super) optional: OptionalState,
 }
 
+/// The changing state of one combatant.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Unit {
     pub fighter: Fighter,
     pub cell: Cell,
-    /// The combatant that its wind-up is aimed at, or for a move the cell.
+    /// The index of the combatant that its current action is aimed at or, for a move, the destination cell.
     pub target: u32,
-    /// The damage, before armour, of its last action if that was an attack.
+    /// The damage, before armour, of its last declared action, or 0 if that was not an attack.
     pub blow: u32,
     /// The cover where it stands.
     pub cover: u8,
     pub ammunition: u32,
-    /// Where it last saw a foe, until it has looked there.
+    /// The cell where it last saw a foe. This is cleared once it has searched there or can get no nearer.
     pub last_seen_foe: Option<Cell>,
     pub order: Order,
     /// An order on its way from the commander, and the tick when it arrives.
     pub relayed: (Order, u32),
-    /// Its place in its team's roster.
+    /// Its index in its team's `TeamPositions`.
     pub slot: u16,
     pub squad: u16,
+    /// The index of the flag that it carries, or `NONE`.
     pub carrying: u16,
-    /// Its place in its faction's patrol.
+    /// The index of its next stop in its faction's patrol route.
     pub waypoint: u16,
     pub hp_percent: u8,
-    /// Neither dead nor fled.
+    /// Whether it is still in the battle, neither dead nor fled.
     pub on_board: bool,
 }
 
-/// Allied factions.
+/// The state that a group of allied factions shares.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Team {
-    /// Those on the board.
+    /// The positions of the members that are still on the board.
     pub positions: TeamPositions,
+    /// The total hp of those members.
     pub hp: u64,
     pub score: u32,
 }

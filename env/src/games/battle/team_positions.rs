@@ -1,16 +1,17 @@
-//! Where a team's combatants stand, packed for finding those near a cell.
+//! The positions of a team's combatants, packed so that SIMD can find those near a cell.
 
 use crate::board::{Board, Cell, Hex};
 use wide::u8x16;
 
 const LANES: usize = 16;
-/// With no more than this, picking out the near ones costs more than it saves.
+/// In a team of at most this size, visiting everyone is faster than filtering by distance first.
 const FEW: usize = 12;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct TeamPositions {
+    /// Each combatant's cell and agent index.
     members: Vec<(Cell, u16)>,
-    /// The low bytes of their two axial coordinates.
+    /// The low bytes of the members' axial coordinates `q` and `r`, in groups of `LANES` members.
     places: Vec<[[u8; LANES]; 2]>,
 }
 
@@ -48,7 +49,8 @@ impl TeamPositions {
         (self.members[slot].0, qs[slot % LANES], rs[slot % LANES]) = (cell, q as u8, r as u8);
     }
 
-    /// Empties a slot, and returns whoever moves into it.
+    /// Removes the combatant in `slot`. The last combatant moves into that slot and is returned, unless it was the
+    /// one removed.
     pub fn remove(&mut self, board: &Board, slot: u16) -> Option<u16> {
         self.members.swap_remove(slot.into());
         let (cell, moved) = *self.members.get(usize::from(slot))?;

@@ -1,4 +1,4 @@
-//! Properties that need the inside of a battle's state.
+//! Tests of properties that need access to a battle's private state.
 
 use super::state::NONE;
 use super::*;
@@ -91,7 +91,8 @@ fn faces_are_always_up_to_date() {
     });
 }
 
-/// Moves, wounds and stuns everyone for whom `hidden` holds, to cells where it still holds. Returns how many.
+/// Scrambles every combatant for which `hidden` holds: changes its hp, fp and phase, and tries to move it to
+/// another hidden cell. Returns how many were scrambled.
 fn scramble(
     rules: &Rules,
     state: &mut BattleState,

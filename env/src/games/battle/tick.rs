@@ -1,4 +1,4 @@
-//! Running the ticks in which something is due.
+//! Advancing a battle through time. Ticks in which nothing is due are skipped.
 
 use super::actions::{DROP, WAIT};
 use super::perceive::perceive_all;
@@ -48,7 +48,7 @@ impl Rules {
         }
     }
 
-    /// Of those whose phase ended, leaves as due the ones that can act.
+    /// Removes from `state.due` the combatants that cannot act, such as the dead and the stunned.
     #[inline]
     fn keep_the_free(&self, state: &mut BattleState) {
         let mut kept = 0;
@@ -66,7 +66,7 @@ impl Rules {
         state.due.truncate(kept);
     }
 
-    /// Lists those whose phase ends at `tick`, and counts them.
+    /// Writes the combatants whose phase ends at `tick` to the start of `ending`, and returns how many there are.
     #[inline]
     fn list_ending(&self, state: &BattleState, tick: u32, ending: &mut [u16]) -> usize {
         let mut count = 0;
@@ -77,6 +77,7 @@ impl Rules {
         count
     }
 
+    /// The next tick at which something is due: the end of a phase, a pulse, an order, a timer or the clock.
     fn next_tick(&self, state: &BattleState) -> u32 {
         let fighters = state.units.iter().map(|unit| unit.fighter.until).fold(NEVER, u32::min);
         let pulses = self.pulses.iter().map(|pulse| (state.now / pulse.every() + 1) * pulse.every());
@@ -85,7 +86,8 @@ impl Rules {
         pulses.chain(timers).chain(creatures).fold(fighters, u32::min)
     }
 
-    /// Ends the battle if it is decided, or else wakes those who are due. `None` if nobody is.
+    /// Ends the battle if it is decided, and otherwise lets the agents that are due perceive. Returns `None` if the
+    /// battle goes on and nobody is due.
     pub fn conclude_tick(&self, state: &mut BattleState) -> Option<Status> {
         if let Some(status) = self.judge(state) {
             state.due.clear();
@@ -102,6 +104,7 @@ impl Rules {
         (!state.due.is_empty()).then_some(Status::Running)
     }
 
+    /// Gives every surviving agent a fresh observation at a truncation, so that a learner can bootstrap from it.
     #[cold]
     fn perceive_for_bootstrap(&self, state: &mut BattleState) {
         for agent in 0..self.spec.agents.len() {
@@ -113,6 +116,7 @@ impl Rules {
         }
     }
 
+    /// Applies the action that a combatant has finished winding up.
     #[inline]
     fn complete<C: Chance + ?Sized, S: Sink + ?Sized>(
         &self,
@@ -230,7 +234,8 @@ impl Rules {
         }
     }
 
-    /// Brings all that follows from a combatant's hp up to date, and says whether it is dead.
+    /// Updates everything that depends on a combatant's hp, which was `before` until now. Removes the combatant and
+    /// returns `true` if it is dead.
     #[inline]
     pub fn note_hp<S: Sink + ?Sized>(
         &self,
@@ -266,7 +271,7 @@ impl Rules {
         self.await_return(state, agent);
     }
 
-    /// Passive recovery, and what terrain gives and takes.
+    /// Applies the passive recovery, and the healing or harm from terrain, that is due in this tick.
     #[inline]
     fn pulse<S: Sink + ?Sized>(&self, state: &mut BattleState, sink: &mut S) {
         let now = state.now;
@@ -302,7 +307,7 @@ impl Rules {
     }
 }
 
-/// The health bands: excited, agitated, normal, winded and dying.
+/// The extra damage that a target takes in each health band: excited, agitated, normal, winded and dying.
 fn band_damage(hp_percent: u8) -> i32 {
     match hp_percent {
         100.. => 2,
@@ -313,7 +318,7 @@ fn band_damage(hp_percent: u8) -> i32 {
     }
 }
 
-/// Fisher and Yates's shuffle.
+/// A Fisher-Yates shuffle.
 #[inline]
 fn shuffle<C: Chance + ?Sized>(items: &mut [u16], chance: &mut C) {
     for last in 1..items.len() {

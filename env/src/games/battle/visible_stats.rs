@@ -1,4 +1,5 @@
-//! What others can sense of a combatant, kept in the order of their senses so that they copy it whole.
+//! What others can sense of a combatant. The values are stored in observation order, so that an observer copies
+//! them as one block.
 
 use super::actions::WAIT;
 use super::body_tables::BodyTables;
@@ -7,23 +8,26 @@ use super::state::BattleState;
 use crate::Agent;
 use crate::combat::fighter::Phase;
 
-/// The default is the face of nobody.
+/// The default value is all zeros, which is what an empty foe or ally slot reports.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct VisibleStats {
-    /// A foe's senses after its whereabouts, but for two that depend on who looks and when: this
-    /// has the tick when its phase ends, and its blow whoever that is aimed at.
+    /// The senses that a foe observes, after the four that give the position. Two entries depend on the observer
+    /// and the time, and are adjusted when read: `UNTIL` holds the tick when the phase ends, and `BLOW` holds the
+    /// damage of the attack being wound up, whoever its target is.
     pub as_foe: [i32; 12],
-    /// An ally's senses after its whereabouts.
+    /// The senses that an ally observes, after the four that give the position.
     pub as_ally: [i32; 4],
     target: u32,
     pub heals_others: bool,
 }
 
 impl VisibleStats {
+    /// The index in `as_foe` that becomes the sense `ticks_left`.
     pub const UNTIL: usize = 3;
+    /// The index in `as_foe` that becomes the sense `threat`.
     pub const BLOW: usize = 8;
 
-    /// The parts that never change.
+    /// Fills in the values that depend only on the body. `Rules::refresh_visible` fills in the rest.
     pub fn new(body_tables: &BodyTables) -> Self {
         let mut visible = Self { heals_others: body_tables.heal_reach > 0, ..Self::default() };
         (visible.as_foe[9], visible.as_foe[10], visible.as_ally[2]) =
@@ -36,6 +40,7 @@ impl VisibleStats {
         self.as_ally[1] as u32
     }
 
+    /// The damage, before armour, of the attack that this combatant is winding up against `agent`, or 0.
     #[inline(always)]
     pub fn threat_to(&self, agent: Agent) -> i32 {
         self.as_foe[Self::BLOW] * i32::from(self.target as Agent == agent)
@@ -43,7 +48,7 @@ impl VisibleStats {
 }
 
 impl Rules {
-    /// Brings a combatant's face up to date. Call it after any change to the combatant.
+    /// Updates a combatant's `VisibleStats`. Call it after any change to the combatant.
     #[inline(always)]
     pub fn refresh_visible(&self, state: &mut BattleState, agent: Agent) {
         let (unit, visible) = (&state.units[agent], &mut state.visible_stats[agent]);
@@ -54,7 +59,7 @@ impl Rules {
             fighter.hp as i32,
             fighter.fp as i32,
             hp_percent,
-            // A free fighter's time wraps round to −1.
+            // A free fighter's `until` is `NEVER`, which wraps to −1 here and so is sensed as 0 ticks left.
             fighter.until as i32,
             winding_up,
             (fighter.phase == Phase::Guarding).into(),

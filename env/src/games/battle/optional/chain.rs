@@ -1,5 +1,5 @@
-//! The food chain, from Sobrevivência. A creature's foes are what it eats, and its allies its own species,
-//! whatever their factions.
+//! The food chain rule, from Sobrevivência. A creature's foes are the species that it eats, and its allies are its
+//! own species, whatever their factions.
 
 use super::super::actions::{FLEE, RETREAT};
 use super::super::perceive::{FOES, Nearest, Sightings};
@@ -17,11 +17,11 @@ const PREY: [&str; FOES] = ["foe", "foe2", "foe3", "foe4"];
 
 #[derive(Debug)]
 pub(in super::super) struct FoodChain {
-    /// One for each kit.
+    /// One species for each body.
     pub species: Vec<Species>,
     /// The ticks of hunger that a point of nourishment takes away.
     pub meal: u32,
-    /// For each faction, the ticks after which its dead come back, if they do.
+    /// For each faction, the ticks after which its dead respawn, or `None` if they do not.
     pub returns: Vec<Option<u32>>,
     /// For each team, the least score that wins, or `u32::MAX`.
     pub needed: Vec<u32>,
@@ -30,7 +30,7 @@ pub(in super::super) struct FoodChain {
 
 #[derive(Debug)]
 pub(in super::super) struct Species {
-    /// One bit for each kit.
+    /// One bit for each body, set if this species eats it.
     pub eats: u128,
     pub nourishment: u32,
     /// The ticks from a full belly to death.
@@ -41,10 +41,10 @@ pub(in super::super) struct Species {
 
 #[derive(Clone, Debug)]
 pub(in super::super) struct Creature {
-    /// When it starves or, if it is dead, comes back.
+    /// The tick when it starves or, if it is dead, respawns.
     pub timer: u32,
     pub predators: Nearest<FOES>,
-    /// Where it wanders to. Another is drawn when it can get no nearer.
+    /// The cell that it is wandering toward. Another is drawn when it arrives or can get no nearer.
     bound_for: Option<Cell>,
 }
 
@@ -66,7 +66,7 @@ impl FoodChain {
             .any(|(prey, species)| self.eats(body_tables, prey) && species.nourishment > 0)
     }
 
-    /// The most that a score is sensed as.
+    /// The upper bound of the score senses.
     pub fn most_score(&self) -> u32 {
         self.needed.iter().copied().filter(|&points| points < u32::MAX).max().unwrap_or(1000).min(1_000_000)
     }
@@ -100,6 +100,7 @@ impl FoodChain {
         senses
     }
 
+    /// The default state discretisation for tabular learners in a food chain.
     pub fn table() -> Vec<Axis> {
         vec![
             Axis::edges("fp", [1.0, 3.0]),
@@ -137,7 +138,8 @@ impl Rules {
         self.set_courses(chain, state, chance);
     }
 
-    /// Declaring takes no dice, so where to wander is drawn beforehand.
+    /// Draws a wandering destination for each due creature that lacks one. This is done in advance because
+    /// declaring an action has no source of randomness.
     fn set_courses<C: Chance + ?Sized>(&self, chain: &FoodChain, state: &mut BattleState, chance: &mut C) {
         for &agent in &state.due {
             let habitat = &self.species(chain, agent).habitat;
@@ -183,14 +185,14 @@ impl Rules {
         self.set_courses(chain, state, chance);
     }
 
-    /// A combatant has died or fled.
+    /// Schedules the respawn of a combatant that has left the board. One that fled never returns.
     pub fn await_return(&self, state: &mut BattleState, agent: Agent) {
         let Some(chain) = self.chain() else { return };
         let delay = chain.returns[self.members[agent].faction].filter(|_| state.units[agent].fighter.hp == 0);
         state.optional.creatures[agent].timer = delay.map_or(NEVER, |ticks| state.now + ticks);
     }
 
-    /// `agent` has killed `target`.
+    /// In a food chain, credits `agent` for killing `target`: its team scores, and its hunger falls.
     #[cold]
     pub fn feed<S: Sink + ?Sized>(&self, state: &mut BattleState, [agent, target]: [Agent; 2], sink: &mut S) {
         let Some(chain) = self.chain() else { return };
@@ -203,6 +205,8 @@ impl Rules {
         sink.record(state.now, Event::Ate { agent, target, points });
     }
 
+    /// Perceives by species instead of by team. Prey fill the foe slots, and `retreat` and `flee` respond to
+    /// predators.
     pub(super) fn perceive_by_diet(&self, chain: &FoodChain, state: &mut BattleState, agent: Agent) {
         let (member, eye, from) = (&self.members[agent], self.eye(agent), state.units[agent].cell);
         let [mut kin, mut prey, mut predators] = [Sightings::new(eye.unseen(self.members.len() as u16)); 3];

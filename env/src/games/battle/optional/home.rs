@@ -1,5 +1,5 @@
-//! Home ground, from Pacman: Capture the Flag. Each of two teams tags intruders in its own half, and
-//! takes food in the other.
+//! The home-ground rule, from Pacman: Capture the Flag. Each of two teams tags intruders in its own half of the
+//! map, and takes food in the other half.
 
 use super::super::rules::{Rules, Start};
 use super::super::state::{BattleState, ItemPlace};
@@ -9,23 +9,25 @@ use crate::board::paths::{Goal, UNREACHABLE};
 use crate::combat::fighter::Phase;
 use crate::{Agent, Axis, Chance, Event, Sense, SenseKind, Sink};
 
-/// The furthest that `border.ticks` counts.
+/// The upper bound of the sense `border.ticks`.
 const FURTHEST_TICKS: u32 = 60;
 
 #[derive(Debug)]
 pub(in super::super) struct HomeGround {
     /// For each cell, the team whose half it is in.
     pub owners: Vec<Option<u8>>,
-    /// For each team, its zone, and what the food in the other's is worth.
+    /// For each team, the index of the zone that is its half.
     pub halves: [usize; 2],
+    /// For each team, the total score of the food in the enemy's half.
     pub at_stake: Vec<u32>,
-    /// For each faction, the places that it goes round: see [`Round`].
+    /// For each faction, its three patrol routes, indexed by [`Round`].
     pub rounds: Vec<[Vec<Cell>; 3]>,
-    /// The ticks for which one who is tagged is stunned.
+    /// The number of ticks for which a tagged combatant is stunned.
     pub penalty: u32,
     pub largest_faction: usize,
 }
 
+/// A patrol route: past the enemy's food, along the ways into the team's own half, or past its own food.
 #[derive(Clone, Copy)]
 enum Round {
     EnemyFood,
@@ -33,13 +35,15 @@ enum Round {
     OwnFood,
 }
 
+/// What one combatant remembers under the home-ground rule.
 #[derive(Clone, Debug)]
 pub(super) struct Raider {
-    /// The item that it is after, until it sees that gone or a nearer one.
+    /// The index of the food that it is heading for, until it sees that this is gone or sees nearer food.
     pub food: Option<usize>,
-    /// Its place in each round.
+    /// The index of its next stop on each patrol route.
     stops: [usize; 3],
-    /// The cells where it has seen that food is gone, in rising order, and then room for the rest.
+    /// The cells where it has seen that the food is gone, sorted, and padded with `Cell::MAX` so that inserting
+    /// never allocates.
     emptied: Vec<Cell>,
 }
 
@@ -87,6 +91,7 @@ impl HomeGround {
         own.into_iter().chain(describe_place("food", known, far)).collect()
     }
 
+    /// The default state discretisation for tabular learners on home ground.
     pub fn table() -> Vec<Axis> {
         let flags = ["home", "food.seen", "foe.intruding"].map(|sense| Axis::edges(sense, [1.0]));
         flags
@@ -97,7 +102,7 @@ impl HomeGround {
 }
 
 impl Rules {
-    /// Members start at even spaces along each round.
+    /// Resets the raiders. A faction's members start evenly spaced along each patrol route.
     pub(super) fn deploy_raiders(&self, home: &HomeGround, state: &mut BattleState) {
         state.optional.called_off = false;
         for (agent, raider) in state.optional.raiders.iter_mut().enumerate() {
@@ -173,13 +178,13 @@ impl Rules {
         {
             raider.note_empty(self.items[item].at);
         }
-        // Ties keep the food that it is after, and otherwise go by its facing.
+        // Ties go to the food that it is already heading for, and are then broken relative to its facing.
         let rank = |&item: &usize| {
             let cell = self.items[item].at;
             (ticks_to(cell), Some(item) != raider.food, self.eye(agent).toward(from, cell))
         };
         let known = (0..self.items.len()).filter(in_sight).chain(raider.food);
-        // Food is taken by stepping on it, so what lies under a start must wait for a return.
+        // Food is taken by stepping onto it, so food in the cell where the combatant stands is skipped for now.
         let worth_a_walk =
             |raider: &Raider, cell| !raider.knows_empty(cell) && !matches!(ticks_to(cell), 0 | UNREACHABLE);
         raider.food = known.filter(|&item| worth_a_walk(raider, self.items[item].at)).min_by_key(rank);
@@ -198,7 +203,8 @@ impl Rules {
         })
     }
 
-    /// The food that it is after, or else where it looks next.
+    /// The cell of the food that a combatant is heading for, or else its next stop in the search for food. This is
+    /// `None` without home ground.
     pub fn raid_goal(&self, state: &BattleState, agent: Agent) -> Option<Cell> {
         let (home, raider) = (self.optional.as_ref()?.home.as_ref()?, &state.optional.raiders[agent]);
         let round = &home.rounds[self.members[agent].faction][Round::EnemyFood as usize];
@@ -225,7 +231,8 @@ impl Rules {
         ));
     }
 
-    /// The next cell of an errand. A round goes on to its next stop when it can get no nearer to this one.
+    /// The next cell of a home-ground errand. A patrol moves on to its next stop when the combatant can get no
+    /// nearer to the current one.
     pub(super) fn raid(
         &self,
         home: &HomeGround,

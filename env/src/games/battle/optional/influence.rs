@@ -1,4 +1,4 @@
-//! Influence maps. A faction's is worked out on demand from where it knows each combatant to be.
+//! Influence maps. A faction's map is computed on demand from the positions of the combatants that it knows of.
 
 use super::super::rules::Rules;
 use super::super::scenario::MOST_FACTIONS;
@@ -9,13 +9,13 @@ use crate::{Agent, Sense, SenseKind};
 
 #[derive(Clone, Debug)]
 pub(in super::super) struct Influence {
-    /// The share of its strength that a combatant adds at each distance.
+    /// The share of its strength that a combatant contributes, indexed by distance.
     pub falloff: Vec<f32>,
-    /// It adds nothing where it would add less.
+    /// A contribution below this threshold counts as zero.
     pub threshold: f32,
-    /// The ticks for which a sighting counts.
+    /// The number of ticks for which a faction remembers a sighting.
     pub memory: u32,
-    /// The most hp of any team.
+    /// The bound of the influence senses: the largest total hp that any team's enemies start with.
     pub most: i32,
 }
 
@@ -23,10 +23,11 @@ pub(in super::super) struct Influence {
 pub(super) struct InfluenceMap {
     /// One for each combatant.
     sources: Vec<Source>,
-    /// While an enemy is known, the front and the weakest enemy spot.
+    /// The front and the enemy's weak spot, or `None` while no enemy is known.
     pub places: Option<[Cell; 2]>,
 }
 
+/// What a faction knows of one combatant.
 #[derive(Clone, Copy, Debug, Default)]
 struct Source {
     cell: Cell,
@@ -35,12 +36,12 @@ struct Source {
     expires: u32,
 }
 
-/// What a map says of one cell.
+/// The values of an influence map at one cell.
 #[derive(Clone, Copy)]
 struct Reading {
-    /// The strongest team's sum less the next one's. It is negative if that is an enemy.
+    /// The strongest team's influence minus the second strongest's, negated if the strongest is an enemy.
     control: f32,
-    /// The sum of all enemies.
+    /// The total influence of all enemies.
     danger: f32,
 }
 
@@ -85,7 +86,7 @@ impl Influence {
         senses
     }
 
-    /// What a leader senses besides the usual, in the order that [`Rules::brief_on_influence`] gives.
+    /// The senses that influence maps add for a leader, in the order that [`Rules::brief_on_influence`] gives.
     pub fn describe_for_leader(&self, far: u32) -> Vec<Sense> {
         let distance = |name, about| Sense::new(name, SenseKind::Whole(0, far as i32), about);
         let mut senses = Vec::from(self.describe_reading("squad.", "where its commander stands"));
@@ -115,7 +116,8 @@ impl Rules {
         }
     }
 
-    /// Its faction learns of all whom it sees, and forgets those who are not where they were.
+    /// Records on its faction's map everyone that `agent` sees, and erases anyone whose remembered cell it sees
+    /// without them.
     pub(super) fn note_sightings(&self, influence: &Influence, state: &mut BattleState, agent: Agent) {
         let (faction, from) = (self.members[agent].faction, state.units[agent].cell);
         for other in 0..self.members.len() {
@@ -145,7 +147,9 @@ impl Rules {
         }
     }
 
-    /// The front is where control is lost on the straight way from the side's strongest spot to the enemy's.
+    /// Finds the front and the weak spot. The front is the last cell that the faction controls on the straight line
+    /// from its strongest position to the enemy's. The weak spot is the known enemy's cell where the faction's
+    /// control is highest.
     fn find_places(&self, influence: &Influence, state: &BattleState, faction: usize) -> Option<[Cell; 2]> {
         let (team, facing) = (self.factions[faction].team, self.factions[faction].facing);
         let control = |cell| self.reading(influence, state, faction, cell).control;
@@ -207,7 +211,7 @@ impl Rules {
         put(&read(weak_spot));
     }
 
-    /// The front and the weak spot, and a leader's senses of influence for the squad that `head` leads.
+    /// Returns the front and the weak spot, and the leader's influence senses for the squad that `head` leads.
     #[inline(never)]
     pub fn brief_on_influence(
         &self,

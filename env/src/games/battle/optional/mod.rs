@@ -1,5 +1,5 @@
-//! Rules and senses that a scenario must ask for. Their senses and actions come after all others, so a
-//! mind that knows nothing of them plays on, and a scenario without them pays two tests a tick.
+//! Rules and senses that a scenario must switch on. Their senses and actions come after all the others, so a mind
+//! that does not know them still works. A scenario without them pays only two branches per tick.
 
 pub(super) mod chain;
 pub(super) mod home;
@@ -20,27 +20,28 @@ pub(super) struct Optional {
     pub home: Option<HomeGround>,
     pub chain: Option<FoodChain>,
     pub influence: Option<Influence>,
-    /// Combatants sense where their post is, which tells them where they are.
+    /// Whether combatants sense the offset to their faction's post, which tells them where they are on the map.
     pub compass: bool,
-    /// The combatants' last actions, and how many of their last senses are from here.
+    /// The actions that these rules add to the end of the combatants' action space.
     pub errands: Vec<Errand>,
+    /// How many senses these rules add to the end of the combatants' senses.
     pub senses: usize,
 }
 
-/// Each list is empty unless its rule is on.
+/// The state of the optional rules. Each list is empty unless its rule is on.
 #[derive(Clone, Debug, Default)]
 pub(super) struct OptionalState {
-    /// Each combatant's in turn, from when it was last due.
+    /// The values of the optional senses, one row for each combatant, as of when it was last due.
     senses: Vec<i32>,
     raiders: Vec<Raider>,
     pub creatures: Vec<Creature>,
     /// One for each faction.
     maps: Vec<InfluenceMap>,
-    /// One side's last food has been taken.
+    /// Whether the battle ends early because one team has taken all of the other's food.
     pub called_off: bool,
 }
 
-/// An action that walks one cell toward something.
+/// A movement action that an optional rule adds. It walks one cell toward some goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Errand {
     GoToFood,
@@ -68,10 +69,10 @@ const ERRANDS: [(Errand, &str); 10] = [
     (Errand::GoToSafety, "go_to_safety"),
 ];
 
-/// Takes the values of senses, in the order that they were described.
+/// A callback that receives the values of senses, in the order in which the senses were described.
 type Put<'a> = &'a mut dyn FnMut(&[i32]);
 
-/// The senses of where something is. [`Rules::whereabouts`] gives their values.
+/// Describes the four senses that locate something. [`Rules::whereabouts`] gives their values.
 fn describe_place(name: &str, known: (&str, &str), far: u32) -> [Sense; 4] {
     let far = far as i32;
     [
@@ -84,7 +85,8 @@ fn describe_place(name: &str, known: (&str, &str), far: u32) -> [Sense; 4] {
 }
 
 impl Optional {
-    /// Itself unless nothing is on, the names of its actions, and its senses.
+    /// Finishes the setup. Returns `self` (or `None` if no optional rule is on), the names of the added actions,
+    /// and the added senses.
     pub fn described(mut self, far: u32) -> (Option<Box<Self>>, Vec<&'static str>, Vec<Sense>) {
         let is_on = |&(errand, _): &(Errand, &str)| match errand {
             Errand::Wander => self.chain.is_some(),
@@ -131,7 +133,7 @@ impl Rules {
         state.optional.maps.iter_mut().for_each(InfluenceMap::clear);
     }
 
-    /// What happens in a tick after all that is due has ended.
+    /// Applies the optional rules for one tick, after that tick's actions have completed.
     #[inline(never)]
     pub fn run_optional<C: Chance + ?Sized, S: Sink + ?Sized>(
         &self,
@@ -144,7 +146,8 @@ impl Rules {
         optional.chain.iter().for_each(|chain| self.starve_and_return(chain, state, chance, sink));
     }
 
-    /// All who are due look first, so that each is told what the others have just seen.
+    /// Updates the percepts and optional senses of the combatants that are due. They all look before any senses are
+    /// computed, so that the influence maps include what each has just seen.
     #[inline(never)]
     pub fn perceive_all_with(&self, optional: &Optional, state: &mut BattleState) {
         (0..state.due.len()).for_each(|place| self.look_with(optional, state, state.due[place]));
@@ -152,7 +155,7 @@ impl Rules {
         (0..state.due.len()).for_each(|place| self.sense_with(optional, state, state.due[place]));
     }
 
-    /// Has one combatant perceive, under whatever rules there are.
+    /// Updates one combatant's percept, with or without optional rules.
     pub fn perceive_alone(&self, state: &mut BattleState, agent: Agent) {
         let Some(optional) = &self.optional else { return self.perceive(state, agent) };
         self.look_with(optional, state, agent);
@@ -206,7 +209,7 @@ impl Rules {
         self.spec.roles[0].actions.len() - optional.errands.len()
     }
 
-    /// Where a combatant's optional senses start among all of its senses, and their values.
+    /// The index of a combatant's first optional sense, and the values of its optional senses.
     #[inline]
     pub fn optional_senses<'a>(&self, state: &'a BattleState, agent: Agent) -> (usize, &'a [i32]) {
         let count = self.optional.as_ref().map_or(0, |optional| optional.senses);
@@ -218,7 +221,7 @@ impl Rules {
         toward.map_or([0; 4], |[distance, ahead, right]| [1, distance, ahead, right])
     }
 
-    /// An errand is carried out as the plain step that it comes to.
+    /// Resolves an errand into one of the six plain steps, or into a wait if there is no step to take.
     #[inline(never)]
     pub fn run_errand(&self, state: &mut BattleState, agent: Agent, action: Action) -> Plan {
         let Some(optional) = &self.optional else { return STAND };
@@ -244,7 +247,7 @@ impl Rules {
         self.step_toward(state, agent, 0, Goal::Cell(cell))
     }
 
-    /// One of `cells` that is empty and that `agent` can enter, if there is one.
+    /// Draws uniformly one of `cells` that is empty and that `agent` can enter, if there is one.
     fn draw_free_cell<C: Chance + ?Sized>(
         &self,
         state: &BattleState,
@@ -261,7 +264,8 @@ impl Rules {
         free.nth(chance.pick(die, count.max(1)) as usize)
     }
 
-    /// Under a rule that is about scoring, a team's share of the score that it needs, less its best enemy's.
+    /// The shaping potential under home ground or a food chain: the team's share of the score that it needs to win,
+    /// minus its best enemy's share. This is `None` under other rules.
     #[inline(never)]
     pub fn lead_in_score(&self, optional: &Optional, state: &BattleState, team: usize) -> Option<f32> {
         let needed = optional

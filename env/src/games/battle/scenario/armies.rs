@@ -39,6 +39,7 @@ pub(super) struct Armies<'a> {
     factions: &'a Node,
 }
 
+/// A faction as it was read from the file, before it is compiled.
 pub(super) struct Army<'a> {
     pub table: &'a Node,
     pub name: &'a str,
@@ -47,6 +48,7 @@ pub(super) struct Army<'a> {
     pub has_leader: bool,
 }
 
+/// A combatant as it was read from the file, before it is compiled.
 pub(super) struct Recruit<'a> {
     pub name: String,
     pub body: usize,
@@ -54,7 +56,7 @@ pub(super) struct Recruit<'a> {
     pub squad: usize,
     pub leadership: u32,
     pub start: Start,
-    /// The key that gave its start.
+    /// The key that gave its start, which error messages point to.
     pub start_key: &'a Node,
 }
 
@@ -112,7 +114,7 @@ impl<'a> Armies<'a> {
         Ok(())
     }
 
-    /// An entry is a body's name, or a table with more to say.
+    /// Reads one entry of `members`, which is a body's name or a table with `body` and optional settings.
     fn read_members(
         &mut self,
         entry: &'a Node,

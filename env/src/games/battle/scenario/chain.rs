@@ -1,4 +1,4 @@
-//! A scenario's `food_chain`: a table, a file of its own, or the built-in one.
+//! Reads a scenario's `food_chain` key, which is a table, the path of a file, or the name of the built-in chain.
 
 use super::super::objective::Objective;
 use super::super::optional::chain::{FoodChain, Species};
@@ -11,7 +11,7 @@ use crate::combat::{Body, SkillKind};
 use crate::input::{Node, Result, Source};
 
 const BUILT_IN: (&str, &str) = ("woodland", include_str!("../../../../data/woodland.toml"));
-/// The zone where the dead come back. A scenario may draw its own.
+/// The name of the zone where the dead respawn. A scenario may define this zone itself.
 pub(super) const FERTILE: &str = "fertile";
 const MOST_NOURISHMENT: u32 = 1000;
 

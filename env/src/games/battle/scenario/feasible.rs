@@ -107,7 +107,8 @@ fn check_starts(armies: &Armies, board: &Board, places: &Places) -> Result<()> {
             return Err(recruit.start_key.error("two combatants start in this cell"));
         }
     }
-    // Those who draw from the same cells, in the order that they draw.
+    // Each group is a set of start cells and the number of combatants so far that draw from it. The check assumes
+    // the worst case, in which earlier groups take as many shared cells as they can.
     let mut groups: Vec<(Vec<Cell>, usize)> = Vec::new();
     for group in armies.recruits.chunk_by(|a, b| a.start == b.start && travel(a) == travel(b)) {
         let Start::In(zone) = group[0].start else { continue };
@@ -159,7 +160,8 @@ impl Reach<'_> {
         reached
     }
 
-    /// Whether two sides' ground comes within the longest attack's range, with nothing opaque between.
+    /// Whether the cells that two sides can reach come within the longest skill's range of each other, by a route
+    /// with nothing opaque on it.
     fn can_meet(&self, own: &[bool], enemy: &[bool]) -> bool {
         let range = self
             .armies

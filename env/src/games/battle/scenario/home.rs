@@ -82,7 +82,8 @@ pub(super) fn read(
     }))
 }
 
-/// From the faction's post, always to the nearest that is left. Ties go by its facing, so mirrored sides get mirrored tours.
+/// Orders `cells` into a nearest-neighbour tour from the faction's post. Ties are broken relative to its facing, so
+/// that mirrored sides get mirrored tours.
 fn tour(board: &Board, faction: &Faction, mut cells: Vec<Cell>) -> Vec<Cell> {
     let mut last = faction.post;
     for done in 0..cells.len() {

@@ -1,19 +1,19 @@
-//! A scenario's `influence`: `true`, or a table of settings.
+//! Reads a scenario's `influence` key, which is a flag or a table of settings.
 
 use super::super::optional::influence::Influence;
 use super::MOST_TICKS;
 use crate::board::Map;
 use crate::input::{Node, Result};
 
-/// A map takes time by the square of this.
+/// The limit on combatants, since updating an influence map takes time quadratic in their number.
 const MOST_COMBATANTS: usize = 2000;
 
-/// What a combatant's strength is divided by, given 1 + the distance.
+/// Maps 1 + the distance to the number that a combatant's strength is divided by.
 type Falloff = fn(f32) -> f32;
 const FALLOFFS: [(&str, Falloff); 3] =
     [("linear", |far| far), ("square", |far| far * far), ("root", f32::sqrt)];
 
-/// The defaults, which also draw the viewer's layer where a scenario has no maps.
+/// The default settings. The viewer also draws its influence layer with them when a scenario has no influence maps.
 pub(in super::super) fn usual(map: &Map, most: i32) -> Influence {
     Influence { falloff: shares(map, FALLOFFS[0].1), threshold: 2.0, memory: 12, most }
 }
@@ -36,7 +36,7 @@ pub(super) fn read(file: &Node, map: &Map, combatants: usize, team_hp: &[u64]) -
             "there are {combatants} combatants, and with influence the limit is {MOST_COMBATANTS}"
         )));
     }
-    // The weakest team has the most against it.
+    // The senses are bounded by the enemies' total hp, which is largest for the weakest team.
     let most = team_hp.iter().sum::<u64>() - team_hp.iter().min().unwrap_or(&0);
     let usual = usual(map, most as i32);
     let falloff =

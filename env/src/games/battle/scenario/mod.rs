@@ -49,7 +49,7 @@ const KEYS: &[&str] = &[
 pub(super) const MOST_FACTIONS: usize = 26;
 const MOST_TICKS: u32 = 1_000_000;
 
-/// The most that the tables of sight and of paths may take before any field is worked out.
+/// The memory limit for the sight and path tables, not counting the distance fields that are computed later.
 const MOST_TABLE_BYTES: usize = 1 << 30;
 
 pub(super) fn read(file: &Node) -> Result<Rules> {
@@ -188,7 +188,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
     })
 }
 
-/// The place of `item` in `list`, which gains it if it is new.
+/// The index of `item` in `list`. The item is appended if it is new.
 fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     list.iter().position(|known| *known == item).unwrap_or_else(|| {
         list.push(item);
@@ -196,7 +196,7 @@ fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     })
 }
 
-/// The items of a list of tables that may be missing, within a limit.
+/// The tables listed under `key`, or none if the key is missing. More than `most` is an error.
 fn tables<'a>(parent: &'a Node, key: &str, most: usize) -> Result<&'a [Node]> {
     let tables = parent.get(key).map_or(&[][..], Node::one_or_many);
     match tables.get(most) {
@@ -207,7 +207,7 @@ fn tables<'a>(parent: &'a Node, key: &str, most: usize) -> Result<&'a [Node]> {
     }
 }
 
-/// Reads a name that none of `taken` has.
+/// Reads a name, and refuses it if it is among `taken`.
 fn fresh_name(node: &Node, mut taken: impl Iterator<Item = impl AsRef<str>>) -> Result<&str> {
     let name = node.name()?;
     if taken.any(|other| other.as_ref() == name) {

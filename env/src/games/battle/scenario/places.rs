@@ -22,7 +22,7 @@ impl Places {
             );
         }
         let mut zones: Vec<Zone> = named.iter().map(|zone| read_zone(zone, board)).collect::<Result<_>>()?;
-        // The scenario's own zones hide the map's.
+        // A zone in the scenario overrides an imported map's zone of the same name.
         let drawn = board.map.import().into_iter().flat_map(|import| &import.zones);
         let drawn = drawn.filter(|(name, _)| named.iter().all(|zone| zone.key() != name));
         zones.extend(drawn.filter_map(|(name, places)| {
@@ -43,7 +43,8 @@ impl Places {
         Ok(Self { zones, items })
     }
 
-    /// Says whether there is now a zone of that name.
+    /// Adds a zone unless one has that name already. Returns whether the zone now exists, which it does not if
+    /// nobody can enter any of `cells`.
     pub fn add_unless_named(&mut self, name: &str, cells: Vec<Cell>, board: &Board) -> bool {
         self.zones.iter().any(|zone| zone.name == name)
             || zone_of(name, cells, board).map(|zone| self.zones.push(zone)).is_some()
@@ -118,7 +119,7 @@ pub(super) fn cell(node: &Node, board: &Board) -> Result<Cell> {
     }
 }
 
-/// A point between cells: their sum, and how many they are.
+/// The mean position of some cells, kept exact as the sum of their axial coordinates and their count.
 #[derive(Clone, Copy)]
 struct Mean([i64; 2], i64);
 
@@ -129,7 +130,8 @@ impl Mean {
         cells.into_iter().map(|cell| board.ground(cell).hex).fold(Self([0; 2], 0), add)
     }
 
-    /// The cell nearest this point. Ties go by `facing`, so that mirrored sides get mirrored cells.
+    /// The one of `cells` that is nearest this point. Ties are broken relative to `facing`, so that mirrored sides
+    /// get mirrored cells.
     fn nearest(self, board: &Board, cells: impl IntoIterator<Item = Cell>, facing: usize) -> Option<Cell> {
         let Self([q, r], count) = self;
         cells.into_iter().min_by_key(|&cell| {
@@ -159,7 +161,8 @@ pub(super) fn facing_inward(board: &Board, starts: &[Cell]) -> usize {
     (0..6).max_by_key(along).unwrap_or(0)
 }
 
-/// Places to look for foes: the middle of the map, and by turns a grid over it, furthest ahead first.
+/// The patrol route for finding foes. It alternates between the middle of the map and the points of a grid over the
+/// map, taking the points furthest ahead first.
 pub(super) fn patrol(board: &Board, facing: usize) -> Vec<Cell> {
     let (width, height) = (board.map.width(), board.map.height());
     let walkable: Vec<Cell> = board.cells().filter(|&cell| board.admits(cell, Travel::Walker)).collect();
