@@ -10,18 +10,18 @@ use hexgym_minds::{AnyMind, Blueprint, Counted, bind_all};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Some episodes, each with its seed and its opponent.
+/// A fixed set of episodes, each with its seed and its opponent, on which every candidate is scored.
 pub(crate) struct Arena<'a> {
     task: &'a Task,
     pub seed: Seed,
     pub fixtures: Vec<Fixture>,
 }
 
-/// Episodes against one opponent.
+/// A range of episodes against one opponent.
 pub(crate) struct Fixture {
-    /// `None` for a seat of the mind being scored.
+    /// Each agent's mind, or `None` where the mind being scored plays.
     pub others: Vec<Option<AnyMind>>,
-    /// Its faction.
+    /// The faction that the mind being scored plays for.
     pub faction: usize,
     pub episodes: Range<u64>,
 }
@@ -43,7 +43,7 @@ impl Score {
         Self { tally: Tally::default(), choices: [0; Mask::CAPACITY] }
     }
 
-    /// Each action's share of its choices.
+    /// The fraction of the mind's decisions in which it chose each action.
     pub fn habits(&self) -> Vec<f32> {
         let decisions = self.choices.iter().sum::<u64>().max(1) as f32;
         self.choices.iter().map(|&count| count as f32 / decisions).collect()
@@ -67,7 +67,7 @@ impl Score {
     }
 }
 
-/// The mean reward, with `stall` for each cut-off, and `shaping` times the mean potential at the end.
+/// The mean reward per episode, where each cut-off adds `stall`, plus `shaping` times the mean final potential.
 pub(crate) fn fitness(tally: &Tally, shaping: f64, stall: f64) -> f64 {
     (tally.reward + stall * tally.cut_off as f64 + shaping * tally.lead) / tally.episodes() as f64
 }
@@ -79,13 +79,13 @@ pub(crate) fn ranking(fitness: &[f64]) -> Vec<usize> {
     order
 }
 
-/// `items` by their [`ranking`].
+/// Sorts `items` by their [`ranking`].
 pub(crate) fn in_order<T>(items: Vec<T>, fitness: &[f64]) -> Vec<T> {
     let mut items: Vec<_> = items.into_iter().map(Some).collect();
     ranking(fitness).into_iter().filter_map(|index| items[index].take()).collect()
 }
 
-/// How a generation stood, for the learning curve.
+/// A generation's best fitness, mean fitness and diversity, for the learning curve.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Standing([f64; 3]);
 
@@ -108,8 +108,8 @@ pub(crate) fn plays_itself(task: &Task) -> bool {
 }
 
 impl<'a> Arena<'a> {
-    /// Shares `matches` among the task's seatings by their weights. Where the learner would meet itself, it takes
-    /// each side in turn, and meets the minds of `hall` in equal shares.
+    /// Divides `matches` episodes among the task's seatings by their weights. In self-play, the mind being scored
+    /// takes each side in turn, and meets the past minds in `hall` equally often.
     pub fn new(task: &'a Task, hall: &[Arc<dyn Blueprint>], matches: u64, seed: Seed) -> Result<Self> {
         let spec = task.game.spec();
         let sides = |seating: &Vec<Player>| -> Vec<usize> {
@@ -118,7 +118,8 @@ impl<'a> Arena<'a> {
             (0..spec.factions.len()).filter(learns).collect()
         };
         let sides: Vec<Vec<usize>> = task.seatings.iter().map(sides).collect();
-        // Even steps from a random start give each opponent its share, however few the matches are.
+        // Systematic sampling, in even steps from a random offset, gives each opponent its share of even a few
+        // matches.
         let (pool, offset) = (task.pool(), seed.named("opponents").rng().unit());
         let pairing = |episode: u64| {
             let (seating, within) = pool.locate((episode as f64 + offset) / matches as f64);
@@ -148,7 +149,7 @@ impl<'a> Arena<'a> {
         Ok(Self { task, seed, fixtures })
     }
 
-    /// Scores what `make` makes of each candidate, on all of rayon's threads.
+    /// Turns each candidate into a mind with `make` and scores it, on all of rayon's threads.
     pub fn score<T: Sync>(
         &self,
         candidates: &[T],
@@ -174,7 +175,7 @@ impl<'a> Arena<'a> {
 }
 
 impl Fixture {
-    /// A mind for each agent, from what [`Task::bind_learners`] gave.
+    /// Lists a mind for each agent. `own` is the mind being scored, as [`Task::bind_learners`] returns it.
     pub fn lineup(&self, own: &[Option<AnyMind>]) -> impl Iterator<Item = AnyMind> {
         self.others.iter().zip(own).filter_map(|(other, own)| other.as_ref().or(own.as_ref()).cloned())
     }

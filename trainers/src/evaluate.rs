@@ -6,10 +6,11 @@ use hexgym_env::{AnyGame, Game, Seed, WithGame};
 use hexgym_minds::AnyMind;
 use std::ops::Range;
 
-/// The fewest episodes to a job, times the agents in the game. No size depends on the threads, so no sum does.
+/// A job has at least this many episodes, divided by the number of agents. Job sizes never depend on the number of
+/// threads, so floating-point sums do not either.
 pub(crate) const JOB_SIZE: u64 = 1024;
 
-/// Jobs whose results are held at once.
+/// The number of jobs whose results are held in memory at once.
 const JOBS_AT_ONCE: u64 = 1024;
 
 /// Plays `episodes` as [`play`] does, on all of rayon's threads, with one mind for each agent.
@@ -25,7 +26,7 @@ pub fn evaluate(
     keep_going: &(dyn Fn(u64) -> bool + Sync),
 ) -> Option<Tally> {
     let count = episodes.end.saturating_sub(episodes.start);
-    // Episodes side by side end one by one, so where there are plenty a job has many for each slot.
+    // Lockstep slots fall idle as a job's last episodes end, so a large evaluation uses many episodes per slot.
     let plenty =
         if game.spec().lockstep > 1 { (count / 64).min(32 * game.spec().lockstep as u64) } else { 1 };
     let size = (JOB_SIZE / minds.len() as u64).max(plenty).max(1);

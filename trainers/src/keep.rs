@@ -1,8 +1,8 @@
 //! Keeps the best mind of a run, for any trainer.
 //!
-//! Part of the budget is held back from the trainer. At even steps through its training, its mind has a
-//! trial on fresh episodes. At the end the best of those minds, the last one and the first meet in a
-//! final, where all play the same episodes.
+//! Part of the episode budget is held back from the trainer. At even intervals, a snapshot of its mind is evaluated
+//! on fresh episodes, which is called a trial. At the end, the best snapshots, the last mind and the first are
+//! compared in a final, where all play the same episodes.
 
 use crate::arena::{Arena, Score, fitness};
 use crate::start::{Otherwise, Start};
@@ -21,15 +21,16 @@ pub(crate) const KEEP: Setting = (
 );
 
 const MOST_TRIALS: u64 = 16;
-/// The trials and the final each have up to this part of the budget.
+/// The trials get up to `1 / BUDGET_PART` of the budget. So does the final, or three times that if there is a
+/// starting mind to beat.
 const BUDGET_PART: u64 = 25;
-/// A trial with fewer episodes would say too little to be worth them.
+/// The fewest episodes in a trial. A shorter one would be too noisy to be worth its cost.
 const SHORTEST_TRIAL: u64 = 40;
 /// Divided by the game's agents, this bounds a trial's episodes, so that a run can be stopped promptly.
 const LONGEST_TRIAL: u64 = 10_000;
 /// How many minds from the trials go on to the final.
 const SHORTLIST: usize = 3;
-/// The weight of the potential at an episode's end. It only tells apart minds that win equally often.
+/// The weight of an episode's final potential in a candidate's score. It is small, to break near ties in results.
 const TIE_BREAK: f64 = 0.02;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,7 +73,8 @@ impl Keep {
     }
 }
 
-/// Reads `keep` and `start`, and has `read` read the other settings for the episodes that are left to train on.
+/// Reads `keep` and `start`, holds back the episodes that selection needs, and calls `read` on a task with the
+/// remaining budget to read the trainer's other settings.
 pub(crate) fn recipe(
     table: &Node,
     task: &Task,
@@ -94,12 +96,14 @@ fn mind_to_beat(table: &Node, task: &Task, recipe: &dyn Recipe) -> Result<Option
     let Some(otherwise) = Otherwise::in_settings(&recipe.settings(), table, task)? else {
         return Start::of(table, task)?.map(|start| start.storable(task)).transpose();
     };
-    // An untrained table or network leaves every choice to `otherwise`, and has the file that users look for.
+    // An untrained table or network defers every choice to `otherwise`, so it plays the same. Prefer it, because it
+    // is saved in the file format that users expect of this trainer.
     let untrained = recipe.start(Seed::new(0)).mind();
     let is_learned = matches!(untrained.file(), Some(MindFile::Json(_)));
     Ok(Some(if is_learned { untrained } else { otherwise.storable(task)? }))
 }
 
+/// Wraps a built-in trainer's recipe, and adds the selection of the best mind.
 struct Keeping {
     inner: Box<dyn Recipe>,
     keep: Keep,
@@ -139,12 +143,12 @@ impl Recipe for Keeping {
 
 /// How the held-back episodes are spent.
 struct Selection {
-    /// The task with its fixed opponents alone.
+    /// The task, restricted to the seatings whose opponents are fixed.
     task: Task,
     start: Option<Arc<dyn Blueprint>>,
     trials: u64,
     trial_episodes: u64,
-    /// What each finalist plays.
+    /// The number of episodes that each finalist plays.
     final_episodes: u64,
 }
 
@@ -154,7 +158,7 @@ impl Selection {
         let longest = (LONGEST_TRIAL / task.game.spec().agents.len() as u64).max(SHORTEST_TRIAL);
         let trials = (part / SHORTEST_TRIAL).min(MOST_TRIALS);
         let trial_episodes = (part / trials.max(1)).min(longest);
-        // Whether training has beaten `start` is the closest question, so it gets more episodes.
+        // A trained mind is often close to `start`, so that comparison gets more episodes.
         let final_part = if start.is_some() { 3 * part } else { part };
 
         let fixed =
@@ -172,13 +176,13 @@ impl Selection {
         (selection.finalists() > 1 && selection.final_episodes > 0).then_some(selection)
     }
 
-    /// Whether the mind that training begins with is a candidate. Even an untrained one can be the best, as
-    /// against a foe that never strikes, so it is one wherever a trial can be spared.
+    /// Whether the initial mind is a candidate. Even an untrained mind can be the best, for example against a foe
+    /// that never attacks, so it is included whenever a trial can be spared.
     fn tries_first(&self) -> bool {
         self.start.is_some() || self.trials > 1
     }
 
-    /// The shortlist, the last mind, and perhaps the first.
+    /// The number of finalists: the shortlist, the last mind, and the initial mind if it is a candidate.
     fn finalists(&self) -> usize {
         let starts = usize::from(self.tries_first());
         SHORTLIST.min((self.trials as usize).saturating_sub(starts)) + 1 + starts
@@ -188,7 +192,7 @@ impl Selection {
         self.trials * self.trial_episodes + self.finalists() as u64 * self.final_episodes
     }
 
-    /// After how many episodes of training the trial with this index is held.
+    /// The number of training episodes after which the trial with this index is held.
     fn trial_due(&self, trial: u64) -> u64 {
         (self.task.episodes - self.episodes()) / (self.trials + 1) * (trial + 1)
     }
@@ -197,7 +201,8 @@ impl Selection {
         fitness(&candidate.tally, TIE_BREAK, self.task.game.spec().stall)
     }
 
-    /// The best of `others` if it leads `favourite` by more than the standard error of that lead, and else `favourite`.
+    /// Returns the best of the `others` that lead `favourite` by more than the standard error of the difference, or
+    /// `favourite` if none does.
     fn choose<'a>(
         &self,
         favourite: &'a Candidate,
@@ -214,13 +219,13 @@ impl Selection {
     }
 }
 
-/// A frozen mind, and how it has done.
+/// A frozen mind and its evaluation results.
 struct Candidate {
     mind: Arc<dyn Blueprint>,
-    /// The episodes that it had trained for.
+    /// The number of training episodes played before this snapshot.
     trained: u64,
     tally: Tally,
-    /// The text of its file, made once for all the checkpoints that hold it.
+    /// The text of the mind's file, cached because many checkpoints hold it.
     text: OnceLock<String>,
 }
 
@@ -248,6 +253,7 @@ enum Round {
     None,
 }
 
+/// Wraps a trainer, and interleaves its rounds with the trials and the final.
 struct Selector {
     inner: Box<dyn Trainer>,
     selection: Arc<Selection>,
@@ -299,8 +305,8 @@ impl Selector {
         Ok(Score::total(&[score]))
     }
 
-    /// The mind that would be saved now. Training usually helps, so the newest mind has the benefit of the
-    /// doubt among those that were trained. But it must show that it is better than `start`.
+    /// The mind that would be saved now. Training usually helps, so the newest snapshot is preferred unless another
+    /// is clearly better. A mind that training started from is kept unless a snapshot is clearly better than it.
     fn leader(&self) -> Option<&Candidate> {
         let first = self.start.as_ref().filter(|first| first.tally.episodes() > 0);
         let best_with = |other| {

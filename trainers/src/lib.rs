@@ -1,4 +1,5 @@
-//! Trainers. Each does one round at a time; stopping, logging and saving belong to whoever runs it.
+//! The training algorithms. A trainer runs one round at a time, and leaves stopping, logging and saving to its
+//! caller.
 //!
 //! [`Trainers`] reads a `[trainer]` table into a [`Recipe`] for a [`Task`], and the recipe starts
 //! one [`Trainer`] for each seed. [`evaluate`] scores minds on all of rayon's threads, and

@@ -1,32 +1,33 @@
 //! Solves a zero-sum matrix game: by its saddle point if it has one, and otherwise by the simplex method.
 //!
-//! Solving and minimax-Q each need tens of millions of tiny games, so this reuses one dense
-//! tableau, where a general library would build a sparse problem for each.
+//! The exact solver and minimax-Q each solve tens of millions of tiny games, so this reuses one dense tableau, where
+//! a general library would build a sparse problem for each.
 
-/// About the root of a double's precision: ignoring a smaller entry costs less than dividing by it.
+/// The smallest pivot, about the square root of `f64`'s precision. Ignoring a smaller entry causes less error than
+/// dividing by it.
 const LEAST_PIVOT: f64 = 1e-8;
 /// How far the ratio test may overstep to reach a larger pivot.
 const SLACK: f64 = 1e-9;
 const LEAST_GAIN: f64 = 1e-11;
 
-/// Storage that game after game reuses.
+/// A matrix game solver, whose buffers are reused from one game to the next.
 #[derive(Clone, Default)]
 pub(crate) struct MatrixGame {
-    /// The row player's best mixture, and then the column player's.
+    /// The row player's equilibrium mixed strategy, followed by the column player's.
     pub strategies: Vec<f64>,
     tableau: Vec<f64>,
-    /// For each row and then each column of the tableau, its variable's place in `strategies`.
+    /// For each row and then each column of the tableau, its variable's index in `strategies`.
     labels: Vec<usize>,
 }
 
 impl MatrixGame {
-    /// Storage that never allocates for games of up to `actions` a side.
+    /// Makes a solver that never allocates for games of up to `actions` actions per player.
     pub fn with_room(actions: usize) -> Self {
         let (strategies, labels) = (Vec::with_capacity(2 * actions), Vec::with_capacity(2 * actions));
         Self { strategies, tableau: Vec::with_capacity((actions + 1).pow(2)), labels }
     }
 
-    /// The value to the row player of `payoffs`, which lie row by row.
+    /// Returns the game's value to the row player, and fills in `strategies`. `payoffs` is in row-major order.
     pub fn solve(&mut self, payoffs: &[f64], columns: usize) -> f64 {
         let rows = payoffs.len() / columns;
         let worst = |row: &[f64]| row.iter().copied().fold(f64::INFINITY, lower);
@@ -44,7 +45,8 @@ impl MatrixGame {
         floor
     }
 
-    /// With payoffs moved into 1..=2, the column player maximises Σy subject to Ay ≤ 1.
+    /// Solves a game with no saddle point. With the payoffs A rescaled to 1..=2, the column player maximises Σy
+    /// subject to Ay ≤ 1.
     fn mix(&mut self, payoffs: &[f64], rows: usize, columns: usize) -> f64 {
         let least = payoffs.iter().copied().fold(f64::INFINITY, lower);
         let spread = payoffs.iter().copied().fold(f64::NEG_INFINITY, higher) - least;
@@ -83,14 +85,14 @@ impl MatrixGame {
             let total: f64 = strategy.iter().sum();
             strategy.iter_mut().for_each(|chance| *chance /= total);
         }
-        // What the two mixtures earn together is steadier than the tableau's own total.
+        // The expected payoff of the two strategies has less rounding error than the tableau's objective.
         let (own, other) = self.strategies.split_at(rows);
         let earned = |row: &[f64]| row.iter().zip(other).map(|(payoff, chance)| payoff * chance).sum::<f64>();
         payoffs.chunks_exact(columns).zip(own).map(|(row, chance)| chance * earned(row)).sum()
     }
 }
 
-/// Of the rows that all but tie in the ratio test, the one with the largest pivot (Harris, 1973).
+/// Among the rows that nearly tie in the ratio test, picks the one with the largest pivot (Harris, 1973).
 fn leaving_row(constraints: &[f64], width: usize, column: usize) -> Option<usize> {
     let rows = || constraints.chunks_exact(width).map(|row| (row[column], higher(row[width - 1], 0.0)));
     let limits = rows().filter(|&(entry, _)| entry > LEAST_PIVOT).map(|(entry, room)| (room + SLACK) / entry);
@@ -116,7 +118,7 @@ fn first_highest(values: impl Iterator<Item = f64>) -> (usize, f64) {
     values.enumerate().fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best })
 }
 
-/// Unlike `f64::max`, this spends nothing on NaN.
+/// Returns the larger number. It skips the NaN handling of `f64::max`, which makes it faster.
 fn higher(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }

@@ -10,25 +10,25 @@ use toml::{Table, Value};
 
 pub(crate) struct MindGroups {
     pub groups: Vec<Group>,
-    /// The mind that was named to start from.
+    /// The mind that training starts from, if one was named.
     pub start: Option<Arc<dyn Blueprint>>,
     minds: Minds,
 }
 
 /// Agents of one role that share a mind.
 pub(crate) struct Group {
-    /// The keys that lead to its mind in a faction's file.
+    /// The path of keys to the group's mind in a faction's file.
     path: Vec<String>,
     pub agents: Vec<Agent>,
-    /// The mind that it starts from, as a faction's file would hold it.
+    /// The mind that the group starts from, as a faction's file would hold it.
     pub start: Option<Value>,
-    /// The role's name, unless it is the first.
+    /// The name of the group's role, or `None` for the game's first role.
     role: Option<String>,
 }
 
 impl MindGroups {
-    /// There is a group for each role, for each part of a faction's mind that `start` names, and with
-    /// `by_body` for each body.
+    /// Makes a group for each role, and for each part of a faction's mind that `start` names. With `by_body`, each
+    /// body also gets its own group.
     pub fn new(task: &Task, start: Option<Start>, by_body: bool) -> Self {
         let (spec, learners) = (task.game.spec(), task.learners());
         let mut groups: Vec<Group> = Vec::new();
@@ -38,7 +38,7 @@ impl MindGroups {
                 group.agents.push(agent);
                 continue;
             }
-            // A built-in that is a file is written out, so that it can be changed.
+            // A built-in mind that has a file is replaced by the file's contents, so that training can edit it.
             let written_out = |value: Value| {
                 let built_in = value.as_str().filter(|name| !is_json(name));
                 let mind = built_in.and_then(|name| task.minds.load(name, &Folder::default(), None).ok());
@@ -50,7 +50,7 @@ impl MindGroups {
         Self { groups, start: start.map(|start| start.mind), minds: task.minds.clone() }
     }
 
-    /// The mind that gives each group its part. With one group, that is the part itself.
+    /// Combines one mind per group into a faction's mind. With a single group, returns that group's mind itself.
     pub fn assemble(&self, parts: impl IntoIterator<Item = Value>) -> Result<Arc<dyn Blueprint>> {
         let mut faction = Table::from_iter([("kind".to_owned(), "faction".into())]);
         for (group, part) in self.groups.iter().zip(parts) {
@@ -75,19 +75,19 @@ impl MindGroups {
 }
 
 impl Group {
-    /// The first keys of a written mind for this group.
+    /// The keys that open a mind's file for this group: `kind`, and `role` if it is needed.
     pub fn heading(&self, kind: &str) -> Table {
         let role = self.role.as_deref().map(|role| ("role".to_owned(), role.into()));
         [("kind".to_owned(), kind.into())].into_iter().chain(role).collect()
     }
 
-    /// The `kind` of the written mind that it starts from.
+    /// The `kind` of the group's starting mind, if that is held as a TOML table.
     pub fn start_kind(&self) -> Option<&str> {
         self.start.as_ref()?.get("kind")?.as_str()
     }
 }
 
-/// The file of a mind that is held as a table or as JSON.
+/// Turns a mind that is held as a TOML table or as JSON text into a source that can be parsed.
 pub(crate) fn source(mind: &Value) -> Source {
     let text = mind.as_table().map_or_else(|| mind.as_str().unwrap_or_default().to_owned(), Table::to_string);
     Source::new("the mind in training", &text, Folder::default())
@@ -97,7 +97,7 @@ fn is_json(text: &str) -> bool {
     text.trim_start().starts_with('{')
 }
 
-/// Where an agent's mind goes in a faction's file, and what `start` gives it.
+/// Returns the path of an agent's mind in a faction's file, and the mind that `start` gives that agent.
 fn place(spec: &Spec, agent: Agent, start: Option<&Start>, by_body: bool) -> (Vec<String>, Option<Value>) {
     let seat = &spec.agents[agent];
     let by_name = vec!["combatants", &seat.name];

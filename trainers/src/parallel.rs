@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-/// What `work` makes of each item, on the present rayon pool. Any item may go to any thread.
+/// Applies `work` to each item on the current rayon pool, and returns the results in the items' order.
 pub fn map<I: Send, T: Send>(items: impl IntoIterator<Item = I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
     let slots: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
     for_each(slots.len(), &|index| {
@@ -20,7 +20,7 @@ pub fn map<I: Send, T: Send>(items: impl IntoIterator<Item = I>, work: impl Fn(I
         .collect()
 }
 
-/// The same, but no item is begun once one has failed.
+/// Like `map`, but for work that can fail. No further item is started after a failure.
 pub fn try_map<I: Send, T: Send, E: Send>(
     items: impl IntoIterator<Item = I>,
     work: impl Fn(I) -> Result<T, E> + Sync,

@@ -27,13 +27,13 @@ impl Pool {
         Self { ends }
     }
 
-    /// The opponent for one episode. It takes one word of `rng`.
+    /// Draws the opponent for one episode, using one word of `rng`.
     #[inline]
     pub fn draw(&self, rng: &mut Rng) -> usize {
         self.locate(rng.unit()).0
     }
 
-    /// Divides the episodes `0..episodes` among the opponents by their weights, with no chance involved.
+    /// Divides the episodes `0..episodes` among the opponents by their weights, deterministically.
     pub fn divide(&self, episodes: u64) -> impl Iterator<Item = Range<u64>> {
         let boundary = move |weight: f64| match weight < self.total() {
             true => (episodes as f64 * weight / self.total()) as u64,
@@ -42,14 +42,14 @@ impl Pool {
         (0..self.ends.len()).map(move |index| boundary(self.start(index))..boundary(self.ends[index]))
     }
 
-    /// The mean of one figure for each opponent, by their weights.
+    /// The weighted mean of `figures`, which has one value for each opponent.
     pub fn mean(&self, figures: impl IntoIterator<Item = f64>) -> f64 {
         let weighted = figures.into_iter().enumerate().map(|(index, figure)| self.weight(index) * figure);
         weighted.sum::<f64>() / self.total()
     }
 
-    /// Lays the opponents along `0.0..1.0` by their weights. Gives the one at `place`, and how far
-    /// through its stretch `place` lies.
+    /// Splits `0.0..1.0` into an interval per opponent, sized by weight. Returns the opponent whose interval contains
+    /// `place`, and the fraction of that interval that lies below `place`.
     #[inline]
     pub(crate) fn locate(&self, place: f64) -> (usize, f64) {
         let mark = place * self.total();

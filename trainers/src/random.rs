@@ -1,17 +1,17 @@
-//! Draws that searches share. They use `libm`, so they have the same bits on every platform.
+//! Random sampling that the trainers share. It uses `libm`, so results have the same bits on every platform.
 
 use hexgym_env::Rng;
 
 pub(crate) trait Draws {
     fn chance(&mut self, chance: f64) -> bool;
 
-    /// A standard normal number.
+    /// Samples the standard normal distribution.
     fn normal(&mut self) -> f64;
 
-    /// One of `items`, which is not empty.
+    /// Picks one of `items` uniformly. `items` must not be empty.
     fn choose<'a, T>(&mut self, items: &'a [T]) -> &'a T;
 
-    /// An index in proportion to `weights`, whose sum is above 0.
+    /// Samples an index with probability proportional to its weight. The weights must sum to more than 0.
     fn weighted(&mut self, weights: &[f64]) -> usize;
 }
 

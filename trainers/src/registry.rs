@@ -18,31 +18,32 @@ pub struct Kind {
     about: &'static str,
     settings: Vec<Setting>,
     family: Family,
-    /// Whether the registry reads `keep` for it, and chooses its best mind. Added trainers save their own choice.
+    /// Whether the registry handles `keep` and selects the best mind. An added trainer saves whichever mind it
+    /// returns.
     built_in: bool,
 }
 
 #[derive(Clone)]
 enum Family {
-    /// These can also train against each other.
+    /// A tabular algorithm. Only these can train against a rival learner.
     Tabular(&'static Algorithm),
     Other(Arc<Reader>),
 }
 
 impl Kind {
-    /// The value of `kind` that asks for it.
+    /// The value of `kind` that selects this trainer.
     #[must_use]
     pub fn name(&self) -> &str {
         self.name
     }
 
-    /// One line on what it does.
+    /// A one-line description of the trainer.
     #[must_use]
     pub fn about(&self) -> &str {
         self.about
     }
 
-    /// The keys that it takes besides `kind`.
+    /// The keys that the trainer accepts besides `kind`.
     #[must_use]
     pub fn settings(&self) -> &[Setting] {
         &self.settings
@@ -80,7 +81,7 @@ impl Default for Trainers {
 }
 
 impl Trainers {
-    /// Adds a trainer. `read` receives a `[trainer]` table that has no keys but `kind` and `settings`.
+    /// Adds a trainer. `read` receives a `[trainer]` table whose only keys are `kind` and those listed in `settings`.
     pub fn add(
         &mut self,
         name: &'static str,
@@ -98,7 +99,7 @@ impl Trainers {
         });
     }
 
-    /// Every kind.
+    /// Every registered kind of trainer.
     #[must_use]
     pub fn kinds(&self) -> &[Kind] {
         &self.kinds

@@ -6,7 +6,7 @@ use serde::Serialize;
 /// How far training has come.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Clock {
-    /// The share of the budget's episodes that has begun.
+    /// The fraction of the budget's episodes that have started.
     pub progress: f64,
     /// The decisions that this learner has made.
     pub decisions: u64,
@@ -16,7 +16,7 @@ pub(crate) struct Clock {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(tag = "schedule", rename_all = "lowercase")]
 pub(crate) enum Schedule {
-    /// A straight line that reaches `to` when the share `until` of the budget is spent.
+    /// A straight line that reaches `to` when the fraction `until` of the budget is spent.
     Linear { from: f64, to: f64, until: f64 },
     /// `from × factor^t` after t decisions.
     Exponential { from: f64, factor: f64, floor: f64 },
@@ -64,7 +64,7 @@ impl Schedule {
         })
     }
 
-    /// The rate now, for something that has had `visits` before this one.
+    /// The current rate, for a state or state-action pair with `visits` earlier visits.
     #[inline]
     pub fn at(&self, clock: Clock, visits: u32) -> f32 {
         (match *self {
@@ -78,7 +78,7 @@ impl Schedule {
         }) as f32
     }
 
-    /// The same rate, if it depends on nothing but visits.
+    /// This schedule in a form that needs no clock, if it is constant or depends only on the visit count.
     #[inline]
     pub fn by_visits(&self) -> Option<ByVisits> {
         match *self {
@@ -88,13 +88,14 @@ impl Schedule {
         }
     }
 
-    /// Whether it stays the same throughout an episode.
+    /// Whether the rate is constant throughout an episode.
     #[inline]
     pub fn is_by_episode(&self) -> bool {
         matches!(self, Self::Constant(_) | Self::Linear { .. })
     }
 }
 
+/// The rate `b / (head_start + visits)`, but at least `floor`. A constant rate has `b` = 0.
 #[derive(Clone, Copy)]
 pub(crate) struct ByVisits {
     head_start: f64,

@@ -13,23 +13,23 @@ pub(crate) const START: Setting = ("start", "a mind to start from, such as an ea
 pub(crate) const OTHERWISE: Setting =
     ("otherwise", "the mind that chooses wherever the trained one does not, or `none`");
 
-/// The mind that a new one is built on, which chooses wherever that does not.
+/// The `otherwise` setting: the fallback mind, which chooses wherever the trained mind does not.
 pub(crate) struct Otherwise {
     pub mind: Option<Start>,
-    /// The setting as it is resolved, where it applies.
+    /// The setting with its default filled in, or `None` if it does not apply.
     pub setting: Option<Value>,
 }
 
 impl Otherwise {
-    /// Reads the setting. `ruled_out_by` names any other setting that leaves no place for it.
+    /// Reads the setting. `ruled_out_by` names another setting that is incompatible with it, if there is one.
     ///
-    /// A battle gives too few episodes to find a whole way of fighting by its results alone. So by default
-    /// training there builds on `veteran`, and looks for the places where it can do better.
+    /// A battle's budget has too few episodes to learn a whole policy from results alone. So by default, training
+    /// there builds on `veteran` and looks for the states in which it can do better.
     pub fn read(table: &Node, task: &Task, ruled_out_by: Option<&str>) -> Result<Self> {
         Self::read_under("otherwise", table, task, ruled_out_by)
     }
 
-    /// The same under another key, for a trainer that builds on the mind in another way.
+    /// Like `read`, but under `key`, for a trainer that uses the mind in another way, such as PPO's `teacher`.
     pub fn read_under(key: &str, table: &Node, task: &Task, ruled_out_by: Option<&str>) -> Result<Self> {
         let node = table.get(key);
         let is_none = node.is_some_and(|node| node.text().is_ok_and(|name| name == "none"));
@@ -45,7 +45,7 @@ impl Otherwise {
         Ok(Self { mind, setting: Some(node.map_or(usual, Node::to_toml)) })
     }
 
-    /// The mind that these resolved settings build on, if they name one.
+    /// The fallback mind, if a recipe's resolved `settings` include `otherwise` and it names a mind.
     pub fn in_settings(settings: &Table, table: &Node, task: &Task) -> Result<Option<Start>> {
         match settings.get("otherwise") {
             Some(_) => Ok(Self::read(table, task, None)?.mind),
@@ -54,7 +54,7 @@ impl Otherwise {
     }
 }
 
-/// The node that names the mind to start from, for a trainer that also takes it under a key of its own.
+/// The node that names the starting mind: either `start`, or the trainer's own `key` for it. Giving both is an error.
 pub(crate) fn under<'a>(table: &'a Node, key: &str) -> Result<Option<&'a Node>> {
     match (table.get(key), table.get("start")) {
         (Some(_), Some(start)) => {
@@ -111,12 +111,12 @@ impl Start {
         Ok(Self { mind, inline: file.map_or_else(|| name.into(), |file| file.inline()) })
     }
 
-    /// The same mind, for a table or a network to leave choices to.
+    /// Converts this mind into a fallback that a table or a network can defer to.
     pub fn fallback(&self, task: &Task) -> Result<Fallback> {
         Fallback::new(source(&self.inline).text(), &task.minds)
     }
 
-    /// The same mind in a form that has a file, and that plays every role that the learner does.
+    /// Returns this mind in a form that can be saved as a file, and that plays every role that the learner does.
     pub fn storable(&self, task: &Task) -> Result<Arc<dyn Blueprint>> {
         let (spec, learners) = (task.game.spec(), task.learners());
         let role = self.mind.role(spec);

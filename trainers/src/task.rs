@@ -26,7 +26,7 @@ impl Player {
     }
 }
 
-/// A game, who sits where, and a budget.
+/// A training problem: a game, who plays each agent, and a budget of episodes.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Task {
@@ -34,21 +34,24 @@ pub struct Task {
     pub game: AnyGame,
     /// The learner's faction, whose results are the ones reported.
     pub faction: usize,
-    /// A player for each agent. Each episode draws one of these lists from the [`pool`](Self::pool).
+    /// The possible seatings, each of which lists a player for every agent. Each episode draws one from the
+    /// [`pool`](Self::pool).
     pub seatings: Vec<Vec<Player>>,
     /// How often each seating is drawn, relative to the others. A seating past the end of this list weighs 1.
     pub weights: Vec<f64>,
     /// The episodes that training may play in all.
     pub episodes: u64,
-    /// Where the minds that a trainer's settings name are found.
+    /// The registry in which minds named in a trainer's settings are looked up.
     pub minds: Minds,
-    /// For each role, the state that tables, nets and new networks are made from by default.
+    /// For each role, the default senses and bins of new tables, Petri nets and networks.
     #[doc(hidden)]
     pub default_states: Vec<Vec<Axis>>,
-    /// Once this answers false, a long round gives up with an error, and the trainer must be loaded again.
+    /// Once this returns false, a long round aborts with an error, and the trainer must be reloaded from a
+    /// checkpoint.
     #[doc(hidden)]
     pub keep_going: Arc<dyn Fn() -> bool + Send + Sync>,
-    /// The episodes of the budget that are not among `episodes`, because they choose the mind to keep.
+    /// The episodes reserved for selecting the mind to keep. They count against the budget, but are not in
+    /// `episodes`.
     pub(crate) held_back: u64,
 }
 
@@ -75,12 +78,12 @@ impl Task {
         Pool::new((0..self.seatings.len()).map(|seating| self.weight(seating)))
     }
 
-    /// Fails once the round should give up.
+    /// Returns an error once `keep_going` asks the round to stop.
     pub(crate) fn check_going(&self) -> Result<()> {
         if (self.keep_going)() { Ok(()) } else { Err(InputError::new("stopped")) }
     }
 
-    /// The whole budget, with the episodes that choose the mind to keep.
+    /// The whole budget, including the episodes reserved for selecting the mind to keep.
     pub(crate) fn budget(&self) -> u64 {
         self.episodes + self.held_back
     }
@@ -102,7 +105,8 @@ impl Task {
         Ok(seating.iter().filter_map(|player| player.fixed().cloned().or_else(|| frozen.next())).collect())
     }
 
-    /// For each agent, what `mind` would play it with, if it is one of the [`learners`](Self::learners).
+    /// Binds `mind` to each of the [`learners`](Self::learners). The result is indexed by agent, with `None` for the
+    /// rest.
     pub(crate) fn bind_learners(&self, mind: &dyn Blueprint) -> Result<Vec<Option<AnyMind>>> {
         let (spec, learners) = (self.game.spec(), self.learners());
         let mut minds = vec![None; spec.agents.len()];
@@ -112,8 +116,8 @@ impl Task {
         Ok(minds)
     }
 
-    /// For a trainer that learns after each episode. It depends on the budget and the game alone,
-    /// never on when evaluations fall.
+    /// The episodes per round of a trainer that learns after each episode. It depends only on the budget and the
+    /// game, so the timing of evaluations cannot change training.
     pub(crate) fn round_length(&self) -> u64 {
         let longest = (2000 / self.game.spec().agents.len() as u64).clamp(1, 1000);
         10u64.pow((self.budget() / 1000).clamp(1, longest).ilog10())
@@ -124,7 +128,7 @@ impl Task {
         &self.default_states[self.game.spec().agents[agent].role]
     }
 
-    /// Whether everyone outside the learner's faction stays the same in this seating.
+    /// Whether every agent outside the learner's faction has a fixed mind in this seating.
     pub(crate) fn has_fixed_opponent(&self, seating: &[Player]) -> bool {
         let seats = self.game.spec().agents.iter().zip(seating);
         { seats }.all(|(seat, player)| seat.faction == self.faction || player.fixed().is_some())
@@ -141,15 +145,16 @@ impl Task {
         !spec.bodies.is_empty() && spec.roles[0].action("close_in").is_some()
     }
 
-    /// Whether the learner has combatants in a battle that is settled by fighting, as those with a home ground
-    /// or a food chain are not.
+    /// Whether the learner plays combatants in a battle that is decided by fighting. A battle with a home ground or a
+    /// food chain is not.
     pub(crate) fn is_skirmish(&self) -> bool {
         let spec = self.game.spec();
         spec.roles[0].table.iter().any(|axis| axis.sense == "foes_in_reach")
             && self.learners().first().is_some_and(|&agent| spec.agents[agent].role == 0)
     }
 
-    /// Reads the setting `stall`. Two learners keep their duel zero-sum, so that its equilibrium stays the solver's.
+    /// Reads `stall`, the value of an episode that never ends. It defaults to 0 when both sides of a duel learn,
+    /// which keeps the duel zero-sum and its equilibrium the same as the solver's.
     pub(crate) fn read_stall(&self, table: &Node) -> Result<f64> {
         let zero_sum = self.has_learning_opponent() && !self.is_battle();
         table.read_or("stall", if zero_sum { 0.0 } else { self.game.spec().stall }, |node| {

@@ -29,7 +29,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// What a round played.
+    /// Records a round's episodes, decisions and total reward.
     #[must_use]
     pub fn new(episodes: u64, decisions: u64, reward: f64) -> Self {
         Self { episodes, decisions, reward }
@@ -49,7 +49,7 @@ pub trait Recipe: Send + Sync {
     /// Every setting but `kind`, with defaults filled in, as an experiment file would give them.
     fn settings(&self) -> toml::Table;
 
-    /// The same for the rival, if the task has one.
+    /// The rival's settings in the same form, if the task has a rival.
     fn rival_settings(&self) -> Option<toml::Table> {
         None
     }
@@ -74,15 +74,15 @@ pub trait Trainer: Send {
         None
     }
 
-    /// Columns of its own for the learning curve. The names never change during a run.
+    /// Extra columns for the learning curve, as names and values. The names never change during a run.
     fn figures(&self) -> Vec<(&'static str, f64)> {
         Vec::new()
     }
 
-    /// All that [`load`](Self::load) needs.
+    /// Serialises all the state that [`load`](Self::load) needs.
     fn save(&self) -> Vec<u8>;
 
-    /// Goes on from what a trainer with the same recipe and seed saved.
+    /// Resumes from the state that a trainer with the same recipe and seed saved.
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError>;
 }
 

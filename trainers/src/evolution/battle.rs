@@ -3,10 +3,11 @@
 
 use hexgym_env::Role;
 
-/// What a new overriding network reads. With more, each weight matters too seldom for its worth to show.
+/// The senses that a new overriding network reads. With more, each weight would affect too few decisions to show in
+/// the fitness.
 const COARSE_SENSES: [&str; 3] = ["foes_in_reach", "foe.seen", "fp_percent"];
 
-/// The indices of those senses, if this is the role of combatants in a battle.
+/// The indices of `COARSE_SENSES`, if `role` is that of combatants in a battle.
 pub(super) fn coarse_senses(role: &Role) -> Option<Vec<usize>> {
     role.table.iter().find(|axis| axis.sense == COARSE_SENSES[0])?;
     COARSE_SENSES.iter().map(|name| role.sense(name)).collect()

@@ -20,7 +20,7 @@ pub(super) const SETTINGS: &[Setting] = &[(
     "learn only each gene's own variance, in time and memory that grow with the genes, not their square",
 )];
 
-/// The full covariance is the default up to the first number of genes, and allowed up to the second.
+/// The numbers of genes up to which a full covariance matrix is the default, and up to which it is allowed.
 const FULL: [usize; 2] = [200, 2000];
 
 #[derive(Clone)]
@@ -28,15 +28,19 @@ pub(super) struct Cma {
     pub diagonal: bool,
     dimensions: usize,
     step: f64,
-    /// For each rank. Those of the better half sum to 1, and the rest are negative.
+    /// The recombination weight of each rank. Those of the better half sum to 1, and the rest are negative or 0.
     weights: Vec<f64>,
-    /// How many samples the better half is worth.
+    /// The variance-effective selection mass of the better half, which the tutorial calls `mu_eff`.
     mass: f64,
-    /// The rates of the path and of the step, the step's damping, and the rank-one and rank-μ rates.
+    /// The learning rate of the covariance's evolution path.
     c_c: f64,
+    /// The learning rate of the step size's evolution path.
     c_s: f64,
+    /// The damping of step size updates.
     damping: f64,
+    /// The learning rate of the rank-one update.
     c_1: f64,
+    /// The learning rate of the rank-μ update.
     c_mu: f64,
 }
 
@@ -44,13 +48,14 @@ pub(super) struct Cma {
 pub(super) struct State {
     mean: Vec<f64>,
     sigma: f64,
-    /// Each row up to its diagonal, or in the diagonal form one row that is the diagonal.
+    /// The lower triangle of the covariance, by rows. In the diagonal form, a single row holds the diagonal.
     covariance: Vec<Vec<f64>>,
+    /// The Cholesky factor of `covariance`, in the same layout.
     factor: Vec<Vec<f64>>,
     path: Vec<f64>,
     step_path: Vec<f64>,
     generations: u32,
-    /// The best of the last generation.
+    /// The two fittest candidates of the last generation.
     best: Vec<Vec<f64>>,
     /// For each candidate asked for, its standard normal draw and its step from the mean.
     #[serde(skip)]
@@ -104,7 +109,7 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 impl State {
-    /// Cholesky and Banachiewicz's method. False if rounding has left the covariance without a factor.
+    /// Recomputes `factor` by the Cholesky–Banachiewicz method. Returns false if the covariance has degenerated.
     fn factorise(&mut self, diagonal: bool) -> bool {
         let sound = |root: &f64| (1e-100..1e100).contains(root);
         if diagonal {
@@ -187,7 +192,7 @@ impl Optimiser for Cma {
         follow(&mut state.step_path, c_s, 1.0, &mean_draw);
         let by_chance = n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n));
         let length = dot(&state.step_path, &state.step_path).sqrt() / by_chance;
-        // While the step is growing fast, the path would stretch the covariance too.
+        // Stall the evolution path while the step size grows fast, or it would stretch the covariance too.
         let filled = (1.0 - libm::pow(1.0 - c_s, 2.0 * f64::from(state.generations))).sqrt();
         let steady = f64::from(length / filled < 1.4 + 2.0 / (n + 1.0));
         follow(&mut state.path, c_c, steady, &mean_step);

@@ -19,7 +19,7 @@ pub(super) const SETTINGS: &[Setting] = &[
 
 const STRATEGIES: [&str; 2] = ["rand", "to-best"];
 
-/// `to-best` heads for one of this share of the best (Zhang and Sanderson, 2009).
+/// `to-best` moves toward a random member of this top fraction of the population (Zhang and Sanderson, 2009).
 const BEST_SHARE: f64 = 0.25;
 
 #[derive(Clone, Serialize)]

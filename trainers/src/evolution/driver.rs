@@ -1,7 +1,9 @@
-//! The trainer of every optimiser: generations, and play-offs on fresh episodes that choose the champion.
+//! The trainer that runs every optimiser. It runs generations, and play-offs: evaluations on fresh episodes that
+//! choose each search's leader and the overall champion.
 //!
-//! A search soon settles on one way of fighting, and often not the best. So several start apart, as
-//! islands, and race: each is kept from the ways of better ones, the worse drop out, and their episodes go to the rest.
+//! A single search soon converges on one strategy, often not the best. So several independent searches, called
+//! islands, compete. Each is penalised for playing like a better one, and the worst are dropped, which frees their
+//! episodes for the rest.
 
 use super::genome::Genome;
 use super::optimiser::Optimiser;
@@ -17,16 +19,18 @@ use std::sync::Arc;
 
 /// A play-off follows this many generations, and costs half of one.
 const GENERATIONS_TO_A_PLAY_OFF: u32 = 5;
-/// When these shares of the budget are spent, a play-off leaves a quarter of the islands, and then one.
+/// At the first of these fractions of the budget, a play-off keeps a quarter of the islands. At the second, it keeps
+/// one.
 const CUTS: [f64; 2] = [0.45, 0.7];
-/// Such a play-off, and the last, each have this part of the budget, but no more than so many generations take.
+/// A play-off that drops islands, and the final one, each get `1 / DECISIVE_PART` of the budget, but no more episodes
+/// than `DECISIVE_GENERATIONS` generations take.
 const DECISIVE_PART: u64 = 40;
 const DECISIVE_GENERATIONS: u64 = 16;
-/// Each island is kept away from this many of the best, where they rank above it. A candidate pays
-/// unless it differs from each in this share of its choices.
+/// An island is kept away from those of the top `LEADING` islands that rank above it. A candidate loses fitness if
+/// its action frequencies are within a total variation distance of `NICHE` from one of their leaders'.
 const LEADING: usize = 4;
 const NICHE: f64 = 0.15;
-/// In a play-off the result decides, and the lead only breaks near ties.
+/// The factor on `shaping` in a play-off, where the result should decide and the potential only break near ties.
 const PLAY_OFF_SHAPING: f64 = 0.1;
 
 /// The settings that the driver itself uses.
@@ -34,7 +38,7 @@ const PLAY_OFF_SHAPING: f64 = 0.1;
 pub(super) struct Schedule {
     pub population: usize,
     pub islands: usize,
-    /// Of a lone island; more share them.
+    /// The episodes per candidate when there is one island. With more, this is divided by their number.
     pub matches: u64,
     pub shaping: f64,
     pub stall: f64,
@@ -82,19 +86,19 @@ struct Evolution<G: Genome, O: Optimiser> {
     search: EvolutionTrainer<G, O>,
     seed: Seed,
     state: State<G::Genes, O::State>,
-    /// The minds of the state's hall, or nothing when they are out of date.
+    /// The decoded minds of `state.hall`. It is cleared when that changes, and rebuilt in the next round.
     hall: Vec<Arc<dyn Blueprint>>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct State<Genes, EvolutionTrainer> {
-    /// As the last play-off ranked them. The first one's leader is the champion.
+    /// The islands, ranked by the last play-off. The first one's leader is the champion.
     islands: Vec<Island<Genes, EvolutionTrainer>>,
     played: u64,
     rounds: u64,
     /// The generations since the last play-off.
     unjudged: u32,
-    /// What each island has seen is of its present leader.
+    /// Whether each island's `seen` was sampled from its current leader.
     surveyed: bool,
     finished: bool,
     /// Past champions, who are the opponents in self-play.
@@ -107,7 +111,7 @@ struct Island<Genes, EvolutionTrainer> {
     name: u64,
     search: EvolutionTrainer,
     leader: Genes,
-    /// How its leader played in the last play-off.
+    /// The action frequencies of the island's leader in the last play-off.
     habits: Vec<f32>,
     seen: Survey,
 }
@@ -115,7 +119,7 @@ struct Island<Genes, EvolutionTrainer> {
 enum Round<Genes> {
     Survey,
     Generation,
-    /// Each island's contenders, and how many islands go on; 0 ends the run.
+    /// Holds each island's contenders, and how many islands survive, where 0 ends the run.
     PlayOff(Vec<Vec<Genes>>, usize),
 }
 
@@ -158,7 +162,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> EvolutionTrainer<G, O> {
         }))
     }
 
-    /// Its leader, and its optimiser's favourites, up to `most` in all.
+    /// An island's entrants in a play-off: its leader and its optimiser's favourites, up to `most` in all.
     fn contenders(&self, island: &Island<G::Genes, O::State>, most: usize) -> Vec<G::Genes> {
         let mut contenders = vec![island.leader.clone()];
         for genes in self.optimiser.favourites(&island.search) {
@@ -184,7 +188,8 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> EvolutionTrainer<G, O> {
     }
 }
 
-/// What a candidate pays for playing like the islands `ahead` of its own (after Goldberg and Richardson, 1987).
+/// The fitness penalty for playing like the islands `ahead` of a candidate's own. This is fitness sharing, after
+/// Goldberg and Richardson (1987).
 fn crowding(habits: &[f32], ahead: &[Vec<f32>]) -> f64 {
     let distance =
         |other: &Vec<f32>| habits.iter().zip(other).map(|(a, b)| f64::from((a - b).abs())).sum::<f64>() / 2.0;
@@ -192,7 +197,7 @@ fn crowding(habits: &[f32], ahead: &[Vec<f32>]) -> f64 {
     (1.0 - nearest / NICHE).max(0.0)
 }
 
-/// Does `work` on every island at once, and gives what each came to and what all played.
+/// Runs `work` on all islands in parallel, and returns each island's result and the total progress.
 fn each_island<I: Send, T: Send>(
     islands: impl Iterator<Item = I>,
     work: impl Fn(I) -> Result<(T, Progress), TrainError> + Send + Sync,
@@ -264,7 +269,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Evolution<G, O> {
         (state.unjudged, state.surveyed, state.finished) = (0, false, going_on == 0);
         let champion = &state.islands[0].leader;
         if !state.hall.is_empty() && !state.hall.contains(champion) {
-            // Leaving out one at random, not the oldest, keeps old ways of fighting in the hall.
+            // Dropping a random member instead of the oldest keeps some old strategies in the hall.
             if state.hall.len() == search.schedule.hall {
                 state.hall.remove(seed.rng().below(state.hall.len()));
             }

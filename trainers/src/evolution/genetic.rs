@@ -17,21 +17,21 @@ pub(super) const SETTINGS: &[Setting] = &[
     ("mutation", "the chance that a child of two is also mutated"),
 ];
 
-/// How one kind of genes is varied.
+/// The initialisation, crossover and mutation operators for one kind of genes.
 pub(super) trait Breeder: Clone + Send + Sync + 'static {
     type Genes: Plain + PartialEq;
 
     /// The genes that the search starts from.
     fn first(&self) -> Self::Genes;
 
-    /// A member of the first generation.
+    /// Makes a random member of the first generation.
     fn scatter(&self, seen: &Survey, rng: &mut Rng) -> Self::Genes;
 
     fn cross(&self, parents: [&Self::Genes; 2], rng: &mut Rng) -> Self::Genes;
 
     fn mutate(&self, genes: &mut Self::Genes, seen: &Survey, rng: &mut Rng);
 
-    /// Genes that stand for several good ones, if they can be blended.
+    /// The average of several good candidates, if this kind of genes can be averaged.
     fn blend(&self, _best: &[Self::Genes]) -> Option<Self::Genes> {
         None
     }
@@ -92,7 +92,7 @@ impl<B: Breeder> Optimiser for Genetic<B> {
             let parents = [parent(rng), parent(rng)];
             let mut genes =
                 if rng.chance(settings.crossover) { breeder.cross(parents, rng) } else { parents[0].clone() };
-            // A copy would spend episodes to learn nothing.
+            // A child that equals a parent is always mutated, since scoring a copy would waste episodes.
             if parents.contains(&&genes) || rng.chance(settings.mutation) {
                 breeder.mutate(&mut genes, seen, rng);
             }

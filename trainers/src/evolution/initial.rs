@@ -11,10 +11,11 @@ use hexgym_minds::{Blueprint, Fallback, Network, Overriding};
 use ndarray::Array2;
 use std::sync::Arc;
 
-/// A table's default state is made coarser until it has no more cells than the first; the second is the limit.
+/// Two sizes in cells: a table's default state is coarsened to fit the first, and no table may exceed the second.
 const CELLS: [usize; 2] = [2000, 200_000];
 
-/// For each group, the `senses` that its role has, or the default if it has none of them.
+/// Reads the `senses` setting. Each group gets the listed senses that its role has, or `default` if it has none of
+/// them.
 pub(super) fn senses(
     reader: &mut Reader,
     mind_groups: &MindGroups,
@@ -48,7 +49,8 @@ pub(super) fn senses(
     Ok(senses)
 }
 
-/// The senses of a role's default table, which are its game's choice of those that matter most.
+/// The default inputs of a new network: the senses of the role's default table, or only the coarse senses if the
+/// network overrides another mind in a battle.
 fn chief_senses(task: &Task, group: &Group) -> Vec<usize> {
     let (role, state) = (task.game.spec().role_of(group.agents[0]), task.default_state(group.agents[0]));
     if let Some(coarse) = battle::coarse_senses(role).filter(|_| group.start.is_some()) {
@@ -58,8 +60,8 @@ fn chief_senses(task: &Task, group: &Group) -> Vec<usize> {
     if senses.is_empty() { (0..role.senses.len()).collect() } else { senses }
 }
 
-/// How far below 0 an overriding network's output starts. In the first generation a weight's spread is about 1
-/// over all of a layer's inputs, so most candidates override only a few choices.
+/// How far below 0 an overriding network's output for `action` starts. The first generation's weights spread an
+/// output by about 1, so most candidates override only a few choices.
 fn reluctance(action: &str) -> f32 {
     if battle::is_fine_grained(action) { 3.0 } else { 0.8 }
 }
@@ -113,7 +115,7 @@ pub(super) fn tables(reader: &mut Reader, mind_groups: &MindGroups) -> Result<Ar
     together(mind_groups, tables)
 }
 
-/// Joins pairs of bins of the finest axis, again and again: fitness says little about any one cell.
+/// Merges pairs of bins on the finest axis until the table is small, because fitness says little about any one cell.
 fn coarse(mut axes: Vec<Axis>, actions: usize) -> Vec<Axis> {
     while axes.iter().fold(actions, |cells, axis| cells.saturating_mul(axis.bins.count())) > CELLS[0] {
         let numeric = axes

@@ -1,4 +1,4 @@
-//! Search over whole minds.
+//! Evolutionary search over whole minds.
 //!
 //! An [`Optimiser`] proposes genes, a [`Genome`] turns them into minds, and the driver scores those.
 //! This file reads the settings that choose among them.
@@ -61,11 +61,11 @@ const GENOMES: [(&str, &[&str]); 6] = [
     ("table", &["step", "state"]),
 ];
 
-/// By default there are no more islands than leave each candidate this many matches.
+/// The default number of islands is capped so that each candidate still plays at least this many episodes.
 const LEAST_MATCHES: u64 = 6;
 
 const MOST_POPULATION: usize = 100_000;
-/// Of the population times the genes.
+/// The limit on the number of genes in all candidates of all islands.
 const MOST_GENES: usize = 50_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -106,7 +106,7 @@ struct Reader<'a> {
     table: &'a Node,
     task: &'a Task,
     method: Method,
-    /// Those that have been read, with their defaults.
+    /// The settings that have been read so far, with defaults filled in.
     settings: Table,
 }
 
@@ -122,7 +122,7 @@ impl Reader<'_> {
         Ok(value)
     }
 
-    /// The value under `key`, or the table if it has none, to place a mistake at.
+    /// The node to report an error at: the value under `key`, or the whole table if that key is absent.
     fn at(&self, key: &str) -> &Node {
         self.table.get(key).unwrap_or(self.table)
     }
@@ -215,14 +215,14 @@ impl Reader<'_> {
         let (budget, agents) = (self.task.budget(), self.task.game.spec().agents.len() as u64);
         let (part, most) = match self.method {
             Method::Differential => (4, 32),
-            // Among so few and noisy results, the mean of a small population would wander off a good start.
+            // Fitness is so noisy here that the mean of a small population would drift away from a good start.
             Method::Cma if has_start && self.task.is_skirmish() => (1, 128),
             _ => (4, 64),
         };
         let usual = (budget.isqrt() as usize / part).min(budget as usize / 16).clamp(4, most);
         let population = self.key("population", usual, |node| node.whole(4..=MOST_POPULATION))?;
         let batch = population as u64 * if self.method == Method::Differential { 2 } else { 1 };
-        // About 160 generations, each short enough to stop between.
+        // The default aims for about 160 generations, each short enough for a run to stop promptly.
         let usual = (budget / batch / 160).min(1024 / agents).max(1);
         let matches = self.key("matches", usual, |node| node.whole(1..=1_000_000))?;
         // Islands that start from one mind would search the same place.
@@ -235,7 +235,7 @@ impl Reader<'_> {
                 "a generation would take {generation} episodes, which is over half of the budget of {budget}"
             )));
         }
-        // In a duel the lead is as noisy as the result; a battle's tells much more.
+        // A duel's final potential is as noisy as its result, but a battle's is much more informative.
         let in_crowd = if has_start && self.task.is_skirmish() { 4.0 } else { 1.0 };
         let shaping =
             self.key("shaping", if agents > 2 { in_crowd } else { 0.3 }, |node| node.real(0.0..=100.0))?;
@@ -275,13 +275,13 @@ impl Reader<'_> {
     ) -> Result<Box<dyn Recipe>> {
         let first = match (genome, &mind_groups.start) {
             ("network", _) => {
-                // A wide network takes hundreds of megabytes, so its hidden layers alone are counted first.
+                // A wide network takes hundreds of megabytes, so check its hidden layers' size before building it.
                 let hidden = self.table.read_or("hidden", Vec::new(), initial::widths)?;
                 self.check_genes(hidden.windows(2).map(|pair| pair[0] * pair[1]).sum(), schedule)?;
                 initial::networks(&mut self, mind_groups)?
             }
             ("table", _) => initial::tables(&mut self, mind_groups)?,
-            // A mind that is not taken apart keeps its comments.
+            // Use the starting mind directly if it needs no splitting into groups, which keeps its file's comments.
             (_, Some(start))
                 if mind_groups.groups.len() == 1 && start.role(self.task.game.spec()).is_some() =>
             {

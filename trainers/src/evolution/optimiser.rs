@@ -5,16 +5,16 @@ use hexgym_env::Seed;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// What a checkpoint can hold and threads can share.
+/// Data that can be saved in a checkpoint and shared between threads.
 pub(super) trait Plain: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
 
 impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Plain for T {}
 
-/// A search for the genes with the highest fitness. It uses only their ranks, and compares only
-/// fitnesses of one generation, since each generation plays other episodes.
+/// A search for the genes with the highest fitness. It uses only the ranks of fitness values, and compares them only
+/// within a generation, since each generation plays different episodes.
 pub(super) trait Optimiser: Clone + Send + Sync + 'static {
     type Genes: Plain + PartialEq;
-    /// All that changes. The optimiser itself is its settings.
+    /// Everything that changes during a search. The optimiser itself holds only settings.
     type State: Plain;
 
     fn start(&self) -> Self::State;
@@ -26,7 +26,7 @@ pub(super) trait Optimiser: Clone + Send + Sync + 'static {
 
     fn tell(&self, state: &mut Self::State, asked: Vec<Self::Genes>, fitness: &[f64]);
 
-    /// Its guesses at the best genes, the likeliest first.
+    /// The optimiser's guesses at the best genes, the most promising first.
     fn favourites(&self, state: &Self::State) -> Vec<Self::Genes>;
 }
 

@@ -1,5 +1,5 @@
-//! A sample of the situations that the champion meets. New rules are made to fit one of them, so
-//! they fire, and their actions are legal; few that are made blindly would do either.
+//! A sample of the situations that an island's leader meets. Each new rule is built to fit one of them, so that it
+//! fires and its action is legal. Few purely random rules would do either.
 
 use crate::arena::Arena;
 use crate::mind_groups::Group;
@@ -11,10 +11,11 @@ use hexgym_minds::{AnyMind, Blueprint};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 
-/// The situations of each group.
+/// The sampled situations of each group of agents.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Survey(pub Vec<Vec<Situation>>);
 
+/// What an agent observed at one decision: its legal actions, and the value of every sense.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Situation {
     legal: u64,
@@ -27,7 +28,7 @@ impl Situation {
     }
 }
 
-/// An even sample of all that it is shown.
+/// A uniform sample of at most `most` situations, kept by reservoir sampling.
 struct Reservoir {
     kept: Vec<Situation>,
     most: usize,
@@ -62,7 +63,7 @@ impl Mind for Watched<'_> {
 }
 
 impl Survey {
-    /// How many situations of each group an island keeps, so that many islands keep little more than one.
+    /// How many situations of each group an island keeps. More islands keep fewer each, to limit the total.
     pub fn kept_by_each(islands: usize) -> usize {
         (1000 / islands).max(100)
     }

@@ -11,7 +11,7 @@ use hexgym_env::input::{Folder, Node, Source};
 use std::collections::HashSet;
 use std::f64::consts::TAU;
 
-/// As in `benches/peers/optimisers.py`, which wrote the reference.
+/// These constants match `benches/peers/optimisers.py`, which wrote the reference.
 const START: f64 = 1.5;
 const SPREAD: f64 = 2.0;
 const RUNS: u64 = 21;
@@ -28,7 +28,8 @@ fn value(function: &str, genes: &[f64]) -> f64 {
     }
 }
 
-/// The median count of different points tried. Scoring one again is only for noisy fitness.
+/// The median number of distinct points evaluated to reach `target`. Repeats are not counted, because a point is
+/// re-evaluated only to cope with noisy fitness.
 fn evaluations(
     optimiser: &impl Optimiser<Genes = Vec<f64>>,
     function: &str,

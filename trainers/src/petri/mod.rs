@@ -73,9 +73,10 @@ struct Rewriting {
     arcs: Arcs,
 }
 
+/// The player of one agent in a training episode.
 enum Sitting {
     Fixed(AnyMind),
-    /// Its group, its net, and how often it has chosen.
+    /// A learning agent's group index, its net, and its number of decisions.
     Learning(usize, PetriNet, u64),
 }
 
@@ -135,8 +136,8 @@ impl Rewriting {
     }
 }
 
-/// After a win redraws all but the busiest arcs, and otherwise the busiest. Equals are ranked at random.
-/// A redrawn arc joins any place and transition that no other arc does.
+/// Redraws arcs after an episode: all but the busiest after a win, and the busiest otherwise. Arcs are ranked by the
+/// tokens that crossed them, with random ties. A redrawn arc joins a random place and transition not already joined.
 fn rewrite(
     arcs: &mut [u64],
     places: usize,

@@ -8,7 +8,7 @@ use hexgym_minds::{Blueprint, PetriNet};
 use std::sync::Arc;
 use toml::{Table, Value};
 
-/// The most sensors and transitions of a net that is made for a role.
+/// The most sensors, and the most transitions, in a net that is generated for a role.
 const MOST_MADE: [usize; 2] = [16, 48];
 
 /// For each group and each transition, one bit for each place that it has an arc from.
@@ -17,13 +17,13 @@ pub(crate) type Arcs = Vec<Vec<u64>>;
 pub(crate) struct Nets {
     pub mind_groups: MindGroups,
     files: Vec<Value>,
-    /// For each agent that learns, its net as it starts.
+    /// The initial net of each agent that learns.
     pub bound: Vec<Option<PetriNet>>,
 }
 
 impl Nets {
-    /// A group that starts from no mind gets the built-in net if that fits, and else one made for its role.
-    /// `place` is where mistakes are shown.
+    /// Builds each group's initial net. A group with no starting mind gets the built-in net if that fits, and
+    /// otherwise one generated for its role. Errors are reported at `place`.
     pub fn new(task: &Task, mind_groups: MindGroups, place: &Node) -> Result<Self> {
         let spec = task.game.spec();
         let built_in = task.minds.load("petri", &Folder::default(), None)?;
@@ -51,7 +51,7 @@ impl Nets {
         Ok(Self { mind_groups, files, bound })
     }
 
-    /// Each group's net as it starts.
+    /// Each group's initial net.
     pub fn first(&self) -> impl Iterator<Item = &PetriNet> {
         self.mind_groups.groups.iter().filter_map(|group| self.bound[group.agents[0]].as_ref())
     }
@@ -60,7 +60,7 @@ impl Nets {
         self.first().map(|net| net.arcs.iter().map(|arcs| arcs.bits()).collect()).collect()
     }
 
-    /// Whether these could be the nets' arcs.
+    /// Whether `arcs` matches the nets' numbers of groups, transitions and places.
     pub fn fit(&self, arcs: &Arcs) -> bool {
         let fits = |(arcs, net): (&Vec<u64>, &PetriNet)| {
             arcs.len() == net.arcs.len()
@@ -89,7 +89,8 @@ impl Nets {
     }
 }
 
-/// Sensors that halve each sense of the role's default table, a transition for each action, and two arcs to each.
+/// Generates a net with up to two sensors for each sense of the role's default table, which split it at its middle
+/// bin or test its first two categories. Each action gets a transition with arcs from up to two sensors.
 fn made_for(task: &Task, group: &Group) -> Value {
     let spec = task.game.spec();
     let role = spec.role_of(group.agents[0]);

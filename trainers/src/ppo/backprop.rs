@@ -9,7 +9,8 @@ use burn_tensor::{Device, Tensor, TensorData};
 use hexgym_env::input::{self, Node};
 use serde::Serialize;
 
-/// 64 MiB, which is half of what wgpu promises that one buffer can bind, and holds the widest layer's weights.
+/// The most values in one GPU buffer. This is 64 MiB: half of what wgpu guarantees that a buffer can bind, and enough
+/// for the widest layer's weights.
 const MOST_BUFFER_VALUES: usize = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -31,14 +32,14 @@ impl Processor {
         }
     }
 
-    /// How many decisions go through layers of these widths at once. A processor's core wants what fits its
-    /// cache, and a graphics card all that fits a buffer.
+    /// How many decisions go through layers of these widths at once: few enough for a CPU core's cache, or on a GPU
+    /// as many as fit in a buffer.
     pub fn rows_at_once(self, widths: &[usize]) -> usize {
         let widest = widths.iter().copied().max().unwrap_or(1);
         if self == Self::Cpu { 256 } else { (MOST_BUFFER_VALUES / widest).min(1 << 15) }
     }
 
-    /// A card is looked for only when training starts, as a cluster's login node may have none.
+    /// Opens the device. A GPU is looked for only when training starts, as a cluster's login node may have none.
     pub fn device(self) -> Result<Device, TrainError> {
         match self {
             Self::Cpu => Ok(Device::flex()),
@@ -52,7 +53,7 @@ impl Processor {
     }
 }
 
-/// wgpu's default adapter, unless that would be a software driver that nobody asked for.
+/// Returns wgpu's default adapter. Fails if there is none, or only a software driver that the user did not ask for.
 #[cfg(feature = "gpu")]
 fn find_card() -> Result<Device, TrainError> {
     use burn_tensor::{DeviceKind, DeviceType};
@@ -70,9 +71,9 @@ fn find_card() -> Result<Device, TrainError> {
     Err(TrainError(format!("{problem}; install the card's Vulkan driver, or set `device = \"cpu\"`")))
 }
 
-/// The gradient of a loss with respect to `weights`, which are laid out as a
-/// [`Perceptron`](hexgym_minds::Perceptron) takes them. `slopes` is given the outputs for each row of
-/// `inputs`, and gives the loss's slope with respect to each.
+/// The gradient of a loss with respect to `weights`, which are laid out as a [`Perceptron`](hexgym_minds::Perceptron)
+/// takes them. `slopes` receives the network's outputs for all rows of `inputs`, and returns the loss's gradient with
+/// respect to those outputs.
 pub(super) fn gradient(
     device: &Device,
     widths: &[usize],

@@ -3,7 +3,7 @@
 use crate::Progress;
 use hexgym_env::Mask;
 
-/// Some whole episodes of the learner's decisions, in the order that they were made.
+/// A rollout: the learner's decisions in some whole episodes, in the order that they were made.
 #[derive(Default)]
 pub(super) struct Experience {
     /// A row of the critic's inputs for each decision.
@@ -14,9 +14,10 @@ pub(super) struct Experience {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Decision {
-    /// Among the policy's outputs, as is `action`.
+    /// The legal actions. Like `action`, they are numbered by the policy's outputs, not by the game's actions.
     pub legal: Mask,
     pub action: usize,
+    /// The log probability of `action` under the policy at the time of the rollout.
     pub log_chance: f32,
     pub value: f32,
     pub reward: f32,
@@ -24,14 +25,14 @@ pub(super) struct Decision {
     pub discount: f32,
     pub next: Next,
     pub advantage: f32,
-    /// What the critic should have said.
+    /// The critic's regression target, which is the λ-return.
     pub target: f32,
 }
 
 /// What follows a decision for its agent.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) enum Next {
-    /// Its next decision, by index.
+    /// The index of the agent's next decision.
     Decision(usize),
     /// The episode was cut off in a state of this value.
     CutOff(f32),
@@ -40,7 +41,8 @@ pub(super) enum Next {
 }
 
 impl Experience {
-    /// A next decision always comes later, so one pass backward serves all agents at once.
+    /// Fills in each advantage and value target. An agent's next decision always has a higher index, so one backward
+    /// pass serves all agents.
     pub fn estimate_advantages(&mut self, lambda: f32) {
         for index in (0..self.decisions.len()).rev() {
             let ahead = match self.decisions[index].next {
@@ -62,14 +64,14 @@ fn mean_and_variance(parts: &[Experience], of: impl Fn(&Decision) -> f32) -> (f6
     (sum / count, (squares / count - (sum / count) * (sum / count)).max(0.0))
 }
 
-/// The share of the targets' variance that the critic foresaw. NaN if they have none.
+/// The fraction of the value targets' variance that the critic explains, or NaN if they have no variance.
 pub(super) fn explained_variance(parts: &[Experience]) -> f64 {
     let [missed, all] = [|it: &Decision| it.target - it.value, |it: &Decision| it.target]
         .map(|of| mean_and_variance(parts, of).1);
     if all > 0.0 { 1.0 - missed / all } else { f64::NAN }
 }
 
-/// Gives the advantages a mean of 0 and a spread of 1, so that a step's size does not depend on the rewards'.
+/// Normalises the advantages to mean 0 and standard deviation 1, so that updates do not depend on the reward scale.
 pub(super) fn standardise(parts: &mut [Experience]) {
     let (mean, variance) = mean_and_variance(parts, |decision| decision.advantage);
     let (mean, scale) = (mean as f32, (1.0 / (variance.sqrt() + 1e-8)) as f32);

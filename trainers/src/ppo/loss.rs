@@ -1,19 +1,20 @@
-//! The losses, and their slopes with respect to the networks' outputs.
+//! The losses, and their gradients with respect to the networks' outputs. `scores` are logits, and `slopes`
+//! gradients.
 //!
-//! These are a few operations on the legal actions alone. As tensors they would be dozens of passes over
-//! every action, and would take their `exp` from the platform.
+//! These are scalar loops over the legal actions. Tensor code would need dozens of passes over every action, and
+//! would use an `exp` that differs between platforms.
 
 use super::experience::Decision;
 use hexgym_env::Mask;
 use serde::{Deserialize, Serialize};
 
-/// A chance below e to this power is taken as that, which keeps subnormal numbers out of the gradients.
+/// A logit's difference from the highest is clamped to this, which keeps subnormal numbers out of the gradients.
 const LOWEST_EXPONENT: f32 = -30.0;
 
-/// The share of a teacher's choice that is spread over all the legal actions.
+/// Label smoothing: the fraction of the teacher's target probability that is spread over all the legal actions.
 const SMOOTHING: f32 = 0.03;
 
-/// Sums over decisions.
+/// The losses and diagnostics, summed over decisions.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Losses {
     count: f64,
@@ -24,7 +25,7 @@ pub(super) struct Losses {
     clipped: f64,
 }
 
-/// Writes each legal action's chance, and gives what a score must lose to be the logarithm of its chance.
+/// Writes each legal action's probability, and returns the log-sum-exp: a logit minus that is a log probability.
 #[inline]
 pub(super) fn softmax(scores: &[f32], legal: Mask, chances: &mut [f32; Mask::CAPACITY]) -> f32 {
     let highest = legal.iter().map(|action| scores[action]).fold(f32::MIN, f32::max);
@@ -38,7 +39,8 @@ pub(super) fn softmax(scores: &[f32], legal: Mask, chances: &mut [f32; Mask::CAP
 }
 
 impl Losses {
-    /// The clipped objective with its entropy bonus, as a loss. `slopes` must come as zeros.
+    /// Accumulates the clipped surrogate loss and the entropy, and writes the gradient with respect to the logits
+    /// into `slopes`, which must be zeroed. `bonus` is the entropy coefficient.
     #[inline]
     pub fn of_policy(
         &mut self,
@@ -62,12 +64,13 @@ impl Losses {
         self.count += 1.0;
         self.policy -= f64::from(if bounded < free { bounded } else { free });
         self.entropy += f64::from(entropy);
-        // Schulman's estimate, which is never negative.
+        // This is Schulman's estimator of the KL divergence, which is never negative.
         self.kl += f64::from(ratio - 1.0 - log_ratio);
         self.clipped += f64::from((ratio - 1.0).abs() > clip);
     }
 
-    /// The cross-entropy with the action that a teacher took. `slopes` must come as zeros.
+    /// Accumulates the cross-entropy with the teacher's action, and writes the label-smoothed gradient with respect
+    /// to the logits into `slopes`, which must be zeroed.
     pub fn of_imitation(&mut self, decision: &Decision, scores: &[f32], slopes: &mut [f32]) {
         let (Decision { legal, action, .. }, mut chances) = (*decision, [0.0; Mask::CAPACITY]);
         let log_total = softmax(scores, legal, &mut chances);
@@ -81,7 +84,7 @@ impl Losses {
         self.policy += f64::from(log_total - scores[action]);
     }
 
-    /// Half the squared error. Gives its slope.
+    /// Accumulates the value loss, which is half the squared error, and returns its gradient with respect to `value`.
     #[inline]
     pub fn of_critic(&mut self, decision: &Decision, value: f32) -> f32 {
         let error = value - decision.target;
@@ -102,7 +105,7 @@ impl Losses {
         (self.policy + self.value + self.entropy).is_finite()
     }
 
-    /// Their means, which are NaN before any decision.
+    /// The mean of each sum per decision, or NaN before any decision.
     pub fn figures(&self) -> [(&'static str, f64); 5] {
         let sums = [
             ("policy_loss", self.policy),

@@ -31,13 +31,13 @@ use settings::{Critic, Settings};
 use std::sync::Arc;
 use warm_start::WarmStart;
 
-/// The first round has no episode to go by, and assumes this many decisions for each agent. In case
-/// they are far more, it also has a limit.
+/// The first round has no episode lengths to go by, so it assumes this many decisions per agent and episode. In case
+/// episodes are far longer, it plays at most `MOST_FIRST_EPISODES`.
 const GUESSED_DECISIONS: u64 = 50;
 const MOST_FIRST_EPISODES: u64 = 32;
-/// A hall gains this many members over the budget.
+/// In self-play, the policy is added to the hall of past opponents up to this many times over the budget.
 const SNAPSHOTS: u64 = 50;
-/// Of a round's observations, and of the hall's weights, which take 4 bytes each.
+/// The limit on the observed values in a round, and separately on the weights in the hall. Each takes 4 bytes.
 const MOST_VALUES: usize = 500_000_000;
 
 pub(crate) fn register(trainers: &mut Trainers) {
@@ -49,14 +49,14 @@ pub(crate) fn register(trainers: &mut Trainers) {
     );
 }
 
-/// What stays the same through a run.
+/// A PPO run's task, settings and network shapes, which never change during the run.
 struct PpoRecipe {
     task: Task,
     settings: Settings,
     agents: Vec<Agent>,
     /// The actions that the policy has an output for.
     offered: Mask,
-    /// Of the policy, and of the critic. The critic's inputs start with the policy's.
+    /// The layer widths of the policy and of the critic. The critic's inputs start with the policy's.
     widths: [Vec<usize>; 2],
     warm_start: Option<WarmStart>,
 }
@@ -131,9 +131,9 @@ struct State {
     /// The policy and the critic.
     nets: [Net; 2],
     scaling: Scaling,
-    /// Past policies, as they play.
+    /// The weights of past policies, with the input scaling folded in.
     hall: Vec<Vec<f32>>,
-    /// Of the last round.
+    /// The losses of the last round.
     losses: Losses,
     explained_variance: f64,
 }
@@ -159,12 +159,14 @@ impl Ppo {
         Self { plan, seed, state }
     }
 
-    /// One of the nets, for observations as the game gives them.
+    /// The weights of the policy (0) or the critic (1), with the input scaling folded in so that they take raw
+    /// inputs.
     fn playing_weights(&self, net: usize) -> Vec<f32> {
         self.state.scaling.folded_into(&self.state.nets[net].weights, &self.plan.widths[net])
     }
 
-    /// Each time another share of the budget is spent, the policy joins the hall. A full hall drops one at random.
+    /// Adds the policy to the hall each time another `1 / SNAPSHOTS` of the budget is spent. A full hall first drops
+    /// a random member.
     fn keep_snapshot(&mut self, played: u64, seed: Seed) {
         let Some(most) = self.plan.settings.hall.filter(|&most| most > 0) else { return };
         let share = |episodes: u64| episodes * SNAPSHOTS / self.plan.task.episodes;
@@ -201,8 +203,8 @@ impl Trainer for Ppo {
         let (mut nets, mut scaling) = (self.state.nets.clone(), self.state.scaling.clone());
         let clock =
             Clock { progress: first as f64 / plan.task.episodes as f64, decisions: self.state.decisions };
-        // The first round's outputs are 0 on any scale, so it can learn on its own scaling. A later one learns
-        // on the scaling that it played with, and the last leaves that as it is.
+        // A new network outputs 0 under any scaling, so the first round can train with its own statistics. Later
+        // rounds train with the scaling that they played with, and the last round does not update it.
         let (seen, explained_variance) = (scaling.survey(&parts), experience::explained_variance(&parts));
         if first == 0 {
             scaling.add(&seen);
@@ -213,7 +215,7 @@ impl Trainer for Ppo {
         scaling.apply(&mut parts);
         experience::standardise(&mut parts);
         let losses = update::run(plan, plan.phase(first), &mut nets, &parts, clock, seed.named("shuffle"))?;
-        // A change of scaling also changes what the policy does, so a policy that was taken over keeps its first.
+        // Changing the scaling also changes the policy, so an inherited policy keeps the first round's scaling.
         let inherited = matches!(plan.warm_start, Some(WarmStart::Weights(_)));
         if first > 0 && first + episodes < plan.task.episodes && !inherited {
             scaling.add(&seen);
@@ -232,7 +234,7 @@ impl Trainer for Ppo {
             (nets, scaling, losses, explained_variance);
         (state.rounds, state.episodes, state.decisions) =
             (state.rounds + 1, first + episodes, state.decisions + progress.decisions);
-        // A few short episodes are poor evidence, so the pace grows by steps.
+        // A few short episodes give a poor estimate of episode length, so a round grows at most fourfold.
         let wanted = (plan.settings.batch as u64 * episodes).div_ceil(progress.decisions.max(1));
         state.pace = wanted.min(4 * episodes).clamp(1, plan.settings.batch as u64);
         self.keep_snapshot(episodes, seed.named("hall"));

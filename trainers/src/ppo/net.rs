@@ -27,7 +27,7 @@ impl Net {
         Self { moments: [(); 2].map(|()| vec![0.0; weights.len()]), weights, steps: 0 }
     }
 
-    /// One step against `gradient`, which is first shortened to a norm of at most `longest`.
+    /// Takes one Adam step, after clipping `gradient` to a norm of at most `longest`.
     pub fn step(&mut self, gradient: &[f32], rate: f32, longest: f32) {
         self.steps += 1;
         let norm = gradient.iter().map(|part| part * part).sum::<f32>().sqrt();

@@ -12,9 +12,10 @@ use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, Status, WithGame};
 use hexgym_minds::{AnyMind, Perceptron};
 use std::ops::Range;
 
-/// A round is cut into this many jobs on any number of threads, so its order is always the same.
+/// A round is split into at most this many jobs whatever the thread count, so its decisions always come in one order.
 const JOBS: u64 = 32;
 
+/// The networks that a rollout uses. `hall` holds the past policies that are opponents in self-play.
 #[derive(Clone)]
 pub(super) struct Players {
     pub policy: Perceptron,
@@ -22,7 +23,7 @@ pub(super) struct Players {
     pub hall: Vec<Perceptron>,
 }
 
-/// Each episode's seed is the child of `seed` with its number.
+/// Plays `episodes` in parallel, and returns each job's rollout. Episode n is seeded with `seed.child(n)`.
 pub(super) fn play(
     plan: &PpoRecipe,
     players: &Players,
@@ -91,9 +92,9 @@ struct Recorder<'a, G> {
     /// For each agent, the mind that chooses in the policy's place. Empty unless the policy is imitating.
     teachers: Vec<Option<AnyMind>>,
     ledger: Ledger,
-    /// Each agent's latest decision in this episode.
+    /// For each agent, the index in `experience.decisions` of its latest decision in this episode.
     last: Vec<Option<usize>>,
-    /// The inputs that were last observed.
+    /// A buffer for the latest inputs: the agent's observation, followed by the global state for a central critic.
     row: Vec<f32>,
     experience: Experience,
 }
@@ -125,7 +126,8 @@ impl<G: Game> Recorder<'_, G> {
         self.finish(episode.position(), seating);
     }
 
-    /// The faction whose result is the learner's, and any member of the hall that plays the other learning factions.
+    /// Returns the faction that the current policy is scored for, and the index of the past policy that plays the
+    /// other learning factions, if this episode has one.
     fn sides(&self, seating: &[Player], rng: &mut Rng) -> (usize, Option<usize>) {
         let (hall, spec) = (self.players.hall.len(), self.game.spec());
         if hall > 0 && rng.unit() < self.plan.settings.hall_share.unwrap_or(0.0) {
@@ -147,7 +149,7 @@ impl<G: Game> Recorder<'_, G> {
         let (state, offered) = (&position.state, self.plan.offered);
         let actions = self.game.legal(state, agent);
         if actions.len() == 1 {
-            // There is nothing to learn from it, so it counts as part of the decision before.
+            // A forced action has no policy gradient, so it counts as part of the previous transition.
             return actions.pick(rng);
         }
         let output_of = |action: Action| (offered.bits() & Mask::first(action).bits()).count_ones() as usize;
@@ -191,7 +193,8 @@ impl<G: Game> Recorder<'_, G> {
         }
     }
 
-    /// Closes each agent's last decision. That of a dead one has stayed open, so it gets its faction's result.
+    /// Closes each agent's last transition. A dead agent's has stayed open, so it includes its faction's final
+    /// reward.
     fn finish(&mut self, end: &Position<G::State>, seating: &[Player]) {
         self.experience.progress.episodes += 1;
         let values = (end.status == Status::CutOff).then(|| self.values_at_cut_off(end, seating));
@@ -206,7 +209,8 @@ impl<G: Game> Recorder<'_, G> {
         }
     }
 
-    /// For each agent: the critic's value of a living one, and for a dead one its living allies' mean.
+    /// Each agent's bootstrap value at a cut-off: the critic's value if it is alive, and otherwise the mean over its
+    /// living allies. With no living ally, it is the ledger's `value_without_future`.
     #[cold]
     fn values_at_cut_off(&mut self, end: &Position<G::State>, seating: &[Player]) -> Vec<f32> {
         let (game, seats, state) = (self.game, &self.game.spec().agents, &end.state);

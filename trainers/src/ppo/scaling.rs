@@ -1,5 +1,5 @@
-//! Standardised inputs. The nets learn on these, and the scaling is folded into the first layer for play,
-//! so a saved mind needs nothing but the game's own observation.
+//! Observation normalisation. The networks train on standardised inputs, and the scaling is folded into the first
+//! layer for play, so a saved mind takes the game's raw observation.
 
 use super::experience::Experience;
 use crate::parallel;
@@ -27,7 +27,7 @@ impl Scaling {
         self.squares.iter_mut().zip(&other.squares).for_each(|(sum, more)| *sum += more);
     }
 
-    /// Each input's centre and scale.
+    /// Each input's mean, and the factor that standardises it once the mean is subtracted.
     fn terms(&self) -> (Vec<f32>, Vec<f32>) {
         let term = |(sum, squares): (&f64, &f64)| {
             let mean = sum / self.count;
@@ -37,7 +37,7 @@ impl Scaling {
         self.sums.iter().zip(&self.squares).map(term).unzip()
     }
 
-    /// The sums of these inputs alone.
+    /// Returns the statistics of the inputs in `parts` alone, without adding them to `self`.
     pub fn survey(&self, parts: &[Experience]) -> Self {
         let width = self.sums.len();
         let of_part = |part: &Experience| {
@@ -68,7 +68,7 @@ impl Scaling {
         });
     }
 
-    /// Weights that do with raw inputs what `weights` do with standardised ones.
+    /// Returns weights that give the same outputs on raw inputs as `weights` give on standardised ones.
     pub fn folded_into(&self, weights: &[f32], widths: &[usize]) -> Vec<f32> {
         let (mut folded, (centres, scales)) = (weights.to_vec(), self.terms());
         let (rows, rest) = folded.split_at_mut(widths[0] * widths[1]);

@@ -36,7 +36,7 @@ pub(super) const ALL: &[Setting] = &[
 
 const LEAST_BATCH: usize = 8;
 const MOST_BATCH: usize = 10_000_000;
-/// A whole state with more values than this would cost more than it helps, so the critic is not given it by default.
+/// The critic is not central by default if the global state is larger than this, as it would cost more than it helps.
 const MOST_CENTRAL_INPUTS: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -63,7 +63,7 @@ pub(super) struct Settings {
     pub shaping: f64,
     pub margin: f64,
     pub stall: f64,
-    /// Both are `None` without self-play.
+    /// How many past policies are kept as opponents. This and `hall_share` are `None` without self-play.
     pub hall: Option<usize>,
     pub hall_share: Option<f64>,
     pub draw: bool,
@@ -71,7 +71,8 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    /// `inherited` has the hidden widths of a policy that it starts from.
+    /// Reads the settings. `inherited` holds the hidden widths of the policy that training starts from, if there is
+    /// one.
     pub fn read(
         table: &Node,
         task: &Task,
@@ -84,7 +85,7 @@ impl Settings {
         }
         let real = |key, default, range| table.read_or(key, default, |node| node.real(range));
         let count = |key, default, most| table.read_or(key, default, |node| node.whole(1..=most));
-        // A mind that it starts from has done most of the exploring, and large steps would undo that.
+        // A warm start needs less exploration, and large steps would undo it, so halve the learning rate and entropy.
         let share = if table.get("start").is_some() || teacher.mind.is_some() { 0.5 } else { 1.0 };
         let falling = |key, from: f64| {
             table.read_or(key, Schedule::Linear { from: share * from, to: 0.0, until: 1.0 }, rate)
@@ -92,11 +93,11 @@ impl Settings {
         let widths = |node: &Node| node.one_or_many().iter().map(|width| width.whole(1..=4096)).collect();
         let critic =
             |node: &Node| Ok([Critic::Own, Critic::Central][node.one_of("critic", &["own", "central"])?]);
-        // Two fighters settle early on a trick that works, unless they explore for long. Among many, each one's
-        // part in a result is small, and early battles are all lost, so only their margins tell them apart.
+        // A duel converges early on one tactic unless it explores for long. With many agents, each has little effect
+        // on the result, and early battles are all lost, so only their margins tell them apart.
         let crowd = spec.agents.len() > 2;
         let central = crowd && task.game.global_state_size() <= MOST_CENTRAL_INPUTS;
-        // A policy that has been taught needs many small steps more than it needs each decision twice.
+        // With a teacher, many small minibatches help more than a second epoch does.
         let taught = crowd && teacher.mind.is_some();
         let batch = count("batch", if crowd && !taught { 8192 } else { 4096 }, MOST_BATCH)?;
         let minibatch = count("minibatch", batch.min(if taught { 512 } else { 1024 }), batch)?;
@@ -135,7 +136,7 @@ impl Settings {
             stall: task.read_stall(table)?,
             hall: self_play.then_some(hall),
             hall_share: (self_play && hall > 0).then_some(real("hall_share", 0.5, 0.0..=1.0)?),
-            // A fixed choice can be exploited, which matters against an opponent that learns.
+            // An opponent that learns can exploit a deterministic policy, so self-play saves a stochastic one.
             draw: table.read_or("draw", self_play, Node::flag)?,
             device: table.read_or("device", Processor::Cpu, Processor::read)?,
         })

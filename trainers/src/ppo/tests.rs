@@ -10,8 +10,9 @@ use hexgym_env::{
     Action, AnyGame, Chance, Mind, Rng, Role, Seat, Sense, SenseKind, Sink, Spec, Status, Turn, games,
 };
 
-/// Whatever is chosen, two allies decide at tick 0 and the second dies. The first decides again at ticks
-/// 1 and 4. They earn 2 at tick 4, and at tick 6 the episode ends with `last`, or with none is cut off.
+/// A game that ignores its actions. Two allies decide at tick 0, and the second dies. The first decides again at
+/// ticks 1 and 4. They earn 2 at tick 4. At tick 6 the episode ends with the rewards `last`, or is cut off if that is
+/// empty.
 struct Timeline {
     spec: Spec,
     last: Vec<f32>,
@@ -86,7 +87,7 @@ fn trainer(settings: &str, task: &Task) -> Ppo {
     Ppo::new(Arc::new(PpoRecipe::read(&table, task).unwrap()), Seed::new(3))
 }
 
-/// The learner's combatants against `opponent`.
+/// A task in which the learner plays the first faction's combatants against `opponent`.
 fn task(game: &str, opponent: &str, episodes: u64) -> Task {
     let game = games::load(game).unwrap();
     let minds = hexgym_minds::lineup(&game, &["random", opponent]).unwrap();
@@ -100,7 +101,7 @@ fn numbers(count: usize, size: f64, rng: &mut Rng) -> Vec<f32> {
     (0..count).map(|_| (size * (2.0 * rng.unit() - 1.0)) as f32).collect()
 }
 
-/// The critic says 1, 2, 3 and 4 at the four stages, and 0.5 for the ally. The discount and λ are both ½.
+/// The critic predicts 1, 2, 3 and 4 at the four stages, and 0.5 for the ally. The discount and λ are both ½.
 #[test]
 fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_early_death() {
     let advantages = |last: &[f32], margin: f32| {
@@ -113,7 +114,7 @@ fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_ear
         let parts =
             rollout::play(&trainer(&settings, &Timeline::task(last)).plan, &players, Seed::new(0), 0..64)
                 .unwrap();
-        // A second episode in one job must not lean on the first.
+        // The second episode of a job must not be affected by the first.
         let all: Vec<f32> = parts[0].decisions.iter().map(|decision| decision.advantage).collect();
         assert!(all[..4] == all[4..] || margin > 0.0);
         all[..4].to_vec()
@@ -123,7 +124,7 @@ fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_ear
     assert_eq!(advantages(&[], 0.0), [-0.375, -0.3125, -1.5, -2.0]);
     // An ending pays 1 in place of the value of 4.
     assert_eq!(advantages(&[1.0], 0.0), [-99.0 / 256.0, -23.0 / 64.0, -99.0 / 64.0, -2.75]);
-    // A margin of 2 on a lead of ½ is one more, at an ending only.
+    // A margin of 2 on a potential of ½ adds 1 to the reward at an ending, and nothing at a cut-off.
     assert_eq!(advantages(&[], 2.0), advantages(&[], 0.0));
     assert_eq!(advantages(&[1.0], 2.0), advantages(&[2.0], 0.0));
 }

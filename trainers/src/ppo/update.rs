@@ -14,7 +14,7 @@ use hexgym_env::Seed;
 /// A decision and its inputs.
 type Sample<'a> = (&'a Decision, &'a [f32]);
 
-/// Gives the losses, summed over all steps.
+/// Trains the policy and the critic on one round's rollouts, and returns the losses summed over all steps.
 pub(super) fn run(
     plan: &PpoRecipe,
     phase: Phase,
@@ -30,7 +30,7 @@ pub(super) fn run(
         .collect();
     let step =
         GradientStep { plan, phase, device: settings.device.device()?, bonus: settings.entropy.at(clock, 0) };
-    // Minibatches are of one size, so that none is a noisy remainder.
+    // Minibatches are of nearly equal size, so that none is a small, noisy remainder.
     let size =
         samples.len().div_ceil(((samples.len() + settings.minibatch / 2) / settings.minibatch).max(1)).max(1);
     for _ in 0..settings.epochs {
@@ -59,7 +59,8 @@ struct GradientStep<'a> {
 }
 
 impl GradientStep<'_> {
-    /// Of the mean loss. The pieces depend on the minibatch alone and are summed in order, so threads change no bit.
+    /// The gradient of a minibatch's mean loss, for the policy (`net` 0) or the critic (1). The minibatch is split
+    /// into pieces and summed in a fixed order, so the result has the same bits on any number of threads.
     fn gradient(
         &self,
         net: usize,
@@ -69,7 +70,7 @@ impl GradientStep<'_> {
         let most = self.plan.settings.device.rows_at_once(&self.plan.widths[net]);
         let rows = minibatch.len().div_ceil(minibatch.len().div_ceil(most));
         let (mut total, mut losses) = (vec![0.0; weights.len()], Losses::default());
-        // Only so many pieces' gradients are held at once.
+        // Working in waves bounds how many pieces' gradients are in memory at once.
         for wave in minibatch.chunks(rows * rayon::current_num_threads() * 4) {
             for (gradient, more) in
                 parallel::try_map(wave.chunks(rows), |piece| self.of_piece(net, weights, piece))?

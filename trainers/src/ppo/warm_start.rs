@@ -1,4 +1,4 @@
-//! Starting from another mind.
+//! Warm starts: PPO either copies another network's weights, or first imitates another mind.
 
 use super::PpoRecipe;
 use crate::Task;
@@ -7,14 +7,14 @@ use hexgym_env::input::{Node, Result};
 use hexgym_env::{Agent, Game};
 use hexgym_minds::{AnyMind, Network};
 
-/// The shares of the budget that come before the policy learns from rewards.
+/// The fractions of the budget spent imitating a teacher, and training only the critic for an inherited policy.
 const IMITATION: f64 = 0.1;
 const CRITIC_ALONE: f64 = 0.03;
 
 pub(super) enum WarmStart {
-    /// The weights of a policy of the same shape, for observations as the game gives them.
+    /// The weights of a policy of the same shape, which take raw, unstandardised observations.
     Weights(Vec<f32>),
-    /// Any other mind, for each agent.
+    /// Any other mind, bound to each agent, for the policy to imitate.
     Teacher(Vec<Option<AnyMind>>),
 }
 
@@ -23,7 +23,7 @@ pub(super) enum WarmStart {
 pub(super) enum Phase {
     /// The teacher plays, and the policy learns to choose as it does.
     Imitating,
-    /// The policy plays unchanged. A new critic's advantages would only do it harm.
+    /// The policy plays but is not updated, because an untrained critic's advantages would make it worse.
     Waiting,
     Learning,
 }
@@ -47,7 +47,7 @@ impl WarmStart {
 }
 
 impl PpoRecipe {
-    /// The phase of a round that begins after so many episodes.
+    /// The phase of a round that begins after `episodes` episodes of training.
     pub fn phase(&self, episodes: u64) -> Phase {
         let progress = episodes as f64 / self.task.episodes as f64;
         match self.warm_start {

@@ -1,4 +1,4 @@
-//! The trainer of dynamic scripting: one encounter after another, with the weights moved after each.
+//! The dynamic scripting trainer. It plays one episode, or encounter, at a time, and updates the weights after each.
 
 use super::fitness::{self, Fitness, TurningPoint, Verdict};
 use super::weights::{Baseline, Weights};
@@ -48,21 +48,22 @@ struct Encounters<G: Game> {
     game: G,
     seed: Seed,
     state: State,
-    /// For each group.
+    /// Each group's recent fitness.
     baselines: Vec<Baseline>,
     episode: Episode<G::State>,
     seatings: Vec<Vec<Player>>,
     pool: Pool,
     scripts: Vec<Option<(usize, DynamicScript)>>,
-    /// For each agent, the seating that its player comes from in this encounter, and when it last chose.
+    /// For each agent, the seating that its player comes from in this encounter.
     seating_of: Vec<usize>,
+    /// For each learning agent, the tick of its latest decision, which estimates how long it survived.
     last_choice: Vec<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct State {
     played: u64,
-    /// For each group.
+    /// Each group's rule weights.
     weights: Vec<Weights>,
     /// The seating of the last encounter, unless the learner won that.
     unbeaten: Option<usize>,
@@ -190,7 +191,7 @@ impl<G: Game> Trainer for Encounters<G> {
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
-        // A checkpoint of the first release ends before the baselines, and has weights for fewer default rules.
+        // An older checkpoint has no baselines, and has weights for fewer default rules.
         let (mut state, baselines): (State, Vec<Baseline>) =
             decode(saved).or_else(|_| decode(saved).map(|state| (state, self.baselines.clone())))?;
         let groups = self.state.weights.len();

@@ -5,7 +5,7 @@ use hexgym_env::{Agent, Game, Outcome, Status};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
-/// The encounters that fitness is averaged over, and that a lead must last.
+/// The number of encounters that fitness is averaged over, and for which a lead must last.
 const WINDOW: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -13,11 +13,12 @@ const WINDOW: usize = 10;
 pub(super) enum Fitness {
     /// The faction's result and the potential that it ends with.
     Result,
-    /// The paper's, which also pays each member for staying alive, even in a fight that is lost or never ends.
+    /// The paper's fitness, which also rewards each member for staying alive, even in a fight that is lost or cut
+    /// off.
     Survival,
 }
 
-/// The fitness [`Fitness::Result`], from 0 to 1.
+/// Computes the fitness [`Fitness::Result`], from 0 to 1.
 pub(super) fn of_result<G: Game>(game: &G, end: &Position<G::State>, faction: usize) -> f64 {
     let result = match game.outcome(&end.state, faction) {
         _ if end.status == Status::CutOff => game.spec().stall.clamp(-1.0, 1.0),
@@ -31,12 +32,13 @@ pub(super) fn of_result<G: Game>(game: &G, end: &Position<G::State>, faction: us
 /// An encounter's end, from one faction's side.
 pub(super) struct Verdict {
     pub outcome: Outcome,
-    /// For its own team and for the enemy's: half for each living member, and half for that member's share of hp.
+    /// The mean health of the faction's team and of the enemy's. A dead member counts 0, and a living one counts ½
+    /// plus half its fraction of hp.
     health: [f64; 2],
 }
 
 impl Verdict {
-    /// Factions that came out as this one did are its allies, unless it is a draw.
+    /// Judges the final state for `faction`. If it won, the other factions that won count as part of its team.
     pub fn new<G: Game>(game: &G, state: &G::State, faction: usize) -> Self {
         let (outcome, mut sums) = (game.outcome(state, faction), [[0.0; 2]; 2]);
         for (agent, seat) in game.spec().agents.iter().enumerate().filter(|(_, seat)| seat.role == 0) {
@@ -53,7 +55,7 @@ impl Verdict {
         Self { outcome, health: sums.map(|[health, count]| health / count.max(1.0)) }
     }
 
-    /// The fitness of its own team and of the enemy's: a team's health if it won, and else 0.
+    /// The fitness of the faction's team and of the enemy's: a team's health if it won, and otherwise 0.
     pub fn teams(&self) -> [f64; 2] {
         [
             f64::from(self.outcome == Outcome::Win) * self.health[0],
@@ -61,7 +63,7 @@ impl Verdict {
         ]
     }
 
-    /// `lasted` is the share of the encounter that the agent lived through.
+    /// One member's `survival` fitness. `lasted` is the fraction of the encounter that the agent lived through.
     pub fn member<G: Game>(&self, game: &G, state: &G::State, agent: Agent, lasted: f64) -> f64 {
         let survival =
             if game.active(state, agent) { 2.0 + f64::from(game.health(state, agent)) } else { lasted } / 3.0;
@@ -69,14 +71,14 @@ impl Verdict {
     }
 }
 
-/// Finds the first encounter that starts ten in a row in which the learner's mean fitness over the
-/// last ten is the higher.
+/// Finds the turning point: the first of ten consecutive encounters in which the learner leads. It leads when its
+/// mean fitness over the last ten encounters is above the enemy's.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct TurningPoint {
     recent: VecDeque<[f64; 2]>,
     encounters: u64,
     ahead_for: u64,
-    /// Counted from 1.
+    /// The turning point's encounter, counted from 1, once it is found.
     pub found: Option<u64>,
 }
 

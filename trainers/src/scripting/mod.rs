@@ -83,11 +83,11 @@ impl ScriptingRecipe {
         let fitness = |node: &Node| {
             Ok([Fitness::Result, Fitness::Survival][node.one_of("fitness", &["result", "survival"])?])
         };
-        // The rules of difficulty scaling are made for the paper's fitness.
+        // Difficulty scaling is designed for the paper's fitness.
         let usual = if learning.scaling == Scaling::None { Fitness::Result } else { Fitness::Survival };
         let opponents =
             |node: &Node| node.one_of("time to draw", &["each-episode", "each-agent", "when-beaten"]);
-        // A mind that always fights its best would undo difficulty scaling.
+        // A fallback mind that always plays its best would undo difficulty scaling.
         let scaling = (learning.scaling != Scaling::None).then_some("scaling");
         let otherwise = Otherwise::read(table, task, named.map(Node::key).or(scaling))?;
         let settings = Settings {
@@ -144,7 +144,7 @@ impl ScriptingRecipe {
         Ok(plan)
     }
 
-    /// The rulebases with these weights.
+    /// Builds the mind whose rulebases have these weights.
     fn mind(&self, weights: &[Weights]) -> Result<Arc<dyn Blueprint>> {
         let part = |(file, weights): (&Value, &Weights)| {
             let mut file = file.as_table().cloned().unwrap_or_default();

@@ -5,12 +5,12 @@ use hexgym_env::combat::{Body, Skill, SkillKind};
 use hexgym_env::{Role, Spec};
 use toml::{Table, Value};
 
-/// A rule for an emergency comes before one for an opening, and that before a habit.
+/// The rule priorities: an emergency comes before an opportunity, and an opportunity before routine play.
 const URGENT: i64 = 3;
 const TIMELY: i64 = 2;
 const HABIT: i64 = 1;
 
-/// Each is left out where the game or the body lacks its action.
+/// The general rules, as priority, condition and action. Each is left out if the game or the body lacks its action.
 const MOVES: &[(i64, &str, &str)] = &[
     (URGENT, "threat >= 4 and foe.ticks_left > 2", "retreat"),
     (URGENT, "threat > 0 and foe.ticks_left > 2", "retreat"),
@@ -27,13 +27,13 @@ const MOVES: &[(i64, &str, &str)] = &[
     (HABIT, "not foe.seen", "follow_order"),
     (HABIT, "not foe.seen", "go_to_objective"),
     (HABIT, "foes_in_reach == 0 and foe.seen", "close_in"),
-    // Checkpoints know rules by their place, so new ones go last.
+    // Checkpoints identify rules by their index, so new rules go last.
     (TIMELY, "foe.distance > reach and foe.moving and foe.reach <= reach", "wait"),
     (TIMELY, "allies_near == 0 and foes_near > 1 and foe.moving", "retreat"),
     (HABIT, "foes_in_reach > 1", "attack_foe"),
 ];
 
-/// These are added where the faction has a place to go to.
+/// The rules that are added when the faction has an objective to go to.
 const ERRANDS: &[(i64, &str, &str)] = &[
     (URGENT, "not objective.inside", "go_to_objective"),
     (URGENT, "carrying", "go_to_objective"),
@@ -42,7 +42,8 @@ const ERRANDS: &[(i64, &str, &str)] = &[
     (TIMELY, "objective.inside and foes_near == 0 and foes_in_reach == 0", "wait"),
 ];
 
-/// Any mind that the group starts from chooses when no rule fires. `None` for a group that is not of combatants with one body.
+/// Builds a group's default rulebase. The group's starting mind, if it has one, chooses when no rule fires. Returns
+/// `None` if the group's agents have no body, or if no foe has one.
 pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
     let seat = &spec.agents[group.agents[0]];
     let (role, body) = (spec.role_of(group.agents[0]), &spec.bodies[seat.body?]);
@@ -81,7 +82,7 @@ pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
     Some(file.into())
 }
 
-/// When a skill might be right, with the priority of each such rule. An empty condition always holds.
+/// The conditions under which a skill might be worth using, each with its rule's priority. An empty one always holds.
 fn occasions(role: &Role, body: &Body, foe: &Body, skill: &Skill) -> Vec<(i64, String)> {
     let (ticks, on_board) = (skill.ticks, role.sense("threat").is_some());
     let blows = || foe.skills.iter().filter(|blow| blow.kind == SkillKind::Attack);

@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 
 const MOST_WEIGHT: u32 = 1_000_000;
 
-/// About how many fitnesses a [`Baseline`] is the mean of.
+/// A [`Baseline`] is a moving average over about this many fitness values.
 const BASELINE_MEMORY: u32 = 100;
-/// Up to this budget the default steps are the paper's 100. Past it they shrink with its square root.
+/// Up to this many episodes, the default weight step is the paper's 100. Beyond it, the step shrinks with the square
+/// root of the budget.
 const SHORT_BUDGET: f64 = 500.0;
 
-/// The share by which a result moves the ceiling.
+/// The fraction by which a win lowers the weight ceiling, or a loss raises it.
 const CEILING_STEP: f64 = 0.1;
-/// How far a result moves the fitness that earns most, and the least that it can be.
+/// The peak is the fitness that earns the largest reward. A win or a loss moves it by this, down to `LOWEST_PEAK`.
 const PEAK_STEP: f64 = 0.01;
 const LOWEST_PEAK: f64 = 0.65;
 
@@ -21,11 +22,11 @@ const LOWEST_PEAK: f64 = 0.65;
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Scaling {
     None,
-    /// After a win a lower fitness earns most, and what lies above it earns less.
+    /// A win lowers the fitness that earns the largest reward, and fitness above that peak earns less.
     HighFitnessPenalising,
-    /// After a win the greatest weight is lower.
+    /// A win lowers the ceiling to which weights are clipped.
     WeightClipping,
-    /// The same, but weights may pass it, and those rules are left out of scripts.
+    /// A win lowers the ceiling. Weights may exceed it, but such rules are left out of scripts.
     TopCulling,
 }
 
@@ -33,23 +34,23 @@ pub(super) enum Scaling {
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum BreakEven {
-    /// The mean of late. Above a fixed figure that is too low for the game, whichever rules fire gain, good or bad.
+    /// The recent mean fitness. A fixed value that is too low for the game would reward every rule that fires.
     Mean,
     #[serde(untagged)]
     Fixed(f64),
 }
 
-/// A rulebase's fitness of late.
+/// The moving average and spread of a rulebase's fitness.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Baseline {
     count: u32,
     mean: f64,
-    /// The mean distance from the mean.
+    /// The mean absolute deviation.
     deviation: f64,
 }
 
 impl Baseline {
-    /// Records a fitness, and gives how unusual it was, from −1 to 1.
+    /// Records a fitness, and returns its distance above the mean in units of twice the deviation, clamped to ±1.
     fn surprise(&mut self, fitness: f64) -> f64 {
         let gap = if self.count == 0 { 0.0 } else { fitness - self.mean };
         self.count = (self.count + 1).min(BASELINE_MEMORY);
@@ -69,7 +70,7 @@ pub(super) struct Learning {
     pub scaling: Scaling,
 }
 
-/// One rulebase's weights, and what scaling has made of their limits.
+/// One rulebase's weights, with the weight ceiling and the peak fitness that difficulty scaling adjusts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Weights {
     pub weights: Vec<u32>,
@@ -107,7 +108,7 @@ impl Learning {
         })
     }
 
-    /// What each rule that fired gains.
+    /// The change in weight of each rule that fired.
     fn change(&self, fitness: f64, baseline: &mut Baseline, rng: &mut Rng) -> i64 {
         let BreakEven::Fixed(even) = self.break_even else {
             let surprise = baseline.surprise(fitness);
@@ -136,7 +137,8 @@ impl Weights {
         (learning.scaling == Scaling::TopCulling).then(|| self.ceiling())
     }
 
-    /// The rules that fired gain or lose by `fitness`, and the others pay for it.
+    /// Changes the weights of the rules that fired by `fitness`. The other rules compensate, so the total is
+    /// constant.
     pub fn learn(
         &mut self,
         fired: &[bool],
@@ -158,7 +160,7 @@ impl Weights {
     /// Makes the next encounter easier after a win, and harder after a loss.
     pub fn scale(&mut self, won: bool, learning: &Learning, rng: &mut Rng) {
         let sign = if won { -1.0 } else { 1.0 };
-        // Below the mean weight, the total could not be kept.
+        // The ceiling never goes below the mean weight, or clipping could not preserve the total.
         let mean =
             self.weights.iter().map(|&weight| f64::from(weight)).sum::<f64>() / self.weights.len() as f64;
         match learning.scaling {
@@ -174,8 +176,8 @@ impl Weights {
         }
     }
 
-    /// Adds `change` to each weight within the bounds, and spreads what that leaves over among the
-    /// rules with room, so that the total stays the same.
+    /// Adds `change` to each weight and clamps it to the bounds. What clamping cuts off is spread among the rules
+    /// that have room, so that the total stays the same.
     fn shift(&mut self, change: impl Fn(usize) -> i64, learning: &Learning, rng: &mut Rng) {
         let most =
             if learning.scaling == Scaling::WeightClipping { self.ceiling() } else { learning.max_weight };
@@ -190,7 +192,7 @@ impl Weights {
             let bound = if owed > 0 { most } else { learning.min_weight };
             let with_room = self.weights.iter().filter(|&&weight| weight != bound).count() as i64;
             let share = if owed.abs() < with_room { owed.signum() } else { owed / with_room };
-            // From a random rule on, so that the odd points favour none.
+            // Start at a random rule, so that the remainder of the division favours none.
             let first = rng.below(self.weights.len());
             let (earlier, later) = self.weights.split_at_mut(first);
             for weight in later.iter_mut().chain(earlier) {

@@ -1,17 +1,17 @@
-//! A source of chance that takes every branch in turn.
+//! A source of randomness that enumerates every random outcome in turn, instead of sampling one.
 
 use hexgym_env::{Chance, Die, Roll};
 
 #[derive(Default)]
 pub(super) struct Branches {
-    /// At each fork so far, the way taken and how many there are.
+    /// For each random event so far, the index of the outcome taken and the number of outcomes.
     path: Vec<(u32, u32)>,
     depth: usize,
     chance: f64,
 }
 
 impl Branches {
-    /// Runs `play` once for each way that its chances can fall.
+    /// Runs `play` once for each combination of outcomes of its random events.
     #[inline]
     pub fn each(&mut self, mut play: impl FnMut(&mut Self)) {
         loop {
@@ -23,7 +23,7 @@ impl Branches {
         }
     }
 
-    /// The chance of the branch that was just played.
+    /// The probability of the branch that was just played.
     pub fn chance(&self) -> f64 {
         self.chance
     }

@@ -8,7 +8,8 @@ use hexgym_env::{Game, Mask, Mind, Seed};
 use hexgym_minds::AnyMind;
 use rustc_hash::FxHashMap;
 
-/// A side with no mind plays by `strategies`, which are laid out as [`Settled`](super::values::Settled) has them.
+/// Plays `episodes` episodes, and tallies them. A side with no mind samples from `strategies`, which are laid out as
+/// in [`Settled`](super::values::Settled).
 pub(super) fn play(
     solver: &Solver,
     minds: [Option<&AnyMind>; 2],

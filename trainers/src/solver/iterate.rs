@@ -1,23 +1,25 @@
-//! Values and strategies for one component, in which play can go round for ever.
+//! Value iteration on one strongly connected component, in which play can cycle for ever.
 //!
-//! Endless play is worth 0, and plain iteration can miss that: a cycle that does no damage keeps any
-//! value alive. By Everett (Recursive games, 1957) the true values are the fixed point at which the
-//! side that is ahead can also bring play to an end. Values that climb from 0 have that property. So
-//! each side's lead is climbed to in turn, with the other's held still, until neither moves.
+//! Endless play is worth 0, and plain value iteration can miss that, because any value is a fixed point on a cycle
+//! that does no damage. By Everett (Recursive games, 1957), the true values are the fixed point at which the side
+//! that is ahead can also force the game to end. Values that move monotonically away from 0 have that property. So a
+//! "climb" resets the values that favour one side to 0 and iterates them toward that side, with those that favour the
+//! other held fixed. The sides climb in turn until no value changes.
 
 use super::SolveError;
 use super::model::Matrices;
 use crate::matrix_game::MatrixGame;
 
-/// The error to aim for. It is loosened by a tenth of this for each sweep, since some games converge only as 1/n.
+/// The target error. Each sweep loosens it by a tenth of this, since some games converge only as 1/n.
 const TOLERANCE: f64 = 1e-8;
-/// A smaller rise is taken for rounding.
+/// A smaller change in a value is ignored as rounding error.
 const NOISE: f64 = 1e-13;
-/// Plain sweeps give the climbs a start. They may never settle, so they are bounded.
+/// The limit on the plain sweeps that initialise the climbs, since those sweeps may never converge.
 const MOST_PLAIN_SWEEPS: usize = 1000;
 const MOST_SWEEPS: usize = 2_000_000;
 const MOST_TURNS: usize = 1000;
-/// Far above the simplex's rounding, and far below any difference that play could show.
+/// The fraction of value lost per step while strategies are found. It is far above the simplex method's rounding
+/// error, and far below any difference that play could show.
 const IMPATIENCE: f64 = 1e-6;
 const MOST_HURRIED_SWEEPS: usize = 10_000;
 
@@ -28,18 +30,18 @@ pub(super) struct Component {
     pub matrices: Matrices,
     pub has_exit: bool,
     pub values: Vec<f64>,
-    /// State by state, the first side's chance of each choice and then the second's.
+    /// For each state, the first side's probability of each choice and then the second's.
     pub strategies: Vec<f32>,
     payoffs: Vec<f64>,
     game: MatrixGame,
-    /// The share of a value that is lost with each step.
+    /// The fraction of a value that is lost with each step, which is 1 minus the discount.
     impatience: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Sweep {
     Plain,
-    /// Raises the lead of the side with this sign.
+    /// Moves values only in favour of the side with this sign, and skips the states that favour the other side.
     Climb(f64),
 }
 
@@ -106,7 +108,8 @@ impl Component {
         self.converge(Sweep::Climb(sign), MOST_SWEEPS, keep_going)?.ok_or(SolveError::Unbounded)
     }
 
-    /// Sweeps until what is left, going by how fast the changes shrink, is within a tolerance, which it returns.
+    /// Sweeps until the remaining error, estimated from how fast the changes shrink, is within a tolerance. Returns
+    /// that tolerance, or `None` if `most` sweeps are not enough.
     fn converge(
         &mut self,
         sweep: Sweep,
@@ -130,7 +133,7 @@ impl Component {
         Ok(None)
     }
 
-    /// Visits each state once, and returns the largest change.
+    /// Backs up each state once, and returns the largest change in value.
     fn sweep(&mut self, sweep: Sweep) -> f64 {
         let mut largest = 0.0f64;
         for state in 0..self.values.len() {

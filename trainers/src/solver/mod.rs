@@ -1,7 +1,7 @@
 //! Exact results for small games, from the game's own step.
 //!
-//! `model` lists every state and transition, `components` orders the states so that play never
-//! returns to an earlier group, and `values` settles each group in turn.
+//! `model` lists every state and transition, `scc` orders the states into components so that play never returns to
+//! one that it has left, and `values` solves each component in turn, by the value iteration in `iterate`.
 
 mod branches;
 mod cut_off;
@@ -29,7 +29,7 @@ pub enum SolveError {
     /// The game is past the limit; the text gives the figure.
     #[error("{0}")]
     TooLarge(String),
-    /// Play can go on for ever while it earns or pays, or ends too seldom for its value to settle.
+    /// The value does not converge: play can go on for ever while it collects rewards, or it ends too rarely.
     #[error("the value does not settle: play can go on for ever while it earns or pays, or ends too seldom")]
     Unbounded,
     /// The watcher asked to stop.
@@ -53,9 +53,9 @@ pub struct Solving {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Solution {
-    /// The mean total reward: in a combat, the chance of a win minus that of a loss.
+    /// The expected total reward. In a combat, this is the probability of a win minus that of a loss.
     pub value: f64,
-    /// The chances of a win and of a loss, when every side has a mind.
+    /// The probabilities of a win and of a loss, when every side has a mind.
     pub chances: Option<[f64; 2]>,
     /// The states that play can reach.
     pub states: usize,
@@ -108,14 +108,14 @@ impl<'a> Solver<'a> {
         Self { keep_going, ..self }
     }
 
-    /// The result when each side plays its mind, or as well as it can if it has none. So no minds
-    /// give the equilibrium, and one gives the best response to it.
+    /// Computes the result when each side plays its mind, or plays optimally if it has none. Giving no minds yields
+    /// the equilibrium, and giving one yields the best response to it.
     pub fn solve(&self, minds: [Option<&AnyMind>; 2]) -> Result<Solution, SolveError> {
         Ok(self.solve_and_play(minds, 0)?.0)
     }
 
-    /// The same, and the results of so many episodes of that play in the game itself. The solution ignores the
-    /// cut-off, so it is the game's own result only if none of them is cut off.
+    /// Like `solve`, but also plays `episodes` episodes of the solution in the real game, and tallies them. The
+    /// solution ignores the cut-off, so it is the game's own result only if no episode is cut off.
     pub fn solve_and_play(
         &self,
         minds: [Option<&AnyMind>; 2],

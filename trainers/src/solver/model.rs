@@ -9,15 +9,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 const TRANSITIONS_FOR_A_STATE: usize = 64;
-/// States to a job, and jobs between two checks of the limit.
+/// The states in one job, and the jobs between two checks of the size limit.
 const JOB: usize = 128;
 const JOBS_AT_ONCE: usize = 64;
 
-/// The ends of an episode stand among the targets as these numbers and up.
+/// A target of `FIRST_END + outcome` stands for the end of the episode. Smaller targets are state numbers.
 pub(super) const FIRST_END: u32 = u32::MAX - 2;
 
-/// Each state is a matrix of cells, with a row for each choice of the first side and a column for each
-/// of the second. A side that is not due, or that has a mind, has one choice.
+/// The transition model. Each state is a matrix of cells, with a row for each choice of the first side and a column
+/// for each of the second. A side that does not act, or that has a fixed mind, has one choice. Each cell has a range
+/// of edges, whose next states are in `targets` and whose probabilities are in `chances`.
 #[derive(Default)]
 pub(super) struct Matrices {
     pub shapes: Vec<MatrixShape>,
@@ -35,7 +36,7 @@ pub(super) struct MatrixShape {
 
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
-    /// The first side's mean reward on the way.
+    /// The first side's expected immediate reward.
     pub reward: f64,
     pub first_edge: u32,
     pub last_edge: u32,
@@ -95,7 +96,7 @@ impl Matrices {
     }
 }
 
-/// State 0 comes before the episode starts, and has no key of its own.
+/// All reachable states and their transitions. State 0 comes before the episode starts, and has no key of its own.
 pub(super) struct Model {
     pub keys: Vec<u128>,
     pub matrices: Matrices,
@@ -106,7 +107,8 @@ impl Model {
         self.keys.len()
     }
 
-    /// Jobs look states up in parallel, and new ones are numbered afterwards, in the jobs' order.
+    /// Enumerates the reachable states, breadth first. Jobs expand states in parallel, and new states are numbered
+    /// afterwards in job order, so the numbering does not depend on the threads.
     pub fn explore(solver: &Solver, minds: [Option<&AnyMind>; 2]) -> Result<Self, SolveError> {
         let (game, most) = (solver.game, solver.max_states);
         let too_large = |count: usize, what: &str| {
@@ -150,7 +152,8 @@ impl Model {
     }
 }
 
-/// In a game far past the limit nearly every step is new, which proves it much sooner than a full search.
+/// Whether random play alone finds more than `most` states. In a game far past the limit nearly every step reaches a
+/// new state, so this rejects it much sooner than a full enumeration would.
 fn random_play_meets_more(game: &AnyGame, most: usize) -> bool {
     const STEPS: usize = 20_000;
     let (mut met, mut state, mut rng) = (FxHashSet::default(), game.new_state(), Seed::new(0).rng());
@@ -277,7 +280,7 @@ impl<'a> Expansion<'a> {
         Ok(Choices { actions_in_each: taken.count().max(1), ..choices })
     }
 
-    /// Adds every outcome of `play` to the present cell, and returns their share of its reward.
+    /// Adds every outcome of `play` to the current cell, and returns their expected reward times `weight`.
     fn follow(
         &mut self,
         weight: f64,

@@ -10,14 +10,14 @@ use hexgym_minds::{AnyMind, Blueprint, Minds, Request};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// The solutions that are kept besides the newest have no more entries than this, which is about three duels' worth.
+/// The limit on strategy entries in the cached solutions other than the newest. It is about three duels' worth.
 const MOST_KEPT_CHOICES: usize = 16_000_000;
 
 struct Equilibrium {
     game: AnyGame,
     strategies: Vec<f32>,
     worths: Vec<f32>,
-    /// For each agent, where its strategy starts, by the fingerprint of its senses.
+    /// For each agent, a map from the hash of its senses to its offset into `strategies` and `worths`.
     offsets: Vec<FxHashMap<Seed, u32>>,
 }
 
@@ -26,10 +26,10 @@ pub fn add_optimal(minds: &mut Minds) {
     add_optimal_while(minds, || true);
 }
 
-/// The same, where solving stops once `keep_going` answers false.
+/// Like `add_optimal`, but solving stops once `keep_going` returns false.
 #[doc(hidden)]
 pub fn add_optimal_while(minds: &mut Minds, keep_going: impl Fn() -> bool + Clone + Send + Sync + 'static) {
-    // Both sides of a game are often optimal, and so are many settings of a sweep. The newest is last.
+    // Solutions are cached, newest last, because both sides of a game or many settings of a sweep often need one.
     let solved = Arc::new(Mutex::new(Vec::<Arc<Equilibrium>>::new()));
     let load = move |request: &Request| -> Result<Arc<dyn Blueprint>> {
         let game =
@@ -50,7 +50,7 @@ pub fn add_optimal_while(minds: &mut Minds, keep_going: impl Fn() -> bool + Clon
     minds.add("optimal:N", "the same, for a game of up to N states", load);
 }
 
-/// A sweep loads its duel afresh for each setting, and one solution serves them all.
+/// Whether two games are the same duel. A sweep reloads its duel for each setting, and one solution serves them all.
 fn same_duel(one: &AnyGame, other: &AnyGame) -> bool {
     let (one, other) = (one.spec(), other.spec());
     one.name.starts_with("duel:") && one.name == other.name && one.bodies == other.bodies
@@ -98,7 +98,8 @@ impl Equilibrium {
     }
 }
 
-/// A path of seeds is a good hash: among millions of states, two agree by chance about once in a million games.
+/// Hashes all of an agent's senses by chaining seeds. Among millions of states, a collision happens in about one
+/// solved game in a million.
 fn fingerprint(spec: &Spec, agent: Agent, view: &dyn View) -> Seed {
     (0..spec.role_of(agent).senses.len())
         .fold(Seed::new(0), |hash, sense| hash.child(view.sense(sense).to_bits().into()))

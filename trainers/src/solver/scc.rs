@@ -5,19 +5,20 @@
 use super::model::{FIRST_END, Model};
 use std::ops::Range;
 
-/// A component of fewer states is not worth a job.
+/// A component with fewer states than this is not worth a parallel job.
 const LARGE: usize = 64;
 const UNSEEN: u32 = u32::MAX;
 
 pub(super) struct Order {
-    /// The states, each component's together, and after all that it leads to.
+    /// The states in solving order. Each component is contiguous, and comes after every component that it leads to.
     pub states: Vec<u32>,
-    /// Each state's place in `states`.
+    /// Each state's position in `states`, which is called its place.
     pub places: Vec<u32>,
     pub stages: Vec<Stage>,
 }
 
-/// Components, as ranges of places. The small ones are settled in order, and then the large ones in any.
+/// The components of one stage, as ranges of places. The small ones are solved in order, and then the large ones in
+/// parallel.
 #[derive(Default)]
 pub(super) struct Stage {
     pub small: Vec<Range<u32>>,
@@ -25,12 +26,13 @@ pub(super) struct Stage {
 }
 
 impl Order {
-    /// Tarjan's algorithm, with a stack of its own because paths are long.
+    /// Orders the states by Tarjan's algorithm, with an explicit stack because paths are too long for recursion.
     pub fn of(model: &Model) -> Self {
         let (matrices, count) = (&model.matrices, model.states());
         let mut order =
             Self { states: Vec::with_capacity(count), places: vec![UNSEEN; count], stages: Vec::new() };
-        // For an open state, the lowest depth in `open` that it reaches; for a placed one, the first stage that can use it.
+        // While a state is in `open`, its mark is its low-link: the lowest depth in `open` that it reaches. Once it
+        // is placed, its mark is the first stage in which its value is available.
         let mut marks = vec![UNSEEN; count];
         let (mut open, mut path) = (vec![0], vec![(0, 0, matrices.edges_from(0))]);
         marks[0] = 0;
@@ -65,7 +67,7 @@ impl Order {
             .filter(|&target| self.places.get(target).is_some_and(|&place| place != UNSEEN));
         let stage = placed.map(|target| marks[target]).max().unwrap_or(0);
         let (first, large) = (self.states.len() as u32, members.len() >= LARGE);
-        // The last found come first, so that a sweep mostly meets a state after those that it leads to.
+        // The states found last come first, so that a sweep usually updates a state after its successors.
         for &state in members.iter().rev() {
             (self.places[state as usize], marks[state as usize]) =
                 (self.states.len() as u32, stage + u32::from(large));

@@ -1,4 +1,4 @@
-//! The value of every state, one stage of components after another.
+//! Computes the value of every state, one stage of strongly connected components after another.
 
 use super::iterate::Component;
 use super::model::{FIRST_END, Model};
@@ -8,7 +8,7 @@ use crate::parallel;
 use hexgym_env::Outcome;
 use std::ops::Range;
 
-/// What is being counted.
+/// The quantity whose expectation is computed: the total reward, or the probability of an outcome.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Payoff {
     Reward,
@@ -18,9 +18,10 @@ pub(super) enum Payoff {
 pub(super) struct Settled {
     /// The value before the episode starts.
     pub start: f64,
-    /// If they were asked for: place by place, the first side's chance of each choice and then the second's.
+    /// For each state in solving order, the first side's probability of each choice and then the second's. Empty
+    /// unless strategies were requested.
     pub strategies: Vec<f32>,
-    /// Laid out alike: what each choice is worth to its side against the other's strategy.
+    /// Each choice's value to its own side against the other side's strategy, laid out like `strategies`.
     pub worths: Vec<f32>,
 }
 
@@ -28,10 +29,10 @@ struct Settling<'a> {
     model: &'a Model,
     order: &'a Order,
     payoff: Payoff,
-    /// By place.
+    /// Each state's value, indexed by its position in `order.states`.
     values: Vec<f64>,
     strategies: Vec<f32>,
-    /// Where each place's strategies start; empty if they are not kept.
+    /// Each state's offset into `strategies`, indexed like `values`. Empty if strategies are not kept.
     offsets: Vec<usize>,
 }
 
@@ -85,7 +86,8 @@ pub(super) fn settle(
 }
 
 impl Settling<'_> {
-    /// Copies a component out, with the known value of each way out of it folded into its cell's reward.
+    /// Copies one component into `component`. A transition that leaves it has a known value, which is folded into the
+    /// reward of its cell.
     fn gather(&self, places: &Range<u32>, component: &mut Component) {
         let all = &self.model.matrices;
         component.clear();

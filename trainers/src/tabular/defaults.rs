@@ -5,10 +5,10 @@ use crate::schedule::Schedule;
 use hexgym_env::combat::SkillKind;
 use hexgym_env::{Game, Spec};
 
-/// The weight of a battle's potential. A blow moves it by a few hundredths, and must stand out among values
-/// that one result moves by whole points.
+/// The shaping weight in a battle. One hit moves the potential by a few hundredths, which must stand out against the
+/// whole points by which a win or a loss moves a value.
 const BATTLE_SHAPING: f64 = 5.0;
-/// A table in a battle discounts so that it looks about this many of the bodies' attacks ahead.
+/// The default discount in a battle gives a horizon of about this many attacks of mean duration.
 const HORIZON_IN_BLOWS: u32 = 4;
 
 /// The settings that say how fast a learner learns, and how much it explores.
@@ -23,9 +23,9 @@ pub(super) struct Rates {
 pub(super) struct Defaults {
     pub discount: f64,
     pub shaping: f64,
-    /// `margin` as a share of `shaping`.
+    /// The default `margin`, as a multiple of `shaping`.
     pub margin_share: f64,
-    /// For the learners that bootstrap from the best action.
+    /// The rates of the learners that bootstrap from the best action.
     pub off_policy: Rates,
     pub sarsa: Rates,
     pub delta: Schedule,
@@ -49,7 +49,8 @@ impl Defaults {
             shaping: 1.0,
             margin_share: 0.0,
             off_policy: rates(by_visits(2.0, 6.0), falling(0.5), 0.2),
-            // Random actions lower the values that SARSA learns, so it explores by optimism more than by chance.
+            // Random actions lower the values that SARSA learns, so it relies more on optimistic initial values to
+            // explore.
             sarsa: rates(by_visits(2.0, 12.0), falling(0.22), 0.6),
             delta: by_visits(5.0, 20.0),
             sigmas: vec![0.5, 0.6, 0.7, 0.8, 0.9],
@@ -57,7 +58,8 @@ impl Defaults {
         if task.is_skirmish() {
             usual.for_battle(spec)
         } else if spec.last_tick == Some(1) && task.has_learning_opponent() {
-            // A policy circles a mixed equilibrium unless its values keep up with the opponent and its steps do not.
+            // A policy orbits a mixed equilibrium unless its values track the opponent quickly and its own steps are
+            // small.
             let off_policy = rates(by_visits(2.0, 1000.0), Schedule::Constant(0.05), 0.2);
             Self { off_policy, delta: by_visits(20.0, 20.0), ..usual }
         } else {
@@ -65,9 +67,9 @@ impl Defaults {
         }
     }
 
-    /// A row of a battle stands for many positions, and most rows far from a foe look safe. A learner that
-    /// trusts their values runs away, and one that waits for the result drowns in its allies' luck. So it
-    /// looks a few blows ahead, by traces, and values start at a loss.
+    /// The defaults for a battle. There, one row covers many positions, and most rows far from a foe look safe. A
+    /// learner that bootstraps from them runs away, and one that waits for the final result gets mostly noise from
+    /// its allies. So the horizon is a few attacks long, traces are on, and values start at that of a loss.
     fn for_battle(self, spec: &Spec) -> Self {
         let skills = spec.bodies.iter().flat_map(|body| &body.skills);
         let blows: Vec<u32> =

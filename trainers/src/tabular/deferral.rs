@@ -1,4 +1,4 @@
-//! A table's option to leave a choice to another mind, which it learns the value of as of any action.
+//! An extra action that defers the choice to another mind. The table learns its value like any other action's.
 
 use super::prior::Prior;
 use crate::Task;
@@ -9,10 +9,10 @@ use hexgym_minds::table::Table;
 use hexgym_minds::{AnyMind, Fallback};
 
 pub(super) struct Deferral {
-    /// The number that the option has among the actions.
+    /// The index of the deferring action.
     pub action: Action,
     pub otherwise: Fallback,
-    /// That mind, for each agent that the table plays.
+    /// The `otherwise` mind, bound to each agent that the table plays.
     pub minds: Vec<Option<AnyMind>>,
 }
 
@@ -24,8 +24,9 @@ impl Deferral {
         Ok(Self { action: Table::defer(spec.role_of(agents[0]))?, otherwise, minds })
     }
 
-    /// What a table that starts from `start` leaves choices to. A table passes its own `otherwise` on. In a
-    /// battle any other mind becomes one, since a few rows could not hold what it knows.
+    /// The mind that a table defers to when it starts from `start`. A starting table passes on its own `otherwise`.
+    /// In a battle, any other starting mind becomes the fallback, since a coarse table could not represent its
+    /// policy.
     pub fn inherited(start: &Start, task: &Task) -> Result<Option<Fallback>> {
         match Prior::table_of(start, task) {
             Some(table) => Ok(table.otherwise().cloned()),

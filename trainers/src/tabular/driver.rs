@@ -9,7 +9,7 @@ use hexgym_env::{Game, Seed, WithGame};
 use hexgym_minds::Blueprint;
 use std::sync::Arc;
 
-/// A trainer whose rounds and table someone else may take charge of.
+/// A tabular trainer that a population can control, by choosing how many episodes it plays and rewriting its table.
 pub(super) trait PopulationMember: Trainer {
     fn practise(&mut self, episodes: u64) -> Progress;
     fn learner(&mut self) -> &mut Learner;

@@ -1,7 +1,7 @@
-//! Shows minimax-Q every step of a game of two, whoever is due in it.
+//! Feeds minimax-Q every step of a two-player game, whichever agents act in it.
 //!
-//! Where the foe alone chooses, the state is worth the opposite of what it is worth to the foe. So the
-//! learner keeps rows for the foe's turns too, and expects its best choice there, not its habits.
+//! A state in which only the foe chooses is worth the negative of its value to the foe. So the learner keeps rows for
+//! the foe's turns too, and assumes that the foe plays its best action there, whatever it really does.
 
 use super::Learner;
 use super::minimax_q::Turn;
@@ -13,7 +13,7 @@ pub(super) struct Joint {
     /// 0 for the learner, and 1 for the rival.
     pub learner: usize,
     pub ledger: Ledger,
-    /// The turns of the last step that it learns from, by agent.
+    /// Each agent's turn in the previous step, if the learner learns from it.
     last: [Option<Turn>; 2],
 }
 

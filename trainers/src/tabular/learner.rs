@@ -1,4 +1,4 @@
-//! A rule, with the index from states to its rows.
+//! One tabular learner: an algorithm, and the index that maps states to the rows of its table.
 
 use super::pending::PendingDecisions;
 use super::prefetch::prefetch;
@@ -13,19 +13,19 @@ use hexgym_minds::table::ROW_ALIGNMENT;
 use hexgym_minds::table::Table;
 use ndarray::ArrayView2;
 
-/// A run has room for so many cells from the start, so that learning allocates nothing. Room takes no
-/// memory, but it does take address space, which clusters often limit.
+/// A run reserves capacity for this many cells at the start, so that learning does not allocate. Unused capacity
+/// takes no memory, but it does take address space, which clusters often limit.
 const RESERVED_CELLS: usize = 16_000_000;
 
 pub(super) struct Learner {
     pub plan: TableRecipe,
     pub rule: Box<dyn Rule>,
     pub decisions: u64,
-    /// The number that stands for leaving the choice to `otherwise`, if there is one.
+    /// The extra action that defers to the `otherwise` mind, as a mask. It is empty if there is no such mind.
     defer: Mask,
-    /// For each state, its row plus one, or 0 if it has not been met. Most states never are.
+    /// For each state's key, its row plus one, or 0 if it has not been visited. Most states never are.
     rows: Vec<u32>,
-    /// The state of each row.
+    /// The key of each row's state.
     keys: Vec<u32>,
 }
 
@@ -77,7 +77,8 @@ impl Learner {
         }
     }
 
-    /// Lanes give no view of a state, which another mind needs.
+    /// Whether this learner can decide in lanes. It cannot if it consults another mind, which needs a `View` of the
+    /// state that lanes do not provide.
     pub fn has_lane_form(&self) -> bool {
         self.defer.is_empty() && !matches!(self.plan.prior.as_deref(), Some(Prior::Advice(_)))
     }
@@ -91,7 +92,7 @@ impl Learner {
         decisions: &mut Decisions,
     ) {
         let (mut rows, mut closed) = (self.plan.grid.keys(decisions), Transitions::default());
-        // The accounts are settled while the index is on its way.
+        // Prefetch each lane's entry in the state index now, and compute rewards while the entries load.
         each_lane(decisions.lanes()).for_each(|lane| prefetch(&self.rows, rows[lane] as usize));
         pending.ledger.reopen_in_lanes(first, agent, decisions, &mut closed);
         for lane in each_lane(decisions.lanes()) {
@@ -121,7 +122,7 @@ impl Learner {
         }
     }
 
-    /// The state of each row.
+    /// The key of each row's state.
     pub fn keys(&self) -> &[u32] {
         &self.keys
     }

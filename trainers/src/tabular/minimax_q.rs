@@ -28,7 +28,7 @@ pub(super) const ALGORITHM: Algorithm = Algorithm {
     },
 };
 
-/// Room is reserved for this many matrices, and grows beyond.
+/// Capacity is reserved for at most this many matrices at first. More are allocated if they are needed.
 const RESERVED_MATRICES: usize = 1 << 16;
 const NO_MATRIX: u32 = u32::MAX;
 
@@ -50,9 +50,9 @@ pub(super) struct Turn {
 pub(super) struct MinimaxQ {
     settings: Settings,
     actions: usize,
-    /// The values where it chooses alone.
+    /// The action values of states in which only one agent chooses.
     alone: Values,
-    /// The matrices, each as a row for every action of its own.
+    /// The payoff matrices of simultaneous states. Each has a row per own action and a column per action of the foe.
     together: Values,
     kept: Kept,
     payoffs: Vec<f64>,
@@ -63,21 +63,21 @@ pub(super) struct MinimaxQ {
 struct Kept {
     rows: Vec<Row>,
     solutions: Vec<Solution>,
-    /// Each matrix's best mixture.
+    /// The maximin mixed strategy of each matrix.
     policies: Vec<f32>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Row {
     matrix: u32,
-    /// How it was last met, which can vary in a binned state.
+    /// Whether both sides chose at the last visit. This can vary, because a binned state covers many game states.
     together: bool,
     legal: u64,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Solution {
-    /// The legal actions of both sides that it holds for.
+    /// The legal actions of both sides for which the matrix was last solved.
     legal: [u64; 2],
     value: f32,
     visits: u32,
@@ -111,7 +111,8 @@ impl RuleSettings for Settings {
 }
 
 impl MinimaxQ {
-    /// Gets ready to choose in `turn`, and returns its value.
+    /// Returns the value of the turn's state. If both sides choose, it first creates or re-solves the matrix as
+    /// needed.
     pub fn meet(&mut self, Turn { own, foe }: Turn) -> f32 {
         let row = &mut self.kept.rows[own.row];
         (row.together, row.legal) = (foe.is_some(), own.legal.bits());
@@ -129,7 +130,8 @@ impl MinimaxQ {
         self.kept.solutions[matrix].value
     }
 
-    /// Moves the value of its own action and the foe's toward `target`.
+    /// Moves the value of the joint action toward `target`, and re-solves the matrix. `reply` is ignored in a turn
+    /// where the foe did not choose.
     pub fn learn(
         &mut self,
         Turn { own, foe }: Turn,
@@ -156,7 +158,7 @@ impl MinimaxQ {
         let value = self.game.solve(&self.payoffs, columns);
         (solution.value, solution.legal) = (value as f32, [own.bits(), foe.bits()]);
 
-        // Where several actions are each safe alone, as all are at first, they share the chance.
+        // If any actions guarantee the value on their own, as all do at first, the policy is uniform over those.
         let safe = |row: &[f64]| row.iter().all(|&payoff| payoff >= value);
         let safe: Mask = own
             .iter()
@@ -213,7 +215,7 @@ impl Rule for MinimaxQ {
         }
     }
 
-    /// It learns a step at a time, in [`learn`](Self::learn).
+    /// Does nothing, because minimax-Q learns from every step in [`learn`](Self::learn).
     fn finish(&mut self, _moment: &Moment, _last: &Experience, _next_value: f32) {}
 
     fn value(&self, at: Situation, _clock: Clock) -> f32 {

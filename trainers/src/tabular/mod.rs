@@ -44,15 +44,16 @@ use std::sync::Arc;
 pub(crate) struct Algorithm {
     pub name: &'static str,
     pub about: &'static str,
-    /// Its own keys, besides [`SHARED_SETTINGS`].
+    /// The algorithm's own keys, besides [`SHARED_SETTINGS`].
     settings: &'static [Setting],
-    /// It learns from both sides' actions, and keeps rows for both.
+    /// Whether the algorithm learns from both sides' actions, and keeps rows for both, as minimax-Q does.
     joint: bool,
     read: fn(&Node, &Role, &Defaults) -> Result<Arc<dyn RuleSettings>>,
 }
 
 impl Algorithm {
-    /// Its own keys, and those that it shares. Rows for both sides have no place for `otherwise`.
+    /// The algorithm's own keys and the shared ones. An algorithm that keeps rows for both sides takes no
+    /// `otherwise`.
     pub fn all_settings(&self) -> Vec<Setting> {
         [self.settings, SHARED_SETTINGS, if self.joint { &[] } else { &[OTHERWISE] }].concat()
     }
@@ -89,12 +90,12 @@ struct Shared {
     otherwise: Option<toml::Value>,
 }
 
-/// All that one learner starts from.
+/// Everything needed to create one tabular learner.
 #[derive(Clone)]
 struct TableRecipe {
     shared: Shared,
     agents: Vec<Agent>,
-    /// The faction whose results are its own.
+    /// The faction whose rewards count as this learner's results.
     faction: usize,
     axes: Vec<Axis>,
     grid: Grid,
@@ -102,15 +103,15 @@ struct TableRecipe {
     rule: Arc<dyn RuleSettings>,
     prior: Option<Arc<Prior>>,
     deferral: Option<Arc<Deferral>>,
-    /// The saved mind is the average policy, and not the last one.
+    /// Whether the saved mind is the average policy instead of the last one.
     average: bool,
-    /// How many learners of a run follow it.
+    /// How many of a run's learners are created from this recipe. They divide the reserved capacity among them.
     copies: usize,
 }
 
 struct TabularRecipe {
     task: Task,
-    /// The learner's, then the rival's.
+    /// The learner's recipe, followed by the rival's if there is one.
     plans: Vec<TableRecipe>,
 }
 
@@ -125,7 +126,8 @@ pub(crate) fn recipe(tables: &[(&Algorithm, &Node)], task: &Task) -> Result<Box<
 }
 
 impl TableRecipe {
-    /// A rival is given the learner's `lockstep`, since both play the same episodes.
+    /// Reads one learner's settings. For a rival, `lockstep` is the first learner's, since both play the same
+    /// episodes.
     fn read(
         algorithm: &Algorithm,
         table: &Node,
@@ -140,7 +142,7 @@ impl TableRecipe {
                 .need("kind")?
                 .error("a table plays one role; evolution can train a whole faction"));
         }
-        // A round ends with its last episode, so it should have several for each slot.
+        // Slots fall idle while a round waits for its last episode, so a round should have several episodes per slot.
         let usual = if algorithm.joint || !task.rivals().is_empty() {
             1
         } else {
@@ -177,7 +179,7 @@ impl TableRecipe {
                 .need("kind")?
                 .error(format!("{} needs a game of one against one", algorithm.name)));
         }
-        // A table that it starts from passes its state on, so that its rows can be copied.
+        // A starting table supplies the default senses and bins, so that its rows can be copied.
         let first_table = start.as_ref().and_then(|start| Prior::table_of(start, task));
         let inherited = first_table.as_ref().map(|table| state::refitted(table.axes(), role));
         let default = inherited.unwrap_or_else(|| match algorithm.joint {
@@ -208,7 +210,7 @@ impl TableRecipe {
         })
     }
 
-    /// How many cells a row has: one for each action, and one for deferring.
+    /// The number of cells in a row: one for each action, and one more if the table can defer.
     fn choices(&self, spec: &Spec) -> usize {
         spec.role_of(self.agents[0]).actions.len() + usize::from(self.deferral.is_some())
     }

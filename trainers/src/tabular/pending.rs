@@ -1,4 +1,5 @@
-//! What a learner notes of the episodes under way, to turn each decision into an experience.
+//! A learner's pending decisions. Each waits here until its reward and next state are known, and it can be learned
+//! from.
 
 use super::rule::{Experience, Moment, Rule, Situation};
 use crate::schedule::Clock;
@@ -8,7 +9,7 @@ use hexgym_env::{Action, Agent};
 
 pub(super) struct PendingDecisions {
     pub ledger: Ledger,
-    /// For each slot, the share of the budget that had begun when its episode did.
+    /// For each slot, the fraction of the budget that had been started when its episode began.
     progress: Vec<f64>,
     /// The last decision of each [`Moment::thread`].
     last: Vec<(Situation, Action)>,
@@ -40,7 +41,7 @@ impl PendingDecisions {
         agent * self.progress.len() + slot
     }
 
-    /// The last decision of the moment's thread, with what came of it.
+    /// Pairs the last decision of `moment`'s thread with the reward and discount that followed it.
     #[inline(always)]
     pub fn experience(&self, moment: &Moment, reward: f32, discount: f32) -> Experience {
         let (from, action) = self.last[moment.thread];
@@ -52,7 +53,8 @@ impl PendingDecisions {
         self.last[moment.thread] = (now, action);
     }
 
-    /// `count` is of the learner's decisions so far.
+    /// Gathers `agent`'s turns in the lanes that start at slot `first`. `count` is the learner's number of decisions
+    /// so far.
     #[inline(always)]
     pub fn turns<'a>(
         &'a self,
@@ -94,7 +96,7 @@ pub(super) struct Turns<'a> {
 }
 
 impl Turns<'_> {
-    /// What a lane's turn closes.
+    /// The transition that ends at this lane's turn, or `None` if the agent has no earlier decision in the episode.
     #[inline(always)]
     pub fn experience(&self, lane: usize) -> Option<Experience> {
         let ((from, action), closed) = (self.last[lane], self.closed);
@@ -108,7 +110,7 @@ impl Turns<'_> {
         Situation { row: self.rows[lane] as usize, legal: decisions.legal(lane) }
     }
 
-    /// Has `rule` decide in each lane as it would alone.
+    /// Calls `rule.decide` on each lane in order.
     #[inline(always)]
     pub fn take_each(&self, rule: &mut (impl Rule + ?Sized), decisions: &mut Decisions) {
         for (lane, count) in each_lane(decisions.lanes()).zip(self.count..) {

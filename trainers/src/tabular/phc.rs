@@ -61,7 +61,7 @@ struct Settings {
     delta: Schedule,
     ratio: Option<f64>,
     policy: BTreeMap<String, f64>,
-    /// `policy`, by action.
+    /// The weights in `policy`, indexed by action.
     #[serde(skip)]
     weights: Vec<f32>,
 }
@@ -124,7 +124,7 @@ struct Phc {
     values: Values,
     traces: Traces,
     policy: Vec<f32>,
-    /// The mean of each row's policy over its visits. Its steps shrink below what an `f32` can add.
+    /// The average policy: each row's mean over its visits. It is `f64` because its updates get too small for `f32`.
     average: Vec<f64>,
 }
 
@@ -162,7 +162,7 @@ impl Phc {
     }
 }
 
-/// The mean value under a policy that is cut down to the legal actions.
+/// The expected action value under a policy that is renormalised over the legal actions.
 fn expected(legal: Mask, values: &[f32], chance: impl Fn(Action) -> f64) -> f64 {
     let total: f64 = legal.iter().map(&chance).sum();
     legal.iter().map(|action| chance(action) * f64::from(values[action])).sum::<f64>() / total
@@ -230,7 +230,7 @@ impl Rule for Phc {
         Some(Array2::from_shape_vec(shape, chances).expect("rows are whole"))
     }
 
-    /// The average policy stays its own: it is the record that tells winning from losing.
+    /// The average policy is not inherited, because WoLF compares against it to tell whether this learner is winning.
     fn heredity(&mut self) -> Option<Heredity<'_>> {
         Some(Heredity { values: &mut self.values, policy: Some(&mut self.policy) })
     }

@@ -1,4 +1,4 @@
-//! The learners and their opponents, as the cast of episodes in lockstep.
+//! The tabular learners and their opponents, which choose the actions in episodes that run in lockstep.
 
 use super::joint::Joint;
 use super::pending::PendingDecisions;
@@ -14,31 +14,31 @@ use hexgym_minds::table::choices;
 pub(super) struct TrainingPlayers {
     /// The learner, then the rival.
     pub learners: Vec<Learner>,
-    /// What the learner's faction has earned in the episodes that have ended.
+    /// The total reward of the learner's faction in finished episodes, since the driver last took it.
     pub reward: f64,
-    /// One for each learner.
+    /// For each learner, the decisions whose reward and next state are not yet known.
     notebooks: Vec<PendingDecisions>,
     slots: Vec<Slot>,
-    /// For each seating, and each [`LANES`] slots, the set of those that have it.
+    /// For each seating, a bit mask of the slots that are playing it, with one word per [`LANES`] slots.
     seated: Vec<Vec<u64>>,
     pool: Pool,
     budget: u64,
 }
 
-/// What goes with one episode at a time.
+/// The state that belongs to one of the episodes in lockstep.
 struct Slot {
-    /// Its own, since a mind may have a memory.
+    /// This slot's own copy of the task's seatings, since a mind may have memory.
     seatings: Vec<Vec<Player>>,
     seating: usize,
-    /// For each learner and agent, the mind that it can leave a choice to.
+    /// For each learner and agent, the mind that the learner can defer to.
     fallbacks: Vec<Vec<Option<AnyMind>>>,
-    /// One for each learner that watches both sides.
+    /// An observer for each learner that learns from both sides' actions, as minimax-Q does.
     joints: Vec<Joint>,
-    /// What each faction has earned in this episode.
+    /// Each faction's total reward so far in this episode.
     earned: Vec<f64>,
 }
 
-/// 0 for the learner, and 1 for the rival.
+/// The player's index in `learners`: 0 for the learner, and 1 for the rival.
 #[inline(always)]
 fn which(player: &Player) -> usize {
     usize::from(matches!(player, Player::Rival))
@@ -211,7 +211,8 @@ impl<G: Game> Cast<G> for TrainingPlayers {
     }
 }
 
-/// A living agent bootstraps from its own situation, and a dead one from its living allies' mean, if it has any.
+/// The value to bootstrap from when an episode is cut off. A living agent uses its own state's value. A dead agent
+/// uses the mean over its living allies, or gets `None` if it has none.
 #[cold]
 fn value_at_cut_off<G: Game>(
     game: &G,

@@ -1,4 +1,5 @@
-//! A hint to the cache. A table outgrows it, and lanes know ahead which rows they will need.
+//! Cache prefetching. A table is larger than the cache, but the rows that a batch of lanes needs are known in
+//! advance.
 
 /// Starts to bring `items[index]` into the cache, without waiting for it.
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! What a table takes over from the mind that it starts from.
+//! Initial rows for a table, taken from the mind that training starts from.
 
 use crate::Task;
 use crate::start::Start;
@@ -7,16 +7,16 @@ use hexgym_env::{Action, Agent, Axis, Mask, Mind, Role, Seed, View};
 use hexgym_minds::AnyMind;
 use hexgym_minds::table::{Table, best};
 
-/// A value that is taken over counts as learned from this many visits, so the first few new ones do not erase it.
+/// An inherited value counts as this many visits, so that the first few updates do not erase it.
 const PRIOR_VISITS: u32 = 30;
-/// Where only a mind's choices are known, an action that it never takes starts this far below its favourite.
+/// If a mind gives only probabilities, an action that it never takes starts this far below its likeliest in value.
 const DISFAVOUR: f32 = 0.3;
-/// Leaving the choice to `otherwise` starts this far above the actions.
+/// The action that defers to `otherwise` starts with a value this far above the other actions.
 const DEFERENCE: f32 = 1.0;
 
-/// What one row starts with.
+/// The initial contents of one row.
 pub(super) struct RowPrior {
-    /// The actions that the next two fields speak of.
+    /// The actions for which `values` and `chances` are meaningful.
     pub actions: Mask,
     pub values: [f32; Mask::CAPACITY],
     pub chances: [f32; Mask::CAPACITY],
@@ -25,7 +25,7 @@ pub(super) struct RowPrior {
 }
 
 impl RowPrior {
-    /// A row that knows nothing, and so leaves the choice to `otherwise`.
+    /// The prior of an untrained row, which prefers to defer to `otherwise`.
     pub fn deferring(defer: Action, initial: f32) -> Self {
         let actions = Mask::EMPTY.with(defer, true);
         Self { visits: 0, ..Self::from_values(actions, [initial + DEFERENCE; Mask::CAPACITY]) }
@@ -49,14 +49,14 @@ impl RowPrior {
 }
 
 pub(super) enum Prior {
-    /// A table with the learner's own state, whose rows are copied.
+    /// A table with the same senses and bins as the learner's, whose rows are copied.
     Rows(Box<Table>),
-    /// Any other mind, for each agent. It is asked what it would do whenever a new state is met.
+    /// Any other mind, bound to each agent. It is queried whenever a state is first visited.
     Advice(Vec<Option<AnyMind>>),
 }
 
 impl Prior {
-    /// The table that `start` is, if it is one.
+    /// Returns `start` as a table, if it is one.
     pub fn table_of(start: &Start, task: &Task) -> Option<Table> {
         Table::from_text(start.inline.as_str()?, &task.minds).ok()
     }
@@ -68,7 +68,7 @@ impl Prior {
         }
     }
 
-    /// Each row that is known before any play, with its state.
+    /// The rows that are known before any play, each with its state's key.
     pub fn rows<'a>(&'a self, role: &'a Role, initial: f32) -> impl Iterator<Item = (u32, RowPrior)> + 'a {
         let table = if let Self::Rows(table) = self { Some(table) } else { None };
         table.into_iter().flat_map(move |table| {
@@ -79,7 +79,7 @@ impl Prior {
         })
     }
 
-    /// What the row of a state that is met for the first time starts with.
+    /// Queries the starting mind for the initial row of a state that is visited for the first time.
     pub fn advice(&self, agent: Agent, view: &dyn View, initial: f32) -> Option<RowPrior> {
         let Self::Advice(minds) = self else { return None };
         let (mind, legal) = (minds[agent].as_ref()?, view.legal());
@@ -88,7 +88,7 @@ impl Prior {
             return Some(RowPrior::from_values(legal, numbers.map(|value| value as f32)));
         }
         if !mind.chances(view, &mut numbers) {
-            // A fresh copy of a mind with memory answers alike in a run that was resumed.
+            // A mind with memory is queried through a fresh copy, so that a resumed run gets the same answer.
             numbers.fill(0.0);
             numbers[mind.clone().act(view, &mut Seed::new(0).rng())] = 1.0;
         }

@@ -59,7 +59,7 @@ impl Rule for QLearning {
             }
         }
         let action = self.td.explore(now, greedy, moment.clock, rng);
-        // What follows an exploring action says nothing about the greedy play before it.
+        // As in Watkins's Q(λ), an exploratory action cuts the trace: what follows is not the greedy policy's return.
         if !greedy.contains(action) {
             self.td.traces.cut(moment);
         }
@@ -99,7 +99,8 @@ impl Rule for QLearning {
     }
 }
 
-/// The usual case of `decide`. Without traces no update depends on what another lane chooses, so all draw at once.
+/// The fast path of `decide` for many lanes. Without traces, no update depends on another lane's new action, so all
+/// lanes can sample their actions at once.
 #[multiversion::multiversion(targets("x86_64+avx2+fma+bmi1+bmi2"))]
 fn decide_together(
     mut rows: ShortRows,

@@ -1,37 +1,38 @@
-//! Makes a learner's table out of its population's, state by state.
+//! Breeds a child's table from the tables of a population, state by state.
 
 use super::Learner;
 use crate::random::Draws;
 use hexgym_env::Rng;
 use serde::Serialize;
 
-/// What a difference between two parents is multiplied by.
+/// The scale factor on the difference between two parents in differential recombination.
 const DIFFERENCE_WEIGHT: f32 = 0.3;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Recombination {
-    /// Each state's row comes whole from one of two parents, the likelier from the one who met it more.
+    /// Each state's row is copied from one of two parents, with probability proportional to their visits to that
+    /// state.
     Crossover,
-    /// The mean of two parents, and a share of the difference between two others.
+    /// The visit-weighted mean of two parents, plus a scaled difference between a second pair.
     Differential,
     /// Each cell is drawn around the mean of all parents, weighted by their ranks and their visits.
     Distribution,
 }
 
-/// A copy of one learner's table, with a row for each of the population's states. Where it has not
-/// met one, the row is all 0.
+/// A copy of one learner's table, with a row for every state that any member of the population has visited. The rows
+/// of states that this learner has not visited are all 0.
 #[derive(Default)]
 pub(super) struct Parent {
     values: Vec<f32>,
     visits: Vec<u32>,
-    /// Empty for a learner without one.
+    /// The action probabilities. Empty for a learner that keeps no explicit policy.
     policy: Vec<f32>,
     actions: usize,
 }
 
 impl Parent {
-    /// `place_of` gives each state's row, from 1.
+    /// Copies `learner`'s table into this one. `place_of` maps each state's key to its row here, plus one.
     pub fn copy(&mut self, learner: &mut Learner, place_of: &[u32], states: usize, actions: usize) {
         let places: Vec<usize> =
             learner.keys().iter().map(|&key| place_of[key as usize] as usize - 1).collect();
@@ -58,7 +59,7 @@ impl Parent {
         self.actions = actions;
     }
 
-    /// The mean difference between the values that both have learned.
+    /// The mean absolute difference in action value, over the cells that both parents have visited.
     pub fn distance(&self, other: &Self) -> f64 {
         let both = self.visits.iter().zip(&other.visits).map(|(&own, &others)| own > 0 && others > 0);
         let gaps = self
@@ -110,7 +111,8 @@ impl Parent {
     }
 }
 
-/// A row with no positive chance becomes even, since a policy climbs only by what its other actions give up.
+/// Clips negative probabilities to 0 and normalises. A row with none positive becomes uniform, because hill-climbing
+/// only moves probability between actions and could never leave an all-zero row.
 fn make_distribution(chances: &mut [f32]) {
     let (total, even): (f32, _) =
         (chances.iter().map(|chance| chance.max(0.0)).sum(), 1.0 / chances.len() as f32);
@@ -119,7 +121,7 @@ fn make_distribution(chances: &mut [f32]) {
 
 /// One generation's parents.
 pub(super) struct Brood<'a> {
-    /// The best first.
+    /// The parents, best first.
     ranked: Vec<&'a Parent>,
     keys: &'a [u32],
     recombination: Recombination,
@@ -136,7 +138,7 @@ impl<'a> Brood<'a> {
         recombination: Recombination,
         mutation: f64,
     ) -> Self {
-        // The best counts twice as much as the worst: one generation's scores are mostly luck.
+        // The best parent weighs only twice as much as the worst, because one generation's fitness is mostly noise.
         let weight = |rank: usize| 2.0 - rank as f32 / (ranked.len() - 1) as f32;
         let weighted: Vec<_> =
             ranked.iter().enumerate().map(|(rank, &parent)| (parent, weight(rank))).collect();
@@ -144,7 +146,8 @@ impl<'a> Brood<'a> {
         Self { ranked, keys, recombination, mutation: mutation as f32, mean, spread }
     }
 
-    /// Writes a child over `learner`. A cell that no parent of the child has tried stays the learner's.
+    /// Overwrites `learner`'s table with a child's. A cell that none of the child's parents has visited is left as it
+    /// is.
     pub fn bear(&self, learner: &mut Learner, rng: &mut Rng) {
         let count = self.ranked.len();
         let first = rng.below(count).min(rng.below(count));
@@ -173,7 +176,8 @@ impl<'a> Brood<'a> {
                     (start..start + actions).enumerate().filter(|(_, cell)| source.visits[*cell] > 0)
                 {
                     let difference = if differs(cell) { plus.values[cell] - minus.values[cell] } else { 0.0 };
-                    // Uniform, with a standard deviation of 1: a normal draw for each cell would cost more than the lessons.
+                    // The noise is uniform with unit variance. A normal draw per cell would cost more than the
+                    // training does.
                     let noise = (rng.unit() as f32 - 0.5) * 12f32.sqrt();
                     let value = source.values[cell]
                         + DIFFERENCE_WEIGHT * difference

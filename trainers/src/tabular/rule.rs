@@ -10,25 +10,25 @@ use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Mask, Rng};
 use ndarray::{Array2, ArrayView2};
 
-/// A row of the table, and what may be done there.
+/// A state as an algorithm sees it: a row of the table, and the legal actions.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Situation {
     pub row: usize,
     pub legal: Mask,
 }
 
-/// One decision and what came of it, but for the value of where it led.
+/// One transition: a state, an action and the reward. The next state's value is supplied separately.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Experience {
     pub from: Situation,
     pub action: Action,
     pub reward: f32,
-    /// What the next value is multiplied by; 0 after an ending.
+    /// The discount on the next state's value. It is 0 if that state is terminal.
     pub discount: f32,
 }
 
 impl Experience {
-    /// What its action's value should move toward.
+    /// The TD target for this transition's action value.
     #[inline(always)]
     pub fn target(&self, next_value: f32) -> f32 {
         self.reward + self.discount * next_value
@@ -38,30 +38,31 @@ impl Experience {
 /// Who decides, and when.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Moment {
-    /// Tells apart each agent of each episode in lockstep.
+    /// The index of this agent's trajectory, unique among all agents of all episodes in lockstep. It is not an OS
+    /// thread.
     pub thread: usize,
-    /// Tells apart the episodes in lockstep.
+    /// The index of this episode among those in lockstep.
     pub slot: usize,
     pub clock: Clock,
 }
 
-/// What a frozen mind is made of: a row for each state, and a column for each action.
+/// The action values or probabilities of a frozen mind, with a row for each state and a column for each action.
 pub(super) enum Frozen<'a> {
     Values(ArrayView2<'a, f32>),
     Chances(Array2<f32>),
 }
 
-/// What a learner passes on, with a row for each state that it has met.
+/// The tables that recombination reads and overwrites, with a row for each state that the learner has visited.
 pub(super) struct Heredity<'a> {
     pub values: &'a mut Values,
-    /// Each action's chance, for a learner that keeps a policy.
+    /// Each action's probability, for a learner that keeps an explicit policy.
     pub policy: Option<&'a mut [f32]>,
 }
 
-/// The size of what a rule must hold.
+/// The dimensions of a rule's tables.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
-    /// The rows to have room for. It may be asked to add more.
+    /// The number of rows to reserve capacity for. More may be added.
     pub rows: usize,
     pub actions: usize,
     /// One more than the largest [`Moment::thread`].
@@ -78,16 +79,16 @@ pub(super) trait RuleSettings: Send + Sync {
 
 /// A tabular algorithm.
 pub(super) trait Rule: Send {
-    /// Makes room for a state met for the first time, with these actions legal.
+    /// Adds a row for a state that is visited for the first time, with these actions legal.
     fn add_row(&mut self, legal: Mask);
 
-    /// Has a row that was just added start from what another mind knows.
+    /// Initialises a newly added row from `prior`.
     fn adopt(&mut self, row: usize, prior: &RowPrior);
 
-    /// An episode starts in the slot with this number.
+    /// Called when an episode starts in `slot`.
     fn begin(&mut self, _slot: usize, _clock: Clock, _rng: &mut Rng) {}
 
-    /// That slot's episode is over, and paid this learner's faction `reward` in all.
+    /// Called when the episode in `slot` ends. `reward` is the episode's total for this learner's faction.
     fn end(&mut self, _slot: usize, _reward: f64) {}
 
     /// Learns from the agent's `last` decision, which led to `now`, and chooses the next action.
@@ -105,27 +106,27 @@ pub(super) trait Rule: Send {
     /// Learns from an agent's final decision of an episode.
     fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32);
 
-    /// What a situation is worth, to bootstrap from at a cut-off.
+    /// The value of a state, to bootstrap from at a cut-off.
     fn value(&self, at: Situation, clock: Clock) -> f32;
 
     fn frozen(&self) -> Frozen<'_>;
 
-    /// The mean of each row's policy over its visits, if it keeps that.
+    /// The average policy, which is each row's mean over its visits, if the algorithm keeps one.
     fn average(&self) -> Option<Array2<f32>> {
         None
     }
 
-    /// Columns of its own for the learning curve.
+    /// Extra columns for the learning curve.
     fn figures(&self) -> Vec<(&'static str, f64)> {
         Vec::new()
     }
 
-    /// Itself, if it learns from both sides' actions.
+    /// Returns the algorithm as minimax-Q, if it learns from both sides' actions.
     fn joint(&mut self) -> Option<&mut MinimaxQ> {
         None
     }
 
-    /// Its tables, if a population can be made of it.
+    /// The algorithm's tables, if it supports recombination in a population.
     fn heredity(&mut self) -> Option<Heredity<'_>> {
         None
     }

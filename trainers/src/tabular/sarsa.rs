@@ -1,4 +1,4 @@
-//! SARSA (Rummery and Niranjan, 1994): learns the value of what it really does, exploration included.
+//! SARSA (Rummery and Niranjan, 1994): learns the action values of the policy that it follows, exploration included.
 
 use super::Algorithm;
 use super::prior::RowPrior;
@@ -50,7 +50,7 @@ impl Rule for Sarsa {
         self.0.traces.cut(moment);
     }
 
-    /// No action follows a cut-off, so this is the mean over those that it might have taken.
+    /// No action follows a cut-off, so this is the expected action value under the ε-greedy policy.
     fn value(&self, at: Situation, clock: Clock) -> f32 {
         let (row, epsilon) = (self.0.values.row(at.row), self.0.epsilon(at, clock));
         let mean = at.legal.iter().map(|action| row[action]).sum::<f32>() / at.legal.len() as f32;

@@ -7,7 +7,7 @@ use hexgym_minds::table::Grid;
 
 const MOST_BINS: usize = 100_000;
 
-/// The game's own choice. Where one table plays several bodies, it also tells them apart.
+/// The default state of the agents' role. If one table plays several bodies, the `body` sense is added.
 pub(crate) fn default(task: &Task, agents: &[Agent]) -> Vec<Axis> {
     let spec = task.game.spec();
     let (role, mut axes) = (spec.role_of(agents[0]), task.default_state(agents[0]).to_vec());
@@ -18,7 +18,8 @@ pub(crate) fn default(task: &Task, agents: &[Agent]) -> Vec<Axis> {
     axes
 }
 
-/// An opponent exploits whatever a table cannot tell apart, so this is exact if the limit allows.
+/// The default state for minimax-Q. An opponent can exploit states that a table cannot tell apart, so the senses are
+/// left unbinned if the table's size limit allows.
 pub(super) fn for_both_sides(task: &Task) -> Vec<Axis> {
     let (role, binned) = (&task.game.spec().roles[0], default(task, &[0, 1]));
     let exact: Vec<Axis> =
@@ -26,7 +27,7 @@ pub(super) fn for_both_sides(task: &Task) -> Vec<Axis> {
     if Grid::new(role, &exact).is_ok() { exact } else { binned }
 }
 
-/// The same axes, with each category's names as `role` has them.
+/// Returns `axes`, with the bins of each categorical sense replaced by the names that it has in `role`.
 pub(super) fn refitted(axes: &[Axis], role: &Role) -> Vec<Axis> {
     let refit = |axis: &Axis| match (&axis.bins, role.sense(&axis.sense)) {
         (Bins::Names(_), Some(sense)) => role.senses[sense].exact(),
@@ -41,7 +42,8 @@ pub(crate) fn read(table: &Node, role: &Role) -> Result<Vec<Axis>> {
     Ok(axes)
 }
 
-/// `foe.hp = 5` without quotes is a table inside a table, so names are put together on the way down.
+/// Appends the axes of `table`. TOML parses an unquoted `foe.hp = 5` as nested tables, so this recurses, and joins
+/// the keys into a sense's name.
 fn read_into(axes: &mut Vec<Axis>, table: &Node, prefix: &str, role: &Role) -> Result<()> {
     for entry in table.entries()? {
         let name = format!("{prefix}{}", entry.key());

@@ -33,7 +33,7 @@ pub(super) struct Settings {
     pub epsilon: Schedule,
     pub lambda: f64,
     pub initial: f64,
-    /// Makes the algorithm that these are for.
+    /// Constructs the algorithm that these settings are for: Q-learning or SARSA.
     #[serde(skip)]
     pub rule: fn(Td) -> Box<dyn Rule>,
 }
@@ -82,7 +82,7 @@ impl Td {
         self.settings.epsilon.at(clock, self.values.row_visits(at.row))
     }
 
-    /// One of `greedy`, or with chance ε any legal action.
+    /// Chooses ε-greedily: any legal action with probability ε, and otherwise one of `greedy`.
     #[inline(always)]
     pub fn explore(&self, at: Situation, greedy: Mask, clock: Clock, rng: &mut Rng) -> Action {
         select_unpredictable(rng.unit() < f64::from(self.epsilon(at, clock)), at.legal, greedy).pick(rng)

@@ -1,5 +1,5 @@
-//! TERSQ (after Peña, LaTorre, Peña and Ossowski, 2009): Q-learning in which one rate σ of taking
-//! the best action serves a whole episode, and results decide which σ is used.
+//! TERSQ (after Peña, LaTorre, Peña and Ossowski, 2009): Q-learning in which the probability σ of taking the best
+//! action is fixed for each episode, and is chosen by the rewards that each σ has earned so far.
 
 use super::Algorithm;
 use super::defaults::Defaults;
@@ -91,7 +91,7 @@ struct Tersq {
 struct Record {
     /// For each σ, its episodes' total reward and their number.
     results: Vec<(f64, u64)>,
-    /// The worst reward of any episode, which results are measured from.
+    /// The lowest total reward of any episode. A σ's merit is its mean reward minus this.
     lowest: f64,
     episodes: usize,
 }

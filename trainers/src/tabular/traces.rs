@@ -10,7 +10,7 @@ const LONGEST: usize = 64;
 
 pub(super) struct Traces {
     lambda: f32,
-    /// For each thread, the cells that it chose before its last, oldest first, with their eligibility.
+    /// For each `Moment::thread`, the cells of the decisions before its latest, oldest first, with their eligibility.
     cells: Vec<Vec<(usize, f32)>>,
 }
 
@@ -24,7 +24,8 @@ impl Traces {
         self.cells.len()
     }
 
-    /// Moves the last decision's value toward its target, and earlier ones by their eligibility.
+    /// Moves the last decision's value toward its target, and applies the TD error to earlier ones by their
+    /// eligibility.
     #[inline(always)]
     pub fn learn(
         &mut self,

@@ -11,7 +11,7 @@ use hexgym_env::{Action, Mask};
 use hexgym_minds::table::{ROW_ALIGNMENT, best};
 use ndarray::ArrayView2;
 
-/// Rows are added as states are met.
+/// Action values and visit counts, with a row per state. Rows are added as states are first visited.
 pub(super) struct Values {
     width: usize,
     initial: f32,
@@ -43,7 +43,7 @@ impl Values {
         &self.values[row * self.width..][..self.width]
     }
 
-    /// Starts to bring these lanes' rows into the cache.
+    /// Prefetches the row of each lane in `lanes`.
     #[inline]
     pub fn fetch(&self, rows: &Column<i32>, lanes: u64) {
         for lane in each_lane(lanes) {
@@ -55,7 +55,7 @@ impl Values {
         }
     }
 
-    /// All that [`learn`](Self::learn) changes, if its rows are short.
+    /// A fixed-width view of all that [`learn`](Self::learn) changes, if rows are exactly `ROW_ALIGNMENT` cells wide.
     #[inline(always)]
     pub fn short_rows(&mut self) -> Option<ShortRows<'_>> {
         let rows = self.row_visits.len();
@@ -83,7 +83,7 @@ impl Values {
         self.row_visits[row]
     }
 
-    /// Moves one value toward `target`, counts the visit, and returns the error that it had.
+    /// Moves one action value toward `target`, counts the visit, and returns the TD error.
     #[inline(always)]
     pub fn learn(&mut self, row: usize, action: Action, target: f32, alpha: &Schedule, clock: Clock) -> f32 {
         let cell = self.cell(row, action);
@@ -105,7 +105,7 @@ impl Values {
         (&self.values, &self.visits, self.width)
     }
 
-    /// Has `fill` write one row's values and visits.
+    /// Lets `fill` overwrite one row's values and visit counts, and then recomputes the row's total visits.
     #[inline]
     pub fn rewrite(&mut self, row: usize, fill: impl FnOnce(&mut [f32], &mut [u32])) {
         let cells = row * self.width..(row + 1) * self.width;
@@ -138,13 +138,13 @@ impl Values {
     }
 }
 
-/// The bound keeps a diverging table finite, so that a best action always exists.
+/// Applies one update to a value. The clamp keeps a diverging table finite, so that a best action always exists.
 #[inline(always)]
 fn moved(value: f32, rate: f32, error: f32) -> f32 {
     (value + rate * error).clamp(-1e30, 1e30)
 }
 
-/// A table whose width the compiler knows.
+/// A view of a table whose row width is a compile-time constant, for faster updates.
 pub(super) struct ShortRows<'a> {
     values: &'a mut [[f32; ROW_ALIGNMENT]],
     visits: &'a mut [[u32; ROW_ALIGNMENT]],
@@ -168,7 +168,7 @@ impl ShortRows<'_> {
     }
 }
 
-/// Copies saved numbers over live ones, which keeps the room that was reserved.
+/// Copies saved numbers over live ones in place, which keeps the capacity that was reserved.
 pub(super) fn restore<T: Copy>(live: &mut [T], saved: &[T]) -> Result<(), TrainError> {
     if live.len() != saved.len() {
         return Err(TrainError("the saved table has another shape".to_owned()));

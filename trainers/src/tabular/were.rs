@@ -1,5 +1,5 @@
-//! WereWoLF and WereSARSA, after Peña, Peña, Ossowski and Herrero (2010): a population of learners
-//! alternates lessons with recombination of what each has learned.
+//! WereWoLF and WereSARSA, after Peña, Peña, Ossowski and Herrero (2010): a population of learners alternates between
+//! training episodes, called lessons, and recombination of their tables.
 
 use super::driver::{self, PopulationMember};
 use super::recombine::{Brood, Parent, Recombination};
@@ -22,7 +22,7 @@ const SETTINGS: &[Setting] = &[
     ("mutation", "the noise on a child's values, as a share of their spread in the population"),
 ];
 
-/// Of the population times a table's cells.
+/// The limit on the population size times the cells in one table.
 const MOST_CELLS: usize = 400_000_000;
 
 pub(crate) fn register(trainers: &mut Trainers) {
@@ -47,6 +47,7 @@ struct Settings {
     mutation: f64,
 }
 
+/// The recipe of a population of tabular learners.
 #[derive(Clone)]
 struct Pack {
     settings: Settings,
@@ -66,8 +67,9 @@ impl Pack {
                 "the population's tables would have {cells} cells, and the limit is {MOST_CELLS}"
             )));
         }
-        // Up to fifty generations, each long enough to be worth breeding after, and short enough to stop between.
-        // A child shows its worth only in the next generation, so there are always several.
+        // By default, aim for 4 to 50 generations, each long enough to learn something before breeding and short
+        // enough for a run to stop promptly. There must be several, because a child is first scored in the next
+        // generation.
         let (own, agents) = (task.episodes / population as u64, spec.agents.len() as u64);
         let turn = (own / (own * agents / 1000).clamp(4, 50)).clamp(2, (10_000 / agents).max(2));
         let count = |key, default| table.read_or(key, default, |node| node.whole(1..=1_000_000));
@@ -132,16 +134,16 @@ struct Were {
     pack: Pack,
     seed: Seed,
     pupils: Vec<Box<dyn PopulationMember>>,
-    /// Room for a copy of each pupil's table.
+    /// A reusable buffer for a copy of each member's table.
     parents: Vec<Parent>,
     generations: u64,
-    /// The best of the last generation, who goes on unchanged.
+    /// The index of the last generation's fittest member, which is kept unchanged.
     champion: usize,
     standing: Standing,
 }
 
 impl Were {
-    /// Breeds all but the best anew, and gives how unlike the parents were.
+    /// Replaces the table of every member but the best with a child's, and returns the parents' diversity.
     fn recombine(&mut self, order: &[usize], seed: Seed) -> f64 {
         let Pack { settings, plan, task } = &self.pack;
         let (mut keys, mut place_of) = (Vec::new(), vec![0; plan.grid.states()]);
@@ -180,7 +182,7 @@ impl Trainer for Were {
 
     fn round(&mut self) -> std::result::Result<Progress, TrainError> {
         let (Pack { settings, plan, task }, seed) = (&self.pack, self.seed.child(self.generations));
-        // In self-play each learns against itself, and is scored against the last champion.
+        // In self-play, each member trains against itself, and is scored against the last champion.
         let hall: Vec<_> = plays_itself(task).then(|| self.mind()).into_iter().collect();
         let lessons =
             parallel::map(&mut self.pupils, |pupil| (pupil.practise(settings.lessons), pupil.mind()));

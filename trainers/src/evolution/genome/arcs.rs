@@ -10,7 +10,7 @@ use hexgym_env::{Mask, Rng};
 use hexgym_minds::Blueprint;
 use std::sync::Arc;
 
-/// The chance of each further change in one mutation.
+/// The probability of each further change in one mutation.
 const ANOTHER: f64 = 0.5;
 
 #[derive(Clone)]
@@ -27,7 +27,7 @@ impl Genome for Wiring {
         self.0.mind(genes)
     }
 
-    /// The share of their arcs that only one of them has.
+    /// The Jaccard distance between the two sets of arcs.
     fn distance(&self, a: &Arcs, b: &Arcs) -> f64 {
         let count = |of: fn(u64, u64) -> u64| {
             a.iter().flatten().zip(b.iter().flatten()).map(|(a, b)| of(*a, *b).count_ones()).sum::<u32>()

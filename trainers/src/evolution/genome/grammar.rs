@@ -7,21 +7,21 @@ use hexgym_env::{Rng, Role, SenseKind};
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-/// How many senses are tried for one that tells two situations apart.
+/// How many random senses are tried in the search for one that tells two situations apart.
 const TRIES: usize = 20;
-/// How many times a fine-grained action of a battle is drawn again.
+/// How many times a battle's action is redrawn if it is fine-grained, such as a step in one direction.
 const REDRAWS: usize = 3;
 
 /// Clauses that must all hold.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Condition {
-    /// At most one for each sense, in the senses' order.
+    /// The range clauses, at most one for each sense, sorted by sense.
     ranges: Vec<Range>,
-    /// What a person wrote that is not a range. It is kept or dropped whole.
+    /// The starting mind's clauses that are not ranges, as text. Each is kept or dropped whole.
     written: Vec<String>,
 }
 
-/// A sense lies from `low` to `high`. An end that does not bind is infinite.
+/// The clause `low <= sense <= high`. An end with no bound is infinite.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Range {
     sense: usize,
@@ -29,11 +29,11 @@ struct Range {
     high: f32,
 }
 
-/// The names that one group's minds are made of.
+/// The senses and actions that one group's minds are built from.
 pub struct Grammar {
     role: Role,
     senses: Vec<usize>,
-    /// Those of them that are in the role's default table, which are its game's choice of what matters most.
+    /// The senses that mutation favours: those in the role's default table, and a battle's coarse senses.
     chief: Vec<usize>,
     in_battle: bool,
 }
@@ -43,7 +43,7 @@ impl Range {
         (self.low..=self.high).contains(&situation.senses[self.sense])
     }
 
-    /// The values outside it, if it has one end and that is a whole number.
+    /// The complementary range, if this one has a single bound and that is a whole number.
     fn complement(self) -> Option<Self> {
         match (self.low.is_finite(), self.high.is_finite()) {
             (true, false) if self.low.fract() == 0.0 => {
@@ -62,13 +62,13 @@ impl Condition {
         self.ranges.len() + self.written.len()
     }
 
-    /// Whether it holds, if that can be told without its written clauses.
+    /// Whether the condition holds in `situation`, or `None` if that depends on its `written` clauses.
     pub fn holds(&self, situation: &Situation) -> Option<bool> {
         let in_range = self.ranges.iter().all(|range| range.holds(situation));
         (!in_range || self.written.is_empty()).then_some(in_range)
     }
 
-    /// Whether it holds wherever `other` does.
+    /// Whether this condition holds wherever `other` does.
     pub fn covers(&self, other: &Self) -> bool {
         let inside = |wide: &Range| {
             other
@@ -79,7 +79,7 @@ impl Condition {
         self.ranges.iter().all(inside) && self.written.iter().all(|clause| other.written.contains(clause))
     }
 
-    /// Adds a range, unless it contradicts the one that its sense has.
+    /// Intersects the condition with `range`. Returns false, and changes nothing, if the two contradict each other.
     fn narrow(&mut self, range: Range) -> bool {
         match self.ranges.binary_search_by_key(&range.sense, |own| own.sense) {
             Err(place) => self.ranges.insert(place, range),
@@ -94,7 +94,7 @@ impl Condition {
         true
     }
 
-    /// Drops each bound that rules out none of `situations` which the other bounds let through.
+    /// Drops each redundant bound: one that rejects only those `situations` that the other bounds also reject.
     ///
     /// Such a bound is implied by the others, by the body or by the sense's range, at least in all that was seen.
     pub fn simplify<'a>(&mut self, situations: impl Iterator<Item = &'a Situation> + Clone) {
@@ -116,7 +116,7 @@ impl Condition {
         self.ranges.retain(|range| range.low.is_finite() || range.high.is_finite());
     }
 
-    /// What is left to test where `known` is sure to hold, or `None` if it cannot hold there.
+    /// The part of this condition that still needs testing where `known` holds, or `None` if it cannot hold there.
     pub fn given(&self, known: &Self) -> Option<Self> {
         let mut left = self.clone();
         for range in &mut left.ranges {
@@ -134,7 +134,7 @@ impl Condition {
         Some(left)
     }
 
-    /// What is known once `test` has been found to hold, or not to.
+    /// Extends this known condition with what follows from `test` having held, or having failed.
     pub fn after(&self, test: &Self, held: bool) -> Self {
         let mut known = self.clone();
         match (held, &test.ranges[..]) {
@@ -161,7 +161,7 @@ impl Condition {
 }
 
 impl Grammar {
-    /// Leaves out any of `senses` that a condition could not spell.
+    /// Builds a grammar over `senses`, leaving out any whose names cannot be written in a condition.
     pub fn new(role: &Role, mut senses: Vec<usize>) -> Self {
         senses.retain(|&index| {
             let sense = &role.senses[index];
@@ -178,7 +178,7 @@ impl Grammar {
         Self { role: role.clone(), chief, senses, in_battle: coarse.is_some() }
     }
 
-    /// A range that `inside` lies in, and one of `others` does not.
+    /// Looks for a range that contains `inside`, and excludes a random one of `others`.
     fn divide(&self, inside: &Situation, others: &[Situation], rng: &mut Rng) -> Option<Range> {
         (0..TRIES).find_map(|_| self.tell_apart(inside, rng.choose(others), rng))
     }
@@ -190,11 +190,12 @@ impl Grammar {
         }
     }
 
-    /// The same for one other, on a random sense if they differ in it.
+    /// Picks a random sense, and returns a range of it that contains `inside` but not `outside`, if they differ in
+    /// it.
     fn tell_apart(&self, inside: &Situation, outside: &Situation, rng: &mut Rng) -> Option<Range> {
         let sense = match self.chief.len() {
             1.. if rng.chance(if self.in_battle { 0.75 } else { 0.5 }) => *rng.choose(&self.chief),
-            // Games list an agent's own senses, and the nearest foe's, before those of others.
+            // Favour early senses, because games list an agent's own and the nearest foe's before those of others.
             _ => *self.senses.get(rng.below(self.senses.len()).min(rng.below(self.senses.len())))?,
         };
         let (own, other) = (inside.senses[sense], outside.senses[sense]);
@@ -208,7 +209,7 @@ impl Grammar {
         Some(Range { sense, low, high })
     }
 
-    /// A condition of `clauses` ranges or fewer, which holds in `situation`.
+    /// Builds a random condition of at most `clauses` ranges that holds in `situation`.
     pub fn describe(
         &self,
         situation: &Situation,
@@ -223,7 +224,7 @@ impl Grammar {
         condition
     }
 
-    /// Moves one end of one range, mostly by little.
+    /// Moves one end of one range, usually by a small step.
     pub fn nudge(&self, condition: &mut Condition, rng: &mut Rng) {
         let place = rng.below(condition.ranges.len());
         let Some(range) = condition.ranges.get_mut(place) else { return };
@@ -247,7 +248,7 @@ impl Grammar {
         }
     }
 
-    /// An action that is legal in `situation`.
+    /// Draws an action that is legal in `situation`. In a battle, fine-grained actions are made less likely.
     pub fn action(&self, situation: &Situation, rng: &mut Rng) -> String {
         let mut draws = std::iter::repeat_with(|| &self.role.actions[situation.legal().pick(rng)]);
         let redraws = if self.in_battle { REDRAWS } else { 0 };
@@ -259,7 +260,7 @@ impl Grammar {
         self.role.actions[offered.iter().next().unwrap_or(0)].clone()
     }
 
-    /// Whether one of `actions` is legal, if that can be told without knowing what a verb stands for.
+    /// Whether any of `actions` is legal, or `None` if that depends on a verb that is not one of the role's actions.
     pub fn can(&self, actions: &[String], situation: &Situation) -> Option<bool> {
         let each = || actions.iter().map(|name| Some(situation.legal().contains(self.role.action(name)?)));
         if each().any(|legal| legal == Some(true)) {
@@ -296,7 +297,8 @@ impl Grammar {
         if clauses.is_empty() { "true".to_owned() } else { clauses.join(" and ") }
     }
 
-    /// Takes a valid condition apart at its `and`s, unless it has brackets or an `or` that they may be inside.
+    /// Parses a valid condition by splitting it at each `and`. It is kept whole if it has an `or`, or an `and` in
+    /// brackets.
     pub fn read(&self, text: &str) -> Condition {
         let mut condition = Condition::default();
         if has_or(text)

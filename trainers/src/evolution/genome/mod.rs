@@ -27,15 +27,15 @@ pub(super) trait Genome: Clone + Send + Sync + 'static {
 
     fn decode(&self, genes: &Self::Genes) -> Result<Arc<dyn Blueprint>>;
 
-    /// How unlike two candidates are, from 0.
+    /// The distance between two candidates, which is 0 if they are identical.
     fn distance(&self, a: &Self::Genes, b: &Self::Genes) -> f64;
 
-    /// What is taken off a candidate's fitness for its size.
+    /// The parsimony penalty, which is subtracted from a candidate's fitness for its size.
     fn penalty(&self, _genes: &Self::Genes) -> f64 {
         0.0
     }
 
-    /// The groups whose situations its offspring are made from, if any are.
+    /// The groups whose situations must be sampled to guide mutation. Empty if the genome needs no sample.
     fn surveyed(&self) -> &[Group] {
         &[]
     }

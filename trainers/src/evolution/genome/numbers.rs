@@ -1,4 +1,4 @@
-//! A mind's parameters as a vector. A gene counts its parameter's scale away from where it started.
+//! A mind's parameters as a vector. Each gene is a parameter's offset from its initial value, in units of its scale.
 
 use super::Genome;
 use crate::evolution::genetic::Breeder;
@@ -19,12 +19,12 @@ const HALVINGS: f64 = 6.0;
 pub struct Numbers {
     start: Arc<dyn Blueprint>,
     parameters: Arc<[Parameter]>,
-    /// The least and the greatest value of each.
+    /// The lower and upper bound of each parameter.
     bounds: Arc<[(f64, f64)]>,
 }
 
 impl Numbers {
-    /// A threshold stays within its sense's range, or as far outside as its author put it.
+    /// Bounds each threshold by its sense's range, widened if necessary to include the threshold's initial value.
     pub fn new(start: Arc<dyn Blueprint>, spec: &Spec) -> Self {
         let parameters: Arc<[Parameter]> = start.parameters().into();
         let ranges = start.parameter_ranges(spec).into_iter().zip(&*parameters);
@@ -80,7 +80,8 @@ impl Breeder for Vectors {
         (0..self.dimensions).map(|_| self.step * rng.normal()).collect()
     }
 
-    /// One child in four lies on the line through its parents, which follows a slanting valley.
+    /// One child in four lies on the line through its parents, which helps to follow a valley that is not
+    /// axis-aligned.
     fn cross(&self, [a, b]: [&Vec<f64>; 2], rng: &mut Rng) -> Vec<f64> {
         let on_line = rng.chance(0.25).then(|| 3.0 * rng.unit() - 1.0);
         let mut share = || on_line.unwrap_or_else(|| (1.0 + 2.0 * OVERSHOOT) * rng.unit() - OVERSHOOT);

@@ -1,4 +1,4 @@
-//! A script's choice and order of rules.
+//! The `rules` genome, which evolves the rules of a script and their order.
 
 use super::grammar::{Condition, Grammar, read_actions, write_actions};
 use super::shapes::Shape;
@@ -17,7 +17,7 @@ pub struct Script(Vec<Rule>);
 struct Rule {
     when: Condition,
     actions: Vec<String>,
-    /// Its author's words, which go when it is changed.
+    /// The author's explanation, which is dropped when the rule is mutated.
     why: Option<String>,
     optional: bool,
 }
@@ -46,7 +46,8 @@ const CHANGES: [(Change, f64); 8] = [
 ];
 
 impl Rule {
-    /// `None` where only its mind could tell.
+    /// Whether the rule fires in `situation`, or `None` if that depends on a clause or verb that only a mind can
+    /// evaluate.
     fn fires(&self, grammar: &Grammar, situation: &Situation) -> Option<bool> {
         match self.when.holds(situation) {
             Some(false) => Some(false),
@@ -58,12 +59,13 @@ impl Rule {
 }
 
 impl Script {
-    /// The first rule that surely fires, or the place after the last.
+    /// The index of the first rule that surely fires, or the number of rules if none does.
     fn firing(&self, grammar: &Grammar, situation: &Situation) -> usize {
         self.0.iter().position(|rule| rule.fires(grammar, situation) == Some(true)).unwrap_or(self.0.len())
     }
 
-    /// Drops each rule that an earlier one always takes the place of, or that the next one would stand in for.
+    /// Drops redundant rules: those that an earlier rule always pre-empts, and those whose next rule has the same
+    /// actions under a condition at least as wide.
     fn tidied(rules: impl IntoIterator<Item = Rule>) -> Self {
         let mut kept: Vec<Rule> = Vec::new();
         for rule in rules {
@@ -105,7 +107,7 @@ impl Shape for Script {
         Ok(Self(listed.iter().chain([script]).filter_map(read).collect()))
     }
 
-    /// A mind to start from that is not a script chooses wherever the new rules do not.
+    /// Writes the script's file. A starting mind that is not a script becomes its `otherwise`.
     fn write(&self, group: &Group, grammar: &Grammar) -> Table {
         let rule = |Rule { when, actions, why, optional }: &Rule| {
             let keys = [
@@ -144,7 +146,8 @@ impl Shape for Script {
         match change {
             Change::Add => {
                 let when = grammar.describe(situation, seen, rng.weighted(&[1.0, 4.0, 4.0, 1.0]), rng);
-                // It fires in this situation; half the time it takes from no rule but the one that did.
+                // Insert the rule no later than the one that fires now, so that it takes over this situation. Half
+                // the time it goes just before that rule, so that it pre-empts no earlier one.
                 let place = if rng.chance(0.5) { firing } else { rng.below(firing + 1) };
                 self.0.insert(
                     place,
@@ -188,7 +191,7 @@ impl Shape for Script {
         *self = Self::tidied(std::mem::take(&mut self.0));
     }
 
-    /// Keeps the rules that both have, and half of the others, each about where it stood.
+    /// Keeps the rules that both parents have, and each other rule with probability ½, near its original position.
     fn cross(&self, other: &Self, rng: &mut Rng) -> Self {
         let mut rules: Vec<&Rule> =
             self.0.iter().filter(|rule| other.0.contains(rule) || rng.chance(0.5)).collect();

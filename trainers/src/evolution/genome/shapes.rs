@@ -1,4 +1,4 @@
-//! A written mind for each group, bred by its shape.
+//! A genome of one script or decision tree for each group, in which the structure itself evolves.
 
 use super::Genome;
 use super::grammar::{Condition, Grammar};
@@ -15,30 +15,30 @@ use toml::Table;
 
 /// A change that does nothing or makes a mind too large is tried again, up to this many times.
 const TRIES: usize = 8;
-/// The chance of each further change in one mutation.
+/// The probability of each further change in one mutation.
 const ANOTHER: f64 = 0.3;
 
-/// One group's mind.
+/// One group's mind, as a structure that can be mutated and crossed.
 pub trait Shape: Plain + PartialEq {
-    /// What the group starts with. `offered` are the actions that it can take.
+    /// The group's initial mind. `offered` are the actions that the group can take.
     fn first(group: &Group, grammar: &Grammar, offered: Mask) -> Result<Self>;
 
     fn write(&self, group: &Group, grammar: &Grammar) -> Table;
 
-    /// `seen` is not empty.
+    /// Makes one random change, guided by the situations in `seen`, which must not be empty.
     fn mutate(&mut self, grammar: &Grammar, seen: &[Situation], rng: &mut Rng);
 
     fn cross(&self, other: &Self, rng: &mut Rng) -> Self;
 
-    /// Its rules, or its tests and leaves.
+    /// The conditions and actions of a script's rules, or of a tree's tests and leaves.
     fn pieces(&self) -> Vec<(Option<&Condition>, &[String])>;
 
-    /// Whether a file can hold it.
+    /// Whether the mind is within the limits of its file format.
     fn is_legal(&self) -> bool {
         true
     }
 
-    /// Its clauses and actions.
+    /// The number of clauses and actions in the mind.
     fn size(&self) -> usize {
         self.pieces().iter().map(|(when, actions)| when.map_or(0, Condition::size) + actions.len()).sum()
     }
@@ -54,7 +54,7 @@ pub struct Shapes<S> {
 }
 
 impl<S: Shape> Shapes<S> {
-    /// `senses` has a list for each group.
+    /// Builds the genome. `senses` lists, for each group, the senses that its conditions may test.
     pub fn new(
         spec: &Spec,
         mind_groups: MindGroups,
@@ -71,7 +71,8 @@ impl<S: Shape> Shapes<S> {
         Ok(Self { mind_groups: Arc::new(mind_groups), grammars: grammars.into(), first, parsimony, max_size })
     }
 
-    /// A mind that starts above the limit may change, but not grow.
+    /// Whether `shape` is a valid child of `parent`. A mind that is already above `max_size` may change, but not
+    /// grow.
     fn allows(&self, shape: &S, parent: &S) -> bool {
         shape.size() <= self.max_size.max(parent.size()) && shape.is_legal()
     }
@@ -104,7 +105,7 @@ impl<S: Shape> Genome for Shapes<S> {
         )
     }
 
-    /// The share of their pieces that only one of them has.
+    /// The fraction of the two candidates' rules or nodes that only one of them has.
     fn distance(&self, a: &Vec<S>, b: &Vec<S>) -> f64 {
         let (mut unshared, mut all) = (0, 0);
         for [a, b] in a.iter().zip(b).map(|(a, b)| [a.pieces(), b.pieces()]) {
@@ -131,7 +132,7 @@ impl<S: Shape> Breeder for Shapes<S> {
         self.first.clone()
     }
 
-    /// A mind that a person wrote is changed less than an empty one.
+    /// Mutates the initial genes: a little if they come from a starting mind, and much more if they are empty.
     fn scatter(&self, seen: &Survey, rng: &mut Rng) -> Vec<S> {
         let mut genes = self.first.clone();
         let changes = if self.mind_groups.start.is_some() { 2 } else { 10 * genes.len() };
@@ -139,7 +140,7 @@ impl<S: Shape> Breeder for Shapes<S> {
         genes
     }
 
-    /// With several groups, most take one parent's mind whole.
+    /// On average one group's mind is crossed. Each of the other groups copies one parent's mind whole.
     fn cross(&self, [a, b]: [&Vec<S>; 2], rng: &mut Rng) -> Vec<S> {
         let mixed = 1.0 / a.len() as f64;
         let child = |(a, b): (&S, &S)| {

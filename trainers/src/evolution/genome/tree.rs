@@ -1,4 +1,4 @@
-//! A decision tree's shape.
+//! The `tree` genome, which evolves the structure of a decision tree.
 
 use super::grammar::{Condition, Grammar, read_actions, write_actions};
 use super::shapes::Shape;
@@ -10,20 +10,20 @@ use hexgym_env::{Mask, Rng};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-/// The most that a tree's file allows.
+/// The greatest depth that a tree's file allows.
 const MOST_DEPTH: usize = 32;
-/// A leaf takes the first legal one of at most this many actions that evolution gave it.
+/// The most actions that mutation gives a leaf. A leaf plays the first of its actions that is legal.
 const MOST_ACTIONS: usize = 3;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Tree {
     Leaf(Vec<String>),
-    /// The branch for when it holds, and the other.
+    /// A condition, with the branch taken when it holds and then the branch taken when it does not.
     Test(Condition, Box<[Tree; 2]>),
 }
 
 impl Tree {
-    /// A `switch` becomes a test for each of its cases.
+    /// Reads one branch of a tree's file. A `switch` becomes a chain of tests, one for each case.
     fn read(branch: &Value, grammar: &Grammar) -> Self {
         let (read, text) =
             (|branch| Self::read(branch, grammar), |key| branch.get(key).and_then(Value::as_str));
@@ -62,7 +62,7 @@ impl Tree {
         path
     }
 
-    /// The node that `path` leads to, or the leaf where it runs out of tree.
+    /// The node that `path` leads to, or the leaf that it reaches first.
     fn at(&mut self, path: &[usize]) -> &mut Self {
         match (self, path) {
             (Self::Test(_, branches), [first, rest @ ..]) => branches[*first].at(rest),
@@ -101,7 +101,7 @@ impl Shape for Tree {
         file
     }
 
-    /// Changes something on the way that one situation takes.
+    /// Samples a situation, and mutates a node on its path from the root to a leaf.
     fn mutate(&mut self, grammar: &Grammar, seen: &[Situation], rng: &mut Rng) {
         let situation = rng.choose(seen);
         let path = self.path(|test| test.holds(situation).unwrap_or_else(|| rng.chance(0.5)));
@@ -132,7 +132,8 @@ impl Shape for Tree {
         self.tidy(&Condition::default());
     }
 
-    /// Takes the other's subtree from the same place, where kin have the same tests above it.
+    /// Replaces a random subtree with `other`'s at the same position, since related trees tend to share the tests
+    /// above it.
     fn cross(&self, other: &Self, rng: &mut Rng) -> Self {
         let mut path = self.path(|_| rng.chance(0.5));
         path.truncate(1 + rng.below(path.len()));
