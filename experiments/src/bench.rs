@@ -22,18 +22,18 @@ pub struct Measurement {
     pub case: String,
     /// How many threads ran it at once.
     pub threads: usize,
-    /// Over all threads.
+    /// The total over all threads.
     pub decisions_per_second: f64,
-    /// What duels are played with: see [`InstructionSet`].
+    /// The SIMD instruction set that duels are played with: see [`InstructionSet`].
     pub instruction_set: &'static str,
-    /// The values written for each decision, where observations are written.
+    /// The number of values in one observation, for cases that write observations.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observation_size: Option<usize>,
 }
 
 /// What one thread repeats until the time is up.
 struct Work {
-    /// Does a piece, and returns how many decisions it made.
+    /// Does one piece of work, and returns how many decisions it made.
     piece: Box<dyn FnMut() -> Result<u64> + Send>,
     observation_size: Option<usize>,
 }
@@ -106,7 +106,7 @@ pub(crate) fn check_case(name: &str) -> Result<()> {
     find(name).map(drop)
 }
 
-/// A built-in case, or the vector case on a scenario.
+/// The function that prepares the case with this name. A scenario's name gives the vector-environment case on it.
 fn find(name: &str) -> Result<fn(&str, usize) -> Result<Work>> {
     Registry::default().trainers.check_installed(name)?;
     let scenario = name.split('+').next().unwrap_or(name);
@@ -126,7 +126,7 @@ pub fn measure(case: &str, threads: usize, duration: Duration) -> std::result::R
     let rate = |mut work: Work| {
         crate::threads::thread_pool(Some(1))?.install(|| {
             set.force(|| {
-                // Caches fill first, as they have in any long run.
+                // Warm the caches before timing, as they would be in any long run.
                 let warming = Instant::now();
                 while warming.elapsed() < WARM_UP.min(duration) {
                     (work.piece)()?;
@@ -243,7 +243,8 @@ fn duel_vector(_case: &str, thread: usize) -> Result<Work> {
 struct InVector {
     seed: u64,
     games: usize,
-    /// Which seats are the caller's. The others play at random inside, and do not count.
+    /// Selects the seats that the caller controls. The environment plays the others at random, and their decisions are
+    /// not counted.
     caller: fn(&Seat) -> bool,
 }
 
@@ -289,7 +290,7 @@ fn whole_run(experiment: &Experiment, run: usize) -> Result<(Box<dyn Trainer>, u
 }
 
 fn duel_q(_case: &str, thread: usize) -> Result<Work> {
-    // Choosing the best mind would add episodes that only evaluate, which are quicker than those that learn.
+    // Keeping the best mind would add evaluation episodes, which are quicker than training ones and inflate the rate.
     let experiment = first_duel(&["trainer.keep=last"])?;
     Ok(Work { piece: Box::new(move || Ok(whole_run(&experiment, thread)?.1)), observation_size: None })
 }
@@ -300,7 +301,7 @@ fn duel_eval(_case: &str, thread: usize) -> Result<Work> {
     Ok(evaluations(task.game.clone(), task.lineup(&task.seatings[0], &*table)?, 200_000, thread))
 }
 
-/// One round after another of a run that has no end.
+/// Work that trains one round at a time. The experiment's budget must be too large to run out.
 fn rounds(experiment: &Experiment, thread: usize) -> Work {
     let mut trainer = experiment.recipe.start(experiment.run_seed(thread));
     Work { piece: Box::new(move || Ok(trainer.round()?.decisions)), observation_size: None }

@@ -15,9 +15,9 @@ pub(crate) const COLUMNS: [&str; 7] = ["seed", "episodes", "decisions", "wins", 
 /// One evaluation of one run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Point {
-    /// The place on the grid. The mind had trained for at most this many episodes.
+    /// The scheduled episode count of this evaluation. The mind had trained for at most this many episodes.
     pub episodes: u64,
-    /// The learner's decisions in training so far.
+    /// The number of decisions that the learner has made in training so far.
     pub decisions: u64,
     pub wins: u64,
     pub draws: u64,
@@ -54,7 +54,7 @@ impl Point {
         (self.value - (self.wins as f64 - self.losses as f64) / self.played()).abs() < 1e-9
     }
 
-    /// Its cells under [`COLUMNS`].
+    /// The point's CSV cells, in the order of [`COLUMNS`].
     pub fn cells(&self, seed: usize) -> impl Iterator<Item = String> + use<> {
         let counts = [seed as u64, self.episodes, self.decisions, self.wins, self.draws, self.losses];
         counts.into_iter().map(|count| count.to_string()).chain([cell(self.value)])
@@ -72,7 +72,8 @@ pub(crate) fn runs_csv<'a>(runs: impl Iterator<Item = (usize, &'a Vec<Point>)> +
     to_csv([header.collect()].into_iter().chain(points.map(row)))
 }
 
-/// The name of every figure that any of `points` has. A run that an earlier release began has fewer at first.
+/// The names of the extra columns that any of `points` has. A run begun by an earlier release has fewer in its first
+/// points.
 pub(crate) fn figure_names(points: impl IntoIterator<Item = impl Borrow<Point>>) -> Vec<String> {
     let mut names = Vec::new();
     for point in points {
@@ -91,7 +92,7 @@ pub(crate) fn read_runs(path: &Path) -> Result<BTreeMap<usize, Vec<Point>>> {
     parse_runs(&source, source.text())
 }
 
-/// The same, but without a last row that has no line end, as it may have been cut inside a number.
+/// Reads each run's points, but drops a last row that has no line end, as it may have been cut inside a number.
 pub(crate) fn read_whole_rows(path: &Path) -> Result<BTreeMap<usize, Vec<Point>>> {
     let source = Source::open(path)?;
     parse_runs(&source, source.text().trim_end_matches(|sign| sign != '\n'))
@@ -167,13 +168,13 @@ impl Curves {
     }
 }
 
-/// A solver's figure, without the digits that lie within its tolerance.
+/// Rounds to six decimals, which drops the digits that lie within the solver's tolerance.
 pub(crate) fn rounded(exact: f64) -> f64 {
     // Adding zero turns −0 into 0.
     (exact * 1e6).round() / 1e6 + 0.0
 }
 
-/// The shortest digits that read back as the same number.
+/// A number as a CSV cell: the shortest digits that read back as the same number, or nothing for NaN.
 pub(crate) fn cell(number: f64) -> String {
     if number.is_nan() { String::new() } else { number.to_string() }
 }

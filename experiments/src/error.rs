@@ -35,7 +35,7 @@ impl Error {
         Self::Failed(format!("cannot {verb} {}: {cause}", path.display()))
     }
 
-    /// `setting` is what raises the solver's limit.
+    /// Converts the solver's error. `setting` names the option that raises its limit on states.
     pub(crate) fn unsolved(error: SolveError, setting: &str, stop: &Stop) -> Self {
         match error {
             SolveError::Stopped => stop.interrupted(),
@@ -44,7 +44,7 @@ impl Error {
         }
     }
 
-    /// Does `work`, which fails if one of its minds does.
+    /// Runs `work`, and turns a mind's `Fault` inside it into an error.
     pub(crate) fn from_minds<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         Fault::catch(work).map_err(|Fault(cause)| Self::Failed(cause.to_string()))?
     }

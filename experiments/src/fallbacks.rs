@@ -5,7 +5,7 @@ use hexgym_minds::{AnyMind, Blueprint};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Counting is slow beside playing, so only the first episodes are counted: this many, divided by the game's agents.
+/// Counting slows play, so only the first episodes are counted: this many, divided by the number of agents.
 const AGENT_EPISODES: u64 = 2000;
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ impl Fallbacks {
         AGENT_EPISODES.div_ceil(spec.agents.len() as u64)
     }
 
-    /// The same minds, with the choices that `mind` makes for `faction` counted here.
+    /// A copy of `lineup` in which the choices that `mind` makes for `faction` are counted.
     pub fn watch(
         self: &Arc<Self>,
         spec: &Spec,
@@ -49,7 +49,7 @@ impl Fallbacks {
 #[derive(Clone)]
 struct Watched {
     mind: AnyMind,
-    /// The mind that was named says nothing of this agent.
+    /// Whether the named mind does not cover this agent, so that a stand-in makes all its choices.
     is_stand_in: bool,
     counts: Arc<Fallbacks>,
 }

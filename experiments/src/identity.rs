@@ -1,4 +1,4 @@
-//! Knowing things by their contents, and not by their names.
+//! Fingerprints, which identify files, programs and tasks by their contents and not by their names.
 
 use crate::Registry;
 use crate::experiment::bodies;
@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
 
-/// Of a larger file that a program's command names, the start and the length count.
+/// A larger file that a program's command names is identified by this many of its first bytes, and its length.
 const MOST_BYTES_HASHED: u64 = 64 << 20;
 
 /// A fingerprint that is the same on every platform and in every release.
@@ -17,20 +17,19 @@ pub(crate) fn fingerprint(contents: impl AsRef<[u8]>) -> u64 {
     xxhash_rust::xxh3::xxh3_64(contents.as_ref())
 }
 
-/// The same in hexadecimal.
+/// The fingerprint of `contents`, in hexadecimal.
 pub(crate) fn hex(contents: impl AsRef<[u8]>) -> String {
     format!("{:016x}", fingerprint(contents))
 }
 
-/// Of every file that has been read from `folder`, and every program that has been named there.
+/// A fingerprint of every file that has been read from `folder`, and every program that has been named there.
 pub(crate) fn of_inputs(folder: &Folder) -> String {
     let files = folder.files_read().into_values().map(|text| format!("{:x} ", fingerprint(&*text)));
     hex(files.chain(folder.programs_named().into_values()).collect::<String>())
 }
 
-/// Of a shell command and the files that it names, such as its script or, after `-m`, its Python module.
-/// Its logs change as it runs, so
-/// a file that output is redirected to, or whose name ends in `.log`, is left out.
+/// A fingerprint of a shell command and the files that it names, such as its script or, after `-m`, its Python module.
+/// Logs change as it runs, so a file that output is redirected to, or whose name ends in `.log`, is left out.
 pub(crate) fn of_program(command: &str) -> String {
     let mut text = command.trim().to_owned();
     for (index, piece) in command.split('>').enumerate() {
@@ -49,7 +48,7 @@ pub(crate) fn of_program(command: &str) -> String {
     hex(text)
 }
 
-/// A command's words. What is in quotes is one word.
+/// Splits a shell command into words. Quoted text is one word.
 fn words(command: &str) -> Vec<&str> {
     let pieces = command.split(['\'', '"']).enumerate();
     let split = |(index, piece)| match index % 2 {
@@ -59,12 +58,12 @@ fn words(command: &str) -> Vec<&str> {
     pieces.flat_map(split).filter(|word| !word.is_empty()).collect()
 }
 
-/// What a stored experiment's minds were scored on: the game, the seat, the allies and the evaluation's opponents.
-/// Files count by their contents, so a project that has moved has the same task, and an edited body another.
+/// A fingerprint of a stored experiment's task: the game, the seat, the allies and the evaluation's opponents. Files
+/// count by their contents, so moving a project keeps the task, and editing a body changes it.
 pub(crate) fn of_task(settings: &Path, registry: &Registry) -> Option<String> {
     let file = Node::parse(Source::open(settings).ok()?).ok()?;
     let programs = file.get("programs").cloned();
-    // Each part is loaded with a record of its own, which then lists the files that it is made of.
+    // Each part is loaded with an empty record of files read, so that the record then lists only its own files.
     let contents = |name: &str, load: &dyn Fn(&Node) -> Option<String>| {
         let mut file = file.clone();
         file.forget_files();
@@ -102,8 +101,8 @@ pub(crate) fn of_task(settings: &Path, registry: &Registry) -> Option<String> {
     )))
 }
 
-/// Whether a mind with this name or file plays as `veteran` anywhere, as a faction's does by default. In the release
-/// that wrote format version 1, that was another opponent.
+/// Whether a mind with this name or file text may use `veteran`, as a faction mind does by default. The `veteran` of
+/// the release that wrote format version 1 played differently, so it counts as another opponent.
 fn leans_on_veteran(text: &str) -> bool {
     text.contains("veteran") || text.contains("faction")
 }

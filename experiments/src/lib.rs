@@ -53,7 +53,7 @@ pub struct Registry {
     pub minds: minds::Minds,
     /// Trainers by kind.
     pub trainers: trainers::Trainers,
-    /// Answers false once solving and training should stop.
+    /// Returns false once solving and training should stop.
     keep_going: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
@@ -71,7 +71,7 @@ impl Registry {
         Self { games, minds, trainers, keep_going: Arc::new(keep_going) }
     }
 
-    /// Adds a mind that lives outside hexgym. Whatever names it is then known by `fingerprint` too.
+    /// Adds a mind that lives outside hexgym. `fingerprint` becomes part of the identity of whatever uses the mind.
     #[doc(hidden)]
     pub fn add_outside_mind(
         &mut self,

@@ -1,4 +1,4 @@
-//! What is wrong with a mind in a seat that it does not wholly fit.
+//! Errors and warnings for a mind that does not wholly fit its seat.
 
 use hexgym_env::combat::SkillKind;
 use hexgym_env::input::{InputError, Result};
@@ -16,8 +16,8 @@ pub(crate) fn of_sides(sides: &[Side], game: &AnyGame) -> Result<BTreeSet<String
     Ok(all)
 }
 
-/// Refuses a stored mind that has no attack as `faction`, but has some in another seat. Its results there would
-/// pass for a measure of it.
+/// Refuses a stored mind that knows no attack as `faction`, but does in another seat. Its results as `faction` would be
+/// mistaken for a measure of its strength.
 pub fn check_seat(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Result<()> {
     let (factions, own) = (&game.spec().factions, home(mind, game));
     if own == faction
@@ -33,12 +33,13 @@ pub fn check_seat(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usi
     )))
 }
 
-/// The first of the factions that can use the most of the mind's actions.
+/// The faction that suits the mind best: the one that can use the most of its actions, or the first of those tied.
 pub(crate) fn home(mind: &dyn Blueprint, game: &AnyGame) -> usize {
     (0..game.spec().factions.len()).min_by_key(|&faction| unusable(mind, game, faction).len()).unwrap_or(0)
 }
 
-/// Only a duel can make this false, because a battle has attacks that every body shares.
+/// Whether the mind knows one of the faction's attacks. Only a duel can make this false, because a battle has attacks
+/// that every body shares.
 fn can_attack(mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> bool {
     let spec = game.spec();
     let skills = spec
@@ -72,7 +73,8 @@ pub(crate) fn doubts(mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> BT
     gather(mind, game, faction, |agent| mind.doubts(game.spec(), agent))
 }
 
-/// What `ask` says of the agents that the mind plays. Asking binds the mind, so of those that are alike only one is asked.
+/// Collects what `ask` returns for the agents that the mind plays. Asking binds the mind, so only one agent is asked
+/// for each combination of role, body and delegate.
 fn gather(
     mind: &dyn Blueprint,
     game: &AnyGame,
@@ -89,7 +91,7 @@ fn gather(
     played.filter(is_first_of_its_kind).flat_map(ask).collect()
 }
 
-/// The mind's actions that are in the game, but only in other factions' bodies.
+/// The mind's actions that exist in the game, but that only other factions' bodies have.
 fn unusable<'a>(mind: &'a dyn Blueprint, game: &AnyGame, faction: usize) -> Vec<&'a str> {
     let spec = game.spec();
     let offered = spec.offered(spec.members(faction).filter(|&agent| spec.agents[agent].role == 0));

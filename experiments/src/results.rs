@@ -18,11 +18,11 @@ pub(crate) enum Results {
     Tournament(Tournament),
 }
 
-/// One experiment's runs, by seed. One that has not begun has no points.
+/// One experiment's settings and its runs' curves, by seed. A run that has not begun has no points.
 pub(crate) struct Trained {
     pub name: String,
     pub settings: toml::Table,
-    /// Where those were read from.
+    /// The file that `settings` was read from.
     pub settings_path: PathBuf,
     pub runs: BTreeMap<usize, Vec<Point>>,
 }
@@ -90,8 +90,8 @@ impl Trained {
         Ok(trained)
     }
 
-    /// An experiment, or one of a sweep's settings, whose runs have a curve each. After a kill, a seed's own
-    /// files can be ahead of `curves.csv`.
+    /// Reads the folder of an experiment, or of one of a sweep's settings. Each seed's own files are read too, because
+    /// a sweep keeps a curve for each run, and after a kill they can be ahead of `curves.csv`.
     fn in_folder(name: &str, folder: &Path) -> Result<Self> {
         let curves = Some(folder.join("curves.csv")).filter(|path| path.exists());
         let mut trained = Self::open(name, &folder.join("experiment.toml"), curves.as_deref())?;
@@ -116,7 +116,7 @@ impl Trained {
     }
 }
 
-/// A stored `experiment.toml`, or nothing if there is none.
+/// Reads a stored `experiment.toml`. A missing file gives an empty table.
 pub(crate) fn read_settings(path: &Path) -> Result<toml::Table> {
     let file = path.exists().then(|| Node::parse(Source::open(path)?)).transpose()?;
     Ok(file.and_then(|file| file.to_toml().try_into().ok()).unwrap_or_default())
@@ -165,7 +165,7 @@ impl Experiments {
         ))
     }
 
-    /// Sentences on what else may set their task apart from another.
+    /// Sentences on what else may distinguish this task from another: its input files, and the release that began it.
     pub fn origins(&self) -> String {
         let first = &self.all[0];
         let copies = first
@@ -203,7 +203,7 @@ impl Comparison for Experiments {
             .for_each(|(&seed, points)| visit(seed, points));
     }
 
-    /// Their budgets may differ on purpose, so none counts as further than another.
+    /// The experiments' budgets may differ on purpose, so none counts as further than another.
     fn progress(&self, _setting: usize, _points: usize) -> f64 {
         0.0
     }

@@ -10,15 +10,15 @@ use std::time::{Duration, Instant};
 /// The number of the last signal that asked the present command to stop, or 0.
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// How long after the first signal another of each kind exits at once. `timeout` sends its signal twice, to
-/// the process and then to its group, and a scheduler may repeat SIGTERM.
+/// For each kind of signal, how long after the first request a repeat makes the process exit at once. The delay is
+/// needed because `timeout` signals the process and then its group, and a scheduler may repeat SIGTERM.
 const INSISTING: [(i32, Duration); 2] =
     [(SIGINT, Duration::from_millis(50)), (SIGTERM, Duration::from_secs(5))];
 const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 /// A round that is under way has this long to end by itself.
 const ROUND_GRACE: Duration = Duration::from_millis(200);
 
-/// A request to stop, from a signal, a host, or a sibling that failed.
+/// A request to stop, which comes from a signal, a host program, or parallel work that failed.
 #[derive(Clone, Default)]
 pub(crate) struct Stop {
     requested: Arc<AtomicBool>,
@@ -26,7 +26,8 @@ pub(crate) struct Stop {
 }
 
 impl Stop {
-    /// Ctrl-C, SIGTERM and SIGHUP make the request. A later one exits at once, which loses only recent rounds.
+    /// A handle on which Ctrl-C, SIGTERM and SIGHUP make the request. A later Ctrl-C or SIGTERM exits at once, which
+    /// loses only the rounds since the last checkpoint.
     pub fn on_signals() -> Result<Self> {
         static LISTENING: LazyLock<std::io::Result<()>> = LazyLock::new(listen);
         LISTENING.as_ref().map_err(|cause| Error::Failed(format!("cannot listen for signals: {cause}")))?;
@@ -52,12 +53,12 @@ pub(crate) fn signal() -> Option<u8> {
     Some(SIGNAL.load(SeqCst) as u8).filter(|&signal| signal != 0)
 }
 
-/// The same, but the next command in this process will not hear of it.
+/// Returns the pending signal and clears it, so that the next command in this process does not see it.
 pub(crate) fn take_signal() -> Option<u8> {
     Some(SIGNAL.swap(0, SeqCst) as u8).filter(|&signal| signal != 0)
 }
 
-/// Goes on answering true for a moment after `keep_going` stops, so that only a slow round is given up.
+/// Wraps `keep_going` so that it stays true for `ROUND_GRACE` longer. Only a slow round is then abandoned.
 pub(crate) fn with_grace(
     keep_going: Arc<dyn Fn() -> bool + Send + Sync>,
 ) -> Arc<dyn Fn() -> bool + Send + Sync> {
@@ -77,7 +78,7 @@ fn listen() -> std::io::Result<()> {
         if !is_ignored(SIGHUP) {
             flag::register_usize(SIGHUP, SIGNAL.clone(), SIGHUP as usize)?;
         }
-        // With a handler, a write past the file-size limit fails like one to a full disk, not fatally.
+        // With a handler, a write past the file-size limit returns an error instead of killing the process.
         flag::register(SIGXFSZ, Arc::default())?;
     }
     let arm = move || {
@@ -93,7 +94,7 @@ fn listen() -> std::io::Result<()> {
     std::thread::Builder::new().spawn(arm).map(drop)
 }
 
-/// `nohup` has SIGHUP ignored, and a handler would undo that.
+/// Whether `signal` is set to be ignored. `nohup` does that to SIGHUP, and installing a handler would undo it.
 #[cfg(unix)]
 #[allow(unsafe_code)]
 fn is_ignored(signal: i32) -> bool {

@@ -20,12 +20,12 @@ pub(crate) fn count(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
-/// Such as `1 run` or `2,000 runs`.
+/// A count with its noun, such as `1 run` or `2,000 runs`.
 pub(crate) fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(number as u64), if number == 1 { "" } else { "s" })
 }
 
-/// Writes out the control characters that a terminal would obey, in the form that JSON gives them.
+/// Escapes the control characters that a terminal would obey, as JSON does. Newlines and tabs are kept.
 pub(crate) fn inert(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for sign in text.chars() {
@@ -39,12 +39,12 @@ pub(crate) fn inert(text: &str) -> String {
     shown
 }
 
-/// A path that a command cannot take for an option.
+/// Puts `./` before a path that starts with `-`, so that a command cannot mistake it for an option.
 pub(crate) fn path_word(path: &str) -> String {
     if path.starts_with('-') { format!("./{path}") } else { path.to_owned() }
 }
 
-/// A word that this platform's shells read back unchanged.
+/// Quotes a word so that this platform's shells read it back unchanged.
 pub(crate) fn shell_word(word: &str) -> String {
     if cfg!(windows) { windows_word(word) } else { posix_word(word) }
 }

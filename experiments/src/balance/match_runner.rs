@@ -17,7 +17,7 @@ use hexgym_trainers::{Solver, evaluate};
 use indicatif::ProgressBar;
 use std::fmt;
 
-/// Who plays both sides.
+/// How the minds that play both sides of a match are chosen.
 #[derive(Debug)]
 pub(crate) enum Play {
     Optimal {
@@ -56,7 +56,7 @@ pub(crate) struct Verdict {
     pub game: String,
     /// The bodies of a duel, or the factions of a battle.
     pub sides: [String; 2],
-    /// For the first side.
+    /// The match's value for the first side: its share of wins minus its share of losses.
     pub value: Estimate,
     pub tally: Tally,
     pub usage: Vec<Usage>,
@@ -74,16 +74,16 @@ pub(crate) struct MatchRunner<'a> {
     pub play: &'a Play,
     /// What `--set` gave: a `[body]` table and a `[trainer]` table.
     pub file: &'a Node,
-    /// For each lineup.
+    /// The number of episodes that each lineup plays.
     pub episodes: u64,
     pub stop: &'a Stop,
-    /// Counts matches.
+    /// The progress bar, which counts matches.
     pub bar: &'a ProgressBar,
     pub warn: &'a (dyn Fn(&str) + Sync),
 }
 
 impl MatchRunner<'_> {
-    /// Refuses a game that is not two sides of bodies.
+    /// Loads the game. Fails unless it has bodies and exactly two factions.
     pub fn game(&self, name: &str, file: &Node) -> Result<AnyGame> {
         let game = bodies::load_game(self.registry, name, file.folder(), file.get("body"))?;
         file.folder().warnings().iter().for_each(|warning| (self.warn)(warning));
@@ -106,7 +106,7 @@ impl MatchRunner<'_> {
         };
         let (exact, lineups) = match self.play {
             Play::Optimal { max_states } => {
-                // Loading the minds solves the game, and what they then reach is a small part of it.
+                // Loading `optimal` solves the game. Valuing that play afterwards visits only a few of the states.
                 let lineups = named(&format!("optimal:{max_states}"))?;
                 (Some(self.exact(&game, *max_states, &lineups[0])?), lineups)
             }
@@ -137,7 +137,7 @@ impl MatchRunner<'_> {
         Ok(Verdict {
             game: spec.name.clone(),
             sides: [0, 1].map(side),
-            // The solver ignores the cut-off.
+            // The solver ignores the cut-off, so its value is used only if no episode was cut off.
             value: exact.filter(|_| total.cut_off == 0).unwrap_or_else(sampled),
             tally: total,
             usage: counter.usage(spec),
@@ -153,7 +153,7 @@ impl MatchRunner<'_> {
         Ok(Estimate::alone(rounded(solution.map_err(unsolved)?.value)))
     }
 
-    /// A lineup for each seed.
+    /// Trains each side by self-play, and returns one lineup for each seed.
     fn train(
         &self,
         name: &str,

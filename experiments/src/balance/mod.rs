@@ -20,13 +20,14 @@ use search::BalanceSearch;
 pub(crate) struct Tuning {
     /// Each key that changes, with its old and new number.
     pub changes: Vec<(String, i64, i64)>,
-    /// With those changes, on episodes that the search did not play.
+    /// The result of the changed match, on episodes that the search did not play.
     pub verdict: Verdict,
     pub even: bool,
     pub tries: usize,
 }
 
-/// Searches from the match that gave `before`, and plays at most `tries` others.
+/// Searches for a small change that evens the match, whose present value is `before`. The search plays at most `tries`
+/// matches, and one more confirms its result.
 pub(crate) fn tune(
     match_runner: &MatchRunner,
     game: &str,
@@ -52,9 +53,9 @@ pub(crate) fn tune(
         // Numbers that leave both sides unable to win do not even the match.
         verdict => verdict.map(|verdict| (!verdict.is_stalemate()).then_some(verdict.value.value)),
     };
-    // `max` passes over the NaN of an exact value.
+    // An exact value has NaN bounds, which `max` turns into a noise of 0.
     let noise = ((before.high - before.low) / 2.0).max(0.0);
-    // The search and its confirmation both have luck in them, so it aims inside the tolerance.
+    // Both the search and its confirmation have sampling error, so the search aims at a tighter tolerance.
     let search = BalanceSearch::new(
         tunables,
         before.value,
@@ -74,7 +75,8 @@ pub(crate) fn tune(
     })
 }
 
-/// `bodies` is empty for one game. Otherwise `verdicts` has each body against each later one, in order.
+/// The report on the matches. `bodies` is empty if a single game was played. Otherwise `verdicts` has each body against
+/// each later one, in order.
 pub(crate) fn section(
     play: &Play,
     bodies: &[&str],

@@ -1,24 +1,24 @@
 //! The search for the smallest change that brings a match's value near 0.
 //!
-//! Size is the sum of the relative changes. Where effects add up, the smallest change turns the
-//! strongest knob, so each knob is tried alone first. A knob that jumps past even, or runs out, leaves
-//! near misses, which the other knobs then mend.
+//! A change's size is the sum of the relative changes to the tunables. Where effects add up, the smallest change moves
+//! only the most influential tunable, so each is tried alone first. If one jumps past an even match or reaches its
+//! bound, the search goes on from those near misses with the other tunables.
 
 use super::Tunable;
 use crate::error::Result;
 use std::collections::BTreeMap;
 
-/// The first step along a knob, as a share of its unit.
+/// The first step along a tunable, as a fraction of its `unit`.
 const FIRST_STEP: f64 = 0.05;
 
 type Numbers = Vec<i64>;
-/// A match's value, or `None` for numbers that cannot be played.
+/// Plays a match with the given numbers and returns its value, or `None` if they are unplayable or give a stalemate.
 type Judge<'a> = dyn FnMut(&[i64]) -> Result<Option<f64>> + 'a;
 
 pub(super) struct BalanceSearch<'a> {
     tunables: &'a [Tunable],
     tolerance: f64,
-    /// A value that is worse by no more than this may be luck.
+    /// The sampling error of a match's value. A smaller difference between two values may be luck.
     noise: f64,
     most_tries: usize,
     known: BTreeMap<Numbers, Option<f64>>,
@@ -31,7 +31,8 @@ impl<'a> BalanceSearch<'a> {
         Self { tunables, tolerance, noise, most_tries, known: BTreeMap::from([(start, Some(value))]) }
     }
 
-    /// The smallest even numbers found, or else the nearest to even, and how many were tried.
+    /// Returns the numbers with the smallest change that evens the match, or else those that come nearest to even. Also
+    /// returns how many matches were tried.
     pub fn run(mut self, judge: &mut Judge) -> Result<(Numbers, usize)> {
         let mut open: Vec<Numbers> = self.known.keys().cloned().collect();
         while let Some(from) = open.pop().filter(|_| self.tries() < self.most_tries) {
@@ -65,7 +66,7 @@ impl<'a> BalanceSearch<'a> {
             .sum()
     }
 
-    /// With how far its value is outside the tolerance.
+    /// The best numbers tried so far, and how far their value lies outside the tolerance.
     fn best(&self) -> (&Numbers, f64) {
         let played = self
             .known
@@ -84,8 +85,8 @@ impl<'a> BalanceSearch<'a> {
         Ok(self.known.get(numbers).copied().flatten())
     }
 
-    /// Doubles its steps until the stronger side's lead is gone, then bisects. Gives the numbers on both
-    /// sides of where it ended, or none if this way does not help.
+    /// Moves one tunable in one direction, doubling the distance until the stronger side's lead is gone, then bisects.
+    /// Returns the numbers on both sides of where it ended, or none if this direction does not help.
     fn along(
         &mut self,
         from: &Numbers,
@@ -159,7 +160,7 @@ mod tests {
 
     #[test]
     fn a_fine_knob_mends_a_coarse_one_and_the_strongest_is_used_first() {
-        // One step of the first goes from +0.3 to −0.1, and the second alone would have to grow by 63%.
+        // One step of the first tunable takes the value from +0.3 to −0.1. The second alone would have to grow by 63%.
         let value =
             |numbers: &[i64]| Some(0.3 - 0.4 * (numbers[0] - 10) as f64 - 0.004 * (numbers[1] - 100) as f64);
         assert_eq!(search(&[tunable(10, 40), tunable(100, 400)], 100, value).0, [11, 87]);

@@ -10,7 +10,7 @@ const MOST_GROWTH: i64 = 4;
 
 #[derive(Debug)]
 pub(crate) struct Tunable {
-    /// As `--set` takes it.
+    /// The dotted key, as `--set` takes it.
     pub key: String,
     pub start: i64,
     pub bounds: RangeInclusive<i64>,
@@ -157,7 +157,7 @@ mod tests {
                     ))
                 });
                 let Some((body, number)) = changed else {
-                    // The rules leave these no other value.
+                    // The rules allow only one value for these keys.
                     assert!(key.ends_with("shots") || key.ends_with("rest.cost"), "{key}");
                     continue;
                 };

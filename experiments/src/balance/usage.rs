@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 type Counts = Arc<[AtomicU64; Mask::CAPACITY]>;
 
-/// The choices of one faction's combatants that have one body.
+/// The action counts of one faction's combatants that share a body.
 pub(crate) struct Usage {
     pub faction: usize,
     pub body: String,
@@ -25,12 +25,12 @@ impl Usage {
     }
 }
 
-/// Counts for each faction and body.
+/// The action counts for each pair of faction and body.
 #[derive(Default)]
 pub(super) struct Counter(BTreeMap<(usize, usize), (Mask, Counts)>);
 
 impl Counter {
-    /// The same minds, with their choices counted here by the time they are dropped.
+    /// Wraps the minds so that their actions are counted. The counts are complete once the minds are dropped.
     pub fn watch(&mut self, spec: &Spec, lineup: Vec<AnyMind>) -> Vec<AnyMind> {
         let watched = |(mind, seat): (AnyMind, &hexgym_env::Seat)| match seat.body.filter(|_| seat.role == 0)
         {
@@ -57,7 +57,8 @@ impl Counter {
     }
 }
 
-/// One mind's part of a total. Each copy counts for itself, so that threads do not contend.
+/// One mind's action counts, which are added to the shared total when it is dropped. Each clone counts for itself, so
+/// that threads do not contend.
 struct Share {
     own: [u64; Mask::CAPACITY],
     total: Counts,

@@ -30,7 +30,7 @@ impl Bars {
         let text = |anchor| TextStyle::from(("sans-serif", 16)).pos(Pos::new(HPos::Center, anchor));
         self.frame.svg(Legend::Bars(&names), [0.0..self.groups.len() as f64, y], false, |page, plot| {
             let width = 0.8 / self.series.len() as f64;
-            // Narrow bars have room for two digits.
+            // Labels on narrow bars have no room for a decimal place.
             let places = usize::from(self.series.len() * self.groups.len() <= 20);
             for (group, name) in self.groups.iter().enumerate() {
                 let (x, y) = plot.backend_coord(&(group as f64 + 0.5, bottom));

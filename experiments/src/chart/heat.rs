@@ -5,7 +5,8 @@ use crate::page::Cell;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-/// Blue is good for the row, and orange bad. Columns go by their rows' numbers. NaN is left blank.
+/// Draws the matrix as SVG. Blue is good for the row, orange is bad, and NaN is blank. Each column is labelled with the
+/// number of the matching row.
 pub(crate) fn heat_map(title: &str, names: &[&str], value: impl Fn(usize, usize) -> f64) -> String {
     let rows: Vec<Vec<String>> =
         (1..).zip(names).map(|(number, name)| wrapped(&format!("{name}  ({number})"), 30, 1)).collect();

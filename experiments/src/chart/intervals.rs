@@ -1,11 +1,11 @@
-//! Figures with their intervals, one to a row.
+//! Charts of estimates with their confidence intervals, one to a row.
 
 use super::{LETTER, WIDTH, colour, draw, label, one_line, roomy, short_number, wrapped};
 use crate::stats::Estimate;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-/// `mark` is a value to draw a line at, such as that of no difference.
+/// Draws the chart as SVG. `mark` is an x value to draw a vertical line at, such as the one that means no difference.
 pub(crate) fn intervals(
     title: &str,
     x_label: &str,

@@ -28,7 +28,7 @@ struct Spread {
 }
 
 impl Series {
-    /// The mean and the range of the samples at each x. NaN stands for no sample.
+    /// A line through the mean of the samples at each x, with their range as the band. NaN stands for no sample.
     pub fn spread(name: &str, samples: impl IntoIterator<Item = (f64, Vec<f64>)>) -> Self {
         let summarise = |(x, mut values): (f64, Vec<f64>)| {
             values.retain(|value| value.is_finite());
@@ -38,10 +38,10 @@ impl Series {
         Self { name: name.to_owned(), points: samples.into_iter().filter_map(summarise).collect() }
     }
 
-    /// Figures with their intervals.
+    /// A line through the estimates, with their confidence intervals as the band.
     pub fn estimates(name: &str, points: impl IntoIterator<Item = (f64, Estimate)>) -> Self {
         let known = points.into_iter().filter(|(_, estimate)| estimate.value.is_finite());
-        // `min` and `max` pass over the NaN of a figure that has no interval.
+        // An estimate with no interval has NaN bounds, which `min` and `max` ignore.
         let spread = |(x, Estimate { value, low, high })| Spread {
             x,
             low: value.min(low),
@@ -92,7 +92,7 @@ impl Chart {
                 series.draw_line(plot, colour(index).stroke_width(2), self.floor)?;
             }
             for (index, own) in series.iter().enumerate().filter(|_| series.len() > 1) {
-                // Each line's start further on, so that lines which coincide do not hide each other's.
+                // Each line's markers start further along, so that lines which coincide do not hide each other's.
                 let gap = own.points.len().div_ceil(MARKERS_ON_A_LINE);
                 let line = own.along(|at| at.middle, self.floor);
                 for point in line.iter().skip((index + 1) * gap / (series.len() + 1)).step_by(gap) {
@@ -103,7 +103,7 @@ impl Chart {
         })
     }
 
-    /// The same while each series can have a colour of its own, and a panel for each beyond that.
+    /// Draws all series on one pair of axes if each can have its own colour, and otherwise a panel for each.
     pub fn legible_svg(&self) -> String {
         match self.drawn() {
             (series, axes) if series.len() > MOST_LINES => {

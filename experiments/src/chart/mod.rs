@@ -29,7 +29,7 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(86, 180, 233),
     RGBColor(60, 60, 60),
 ];
-/// As many as have a colour each.
+/// The most lines that can each have a colour of their own.
 pub(crate) const MOST_LINES: usize = COLOURS.len();
 const WIDTH: u32 = 960;
 const PLOT_HEIGHT: u32 = 540;
@@ -61,8 +61,8 @@ impl Frame {
         Self { title: one_line(title), x_label: one_line(x_label), y_label: one_line(y_label) }
     }
 
-    /// Draws the axes, has `fill` draw the data, and puts the legend below, where it hides nothing.
-    /// With no `numbered` x axis, `fill` labels it.
+    /// Draws the axes, has `fill` draw the data, and puts the legend below, where it hides nothing. Unless `numbered`
+    /// is true, `fill` must label the x axis itself.
     fn svg(
         &self,
         legend: Legend,
@@ -126,7 +126,7 @@ fn draw(height: u32, fill: impl FnOnce(&Area) -> Drawn) -> String {
     svg
 }
 
-/// Lines of text, with their middle at the height of `at`.
+/// Draws lines of text, centred vertically on `at`.
 fn label(page: &Area, lines: &[String], at: (i32, i32), size: i32, anchor: HPos) -> Drawn {
     let style = TextStyle::from(("sans-serif", size)).pos(Pos::new(anchor, VPos::Center));
     for (index, line) in (0..).zip(lines) {
@@ -135,7 +135,7 @@ fn label(page: &Area, lines: &[String], at: (i32, i32), size: i32, anchor: HPos)
     Ok(())
 }
 
-/// At most `most` lines of `width` letters, broken after a space where there is one.
+/// Wraps `text` into at most `most` lines of `width` letters, breaking after a space where there is one.
 fn wrapped(text: &str, width: usize, most: usize) -> Vec<String> {
     let letters: Vec<char> = text.chars().filter(is_text).collect();
     let (mut rest, mut lines) = (&letters[..], Vec::new());
@@ -145,7 +145,7 @@ fn wrapped(text: &str, width: usize, most: usize) -> Vec<String> {
         lines.push(line.iter().collect());
         rest = after;
     }
-    // Names that differ, as paths do, mostly differ at the end.
+    // Shorten an overlong last line in the middle, because similar names, such as paths, mostly differ at the end.
     lines.push(match rest.len().checked_sub(width + 1) {
         Some(over) => rest[..width / 3].iter().chain(&['…']).chain(&rest[width / 3 + over + 2..]).collect(),
         None => rest.iter().collect(),
@@ -153,7 +153,7 @@ fn wrapped(text: &str, width: usize, most: usize) -> Vec<String> {
     lines
 }
 
-/// The palette, then lighter and darker copies of it.
+/// The colour of the series with this index: the palette first, then lighter and darker copies of it.
 fn colour(index: usize) -> RGBColor {
     let RGBColor(red, green, blue) = COLOURS[index % COLOURS.len()];
     let shade = |part: u8| [part, part / 2 + 120, part / 2][index / COLOURS.len() % 3];

@@ -9,7 +9,7 @@ const ACROSS: usize = 4;
 const PANEL_HEIGHT: u32 = 200;
 const TITLE_HEIGHT: u32 = 72;
 
-/// Every panel also has the first series, in grey, to compare with.
+/// Draws the panels as SVG. Each also shows the first series in grey, for comparison.
 pub(super) fn svg(frame: &Frame, series: &[&Series], [x, y]: &[Range<f64>; 2], floor: f64) -> String {
     let down = series.len().div_ceil(ACROSS);
     draw(TITLE_HEIGHT + down as u32 * PANEL_HEIGHT, |page| {

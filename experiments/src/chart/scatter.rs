@@ -1,11 +1,11 @@
-//! Points with their intervals, against a number.
+//! Scatter plots of estimates, with their confidence intervals, against a numeric x.
 
 use super::{Frame, Legend, colour, extent, label, roomy, short_number};
 use crate::stats::Estimate;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-/// On a `logarithmic` axis, every x must be above 0.
+/// Draws the plot as SVG. On a `logarithmic` axis, every x must be above 0.
 pub(crate) fn scatter(
     title: &str,
     [x_label, y_label]: [&str; 2],
@@ -43,7 +43,7 @@ pub(crate) fn scatter(
     )
 }
 
-/// Round numbers whose logarithms lie between the two.
+/// The ticks of a logarithmic axis: round numbers whose base-10 logarithms lie between `low` and `high`.
 fn ticks(low: f64, high: f64) -> Vec<f64> {
     let digits: &[u8] = match high - low {
         ..1.0 => &[1, 2, 3, 4, 5, 6, 7, 8, 9],

@@ -90,7 +90,7 @@ impl Balance {
         let (play, stop, bar) =
             (self.play(duel), context.stop()?, progress::bar("matches", matches.len() as u64));
         let episodes = self.episodes.unwrap_or(if duel { 20_000 } else { 2_000 });
-        // A search meets the same warning at every try.
+        // A search would repeat a warning at every try, so each is shown only once.
         let told = Mutex::new(HashSet::new());
         let warn = |warning: &str| {
             if told.lock().unwrap_or_else(PoisonError::into_inner).insert(warning.to_owned()) {
@@ -109,7 +109,8 @@ impl Balance {
         let games =
             matches.iter().map(|(name, file)| match_runner.game(name, file)).collect::<Result<Vec<_>>>()?;
         let tunables = self.tunables(games[0].spec(), matches.len())?;
-        // Loading a mind records its files. With no game given, `optimal` fails at once.
+        // Loading the mind records its files for the fingerprint below. No game is passed, so `optimal` fails at once
+        // instead of solving it.
         self.mind.iter().for_each(|mind| _ = context.registry.minds.load(mind, file.folder(), None));
         let Self { subjects, tune, seed, tolerance, tries, .. } = self;
         let mut changes = serde_json::to_value(file.to_toml()).unwrap_or_default();

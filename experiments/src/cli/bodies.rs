@@ -15,7 +15,7 @@ pub(super) struct BodyChanges {
 }
 
 impl BodyChanges {
-    /// A file that has only the `[body]` table, if that, and any of the `other` tables.
+    /// The `--set` changes as a TOML file. Fails if they set anything outside `[body]` and the `other` tables.
     pub fn file(&self, other: &[&str]) -> Result<Node> {
         let file =
             experiment::changed(Node::parse(Source::new("--set", "", Folder::default()))?, &self.set, None)?;

@@ -83,7 +83,8 @@ impl Check {
                 hints.left_out.iter().for_each(|cause| context.warn(&format!("left out in {name}: {cause}")));
                 Ok(("file of hints", format!("for {name}, on {}", hints.categories().join(", "))))
             }
-            // Evolution can give thresholds that would be a mistake in a written mind.
+            // Doubts only warn in a mind that training saved, since evolution can give thresholds that would be a
+            // mistake in a hand-written one.
             FileKind::Mind => {
                 self.examine_mind(context, &source, !MindFile::NAMES.iter().any(|name| path.ends_with(name)))
             }
@@ -98,11 +99,12 @@ impl Check {
         }
     }
 
-    /// With no game named, a mind must fit one of the built-in games, and a battle and a duel explain any misfit.
+    /// Checks a mind against `--game`, or else looks for a built-in game that it fits. If none does, the error explains
+    /// the misfit in the game that it was trained on, or else in one battle and one duel.
     fn examine_mind(&self, context: &Context, source: &Source, is_written: bool) -> Result<(&str, String)> {
         let (registry, folder) = (context.registry, Folder::default());
         let mind = registry.minds.read(source)?;
-        // What is missing for it in a game, and what else is doubtful there.
+        // Tries the mind in a game. Returns what the game lacks for it, and any other doubts about it there.
         let try_in = |name: &str| -> input::Result<_> {
             let game = registry.games.load(name, &folder)?;
             let faction = misfit::home(&*mind, &game);
@@ -143,7 +145,7 @@ impl Check {
     }
 }
 
-/// What a learned mind's file says that it was trained on.
+/// The game that a learned mind's file says it was trained on.
 #[derive(serde::Deserialize)]
 struct Origin {
     game: String,

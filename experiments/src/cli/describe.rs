@@ -116,7 +116,7 @@ fn game_text(spec: &Spec) -> String {
     text
 }
 
-/// Such as `2 archer, 1 leader`.
+/// A faction's members counted by body, such as `2 archer, 1 leader`.
 fn roster(spec: &Spec, faction: usize) -> String {
     let mut kinds: Vec<(&str, usize)> = Vec::new();
     for seat in spec.members(faction).map(|agent| &spec.agents[agent]) {

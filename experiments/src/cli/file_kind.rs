@@ -14,7 +14,8 @@ pub(super) enum FileKind {
 }
 
 impl FileKind {
-    /// Any one key will do, so that a file with a mistake goes to the reader that can name it.
+    /// Guesses the kind of `file`. One typical key is enough, so that a file with a mistake still goes to the reader
+    /// that can explain it.
     pub fn of(file: &Node) -> Option<Self> {
         let has_any = |keys: &[&str]| keys.iter().any(|key| file.get(key).is_some());
         let signs = [

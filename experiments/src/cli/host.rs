@@ -1,4 +1,4 @@
-//! Running commands inside another program, which takes their results and keeps its own signals.
+//! Running commands inside a host program, which receives their results and handles signals itself.
 
 use super::Arguments;
 use crate::stop::Stop;
@@ -7,7 +7,7 @@ use clap::Parser;
 use std::ffi::OsString;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// One call from such a program.
+/// One call from a host program: its stop request, and the output collected for it.
 #[derive(Default)]
 pub struct Host {
     pub(super) stop: Stop,
@@ -17,20 +17,20 @@ pub struct Host {
 /// What a command would have printed.
 #[derive(Default)]
 pub struct CommandOutput {
-    /// As `--json` gives them.
+    /// The results, as `--json` prints them.
     pub results: Vec<serde_json::Value>,
-    /// What is allowed but probably not meant.
+    /// Warnings about input that is allowed but probably not meant.
     pub warnings: Vec<String>,
 }
 
 impl Host {
-    /// The built-ins, with an `optimal` that [`interrupt`](Self::interrupt) stops too.
+    /// The built-in registry, with an `optimal` mind whose solving [`interrupt`](Self::interrupt) also stops.
     #[must_use]
     pub fn registry(&self) -> Registry {
         Registry::working_while(self.keep_going())
     }
 
-    /// Answers true until it is interrupted.
+    /// Returns a function that gives true until this call is interrupted.
     pub fn keep_going(&self) -> impl Fn() -> bool + Clone + Send + Sync + use<> {
         let stop = self.stop.clone();
         move || !stop.requested()

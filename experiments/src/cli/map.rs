@@ -62,7 +62,7 @@ impl ShowMap {
 
     fn read(&self, context: &Context) -> Result<Map> {
         let name = self.file.to_string_lossy();
-        // An option after a built-in name changes no map.
+        // A `+option` after a built-in scenario's name does not change its map, so it is dropped.
         let name = name.split('+').next().filter(|name| built_in_file(name).is_some()).unwrap_or(&name);
         let is_built_in = |(usage, _): (&str, &str)| usage.split(':').next() == name.split(':').next();
         let ending = self.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -130,7 +130,7 @@ fn to_toml(map: &Map, import: &Import) -> String {
         let symbols: Vec<String> = (0..map.width()).map(|x| map.terrain(x, y).symbol.to_string()).collect();
         format!("{}{}\n", ["", " "][y % 2], symbols.join(" "))
     };
-    // A zone that nobody can enter would be refused.
+    // A scenario refuses a zone that nobody can enter, so such zones are left out.
     let open = |[x, y]: &[usize; 2]| !map.terrain(*x, *y).enter.is_empty();
     let zones = import.zones.iter().filter(|(_, places)| places.iter().any(open));
     let zones = toml::Table::try_from(zones.cloned().collect::<std::collections::BTreeMap<_, _>>())

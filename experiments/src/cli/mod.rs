@@ -91,15 +91,15 @@ struct Context<'a> {
     json: bool,
     /// How this program was started, for the commands that it suggests.
     program: String,
-    /// The words that start it, if its own executable does not.
+    /// The command that starts this program through an interpreter. It is empty if its own executable does.
     launcher: &'a [String],
-    /// The arguments that gave it outside minds.
+    /// The `--program` arguments, to repeat in suggested commands and in Slurm jobs.
     outside: Vec<String>,
     host: Option<&'a Host>,
 }
 
 impl Context<'_> {
-    /// From now on, a signal or the host can ask the work to stop.
+    /// Returns the handle through which, from now on, a signal or the host can ask the work to stop.
     fn stop(&self) -> Result<Stop> {
         self.host.map_or_else(Stop::on_signals, |host| Ok(host.stop.clone()))
     }
@@ -109,7 +109,7 @@ impl Context<'_> {
             .map_or_else(|| tell("warning", warning), |host| host.heard().warnings.push(warning.to_owned()));
     }
 
-    /// A mind for each agent from a name for each faction, with a warning for whatever does not fit.
+    /// Loads one named mind for each faction, warns of whatever does not fit, and returns a mind for each agent.
     fn lineup(&self, game: &AnyGame, names: &[impl AsRef<str>]) -> Result<Vec<AnyMind>> {
         let sides = self.registry.minds.load_sides(game, names, &Folder::default())?;
         let lineup = self.registry.minds.lineup(game, &sides)?;
@@ -117,12 +117,12 @@ impl Context<'_> {
         Ok(lineup)
     }
 
-    /// Prints a result in the form that was asked for. If the reader has left, as `| head` does, the work goes on.
+    /// Prints a result as JSON or as text. If the pipe has closed, as it does with `| head`, the work goes on.
     fn print(&self, json: &serde_json::Value, text: &str) -> Result<()> {
         self.stream(json, text).or_else(|error| if is_reader_gone(&error) { Ok(()) } else { Err(error) })
     }
 
-    /// The same for one of many results that are all that the command makes, so it ends once the reader has left.
+    /// Prints one of a stream of results. They are all that the command makes, so a closed pipe ends the command.
     fn stream(&self, json: &serde_json::Value, text: &str) -> Result<()> {
         if let Some(host) = self.host {
             host.heard().results.push(json.clone());
@@ -178,7 +178,8 @@ pub fn command_line(registry: &Registry, arguments: impl IntoIterator<Item = imp
     command_line_through(&[], registry, arguments)
 }
 
-/// The same inside an interpreter. `launcher` has the words that start the command again, as a cluster's jobs must.
+/// Runs the `hexgym` command inside an interpreter, and returns its exit code. `launcher` is the command line that
+/// starts it again, which Slurm jobs need.
 pub fn command_line_through(
     launcher: &[String],
     registry: &Registry,
@@ -188,7 +189,7 @@ pub fn command_line_through(
     let parsed = match Arguments::try_parse_from(&arguments) {
         Ok(parsed) => parsed,
         Err(error) => {
-            // The message quotes the arguments, which may have come from the names of files.
+            // The message quotes the arguments, which may come from file names, so escape any control characters.
             let is_plain = |argument: &OsString| !argument.to_string_lossy().contains(char::is_control);
             _ = match arguments.iter().all(is_plain) {
                 true => error.print(),
@@ -200,7 +201,7 @@ pub fn command_line_through(
     let program = arguments.first().map_or("hexgym".into(), |program| program.to_string_lossy());
     let result =
         match (Error::from_minds(|| parsed.run(registry, &program, launcher, None)), stop::take_signal()) {
-            // Solving that is stopped fails to load its mind.
+            // A signal that stops the solver shows up as a failure to load `optimal`. Report it as an interruption.
             (Err(Error::Input(_)), Some(signal)) => Err(Error::Interrupted(signal)),
             (result, _) => result,
         };
@@ -230,7 +231,7 @@ fn thread_count() -> clap::builder::RangedU64ValueParser<usize> {
     (1..=1024).into()
 }
 
-/// A count as an experiment file takes it, such as `1_000` or `1e6`.
+/// Parses an episode count in the forms that an experiment file allows, such as `1_000` or `1e6`.
 fn episode_count(text: &str) -> std::result::Result<u64, String> {
     let (count, most) = (text.replace('_', "").parse::<f64>().ok(), crate::experiment::MOST_EPISODES);
     let count = count.filter(|count| count.fract() == 0.0 && (1.0..=most as f64).contains(count));

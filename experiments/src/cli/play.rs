@@ -59,7 +59,7 @@ struct Player<'a> {
     game: &'a AnyGame,
     agent: Agent,
     coach: Coach<'a>,
-    /// What they have seen happen since they last chose.
+    /// The events that the player has seen since their last choice, in words.
     news: Vec<String>,
 }
 
@@ -203,7 +203,8 @@ impl Player<'_> {
         self.say(&format!("You play {} in {}.{aim}\n{HELP}", seat.name, spec.name))
     }
 
-    /// An event is seen if someone in it was in sight just before it or just after.
+    /// Tells the coach and the player what happened in a step. The player sees an event if an agent in it was in sight
+    /// just before or just after the step.
     fn witness(&mut self, step: &Step, [before, after]: [&Sighting; 2]) {
         self.coach.observe(before, step.choices.iter().map(|&(agent, action, _)| (agent, action)));
         let seen = |agent: Agent| before.figures.contains_key(&agent) || after.figures.contains_key(&agent);
@@ -219,7 +220,7 @@ impl Player<'_> {
         }
     }
 
-    /// `None` if they quit.
+    /// Shows the position and reads the player's action. Returns `None` if they quit.
     fn choose(&mut self, view: &dyn View, sighting: &Sighting, tick: u64) -> Result<Option<Action>> {
         let (names, legal) = (&self.game.spec().role_of(self.agent).actions, view.legal());
         let (advice, board) = (self.coach.advise(view, sighting), sighting.draw(self.game, self.agent, tick));

@@ -18,7 +18,7 @@ pub(super) struct Programs {
 }
 
 impl Programs {
-    /// `registry`, and these minds.
+    /// A copy of `registry` with these programs added as minds.
     pub fn added_to(&self, registry: &Registry) -> Result<Registry> {
         let patience =
             Duration::try_from_secs_f64(self.program_timeout).ok().filter(|patience| !patience.is_zero());
@@ -48,7 +48,7 @@ impl Programs {
         Ok(registry)
     }
 
-    /// What gives another command the same minds.
+    /// The command-line arguments that give another command the same outside minds.
     pub fn arguments(&self) -> Vec<String> {
         let timeout = self.program.first().map(|_| format!("--program-timeout={}", self.program_timeout));
         self.program.iter().map(|given| format!("--program={given}")).chain(timeout).collect()

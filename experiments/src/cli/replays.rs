@@ -35,7 +35,7 @@ pub(super) struct OneReplay {
 }
 
 impl OneReplay {
-    /// Refuses, before any work, a file that must not be replaced.
+    /// Fails, before any work is done, if an output would replace a file of another kind.
     pub fn check(&self) -> Result<()> {
         if self.html.is_some() && self.html == self.save {
             return Err(Error::input("--html and --save name the same file"));

@@ -19,9 +19,9 @@ const TRIAL_EPISODES: u64 = 10_000;
 struct Solved {
     seat: usize,
     solution: Solution,
-    /// The solution's play under the cut-off.
+    /// The results of playing the solution with the game's cut-off in force.
     played: Tally,
-    /// For a mind alone, the game's own value.
+    /// The game's equilibrium value, for the exploitability of a `--mind` that has no `--against`.
     game_value: Option<f64>,
 }
 

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 const DEFAULT_JOBS: usize = 64;
-/// Of methods, and of failures. The files have them all.
+/// The most methods, and the most failures, that are printed. The files have them all.
 const MOST_SHOWN: usize = 10;
 
 /// Train every setting of a grid or a random search; run it again to resume
@@ -57,7 +57,7 @@ pub(super) struct RunSweep {
 
 impl RunSweep {
     pub fn run(&self, context: &Context) -> Result<()> {
-        // With --slurm, the threads are the jobs'.
+        // With `--slurm`, `--threads` applies to the submitted jobs and not to this process.
         thread_pool(self.threads.filter(|_| !self.slurm))?.install(|| self.run_on_pool(context))
     }
 

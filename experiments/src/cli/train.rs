@@ -96,7 +96,7 @@ impl Train {
         );
         let changes = experiment.resolved.get("body").map(|changes| bodies::assignments("body", changes));
         next.extend(changes.iter().flatten().flat_map(|change| ["--set", change]));
-        // A run's copy of a file cannot find the copies of the files that it names.
+        // A run's stored copy of a file cannot find the files that it names, so suggest `eval` only if they load.
         let (registry, here, out) =
             (context.registry, Folder::default(), path_word(&self.out.to_string_lossy()));
         let loads = registry.games.load(&game, &here).is_ok()
@@ -140,7 +140,8 @@ impl Train {
     }
 }
 
-/// The solver's columns ignore the cut-off, so they are not the game's own figures where episodes reach it.
+/// Warns if the last evaluation cut off 1% or more of its episodes. The solver ignores the cut-off, so its columns are
+/// then not exact.
 fn warn_of_cut_offs(context: &Context, trained: &Trained) {
     let is_solved = |point: &&Point| {
         ["optimum", "exact_value", "exploitability"].iter().any(|name| !point.figure(name).is_nan())
@@ -155,7 +156,7 @@ fn warn_of_cut_offs(context: &Context, trained: &Trained) {
     }
 }
 
-/// Says that so many seeds saved the mind that they began with, which their values alone would hide.
+/// A notice that `untrained` of the seeds saved their initial mind, which their values alone would not show.
 fn untrained_notice(untrained: usize, seeds: usize) -> String {
     let which = match untrained {
         0 => return String::new(),

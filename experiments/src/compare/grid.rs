@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::ops::Range;
 
-/// Settings are numbered so that tasks vary fastest: a method's settings are neighbours.
+/// The layout of the settings under comparison. Tasks vary fastest, so a method's settings have consecutive indices.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Grid {
     pub keys: Vec<Key>,
@@ -17,12 +17,12 @@ pub(crate) struct Grid {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Key {
     pub name: String,
-    /// Numbers, flags and texts. A list or a table is its TOML text.
+    /// The key's values: numbers, booleans or strings. A list or a table is held as its TOML text.
     pub values: Vec<Value>,
-    /// How many settings in a row share a value.
+    /// How many consecutive settings share a value.
     pub stride: usize,
     pub task: bool,
-    /// For values that come from a range.
+    /// The scale of the range that the values come from, if they come from one.
     pub scale: Option<Scale>,
 }
 
@@ -40,7 +40,7 @@ impl Key {
         parts.iter().map(quoted).collect::<Vec<_>>().join(".")
     }
 
-    /// A setting's value as `values` holds it, the same however it was typed.
+    /// Converts a value to the form that `values` holds, which is the same however it was typed.
     pub fn label(value: toml::Value) -> Value {
         match value {
             toml::Value::String(text) => text.into(),
@@ -66,14 +66,14 @@ impl Key {
         self.value_in(setting).clone().into()
     }
 
-    /// Its column's name, which must differ from those that curves have already.
+    /// The key's column name. It gets the prefix `sweep.` if curves already have a column with that name.
     pub fn column(&self) -> String {
         if COLUMNS.contains(&self.name.as_str()) { format!("sweep.{}", self.name) } else { self.name.clone() }
     }
 }
 
 impl Grid {
-    /// Whether the methods below can be called, for a grid that a file gave.
+    /// Whether the grid is consistent enough for the methods below. A grid read from a file may not be.
     pub fn is_sound(&self) -> bool {
         let sound = |key: &Key| key.stride > 0 && !key.values.is_empty();
         self.tasks > 0
@@ -108,7 +108,8 @@ impl Grid {
     }
 }
 
-/// As short as stays clear: a text alone, and a number after the end of its key.
+/// A short label for a setting's values: a string alone, and a number after the last part of its key, as in
+/// `alpha=0.1`. Keys that end alike are named more fully.
 fn label<'a>(keys: impl Iterator<Item = &'a Key> + Clone, setting: usize) -> String {
     let end = |key: &'a Key| key.name.rsplit('.').next().unwrap_or_default();
     let any_varies = keys.clone().any(|key| key.values.len() > 1);

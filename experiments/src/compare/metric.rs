@@ -1,4 +1,4 @@
-//! What gives a run its score.
+//! The metric that turns a run's learning curve into one score.
 
 use crate::curves::Point;
 use crate::stats::{Bounds, UNBOUNDED};
@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 
 const TURNING_POINT: &str = "turning_point";
-/// These columns are counts, which score as shares, since runs may play different numbers of episodes.
+/// These columns hold counts. They are scored as shares, since runs may be evaluated on different numbers of episodes.
 const COUNTS: [&str; 3] = ["wins", "draws", "losses"];
-/// Besides these, so is every column whose name ends in `loss`.
+/// The columns in which lower is better. That also holds for every column whose name ends in `loss`.
 const BETTER_LOW: [&str; 6] = ["exploitability", "losses", TURNING_POINT, "cut_off_share", "kl", "clipped"];
 
 /// A column of the curve at its last point or, written `mean(COLUMN)`, averaged over all points.
@@ -24,9 +24,9 @@ impl Metric {
         &self.column
     }
 
-    /// NaN if the point has no such figure.
+    /// The metric's column at one point of a curve, or NaN if the point lacks it.
     pub fn figure(&self, point: &Point) -> f64 {
-        // Leaving out the runs that have not turned would flatter the slowest learners.
+        // A run with no turning point yet scores its episodes so far. Leaving it out would flatter slow learners.
         let has_not_turned = |(name, figure): &(String, f64)| name == TURNING_POINT && figure.is_nan();
         match self.column == TURNING_POINT && point.figures.iter().any(has_not_turned) {
             true => point.episodes as f64,
@@ -35,7 +35,7 @@ impl Metric {
         }
     }
 
-    /// NaN if the run has no such figure.
+    /// The score of a run with this curve, or NaN if the curve lacks the column.
     pub fn score(&self, points: &[Point]) -> f64 {
         let counted = if self.mean { points } else { &points[points.len().saturating_sub(1)..] };
         let figures = counted.iter().map(|point| self.figure(point)).filter(|figure| !figure.is_nan());
@@ -46,7 +46,7 @@ impl Metric {
         BETTER_LOW.contains(&self.column()) || self.column.ends_with("loss")
     }
 
-    /// What the score of a run with these points can be.
+    /// The lowest and highest possible score of a run with these points.
     pub fn bounds(&self, points: &[Point]) -> Bounds {
         match self.column() {
             "value" | "exact_value" | "optimum" | "training_value"
@@ -62,7 +62,7 @@ impl Metric {
         }
     }
 
-    /// Such as `value` or `share of wins`.
+    /// The column in words, such as `value` or `share of wins`.
     pub fn quantity(&self) -> String {
         if COUNTS.contains(&self.column()) {
             format!("share of {}", self.column)
@@ -71,7 +71,7 @@ impl Metric {
         }
     }
 
-    /// A sentence that defines the column, where its name may not.
+    /// A sentence that defines the column, or an empty string if its name is enough.
     pub fn definition(&self) -> &'static str {
         match self.column() {
             "value" | "exact_value" | "training_value" => {
@@ -84,13 +84,13 @@ impl Metric {
         }
     }
 
-    /// A figure that is higher for a better score.
+    /// The score, negated if lower is better, so that a higher result is always better.
     pub fn merit(&self, score: f64) -> f64 {
         // Adding zero turns −0 into 0, so that equal scores tie.
         (if self.lower_is_better() { -score } else { score }) + 0.0
     }
 
-    /// Such as `final value`.
+    /// The metric in words, such as `final value`.
     pub fn in_words(&self) -> String {
         if self.mean {
             format!("mean {} over training", self.quantity())

@@ -1,7 +1,7 @@
 //! Comparing methods over their runs.
 //!
-//! A setting is one experiment. A method is the settings that differ only in their task, such as one
-//! trainer against each of three opponents.
+//! A setting is one experiment. A task is what a mind is scored on. A method is a group of settings that differ only in
+//! their task, such as one trainer against each of three opponents.
 
 mod grid;
 mod metric;
@@ -19,7 +19,7 @@ use std::ops::Range;
 
 /// The column that says whom a score is against.
 pub(crate) const SCORED_AGAINST: &str = "scored_against";
-/// More points than this add nothing to a chart but weight.
+/// More points than this only make a chart's file larger.
 const MOST_POINTS_DRAWN: usize = 200;
 
 /// Settings and their runs. Runs are handed over one at a time, so that they need not all fit in memory.
@@ -28,7 +28,7 @@ pub(crate) trait Comparison: Sync {
 
     fn grid(&self) -> &Grid;
 
-    /// Visits each run that has a point, with its seed.
+    /// Calls `visit` with the seed and the curve of each of the setting's runs that has at least one point.
     fn each_run(&self, setting: usize, visit: &mut dyn FnMut(usize, &[Point]));
 
     /// How far a run with this many points has come. Methods that are further rank higher.
@@ -47,12 +47,12 @@ pub(crate) fn against(comparison: &dyn Comparison, settings: impl Iterator<Item 
     names.collect::<Vec<_>>().join("; ")
 }
 
-/// Such as `final value against veteran`.
+/// Joins a quantity to its opponents, as in `final value against veteran`.
 pub(crate) fn scored(what: &str, against: &str) -> String {
     if against.is_empty() { what.to_owned() } else { format!("{what} against {against}") }
 }
 
-/// The first of a ranking, unless its methods met different opponents, when none can be called the best.
+/// The first method of a ranking. It is `None` if the methods met different opponents, since none is then the best.
 pub(crate) fn best(standings: &[Standing]) -> Option<&Standing> {
     standings.first().filter(|first| standings.iter().all(|other| other.against == first.against))
 }
@@ -60,12 +60,12 @@ pub(crate) fn best(standings: &[Standing]) -> Option<&Standing> {
 /// A method's result so far.
 pub(crate) struct Standing {
     pub method: usize,
-    /// From 1, among the methods that were scored against the same opponents.
+    /// The rank, counted from 1, among the methods that were scored against the same opponents.
     pub rank: usize,
     pub against: String,
-    /// Of the runs that have come furthest in each task.
+    /// The scores of the runs that have come furthest in each task.
     pub scores: Scores,
-    /// The most that any of those has trained.
+    /// The most episodes that any of those runs has trained for.
     pub episodes: u64,
     pub progress: f64,
     /// For each task, how many points those runs have.
@@ -74,7 +74,7 @@ pub(crate) struct Standing {
 }
 
 impl Standing {
-    /// Its scores when it had come no further than `other` has.
+    /// This method's scores at the point of training that `other` has reached, or its latest if it is not ahead.
     pub fn level_with(&self, other: &Self, comparison: &dyn Comparison, metric: &Metric) -> Scores {
         if self.progress <= other.progress {
             return self.scores.clone();
@@ -88,7 +88,7 @@ impl Standing {
         ["rank".to_owned()].into_iter().chain(grid.method_keys().map(Key::column)).chain(figures).collect()
     }
 
-    /// Such as `2. sarsa`. In a ranking that has no [`best`], it also says whom the method met.
+    /// The rank and the method, such as `2. sarsa`. If the ranking has no [`best`], it also names the opponents.
     pub fn label(&self, grid: &Grid, ranking: &[Self]) -> String {
         let label = format!("{}. {}", self.rank, grid.method_label(self.method));
         if best(ranking).is_some() { label } else { scored(&label, &self.against) }
@@ -150,7 +150,7 @@ pub(crate) fn rank(comparison: &dyn Comparison, metric: &Metric) -> Vec<Standing
     standings
 }
 
-/// What holds all of `bounds`.
+/// The smallest range that contains 0 and all of `bounds`.
 pub(crate) fn widest(bounds: impl IntoIterator<Item = Bounds>) -> Bounds {
     bounds.into_iter().fold([0.0; 2], |[least, most], [low, high]| [least.min(low), most.max(high)])
 }
@@ -165,13 +165,13 @@ pub(crate) struct Furthest {
 }
 
 impl Furthest {
-    /// The scores of several settings, each a task.
+    /// Combines the scores of several settings, treating each as one task.
     pub fn together<'a>(tasks: impl IntoIterator<Item = &'a Self> + Clone) -> Scores {
         let bounds = widest(tasks.clone().into_iter().map(|task| task.bounds));
         Scores::new(tasks.into_iter().map(|task| task.scores.clone())).within(bounds)
     }
 
-    /// Looks no further than the first `most` points of any run.
+    /// Scores the setting's furthest runs, using no more than the first `most` points of each.
     pub fn of(comparison: &dyn Comparison, setting: usize, metric: &Metric, most: usize) -> Self {
         let mut furthest = Self::default();
         comparison.each_run(setting, &mut |_, points| {
@@ -217,7 +217,7 @@ pub(crate) fn chart(
     chart
 }
 
-/// At each point, the runs that have reached it.
+/// One method's learning curve: at each point, the IQM and confidence interval of the runs that have reached it.
 fn series(comparison: &dyn Comparison, settings: Range<usize>, metric: &Metric, name: &str) -> Series {
     let (mut grid, mut bounds) = (Vec::new(), Bounds::default());
     let figures_of = |setting| {

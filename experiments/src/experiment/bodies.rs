@@ -26,7 +26,7 @@ pub(crate) fn load_game(
     }
 }
 
-/// The same changes however they were typed: keys in order, and `1e1` as 10.
+/// Normalises the changes so that they are equal however they were typed: keys are sorted, and `1e1` becomes 10.
 pub(crate) fn resolved(changes: Value) -> Value {
     match changes {
         Value::Table(table) => {

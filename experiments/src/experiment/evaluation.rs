@@ -18,7 +18,7 @@ pub(crate) struct Evaluation {
     budget: u64,
     pub episodes: u64,
     pub opponents: Vec<Opponent>,
-    /// The mind of each point is saved.
+    /// Whether the mind is saved at each point of the curve.
     pub snapshots: bool,
     exact: Exact,
 }
@@ -45,7 +45,7 @@ impl Evaluation {
                 budget.div_ceil(every)
             )));
         }
-        // A learning opponent is a moving yardstick, so it is not one by default.
+        // An opponent that learns is a moving target, so by default only the fixed ones are used for evaluation.
         let fixed: Vec<Opponent> =
             trained_against.iter().filter(|opponent| opponent.fixed).cloned().collect();
         let opponents = match key("opponent") {
@@ -75,7 +75,7 @@ impl Evaluation {
             .collect()
     }
 
-    /// Such as ` against random`, or nothing in a game with one side.
+    /// The end of an experiment's title, such as ` against random`. It is empty in a game with one side.
     pub(super) fn against(&self, trained_against: &[Opponent]) -> String {
         let [trained, scored] = [trained_against, &self.opponents].map(|opponents| {
             let rival = |opponent: &Opponent| (!opponent.fixed).then_some("a second learner");
@@ -106,7 +106,7 @@ impl Evaluation {
         (index < self.points()).then(|| (index as u64 * self.every).min(self.budget))
     }
 
-    /// Solves what the exact columns need before any training.
+    /// Solves for the reference values that the exact columns need, once, before any training.
     pub fn yardsticks(&self, task: &Task, stop: &Stop) -> error::Result<Yardsticks> {
         let seatings: Vec<&[Player]> = self.opponents.iter().map(|opponent| &opponent.seating[..]).collect();
         self.exact.yardsticks(task, &seatings, &self.pool(), stop)
@@ -130,12 +130,12 @@ impl Evaluation {
         Ok((tally, self.exact.figures(task, &lineups, &self.pool(), yardsticks, stop)?))
     }
 
-    /// Every agent's mind against each opponent, with `mind` in the learner's seats.
+    /// For each opponent, a mind for every agent, with `mind` in the learner's seats.
     pub fn lineups(&self, task: &Task, mind: &dyn Blueprint) -> Result<Vec<Vec<AnyMind>>> {
         self.opponents.iter().map(|opponent| task.lineup(&opponent.seating, mind)).collect()
     }
 
-    /// Plays one point's episodes with those.
+    /// Plays one evaluation's episodes, shared among `lineups` by the opponents' weights.
     pub fn play(
         &self,
         task: &Task,

@@ -13,7 +13,7 @@ use hexgym_trainers::{Player, Pool, SolveError, Solver, Task};
 const FLAGS: [&str; 3] = ["optimum", "exact", "exploitability"];
 pub(super) const KEYS: [&str; 4] = [FLAGS[0], FLAGS[1], FLAGS[2], "max_states"];
 
-/// Which figures the `[evaluation]` table asks for.
+/// Which of the solver's columns the `[evaluation]` table asks for.
 pub(crate) struct Exact {
     optimum: bool,
     exact: bool,
@@ -21,10 +21,10 @@ pub(crate) struct Exact {
     max_states: usize,
 }
 
-/// What holds for every point of every run.
+/// Reference values from the solver, which are the same at every point of every run.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Yardsticks {
-    /// The best that can be had against the evaluation's opponents.
+    /// The value of the best response to the evaluation's opponents.
     optimum: Option<f64>,
     game_value: Option<f64>,
 }
@@ -80,7 +80,7 @@ impl Exact {
         KEYS.into_iter().zip(values)
     }
 
-    /// `seatings` are the evaluation's.
+    /// Solves for the reference values that were asked for. `seatings` has one entry for each evaluation opponent.
     pub(super) fn yardsticks(
         &self,
         task: &Task,
@@ -96,7 +96,7 @@ impl Exact {
         })
     }
 
-    /// `lineups` hold the frozen mind and each of the evaluation's opponents.
+    /// The solver's columns for one point. Each of `lineups` has the frozen mind against one evaluation opponent.
     pub(super) fn figures(
         &self,
         task: &Task,
@@ -121,7 +121,7 @@ impl Exact {
         Ok(figures.into_iter().map(|(name, figure)| (name, rounded(figure))).collect())
     }
 
-    /// `lineups` has one for each opponent of `pool`.
+    /// The weighted mean of the exact values of `lineups`, which has one entry for each opponent of `pool`.
     fn mean_value(
         &self,
         task: &Task,
@@ -133,7 +133,8 @@ impl Exact {
         Ok(pool.mean(values.collect::<Result<Vec<_>>>()?))
     }
 
-    /// For the learner's side, where a seat with no mind plays its best. NaN if the value does not settle.
+    /// The exact value for the learner's side, where a seat with no mind plays optimally. It is NaN if the value does
+    /// not converge.
     fn value(&self, task: &Task, minds: &[Option<AnyMind>], stop: &Stop) -> Result<f64> {
         let keep_going = |_| !stop.requested();
         let solve = || {

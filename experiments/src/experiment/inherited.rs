@@ -1,5 +1,5 @@
-//! What an experiment takes from the folder that it goes on in: the stored value of each key that its file
-//! leaves out. So a run that was begun under other defaults is still the same run.
+//! What a resumed experiment inherits from its output folder: the stored value of each key that its file leaves out. A
+//! run that was begun under other defaults thus remains the same run.
 
 use super::Experiment;
 use crate::Registry;
@@ -13,21 +13,22 @@ const SECTIONS: [&str; 3] = ["trainer", "opponent", "evaluation"];
 #[derive(Clone, Default)]
 pub(crate) struct Inherited {
     keys: Vec<LeftOut>,
-    /// The name and the stored copy of each file that only those keys could name.
+    /// The name and the stored copy's path of each input file that only the inherited keys could refer to.
     copies: Vec<(String, String)>,
 }
 
 #[derive(Clone, PartialEq)]
 struct LeftOut {
-    /// Such as `trainer.epsilon`.
+    /// The dotted key, such as `trainer.epsilon`.
     key: String,
     stored: Value,
-    /// What the key is in a new folder.
+    /// The value that the key would have in a new folder.
     default: Option<Value>,
 }
 
 impl Inherited {
-    /// `fresh` is what `file` gives in a new folder. `None` if `folder` would change nothing.
+    /// Finds what `file` inherits from `folder`, or `None` if that would change nothing. `fresh` is the experiment that
+    /// `file` gives in a new folder.
     pub fn from_folder(folder: &Path, file: &Node, fresh: &Experiment) -> Option<Self> {
         let mut stored: Table = std::fs::read_to_string(folder.join("experiment.toml")).ok()?.parse().ok()?;
         let mut inherited = Self::default();
@@ -79,7 +80,7 @@ impl Inherited {
         Some(format!("{} goes on with {what}; for today's defaults, train in a new folder", folder.display()))
     }
 
-    /// Reads `file` with these values.
+    /// Reads the experiment in `file`, with the inherited values filled in.
     pub fn read(&self, mut file: Node, registry: &Registry) -> Result<Experiment> {
         for (name, copy) in &self.copies {
             file.folder().stand_in(name, copy);
@@ -96,7 +97,7 @@ impl Inherited {
         self
     }
 
-    /// Adds the changes of `other` that it does not have yet.
+    /// Adds the non-default values and the file copies of `other` that this does not have yet.
     pub fn gather(&mut self, other: &Self) {
         for change in other.changes() {
             if !self.keys.contains(change) {
@@ -110,8 +111,8 @@ impl Inherited {
         }
     }
 
-    /// The changes that carry over to an experiment with no stored settings of its own. Where it has the
-    /// same default for a key today, it would have had the same stored value.
+    /// The values that carry over to a related experiment with no stored settings of its own. A key carries over if
+    /// that experiment leaves it out and has the same default for it, since it would have stored the same value.
     pub fn for_sibling(&self, file: &Node, fresh: &Experiment) -> Self {
         let carries_over = |change: &&LeftOut| {
             let given = change.key.split('.').try_fold(file, |table, part| table.get(part));
@@ -129,14 +130,14 @@ fn value_at<'a>(settings: &'a Table, key: &str) -> Option<&'a Value> {
 }
 
 impl Experiment {
-    /// The experiment in `file`, as it goes on in `folder`.
+    /// Reads the experiment in `file`, taking the keys that it leaves out from the settings stored in `folder`.
     pub fn resumed(file: Node, folder: &Path, registry: &Registry) -> Result<Self> {
         if super::is_version_1(folder) {
             file.folder().read_as_version_1();
         }
         let fresh = Self::read(&file, registry)?;
         let Some(inherited) = Inherited::from_folder(folder, &file, &fresh) else { return Ok(fresh) };
-        // Stored values that do not fit the file are another experiment's, which claiming the folder explains.
+        // Stored values that do not fit the file belong to another experiment. Claiming the folder reports that.
         let Ok(mut resumed) = inherited.read(file, registry) else { return Ok(fresh) };
         resumed.notice = inherited.notice(folder);
         Ok(resumed)

@@ -25,7 +25,7 @@ use toml::{Table, Value};
 const VERSION: i64 = 2;
 pub(crate) const MOST_EPISODES: u64 = 1_000_000_000_000;
 pub(crate) const MOST_SEEDS: usize = 10_000;
-/// A budget under this is checked for room for one round, which takes starting a trainer.
+/// Only a budget under this is checked to allow one round, because the check has to start a trainer.
 const SMALL_BUDGET: u64 = 100;
 
 pub(crate) const KEYS: &[&str] = &[
@@ -70,9 +70,9 @@ pub(crate) struct Experiment {
     /// The game's name as a command line in the working directory would give it.
     pub game_argument: String,
     pub title: String,
-    /// What is allowed but probably not meant.
+    /// Warnings about settings that are allowed but probably not meant.
     pub warnings: Vec<String>,
-    /// What it took from its folder in place of defaults, in words.
+    /// A message that names the settings inherited from the output folder in place of defaults.
     pub notice: Option<String>,
 }
 
@@ -96,7 +96,8 @@ pub(crate) fn open(path: &Path) -> Result<Node> {
     open_among(path, "experiment", BUILT_IN)
 }
 
-/// The one of `built_in` with this name, or else the file at this path. `what` says what they are.
+/// Opens the entry of `built_in` with this name, or else the file at this path. `what` names the kind of file in
+/// errors.
 pub(crate) fn open_among(path: &Path, what: &str, built_in: BuiltIn) -> Result<Node> {
     let name = path.to_string_lossy();
     Node::parse(match built_in.iter().find(|(known, _)| *known == name) {
@@ -106,7 +107,7 @@ pub(crate) fn open_among(path: &Path, what: &str, built_in: BuiltIn) -> Result<N
     })
 }
 
-/// The file with each `--set KEY=VALUE`, and any `--seeds`.
+/// Applies each `--set KEY=VALUE`, and any `--seeds`, to the file.
 pub(crate) fn changed(mut file: Node, assignments: &[String], seeds: Option<u64>) -> Result<Node> {
     for assignment in assignments {
         let malformed = || InputError::new(format!("--set takes KEY=VALUE, not `{assignment}`"));
@@ -117,7 +118,8 @@ pub(crate) fn changed(mut file: Node, assignments: &[String], seeds: Option<u64>
     Ok(file)
 }
 
-/// Has a stored experiment read its own copies, as its format version meant them. Gives that version.
+/// Makes a stored experiment read its own copies of its input files, by the rules of its format version. Returns that
+/// version.
 pub(crate) fn use_stored_inputs(file: &Node) -> Result<i64> {
     let version = file.read_or("version", VERSION, |node| node.whole(1..=VERSION))?;
     if version == 1 {
@@ -229,7 +231,7 @@ impl Experiment {
         })
     }
 
-    /// A fingerprint of `settings` but for `seeds`, and of the game's version. Runs belong to it.
+    /// A fingerprint of the game's version and of `settings` without `seeds`. It ties checkpoints to their experiment.
     pub fn identity(&self, settings: &Table) -> u64 {
         let mut settings = settings.clone();
         settings.insert("seeds".to_owned(), 0.into());
@@ -242,13 +244,14 @@ impl Experiment {
     }
 }
 
-/// A copy is named by its contents, so an edited input makes a different experiment.
+/// The path of an input's stored copy. It includes a fingerprint of the text, so an edited input makes a different
+/// experiment.
 fn copy_path(name: &str, text: &str) -> String {
     let file_name = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
     format!("inputs/{}-{file_name}", identity::hex(text))
 }
 
-/// The name of a game or a mind, with the paths in it made to start from the working directory.
+/// The name of a game or a mind, with any paths in it rewritten to start from the working directory.
 fn from_working_directory(named: &Node) -> Result<String> {
     let (text, folder) = (named.text()?, named.folder());
     let rebase = |name: &str| {

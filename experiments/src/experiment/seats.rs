@@ -1,4 +1,4 @@
-//! Who plays each agent: the learner, a rival, or a fixed mind.
+//! Who plays each agent: the learner, a rival (a second learner), or a fixed mind.
 
 use super::from_working_directory;
 use crate::{Registry, misfit};
@@ -15,9 +15,9 @@ const EVERY_ROLE: &str = "faction";
 /// One choice of opponent, who plays every faction but the learner's.
 #[derive(Clone)]
 pub(crate) struct Opponent {
-    /// As the file names it. A rival, and nobody at all, have no name.
+    /// The name in the file. It is `None` for a rival, and in a game with one side.
     pub name: Option<String>,
-    /// As a command line in the working directory would name it.
+    /// The name that a command line in the working directory would use.
     pub argument: String,
     /// Whether it stays the same while the learner trains.
     pub fixed: bool,
@@ -31,9 +31,9 @@ pub(super) struct Seats<'a> {
     pub game: &'a AnyGame,
     registry: &'a Registry,
     pub faction: usize,
-    /// `None` for every role.
+    /// The role that the learner plays, or `None` if it plays every role.
     role: Option<usize>,
-    /// The mind for the roles that learners leave, in every faction that has a learner.
+    /// The mind for the roles that do not learn, in every faction that has a learner.
     ally: Option<(&'a Node, Arc<dyn Blueprint>)>,
     pub warnings: Vec<String>,
 }
@@ -126,12 +126,12 @@ impl<'a> Seats<'a> {
         Ok(Opponent { weight, ..self.named(entry.need("mind")?)? })
     }
 
-    /// Warns of whatever a `[trainer]` table's `start` names and the game lacks.
+    /// Warns of whatever the `[trainer]` table's `start` mind uses and the game lacks.
     pub fn warn_about_start(&mut self, trainer: &Node) {
         let Some((node, name)) = trainer.get("start").and_then(|node| Some((node, node.text().ok()?))) else {
             return;
         };
-        // An added trainer may mean something else by the key.
+        // A custom trainer may use `start` for something other than a mind, so a failure to load is ignored.
         if let Ok(start) = self.registry.minds.load(name, node.folder(), Some(self.game)) {
             self.warnings.extend(misfit::warnings(name, &*start, self.game, self.faction));
         }
@@ -202,7 +202,7 @@ impl<'a> Seats<'a> {
         Ok(seating)
     }
 
-    /// `learner` in the learner's role, and the ally or the game's default in the others.
+    /// The players of one faction: `learner` in the learning role, and the ally or the game's default in the others.
     fn learning_side(&self, faction: usize, learner: &Player) -> Result<Vec<Player>> {
         let spec = self.game.spec();
         let player = |agent: usize| match &self.ally {
@@ -223,7 +223,7 @@ impl<'a> Seats<'a> {
     }
 }
 
-/// The value of an `opponent` key that names these.
+/// The value of an `opponent` key that names these opponents.
 pub(super) fn names(opponents: &[Opponent]) -> Option<toml::Value> {
     let entry = |opponent: &Opponent| {
         let (name, weight) = (opponent.name.as_deref()?, opponent.weight);

@@ -1,7 +1,7 @@
 //! The migration of experiment files in format version 1.
 //!
-//! Such a file lists every setting that there was. It says nothing of the later ones, nor of the default
-//! state that its checkpoints' genes and nets were laid out by, so both are supplied here.
+//! Such a file lists every setting that version 1 had. It lacks the later settings, and the default state features that
+//! the genes and nets in its checkpoints are laid out by, so both are supplied here.
 
 use crate::Registry;
 use hexgym_env::input::{Node, Result};
@@ -9,7 +9,7 @@ use hexgym_env::{Axis, Game, Spec};
 use hexgym_trainers::Task;
 use toml::Table;
 
-/// The later settings, each with the value that changes nothing.
+/// The settings added after version 1, each with the value that keeps version 1's behaviour.
 const LATER_SETTINGS: [(&str, &str); 7] = [
     ("teacher", "none"),
     ("lambda", "0"),
@@ -58,7 +58,7 @@ impl Upgraded {
     }
 }
 
-/// The default state of a combatant in a battle with no home ground and no food chain.
+/// Version 1's default state features for a combatant in a battle with no home ground and no food chain.
 fn battle_state(spec: &Spec) -> Option<Vec<Axis>> {
     let role = &spec.roles[0];
     role.table.iter().find(|axis| axis.sense == "foes_in_reach")?;

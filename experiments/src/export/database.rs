@@ -6,7 +6,7 @@ use crate::results::Results;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 use std::path::{Path, PathBuf};
 
-/// "HXGM", in the file's header.
+/// Marks a database as hexgym's. It is "HXGM" in ASCII, and SQLite keeps it in the file's header.
 const APPLICATION_ID: i32 = 0x4858_474D;
 const VERSION: i32 = 1;
 const COUNTED: [&str; 6] = ["sources", "settings", "runs", "curves", "matches", "ratings"];
@@ -20,8 +20,8 @@ pub(super) enum Fault {
     Sqlite(#[from] rusqlite::Error),
 }
 
-/// Adds the folders to the database, in place of what it had from them: all of them or none. Gives
-/// the rows that its main tables then have.
+/// Adds the folders to the database in one transaction, replacing what it had from them. Returns the row counts of its
+/// main tables.
 pub(crate) fn sqlite(folders: &[PathBuf], file: &Path) -> Result<Vec<(&'static str, i64)>> {
     let open = |folder: &PathBuf| {
         let results = Results::open(folder)?;
@@ -56,7 +56,7 @@ pub(crate) fn sqlite(folders: &[PathBuf], file: &Path) -> Result<Vec<(&'static s
     })
 }
 
-/// Takes a database that is empty or is ours.
+/// Creates the schema in an empty database. Fails on any other that is not hexgym's, at this schema version.
 fn claim(database: &Transaction, file: &Path) -> std::result::Result<(), Fault> {
     let number = |query| database.query_row(query, [], |row| row.get::<_, i32>(0));
     match (number("PRAGMA application_id")?, number("PRAGMA user_version")?) {

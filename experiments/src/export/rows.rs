@@ -1,4 +1,4 @@
-//! The rows that each kind of results gives.
+//! The database rows for each kind of results folder.
 
 use super::database::Fault;
 use crate::compare::{Comparison, Key};
@@ -33,7 +33,7 @@ pub(super) fn replace(database: &Transaction, path: &Path, results: &Results) ->
     }
 }
 
-/// Gives the new row's id.
+/// Runs an insert statement, and returns the new row's id.
 fn insert(database: &Transaction, statement: &str, values: impl Params) -> Result<i64> {
     database.prepare_cached(statement)?.execute(values)?;
     Ok(database.last_insert_rowid())
@@ -61,7 +61,7 @@ impl Rows<'_> {
             let resolved = read_settings(&folder.setting_path(setting).join("experiment.toml"))?;
             let id = self.setting(&grid.assignments(setting).join(" "), &resolved)?;
             grid.keys.iter().try_for_each(|key| self.value(id, &key.name, key.value_in(setting), true))?;
-            // A method that was the best when it was trained again may no longer be.
+            // Fresh-seed runs are exported wherever they exist, as their method may no longer be the best.
             let again = (seeds..seeds + folder.manifest.fresh_seeds)
                 .map(|seed| Run { setting, seed })
                 .filter(|run| best.contains(&setting) || !folder.points(*run).is_empty());

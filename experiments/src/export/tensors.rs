@@ -14,7 +14,7 @@ use std::path::Path;
 /// The one key of the file's metadata. With more, their order would change from run to run.
 const KEY: &str = "hexgym";
 const VERSION: u32 = 2;
-/// The output for an action that the mind never takes. It is finite, so that a softmax over such actions alone is even.
+/// The logit of an action that the mind never takes. It is finite, so that a softmax over only such actions is uniform.
 const NEVER: f32 = -1e9;
 
 #[derive(Deserialize)]
@@ -32,7 +32,8 @@ struct Layer {
 }
 
 impl Layer {
-    /// The same layer with these outputs, each of which is one of its own or none.
+    /// This layer with its outputs reordered. Each of `outputs` is the index of a present output, or `None` for an
+    /// action that is never taken.
     fn rearranged(&self, outputs: &[Option<usize>]) -> Self {
         let pick =
             |row: &[f32], absent: f32| outputs.iter().map(|own| own.map_or(absent, |own| row[own])).collect();
@@ -43,7 +44,8 @@ impl Layer {
     }
 }
 
-/// The game that a mind was trained on: that of the experiment that it lies in, or else the one with the `name` that it gives.
+/// The game called `name` that a mind was trained on. It is loaded from the experiment whose folder holds the mind, or
+/// else by that name alone.
 fn trained_on(registry: &Registry, mind: &str, name: &str) -> Result<AnyGame> {
     let stored = |folder: &Path| {
         let file = Node::parse(Source::open(&folder.join("experiment.toml")).ok()?).ok()?;
@@ -51,7 +53,7 @@ fn trained_on(registry: &Registry, mind: &str, name: &str) -> Result<AnyGame> {
         bodies::load_game(registry, file.get("game")?.text().ok()?, file.folder(), file.get("body")).ok()
     };
     let path = Path::new(mind).canonicalize().unwrap_or_default();
-    // A snapshot lies deepest, in `seed-0/snapshots/100/mind.json`.
+    // The deepest mind is a snapshot, such as `seed-0/snapshots/100/mind.json`, so five ancestors are enough.
     let found = path.ancestors().take(5).filter_map(stored).find(|game| game.spec().name == name);
     found.or_else(|| registry.games.load(name, &Folder::default()).ok()).ok_or_else(|| {
         Error::input(format!(
@@ -60,7 +62,8 @@ fn trained_on(registry: &Registry, mind: &str, name: &str) -> Result<AnyGame> {
     })
 }
 
-/// Writes one output for each of the game's actions, and gives the widths of the input and of each layer.
+/// Writes the network, with one output for each of the game's actions. Returns the widths of the input and of each
+/// layer.
 pub(crate) fn safetensors(
     registry: &Registry,
     mind: &str,
@@ -105,7 +108,7 @@ pub(crate) fn safetensors(
     }
 
     let mut tensors: Vec<(String, Vec<usize>, Vec<u8>)> = Vec::new();
-    // The odd places of a `Sequential` are its ReLUs.
+    // Linear layers take the even indices of a `Sequential`, and ReLUs the odd ones.
     for (place, Layer { weights, biases }) in (0..).step_by(2).zip(&layers) {
         let transposed = (0..biases.len()).flat_map(|output| weights.iter().map(move |row| row[output]));
         tensors.push((

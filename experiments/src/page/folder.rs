@@ -8,7 +8,7 @@ use std::path::Path;
 
 const PAGE: &str = "index.html";
 const MARKDOWN: &str = "report.md";
-/// The page lists its files after this, so that the next page knows which it may replace.
+/// The start of the tag in which a page lists its files, so that the next page knows which it may replace.
 const LIST: &str = "<meta name=\"files\" content=\"";
 
 /// A folder that holds an earlier page of the same command, or nothing that a page would replace.
@@ -51,7 +51,7 @@ impl<'a> PageFolder<'a> {
         if let Some(name) = names.iter().find(is_anothers) {
             return Err(foreign(self.path, name));
         }
-        // A table of failures that have since been mended would mislead.
+        // Remove the earlier page's other files: a table of failures that have since been fixed would mislead.
         let mut outdated = self.earlier_files.iter().filter(|name| !names.contains(&name.as_str()));
         outdated.try_for_each(|name| store::remove(&self.path.join(name)))?;
         let (mark, title, style) = (&self.mark, encode_safe(&sections[0].title), include_str!("style.css"));

@@ -9,10 +9,10 @@ pub(crate) use table::{Cell, Table};
 use html_escape::encode_safe;
 use table::markdown;
 
-/// A browser labours over a longer table, so the page and its Markdown stop there. The table's own files are whole.
+/// The most table rows in the page and its Markdown, since browsers slow down on more. CSV and LaTeX files have all.
 const MOST_ROWS: usize = 5000;
 
-/// What there is to say about one set of results.
+/// The figures and tables about one set of results.
 pub(crate) struct Section {
     pub title: String,
     pub about: String,
@@ -20,7 +20,7 @@ pub(crate) struct Section {
 }
 
 struct Item {
-    /// Of its files, without their endings.
+    /// The name of the item's files, without an extension.
     name: String,
     heading: String,
     caption: String,
@@ -37,7 +37,7 @@ impl Section {
         Self { title: title.into(), about: about.into(), items: Vec::new() }
     }
 
-    /// A figure carries its own title.
+    /// Adds a figure. It takes no heading, because the SVG has its own title.
     pub fn figure(&mut self, name: &str, caption: &str, svg: String) {
         self.add(name, "", caption, Content::Svg(svg));
     }
@@ -57,7 +57,7 @@ impl Section {
         })
     }
 
-    /// The tables with these names, each cut to `rows`.
+    /// The section as terminal text, with only the tables that have these names, each cut to `rows` rows.
     pub fn terminal(&self, names: &[&str], rows: usize) -> String {
         let mut text = format!("{}\n{}\n", self.title, self.about);
         for (item, table) in self.tables().filter(|(item, _)| names.contains(&item.name.as_str())) {
@@ -69,14 +69,14 @@ impl Section {
         text
     }
 
-    /// Its title, and each table's rows by its name.
+    /// The section as JSON: its title, and each table's rows under the table's name.
     pub fn json(&self) -> serde_json::Value {
         let tables = self.tables().map(|(item, table)| (item.name.clone(), table.json()));
         [("title".to_owned(), self.title.as_str().into())].into_iter().chain(tables).collect()
     }
 }
 
-/// Sections in each form.
+/// Sections rendered as HTML, as Markdown and as separate files.
 #[derive(Default)]
 struct Rendered {
     html: String,

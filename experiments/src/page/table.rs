@@ -1,4 +1,4 @@
-//! A table, in each of the forms that people take away. In all of them, text stays text.
+//! Tables, written as CSV, JSON, terminal text, Markdown, LaTeX or HTML. Text is escaped as each format needs.
 
 use crate::curves::{rounded, to_csv};
 use crate::stats::Estimate;
@@ -9,7 +9,7 @@ use serde_json::Value;
 pub(crate) enum Cell {
     /// A text, a count or a setting, as it stands.
     Exact(Value),
-    /// A measured figure, and the decimals that people are shown. NaN is an empty cell.
+    /// A measured number, and how many decimals to display. NaN is an empty cell.
     Figure(f64, usize),
 }
 
@@ -20,7 +20,7 @@ impl<T: Into<Value>> From<T> for Cell {
 }
 
 impl Cell {
-    /// Three cells: the figure and its bounds.
+    /// Three cells: the estimate and the bounds of its confidence interval.
     pub fn estimate(estimate: Estimate, decimals: usize) -> [Self; 3] {
         [estimate.value, estimate.low, estimate.high].map(|figure| Self::Figure(figure, decimals))
     }
@@ -36,7 +36,7 @@ impl Cell {
         }
     }
 
-    /// A spreadsheet would run text that starts like a formula; an apostrophe stops it.
+    /// The cell as CSV. Text that starts like a formula gets a leading apostrophe, so spreadsheets do not run it.
     pub fn csv(&self) -> String {
         match self.json() {
             Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
@@ -46,7 +46,7 @@ impl Cell {
         }
     }
 
-    /// For people, on one line.
+    /// The cell as it is displayed, on one line.
     pub fn shown(&self) -> String {
         match self {
             Self::Exact(Value::String(text)) => text.replace(char::is_control, " "),
@@ -76,7 +76,7 @@ impl Table {
         }
     }
 
-    /// A figure for each name against each. People see numbered columns, which fit a page where names would not.
+    /// A square table of each name against each. Its columns are displayed as numbers, since names would not fit.
     pub fn matrix(what: &str, names: &[&str], figure: impl Fn(usize, usize) -> f64) -> Self {
         let mut table = Self::new([what].iter().chain(names).copied());
         for (row, name) in names.iter().enumerate() {
@@ -93,7 +93,7 @@ impl Table {
         self.rows.push(row.into_iter().collect());
     }
 
-    /// The table as people are shown it, with at most this many rows.
+    /// The table as it is displayed, with at most this many rows.
     pub fn top(&self, rows: usize) -> Self {
         let mut top = Self {
             header: self.header.clone(),
@@ -111,7 +111,7 @@ impl Table {
         top
     }
 
-    /// An object for each row, or a matrix's figures alone.
+    /// The table as JSON: an object for each row or, for a matrix, an array of numbers for each row.
     pub fn json(&self) -> Value {
         if self.matrix {
             return self.rows.iter().map(|row| row[1..].iter().map(Cell::json).collect::<Value>()).collect();
@@ -188,7 +188,7 @@ impl Table {
         format!("<table>\n<thead>{}</thead>\n<tbody>\n{rows}</tbody>\n</table>", line(&self.header, "th"))
     }
 
-    /// For each column, whether it holds text. Numbers are set to the right.
+    /// For each column, whether it is aligned left, which it is if it holds any text.
     fn set_left(&self) -> Vec<bool> {
         (0..self.header.len()).map(|column| self.rows.iter().any(|row| row[column].is_text())).collect()
     }

@@ -10,11 +10,11 @@ use hexgym_env::{Action, Agent, AnyGame, Game, Mask, Mind, Rng, Seed, View};
 use hexgym_minds::{AnyMind, Hints};
 use std::collections::BTreeSet;
 
-/// The categories besides those of the hints.
+/// The two categories of advice that do not come from the hints.
 const ENEMY: &str = "enemy";
 const VALUES: &str = "values";
 const MISTAKES_REVIEWED: usize = 5;
-/// A smaller cost would be shown as none.
+/// The smallest loss that counts as a mistake. A smaller one would be displayed as 0.
 const LEAST_COST: f64 = 0.0005;
 
 pub(crate) struct Coach<'a> {
@@ -26,7 +26,7 @@ pub(crate) struct Coach<'a> {
     judge: Option<(String, AnyMind)>,
     rng: Rng,
     muted: BTreeSet<String>,
-    /// What the judge makes of each action at this decision.
+    /// The judge's score for each action at the current decision, and what kind of score it is.
     opinion: Option<(Scale, [f64; Mask::CAPACITY])>,
     mistakes: Vec<Mistake>,
     judged: usize,
@@ -35,9 +35,9 @@ pub(crate) struct Coach<'a> {
 #[derive(Clone, Copy)]
 enum Scale {
     Value,
-    /// For a mind that has no values: how often it would take the action.
+    /// The probability that the mind takes the action. It is used for a mind that has no action values.
     Chance,
-    /// For one that has neither: 1 for the action that it took when asked.
+    /// 1 for the action that the mind chose when asked. It is used for a mind with neither values nor probabilities.
     Choice,
 }
 
@@ -96,7 +96,7 @@ impl<'a> Coach<'a> {
         Ok(())
     }
 
-    /// Takes in what is in sight, and the `choices` that were made at that moment.
+    /// Notes the actions of the enemies in sight: those under way, and the `choices` made at that moment.
     pub fn observe(&mut self, sighting: &Sighting, choices: impl Iterator<Item = (Agent, Action)>) {
         let under_way = sighting.figures.iter().filter_map(|(&agent, figure)| Some((agent, figure.doing?)));
         for (agent, action) in
@@ -108,7 +108,7 @@ impl<'a> Coach<'a> {
         }
     }
 
-    /// Whether it is an enemy whose body does not show.
+    /// Whether `agent` is an enemy whose body the player is not shown.
     fn is_suspect(&self, agent: Agent) -> bool {
         let faction = |agent: Agent| self.game.spec().agents[agent].faction;
         let team = |agent| Stage::of(self.game).map_or(faction(agent), |stage| stage.team(faction(agent)));
@@ -144,14 +144,14 @@ impl<'a> Coach<'a> {
         advice
     }
 
-    /// What the judge makes of an action at the decision last advised on.
+    /// The judge's score for an action at the last decision advised on, as text.
     pub fn worth(&self, action: Action) -> Option<String> {
         self.opinion
             .filter(|_| !self.muted.contains(VALUES))
             .map(|(scale, figures)| scale.show(figures[action]))
     }
 
-    /// Notes what the player chose there.
+    /// Records the player's choice at that decision as a mistake if the judge scored another action higher.
     pub fn judge(&mut self, tick: u64, legal: Mask, chosen: Action) {
         let Some((scale, figures)) = self.opinion else { return };
         let best = legal.iter().max_by(|&a, &b| figures[a].total_cmp(&figures[b])).unwrap_or(chosen);
@@ -160,12 +160,12 @@ impl<'a> Coach<'a> {
         self.mistakes.extend((cost >= LEAST_COST).then_some(Mistake { tick, chosen, best, scale, cost }));
     }
 
-    /// The costliest mistakes.
+    /// A review of the player's costliest mistakes.
     pub fn review(&mut self) -> String {
         let Some((name, _)) = &self.judge else {
             return "For each action's value and a review, name a mind with --coach.".to_owned();
         };
-        // Values say more than chances do, so they go first.
+        // Action values are more informative than probabilities, so mistakes measured in them come first.
         self.mistakes.sort_by(|a, b| (a.scale as u8).cmp(&(b.scale as u8)).then(b.cost.total_cmp(&a.cost)));
         let actions = &self.game.spec().role_of(self.player).actions;
         let rows = self.mistakes.iter().take(MISTAKES_REVIEWED).map(

@@ -1,4 +1,4 @@
-//! What a person who plays is shown and told. All of it comes from their own senses and a [`Sighting`].
+//! What a human player is shown and told. All of it comes from their own senses and a [`Sighting`].
 
 mod coach;
 mod sighting;

@@ -1,4 +1,4 @@
-//! A moment of a game, less all that one agent cannot see.
+//! The part of a game's state that one agent can see.
 
 use crate::text::columns;
 use hexgym_env::scene::{Figure, Place, Scene, Stage, Thing};
@@ -11,16 +11,16 @@ pub(crate) struct Sighting {
     /// On a board, the cells in sight.
     cells: BTreeSet<Place>,
     things: Vec<Thing>,
-    /// A game that is no combat hides nothing, so this is its own text.
+    /// The game's own drawing of its state, for a game that is not a combat and so hides nothing.
     text: Option<String>,
-    /// Each faction's score, which all are told.
+    /// Each faction's score, which is public.
     scores: Vec<u32>,
     /// For a leader, the members of the squad that it decides for.
     squad: Vec<Agent>,
 }
 
 impl Sighting {
-    /// A leader sees what its members see.
+    /// What `player` can see in `state`. A leader sees what the members of its faction see.
     pub fn of(game: &AnyGame, state: &AnyState, player: Agent) -> Self {
         let (spec, Scene { figures, mut things, scores, .. }) = (game.spec(), Scene::of(game, state));
         let own = &spec.agents[player];
@@ -56,7 +56,7 @@ impl Sighting {
         if agent == player { format!("{label} (you)") } else { label }
     }
 
-    /// Whether an event is of a kind that shows. Another faction's orders do not.
+    /// Whether the player may be told of this kind of event. Another faction's orders and promotions are hidden.
     pub fn can_show(game: &AnyGame, player: Agent, event: &Event) -> bool {
         let faction = |agent: Agent| game.spec().agents[agent].faction;
         !matches!(*event, Event::Ordered { agent, .. } | Event::Promoted { agent, .. } if faction(agent) != faction(player))

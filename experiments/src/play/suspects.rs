@@ -1,4 +1,4 @@
-//! Which of a game's bodies an enemy can be, by the actions that it has shown.
+//! Inferring which bodies an enemy can have from the actions that it has shown.
 
 use hexgym_env::combat::{Body, Skill, SkillKind};
 use hexgym_env::{Action, Agent, Mask, Spec};
@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 #[derive(Default)]
 pub(super) struct Suspects {
     shown: BTreeMap<Agent, Mask>,
-    /// What was last said of each.
+    /// For each enemy, the indices of the possible bodies when the player was last told of them.
     said: BTreeMap<Agent, Vec<usize>>,
 }
 
 impl Suspects {
-    /// Actions that every body has, such as a step, tell nothing.
+    /// Records that `enemy` used `action`. Moves and actions that all bodies share reveal nothing, and are ignored.
     pub fn note(&mut self, spec: &Spec, enemy: Agent, action: Action) {
         if spec.bodies.iter().any(|body| skill(body, &spec.roles[0].actions[action]).is_some()) {
             let shown = self.shown.entry(enemy).or_default();
@@ -48,7 +48,7 @@ fn skill<'a>(body: &'a Body, name: &str) -> Option<&'a Skill> {
     body.skills.iter().find(|skill| skill.name == name && skill.kind != SkillKind::Move)
 }
 
-/// `None` for an action that is no threat.
+/// Describes a skill to warn the player of, or returns `None` if it is no threat.
 fn warning(body: &Body, skill: &Skill) -> Option<String> {
     let mut about = match skill.kind {
         SkillKind::Attack => format!("{} damage in {} ticks", body.attack + skill.attack.power, skill.ticks),

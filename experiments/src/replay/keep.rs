@@ -10,7 +10,7 @@ use hexgym_trainers::parallel;
 use std::ops::Range;
 use std::path::Path;
 
-/// Episodes whose tallies are held at once.
+/// Episodes are recorded in batches of this size, which bounds the tallies held in memory.
 const AT_ONCE: u64 = 1024;
 const ADVICE: &str = "choose another folder with --replays";
 
@@ -28,13 +28,13 @@ pub(crate) struct Keeper<'a> {
     _lock: Lock,
 }
 
-/// Some episodes between the same minds.
+/// A range of episodes to play with one assignment of minds to seats.
 pub(crate) struct Seating<'a> {
     pub game: &'a AnyGame,
     pub lineup: &'a [AnyMind],
-    /// Each faction's mind.
+    /// The name of each faction's mind.
     pub names: Vec<String>,
-    /// Whose results are tallied.
+    /// The faction whose results are tallied.
     pub faction: usize,
     /// The faction of the first mind that was named, if it plays.
     pub first: Option<usize>,
@@ -45,7 +45,8 @@ pub(crate) struct Seating<'a> {
 }
 
 impl Seating<'_> {
-    /// Gives what [`hexgym_trainers::evaluate`] gives, with or without a keeper.
+    /// Plays the episodes, and saves replays if there is a `keeper`. Either way, the tally is the one that
+    /// [`hexgym_trainers::evaluate`] gives.
     pub fn play(
         self,
         keeper: Option<&Keeper>,

@@ -27,10 +27,10 @@ pub(crate) struct Replay {
     version: u64,
     pub game: GameFiles,
     names: Names,
-    /// For each faction, as a label.
+    /// The name of each faction's mind, for display only.
     pub minds: Vec<String>,
     seed: Seed,
-    /// Each different reason that was given.
+    /// The distinct reasons that minds gave for their choices. Steps refer to them by index.
     pub reasons: Vec<String>,
     pub steps: Vec<Step>,
     pub end: End,
@@ -39,19 +39,19 @@ pub(crate) struct Replay {
 /// A game, with copies of its files.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct GameFiles {
-    /// As it was typed.
+    /// The game's name, as it was typed.
     name: String,
     version: u32,
-    /// To bodies, as `--set` takes them.
+    /// The changes to bodies, as `--set` takes them.
     changes: Vec<String>,
     files: BTreeMap<String, String>,
 }
 
-/// What the numbers in the steps stand for.
+/// The names that the indices in the steps stand for.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Names {
     agents: Vec<String>,
-    /// Both by role.
+    /// The senses of each role, keyed by the role's name, as `actions` is.
     senses: BTreeMap<String, Vec<String>>,
     actions: BTreeMap<String, Vec<String>>,
 }
@@ -60,7 +60,7 @@ struct Names {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Step {
     pub tick: u64,
-    /// Each with the index of its reason.
+    /// Each choice: the agent, its action, and an index into the replay's `reasons`.
     pub choices: Vec<(Agent, Action, usize)>,
     pub events: Vec<(u32, Event)>,
 }
@@ -162,7 +162,7 @@ impl Replay {
     }
 }
 
-/// Of JSON with sorted keys and no spaces, so that an editor or a formatter changes nothing.
+/// A fingerprint of the JSON with sorted keys and no spaces, so that reformatting the file does not change it.
 fn checksum(mut json: Value) -> String {
     json.sort_all_objects();
     crate::identity::hex(json.to_string())

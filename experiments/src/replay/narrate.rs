@@ -4,7 +4,7 @@ use hexgym_env::{Agent, Event, Spec};
 use std::cell::Cell;
 
 pub(crate) struct Told {
-    /// Who did it, and to whom.
+    /// The agent that the event is about. `target` is the one that it acted on, if any.
     pub agent: Agent,
     pub target: Option<Agent>,
     pub text: String,

@@ -32,10 +32,10 @@ impl<'a> Recorder<'a> {
         Self { game, episode, replay, reasons: HashMap::new() }
     }
 
-    /// The start of a replay's combat.
+    /// Starts a replay's episode again from its first state.
     pub fn again(game: &'a AnyGame, replay: &Replay) -> Self {
         let mut take = Self::start(game, &replay.game, replay.minds.clone(), replay.seed);
-        // The version says how the game's files are read.
+        // Keep the stored format version, because it determines how the game's files are read.
         take.replay.version = replay.version;
         take
     }
@@ -48,7 +48,7 @@ impl<'a> Recorder<'a> {
         self.episode.running()
     }
 
-    /// `choose` gives each due agent's action, and the reason for it.
+    /// Plays and records one step. `choose` gives each due agent's action, and the reason for it.
     pub fn step(&mut self, mut choose: impl FnMut(Agent, &dyn View, &mut Rng) -> (Action, String)) -> &Step {
         let Self { game, episode, replay, reasons } = self;
         let mut step = Step { tick: episode.position().clock, choices: Vec::new(), events: Vec::new() };
@@ -87,12 +87,12 @@ impl<'a> Recorder<'a> {
                 == step.events
     }
 
-    /// One step with a mind for each agent.
+    /// Plays and records one step, asking each due agent's mind for its action.
     pub fn consult(&mut self, minds: &mut [AnyMind]) -> &Step {
         self.step(|agent, view, rng| (minds[agent].act(view, rng), minds[agent].reason(view)))
     }
 
-    /// Has `minds` play the rest.
+    /// Has `minds` play the rest of the episode, and returns the replay.
     pub fn play_out(mut self, minds: &mut [AnyMind]) -> Replay {
         while self.running() {
             self.consult(minds);

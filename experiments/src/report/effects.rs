@@ -9,11 +9,11 @@ use hexgym_trainers::parallel;
 use serde_json::Value;
 use std::collections::HashMap;
 
-/// With more values than this, numbers go on an axis, and of texts only the first are drawn.
+/// If a key has more values than this, numeric ones go on a scatter plot, and others are cut to this many rows.
 const MOST_ROWS: usize = 40;
 
 pub(super) fn add(section: &mut Section, folder: &SweepFolder, metric: &Metric) {
-    // Only the first rung has every setting, trained alike.
+    // Compare at the end of the first rung, the only one in which every setting is trained.
     let finished = |setting| {
         let points = folder.manifest.points_at(setting, 0);
         Some(Furthest::of(folder, setting, metric, points))
@@ -54,9 +54,9 @@ struct Effect<'a> {
     against: String,
 }
 
-/// One for each value that has runs. Every setting is a stratum of its own.
+/// The effect of each of the key's values that has runs. Every setting is its own stratum in the interval.
 fn effects<'a>(folder: &SweepFolder, key: &'a Key, scores: &[Furthest]) -> Vec<Effect<'a>> {
-    // Samples can share one key's value.
+    // Random samples can repeat a key's value, so equal values are grouped under the first index.
     let mut first_with = HashMap::new();
     let firsts: Vec<usize> =
         (0..).zip(&key.values).map(|(index, value)| *first_with.entry(value).or_insert(index)).collect();

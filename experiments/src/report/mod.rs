@@ -18,7 +18,7 @@ use crate::{Registry, chart, identity};
 use hexgym_env::input::unknown;
 use hexgym_trainers::parallel;
 
-/// Charts show the leading methods, and the ranking has them all.
+/// The most methods that a chart shows. The ranking table has them all.
 const MOST_CHARTED: usize = 24;
 const MOST_TASKS_CHARTED: usize = 12;
 
@@ -133,7 +133,7 @@ pub(crate) fn ranking(grid: &Grid, standings: &[Standing]) -> Table {
     table
 }
 
-/// Refuses a metric that no run has.
+/// Ranks the methods. Fails if no run has the metric's column.
 fn ranked(comparison: &dyn Comparison, metric: &Metric) -> Result<Vec<Standing>> {
     let standings = compare::rank(comparison, metric);
     let mut known: Vec<String> = Vec::new();

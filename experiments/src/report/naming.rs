@@ -4,7 +4,7 @@ use crate::compare::{Comparison, Grid, Key};
 use crate::curves::Point;
 use crate::error::{Error, Result};
 
-/// More than this would bury the message.
+/// The most methods that an error lists, since more would bury the message.
 const MOST_LISTED: usize = 24;
 
 pub(crate) struct Naming<'a> {

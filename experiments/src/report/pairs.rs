@@ -14,7 +14,7 @@ fn chance(comparison: &dyn Comparison, metric: &Metric, one: &Standing, other: &
     if metric.lower_is_better() { improvement(theirs, &ours) } else { improvement(&ours, theirs) }
 }
 
-/// Whether the first method's lead over the second is real, in a sentence that opens the page.
+/// The sentence that opens the page. It says whether the first method's lead over the second is significant.
 pub(super) fn verdict(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing]) -> String {
     let [first, second, ..] = standings else { return String::new() };
     if compare::best(standings).is_none() {
@@ -43,7 +43,7 @@ pub(super) fn add(
     leaders: &[Standing],
     labels: &[String],
 ) {
-    // The first meets every other, and the next few meet each other.
+    // The first method is compared with every other, and the next few with each other.
     let pairs = (0..leaders.len()).flat_map(|one| (one + 1..leaders.len()).map(move |other| [one, other]));
     let is_shown = |&[one, other]: &[usize; 2]| {
         leaders[one].against == leaders[other].against && (one == 0 || other < MOST_PAIRED)

@@ -10,10 +10,10 @@ use std::path::Path;
 const FORMAT: &str = "hexgym-checkpoint ";
 const VERSION: u32 = 1;
 
-/// All that a run needs to go on exactly. The default is a run that has not begun.
+/// Everything needed to resume a run exactly. The default is a run that has not begun.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
-    /// Tells the run that it belongs to from all others.
+    /// Identifies the run: its experiment's identity plus its seed index.
     owner: u64,
     pub episodes: u64,
     pub(super) decisions: u64,
@@ -29,8 +29,8 @@ pub(crate) struct Checkpoint {
 impl Checkpoint {
     pub const FILE: &str = "checkpoint.bin";
 
-    /// Where the run in `folder` stands: at its checkpoint, or at the start if it has none.
-    /// `identity` is its experiment's.
+    /// Loads the checkpoint of the run in `folder`, or starts a new one if there is none. Fails if it belongs to
+    /// another run. `identity` is the experiment's fingerprint.
     pub fn open(folder: &Path, identity: u64, seed: usize) -> error::Result<Self> {
         let (path, owner) = (folder.join(Self::FILE), identity.wrapping_add(seed as u64));
         let decoded = match std::fs::read(&path) {
@@ -56,7 +56,8 @@ impl Checkpoint {
         Self::read(&folder.join(Self::FILE)).map_or(Vec::new(), |checkpoint| checkpoint.points)
     }
 
-    /// The checkpoint in a file, or why it is not one. Another kind of file is refused by its start, however long it is.
+    /// Reads a checkpoint, or says why the file is not one. Any other file is refused from its first bytes, so a large
+    /// one is not read whole.
     pub fn read(path: &Path) -> Result<Self, String> {
         let read = || {
             let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());

@@ -12,7 +12,7 @@ use hexgym_trainers::{Player, Task, evaluate};
 const OPPONENTS: [&str; 3] = ["passive", "random", "veteran"];
 const MOST_YARDSTICK_SEEDS: usize = 4;
 const MOST_EPISODES: u64 = 200;
-/// Divided by the game's agents, this bounds the episodes of a large battle.
+/// The most episodes times agents against one opponent, which keeps the check-up short in a large battle.
 const MOST_AGENT_EPISODES: u64 = 4000;
 
 /// A way of failing, in words, and the test for it.
@@ -24,7 +24,7 @@ pub(super) struct Checkup(Vec<(&'static str, Vec<Player>)>);
 /// How the saved minds did against one opponent.
 pub(crate) struct Finding {
     pub opponent: &'static str,
-    /// One for each seed. It is empty for a mind that has been edited and no longer plays.
+    /// One tally for each seed. A seed whose saved mind was edited and no longer plays has a tally of no episodes.
     pub tallies: Vec<Tally>,
 }
 
@@ -77,7 +77,7 @@ pub(super) fn veterans_value(experiment: &Experiment, stop: &Stop) -> Result<Opt
     Ok(Some(total.value()))
 }
 
-/// The learner's faction as it trained, and the mind with this name in every other.
+/// A seating with the learner's faction as it was in training, and the mind called `name` in every other faction.
 fn seating(task: &Task, name: &str) -> input::Result<Vec<Player>> {
     let (spec, mind) = (task.game.spec(), task.minds.load(name, &Folder::default(), Some(&task.game))?);
     let mut seating = task.seatings[0].clone();

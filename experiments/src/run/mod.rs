@@ -24,13 +24,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// Writing `curves.csv` after each seed takes at most one part in this many of the time, after a first allowance.
+/// Writing `curves.csv` after each seed may take one part in this many of the time, plus `TABLE_ALLOWANCE`.
 const TABLE_PART: u32 = 10;
 const TABLE_ALLOWANCE: Duration = Duration::from_secs(5);
 
-/// Hears how runs are getting on. `()` ignores it.
+/// Receives progress reports from the runs. `()` ignores them.
 pub(crate) trait Watcher: Sync {
-    /// Before any work: the episodes that earlier commands have done already, over all runs.
+    /// Called before any work, with the episodes that earlier commands have trained, summed over all runs.
     fn resuming(&self, _episodes: u64) {}
     fn trained(&self, _seed: usize, _so_far: u64, _this_round: u64) {}
     fn scored(&self, _seed: usize, _value: f64) {}
@@ -45,14 +45,15 @@ struct SharedWork<'a> {
     yardsticks: Yardsticks,
     folder: OutFolder,
     curves: Mutex<Curves>,
-    /// When the time spent on writing `curves.csv` after each seed will have been earned.
+    /// The time budget for `curves.csv`: each write moves this on by `TABLE_PART` times its duration, and writes are
+    /// skipped while it is more than `TABLE_ALLOWANCE` ahead of the clock.
     next_table: Mutex<Instant>,
     checkup: Checkup,
     stop: &'a Stop,
     watcher: &'a dyn Watcher,
 }
 
-/// Trains every seed on the present rayon pool, going on from whatever `out` holds, and checks the saved minds.
+/// Trains every seed on the current rayon pool, resuming from whatever `out` holds, and checks the saved minds.
 pub(crate) fn train(
     experiment: &Experiment,
     out: &Path,
@@ -65,7 +66,7 @@ pub(crate) fn train(
     let (mut curves, mut done, mut stored) = (Curves::default(), 0, folder.stored_curves());
     for seed in 0..experiment.seeds {
         let checkpoint = folder.checkpoint(seed)?;
-        // A finished run's checkpoint may have been deleted, and its curve is then all that tells of it.
+        // A finished run's checkpoint may have been deleted. Its stored curve then shows that it finished.
         match stored.remove(&seed).filter(|points| points.len() == experiment.evaluation.points()) {
             Some(points) if checkpoint.points.len() < points.len() => {
                 done += experiment.task.episodes;
@@ -87,13 +88,13 @@ pub(crate) fn train(
         job.write_curves()?;
     }
     let (findings, curves) = (job.checkup.findings(&result?), job.curves().clone());
-    // A duel has an exact yardstick in the solver, and `veteran` is slow there.
+    // `veteran` is the baseline only in battles. In a duel it is slow, and the solver gives an exact one.
     let in_battle = hexgym_env::Game::spec(&experiment.task.game).briefing.is_some();
     let veteran = if in_battle { checkup::veterans_value(experiment, stop)? } else { None };
     Ok(Trained { curves, findings, veteran })
 }
 
-/// What a finished experiment came to.
+/// The results of a finished experiment.
 pub(crate) struct Trained {
     pub curves: Curves,
     pub findings: Vec<Finding>,
@@ -101,10 +102,10 @@ pub(crate) struct Trained {
     pub veteran: Option<f64>,
 }
 
-/// Does `count` long pieces of work on the present rayon pool, and gives their results in order.
+/// Runs `count` long pieces of work on the current rayon pool, and returns their results in order.
 ///
-/// A thread that waits for its evaluation steals other work. Were the pieces stealable, it could take
-/// a whole run and leave its own standing, so each thread draws them from a counter instead.
+/// A rayon thread that waits for its evaluation steals other work. If the pieces were rayon tasks, it could steal a
+/// whole run and stall its own, so each thread draws them from a counter instead.
 pub(crate) fn each<T: Send>(
     count: usize,
     stop: &Stop,
@@ -113,7 +114,7 @@ pub(crate) fn each<T: Send>(
     each_keeping(count, stop, |(), index| work(index))
 }
 
-/// The same, where each thread keeps an `S` from one piece to the next.
+/// Runs `count` pieces of work as `each` does, but each thread keeps an `S` from one piece to the next.
 pub(crate) fn each_keeping<S: Default, T: Send>(
     count: usize,
     stop: &Stop,
@@ -129,7 +130,7 @@ pub(crate) fn each_keeping<S: Default, T: Send>(
             .collect::<std::result::Result<Vec<_>, _>>()
             .inspect_err(|_| stop.request())
     });
-    // The first failure is the one to report, and work that stopped because of it must not hide it.
+    // Report the first real failure, and not the interruptions that it caused in other threads.
     results.sort_by_key(|result| {
         result.as_ref().err().map(|(index, error)| (matches!(error, Error::Interrupted(_)), *index))
     });
@@ -153,7 +154,8 @@ impl SharedWork<'_> {
         }
     }
 
-    /// A seed can be too short ever to fall due for a save, and a kill must not hide the finished ones.
+    /// Writes `curves.csv` after a seed ends, if the time budget allows. A seed can end before any periodic save, and a
+    /// kill must not lose the curves of finished seeds.
     fn write_table_if_cheap(&self) -> Result<()> {
         let mut next = self.next_table.lock().unwrap_or_else(PoisonError::into_inner);
         let started = Instant::now();

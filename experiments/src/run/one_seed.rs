@@ -6,19 +6,19 @@ use crate::error::{Error, Result};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Source;
 
-/// Trains one seed to its end, and gives how its saved mind does against each opponent of the check-up.
+/// Trains one seed to its end, and returns its saved mind's results against each opponent of the check-up.
 pub(super) fn run(job: &SharedWork, seed: usize) -> Result<Vec<Tally>> {
     if job.stop.requested() {
         return Err(job.stop.interrupted());
     }
     let is_finished = job.curves().0[seed].len() == job.experiment.evaluation.points();
     let (folder, checkpoint) = (job.folder.seed_path(seed), job.folder.checkpoint(seed)?);
-    // Without a checkpoint the curve alone tells. With one, the mind may be that of a run that was begun again.
+    // An unfinished checkpoint means that the run was begun again, so its mind may not match the finished curve.
     let is_own =
         checkpoint.points.is_empty() || checkpoint.points.len() == job.experiment.evaluation.points();
     if let Some(path) = saving::mind_in(&folder).filter(|_| is_finished && is_own) {
         job.watcher.finished(seed);
-        // The user may have edited it into one that does not play, which is no reason to stop the other seeds.
+        // The user may have edited the mind so that it no longer plays. That must not stop the other seeds.
         let mind = Source::open(&path).and_then(|source| job.experiment.task.minds.read(&source));
         return match mind
             .map_err(Error::from)

@@ -15,13 +15,13 @@ pub(crate) const HEADER: &str = "# Written by hexgym, with every setting resolve
 
 pub(super) struct OutFolder {
     path: PathBuf,
-    /// That of the stored settings.
+    /// The fingerprint of the stored settings, which the checkpoints must match.
     identity: u64,
     _lock: Lock,
 }
 
 impl OutFolder {
-    /// Takes a folder that is new or holds this experiment, perhaps with fewer seeds.
+    /// Locks a folder that is new or holds this experiment, perhaps with fewer seeds, and records the settings there.
     pub fn claim(path: &Path, experiment: &Experiment, registry: &Registry) -> Result<Self> {
         let earlier = || stored_settings(path, experiment, registry);
         let is_in_the_way = |name: &str| {
@@ -68,7 +68,7 @@ pub(crate) fn record_settings(folder: &Path, experiment: &Experiment, settings: 
         .try_for_each(|(name, text)| store::write(&folder.join(name), text))
 }
 
-/// The settings in the folder, if it has any. Fails unless going on would overwrite nothing else's.
+/// The settings stored in the folder, if it has any. Fails if resuming would overwrite something else's files.
 fn stored_settings(folder: &Path, experiment: &Experiment, registry: &Registry) -> Result<Option<Table>> {
     let path = folder.join("experiment.toml");
     if !path.is_file() {
@@ -86,7 +86,7 @@ fn stored_settings(folder: &Path, experiment: &Experiment, registry: &Registry) 
     let stored = Experiment::read(&Node::parse(source)?, registry)
         .map_err(|error| refusal(folder, &format!("holds an experiment that cannot be read ({error})")))?;
     let mut stored_resolved = stored.resolved;
-    // Reading took today's programs, and it is those that the run began with that count.
+    // Reading fingerprinted the programs as they are now, but the comparison needs those that the run began with.
     if let Some(programs) = settings.get("programs") {
         stored_resolved.insert("programs".to_owned(), programs.clone());
     }

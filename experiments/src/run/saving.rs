@@ -17,7 +17,7 @@ const TIMINGS: &str = "timings.json";
 /// Each file of a run's folder, by name, in the order that they are written.
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
 
-/// The checkpoint comes after the minds, so it never claims more than they hold.
+/// Everything that a run saves. The checkpoint is written after the minds, so it is never ahead of them.
 fn files(training: &mut TrainingLoop) -> Files {
     let is_finished = training.is_finished();
     let TrainingLoop { trainer, state, snapshots, .. } = training;
@@ -48,8 +48,8 @@ pub(crate) fn mind_in(folder: &Path) -> Option<PathBuf> {
     MindFile::NAMES.map(|name| folder.join(name)).into_iter().find(|path| path.exists())
 }
 
-/// What the run in `folder` must write now. Once it has finished, its minds may have been edited, so only those that
-/// are lost are written. That holds even while it is trained again for the sake of a lost curve.
+/// The files that the run in `folder` must write now. A finished run's minds may have been edited, so only missing ones
+/// are written. That holds even while it is trained again to restore a lost curve.
 pub(crate) fn files_due(folder: &Path, training: &mut TrainingLoop) -> Files {
     let timings = std::fs::read(folder.join(TIMINGS)).unwrap_or_default();
     let says_finished =
@@ -70,7 +70,7 @@ pub(crate) fn files_due(folder: &Path, training: &mut TrainingLoop) -> Files {
 pub(crate) fn write(folder: &Path, files: Files) -> Result<()> {
     for (name, contents) in files {
         store::write(&folder.join(&name), &contents)?;
-        // The kept mind changes its kind of file when a learned mind overtakes a written `start`.
+        // The file name changes when a learned mind overtakes a hand-written `start`, so remove the old file.
         if MindFile::NAMES.contains(&name.as_str()) {
             MindFile::NAMES
                 .iter()

@@ -1,4 +1,4 @@
-//! One seed's training: rounds, and evaluations on the grid. It stores nothing.
+//! One seed's training loop: rounds of training, and evaluations at scheduled episode counts. It writes no files.
 
 use super::Checkpoint;
 use crate::curves::Point;
@@ -9,7 +9,7 @@ use hexgym_minds::MindFile;
 use hexgym_trainers::Trainer;
 use std::time::{Duration, Instant};
 
-/// A round that is quicker than this will not be given up half-way, so it needs no copy to go back to.
+/// A round quicker than this ends before an interruption would abandon it, so it needs no backup of the trainer.
 const SLOW_ROUND: Duration = Duration::from_millis(50);
 
 pub(crate) struct TrainingLoop<'a> {
@@ -18,14 +18,14 @@ pub(crate) struct TrainingLoop<'a> {
     seed: usize,
     pub trainer: Box<dyn Trainer>,
     pub state: Checkpoint,
-    /// The snapshots that are still to be written, each with its point on the grid.
+    /// The snapshots that are still to be written, each with the episode count of its evaluation.
     pub snapshots: Vec<(u64, MindFile)>,
-    /// Its checkpoint was that of a finished run.
+    /// Whether the loop started from the checkpoint of a finished run.
     pub began_finished: bool,
     longest_round: Duration,
     /// How long the last copy of the trainer took to make.
     copying: Duration,
-    /// A round was given up with no copy to go back to.
+    /// Whether a round was abandoned with no backup to restore, which leaves the trainer unfit to save.
     spoiled: bool,
 }
 
@@ -38,7 +38,7 @@ pub(crate) enum Advance {
 }
 
 impl<'a> TrainingLoop<'a> {
-    /// Goes on from `state`, which is the default for a run that has not begun.
+    /// Resumes from `state`, which is the default checkpoint for a run that has not begun.
     pub fn new(
         experiment: &'a Experiment,
         yardsticks: Yardsticks,
@@ -65,7 +65,7 @@ impl<'a> TrainingLoop<'a> {
         })
     }
 
-    /// Whether the trainer is sound after work that came to `result`. If not, its last good checkpoint stays.
+    /// Whether the trainer can be saved after work that ended in `result`. If not, its last good checkpoint stays.
     pub fn is_worth_saving<T>(&self, result: &Result<T>) -> bool {
         matches!(result, Ok(_) | Err(Error::Interrupted(_))) && !self.spoiled
     }
@@ -74,14 +74,14 @@ impl<'a> TrainingLoop<'a> {
         self.experiment.evaluation.point(self.state.points.len()).is_none()
     }
 
-    /// Does the next piece of work, if any is left.
+    /// Trains one round or makes one evaluation, whichever is due. Returns `None` once the run has finished.
     pub fn advance(&mut self, stop: &Stop) -> Result<Option<Advance>> {
         let Some(target) = self.experiment.evaluation.point(self.state.points.len()) else { return Ok(None) };
         if stop.requested() {
             return Err(stop.interrupted());
         }
         let (started, next) = (Instant::now(), self.trainer.next_round());
-        // Rounds are never cut to fit the grid, so the grid cannot change what is learned.
+        // Rounds are never shortened to fit the evaluation schedule, so the schedule cannot change what is learned.
         let (advance, seconds) = if next > 0 && self.state.episodes + next <= target {
             (self.round(stop)?, &mut self.state.training_seconds)
         } else {
@@ -91,7 +91,7 @@ impl<'a> TrainingLoop<'a> {
         Ok(Some(advance))
     }
 
-    /// A copy of the trainer, if the next round may be slow enough to be given up, and copying costs little beside it.
+    /// A backup of the trainer, made only if rounds are slow enough to be abandoned and copying is cheap beside them.
     fn copy_if_slow(&mut self) -> Option<Vec<u8>> {
         let started = Instant::now();
         let copy = (self.longest_round > SLOW_ROUND.max(20 * self.copying)).then(|| self.trainer.save())?;

@@ -1,4 +1,5 @@
-//! Each kind of interval covers the true value at least 93% of the time, and is not much wider than it need be.
+//! Tests that each kind of confidence interval covers the true value at least 93% of the time, and is not much wider
+//! than it need be.
 
 use super::*;
 use hexgym_env::gym::Tally;
@@ -84,7 +85,7 @@ fn a_value_stays_in_range_and_has_a_width() {
 fn intervals_over_seeds_hold_from_three_up() {
     for ((name, draw), seeds) in DISTRIBUTIONS.into_iter().flat_map(|it| SEEDS.map(|seeds| (it, seeds))) {
         let runs = |rng: &mut Rng, centre: f64| (0..seeds).map(|_| centre + draw(rng)).collect::<Vec<_>>();
-        // The chance that a score beats one whose mean is lower by 1, and by 3.
+        // The true probability that a score beats one whose mean is lower by 1, and by 3.
         let chances = if name == "normal" { [0.760_250, 0.983_053] } else { [0.747_008, 0.991_025] };
         let beats = |gap: f64, truth: f64| {
             simulated(|rng| {
@@ -109,7 +110,7 @@ fn intervals_over_seeds_hold_from_three_up() {
     }
 }
 
-/// The yardstick is the interval that a figure's true standard error would give.
+/// Each width is compared with that of the normal interval from the true standard error.
 #[test]
 fn at_large_counts_intervals_are_hardly_wider_than_they_need_be() {
     let check = |kind: &str, width: f64, standard_error: f64| {

@@ -1,10 +1,10 @@
-//! Intervals that cover the luck of the episodes.
+//! Confidence intervals for the sampling error over episodes.
 
 use super::{Estimate, Z};
 use hexgym_env::gym::Tally;
 
-/// Wilson's interval for a share, with the continuity correction. Without that it covers a share of 99% only
-/// 90 times in 100 at ten trials.
+/// A proportion with Wilson's interval. It has the continuity correction, without which the coverage of a true
+/// proportion of 99% is only 90% at ten trials.
 pub(crate) fn share(times: u64, trials: u64) -> Estimate {
     let (times, trials) = (times as f64, trials as f64);
     Estimate::inverting(times / trials, [0.0, 1.0], |share| {
@@ -20,7 +20,7 @@ pub(crate) fn value(tally: &Tally) -> Estimate {
         return Estimate::student(tally.value(), tally.standard_error(), count - 1.0);
     }
     Estimate::inverting(tally.value(), [-1.0, 1.0], |value| {
-        // The likeliest chance of a loss, were this the true value, is the root of a quadratic.
+        // The maximum-likelihood probability of a loss, if `value` were the true value, is the root of a quadratic.
         let (linear, constant) =
             ((2.0 * count - wins + losses) * value - wins - losses, losses * value * (1.0 - value));
         let loss = ((linear * linear + 8.0 * count * constant).max(0.0).sqrt() - linear) / (4.0 * count);

@@ -1,4 +1,4 @@
-//! Figures with their 95% intervals. Each kind keeps its coverage at small counts, or gives no interval.
+//! Estimates with 95% confidence intervals. Each kind keeps its coverage on small samples, or gives no interval.
 
 #[cfg(test)]
 mod coverage;
@@ -10,14 +10,14 @@ pub(crate) use episodes::{share, value};
 pub(crate) use ratings::{Pairing, ratings};
 pub(crate) use seeds::{Scores, improvement};
 
-/// The normal distribution's 97.5% point.
+/// The standard normal distribution's 97.5% quantile.
 const Z: f64 = 1.959_963_984_540_054;
 
-/// The least and the greatest that a figure can be.
+/// The lowest and highest values that a quantity can have.
 pub(crate) type Bounds = [f64; 2];
 pub(crate) const UNBOUNDED: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
 
-/// A figure and its 95% interval. The bounds are NaN where the data cannot give one.
+/// A point estimate and its 95% confidence interval. The bounds are NaN where the data cannot give one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Estimate {
     pub value: f64,
@@ -35,17 +35,19 @@ impl Estimate {
         Self::student(mean, (variance(figures) / count).sqrt(), count - 1.0)
     }
 
-    /// Student's interval. Figures that are all alike do not show how far others might differ, so they give none.
+    /// Student's t interval, with `freedom` degrees of freedom. Samples that are all equal say nothing of their spread,
+    /// so they give no interval.
     fn student(value: f64, standard_error: f64, freedom: f64) -> Self {
         if !(freedom > 1.0 && standard_error > 1e-12 * value.abs()) {
             return Self::alone(value);
         }
-        // With few figures Student's interval needs them to be normal: for three uniform ones it covers only 92%.
+        // Widen it for small samples, which may not be normal: the plain interval covers only 92% for 3 uniform ones.
         let reach = standard_error * student_point(freedom) * (1.0 + 0.6 / freedom);
         Self { value, low: value - reach, high: value + reach }
     }
 
-    /// A score interval: the values within `bounds` that `is_plausible` accepts. They must lie in one piece around `value`.
+    /// A score interval, found by bisection: the values within `bounds` that `is_plausible` accepts. They must form one
+    /// range around `value`.
     fn inverting(value: f64, bounds: Bounds, is_plausible: impl Fn(f64) -> bool) -> Self {
         let [low, high] = bounds.map(|mut outside| {
             let mut inside = value;
@@ -65,7 +67,7 @@ impl Estimate {
         Self { low: self.low.max(least.min(self.value)), high: self.high.min(most.max(self.value)), ..self }
     }
 
-    /// Such as ` (0.12 to 0.34)`, or nothing if there is no interval. `show` writes a bound.
+    /// The interval as text, such as ` (0.12 to 0.34)`, or nothing if there is none. `show` formats a bound.
     pub fn in_brackets(self, show: impl Fn(f64) -> String) -> String {
         if self.low.is_nan() {
             String::new()
@@ -75,7 +77,8 @@ impl Estimate {
     }
 }
 
-/// The 97.5% point of Student's distribution, by Cornish and Fisher's expansion. It is within 1% from two degrees of freedom up.
+/// The 97.5% quantile of Student's t distribution, by the Cornish-Fisher expansion. It is within 1% from two degrees of
+/// freedom up.
 fn student_point(freedom: f64) -> f64 {
     let polynomial = |factors: &[f64]| Z * factors.iter().fold(0.0, |sum, factor| sum * Z * Z + factor);
     let terms = [

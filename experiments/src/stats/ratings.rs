@@ -2,13 +2,13 @@
 
 use super::{Estimate, Z};
 
-/// A lead of 400 is odds of ten to one.
+/// Rating points for each unit of log-odds, so that a lead of 400 is odds of ten to one.
 const ELO: f64 = 400.0 / std::f64::consts::LN_10;
-/// Each player gets about this many made-up games, half won, so that a perfect record stays finite.
+/// The prior: each player gets about this many imaginary games, half won, so a perfect record has a finite rating.
 const PRIOR_GAMES: f64 = 2.0;
 const MOST_STEPS: usize = 1_000;
 
-/// The results of two players against each other, for the first.
+/// The results of two players against each other, from the first player's side.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pairing {
     pub players: [usize; 2],
@@ -21,9 +21,9 @@ type Matrix = Vec<Vec<f64>>;
 
 /// A rating for each player, with a mean of 0. A draw is half a win. The pairings must join all players.
 ///
-/// The intervals come from the spread that each pairing's games really had (a sandwich estimate), so
-/// draws narrow them, and they do not assume that the model fits. Their shape is a score interval's, which
-/// reaches far upward for a player who has hardly lost.
+/// The confidence intervals use the observed variance of each pairing's games (a sandwich estimate), so draws narrow
+/// them, and they do not assume that the model fits. They have the shape of a score interval, which reaches far upward
+/// for a player who has hardly lost.
 pub(crate) fn ratings(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
     let prior = PRIOR_GAMES / players as f64;
     let games = |pairing: &Pairing| (pairing.wins + pairing.draws + pairing.losses) as f64 + prior;
@@ -31,7 +31,7 @@ pub(crate) fn ratings(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
     let (mut strengths, mut inverse) = (vec![0.0; players], Matrix::new());
     for _ in 0..MOST_STEPS {
         let mut slope = vec![0.0; players];
-        // The constant pins the mean, which the games leave free.
+        // The games fix only differences in strength. Adding 1 to every entry pins the mean, so the matrix inverts.
         let mut curvature = vec![vec![1.0; players]; players];
         for pairing in pairings {
             let [one, other] = pairing.players;
@@ -47,7 +47,7 @@ pub(crate) fn ratings(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
         inverse = inverted(curvature);
         let step: Vec<f64> =
             inverse.iter().map(|row| row.iter().zip(&slope).map(|(a, b)| a * b).sum()).collect();
-        // Newton's step can overshoot where a record is nearly perfect, so none is longer than 1.
+        // Newton's step can overshoot where a record is nearly perfect, so no strength moves by more than 1.
         let longest = step.iter().fold(0.0, |longest: f64, part| longest.max(part.abs()));
         strengths.iter_mut().zip(step).for_each(|(strength, part)| *strength += part / longest.max(1.0));
         if longest < 1e-10 {
@@ -69,8 +69,8 @@ pub(crate) fn ratings(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
     inverse.iter().enumerate().map(rating).collect()
 }
 
-/// How far one player's strength could move, with the others' held still, and still fit the points that it won.
-/// The second figure is the standard error that this amounts to after many games with no draws.
+/// How far one player's strength could shift, with the others held fixed, and still fit the points that it won. Also
+/// returns the standard error that this interval amounts to after many games with no draws.
 fn reach(player: usize, strengths: &[f64], pairings: &[Pairing], prior: f64) -> (Estimate, f64) {
     let (mut won, mut meetings) = (0.0, Vec::new());
     for pairing in pairings.iter().filter(|pairing| pairing.players.contains(&player)) {
@@ -79,14 +79,14 @@ fn reach(player: usize, strengths: &[f64], pairings: &[Pairing], prior: f64) -> 
         let lead = strengths[player] - strengths[pairing.players[usize::from(is_first)]];
         meetings.push(((pairing.wins + pairing.draws + pairing.losses) as f64, lead));
     }
-    // The mean and the variance of its points, were it stronger by `shift` and had so many more games with each.
+    // The mean and variance of its points if it were stronger by `shift`, with `more` extra games in each pairing.
     let expected = |shift: f64, more: f64| {
         meetings.iter().fold([0.0; 2], |[mean, variance], (games, lead)| {
             let chance = 1.0 / (1.0 + libm::exp(-lead - shift));
             [mean + (games + more) * chance, variance + (games + more) * chance * (1.0 - chance)]
         })
     };
-    // Half a point each way is the continuity correction, but a quarter is always left, so that the bounds are finite.
+    // The continuity correction is half a point each way. Staying a quarter inside the range keeps the bounds finite.
     let games: f64 = meetings.iter().map(|(games, _)| games).sum();
     let [fewest, most] = [won - 0.5, won + 0.5].map(|points| points.max(0.25).min(games - 0.25));
     let is_plausible = |shift: f64| {
@@ -96,7 +96,7 @@ fn reach(player: usize, strengths: &[f64], pairings: &[Pairing], prior: f64) -> 
     (Estimate::inverting(0.0, [-30.0, 30.0], is_plausible), 1.0 / expected(0.0, prior)[1].sqrt())
 }
 
-/// Gauss-Jordan elimination in place. A positive definite matrix needs no pivoting.
+/// Inverts a matrix by Gauss-Jordan elimination in place. A positive definite matrix needs no pivoting.
 fn inverted(mut matrix: Matrix) -> Matrix {
     for pivot in 0..matrix.len() {
         let mut row = std::mem::take(&mut matrix[pivot]);
@@ -127,7 +127,7 @@ mod tests {
         pairs.map(pairing).collect()
     }
 
-    /// A fifth of the games at most are drawn, in a way that keeps the expected points.
+    /// Simulates a round robin. At most a fifth of the games are drawn, in a way that keeps the expected points.
     fn simulated(games: usize, rng: &mut Rng) -> Vec<Pairing> {
         round_robin(TRUTH.len(), |one, other| {
             let chance = 1.0 / (1.0 + 10f64.powf((TRUTH[other] - TRUTH[one]) / 400.0));
@@ -173,7 +173,7 @@ mod tests {
             assert!(fit.iter().all(|rating| rating.low.is_finite() && rating.low < rating.high));
             assert!(fit.windows(2).all(|pair| pair[0].value < pair[1].value), "{fit:?}");
         }
-        // With the made-up game, 99 wins are 99.5 points to 0.5.
+        // With the prior's one imaginary game, 99 wins are 99.5 points to 0.5.
         let fit = ratings(2, &round_robin(2, |_, _| [99, 0, 0]));
         assert!((fit[1].value - fit[0].value - 400.0 * 199f64.log10()).abs() < 1e-6);
     }

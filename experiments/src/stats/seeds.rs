@@ -4,7 +4,7 @@
 
 use super::{Bounds, Estimate, UNBOUNDED, mean, student_point, variance};
 
-/// The spread that a rank test assumes counts as this many runs beside the spread that was seen.
+/// The weight, in runs, of the variance that the rank test assumes when it is blended with the observed variance.
 const ASSUMED_RUNS: f64 = 8.0;
 
 /// One method's scores: for each task, those of its runs. Tasks may differ in their number of runs.
@@ -15,7 +15,7 @@ pub(crate) struct Scores {
 }
 
 impl Scores {
-    /// Leaves out NaN, which stands for no score.
+    /// Collects the scores of each task. Those that are not finite are left out, since NaN stands for no score.
     pub fn new(tasks: impl IntoIterator<Item = impl IntoIterator<Item = f64>>) -> Self {
         let finite = |score: &f64| score.is_finite();
         let mut tasks: Vec<Vec<f64>> =
@@ -24,7 +24,7 @@ impl Scores {
         Self { tasks, bounds: UNBOUNDED }
     }
 
-    /// Keeps the intervals within what a score can be.
+    /// Sets the range of possible scores, to which confidence intervals are clamped.
     pub fn within(self, bounds: Bounds) -> Self {
         Self { bounds, ..self }
     }
@@ -41,13 +41,13 @@ impl Scores {
         self.tasks.iter().all(|runs| !runs.is_empty())
     }
 
-    /// What each run of `task` counts for, so that a task whose runs have failed weighs as much as the others.
+    /// The weight of each run of `task`. All tasks have the same total weight, even if some of their runs failed.
     fn weight(&self, task: &[f64]) -> f64 {
         let tasks = self.tasks.iter().filter(|runs| !runs.is_empty()).count();
         self.runs() as f64 / (tasks * task.len()) as f64
     }
 
-    /// The scores in order with their weights, without the lowest quarter and the highest, each rounded down.
+    /// The sorted scores with their weights, without the lowest and the highest quarter (each rounded down).
     fn middle(&self) -> Vec<(f64, f64)> {
         let mut all = Vec::new();
         for task in &self.tasks {
@@ -72,20 +72,21 @@ impl Scores {
             / middle.iter().map(|(_, weight)| weight).sum::<f64>()
     }
 
-    /// Whether the runs say enough about their own spread for an interval.
+    /// Whether there are enough runs to estimate their variance, which an interval needs.
     fn shows_spread(&self) -> bool {
         let lengths = || self.tasks.iter().map(Vec::len).filter(|&runs| runs > 0);
         lengths().all(|runs| runs > 1) && lengths().map(|runs| runs - 1).sum::<usize>() > 1
     }
 
-    /// Tukey and McLaughlin's interval for a trimmed mean, from the variance of the winsorised scores. That is taken
-    /// within each task, so the gap between tasks adds nothing, and the degrees of freedom are Satterthwaite's.
+    /// The IQM with Tukey and McLaughlin's interval for a trimmed mean, from the variance of the winsorised scores. The
+    /// variance is taken within each task, so gaps between tasks add nothing. The degrees of freedom are
+    /// Satterthwaite's.
     pub fn estimate(&self) -> Estimate {
         let (middle, runs) = (self.middle(), self.runs() as f64);
         if !self.shows_spread() {
             return Estimate::alone(self.iqm());
         }
-        // The middle two of four scores say too little, so there the spread is that of all four.
+        // Fewer than three middle scores say too little about the variance, so then all the scores are used.
         let (kept, [least, most]) = match middle[..] {
             [(first, _), _, .., (last, _)] => (runs - 2.0 * (runs / 4.0).floor(), [first, last]),
             _ => (runs, UNBOUNDED),
@@ -103,8 +104,8 @@ impl Scores {
     }
 }
 
-/// The chance that a run of `one` scores above a run of `other` on a task drawn evenly; a tie counts
-/// half. Both must cover the same tasks.
+/// The probability that a run of `one` scores above a run of `other` on a task drawn uniformly; a tie counts half. Both
+/// must cover the same tasks.
 ///
 /// The interval is Newcombe's score interval (2006, method 5), which has a width even when every run of one beats
 /// every run of the other. Its variance moves toward DeLong's estimate as the runs that overlap grow in number.
@@ -173,7 +174,8 @@ mod tests {
         // Failing on the hard task must not raise the score.
         assert!((Scores::new([vec![0.0], vec![1.0; 7]]).iqm() - 0.5).abs() < 1e-9);
         assert_eq!(improvement(&Scores::new([[1.0, 3.0]]), &Scores::new([[1.0, 2.0]])).value, 0.625);
-        // Winsorised, these are 2, 2, 3, 4, 4, whose squares sum to 4. Student's point for 2 is 4.303.
+        // Winsorised, these are 2, 2, 3, 4, 4, whose squared deviations sum to 4. The t quantile for 2 degrees of
+        // freedom is 4.303.
         let high = Scores::new([[0.0, 2.0, 3.0, 4.0, 50.0]]).estimate().high;
         assert!((high - 3.0 - (4.0f64 / 6.0).sqrt() * 4.303 * 1.3).abs() < 0.05, "{high}");
         // Tasks are never mixed, so the gap between them adds nothing to the interval.

@@ -13,19 +13,19 @@ const MARKS: [&str; 4] = ["sweep.json", "study.toml", "tournament.json", "matche
 /// One command's claim to a folder. `T` is what it needs to know of its own earlier work there.
 pub(crate) struct Claim<'a, T> {
     pub folder: &'a Path,
-    /// Finds that work, if there is any. It refuses the same command's work on something else.
+    /// Looks for this command's earlier work in the folder. Fails if it finds the command's work on something else.
     pub earlier: &'a dyn Fn() -> Result<Option<T>>,
-    /// Whether an entry with this name is in the way, in a folder that has no such work.
+    /// Whether an entry with this name blocks the claim, when the folder holds no earlier work of this command.
     pub is_in_the_way: &'a dyn Fn(&str) -> bool,
 }
 
 impl<T> Claim<'_, T> {
-    /// Fails unless going on would overwrite nothing else's. It changes nothing.
+    /// Returns any earlier work, and fails if writing here would overwrite something else's files. It changes nothing.
     pub fn check(&self) -> Result<Option<T>> {
         if let Some(file) = self.folder.ancestors().find(|path| path.exists()).filter(|path| !path.is_dir()) {
             return Err(refusal(file, "is a file"));
         }
-        // A process writes what marks its folder before the rest, so the rest is listed first.
+        // A process writes its marker before its other files, so list the entries before looking for the marker.
         let entries = self.folder.read_dir().into_iter().flatten().flatten();
         let names = entries.map(|entry| entry.file_name().display().to_string());
         let is_foreign = |name: &String| {
@@ -52,7 +52,7 @@ impl<T> Claim<'_, T> {
         Ok(taken)
     }
 
-    /// Waits its turn, in a folder that several processes share and each holds only briefly.
+    /// Waits for the lock on a folder that several processes share, each holding it only briefly.
     pub fn share(&self) -> Result<(Lock, Option<T>)> {
         self.lock_with(|| Lock::wait(self.folder))
     }
@@ -71,7 +71,7 @@ pub(crate) struct Lock {
 }
 
 impl Lock {
-    /// `None` if another has it.
+    /// Takes the lock, or returns `None` if it is already held.
     pub fn attempt(folder: &Path) -> Result<Option<Self>> {
         let file = Self::open(folder)?;
         match file.try_lock() {
@@ -81,7 +81,7 @@ impl Lock {
         }
     }
 
-    /// For a lock that others hold only briefly.
+    /// Blocks until the lock is free. Use it only for a lock that others hold briefly.
     pub fn wait(folder: &Path) -> Result<Self> {
         let file = Self::open(folder)?;
         file.lock().map_err(|cause| no_locks(folder, &cause))?;

@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 /// Every temporary file's name starts with this.
 pub(super) const TEMPORARY: &str = ".hexgym-partial-";
-/// As many as Linux follows.
+/// The most symbolic links to follow, which is Linux's own limit.
 const MOST_LINKS: usize = 40;
 
 /// Writes a file in a folder that has been [claimed](super::Claim). One that has these bytes already is left alone.
@@ -17,7 +17,7 @@ pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     if holds(path, contents.as_ref()) { Ok(()) } else { write_in_parts(path, [contents]) }
 }
 
-/// The same for a file that is too large to hold whole.
+/// Writes a file part by part, for contents that are too large to hold in memory.
 pub(crate) fn write_in_parts(path: &Path, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<()> {
     let target = check_target(path)?;
     put(&target, parts).map_err(|cause| Error::cannot("write", path, cause))?;
@@ -31,7 +31,7 @@ pub(crate) fn replace(path: &Path, mark: &str, contents: impl AsRef<[u8]>) -> Re
     write(path, contents)
 }
 
-/// Writes a file that may have been edited since it was last written. One that is there already must be the same.
+/// Writes a new file. An existing one may have been edited, so this fails with `advice` unless it is identical.
 pub(crate) fn create(path: &Path, contents: &str, advice: &str) -> Result<()> {
     let target = check_target(path)?;
     if !target.exists() {
@@ -110,8 +110,8 @@ fn put(target: &Path, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> io::
     fs::metadata(target).map_or(Ok(()), |old| file.set_permissions(old.permissions())).ok();
     file.sync_data()?;
     match temporary.persist(target) {
-        // Where locks are local to each node, another process can write the same file at the same time,
-        // and then takes this one's for a leftover. Its write counts as the later one.
+        // Where locks are local to each node, another process can write the same file at the same time, and remove this
+        // temporary file as a leftover. Its write then counts as the later one.
         Err(failure) if failure.error.kind() == ErrorKind::NotFound && target.exists() => Ok(()),
         result => result.map(drop).map_err(|failure| failure.error),
     }
@@ -120,7 +120,7 @@ fn put(target: &Path, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> io::
 /// A new file with a name that nothing else has, which is removed when it is dropped.
 fn temporary_for(target: &Path) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder_of(target))?;
-    // The usual way to make a temporary file would keep it from other users.
+    // `tempfile`'s default permissions would make the file unreadable to other users.
     let open = |path: &Path| File::options().write(true).create_new(true).open(path);
     tempfile::Builder::new().prefix(&prefix_for(target)).make_in(folder_of(target), open)
 }

@@ -23,19 +23,19 @@ impl Claim {
         Self { claim: claim.into(), published: published.into(), measured, holds }
     }
 
-    /// A figure that should lie within `tolerance` of the published one.
+    /// A claim that the measured number lies within `tolerance` of the published one.
     pub(super) fn near(what: &str, published: f64, tolerance: f64, measured: f64) -> Self {
         let claim = format!("{what} (within {tolerance})");
         Self::new(claim, published.to_string(), figure(measured), (measured - published).abs() <= tolerance)
     }
 
-    /// The first figure should be above the second.
+    /// A claim that `higher` is above `lower`.
     pub(super) fn above(claim: &str, higher: f64, lower: f64) -> Self {
         Self::new(claim, "yes", format!("{} against {}", figure(higher), figure(lower)), higher > lower)
     }
 }
 
-/// About three or four digits.
+/// Formats a number with about three or four digits.
 pub(super) fn figure(number: f64) -> String {
     let places = match number.abs() {
         ..1.0 => 3,

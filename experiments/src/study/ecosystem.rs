@@ -19,7 +19,7 @@ struct Row {
     level: String,
     name: String,
     tally: Tally,
-    /// For a search, its mean nodes expanded and path cost.
+    /// For a search, the mean number of nodes expanded and the mean path cost. Both are NaN for other minds.
     effort: [f64; 2],
 }
 
@@ -30,7 +30,7 @@ impl Row {
         Estimate { value, low, high }
     }
 
-    /// As a percent of the score that wins.
+    /// The mean score, as a percentage of the score that wins.
     fn score(&self) -> f64 {
         100.0 * self.tally.lead / self.tally.episodes() as f64
     }

@@ -23,7 +23,7 @@ use std::path::Path;
 
 pub(crate) struct Study {
     pub name: &'static str,
-    /// It follows a published experiment, so `reproduce all` runs it.
+    /// Whether it follows a published experiment. `reproduce all` runs only those that do.
     pub published: bool,
     file: &'static str,
     judge: fn(&StudyRunner) -> Result<Vec<Claim>>,
@@ -60,7 +60,7 @@ impl Study {
         self.file.lines().next().unwrap_or_default().trim_start_matches("# ")
     }
 
-    /// Runs on the present rayon pool, with `seeds` runs of each arm if not the file's number, and writes `folder`.
+    /// Runs the study on the current rayon pool, and writes `folder`. `seeds` overrides the file's number of runs.
     pub fn run(
         &self,
         folder: &Path,

@@ -8,7 +8,7 @@ use crate::curves::{cell, rounded, to_csv};
 use crate::error::Result;
 use crate::stats::Estimate;
 
-/// The percent of games that people won against guided rewriting, and against random.
+/// The percentage of games that people won in the paper, against guided rewriting and against random rewriting.
 const PUBLISHED: [f64; 2] = [53.0, 70.0];
 
 pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {

@@ -1,8 +1,8 @@
 //! Trains a study's arms, and writes what they give.
 //!
-//! A study's file is an experiment with a table `[arm.NAME]` for each variant, whose keys replace the
-//! shared ones. A learning opponent starts from its arm's `trainer`, so `opponent = {}` is a twin.
-//! With tables `[versus.NAME]` too, there is an arm for each pair.
+//! A study's file is an experiment with a table `[arm.NAME]` for each variant, whose keys replace the shared ones. A
+//! learning opponent's settings default to its arm's `trainer`, so `opponent = {}` is an identical learner. If there
+//! are `[versus.NAME]` tables too, there is an arm for each pair of an `arm` and a `versus`.
 
 use super::Study;
 use crate::Registry;
@@ -23,9 +23,9 @@ use toml::{Table, Value};
 pub(super) struct StudyRunner<'a> {
     pub registry: &'a Registry,
     pub stop: &'a Stop,
-    /// The file, for what its scoring rule reads under `[scoring]`.
+    /// The study's file, whose `[scoring]` table the scoring rule reads.
     pub file: Node,
-    /// Each with the names of its `arm` table and its `versus` table.
+    /// Each arm's experiment, with the names of its `arm` table and its `versus` table.
     arms: Vec<([String; 2], Experiment)>,
     folder: &'a Path,
     pub bar: &'a ProgressBar,
@@ -38,7 +38,7 @@ pub(super) struct Run<'a> {
     pub experiment: &'a Experiment,
     pub trainer: &'a dyn Trainer,
     pub episodes: u64,
-    /// For whatever is played here; neither training nor the curve uses it.
+    /// A seed for extra measurements at this point. Neither training nor the curve's evaluation uses it.
     pub seed: Seed,
 }
 
@@ -170,7 +170,7 @@ fn full_name(arm: &str, versus: &str) -> String {
     if versus.is_empty() { arm.to_owned() } else { format!("{arm}-v-{versus}") }
 }
 
-/// `own` over `shared`, merging tables down to `depth`. A schedule lies deeper, so it is replaced whole.
+/// Lays `own` over `shared`, merging tables down to `depth`. A schedule lies deeper, so it is replaced whole.
 fn overlaid(shared: Value, own: Value, depth: usize) -> Value {
     match (shared, own) {
         (Value::Table(mut merged), Value::Table(own)) if depth > 0 => {
@@ -208,14 +208,14 @@ fn means(arms: &[Arm]) -> Vec<u8> {
     to_csv(rows)
 }
 
-/// The mean of the figures that are numbers.
+/// The mean of the figures that are not NaN.
 pub(super) fn mean(figures: impl IntoIterator<Item = f64>) -> f64 {
     let numbers: Vec<f64> = figures.into_iter().filter(|figure| !figure.is_nan()).collect();
     numbers.iter().sum::<f64>() / numbers.len() as f64
 }
 
 impl Arm {
-    /// The mean over its runs of a figure of each one's curve.
+    /// The mean over the arm's runs of what `figure` computes from each run's curve.
     pub fn mean(&self, figure: impl Fn(&[Point]) -> f64) -> f64 {
         mean(self.curves.0.iter().map(|points| figure(points)))
     }

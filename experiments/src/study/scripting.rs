@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 
 const TURNING_POINTS: RangeInclusive<f64> = 13.0..=53.0;
 const EVEN: RangeInclusive<f64> = 45.0..=55.0;
-/// The encounters that teach, before those that are scored.
+/// The number of first encounters, which only train and are not scored.
 const UNSCORED: u64 = 50;
 
 pub(super) fn turning_points(runner: &StudyRunner) -> Result<Vec<Claim>> {
@@ -68,7 +68,7 @@ pub(super) fn scaling(runner: &StudyRunner) -> Result<Vec<Claim>> {
     Ok(arms.iter().filter(|arm| arm.name == "top-culling").map(claim).collect())
 }
 
-/// While it learns. A draw counts as half a win.
+/// The percentage of training encounters won after the first `UNSCORED`. A draw counts as half a win.
 fn percent_won(arm: &Arm) -> f64 {
     let scored = |points: &[Point]| {
         mean(

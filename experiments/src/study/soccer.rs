@@ -11,7 +11,8 @@ use hexgym_minds::Blueprint;
 use hexgym_trainers::{Player, Solver, Task};
 
 const TEST_STEPS: u64 = 100_000;
-/// For each arm: the percent won and the games finished against random, and the percent won against its challenger.
+/// Littman's results for each arm: the percentage won and the games finished against `random`, and the percentage won
+/// against its challenger.
 const LITTMAN: [[f64; 3]; 4] =
     [[99.3, 6500.0, 35.0], [99.3, 7200.0, 37.5], [99.4, 11300.0, 0.0], [99.5, 8600.0, 0.0]];
 const MINIMAX_Q: f64 = LITTMAN[1][2];

@@ -7,7 +7,7 @@ use crate::chart::Chart;
 use crate::curves::{cell, rounded, to_csv};
 use crate::error::Result;
 
-/// What each should reach in the duel, where the optimum is 0.829.
+/// The value that each trainer should reach in the duel, where the optimum is 0.829.
 const MARKS: [(&str, f64); 7] = [
     ("q-learning", 0.77),
     ("sarsa", 0.75),

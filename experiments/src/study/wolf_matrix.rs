@@ -47,7 +47,7 @@ pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
     Ok(claims.collect())
 }
 
-/// The first player's chances, and the sum of both players' total-variation distances from even play,
+/// The first player's action probabilities, and the sum of both players' total-variation distances from uniform play,
 /// which is the equilibrium of both games.
 fn policies(run: &Run) -> Result<Figures> {
     let game = &run.experiment.task.game;
@@ -55,7 +55,7 @@ fn policies(run: &Run) -> Result<Figures> {
     let mut chances = [0, 1].map(|agent| vec![0.0; spec.role_of(agent).actions.len()]);
     for (agent, mind) in [run.trainer.mind()].into_iter().chain(run.trainer.rival_mind()).enumerate() {
         if run.episodes == 0 {
-            // A table with no rows plays at random, which is not where the learner will start.
+            // An untrained table plays uniformly, so read the initial policy from the settings instead.
             let start = &run.experiment.resolved[["trainer", "opponent"][agent]]["policy"];
             let chance = |action: &String| start[action].as_float().expect("a resolved weight");
             chances[agent] = spec.role_of(agent).actions.iter().map(chance).collect();

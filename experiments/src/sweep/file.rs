@@ -40,14 +40,14 @@ pub(crate) struct Sweep<'a> {
     template: Template<'a>,
 }
 
-/// What makes each setting's experiment. They are made when needed, as all may not fit in memory.
+/// Builds each setting's experiment on demand, since they may not all fit in memory at once.
 struct Template<'a> {
     base: Node,
     space: Space,
     registry: &'a Registry,
-    /// By setting, for those that go on with values from the output folder.
+    /// The values inherited from the output folder, by setting index, for the settings that inherit any.
     inherited: HashMap<usize, Inherited>,
-    /// The output folder has runs in format version 1, whose game every setting must share.
+    /// Whether the output folder has runs in format version 1. Every setting must then read its game as they did.
     is_version_1: bool,
 }
 
@@ -71,8 +71,8 @@ impl Template<'_> {
 }
 
 impl<'a> Sweep<'a> {
-    /// `changed` are the keys that the command line has set. `folder` is where it goes on, if it goes
-    /// anywhere. Uses the present rayon pool.
+    /// Reads a sweep and checks every setting, on the current rayon pool. `changed` lists the keys that the command
+    /// line has set. `folder` is the output folder to resume from, if there is one.
     pub fn read(
         mut base: Node,
         changed: &[&str],
@@ -110,7 +110,7 @@ impl<'a> Sweep<'a> {
         let mut template = Template { base, space, registry, inherited: HashMap::new(), is_version_1 };
         let first = template.experiment(&grid, 0)?;
         let mut manifest = options(&table, grid, &first)?;
-        // Loading `optimal` solves its game. Done here first, that is not done by every thread at once.
+        // Loading `optimal` solves its game. Do that once here, so that the threads below do not all do it at once.
         for key in
             manifest.grid.keys.iter().filter(|key| key.name.contains("opponent") || key.name == "evaluation")
         {
@@ -167,7 +167,7 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// A manifest that has no settings or base yet.
+/// Reads the options of the `[sweep]` table into a manifest that has no settings or base yet.
 fn options(table: &Node, grid: Grid, first: &Experiment) -> input::Result<Manifest> {
     let (seeds, methods) = (first.seeds, grid.methods());
     if grid.settings * seeds > MOST_RUNS {
@@ -220,7 +220,7 @@ fn check_metric(table: &Node, metric: &Metric, experiment: &Experiment) -> input
     }
 }
 
-/// Of all that the settings share but their number of seeds, in whatever order it was typed.
+/// A fingerprint of what all the settings share, apart from `seeds`. The order of the keys does not affect it.
 fn fingerprint<'a>(base: &Node, inputs: impl Iterator<Item = &'a str>) -> String {
     let mut base = base.clone();
     base.take("seeds");

@@ -14,9 +14,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// What merging writes.
+/// The files that merging writes.
 pub(super) const MERGED: [&str; 5] = ["curves.csv", "curves.svg", "summary.csv", "best.json", "failures.csv"];
-/// A run's own files. Its curve is written last, so it never claims more than the others hold.
+/// A run's own curve file. It is written last, so it is never ahead of the run's other files.
 pub(super) const CURVE: &str = "curves.csv";
 const ERROR: &str = "error.txt";
 
@@ -28,7 +28,7 @@ pub(crate) struct Run {
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Status {
-    /// As far as its rung asks.
+    /// The run has trained as far as its rung requires.
     Done,
     Failed(String),
     Unfinished,
@@ -47,15 +47,15 @@ impl Status {
 pub(crate) struct SweepFolder<'a> {
     pub path: PathBuf,
     pub manifest: Cow<'a, Manifest>,
-    /// For each method, the rung that it has earned. A run that went further in an earlier, smaller
-    /// sweep is cut back to this, so results do not depend on the folder's past.
+    /// For each method, the rung of successive halving that it has reached. The curve of a run that went further in an
+    /// earlier, smaller sweep is truncated to this rung, so results do not depend on the folder's past.
     rungs: Vec<u32>,
-    /// Those of this process, as a full disk may not take their files.
+    /// The failures in this process. They are kept in memory too, as a full disk may prevent writing their files.
     failures: Mutex<BTreeMap<Run, String>>,
 }
 
 impl<'a> SweepFolder<'a> {
-    /// Touches nothing, and the folder need not exist.
+    /// Refers to the folder at `path` without touching it. The folder need not exist.
     pub fn at(path: &Path, manifest: Cow<'a, Manifest>) -> Self {
         Self {
             path: path.to_owned(),
@@ -65,12 +65,12 @@ impl<'a> SweepFolder<'a> {
         }
     }
 
-    /// For reading, as it stands now.
+    /// Opens an existing sweep's folder for reading.
     pub fn open(path: &Path) -> Result<Self> {
         Ok(Self::at(path, Cow::Owned(Manifest::open(path)?)).caught_up())
     }
 
-    /// With each method on the rung that the finished runs have earned it.
+    /// Promotes each method to the rung that the finished runs have earned it.
     pub fn caught_up(mut self) -> Self {
         while self.promote() {}
         self
@@ -86,7 +86,7 @@ impl<'a> SweepFolder<'a> {
         store::write(&self.path.join(Manifest::FILE), self.manifest.text())
     }
 
-    /// Fails unless going on would overwrite nothing else's.
+    /// Fails if running the sweep here would overwrite something else's files.
     pub fn check_free(&self) -> Result<()> {
         self.with_claim(|claim| claim.check()).map(drop)
     }
@@ -112,13 +112,13 @@ impl<'a> SweepFolder<'a> {
         make(Claim { folder: &self.path, earlier: &earlier, is_in_the_way: &is_in_the_way })
     }
 
-    /// False once the sweep has been changed and started again.
+    /// Whether the stored manifest is this one. It is not once a changed sweep has been started in the folder.
     pub(super) fn is_current(&self) -> bool {
         std::fs::read(self.path.join(Manifest::FILE))
             .is_ok_and(|stored| stored == self.manifest.text().as_bytes())
     }
 
-    /// From the sweep's folder.
+    /// The setting's folder, relative to the sweep's folder.
     pub fn setting_name(&self, setting: usize) -> String {
         self.manifest.settings[setting].folder_name()
     }
@@ -140,19 +140,19 @@ impl<'a> SweepFolder<'a> {
         runs_of(0..self.manifest.settings.len(), 0..self.manifest.seeds)
     }
 
-    /// Those of the present rung.
+    /// The runs of the methods on the current rung.
     pub fn present_runs(&self) -> impl Iterator<Item = Run> + Send {
         let rung = self.rung();
         self.runs().filter(move |run| self.rung_of(run.setting) == rung)
     }
 
-    /// Those that score a method again. Their seeds come after the sweep's own, so they took no part in choosing it.
+    /// The runs that score a method again on fresh seeds. Those seeds took no part in choosing it.
     pub fn fresh_runs(&self, method: usize) -> impl Iterator<Item = Run> + use<> {
         let Manifest { seeds, fresh_seeds, .. } = *self.manifest;
         runs_of(self.manifest.grid.settings_of(method), seeds..seeds + fresh_seeds)
     }
 
-    /// The fresh runs, once all others have ended and so chosen the best method.
+    /// The best method's runs on fresh seeds. There are none until all other runs have ended.
     pub fn runs_of_the_best(&self) -> Vec<Run> {
         let best = self
             .is_settled()
@@ -160,7 +160,7 @@ impl<'a> SweepFolder<'a> {
         best.flatten().into_iter().flat_map(|method| self.fresh_runs(method)).collect()
     }
 
-    /// Of those of a method's fresh runs that are done.
+    /// The scores of a method's finished runs on fresh seeds.
     pub fn fresh_scores(&self, method: usize, metric: &compare::Metric) -> Scores {
         let (mut tasks, mut bounds) = (vec![Vec::new(); self.manifest.grid.tasks], Vec::new());
         for run in self.fresh_runs(method) {
@@ -187,7 +187,7 @@ impl<'a> SweepFolder<'a> {
             .points_at(run.setting, if fresh { self.manifest.rungs - 1 } else { self.rung_of(run.setting) })
     }
 
-    /// Up to its rung's end. A curve that cannot be read counts as none, and training writes it again.
+    /// A run's curve up to the end of its rung. An unreadable curve counts as empty, and training writes it again.
     pub fn points(&self, run: Run) -> Vec<Point> {
         let stored = curves::read_whole_rows(&self.run_path(run).join(CURVE));
         let mut points = stored.ok().and_then(|mut runs| runs.remove(&run.seed)).unwrap_or_default();
@@ -199,7 +199,7 @@ impl<'a> SweepFolder<'a> {
         self.points(run).len() == self.points_wanted(run)
     }
 
-    /// Whether it is done, and has not lost a mind that its checkpoint could give back.
+    /// Whether the run needs no work: it is done, and is not missing a mind that its checkpoint could restore.
     pub(super) fn is_whole(&self, run: Run) -> bool {
         let path = self.run_path(run);
         self.is_done(run) && (saving::mind_in(&path).is_some() || !path.join(Checkpoint::FILE).exists())
@@ -224,7 +224,7 @@ impl<'a> SweepFolder<'a> {
         runs.filter_map(|run| Some((run, self.error(run).filter(|_| !self.is_done(run))?))).collect()
     }
 
-    /// Only the holder of the run's lock may write its file.
+    /// Records why a run failed. The error file is written only if the caller holds the run's `lock`.
     pub(super) fn record_failure(&self, run: Run, cause: String, lock: Option<&Lock>) {
         _ = lock.map(|_| store::write(&self.run_path(run).join(ERROR), format!("{cause}\n")));
         self.known_failures().insert(run, cause);

@@ -35,7 +35,7 @@ pub(crate) struct Setting {
     /// Its experiment's identity, in hexadecimal, which names its folder.
     pub id: String,
     pub episodes: u64,
-    /// Those of a finished curve.
+    /// The number of points in a finished curve.
     pub points: usize,
     /// Whom it is scored against, in words. Version 1 left this to the setting's own folder.
     #[serde(default)]
@@ -52,7 +52,7 @@ impl Setting {
         }
     }
 
-    /// From the sweep's folder.
+    /// The setting's folder, relative to the sweep's folder.
     pub(super) fn folder_name(&self) -> String {
         format!("runs/{}", self.id)
     }
@@ -88,7 +88,7 @@ impl Manifest {
         self.settings.len() * self.seeds
     }
 
-    /// Such as `18 settings × 5 seeds`.
+    /// The sweep's size in words, such as `18 settings × 5 seeds`.
     pub fn size(&self) -> String {
         format!("{} × {}", counted(self.settings.len(), "setting"), counted(self.seeds, "seed"))
     }

@@ -11,14 +11,14 @@ use crate::store::{self, Lock};
 use hexgym_trainers::parallel;
 use serde_json::{Value, json};
 
-/// Rows that are made at once, on all threads. Files are written in parts, so memory does not grow with them.
+/// How many items are turned into rows at once, in parallel. Files are written in parts, so memory stays bounded.
 const BATCH: usize = 64;
 
 pub(crate) struct Merged {
     pub standings: Vec<Standing>,
     /// The best method's scores on fresh seeds.
     pub fresh: Option<Scores>,
-    /// As `best.json` holds it.
+    /// The best method, as `best.json` holds it.
     pub best: Value,
 }
 
@@ -48,7 +48,8 @@ pub(super) fn write(
     Ok(Merged { standings, fresh, best })
 }
 
-/// The standard columns, the swept keys, every figure that any run has, and whom the run is scored against.
+/// The merged `curves.csv`, in parts. It has the standard columns, the swept keys, every extra column that any run has,
+/// and the opponents that the run is scored against.
 fn curves<'a>(folder: &'a SweepFolder) -> impl Iterator<Item = Vec<u8>> + 'a {
     let keys = &folder.grid().keys;
     let finished = |run| Some(folder.points(run)).filter(|points| points.len() == folder.points_wanted(run));

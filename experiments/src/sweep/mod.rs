@@ -1,7 +1,7 @@
 //! Sweeps: many experiments from one file, shared among threads, processes and machines.
 //!
-//! Processes agree through the folder alone. Each run has its own lock and files there, under the
-//! fingerprint of its resolved settings, and all else is worked out from those files.
+//! Processes coordinate only through the output folder. Each run has its own lock and files there, under the
+//! fingerprint of its resolved settings, and everything else is derived from those files.
 
 mod file;
 mod folder;
@@ -34,7 +34,7 @@ pub(crate) struct Shard {
 impl Shard {
     pub const WHOLE: Self = Self { index: 0, count: 1 };
 
-    /// Runs are dealt out in turn, so each shard gets its share of the long ones.
+    /// Whether `run` belongs to this shard. Runs are dealt out in turn, so each shard gets its share of the long ones.
     pub fn has(self, run: Run, manifest: &Manifest) -> bool {
         (run.setting * manifest.seeds + run.seed) % self.count == self.index
     }
@@ -99,7 +99,7 @@ pub(crate) fn run(
     Ok(Outcome { trained: workers.trained(), merged: Some(merged), failures })
 }
 
-/// Halving needs every result of a rung before the next, so it cannot be split.
+/// Refuses to shard a sweep that uses successive halving, which needs every result of a rung before the next.
 pub(crate) fn check_divisible(manifest: &Manifest, flag: &str) -> Result<()> {
     if manifest.halving == 1 {
         return Ok(());

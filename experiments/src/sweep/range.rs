@@ -13,12 +13,12 @@ pub(super) struct NumberRange {
     to: f64,
     pub scale: Scale,
     whole: bool,
-    /// With these it is an axis of the grid, and without them it is sampled.
+    /// The number of evenly spaced values, which makes the range an axis of the grid. Without it, it is sampled.
     steps: Option<usize>,
 }
 
 impl NumberRange {
-    /// A table of swept keys has only lists and tables in it, so a single value marks a range.
+    /// Whether `table` is a range. A table of swept keys holds only lists and tables, so a scalar marks a range.
     pub fn is_one(table: &Node) -> bool {
         let single = |node: &Node| !node.is_table() && node.list().is_err();
         KEYS.iter().any(|key| table.get(key).is_some_and(single))
@@ -43,7 +43,7 @@ impl NumberRange {
         Ok(Self { from, to, scale, whole, steps })
     }
 
-    /// Evenly spaced from end to end, if it has steps. Those that round to one number count once.
+    /// The range's evenly spaced values, both ends included, if it has `steps`. Values that round alike count once.
     pub fn steps(&self) -> Option<Vec<f64>> {
         let last = self.steps? - 1;
         let inner = (1..last).map(|step| self.at(step as f64 / last as f64, self.to));
@@ -69,7 +69,7 @@ impl NumberRange {
         }
     }
 
-    /// About four digits that tell the range's numbers apart, so that people can type them back in.
+    /// Rounds to about four digits that tell the range's numbers apart, so that people can type them back in.
     fn tidy(&self, number: f64) -> f64 {
         let width = self.to - self.from;
         let size = if self.scale == Scale::Log { number.min(width) } else { width };

@@ -43,7 +43,7 @@ pub(super) fn settings(
     };
     let kind_of = |experiment: &Experiment| experiment.resolved["trainer"]["kind"].to_string();
 
-    // A setting that has begun has its own stored values, which are its if they give its folder's name back.
+    // A setting that has begun inherits its stored values, if they reproduce the id that names its folder.
     let begun = run::each(unknown.len(), stop, |index| {
         let setting = unknown[index];
         let Some(&stored) = by_values.get(&values(fresh, setting)) else { return Ok(None) };
@@ -64,7 +64,7 @@ pub(super) fn settings(
         return Ok(resumed);
     }
 
-    // The rest follow the begun settings of their trainer, so that like is compared with like.
+    // The other settings inherit from the begun ones with the same kind of trainer, so that they stay comparable.
     let rest: Vec<usize> = unknown.into_iter().filter(|setting| !resumed.contains_key(setting)).collect();
     let followers = run::each(rest.len(), stop, |index| {
         let (setting, experiment) = (rest[index], read_fresh(rest[index])?);

@@ -18,16 +18,16 @@ pub(super) struct Space(Vec<Axis>);
 
 struct Axis {
     parts: Vec<String>,
-    /// Where the file names it.
+    /// The node that errors about this key point to.
     place: Node,
     values: Vec<Node>,
     scale: Option<Scale>,
-    /// Sampled keys vary together, and make one axis of the grid between them.
+    /// The range to sample, for a sampled key. Sampled keys vary together, and form a single axis of the grid.
     sampled: Option<NumberRange>,
 }
 
 impl Space {
-    /// `base` is the rest of the file, and `seed` the root of the samples.
+    /// Reads the `[sweep]` table. `base` is the rest of the file, and `seed` is the root seed of the samples.
     pub fn read(table: &Node, base: &Node, seed: Seed) -> Result<(Self, Grid)> {
         let mut axes = Vec::new();
         for entry in table.entries()?.iter().filter(|entry| !OPTIONS.contains(&entry.key())) {
@@ -81,7 +81,7 @@ impl Space {
         for (axis, key) in axes {
             let value = &axis.values[key.index_in(setting)];
             match (&axis.parts[..], value.entries()) {
-                // The keys that the file's own `[trainer]` has are shared, unless the swept table has them too.
+                // A swept table such as `trainer` is merged over the file's own, whose other keys are kept.
                 ([table], Ok(entries)) if file.get(table).is_some_and(Node::is_table) => {
                     entries.iter().for_each(|entry| file.put(&[table.as_str(), entry.key()], entry.clone()));
                 }
@@ -106,13 +106,14 @@ fn check_first_part(entry: &Node, part: &str) -> Result<()> {
     }
 }
 
-/// TOML makes tables of a dotted key that has no quotes, so those are followed down.
+/// Adds the swept keys under `node` to `axes`. TOML turns an unquoted dotted key into nested tables, so those are
+/// followed down.
 fn collect(node: &Node, parts: Vec<String>, axes: &mut Vec<Axis>) -> Result<()> {
     let mut axis = Axis { parts, place: node.clone(), values: Vec::new(), scale: None, sampled: None };
     if NumberRange::is_one(node) {
         let range = NumberRange::read(node)?;
         axis.scale = Some(range.scale);
-        // An empty table stands for the place, because each value holds a copy.
+        // Keep only the range's position in the file and not its table, because each value copies `place`.
         axis.place = node.with_number(0.0);
         match range.steps() {
             Some(steps) => axis.values = steps.into_iter().map(|step| axis.place.with_number(step)).collect(),
@@ -157,8 +158,8 @@ fn sample_count(table: &Node, axes: &[Axis]) -> Result<usize> {
     }
 }
 
-/// A draw depends on its key and its number alone, so more samples or more keys change no earlier one.
-/// A sample that repeats an earlier one is dropped.
+/// Draws the values of the sampled keys. A draw depends only on its key and its index, so adding samples or keys
+/// changes no earlier one. A sample that repeats an earlier one is dropped.
 fn draw(axes: &mut [Axis], samples: usize, seed: Seed) {
     let mut sampled: Vec<(Seed, &mut Axis)> = axes
         .iter_mut()
@@ -177,7 +178,8 @@ fn draw(axes: &mut [Axis], samples: usize, seed: Seed) {
     }
 }
 
-/// For each axis, whether it changes what a mind is scored on. An easy opponent must not pass for a good setting.
+/// For each axis, whether it is a task key: one that changes what a mind is scored on. Scores are pooled over tasks, so
+/// that an easy opponent does not pass for a good method.
 fn task_keys(table: &Node, base: &Node, axes: &[Axis]) -> Result<Vec<bool>> {
     let names: Vec<String> = axes.iter().map(Axis::name).collect();
     let Some(listed) = table.get("tasks") else {
@@ -210,7 +212,7 @@ fn task_keys(table: &Node, base: &Node, axes: &[Axis]) -> Result<Vec<bool>> {
     Ok(tasks)
 }
 
-/// Tasks vary fastest. Within tasks and within methods, later keys vary faster.
+/// Lays the axes out as a grid. Task keys vary fastest. Among task keys and among the rest, later keys vary faster.
 fn lay_out(axes: &[Axis], tasks: &[bool]) -> Grid {
     let key = |(axis, &task): (&Axis, &bool)| Key {
         name: axis.name(),

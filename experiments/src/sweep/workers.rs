@@ -17,7 +17,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-/// Between looks at the runs that another process holds.
+/// How long to wait before checking again on runs that another process holds.
 const PAUSE: Duration = Duration::from_millis(100);
 
 pub(super) struct Workers<'a> {
@@ -27,7 +27,7 @@ pub(super) struct Workers<'a> {
     trained: AtomicUsize,
 }
 
-/// The setting that a thread last trained, which is usually its next too.
+/// The setting that a thread last trained, kept loaded because the thread's next run usually has the same one.
 #[derive(Default)]
 struct LoadedSetting(Option<(usize, Experiment, Yardsticks)>);
 
@@ -65,9 +65,9 @@ impl<'a> Workers<'a> {
         }
     }
 
-    /// Trains each run that is free, and gives back the others.
+    /// Trains each run that is free, and returns those that another process holds.
     ///
-    /// A short run can take less time than its files take to reach the disk, so other threads wait for those.
+    /// A short run can take less time than its files take to reach the disk, so separate threads write the files.
     fn pass(&self, folder: &SweepFolder, runs: &[Run]) -> Result<Vec<Run>> {
         let (writers, held) = (rayon::current_num_threads(), Mutex::new(Vec::new()));
         let (sender, receiver) = mpsc::sync_channel(writers);
@@ -90,7 +90,8 @@ impl<'a> Workers<'a> {
         Ok(held.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// False if another holds the run. Only an interruption is an error: a failure is the run's own.
+    /// Trains a run if it needs it. Returns false if another process holds it. Only an interruption is returned as an
+    /// error; any other failure is recorded against the run.
     fn attempt(
         &self,
         folder: &SweepFolder,
@@ -103,13 +104,13 @@ impl<'a> Workers<'a> {
         }
         match (!folder.is_whole(run)).then(|| Lock::attempt(&folder.run_path(run))) {
             Some(Ok(None)) => return Ok(false),
-            // Its last holder may have finished it since the first look.
+            // Check again under the lock, since its last holder may have finished the run in the meantime.
             Some(Ok(Some(lock))) if !folder.is_whole(run) => {
                 let files = catch_unwind(AssertUnwindSafe(|| {
                     Error::from_minds(|| self.advance(folder, loaded, run))
                 }));
                 match files.unwrap_or_else(|_| Err(Error::Failed("it panicked".to_owned()))) {
-                    // Solving that is stopped fails to load its mind.
+                    // A stop request during solving shows up as an input error from loading `optimal`.
                     Err(Error::Interrupted(_) | Error::Input(_)) if self.stop.requested() => {
                         return Err(self.stop.interrupted());
                     }

@@ -26,17 +26,17 @@ pub(crate) struct Tournament {
     pub matches: Vec<Match>,
 }
 
-/// All that decides the results.
+/// Everything that determines a tournament's results.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Terms {
     pub game: String,
     game_version: u32,
-    /// To bodies, as `--set` takes them.
+    /// The changes to bodies, as `--set` takes them.
     changes: Vec<String>,
     seed: u64,
-    /// For each pair of minds.
+    /// The number of episodes that each pair of minds plays.
     episodes: u64,
-    /// In order of name, so that the order they were given in changes nothing.
+    /// The minds' names, sorted so that the order they were given in changes nothing.
     pub minds: Vec<String>,
     /// A fingerprint of the files that were read, and of any outside programs.
     inputs: String,
@@ -65,7 +65,7 @@ pub(crate) struct Entrants<'a> {
 }
 
 impl<'a> Entrants<'a> {
-    /// `folder` is the one that the game was loaded from, with `changes`.
+    /// Loads the minds in `names`. `folder` and `changes` are those that the game was loaded with.
     pub fn load(
         registry: &Registry,
         game: &'a AnyGame,
@@ -122,7 +122,7 @@ impl<'a> Entrants<'a> {
         let (spec, Terms { minds, episodes, seed, .. }) = (self.game.spec(), &self.terms);
         let pairs: Vec<[usize; 2]> =
             (0..minds.len()).flat_map(|one| (one + 1..minds.len()).map(move |other| [one, other])).collect();
-        // With two sides, one mind in the first seat is the other in the second.
+        // With two factions, two seatings cover both minds in both seats.
         let seatings = if spec.factions.len() == 2 { 2 } else { 2 * spec.factions.len() };
         bar.set_length(episodes * pairs.len() as u64);
         let keep_going = |played| {
@@ -138,7 +138,7 @@ impl<'a> Entrants<'a> {
                 .collect();
             let lineup: Vec<AnyMind> =
                 spec.agents.iter().filter_map(|agent| teams[agent.faction].next().cloned()).collect();
-            // A pair's games depend on its names alone, so another entrant does not change them.
+            // A pair's seed depends only on the two names, so adding an entrant does not change their episodes.
             let seed = Seed::new(*seed).named(&minds[pair[0]]).named(&minds[pair[1]]);
             let boundary = |seating: usize| episodes * seating as u64 / seatings as u64;
             let names: Vec<String> =

@@ -6,11 +6,11 @@ use crate::page::{Cell, Section, Table};
 use crate::stats::{self, Estimate, Pairing};
 use crate::text::count;
 
-/// Charts show the leading minds, and tables all of them.
+/// The most minds that a chart shows. The tables have them all.
 const MOST_CHARTED: usize = 24;
 
 impl Tournament {
-    /// One for each pair, over all its seatings.
+    /// The results of each pair of minds, summed over all its seatings.
     pub(super) fn pairings(&self) -> Vec<Pairing> {
         let pairs =
             (0..self.terms.minds.len()).flat_map(|later| (0..later).map(move |earlier| [later, earlier]));
@@ -48,7 +48,7 @@ impl Tournament {
         );
         let mut section = Section::new(format!("Tournament in {}", terms.game), about);
         let names: Vec<&str> = ratings.iter().map(|(mind, _)| terms.minds[*mind].as_str()).collect();
-        // Wins, draws and losses of one rank against another.
+        // The wins, draws and losses of the mind ranked `row` against the mind ranked `column`.
         let record = |row: usize, column: usize| match [row, column].map(|rank| ratings[rank].0) {
             [one, other] if one == other => [0; 3],
             [one, other] => {
@@ -121,7 +121,7 @@ impl Tournament {
     }
 }
 
-/// Of two different minds' pairing.
+/// The index, in the list that `pairings` returns, of the pairing of two different minds.
 fn place(one: usize, other: usize) -> usize {
     one.max(other) * (one.max(other) - 1) / 2 + one.min(other)
 }

@@ -1,4 +1,4 @@
-//! All that the page shows, as JSON. A frame holds only what changed since the last.
+//! The data that the replay page shows, as JSON. A frame holds only what changed since the previous one.
 
 use crate::replay::{Recorder, Replay, Step, Told, narrate};
 use crate::text::terrain_effects;
@@ -87,7 +87,8 @@ fn about_map(spec: &Spec, stage: Stage) -> Value {
     })
 }
 
-/// For each cell, a bit for each place in the square of columns and rows around it, as hexadecimal digits, lowest bit first.
+/// The field of view from every cell, as hexadecimal digits. Each cell has one bit for each place in the square of
+/// columns and rows around it, lowest bit first.
 fn fields_of_view(stage: Stage, agent: Agent, sight: usize) -> String {
     let (side, mut text) = (2 * sight + 1, String::new());
     for (x, y) in stage.map().places() {
@@ -101,11 +102,11 @@ fn fields_of_view(stage: Stage, agent: Agent, sight: usize) -> String {
     text
 }
 
-/// What the frames so far have shown.
+/// Makes frames. It remembers what earlier frames showed, so that each holds only the changes.
 struct Camera<'a> {
     game: &'a AnyGame,
     scene: Scene,
-    /// Each agent's, at its last choice.
+    /// Each agent's sense values at its last choice.
     senses: Vec<Vec<f32>>,
 }
 

@@ -20,7 +20,7 @@ macro_rules! scripts {
 const SCRIPTS: &[(&str, &str)] =
     scripts!["main", "film", "sight", "influence", "board", "timeline", "panels", "log", "legend", "dom"];
 
-/// The data goes in as base64, so nothing that a user named can be taken for markup.
+/// Builds the page. The data is embedded as base64, so that no name a user chose can be read as markup.
 pub(crate) fn page(replay: &Replay, game: &AnyGame) -> String {
     let (film, mut packed) = (frames::of(replay, game), Vec::new());
     ZlibEncoder::new(film.as_bytes(), Compression::default())

@@ -22,8 +22,8 @@ pub(crate) struct Scripts<'a> {
 }
 
 impl<'a> Scripts<'a> {
-    /// `launcher` starts this program, and `arguments` follow `hexgym sweep` to run the whole sweep from the
-    /// working directory. The scripts and their logs go in `folder`.
+    /// Builds the scripts. `launcher` starts this program, and `arguments` follow `hexgym sweep` to run the whole sweep
+    /// from the working directory. The scripts and their logs go in `folder`.
     pub fn new(
         folder: &'a Path,
         launcher: &[String],
@@ -45,7 +45,8 @@ impl<'a> Scripts<'a> {
         let (arguments, cpus) = (quoted(arguments), options.cpus.unwrap_or(threads));
         // `log` has the name of the log as Slurm spells it, and as the shell does.
         let script = |job: &str, log: [&str; 2], own: &[String], shard: &str| {
-            // Slurm writes there why it ended a job. It cannot be given a path with a backslash, and then keeps its default.
+            // Slurm reports in this log why it ended a job. `--output` cannot take a path with a backslash or a
+            // newline, so such a path keeps Slurm's default.
             let output = (!logs.contains(['\\', '\n']))
                 .then(|| format!("--output={}/{}.log", logs.replace('%', "%%"), log[0]));
             let usual =
@@ -68,7 +69,8 @@ impl<'a> Scripts<'a> {
             &options.array,
             &format!("--shard \"$SLURM_ARRAY_TASK_ID/{jobs}\" "),
         );
-        // Shards that end together on different nodes may each miss the other's last files, and leave the merge to this.
+        // The last shard normally merges, but shards that end together on different nodes may each miss the other's
+        // last files. This job covers that case.
         let merge = script(
             "merge\n#SBATCH --kill-on-invalid-dep=yes",
             ["merge-%j", "merge-$SLURM_JOB_ID"],
@@ -78,7 +80,7 @@ impl<'a> Scripts<'a> {
         Ok(Self { array, merge, folder, options })
     }
 
-    /// Gives the two jobs' numbers.
+    /// Writes and submits the scripts. Returns the job ids of the array and of the merge.
     pub fn submit(&self) -> Result<[String; 2]> {
         let _lock = Lock::wait(self.folder)?;
         let [array, merge] =
@@ -86,7 +88,7 @@ impl<'a> Scripts<'a> {
         store::replace(&array, MARK, &self.array)?;
         store::replace(&merge, MARK, &self.merge)?;
         let array = sbatch(&array, &self.options.array)?;
-        // With `afterok`, an array that is cancelled or fails takes the merge with it, which would train all that is left.
+        // `afterok` cancels the merge if the array fails or is cancelled. Otherwise it would train all that is left.
         match sbatch(&merge, &[&self.options.merge[..], &[format!("--dependency=afterok:{array}")]].concat())
         {
             Ok(merge) => Ok([array, merge]),
@@ -106,7 +108,8 @@ fn directive(option: &str) -> String {
     }
 }
 
-/// The script has `options` too, but there they would lose to the environment's `SBATCH_` variables.
+/// Submits a script, and returns its job id. `options` are in the script too, but are repeated on the command line
+/// because `SBATCH_` environment variables override a script's.
 fn sbatch(script: &Path, options: &[String]) -> Result<String> {
     let output =
         Command::new("sbatch").arg("--parsable").args(options).arg(script).stderr(Stdio::inherit()).output();

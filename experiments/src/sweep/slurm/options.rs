@@ -41,12 +41,13 @@ impl Options {
                     let cpus = value.parse().ok().filter(|cpus| (1..=1024).contains(cpus));
                     options.cpus = Some(cpus.ok_or_else(|| refuse("it takes a number from 1 to 1024"))?);
                 }
-                // It would hide the job's number, and sbatch says nothing else here.
+                // `--quiet` is dropped: it would hide the job id, which is all that `sbatch` prints here.
                 "--quiet" => {}
                 "--wrap" | "--test-only" => {
                     return Err(refuse("no sweep would run; to see the scripts, use --dry-run"));
                 }
-                // The merge comes after the array, so it is held back with it, and waiting for it waits for both.
+                // The merge runs after the array, so holding the array holds both, and waiting for the merge waits for
+                // both.
                 "--dependency" | "--hold" => options.array.push(word),
                 "--wait" => options.merge.push(word),
                 _ => {
