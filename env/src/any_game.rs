@@ -5,7 +5,7 @@ use crate::{Action, Agent, Chance, Game, Mask, Outcome, Sink, Spec, Turn};
 use std::any::Any;
 use std::sync::Arc;
 
-/// Any game, behind a shared pointer. It is itself a [`Game`], at one virtual call a method.
+/// Any game, behind a shared pointer. It is itself a [`Game`], at the cost of one virtual call for each method call.
 #[derive(Clone)]
 pub struct AnyGame(Arc<dyn ErasedGame>);
 
@@ -14,10 +14,10 @@ pub struct AnyState(Box<dyn ErasedState>);
 
 /// Work that is generic over the game; see [`AnyGame::specialise`].
 pub trait WithGame {
-    /// What the work gives.
+    /// The result of the work.
     type Output;
 
-    /// Does the work.
+    /// Runs the work on `game`.
     fn with<G: Game + Clone>(self, game: &G) -> Self::Output;
 }
 
@@ -33,14 +33,14 @@ impl AnyGame {
         (&*self.0 as &dyn Any).downcast_ref()
     }
 
-    /// Whether both are clones of one game.
+    /// Whether `self` and `other` point to the same game, as clones do.
     #[must_use]
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    /// Runs `work` on the concrete game if it is a duel or a battle, where virtual calls would show,
-    /// and otherwise on `self`, which keeps build times short.
+    /// Runs `work` on the concrete game if it is a duel or a battle, where virtual calls would cost noticeable time.
+    /// Any other game stays behind `self`, so that `work` is compiled for fewer types and builds stay short.
     pub fn specialise<W: WithGame>(&self, work: W) -> W::Output {
         match (self.downcast::<Duel>(), self.downcast::<Battle>()) {
             (Some(duel), _) => work.with(duel),
@@ -57,7 +57,7 @@ pub(crate) fn concrete_game<G: Game>(game: &impl Game) -> Option<&G> {
     game.downcast_ref().or_else(|| game.downcast_ref::<AnyGame>()?.downcast())
 }
 
-/// The same for a state.
+/// `state` as an `S`, if it is one or an `AnyState` that holds one. Panics if an `AnyState` holds another type.
 #[inline(always)]
 pub(crate) fn concrete_state<S: Any>(state: &mut impl Any) -> Option<&mut S> {
     let state: &mut dyn Any = state;
@@ -107,7 +107,7 @@ impl AnyState {
     }
 }
 
-/// Gives a size to a source or sink that may have none, so that it can go behind `dyn`.
+/// A sized wrapper for a `Chance` or `Sink` that may be unsized, so that it can be passed as a trait object.
 struct ByRef<'a, T: ?Sized>(&'a mut T);
 
 impl<C: Chance + ?Sized> Chance for ByRef<'_, C> {

@@ -2,14 +2,14 @@
 
 use crate::Rng;
 
-/// One word of randomness, which splits into three dice and a coin.
+/// One 64-bit random word, which splits into three dice and a coin.
 ///
-/// A rule takes its rolls up front and each chance reads its own die, so the words that a step
-/// takes do not depend on what happens in it.
+/// A rule takes all its rolls up front, and each random event reads its own die. The number of words that a step
+/// consumes therefore does not depend on how those events turn out.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Roll(u64);
 
-/// A uniform fraction with 21 bits: a chance drawn on it is off by less than one in two million.
+/// A uniform random fraction with 21 bits. A probability sampled with it is off by less than one in two million.
 #[derive(Clone, Copy, Debug)]
 pub struct Die(u64);
 
@@ -24,7 +24,7 @@ impl Roll {
         [die(0), die(1), die(2)]
     }
 
-    /// The bit that the dice leave over, good for one choice between two.
+    /// The one bit that the dice leave over. It is valid only for a single choice between two equally likely outcomes.
     #[inline]
     #[must_use]
     pub fn coin(self) -> Die {
@@ -32,12 +32,12 @@ impl Roll {
     }
 }
 
-/// A source of chance. A game draws on nothing else, which is what lets a solver list its outcomes.
+/// A source of randomness. A game uses no other, which lets a solver enumerate a step's outcomes.
 pub trait Chance {
     /// Fresh dice. A source that ignores dice returns `Roll::default()`.
     fn roll(&mut self) -> Roll;
 
-    /// True with chance `times / out_of`.
+    /// Returns true with probability `times / out_of`.
     fn happens(&mut self, die: Die, times: u32, out_of: u32) -> bool;
 
     /// A uniform choice in `0..count`.

@@ -45,7 +45,7 @@ pub enum Event {
     /// A combatant picked up a flag, or took food.
     #[non_exhaustive]
     Took { agent: Agent, flag: bool },
-    /// A flag left a combatant's hands.
+    /// A combatant stopped carrying a flag.
     #[non_exhaustive]
     Dropped { agent: Agent },
     /// A combatant left the board by its faction's escape zone.
@@ -69,7 +69,7 @@ pub enum Event {
     /// Hunger is about to kill a creature.
     #[non_exhaustive]
     Starved { agent: Agent },
-    /// One of the dead is on the board again.
+    /// A dead combatant respawned on the board.
     #[non_exhaustive]
     Returned { agent: Agent },
 }

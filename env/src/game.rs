@@ -12,15 +12,15 @@ pub type Action = usize;
 /// Whether an episode goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// Someone is due.
+    /// At least one agent is due, which means that it must act now.
     Running,
-    /// The rules ended it: nothing more can be earned.
+    /// The episode terminated by the rules, so there are no further rewards.
     Ended,
-    /// A time limit that is not a rule stopped it, so learners bootstrap.
+    /// A time limit outside the rules truncated the episode, so learners bootstrap from the last state.
     CutOff,
 }
 
-/// What one call of [`Game::reset`] or [`Game::step`] came to.
+/// The result of one call of [`Game::reset`] or [`Game::step`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Turn {
@@ -56,12 +56,13 @@ impl Outcome {
     }
 }
 
-/// The rules of a game. They never change; all that does is in [`Game::State`].
+/// The rules of a game. They are immutable; everything that changes is in [`Game::State`].
 ///
-/// [`legal`](Game::legal), [`sense`](Game::sense) and [`observe`](Game::observe) answer for agents
-/// that are due and, after a cut-off, for all that are [`active`](Game::active).
+/// An agent is *due* when it must choose an action. [`legal`](Game::legal), [`sense`](Game::sense) and
+/// [`observe`](Game::observe) are valid for agents that are due and, after a cut-off, for all that are
+/// [`active`](Game::active).
 pub trait Game: Send + Sync + 'static {
-    /// One episode in progress. It holds no random generator, so a clone has the same futures.
+    /// The state of one episode. It holds no random generator, so a clone has the same distribution of futures.
     type State: Clone + Send + Sync + 'static;
 
     /// The factions, agents, senses and actions.
@@ -84,7 +85,7 @@ pub trait Game: Send + Sync + 'static {
         sink: &mut S,
     ) -> Turn;
 
-    /// Who must act now, in rising order. Empty only when the episode is over.
+    /// The agents that must act now, in ascending order. Empty only when the episode is over.
     fn due<'a>(&'a self, state: &'a Self::State) -> &'a [Agent];
 
     /// The actions that `agent` may take. Never empty.
@@ -93,17 +94,17 @@ pub trait Game: Send + Sync + 'static {
     /// The value of one of the senses of `agent`'s role.
     fn sense(&self, state: &Self::State, agent: Agent, sense: usize) -> f32;
 
-    /// What each faction earned at the end of the last step. May be empty when nobody earned anything.
+    /// Each faction's reward from the last step. The slice may be empty if every reward is 0.
     fn rewards<'a>(&'a self, state: &'a Self::State) -> &'a [f32];
 
-    /// Calls `visit` with each agent that is due, in rising order. A game with a few agents can
-    /// name each outright, which lets the compiler specialise the visit for it.
+    /// Calls `visit` with each agent that is due, in ascending order. A game with few agents can override this with one
+    /// call for each constant index, which lets the compiler specialise `visit`.
     #[inline(always)]
     fn each_due(&self, state: &Self::State, visit: impl FnMut(Agent)) {
         self.due(state).iter().copied().for_each(visit);
     }
 
-    /// The values of several senses.
+    /// Writes the value of each of `senses` into `values`.
     #[inline]
     fn senses(&self, state: &Self::State, agent: Agent, senses: &[usize], values: &mut [f32]) {
         values.iter_mut().zip(senses).for_each(|(value, &sense)| *value = self.sense(state, agent, sense));
@@ -133,7 +134,7 @@ pub trait Game: Send + Sync + 'static {
         self.active(state, agent).into()
     }
 
-    /// A rough guess, within ±1, at how `faction` stands. Reward shaping pays its changes.
+    /// A heuristic, within ±1, for how well `faction` is doing. It is the potential of potential-based reward shaping.
     #[inline]
     fn potential(&self, _state: &Self::State, _faction: usize) -> f32 {
         0.0
@@ -150,14 +151,14 @@ pub trait Game: Send + Sync + 'static {
         self.observe(state, self.spec().members(faction).next().unwrap_or(0), values);
     }
 
-    /// A number that tells this state from all others with a different future, leaving out the clock.
-    /// A game that gives one can be solved; it must hide nothing from a due agent's senses.
+    /// A number that identifies the state, ignoring the clock: states with different futures have different keys. The
+    /// solver needs one, and a game that gives one must be fully observable to each due agent.
     #[inline]
     fn key(&self, _state: &Self::State) -> Option<u128> {
         None
     }
 
-    /// Makes `state` the running state with this [`key`](Game::key), far from any cut-off.
+    /// Sets `state` to the running state that has this [`key`](Game::key), with its clock far from any cut-off.
     fn restore(&self, _state: &mut Self::State, _key: u128) {}
 
     /// The state as lines of text, for a person to watch.
@@ -165,7 +166,7 @@ pub trait Game: Send + Sync + 'static {
         String::new()
     }
 
-    /// What `agent` may know, in the form that minds take.
+    /// The senses and legal actions of `agent`, in the form that minds take.
     #[inline]
     fn view<'a>(&'a self, state: &'a Self::State, agent: Agent) -> impl View + 'a {
         AgentView { game: self, state, agent }

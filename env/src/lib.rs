@@ -1,8 +1,8 @@
 //! Games for reinforcement learning, and the environments that wrap them.
 //!
-//! A [`Game`] offers named senses and a masked list of named actions to whichever agents are due.
-//! A [`Mind`] is a function of those, so any mind plays any game. [`gym`] holds the single-agent,
-//! multi-agent and vector environments, [`games`] the built-in games, and [`combat`] their engine.
+//! A [`Game`] offers named senses (observation features) and a masked list of named actions to the agents that are due,
+//! which are those that must act now. A [`Mind`] is a policy over those, so any mind can play any game. [`gym`] holds
+//! the single-agent, multi-agent and vector environments, [`games`] the built-in games, and [`combat`] their engine.
 
 mod any_game;
 pub mod board;

@@ -1,6 +1,8 @@
-//! The seam that many episodes go through: "play these, side by side, with this cast".
+//! Plays many episodes side by side, and calls a `Cast` for their decisions, rewards and results.
 //!
-//! Behind it is the plain engine or the lane engine, and either gives a cast the same decisions in the same order.
+//! The episodes run on the plain engine (one state at a time) or on the lane engine (duels in SIMD lanes). Both give a
+//! cast the same decisions in the same order.
+//!
 //! This module is shared by hexgym's own crates. It is not a supported interface, and may change in any release.
 
 pub use crate::games::duel::lanes::{Bins, Column, Decisions, LANES, Linear, Term, each_lane};
@@ -11,51 +13,55 @@ use crate::gym::{Episode, Position};
 use crate::{Action, Agent, Game, Rng, Seed};
 use std::ops::Range;
 
-/// Whoever plays the episodes. A slot holds one episode at a time.
+/// The callbacks that play the episodes, such as a learner with its opponents. A slot holds one episode at a time.
 ///
-/// Of an episode that has ended by the rules, a cast may read the clock, rewards, outcome, health and potential alone.
+/// After an episode has terminated, a cast may read only its clock, rewards, outcome, health and potential, because the
+/// lane engine does not copy out the rest of the state.
 pub trait Cast<G: Game> {
-    /// The episode with this index starts. `rng` is its minds' stream.
+    /// Called when the episode with this index starts in `slot`. `rng` is the episode's generator for minds.
     fn begin(&mut self, game: &G, slot: usize, index: u64, rng: &mut Rng);
 
-    /// Comes before anyone chooses in a step. A cast that uses it has no lane form.
+    /// Called in each step before any agent chooses. The lane engine never calls it, so a cast that needs it must not
+    /// claim `has_lane_form`.
     #[inline(always)]
     fn watch(&mut self, _game: &G, _slot: usize, _episode: &Episode<G::State>) {}
 
     /// Chooses for a due agent.
     fn act(&mut self, game: &G, slot: usize, agent: Agent, at: &Position<G::State>, rng: &mut Rng) -> Action;
 
-    /// Does what [`act`](Self::act) would in each lane, in rising order. Lane 0 is the slot `first`.
+    /// Does what [`act`](Self::act) would in each lane, in ascending order. Lane 0 is the slot `first`.
     fn act_in_lanes(&mut self, first: usize, agent: Agent, decisions: &mut Decisions);
 
-    /// A step has paid rewards.
+    /// Called after each step that gives rewards.
     fn earn(&mut self, game: &G, slot: usize, at: &Position<G::State>);
 
-    /// The episode is over.
+    /// Called when the episode in `slot` is over.
     fn end(&mut self, game: &G, slot: usize, episode: &Episode<G::State>);
 }
 
-/// Room for episodes that advance together.
+/// Slots for episodes that advance together.
 ///
-/// Each step has four parts, and each part goes through the slots in order: idle slots start the
-/// next episodes, due agents choose (all of agent 0's choices, then agent 1's...), the rules run, and finished episodes end.
+/// Each step has four parts, and each part goes through the slots in order: idle slots start the next episodes, due
+/// agents choose (agent 0 in every slot, then agent 1, and so on), the rules run, and finished episodes end.
 pub struct Lockstep<G: Game> {
     slots: usize,
-    /// One for each slot, or one in all to pass episodes into and out of lanes.
+    /// One episode for each slot. The lane engine needs only one in all, into which it copies each finished lane.
     episodes: Vec<Episode<G::State>>,
     lanes: Vec<Lanes>,
 }
 
 impl<G: Game> Lockstep<G> {
-    /// Exactly `slots`, for a cast that learns as it goes. `has_lane_form` says whether its
-    /// [`Cast::act_in_lanes`] may be called.
+    /// Makes exactly `slots` slots, for a cast that learns as it plays and so depends on their number. `has_lane_form`
+    /// says whether its [`Cast::act_in_lanes`] may be called.
     pub fn new(game: &G, slots: usize, has_lane_form: bool) -> Self {
         Self::with(game, slots, Lanes::for_episodes(game, if has_lane_form { slots } else { 0 }))
     }
 
-    /// As many slots as are fastest, at most [`LANES`], for a cast to which the order makes no difference.
+    /// Makes as many slots as is fastest, at most [`LANES`], for a cast whose results do not depend on the order of
+    /// play.
     pub(crate) fn fastest(game: &G, episodes: u64, has_lane_form: bool) -> Self {
-        // Slots fall idle at the end, which tells unless each has had a few episodes.
+        // Slots sit idle while the last episodes finish. That is costly when each slot plays only a few episodes, so a
+        // short run uses fewer slots.
         let most = if episodes < 3 * LANES as u64 { LANES / 2 } else { LANES };
         let slots = if has_lane_form { episodes.min(most as u64) as usize } else { 1 };
         let lanes = Lanes::for_episodes(game, slots);
@@ -67,7 +73,7 @@ impl<G: Game> Lockstep<G> {
         Self { slots, episodes, lanes }
     }
 
-    /// Plays the episodes `seed.child(n)` for `n` in `episodes`, to the end of the last.
+    /// Plays the episodes `seed.child(n)` for `n` in `episodes`, until all have finished.
     #[inline]
     pub fn play(&mut self, game: &G, cast: &mut impl Cast<G>, seed: Seed, episodes: Range<u64>) {
         match self.slots {
@@ -77,7 +83,7 @@ impl<G: Game> Lockstep<G> {
         }
     }
 
-    /// With one slot, nothing needs to look for who is next.
+    /// The fast path for one slot, which plays each episode straight through.
     fn play_alone(&mut self, game: &G, cast: &mut impl Cast<G>, seed: Seed, episodes: Range<u64>) {
         let episode = &mut self.episodes[0];
         for index in episodes {

@@ -6,7 +6,7 @@ use crate::{Action, Rng};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mask(u64);
 
-/// For each byte, the places of its set bits in order; the last entry counts them.
+/// For each byte, the positions of its set bits in ascending order. The last entry is their count.
 static SET_BITS: [[u8; 9]; 256] = {
     let mut table = [[0; 9]; 256];
     let mut index = 0;
@@ -106,14 +106,14 @@ impl Mask {
         })
     }
 
-    /// Writes the chance that [`pick`](Self::pick) gives each action. Returns whether the set has any.
+    /// Writes the probability that [`pick`](Self::pick) gives each action. Returns false if the set is empty.
     pub fn share_evenly(self, chances: &mut [f64]) -> bool {
         chances.fill(0.0);
         self.iter().for_each(|action| chances[action] = 1.0 / self.len() as f64);
         !self.is_empty()
     }
 
-    /// Writes the chance that [`draw`](Self::draw) gives each action. Returns whether the set has any.
+    /// Writes the probability that [`draw`](Self::draw) gives each action. Returns false if the set is empty.
     pub fn share_by(self, weights: &[f32], chances: &mut [f64]) -> bool {
         let total: f64 = self.iter().map(|action| f64::from(weights[action])).sum();
         let any = self.share_evenly(chances);
@@ -123,8 +123,8 @@ impl Mask {
         any
     }
 
-    /// A choice from a set that is not empty, in proportion to each action's weight, or uniform if
-    /// none has any. Takes one word of `rng`.
+    /// Samples an action in proportion to its weight, or uniformly if every weight is 0. The set must not be empty.
+    /// Consumes one word of `rng`.
     #[inline]
     pub fn draw(self, weights: &[f32], rng: &mut Rng) -> Action {
         let total: f64 = self.iter().map(|action| f64::from(weights[action])).sum();
@@ -146,17 +146,18 @@ impl Mask {
         let Some(last) = flags.len().checked_sub(8) else {
             return flags.iter_mut().enumerate().for_each(|(action, flag)| *flag = self.contains(action));
         };
-        // The last eight overlap those before, which saves a loop over what is left.
+        // Write the last eight flags as one block. It may overlap the whole blocks below, which saves a loop over the
+        // remainder.
         flags[last..].copy_from_slice(&FLAGS[(self.0 >> last) as usize & 0xFF]);
         for (eight, byte) in flags.as_chunks_mut().0.iter_mut().zip(self.0.to_le_bytes()) {
             *eight = FLAGS[usize::from(byte)];
         }
     }
 
-    /// A uniform choice from a set that is not empty. Takes one word of `rng`.
+    /// Samples an action uniformly. The set must not be empty. Consumes one word of `rng`.
     #[inline(always)]
     pub fn pick(self, rng: &mut Rng) -> Action {
-        // Tables, because a loop of random length costs a mispredicted branch on every decision.
+        // This uses lookup tables, because a loop of random length costs a mispredicted branch on every decision.
         if let Some(places) = SET_BITS.get(self.0 as usize) {
             return places[rng.below(places[8].into())].into();
         }

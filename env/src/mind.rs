@@ -1,9 +1,9 @@
-//! The trait for everything that chooses.
+//! The `Mind` trait, which every policy implements, and the `View` that a mind chooses from.
 
 use crate::lockstep::Decisions;
 use crate::{Action, Mask, Rng};
 
-/// What one agent may know when it chooses.
+/// What one agent observes when it chooses: its legal actions and its senses.
 pub trait View {
     /// The actions that it may take. Never empty.
     fn legal(&self) -> Mask;
@@ -11,45 +11,45 @@ pub trait View {
     /// The value of one of its role's senses, by index.
     fn sense(&self, sense: usize) -> f32;
 
-    /// The values of several senses, which can be quicker than asking for each.
+    /// Writes the values of several senses, which can be quicker than asking for each.
     #[inline]
     fn senses(&self, senses: &[usize], values: &mut [f32]) {
         values.iter_mut().zip(senses).for_each(|(value, &sense)| *value = self.sense(sense));
     }
 }
 
-/// Chooses for one agent.
+/// A policy that chooses actions for one agent.
 pub trait Mind {
     /// Chooses a legal action. All randomness must come from `rng`.
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action;
 
-    /// Forgets the last episode.
+    /// Clears any memory of the last episode.
     #[inline]
     fn reset(&mut self) {}
 
-    /// Why it made its last choice, in a few words. `view` is what it chose from.
+    /// Explains the mind's last choice in a few words. `view` is the view that it chose from.
     fn reason(&self, _view: &dyn View) -> String {
         String::new()
     }
 
-    /// Whether it left its last choice to another mind or to chance, for want of a rule or a row of its own.
+    /// Whether the last choice fell back to another mind or to a random action, because no rule or table row applied.
     fn fell_back(&self, _view: &dyn View) -> bool {
         false
     }
 
-    /// If its choice depends on `view` alone, writes the chance of each action and returns true.
-    /// The solver can take only such minds.
+    /// If the policy depends only on `view`, writes the probability of each action and returns true. The solver accepts
+    /// only such minds.
     fn chances(&self, _view: &dyn View, _chances: &mut [f64]) -> bool {
         false
     }
 
-    /// If it can say what each action is worth, writes that and returns true. Only the legal actions' values count.
+    /// If the mind has action values, writes them and returns true. Only the values of legal actions are meaningful.
     fn values(&self, _view: &dyn View, _values: &mut [f64]) -> bool {
         false
     }
 
-    /// True if its choices depend on nothing that it keeps. One such mind may then be asked to choose for
-    /// many duels side by side, which is faster, and may be [`reset`](Self::reset) in the middle of them.
+    /// Whether the mind's choices depend on no state of its own. One such mind may be asked to choose for many duels
+    /// side by side, which is faster, and may be [`reset`](Self::reset) in the middle of them.
     #[inline]
     fn is_memoryless(&self) -> bool {
         false
@@ -62,7 +62,7 @@ pub trait Mind {
     }
 }
 
-/// Uniform over the legal actions.
+/// The mind that chooses uniformly among the legal actions.
 #[derive(Clone, Copy, Debug)]
 pub struct Random;
 

@@ -1,4 +1,4 @@
-//! What a picture of a duel or a battle shows. Other games have only their [text](crate::Game::draw).
+//! The data needed to draw a duel or a battle. Other games have only their [text](crate::Game::draw).
 
 pub use crate::games::battle::Stage;
 
@@ -17,20 +17,21 @@ pub type Colour = [u8; 3];
 /// One moment of a combat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Scene {
-    /// One for each agent that has a body. Those agents come first.
+    /// A figure for each agent that has a body. Those agents have the lowest indices, so this is indexed by agent.
     pub figures: Vec<Figure>,
     /// The items that lie on the board.
     pub things: Vec<Thing>,
     /// On a board, each faction's score.
     pub scores: Vec<u32>,
-    /// On a board, for each objective of each faction in turn, the ticks or points that it has and that it needs.
+    /// On a board, the progress of each faction's objectives in turn: the ticks or points reached, and the number
+    /// needed.
     pub progress: Vec<Option<[u32; 2]>>,
 }
 
 /// One combatant.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Figure {
-    /// Neither dead nor fled.
+    /// Whether it is in play, neither dead nor fled.
     pub present: bool,
     /// On a board, where it is or last was.
     pub place: Option<Place>,
@@ -40,7 +41,7 @@ pub struct Figure {
     pub fp: u32,
     /// The action that it is winding up, or guarding with.
     pub doing: Option<Action>,
-    /// It is stunned.
+    /// Whether it is stunned.
     pub stunned: bool,
     /// The tick when that action or stun ends.
     pub until: Option<u32>,
@@ -50,9 +51,9 @@ pub struct Figure {
     pub heading: Option<Place>,
     /// The kind and the place of the order that it holds.
     pub order: Option<(&'static str, Place)>,
-    /// It commands a squad under a leader.
+    /// Whether it commands a squad under a leader.
     pub commander: bool,
-    /// It has a flag.
+    /// Whether it carries a flag.
     pub carrying: bool,
 }
 
@@ -65,7 +66,7 @@ pub struct Thing {
 }
 
 impl Scene {
-    /// Empty for a game that is no combat.
+    /// The scene of `state`. It is empty unless the game is a duel or a battle.
     #[must_use]
     pub fn of(game: &AnyGame, state: &AnyState) -> Self {
         let duel = game.downcast::<Duel>().map(|duel| duel.scene(state.get()));
@@ -89,8 +90,8 @@ impl Figure {
     }
 }
 
-/// A colour for each faction, which stay apart under the common kinds of colour blindness. A faction that is
-/// named for a colour has that one.
+/// A colour for each faction, from a palette that stays distinct under the common kinds of colour blindness. A faction
+/// that is named after one of those colours gets it.
 #[must_use]
 pub fn faction_colours(names: &[String]) -> Vec<Colour> {
     const COLOURS: [(&str, u32); 9] = [
@@ -110,7 +111,7 @@ pub fn faction_colours(names: &[String]) -> Vec<Colour> {
     names.iter().map(|name| rgb(named(name).or_else(|| free.next()).unwrap_or(&COLOURS[0]).1)).collect()
 }
 
-/// By its name if that is a usual one, and otherwise by what it does.
+/// The colour of a terrain, chosen by its name if that is a common one, and otherwise by its properties.
 #[must_use]
 pub fn terrain_colour(terrain: &Terrain) -> Colour {
     rgb(match terrain.name.as_str() {

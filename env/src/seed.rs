@@ -1,17 +1,17 @@
-//! Seeds that form paths, and the generator that a seed starts.
+//! Hierarchical seeds, and the random generator that a seed starts.
 
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::ops::{BitOr, BitXor, Shl, Shr};
 
-/// A place in a tree of independent random streams, such as (experiment, run, purpose, episode).
+/// A node in a tree of independent random streams, reached by a path such as (experiment, run, purpose, episode).
 ///
-/// Work that takes its seed from its place gives the same result on any thread, in any order.
+/// Work that derives its seed from its path gives the same result on any thread, in any order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Seed(u64);
 
-/// As text, since JavaScript would round a number this long.
+/// A seed is serialised as a string, because JavaScript would round a 64-bit number.
 impl Serialize for Seed {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(&self.0)
@@ -31,7 +31,7 @@ impl Seed {
         Self(0).child(number)
     }
 
-    /// The branch with this index.
+    /// The child seed with this index.
     #[inline]
     #[must_use]
     pub fn child(self, index: u64) -> Self {
@@ -43,13 +43,13 @@ impl Seed {
         Self(bits ^ (bits >> 33))
     }
 
-    /// The branch for a purpose, such as `"evaluation"`.
+    /// The child seed for a purpose, such as `"evaluation"`.
     #[must_use]
     pub fn named(self, purpose: &str) -> Self {
         purpose.bytes().fold(self.child(u64::MAX - 1), |seed, byte| seed.child(byte.into()))
     }
 
-    /// The generator of this place.
+    /// The generator that this seed starts.
     #[inline]
     #[must_use]
     pub fn rng(self) -> Rng {
@@ -95,7 +95,7 @@ impl Rng {
         Self::unit_of(self.word())
     }
 
-    /// What [`unit`](Self::unit) makes of a word.
+    /// Converts a random word to a number in `0.0..1.0`, as [`unit`](Self::unit) does.
     #[doc(hidden)]
     #[inline]
     #[must_use]

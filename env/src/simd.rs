@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 const VARIABLE: &str = "HEXGYM_SIMD";
 
-/// A way to play duels. Results never depend on it.
+/// The SIMD instruction set that duels are played with, or none. It affects only speed, never results.
 #[derive(Clone, Copy, Debug)]
 pub struct InstructionSet {
     name: &'static str,
@@ -23,7 +23,7 @@ impl InstructionSet {
     /// The plain engine, one duel at a time.
     pub const OFF: Self = Self { name: "off", level: None };
 
-    /// Those that this processor has, the fastest first.
+    /// The instruction sets that this processor supports, the fastest first.
     #[must_use]
     pub fn available() -> Vec<Self> {
         let best = Level::new();
@@ -37,16 +37,17 @@ impl InstructionSet {
         let native = [("neon", best.as_neon().map(Simd::level))];
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
         let native = [];
-        // Without an instruction that shuffles bytes, lanes are slower than the plain engine.
+        // `portable` comes after `off`, because without a byte-shuffle instruction lanes are slower than the plain
+        // engine.
         let native = native.into_iter().chain([("off", None), ("portable", Some(Level::baseline()))]);
-        // The kernels read a word's bytes in this order.
+        // The lane engine's kernels assume little-endian byte order.
         let usable = |(name, level): &(&str, Option<Level>)| {
             *name == "off" || (level.is_some() && cfg!(target_endian = "little"))
         };
         native.filter(usable).map(|(name, level)| Self { name, level }).collect()
     }
 
-    /// The one that `HEXGYM_SIMD` names, or the fastest if it is empty or not set.
+    /// The instruction set that `HEXGYM_SIMD` names, or the fastest if that variable is empty or not set.
     pub fn from_environment() -> Result<Self> {
         let (available, wanted) = (Self::available(), std::env::var_os(VARIABLE).unwrap_or_default());
         let wanted = wanted.to_string_lossy().trim().to_lowercase();
@@ -60,7 +61,7 @@ impl InstructionSet {
         })
     }
 
-    /// The one that this thread plays with. It is [`OFF`](Self::OFF) if `HEXGYM_SIMD` is wrong.
+    /// The instruction set that this thread uses. It is [`OFF`](Self::OFF) if `HEXGYM_SIMD` is invalid.
     #[must_use]
     pub fn in_use() -> Self {
         static CHOSEN: LazyLock<InstructionSet> =
@@ -68,8 +69,8 @@ impl InstructionSet {
         FORCED.get().unwrap_or_else(|| *CHOSEN)
     }
 
-    /// Uses this one for the episodes, environments and trainers that `work` starts on this thread.
-    /// What it hands to other threads is not affected.
+    /// Uses this instruction set for the episodes, environments and trainers that `work` starts on this thread. Work
+    /// that it hands to other threads is not affected.
     pub fn force<T>(self, work: impl FnOnce() -> T) -> T {
         struct Restore(Option<InstructionSet>);
         impl Drop for Restore {
@@ -81,7 +82,7 @@ impl InstructionSet {
         work()
     }
 
-    /// As `HEXGYM_SIMD` spells it.
+    /// The instruction set's name, as `HEXGYM_SIMD` spells it.
     #[must_use]
     pub fn name(self) -> &'static str {
         self.name

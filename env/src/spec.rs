@@ -11,13 +11,13 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Spec {
-    /// Such as `duel:soldier,brute`.
+    /// The game's name, such as `duel:soldier,brute`.
     pub name: String,
-    /// Rises whenever the same seed and actions stop giving the same episode.
+    /// The version of the rules. It rises whenever the same seed and actions stop giving the same episode.
     pub version: u32,
-    /// The sides, in the order that commands give them minds.
+    /// The names of the sides, in the order in which commands assign minds to them.
     pub factions: Vec<String>,
-    /// Kinds of agent. The first is the one that minds and learners take unless told otherwise.
+    /// The kinds of agent. Minds and learners play the first unless told otherwise.
     pub roles: Vec<Role>,
     /// Every agent, indexed by [`Agent`].
     pub agents: Vec<Seat>,
@@ -25,13 +25,13 @@ pub struct Spec {
     pub bodies: Vec<Body>,
     /// The discount for each tick that trainers use by default.
     pub discount: f64,
-    /// What trainers count an episode as by default if it never ends. In a combat that is −1, a loss.
+    /// The return that trainers assign by default to an episode that never ends. In a combat it is −1, as for a loss.
     pub stall: f64,
     /// The most episodes that tabular trainers advance side by side by default.
     pub lockstep: usize,
     /// The tick by which every episode is over, if there is one.
     pub last_tick: Option<u32>,
-    /// In a battle with a compass.
+    /// The map that combatants know. Only battles with a compass have one.
     #[doc(hidden)]
     pub chart: Option<Arc<KnownMap>>,
     /// What combatants are told before a battle. Other games have none.
@@ -82,7 +82,7 @@ impl Spec {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Seat {
-    /// Unique in the game.
+    /// The agent's name, which is unique in the game.
     pub name: String,
     /// Index into [`Spec::factions`].
     pub faction: usize,
@@ -106,23 +106,23 @@ impl Seat {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Role {
-    /// Such as `combatant`.
+    /// The role's name, such as `combatant`.
     pub name: String,
-    /// What the agent can know.
+    /// The features that the agent observes.
     pub senses: Vec<Sense>,
-    /// Names, indexed by [`Action`]; at most [`Mask::CAPACITY`].
+    /// The actions' names, indexed by [`Action`]. There are at most [`Mask::CAPACITY`].
     pub actions: Vec<String>,
-    /// The state that a table uses unless the experiment gives one.
+    /// The senses and bins that form a tabular learner's state, unless the experiment gives its own.
     pub table: Vec<Axis>,
     /// The mind that plays this role when a faction's mind is for another role.
     pub default_mind: String,
-    /// What does nothing for one tick, if anything does. [`Game::step`](crate::Game::step) takes it from
-    /// any agent that is due, even if it is not among `actions`.
+    /// The action that waits for one tick, if the role has one. [`Game::step`](crate::Game::step) accepts it from any
+    /// agent that is due, even if it is not among `actions`.
     pub pause: Option<Action>,
 }
 
 impl Role {
-    /// A role whose default table tells every value of every sense apart.
+    /// A role whose default tabular state uses every sense, with the bins of `Sense::exact`.
     #[must_use]
     pub fn new(name: &str, senses: Vec<Sense>, actions: Vec<String>) -> Self {
         let table = senses.iter().map(Sense::exact).collect();
@@ -147,7 +147,7 @@ impl Role {
         self.senses.iter().map(Sense::width).sum()
     }
 
-    /// The value of each sense that `observation` was written from.
+    /// Recovers each sense's value from an observation: the inverse of `observe`.
     #[must_use]
     pub fn senses_in(&self, mut observation: &[f32]) -> Vec<f32> {
         let value = |sense: &Sense| {
@@ -183,11 +183,11 @@ impl Role {
     }
 }
 
-/// One thing that an agent can know.
+/// One named feature of an agent's observation.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Sense {
-    /// Such as `foe.hp`.
+    /// The sense's name, such as `foe.hp`.
     pub name: String,
     /// One line for `hexgym describe`.
     pub about: String,
@@ -228,13 +228,13 @@ impl Sense {
         }
     }
 
-    /// One bin for each value, or ten equal bins for a real number.
+    /// An axis with one bin for each value, or with ten equal bins for a real number.
     #[must_use]
     pub fn exact(&self) -> Axis {
         self.even(if matches!(self.kind, SenseKind::Real(..)) { 10 } else { usize::MAX })
     }
 
-    /// At most `count` bins of equal width. A category always has one bin for each name.
+    /// An axis with at most `count` bins of equal width. A category always has one bin for each name.
     #[must_use]
     pub fn even(&self, count: usize) -> Axis {
         let (least, most) = self.bounds();
@@ -266,7 +266,7 @@ impl Sense {
     }
 }
 
-/// One sense of a table's state, and how its values are grouped.
+/// One dimension of a tabular learner's state: a sense, and how its values are grouped into bins.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Axis {
     /// The sense's name.

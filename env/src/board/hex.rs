@@ -9,7 +9,7 @@ pub struct Hex {
 }
 
 impl Hex {
-    /// Anticlockwise from east.
+    /// The moves to the six neighbours, anticlockwise from east. A facing is an index into this array.
     #[doc(hidden)]
     pub const DIRECTIONS: [Self; 6] = [
         Self { q: 1, r: 0 },
@@ -29,14 +29,14 @@ impl Hex {
         Self { q: x as i32 - (y / 2) as i32, r: y as i32 }
     }
 
-    /// The column and the row.
+    /// The column and the row of this hexagon: the inverse of `from_offset`.
     #[doc(hidden)]
     #[must_use]
     pub fn to_offset(self) -> (i32, i32) {
         (self.q + self.r.div_euclid(2), self.r)
     }
 
-    /// The steps that this move takes.
+    /// The length of this move, in steps between neighbouring hexagons.
     #[inline]
     #[must_use]
     pub fn length(self) -> u32 {
@@ -48,7 +48,8 @@ impl Hex {
         (0..sixths % 6).fold(self, |Self { q, r }, _| Self { q: q + r, r: -q })
     }
 
-    /// For someone who faces a direction: how many half cells this move goes ahead, and how many rows to the right.
+    /// This move as seen by someone who faces the direction `facing`: how many half cells it goes ahead, and how many
+    /// rows to the right.
     #[inline]
     pub(crate) fn bearing(self, facing: usize) -> [i32; 2] {
         let axes = [self.q, -self.r, -self.q - self.r, -self.q, self.r, self.q + self.r];
@@ -56,7 +57,7 @@ impl Hex {
         [2 * q + r, r]
     }
 
-    /// The move that has this bearing.
+    /// The move that has this bearing for someone who faces `facing`: the inverse of `bearing`.
     #[doc(hidden)]
     #[must_use]
     pub fn from_bearing([ahead, right]: [i32; 2], facing: usize) -> Self {
@@ -73,8 +74,8 @@ impl Hex {
         std::iter::once(Self::default()).chain((1..=radius as i32).flat_map(ring))
     }
 
-    /// The hexagons strictly between the origin and this one. Where the line runs along an edge, the
-    /// two lists take its two sides, so the pair is the same from either end.
+    /// The hexagons strictly between the origin and this one, as two lists. They differ only where the line runs along
+    /// an edge between two hexagons: there each list takes one side, so the result is the same from either end.
     pub(crate) fn lines(self) -> [Vec<Self>; 2] {
         let steps = self.length() as i32;
         let in_first_sixth = |sixths: &usize| {

@@ -6,7 +6,7 @@ use crate::input::{Node, Result};
 use std::collections::BTreeMap;
 
 pub(super) const MOST_SIDE: usize = 512;
-/// Besides the built-in ones.
+/// The most terrains that a file may define, besides the built-in ones.
 const MOST_TERRAINS: usize = 200;
 
 /// A rectangle of hexagons with their points up. Odd rows sit half a cell to the right.
@@ -14,7 +14,7 @@ const MOST_TERRAINS: usize = 200;
 pub struct Map {
     width: usize,
     terrains: Vec<Terrain>,
-    /// Row by row, an index into `terrains`.
+    /// Each cell's index into `terrains`, row by row.
     cells: Vec<u8>,
     import: Option<Import>,
 }
@@ -46,7 +46,7 @@ impl Map {
             return Ok(Self { width, terrains, cells, import: Some(import) });
         }
         map.only(&["rows", "legend", "tiled"])?;
-        // Last first, so that a file's own terrain hides a built-in one of the same name.
+        // The names are reversed, so that a file's own terrain hides a built-in one of the same name.
         let names: Vec<&str> = terrains.iter().rev().map(|terrain| terrain.name.as_str()).collect();
         for entry in map.read_or("legend", &[][..], Node::entries)? {
             legend.insert(symbol(entry.key(), entry)?, names.len() - 1 - entry.one_of("terrain", &names)?);
@@ -56,20 +56,20 @@ impl Map {
         Ok(Self { width, terrains, cells, import: None })
     }
 
-    /// What else a Tiled map said, if it is one.
+    /// The layers, tiles and zones of the Tiled file, if the map came from one.
     #[must_use]
     #[doc(hidden)]
     pub fn import(&self) -> Option<&Import> {
         self.import.as_ref()
     }
 
-    /// The cells in a row.
+    /// The number of cells in a row.
     #[must_use]
     pub fn width(&self) -> usize {
         self.width
     }
 
-    /// The rows.
+    /// The number of rows.
     #[must_use]
     pub fn height(&self) -> usize {
         self.cells.len() / self.width
@@ -97,7 +97,8 @@ impl Map {
         &self.terrains
     }
 
-    /// The map as text, with `label`'s text, of up to three characters, in place of a cell's symbol wherever it gives any.
+    /// Draws the map as text. Where `label` returns text for a column and row (up to three characters), that replaces
+    /// the cell's symbol.
     pub fn draw(&self, label: impl Fn(usize, usize) -> Option<String>) -> String {
         let mut text =
             format!("   {}\n", (0..self.width).map(|x| format!(" {:<3}", x)).collect::<String>().trim_end());
@@ -114,7 +115,8 @@ impl Map {
     }
 }
 
-/// A comma is swamp, so rows from a spreadsheet would pass for a map of twice the width.
+/// Rejects rows that look like CSV. A comma is the symbol for swamp, so rows pasted from a spreadsheet would otherwise
+/// be read as a map of twice the width.
 fn check_not_csv(map: &Node) -> Result<()> {
     let rows = map.need("rows")?;
     let lines = rows.one_or_many().iter().filter_map(|text| text.text().ok()).flat_map(str::lines);
@@ -140,7 +142,8 @@ fn check_not_csv(map: &Node) -> Result<()> {
     }
 }
 
-/// Rows are a list of strings, or the lines of one. Spaces mean nothing, so rows can be drawn staggered.
+/// Returns the map's width and each cell's terrain index. `rows` is a list of strings or one multi-line string. Spaces
+/// are ignored, so rows can be drawn staggered.
 fn read_rows(rows: &Node, legend: &BTreeMap<char, usize>) -> Result<(usize, Vec<u8>)> {
     let (mut width, mut height, mut cells) = (0, 0, Vec::new());
     for text in rows.one_or_many() {

@@ -13,7 +13,7 @@ pub use terrain::{Terrain, Travel};
 #[doc(hidden)]
 pub use tiled::{Import, Tiles};
 
-/// What a mind may know of the ground before it plays.
+/// The fixed facts about the map that a mind may read before an episode starts.
 #[derive(Debug)]
 #[doc(hidden)]
 pub struct KnownMap {
@@ -25,29 +25,30 @@ pub struct KnownMap {
 /// An index into a [`Board`].
 pub(crate) type Cell = u32;
 
-/// A map laid out so that a step in any direction adds a fixed number to the index.
+/// A map stored as one flat array, in which a step in any direction adds a fixed number to the cell's index.
 ///
-/// The gap between rows is wider than anyone's sight, so the difference of two indices is enough to
-/// tell where a cell within sight lies.
+/// Rows are separated by padding that is wider than anyone's sight, so the difference of two indices identifies where
+/// one cell lies relative to another within sight.
 #[derive(Debug)]
 pub(crate) struct Board {
     pub map: Map,
     stride: i32,
-    /// What a step in each direction adds, twice over so that any six in a row go all the way round.
+    /// What a step in each direction adds to an index. The six directions are listed twice, so that a slice of six can
+    /// start at any facing.
     steps: [i32; 12],
     ground: Vec<Ground>,
 }
 
-/// What the hot loops ask of a cell. Off the map, nobody enters and nobody sees.
+/// The facts about a cell that the inner loops read. The default describes padding, which cannot be entered.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Ground {
     pub hex: Hex,
     /// The index of its terrain, if it is on the map.
     pub terrain: Option<u8>,
     pub cover: u8,
-    /// 1 where it heals, and −1 where it harms.
+    /// 1 if the terrain heals, −1 if it harms, and otherwise 0.
     pub hp_sign: i8,
-    /// Steps to the nearest cover, as the crow flies; 255 if that is further or there is none.
+    /// The steps to the nearest cover, ignoring obstacles. It is 255 if cover is further than that or there is none.
     pub cover_distance: u8,
     /// One bit for each way of travel that can enter.
     enter: u8,
@@ -89,7 +90,7 @@ impl Board {
         board
     }
 
-    /// The number of indices, on the map or not.
+    /// The number of indices, including the padding around the map.
     #[inline]
     pub fn size(&self) -> usize {
         self.ground.len()
@@ -140,7 +141,7 @@ impl Board {
         self.ground(cell).enter >> travel as u8 & 1 == 1
     }
 
-    /// One bit for each direction that can be entered, counted from `facing`.
+    /// One bit for each neighbour of `cell` that `travel` can enter, counted anticlockwise from `facing`.
     #[inline]
     pub fn exits(&self, cell: Cell, travel: Travel, facing: usize) -> u8 {
         let exits = u32::from(self.ground(cell).exits[travel as usize]);
@@ -152,8 +153,8 @@ impl Board {
         (self.ground(to).hex - self.ground(from).hex).length()
     }
 
-    /// The steps from the nearest of `sources` to each index, through cells that are `open`;
-    /// `u32::MAX` where there is no way.
+    /// A breadth-first search: for each index, the steps from the nearest of `sources` through cells that are `open`,
+    /// or `u32::MAX` if there is no path.
     pub fn spread(&self, sources: impl IntoIterator<Item = Cell>, open: impl Fn(Cell) -> bool) -> Vec<u32> {
         let mut steps = vec![u32::MAX; self.size()];
         let mut queue: std::collections::VecDeque<Cell> = sources.into_iter().collect();

@@ -1,6 +1,7 @@
 //! Cheapest paths, from a bounded cache of distance fields.
 //!
-//! A field depends only on the map, so what the cache holds never changes a result.
+//! A distance field holds the cost, in ticks, from each cell to one goal. It depends only on the map, the gait and the
+//! goal, so what the cache holds never changes a result.
 
 use super::{Board, Cell, Hex, Travel};
 use std::cmp::Reverse;
@@ -10,18 +11,19 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub(crate) const UNREACHABLE: u32 = u32::MAX;
 
-/// The bytes of fields that are kept for good. Past it, only the most recent few are.
+/// The bytes of fields that are cached permanently. Once they are spent, only the last `RECENT` new fields are kept.
 const BUDGET: usize = 256 << 20;
 const RECENT: usize = 64;
 
-/// On a tall map, a cell's field is first worked out only this many plain steps around it.
+/// On a tall map, a search for a nearby cell first tries a *near field*, which stops at the cost of this many steps on
+/// plain ground and so is cheaper to compute and store.
 const NEAR_STEPS: u32 = 18;
 
 /// What a path's cost depends on besides the map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Gait {
     pub travel: Travel,
-    /// The ticks of one move, before the terrain's.
+    /// The ticks that one move takes, before the terrain's extra ticks.
     pub ticks: u32,
 }
 
@@ -33,23 +35,28 @@ pub(crate) enum Goal {
     Area(u32),
 }
 
-/// The ticks from each cell to a goal.
+/// A distance field: the ticks from each cell to a goal.
 #[derive(Debug)]
 pub(crate) struct Field {
+    /// The cell that `ticks[0]` belongs to. A near field covers only the rows around its goal.
     first: Cell,
     ticks: Box<[u32]>,
 }
 
-/// A gait, and a goal's place among that gait's fields.
+/// A cache key: the index of a gait, and the index of a field among that gait's fields.
 type Key = (usize, usize);
 
+/// The cache of distance fields for one board, which threads share.
 #[derive(Debug)]
 pub(crate) struct Paths {
     gaits: Vec<Gait>,
     areas: Vec<Vec<Cell>>,
-    /// For each gait: each cell's whole field, each area's, and on a tall map each cell's near field.
+    /// The permanent cache. For each gait it has a slot for each cell's whole field, then for each area's field, and
+    /// then, on a tall map, for each cell's near field.
     kept: Vec<Box<[OnceLock<Field>]>>,
+    /// The bytes that `kept` may still take.
     budget: AtomicUsize,
+    /// The latest fields that did not fit the budget, newest first.
     recent: Mutex<VecDeque<(Key, Arc<Field>)>>,
 }
 
@@ -59,8 +66,8 @@ impl Field {
         self.ticks.get(cell.wrapping_sub(self.first) as usize).copied().unwrap_or(UNREACHABLE)
     }
 
-    /// Dijkstra's search outward from the goals, for paths of up to `steps` plain moves' cost.
-    /// A goal itself need not be enterable, so that a walker can head for a flier over a moat.
+    /// Runs Dijkstra's search outward from the goals. With `steps` and a single goal, it stops at the cost of that many
+    /// moves on plain ground. A goal itself need not be enterable, so that a walker can head for a flier over a moat.
     fn new(board: &Board, gait: Gait, goals: &[Cell], steps: Option<u32>) -> Self {
         let (mut first, mut end, mut limit) = (0, board.size() as Cell, UNREACHABLE - 1);
         if let (Some(steps), &[goal]) = (steps, goals) {
@@ -97,7 +104,7 @@ impl Paths {
         Self { gaits, areas, kept, budget: AtomicUsize::new(BUDGET), recent: Mutex::default() }
     }
 
-    /// Calls `read` with a field for `goal` that is exact at `from`, and wherever is no further.
+    /// Calls `read` with a field for `goal` that is exact at `from` and at every cell that costs no more than `from`.
     #[inline]
     pub fn with_field<T>(
         &self,
@@ -131,7 +138,8 @@ impl Paths {
         read(slot.get().or(passing.as_deref()).expect("a field is kept or handed back"))
     }
 
-    /// Fills the key's slot if the budget allows, and otherwise hands the field back.
+    /// Computes the field for `key`, unless it is a recent one. Stores it in `kept` and returns `None` if the budget
+    /// allows, and otherwise returns the field.
     #[cold]
     fn work_out(&self, board: &Board, key @ (gait, place): Key) -> Option<Arc<Field>> {
         let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
@@ -165,7 +173,7 @@ mod tests {
     use crate::Seed;
     use crate::board::random_board;
 
-    /// Bellman and Ford's method on coordinates, which shares nothing with the fields but the terrain.
+    /// The reference costs, by the Bellman-Ford algorithm on coordinates. It shares no search code with the fields.
     fn cheapest(board: &Board, gait: Gait, goals: &[Cell]) -> Vec<u32> {
         let cells: Vec<Cell> = board.cells().collect();
         let touching =

@@ -1,27 +1,30 @@
-//! Who sees what, worked out once for each map.
+//! Line of sight, precomputed once for each map.
 
 use super::{Board, Cell, Hex};
 
-/// The longest sight.
+/// The largest sight radius, in cells.
 pub(crate) const MOST_SIGHT: u32 = 25;
 
-/// Sight for one radius and facing.
+/// Which cells are visible from each cell of a board, for one sight radius and one facing.
 ///
-/// The cells within the radius are *ranked*: nearest first, and anticlockwise from the facing. A set
-/// of them is a few words of bits. The rank after the last stands for all that is not seen.
+/// The cells within the radius of a viewer are numbered by *rank*: nearest first, and anticlockwise from the facing. A
+/// set of them is a bit set indexed by rank. One extra rank, after the last, stands for anything unseen.
 #[derive(Debug)]
 pub(crate) struct SightTable {
+    /// Where each rank lies relative to the viewer.
     spots: Vec<Spot>,
-    /// For each difference of two cells plus the board's size, the distance and the rank as in [`Seen`].
+    /// The distance and the rank of a target cell, packed as in [`Seen`]. The index is the target's cell minus the
+    /// viewer's, plus the board's size.
     ranks: Vec<u16>,
+    /// The number of 64-bit words in one set of ranks.
     words: usize,
-    /// For each cell, the set that is seen from it.
+    /// For each cell, the set of ranks that are visible from it.
     seen: Vec<u64>,
     /// Each cell's [`Hex::bearing`].
     bearings: Vec<[i16; 2]>,
 }
 
-/// Someone's distance, rank and number in one word, so that the nearest compares lowest.
+/// An agent's distance, rank and index packed into one integer, so that the nearest agent has the lowest value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Seen(pub i32);
 
@@ -29,7 +32,7 @@ const RANK_BITS: u32 = 11;
 const AGENT_BITS: u32 = 15;
 
 impl Seen {
-    /// The distance of what is not seen.
+    /// The distance that stands for anything unseen. It is beyond every sight radius.
     pub const FAR: u8 = 31;
     #[inline(always)]
     pub fn distance(&self) -> u8 {
@@ -45,11 +48,12 @@ impl Seen {
     }
 }
 
-/// Where one rank lies.
+/// Where the cell of one rank lies relative to the viewer.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spot {
     pub offset: i32,
-    /// 1, the distance and the bearing; or all 0 for what is not seen.
+    /// The sense values for this cell: 1 (seen), the distance, and the two parts of the bearing. All are 0 for the rank
+    /// that stands for anything unseen.
     pub senses: [i32; 4],
 }
 
@@ -83,7 +87,7 @@ impl SightTable {
         Self { spots, ranks, words, seen, bearings: (0..board.size() as Cell).map(bearing).collect() }
     }
 
-    /// What is not seen, with the number `agent`.
+    /// The `Seen` value for `agent` when it is out of sight.
     #[inline(always)]
     pub fn unseen(&self, agent: u16) -> Seen {
         Seen(i32::from(self.ranks[0]) << AGENT_BITS | i32::from(agent))
@@ -102,7 +106,8 @@ impl SightTable {
         &self.spots[rank]
     }
 
-    /// Places `agent` in a cell as looked at from `from`, and says whether it is seen.
+    /// Returns a function for a viewer at `from`. Given a cell and the agent in it, the function returns that agent's
+    /// `Seen` value and whether the cell is visible.
     #[inline(always)]
     pub fn looking_from(&self, from: Cell) -> impl Fn(Cell, u16) -> (Seen, bool) {
         let (ranks, visible) = (&self.ranks[self.ranks.len() / 2 - from as usize..], self.seen_from(from));
@@ -127,8 +132,8 @@ impl SightTable {
     }
 }
 
-/// For each cell, a bit for each of `spiral` that is seen from it. A line has the same offsets from
-/// every cell, so a whole row of the map looks along it at once.
+/// For each cell, a bit set of the offsets in `spiral` that are visible from it. A line of sight has the same offsets
+/// from every cell, so each line is traced for a whole row of the map at once.
 fn seen_from_each(board: &Board, radius: u32, spiral: &[Hex]) -> Vec<u64> {
     let loss = |cell| {
         let clear = board.terrain(cell).filter(|terrain| !terrain.opaque);
@@ -143,7 +148,7 @@ fn seen_from_each(board: &Board, radius: u32, spiral: &[Hex]) -> Vec<u64> {
         let first = board.at(0, y as usize) as i32;
         let here = board.ground(first as Cell).hex;
         for (rank, (hex, sides)) in spiral.iter().zip(&lines).enumerate() {
-            // These columns see a cell that is on the map.
+            // From these columns, the cell at the offset `hex` is on the map.
             let (shift, row) = Hex { q: here.q + hex.q, r: here.r + hex.r }.to_offset();
             let columns = (-shift).max(0)..width.min(width - shift);
             if !(0..height).contains(&row) || columns.is_empty() {

@@ -1,10 +1,10 @@
-//! Terrain, which is data.
+//! Kinds of terrain. All are defined in TOML, including the built-in ones.
 
 use crate::input::{Folder, Node, Result, Source};
 
 const MOST_NUMBER: u32 = 1000;
 
-/// How a body gets about.
+/// How a body travels, which decides the terrain that it can enter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -28,17 +28,17 @@ impl Travel {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Terrain {
-    /// Such as `swamp`.
+    /// The terrain's name, such as `swamp`.
     pub name: String,
-    /// What stands for it in a map's rows.
+    /// The character that stands for it in a map's rows.
     pub symbol: char,
-    /// Who can enter it.
+    /// The ways of travel that can enter it.
     pub enter: Vec<Travel>,
     /// The extra ticks that it takes to leave it.
     pub ticks: u32,
     /// The cells of sight lost in looking through it.
     pub sight: u32,
-    /// Nobody sees through it.
+    /// Whether it blocks sight completely.
     pub opaque: bool,
     /// The percent that it takes off the hit chance of ranged attacks on whoever stands in it.
     pub cover: u32,
@@ -49,7 +49,7 @@ pub struct Terrain {
 }
 
 impl Terrain {
-    /// Whether a body that gets about so can enter it.
+    /// Whether a body that travels in this way can enter the terrain.
     #[must_use]
     pub fn admits(&self, travel: Travel) -> bool {
         self.enter.iter().any(|&way| way == travel || (travel == Travel::Amphibian && way != Travel::Flier))

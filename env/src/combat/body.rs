@@ -1,15 +1,15 @@
-//! What a combatant can do, apart from what it chooses.
+//! Bodies: a combatant's statistics and actions, as opposed to the mind that chooses among those actions.
 
 use crate::board::Travel;
 
-/// The ticks of a step for a body that names no move.
+/// The ticks that one step takes for a body that has no move action.
 const PLAIN_WALK_TICKS: u32 = 2;
 
 /// A combatant's numbers and actions. The fields are the keys of a body file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Body {
-    /// Letters, digits, `_` and `-`.
+    /// The body's name, made of letters, digits, `_` and `-`.
     pub name: String,
     /// Hit points: the start value and the maximum.
     pub hp: u32,
@@ -45,19 +45,19 @@ pub struct Recovery {
     pub hp: u32,
     /// The fp regained each time.
     pub fp: u32,
-    /// The ticks between times.
+    /// The ticks from one recovery to the next.
     pub every: u32,
 }
 
-/// One action of a body. The numbers of other kinds are 0.
+/// One action of a body. Fields that do not apply to its `kind` are 0 or `None`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Skill {
-    /// Unique in the body.
+    /// The action's name, which is unique in the body.
     pub name: String,
     /// What it does.
     pub kind: SkillKind,
-    /// How long it takes.
+    /// How many ticks it takes.
     pub ticks: u32,
     /// What it costs in fp.
     pub cost: u32,
@@ -81,13 +81,13 @@ pub struct Skill {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Effect {
-    /// How long it lasts.
+    /// How many ticks it lasts.
     pub ticks: u32,
-    /// Added to the damage that it deals. Below 0, it weakens.
+    /// Added to the damage that the combatant deals. It may be negative.
     pub attack: i32,
-    /// Added to its armour. Below 0, it weakens.
+    /// Added to the combatant's armour. It may be negative.
     pub armour: i32,
-    /// The kinds of action that it cannot declare.
+    /// The kinds of action that the combatant cannot declare while the effect lasts.
     pub disables: Vec<SkillKind>,
 }
 
@@ -150,7 +150,7 @@ impl Body {
         self.damage_with(0, attack, critical, target)
     }
 
-    /// The same, with the `edge` that effects give the attacker over the target.
+    /// Like `damage`, but adds `edge`: the attacker's attack bonus from effects, minus the target's armour bonus.
     #[inline]
     pub(crate) fn damage_with(&self, edge: i32, attack: &Attack, critical: bool, target: &Body) -> u32 {
         (self.attack + attack.power + u32::from(critical) * attack.critical_power)
@@ -158,7 +158,7 @@ impl Body {
             .saturating_sub(target.armour)
     }
 
-    /// On a board: its walk, which is its cheapest move, and its run, which is its quickest.
+    /// The two moves that the body uses on a board: its walk (the cheapest move) and its run (the quickest).
     #[must_use]
     pub fn moves(&self) -> [Skill; 2] {
         let moves = || self.skills.iter().filter(|skill| skill.kind == SkillKind::Move);
@@ -180,8 +180,8 @@ impl Body {
         self.skills.iter().any(|skill| skill.uses.is_some() || skill.effect.is_some())
     }
 
-    /// The mean damage for each tick of using `skill` on an unguarded `target` again and again,
-    /// counting the ticks of rest that pay for it.
+    /// The expected damage per tick from using `skill` repeatedly on an unguarded `target`. The time includes the
+    /// resting that is needed to regain the skill's fp.
     #[must_use]
     pub fn damage_rate(&self, skill: &Skill, target: &Body) -> f64 {
         let share = |percent: u32| f64::from(percent) / 100.0;

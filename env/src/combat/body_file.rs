@@ -7,7 +7,7 @@ use crate::input::{Folder, Node, Result, Source, unknown};
 
 const MOST_NUMBER: u32 = 100_000;
 const MOST_SKILLS: usize = 32;
-/// Before a built-in body's name, this says that no file is meant.
+/// A prefix for a body's name, which selects the built-in body and never a file.
 const BUILT_IN_PREFIX: &str = "built-in:";
 
 const BUILT_IN: &[(&str, &str)] = &[
@@ -34,6 +34,7 @@ const BODY_KEYS: &[&str] = &[
     "action",
 ];
 const SKILL_KEYS: &[&str] = &["name", "kind", "ticks", "cost"];
+/// Each kind of action: its name in a file, and the keys that it takes besides `SKILL_KEYS`.
 const KINDS: &[(&str, SkillKind, &[&str])] = &[
     (
         "attack",
@@ -81,7 +82,8 @@ impl Body {
         Self::built_in().any(|(known, _)| known == name.trim_start_matches(BUILT_IN_PREFIX))
     }
 
-    /// Says how to name each, if `name` is both a built-in body and a different body's file in `folder`.
+    /// If `name` is a built-in body and `folder` also has a different body in `name.toml`, returns a message that says
+    /// how to select each.
     pub(crate) fn ambiguity(name: &str, folder: &Folder) -> Option<String> {
         let (_, text) = Self::built_in().find(|(known, _)| *known == name && !folder.is_version_1())?;
         let own =
@@ -161,7 +163,7 @@ impl Effect {
         table.only(&["ticks", "attack", "armour", "disables"])?;
         let change =
             |key| table.read_or(key, 0, |node| node.whole(-(MOST_NUMBER as i32)..=MOST_NUMBER as i32));
-        // A combatant can always rest, so it always has something to do.
+        // Rest cannot be disabled, so that a combatant always has a legal action.
         let kinds: Vec<SkillKind> =
             KINDS.iter().map(|(_, kind, _)| *kind).filter(|kind| *kind != SkillKind::Rest).collect();
         let names: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();

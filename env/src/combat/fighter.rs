@@ -4,10 +4,10 @@ use super::{Attack, Body, Guard, Skill, SkillKind};
 use crate::{Agent, Chance, Event, Roll, Sink};
 use std::hint::select_unpredictable;
 
-/// The due time of a combatant that waits for nothing.
+/// The value of `Fighter::until` when no phase is due to end.
 pub(crate) const NEVER: u32 = u32::MAX;
 
-/// A share in whole percents. It is 100 only when full, and 0 only when empty.
+/// `points` as a whole percent of `most`. It is 100 only when full, and 0 only when empty.
 #[inline]
 pub(crate) fn percent(points: u32, most: u32) -> u32 {
     (points * 100 / most).max(points.min(1))
@@ -16,6 +16,7 @@ pub(crate) fn percent(points: u32, most: u32) -> u32 {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     Free,
+    /// It has declared an action, which takes effect when the action's ticks have passed.
     WindingUp,
     Guarding,
     Stunned,
@@ -28,14 +29,14 @@ pub(crate) struct Fighter {
     pub fp: u32,
     /// The tick when the phase ends.
     pub until: u32,
-    /// The fp that a guard still has to pay.
+    /// The cost of the current guard in fp, which is paid when the guard ends.
     pub owed: u32,
     pub phase: Phase,
-    /// While winding up or guarding, which skill, as the game numbers them.
+    /// The index of the skill that it is winding up or guarding with, as the game numbers skills.
     pub skill: u8,
 }
 
-/// A strike on its way.
+/// Everything that is needed to resolve one attack.
 pub(crate) struct Blow<'a> {
     pub attacker: Agent,
     pub target: Agent,
@@ -44,11 +45,11 @@ pub(crate) struct Blow<'a> {
     pub attack: &'a Attack,
     /// The guard of the target's last skill, which counts only while it is guarding.
     pub guard: &'a Guard,
-    /// The percent taken off the hit chance.
+    /// The percent that the target's cover takes off the hit chance.
     pub cover: u32,
     /// Added to the damage, before any block.
     pub extra_damage: i32,
-    /// What effects add to the attack, less what they add to the armour.
+    /// The attacker's attack bonus from effects, minus the target's armour bonus.
     pub edge: i32,
 }
 
@@ -60,7 +61,7 @@ impl Fighter {
 
     #[inline]
     pub fn declare(&mut self, index: u8, skill: &Skill, now: u32) {
-        // Not `affordable`: a pause is taken at 0 fp too.
+        // This check is weaker than `affordable`, because a pause is allowed even at 0 fp.
         debug_assert!(skill.cost <= self.fp, "`{}` is not legal at {} fp", skill.name, self.fp);
         let guards = skill.kind == SkillKind::Guard;
         self.owed = select_unpredictable(guards, skill.cost, 0);
@@ -70,7 +71,7 @@ impl Fighter {
         self.until = now + skill.ticks;
     }
 
-    /// Whether a wind-up is due. One that was lost to a stun is not.
+    /// Whether a wind-up finishes at `now`. A wind-up that a stun interrupted never finishes.
     #[inline]
     pub fn completes(&self, now: u32) -> bool {
         (self.until == now) & (self.phase == Phase::WindingUp)
@@ -115,7 +116,8 @@ impl Fighter {
         select_unpredictable(self.phase == Phase::Free, 0, self.until.wrapping_sub(now))
     }
 
-    /// All that bears on its future, with time counted from `now`. A body's numbers fit in 18 bits.
+    /// Packs everything that affects the fighter's future into one word, with time counted from `now`. A body's numbers
+    /// fit in 18 bits each.
     #[inline]
     pub fn pack(&self, now: u32) -> u64 {
         let skill = if matches!(self.phase, Phase::WindingUp | Phase::Guarding) { self.skill } else { 0 };
@@ -125,7 +127,7 @@ impl Fighter {
         numbers << 10 | u64::from(skill) << 2 | self.phase as u64
     }
 
-    /// The fighter that was packed, at tick 0.
+    /// The inverse of `pack`, with the clock at tick 0. `cost_of` gives a skill's cost in fp.
     #[inline]
     pub fn unpack(word: u64, cost_of: impl Fn(u8) -> u32) -> Self {
         let [hp, fp, ticks_left] = [46, 28, 10].map(|shift| (word >> shift) as u32 % (1 << 18));
@@ -135,7 +137,7 @@ impl Fighter {
         Self { hp, fp, until, owed: if phase == Phase::Guarding { cost_of(skill) } else { 0 }, phase, skill }
     }
 
-    /// What it is busy with, to follow its points in a line of text.
+    /// Describes what the fighter is doing, as text to append after its hp and fp.
     pub fn describe(&self, skill: &Skill, now: u32) -> String {
         match self.phase {
             _ if self.hp == 0 => ", dead".to_owned(),
@@ -145,7 +147,7 @@ impl Fighter {
         }
     }
 
-    /// Takes a strike, and says whether it landed unblocked.
+    /// Resolves an attack on this fighter. Returns whether it landed unblocked.
     #[inline(always)]
     pub fn suffer<C: Chance + ?Sized, S: Sink + ?Sized>(
         &mut self,

@@ -9,7 +9,7 @@ const START: [i32; 2] = [0, HEIGHT - 1];
 const GOAL: [i32; 2] = [WIDTH - 1, HEIGHT - 1];
 const MOVES: [(&str, [i32; 2]); 4] =
     [("up", [0, -1]), ("right", [1, 0]), ("down", [0, 1]), ("left", [-1, 0])];
-/// The book has no limit, but a frozen mind can walk into a wall for ever.
+/// The step at which an episode is cut off. The book has no limit, but a fixed policy can walk into a wall for ever.
 const LAST_STEP: u32 = 1000;
 
 pub(super) struct Cliff(Spec);

@@ -53,7 +53,7 @@ impl Matrix {
     }
 }
 
-/// One side's actions, as places in `names`, which gains those that are new.
+/// Reads one side's actions as indices into `names`, and appends any new name to that list.
 fn read_actions(list: &Node, names: &mut Vec<String>) -> Result<Vec<Action>> {
     let mut actions = Vec::new();
     for node in list.list()? {

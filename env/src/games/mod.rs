@@ -39,7 +39,7 @@ const FILES: &[(&str, &str)] = scenarios![
     "rock-paper-scissors"
 ];
 
-/// What a scenario's name can switch on, each after a `+`.
+/// The options that can be appended to a scenario's name, as in `skirmish-3v3+compass`.
 const OPTIONS: [&str; 2] = ["influence", "compass"];
 
 type Loader = dyn Fn(&str, &Folder) -> Result<AnyGame> + Send + Sync;

@@ -116,7 +116,7 @@ impl Game for Soccer {
     ) -> Turn {
         let roll = chance.roll();
         let first = chance.pick(roll.coin(), 2) as usize;
-        // Any step can be the drawn one, even one that would have scored.
+        // The random draw is decided before the moves, so it can end even a step that would have scored.
         let drawn = matches!(self.form, Form::GoalOrDraw) && chance.happens(roll.dice()[0], 1, 10);
         let mut movers = [first, first ^ 1].into_iter().filter(|_| !drawn);
         state.scorer = movers.find_map(|player| state.play(player, actions[player]));
@@ -159,7 +159,7 @@ impl Game for Soccer {
         Outcome::of([state.lead, -state.lead][faction] as f32)
     }
 
-    /// A match is decided by its clock, which a key leaves out.
+    /// `Form::Match` has no key, because its result depends on the clock and keys leave the clock out.
     fn key(&self, state: &Pitch) -> Option<u128> {
         let [[x, y], [foe_x, foe_y]] = state.cells.map(|cell| cell.map(|along| along as u8));
         (self.form != Form::Match)

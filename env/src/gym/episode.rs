@@ -16,7 +16,7 @@ pub struct Position<State> {
 
 /// A position with its two random streams: one for the rules, and one for the minds.
 ///
-/// It is storage that episode after episode reuses, so playing allocates nothing.
+/// One value is reused for episode after episode, so playing allocates nothing.
 #[derive(Clone, Debug)]
 pub struct Episode<State> {
     pub(crate) position: Position<State>,
@@ -25,7 +25,7 @@ pub struct Episode<State> {
     actions: Vec<Action>,
 }
 
-/// An episode's generators: that of the rules, and that of the minds.
+/// An episode's two random generators: the first for the rules, and the second for the minds.
 #[inline(always)]
 pub(crate) fn streams(seed: Seed) -> (Rng, Rng) {
     (seed.rng(), seed.child(0).rng())
@@ -59,7 +59,7 @@ impl<State> Episode<State> {
         &self.position.state
     }
 
-    /// Whether someone is due.
+    /// Whether the episode is still running, which means that some agent is due.
     #[inline]
     pub fn running(&self) -> bool {
         self.position.status == Status::Running
@@ -71,8 +71,8 @@ impl<State> Episode<State> {
         &mut self.choices
     }
 
-    /// Notes a due agent's action, which must be legal or its role's [`pause`](crate::Role::pause).
-    /// Nobody sees it before the next step.
+    /// Stores a due agent's action, which must be legal or its role's [`pause`](crate::Role::pause). No other agent
+    /// sees it before the next step.
     #[inline]
     pub fn choose(&mut self, agent: Agent, action: Action) {
         self.actions[agent] = action;

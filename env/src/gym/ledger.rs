@@ -4,48 +4,50 @@ use super::Position;
 use crate::lockstep::{Column, Decisions, each_lane};
 use crate::{Agent, Game, Status};
 
-/// What came of one decision, up to the agent's next or the end of the episode.
+/// The result of one decision, up to the same agent's next decision or the end of the episode.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Transition {
-    /// What the agent's faction earned, each part discounted by the ticks that it came after, plus shaping.
+    /// The rewards of the agent's faction, each discounted by the ticks since the decision, plus any shaping.
     pub reward: f32,
     /// The ticks that passed.
     pub ticks: u64,
-    /// What the next state's value is multiplied by: `discount ^ ticks`, or 0 after an ending.
+    /// The factor on the next state's value: `discount ^ ticks`, or 0 if the episode terminated.
     pub discount: f32,
 }
 
-/// One account for each agent: opened when it decides, and closed into a [`Transition`].
+/// Accumulates each agent's rewards between its decisions. An agent's *account* is opened when it decides, collects
+/// discounted rewards, and is closed into a [`Transition`].
 ///
-/// A dead agent's account stays open, so it receives its faction's result, discounted by the ticks between.
+/// A dead agent's account stays open, so it still receives its faction's final reward, discounted by the ticks since
+/// its last decision.
 #[derive(Clone, Debug)]
 pub struct Ledger {
-    /// For each slot, one for each agent. Outside lockstep there is one slot.
+    /// One account for each agent in each slot. A slot holds one episode, and only lockstep play has more than one.
     accounts: Vec<Account>,
     agents: usize,
-    /// Where the accounts of the slot in use start.
+    /// The index of the current slot's first account.
     first: usize,
     discounts: Discounts,
     shaping: f32,
     stakes: Stakes,
 }
 
-/// What a learner counts besides the game's own rewards. The default is nothing.
+/// Reward terms that a learner adds to the game's own rewards. By default they are all 0.
 ///
-/// Discounting by γ is the same as calling the episode off with probability 1 − γ in each tick. If
-/// that is worth 0 and a loss −1, a learner that has not yet found out how to win learns to run away.
+/// Discounting by γ is equivalent to stopping the episode with probability 1 − γ in each tick. If that stop is worth 0
+/// and a loss is worth −1, a learner that cannot yet win learns to run away. These terms give the stop a value.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stakes {
-    /// What an episode is worth if it is called off, and so what stalling for ever is worth.
+    /// The reward when discounting stops the episode in that sense, and therefore the return of stalling for ever.
     pub stall: f32,
-    /// The weight of the potential that an episode has when it ends or is called off.
+    /// The weight of the potential, paid as a reward when the episode terminates or when discounting stops it.
     pub margin: f32,
 }
 
 impl Stakes {
-    /// What they add to a transition whose discount is `kept`, and which leads to this potential.
+    /// The reward that the stakes add to a transition whose discount is `kept` and whose next state has this potential.
     #[inline(always)]
     fn of_waiting(self, kept: f32, potential: f32) -> f32 {
         (1.0 - kept) * (self.stall + self.margin * potential)
@@ -54,7 +56,7 @@ impl Stakes {
 
 #[derive(Clone, Copy, Debug)]
 struct Account {
-    /// The clock at the decision, or [`CLOSED`].
+    /// The clock at the agent's decision, or [`CLOSED`] if the account is not open.
     opened: u64,
     earned: f32,
     faction: u32,
@@ -65,7 +67,7 @@ const CLOSED: u64 = u64::MAX;
 #[derive(Clone, Debug)]
 struct Discounts {
     each_tick: f64,
-    /// Over a few ticks, which is nearly every case.
+    /// `each_tick` raised to each power below 32, which covers nearly every transition.
     powers: [f32; 32],
 }
 
@@ -89,11 +91,11 @@ pub struct Transitions {
 }
 
 impl Ledger {
-    /// Accounts for `game`'s agents, with a `discount` for each tick.
+    /// A ledger for `game`'s agents, which applies `discount` once per tick.
     ///
-    /// `shaping` is the weight of [`Game::potential`] Φ: a transition also earns
-    /// `discount^ticks × Φ(after) − Φ(before)`, with Φ = 0 at an ending. That sums to the same over
-    /// every path, so it changes no best policy (Ng, Harada and Russell, 1999).
+    /// `shaping` is the weight of the potential Φ, [`Game::potential`]. A transition also earns `shaping` times
+    /// `discount^ticks × Φ(after) − Φ(before)`, with Φ = 0 at termination. The discounted sum of these terms is the
+    /// same on every trajectory, so the optimal policies do not change (Ng, Harada and Russell, 1999).
     pub fn new(game: &impl Game, discount: f64, shaping: f32) -> Self {
         let account =
             |seat: &crate::Seat| Account { opened: CLOSED, earned: 0.0, faction: seat.faction as u32 };
@@ -103,13 +105,14 @@ impl Ledger {
         Self { agents: accounts.len(), accounts, first: 0, discounts, shaping, stakes: Stakes::default() }
     }
 
-    /// From now on, transitions also count these.
+    /// Adds these stakes to the reward of every later transition.
     #[doc(hidden)]
     pub fn set_stakes(&mut self, stakes: Stakes) {
         self.stakes = stakes;
     }
 
-    /// The value to bootstrap `agent` from at a cut-off, when nobody is left whose state could give one.
+    /// The value to bootstrap from at a cut-off when no living agent is left whose state could give a value for
+    /// `agent`.
     #[doc(hidden)]
     pub fn value_without_future<G: Game>(
         &self,
@@ -120,14 +123,14 @@ impl Ledger {
         self.stakes.stall + (self.stakes.margin - self.shaping) * self.potential(game, position, agent)
     }
 
-    /// A new ledger with accounts for so many episodes in lockstep.
+    /// This ledger with separate accounts for `slots` episodes that run in lockstep.
     #[doc(hidden)]
     #[must_use]
     pub fn with_slots(self, slots: usize) -> Self {
         Self { accounts: self.accounts.repeat(slots), ..self }
     }
 
-    /// Turns to the accounts of one of those episodes.
+    /// Selects the slot whose accounts later calls use.
     #[doc(hidden)]
     #[inline(always)]
     pub fn slot(&mut self, slot: usize) -> &mut Self {
@@ -135,7 +138,7 @@ impl Ledger {
         self
     }
 
-    /// Drops every open account.
+    /// Discards the open accounts of the current slot.
     #[inline]
     pub fn clear(&mut self) {
         self.accounts[self.first..][..self.agents].iter_mut().for_each(|account| account.opened = CLOSED);
@@ -171,7 +174,8 @@ impl Ledger {
         closed
     }
 
-    /// [`reopen`](Self::reopen) in each lane, where lane 0 is the slot `first`.
+    /// Does [`reopen`](Self::reopen) in each lane of `decisions`, and writes the transitions into `closed`. Lane 0 is
+    /// the slot `first`.
     #[doc(hidden)]
     pub fn reopen_in_lanes(
         &mut self,

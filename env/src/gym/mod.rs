@@ -35,7 +35,7 @@ pub enum GymError {
     /// The episode is over or has not begun.
     #[error("no episode is running: call reset")]
     NotRunning,
-    /// The seats left to the caller cannot be played.
+    /// The agents that the caller controls have different roles, or none of them gets to act.
     #[error("the caller must have at least one seat that acts, and all its seats must have one role")]
     Seats,
 }

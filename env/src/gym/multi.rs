@@ -3,8 +3,8 @@
 use super::{Episode, GymError, Ledger, Transition, expect_count};
 use crate::{Action, Agent, Game, Mask, Seed, Spec, Status, View};
 
-/// A game with the caller in every seat: a step takes an action for each agent that is due, and
-/// runs until someone is due again.
+/// An environment in which the caller controls every agent. A step takes an action for each agent that is due, and runs
+/// until some agent is due again.
 #[derive(Clone)]
 pub struct MultiEnv<G: Game> {
     game: G,
@@ -23,7 +23,8 @@ impl<G: Game> MultiEnv<G> {
         Self { game, episode, ledger, transitions, seed: Seed::new(0), next_episode: 0 }
     }
 
-    /// Discounts rewards by the tick, and shapes them; see [`Ledger::new`]. The default is neither.
+    /// Sets the discount per tick and the shaping weight; see [`Ledger::new`]. By default rewards are neither
+    /// discounted nor shaped.
     #[must_use]
     pub fn with_rewards(mut self, discount: f64, shaping: f32) -> Self {
         self.ledger = Ledger::new(&self.game, discount, shaping);
@@ -92,7 +93,7 @@ impl<G: Game> MultiEnv<G> {
         self.view(agent).legal()
     }
 
-    /// A due agent's senses, one at a time.
+    /// A view that reads a due agent's senses individually.
     pub fn view(&self, agent: Agent) -> impl View {
         self.game.view(self.episode.state(), agent)
     }

@@ -1,4 +1,4 @@
-//! Plays many episodes between minds. Evaluation and fitness all come through here.
+//! Plays many episodes between minds and tallies the results, for evaluation and for fitness.
 
 use super::{Episode, Position};
 use crate::games::duel::lanes::MOST_POINTS;
@@ -7,8 +7,8 @@ use crate::{Action, Agent, Game, Mind, Outcome, Rng, Seed, Status};
 use serde::{Deserialize, Serialize};
 use std::ops::{AddAssign, Range};
 
-/// Episodes are tallied so many at a time. An `f64` holds the sum of so many duels' leads exactly, so the
-/// order in which they finish changes nothing.
+/// The number of episodes that are tallied in one batch. An `f64` holds the sum of this many duels' final potentials
+/// exactly, so the order in which the duels finish does not change the tally.
 const AT_ONCE: u64 = 4096;
 const _: () = assert!(AT_ONCE * MOST_POINTS as u64 <= 1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS));
 
@@ -28,11 +28,11 @@ pub struct Tally {
     pub decisions: u64,
     /// Ticks played.
     pub ticks: u64,
-    /// The sum of the episodes' total rewards.
+    /// The sum of the episodes' undiscounted returns.
     pub reward: f64,
-    /// The sum of their squares.
+    /// The sum of the squares of those returns.
     pub reward_squared: f64,
-    /// The sum of the [potentials](Game::potential) that they ended with.
+    /// The sum of the episodes' final [potentials](Game::potential).
     #[serde(default)]
     pub lead: f64,
 }
@@ -44,7 +44,7 @@ impl Tally {
         self.wins + self.draws + self.losses
     }
 
-    /// The mean total reward. In a combat it is the share of wins minus the share of losses.
+    /// The mean undiscounted return. In a combat it is the win rate minus the loss rate.
     #[must_use]
     pub fn value(&self) -> f64 {
         self.reward / self.episodes().max(1) as f64
@@ -112,7 +112,7 @@ pub fn play<G: Game, M: Mind>(
 struct Players<'a, M> {
     minds: &'a mut [M],
     faction: usize,
-    /// In each slot's episode so far.
+    /// The reward that `faction` has earned so far in each slot's episode.
     earned: [f64; LANES],
     tally: Tally,
 }

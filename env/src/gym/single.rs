@@ -3,11 +3,11 @@
 use super::{Episode, GymError, Ledger, Position, Transition, expect_count};
 use crate::{Action, Agent, Game, Mask, Mind, Role, Seed, Status, View};
 
-/// What one call of [`Env::reset`] or [`Env::step`] came to.
+/// The result of one call of [`Env::reset`] or [`Env::step`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Step {
-    /// What the faction of the agent that acted has earned since.
+    /// The reward that the acting agent's faction has earned since the action.
     pub reward: f32,
     /// The ticks that passed.
     pub ticks: u64,
@@ -28,10 +28,10 @@ impl Step {
     }
 }
 
-/// A game from the side of one learner: a step runs to the learner's next decision.
+/// An environment for one learner. A step runs to the learner's next decision, while minds play the other agents.
 ///
-/// The learner may hold several seats, such as a whole faction. It then decides for one agent a
-/// step, and steps between agents that are due together take no ticks.
+/// The learner may control several agents, such as a whole faction. Each step then decides for one of them, and no
+/// ticks pass between agents that are due together.
 #[derive(Clone)]
 pub struct Env<G: Game, M> {
     game: G,
@@ -44,7 +44,8 @@ impl<G: Game, M: Mind> Env<G, M> {
         Ok(Self { seating: Seating::new(&game, seats)?, game })
     }
 
-    /// Discounts rewards by the tick, and shapes them; see [`Ledger::new`]. The default is neither.
+    /// Sets the discount per tick and the shaping weight; see [`Ledger::new`]. By default rewards are neither
+    /// discounted nor shaped.
     #[must_use]
     pub fn with_rewards(mut self, discount: f64, shaping: f32) -> Self {
         self.seating.ledger = Ledger::new(&self.game, discount, shaping);
@@ -68,7 +69,7 @@ impl<G: Game, M: Mind> Env<G, M> {
         Ok(self.seating.step(&self.game, action))
     }
 
-    /// Like [`step`](Self::step), with what [`idle`] gives in place of a choice.
+    /// Like [`step`](Self::step), but takes the action that [`idle`] returns.
     pub fn pause(&mut self) -> Result<Step, GymError> {
         if !self.seating.episode.running() {
             return Err(GymError::NotRunning);
@@ -91,7 +92,7 @@ impl<G: Game, M: Mind> Env<G, M> {
         self.view().legal()
     }
 
-    /// The senses, one at a time.
+    /// A view that reads the current agent's senses individually.
     pub fn view(&self) -> impl View {
         self.game.view(self.seating.episode.state(), self.agent())
     }
@@ -109,14 +110,14 @@ impl<G: Game, M: Mind> Env<G, M> {
     }
 }
 
-/// What an agent does when it has not chosen: its role's [`pause`](Role::pause), or in a game where
-/// nobody can wait its first legal action.
+/// The action of an agent that has not chosen one: its role's [`pause`](Role::pause), or its first legal action if the
+/// role has no pause.
 #[must_use]
 pub fn idle(role: &Role, legal: Mask) -> Action {
     role.pause.or(legal.iter().next()).unwrap_or(0)
 }
 
-/// All of an [`Env`] but the game, which the vector environment shares among many.
+/// Every part of an [`Env`] except the game, so that the vector environment can share one game among many.
 pub(super) struct Seating<G: Game, M> {
     pub episode: Episode<G::State>,
     pub ledger: Ledger,
@@ -184,14 +185,14 @@ impl<G: Game, M: Mind> Seating<G, M> {
         self.conclude(game, actor)
     }
 
-    /// What has come of the last decision of `actor`.
+    /// Closes the account of `actor`, and returns the result of its last decision.
     #[inline]
     pub fn conclude(&mut self, game: &G, actor: Agent) -> Step {
         let transition = self.ledger.close(game, self.episode.position(), actor).unwrap_or_default();
         self.report(transition)
     }
 
-    /// The one other mind, if there are two agents and it has no memory.
+    /// The opponent's mind, if the game has exactly two agents and that mind is memoryless.
     pub fn memoryless_foe(&mut self) -> Option<&mut M> {
         let [first, second] = &mut self.seats[..] else { return None };
         first.as_mut().or(second.as_mut()).filter(|mind| mind.is_memoryless())
@@ -216,7 +217,8 @@ impl<G: Game, M: Mind> Seating<G, M> {
         self.hand_over_to_a_survivor(game);
     }
 
-    /// The last observation of a cut-off is for bootstrapping, so it should be a living agent's.
+    /// Switches to a living agent of the learner's faction if there is one, because the last observation of a truncated
+    /// episode is used for bootstrapping.
     fn hand_over_to_a_survivor(&mut self, game: &G) {
         let spec = game.spec();
         let own = spec.members(spec.agents[self.agent].faction).filter(|&agent| self.seats[agent].is_none());

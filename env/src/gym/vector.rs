@@ -6,10 +6,10 @@ use crate::games::duel::lanes::{LANES, Lanes};
 use crate::{Action, Agent, Game, Mask, Mind, Role};
 use ndarray::{Array, Array1, Array2, Dimension};
 
-/// How many episodes in a row may end before the learner's first decision.
+/// How many episodes in a row may end before the learner's first decision. After that, the reset fails.
 const MOST_EMPTY_EPISODES: usize = 1000;
 
-/// The next decision of each game, and what came of the last. Row `i` belongs to game `i`.
+/// Each game's next decision, and the result of its last one. Row `i` belongs to game `i`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Batch {
@@ -17,9 +17,9 @@ pub struct Batch {
     pub agents: Array1<Agent>,
     /// Its observation.
     pub observations: Array2<f32>,
-    /// Its legal actions, one column an action.
+    /// Its action mask, with one column for each action.
     pub masks: Array2<bool>,
-    /// The same actions as sets.
+    /// Its legal actions as a bit set.
     pub legal: Array1<Mask>,
     /// See [`Step::reward`].
     pub rewards: Array1<f32>,
@@ -41,7 +41,8 @@ pub struct Batch {
 pub struct VecEnv<G: Game, M> {
     game: G,
     seatings: Vec<Seating<G, M>>,
-    /// Where there are any, they hold the episodes, and each seating has a copy of its position.
+    /// The lane engine, or empty if it is not in use. In use, it holds the episodes, and each seating has a copy of its
+    /// episode's position.
     lanes: Vec<Lanes>,
     batch: Batch,
     role: usize,
@@ -69,7 +70,8 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
         Ok(Self { game, seatings: vec![seating; count], lanes, batch, role })
     }
 
-    /// Discounts rewards by the tick, and shapes them; see [`Ledger::new`]. The default is neither.
+    /// Sets the discount per tick and the shaping weight; see [`Ledger::new`]. By default rewards are neither
+    /// discounted nor shaped.
     #[must_use]
     pub fn with_rewards(mut self, discount: f64, shaping: f32) -> Self {
         let ledger = Ledger::new(&self.game, discount, shaping);

@@ -5,7 +5,7 @@ use std::fmt;
 /// The result of reading input.
 pub type Result<T, E = InputError> = std::result::Result<T, E>;
 
-/// A mistake in something that a user wrote, with where it is.
+/// An error in a user's input, with its place (file, line and key) if that is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InputError {
     message: String,
@@ -21,12 +21,12 @@ pub(super) struct Place {
 }
 
 impl InputError {
-    /// A mistake that has no place yet.
+    /// An error that has no place yet.
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), place: None }
     }
 
-    /// Says what the mistake is about, unless its place says so already.
+    /// Prefixes the message with `subject`, unless the error has a place, which identifies the subject already.
     #[must_use]
     pub fn about(mut self, subject: &str) -> Self {
         if self.place.is_none() {
@@ -35,7 +35,7 @@ impl InputError {
         self
     }
 
-    /// Gives the mistake a place, unless it has one: the innermost file is the one to mend.
+    /// Gives the error a place, unless it has one: the first place is in the innermost file, which is the one to fix.
     pub(super) fn placed(mut self, place: impl FnOnce() -> Place) -> Self {
         self.place.get_or_insert_with(|| Box::new(place()));
         self
@@ -62,7 +62,7 @@ impl fmt::Display for InputError {
 
 impl std::error::Error for InputError {}
 
-/// The error for a name that is not among `known`, with the nearest one that is.
+/// The error for a name that is not among `known`. It suggests a known name if one is close.
 pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> InputError {
     unknown_among(what, name, &known.into_iter().map(|known| known.as_ref().to_owned()).collect::<Vec<_>>())
 }
@@ -76,7 +76,8 @@ pub fn is_misspelling(name: &str, known: &str) -> bool {
         && strsim::damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase()) <= slips
 }
 
-/// What other games call our keys. Where several of ours could be meant, the first that applies is.
+/// Pairs of words that other games use and the hexgym keys that they may mean. The first of those keys that is known in
+/// the context is suggested.
 const SYNONYMS: [(&[&str], &[&str]); 8] = [
     (&["damage", "dmg", "strength"], &["power", "attack"]),
     (&["accuracy", "chance", "to_hit"], &["hit"]),
@@ -88,12 +89,12 @@ const SYNONYMS: [(&[&str], &[&str]); 8] = [
     (&["type"], &["kind"]),
 ];
 
-/// Apart from its many callers' types, so that it is compiled once.
+/// The body of `unknown`. It is not generic, so it is compiled only once.
 fn unknown_among(what: &str, name: &str, known: &[String]) -> InputError {
     const MOST_LISTED: usize = 24;
     let typed: String = name.chars().take(100).collect();
     let lower = typed.to_lowercase();
-    // Edit distance finds slips; Jaro-Winkler also finds names that were cut short or run on.
+    // Edit distance finds typos; Jaro-Winkler also finds names that were shortened or extended.
     let likeness = |known: &str| {
         strsim::normalized_damerau_levenshtein(&lower, known) + strsim::jaro_winkler(&lower, known)
     };

@@ -10,26 +10,27 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 const MOST_FILE_BYTES: u64 = 1 << 30;
 pub(super) const MOST_TOML_BYTES: u64 = 4 << 20;
 
-/// Where relative paths start. The default is the working directory.
+/// The directory that relative paths are resolved from. The default is the working directory.
 ///
-/// A folder and all that are reached from it share a record of the files read, so that a run can
-/// keep copies of its inputs and later read the copies in their place.
+/// A folder and all the folders reached from it share a record of the files read, so that a run can keep copies of its
+/// inputs and later read the copies in their place.
 #[derive(Clone, Debug, Default)]
 pub struct Folder {
     real: PathBuf,
-    /// The way here as the files spelled it, which stays the same when the project moves.
+    /// The path to this folder as the input files wrote it. Unlike `real`, it stays the same when the project moves.
     spelled: PathBuf,
     record: Arc<Mutex<Record>>,
     body_changes: Option<Arc<Node>>,
-    /// The paths were typed on a command line, so they mean the files themselves and not a run's copies.
+    /// Whether the paths were typed on a command line. If so, they mean the files themselves and not a run's copies.
     typed: bool,
 }
 
 #[derive(Debug, Default)]
 struct Record {
+    /// For a file's name, the path of a copy to read in its place.
     stand_ins: BTreeMap<String, PathBuf>,
     read: BTreeMap<String, Arc<str>>,
-    /// The files of `read` are all that there are.
+    /// Whether `read` holds the only files available, so that the disk is never read.
     sealed: bool,
     version_1: bool,
     programs: BTreeMap<String, String>,
@@ -41,15 +42,17 @@ struct Record {
 pub struct Source {
     name: String,
     text: Arc<str>,
-    /// Where each line starts, once a mistake has asked. A reader may try many values that turn out not to fit.
+    /// The offset of each line, computed for the first error and then cached, because a reader may make and discard
+    /// many errors while it tries alternatives.
     lines: Arc<OnceLock<Vec<usize>>>,
     folder: Folder,
-    /// It was read from a file, and is neither built in nor typed.
+    /// Whether the text came from a file, as opposed to being built in or typed on a command line.
     is_file: bool,
 }
 
 impl Folder {
-    /// A folder of these files alone, named as [`files_read`](Self::files_read) names them. It never reads the disk.
+    /// An in-memory folder that holds only these files, named as [`files_read`](Self::files_read) names them. It never
+    /// reads the disk.
     #[must_use]
     #[doc(hidden)]
     pub fn holding(files: impl IntoIterator<Item = (String, String)>) -> Self {
@@ -69,7 +72,7 @@ impl Folder {
         } else {
             read_text(&path)?
         };
-        // The run's other keys that name this file follow the typed one.
+        // If a typed path bypassed the run's copy, other settings that name this file now read the typed path too.
         self.record().stand_ins.entry(key.clone()).and_modify(|copy| copy.clone_from(&path));
         if self.record().read.insert(key.clone(), text.clone()).is_some_and(|earlier| earlier != text) {
             return Err(InputError::new(format!("two different files are both named `{key}`; rename one")));
@@ -98,8 +101,8 @@ impl Folder {
         self.record().read.contains_key(&key)
     }
 
-    /// From now on, files mean what they did in format version 1. The runs, replays and pickles of that
-    /// version hold input that is now refused or read differently, and must still give their own game.
+    /// From now on, reads files by the rules of format version 1. Runs, replays and pickles of that version hold input
+    /// that the current format rejects or reads differently, and they must still load the same game.
     #[doc(hidden)]
     pub fn read_as_version_1(&self) {
         self.record().version_1 = true;
@@ -112,7 +115,8 @@ impl Folder {
         self.record().version_1
     }
 
-    /// Records that an outside program or function was named. It is an input as a file is, but has no copy.
+    /// Records that the input named an external program or function. It counts as an input, like a file, but only its
+    /// fingerprint is kept.
     #[doc(hidden)]
     pub fn note_program(&self, name: &str, fingerprint: &str) {
         self.record().programs.insert(name.to_owned(), fingerprint.to_owned());
@@ -129,14 +133,14 @@ impl Folder {
         self.record().warnings.insert(warning);
     }
 
-    /// What the readers have found that is allowed but probably not meant.
+    /// Warnings about input that is allowed but probably a mistake.
     #[must_use]
     #[doc(hidden)]
     pub fn warnings(&self) -> BTreeSet<String> {
         self.record().warnings.clone()
     }
 
-    /// Whether `name` leads to anything from here.
+    /// Whether the path `name` exists, relative to this folder.
     #[must_use]
     pub fn holds(&self, name: &str) -> bool {
         let ((key, path), record) = (self.locate(name), self.record());
@@ -160,7 +164,7 @@ impl Folder {
         self.record().read.clone()
     }
 
-    /// The same folder, in which bodies differ from their files. `changes` has a table for each
+    /// A copy of this folder that applies `changes` to the bodies read through it. `changes` has a table for each
     /// body's name, with keys such as `hp` and `action.slash.power`.
     #[must_use]
     #[doc(hidden)]
@@ -177,6 +181,7 @@ impl Folder {
         Self { record: self.record.clone(), typed, ..Self::default() }
     }
 
+    /// The key of `name` in the record, and the path to read it from.
     fn locate(&self, name: &str) -> (String, PathBuf) {
         // A stored key has forward slashes, so that a folder opens on every platform.
         let key = self.spelled.join(name).components().collect::<PathBuf>().display().to_string();
@@ -191,14 +196,14 @@ impl Folder {
 }
 
 impl Source {
-    /// Reads a file that nothing else named, and starts a new record of the files that it names.
+    /// Reads a top-level file, and starts a new record for the files that it names.
     pub fn open(path: &Path) -> Result<Self> {
         let folder = Folder { real: parent(path), ..Folder::default() };
         let (name, text) = (path.display().to_string(), read_text(path)?);
         Ok(Self { name, text, lines: Arc::default(), folder, is_file: true })
     }
 
-    /// Text from elsewhere than a file. Errors call it `name`, and its paths start from `folder`.
+    /// A source for text that is not from a file. Errors call it `name`, and its paths are relative to `folder`.
     #[must_use]
     pub fn new(name: &str, text: &str, folder: Folder) -> Self {
         Self { name: name.to_owned(), text: text.into(), lines: Arc::default(), folder, is_file: false }
@@ -210,13 +215,13 @@ impl Source {
         &self.text
     }
 
-    /// Where the paths in the text start from.
+    /// The folder that paths in the text are relative to.
     #[must_use]
     pub fn folder(&self) -> &Folder {
         &self.folder
     }
 
-    /// Places a mistake in this file, on the line with this number if one is given.
+    /// Attaches this file, and the line number if one is given, to an error that has no place yet.
     #[must_use]
     pub fn blame(&self, error: InputError, line: Option<usize>) -> InputError {
         error.placed(|| self.place(line, ""))

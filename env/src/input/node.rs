@@ -13,7 +13,7 @@ use toml::de::{DeTable, DeValue};
 
 const MOST_NAME_LENGTH: usize = 64;
 
-/// A value in a TOML file. Each way of reading it fails with the file, the line and the key.
+/// A value in a TOML file. When a method fails to read it, the error names the file, the line and the key.
 #[derive(Clone, Debug)]
 pub struct Node {
     source: Arc<Source>,
@@ -33,7 +33,7 @@ enum Value {
     Flag(bool),
     List(Vec<Node>),
     Table(Vec<Node>),
-    /// What no key takes, in words.
+    /// A value that no key accepts, such as a date. The string describes it for error messages.
     Other(&'static str),
 }
 
@@ -99,23 +99,23 @@ impl Node {
         &self.key
     }
 
-    /// Where a path in this value starts from.
+    /// The folder that a path in this value is relative to.
     #[must_use]
     pub fn folder(&self) -> &Folder {
         self.source.folder()
     }
 
-    /// Whether it stands in a file of the user's, and is neither built in nor typed.
+    /// Whether the value came from a user's file, as opposed to being built in or typed on a command line.
     pub(crate) fn is_in_file(&self) -> bool {
         self.source.is_file()
     }
 
-    /// A mistake in this value.
+    /// An error that points at this value.
     pub fn error(&self, message: impl Into<String>) -> InputError {
         self.blame(InputError::new(message))
     }
 
-    /// A mistake on one line of this string, counted from 0.
+    /// An error that points at one line of this string, counted from 0.
     pub(crate) fn error_in_text(&self, line: usize, message: String) -> InputError {
         // TOML drops a line break that comes straight after the opening quotes.
         let opens_alone = |offset: usize| {
@@ -126,7 +126,7 @@ impl Node {
         InputError::new(message).placed(|| self.source.place(number, &self.path))
     }
 
-    /// Places a mistake at this value, unless it has a place already.
+    /// Makes an error point at this value, unless it has a place already.
     #[must_use]
     pub fn blame(&self, error: InputError) -> InputError {
         error.placed(|| self.source.place(self.offset.map(|offset| self.source.line_at(offset)), &self.path))
@@ -160,12 +160,12 @@ impl Node {
         )))
     }
 
-    /// A string.
+    /// Reads a string.
     pub fn text(&self) -> Result<&str> {
         if let Value::Text(text) = &self.value { Ok(text) } else { Err(self.expected("text in quotes")) }
     }
 
-    /// A string of letters, digits, `_` and `-`, which a command line can carry.
+    /// Reads a name: a string of letters, digits, `_` and `-`, which needs no quoting on a command line.
     pub fn name(&self) -> Result<&str> {
         let name = self.text()?;
         let allowed = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
@@ -175,14 +175,14 @@ impl Node {
         Err(self.expected(&format!("a name of 1 to {MOST_NAME_LENGTH} letters, digits, `_` and `-`")))
     }
 
-    /// The index of this string among `known`; `what` says what they are.
+    /// The index of this string among `known`. An error calls the string `what`.
     pub fn one_of(&self, what: &str, known: &[impl AsRef<str>]) -> Result<usize> {
         let name = self.text()?;
         let found = known.iter().position(|known| known.as_ref() == name);
         found.ok_or_else(|| self.blame(unknown(what, name, known)))
     }
 
-    /// A whole number in `range`. `1e6` counts as one.
+    /// Reads a whole number in `range`. `1e6` counts as one.
     pub fn whole<T: Copy + TryFrom<i128> + TryInto<i128>>(&self, range: RangeInclusive<T>) -> Result<T> {
         let number = match self.value {
             Value::Whole(number) => i128::from(number),
@@ -194,7 +194,7 @@ impl Node {
         T::try_from(number).map_err(|_| self.expected("a smaller number"))
     }
 
-    /// A chance or share as a whole percent.
+    /// Reads a probability or a fraction that is written as a whole percent, from 0 to 100.
     pub fn percent(&self) -> Result<u32> {
         match self.value {
             Value::Real(number) if number > 0.0 && number <= 1.0 => Err(self.error(format!(
@@ -208,7 +208,7 @@ impl Node {
         }
     }
 
-    /// A number in `range`.
+    /// Reads a number in `range`.
     pub fn real(&self, range: RangeInclusive<f64>) -> Result<f64> {
         match self.value {
             Value::Whole(number) => self.within(number as f64, &range),
@@ -217,7 +217,7 @@ impl Node {
         }
     }
 
-    /// `true` or `false`.
+    /// Reads `true` or `false`.
     pub fn flag(&self) -> Result<bool> {
         if let Value::Flag(flag) = self.value { Ok(flag) } else { Err(self.expected("true or false")) }
     }
@@ -252,8 +252,8 @@ impl Node {
         }
     }
 
-    /// Like [`only`](Self::only), for a table whose keys depend on its `kind`: a key that is among
-    /// `other_kinds` is told that it does not apply.
+    /// Like [`only`](Self::only), for a table whose keys depend on its `kind`. For a key from `other_kinds`, the error
+    /// says that it does not apply to this kind, rather than that it is unknown.
     pub fn only_for_kind(&self, kind: &str, known: &[&str], other_kinds: &[&str]) -> Result<()> {
         let misplaced = |entry: &&Self| !known.contains(&entry.key()) && other_kinds.contains(&entry.key());
         match self.entries()?.iter().find(misplaced) {

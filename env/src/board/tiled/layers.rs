@@ -8,7 +8,7 @@ use std::io::Read;
 
 /// The four highest bits of an id flip the tile, or turn it by 60° or 120°.
 pub(super) const FLAGS: u32 = 0xF000_0000;
-/// Far enough from the ends of an `i32` for any sum of coordinates.
+/// The largest coordinate at which a chunk may start. It is small enough that sums of coordinates fit an `i32`.
 const FURTHEST: i32 = 1 << 24;
 
 /// Gives `visit` the column, the row and the global id of each tile.
@@ -64,7 +64,8 @@ fn decode(
         Some("zstd") => Box::new(ruzstd::decoding::StreamingDecoder::new(&bytes[..])?),
         Some(other) => return Err(format!("the compression `{other}` is unknown").into()),
     };
-    // One tile too many is enough to refuse it by, however much more there is.
+    // Decompress at most one tile more than expected. That is enough to reject the layer, and it bounds the memory
+    // used.
     let mut words = Vec::new();
     unpacked.take(4 * (count as u64 + 1)).read_to_end(&mut words)?;
     Ok(words.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())

@@ -4,15 +4,16 @@ use super::xml::Element;
 use crate::input::Result;
 
 pub(super) struct Layout {
-    /// The axis along which lines of cells follow each other, each staggered from the last: 0 for x, and 1 for y.
+    /// The axis along which one staggered line of cells follows another: 0 (x) if the lines are columns, and 1 (y) if
+    /// they are rows.
     across: usize,
-    /// The parity of the lines that are pushed on by half a cell.
+    /// Which lines are shifted by half a cell: 0 for the even ones, and 1 for the odd ones.
     pushed: i32,
     /// A tile's width and height, in pixels.
     tile: [f64; 2],
     /// The pixels from one line to the next.
     pitch: f64,
-    /// The offset of the lowest tile layer. The pixels here are counted from it.
+    /// The pixel offset of the lowest tile layer. The methods of `Layout` measure pixels from it.
     pub origin: [f64; 2],
 }
 
@@ -43,7 +44,8 @@ impl Layout {
         [line, 2 * cell[1 - self.across] + i32::from(line & 1 == self.pushed)]
     }
 
-    /// The same for a board, whose lines are rows. A map of columns is turned a quarter clockwise, so none is mirrored.
+    /// A cell's line and half cells on the board, whose lines are always rows. A map whose lines are columns is rotated
+    /// a quarter turn clockwise rather than transposed, so that it is not mirrored.
     pub fn on_board(&self, cell: [i32; 2]) -> [i32; 2] {
         let [line, along] = self.in_halves(cell);
         [line, if self.across == 1 { along } else { -along }]

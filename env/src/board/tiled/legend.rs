@@ -8,15 +8,16 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The legend's key for the cells in which no tile has a terrain.
 pub(super) const REST: &str = "*";
 
-/// Terrains are given by their index.
+/// Maps tiles to terrains, each of which is an index into `terrains`.
 pub(super) struct Legend<'a> {
     tilesets: &'a Tilesets,
     terrains: &'a [Terrain],
     by_id: BTreeMap<u32, u8>,
-    /// By a class, a colour or the value of a property.
+    /// The legend's entries that name a tile by its class, its colour or its `terrain` property.
     by_name: BTreeMap<&'a str, u8>,
+    /// The terrain that the legend gives under `REST`.
     pub rest: Option<u8>,
-    /// Format version 1 knew a tile by no name but its class.
+    /// Whether a tile's class is its only name, as in format version 1.
     by_class_alone: bool,
 }
 

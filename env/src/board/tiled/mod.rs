@@ -1,6 +1,7 @@
 //! Hexagonal maps from the Tiled editor.
 //!
-//! The `tiled` crate hides global ids, and leaves the flag for 120° in them, so the XML is read here.
+//! This module parses the XML itself, because the `tiled` crate hides global tile ids and does not clear their flag for
+//! a 120° rotation.
 
 mod layers;
 mod layout;
@@ -22,19 +23,20 @@ use xml::Element;
 const MOST_LAYERS: usize = 64;
 const MOST_LISTED: usize = 40;
 const MOST_OBJECTS: usize = 1000;
-/// Of all the named objects' corners times the cells around them.
+/// The most geometry tests for one map: the sum, over named objects, of their corners times the cells around them.
 const MOST_TESTS: usize = 50_000_000;
 
-/// What a Tiled map says besides its terrain.
+/// What a Tiled map contains besides its terrain.
 #[derive(Clone, Debug)]
 pub struct Import {
     /// The names of the tile layers that are shown, bottom first.
     pub layers: Vec<String>,
     /// The cells that have a tile, by their column and row on the board.
     pub cells: BTreeMap<[usize; 2], Tiles>,
-    /// Each name that objects have, and the cells that they cover.
+    /// Each distinct object name, with the cells that the objects of that name cover.
     pub zones: Vec<(String, Vec<[usize; 2]>)>,
-    /// The ids of the tiles that would decide a cell, but have no terrain. Empty if the legend covers the rest.
+    /// The ids of the tiles that have no terrain and lie under no tile that has one. Empty if the legend has a `*`
+    /// entry.
     pub unnamed: BTreeSet<u32>,
 }
 
@@ -50,7 +52,7 @@ pub struct Tiles {
 /// The part of the editor's plane that a board covers.
 struct Frame {
     layout: Layout,
-    /// The least column and row, and the greatest.
+    /// The smallest column and row in the file, and then the largest.
     bounds: [[i32; 2]; 2],
     /// The line and the half cell of the board's first cell.
     corner: [i32; 2],
@@ -58,7 +60,8 @@ struct Frame {
 }
 
 impl Import {
-    /// The width of the map that `path` names, its terrain row by row, and the rest.
+    /// Reads the Tiled map that `path` names. Returns its width, each cell's terrain index row by row, and the
+    /// `Import`.
     pub(super) fn read(
         path: &Node,
         legend: Option<&Node>,
@@ -95,7 +98,7 @@ impl Import {
         })
     }
 
-    /// Refuses a map with unnamed tiles, since a wall that became grass would change the battle unseen.
+    /// Rejects a map with `unnamed` tiles, because a wall that silently became grass would change the battle.
     pub(crate) fn check_covered(&self, map: &Node) -> Result<()> {
         let Some(first) = self.unnamed.first().filter(|_| !map.folder().is_version_1()) else {
             return Ok(());
@@ -110,7 +113,7 @@ impl Import {
     }
 }
 
-/// By column and row, each layer's id.
+/// For each column and row, the id of the tile in each layer, or 0.
 type Stacks = BTreeMap<[i32; 2], Vec<u32>>;
 
 fn read_layers(map: Element) -> Result<(Vec<String>, Stacks)> {
@@ -163,7 +166,8 @@ fn read_zones(map: Element, frame: &Frame, tilesets: &Tilesets) -> Result<Vec<(S
 }
 
 impl Frame {
-    /// A finite map keeps its empty margins, so that where it can, a cell keeps its column and row.
+    /// The frame around all the tiles. A finite map keeps its empty margins, so that cells keep their column and row
+    /// wherever possible.
     fn around(map: Element, layout: Layout, stacks: &Stacks) -> Result<Self> {
         let Some(&some) = stacks.keys().next() else {
             return Err(map.error("the map has no tiles in any layer that is shown"));
@@ -174,7 +178,7 @@ impl Frame {
         let bounds = [i32::min, i32::max]
             .map(|outer| all().fold(some, |[x, y], at| [outer(x, at[0]), outer(y, at[1])]));
         let [[left, top], [right, bottom]] = bounds;
-        // Two cells in from each corner meet both kinds of line.
+        // Lines alternate between shifted and unshifted, so the first two are sampled as well as the last.
         let edge = |first: i32, last: i32| [first, last.min(first + 1), last];
         let rim = edge(left, right).map(|x| edge(top, bottom).map(|y| layout.on_board([x, y])));
         let first_line = rim.as_flattened().iter().fold(i32::MAX, |least, [line, _]| least.min(*line));
@@ -194,7 +198,7 @@ impl Frame {
         }
     }
 
-    /// The column and the row on the board.
+    /// Converts a column and row in the file to a column and row on the board.
     fn place(&self, at: [i32; 2]) -> [usize; 2] {
         let [line, half] = self.layout.on_board(at);
         [(half - self.corner[1]) as usize / 2, (line - self.corner[0]) as usize]

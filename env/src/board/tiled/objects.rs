@@ -12,7 +12,7 @@ pub(super) struct Object {
     origin: [f64; 2],
     /// The sine and the cosine of its rotation.
     turn: (f64, f64),
-    /// From the origin, before the rotation. An ellipse or a capsule has those of its box.
+    /// The corners relative to `origin`, before rotation. An ellipse or a capsule has those of its bounding box.
     corners: Vec<[f64; 2]>,
     shape: Shape,
 }
@@ -40,7 +40,8 @@ impl Object {
         })
     }
 
-    /// Each attribute comes from the first of `parts` that has it. `tilesets` number that part's tile.
+    /// Takes each attribute from the first of `parts` (the object, then its template) that has it. `tilesets` must be
+    /// those of the part that gives the tile id.
     fn from_parts(own: Element, parts: &[Element], tilesets: &Tilesets) -> Result<Self> {
         let number =
             |key| parts.iter().find_map(|part| part.number::<f64>(key).transpose()).unwrap_or(Ok(0.0));
@@ -78,8 +79,11 @@ impl Object {
         })
     }
 
-    /// The cells from `least` to `most` whose middles are inside it or, if none is, the one nearest its own middle.
-    /// `None` if that would take more tests of a cell against a corner than `allowed`, which it lowers.
+    /// The cells from `least` to `most` whose centres are inside the object or, if there are none, the cell nearest the
+    /// object's centre.
+    ///
+    /// `allowed` is the remaining budget of tests of a cell against a corner. This spends from it, and returns `None`
+    /// if it is too small.
     pub fn cells(
         &self,
         layout: &Layout,
@@ -112,7 +116,8 @@ impl Object {
         Some(around().min_by(|a, b| away(a).total_cmp(&away(b))).into_iter().collect())
     }
 
-    /// A line holds what is within `radius` of it.
+    /// Whether the shape contains a point, given in the coordinates of `corners`. A line contains the points within
+    /// `radius` of it.
     fn holds(&self, [x, y]: [f64; 2], radius: f64) -> bool {
         let passes = |ends: &[[f64; 2]]| {
             let ([dx, dy], [x, y]) =

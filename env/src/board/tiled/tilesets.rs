@@ -1,26 +1,26 @@
-//! What a map's tilesets say of their tiles.
+//! The classes, terrain names and sizes that a map's tilesets give their tiles.
 
 use super::layers::FLAGS;
 use super::xml::{Element, with_root};
 use crate::input::{InputError, Result};
 use std::collections::BTreeMap;
 
-/// By global id.
+/// The tiles of all the tilesets, by global id.
 #[derive(Default)]
 pub(super) struct Tilesets {
     pub tiles: BTreeMap<u32, Tile>,
-    /// From each tileset's first id on, how its tiles are drawn as objects.
+    /// How each tileset's tiles are drawn as objects, keyed by the tileset's first id.
     pictures: BTreeMap<u32, Picture>,
 }
 
 #[derive(Default)]
 pub(super) struct Tile {
     pub class: Option<String>,
-    /// The value of its property `terrain`, and an error that points there.
+    /// The value of the tile's `terrain` property, and the error to report if no terrain has that name.
     pub property: Option<(String, InputError)>,
-    /// The terrain set's colour that covers most of it.
+    /// The name of the terrain-set colour that covers most of the tile.
     pub colour: Option<String>,
-    /// In a collection of images, its own width and height.
+    /// The tile's own width and height, if the tileset is a collection of images.
     size: Option<[f64; 2]>,
 }
 
@@ -32,7 +32,7 @@ pub(super) struct Picture {
 }
 
 impl Tilesets {
-    /// `owner` is a map or a template. Each numbers its tiles by its own tilesets.
+    /// Reads the tilesets of `owner`, which is a map or a template. Each of those numbers tiles by its own tilesets.
     pub fn read(owner: Element) -> Result<Self> {
         let mut all = Self::default();
         for link in owner.children("tileset") {
@@ -99,7 +99,8 @@ fn names<'a>(colours: impl Iterator<Item = Element<'a>>) -> Vec<&'a str> {
     colours.map(|colour| colour.get("name").unwrap_or_default()).collect()
 }
 
-/// The name that a list of numbers has most often, and of equals the first. `names` are numbered from `first`.
+/// The most frequent name in `list`, a comma-separated list of indices into `names` that count from `first`. The
+/// earliest wins a tie.
 fn commonest(list: Option<&str>, names: &[&str], first: usize) -> Option<String> {
     let name = |number: &str| names.get(number.trim().parse::<usize>().ok()?.checked_sub(first)?);
     let listed: Vec<&&str> = list?.split(',').take(8).filter_map(name).collect();

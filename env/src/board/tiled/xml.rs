@@ -58,17 +58,17 @@ impl<'a> Element<'a> {
             .map(move |node| Self { node, ..self })
     }
 
-    /// Whether the file is read as format version 1 did, which differed from Tiled in several ways.
+    /// Whether the file is read by the rules of hexgym's format version 1, which differ from Tiled's in several ways.
     pub fn is_version_1(self) -> bool {
         self.source.folder().is_version_1()
     }
 
-    /// False if the editor hides it, or a group that it is in.
+    /// Whether the element and all the groups around it are visible in the editor. Format version 1 ignores visibility.
     pub fn is_shown(self) -> bool {
         self.is_version_1() || self.ancestors().all(|outer| outer.get("visible") != Some("0"))
     }
 
-    /// The pixels that it is moved by, with the groups that it is in.
+    /// The element's offset in pixels, including the offsets of the groups around it.
     pub fn offset(self) -> Result<[f64; 2]> {
         let sum =
             |key| self.ancestors().map(|outer| Ok(outer.number(key)?.unwrap_or(0.0))).sum::<Result<f64>>();
@@ -87,7 +87,7 @@ impl<'a> Element<'a> {
             .filter(|layer| layer.is_shown())
     }
 
-    /// This element, and those that it is inside.
+    /// This element and its ancestors, innermost first.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         self.node.ancestors().map(move |node| Self { node, ..self })
     }
@@ -97,7 +97,7 @@ impl<'a> Element<'a> {
         self.node.attribute(key).filter(|value| !value.is_empty())
     }
 
-    /// What Tiled has called `type`, then `class`, and then `type` again.
+    /// The element's class. Depending on its version, Tiled calls the attribute `class` or `type`.
     pub fn class(self) -> Option<&'a str> {
         self.get("class").or(self.get("type"))
     }
@@ -111,7 +111,7 @@ impl<'a> Element<'a> {
         self.number(key)?.ok_or_else(|| self.error(format!("<{}> has no `{key}`", self.name())))
     }
 
-    /// The file that an attribute names, if it names one. `what` says what that is.
+    /// Reads the file that the attribute `key` names, if it is set. An error calls the file `what`.
     pub fn linked(self, key: &str, what: &str) -> Result<Option<Source>> {
         let read = |path| {
             self.source

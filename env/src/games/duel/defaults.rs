@@ -7,8 +7,9 @@ use std::collections::BTreeSet;
 /// A sense with no more values than this gets a bin for each.
 const FEW: u32 = 9;
 
-/// A duel's result keeps about 95% of its worth from the start. Less would trade wins for haste;
-/// with no discount at all, a loop that does no damage could keep a wrong value alive.
+/// The default discount per tick, chosen so that the final reward keeps about 95% of its value over the time that the
+/// slower body needs to kill the other. A lower discount factor would trade wins for speed, and with no discounting a
+/// cycle of states that does no damage could sustain a wrong value estimate.
 pub(super) fn discount([first, second]: [&Body; 2]) -> f64 {
     let ticks_to_kill = |attacker: &Body, target: &Body| {
         let rates = attacker.skills.iter().map(|skill| attacker.damage_rate(skill, target));
@@ -18,6 +19,7 @@ pub(super) fn discount([first, second]: [&Body; 2]) -> f64 {
     ((1.0 - 0.05 / ticks) * 1e6).round() / 1e6
 }
 
+/// The default state of a tabular learner: the senses that it uses, and their bins.
 pub(super) fn state(role: &Role, bodies: [&Body; 2]) -> Vec<Axis> {
     let sense = |name: &str| &role.senses[role.sense(name).expect("the duel has this sense")];
     let axis = |name: &str, edges: &dyn Fn(u32) -> BTreeSet<u32>| {
@@ -29,10 +31,10 @@ pub(super) fn state(role: &Role, bodies: [&Body; 2]) -> Vec<Axis> {
     };
     let skills = || bodies.into_iter().flat_map(|body| &body.skills);
 
-    // Fp matters by what it can pay for: one action, or two in a row.
+    // Fp matters for what it can pay for, so the edges are the costs of one action or of two in a row.
     let costs: BTreeSet<u32> = skills().map(|skill| skill.cost).collect();
     let fp = |most| landmarks(costs.iter().flat_map(|a| costs.iter().map(move |b| a + b)).chain([1]), most);
-    // The foe's ticks matter by whether an action of ours would come before, with or after its own.
+    // The foe's remaining ticks matter for whether our action would finish before, with or after the foe's.
     let ticks = |most| landmarks(skills().flat_map(|skill| [skill.ticks, skill.ticks + 1]), most);
     vec![
         axis("hp", &|most| finer_near_zero(6, most)),
@@ -44,12 +46,13 @@ pub(super) fn state(role: &Role, bodies: [&Body; 2]) -> Vec<Axis> {
     ]
 }
 
-/// The last few hp decide which blow kills, so the bins there are half as wide as at full health.
+/// Bin edges for hp. The last few hp decide which blow kills, so the bins there are half as wide as at full health.
 fn finer_near_zero(bins: u32, most: u32) -> BTreeSet<u32> {
     (1..bins).map(|bin| (most * bin * (2 * bins + bin)).div_ceil(3 * bins * bins).max(2)).collect()
 }
 
-/// Every value if there are few; otherwise the lowest of `marks`, and two more spread over the rest.
+/// Bin edges for a sense with the values `0..=most`. If there are few values, each gets a bin. Otherwise the edges are
+/// the lowest `FEW - 1` of `marks`, plus two that divide the rest of the range into thirds.
 fn landmarks(marks: impl Iterator<Item = u32>, most: u32) -> BTreeSet<u32> {
     if most < FEW {
         return (1..=most).collect();

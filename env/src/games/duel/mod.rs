@@ -15,7 +15,8 @@ const VERSION: u32 = 1;
 /// A duel is cut off once this tick has run.
 const LAST_TICK: u32 = 2000;
 
-/// The rules give a duellist no way to wait, so this is past its actions, and never legal.
+/// The action that waits one tick. The rules give a duellist no way to wait, so its index is beyond every real action
+/// and it is never in the legal mask.
 const PAUSE: Action = Mask::CAPACITY;
 
 /// Two bodies fight until one dies, or until tick 2,000 has run.
@@ -25,13 +26,13 @@ pub struct Duel {
     sides: [Side; 2],
     /// One bit for each side whose body has any action.
     can_act: u8,
-    /// For the lane engine, if the bodies' numbers fit it.
+    /// The lane engine's tables, or `None` if the bodies' numbers do not fit that engine.
     tables: Option<[lanes::Tables; 2]>,
     /// What an observation multiplies each sense by.
     scales: [f32; senses::COUNT],
 }
 
-/// A body, with what the hot loop looks up about it.
+/// A body, with lookup tables for the inner loop.
 #[derive(Clone, Debug)]
 struct Side {
     body: Body,
@@ -46,15 +47,16 @@ struct Side {
 pub struct DuelState {
     fighters: [Fighter; 2],
     now: u32,
-    /// [`LAST_TICK`], but for the solver, which ignores the cut-off.
+    /// The tick of the cut-off. It is [`LAST_TICK`], except in states restored for the solver, which ignores the
+    /// cut-off.
     last_tick: u32,
     /// One bit for each side that must declare.
     due: u8,
 }
 
 impl Duel {
-    /// A duel between two bodies. Its actions are the union of theirs, the first body's first.
-    /// What a body has for boards (moves, ranges, ammunition, recovery, effects, uses) plays no part.
+    /// A duel between two bodies. Its actions are the union of theirs, starting with those of `first`. Whatever needs a
+    /// board (moves, ranges, ammunition, recovery, effects, uses) is ignored.
     #[must_use]
     pub fn new(mut first: Body, mut second: Body) -> Self {
         for body in [&mut first, &mut second] {
@@ -106,14 +108,15 @@ impl Duel {
         let names = Self::split(bodies, folder).ok_or_else(|| {
             InputError::new(format!("a duel takes two bodies, as in `duel:soldier,brute`, not `{bodies}`"))
         })?;
-        // The working directory is not the duel's own, as a scenario's folder is, so this is no error.
+        // This is only a warning. Unlike a scenario's folder, the working directory may hold unrelated files.
         for ambiguity in names.iter().filter_map(|name| Body::ambiguity(name, folder)) {
             folder.warn(format!("the duel has the built-in body, but {ambiguity}"));
         }
         Ok(Self::new(load(names[0])?, load(names[1])?))
     }
 
-    /// The two names in `A,B`. A path may have commas too, so among several it takes the one that has a body on each side.
+    /// Splits `A,B` into the two bodies' names. A path may contain commas too, so if there are several, this splits at
+    /// the first one that leaves a built-in body or a file on each side.
     #[doc(hidden)]
     #[must_use]
     pub fn split<'a>(bodies: &'a str, folder: &Folder) -> Option<[&'a str; 2]> {
@@ -127,7 +130,8 @@ impl Duel {
         Scene { figures: state.fighters.iter().map(Figure::of).collect(), ..Scene::default() }
     }
 
-    /// Runs ticks until someone must declare. Each tick that runs takes two words of chance.
+    /// Advances the clock until a side must declare or the duel is over. It skips ticks in which nothing is due, and
+    /// every other tick consumes two random words.
     #[inline(always)]
     fn run<C: Chance + ?Sized, S: Sink + ?Sized>(
         &self,
@@ -144,7 +148,7 @@ impl Duel {
                 return Status::CutOff;
             }
             let rolls = [chance.roll(), chance.roll()];
-            // Each arm names its sides outright, so that the compiler can keep the fighters apart.
+            // Each arm passes a constant side, so that the compiler can specialise the code for that fighter.
             let (killed, free) = if first < second {
                 (self.end_phase(state, 0, rolls[0], chance, sink), 0b01)
             } else if second < first {
@@ -358,7 +362,7 @@ impl Game for Duel {
     #[inline]
     fn rewards<'a>(&'a self, state: &'a DuelState) -> &'a [f32] {
         let [first, second] = state.fighters.map(|fighter| fighter.hp);
-        // Who has won is too hard to predict for a branch.
+        // The rewards are looked up in a table, because a branch on the winner would often be mispredicted.
         static PAID: [[f32; 2]; 2] = [[-1.0, 1.0], [1.0, -1.0]];
         if first.min(second) == 0 { &PAID[usize::from(second == 0)] } else { &[] }
     }

@@ -1,4 +1,4 @@
-//! What a duellist knows.
+//! The senses of a duellist, and the observation that is built from them.
 
 use super::{Duel, DuelState};
 use crate::combat::Body;
@@ -36,7 +36,7 @@ pub(super) fn describe(bodies: &[Body], actions: &[String]) -> Vec<Sense> {
     ]
 }
 
-/// The first six senses, which are the whole state and cost next to nothing.
+/// The first six senses, which determine the whole state and are cheap to read.
 #[inline(always)]
 pub(super) fn plain(state: &DuelState, agent: Agent) -> [f32; 6] {
     let (own, foe) = (&state.fighters[agent & 1], &state.fighters[!agent & 1]);
@@ -45,6 +45,7 @@ pub(super) fn plain(state: &DuelState, agent: Agent) -> [f32; 6] {
     [own.hp, own.fp, foe.hp, foe.fp, action, foe.ticks_left(state.now)].map(|value| value as i32 as f32)
 }
 
+/// The value of one of the senses after the first six.
 #[inline]
 pub(super) fn derived(duel: &Duel, state: &DuelState, agent: Agent, sense: usize) -> f32 {
     let (own_side, foe_side) = (agent & 1, !agent & 1);
@@ -82,7 +83,7 @@ pub(super) fn observe(duel: &Duel, state: &DuelState, agent: Agent, observation:
     numbers[..4].copy_from_slice(&[scaled(5), scaled(6), scaled(7), scaled(8)]);
     numbers[4..].copy_from_slice(&[scaled(9), scaled(10), scaled(11), scaled(12)]);
     for (first, side) in [(0, agent & 1), (bodies, !agent & 1)] {
-        // There are one or two bodies.
+        // There are at most two bodies, so these two writes clear the whole one-hot block.
         names[first + bodies - 1] = 0.0;
         names[first] = 0.0;
         names[first + duel.spec.agents[side].body.unwrap_or(0)] = 1.0;

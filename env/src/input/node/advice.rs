@@ -1,4 +1,4 @@
-//! What to type, for the mistakes that people commonly make in TOML.
+//! Advice for error messages, on how to fix common mistakes in TOML.
 
 use crate::input::Source;
 
@@ -20,7 +20,7 @@ pub(super) fn syntax_error(source: &Source, line: Option<usize>, message: &str) 
 fn on_line(line: &str, message: &str) -> Option<String> {
     let unseen =
         |&sign: &char| !sign.is_ascii() && (sign.is_whitespace() || "\u{200b}\u{feff}".contains(sign));
-    // What is inside plain quotes or a comment is no mistake.
+    // Ignore quoted strings and comments, where any character is allowed.
     let unquoted: String = line.split('"').step_by(2).collect();
     let code = unquoted.split('#').next().unwrap_or_default();
     if let Some(sign) = line.chars().find(unseen) {

@@ -1,4 +1,4 @@
-//! Changing what a file says. Each value keeps its own place, so a mistake is found where it was typed.
+//! Edits to a parsed file. Each value keeps its own origin, so an error points at where that value was written.
 
 use super::{Node, Value, join};
 use crate::input::{Folder, InputError, Result, Source, unknown};
@@ -15,7 +15,7 @@ impl Node {
         self.set_in(self.folder().working_directory(true), key, text, origin)
     }
 
-    /// The same for a value that a run has stored, whose paths lead to [its copies](Folder::stand_in).
+    /// Like `set`, for a value that a run has stored. Paths in it lead to [the run's copies](Folder::stand_in).
     #[doc(hidden)]
     pub fn set_stored(&mut self, key: &str, text: &str, origin: &str) -> Result<()> {
         self.set_in(self.folder().working_directory(false), key, text, origin)
@@ -72,14 +72,14 @@ impl Node {
         entries[index].put(rest, value);
     }
 
-    /// Removes the value under `key`, and gives it.
+    /// Removes and returns the value under `key`.
     #[doc(hidden)]
     pub fn take(&mut self, key: &str) -> Option<Self> {
         let Value::Table(entries) = &mut self.value else { return None };
         Some(entries.remove(entries.iter().position(|entry| entry.key == key)?))
     }
 
-    /// A number that stands in this value's place.
+    /// A copy of this node that holds `number`, so that errors still point at this value's place.
     #[must_use]
     #[doc(hidden)]
     pub fn with_number(&self, number: f64) -> Self {
@@ -87,7 +87,7 @@ impl Node {
         Self { value: if whole { Value::Whole(number as i64) } else { Value::Real(number) }, ..self.clone() }
     }
 
-    /// Starts a new [record of the files read](Folder::files_read), which copies made earlier do not share.
+    /// Starts a new [record of the files read](Folder::files_read), which earlier clones of this node do not share.
     #[doc(hidden)]
     pub fn forget_files(&mut self) {
         self.share_record(&Folder::default());
@@ -100,7 +100,8 @@ impl Node {
         }
     }
 
-    /// Lays `changes` over this value. In a list of tables, their keys pick tables by `name`.
+    /// Merges `changes` into this value. Where this is a list of tables, each key of `changes` selects the table that
+    /// has that `name`.
     pub(crate) fn overlay(&mut self, changes: &Self) -> Result<()> {
         let (Value::Table(changes), Value::List(_) | Value::Table(_)) = (&changes.value, &self.value) else {
             *self = changes.clone();

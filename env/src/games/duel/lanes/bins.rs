@@ -1,16 +1,16 @@
-//! Turns the senses in every lane into the number of a table's state.
+//! Computes, in every lane, the key of a tabular learner's state from the senses.
 
 use super::vector::{Span, Table};
 use super::{Column, Decisions};
 use fearless_simd::prelude::*;
 
-/// Each axis's sense, its bin for each value, and what a bin adds to the key.
+/// For each axis of a table: the index of its sense, the bin of each sense value, and the axis's stride in the key.
 #[derive(Clone, Debug)]
 pub struct Bins(Vec<(usize, Vec<Table>, i32)>);
 
 impl Bins {
-    /// `axes` gives each one's sense, what each of its values adds to the key, and a number that divides all those.
-    /// `None` if a sense has no column, or more than 256 values or bins.
+    /// Each item of `axes` is a sense's index, the offset that each of its values adds to the key, and a stride that
+    /// divides all those offsets. Returns `None` if a sense has no column, or more than 256 values or bins.
     pub fn new<'a>(axes: impl Iterator<Item = (usize, &'a [u32], usize)>) -> Option<Self> {
         let axis = |(sense, offsets, stride): (usize, &[u32], usize)| {
             if sense >= Decisions::SENSES || !(1..=256).contains(&offsets.len()) {
@@ -34,7 +34,7 @@ impl Bins {
             for (first, table) in (16..).step_by(16).zip(&tables[1..]) {
                 bins = values.simd_lt(first).select(bins, span.look_up(table, values & 15));
             }
-            // These tables need not start with 0.
+            // These tables need not start with 0, so the upper byte of each lane must be masked off.
             let (lower, upper) = (bins & 255).widen();
             keys = [keys[0] + lower * *stride, keys[1] + upper * *stride];
         }

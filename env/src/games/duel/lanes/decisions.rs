@@ -1,4 +1,4 @@
-//! What a mind's lane form is given.
+//! The interface through which a mind chooses actions in many lanes at once.
 
 use super::super::Duel;
 use super::vector::{Span, for_each_span, width};
@@ -15,7 +15,7 @@ pub struct Decisions<'a> {
 }
 
 impl<'a> Decisions<'a> {
-    /// The senses numbered below this have [columns](Self::senses).
+    /// The senses whose index is below this are available as [columns](Self::senses).
     pub const SENSES: usize = 6;
 
     #[inline(always)]
@@ -23,14 +23,14 @@ impl<'a> Decisions<'a> {
         Self { engine, duel, agent, lanes }
     }
 
-    /// Where there is a decision to make.
+    /// The set of lanes that have a decision to make.
     #[inline(always)]
     #[must_use]
     pub fn lanes(&self) -> u64 {
         self.lanes
     }
 
-    /// Those of them in the lanes `among`, unless there are none.
+    /// The subset of these decisions that is in the lanes `among`, or `None` if it is empty.
     #[inline(always)]
     pub fn among(&mut self, among: u64) -> Option<Decisions<'_>> {
         let lanes = self.lanes & among;
@@ -42,7 +42,7 @@ impl<'a> Decisions<'a> {
         [&self.engine.columns.fighters[self.agent & 1], &self.engine.columns.fighters[!self.agent & 1]]
     }
 
-    /// The first senses, which are the whole state.
+    /// The columns of the first six senses, which together determine the duel's state.
     #[inline(always)]
     #[must_use]
     pub fn senses(&self) -> [&Column; Decisions::SENSES] {
@@ -63,7 +63,7 @@ impl<'a> Decisions<'a> {
         (self.engine.columns.now[lane] as u16).into()
     }
 
-    /// The agent's [`Game::potential`].
+    /// The agent's [`Game::potential`] in each lane.
     pub(crate) fn potentials(&self) -> Column<f32> {
         let ([own, foe], tables, mut potentials) = (self.sides(), tables(self.duel), Column::default());
         let [own_most, foe_most] = [self.agent & 1, !self.agent & 1].map(|side| tables[side].most_hp as f32);
@@ -73,14 +73,14 @@ impl<'a> Decisions<'a> {
         potentials
     }
 
-    /// What was chosen in a lane.
+    /// The action that was chosen in a lane.
     #[inline(always)]
     #[must_use]
     pub fn chosen(&self, lane: usize) -> Action {
         self.sides()[0].chosen[lane] as Action
     }
 
-    /// Adds to each action's count the lanes where it was chosen.
+    /// Adds to each action's count the number of lanes that chose it.
     pub fn count_choices(&self, counts: &mut [u64]) {
         let (own, actions) = (self.sides()[0], self.duel.spec.roles[0].actions.len());
         for_each_span!(self.engine.level, self.lanes, |span| {
@@ -92,7 +92,7 @@ impl<'a> Decisions<'a> {
         });
     }
 
-    /// Has `choose` decide in one lane, with the minds' stream of that lane's episode.
+    /// Sets one lane's action to the result of `choose`, which is given the minds' generator for that lane's episode.
     #[inline(always)]
     pub fn decide(&mut self, lane: usize, choose: impl FnOnce(&mut Rng) -> Action) {
         let mut rng = self.engine.columns.choices.get(lane % LANES);
@@ -102,13 +102,13 @@ impl<'a> Decisions<'a> {
         self.engine.choose(self.agent, lane, action);
     }
 
-    /// Calls `look` with what the agent may know in one lane.
+    /// Calls `look` with the agent's view of one lane.
     #[inline(always)]
     pub fn view<T>(&self, lane: usize, look: impl FnOnce(&dyn View) -> T) -> T {
         look(&self.duel.view(&self.engine.state(self.duel, lane), self.agent))
     }
 
-    /// Decides one lane at a time, as for the plain engine.
+    /// Calls `act` for one lane at a time, with the view and the generator that the plain engine would give it.
     pub fn each(&mut self, act: &mut dyn FnMut(&dyn View, &mut Rng) -> Action) {
         let (duel, agent) = (self.duel, self.agent);
         for lane in each_lane(self.lanes) {
@@ -117,7 +117,7 @@ impl<'a> Decisions<'a> {
         }
     }
 
-    /// Draws a word in each lane, from the minds' stream.
+    /// Draws a random word in each lane, from the minds' generator.
     pub fn words(&mut self) -> Column<u64> {
         let (choices, lanes, mut words) = (&mut self.engine.columns.choices, self.lanes, Column::default());
         for_each_span!(self.engine.level, lanes, |span| {
@@ -127,7 +127,7 @@ impl<'a> Decisions<'a> {
         words
     }
 
-    /// The key of each lane's senses.
+    /// The key of each lane's state in a table with these bins.
     #[must_use]
     pub fn keys(&self, bins: &Bins) -> Column<i32> {
         let (senses, mut keys) = (self.senses(), Column::default());
@@ -136,7 +136,8 @@ impl<'a> Decisions<'a> {
         keys
     }
 
-    /// Each lane's set of best legal actions. `None` if `linear` gives none, or scoring lane by lane is quicker.
+    /// Each lane's set of highest-scoring legal actions. `None` if `linear` returns `None`, or if scoring one lane at a
+    /// time would be quicker.
     #[must_use]
     pub fn best_by<'b>(&self, linear: impl FnOnce() -> Option<&'b Linear>) -> Option<Column> {
         let is_wide = fearless_simd::dispatch!(self.engine.level, simd => width(simd) == 2 * Linear::VALUES);
@@ -148,13 +149,14 @@ impl<'a> Decisions<'a> {
         Some(ties)
     }
 
-    /// [`Mask::pick`] among the legal actions.
+    /// Chooses uniformly among each lane's legal actions, exactly as [`Mask::pick`] would.
     #[inline]
     pub fn pick_any(&mut self) {
         self.pick_among(None);
     }
 
-    /// [`Mask::pick`] from each lane's set of legal actions.
+    /// Chooses uniformly from each lane's entry in `sets`, exactly as [`Mask::pick`] would. The sets must hold only
+    /// legal actions.
     #[inline]
     pub fn pick(&mut self, sets: &Column) {
         self.pick_among(Some(sets));
@@ -172,7 +174,7 @@ impl<'a> Decisions<'a> {
         });
     }
 
-    /// Takes the last of `actions` that is legal, and where none is, picks at random.
+    /// In each lane, chooses the last of `actions` that is legal, or a random legal action if none is.
     pub fn take_last_legal(&mut self, actions: &[Action]) {
         let (own, mut decided) = (&mut self.engine.columns.fighters[self.agent & 1], 0);
         let lanes = self.lanes;

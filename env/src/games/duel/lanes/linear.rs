@@ -1,30 +1,30 @@
-//! Scores that are sums over the senses, as those of a network with no hidden layer are.
+//! Vectorised action scores that are sums of one term per sense, as in a network with no hidden layer.
 
 use super::vector::Span;
 use super::{Column, Decisions};
 use fearless_simd::prelude::*;
 
-/// A score for each action: its bias, and then each term in order.
+/// A linear policy's scores. An action's score is its bias plus each term, added in order.
 pub struct Linear {
-    /// One for each action.
+    /// The bias of each action.
     pub biases: [f32; Linear::ACTIONS],
-    /// Each with the sense that it reads, which must have a column.
+    /// The terms, each with the index of the sense that it reads. That sense must have a column.
     pub terms: Vec<(usize, Term)>,
 }
 
 /// What one sense adds to each action's score.
 #[expect(clippy::large_enum_variant, reason = "there are six at most, read in a hot loop")]
 pub enum Term {
-    /// `(sense − centre) × scale`, times a weight: the centre, the scale and the weights.
+    /// Adds `(sense − centre) × scale × weight`. The fields are the centre, the scale and each action's weight.
     Scaled(f32, f32, [f32; Linear::ACTIONS]),
-    /// An entry for each of the sense's values.
+    /// Adds an entry from a table, which is indexed by the action and then by the sense's value.
     Listed([[f32; Linear::VALUES]; Linear::ACTIONS]),
 }
 
 impl Linear {
-    /// The most actions.
+    /// The most actions that can be scored.
     pub const ACTIONS: usize = 8;
-    /// The most values of a listed sense. They fill one register of AVX-512.
+    /// The most values that the sense of a `Term::Listed` can have. This many `f32`s fill one AVX-512 register.
     pub const VALUES: usize = 16;
 
     /// The set of best legal actions in each lane. Registers must hold [`VALUES`](Self::VALUES) scores.
@@ -62,7 +62,8 @@ impl Linear {
             }
             let (legal, mut highest) = (half(span, legal, upper), splat(f32::NEG_INFINITY));
             for (action, score) in scores.iter_mut().enumerate() {
-                // Absurd weights can overflow, and there must still be a best action.
+                // Huge weights can overflow to infinity or NaN. Clamp those scores, so that some action is still the
+                // best.
                 *score = score.simd_lt(f32::MAX).select(*score, splat(f32::MAX));
                 highest = (legal & (1 << action)).simd_gt(0).select(highest.max(*score), highest);
             }

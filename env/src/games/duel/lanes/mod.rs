@@ -1,6 +1,8 @@
-//! The lane engine: up to 64 duels as columns of numbers, stepped together by vector instructions.
+//! The lane engine: up to 64 duels stepped together by SIMD instructions. Each duel occupies one *lane*, which is one
+//! index in every column of numbers.
 //!
-//! Each lane has its episode's own two generators, so it plays the very duel that the plain engine would.
+//! Each lane has its episode's own two random generators, so it plays exactly the same duel as the *plain engine*,
+//! which is `Duel::step` on one state at a time.
 
 mod bins;
 mod decisions;
@@ -33,10 +35,11 @@ use vector::{Span, for_each_span};
 /// Fewer duels than this are quicker one at a time.
 const FEWEST: usize = 4;
 
-/// Every method must be given the game that it was made for.
+/// Up to `LANES` duels in progress. Every method that takes a game must be given the one that this was made for.
 #[derive(Clone)]
 pub(crate) struct Lanes {
     level: Level,
+    /// The lanes that hold an unfinished episode.
     running: u64,
     /// The lanes where each side must declare.
     due: [u64; 2],
@@ -47,7 +50,9 @@ pub(crate) struct Lanes {
 struct Columns {
     fighters: [Fighters; 2],
     now: Column,
+    /// Each lane's generator for the rules.
     chance: Generators,
+    /// Each lane's generator for the minds.
     choices: Generators,
 }
 
@@ -56,6 +61,7 @@ struct Columns {
 struct Fighters {
     hp: Column,
     fp: Column,
+    /// `FREE`, `STUNNED`, or `FIRST_ACTION` plus the index of the action in progress.
     doing: Column,
     ticks_left: Column,
     legal: Column,
@@ -73,8 +79,8 @@ fn tables(duel: &Duel) -> &[Tables; 2] {
 }
 
 impl Lanes {
-    /// The one place where the engine is chosen: enough lanes for `episodes` at once, or none if
-    /// the plain engine is to play them.
+    /// Returns enough lanes for `episodes` at once, or an empty list if the plain engine should play them. This is the
+    /// only place that chooses between the two engines.
     pub fn for_episodes<G: Game>(game: &G, episodes: usize) -> Vec<Self> {
         let fits =
             episodes >= FEWEST && concrete_game::<Duel>(game).is_some_and(|duel| duel.tables.is_some());
@@ -114,7 +120,7 @@ impl Lanes {
         self.choose(0, lane, episode.chosen(0));
     }
 
-    /// Writes where a lane's episode stands. After a death, that is the hit points and the clock alone.
+    /// Copies a lane's position into `episode`. After a death, only the hit points, the clock and the status are valid.
     #[inline(always)]
     pub fn unload<G: Game>(&self, game: &G, lane: usize, episode: &mut Episode<G::State>) {
         let (lane, position) = (lane % LANES, &mut episode.position);
@@ -156,7 +162,7 @@ impl Lanes {
         DuelState { fighters: [fighter(0), fighter(1)], now, last_tick: LAST_TICK, due }
     }
 
-    /// The decisions that `agent` is due to make in any of the lanes `among`, unless there are none.
+    /// The decisions that `agent` is due to make in the lanes `among`, or `None` if there are none.
     #[inline(always)]
     pub fn decisions<'a, G: Game>(
         &'a mut self,
@@ -176,7 +182,7 @@ impl Lanes {
     /// Takes an action for `agent` in each lane, and has `foe` play on until `agent` is due again or the duel is over.
     pub fn act_and_wait<G: Game>(&mut self, game: &G, agent: Agent, actions: &[Action], foe: &mut impl Mind) {
         actions.iter().enumerate().for_each(|(lane, &action)| self.choose(agent, lane, action));
-        // Of two who are due together agent 0 chooses first, so as the foe it has chosen already.
+        // When both agents are due, agent 0 chooses first. So if the foe is agent 0, it has already chosen.
         let mut moving = self.running;
         let mut asked = if agent == 0 { moving } else { 0 };
         loop {
@@ -192,7 +198,7 @@ impl Lanes {
         }
     }
 
-    /// Carries out what was chosen in the lanes `moving`, which must be running. Gives those that have finished.
+    /// Applies the chosen actions in the lanes `moving`, which must be running. Returns the lanes whose episodes ended.
     #[inline(always)]
     pub fn step<G: Game>(&mut self, game: &G, moving: u64) -> u64 {
         self.step_with(tables(duel(game)), moving)

@@ -1,18 +1,20 @@
-//! A generator in each lane, and what [`Rng`], [`Roll`](crate::Roll) and [`Mask::pick`](crate::Mask::pick) make of its words.
+//! A random generator in each lane, with vector versions of [`Rng`], [`Roll`](crate::Roll) and
+//! [`Mask::pick`](crate::Mask::pick) that give identical results.
 
 use super::vector::{Column, Span, Table};
 use crate::Rng;
 use crate::seed::next_word;
 use fearless_simd::prelude::*;
 
+/// The xoshiro256++ state of each lane, as one column for each of its four words.
 #[derive(Clone, Default)]
 pub(super) struct Generators([Column<u64>; 4]);
 
-/// A word in each lane of a span: the lower lanes', and the upper ones'.
+/// A 64-bit random word for each lane of a span: first the lower half of the lanes, then the upper half.
 #[derive(Clone, Copy)]
 pub(super) struct Words<S: Simd>([Halves<S>; 2]);
 
-/// The two halves of some words.
+/// The low and the high 32 bits of a vector of words.
 #[derive(Clone, Copy)]
 struct Halves<S: Simd> {
     low: S::u32s,
@@ -30,7 +32,7 @@ impl Generators {
         [self.0[0][lane], self.0[1][lane], self.0[2][lane], self.0[3][lane]] = rng.0;
     }
 
-    /// The next `N` words of the live lanes. The others' generators stay as they were.
+    /// Draws the next `N` words in each live lane. The generators of the other lanes do not advance.
     #[inline(always)]
     pub fn draw<S: Simd, const N: usize>(&mut self, span: Span<S>) -> [Words<S>; N] {
         let zero = S::u32s::splat(span.simd, 0);
@@ -76,10 +78,10 @@ impl Generators {
     }
 }
 
-/// How many bits each nibble has.
+/// The number of set bits in each nibble.
 const COUNTS: Table = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
 
-/// The places of each nibble's bits, in two bits each.
+/// The positions of each nibble's set bits, lowest first, packed in two bits each.
 const PLACES: Table = {
     let (mut table, mut index) = ([0; 16], 64);
     while index > 0 {
@@ -104,12 +106,13 @@ impl<S: Simd> Halves<S> {
         ]
     }
 
-    /// The whole word times a `count` below 16, over 2⁶⁴.
+    /// A uniform number in `0..count`, for a `count` below 16. It is `word × count / 2⁶⁴`, as in `Rng::below`.
     #[inline(always)]
     fn below(self, count: S::i32s) -> S::i32s {
         const DIGIT: u32 = (1 << 24) - 1;
         let count: S::u32s = count.bitcast();
-        // The top 28 bits settle it, unless what the others carry could tip it: once in 17 million.
+        // The top 28 bits decide the result unless a carry from the lower bits could change it, which is the case once
+        // in 17 million words.
         let rough = (self.high >> 4) * count;
         if !(rough | (15u32 << 28 | 15)).simd_eq(u32::MAX).any_true() {
             return (rough >> 28).bitcast();
@@ -132,7 +135,7 @@ impl<S: Simd> Words<S> {
         }
     }
 
-    /// Their dice as a strike reads them: one below 10,000 and two below 100.
+    /// The three dice of each word, scaled as an attack reads them: the first to `0..10_000`, the others to `0..100`.
     #[inline(always)]
     pub fn dice(self) -> [S::i16s; 3] {
         let ([a, b, c], [upper_a, upper_b, upper_c]) = (self.0[0].dice(), self.0[1].dice());
@@ -144,7 +147,7 @@ impl<S: Simd> Words<S> {
         self.0[0].high.bitcast::<S::i16s>().unzip_high(self.0[1].high.bitcast::<S::i16s>()).simd_lt(0)
     }
 
-    /// A uniform choice from each lane's set, which must lie within its lowest `NIBBLES`.
+    /// A uniform choice from each lane's set of actions, which must fit in the lowest `NIBBLES` nibbles.
     #[inline(always)]
     pub fn pick<const NIBBLES: usize>(self, span: Span<S>, sets: S::i16s) -> S::i16s {
         // Each nibble, and how many members lie below it.
@@ -162,7 +165,7 @@ impl<S: Simd> Words<S> {
             passed = reached.select(below, passed);
             first = reached.select(span.splat(4 * index as i16), first);
         }
-        // Only AVX-512 can shift each of these lanes by its own amount.
+        // Only AVX-512 can shift each 16-bit lane by its own amount, so this selects among fixed shifts instead.
         let (places, rank) = (span.look_up(&PLACES, nibble), rank - passed);
         let places = rank.simd_gt(1).select(places >> 4, places);
         first + ((rank & 1).simd_eq(0).select(places, places >> 2) & 3)
@@ -180,7 +183,7 @@ mod tests {
     use super::*;
     use crate::{InstructionSet, Mask, Seed};
 
-    /// Random words would meet the edge between two ranks once in an age, so these are made to.
+    /// Random words almost never fall on the boundary between two choices, so this test builds words that do.
     #[test]
     fn a_pick_is_the_plain_one_even_where_the_last_bit_decides() {
         let mut rng = Seed::new(0).rng();

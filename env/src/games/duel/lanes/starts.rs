@@ -1,4 +1,4 @@
-//! The generators of the episodes that are waiting, seeded many at a time.
+//! Seeds the random generators of upcoming episodes, a batch at a time so that the work is vectorised.
 
 use super::random::Generators;
 use super::{LANES, Lanes};
@@ -10,8 +10,9 @@ use std::ops::Range;
 pub(crate) struct Starts {
     level: Level,
     seed: Seed,
+    /// The indices of the episodes that have not started.
     waiting: Range<u64>,
-    /// The episode that the first refill put in lane 0.
+    /// The index of the first episode. Batches of `LANES` episodes are counted from it.
     start: u64,
     chance: Generators,
     choices: Generators,

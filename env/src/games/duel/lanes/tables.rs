@@ -1,31 +1,33 @@
-//! A body's numbers against one foe, as tables that a vector looks up.
+//! A body's numbers against one particular foe, as byte tables for SIMD lookups.
 
 use super::super::Side;
 use super::vector::Table;
 use crate::combat::{Skill, SkillKind};
 
-/// What a fighter is doing, numbered as the sense `foe.action` numbers it. The tables' indices are these.
+/// The codes for what a fighter is doing, which match the values of the sense `foe.action`. They index the tables.
 pub(super) const FREE: i16 = 0;
 pub(super) const STUNNED: i16 = 1;
 pub(super) const FIRST_ACTION: i16 = 2;
 
 const MOST_ACTIONS: usize = 16 - FIRST_ACTION as usize;
-/// Of hp and of fp. A lane holds this and a byte more.
+/// The most hp or fp that a body can have in the lane engine. This plus 255 still fits an `i16`.
 pub(crate) const MOST_POINTS: u32 = 32_000;
 
-/// Every table is 0 for a fighter that is free, so looking up [`FREE`] is how a lane does nothing.
+/// One side's tables, indexed by what the fighter is doing. Every table has 0 at [`FREE`], so a lane that should do
+/// nothing looks up that index and needs no branch.
 #[derive(Clone, Debug)]
 pub(in super::super) struct Tables {
     pub(super) most_hp: i16,
     pub(super) most_fp: i16,
     pub(super) offered: i16,
-    /// Each number of fp at which more becomes legal, from 0 up, and the legal actions from there on.
+    /// Pairs of an fp threshold and the set of actions that are legal from it upward, in ascending order from 0 fp.
     pub(super) legal_from: Vec<(i16, i16)>,
     /// A bit for each index that is a guard.
     pub(super) guards: u32,
     pub(super) ticks: Table,
-    /// The fp paid when an action is declared, and when a guard ends.
+    /// The fp paid when an action is declared.
     pub(super) cost: Table,
+    /// The fp paid when a guard ends.
     pub(super) owed: Table,
     pub(super) hit: Table,
     pub(super) critical: Table,
@@ -35,15 +37,16 @@ pub(in super::super) struct Tables {
     pub(super) stun: Table,
     pub(super) rest: Table,
     pub(super) heal: Table,
-    /// 100 less its evasion when it is free, and the bits in which that differs otherwise.
+    /// The fighter's exposure, which is 100 minus its evasion: the value when it is free, and a table to XOR with that
+    /// value for whatever else it is doing.
     pub(super) exposure: (i16, Table),
     pub(super) block: Table,
     pub(super) absorb: Table,
 }
 
 impl Tables {
-    /// `None` unless both sides can always act, their points and the game's `actions` are within the
-    /// limits above, and every number of an action fits a byte.
+    /// The tables of both sides. `None` unless both can always act, their hp, fp and the number of `actions` are within
+    /// the limits above, and every number of an action fits a byte.
     pub fn for_both([first, second]: &[Side; 2], actions: usize) -> Option<[Self; 2]> {
         if actions > MOST_ACTIONS {
             return None;

@@ -15,7 +15,7 @@ struct Fighter<S: Simd> {
     ticks_left: S::i16s,
 }
 
-/// What a wind-up that ends comes to. All of it is 0 where none does.
+/// The effects of an action whose wind-up finishes in this step. Every field is 0 in lanes where none finishes.
 #[derive(Clone, Copy)]
 struct LaneAction<S: Simd> {
     damage: S::i16s,
@@ -25,7 +25,7 @@ struct LaneAction<S: Simd> {
     heal: S::i16s,
 }
 
-/// Steps the live lanes. Gives the lanes of the span where each side is free, and those that have just finished.
+/// Steps the live lanes. Returns the lanes of the span where each side is free, and the lanes whose episodes ended.
 /// `HEALS` may be false if neither side can heal.
 #[inline(always)]
 pub(super) fn step<S: Simd, const HEALS: bool>(
@@ -43,7 +43,7 @@ pub(super) fn step<S: Simd, const HEALS: bool>(
     first.ticks_left -= ticks;
     second.ticks_left -= ticks;
 
-    // Who goes first changes nothing about a blow but whether it is struck, so both are worked out at once.
+    // The order of two actions decides only whether the later one is cancelled, so both are computed up front.
     let rolls: [Words<S>; 2] = columns.chance.draw(span);
     let (by_first, by_second) =
         (deed(span, a, first, b, second, rolls[0]), deed(span, b, second, a, first, rolls[1]));
@@ -100,7 +100,8 @@ fn deed<S: Simd>(
     }
 }
 
-/// Exact up to 255 × 100, with no product past 16 bits: a low estimate, and then what that leaves.
+/// Divides by 100, exactly for values up to 255 × 100. To keep every product within 16 bits, it takes a low estimate
+/// and then corrects it from the remainder.
 #[inline(always)]
 fn over_100<S: Simd>(values: S::i16s) -> S::i16s {
     let quarters = values.bitcast::<S::u16s>() >> 2;
@@ -109,7 +110,7 @@ fn over_100<S: Simd>(values: S::i16s) -> S::i16s {
 }
 
 impl<S: Simd> LaneAction<S> {
-    /// Whether it stuns or kills `target`, whose own wind-up is then lost.
+    /// Whether this action stuns or kills `target`, which cancels the target's own wind-up.
     #[inline(always)]
     fn stops(self, target: Fighter<S>) -> S::mask16s {
         self.stun.simd_gt(0) | self.damage.simd_ge(target.hp)
@@ -127,7 +128,8 @@ impl<S: Simd> LaneAction<S> {
     }
 }
 
-/// A fighter after its `own` deed and the one that it `suffers`, in the order that `leads` gives.
+/// The fighter after its `own` action and the foe's action, which it `suffers`. Its own comes first where `leads` is
+/// set.
 #[inline(always)]
 fn settle<S: Simd, const HEALS: bool>(
     span: Span<S>,

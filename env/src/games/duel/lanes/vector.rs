@@ -1,4 +1,4 @@
-//! Columns of numbers, one for each lane, and the vectors that kernels cut them into.
+//! Columns, which hold a number for each lane, and spans, the register-sized pieces that SIMD kernels work on.
 
 use fearless_simd::prelude::*;
 use std::ops::{Deref, DerefMut};
@@ -34,7 +34,7 @@ impl<T> DerefMut for Column<T> {
     }
 }
 
-/// The lanes of a set, in rising order.
+/// The lanes of a set, in ascending order.
 #[inline(always)]
 pub fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -44,17 +44,18 @@ pub fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Sixteen bytes, which one instruction looks up for a whole vector. The first must be 0, because
-/// the upper byte of each lane looks it up too.
+/// A table of 16 bytes, which one shuffle instruction looks up for a whole vector. The first entry must be 0, because
+/// lanes are 16 bits wide and the upper byte of each, which is 0, is looked up too.
 pub(super) type Table = [u8; 16];
 
-/// As many neighbouring lanes as one register holds.
+/// A run of consecutive lanes that fills one SIMD register.
 #[derive(Clone, Copy)]
 pub(super) struct Span<S: Simd> {
     pub simd: S,
     pub first: usize,
-    /// Those of them that the kernel is to change.
+    /// The lanes of the span that the kernel should change.
     pub live: S::mask16s,
+    /// `live` as a bit set, in which bit 0 is the lane `first`.
     pub live_bits: u64,
 }
 
@@ -111,7 +112,7 @@ impl<S: Simd> Span<S> {
         condition.select(values, self.splat(0))
     }
 
-    /// `indices` must be from 0 to 15.
+    /// Looks up each lane's index in `table`. The indices must be from 0 to 15.
     #[inline(always)]
     pub fn look_up(self, table: &Table, indices: S::i16s) -> S::i16s {
         let table = S::u8s::block_splat(fearless_simd::u8x16::from_slice(self.simd, table));
