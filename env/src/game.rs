@@ -61,6 +61,71 @@ impl Outcome {
 /// An agent is *due* when it must choose an action. [`legal`](Game::legal), [`sense`](Game::sense) and
 /// [`observe`](Game::observe) are valid for agents that are due and, after a cut-off, for all that are
 /// [`active`](Game::active).
+///
+/// # Example
+///
+/// In this game one agent walks along a corridor, and pays 1 for each step until it reaches the end.
+///
+/// ```
+/// use hexgym_env::gym::MultiEnv;
+/// use hexgym_env::{Action, Agent, Chance, Game, Mask, Role, Sense, SenseKind, Sink, Spec, Status, Turn};
+///
+/// const LENGTH: usize = 3;
+///
+/// struct Corridor(Spec);
+///
+/// impl Game for Corridor {
+///     /// The cell that the agent stands in.
+///     type State = usize;
+///
+///     fn spec(&self) -> &Spec {
+///         &self.0
+///     }
+///
+///     fn new_state(&self) -> usize {
+///         0
+///     }
+///
+///     fn reset<C: Chance + ?Sized>(&self, cell: &mut usize, _chance: &mut C) -> Turn {
+///         *cell = 0;
+///         Turn::new(0, Status::Running)
+///     }
+///
+///     fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+///         &self,
+///         cell: &mut usize,
+///         actions: &[Action],
+///         _chance: &mut C,
+///         _sink: &mut S,
+///     ) -> Turn {
+///         *cell += actions[0];
+///         Turn::new(1, if *cell == LENGTH { Status::Ended } else { Status::Running })
+///     }
+///
+///     fn due<'a>(&'a self, cell: &'a usize) -> &'a [Agent] {
+///         if *cell == LENGTH { &[] } else { &[0] }
+///     }
+///
+///     fn legal(&self, _cell: &usize, _agent: Agent) -> Mask {
+///         Mask::first(2)
+///     }
+///
+///     fn sense(&self, cell: &usize, _agent: Agent, _sense: usize) -> f32 {
+///         *cell as f32
+///     }
+///
+///     fn rewards<'a>(&'a self, _cell: &'a usize) -> &'a [f32] {
+///         &[-1.0]
+///     }
+/// }
+///
+/// let cell = Sense::new("cell", SenseKind::Whole(0, LENGTH as i32), "where the agent stands");
+/// let role = Role::new("walker", vec![cell], vec!["stay".into(), "walk".into()]);
+/// let mut env = MultiEnv::new(Corridor(Spec::new("corridor", 1, &["walker"], role)));
+/// env.reset(Some(0));
+/// let statuses = [1, 0, 1, 1].map(|action| env.step(&[action]).unwrap());
+/// assert_eq!(statuses, [Status::Running, Status::Running, Status::Running, Status::Ended]);
+/// ```
 pub trait Game: Send + Sync + 'static {
     /// The state of one episode. It holds no random generator, so a clone has the same distribution of futures.
     type State: Clone + Send + Sync + 'static;

@@ -19,6 +19,36 @@ pub trait View {
 }
 
 /// A policy that chooses actions for one agent.
+///
+/// # Example
+///
+/// This mind looks its names up once, and then chooses by their indices.
+///
+/// ```
+/// use hexgym_env::gym::play;
+/// use hexgym_env::{Action, Game, Mind, Rng, Seed, View, games};
+///
+/// /// Slashes while it has the fatigue points, and otherwise rests.
+/// #[derive(Clone)]
+/// struct Slasher {
+///     slash: Action,
+///     rest: Action,
+/// }
+///
+/// impl Mind for Slasher {
+///     fn act(&mut self, view: &dyn View, _rng: &mut Rng) -> Action {
+///         if view.legal().contains(self.slash) { self.slash } else { self.rest }
+///     }
+/// }
+///
+/// let game = games::load("duel:soldier,soldier")?;
+/// let action = |name| game.spec().roles[0].action(name).expect("a soldier has this action");
+/// let slasher = Slasher { slash: action("slash"), rest: action("rest") };
+/// let sleeper = Slasher { slash: slasher.rest, ..slasher };
+/// let tally = play(&game, &mut [slasher, sleeper], 0, Seed::new(0), 0..100);
+/// assert_eq!(tally.wins, 100);
+/// # Ok::<(), hexgym_env::input::InputError>(())
+/// ```
 pub trait Mind {
     /// Chooses a legal action. All randomness must come from `rng`.
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action;

@@ -36,8 +36,8 @@ pub fn run(
                 given.load(request.minds, request.folder, request.game)
             });
         }
-        let mut heard = host.run(&registry, &arguments).map_err(exception)?;
-        Ok((heard.results.pop().unwrap_or_default().to_string(), heard.warnings))
+        let mut output = host.run(&registry, &arguments).map_err(exception)?;
+        Ok((output.results.pop().unwrap_or_default().to_string(), output.warnings))
     })
 }
 

@@ -113,11 +113,11 @@ impl Mind {
         })?;
         let sit = |game: AnyGame| -> PyResult<Seated> {
             let faction = index_of(&seat, "seat", &game.spec().factions)?;
-            let cast = Minds::default().cast(&*blueprint, &game, faction);
+            let players = Minds::default().cast(&*blueprint, &game, faction);
             let minds = game
                 .spec()
                 .members(faction)
-                .zip(cast.map_err(|error| exception(error.about(&name)))?)
+                .zip(players.map_err(|error| exception(error.about(&name)))?)
                 .collect();
             if !folder.is_version_1() {
                 hexgym::misfit::check_seat(&name, &*blueprint, &game, faction).map_err(exception)?;

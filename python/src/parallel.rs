@@ -23,7 +23,7 @@ const MOST_TICKS: u64 = 1_000_000;
 #[pyclass(module = "hexgym._native")]
 #[derive(Clone)]
 pub struct Parallel {
-    cast: Arc<Players>,
+    players: Arc<Players>,
     agents: Agents,
     /// The action mask of each of the caller's agents. An empty mask means that only `continue` is legal.
     legal: Vec<Mask>,
@@ -110,7 +110,7 @@ impl Parallel {
         let (count, agents, blanks) =
             (members.len(), Agents::new(setup.get(), ticks), [flags.unbind(), rewards.unbind()]);
         Ok(Self {
-            cast: Arc::new(Players {
+            players: Arc::new(Players {
                 setup: setup.unbind(),
                 members,
                 places,
@@ -132,7 +132,7 @@ impl Parallel {
 
     fn reset<'py>(&mut self, py: Python<'py>, seed: Option<u64>) -> PyResult<Report<'py>> {
         self.status = None;
-        with_minds(|| self.agents.reset(self.cast.setup.get(), seed))?;
+        with_minds(|| self.agents.reset(self.players.setup.get(), seed))?;
         self.draws = seed.map_or(self.draws, |seed| Draws(seed, 0));
         self.begin();
         self.report(py)
@@ -141,19 +141,19 @@ impl Parallel {
     /// Runs one step. An agent that is not free may be left out of `actions`. The episode is truncated after
     /// `most_steps` steps.
     fn step<'py>(&mut self, actions: Bound<'py, PyDict>, most_steps: Option<u64>) -> PyResult<Report<'py>> {
-        let cast = self.cast.clone();
-        let mut chosen: Vec<Option<Action>> = vec![None; cast.members.len()];
+        let players = self.players.clone();
+        let mut chosen: Vec<Option<Action>> = vec![None; players.members.len()];
         for (place, (name, action)) in actions.iter().enumerate() {
             // Callers nearly always reuse our key order and our string objects, so an identity test avoids the
             // lookup.
-            let in_order = cast.members.get(place).is_some_and(|member| name.is(&member.name));
-            let place = if in_order { place } else { cast.place_of(&name)? };
+            let in_order = players.members.get(place).is_some_and(|member| name.is(&member.name));
+            let place = if in_order { place } else { players.place_of(&name)? };
             chosen[place] = Some(self.read(place, &action)?);
         }
         if self.status != Some(Status::Running) {
             return Err(not_running());
         }
-        for (place, (member, chosen)) in cast.members.iter().zip(chosen).enumerate() {
+        for (place, (member, chosen)) in players.members.iter().zip(chosen).enumerate() {
             if chosen.is_none() && !self.legal[place].is_empty() {
                 return Err(PyValueError::new_err(format!("{} is free, and has no action", member.name)));
             }
@@ -172,7 +172,7 @@ impl Parallel {
 
     /// Validates one agent's action as `step` would, and returns it as an `int`.
     fn check(&self, agent: Bound<PyAny>, action: Bound<PyAny>) -> PyResult<Action> {
-        self.read(self.cast.place_of(&agent)?, &action)
+        self.read(self.players.place_of(&agent)?, &action)
     }
 
     /// Whether an episode is running.
@@ -184,7 +184,7 @@ impl Parallel {
     /// Whether the caller's faction has won.
     #[getter]
     fn won(&self) -> bool {
-        let (setup, position) = (self.cast.setup.get(), self.agents.position());
+        let (setup, position) = (self.players.setup.get(), self.agents.position());
         self.status.is_some()
             && position.status != Status::Running
             && setup.game.outcome(&position.state, setup.faction) == Outcome::Win
@@ -194,7 +194,7 @@ impl Parallel {
     #[getter]
     fn free(&self) -> Vec<&Py<PyString>> {
         let free = self
-            .cast
+            .players
             .members
             .iter()
             .zip(&self.legal)
@@ -205,14 +205,14 @@ impl Parallel {
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let masks = PyDict::new(py);
         (0..self.legal.len())
-            .try_for_each(|place| masks.set_item(&self.cast.members[place].name, self.mask(py, place)))?;
+            .try_for_each(|place| masks.set_item(&self.players.members[place].name, self.mask(py, place)))?;
         Ok(masks)
     }
 
     /// Samples a legal action uniformly for each agent.
     fn sample<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (actions, rng) = (self.cast.blanks[0].bind(py).copy()?, &mut self.draws.next());
-        for (member, legal) in self.cast.members.iter().zip(&self.legal) {
+        let (actions, rng) = (self.players.blanks[0].bind(py).copy()?, &mut self.draws.next());
+        for (member, legal) in self.players.members.iter().zip(&self.legal) {
             actions
                 .set_item(&member.name, if legal.is_empty() { member.continuing } else { legal.pick(rng) })?;
         }
@@ -222,7 +222,7 @@ impl Parallel {
     /// The game as a global state vector, as text or as pixels. See `Single.show`.
     fn show<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Bound<'py, PyAny>> {
         self.status.ok_or_else(not_running)?;
-        Shown { setup: self.cast.setup.get(), state: &self.agents.position().state }.as_form(py, form)
+        Shown { setup: self.players.setup.get(), state: &self.agents.position().state }.as_form(py, form)
     }
 
     fn __deepcopy__(&self, _memo: Bound<PyAny>) -> Self {
@@ -234,7 +234,7 @@ impl Parallel {
         let history = self.status.map(|_| History { origin, taken: self.taken.clone(), old_turns });
         (
             py.get_type::<Self>(),
-            (self.cast.setup.clone_ref(py), self.agents.every),
+            (self.players.setup.clone_ref(py), self.agents.every),
             (history, self.steps, self.running(), self.draws),
         )
     }
@@ -244,8 +244,8 @@ impl Parallel {
             return Ok(());
         };
         self.draws = draws;
-        let cast = self.cast.clone();
-        let setup = cast.setup.get();
+        let players = self.players.clone();
+        let setup = players.setup.get();
         with_minds(|| {
             replay_turn(&setup.game, 0, old_turns, || self.agents.start(setup, origin));
             self.begin();
@@ -279,12 +279,16 @@ impl Parallel {
     #[inline]
     fn allows(&self, place: usize, action: Action) -> bool {
         let legal = self.legal[place];
-        if legal.is_empty() { action == self.cast.members[place].continuing } else { legal.contains(action) }
+        if legal.is_empty() {
+            action == self.players.members[place].continuing
+        } else {
+            legal.contains(action)
+        }
     }
 
     #[inline]
     fn read(&self, place: usize, action: &Bound<PyAny>) -> PyResult<Action> {
-        let (member, setup) = (&self.cast.members[place], self.cast.setup.get());
+        let (member, setup) = (&self.players.members[place], self.players.setup.get());
         let not_whole = |_| {
             PyTypeError::new_err(format!("the action for {} must be an integer, not {action:?}", member.name))
         };
@@ -312,48 +316,48 @@ impl Parallel {
         let free = self.actions.iter().zip(&self.legal).filter(|(_, legal)| !legal.is_empty());
         self.taken.extend(free.map(|((action, _), _)| *action as u8));
         (self.status, self.steps) = (None, self.steps + 1);
-        self.agents.step(self.cast.setup.get(), |agent| self.actions[self.cast.places[agent]].0);
+        self.agents.step(self.players.setup.get(), |agent| self.actions[self.players.places[agent]].0);
         self.look();
     }
 
     /// Refreshes the masks, the observations and the status. A busy agent keeps its last observation, since it
     /// perceives nothing until it is free.
     fn look(&mut self) {
-        let (setup, position) = (self.cast.setup.get(), self.agents.position());
+        let (setup, position) = (self.players.setup.get(), self.agents.position());
         self.legal.fill(Mask::EMPTY);
         self.active
             .iter_mut()
-            .zip(&self.cast.members)
+            .zip(&self.players.members)
             .for_each(|(active, member)| *active = setup.game.active(&position.state, member.agent));
         for agent in self.agents.awake(setup) {
-            let place = self.cast.places[agent];
+            let place = self.players.places[agent];
             self.legal[place] = setup.game.legal(&position.state, agent);
             setup.game.observe(
                 &position.state,
                 agent,
-                &mut self.observations[self.cast.members[place].observation.clone()],
+                &mut self.observations[self.players.members[place].observation.clone()],
             );
         }
         self.status = Some(position.status);
     }
 
     fn mask<'py>(&self, py: Python<'py>, place: usize) -> Bound<'py, PyArray1<i8>> {
-        let (continuing, mut mask) = (self.cast.members[place].continuing, [false; Mask::CAPACITY + 1]);
+        let (continuing, mut mask) = (self.players.members[place].continuing, [false; Mask::CAPACITY + 1]);
         self.legal[place].write_flags(&mut mask[..continuing]);
         mask[continuing] = self.legal[place].is_empty();
         PyArray1::from_slice(py, &mask.map(i8::from)[..=continuing])
     }
 
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {
-        let [flags, rewards] = self.cast.blanks.each_ref().map(|blank| blank.bind(py));
+        let [flags, rewards] = self.players.blanks.each_ref().map(|blank| blank.bind(py));
         let report = [flags.copy()?, rewards.copy()?, flags.copy()?, flags.copy()?, flags.copy()?];
         let [observations, rewards, terminations, truncations, infos] = &report;
         let (mask_key, illegal_key) = (intern!(py, "action_mask"), intern!(py, "illegal"));
-        let (paid, mut first) = (self.agents.paid[self.cast.members[0].faction], 0);
+        let (paid, mut first) = (self.agents.paid[self.players.members[0].faction], 0);
         let alike = |a: &Member, b: &Member| {
             a.continuing == b.continuing && a.observation.len() == b.observation.len()
         };
-        for role in self.cast.members.chunk_by(alike) {
+        for role in self.players.members.chunk_by(alike) {
             let (continuing, width) = (role[0].continuing, role[0].observation.len());
             // Creating arrays is most of the cost, so within a step the busy agents share one mask array and the
             // dead share one zero observation.

@@ -261,9 +261,9 @@ impl Seating<'_> {
         let (mut seats, mut warnings) = (vec![None; spec.agents.len()], BTreeSet::new());
         for faction in 0..spec.factions.len() {
             if let Some(opponent) = opponent.as_ref().filter(|_| faction != self.faction) {
-                let cast =
+                let players =
                     minds.cast(&**opponent, self.game, faction).map_err(|error| error.about("opponent"))?;
-                spec.members(faction).zip(cast).for_each(|(agent, mind)| seats[agent] = Some(mind));
+                spec.members(faction).zip(players).for_each(|(agent, mind)| seats[agent] = Some(mind));
                 if !self.folder.is_version_1() {
                     hexgym::misfit::check_seat("the opponent", &**opponent, self.game, faction)?;
                 }

@@ -28,7 +28,7 @@ pub struct Vector {
     learners: Vec<Learner>,
     /// A contiguous copy of each learner's `now`, since reading it from the learners would miss the cache at every
     /// one.
-    standings: Vec<LearnerPosition>,
+    positions: Vec<LearnerPosition>,
     pool: Pool,
     /// The length of one observation.
     width: usize,
@@ -100,7 +100,7 @@ impl Vector {
         let (width, actions) = (learner.env.role().observation_size(), learner.env.role().actions.len());
         Ok(Self {
             setup,
-            standings: vec![learner.now; count],
+            positions: vec![learner.now; count],
             learners: vec![learner; count],
             pool: Pool::new(threads)?,
             width,
@@ -123,8 +123,9 @@ impl Vector {
         if let Some(first) = seeds.iter().flatten().next() {
             self.draws = Draws(*first, 0);
         }
-        let deed = |(seed, chosen)| if chosen { VectorRequest::Reset(seed) } else { VectorRequest::Nothing };
-        self.carry_out(py, &seeds.into_iter().zip(chosen).map(deed).collect::<Vec<_>>())
+        let request =
+            |(seed, chosen)| if chosen { VectorRequest::Reset(seed) } else { VectorRequest::Nothing };
+        self.carry_out(py, &seeds.into_iter().zip(chosen).map(request).collect::<Vec<_>>())
     }
 
     /// Steps every game. With `restart`, a game that is over ignores its action and starts its next episode. If any
@@ -137,10 +138,10 @@ impl Vector {
     ) -> PyResult<Report<'py>> {
         let (setup, actions) = (self.setup.get(), actions.as_array());
         self.expect("actions", actions.len())?;
-        let mut deeds = Vec::with_capacity(actions.len());
-        for (index, (now, &action)) in self.standings.iter().zip(actions).enumerate() {
+        let mut requests = Vec::with_capacity(actions.len());
+        for (index, (now, &action)) in self.positions.iter().zip(actions).enumerate() {
             let whose = || format!("game {index}");
-            deeds.push(match now.over() {
+            requests.push(match now.over() {
                 true if restart => {
                     in_space(action, self.actions, whose).map(|_| VectorRequest::Reset(None))?
                 }
@@ -148,7 +149,7 @@ impl Vector {
                 false => VectorRequest::Act(now.check(setup, action, self.actions, whose)?, self.most_steps),
             });
         }
-        self.carry_out(py, &deeds)
+        self.carry_out(py, &requests)
     }
 
     /// Starts the next episode of each game that is over, and overwrites its row of `observations`. Returns the
@@ -160,7 +161,7 @@ impl Vector {
     ) -> PyResult<Bound<'py, PyDict>> {
         let (game, rows) = (&self.setup.get().game, observations.as_slice_mut()?.chunks_mut(self.width));
         let mut over =
-            self.standings.iter_mut().zip(&mut self.learners).zip(rows).filter(|((now, _), _)| now.over());
+            self.positions.iter_mut().zip(&mut self.learners).zip(rows).filter(|((now, _), _)| now.over());
         py.detach(|| {
             with_minds(|| {
                 over.try_for_each(|((now, learner), row)| {
@@ -172,10 +173,10 @@ impl Vector {
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<i8>> {
-        let mut masks = vec![false; self.standings.len() * self.actions];
+        let mut masks = vec![false; self.positions.len() * self.actions];
         masks
             .chunks_mut(self.actions)
-            .zip(&self.standings)
+            .zip(&self.positions)
             .for_each(|(mask, now)| now.legal.write_flags(mask));
         table(py, masks.into_iter().map(i8::from).collect(), self.actions)
     }
@@ -183,7 +184,7 @@ impl Vector {
     /// Samples a legal action uniformly for each game.
     fn sample<'py>(&mut self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
         let rng = &mut self.draws.next();
-        PyArray1::from_iter(py, self.standings.iter().map(|now| now.legal.pick(rng) as i64))
+        PyArray1::from_iter(py, self.positions.iter().map(|now| now.legal.pick(rng) as i64))
     }
 
     /// The result of `Single.show` for each game.
@@ -199,7 +200,7 @@ impl Vector {
         Self {
             setup: setup.clone_ref(memo.py()),
             learners: learners.clone(),
-            standings: self.standings.clone(),
+            positions: self.positions.clone(),
             pool: pool.clone(),
             ..*self
         }
@@ -221,7 +222,7 @@ impl Vector {
                 learner.relive(&self.setup.get().game, history);
                 learner.limit_to(self.most_steps);
             }
-            self.standings = self.learners.iter().map(|learner| learner.now).collect();
+            self.positions = self.learners.iter().map(|learner| learner.now).collect();
             Ok(())
         })
     }
@@ -237,21 +238,22 @@ impl Vector {
         }
     }
 
-    fn carry_out<'py>(&mut self, py: Python<'py>, deeds: &[VectorRequest]) -> PyResult<Report<'py>> {
-        let Self { setup, learners, standings, pool, width, .. } = self;
-        let (game, mut observations) = (&setup.get().game, vec![0.0; deeds.len() * *width]);
+    fn carry_out<'py>(&mut self, py: Python<'py>, requests: &[VectorRequest]) -> PyResult<Report<'py>> {
+        let Self { setup, learners, positions, pool, width, .. } = self;
+        let (game, mut observations) = (&setup.get().game, vec![0.0; requests.len() * *width]);
         let all = || {
             if pool.threads == 1 {
                 let mut games =
-                    deeds.iter().zip(learners).zip(standings).zip(observations.chunks_mut(*width));
-                return games
-                    .try_for_each(|(((deed, learner), now), row)| deed.carry_out(game, learner, now, row));
+                    requests.iter().zip(learners).zip(positions).zip(observations.chunks_mut(*width));
+                return games.try_for_each(|(((request, learner), now), row)| {
+                    request.carry_out(game, learner, now, row)
+                });
             }
-            let games = (deeds, learners, standings, observations.par_chunks_mut(*width))
+            let games = (requests, learners, positions, observations.par_chunks_mut(*width))
                 .into_par_iter()
                 .with_min_len(SHARE);
             pool.install(|| {
-                games.try_for_each(|(deed, learner, now, row)| deed.carry_out(game, learner, now, row))
+                games.try_for_each(|(request, learner, now, row)| request.carry_out(game, learner, now, row))
             })
         };
         py.detach(|| with_minds(all))?;
@@ -269,7 +271,7 @@ impl Vector {
         py: Python<'py>,
         of: impl Fn(&LearnerPosition, Step) -> T,
     ) -> Bound<'py, PyArray1<T>> {
-        PyArray1::from_iter(py, self.standings.iter().map(|now| of(now, now.last.unwrap_or_default())))
+        PyArray1::from_iter(py, self.positions.iter().map(|now| of(now, now.last.unwrap_or_default())))
     }
 
     fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {

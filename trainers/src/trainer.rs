@@ -59,6 +59,74 @@ pub trait Recipe: Send + Sync {
 }
 
 /// One run of training. No random generator outlives a round, so a saved trainer resumes exactly.
+///
+/// # Example
+///
+/// This trainer tries one action in each round, and keeps the one that scored best. A [`Recipe`] that starts it
+/// would make it available to experiments, as `examples/nim` shows.
+///
+/// ```
+/// use hexgym_env::input::Folder;
+/// use hexgym_env::{Game, Seed, games};
+/// use hexgym_minds::{Blueprint, lineup};
+/// use hexgym_trainers::{Player, Progress, Task, TrainError, Trainer, evaluate};
+/// use std::sync::Arc;
+///
+/// const TRIALS: u64 = 100;
+///
+/// struct TryEach {
+///     task: Task,
+///     seed: Seed,
+///     /// The mean reward of each action that has been tried.
+///     values: Vec<f64>,
+/// }
+///
+/// impl TryEach {
+///     fn always(&self, action: usize) -> Arc<dyn Blueprint> {
+///         let name = format!("prefer:{}", self.task.game.spec().roles[0].actions[action]);
+///         self.task.minds.load(&name, &Folder::default(), None).expect("the game has this action")
+///     }
+/// }
+///
+/// impl Trainer for TryEach {
+///     fn next_round(&self) -> u64 {
+///         if self.values.len() < self.task.game.spec().roles[0].actions.len() { TRIALS } else { 0 }
+///     }
+///
+///     fn round(&mut self) -> Result<Progress, TrainError> {
+///         let (task, action) = (&self.task, self.values.len());
+///         let minds = task.lineup(&task.seatings[0], &*self.always(action))?;
+///         let seed = self.seed.child(action as u64);
+///         let tally = evaluate(&task.game, &minds, task.faction, seed, 0..TRIALS, &|_| true).unwrap();
+///         self.values.push(tally.value());
+///         Ok(Progress::new(TRIALS, TRIALS, tally.reward))
+///     }
+///
+///     fn mind(&self) -> Arc<dyn Blueprint> {
+///         let best = (0..self.values.len()).max_by(|&a, &b| self.values[a].total_cmp(&self.values[b]));
+///         self.always(best.unwrap_or(0))
+///     }
+///
+///     fn save(&self) -> Vec<u8> {
+///         self.values.iter().flat_map(|value| value.to_le_bytes()).collect()
+///     }
+///
+///     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
+///         self.values = saved.as_chunks().0.iter().copied().map(f64::from_le_bytes).collect();
+///         Ok(())
+///     }
+/// }
+///
+/// let game = games::load("rock-paper-scissors")?;
+/// let rock = lineup(&game, &["random", "prefer:rock"])?.remove(1);
+/// let task = Task::new(game, 0, vec![vec![Player::Learner, Player::Fixed(rock)]], 3 * TRIALS);
+/// let mut trainer = TryEach { task, seed: Seed::new(0), values: Vec::new() };
+/// while trainer.next_round() > 0 {
+///     trainer.round()?;
+/// }
+/// assert_eq!(trainer.mind().actions(), ["paper"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Trainer: Send {
     /// The episodes that the next round will play, or 0 when no more fit in the budget.
     fn next_round(&self) -> u64;

@@ -144,7 +144,7 @@ mod tests {
     }
 
     #[test]
-    fn one_knob_gives_what_trying_every_number_gives() {
+    fn one_number_gives_what_trying_every_number_gives() {
         let mut rng = Seed::new(1).rng();
         for _ in 0..500 {
             let (start, even, slope) =
@@ -159,7 +159,7 @@ mod tests {
     }
 
     #[test]
-    fn a_fine_knob_mends_a_coarse_one_and_the_strongest_is_used_first() {
+    fn a_fine_number_mends_a_coarse_one_and_the_strongest_is_used_first() {
         // One step of the first tunable takes the value from +0.3 to −0.1. The second alone would have to grow by 63%.
         let value =
             |numbers: &[i64]| Some(0.3 - 0.4 * (numbers[0] - 10) as f64 - 0.004 * (numbers[1] - 100) as f64);

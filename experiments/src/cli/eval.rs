@@ -75,7 +75,7 @@ impl Eval {
             let [first, end] = [turn, turn + 1].map(|turn| self.episodes * turn as u64 / turns as u64);
             let counted = end.min(first + Fallbacks::episodes_to_count(game.spec()));
             for (lineup, episodes) in lineups.iter().zip([first..counted, counted..end]) {
-                let bout = Seating {
+                let seating = Seating {
                     game: &game,
                     lineup,
                     names: names.clone(),
@@ -85,7 +85,7 @@ impl Eval {
                     seed: Seed::new(self.seed),
                     episodes,
                 };
-                let played = pool.install(|| bout.play(keeper.as_ref(), &keep_going))?;
+                let played = pool.install(|| seating.play(keeper.as_ref(), &keep_going))?;
                 tally += played.ok_or_else(|| stop.interrupted())?;
             }
         }

@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[derive(Default)]
 pub struct Host {
     pub(super) stop: Stop,
-    heard: Mutex<CommandOutput>,
+    output: Mutex<CommandOutput>,
 }
 
 /// What a command would have printed.
@@ -45,7 +45,7 @@ impl Host {
             },
         )?;
         parsed.run(registry, "hexgym", &[], Some(self))?;
-        Ok(std::mem::take(&mut self.heard()))
+        Ok(std::mem::take(&mut self.output()))
     }
 
     /// Asks the work to save and stop, as Ctrl-C would.
@@ -53,7 +53,7 @@ impl Host {
         self.stop.request();
     }
 
-    pub(super) fn heard(&self) -> MutexGuard<'_, CommandOutput> {
-        self.heard.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn output(&self) -> MutexGuard<'_, CommandOutput> {
+        self.output.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -106,7 +106,7 @@ impl Context<'_> {
 
     fn warn(&self, warning: &str) {
         self.host
-            .map_or_else(|| tell("warning", warning), |host| host.heard().warnings.push(warning.to_owned()));
+            .map_or_else(|| tell("warning", warning), |host| host.output().warnings.push(warning.to_owned()));
     }
 
     /// Loads one named mind for each faction, warns of whatever does not fit, and returns a mind for each agent.
@@ -125,7 +125,7 @@ impl Context<'_> {
     /// Prints one of a stream of results. They are all that the command makes, so a closed pipe ends the command.
     fn stream(&self, json: &serde_json::Value, text: &str) -> Result<()> {
         if let Some(host) = self.host {
-            host.heard().results.push(json.clone());
+            host.output().results.push(json.clone());
             return Ok(());
         }
         let shown = if self.json { text::inert(&json.to_string()) } else { text::inert(text.trim_end()) };

@@ -104,10 +104,10 @@ impl Play {
         };
         player.greet()?;
 
-        let mut take = Recorder::start(&game, &game_files, names, Seed::new(self.seed).child(0));
-        let mut before = Sighting::of(&game, &take.position().state, agent);
-        while take.running() {
-            let (position, mut chosen) = (take.position(), 0);
+        let mut recorder = Recorder::start(&game, &game_files, names, Seed::new(self.seed).child(0));
+        let mut before = Sighting::of(&game, &recorder.position().state, agent);
+        while recorder.running() {
+            let (position, mut chosen) = (recorder.position(), 0);
             if game.due(&position.state).contains(&agent) {
                 let Some(action) =
                     player.choose(&game.view(&position.state, agent), &before, position.clock)?
@@ -118,19 +118,19 @@ impl Play {
                 };
                 chosen = action;
             }
-            take.step(|due, view, rng| {
+            recorder.step(|due, view, rng| {
                 if due == agent {
                     (chosen, "your choice".to_owned())
                 } else {
                     (minds[due].act(view, rng), minds[due].reason(view))
                 }
             });
-            let after = Sighting::of(&game, &take.position().state, agent);
-            player.witness(take.last_step(), [&before, &after]);
+            let after = Sighting::of(&game, &recorder.position().state, agent);
+            player.witness(recorder.last_step(), [&before, &after]);
             before = after;
         }
-        let outcome = game.outcome(&take.position().state, faction);
-        let replay = take.finish();
+        let outcome = game.outcome(&recorder.position().state, faction);
+        let replay = recorder.finish();
         let written = self.outputs.write(&replay, &game);
         let result = match outcome {
             Outcome::Win => "win",

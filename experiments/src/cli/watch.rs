@@ -95,13 +95,14 @@ impl Watch {
             }
             Some(from) => from,
         };
-        let (mut minds, mut take) = (context.lineup(&game, &self.minds)?, Recorder::again(&game, &stored));
+        let (mut minds, mut recorder) =
+            (context.lineup(&game, &self.minds)?, Recorder::again(&game, &stored));
         stored
             .steps
             .iter()
             .take_while(|step| step.tick < from)
-            .for_each(|step| _ = take.repeat(&stored, step));
-        let mut replay = take.play_out(&mut minds);
+            .for_each(|step| _ = recorder.repeat(&stored, step));
+        let mut replay = recorder.play_out(&mut minds);
         replay
             .minds
             .iter_mut()
@@ -111,12 +112,12 @@ impl Watch {
     }
 
     fn show_steps(&self, context: &Context, replay: &Replay, game: &AnyGame) -> Result<()> {
-        let (spec, mut take) = (game.spec(), Recorder::again(game, replay));
+        let (spec, mut recorder) = (game.spec(), Recorder::again(game, replay));
         let pause =
             self.pause.unwrap_or(if std::io::stdout().is_terminal() && !context.json { 300 } else { 0 });
         for step in replay.steps.iter().take_while(|step| self.ticks.is_none_or(|ticks| step.tick < ticks)) {
-            let (tick, board) = (step.tick, game.draw(&take.position().state));
-            take.repeat(replay, step);
+            let (tick, board) = (step.tick, game.draw(&recorder.position().state));
+            recorder.repeat(replay, step);
             let choices = step.choices.iter().map(|&(agent, action, reason)| {
                 [&spec.agents[agent].name, &spec.role_of(agent).actions[action], &replay.reasons[reason]]
             });

@@ -78,22 +78,24 @@ impl Seating<'_> {
     fn record(&self, keeper: &Keeper, episode: u64) -> Result<Tally> {
         let (game, mut minds, mut tally, mut earned) =
             (self.game, self.lineup.to_vec(), Tally::default(), 0.0);
-        let mut take =
+        let mut recorder =
             Recorder::start(game, &keeper.game_files, self.names.clone(), self.seed.child(episode));
         minds.iter_mut().for_each(Mind::reset);
-        while take.running() {
-            tally.decisions += take.consult(&mut minds).choices.len() as u64;
+        while recorder.running() {
+            tally.decisions += recorder.consult(&mut minds).choices.len() as u64;
             earned += game
-                .rewards(&take.position().state)
+                .rewards(&recorder.position().state)
                 .get(self.faction)
                 .map_or(0.0, |&reward| f64::from(reward));
         }
-        tally.count(game, take.position(), self.faction, earned);
+        tally.count(game, recorder.position(), self.faction, earned);
         if keeper.keep == Keep::All
-            || self.first.is_some_and(|first| game.outcome(&take.position().state, first) == Outcome::Loss)
+            || self
+                .first
+                .is_some_and(|first| game.outcome(&recorder.position().state, first) == Outcome::Loss)
         {
             let path = keeper.folder.join(format!("{}episode-{episode}.json", self.prefix));
-            store::create(&path, &take.finish().text(), ADVICE)?;
+            store::create(&path, &recorder.finish().text(), ADVICE)?;
         }
         Ok(tally)
     }

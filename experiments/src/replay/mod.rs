@@ -147,13 +147,13 @@ impl Replay {
     }
 
     fn plays_out(&self, game: &AnyGame) -> bool {
-        let (spec, mut take) = (game.spec(), Recorder::again(game, self));
+        let (spec, mut recorder) = (game.spec(), Recorder::again(game, self));
         self.names.agents == Names::of(spec).agents
             && self.names.actions == Names::of(spec).actions
             && self.minds.len() == spec.factions.len()
-            && self.steps.iter().all(|step| take.repeat(self, step))
-            && !take.running()
-            && take.finish().end == self.end
+            && self.steps.iter().all(|step| recorder.repeat(self, step))
+            && !recorder.running()
+            && recorder.finish().end == self.end
     }
 
     pub fn text(&self) -> String {

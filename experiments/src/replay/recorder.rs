@@ -34,10 +34,10 @@ impl<'a> Recorder<'a> {
 
     /// Starts a replay's episode again from its first state.
     pub fn again(game: &'a AnyGame, replay: &Replay) -> Self {
-        let mut take = Self::start(game, &replay.game, replay.minds.clone(), replay.seed);
+        let mut recorder = Self::start(game, &replay.game, replay.minds.clone(), replay.seed);
         // Keep the stored format version, because it determines how the game's files are read.
-        take.replay.version = replay.version;
-        take
+        recorder.replay.version = replay.version;
+        recorder
     }
 
     pub fn position(&self) -> &Position<AnyState> {

@@ -143,7 +143,7 @@ impl<'a> Entrants<'a> {
             let boundary = |seating: usize| episodes * seating as u64 / seatings as u64;
             let names: Vec<String> =
                 (0..spec.factions.len()).map(|faction| minds[playing(faction)].clone()).collect();
-            let bout = Seating {
+            let seating = Seating {
                 game: self.game,
                 lineup: &lineup,
                 first: names.iter().position(|name| *name == self.first),
@@ -153,7 +153,7 @@ impl<'a> Entrants<'a> {
                 seed,
                 episodes: boundary(seating)..boundary(seating + 1),
             };
-            let tally = bout.play(keeper, &keep_going)?.ok_or_else(|| stop.interrupted())?;
+            let tally = seating.play(keeper, &keep_going)?.ok_or_else(|| stop.interrupted())?;
             Ok(Match {
                 mind,
                 opponent,

@@ -23,15 +23,15 @@ pub(super) fn of(replay: &Replay, game: &AnyGame) -> String {
         "reasons": replay.reasons,
         "map": stage.map(|stage| about_map(spec, stage)),
     });
-    let (mut take, mut text) =
+    let (mut recorder, mut text) =
         (Recorder::again(game, replay), format!("{{\"setting\":{setting},\"frames\":["));
     let mut camera = Camera { game, scene: Scene::default(), senses: vec![Vec::new(); spec.agents.len()] };
     for step in &replay.steps {
-        text += &format!("{},", camera.frame(&take.position().state, step));
-        take.repeat(replay, step);
+        text += &format!("{},", camera.frame(&recorder.position().state, step));
+        recorder.repeat(replay, step);
     }
     let end = Step { tick: replay.end.tick, choices: Vec::new(), events: Vec::new() };
-    let state = &take.position().state;
+    let state = &recorder.position().state;
     let why = stage.map_or_else(|| explain_duel(game, state, replay), |stage| stage.explain_end(state));
     text + &format!("{}],\"why\":{}}}", camera.frame(state, &end), json!(why))
 }

@@ -57,7 +57,7 @@ impl Blueprint for Overriding {
     }
 
     fn doubts(&self, spec: &Spec, agent: Agent) -> Vec<String> {
-        self.network.doubts(spec, agent)
+        [self.network.doubts(spec, agent), self.otherwise.mind.doubts(spec, agent)].concat()
     }
 
     fn file(&self) -> Option<MindFile> {

@@ -179,7 +179,9 @@ impl Blueprint for Table {
     }
 
     fn doubts(&self, spec: &Spec, agent: Agent) -> Vec<String> {
-        missing::doubts_of_learned(spec, agent, &self.origin, self.axes.iter())
+        let mut doubts = missing::doubts_of_learned(spec, agent, &self.origin, self.axes.iter());
+        doubts.extend(self.otherwise.iter().flat_map(|otherwise| otherwise.mind.doubts(spec, agent)));
+        doubts
     }
 
     fn file(&self) -> Option<MindFile> {

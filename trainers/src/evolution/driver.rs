@@ -46,7 +46,7 @@ pub(super) struct Schedule {
 }
 
 #[derive(Clone)]
-pub(super) struct EvolutionTrainer<G, O> {
+pub(super) struct EvolutionRecipe<G, O> {
     pub task: Arc<Task>,
     pub genome: G,
     pub optimiser: O,
@@ -54,7 +54,7 @@ pub(super) struct EvolutionTrainer<G, O> {
     pub settings: toml::Table,
 }
 
-impl<G: Genome, O: Optimiser<Genes = G::Genes>> Recipe for EvolutionTrainer<G, O> {
+impl<G: Genome, O: Optimiser<Genes = G::Genes>> Recipe for EvolutionRecipe<G, O> {
     fn settings(&self) -> toml::Table {
         self.settings.clone()
     }
@@ -83,7 +83,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Recipe for EvolutionTrainer<G, O
 }
 
 struct Evolution<G: Genome, O: Optimiser> {
-    search: EvolutionTrainer<G, O>,
+    search: EvolutionRecipe<G, O>,
     seed: Seed,
     state: State<G::Genes, O::State>,
     /// The decoded minds of `state.hall`. It is cleared when that changes, and rebuilt in the next round.
@@ -91,9 +91,9 @@ struct Evolution<G: Genome, O: Optimiser> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct State<Genes, EvolutionTrainer> {
+struct State<Genes, OptimiserState> {
     /// The islands, ranked by the last play-off. The first one's leader is the champion.
-    islands: Vec<Island<Genes, EvolutionTrainer>>,
+    islands: Vec<Island<Genes, OptimiserState>>,
     played: u64,
     rounds: u64,
     /// The generations since the last play-off.
@@ -107,9 +107,9 @@ struct State<Genes, EvolutionTrainer> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Island<Genes, EvolutionTrainer> {
+struct Island<Genes, OptimiserState> {
     name: u64,
-    search: EvolutionTrainer,
+    search: OptimiserState,
     leader: Genes,
     /// The action frequencies of the island's leader in the last play-off.
     habits: Vec<f32>,
@@ -123,7 +123,7 @@ enum Round<Genes> {
     PlayOff(Vec<Vec<Genes>>, usize),
 }
 
-impl<G: Genome, O: Optimiser<Genes = G::Genes>> EvolutionTrainer<G, O> {
+impl<G: Genome, O: Optimiser<Genes = G::Genes>> EvolutionRecipe<G, O> {
     /// The next round, how many minds play in it, and how many matches each has.
     fn plan(&self, state: &State<G::Genes, O::State>) -> Option<(Round<G::Genes>, u64, u64)> {
         let (Self { task, genome, optimiser, schedule, .. }, islands) = (self, state.islands.len());
@@ -210,7 +210,7 @@ fn each_island<I: Send, T: Send>(
 
 impl<G: Genome, O: Optimiser<Genes = G::Genes>> Evolution<G, O> {
     fn survey(&mut self, arena: &Arena) -> Result<Progress, TrainError> {
-        let (EvolutionTrainer { task, genome, .. }, kept) =
+        let (EvolutionRecipe { task, genome, .. }, kept) =
             (&self.search, Survey::kept_by_each(self.state.islands.len()));
         let (_, progress) = each_island(self.state.islands.iter_mut(), |island| {
             let (seen, progress) =

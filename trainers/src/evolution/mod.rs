@@ -23,7 +23,7 @@ use crate::trainer::to_table;
 use crate::{Recipe, Setting, Task, Trainers};
 use cma::Cma;
 use differential::Differential;
-use driver::{EvolutionTrainer, Schedule};
+use driver::{EvolutionRecipe, Schedule};
 use genetic::Genetic;
 use genome::{Genome, Numbers, Script, Shape, Shapes, Tree, Vectors, Wiring};
 use hexgym_env::Game;
@@ -349,7 +349,7 @@ impl Reader<'_> {
         };
         playable()
             .map_err(|error| self.at("start").error(format!("evolution cannot start from this: {error}")))?;
-        Ok(Box::new(EvolutionTrainer {
+        Ok(Box::new(EvolutionRecipe {
             task: self.task.clone().into(),
             genome,
             optimiser,

@@ -62,12 +62,12 @@ impl Recipe for Arc<PetriRecipe> {
     }
 
     fn start(&self, seed: Seed) -> Box<dyn Trainer> {
-        Box::new(Rewriting { plan: self.clone(), seed, played: 0, arcs: self.nets.first_arcs() })
+        Box::new(Rewriting { recipe: self.clone(), seed, played: 0, arcs: self.nets.first_arcs() })
     }
 }
 
 struct Rewriting {
-    plan: Arc<PetriRecipe>,
+    recipe: Arc<PetriRecipe>,
     seed: Seed,
     played: u64,
     arcs: Arcs,
@@ -95,7 +95,7 @@ impl Mind for Sitting {
 impl Rewriting {
     fn game(&mut self) -> Progress {
         let (PetriRecipe { settings, task, nets }, rng) =
-            (&*self.plan, &mut self.seed.named("arcs").child(self.played).rng());
+            (&*self.recipe, &mut self.seed.named("arcs").child(self.played).rng());
         let seating = &task.seatings[task.pool().draw(rng)];
         let fixed = |player: &Player| {
             Sitting::Fixed(player.fixed().cloned().unwrap_or_else(|| AnyMind::new(hexgym_env::Random)))
@@ -167,7 +167,7 @@ fn rewrite(
 
 impl Trainer for Rewriting {
     fn next_round(&self) -> u64 {
-        self.plan.task.round_length().min(self.plan.task.episodes - self.played)
+        self.recipe.task.round_length().min(self.recipe.task.episodes - self.played)
     }
 
     fn round(&mut self) -> Result<Progress, TrainError> {
@@ -177,7 +177,7 @@ impl Trainer for Rewriting {
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        self.plan.nets.mind(&self.arcs).expect("it differs from the first mind only in its arcs")
+        self.recipe.nets.mind(&self.arcs).expect("it differs from the first mind only in its arcs")
     }
 
     fn save(&self) -> Vec<u8> {
@@ -186,7 +186,7 @@ impl Trainer for Rewriting {
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
         let (played, arcs): (u64, Arcs) = decode(saved)?;
-        if played > self.plan.task.episodes || !self.plan.nets.fit(&arcs) {
+        if played > self.recipe.task.episodes || !self.recipe.nets.fit(&arcs) {
             return Err(TrainError("the saved trainer had another task".to_owned()));
         }
         (self.played, self.arcs) = (played, arcs);

@@ -116,7 +116,7 @@ impl Recipe for Shared {
 }
 
 struct Ppo {
-    plan: Arc<PpoRecipe>,
+    recipe: Arc<PpoRecipe>,
     seed: Seed,
     state: State,
 }
@@ -139,37 +139,37 @@ struct State {
 }
 
 impl Ppo {
-    fn new(plan: Arc<PpoRecipe>, seed: Seed) -> Self {
+    fn new(recipe: Arc<PpoRecipe>, seed: Seed) -> Self {
         let mut state = State {
             rounds: 0,
             episodes: 0,
             decisions: 0,
-            pace: (plan.settings.batch as u64)
-                .div_ceil(GUESSED_DECISIONS * plan.agents.len() as u64)
+            pace: (recipe.settings.batch as u64)
+                .div_ceil(GUESSED_DECISIONS * recipe.agents.len() as u64)
                 .min(MOST_FIRST_EPISODES),
-            nets: [0, 1].map(|net| Net::new(&plan.widths[net], seed.named("weights").child(net as u64))),
-            scaling: Scaling::new(plan.widths[1][0]),
+            nets: [0, 1].map(|net| Net::new(&recipe.widths[net], seed.named("weights").child(net as u64))),
+            scaling: Scaling::new(recipe.widths[1][0]),
             hall: Vec::new(),
             losses: Losses::default(),
             explained_variance: f64::NAN,
         };
-        if let Some(WarmStart::Weights(weights)) = &plan.warm_start {
+        if let Some(WarmStart::Weights(weights)) = &recipe.warm_start {
             state.nets[0].weights.clone_from(weights);
         }
-        Self { plan, seed, state }
+        Self { recipe, seed, state }
     }
 
     /// The weights of the policy (0) or the critic (1), with the input scaling folded in so that they take raw
     /// inputs.
     fn playing_weights(&self, net: usize) -> Vec<f32> {
-        self.state.scaling.folded_into(&self.state.nets[net].weights, &self.plan.widths[net])
+        self.state.scaling.folded_into(&self.state.nets[net].weights, &self.recipe.widths[net])
     }
 
     /// Adds the policy to the hall each time another `1 / SNAPSHOTS` of the budget is spent. A full hall first drops
     /// a random member.
     fn keep_snapshot(&mut self, played: u64, seed: Seed) {
-        let Some(most) = self.plan.settings.hall.filter(|&most| most > 0) else { return };
-        let share = |episodes: u64| episodes * SNAPSHOTS / self.plan.task.episodes;
+        let Some(most) = self.recipe.settings.hall.filter(|&most| most > 0) else { return };
+        let share = |episodes: u64| episodes * SNAPSHOTS / self.recipe.task.episodes;
         if share(self.state.episodes) > share(self.state.episodes - played) {
             if self.state.hall.len() == most {
                 self.state.hall.remove(seed.rng().below(most));
@@ -181,47 +181,51 @@ impl Ppo {
 
 impl Trainer for Ppo {
     fn next_round(&self) -> u64 {
-        let left = self.plan.task.episodes.saturating_sub(self.state.episodes);
+        let left = self.recipe.task.episodes.saturating_sub(self.state.episodes);
         // A few episodes alone would make a noisy last step, so they join the round before.
         if left < self.state.pace + self.state.pace / 2 { left } else { self.state.pace }
     }
 
     fn round(&mut self) -> std::result::Result<Progress, TrainError> {
-        let (plan, episodes) = (&*self.plan, self.next_round());
+        let (recipe, episodes) = (&*self.recipe, self.next_round());
         let (seed, first) = (self.seed.named("round").child(self.state.rounds), self.state.episodes);
-        let perceptron = |net: usize, weights: &[f32]| Perceptron::new(&plan.widths[net], weights);
+        let perceptron = |net: usize, weights: &[f32]| Perceptron::new(&recipe.widths[net], weights);
         let players = rollout::Players {
             policy: perceptron(0, &self.playing_weights(0))?,
             critic: perceptron(1, &self.playing_weights(1))?,
             hall: self.state.hall.iter().map(|weights| perceptron(0, weights)).collect::<Result<_>>()?,
         };
-        let mut parts = rollout::play(plan, &players, self.seed.named("episodes"), first..first + episodes)?;
+        let mut parts =
+            rollout::play(recipe, &players, self.seed.named("episodes"), first..first + episodes)?;
         let mut progress = Progress::default();
         parts.iter().for_each(|part| progress += part.progress);
 
         // A round that fails leaves the trainer as it was.
         let (mut nets, mut scaling) = (self.state.nets.clone(), self.state.scaling.clone());
         let clock =
-            Clock { progress: first as f64 / plan.task.episodes as f64, decisions: self.state.decisions };
+            Clock { progress: first as f64 / recipe.task.episodes as f64, decisions: self.state.decisions };
         // A new network outputs 0 under any scaling, so the first round can train with its own statistics. Later
         // rounds train with the scaling that they played with, and the last round does not update it.
         let (seen, explained_variance) = (scaling.survey(&parts), experience::explained_variance(&parts));
         if first == 0 {
             scaling.add(&seen);
-            if let Some(WarmStart::Weights(weights)) = &plan.warm_start {
-                nets[0].weights = scaling.taken_out_of(weights, &plan.widths[0]);
+            if let Some(WarmStart::Weights(weights)) = &recipe.warm_start {
+                nets[0].weights = scaling.taken_out_of(weights, &recipe.widths[0]);
             }
         }
         scaling.apply(&mut parts);
         experience::standardise(&mut parts);
-        let losses = update::run(plan, plan.phase(first), &mut nets, &parts, clock, seed.named("shuffle"))?;
+        let losses =
+            update::run(recipe, recipe.phase(first), &mut nets, &parts, clock, seed.named("shuffle"))?;
         // Changing the scaling also changes the policy, so an inherited policy keeps the first round's scaling.
-        let inherited = matches!(plan.warm_start, Some(WarmStart::Weights(_)));
-        if first > 0 && first + episodes < plan.task.episodes && !inherited {
+        let inherited = matches!(recipe.warm_start, Some(WarmStart::Weights(_)));
+        if first > 0 && first + episodes < recipe.task.episodes && !inherited {
             scaling.add(&seen);
         }
-        let mut weights =
-            nets.iter().zip(&plan.widths).flat_map(|(net, widths)| scaling.folded_into(&net.weights, widths));
+        let mut weights = nets
+            .iter()
+            .zip(&recipe.widths)
+            .flat_map(|(net, widths)| scaling.folded_into(&net.weights, widths));
         if !losses.are_finite() || !weights.all(f32::is_finite) {
             return Err(TrainError(format!(
                 "the loss stopped being finite after {first} episodes, so training ends and its last checkpoint is kept; \
@@ -235,14 +239,14 @@ impl Trainer for Ppo {
         (state.rounds, state.episodes, state.decisions) =
             (state.rounds + 1, first + episodes, state.decisions + progress.decisions);
         // A few short episodes give a poor estimate of episode length, so a round grows at most fourfold.
-        let wanted = (plan.settings.batch as u64 * episodes).div_ceil(progress.decisions.max(1));
-        state.pace = wanted.min(4 * episodes).clamp(1, plan.settings.batch as u64);
+        let wanted = (recipe.settings.batch as u64 * episodes).div_ceil(progress.decisions.max(1));
+        state.pace = wanted.min(4 * episodes).clamp(1, recipe.settings.batch as u64);
         self.keep_snapshot(episodes, seed.named("hall"));
         Ok(progress)
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        let PpoRecipe { task, agents, settings, .. } = &*self.plan;
+        let PpoRecipe { task, agents, settings, .. } = &*self.recipe;
         let network = Network::observing(task.game.spec(), agents, &settings.hidden, self.playing_weights(0));
         Arc::new(
             network

@@ -25,29 +25,29 @@ pub(super) struct Players {
 
 /// Plays `episodes` in parallel, and returns each job's rollout. Episode n is seeded with `seed.child(n)`.
 pub(super) fn play(
-    plan: &PpoRecipe,
+    recipe: &PpoRecipe,
     players: &Players,
     seed: Seed,
     episodes: Range<u64>,
 ) -> Result<Vec<Experience>> {
     let count = episodes.end - episodes.start;
     let (jobs, start) = (JOBS.min(count), episodes.start);
-    let teachers = match &plan.warm_start {
-        Some(WarmStart::Teacher(minds)) if plan.phase(start) == Phase::Imitating => &minds[..],
+    let teachers = match &recipe.warm_start {
+        Some(WarmStart::Teacher(minds)) if recipe.phase(start) == Phase::Imitating => &minds[..],
         _ => &[],
     };
     let job = |job: usize| {
-        plan.task.check_going()?;
+        recipe.task.check_going()?;
         let [first, end] = [job, job + 1].map(|job| start + count * job as u64 / jobs);
         let experience =
-            plan.task.game.specialise(Rollout { plan, players, teachers, seed, episodes: first..end });
-        plan.task.check_going().map(|()| experience)
+            recipe.task.game.specialise(Rollout { recipe, players, teachers, seed, episodes: first..end });
+        recipe.task.check_going().map(|()| experience)
     };
     parallel::try_map(0..jobs as usize, job)
 }
 
 struct Rollout<'a> {
-    plan: &'a PpoRecipe,
+    recipe: &'a PpoRecipe,
     players: &'a Players,
     teachers: &'a [Option<AnyMind>],
     seed: Seed,
@@ -58,15 +58,15 @@ impl WithGame for Rollout<'_> {
     type Output = Experience;
 
     fn with<G: Game + Clone>(self, game: &G) -> Experience {
-        let PpoRecipe { task, settings, .. } = self.plan;
+        let PpoRecipe { task, settings, .. } = self.recipe;
         let mut recorder = Recorder {
             game,
-            plan: self.plan,
+            recipe: self.recipe,
             players: self.players.clone(),
             teachers: self.teachers.to_vec(),
             ledger: Ledger::new(game, settings.discount, settings.shaping as f32),
             last: vec![None; game.spec().agents.len()],
-            row: vec![0.0; self.plan.widths[1][0]],
+            row: vec![0.0; self.recipe.widths[1][0]],
             experience: Experience::default(),
         };
         let (mut episode, mut seatings, pool) = (Episode::new(game), task.seatings.clone(), task.pool());
@@ -87,7 +87,7 @@ impl WithGame for Rollout<'_> {
 
 struct Recorder<'a, G> {
     game: &'a G,
-    plan: &'a PpoRecipe,
+    recipe: &'a PpoRecipe,
     players: Players,
     /// For each agent, the mind that chooses in the policy's place. Empty unless the policy is imitating.
     teachers: Vec<Option<AnyMind>>,
@@ -130,13 +130,13 @@ impl<G: Game> Recorder<'_, G> {
     /// other learning factions, if this episode has one.
     fn sides(&self, seating: &[Player], rng: &mut Rng) -> (usize, Option<usize>) {
         let (hall, spec) = (self.players.hall.len(), self.game.spec());
-        if hall > 0 && rng.unit() < self.plan.settings.hall_share.unwrap_or(0.0) {
+        if hall > 0 && rng.unit() < self.recipe.settings.hall_share.unwrap_or(0.0) {
             let learns =
                 |&faction: &usize| spec.members(faction).any(|agent| seating[agent].fixed().is_none());
             let sides: Vec<usize> = (0..spec.factions.len()).filter(learns).collect();
             return (sides[rng.below(sides.len())], Some(rng.below(hall)));
         }
-        (self.plan.task.faction, None)
+        (self.recipe.task.faction, None)
     }
 
     fn decide(
@@ -146,7 +146,7 @@ impl<G: Game> Recorder<'_, G> {
         past_self: Option<usize>,
         rng: &mut Rng,
     ) -> Action {
-        let (state, offered) = (&position.state, self.plan.offered);
+        let (state, offered) = (&position.state, self.recipe.offered);
         let actions = self.game.legal(state, agent);
         if actions.len() == 1 {
             // A forced action has no policy gradient, so it counts as part of the previous transition.
@@ -157,7 +157,7 @@ impl<G: Game> Recorder<'_, G> {
         self.observe(state, agent);
         let policy = past_self.map_or(&mut self.players.policy, |member| &mut self.players.hall[member]);
         let (scores, mut chances) =
-            (policy.outputs(&self.row[..self.plan.widths[0][0]]), [0.0; Mask::CAPACITY]);
+            (policy.outputs(&self.row[..self.recipe.widths[0][0]]), [0.0; Mask::CAPACITY]);
         let log_total = softmax(scores, legal, &mut chances);
         let action = match self.teachers.get_mut(agent) {
             Some(Some(teacher)) => output_of(teacher.act(&self.game.view(state, agent), rng)),
@@ -186,7 +186,7 @@ impl<G: Game> Recorder<'_, G> {
     }
 
     fn observe(&mut self, state: &G::State, agent: Agent) {
-        let (observation, whole) = self.row.split_at_mut(self.plan.widths[0][0]);
+        let (observation, whole) = self.row.split_at_mut(self.recipe.widths[0][0]);
         self.game.observe(state, agent, observation);
         if !whole.is_empty() {
             self.game.global_state(state, self.game.spec().agents[agent].faction, whole);
@@ -216,7 +216,7 @@ impl<G: Game> Recorder<'_, G> {
         let (game, seats, state) = (self.game, &self.game.spec().agents, &end.state);
         let (mut own, mut totals) = (vec![None; seats.len()], vec![(0.0, 0.0); game.spec().factions.len()]);
         for &agent in self
-            .plan
+            .recipe
             .agents
             .iter()
             .filter(|&&agent| seating[agent].fixed().is_none() && game.active(state, agent))

@@ -112,8 +112,9 @@ fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_ear
             hall: Vec::new(),
         };
         let parts =
-            rollout::play(&trainer(&settings, &Timeline::task(last)).plan, &players, Seed::new(0), 0..64)
+            rollout::play(&trainer(&settings, &Timeline::task(last)).recipe, &players, Seed::new(0), 0..64)
                 .unwrap();
+        // The second episode of a job must not be affected by the first.
         // The second episode of a job must not be affected by the first.
         let all: Vec<f32> = parts[0].decisions.iter().map(|decision| decision.advantage).collect();
         assert!(all[..4] == all[4..] || margin > 0.0);
@@ -183,7 +184,7 @@ fn the_saved_mind_has_the_chances_that_burn_gives() {
         let mut episode = Episode::new(&task.game);
         episode.start(&task.game, Seed::new(5));
 
-        let (view, [policy, critic]) = (task.game.view(episode.state(), 0), &ppo.plan.widths);
+        let (view, [policy, critic]) = (task.game.view(episode.state(), 0), &ppo.recipe.widths);
         let mut row = [experience::Experience { inputs: vec![0.0; critic[0]], ..Default::default() }];
         task.game.observe(episode.state(), 0, &mut row[0].inputs[..policy[0]]);
         ppo.state.scaling.apply(&mut row);
@@ -195,7 +196,7 @@ fn the_saved_mind_has_the_chances_that_burn_gives() {
         );
         let mut chances = [0.0; Mask::CAPACITY];
         assert!(mind.chances(&view, &mut chances));
-        let legal = ppo.plan.offered.iter().zip(scores).filter(|(action, _)| chances[*action] > 0.0);
+        let legal = ppo.recipe.offered.iter().zip(scores).filter(|(action, _)| chances[*action] > 0.0);
         let (ours, weights): (Vec<f32>, Vec<f32>) =
             legal.map(|(action, score)| (chances[action] as f32, score.exp())).unzip();
         assert!(ours.iter().any(|chance| (chance - ours[0]).abs() > 1e-3));
@@ -298,7 +299,7 @@ fn the_critic_learns_the_discounted_return_and_the_budget_is_spent_exactly() {
         assert_eq!(ppo.next_round(), ppo.round().unwrap().episodes);
     }
     assert!(ppo.state.episodes == 1000 && ppo.state.explained_variance > 0.95);
-    let mut critic = Perceptron::new(&ppo.plan.widths[1], &ppo.playing_weights(1)).unwrap();
+    let mut critic = Perceptron::new(&ppo.recipe.widths[1], &ppo.playing_weights(1)).unwrap();
     for (observation, value) in [([0.0, 0.0], 0.140_625), ([0.0, 0.25], 0.281_25), ([0.0, 0.5], 0.25)] {
         assert!((critic.outputs(&observation)[0] - value).abs() < 0.01);
     }

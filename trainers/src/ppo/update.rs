@@ -16,20 +16,24 @@ type Sample<'a> = (&'a Decision, &'a [f32]);
 
 /// Trains the policy and the critic on one round's rollouts, and returns the losses summed over all steps.
 pub(super) fn run(
-    plan: &PpoRecipe,
+    recipe: &PpoRecipe,
     phase: Phase,
     nets: &mut [Net; 2],
     parts: &[Experience],
     clock: Clock,
     seed: Seed,
 ) -> Result<Losses, TrainError> {
-    let (settings, mut rng, mut losses) = (&plan.settings, seed.rng(), Losses::default());
+    let (settings, mut rng, mut losses) = (&recipe.settings, seed.rng(), Losses::default());
     let mut samples: Vec<Sample> = parts
         .iter()
-        .flat_map(|part| part.decisions.iter().zip(part.inputs.chunks_exact(plan.widths[1][0])))
+        .flat_map(|part| part.decisions.iter().zip(part.inputs.chunks_exact(recipe.widths[1][0])))
         .collect();
-    let step =
-        GradientStep { plan, phase, device: settings.device.device()?, bonus: settings.entropy.at(clock, 0) };
+    let step = GradientStep {
+        recipe,
+        phase,
+        device: settings.device.device()?,
+        bonus: settings.entropy.at(clock, 0),
+    };
     // Minibatches are of nearly equal size, so that none is a small, noisy remainder.
     let size =
         samples.len().div_ceil(((samples.len() + settings.minibatch / 2) / settings.minibatch).max(1)).max(1);
@@ -52,7 +56,7 @@ pub(super) fn run(
 }
 
 struct GradientStep<'a> {
-    plan: &'a PpoRecipe,
+    recipe: &'a PpoRecipe,
     phase: Phase,
     device: Device,
     bonus: f32,
@@ -67,7 +71,7 @@ impl GradientStep<'_> {
         weights: &[f32],
         minibatch: &[Sample],
     ) -> Result<(Vec<f32>, Losses), TrainError> {
-        let most = self.plan.settings.device.rows_at_once(&self.plan.widths[net]);
+        let most = self.recipe.settings.device.rows_at_once(&self.recipe.widths[net]);
         let rows = minibatch.len().div_ceil(minibatch.len().div_ceil(most));
         let (mut total, mut losses) = (vec![0.0; weights.len()], Losses::default());
         // Working in waves bounds how many pieces' gradients are in memory at once.
@@ -89,9 +93,9 @@ impl GradientStep<'_> {
         weights: &[f32],
         piece: &[Sample],
     ) -> Result<(Vec<f32>, Losses), TrainError> {
-        self.plan.task.check_going()?;
+        self.recipe.task.check_going()?;
         let (widths, clip, mut losses) =
-            (&self.plan.widths[net], self.plan.settings.clip as f32, Losses::default());
+            (&self.recipe.widths[net], self.recipe.settings.clip as f32, Losses::default());
         let mut inputs = Vec::with_capacity(piece.len() * widths[0]);
         piece.iter().for_each(|(_, row)| inputs.extend_from_slice(&row[..widths[0]]));
         let gradient = backprop::gradient(&self.device, widths, weights, inputs, |outputs| {

@@ -11,8 +11,8 @@ use hexgym_minds::{Blueprint, DynamicScript};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-pub(super) fn start(plan: &Arc<ScriptingRecipe>, seed: Seed) -> Box<dyn Trainer> {
-    plan.task.game.specialise(Start(plan, seed))
+pub(super) fn start(recipe: &Arc<ScriptingRecipe>, seed: Seed) -> Box<dyn Trainer> {
+    recipe.task.game.specialise(Start(recipe, seed))
 }
 
 struct Start<'a>(&'a Arc<ScriptingRecipe>, Seed);
@@ -21,22 +21,22 @@ impl WithGame for Start<'_> {
     type Output = Box<dyn Trainer>;
 
     fn with<G: Game + Clone>(self, game: &G) -> Box<dyn Trainer> {
-        let (Self(plan, seed), agents) = (self, game.spec().agents.len());
+        let (Self(recipe, seed), agents) = (self, game.spec().agents.len());
         Box::new(Encounters {
-            plan: plan.clone(),
+            recipe: recipe.clone(),
             game: game.clone(),
             seed,
             state: State {
                 played: 0,
-                weights: plan.first_weights.clone(),
+                weights: recipe.first_weights.clone(),
                 unbeaten: None,
                 turning_point: TurningPoint::default(),
             },
-            baselines: vec![Baseline::default(); plan.first_weights.len()],
+            baselines: vec![Baseline::default(); recipe.first_weights.len()],
             episode: Episode::new(game),
-            seatings: plan.task.seatings.clone(),
-            pool: plan.task.pool(),
-            scripts: plan.scripts.clone(),
+            seatings: recipe.task.seatings.clone(),
+            pool: recipe.task.pool(),
+            scripts: recipe.scripts.clone(),
             seating_of: vec![0; agents],
             last_choice: vec![0; agents],
         })
@@ -44,7 +44,7 @@ impl WithGame for Start<'_> {
 }
 
 struct Encounters<G: Game> {
-    plan: Arc<ScriptingRecipe>,
+    recipe: Arc<ScriptingRecipe>,
     game: G,
     seed: Seed,
     state: State,
@@ -74,7 +74,7 @@ impl<G: Game> Encounters<G> {
     /// Draws each agent's player and script.
     fn prepare(&mut self) {
         self.episode.start(&self.game, self.seed.child(self.state.played));
-        let (settings, rng) = (&self.plan.settings, self.episode.rng());
+        let (settings, rng) = (&self.recipe.settings, self.episode.rng());
         let kept = self.state.unbeaten.filter(|_| settings.opponents == Opponents::WhenBeaten);
         let shared = kept.unwrap_or_else(|| self.pool.draw(rng));
         for (agent, seating) in self.seating_of.iter_mut().enumerate() {
@@ -114,15 +114,15 @@ impl<G: Game> Encounters<G> {
             episode.step(game, &mut ());
             progress.reward += game
                 .rewards(episode.state())
-                .get(self.plan.task.faction)
+                .get(self.recipe.task.faction)
                 .map_or(0.0, |&reward| f64::from(reward));
         }
         progress
     }
 
     fn learn(&mut self) {
-        let Self { game, state, plan, .. } = self;
-        let (learning, end) = (&plan.settings.learning, self.episode.position());
+        let Self { game, state, recipe, .. } = self;
+        let (learning, end) = (&recipe.settings.learning, self.episode.position());
         let rng = &mut self.seed.child(state.played).child(1).rng();
         let verdicts: Vec<Verdict> =
             (0..game.spec().factions.len()).map(|faction| Verdict::new(game, &end.state, faction)).collect();
@@ -132,7 +132,7 @@ impl<G: Game> Encounters<G> {
             {
                 let lasted = self.last_choice[agent] as f64 / end.clock.max(1) as f64;
                 let faction = game.spec().agents[agent].faction;
-                let fitness = match plan.settings.fitness {
+                let fitness = match recipe.settings.fitness {
                     Fitness::Result => fitness::of_result(game, end, faction),
                     Fitness::Survival => verdicts[faction].member(game, &end.state, agent, lasted),
                 };
@@ -145,7 +145,7 @@ impl<G: Game> Encounters<G> {
                 );
             }
         }
-        let verdict = &verdicts[plan.task.faction];
+        let verdict = &verdicts[recipe.task.faction];
         if verdict.outcome != Outcome::Draw {
             state
                 .weights
@@ -160,7 +160,7 @@ impl<G: Game> Encounters<G> {
 
 impl<G: Game> Trainer for Encounters<G> {
     fn next_round(&self) -> u64 {
-        self.plan.task.round_length().min(self.plan.task.episodes - self.state.played)
+        self.recipe.task.round_length().min(self.recipe.task.episodes - self.state.played)
     }
 
     fn round(&mut self) -> Result<Progress, TrainError> {
@@ -174,7 +174,7 @@ impl<G: Game> Trainer for Encounters<G> {
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        self.plan.mind(&self.state.weights).expect("it differs from the first mind only in its weights")
+        self.recipe.mind(&self.state.weights).expect("it differs from the first mind only in its weights")
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
@@ -196,14 +196,14 @@ impl<G: Game> Trainer for Encounters<G> {
             decode(saved).or_else(|_| decode(saved).map(|state| (state, self.baselines.clone())))?;
         let groups = self.state.weights.len();
         let fits = |(saved, own): (&Weights, &Weights)| saved.weights.len() <= own.weights.len();
-        if state.played > self.plan.task.episodes
+        if state.played > self.recipe.task.episodes
             || (state.weights.len(), baselines.len()) != (groups, groups)
             || !state.weights.iter().zip(&self.state.weights).all(fits)
         {
             return Err(TrainError("the saved trainer had another task".to_owned()));
         }
         for (saved, own) in state.weights.iter_mut().zip(&self.state.weights) {
-            saved.weights.resize(own.weights.len(), self.plan.settings.learning.min_weight);
+            saved.weights.resize(own.weights.len(), self.recipe.settings.learning.min_weight);
         }
         (self.state, self.baselines) = (state, baselines);
         Ok(())

@@ -139,9 +139,9 @@ impl ScriptingRecipe {
             }
             files.push(file);
         }
-        let plan = Self { settings, task: task.clone(), mind_groups, files, scripts, first_weights };
-        plan.mind(&plan.first_weights).map_err(|error| place.blame(error))?;
-        Ok(plan)
+        let recipe = Self { settings, task: task.clone(), mind_groups, files, scripts, first_weights };
+        recipe.mind(&recipe.first_weights).map_err(|error| place.blame(error))?;
+        Ok(recipe)
     }
 
     /// Builds the mind whose rulebases have these weights.

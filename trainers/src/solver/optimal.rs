@@ -47,7 +47,7 @@ pub fn add_optimal_while(minds: &mut Minds, keep_going: impl Fn() -> bool + Clon
         Ok(Arc::new(Optimal { equilibrium, agent: 0 }))
     };
     minds.add("optimal", "the equilibrium of a game that can be solved", load.clone());
-    minds.add("optimal:N", "the same, for a game of up to N states", load);
+    minds.add("optimal:N", "the equilibrium of a game of up to N states", load);
 }
 
 /// Whether two games are the same duel. A sweep reloads its duel for each setting, and one solution serves them all.

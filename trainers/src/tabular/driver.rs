@@ -15,13 +15,13 @@ pub(super) trait PopulationMember: Trainer {
     fn learner(&mut self) -> &mut Learner;
 }
 
-pub(super) fn start(task: &Task, plans: &[TableRecipe], seed: Seed) -> Box<dyn PopulationMember> {
-    task.game.specialise(Start { task, plans, seed })
+pub(super) fn start(task: &Task, recipes: &[TableRecipe], seed: Seed) -> Box<dyn PopulationMember> {
+    task.game.specialise(Start { task, recipes, seed })
 }
 
 struct Start<'a> {
     task: &'a Task,
-    plans: &'a [TableRecipe],
+    recipes: &'a [TableRecipe],
     seed: Seed,
 }
 
@@ -29,16 +29,16 @@ impl WithGame for Start<'_> {
     type Output = Box<dyn PopulationMember>;
 
     fn with<G: Game + Clone>(self, game: &G) -> Box<dyn PopulationMember> {
-        let Self { task, plans, seed } = self;
-        let (class, slots) = (TrainingPlayers::new(game, task, plans), plans[0].shared.lockstep);
+        let Self { task, recipes, seed } = self;
+        let (players, slots) = (TrainingPlayers::new(game, task, recipes), recipes[0].shared.lockstep);
         Box::new(Driver {
             game: game.clone(),
             budget: task.episodes,
             round_length: task.round_length().max(slots as u64),
             played: 0,
             seed,
-            lockstep: Lockstep::new(game, slots, class.has_lane_form()),
-            class,
+            lockstep: Lockstep::new(game, slots, players.has_lane_form()),
+            players,
         })
     }
 }
@@ -49,21 +49,21 @@ struct Driver<G: Game> {
     round_length: u64,
     played: u64,
     seed: Seed,
-    class: TrainingPlayers,
+    players: TrainingPlayers,
     lockstep: Lockstep<G>,
 }
 
 impl<G: Game> PopulationMember for Driver<G> {
     fn practise(&mut self, episodes: u64) -> Progress {
-        let before = self.class.learners[0].decisions;
-        self.lockstep.play(&self.game, &mut self.class, self.seed, self.played..self.played + episodes);
+        let before = self.players.learners[0].decisions;
+        self.lockstep.play(&self.game, &mut self.players, self.seed, self.played..self.played + episodes);
         self.played += episodes;
-        let reward = std::mem::take(&mut self.class.reward);
-        Progress { episodes, decisions: self.class.learners[0].decisions - before, reward }
+        let reward = std::mem::take(&mut self.players.reward);
+        Progress { episodes, decisions: self.players.learners[0].decisions - before, reward }
     }
 
     fn learner(&mut self) -> &mut Learner {
-        &mut self.class.learners[0]
+        &mut self.players.learners[0]
     }
 }
 
@@ -77,32 +77,32 @@ impl<G: Game> Trainer for Driver<G> {
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        Arc::new(self.class.learners[0].mind(self.game.spec()))
+        Arc::new(self.players.learners[0].mind(self.game.spec()))
     }
 
     fn rival_mind(&self) -> Option<Arc<dyn Blueprint>> {
-        Some(Arc::new(self.class.learners.get(1)?.mind(self.game.spec())))
+        Some(Arc::new(self.players.learners.get(1)?.mind(self.game.spec())))
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
         [
-            vec![("states_met", self.class.learners[0].states_met() as f64)],
-            self.class.learners[0].rule.figures(),
+            vec![("states_met", self.players.learners[0].states_met() as f64)],
+            self.players.learners[0].rule.figures(),
         ]
         .concat()
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(self.played, self.class.learners.iter().map(Learner::save).collect::<Vec<_>>()))
+        encode(&(self.played, self.players.learners.iter().map(Learner::save).collect::<Vec<_>>()))
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
         let (played, learners): (u64, Vec<&[u8]>) = decode(saved)?;
-        if played > self.budget || learners.len() != self.class.learners.len() {
+        if played > self.budget || learners.len() != self.players.learners.len() {
             return Err(TrainError("the saved trainer had another task".to_owned()));
         }
         self.played = played;
-        self.class
+        self.players
             .learners
             .iter_mut()
             .zip(learners)

@@ -18,7 +18,7 @@ use ndarray::ArrayView2;
 const RESERVED_CELLS: usize = 16_000_000;
 
 pub(super) struct Learner {
-    pub plan: TableRecipe,
+    pub recipe: TableRecipe,
     pub rule: Box<dyn Rule>,
     pub decisions: u64,
     /// The extra action that defers to the `otherwise` mind, as a mask. It is empty if there is no such mind.
@@ -30,30 +30,30 @@ pub(super) struct Learner {
 }
 
 impl Learner {
-    pub fn new(plan: &TableRecipe, spec: &Spec) -> Self {
-        let mut learner = Self::empty(plan, spec);
-        let role = spec.role_of(plan.agents[0]);
-        for (key, prior) in plan.prior.iter().flat_map(|prior| prior.rows(role, plan.rule.initial())) {
+    pub fn new(recipe: &TableRecipe, spec: &Spec) -> Self {
+        let mut learner = Self::empty(recipe, spec);
+        let role = spec.role_of(recipe.agents[0]);
+        for (key, prior) in recipe.prior.iter().flat_map(|prior| prior.rows(role, recipe.rule.initial())) {
             let row = learner.meet(key as usize, prior.actions);
             learner.rule.adopt(row, &prior);
         }
         learner
     }
 
-    fn empty(plan: &TableRecipe, spec: &Spec) -> Self {
-        let states = plan.grid.states();
-        let actions = plan.choices(spec);
-        let reserved = states.min(RESERVED_CELLS / actions.next_multiple_of(ROW_ALIGNMENT) / plan.copies);
-        let rule = plan.rule.start(Shape {
+    fn empty(recipe: &TableRecipe, spec: &Spec) -> Self {
+        let states = recipe.grid.states();
+        let actions = recipe.choices(spec);
+        let reserved = states.min(RESERVED_CELLS / actions.next_multiple_of(ROW_ALIGNMENT) / recipe.copies);
+        let rule = recipe.rule.start(Shape {
             rows: reserved,
             actions,
-            threads: plan.shared.lockstep * spec.agents.len(),
+            threads: recipe.shared.lockstep * spec.agents.len(),
         });
         Self {
-            plan: plan.clone(),
+            recipe: recipe.clone(),
             rule,
             decisions: 0,
-            defer: plan.deferral.iter().map(|deferral| deferral.action).collect(),
+            defer: recipe.deferral.iter().map(|deferral| deferral.action).collect(),
             rows: vec![0; states],
             keys: Vec::with_capacity(reserved),
         }
@@ -61,7 +61,7 @@ impl Learner {
 
     #[inline(always)]
     pub fn situation(&mut self, agent: Agent, view: &impl View) -> Situation {
-        let (key, legal) = (self.plan.grid.key(view), view.legal() | self.defer);
+        let (key, legal) = (self.recipe.grid.key(view), view.legal() | self.defer);
         if self.rows[key] == 0 {
             self.add_advised_row(key, agent, view);
         }
@@ -71,8 +71,8 @@ impl Learner {
     #[cold]
     fn add_advised_row(&mut self, key: usize, agent: Agent, view: &dyn View) {
         self.add_row(key, view.legal());
-        let initial = self.plan.rule.initial();
-        if let Some(prior) = self.plan.prior.as_ref().and_then(|prior| prior.advice(agent, view, initial)) {
+        let initial = self.recipe.rule.initial();
+        if let Some(prior) = self.recipe.prior.as_ref().and_then(|prior| prior.advice(agent, view, initial)) {
             self.rule.adopt(self.keys.len() - 1, &prior);
         }
     }
@@ -80,7 +80,7 @@ impl Learner {
     /// Whether this learner can decide in lanes. It cannot if it consults another mind, which needs a `View` of the
     /// state that lanes do not provide.
     pub fn has_lane_form(&self) -> bool {
-        self.defer.is_empty() && !matches!(self.plan.prior.as_deref(), Some(Prior::Advice(_)))
+        self.defer.is_empty() && !matches!(self.recipe.prior.as_deref(), Some(Prior::Advice(_)))
     }
 
     /// Takes one agent's turns in several lanes, where lane 0 is the slot `first`.
@@ -91,7 +91,7 @@ impl Learner {
         agent: Agent,
         decisions: &mut Decisions,
     ) {
-        let (mut rows, mut closed) = (self.plan.grid.keys(decisions), Transitions::default());
+        let (mut rows, mut closed) = (self.recipe.grid.keys(decisions), Transitions::default());
         // Prefetch each lane's entry in the state index now, and compute rewards while the entries load.
         each_lane(decisions.lanes()).for_each(|lane| prefetch(&self.rows, rows[lane] as usize));
         pending.ledger.reopen_in_lanes(first, agent, decisions, &mut closed);
@@ -116,9 +116,11 @@ impl Learner {
         self.keys.push(key as u32);
         self.rows[key] = self.keys.len() as u32;
         self.rule.add_row(legal);
-        if let Some(deferral) = &self.plan.deferral {
-            self.rule
-                .adopt(self.keys.len() - 1, &RowPrior::deferring(deferral.action, self.plan.rule.initial()));
+        if let Some(deferral) = &self.recipe.deferral {
+            self.rule.adopt(
+                self.keys.len() - 1,
+                &RowPrior::deferring(deferral.action, self.recipe.rule.initial()),
+            );
         }
     }
 
@@ -137,7 +139,7 @@ impl Learner {
     }
 
     pub fn mind(&self, spec: &Spec) -> Table {
-        let TableRecipe { agents, axes, deferral, .. } = &self.plan;
+        let TableRecipe { agents, axes, deferral, .. } = &self.recipe;
         let table = |cells: ArrayView2<f32>| {
             let table = Table::new(spec, agents, axes, &self.keys, cells);
             match deferral {
@@ -145,7 +147,7 @@ impl Learner {
                 None => table,
             }
         };
-        let average = self.plan.average.then(|| self.rule.average()).flatten();
+        let average = self.recipe.average.then(|| self.rule.average()).flatten();
         match average.map_or_else(|| self.rule.frozen(), Frozen::Chances) {
             Frozen::Values(values) => table(values),
             Frozen::Chances(chances) => table(chances.view()).mixed(),
@@ -158,7 +160,7 @@ impl Learner {
 
     pub fn load(&mut self, spec: &Spec, saved: &[u8]) -> Result<(), TrainError> {
         let (decisions, keys, rule): (u64, Vec<u32>, &[u8]) = decode(saved)?;
-        *self = Self { decisions, ..Self::empty(&self.plan, spec) };
+        *self = Self { decisions, ..Self::empty(&self.recipe, spec) };
         for key in keys {
             if self.rows.get(key as usize) != Some(&0) {
                 return Err(TrainError("the saved table has other states".to_owned()));

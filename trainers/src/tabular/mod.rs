@@ -112,17 +112,17 @@ struct TableRecipe {
 struct TabularRecipe {
     task: Task,
     /// The learner's recipe, followed by the rival's if there is one.
-    plans: Vec<TableRecipe>,
+    recipes: Vec<TableRecipe>,
 }
 
 /// Reads the learner's table and then, if there is one, the rival's.
 pub(crate) fn recipe(tables: &[(&Algorithm, &Node)], task: &Task) -> Result<Box<dyn Recipe>> {
-    let mut plans: Vec<TableRecipe> = Vec::new();
+    let mut recipes: Vec<TableRecipe> = Vec::new();
     for (&(algorithm, table), agents) in tables.iter().zip([task.learners(), task.rivals()]) {
-        let lockstep = plans.first().map(|first| first.shared.lockstep);
-        plans.push(TableRecipe::read(algorithm, table, task, agents, lockstep)?);
+        let lockstep = recipes.first().map(|first| first.shared.lockstep);
+        recipes.push(TableRecipe::read(algorithm, table, task, agents, lockstep)?);
     }
-    Ok(Box::new(TabularRecipe { task: task.clone(), plans }))
+    Ok(Box::new(TabularRecipe { task: task.clone(), recipes }))
 }
 
 impl TableRecipe {
@@ -225,17 +225,17 @@ impl TableRecipe {
 
 impl Recipe for TabularRecipe {
     fn settings(&self) -> toml::Table {
-        self.plans[0].settings()
+        self.recipes[0].settings()
     }
 
     fn rival_settings(&self) -> Option<toml::Table> {
-        let keep = |plan: &TableRecipe| {
-            ("keep".to_owned(), if plan.average { Keep::Average } else { Keep::Last }.name().into())
+        let keep = |recipe: &TableRecipe| {
+            ("keep".to_owned(), if recipe.average { Keep::Average } else { Keep::Last }.name().into())
         };
-        self.plans.get(1).map(|plan| plan.settings().into_iter().chain([keep(plan)]).collect())
+        self.recipes.get(1).map(|recipe| recipe.settings().into_iter().chain([keep(recipe)]).collect())
     }
 
     fn start(&self, seed: Seed) -> Box<dyn Trainer> {
-        driver::start(&self.task, &self.plans, seed)
+        driver::start(&self.task, &self.recipes, seed)
     }
 }

@@ -31,7 +31,7 @@ pub(super) const PHC: Algorithm = Algorithm {
 
 pub(super) const WOLF_PHC: Algorithm = Algorithm {
     name: "wolf-phc",
-    about: "the same, with a longer step while it is losing, so that self-play can settle",
+    about: "policy hill-climbing with a longer step while it is losing, so that self-play can settle",
     settings: &[
         ALPHA,
         EPSILON,

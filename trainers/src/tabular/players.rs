@@ -17,7 +17,7 @@ pub(super) struct TrainingPlayers {
     /// The total reward of the learner's faction in finished episodes, since the driver last took it.
     pub reward: f64,
     /// For each learner, the decisions whose reward and next state are not yet known.
-    notebooks: Vec<PendingDecisions>,
+    pending_decisions: Vec<PendingDecisions>,
     slots: Vec<Slot>,
     /// For each seating, a bit mask of the slots that are playing it, with one word per [`LANES`] slots.
     seated: Vec<Vec<u64>>,
@@ -45,8 +45,8 @@ fn which(player: &Player) -> usize {
 }
 
 impl TrainingPlayers {
-    pub fn new(game: &impl Game, task: &Task, plans: &[TableRecipe]) -> Self {
-        let (spec, slots) = (game.spec(), plans[0].shared.lockstep);
+    pub fn new(game: &impl Game, task: &Task, recipes: &[TableRecipe]) -> Self {
+        let (spec, slots) = (game.spec(), recipes[0].shared.lockstep);
         let ledger = |TableRecipe { shared, .. }: &TableRecipe| {
             let mut ledger = Ledger::new(game, shared.discount, shared.shaping as f32);
             ledger.set_stakes(Stakes { stall: shared.stall as f32, margin: shared.margin as f32 });
@@ -55,22 +55,22 @@ impl TrainingPlayers {
         let slot = |_| Slot {
             seatings: task.seatings.clone(),
             seating: 0,
-            fallbacks: plans
+            fallbacks: recipes
                 .iter()
-                .map(|plan| plan.deferral.as_ref().map_or(Vec::new(), |it| it.minds.clone()))
+                .map(|recipe| recipe.deferral.as_ref().map_or(Vec::new(), |it| it.minds.clone()))
                 .collect(),
-            joints: (0..plans.len())
-                .filter(|&which| plans[which].joint)
-                .map(|which| Joint::new(which, ledger(&plans[which])))
+            joints: (0..recipes.len())
+                .filter(|&which| recipes[which].joint)
+                .map(|which| Joint::new(which, ledger(&recipes[which])))
                 .collect(),
             earned: vec![0.0; spec.factions.len()],
         };
         Self {
-            learners: plans.iter().map(|plan| Learner::new(plan, spec)).collect(),
+            learners: recipes.iter().map(|recipe| Learner::new(recipe, spec)).collect(),
             reward: 0.0,
-            notebooks: plans
+            pending_decisions: recipes
                 .iter()
-                .map(|plan| PendingDecisions::new(ledger(plan), slots, spec.agents.len()))
+                .map(|recipe| PendingDecisions::new(ledger(recipe), slots, spec.agents.len()))
                 .collect(),
             slots: (0..slots).map(slot).collect(),
             seated: vec![vec![0; slots.div_ceil(LANES)]; task.seatings.len()],
@@ -95,7 +95,7 @@ impl TrainingPlayers {
                 let player = &seatings[*seating][agent];
                 player.fixed().is_none() && which(player) == joint.learner
             });
-            let clock = self.notebooks[joint.learner].clock(slot, learner.decisions);
+            let clock = self.pending_decisions[joint.learner].clock(slot, learner.decisions);
             joint.observe(game, episode, plays, clock, learner);
         }
     }
@@ -117,7 +117,7 @@ impl<G: Game> Cast<G> for TrainingPlayers {
         }
         fallbacks.iter_mut().flatten().flatten().for_each(Mind::reset);
         earned.fill(0.0);
-        for (learner, pending) in self.learners.iter_mut().zip(&mut self.notebooks) {
+        for (learner, pending) in self.learners.iter_mut().zip(&mut self.pending_decisions) {
             pending.begin(slot, index as f64 / self.budget as f64);
             learner.rule.begin(slot, pending.clock(slot, learner.decisions), rng);
         }
@@ -138,12 +138,12 @@ impl<G: Game> Cast<G> for TrainingPlayers {
             Player::Fixed(mind) => return mind.act(&view, rng),
             player => which(player),
         };
-        let (learner, pending) = (&mut self.learners[which], &mut self.notebooks[which]);
+        let (learner, pending) = (&mut self.learners[which], &mut self.pending_decisions[which]);
         let (mut now, closed) =
             (learner.situation(agent, &view), pending.ledger.slot(slot).reopen(game, at, agent));
         let mut advice = None;
         if let Some((deferral, Some(otherwise))) =
-            learner.plan.deferral.as_ref().zip(fallbacks[which].get_mut(agent))
+            learner.recipe.deferral.as_ref().zip(fallbacks[which].get_mut(agent))
         {
             let advised = otherwise.act(&view, rng);
             (now.legal, advice) =
@@ -168,7 +168,9 @@ impl<G: Game> Cast<G> for TrainingPlayers {
                 player => learning[which(player)] |= seated,
             }
         }
-        for ((learner, pending), lanes) in self.learners.iter_mut().zip(&mut self.notebooks).zip(learning) {
+        for ((learner, pending), lanes) in
+            self.learners.iter_mut().zip(&mut self.pending_decisions).zip(learning)
+        {
             if let Some(mut own) = decisions.among(lanes) {
                 learner.decide_in_lanes(pending, first, agent, &mut own);
             }
@@ -178,7 +180,7 @@ impl<G: Game> Cast<G> for TrainingPlayers {
     #[inline(always)]
     fn earn(&mut self, game: &G, slot: usize, at: &Position<G::State>) {
         let Slot { joints, earned, .. } = &mut self.slots[slot];
-        self.notebooks.iter_mut().for_each(|pending| pending.ledger.slot(slot).record(game, at));
+        self.pending_decisions.iter_mut().for_each(|pending| pending.ledger.slot(slot).record(game, at));
         joints.iter_mut().for_each(|joint| joint.ledger.record(game, at));
         earned.iter_mut().zip(game.rewards(&at.state)).for_each(|(sum, &reward)| *sum += f64::from(reward));
     }
@@ -188,9 +190,9 @@ impl<G: Game> Cast<G> for TrainingPlayers {
     fn end(&mut self, game: &G, slot: usize, episode: &Episode<G::State>) {
         self.watch(game, slot, episode);
         let (end, earned) = (episode.position(), &self.slots[slot].earned);
-        for (learner, pending) in self.learners.iter_mut().zip(&mut self.notebooks) {
-            for place in 0..learner.plan.agents.len() {
-                let agent = learner.plan.agents[place];
+        for (learner, pending) in self.learners.iter_mut().zip(&mut self.pending_decisions) {
+            for place in 0..learner.recipe.agents.len() {
+                let agent = learner.recipe.agents[place];
                 let Some(closed) = pending.ledger.slot(slot).close(game, end, agent) else { continue };
                 let moment = pending.moment(slot, agent, learner.decisions);
                 let cut_off = end.status == Status::CutOff;
@@ -205,9 +207,9 @@ impl<G: Game> Cast<G> for TrainingPlayers {
                     next_value,
                 );
             }
-            learner.rule.end(slot, earned[learner.plan.faction]);
+            learner.rule.end(slot, earned[learner.recipe.faction]);
         }
-        self.reward += earned[self.learners[0].plan.faction];
+        self.reward += earned[self.learners[0].recipe.faction];
     }
 }
 
@@ -223,8 +225,8 @@ fn value_at_cut_off<G: Game>(
 ) -> Option<f32> {
     let (state, seats) = (&end.state, &game.spec().agents);
     let (mut sum, mut count) = (0.0, 0.0);
-    for place in 0..learner.plan.agents.len() {
-        let other = learner.plan.agents[place];
+    for place in 0..learner.recipe.agents.len() {
+        let other = learner.recipe.agents[place];
         let stands_in = !game.active(state, agent) && seats[other].faction == seats[agent].faction;
         if game.active(state, other) && !seats[other].offered.is_empty() && (other == agent || stands_in) {
             let situation = learner.situation(other, &game.view(state, other));

@@ -51,16 +51,16 @@ struct Settings {
 #[derive(Clone)]
 struct Pack {
     settings: Settings,
-    plan: TableRecipe,
+    recipe: TableRecipe,
     task: Task,
 }
 
 impl Pack {
     fn read(algorithm: &Algorithm, table: &Node, task: &Task) -> Result<Self> {
-        let (plan, spec) =
+        let (recipe, spec) =
             (TableRecipe::read(algorithm, table, task, task.learners(), None)?, task.game.spec());
         let population: usize = table.read_or("population", 4, |node| node.whole(2..=1000))?;
-        let cells = population * plan.grid.states() * plan.choices(spec);
+        let cells = population * recipe.grid.states() * recipe.choices(spec);
         let blamed = ["population", "lessons", "matches"].into_iter().find_map(|key| table.get(key));
         if cells > MOST_CELLS {
             return Err(blamed.unwrap_or(table).error(format!(
@@ -95,7 +95,7 @@ impl Pack {
             recombination: kinds[table.read_or("recombination", 2, kind)?],
             mutation: table.read_or("mutation", 0.1, |node| node.real(0.0..=1.0))?,
         };
-        Ok(Self { settings, plan: TableRecipe { copies: population, ..plan }, task: task.clone() })
+        Ok(Self { settings, recipe: TableRecipe { copies: population, ..recipe }, task: task.clone() })
     }
 
     fn generation(&self) -> u64 {
@@ -109,19 +109,19 @@ impl Pack {
 
 impl Recipe for Pack {
     fn settings(&self) -> toml::Table {
-        to_table(&self.settings).into_iter().chain(self.plan.settings()).collect()
+        to_table(&self.settings).into_iter().chain(self.recipe.settings()).collect()
     }
 
     fn start(&self, seed: Seed) -> Box<dyn Trainer> {
         // Each learner's schedules run over its own lessons.
         let own = Task { episodes: self.generations() * self.settings.lessons, ..self.task.clone() };
-        let pupil = |index| {
-            driver::start(&own, std::slice::from_ref(&self.plan), seed.named("lessons").child(index as u64))
+        let member = |index| {
+            driver::start(&own, std::slice::from_ref(&self.recipe), seed.named("lessons").child(index as u64))
         };
         Box::new(Were {
             pack: self.clone(),
             seed,
-            pupils: (0..self.settings.population).map(pupil).collect(),
+            members: (0..self.settings.population).map(member).collect(),
             parents: (0..self.settings.population).map(|_| Parent::default()).collect(),
             generations: 0,
             champion: 0,
@@ -133,7 +133,7 @@ impl Recipe for Pack {
 struct Were {
     pack: Pack,
     seed: Seed,
-    pupils: Vec<Box<dyn PopulationMember>>,
+    members: Vec<Box<dyn PopulationMember>>,
     /// A reusable buffer for a copy of each member's table.
     parents: Vec<Parent>,
     generations: u64,
@@ -145,19 +145,21 @@ struct Were {
 impl Were {
     /// Replaces the table of every member but the best with a child's, and returns the parents' diversity.
     fn recombine(&mut self, order: &[usize], seed: Seed) -> f64 {
-        let Pack { settings, plan, task } = &self.pack;
-        let (mut keys, mut place_of) = (Vec::new(), vec![0; plan.grid.states()]);
-        for pupil in &mut self.pupils {
-            for &key in pupil.learner().keys() {
+        let Pack { settings, recipe, task } = &self.pack;
+        let (mut keys, mut place_of) = (Vec::new(), vec![0; recipe.grid.states()]);
+        for member in &mut self.members {
+            for &key in member.learner().keys() {
                 if place_of[key as usize] == 0 {
                     keys.push(key);
                     place_of[key as usize] = keys.len() as u32;
                 }
             }
         }
-        let actions = plan.choices(task.game.spec());
-        let copies = self.parents.iter_mut().zip(&mut self.pupils);
-        parallel::map(copies, |(parent, pupil)| parent.copy(pupil.learner(), &place_of, keys.len(), actions));
+        let actions = recipe.choices(task.game.spec());
+        let copies = self.parents.iter_mut().zip(&mut self.members);
+        parallel::map(copies, |(parent, member)| {
+            parent.copy(member.learner(), &place_of, keys.len(), actions)
+        });
 
         let ranked = order.iter().map(|&index| &self.parents[index]).collect();
         let (brood, diversity) = rayon::join(
@@ -167,9 +169,9 @@ impl Were {
                     / (order.len() - 1) as f64
             },
         );
-        let children = self.pupils.iter_mut().enumerate().filter(|(index, _)| *index != order[0]);
-        parallel::map(children, |(index, pupil)| {
-            brood.bear(pupil.learner(), &mut seed.child(index as u64).rng())
+        let children = self.members.iter_mut().enumerate().filter(|(index, _)| *index != order[0]);
+        parallel::map(children, |(index, member)| {
+            brood.bear(member.learner(), &mut seed.child(index as u64).rng())
         });
         diversity
     }
@@ -181,16 +183,16 @@ impl Trainer for Were {
     }
 
     fn round(&mut self) -> std::result::Result<Progress, TrainError> {
-        let (Pack { settings, plan, task }, seed) = (&self.pack, self.seed.child(self.generations));
+        let (Pack { settings, recipe, task }, seed) = (&self.pack, self.seed.child(self.generations));
         // In self-play, each member trains against itself, and is scored against the last champion.
         let hall: Vec<_> = plays_itself(task).then(|| self.mind()).into_iter().collect();
         let lessons =
-            parallel::map(&mut self.pupils, |pupil| (pupil.practise(settings.lessons), pupil.mind()));
+            parallel::map(&mut self.members, |member| (member.practise(settings.lessons), member.mind()));
         let (lessons, minds): (Vec<Progress>, Vec<_>) = lessons.into_iter().unzip();
         let scores = Arena::new(task, &hall, settings.matches, seed.named("matches"))?
             .score(&minds, |mind| Ok(mind.clone()))?;
         let fitness: Vec<f64> =
-            scores.iter().map(|score| score.fitness(plan.shared.shaping, plan.shared.stall)).collect();
+            scores.iter().map(|score| score.fitness(recipe.shared.shaping, recipe.shared.stall)).collect();
         let order = ranking(&fitness);
         self.standing = Standing::new(&fitness, self.recombine(&order, seed.named("offspring")));
         (self.champion, self.generations) = (order[0], self.generations + 1);
@@ -200,24 +202,24 @@ impl Trainer for Were {
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        self.pupils[self.champion].mind()
+        self.members[self.champion].mind()
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
-        [self.pupils[self.champion].figures(), self.standing.figures()].concat()
+        [self.members[self.champion].figures(), self.standing.figures()].concat()
     }
 
     fn save(&self) -> Vec<u8> {
-        let pupils: Vec<Vec<u8>> = self.pupils.iter().map(|pupil| pupil.save()).collect();
-        encode(&(self.generations, self.champion, self.standing, pupils))
+        let members: Vec<Vec<u8>> = self.members.iter().map(|member| member.save()).collect();
+        encode(&(self.generations, self.champion, self.standing, members))
     }
 
     fn load(&mut self, saved: &[u8]) -> std::result::Result<(), TrainError> {
-        let (generations, champion, standing, pupils): (u64, usize, Standing, Vec<&[u8]>) = decode(saved)?;
-        if pupils.len() != self.pupils.len() || champion >= pupils.len() {
+        let (generations, champion, standing, members): (u64, usize, Standing, Vec<&[u8]>) = decode(saved)?;
+        if members.len() != self.members.len() || champion >= members.len() {
             return Err(TrainError("the saved trainer had another population".to_owned()));
         }
         (self.generations, self.champion, self.standing) = (generations, champion, standing);
-        self.pupils.iter_mut().zip(pupils).try_for_each(|(pupil, saved)| pupil.load(saved))
+        self.members.iter_mut().zip(members).try_for_each(|(member, saved)| member.load(saved))
     }
 }

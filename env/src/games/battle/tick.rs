@@ -153,14 +153,14 @@ impl Rules {
             SkillKind::Boost => self.affect(state, [agent, target], action, sink),
             SkillKind::Attack => {
                 let edge = Self::edge(state, agent, target);
-                let (victim, target_kit) = (&mut state.units[target], self.body_tables(target));
+                let (victim, target_tables) = (&mut state.units[target], self.body_tables(target));
                 let blow = Blow {
                     attacker: agent,
                     target,
                     attacker_body: &body_tables.body,
-                    target_body: &target_kit.body,
+                    target_body: &target_tables.body,
                     attack: &skill.attack,
-                    guard: &target_kit.skills[usize::from(victim.fighter.skill)].guard,
+                    guard: &target_tables.skills[usize::from(victim.fighter.skill)].guard,
                     cover: if skill.range > 1 { self.board.ground(victim.cell).cover.into() } else { 0 },
                     extra_damage: if self.settings.health_bands { band_damage(victim.hp_percent) } else { 0 },
                     edge,

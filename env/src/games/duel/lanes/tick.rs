@@ -46,7 +46,7 @@ pub(super) fn step<S: Simd, const HEALS: bool>(
     // The order of two actions decides only whether the later one is cancelled, so both are computed up front.
     let rolls: [Words<S>; 2] = columns.chance.draw(span);
     let (by_first, by_second) =
-        (deed(span, a, first, b, second, rolls[0]), deed(span, b, second, a, first, rolls[1]));
+        (lane_action(span, a, first, b, second, rolls[0]), lane_action(span, b, second, a, first, rolls[1]));
     let second_leads = rolls[0].coin();
     let (by_first, by_second) = (
         by_first.unless(span, second_leads & by_second.stops(first)),
@@ -74,7 +74,7 @@ fn declare<S: Simd>(span: Span<S>, tables: &Tables, columns: &Fighters) -> Fight
 }
 
 #[inline(always)]
-fn deed<S: Simd>(
+fn lane_action<S: Simd>(
     span: Span<S>,
     own: &Tables,
     doer: Fighter<S>,
