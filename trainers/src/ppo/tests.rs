@@ -104,8 +104,10 @@ fn numbers(count: usize, size: f64, rng: &mut Rng) -> Vec<f32> {
 /// The critic predicts 1, 2, 3 and 4 at the four stages, and 0.5 for the ally. The discount and λ are both ½.
 #[test]
 fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_early_death() {
-    let advantages = |last: &[f32], margin: f32| {
-        let settings = format!("hidden = []\ndiscount = 0.5\nlambda = 0.5\nshaping = 0\nmargin = {margin}");
+    let advantages = |last: &[f32], margin: f32, stall: f32| {
+        let settings = format!(
+            "hidden = []\ndiscount = 0.5\nlambda = 0.5\nshaping = 0\nmargin = {margin}\nstall = {stall}"
+        );
         let players = rollout::Players {
             policy: Perceptron::new(&[2, 2], &[0.0; 6]).unwrap(),
             critic: Perceptron::new(&[2, 1], &[-0.5, 4.0, 1.0]).unwrap(),
@@ -115,19 +117,19 @@ fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_ear
             rollout::play(&trainer(&settings, &Timeline::task(last)).recipe, &players, Seed::new(0), 0..64)
                 .unwrap();
         // The second episode of a job must not be affected by the first.
-        // The second episode of a job must not be affected by the first.
         let all: Vec<f32> = parts[0].decisions.iter().map(|decision| decision.advantage).collect();
         assert!(all[..4] == all[4..] || margin > 0.0);
         all[..4].to_vec()
     };
     // Last: ¼·4 − 3. Before it: ⅛·2 + ⅛·(3 − ½·2) − 2. First: ½·(2 − ½·1.5) − 1. The dead ally gets the reward
     // after 4 ticks and the survivor's value after 6: 2/16 + 4/64 − 0.5.
-    assert_eq!(advantages(&[], 0.0), [-0.375, -0.3125, -1.5, -2.0]);
+    assert_eq!(advantages(&[], 0.0, 0.0), [-0.375, -0.3125, -1.5, -2.0]);
     // An ending pays 1 in place of the value of 4.
-    assert_eq!(advantages(&[1.0], 0.0), [-99.0 / 256.0, -23.0 / 64.0, -99.0 / 64.0, -2.75]);
-    // A margin of 2 on a potential of ½ adds 1 to the reward at an ending, and nothing at a cut-off.
-    assert_eq!(advantages(&[], 2.0), advantages(&[], 0.0));
-    assert_eq!(advantages(&[1.0], 2.0), advantages(&[2.0], 0.0));
+    assert_eq!(advantages(&[1.0], 0.0, 0.0), [-99.0 / 256.0, -23.0 / 64.0, -99.0 / 64.0, -2.75]);
+    // A margin of 2 on a potential of ½ adds 1 to an ending and to a stall. Discounting is a stall by chance, so the
+    // last decision gains 1 − ¼, the one before ⅞ + ¾/16, the first ½ plus a quarter of that, and the ally 1 − 1/64.
+    assert_eq!(advantages(&[], 2.0, 0.0), [91.0 / 256.0, 43.0 / 64.0, -37.0 / 64.0, -1.25]);
+    assert_eq!(advantages(&[1.0], 2.0, 0.0), advantages(&[2.0], 0.0, 1.0));
 }
 
 fn outputs_and_gradient(
