@@ -1,9 +1,8 @@
 //! Why a command did not finish.
 
-use crate::stop::Stop;
 use hexgym_env::input::InputError;
 use hexgym_minds::Fault;
-use hexgym_trainers::{SolveError, TrainError};
+use hexgym_trainers::TrainError;
 use std::path::Path;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -33,15 +32,6 @@ impl Error {
 
     pub(crate) fn cannot(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Self {
         Self::Failed(format!("cannot {verb} {}: {cause}", path.display()))
-    }
-
-    /// Converts the solver's error. `setting` names the option that raises its limit on states.
-    pub(crate) fn unsolved(error: SolveError, setting: &str, stop: &Stop) -> Self {
-        match error {
-            SolveError::Stopped => stop.interrupted(),
-            SolveError::TooLarge(_) => Self::input(format!("{error}; raise it with {setting}")),
-            _ => Self::input(error.to_string()),
-        }
     }
 
     /// Runs `work`, and turns a mind's `Fault` inside it into an error.

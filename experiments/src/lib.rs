@@ -9,6 +9,7 @@ pub use hexgym_trainers as trainers;
 
 mod balance;
 pub mod bench;
+mod cells;
 mod chart;
 mod cli;
 mod compare;

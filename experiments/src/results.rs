@@ -3,11 +3,10 @@
 use crate::compare::{Comparison, Grid, Key};
 use crate::curves::{Point, read_runs, read_whole_rows};
 use crate::error::{Error, Result};
-use crate::experiment::{MOST_SEEDS, bodies, opponents_in_words};
+use crate::experiment::{MOST_SEEDS, bodies, read_settings, scored_against};
 use crate::run::{Checkpoint, seed_folder};
 use crate::sweep::{Manifest, SweepFolder};
 use crate::tournament::Tournament;
-use hexgym_env::input::{Node, Source};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -114,17 +113,6 @@ impl Trained {
     pub fn is_done(&self, points: &[Point]) -> bool {
         points.last().is_some_and(|last| last.episodes >= self.count("episodes"))
     }
-}
-
-/// Reads a stored `experiment.toml`. A missing file gives an empty table.
-pub(crate) fn read_settings(path: &Path) -> Result<toml::Table> {
-    let file = path.exists().then(|| Node::parse(Source::open(path)?)).transpose()?;
-    Ok(file.and_then(|file| file.to_toml().try_into().ok()).unwrap_or_default())
-}
-
-/// Whom the experiment with these stored settings scores its minds against, in words.
-pub(crate) fn scored_against(settings: &toml::Table) -> String {
-    opponents_in_words(settings.get("evaluation").and_then(|evaluation| evaluation.get("opponent")))
 }
 
 /// Experiments on one task side by side, each a method.

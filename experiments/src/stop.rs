@@ -1,6 +1,7 @@
 //! Asking work to stop at its next safe point.
 
 use crate::error::{Error, Result};
+use hexgym_trainers::SolveError;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
@@ -45,6 +46,15 @@ impl Stop {
     /// The error for work that stopped because it was asked to.
     pub fn interrupted(&self) -> Error {
         Error::Interrupted(signal().unwrap_or(0))
+    }
+
+    /// Converts the solver's error. `setting` names the option that raises its limit on states.
+    pub fn unsolved(&self, error: SolveError, setting: &str) -> Error {
+        match error {
+            SolveError::Stopped => self.interrupted(),
+            SolveError::TooLarge(_) => Error::input(format!("{error}; raise it with {setting}")),
+            _ => Error::input(error.to_string()),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Playing one match, under scripted, trained or optimal play.
 
 use super::usage::{Counter, Usage};
-use crate::curves::rounded;
+use crate::cells::rounded;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, bodies};
 use crate::misfit;
@@ -149,7 +149,7 @@ impl MatchRunner<'_> {
         let solution = Solver::new(game).and_then(|solver| {
             solver.max_states(max_states).watch(&keep_going).solve([0, 1].map(|side| minds.get(side)))
         });
-        let unsolved = |error| Error::unsolved(error, "`optimal:N`", self.stop);
+        let unsolved = |error| self.stop.unsolved(error, "`optimal:N`");
         Ok(Estimate::alone(rounded(solution.map_err(unsolved)?.value)))
     }
 

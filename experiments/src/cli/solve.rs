@@ -2,7 +2,7 @@
 
 use super::bodies::BodyChanges;
 use super::{Context, progress, thread_count, thread_pool};
-use crate::curves::rounded;
+use crate::cells::rounded;
 use crate::error::{Error, Result};
 use crate::text::{columns, count};
 use crate::{misfit, stats};
@@ -148,7 +148,7 @@ impl Solve {
             !stop.requested()
         };
         let solver = solver.side(seat).max_states(self.max_states as usize).watch(&keep_going);
-        let unsolved = |error| Error::unsolved(error, "--max-states", &stop);
+        let unsolved = |error| stop.unsolved(error, "--max-states");
         let best =
             (self.mind.is_some() && self.against.is_none()).then(|| solver.solve([None; 2])).transpose();
         let episodes = if game.spec().last_tick.is_some() { TRIAL_EPISODES } else { 0 };

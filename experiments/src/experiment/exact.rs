@@ -1,8 +1,8 @@
 //! The solver's columns of a learning curve.
 
 use super::seats::Opponent;
-use crate::curves::rounded;
-use crate::error::{Error, Result};
+use crate::cells::rounded;
+use crate::error::Result;
 use crate::stop::Stop;
 use hexgym_env::gym::Episode;
 use hexgym_env::input::{self, Node};
@@ -144,7 +144,7 @@ impl Exact {
         match solve() {
             Ok(value) => Ok(value),
             Err(SolveError::Unbounded) => Ok(f64::NAN),
-            Err(error) => Err(Error::unsolved(error, "evaluation.max_states", stop)),
+            Err(error) => Err(stop.unsolved(error, "evaluation.max_states")),
         }
     }
 }

@@ -5,12 +5,14 @@ mod evaluation;
 mod exact;
 mod inherited;
 mod seats;
+mod stored;
 mod version_1;
 
 pub(crate) use evaluation::Evaluation;
 pub(crate) use exact::Yardsticks;
 pub(crate) use inherited::Inherited;
-pub(crate) use seats::in_words as opponents_in_words;
+use seats::in_words as opponents_in_words;
+pub(crate) use stored::{is_version_1, read_settings, scored_against, task_fingerprint, use_stored_inputs};
 
 use crate::{Registry, identity, stop};
 use hexgym_env::games::Duel;
@@ -116,25 +118,6 @@ pub(crate) fn changed(mut file: Node, assignments: &[String], seeds: Option<u64>
     }
     seeds.map(|seeds| file.set("seeds", &seeds.to_string(), "--seeds")).transpose()?;
     Ok(file)
-}
-
-/// Makes a stored experiment read its own copies of its input files, by the rules of its format version. Returns that
-/// version.
-pub(crate) fn use_stored_inputs(file: &Node) -> Result<i64> {
-    let version = file.read_or("version", VERSION, |node| node.whole(1..=VERSION))?;
-    if version == 1 {
-        file.folder().read_as_version_1();
-    }
-    for copy in file.read_or("files", &[][..], Node::entries)? {
-        file.folder().stand_in(copy.key(), copy.text()?);
-    }
-    Ok(version)
-}
-
-/// Whether `folder` holds an experiment in format version 1.
-pub(crate) fn is_version_1(folder: &Path) -> bool {
-    let stored = crate::results::read_settings(&folder.join("experiment.toml")).unwrap_or_default();
-    stored.get("version").and_then(Value::as_integer) == Some(1)
 }
 
 impl Experiment {

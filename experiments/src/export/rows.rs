@@ -3,7 +3,8 @@
 use super::database::Fault;
 use crate::compare::{Comparison, Key};
 use crate::curves::Point;
-use crate::results::{Results, Trained, read_settings};
+use crate::experiment::read_settings;
+use crate::results::{Results, Trained};
 use crate::sweep::{Run, Status, SweepFolder};
 use crate::tournament::Tournament;
 use rusqlite::types::Value as Sql;
@@ -58,7 +59,8 @@ impl Rows<'_> {
         let (grid, seeds) = (folder.grid(), folder.manifest.seeds);
         let best: BTreeSet<usize> = folder.runs_of_the_best().iter().map(|run| run.setting).collect();
         for setting in 0..grid.settings {
-            let resolved = read_settings(&folder.setting_path(setting).join("experiment.toml"))?;
+            let resolved = read_settings(&folder.setting_path(setting).join("experiment.toml"))
+                .map_err(crate::error::Error::from)?;
             let id = self.setting(&grid.assignments(setting).join(" "), &resolved)?;
             grid.keys.iter().try_for_each(|key| self.value(id, &key.name, key.value_in(setting), true))?;
             // Fresh-seed runs are exported wherever they exist, as their method may no longer be the best.

@@ -1,6 +1,6 @@
 //! Tables, written as CSV, JSON, terminal text, Markdown, LaTeX or HTML. Text is escaped as each format needs.
 
-use crate::curves::{rounded, to_csv};
+use crate::cells::{rounded, to_csv};
 use crate::stats::Estimate;
 use html_escape::encode_safe;
 use serde_json::Value;

@@ -14,7 +14,7 @@ use crate::results::{Experiments, Trained};
 use crate::stats::Scores;
 use crate::sweep::{Status, SweepFolder, failure_table};
 use crate::text::{count, counted};
-use crate::{Registry, chart, identity};
+use crate::{Registry, chart, experiment};
 use hexgym_env::input::unknown;
 use hexgym_trainers::parallel;
 
@@ -34,7 +34,7 @@ pub(crate) fn experiments(
     let mut tasks: Vec<(_, Vec<Trained>)> = Vec::new();
     for (index, mut trained) in all.into_iter().enumerate() {
         trained.name = naming.names.get(index).cloned().unwrap_or(trained.name);
-        let task = identity::of_task(&trained.settings_path, registry);
+        let task = experiment::task_fingerprint(&trained.settings_path, registry);
         match tasks.iter_mut().find(|(known, _)| *known == task) {
             Some((_, alike)) => alike.push(trained),
             None => tasks.push((task, vec![trained])),

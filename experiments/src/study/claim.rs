@@ -1,6 +1,6 @@
 //! What a paper says, beside what was measured.
 
-use crate::curves::to_csv;
+use crate::cells::to_csv;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 

@@ -2,8 +2,8 @@
 
 use super::Claim;
 use super::runner::{StudyRunner, mean};
+use crate::cells::{cell, rounded, to_csv};
 use crate::chart::Bars;
-use crate::curves::{cell, rounded, to_csv};
 use crate::error::Result;
 use crate::stats::{self, Estimate};
 use hexgym_env::board::Hex;

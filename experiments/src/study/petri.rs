@@ -3,8 +3,8 @@
 use super::Claim;
 use super::claim::figure;
 use super::runner::{Arm, StudyRunner, mean};
+use crate::cells::{cell, rounded, to_csv};
 use crate::chart::Chart;
-use crate::curves::{cell, rounded, to_csv};
 use crate::error::Result;
 use crate::stats::Estimate;
 

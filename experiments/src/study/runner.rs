@@ -6,8 +6,9 @@
 
 use super::Study;
 use crate::Registry;
+use crate::cells::{cell, rounded, to_csv};
 use crate::chart::Series;
-use crate::curves::{Curves, Point, cell, figure_names, rounded, to_csv};
+use crate::curves::{Curves, Point, figure_names};
 use crate::error::Result;
 use crate::experiment::Experiment;
 use crate::run::{self, Advance, Checkpoint, TrainingLoop};

@@ -3,9 +3,10 @@
 use super::Claim;
 use super::claim::figure;
 use super::runner::{Arm, StudyRunner, mean};
+use crate::cells::{cell, rounded, to_csv};
 use crate::chart::{Bars, Chart};
 use crate::compare::Metric;
-use crate::curves::{Point, cell, rounded, to_csv};
+use crate::curves::Point;
 use crate::error::Result;
 use std::ops::RangeInclusive;
 

@@ -3,8 +3,8 @@
 use super::Claim;
 use super::claim::figure;
 use super::runner::{Arm, StudyRunner};
+use crate::cells::{cell, rounded, to_csv};
 use crate::chart::Chart;
-use crate::curves::{cell, rounded, to_csv};
 use crate::error::Result;
 
 /// The value that each trainer should reach in the duel, where the optimum is 0.829.

@@ -3,7 +3,7 @@
 use crate::compare::{Grid, Metric};
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, MOST_SEEDS};
-use crate::results::{read_settings, scored_against};
+use crate::experiment::{read_settings, scored_against};
 use crate::store;
 use crate::text::counted;
 use serde::{Deserialize, Serialize};

@@ -1,9 +1,10 @@
 //! The files that put a finished sweep's runs together.
 
 use super::{Run, SweepFolder};
+use crate::cells::{cell, rounded, to_csv};
 use crate::chart::MOST_LINES;
 use crate::compare::{self, Comparison, Key, SCORED_AGAINST, Standing};
-use crate::curves::{COLUMNS, cell, figure_names, rounded, to_csv};
+use crate::curves::{COLUMNS, figure_names};
 use crate::error::{Error, Result};
 use crate::page::{Cell, Table};
 use crate::stats::Scores;
