@@ -69,7 +69,13 @@ fn the_ecosystem_study_compares_three_minds_and_five_searches_on_three_levels() 
 #[ignore = "slow: .ci/full studies"]
 fn every_published_study_writes_claims_curves_and_a_figure() {
     let sandbox = Sandbox::new();
+    // The work must go on when its reader has left, as after `| head -1`.
+    let mut unread = sandbox.command("reproduce all --seeds 1").spawn().unwrap();
+    drop(unread.stdout.take());
+    assert!(unread.wait().unwrap().success());
+    let finished = files(&sandbox.path("out")).keys().filter(|name| name.ends_with("claims.csv")).count();
     let printed = sandbox.run("reproduce all --seeds 1 --json");
+    assert_eq!(printed.lines().count(), finished);
     assert!(printed.lines().count() >= 4);
     for line in printed.lines() {
         let study: serde_json::Value = serde_json::from_str(line).unwrap();

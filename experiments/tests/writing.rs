@@ -205,17 +205,6 @@ fn a_hang_up_or_a_signal_that_comes_twice_saves() {
     }
 }
 
-#[test]
-fn work_goes_on_when_its_reader_has_left() {
-    let sandbox = Sandbox::new();
-    let mut child = sandbox.command("reproduce cliff --seeds 1").spawn().unwrap();
-    drop(child.stdout.take());
-    assert!(
-        child.wait().unwrap().success()
-            && files(&sandbox.path("")).keys().any(|name| name.ends_with("claims.csv"))
-    );
-}
-
 /// On GPFS each node has locks of its own, and some Lustre mounts have none. A stub for `flock` stands for each.
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 #[test]
