@@ -96,6 +96,7 @@ fn a_changed_body_is_the_same_as_an_edited_file() {
 }
 
 #[test]
+#[ignore = "slow: .ci/full studies"]
 fn the_soldier_and_the_brute_are_evened_under_optimal_play() {
     let sandbox = Sandbox::new();
     let result = sandbox.json("balance duel:soldier,brute --tune body.brute.hp=29..33");

@@ -16,6 +16,7 @@ fn whole_faction(game: &str, opponent: &str, episodes: u64) -> Task {
 
 /// One run of an optimiser ends anywhere from 0.56 to 0.78, so the study `trainers` judges their mean.
 #[test]
+#[ignore = "slow: .ci/full studies"]
 fn defaults_get_past_the_easy_0_56_where_the_optimum_is_0_829() {
     let task = against(&duel("soldier", "soldier"), "prefer:slash,rest", 1_000_000);
     for (kind, mark) in [

@@ -66,6 +66,11 @@ pub(crate) fn files_due(folder: &Path, training: &mut TrainingLoop) -> Files {
     files
 }
 
+/// Whether saving a run in `folder` would replace a mind or timings. A checkpoint is read first, and refused if foreign.
+pub(crate) fn would_replace(folder: &Path) -> bool {
+    mind_in(folder).is_some() || folder.join(TIMINGS).exists()
+}
+
 /// Writes `files` into a run's folder.
 pub(crate) fn write(folder: &Path, files: Files) -> Result<()> {
     for (name, contents) in files {

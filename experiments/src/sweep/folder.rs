@@ -101,9 +101,12 @@ impl<'a> SweepFolder<'a> {
             let cause = "holds a different sweep, which shares no setting with this one: a value, or a file or program that it reads, differs";
             Err(refusal(&self.path, cause))
         };
-        let is_foreign = |setting| {
-            let settings = std::fs::read(self.setting_path(setting).join("experiment.toml"));
-            settings.is_ok_and(|text| !text.starts_with(SETTINGS_HEADER.as_bytes()))
+        let is_foreign = |setting| match std::fs::read(self.setting_path(setting).join("experiment.toml")) {
+            Ok(settings) => !settings.starts_with(SETTINGS_HEADER.as_bytes()),
+            Err(_) => {
+                let mut runs = self.setting_path(setting).read_dir().into_iter().flatten().flatten();
+                runs.any(|run| run.path().join(CURVE).exists() || saving::would_replace(&run.path()))
+            }
         };
         let is_in_the_way = |name: &str| match name {
             "runs" => (0..self.manifest.settings.len()).any(is_foreign),
