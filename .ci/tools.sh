@@ -23,7 +23,7 @@ need_wheel() {
 
 # Tests a cargo feature. Clippy is the compiler, so its hundreds of dependencies are built once for lints and tests.
 test_feature() {
-    RUSTC_WORKSPACE_WRAPPER=clippy-driver RUSTFLAGS="--deny warnings" nice cargo test --locked \
+    RUSTC_WORKSPACE_WRAPPER=clippy-driver RUSTFLAGS="--deny warnings" nice -n "${niceness:-0}" cargo test --locked \
         --profile features --target-dir target/with-features --features "$1,hexgym-benches/ppo" \
         --package hexgym-trainers --package hexgym --package hexgym-benches --lib --bins --test ppo --test settings "${@:2}"
 }
