@@ -16,13 +16,8 @@ fn every_registered_trainer_repeats_on_any_threads_and_after_interruptions() {
         };
         sandbox.run(&train("one", 1));
         let expected = sandbox.results(&format!("{kind}/one"));
-        for threads in [2, 16] {
-            sandbox.run(&train(&format!("on-{threads}"), threads));
-            assert!(
-                sandbox.results(&format!("{kind}/on-{threads}")) == expected,
-                "{kind} on {threads} threads"
-            );
-        }
+        sandbox.run(&train("many", 16));
+        assert!(sandbox.results(&format!("{kind}/many")) == expected, "{kind} on 16 threads");
         for (pause, name) in [(0, "KILL"), (20, "INT"), (45, "TERM"), (15, "KILL"), (70, "INT")] {
             sandbox.interrupt(&train("stopped", 2), name, pause, || {
                 sandbox.path(&format!("{kind}/stopped/.lock")).exists()

@@ -75,6 +75,7 @@ fn case(key: &str) -> (&'static str, &'static str) {
 }
 
 #[test]
+#[cfg_attr(feature = "ppo", ignore = "slow: .ci/full gpu")]
 fn every_setting_of_every_trainer_changes_its_result() {
     let sandbox = Sandbox::new();
     sandbox.write("script.toml", SCRIPT);
