@@ -2,7 +2,6 @@
 
 use super::{VERSION, bodies, opponents_in_words};
 use crate::Registry;
-
 use crate::identity::{fingerprint, hex};
 use hexgym_env::Game;
 use hexgym_env::input::{Node, Result, Source};

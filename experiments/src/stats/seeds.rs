@@ -41,17 +41,18 @@ impl Scores {
         self.tasks.iter().all(|runs| !runs.is_empty())
     }
 
-    /// The weight of each run of `task`. All tasks have the same total weight, even if some of their runs failed.
-    fn weight(&self, task: &[f64]) -> f64 {
-        let tasks = self.tasks.iter().filter(|runs| !runs.is_empty()).count();
-        self.runs() as f64 / (tasks * task.len()) as f64
+    /// Each task that has runs, with the weight of each of its runs. All tasks have the same total weight, even if some
+    /// of their runs failed.
+    fn weighted_tasks(&self) -> impl Iterator<Item = (&[f64], f64)> {
+        let present = self.tasks.iter().filter(|task| !task.is_empty());
+        let (runs, tasks) = (self.runs() as f64, present.clone().count());
+        present.map(move |task| (&task[..], runs / (tasks * task.len()) as f64))
     }
 
     /// The sorted scores with their weights, without the lowest and the highest quarter (each rounded down).
     fn middle(&self) -> Vec<(f64, f64)> {
         let mut all = Vec::new();
-        for task in &self.tasks {
-            let weight = self.weight(task);
+        for (task, weight) in self.weighted_tasks() {
             all.extend(task.iter().map(|&score| (score, weight)));
         }
         all.sort_by(|one, other| one.0.total_cmp(&other.0));
@@ -67,9 +68,7 @@ impl Scores {
 
     /// The interquartile mean.
     pub fn iqm(&self) -> f64 {
-        let middle = self.middle();
-        middle.iter().map(|(score, weight)| score * weight).sum::<f64>()
-            / middle.iter().map(|(_, weight)| weight).sum::<f64>()
+        weighted_mean(&self.middle())
     }
 
     /// Whether there are enough runs to estimate their variance, which an interval needs.
@@ -84,7 +83,7 @@ impl Scores {
     pub fn estimate(&self) -> Estimate {
         let (middle, runs) = (self.middle(), self.runs() as f64);
         if !self.shows_spread() {
-            return Estimate::alone(self.iqm());
+            return Estimate::alone(weighted_mean(&middle));
         }
         // Fewer than three middle scores say too little about the variance, so then all the scores are used.
         let (kept, [least, most]) = match middle[..] {
@@ -92,16 +91,22 @@ impl Scores {
             _ => (runs, UNBOUNDED),
         };
         let (mut total, mut squares) = (0.0, 0.0);
-        for task in self.tasks.iter().filter(|task| !task.is_empty()) {
+        for (task, weight) in self.weighted_tasks() {
             let winsorised: Vec<f64> = task.iter().map(|score| score.clamp(least, most)).collect();
-            let part = task.len() as f64 * variance(&winsorised) * self.weight(task) * self.weight(task);
+            let part = task.len() as f64 * variance(&winsorised) * weight * weight;
             total += part;
             squares += part * part / (task.len() - 1) as f64;
         }
         let error = (total * (runs - 1.0) / runs / (kept * (kept - 1.0))).sqrt();
         let freedom = (total * total / squares * (kept - 1.0) / (runs - 1.0)).max(1.5);
-        Estimate::student(self.iqm(), error, freedom).within(self.bounds)
+        Estimate::student(weighted_mean(&middle), error, freedom).within(self.bounds)
     }
+}
+
+/// The mean of scores that are each paired with a weight.
+fn weighted_mean(scores: &[(f64, f64)]) -> f64 {
+    scores.iter().map(|(score, weight)| score * weight).sum::<f64>()
+        / scores.iter().map(|(_, weight)| weight).sum::<f64>()
 }
 
 /// The probability that a run of `one` scores above a run of `other` on a task drawn uniformly; a tie counts half. Both
