@@ -1,6 +1,5 @@
 //! A game chosen at run time.
 
-use crate::games::{Battle, Duel};
 use crate::{Action, Agent, Chance, Game, Mask, Outcome, Sink, Spec, Turn};
 use std::any::Any;
 use std::sync::Arc;
@@ -37,16 +36,6 @@ impl AnyGame {
     #[must_use]
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-    }
-
-    /// Runs `work` on the concrete game if it is a duel or a battle, where virtual calls would cost noticeable time.
-    /// Any other game stays behind `self`, so that `work` is compiled for fewer types and builds stay short.
-    pub fn specialise<W: WithGame>(&self, work: W) -> W::Output {
-        match (self.downcast::<Duel>(), self.downcast::<Battle>()) {
-            (Some(duel), _) => work.with(duel),
-            (_, Some(battle)) => work.with(battle),
-            _ => work.with(self),
-        }
     }
 }
 
@@ -108,7 +97,7 @@ impl AnyState {
 }
 
 /// A sized wrapper for a `Chance` or `Sink` that may be unsized, so that it can be passed as a trait object.
-struct ByRef<'a, T: ?Sized>(&'a mut T);
+pub(crate) struct ByRef<'a, T: ?Sized>(pub &'a mut T);
 
 impl<C: Chance + ?Sized> Chance for ByRef<'_, C> {
     fn roll(&mut self) -> crate::Roll {
@@ -122,11 +111,19 @@ impl<C: Chance + ?Sized> Chance for ByRef<'_, C> {
     fn pick(&mut self, die: crate::Die, count: u32) -> u32 {
         self.0.pick(die, count)
     }
+
+    fn as_rng(&mut self) -> Option<&mut crate::Rng> {
+        self.0.as_rng()
+    }
 }
 
 impl<S: Sink + ?Sized> Sink for ByRef<'_, S> {
     fn record(&mut self, tick: u32, event: crate::Event) {
         self.0.record(tick, event);
+    }
+
+    fn ignores_all(&self) -> bool {
+        self.0.ignores_all()
     }
 }
 

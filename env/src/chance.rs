@@ -42,6 +42,55 @@ pub trait Chance {
 
     /// A uniform choice in `0..count`.
     fn pick(&mut self, die: Die, count: u32) -> u32;
+
+    /// The generator, if that is what this source is.
+    #[doc(hidden)]
+    #[inline]
+    fn as_rng(&mut self) -> Option<&mut Rng> {
+        None
+    }
+}
+
+/// Any source of randomness as one type, so that long rules are compiled once. A generator costs no virtual call.
+pub(crate) enum AnyChance<'a> {
+    Generator(&'a mut Rng),
+    Other(&'a mut dyn Chance),
+}
+
+impl<'a> AnyChance<'a> {
+    #[inline(always)]
+    pub fn new(chance: &'a mut impl Chance) -> Self {
+        match chance.as_rng().is_some() {
+            true => Self::Generator(chance.as_rng().expect("it has just given one")),
+            false => Self::Other(chance),
+        }
+    }
+}
+
+impl Chance for AnyChance<'_> {
+    #[inline(always)]
+    fn roll(&mut self) -> Roll {
+        match self {
+            Self::Generator(rng) => rng.roll(),
+            Self::Other(other) => other.roll(),
+        }
+    }
+
+    #[inline(always)]
+    fn happens(&mut self, die: Die, times: u32, out_of: u32) -> bool {
+        match self {
+            Self::Generator(rng) => rng.happens(die, times, out_of),
+            Self::Other(other) => other.happens(die, times, out_of),
+        }
+    }
+
+    #[inline(always)]
+    fn pick(&mut self, die: Die, count: u32) -> u32 {
+        match self {
+            Self::Generator(rng) => rng.pick(die, count),
+            Self::Other(other) => other.pick(die, count),
+        }
+    }
 }
 
 impl Chance for Rng {
@@ -58,6 +107,11 @@ impl Chance for Rng {
     #[inline]
     fn pick(&mut self, die: Die, count: u32) -> u32 {
         ((die.0 * u64::from(count)) >> DIE_BITS) as u32
+    }
+
+    #[inline]
+    fn as_rng(&mut self) -> Option<&mut Rng> {
+        Some(self)
     }
 }
 

@@ -78,11 +78,42 @@ pub enum Event {
 pub trait Sink {
     /// Takes an event and the tick when it happened.
     fn record(&mut self, tick: u32, event: Event);
+
+    /// Whether it discards every event, so that none need be reported.
+    #[doc(hidden)]
+    #[inline]
+    fn ignores_all(&self) -> bool {
+        false
+    }
+}
+
+/// Any sink as one type, so that long rules are compiled once. One that ignores events costs no virtual call.
+pub(crate) struct AnySink<'a>(Option<&'a mut dyn Sink>);
+
+impl<'a> AnySink<'a> {
+    #[inline(always)]
+    pub fn new(sink: &'a mut impl Sink) -> Self {
+        Self(if sink.ignores_all() { None } else { Some(sink) })
+    }
+}
+
+impl Sink for AnySink<'_> {
+    #[inline(always)]
+    fn record(&mut self, tick: u32, event: Event) {
+        if let Some(sink) = &mut self.0 {
+            sink.record(tick, event);
+        }
+    }
 }
 
 impl Sink for () {
     #[inline]
     fn record(&mut self, _tick: u32, _event: Event) {}
+
+    #[inline]
+    fn ignores_all(&self) -> bool {
+        true
+    }
 }
 
 impl Sink for Vec<(u32, Event)> {

@@ -1,13 +1,7 @@
 //! The trait that every game implements.
 
-use crate::{Chance, Mask, Sink, Spec, View};
+use crate::{Action, Agent, Chance, Mask, Sink, Spec, View};
 use std::hint::select_unpredictable;
-
-/// An index into [`Spec::agents`].
-pub type Agent = usize;
-
-/// An index into [`Role::actions`](crate::Role::actions).
-pub type Action = usize;
 
 /// Whether an episode goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,31 +4,50 @@
 //! which are those that must act now. A [`Mind`] is a policy over those, so any mind can play any game. [`gym`] holds
 //! the single-agent, multi-agent and vector environments, [`games`] the built-in games, and [`combat`] their engine.
 
-mod any_game;
-pub mod board;
+// Each group of modules uses only itself and the groups above it.
 mod chance;
-pub mod combat;
 mod event;
-mod game;
-pub mod games;
-pub mod gym;
+mod indices;
 pub mod input;
-#[doc(hidden)]
-pub mod lockstep;
 mod mask;
-mod mind;
-#[doc(hidden)]
-pub mod scene;
 mod seed;
-mod simd;
+
+pub mod board;
+pub mod combat;
+#[doc(hidden)]
+pub mod simd;
+
+mod any_game;
+mod briefing;
+mod episode;
+mod game;
+mod mind;
 mod spec;
+mod view;
+
+pub mod games;
+
+pub mod gym;
+
+/// The data needed to draw a duel or a battle. Other games have only their [text](Game::draw).
+#[doc(hidden)]
+pub mod scene {
+    pub use crate::games::battle::Stage;
+    pub use crate::games::scene::*;
+}
 
 pub use any_game::{AnyGame, AnyState, WithGame};
 pub use chance::{Chance, Die, Roll};
 pub use event::{Event, Sink};
-pub use game::{Action, Agent, Game, Outcome, Status, Turn};
+pub use game::{Game, Outcome, Status, Turn};
+#[doc(hidden)]
+pub use gym::lockstep;
+pub use indices::{Action, Agent};
 pub use mask::Mask;
-pub use mind::{Mind, Random, View};
+pub use mind::{Mind, Random};
 pub use seed::{Rng, Seed};
 pub use simd::InstructionSet;
 pub use spec::{Axis, Bins, Role, Seat, Sense, SenseKind, Spec};
+#[doc(hidden)]
+pub use view::Decisions;
+pub use view::View;

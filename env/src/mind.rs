@@ -1,22 +1,6 @@
-//! The `Mind` trait, which every policy implements, and the `View` that a mind chooses from.
+//! The `Mind` trait, which every policy implements.
 
-use crate::lockstep::Decisions;
-use crate::{Action, Mask, Rng};
-
-/// What one agent observes when it chooses: its legal actions and its senses.
-pub trait View {
-    /// The actions that it may take. Never empty.
-    fn legal(&self) -> Mask;
-
-    /// The value of one of its role's senses, by index.
-    fn sense(&self, sense: usize) -> f32;
-
-    /// Writes the values of several senses, which can be quicker than asking for each.
-    #[inline]
-    fn senses(&self, senses: &[usize], values: &mut [f32]) {
-        values.iter_mut().zip(senses).for_each(|(value, &sense)| *value = self.sense(sense));
-    }
-}
+use crate::{Action, Decisions, Rng, View};
 
 /// A policy that chooses actions for one agent.
 ///
@@ -50,7 +34,8 @@ pub trait View {
 /// # Ok::<(), hexgym_env::input::InputError>(())
 /// ```
 pub trait Mind {
-    /// Chooses a legal action. All randomness must come from `rng`.
+    /// Chooses a legal action. All randomness must come from `rng`. Whatever asks the mind panics if the action is
+    /// illegal.
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action;
 
     /// Clears any memory of the last episode.
@@ -85,10 +70,17 @@ pub trait Mind {
         false
     }
 
-    /// Does in each lane exactly what [`act`](Self::act) would.
+    /// A number that is equal for memoryless minds that always choose alike, if they are quicker on a batch. One of
+    /// them may then choose for all their agents.
     #[doc(hidden)]
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
-        decisions.each(&mut |view, rng| self.act(view, rng));
+    fn shared_policy(&self) -> Option<usize> {
+        None
+    }
+
+    /// Does in each row exactly what [`act`](Self::act) would.
+    #[doc(hidden)]
+    fn act_together(&mut self, decisions: &mut dyn Decisions) {
+        decisions.choose(&mut |_, view, rng| self.act(view, rng));
     }
 }
 
@@ -115,7 +107,7 @@ impl Mind for Random {
     }
 
     #[inline]
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
-        decisions.pick_any();
+    fn act_together(&mut self, decisions: &mut dyn Decisions) {
+        decisions.pick(None);
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::board::KnownMap;
 use crate::combat::Body;
-use crate::games::Briefing;
+use crate::briefing::Briefing;
 use crate::{Action, Agent, Mask};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -33,7 +33,7 @@ pub struct Spec {
     pub last_tick: Option<u32>,
     /// The map that combatants know. Only battles with a compass have one.
     #[doc(hidden)]
-    pub chart: Option<Arc<KnownMap>>,
+    pub known_map: Option<Arc<KnownMap>>,
     /// What combatants are told before a battle. Other games have none.
     #[doc(hidden)]
     pub briefing: Option<Arc<Briefing>>,
@@ -55,7 +55,7 @@ impl Spec {
             stall: 0.0,
             lockstep: 1,
             last_tick: None,
-            chart: None,
+            known_map: None,
             briefing: None,
         }
     }

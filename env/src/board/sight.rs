@@ -50,11 +50,11 @@ impl Seen {
 
 /// Where the cell of one rank lies relative to the viewer.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub(crate) struct Spot {
-    pub offset: i32,
     /// The sense values for this cell: 1 (seen), the distance, and the two parts of the bearing. All are 0 for the rank
-    /// that stands for anything unseen.
-    pub senses: [i32; 4],
+    /// that stands for anything unseen. Zeros pad them to a whole vector.
+    pub senses: [i32; 8],
 }
 
 impl SightTable {
@@ -69,15 +69,15 @@ impl SightTable {
         let spiral: Vec<Hex> = Hex::spiral(radius, facing).collect();
         let spot = |hex: &Hex| {
             let (distance, [ahead, right]) = (hex.length() as u8, hex.bearing(facing));
-            Spot { offset: board.offset(*hex), senses: [1, distance.into(), ahead, right] }
+            Spot { senses: [1, distance.into(), ahead, right, 0, 0, 0, 0] }
         };
-        let unseen = Spot { offset: 0, senses: [0; 4] };
+        let unseen = Spot { senses: [0; 8] };
         let spots: Vec<Spot> = spiral.iter().map(spot).chain([unseen]).collect();
         let mut ranks = vec![u16::from(Seen::FAR) << RANK_BITS | spiral.len() as u16; 2 * board.size()];
         let (width, height) = (board.map.width() as i32, board.map.height() as i32);
-        for (rank, (spot, hex)) in spots.iter().zip(&spiral).enumerate() {
+        for (rank, hex) in spiral.iter().enumerate() {
             if hex.r.abs() < height && (2 * hex.q + hex.r).abs() < 2 * width {
-                ranks[board.size().wrapping_add_signed(spot.offset as isize)] =
+                ranks[board.size().wrapping_add_signed(board.offset(*hex) as isize)] =
                     (hex.length() as u16) << RANK_BITS | rank as u16;
             }
         }

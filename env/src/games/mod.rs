@@ -4,11 +4,13 @@ pub(crate) mod battle;
 mod cliff;
 pub(crate) mod duel;
 mod matrix;
+pub(crate) mod scene;
 mod soccer;
+mod specialise;
 
 pub use battle::{Battle, BattleState};
 #[doc(hidden)]
-pub use battle::{Briefing, Mission, Task};
+pub use crate::briefing::{Briefing, Mission, Task};
 pub use duel::{Duel, DuelState};
 
 use crate::AnyGame;

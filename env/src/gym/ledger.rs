@@ -1,7 +1,8 @@
 //! Turns a game's steps into each agent's transitions.
 
 use super::Position;
-use crate::lockstep::{Column, Decisions, each_lane};
+use crate::games::duel::lanes::LaneDecisions;
+use crate::simd::{Column, each_lane};
 use crate::{Agent, Game, Status};
 
 /// The result of one decision, up to the same agent's next decision or the end of the episode.
@@ -21,6 +22,7 @@ pub struct Transition {
 ///
 /// A dead agent's account stays open, so it still receives its faction's final reward, discounted by the ticks since
 /// its last decision.
+#[doc(alias = "returns", alias = "reward accumulator")]
 #[derive(Clone, Debug)]
 pub struct Ledger {
     /// One account for each agent in each slot. A slot holds one episode, and only lockstep play has more than one.
@@ -111,16 +113,29 @@ impl Ledger {
         self.stakes = stakes;
     }
 
-    /// The value to bootstrap from at a cut-off when no living agent is left whose state could give a value for
-    /// `agent`.
+    /// The value that `agent` bootstraps from at a cut-off, given the `value` of each living one of `learners`. A living
+    /// agent uses its own, a dead one the mean over its allies, and one with no ally left the value of stalling.
     #[doc(hidden)]
-    pub fn value_without_future<G: Game>(
+    #[cold]
+    pub fn value_at_cut_off<G: Game>(
         &self,
         game: &G,
-        position: &Position<G::State>,
+        end: &Position<G::State>,
         agent: Agent,
+        learners: &[Agent],
+        mut value: impl FnMut(Agent) -> f32,
     ) -> f32 {
-        self.stakes.stall + (self.stakes.margin - self.shaping) * self.potential(game, position, agent)
+        let (seats, is_dead) = (&game.spec().agents, !game.active(&end.state, agent));
+        let (mut sum, mut count) = (0.0, 0.0);
+        for &other in learners {
+            let stands_in = other == agent || (is_dead && seats[other].faction == seats[agent].faction);
+            if stands_in && game.active(&end.state, other) && !seats[other].offered.is_empty() {
+                sum += value(other);
+                count += 1.0;
+            }
+        }
+        let stalling = || self.stakes.stall + (self.stakes.margin - self.shaping) * self.potential(game, end, agent);
+        if count > 0.0 { sum / count } else { stalling() }
     }
 
     /// This ledger with separate accounts for `slots` episodes that run in lockstep.
@@ -181,7 +196,7 @@ impl Ledger {
         &mut self,
         first: usize,
         agent: Agent,
-        decisions: &Decisions,
+        decisions: &LaneDecisions,
         closed: &mut Transitions,
     ) {
         let potentials = if self.reads_potential() { decisions.potentials() } else { Column::default() };

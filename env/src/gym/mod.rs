@@ -4,17 +4,23 @@
 //! games at once. [`play`] runs whole episodes between minds. All are built from an [`Episode`],
 //! and all that give transitions take them from a [`Ledger`].
 
-mod episode;
-pub(crate) mod ledger;
+mod ledger;
+#[doc(hidden)]
+pub mod lockstep;
 mod multi;
+mod origin;
 mod play;
+mod shard;
 mod single;
 mod vector;
 
-pub(crate) use episode::streams;
-pub use episode::{Episode, Position};
+pub use crate::episode::{Episode, Position};
 pub use ledger::{Ledger, Stakes, Transition};
 pub use multi::MultiEnv;
+#[doc(hidden)]
+pub use origin::Origin;
+#[doc(hidden)]
+pub use shard::{Results, Shard};
 pub use play::{Tally, play};
 pub use single::{Env, Step, idle};
 pub use vector::{Batch, VecEnv};
@@ -36,7 +42,7 @@ pub enum GymError {
     #[error("no episode is running: call reset")]
     NotRunning,
     /// The agents that the caller controls have different roles, or none of them gets to act.
-    #[error("the caller must have at least one seat that acts, and all its seats must have one role")]
+    #[error("the caller's seats must have one role, and one of them must get to act before episodes end")]
     Seats,
 }
 

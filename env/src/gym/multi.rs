@@ -1,91 +1,212 @@
 //! The multi-agent environment.
 
-use super::{Episode, GymError, Ledger, Transition, expect_count};
-use crate::{Action, Agent, Game, Mask, Seed, Spec, Status, View};
+use super::{Episode, GymError, Ledger, Origin, Position, Transition, expect_count, idle};
+use crate::{Action, Agent, Game, Mask, Mind, Random, Spec, Status, View};
 
-/// An environment in which the caller controls every agent. A step takes an action for each agent that is due, and runs
-/// until some agent is due again.
+/// An environment in which the caller controls several agents, and by default every one. A step takes an action for
+/// each of them that is due, and runs until one of them is due again.
 #[derive(Clone)]
-pub struct MultiEnv<G: Game> {
+pub struct MultiEnv<G: Game, M = Random> {
     game: G,
+    /// For each agent, the mind that plays it, or `None` for the caller.
+    seats: Vec<Option<M>>,
+    origin: Origin,
     episode: Episode<G::State>,
+    /// The length of every step in ticks, or `None` if a step runs until one of the caller's agents is due.
+    ticks: Option<u64>,
+    /// The engine jumps from event to event, so it can overshoot the end of a step of fixed length. This holds the
+    /// position before the jump, which the caller is shown until its clock catches up.
+    earlier: Option<Position<G::State>>,
+    due: Vec<Agent>,
+    /// Slot 0 has an account for each agent's decisions, and slot 1 has one for each faction's steps.
     ledger: Ledger,
     transitions: Vec<(Agent, Transition)>,
-    seed: Seed,
-    next_episode: u64,
+    /// For each faction, the caller's agent whose account in slot 1 stands for it, if the caller has one there.
+    payees: Vec<Option<Agent>>,
+    faction_transitions: Vec<Transition>,
 }
 
 impl<G: Game> MultiEnv<G> {
-    /// Wraps a game. Call [`reset`](Self::reset) first.
+    /// Wraps a game, with the caller in every seat. Call [`reset`](Self::reset) first.
     pub fn new(game: G) -> Self {
-        let (episode, ledger) = (Episode::new(&game), Ledger::new(&game, 1.0, 0.0));
-        let transitions = Vec::with_capacity(game.spec().agents.len());
-        Self { game, episode, ledger, transitions, seed: Seed::new(0), next_episode: 0 }
+        let seats = vec![None; game.spec().agents.len()];
+        Self::seated(game, seats, None)
+    }
+}
+
+impl<G: Game, M: Mind> MultiEnv<G, M> {
+    /// `seats` has an entry for each agent: the mind that plays it, or `None` for the caller. With `ticks`, every step
+    /// takes that many, and the caller's agents that become due during a step wait until it ends.
+    #[doc(hidden)]
+    pub fn seated(game: G, seats: Vec<Option<M>>, ticks: Option<u64>) -> Self {
+        let spec = game.spec();
+        let payee = |faction| spec.members(faction).find(|&agent| seats[agent].is_none());
+        Self {
+            origin: Origin::default(),
+            episode: Episode::new(&game),
+            ticks,
+            earlier: None,
+            due: Vec::with_capacity(seats.len()),
+            ledger: Ledger::new(&game, 1.0, 0.0).with_slots(2),
+            transitions: Vec::with_capacity(seats.len()),
+            payees: (0..spec.factions.len()).map(payee).collect(),
+            faction_transitions: vec![Transition::default(); spec.factions.len()],
+            seats,
+            game,
+        }
     }
 
     /// Sets the discount per tick and the shaping weight; see [`Ledger::new`]. By default rewards are neither
     /// discounted nor shaped.
     #[must_use]
     pub fn with_rewards(mut self, discount: f64, shaping: f32) -> Self {
-        self.ledger = Ledger::new(&self.game, discount, shaping);
+        self.ledger = Ledger::new(&self.game, discount, shaping).with_slots(2);
         self
     }
 
     /// Starts the first episode of `seed`, or with `None` the next episode of the last seed.
     pub fn reset(&mut self, seed: Option<u64>) -> Status {
-        if let Some(seed) = seed {
-            (self.seed, self.next_episode) = (Seed::new(seed), 0);
-        }
-        self.episode.start(&self.game, self.seed.child(self.next_episode));
-        self.next_episode += 1;
-        self.ledger.clear();
+        self.start(self.origin.next(seed))
+    }
+
+    /// Starts an episode, and runs it to the caller's first decision.
+    #[doc(hidden)]
+    pub fn start(&mut self, origin: Origin) -> Status {
+        (self.origin, self.earlier) = (origin, None);
+        self.episode.start(&self.game, origin.seed());
+        self.seats.iter_mut().flatten().for_each(Mind::reset);
+        (0..2).for_each(|slot| self.ledger.slot(slot).clear());
+        self.run_until_due();
+        self.faction_transitions.fill(Transition { reward: 0.0, ticks: self.clock(), discount: 1.0 });
         self.settle()
     }
 
     /// Takes one action for each agent in [`due`](Self::due), in that order.
     pub fn step(&mut self, actions: &[Action]) -> Result<Status, GymError> {
-        if !self.episode.running() {
+        if self.position().status != Status::Running {
             return Err(GymError::NotRunning);
         }
-        expect_count("actions", self.due().len(), actions.len())?;
-        for (place, &action) in actions.iter().enumerate() {
-            let agent = self.due()[place];
-            if !self.mask(agent).contains(action) {
-                return Err(GymError::Illegal { agent, action });
-            }
-            self.episode.choose(agent, action);
+        expect_count("actions", self.due.len(), actions.len())?;
+        let mut chosen = self.due.iter().copied().zip(actions.iter().copied());
+        if let Some((agent, action)) = chosen.find(|&(agent, action)| !self.mask(agent).contains(action)) {
+            return Err(GymError::Illegal { agent, action });
         }
-        self.episode.step(&self.game, &mut ());
-        self.ledger.record(&self.game, self.episode.position());
-        Ok(self.settle())
+        let mut actions = actions.iter().copied();
+        Ok(self.step_with(|_| actions.next()))
     }
 
-    fn settle(&mut self) -> Status {
-        let Self { game, episode, ledger, transitions, .. } = self;
-        transitions.clear();
-        if episode.running() {
-            let due = game.due(episode.state()).iter();
-            transitions.extend(
-                due.filter_map(|&agent| Some((agent, ledger.reopen(game, episode.position(), agent)?))),
-            );
+    /// Runs one step of a running episode, in which `chosen` gives each due agent's action in turn. An agent with no
+    /// legal action takes the one that [`idle`] returns.
+    #[doc(hidden)]
+    pub fn step_with(&mut self, mut chosen: impl FnMut(Agent) -> Option<Action>) -> Status {
+        let position = self.earlier.as_ref().unwrap_or(self.episode.position());
+        for &payee in self.payees.iter().flatten() {
+            self.ledger.slot(1).reopen(&self.game, position, payee);
+        }
+        if let Some(ticks) = self.ticks {
+            self.run_for(ticks, &mut chosen);
         } else {
-            let all = 0..game.spec().agents.len();
-            transitions.extend(
-                all.filter_map(|agent| Some((agent, ledger.close(game, episode.position(), agent)?))),
-            );
+            self.advance(&mut chosen);
+            self.record();
+            self.run_until_due();
         }
-        episode.position().status
+        let position = self.earlier.as_ref().unwrap_or(self.episode.position());
+        for (transition, payee) in self.faction_transitions.iter_mut().zip(&self.payees) {
+            let closed = payee.and_then(|payee| self.ledger.slot(1).close(&self.game, position, payee));
+            *transition = closed.unwrap_or_default();
+        }
+        self.settle()
     }
 
-    /// The agents that must act now.
+    fn run_until_due(&mut self) {
+        let only_minds_are_due = |env: &Self| {
+            env.game.due(env.episode.state()).iter().all(|&agent| env.seats[agent].is_some())
+        };
+        while self.episode.running() && only_minds_are_due(self) {
+            self.advance(&mut |_| None);
+            self.record();
+        }
+    }
+
+    /// Runs for `ticks`, unless the episode ends first.
+    fn run_for(&mut self, ticks: u64, chosen: &mut dyn FnMut(Agent) -> Option<Action>) {
+        let (start, end) = (self.clock(), self.clock() + ticks);
+        while self.clock() < end && self.position().status == Status::Running {
+            if self.earlier.is_none() {
+                let is_first = self.clock() == start;
+                self.earlier = Some(self.episode.position().clone());
+                self.advance(&mut |agent| if is_first { chosen(agent) } else { None });
+            }
+            match &mut self.earlier {
+                Some(earlier) if self.episode.position().clock > end => earlier.clock = end,
+                _ => {
+                    self.earlier = None;
+                    self.record();
+                }
+            }
+        }
+    }
+
+    /// Runs one step of the engine.
+    fn advance(&mut self, chosen: &mut dyn FnMut(Agent) -> Option<Action>) {
+        let game = &self.game;
+        self.episode.choose_all(game, |agent, position, rng| match &mut self.seats[agent] {
+            Some(mind) => mind.act(&game.view(&position.state, agent), rng),
+            None => {
+                let legal = game.legal(&position.state, agent);
+                let chosen = chosen(agent).filter(|&action| legal.contains(action));
+                chosen.unwrap_or_else(|| idle(game.spec().role_of(agent), legal))
+            }
+        });
+        self.episode.step(game, &mut ());
+    }
+
+    fn record(&mut self) {
+        (0..2).for_each(|slot| self.ledger.slot(slot).record(&self.game, self.episode.position()));
+    }
+
+    /// Lists the caller's agents that are due, and closes their transitions.
+    fn settle(&mut self) -> Status {
+        let Self { game, episode, earlier, seats, due, transitions, .. } = self;
+        let (position, ledger) = (earlier.as_ref().unwrap_or(episode.position()), self.ledger.slot(0));
+        let all_due = if earlier.is_none() { game.due(&position.state) } else { &[] };
+        due.clear();
+        due.extend(all_due.iter().filter(|&&agent| seats[agent].is_none()));
+        transitions.clear();
+        if position.status == Status::Running {
+            transitions.extend(due.iter().filter_map(|&agent| Some((agent, ledger.reopen(game, position, agent)?))));
+        } else {
+            transitions.extend((0..seats.len()).filter_map(|agent| Some((agent, ledger.close(game, position, agent)?))));
+        }
+        position.status
+    }
+
+    /// The caller's agents that must act now.
     pub fn due(&self) -> &[Agent] {
-        self.game.due(self.episode.state())
+        &self.due
     }
 
     /// The transitions that the last step closed: those of the agents now due or, when the episode
     /// is over, of everyone who acted, the dead included.
     pub fn transitions(&self) -> &[(Agent, Transition)] {
         &self.transitions
+    }
+
+    /// What the whole of the last step gave each faction in which the caller has an agent.
+    #[doc(hidden)]
+    pub fn faction_transitions(&self) -> &[Transition] {
+        &self.faction_transitions
+    }
+
+    /// The episode that is being played.
+    #[doc(hidden)]
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// Where the episode stands.
+    pub fn position(&self) -> &Position<G::State> {
+        self.earlier.as_ref().unwrap_or(self.episode.position())
     }
 
     /// A due agent's legal actions.
@@ -95,20 +216,20 @@ impl<G: Game> MultiEnv<G> {
 
     /// A view that reads a due agent's senses individually.
     pub fn view(&self, agent: Agent) -> impl View {
-        self.game.view(self.episode.state(), agent)
+        self.game.view(&self.position().state, agent)
     }
 
     /// Writes all of a due agent's senses into `observation`, whose length is its role's
     /// [`observation_size`](crate::Role::observation_size).
     pub fn observe(&self, agent: Agent, observation: &mut [f32]) -> Result<(), GymError> {
         expect_count("observation values", self.spec().role_of(agent).observation_size(), observation.len())?;
-        self.game.observe(self.episode.state(), agent, observation);
+        self.game.observe(&self.position().state, agent, observation);
         Ok(())
     }
 
     /// The ticks since the episode began.
     pub fn clock(&self) -> u64 {
-        self.episode.position().clock
+        self.position().clock
     }
 
     /// The game's agents, senses and actions.

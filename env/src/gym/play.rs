@@ -2,7 +2,8 @@
 
 use super::{Episode, Position};
 use crate::games::duel::lanes::MOST_POINTS;
-use crate::lockstep::{Cast, Decisions, LANES, Lockstep};
+use super::lockstep::{Cast, LaneDecisions, Lockstep};
+use crate::simd::LANES;
 use crate::{Action, Agent, Game, Mind, Outcome, Rng, Seed, Status};
 use serde::{Deserialize, Serialize};
 use std::ops::{AddAssign, Range};
@@ -100,7 +101,11 @@ pub fn play<G: Game, M: Mind>(
     assert_eq!(minds.len(), game.spec().agents.len(), "each agent needs a mind");
     let count = episodes.end.saturating_sub(episodes.start);
     let mut lockstep = Lockstep::fastest(game, count, minds.iter().all(Mind::is_memoryless));
-    let mut cast = Players { minds, faction, earned: [0.0; LANES], tally: Tally::default() };
+    let mut policies: Vec<_> = minds.iter().map(Mind::shared_policy).collect();
+    if !policies.windows(2).any(|pair| pair[0].is_some() && pair[0] == pair[1]) {
+        policies.clear();
+    }
+    let mut cast = Players { minds, policies, faction, earned: [0.0; LANES], tally: Tally::default() };
     let mut total = Tally::default();
     for first in episodes.clone().step_by(AT_ONCE as usize) {
         lockstep.play(game, &mut cast, seed, first..episodes.end.min(first.saturating_add(AT_ONCE)));
@@ -111,6 +116,8 @@ pub fn play<G: Game, M: Mind>(
 
 struct Players<'a, M> {
     minds: &'a mut [M],
+    /// Each mind's [`Mind::shared_policy`]. The list is empty if no neighbours share one.
+    policies: Vec<Option<usize>>,
     faction: usize,
     /// The reward that `faction` has earned so far in each slot's episode.
     earned: [f64; LANES],
@@ -137,10 +144,31 @@ impl<G: Game, M: Mind> Cast<G> for Players<'_, M> {
         self.minds[agent].act(&game.view(&at.state, agent), rng)
     }
 
+    /// Agents that share a policy and follow each other among those due choose as one batch.
     #[inline(always)]
-    fn act_in_lanes(&mut self, _first: usize, agent: Agent, decisions: &mut Decisions) {
+    fn act_for_all(&mut self, game: &G, episode: &mut Episode<G::State>) {
+        if self.policies.is_empty() {
+            return episode.choose_all(
+                game,
+                #[inline(always)]
+                |agent, position, rng| self.act(game, 0, agent, position, rng),
+            );
+        }
+        let mut first = 0;
+        while let [agent, later @ ..] = &game.due(episode.state())[first..] {
+            let (agent, policy) = (*agent, self.policies[*agent]);
+            let alike = |&&other: &&Agent| policy.is_some() && self.policies[other] == policy;
+            let end = first + 1 + later.iter().take(LANES - 1).take_while(alike).count();
+            episode.consult_together(game, first..end, &mut self.minds[agent]);
+            first = end;
+        }
+        self.tally.decisions += first as u64;
+    }
+
+    #[inline(always)]
+    fn act_in_lanes(&mut self, _first: usize, agent: Agent, decisions: &mut LaneDecisions) {
         self.tally.decisions += u64::from(decisions.lanes().count_ones());
-        self.minds[agent].act_in_lanes(decisions);
+        self.minds[agent].act_together(decisions);
     }
 
     #[inline(always)]

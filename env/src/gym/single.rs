@@ -1,7 +1,7 @@
 //! The single-agent environment.
 
-use super::{Episode, GymError, Ledger, Position, Transition, expect_count};
-use crate::{Action, Agent, Game, Mask, Mind, Role, Seed, Status, View};
+use super::{Episode, GymError, Ledger, Origin, Position, Transition, expect_count};
+use crate::{Action, Agent, Game, Mask, Mind, Role, Status, View};
 
 /// The result of one call of [`Env::reset`] or [`Env::step`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -20,6 +20,11 @@ pub struct Step {
 }
 
 impl Step {
+    #[inline]
+    pub(super) fn of(Transition { reward, ticks, discount }: Transition, status: Status) -> Self {
+        Self { reward, ticks, discount, terminated: status == Status::Ended, truncated: status == Status::CutOff }
+    }
+
     /// Whether the episode is over, for either reason.
     #[inline]
     #[must_use]
@@ -36,12 +41,13 @@ impl Step {
 pub struct Env<G: Game, M> {
     game: G,
     seating: Seating<G, M>,
+    origin: Origin,
 }
 
 impl<G: Game, M: Mind> Env<G, M> {
     /// `seats` has an entry for each agent: the mind that plays it, or `None` for the learner.
     pub fn new(game: G, seats: Vec<Option<M>>) -> Result<Self, GymError> {
-        Ok(Self { seating: Seating::new(&game, seats)?, game })
+        Ok(Self { seating: Seating::new(&game, seats)?, game, origin: Origin::default() })
     }
 
     /// Sets the discount per tick and the shaping weight; see [`Ledger::new`]. By default rewards are neither
@@ -54,18 +60,23 @@ impl<G: Game, M: Mind> Env<G, M> {
 
     /// Starts the first episode of `seed`, or with `None` the next episode of the last seed.
     pub fn reset(&mut self, seed: Option<u64>) -> Step {
-        self.seating.reset(&self.game, seed)
+        let Origin { seed, episode } = self.origin.next(seed);
+        self.reset_to(seed, episode)
     }
 
     /// Starts the episode of `seed` with this index.
     pub fn reset_to(&mut self, seed: u64, episode: u64) -> Step {
-        (self.seating.seed, self.seating.next_episode) = (Seed::new(seed), episode);
-        self.reset(None)
+        self.origin = Origin { seed, episode };
+        self.seating.start(&self.game, self.origin)
     }
 
     /// Acts for [`agent`](Self::agent), and runs to the learner's next decision.
     pub fn step(&mut self, action: Action) -> Result<Step, GymError> {
-        self.seating.check(&self.game, action)?;
+        if !self.seating.episode.running() {
+            return Err(GymError::NotRunning);
+        } else if !self.mask().contains(action) {
+            return Err(GymError::Illegal { agent: self.agent(), action });
+        }
         Ok(self.seating.step(&self.game, action))
     }
 
@@ -122,11 +133,9 @@ pub(super) struct Seating<G: Game, M> {
     pub episode: Episode<G::State>,
     pub ledger: Ledger,
     pub agent: Agent,
-    seats: Vec<Option<M>>,
+    pub seats: Vec<Option<M>>,
     /// How many of the due agents have chosen.
     chosen: usize,
-    seed: Seed,
-    next_episode: u64,
 }
 
 impl<G: Game, M: Clone> Clone for Seating<G, M> {
@@ -150,29 +159,17 @@ impl<G: Game, M: Mind> Seating<G, M> {
             return Err(GymError::Seats);
         }
         let (episode, ledger) = (Episode::new(game), Ledger::new(game, 1.0, 0.0));
-        Ok(Self { episode, ledger, agent, seats, chosen: 0, seed: Seed::new(0), next_episode: 0 })
+        Ok(Self { episode, ledger, agent, seats, chosen: 0 })
     }
 
-    pub fn reset(&mut self, game: &G, seed: Option<u64>) -> Step {
-        if let Some(seed) = seed {
-            (self.seed, self.next_episode) = (Seed::new(seed), 0);
-        }
-        self.episode.start(game, self.seed.child(self.next_episode));
-        self.next_episode += 1;
+    pub fn start(&mut self, game: &G, origin: Origin) -> Step {
+        self.episode.start(game, origin.seed());
         self.seats.iter_mut().flatten().for_each(Mind::reset);
         self.ledger.clear();
         self.chosen = 0;
         self.advance(game);
-        self.report(Transition { reward: 0.0, ticks: self.episode.position().clock, discount: 1.0 })
-    }
-
-    #[inline]
-    pub fn check(&self, game: &G, action: Action) -> Result<(), GymError> {
-        if !self.episode.running() {
-            return Err(GymError::NotRunning);
-        }
-        let legal = game.legal(self.episode.state(), self.agent).contains(action);
-        if legal { Ok(()) } else { Err(GymError::Illegal { agent: self.agent, action }) }
+        let Position { clock, status, .. } = *self.episode.position();
+        Step::of(Transition { reward: 0.0, ticks: clock, discount: 1.0 }, status)
     }
 
     #[inline]
@@ -182,20 +179,8 @@ impl<G: Game, M: Mind> Seating<G, M> {
         self.episode.choose(actor, action);
         self.chosen += 1;
         self.advance(game);
-        self.conclude(game, actor)
-    }
-
-    /// Closes the account of `actor`, and returns the result of its last decision.
-    #[inline]
-    pub fn conclude(&mut self, game: &G, actor: Agent) -> Step {
         let transition = self.ledger.close(game, self.episode.position(), actor).unwrap_or_default();
-        self.report(transition)
-    }
-
-    /// The opponent's mind, if the game has exactly two agents and that mind is memoryless.
-    pub fn memoryless_foe(&mut self) -> Option<&mut M> {
-        let [first, second] = &mut self.seats[..] else { return None };
-        first.as_mut().or(second.as_mut()).filter(|mind| mind.is_memoryless())
+        Step::of(transition, self.episode.position().status)
     }
 
     /// Lets the other minds play until one of the learner's agents is due or the episode is over.
@@ -207,7 +192,7 @@ impl<G: Game, M: Mind> Seating<G, M> {
                     self.agent = agent;
                     return;
                 };
-                self.episode.consult(game, agent, mind);
+                self.episode.consult(game, agent, |at, rng| mind.act(&game.view(&at.state, agent), rng));
                 self.chosen += 1;
             }
             self.episode.step(game, &mut ());
@@ -225,17 +210,5 @@ impl<G: Game, M: Mind> Seating<G, M> {
         let survivor =
             [self.agent].into_iter().chain(own).find(|&agent| game.active(self.episode.state(), agent));
         self.agent = survivor.unwrap_or(self.agent);
-    }
-
-    #[inline]
-    fn report(&self, Transition { reward, ticks, discount }: Transition) -> Step {
-        let status = self.episode.position().status;
-        Step {
-            reward,
-            ticks,
-            discount,
-            terminated: status == Status::Ended,
-            truncated: status == Status::CutOff,
-        }
     }
 }

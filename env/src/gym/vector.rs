@@ -1,13 +1,9 @@
 //! The vector environment.
 
-use super::single::Seating;
-use super::{GymError, Ledger, Step, expect_count};
-use crate::games::duel::lanes::{LANES, Lanes};
+use super::{GymError, Shard, expect_count};
+use crate::simd::{LANES, each_lane};
 use crate::{Action, Agent, Game, Mask, Mind, Role};
 use ndarray::{Array, Array1, Array2, Dimension};
-
-/// How many episodes in a row may end before the learner's first decision. After that, the reset fails.
-const MOST_EMPTY_EPISODES: usize = 1000;
 
 /// Each game's next decision, and the result of its last one. Row `i` belongs to game `i`.
 #[derive(Clone, Debug)]
@@ -21,11 +17,11 @@ pub struct Batch {
     pub masks: Array2<bool>,
     /// Its legal actions as a bit set.
     pub legal: Array1<Mask>,
-    /// See [`Step::reward`].
+    /// See [`Step::reward`](super::Step::reward).
     pub rewards: Array1<f32>,
-    /// See [`Step::ticks`].
+    /// See [`Step::ticks`](super::Step::ticks).
     pub ticks: Array1<u64>,
-    /// See [`Step::discount`].
+    /// See [`Step::discount`](super::Step::discount).
     pub discounts: Array1<f32>,
     /// The rules ended the episode, and the row's observation is the first of a new one.
     pub terminated: Array1<bool>,
@@ -40,10 +36,7 @@ pub struct Batch {
 #[derive(Clone)]
 pub struct VecEnv<G: Game, M> {
     game: G,
-    seatings: Vec<Seating<G, M>>,
-    /// The lane engine, or empty if it is not in use. In use, it holds the episodes, and each seating has a copy of its
-    /// episode's position.
-    lanes: Vec<Lanes>,
+    shards: Vec<Shard<G, M>>,
     batch: Batch,
     role: usize,
 }
@@ -51,9 +44,9 @@ pub struct VecEnv<G: Game, M> {
 impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
     /// `count` games, each seated as in [`Env::new`](super::Env::new).
     pub fn new(game: G, seats: Vec<Option<M>>, count: usize) -> Result<Self, GymError> {
-        let mut seating = Seating::new(&game, seats)?;
-        let lanes = Lanes::for_episodes(&game, seating.memoryless_foe().map_or(0, |_| count));
-        let role = game.spec().agents[seating.agent].role;
+        let role = seats.iter().zip(&game.spec().agents).find(|(mind, _)| mind.is_none());
+        let role = role.map_or(0, |(_, seat)| seat.role);
+        let shards = Shard::for_games(&game, seats, count)?;
         let names = &game.spec().roles[role];
         let batch = Batch {
             agents: Array1::default(count),
@@ -67,71 +60,64 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
             truncated: Array1::default(count),
             final_observations: Array2::zeros((count, names.observation_size())),
         };
-        Ok(Self { game, seatings: vec![seating; count], lanes, batch, role })
+        Ok(Self { game, shards, batch, role })
     }
 
-    /// Sets the discount per tick and the shaping weight; see [`Ledger::new`]. By default rewards are neither
+    /// Sets the discount per tick and the shaping weight; see [`Ledger::new`](super::Ledger::new). By default rewards are neither
     /// discounted nor shaped.
     #[must_use]
     pub fn with_rewards(mut self, discount: f64, shaping: f32) -> Self {
-        let ledger = Ledger::new(&self.game, discount, shaping);
-        self.seatings.iter_mut().for_each(|seating| seating.ledger = ledger.clone());
+        self.shards.iter_mut().for_each(|shard| shard.set_rewards(&self.game, discount, shaping));
         self
     }
 
     /// Starts every game: game `i` plays the episodes of the seed `seed + i`.
     pub fn reset(&mut self, seed: u64) -> Result<&Batch, GymError> {
-        let mut rows = Rows::of(&mut self.batch);
-        for (index, seating) in self.seatings.iter_mut().enumerate() {
-            let step = restart(&self.game, seating, Some(seed.wrapping_add(index as u64)))?;
-            if let Some(lanes) = self.lanes.get_mut(index / LANES) {
-                lanes.load(&self.game, index % LANES, &seating.episode);
-            }
-            rows.write(index, &self.game, seating, step);
+        let origins = self.shards.iter_mut().flat_map(|shard| &mut shard.origins);
+        origins.zip(0..).for_each(|(origin, index)| *origin = origin.next(Some(seed.wrapping_add(index))));
+        for (first, shard) in (0..).step_by(LANES).zip(&mut self.shards) {
+            shard.start(&self.game, shard.all())?;
+            self.batch.note_results(first, shard);
+            self.batch.note_decisions(first, &self.game, shard, None);
         }
         Ok(&self.batch)
     }
 
     /// Takes one action for each game. If any is illegal, no game moves.
     pub fn step(&mut self, actions: &[Action]) -> Result<&Batch, GymError> {
-        expect_count("actions", self.seatings.len(), actions.len())?;
-        if let Some(index) = flat(&mut self.batch.legal)
-            .iter()
-            .zip(actions)
-            .position(|(legal, &action)| !legal.contains(action))
-        {
-            self.seatings[index].check(&self.game, actions[index])?;
+        self.advance(actions, None)
+    }
+
+    /// Like [`step`](Self::step), but writes the observations into the caller's array, row by row, and leaves
+    /// [`Batch::observations`] as it was. A learner can so fill its rollout's buffer without a copy.
+    pub fn step_into(&mut self, actions: &[Action], observations: &mut [f32]) -> Result<&Batch, GymError> {
+        expect_count("observation values", self.batch.observations.len(), observations.len())?;
+        self.advance(actions, Some(observations))
+    }
+
+    fn advance(&mut self, actions: &[Action], mut observations: Option<&mut [f32]>) -> Result<&Batch, GymError> {
+        let Self { game, shards, batch, .. } = self;
+        expect_count("actions", batch.agents.len(), actions.len())?;
+        if batch.legal.iter().next_back().is_some_and(|legal| legal.is_empty()) {
+            return Err(GymError::NotRunning);
         }
-        let (game, mut rows) = (&self.game, Rows::of(&mut self.batch));
-        for ((lanes, seatings), actions) in
-            self.lanes.iter_mut().zip(self.seatings.chunks_mut(LANES)).zip(actions.chunks(LANES))
-        {
-            let agent = seatings[0].agent;
-            lanes.act_and_wait(game, agent, actions, seatings[0].memoryless_foe().expect("lanes need one"));
-        }
-        for (index, (seating, &action)) in self.seatings.iter_mut().zip(actions).enumerate() {
-            let lanes = self.lanes.get_mut(index / LANES);
-            let step = if let Some(lanes) = &lanes {
-                seating.ledger.reopen(game, seating.episode.position(), seating.agent);
-                lanes.unload(game, index % LANES, &mut seating.episode);
-                seating.ledger.record(game, seating.episode.position());
-                seating.conclude(game, seating.agent)
-            } else {
-                seating.step(game, action)
-            };
-            if step.truncated {
-                let last = &mut rows.final_observations[index * rows.width..][..rows.width];
-                self.game.observe(seating.episode.state(), seating.agent, last);
+        for (shard, actions) in shards.iter().zip(actions.chunks(LANES)) {
+            if let Some(index) = each_lane(shard.illegal(actions)).next() {
+                return Err(GymError::Illegal { agent: shard.results.agents[index], action: actions[index] });
             }
-            if step.done() {
-                restart(&self.game, seating, None)?;
-                if let Some(lanes) = lanes {
-                    lanes.load(game, index % LANES, &seating.episode);
-                }
-            }
-            rows.write(index, &self.game, seating, step);
         }
-        Ok(&self.batch)
+        for ((first, shard), actions) in (0..).step_by(LANES).zip(shards).zip(actions.chunks(LANES)) {
+            shard.step(game, actions, shard.all(), 0);
+            batch.note_results(first, shard);
+            let over = shard.results.over();
+            if over != 0 {
+                shard.observe(game, shard.results.truncated, rows(&mut batch.final_observations, first));
+                each_lane(over).for_each(|index| shard.origins[index] = shard.origins[index].next(None));
+                shard.start(game, over)?;
+            }
+            batch.note_decisions(first, game, shard, observations.as_deref_mut());
+        }
+        Ok(batch)
     }
 
     /// What the last reset or step wrote.
@@ -145,63 +131,37 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
     }
 }
 
-#[cold]
-fn restart<G: Game, M: Mind>(
-    game: &G,
-    seating: &mut Seating<G, M>,
-    mut seed: Option<u64>,
-) -> Result<Step, GymError> {
-    let starts = std::iter::repeat_with(|| seating.reset(game, seed.take()));
-    starts.take(MOST_EMPTY_EPISODES).find(|step| !step.done()).ok_or(GymError::Seats)
-}
-
-/// A batch as plain slices, which are quicker to index.
-struct Rows<'a> {
-    width: usize,
-    actions: usize,
-    agents: &'a mut [Agent],
-    observations: &'a mut [f32],
-    masks: &'a mut [bool],
-    legal: &'a mut [Mask],
-    rewards: &'a mut [f32],
-    ticks: &'a mut [u64],
-    discounts: &'a mut [f32],
-    terminated: &'a mut [bool],
-    truncated: &'a mut [bool],
-    final_observations: &'a mut [f32],
-}
-
-impl<'a> Rows<'a> {
-    fn of(batch: &'a mut Batch) -> Self {
-        Self {
-            width: batch.observations.ncols(),
-            actions: batch.masks.ncols(),
-            agents: flat(&mut batch.agents),
-            observations: flat(&mut batch.observations),
-            masks: flat(&mut batch.masks),
-            legal: flat(&mut batch.legal),
-            rewards: flat(&mut batch.rewards),
-            ticks: flat(&mut batch.ticks),
-            discounts: flat(&mut batch.discounts),
-            terminated: flat(&mut batch.terminated),
-            truncated: flat(&mut batch.truncated),
-            final_observations: flat(&mut batch.final_observations),
-        }
+/// In these methods, `first` is the index of the shard's first game.
+impl Batch {
+    fn note_results<G: Game, M: Mind + Clone>(&mut self, first: usize, shard: &Shard<G, M>) {
+        let (results, count) = (&shard.results, shard.origins.len());
+        rows(&mut self.rewards, first).copy_from_slice(&results.rewards[..count]);
+        rows(&mut self.ticks, first).copy_from_slice(&results.ticks[..count]);
+        rows(&mut self.discounts, first).copy_from_slice(&results.discounts[..count]);
+        Mask::from_bits(results.terminated).write_flags(rows(&mut self.terminated, first));
+        Mask::from_bits(results.truncated).write_flags(rows(&mut self.truncated, first));
     }
 
-    #[inline(always)]
-    fn write<G: Game, M>(&mut self, index: usize, game: &G, seating: &Seating<G, M>, step: Step) {
-        let (state, agent) = (seating.episode.state(), seating.agent);
-        game.observe(state, agent, &mut self.observations[index * self.width..][..self.width]);
-        let legal = game.legal(state, agent);
-        legal.write_flags(&mut self.masks[index * self.actions..][..self.actions]);
-        (self.legal[index], self.agents[index]) = (legal, agent);
-        (self.rewards[index], self.ticks[index], self.discounts[index]) =
-            (step.reward, step.ticks, step.discount);
-        (self.terminated[index], self.truncated[index]) = (step.terminated, step.truncated);
+    fn note_decisions<G: Game, M: Mind + Clone>(
+        &mut self,
+        first: usize,
+        game: &G,
+        shard: &Shard<G, M>,
+        observations: Option<&mut [f32]>,
+    ) {
+        let (results, count, width) = (&shard.results, shard.origins.len(), self.observations.ncols());
+        rows(&mut self.agents, first).copy_from_slice(&results.agents[..count]);
+        rows(&mut self.legal, first).copy_from_slice(&results.legal[..count]);
+        results.write_masks(self.masks.ncols(), rows(&mut self.masks, first));
+        let own = rows(&mut self.observations, first);
+        shard.observe(game, shard.all(), observations.map_or(own, |all| &mut all[first * width..][..count * width]));
     }
 }
 
-fn flat<T, D: Dimension>(array: &mut Array<T, D>) -> &mut [T] {
-    array.as_slice_mut().expect("a batch is laid out row by row")
+/// The rows of `array` for the shard whose first game is `first`.
+#[inline]
+fn rows<T, D: Dimension>(array: &mut Array<T, D>, first: usize) -> &mut [T] {
+    let (games, width) = (array.shape()[0], array.shape().get(1).copied().unwrap_or(1));
+    let all = array.as_slice_mut().expect("a batch is laid out row by row");
+    &mut all[first * width..games.min(first + LANES) * width]
 }

@@ -124,7 +124,7 @@ fn play(runner: &StudyRunner, game: &AnyGame, mind: Arc<dyn Blueprint>, episodes
 /// Each search's mean nodes expanded and path cost, over the same problems that have a path.
 fn efforts(game: &AnyGame, problems: usize) -> [[f64; 2]; Search::ALL.len()] {
     let spec = game.spec();
-    let (chart, body) = (spec.chart.as_ref().expect("a level has a compass"), &spec.bodies[0]);
+    let (chart, body) = (spec.known_map.as_ref().expect("a level has a compass"), &spec.bodies[0]);
     let (walker, rng) = (Walker::new(&chart.map, body, 0), &mut Seed::new(0).named("problems").rng());
     let cells: Vec<Hex> = chart
         .map

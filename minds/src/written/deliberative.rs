@@ -52,7 +52,7 @@ impl Design for Deliberative {
     fn bind(&self, context: &BindContext) -> Result<AnyMind> {
         let (legs, mut goals) = (Legs::bind(&self.file, context)?, Vec::new());
         let (Some(chart), Some(body), Some(post)) =
-            (&context.spec.chart, context.body, bearing_senses(context, "post"))
+            (&context.spec.known_map, context.body, bearing_senses(context, "post"))
         else {
             return Err(self
                 .file

@@ -1,42 +1,28 @@
 //! Faction battles on a hex board.
 //!
-//! [`Rules`] is a scenario compiled into lookup tables. Its methods implement the rules, with one topic in each
-//! file.
+//! `model` holds the data: `Rules`, which is a scenario compiled into lookup tables, and the state. `scenario` reads
+//! files into `Rules`, and each other folder adds the methods of one topic.
 
-mod actions;
-mod body_tables;
-mod briefing;
 mod command;
-mod defaults;
-mod draw;
-mod effects;
-mod global;
-mod leader;
-mod movement;
-mod objective;
+mod display;
+mod model;
 mod optional;
-mod perceive;
-mod potential;
+mod perception;
 mod rules;
 mod scenario;
-mod scene;
-mod senses;
-mod start;
-mod state;
-mod team_positions;
 #[cfg(test)]
 mod tests;
-mod tick;
-mod visible_stats;
 
-pub use briefing::{Briefing, Mission, Task};
-pub use scene::Stage;
-pub use state::BattleState;
+pub use display::Stage;
+pub use model::BattleState;
 
+use crate::any_game::ByRef;
+use crate::chance::AnyChance;
+use crate::event::AnySink;
 use crate::board::Map;
 use crate::input::{Node, Result};
-use crate::{Action, Agent, Chance, Event, Game, Mask, Sink, Spec, Turn};
-use rules::Rules;
+use crate::{Action, Agent, Chance, Game, Mask, Sink, Spec, Turn};
+use model::{COMMON, Rules};
 use std::sync::Arc;
 
 const VERSION: u32 = 1;
@@ -54,7 +40,7 @@ impl Battle {
     #[must_use]
     pub fn objection_to(body: &crate::combat::Body) -> Option<String> {
         let mut own = body.skills.iter().filter(|skill| skill.kind != crate::combat::SkillKind::Move);
-        let taken = own.find(|skill| actions::COMMON.contains(&skill.name.as_str()))?;
+        let taken = own.find(|skill| COMMON.contains(&skill.name.as_str()))?;
         Some(scenario::name_is_taken(body, &taken.name, "every battle"))
     }
 
@@ -96,8 +82,10 @@ impl Game for Battle {
     }
 
     fn reset<C: Chance + ?Sized>(&self, state: &mut BattleState, chance: &mut C) -> Turn {
-        self.0.deploy(state, chance);
-        let status = self.0.conclude_tick(state).unwrap_or_else(|| self.0.run(state, chance, &mut ()));
+        let mut chance = ByRef(chance);
+        let mut chance = AnyChance::new(&mut chance);
+        self.0.deploy(state, &mut chance);
+        let status = self.0.run(state, None, &mut chance, &mut AnySink::new(&mut ()));
         Turn::new(state.now, status)
     }
 
@@ -108,16 +96,8 @@ impl Game for Battle {
         chance: &mut C,
         sink: &mut S,
     ) -> Turn {
-        let start = state.now;
-        for place in 0..state.due.len() {
-            let agent = state.due[place];
-            sink.record(start, Event::Declared { agent, action: actions[agent] });
-            match self.0.led_by(agent) {
-                None => self.0.declare(state, agent, actions[agent]),
-                Some(faction) => self.0.give_order(state, faction, actions[agent]),
-            }
-        }
-        let status = self.0.run(state, chance, sink);
+        let (start, mut chance, mut sink) = (state.now, ByRef(chance), ByRef(sink));
+        let status = self.0.run(state, Some(actions), &mut AnyChance::new(&mut chance), &mut AnySink::new(&mut sink));
         Turn::new(state.now - start, status)
     }
 
@@ -136,9 +116,10 @@ impl Game for Battle {
 
     #[inline]
     fn sense(&self, state: &BattleState, agent: Agent, sense: usize) -> f32 {
-        let mut value = [0.0];
-        self.senses(state, agent, &[sense], &mut value);
-        value[0]
+        match self.0.led_by(agent) {
+            None => self.0.sense(state, agent, sense),
+            Some(faction) => state.leaders[faction].senses[sense] as f32,
+        }
     }
 
     #[inline]
@@ -155,7 +136,7 @@ impl Game for Battle {
     #[inline]
     fn observe(&self, state: &BattleState, agent: Agent, observation: &mut [f32]) {
         match self.0.led_by(agent) {
-            None => senses::observe(&self.0, state, agent, observation),
+            None => self.0.observe(state, agent, observation),
             Some(_) => {
                 self.spec().role_of(agent).observe(|sense| self.sense(state, agent, sense), observation)
             }

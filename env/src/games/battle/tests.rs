@@ -1,6 +1,7 @@
 //! Tests of properties that need access to a battle's private state.
 
-use super::state::NONE;
+use super::model::{NONE, Nearest};
+use crate::simd::baseline;
 use super::*;
 
 use crate::combat::fighter::{Phase, percent};
@@ -77,13 +78,13 @@ fn both_ways_of_looking_find_the_same() {
     at_random_states(|Battle(rules), state, _| {
         let Some(&agent) = state.due.first().filter(|&&agent| rules.led_by(agent).is_none()) else { return };
         let gather =
-            |found: [_; 2]| found.map(|side| (perceive::Nearest::<4>::gather(&side), side.neighbours()));
-        assert_eq!(gather(rules.look_at_combatants(state, agent)), gather(rules.look_at_cells(state, agent)));
+            |found: [_; 2]| found.map(|side| (Nearest::<4>::gather(&side), side.neighbours()));
+        assert_eq!(gather(rules.look_at_combatants(baseline(), state, agent)), gather(rules.look_at_cells(baseline(), state, agent)));
     });
 }
 
 #[test]
-fn faces_are_always_up_to_date() {
+fn visible_stats_are_always_up_to_date() {
     at_random_states(|Battle(rules), state, _| {
         let mut afresh = state.clone();
         (0..state.units.len()).for_each(|agent| rules.refresh_visible(&mut afresh, agent));

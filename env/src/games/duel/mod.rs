@@ -7,7 +7,7 @@ mod senses;
 use crate::combat::fighter::{Blow, Fighter, NEVER, Phase};
 use crate::combat::{Body, Skill, SkillKind};
 use crate::input::{Folder, InputError, Result};
-use crate::scene::{Figure, Scene};
+use crate::games::scene::{Figure, Scene};
 use crate::{Action, Agent, Chance, Event, Game, Mask, Role, Roll, Sink, Spec, Status, Turn};
 
 const VERSION: u32 = 1;
@@ -90,7 +90,7 @@ impl Duel {
             seat.offered = sides[index].legal_at[sides[index].body.fp as usize];
             seat.body = Some(index.min(bodies.len() - 1));
         }
-        (spec.bodies, spec.discount, spec.lockstep) = (bodies, discount, lanes::LANES);
+        (spec.bodies, spec.discount, spec.lockstep) = (bodies, discount, crate::simd::LANES);
         spec.stall = -1.0;
         spec.last_tick = Some(LAST_TICK);
         let can_act =

@@ -1,69 +1,31 @@
 //! The food chain rule, from Sobrevivência. A creature's foes are the species that it eats, and its allies are its
 //! own species, whatever their factions.
 
-use super::super::actions::{FLEE, RETREAT};
-use super::super::perceive::{FOES, Nearest, Sightings};
-use super::super::rules::Rules;
-use super::super::state::{BattleState, NONE};
-use super::{Put, describe_place};
-use crate::board::Cell;
-use crate::board::paths::Goal;
-use crate::board::sight::Seen;
-use crate::combat::fighter::NEVER;
+
 use crate::{Agent, Axis, Chance, Event, Mask, Sense, SenseKind, Sink};
+use crate::chance::{AnyChance};
+use crate::event::{AnySink};
+use super::super::model::{BattleState, Creature, FLEE, FOES, FoodChain, NONE, Nearest, RETREAT, Rules, Sightings, Species};
+use crate::board::{Cell};
+use crate::board::paths::{Goal};
+use crate::combat::fighter::{NEVER};
+use super::{Put, describe_place};
+use crate::board::sight::{Seen};
+use crate::simd::{baseline};
 
 const PREDATORS: [&str; 2] = ["predator", "predator2"];
 const PREY: [&str; FOES] = ["foe", "foe2", "foe3", "foe4"];
 
-#[derive(Debug)]
-pub(in super::super) struct FoodChain {
-    /// One species for each body.
-    pub species: Vec<Species>,
-    /// The ticks of hunger that a point of nourishment takes away.
-    pub meal: u32,
-    /// For each faction, the ticks after which its dead respawn, or `None` if they do not.
-    pub returns: Vec<Option<u32>>,
-    /// For each team, the least score that wins, or `u32::MAX`.
-    pub needed: Vec<u32>,
-    pub longest_sight: u32,
-}
-
-#[derive(Debug)]
-pub(in super::super) struct Species {
-    /// One bit for each body, set if this species eats it.
-    pub eats: u128,
-    pub nourishment: u32,
-    /// The ticks from a full belly to death.
-    pub starves: Option<u32>,
-    /// The fertile cells that it can enter.
-    pub habitat: Vec<Cell>,
-}
-
-#[derive(Clone, Debug)]
-pub(in super::super) struct Creature {
-    /// The tick when it starves or, if it is dead, respawns.
-    pub timer: u32,
-    pub predators: Nearest<FOES>,
-    /// The cell that it is wandering toward. Another is drawn when it arrives or can get no nearer.
-    bound_for: Option<Cell>,
-}
-
-impl Default for Creature {
-    fn default() -> Self {
-        Self { timer: NEVER, predators: Nearest::NOBODY, bound_for: None }
-    }
-}
-
 impl FoodChain {
-    pub fn eats(&self, body_tables: usize, other: usize) -> bool {
-        self.species[body_tables].eats >> other & 1 == 1
+    pub fn eats(&self, body: usize, other: usize) -> bool {
+        self.species[body].eats >> other & 1 == 1
     }
 
-    pub fn can_score(&self, body_tables: usize) -> bool {
+    pub fn can_score(&self, body: usize) -> bool {
         self.species
             .iter()
             .enumerate()
-            .any(|(prey, species)| self.eats(body_tables, prey) && species.nourishment > 0)
+            .any(|(prey, species)| self.eats(body, prey) && species.nourishment > 0)
     }
 
     /// The upper bound of the score senses.
@@ -117,7 +79,7 @@ impl Rules {
     }
 
     fn species<'a>(&self, chain: &'a FoodChain, agent: Agent) -> &'a Species {
-        &chain.species[self.members[agent].body_tables]
+        &chain.species[self.members[agent].body]
     }
 
     fn newborn(&self, chain: &FoodChain, agent: Agent, now: u32) -> Creature {
@@ -127,11 +89,11 @@ impl Rules {
         }
     }
 
-    pub(super) fn deploy_creatures<C: Chance + ?Sized>(
+    pub(super) fn deploy_creatures(
         &self,
         chain: &FoodChain,
         state: &mut BattleState,
-        chance: &mut C,
+        chance: &mut AnyChance,
     ) {
         (0..self.members.len())
             .for_each(|agent| state.optional.creatures[agent] = self.newborn(chain, agent, 0));
@@ -140,7 +102,7 @@ impl Rules {
 
     /// Draws a wandering destination for each due creature that lacks one. This is done in advance because
     /// declaring an action has no source of randomness.
-    fn set_courses<C: Chance + ?Sized>(&self, chain: &FoodChain, state: &mut BattleState, chance: &mut C) {
+    fn set_courses(&self, chain: &FoodChain, state: &mut BattleState, chance: &mut AnyChance) {
         for &agent in &state.due {
             let habitat = &self.species(chain, agent).habitat;
             state.optional.creatures[agent].bound_for.get_or_insert_with(|| {
@@ -157,12 +119,12 @@ impl Rules {
         Some(next)
     }
 
-    pub(super) fn starve_and_return<C: Chance + ?Sized, S: Sink + ?Sized>(
+    pub(super) fn starve_and_return(
         &self,
         chain: &FoodChain,
         state: &mut BattleState,
-        chance: &mut C,
-        sink: &mut S,
+        chance: &mut AnyChance,
+        sink: &mut AnySink,
     ) {
         for agent in 0..self.members.len() {
             if state.optional.creatures[agent].timer > state.now {
@@ -194,7 +156,7 @@ impl Rules {
 
     /// In a food chain, credits `agent` for killing `target`: its team scores, and its hunger falls.
     #[cold]
-    pub fn feed<S: Sink + ?Sized>(&self, state: &mut BattleState, [agent, target]: [Agent; 2], sink: &mut S) {
+    pub fn feed(&self, state: &mut BattleState, [agent, target]: [Agent; 2], sink: &mut AnySink) {
         let Some(chain) = self.chain() else { return };
         let (points, team) =
             (self.species(chain, target).nourishment, &mut state.teams[self.members[agent].team]);
@@ -209,16 +171,16 @@ impl Rules {
     /// predators.
     pub(super) fn perceive_by_diet(&self, chain: &FoodChain, state: &mut BattleState, agent: Agent) {
         let (member, eye, from) = (&self.members[agent], self.eye(agent), state.units[agent].cell);
-        let [mut kin, mut prey, mut predators] = [Sightings::new(eye.unseen(self.members.len() as u16)); 3];
+        let [mut kin, mut prey, mut predators] = [Sightings::new(baseline(), eye.unseen(self.members.len() as u16)); 3];
         let (look, centre, sight) =
             (eye.looking_from(from), self.board.ground(from).hex, self.body_tables(agent).body.sight);
         for team in &state.teams {
-            team.positions.around(centre, sight, |(cell, other)| {
-                let ((place, seen), body_tables) =
-                    (look(cell, other), self.members[usize::from(other)].body_tables);
-                kin.note((place, seen && body_tables == member.body_tables));
-                prey.note((place, seen && cell != from && chain.eats(member.body_tables, body_tables)));
-                predators.note((place, seen && cell != from && chain.eats(body_tables, member.body_tables)));
+            team.positions.around(baseline(), centre, sight, |(cell, other)| {
+                let ((place, seen), body) =
+                    (look(cell, other), self.members[usize::from(other)].body);
+                kin.note((place, seen && body == member.body));
+                prey.note((place, seen && cell != from && chain.eats(member.body, body)));
+                predators.note((place, seen && cell != from && chain.eats(body, member.body)));
             });
         }
         let around = self.board.around(from, member.facing);

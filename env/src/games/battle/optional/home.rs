@@ -1,31 +1,18 @@
 //! The home-ground rule, from Pacman: Capture the Flag. Each of two teams tags intruders in its own half of the
 //! map, and takes food in the other half.
 
-use super::super::rules::{Rules, Start};
-use super::super::state::{BattleState, ItemPlace};
-use super::{Errand, Put, describe_place};
-use crate::board::Cell;
+
+use crate::{Agent, Axis, Event, Sense, SenseKind, Sink};
+use crate::chance::{AnyChance};
+use crate::event::{AnySink};
+use super::super::model::{BattleState, Errand, HomeGround, ItemPlace, Raider, Rules, Start};
+use crate::board::{Cell};
 use crate::board::paths::{Goal, UNREACHABLE};
-use crate::combat::fighter::Phase;
-use crate::{Agent, Axis, Chance, Event, Sense, SenseKind, Sink};
+use crate::combat::fighter::{Phase};
+use super::{Put, describe_place};
 
 /// The upper bound of the sense `border.ticks`.
 const FURTHEST_TICKS: u32 = 60;
-
-#[derive(Debug)]
-pub(in super::super) struct HomeGround {
-    /// For each cell, the team whose half it is in.
-    pub owners: Vec<Option<u8>>,
-    /// For each team, the index of the zone that is its half.
-    pub halves: [usize; 2],
-    /// For each team, the total score of the food in the enemy's half.
-    pub at_stake: Vec<u32>,
-    /// For each faction, its three patrol routes, indexed by [`Round`].
-    pub rounds: Vec<[Vec<Cell>; 3]>,
-    /// The number of ticks for which a tagged combatant is stunned.
-    pub penalty: u32,
-    pub largest_faction: usize,
-}
 
 /// A patrol route: past the enemy's food, along the ways into the team's own half, or past its own food.
 #[derive(Clone, Copy)]
@@ -33,18 +20,6 @@ enum Round {
     EnemyFood,
     Gates,
     OwnFood,
-}
-
-/// What one combatant remembers under the home-ground rule.
-#[derive(Clone, Debug)]
-pub(super) struct Raider {
-    /// The index of the food that it is heading for, until it sees that this is gone or sees nearer food.
-    pub food: Option<usize>,
-    /// The index of its next stop on each patrol route.
-    stops: [usize; 3],
-    /// The cells where it has seen that the food is gone, sorted, and padded with `Cell::MAX` so that inserting
-    /// never allocates.
-    emptied: Vec<Cell>,
 }
 
 impl Raider {
@@ -122,12 +97,12 @@ impl Rules {
         home.is_none_or(|home| home.is_abroad(self.members[agent].team, cell))
     }
 
-    pub(super) fn tag_intruders<C: Chance + ?Sized, S: Sink + ?Sized>(
+    pub(super) fn tag_intruders(
         &self,
         home: &HomeGround,
         state: &mut BattleState,
-        chance: &mut C,
-        sink: &mut S,
+        chance: &mut AnyChance,
+        sink: &mut AnySink,
     ) {
         state.optional.called_off =
             state.teams.iter().zip(&home.at_stake).any(|(team, &all)| team.score == all);

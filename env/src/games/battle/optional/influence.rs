@@ -1,40 +1,10 @@
 //! Influence maps. A faction's map is computed on demand from the positions of the combatants that it knows of.
 
-use super::super::rules::Rules;
-use super::super::scenario::MOST_FACTIONS;
-use super::super::state::BattleState;
-use super::{Errand, Put, describe_place};
-use crate::board::Cell;
+
 use crate::{Agent, Sense, SenseKind};
-
-#[derive(Clone, Debug)]
-pub(in super::super) struct Influence {
-    /// The share of its strength that a combatant contributes, indexed by distance.
-    pub falloff: Vec<f32>,
-    /// A contribution below this threshold counts as zero.
-    pub threshold: f32,
-    /// The number of ticks for which a faction remembers a sighting.
-    pub memory: u32,
-    /// The bound of the influence senses: the largest total hp that any team's enemies start with.
-    pub most: i32,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct InfluenceMap {
-    /// One for each combatant.
-    sources: Vec<Source>,
-    /// The front and the enemy's weak spot, or `None` while no enemy is known.
-    pub places: Option<[Cell; 2]>,
-}
-
-/// What a faction knows of one combatant.
-#[derive(Clone, Copy, Debug, Default)]
-struct Source {
-    cell: Cell,
-    /// Its hp when last seen, or 0 if it is not known.
-    strength: f32,
-    expires: u32,
-}
+use super::super::model::{BattleState, Errand, Influence, InfluenceMap, MOST_FACTIONS, Rules, Source};
+use crate::board::{Cell};
+use super::{Put, describe_place};
 
 /// The values of an influence map at one cell.
 #[derive(Clone, Copy)]

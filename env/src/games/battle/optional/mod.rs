@@ -5,56 +5,15 @@ pub(super) mod chain;
 pub(super) mod home;
 pub(super) mod influence;
 
-use super::actions::{GO_TO_OBJECTIVE, Plan, STAND};
-use super::rules::Rules;
-use super::state::{BattleState, NONE};
-use crate::board::Cell;
-use crate::board::paths::Goal;
-use crate::{Action, Agent, Chance, Sense, SenseKind, Sink};
-use chain::{Creature, FoodChain};
-use home::{HomeGround, Raider};
-use influence::{Influence, InfluenceMap};
 
-#[derive(Debug, Default)]
-pub(super) struct Optional {
-    pub home: Option<HomeGround>,
-    pub chain: Option<FoodChain>,
-    pub influence: Option<Influence>,
-    /// Whether combatants sense the offset to their faction's post, which tells them where they are on the map.
-    pub compass: bool,
-    /// The actions that these rules add to the end of the combatants' action space.
-    pub errands: Vec<Errand>,
-    /// How many senses these rules add to the end of the combatants' senses.
-    pub senses: usize,
-}
 
-/// The state of the optional rules. Each list is empty unless its rule is on.
-#[derive(Clone, Debug, Default)]
-pub(super) struct OptionalState {
-    /// The values of the optional senses, one row for each combatant, as of when it was last due.
-    senses: Vec<i32>,
-    raiders: Vec<Raider>,
-    pub creatures: Vec<Creature>,
-    /// One for each faction.
-    maps: Vec<InfluenceMap>,
-    /// Whether the battle ends early because one team has taken all of the other's food.
-    pub called_off: bool,
-}
-
-/// A movement action that an optional rule adds. It walks one cell toward some goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Errand {
-    GoToFood,
-    SearchFood,
-    GuardBorder,
-    Defend,
-    Invade,
-    GoHome,
-    Wander,
-    GoToFront,
-    GoToWeakSpot,
-    GoToSafety,
-}
+use crate::{Action, Agent, Chance, Sense, SenseKind};
+use crate::chance::{AnyChance};
+use crate::event::{AnySink};
+use super::model::{BattleState, Creature, Errand, FoodChain, GO_TO_OBJECTIVE, InfluenceMap, NONE, Optional, OptionalState, Plan, Raider, Rules, STAND};
+use crate::board::{Cell};
+use crate::board::paths::{Goal};
+use crate::simd::{baseline};
 
 const ERRANDS: [(Errand, &str); 10] = [
     (Errand::GoToFood, "go_to_food"),
@@ -122,11 +81,11 @@ impl Rules {
     }
 
     #[inline(never)]
-    pub fn deploy_optional<C: Chance + ?Sized>(
+    pub fn deploy_optional(
         &self,
         optional: &Optional,
         state: &mut BattleState,
-        chance: &mut C,
+        chance: &mut AnyChance,
     ) {
         optional.home.iter().for_each(|home| self.deploy_raiders(home, state));
         optional.chain.iter().for_each(|chain| self.deploy_creatures(chain, state, chance));
@@ -135,12 +94,12 @@ impl Rules {
 
     /// Applies the optional rules for one tick, after that tick's actions have completed.
     #[inline(never)]
-    pub fn run_optional<C: Chance + ?Sized, S: Sink + ?Sized>(
+    pub fn run_optional(
         &self,
         optional: &Optional,
         state: &mut BattleState,
-        chance: &mut C,
-        sink: &mut S,
+        chance: &mut AnyChance,
+        sink: &mut AnySink,
     ) {
         optional.home.iter().for_each(|home| self.tag_intruders(home, state, chance, sink));
         optional.chain.iter().for_each(|chain| self.starve_and_return(chain, state, chance, sink));
@@ -157,16 +116,21 @@ impl Rules {
 
     /// Updates one combatant's percept, with or without optional rules.
     pub fn perceive_alone(&self, state: &mut BattleState, agent: Agent) {
-        let Some(optional) = &self.optional else { return self.perceive(state, agent) };
+        let Some(optional) = &self.optional else { return self.perceive_plainly(state, agent) };
         self.look_with(optional, state, agent);
         self.sense_with(optional, state, agent);
+    }
+
+    #[inline(never)]
+    fn perceive_plainly(&self, state: &mut BattleState, agent: Agent) {
+        self.perceive(baseline(), state, agent);
     }
 
     fn look_with(&self, optional: &Optional, state: &mut BattleState, agent: Agent) {
         optional.home.iter().for_each(|home| self.look_for_food(home, state, agent));
         match &optional.chain {
             Some(chain) => self.perceive_by_diet(chain, state, agent),
-            None => self.perceive(state, agent),
+            None => self.perceive_plainly(state, agent),
         }
         optional.influence.iter().for_each(|influence| self.note_sightings(influence, state, agent));
     }
@@ -248,12 +212,12 @@ impl Rules {
     }
 
     /// Draws uniformly one of `cells` that is empty and that `agent` can enter, if there is one.
-    fn draw_free_cell<C: Chance + ?Sized>(
+    fn draw_free_cell(
         &self,
         state: &BattleState,
         agent: Agent,
         cells: &[Cell],
-        chance: &mut C,
+        chance: &mut AnyChance,
     ) -> Option<Cell> {
         let travel = self.body_tables(agent).body.travel;
         let mut free = cells

@@ -1,9 +1,9 @@
 //! Reads a scenario's `influence` key, which is a flag or a table of settings.
 
-use super::super::optional::influence::Influence;
-use super::MOST_TICKS;
-use crate::board::Map;
+use super::super::model::{Influence};
+use crate::board::{Map};
 use crate::input::{Node, Result};
+use super::MOST_TICKS;
 
 /// The limit on combatants, since updating an influence map takes time quadratic in their number.
 const MOST_COMBATANTS: usize = 2000;
@@ -14,7 +14,7 @@ const FALLOFFS: [(&str, Falloff); 3] =
     [("linear", |far| far), ("square", |far| far * far), ("root", f32::sqrt)];
 
 /// The default settings. The viewer also draws its influence layer with them when a scenario has no influence maps.
-pub(in super::super) fn usual(map: &Map, most: i32) -> Influence {
+pub(crate) fn usual(map: &Map, most: i32) -> Influence {
     Influence { falloff: shares(map, FALLOFFS[0].1), threshold: 2.0, memory: 12, most }
 }
 

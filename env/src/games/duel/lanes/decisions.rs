@@ -1,23 +1,21 @@
-//! The interface through which a mind chooses actions in many lanes at once.
+//! One agent's decisions in many lanes.
 
 use super::super::Duel;
-use super::vector::{Span, for_each_span, width};
-use super::{Bins, Column, Fighters, LANES, Lanes, Linear, each_lane, tables};
-use crate::{Action, Agent, Game, Mask, Rng, View};
+use super::{Fighters, Lanes, tables};
+use crate::simd::columns::for_each_span;
+use crate::simd::{Column, LANES, SenseColumns, each_lane};
+use crate::{Action, Agent, Decisions, Game, Mask, Rng, View};
 use fearless_simd::prelude::*;
 
 /// One agent's decisions in several lanes. A mind must choose in each of them.
-pub struct Decisions<'a> {
+pub struct LaneDecisions<'a> {
     engine: &'a mut Lanes,
     duel: &'a Duel,
     agent: Agent,
     lanes: u64,
 }
 
-impl<'a> Decisions<'a> {
-    /// The senses whose index is below this are available as [columns](Self::senses).
-    pub const SENSES: usize = 6;
-
+impl<'a> LaneDecisions<'a> {
     #[inline(always)]
     pub(super) fn new(engine: &'a mut Lanes, duel: &'a Duel, agent: Agent, lanes: u64) -> Self {
         Self { engine, duel, agent, lanes }
@@ -32,9 +30,9 @@ impl<'a> Decisions<'a> {
 
     /// The subset of these decisions that is in the lanes `among`, or `None` if it is empty.
     #[inline(always)]
-    pub fn among(&mut self, among: u64) -> Option<Decisions<'_>> {
+    pub fn among(&mut self, among: u64) -> Option<LaneDecisions<'_>> {
         let lanes = self.lanes & among;
-        (lanes != 0).then(|| Decisions::new(self.engine, self.duel, self.agent, lanes))
+        (lanes != 0).then(|| LaneDecisions::new(self.engine, self.duel, self.agent, lanes))
     }
 
     #[inline(always)]
@@ -42,10 +40,9 @@ impl<'a> Decisions<'a> {
         [&self.engine.columns.fighters[self.agent & 1], &self.engine.columns.fighters[!self.agent & 1]]
     }
 
-    /// The columns of the first six senses, which together determine the duel's state.
+    /// The first six senses, which together determine the duel's state.
     #[inline(always)]
-    #[must_use]
-    pub fn senses(&self) -> [&Column; Decisions::SENSES] {
+    fn senses(&self) -> [&Column; SenseColumns::SENSES] {
         let [own, foe] = self.sides();
         [&own.hp, &own.fp, &foe.hp, &foe.fp, &foe.doing, &foe.ticks_left]
     }
@@ -80,41 +77,15 @@ impl<'a> Decisions<'a> {
         self.sides()[0].chosen[lane] as Action
     }
 
-    /// Adds to each action's count the number of lanes that chose it.
-    pub fn count_choices(&self, counts: &mut [u64]) {
-        let (own, actions) = (self.sides()[0], self.duel.spec.roles[0].actions.len());
-        for_each_span!(self.engine.level, self.lanes, |span| {
-            let chosen = span.load(&own.chosen);
-            for (action, count) in (0..).zip(&mut counts[..actions]) {
-                *count +=
-                    u64::from((span.live & chosen.simd_eq(span.splat(action))).to_bitmask().count_ones());
-            }
-        });
-    }
-
     /// Sets one lane's action to the result of `choose`, which is given the minds' generator for that lane's episode.
     #[inline(always)]
-    pub fn decide(&mut self, lane: usize, choose: impl FnOnce(&mut Rng) -> Action) {
-        let mut rng = self.engine.columns.choices.get(lane % LANES);
-        let action = choose(&mut rng);
-        debug_assert!(self.legal(lane).contains(action), "an illegal action was chosen");
-        self.engine.columns.choices.set(lane % LANES, &rng);
-        self.engine.choose(self.agent, lane, action);
-    }
-
-    /// Calls `look` with the agent's view of one lane.
-    #[inline(always)]
-    pub fn view<T>(&self, lane: usize, look: impl FnOnce(&dyn View) -> T) -> T {
-        look(&self.duel.view(&self.engine.state(self.duel, lane), self.agent))
-    }
-
-    /// Calls `act` for one lane at a time, with the view and the generator that the plain engine would give it.
-    pub fn each(&mut self, act: &mut dyn FnMut(&dyn View, &mut Rng) -> Action) {
-        let (duel, agent) = (self.duel, self.agent);
-        for lane in each_lane(self.lanes) {
-            let state = self.engine.state(duel, lane);
-            self.decide(lane, |rng| act(&duel.view(&state, agent), rng));
-        }
+    pub fn decide(&mut self, lane: usize, choose: impl FnOnce(&Self, &mut Rng) -> Action) {
+        let (lane, agent) = (lane % LANES, self.agent);
+        let mut rng = self.engine.columns.choices.get(lane);
+        let action = choose(self, &mut rng);
+        assert!(self.legal(lane).contains(action), "{}", crate::episode::Illegal(&self.duel.spec, agent, action));
+        self.engine.columns.choices.set(lane, &rng);
+        self.engine.columns.fighters[agent & 1].chosen[lane] = action as i16;
     }
 
     /// Draws a random word in each lane, from the minds' generator.
@@ -126,43 +97,42 @@ impl<'a> Decisions<'a> {
         });
         words
     }
+}
 
-    /// The key of each lane's state in a table with these bins.
-    #[must_use]
-    pub fn keys(&self, bins: &Bins) -> Column<i32> {
-        let (senses, mut keys) = (self.senses(), Column::default());
-        for_each_span!(self.engine.level, self.lanes, |span| span
-            .store_wide(&mut keys, bins.key(span, senses)));
-        keys
+impl Decisions for LaneDecisions<'_> {
+    #[inline]
+    fn rows(&self) -> u64 {
+        self.lanes
     }
 
-    /// Each lane's set of highest-scoring legal actions. `None` if `linear` returns `None`, or if scoring one lane at a
-    /// time would be quicker.
-    #[must_use]
-    pub fn best_by<'b>(&self, linear: impl FnOnce() -> Option<&'b Linear>) -> Option<Column> {
-        let is_wide = fearless_simd::dispatch!(self.engine.level, simd => width(simd) == 2 * Linear::VALUES);
-        let linear = (is_wide && self.lanes.count_ones() >= 8).then(linear)??;
-        let (senses, legal, mut ties) = (self.senses(), &self.sides()[0].legal, Column::default());
-        for_each_span!(self.engine.level, self.lanes, |span| if width(span.simd) == 2 * Linear::VALUES {
-            span.store(&mut ties, linear.best(span, senses, legal));
+    fn look(&self, look: &mut dyn FnMut(usize, &dyn View)) {
+        each_lane(self.lanes).for_each(|lane| look(lane, &LaneView(self, lane)));
+    }
+
+    fn choose(&mut self, choose: &mut dyn FnMut(usize, &dyn View, &mut Rng) -> Action) {
+        for lane in each_lane(self.lanes) {
+            self.decide(lane, |decisions, rng| choose(lane, &LaneView(decisions, lane), rng));
+        }
+    }
+
+    fn count_choices(&self, counts: &mut [u64]) {
+        let (own, actions) = (self.sides()[0], self.duel.spec.roles[0].actions.len());
+        for_each_span!(self.engine.level, self.lanes, |span| {
+            let chosen = span.load(&own.chosen);
+            for (action, count) in (0..).zip(&mut counts[..actions]) {
+                *count +=
+                    u64::from((span.live & chosen.simd_eq(span.splat(action))).to_bitmask().count_ones());
+            }
         });
-        Some(ties)
     }
 
-    /// Chooses uniformly among each lane's legal actions, exactly as [`Mask::pick`] would.
     #[inline]
-    pub fn pick_any(&mut self) {
-        self.pick_among(None);
+    fn columns(&self) -> Option<SenseColumns<'_>> {
+        let (level, legal) = (self.engine.level, &self.sides()[0].legal);
+        Some(SenseColumns { level, lanes: self.lanes, senses: self.senses(), legal })
     }
 
-    /// Chooses uniformly from each lane's entry in `sets`, exactly as [`Mask::pick`] would. The sets must hold only
-    /// legal actions.
-    #[inline]
-    pub fn pick(&mut self, sets: &Column) {
-        self.pick_among(Some(sets));
-    }
-
-    fn pick_among(&mut self, sets: Option<&Column>) {
+    fn pick(&mut self, sets: Option<&Column>) {
         let (columns, lanes) = (&mut self.engine.columns, self.lanes);
         let (own, few) = (&mut columns.fighters[self.agent & 1], self.duel.spec.roles[0].actions.len() <= 8);
         let sets = sets.unwrap_or(&own.legal);
@@ -174,8 +144,7 @@ impl<'a> Decisions<'a> {
         });
     }
 
-    /// In each lane, chooses the last of `actions` that is legal, or a random legal action if none is.
-    pub fn take_last_legal(&mut self, actions: &[Action]) {
+    fn take_last_legal(&mut self, actions: &[Action]) {
         let (own, mut decided) = (&mut self.engine.columns.fighters[self.agent & 1], 0);
         let lanes = self.lanes;
         for_each_span!(self.engine.level, lanes, |span| {
@@ -188,7 +157,29 @@ impl<'a> Decisions<'a> {
             span.store(&mut own.chosen, chosen);
         });
         if let Some(mut rest) = self.among(!decided) {
-            rest.pick_any();
+            rest.pick(None);
         }
+    }
+}
+
+/// The view of one lane. It builds the plain engine's state only for a sense that has no column.
+struct LaneView<'a>(&'a LaneDecisions<'a>, usize);
+
+impl View for LaneView<'_> {
+    fn legal(&self) -> Mask {
+        self.0.legal(self.1)
+    }
+
+    fn sense(&self, sense: usize) -> f32 {
+        let Self(decisions @ LaneDecisions { engine, duel, agent, .. }, lane) = self;
+        match decisions.senses().get(sense) {
+            Some(column) => column[*lane].into(),
+            None => duel.sense(&engine.state(duel, *lane), *agent, sense),
+        }
+    }
+
+    fn senses(&self, senses: &[usize], values: &mut [f32]) {
+        let Self(LaneDecisions { engine, duel, agent, .. }, lane) = self;
+        duel.senses(&engine.state(duel, *lane), *agent, senses, values);
     }
 }

@@ -4,33 +4,30 @@
 //! Each lane has its episode's own two random generators, so it plays exactly the same duel as the *plain engine*,
 //! which is `Duel::step` on one state at a time.
 
-mod bins;
 mod decisions;
-mod linear;
+mod observe;
 mod random;
 mod starts;
 mod tables;
 mod tick;
-mod vector;
 
-pub use bins::Bins;
-pub use decisions::Decisions;
-pub use linear::{Linear, Term};
+pub use decisions::LaneDecisions;
+pub(crate) use observe::Observer;
 pub(crate) use starts::Starts;
 pub(crate) use tables::MOST_POINTS;
 pub(super) use tables::Tables;
-pub use vector::{Column, LANES, each_lane};
 
 use super::{Duel, DuelState, LAST_TICK};
 use crate::any_game::{concrete_game, concrete_state};
 use crate::combat::fighter::{Fighter, NEVER, Phase};
-use crate::gym::Episode;
+use crate::episode::Position;
+use crate::simd::columns::for_each_span;
+use crate::simd::{Column, LANES, each_lane};
 use crate::{Action, Agent, Game, InstructionSet, Mind, Rng, Status};
 use fearless_simd::Level;
 use random::Generators;
 use std::hint::select_unpredictable;
 use tables::{FIRST_ACTION, FREE, STUNNED};
-use vector::{Span, for_each_span};
 
 /// Fewer duels than this are quicker one at a time.
 const FEWEST: usize = 4;
@@ -43,6 +40,9 @@ pub(crate) struct Lanes {
     running: u64,
     /// The lanes where each side must declare.
     due: [u64; 2],
+    /// Whether a lane holds the plain engine's state even after a death, which costs a little time. Otherwise only
+    /// its hit points and its clock are then valid.
+    pub keeps_last_states: bool,
     columns: Columns,
 }
 
@@ -84,8 +84,8 @@ impl Lanes {
     pub fn for_episodes<G: Game>(game: &G, episodes: usize) -> Vec<Self> {
         let fits =
             episodes >= FEWEST && concrete_game::<Duel>(game).is_some_and(|duel| duel.tables.is_some());
-        let Some(level) = InstructionSet::in_use().level().filter(|_| fits) else { return Vec::new() };
-        let idle = |_| Self { level, running: 0, due: [0; 2], columns: Columns::default() };
+        let Some(level) = InstructionSet::in_use().lane_level().filter(|_| fits) else { return Vec::new() };
+        let idle = |_| Self { level, running: 0, due: [0; 2], keeps_last_states: false, columns: Columns::default() };
         (0..episodes.div_ceil(LANES)).map(idle).collect()
     }
 
@@ -114,25 +114,34 @@ impl Lanes {
         self.due = self.due.map(|due| due | 1 << lane);
     }
 
-    /// Takes over an episode in which agent 0 may have chosen, but no step has been taken.
-    pub fn load<G: Game>(&mut self, game: &G, lane: usize, episode: &Episode<G::State>) {
-        self.start(game, lane, &episode.chance, &episode.choices);
-        self.choose(0, lane, episode.chosen(0));
+    /// The ticks since each lane's episode began.
+    #[inline(always)]
+    pub fn clocks(&self) -> &Column {
+        &self.columns.now
     }
 
-    /// Copies a lane's position into `episode`. After a death, only the hit points, the clock and the status are valid.
+    /// Each lane's legal actions for `agent`, as bits.
     #[inline(always)]
-    pub fn unload<G: Game>(&self, game: &G, lane: usize, episode: &mut Episode<G::State>) {
-        let (lane, position) = (lane % LANES, &mut episode.position);
+    pub fn legal(&self, agent: Agent) -> &Column {
+        &self.columns.fighters[agent & 1].legal
+    }
+
+    /// Copies a lane into `position`. See also `keeps_last_states`.
+    #[inline(always)]
+    pub fn unload<G: Game>(&self, game: &G, lane: usize, position: &mut Position<G::State>) {
+        let lane = lane % LANES;
         let state: &mut DuelState = concrete_state(&mut position.state).expect("a duel has a duel's state");
         let [first, second] = [0, 1].map(|side| self.columns.fighters[side].hp[lane] as u32);
         position.clock = (self.columns.now[lane] as u32).into();
-        if first.min(second) == 0 {
+        position.status = match first.min(second) {
+            0 => Status::Ended,
+            _ if self.running >> lane & 1 == 1 => Status::Running,
+            _ => Status::CutOff,
+        };
+        if position.status == Status::Ended && !self.keeps_last_states {
             (state.fighters[0].hp, state.fighters[1].hp, state.due) = (first, second, 0);
-            position.status = Status::Ended;
         } else {
             *state = self.state(duel(game), lane);
-            position.status = if self.running >> lane & 1 == 1 { Status::Running } else { Status::CutOff };
         }
     }
 
@@ -144,7 +153,7 @@ impl Lanes {
             let own = &self.columns.fighters[side];
             let doing = own.doing[lane];
             let busy = select_unpredictable(
-                tables[side].guards >> doing & 1 == 1,
+                tables[side].winds_up[doing as usize % 16] == 0,
                 Phase::Guarding,
                 Phase::WindingUp,
             );
@@ -169,32 +178,41 @@ impl Lanes {
         game: &'a G,
         agent: Agent,
         among: u64,
-    ) -> Option<Decisions<'a>> {
+    ) -> Option<LaneDecisions<'a>> {
         let lanes = self.due(agent) & among;
-        (lanes != 0).then(|| Decisions::new(self, duel(game), agent, lanes))
+        (lanes != 0).then(|| LaneDecisions::new(self, duel(game), agent, lanes))
     }
 
-    #[inline(always)]
-    fn choose(&mut self, agent: Agent, lane: usize, action: Action) {
-        self.columns.fighters[agent & 1].chosen[lane % LANES] = action as i16;
-    }
-
-    /// Takes an action for `agent` in each lane, and has `foe` play on until `agent` is due again or the duel is over.
-    pub fn act_and_wait<G: Game>(&mut self, game: &G, agent: Agent, actions: &[Action], foe: &mut impl Mind) {
-        actions.iter().enumerate().for_each(|(lane, &action)| self.choose(agent, lane, action));
+    /// Takes an action for `agent` in the lanes `moving`, except that it waits for a tick in the lanes `pausing`. Then
+    /// `foe` plays on until `agent` is due again or the duel is over.
+    pub fn act_and_wait<G: Game>(
+        &mut self,
+        game: &G,
+        agent: Agent,
+        actions: &[Action],
+        [mut moving, pausing]: [u64; 2],
+        foe: &mut impl Mind,
+    ) {
+        let chosen = self.columns.fighters[agent & 1].chosen.iter_mut();
+        chosen.zip(actions).for_each(|(chosen, &action)| *chosen = action as i16);
         // When both agents are due, agent 0 chooses first. So if the foe is agent 0, it has already chosen.
-        let mut moving = self.running;
-        let mut asked = if agent == 0 { moving } else { 0 };
-        loop {
-            if let Some(mut decisions) = self.decisions(game, agent ^ 1, asked) {
-                foe.act_in_lanes(&mut decisions);
-            }
-            if moving == 0 {
-                return;
-            }
+        self.ask(game, agent ^ 1, if agent == 0 { moving } else { 0 }, foe);
+        for lane in each_lane(pausing) {
+            let own = &mut self.columns.fighters[agent & 1];
+            (own.chosen[lane], own.ticks_left[lane]) = (FREE - FIRST_ACTION, 1);
+        }
+        while moving != 0 {
             let stepped = moving & !self.step(game, moving);
             moving = stepped & !self.due(agent);
-            asked = if agent == 0 { moving } else { stepped };
+            self.ask(game, agent ^ 1, if agent == 0 { moving } else { stepped }, foe);
+        }
+    }
+
+    /// Has `mind` choose for `agent` in those of the lanes `among` where it is due.
+    #[inline(always)]
+    pub fn ask<G: Game>(&mut self, game: &G, agent: Agent, among: u64, mind: &mut impl Mind) {
+        if let Some(mut decisions) = self.decisions(game, agent, among) {
+            mind.act_together(&mut decisions);
         }
     }
 
@@ -206,9 +224,9 @@ impl Lanes {
 
     fn step_with(&mut self, tables: &[Tables; 2], moving: u64) -> u64 {
         let (mut free, mut finished, columns) = ([0; 2], 0, &mut self.columns);
-        let heals = tables.iter().any(|own| own.heal != [0; 16]);
+        let whole = self.keeps_last_states || tables.iter().any(|own| own.heal != [0; 16]);
         for_each_span!(self.level, moving, |span| {
-            let stepped = match heals {
+            let stepped = match whole {
                 true => tick::step::<_, true>(span, tables, columns),
                 false => tick::step::<_, false>(span, tables, columns),
             };

@@ -1,9 +1,9 @@
 //! A random generator in each lane, with vector versions of [`Rng`], [`Roll`](crate::Roll) and
 //! [`Mask::pick`](crate::Mask::pick) that give identical results.
 
-use super::vector::{Column, Span, Table};
 use crate::Rng;
 use crate::seed::next_word;
+use crate::simd::columns::{Column, Span, Table};
 use fearless_simd::prelude::*;
 
 /// The xoshiro256++ state of each lane, as one column for each of its four words.
@@ -179,7 +179,7 @@ fn narrow<S: Simd>(lower: S::i32s, upper: S::i32s) -> S::i16s {
 
 #[cfg(test)]
 mod tests {
-    use super::super::vector::{LANES, for_each_span};
+    use crate::simd::columns::{LANES, for_each_span};
     use super::*;
     use crate::{InstructionSet, Mask, Seed};
 
@@ -187,7 +187,7 @@ mod tests {
     #[test]
     fn a_pick_is_the_plain_one_even_where_the_last_bit_decides() {
         let mut rng = Seed::new(0).rng();
-        for level in InstructionSet::available().into_iter().filter_map(InstructionSet::level) {
+        for level in InstructionSet::available().into_iter().filter_map(InstructionSet::lane_level) {
             for _ in 0..200 {
                 let (mut generators, mut sets, mut picked) = <(Generators, Column, Column)>::default();
                 let mut expected = [0; LANES];

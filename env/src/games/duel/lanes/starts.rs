@@ -1,8 +1,9 @@
 //! Seeds the random generators of upcoming episodes, a batch at a time so that the work is vectorised.
 
 use super::random::Generators;
-use super::{LANES, Lanes};
-use crate::gym::streams;
+use super::Lanes;
+use crate::episode::streams;
+use crate::simd::LANES;
 use crate::{Rng, Seed};
 use fearless_simd::Level;
 use std::ops::Range;

@@ -1,8 +1,8 @@
 //! A body's numbers against one particular foe, as byte tables for SIMD lookups.
 
 use super::super::Side;
-use super::vector::Table;
 use crate::combat::{Skill, SkillKind};
+use crate::simd::columns::Table;
 
 /// The codes for what a fighter is doing, which match the values of the sense `foe.action`. They index the tables.
 pub(super) const FREE: i16 = 0;
@@ -22,8 +22,8 @@ pub(in super::super) struct Tables {
     pub(super) offered: i16,
     /// Pairs of an fp threshold and the set of actions that are legal from it upward, in ascending order from 0 fp.
     pub(super) legal_from: Vec<(i16, i16)>,
-    /// A bit for each index that is a guard.
-    pub(super) guards: u32,
+    /// 1 for each action that is not a guard.
+    pub(super) winds_up: Table,
     pub(super) ticks: Table,
     /// The fp paid when an action is declared.
     pub(super) cost: Table,
@@ -79,7 +79,7 @@ impl Tables {
             most_fp: body.fp as i16,
             offered: offered.bits() as i16,
             legal_from,
-            guards: table(&[Guard], &|_| 1)?.iter().rfold(0, |bits, &bit| bits << 1 | u32::from(bit)),
+            winds_up: table(&[Attack, Heal, Rest], &|_| 1)?,
             ticks: table(&[Attack, Guard, Heal, Rest], &|skill| skill.ticks)?,
             cost: table(&[Attack, Heal, Rest], &|skill| skill.cost)?,
             owed: table(&[Guard], &|skill| skill.cost)?,

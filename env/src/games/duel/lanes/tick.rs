@@ -3,8 +3,8 @@
 use super::super::LAST_TICK;
 use super::random::Words;
 use super::tables::{FIRST_ACTION, FREE, STUNNED, Tables};
-use super::vector::Span;
 use super::{Columns, Fighters};
+use crate::simd::columns::Span;
 use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -26,9 +26,9 @@ struct LaneAction<S: Simd> {
 }
 
 /// Steps the live lanes. Returns the lanes of the span where each side is free, and the lanes whose episodes ended.
-/// `HEALS` may be false if neither side can heal.
+/// Without `WHOLE`, it leaves out healing and the phase in which a fighter dies.
 #[inline(always)]
-pub(super) fn step<S: Simd, const HEALS: bool>(
+pub(super) fn step<S: Simd, const WHOLE: bool>(
     span: Span<S>,
     [a, b]: &[Tables; 2],
     columns: &mut Columns,
@@ -52,8 +52,8 @@ pub(super) fn step<S: Simd, const HEALS: bool>(
         by_first.unless(span, second_leads & by_second.stops(first)),
         by_second.unless(span, !second_leads & by_first.stops(second)),
     );
-    let first = settle::<S, HEALS>(span, a, first, !second_leads, by_first, by_second);
-    let second = settle::<S, HEALS>(span, b, second, second_leads, by_second, by_first);
+    let first = settle::<S, WHOLE>(span, a, first, !second_leads, by_first, by_second);
+    let second = settle::<S, WHOLE>(span, b, second, second_leads, by_second, by_first);
 
     store(span, a, first, &mut columns.fighters[0]);
     store(span, b, second, &mut columns.fighters[1]);
@@ -131,7 +131,7 @@ impl<S: Simd> LaneAction<S> {
 /// The fighter after its `own` action and the foe's action, which it `suffers`. Its own comes first where `leads` is
 /// set.
 #[inline(always)]
-fn settle<S: Simd, const HEALS: bool>(
+fn settle<S: Simd, const WHOLE: bool>(
     span: Span<S>,
     tables: &Tables,
     fighter: Fighter<S>,
@@ -141,14 +141,19 @@ fn settle<S: Simd, const HEALS: bool>(
 ) -> Fighter<S> {
     let Fighter { hp, fp, doing, ticks_left } = fighter;
     let fp = gain_and_lose(span, fp, tables.most_fp, own.rest, leads, suffers.fatigue);
-    let (ends, stunned) = (ticks_left.simd_eq(0), suffers.stun.simd_gt(0));
+    let hp = match WHOLE {
+        true => gain_and_lose(span, hp, tables.most_hp, own.heal, leads, suffers.damage),
+        false => (hp - suffers.damage).max(0),
+    };
+    let (mut ends, stunned) = (ticks_left.simd_eq(0), suffers.stun.simd_gt(0));
+    if WHOLE {
+        // A death ends the duel at once, so the victim's phase ends only if it was a wind-up that came first.
+        ends &= hp.simd_gt(0) | leads & span.look_up(&tables.winds_up, doing).simd_gt(0);
+    }
     let owed = span.only(ends | stunned, span.look_up(&tables.owed, doing));
     let stun = suffers.stun.max(span.only(doing.simd_eq(STUNNED), ticks_left));
     Fighter {
-        hp: match HEALS {
-            true => gain_and_lose(span, hp, tables.most_hp, own.heal, leads, suffers.damage),
-            false => (hp - suffers.damage).max(0),
-        },
+        hp,
         fp: (fp - owed).max(0),
         doing: stunned.select(span.splat(STUNNED), span.only(!ends, doing)),
         ticks_left: stunned.select(stun, ticks_left),

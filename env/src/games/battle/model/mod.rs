@@ -1,0 +1,24 @@
+//! What a battle is made of: the compiled scenario, which never changes, and the state of an episode.
+
+mod actions;
+mod affliction;
+mod body_tables;
+mod command;
+mod optional;
+mod percept;
+mod rules;
+mod state;
+mod team_positions;
+mod visible_stats;
+
+pub(crate) use actions::*;
+pub(crate) use affliction::*;
+pub(crate) use body_tables::*;
+pub(crate) use command::*;
+pub(crate) use optional::*;
+pub(crate) use percept::*;
+pub(crate) use rules::*;
+pub use state::BattleState;
+pub(crate) use state::*;
+pub(crate) use team_positions::*;
+pub(crate) use visible_stats::*;

@@ -1,0 +1,188 @@
+//! A compiled scenario: the part of a battle that never changes.
+
+use crate::{Agent, Spec};
+use crate::board::{Board, Cell};
+use super::{BodyTables, Optional};
+use crate::board::paths::{Paths};
+use crate::combat::{Recovery};
+use crate::board::sight::{SightTable};
+use std::ops::Range;
+use std::sync::Arc;
+
+pub(crate) const MOST_FACTIONS: usize = 26;
+
+#[derive(Debug)]
+pub(crate) struct Rules {
+    pub spec: Spec,
+    pub board: Board,
+    /// The shortest paths. Goal area `i` is zone `i`, and the area after the last zone is every cell that gives
+    /// cover.
+    pub paths: Paths,
+    /// One for each combatant.
+    pub members: Vec<Member>,
+    pub factions: Vec<Faction>,
+    pub squads: Vec<Squad>,
+    /// For each team, the hp that it starts with. Allied factions make one team.
+    pub team_hp: Vec<u64>,
+    pub zones: Vec<Zone>,
+    pub items: Vec<Item>,
+    pub pulses: Vec<Pulse>,
+    pub settings: Settings,
+    /// The factor that normalises each of a combatant's numeric senses in an observation.
+    pub scales: Vec<f32>,
+    /// The upper bound of the sense `foe.ticks_left`. Values are clamped to it, since slow terrain could exceed it.
+    pub longest_ticks: i32,
+    /// The upper bound of the score senses. Values are clamped to it, since scores in a food chain are unbounded.
+    pub most_score: u32,
+    pub optional: Option<Box<Optional>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    /// The last tick of an episode.
+    pub clock: u32,
+    /// Whether the higher score wins when the clock runs out. Otherwise the episode is truncated there.
+    pub clock_is_rule: bool,
+    /// The first tick at which time alone decides the battle, if there is one.
+    pub deadline: Option<u32>,
+    /// Whether damage depends on the hp that the target has left.
+    pub health_bands: bool,
+    /// The number of ticks in which a leader gets one decision for each of its squads.
+    pub order_period: u32,
+    /// The number of ticks for which a squad has no commander after its commander dies or flees.
+    pub regroup: u32,
+}
+
+/// A combatant as the scenario gives it.
+#[derive(Debug)]
+pub(crate) struct Member {
+    /// An index into the spec's bodies, and that body's tables.
+    pub body: usize,
+    pub tables: Arc<BodyTables>,
+    /// The lines of sight for its sight radius and facing.
+    pub eye: Arc<SightTable>,
+    pub faction: usize,
+    pub team: usize,
+    pub facing: usize,
+    pub squad: usize,
+    pub leadership: u32,
+    pub start: Start,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Start {
+    At(Cell),
+    /// A random free cell of the zone with this index.
+    In(usize),
+}
+
+#[derive(Debug)]
+pub(crate) struct Faction {
+    pub team: usize,
+    pub facing: usize,
+    /// Its combatants, in the order of the chain of command.
+    pub members: Range<Agent>,
+    pub squads: Range<usize>,
+    pub has_leader: bool,
+    /// The cell that its leader's orders are sent from.
+    pub post: Cell,
+    /// The index of the zone through which its members can flee the battle.
+    pub escape: Option<usize>,
+    /// Meeting any one of these wins. The `objective` senses and the `go_to_objective` action follow the first.
+    pub objectives: Vec<Objective>,
+    /// The cells that its members visit in turn when they search for foes.
+    pub patrol: Vec<Cell>,
+}
+
+/// One way for a faction to win. Zones and items are given by index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Objective {
+    Eliminate,
+    Hold {
+        zone: usize,
+        ticks: u32,
+    },
+    Flag {
+        item: usize,
+        zone: usize,
+    },
+    Escort {
+        agent: Agent,
+        zone: usize,
+    },
+    Survive {
+        ticks: u32,
+    },
+    Score {
+        points: u32,
+    },
+    /// Under the home-ground rule, to end with the higher score.
+    Raid {
+        home: usize,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) struct Squad {
+    pub faction: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Zone {
+    pub name: String,
+    /// The cells, sorted for binary search.
+    pub cells: Vec<Cell>,
+    /// For each facing, the cell that stands for the zone in senses and orders.
+    pub middle: [Cell; 6],
+}
+
+#[derive(Debug)]
+pub(crate) struct Item {
+    pub name: String,
+    pub at: Cell,
+    /// The points for taking the item if it is food, or `None` if it is a flag.
+    pub score: Option<u32>,
+}
+
+/// A periodic change to hp or fp, applied at every tick that is a multiple of its period.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pulse {
+    /// Passive recovery for the combatants whose body has this index, or for everyone if it is `None`.
+    Recovery(Option<usize>, Recovery),
+    /// The hp that the terrain with this index gives or takes.
+    Terrain { index: u8, hp: i32, every: u32 },
+}
+
+impl Pulse {
+    #[inline]
+    pub fn every(&self) -> u32 {
+        match *self {
+            Self::Recovery(_, Recovery { every, .. }) | Self::Terrain { every, .. } => every,
+        }
+    }
+}
+
+impl Zone {
+    #[inline]
+    pub fn holds(&self, cell: Cell) -> bool {
+        self.cells.binary_search(&cell).is_ok()
+    }
+}
+
+impl Rules {
+    /// The faction that `agent` leads, if it is a leader.
+    #[inline]
+    pub fn led_by(&self, agent: Agent) -> Option<usize> {
+        (agent >= self.members.len()).then(|| self.spec.agents[agent].faction)
+    }
+
+    #[inline]
+    pub fn body_tables(&self, agent: Agent) -> &BodyTables {
+        &self.members[agent].tables
+    }
+
+    #[inline]
+    pub fn eye(&self, agent: Agent) -> &SightTable {
+        &self.members[agent].eye
+    }
+}

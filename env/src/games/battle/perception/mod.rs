@@ -1,0 +1,5 @@
+//! What combatants perceive, and the senses and observations that are made from it.
+
+mod global;
+mod perceive;
+pub(super) mod senses;

@@ -1,0 +1,26 @@
+//! What an `AnyGame` does differently for a duel or a battle.
+
+use super::scene::Scene;
+use super::{Battle, Duel};
+use crate::{AnyGame, AnyState, WithGame};
+
+impl AnyGame {
+    /// Runs `work` on the concrete game if it is a duel or a battle, where virtual calls would cost noticeable time.
+    /// Any other game stays behind `self`, so that `work` is compiled for fewer types and builds stay short.
+    pub fn specialise<W: WithGame>(&self, work: W) -> W::Output {
+        match (self.downcast::<Duel>(), self.downcast::<Battle>()) {
+            (Some(duel), _) => work.with(duel),
+            (_, Some(battle)) => work.with(battle),
+            _ => work.with(self),
+        }
+    }
+}
+
+impl Scene {
+    /// The scene of `state`. It is empty unless the game is a duel or a battle.
+    #[must_use]
+    pub fn of(game: &AnyGame, state: &AnyState) -> Self {
+        let duel = game.downcast::<Duel>().map(|duel| duel.scene(state.get()));
+        duel.or_else(|| Some(game.downcast::<Battle>()?.scene(state.get()))).unwrap_or_default()
+    }
+}
