@@ -8,21 +8,17 @@
 mod arena;
 mod evaluate;
 mod evolution;
-mod keep;
-mod matrix_game;
-mod mind_groups;
+mod kind;
 #[doc(hidden)]
 pub mod parallel;
 mod petri;
 mod pool;
 #[cfg(feature = "ppo")]
 mod ppo;
-mod random;
 mod registry;
-mod schedule;
 mod scripting;
 mod solver;
-mod start;
+mod support;
 mod tabular;
 mod task;
 mod trainer;
@@ -31,8 +27,11 @@ mod trainer;
 pub use toml;
 
 pub use evaluate::evaluate;
+pub use kind::{Kind, Setting};
 pub use pool::Pool;
-pub use registry::{Kind, Setting, Trainers};
+pub use registry::Trainers;
 pub use solver::{Solution, SolveError, Solver, Solving, add_optimal, add_optimal_while};
+#[doc(hidden)]
+pub use support::settings::Key;
 pub use task::{Player, Task};
 pub use trainer::{Progress, Recipe, TrainError, Trainer};

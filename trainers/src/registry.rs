@@ -1,54 +1,12 @@
 //! Finds trainers by kind.
 
-use crate::start::START;
-use crate::tabular::{self, Algorithm};
-use crate::{Recipe, Task, evolution, keep, petri, scripting};
-use hexgym_env::input::{InputError, Node, Result};
-use std::sync::Arc;
+use crate::support::keep;
+use crate::support::settings::not_built;
+use crate::{Key, Kind, Recipe, Setting, Task, evolution, petri, scripting, tabular};
+use hexgym_env::input::{Node, Result};
 
-type Reader = dyn Fn(&Node, &Task) -> Result<Box<dyn Recipe>> + Send + Sync;
-
-/// A key of the `[trainer]` table, and what it does.
-pub type Setting = (&'static str, &'static str);
-
-/// One kind of trainer.
-#[derive(Clone)]
-pub struct Kind {
-    name: &'static str,
-    about: &'static str,
-    settings: Vec<Setting>,
-    family: Family,
-    /// Whether the registry handles `keep` and selects the best mind. An added trainer saves whichever mind it
-    /// returns.
-    built_in: bool,
-}
-
-#[derive(Clone)]
-enum Family {
-    /// A tabular algorithm. Only these can train against a rival learner.
-    Tabular(&'static Algorithm),
-    Other(Arc<Reader>),
-}
-
-impl Kind {
-    /// The value of `kind` that selects this trainer.
-    #[must_use]
-    pub fn name(&self) -> &str {
-        self.name
-    }
-
-    /// A one-line description of the trainer.
-    #[must_use]
-    pub fn about(&self) -> &str {
-        self.about
-    }
-
-    /// The keys that the trainer accepts besides `kind`.
-    #[must_use]
-    pub fn settings(&self) -> &[Setting] {
-        &self.settings
-    }
-}
+/// The trainers that this build left out. Each is named after the cargo feature that adds it.
+const LEFT_OUT: &[&str] = if cfg!(feature = "ppo") { &[] } else { &["ppo"] };
 
 /// Finds trainers by kind. The default holds the built-in ones.
 #[derive(Clone)]
@@ -58,25 +16,14 @@ pub struct Trainers {
 
 impl Default for Trainers {
     fn default() -> Self {
-        let tabular = tabular::ALGORITHMS.iter().map(|algorithm| Kind {
-            name: algorithm.name,
-            about: algorithm.about,
-            settings: algorithm.all_settings(),
-            family: Family::Tabular(algorithm),
-            built_in: true,
-        });
-        let mut trainers = Self { kinds: tabular.collect() };
-        tabular::were::register(&mut trainers);
-        scripting::register(&mut trainers);
-        petri::register(&mut trainers);
-        evolution::register(&mut trainers);
-        #[cfg(feature = "ppo")]
-        crate::ppo::register(&mut trainers);
-        for kind in &mut trainers.kinds {
-            kind.settings.extend([START, keep::KEEP]);
-            kind.built_in = true;
-        }
-        trainers
+        let kinds = [
+            tabular::kinds(),
+            vec![scripting::kind(), petri::kind()],
+            evolution::kinds(),
+            #[cfg(feature = "ppo")]
+            vec![crate::ppo::kind()],
+        ];
+        Self { kinds: kinds.concat() }
     }
 }
 
@@ -89,14 +36,9 @@ impl Trainers {
         settings: &[Setting],
         read: impl Fn(&Node, &Task) -> Result<Box<dyn Recipe>> + Send + Sync + 'static,
     ) {
-        self.kinds.retain(|kind| kind.name != name);
-        self.kinds.push(Kind {
-            name,
-            about,
-            settings: settings.to_vec(),
-            family: Family::Other(Arc::new(read)),
-            built_in: false,
-        });
+        let key = |&(name, about): &Setting| Key { name, about, values: "".into(), default: "".into() };
+        self.kinds.retain(|kind| kind.name() != name);
+        self.kinds.push(Kind::new(name, about, settings.iter().map(key).collect(), None, read));
     }
 
     /// Every registered kind of trainer.
@@ -108,56 +50,54 @@ impl Trainers {
     /// Fails, with the command that installs it, if `name` is a trainer that this build left out.
     #[doc(hidden)]
     pub fn check_installed(&self, name: &str) -> Result<()> {
-        if name == "ppo" && self.kinds.iter().all(|kind| kind.name != name) {
-            return Err(not_built("ppo"));
+        if LEFT_OUT.contains(&name) && self.kinds.iter().all(|kind| kind.name() != name) {
+            return Err(not_built(name));
         }
         Ok(())
     }
 
     /// Reads a `[trainer]` table and, if the task has a rival, the rival's table.
     pub fn read(&self, table: &Node, rival: Option<&Node>, task: &Task) -> Result<Box<dyn Recipe>> {
-        let tabular = |table: &Node| {
-            match self.kind_of(table)?.family {
-            Family::Tabular(algorithm) => Ok(algorithm),
-            Family::Other(_) => {
-                Err(table.need("kind")?.error("only a single table can train against a second learner; for self-play, use `opponent = \"self\"`, and for weights a list such as `[{ mind = \"veteran\", weight = 3 }, \"random\"]`"))
-            }
-        }
-        };
         let kind = self.kind_of(table)?;
-        let read = |task: &Task| match (&kind.family, rival) {
-            (Family::Other(read), None) => read(table, task),
-            (_, None) => tabular::recipe(&[(tabular(table)?, table)], task),
-            (_, Some(rival)) if rival.get("start").is_some() => {
+        let read = |task: &Task| match rival {
+            None => (kind.read)(table, task),
+            Some(rival) if rival.get("start").is_some() => {
                 Err(rival.need("start")?.error("only the learner can have a `start`, and not its rival"))
             }
-            (_, Some(rival)) => tabular::recipe(&[(tabular(table)?, table), (tabular(rival)?, rival)], task),
+            Some(rival) => {
+                tabular::recipe(&[(self.tabular(table)?, table), (self.tabular(rival)?, rival)], task)
+            }
         };
-        if kind.built_in { keep::recipe(table, task, read) } else { read(task) }
+        match kind.traits {
+            Some(traits) => keep::recipe(table, task, traits, read),
+            None => read(task),
+        }
+    }
+
+    /// The tabular algorithm that `table` names. Only these can train against a rival learner.
+    fn tabular(&self, table: &Node) -> Result<&'static tabular::Algorithm> {
+        let (kind, named) = (self.kind_of(table)?, table.need("kind")?);
+        let found = tabular::ALGORITHMS.iter().find(|algorithm| algorithm.name == kind.name());
+        found.filter(|_| kind.traits.is_some()).ok_or_else(|| {
+            named.error(
+                "only a single table can train against a second learner; for self-play, use `opponent = \"self\"`, \
+                 and for weights a list such as `[{ mind = \"veteran\", weight = 3 }, \"random\"]`",
+            )
+        })
     }
 
     fn kind_of(&self, table: &Node) -> Result<&Kind> {
         let keys = |kinds: &[Kind]| -> Vec<&str> {
-            ["kind"]
-                .into_iter()
-                .chain(kinds.iter().flat_map(|kind| &kind.settings).map(|(key, _)| *key))
-                .collect()
+            ["kind"].into_iter().chain(kinds.iter().flat_map(Kind::keys).map(|key| key.name)).collect()
         };
         if table.get("kind").is_none() {
             table.only(&keys(&self.kinds))?;
         }
-        let names: Vec<&str> = self.kinds.iter().map(|kind| kind.name).collect();
+        let names: Vec<&str> = self.kinds.iter().map(Kind::name).collect();
         let named = table.need("kind")?;
         self.check_installed(named.text()?).map_err(|error| named.blame(error))?;
         let kind = &self.kinds[named.one_of("trainer", &names)?];
-        table.only_for_kind(kind.name, &keys(std::slice::from_ref(kind)), &keys(&self.kinds))?;
+        table.only_for_kind(kind.name(), &keys(std::slice::from_ref(kind)), &keys(&self.kinds))?;
         Ok(kind)
     }
-}
-
-pub(crate) fn not_built(feature: &str) -> InputError {
-    InputError::new(format!(
-        "this hexgym was built without the feature `{feature}`; in its source folder, run \
-         `cargo install --locked --path experiments --features {feature}`"
-    ))
 }

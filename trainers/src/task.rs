@@ -1,7 +1,7 @@
 //! What a trainer is asked to do.
 
 use crate::Pool;
-use hexgym_env::input::{InputError, Node, Result};
+use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Agent, AnyGame, Axis, Game};
 use hexgym_minds::{AnyMind, Blueprint, Minds, bind_all};
 use std::sync::Arc;
@@ -151,15 +151,6 @@ impl Task {
         let spec = self.game.spec();
         spec.roles[0].table.iter().any(|axis| axis.sense == "foes_in_reach")
             && self.learners().first().is_some_and(|&agent| spec.agents[agent].role == 0)
-    }
-
-    /// Reads `stall`, the value of an episode that never ends. It defaults to 0 when both sides of a duel learn,
-    /// which keeps the duel zero-sum and its equilibrium the same as the solver's.
-    pub(crate) fn read_stall(&self, table: &Node) -> Result<f64> {
-        let zero_sum = self.has_learning_opponent() && !self.is_battle();
-        table.read_or("stall", if zero_sum { 0.0 } else { self.game.spec().stall }, |node| {
-            node.real(-100.0..=100.0)
-        })
     }
 
     pub(crate) fn rivals(&self) -> Vec<Agent> {

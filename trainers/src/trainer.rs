@@ -45,6 +45,7 @@ impl std::ops::AddAssign for Progress {
 }
 
 /// A trainer's settings, checked against one task.
+#[doc(alias = "trainer config", alias = "hyperparameters")]
 pub trait Recipe: Send + Sync {
     /// Every setting but `kind`, with defaults filled in, as an experiment file would give them.
     fn settings(&self) -> toml::Table;
@@ -152,18 +153,4 @@ pub trait Trainer: Send {
 
     /// Resumes from the state that a trainer with the same recipe and seed saved.
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError>;
-}
-
-pub(crate) fn encode(value: &impl serde::Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("plain data always encodes")
-}
-
-pub(crate) fn decode<'a, T: serde::Deserialize<'a>>(saved: &'a [u8]) -> Result<T, TrainError> {
-    postcard::from_bytes(saved)
-        .map_err(|cause| TrainError(format!("the saved trainer cannot be read: {cause}")))
-}
-
-/// Settings as an experiment file would give them.
-pub(crate) fn to_table(settings: &impl serde::Serialize) -> toml::Table {
-    toml::Table::try_from(settings).expect("settings are a table of plain values")
 }

@@ -7,7 +7,7 @@ use crate::text::columns;
 use hexgym_env::combat::{Body, Skill, SkillKind};
 use hexgym_env::input::{Folder, Node};
 use hexgym_env::{Axis, Bins, Game, Role, Sense, SenseKind, Spec};
-use hexgym_trainers::Kind;
+use hexgym_trainers::{Key, Kind};
 use serde_json::{Value, json};
 
 /// Show a game's factions, bodies, senses and actions, or a trainer's settings
@@ -43,9 +43,17 @@ fn names_body(name: &str, folder: &Folder) -> bool {
 }
 
 fn describe_trainer(context: &Context, kind: &Kind) -> Result<()> {
-    let settings: Vec<Value> =
-        kind.settings().iter().map(|(key, about)| json!({"name": key, "about": about})).collect();
-    let rows = columns(kind.settings().iter().map(|&setting| <[&str; 2]>::from(setting)));
+    let (mut settings, mut rows) = (Vec::new(), Vec::new());
+    for Key { name, about, values, default } in kind.keys() {
+        // A trainer that a user added declares neither values nor defaults.
+        let [values, default] =
+            [values, default].map(|words| Some(&**words).filter(|words| !words.is_empty()));
+        settings.push(json!({"name": name, "about": about, "values": values, "default": default}));
+        rows.push([name.to_string(), about.to_string()]);
+        rows.extend(values.map(|values| [String::new(), format!("  values: {values}")]));
+        rows.extend(default.map(|default| [String::new(), format!("  default: {default}")]));
+    }
+    let rows = columns(rows);
     let defaults = "Defaults can depend on the game; a run's experiment.toml shows the ones that it used.";
     let json = json!({"name": kind.name(), "about": kind.about(), "settings": settings});
     context.print(&json, &format!("{}: {}\n{rows}{defaults}", kind.name(), kind.about()))

@@ -5,27 +5,33 @@
 
 use super::optimiser::{Optimiser, add_scaled};
 use super::situations::Survey;
-use crate::Setting;
 use crate::arena::ranking;
 use crate::parallel;
-use crate::random::Draws;
+use crate::support::random::Draws;
+use crate::support::settings::settings;
 use hexgym_env::Seed;
-use hexgym_env::input::{Node, Result};
 use serde::{Deserialize, Serialize};
 
 const ROWS_TO_A_JOB: usize = 16;
 
-pub(super) const SETTINGS: &[Setting] = &[(
-    "diagonal",
-    "learn only each gene's own variance, in time and memory that grow with the genes, not their square",
-)];
+/// The most genes for which a full covariance matrix is allowed.
+const MOST_FULL: usize = 2000;
 
-/// The numbers of genes up to which a full covariance matrix is the default, and up to which it is allowed.
-const FULL: [usize; 2] = [200, 2000];
+settings! {
+    pub(super) struct Settings(table, dimensions: usize) {
+        /// learn only each gene's own variance, in time and memory that grow with the genes, not their square
+        diagonal: bool = dimensions > 200 => "true with more than 200 genes", by |node| match node.flag()? {
+            false if dimensions > MOST_FULL => Err(node.error(format!(
+                "there are {dimensions} genes, and the limit for a full covariance is {MOST_FULL}"
+            ))),
+            diagonal => Ok(diagonal),
+        } => "true or false";
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Cma {
-    pub diagonal: bool,
+    diagonal: bool,
     dimensions: usize,
     step: f64,
     /// The recombination weight of each rank. Those of the better half sum to 1, and the rest are negative or 0.
@@ -63,14 +69,7 @@ pub(super) struct State {
 }
 
 impl Cma {
-    pub fn read(table: &Node, population: usize, dimensions: usize, step: f64) -> Result<Self> {
-        let diagonal = table.read_or("diagonal", dimensions > FULL[0], |node| match node.flag()? {
-            false if dimensions > FULL[1] => Err(node.error(format!(
-                "there are {dimensions} genes, and the limit for a full covariance is {}",
-                FULL[1]
-            ))),
-            diagonal => Ok(diagonal),
-        })?;
+    pub fn new(population: usize, dimensions: usize, step: f64, diagonal: bool) -> Self {
         let n = dimensions as f64;
         let mut weights: Vec<f64> =
             (1..=population).map(|rank| libm::log((population + 1) as f64 / 2.0 / rank as f64)).collect();
@@ -89,7 +88,7 @@ impl Cma {
         for (factor, half) in [(1.0 / sum(better), better), (against / sum(worse), worse)] {
             half.iter_mut().for_each(|weight| *weight *= factor);
         }
-        Ok(Self {
+        Self {
             diagonal,
             dimensions,
             step,
@@ -100,7 +99,7 @@ impl Cma {
             damping: 1.0 + 2.0 * (((mass - 1.0) / (n + 1.0)).sqrt() - 1.0).max(0.0) + c_s,
             c_1,
             c_mu,
-        })
+        }
     }
 }
 

@@ -3,56 +3,40 @@
 
 use super::optimiser::{Optimiser, centre};
 use super::situations::Survey;
-use crate::Setting;
 use crate::arena::ranking;
 use crate::parallel;
-use crate::random::Draws;
-use hexgym_env::input::{Node, Result};
+use crate::support::random::Draws;
+use crate::support::settings::{OneOf, Parsed, settings};
 use hexgym_env::{Rng, Seed};
-use serde::Serialize;
-
-pub(super) const SETTINGS: &[Setting] = &[
-    ("strategy", "where a trial starts: `rand`, at a random member, or `to-best`, on the way to a good one"),
-    ("weight", "what a difference is multiplied by: a number, or a range to draw from for each generation"),
-    ("crossover", "the chance that a trial takes each gene from its mutant"),
-];
-
-const STRATEGIES: [&str; 2] = ["rand", "to-best"];
 
 /// `to-best` moves toward a random member of this top fraction of the population (Zhang and Sanderson, 2009).
 const BEST_SHARE: f64 = 0.25;
 
-#[derive(Clone, Serialize)]
-pub(super) struct Differential {
-    #[serde(skip)]
-    population: usize,
-    #[serde(skip)]
-    dimensions: usize,
-    #[serde(skip)]
-    step: f64,
-    strategy: &'static str,
-    weight: [f64; 2],
-    crossover: f64,
+settings! {
+    #[derive(Clone)]
+    pub(super) struct Differential(table, population: usize, dimensions: usize, step: f64) {
+        #[serde(skip)]
+        population: usize = population;
+        #[serde(skip)]
+        dimensions: usize = dimensions;
+        #[serde(skip)]
+        step: f64 = step;
+        /// where a trial starts: `rand`, at a random member, or `to-best`, on the way to a good one
+        strategy: &'static str = "to-best", in OneOf("strategy", &["rand", "to-best"]);
+        /// what a difference is multiplied by: a number, or a range to draw from for each generation
+        weight: [f64; 2] = [0.5, 1.0], in WEIGHTS;
+        /// the chance that a trial takes each gene from its mutant
+        crossover: f64 = 0.6, in 0.0..=1.0;
+    }
 }
 
-impl Differential {
-    pub fn read(table: &Node, population: usize, dimensions: usize, step: f64) -> Result<Self> {
-        let weight = |node: &Node| match node.one_or_many() {
-            [low] => low.real(0.0..=2.0).map(|weight| [weight; 2]),
-            [low, high] => Ok([low.real(0.0..=2.0)?, high.real(low.real(0.0..=2.0)?..=2.0)?]),
-            _ => Err(node.error("give one number, or the two ends of a range")),
-        };
-        Ok(Self {
-            population,
-            dimensions,
-            step,
-            strategy: STRATEGIES
-                [table.read_or("strategy", 1, |node| node.one_of("strategy", &STRATEGIES))?],
-            weight: table.read_or("weight", [0.5, 1.0], weight)?,
-            crossover: table.read_or("crossover", 0.6, |node| node.real(0.0..=1.0))?,
-        })
-    }
+const WEIGHTS: Parsed<[f64; 2]> = Parsed("one or two numbers from 0 to 2", |node| match node.one_or_many() {
+    [low] => low.real(0.0..=2.0).map(|weight| [weight; 2]),
+    [low, high] => Ok([low.real(0.0..=2.0)?, high.real(low.real(0.0..=2.0)?..=2.0)?]),
+    _ => Err(node.error("give one number, or the two ends of a range")),
+});
 
+impl Differential {
     fn trial(&self, ranked: &[Vec<f64>], index: usize, weight: f64, rng: &mut Rng) -> Vec<f64> {
         let mut drawn = vec![index];
         while drawn.len() < 4 {

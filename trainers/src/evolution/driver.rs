@@ -7,10 +7,11 @@
 
 use super::genome::Genome;
 use super::optimiser::Optimiser;
+use super::settings::Generations;
 use super::situations::Survey;
 use crate::arena::{Arena, Score, Standing, in_order, plays_itself, ranking};
 use crate::parallel;
-use crate::trainer::{decode, encode};
+use crate::support::checkpoint::{decode, encode};
 use crate::{Progress, Recipe, Task, TrainError, Trainer};
 use hexgym_env::Seed;
 use hexgym_minds::Blueprint;
@@ -33,24 +34,12 @@ const NICHE: f64 = 0.15;
 /// The factor on `shaping` in a play-off, where the result should decide and the potential only break near ties.
 const PLAY_OFF_SHAPING: f64 = 0.1;
 
-/// The settings that the driver itself uses.
-#[derive(Clone, Copy)]
-pub(super) struct Schedule {
-    pub population: usize,
-    pub islands: usize,
-    /// The episodes per candidate when there is one island. With more, this is divided by their number.
-    pub matches: u64,
-    pub shaping: f64,
-    pub stall: f64,
-    pub hall: usize,
-}
-
 #[derive(Clone)]
 pub(super) struct EvolutionRecipe<G, O> {
     pub task: Arc<Task>,
     pub genome: G,
     pub optimiser: O,
-    pub schedule: Schedule,
+    pub schedule: Generations,
     pub settings: toml::Table,
 }
 

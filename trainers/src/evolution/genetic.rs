@@ -2,20 +2,11 @@
 
 use super::optimiser::{Optimiser, Plain};
 use super::situations::Survey;
-use crate::Setting;
 use crate::arena::in_order;
 use crate::parallel;
-use crate::random::Draws;
-use hexgym_env::input::{Node, Result};
+use crate::support::random::Draws;
+use crate::support::settings::settings;
 use hexgym_env::{Rng, Seed};
-use serde::Serialize;
-
-pub(super) const SETTINGS: &[Setting] = &[
-    ("elites", "how many of the best go on unchanged, to be scored again"),
-    ("tournament", "how many are drawn to compete for each parent's place"),
-    ("crossover", "the chance that a child has two parents"),
-    ("mutation", "the chance that a child of two is also mutated"),
-];
 
 /// The initialisation, crossover and mutation operators for one kind of genes.
 pub(super) trait Breeder: Clone + Send + Sync + 'static {
@@ -37,27 +28,20 @@ pub(super) trait Breeder: Clone + Send + Sync + 'static {
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
-pub(super) struct Settings {
-    #[serde(skip)]
-    population: usize,
-    elites: usize,
-    tournament: usize,
-    crossover: f64,
-    mutation: f64,
-}
-
-impl Settings {
-    pub fn read(table: &Node, population: usize) -> Result<Self> {
-        let chance = |key, default| table.read_or(key, default, |node| node.real(0.0..=1.0));
-        Ok(Self {
-            population,
-            elites: table
-                .read_or("elites", population.div_ceil(16), |node| node.whole(0..=population - 1))?,
-            tournament: table.read_or("tournament", 4, |node| node.whole(1..=population))?,
-            crossover: chance("crossover", 0.7)?,
-            mutation: chance("mutation", 0.5)?,
-        })
+settings! {
+    #[derive(Clone, Copy)]
+    pub(super) struct Settings(table, population: usize) {
+        #[serde(skip)]
+        population: usize = population;
+        /// how many of the best go on unchanged, to be scored again
+        elites: usize = population.div_ceil(16) => "a sixteenth of `population`",
+            by |node| node.whole(0..=population - 1) => "a whole number below `population`";
+        /// how many are drawn to compete for each parent's place
+        tournament: usize = 4, by |node| node.whole(1..=population) => "a whole number from 1 to `population`";
+        /// the chance that a child has two parents
+        crossover: f64 = 0.7, in 0.0..=1.0;
+        /// the chance that a child of two is also mutated
+        mutation: f64 = 0.5, in 0.0..=1.0;
     }
 }
 

@@ -1,18 +1,27 @@
 //! New networks and tables, for a search that starts from nothing.
 
+use super::settings::{Generations, Layers};
 use super::{Reader, battle};
-use crate::Task;
-use crate::mind_groups::{Group, MindGroups, source};
+use crate::support::mind_groups::{Group, MindGroups, source};
 use crate::tabular::state;
+use crate::{Key, Task};
 use hexgym_env::input::{Node, Result, unknown};
 use hexgym_env::{Axis, Bins, Game, Role, Seed};
 use hexgym_minds::table::{Grid, Table};
 use hexgym_minds::{Blueprint, Fallback, Network, Overriding};
 use ndarray::Array2;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// Two sizes in cells: a table's default state is coarsened to fit the first, and no table may exceed the second.
 const CELLS: [usize; 2] = [2000, 200_000];
+
+pub(super) const SENSES: Key = Key {
+    name: "senses",
+    about: "the senses that rules, a tree or a new network may read",
+    values: Cow::Borrowed("a list of senses"),
+    default: Cow::Borrowed("all for rules and a tree; for a network, those of the game's default table"),
+};
 
 /// Reads the `senses` setting. Each group gets the listed senses that its role has, or `default` if it has none of
 /// them.
@@ -22,7 +31,7 @@ pub(super) fn senses(
     default: fn(&Task, &Group) -> Vec<usize>,
 ) -> Result<Vec<Vec<usize>>> {
     let roles = || mind_groups.groups.iter().map(|group| reader.task.game.spec().role_of(group.agents[0]));
-    let listed = reader.table.get("senses");
+    let listed = reader.table.get(SENSES.name);
     let mut names = Vec::new();
     for node in listed.map_or(&[][..], Node::one_or_many) {
         let name = node.text()?;
@@ -45,7 +54,7 @@ pub(super) fn senses(
         if own.is_empty() { default(reader.task, group) } else { own }
     };
     let senses = roles().zip(&mind_groups.groups).map(of_group).collect();
-    reader.settings.extend(listed.map(|node| ("senses".to_owned(), node.to_toml())));
+    reader.record_given(SENSES.name);
     Ok(senses)
 }
 
@@ -66,13 +75,15 @@ fn reluctance(action: &str) -> f32 {
     if battle::is_fine_grained(action) { 3.0 } else { 0.8 }
 }
 
-pub(super) fn widths(node: &Node) -> Result<Vec<usize>> {
-    node.one_or_many().iter().map(|width| width.whole(1..=4096)).collect()
-}
-
-pub(super) fn networks(reader: &mut Reader, mind_groups: &MindGroups) -> Result<Arc<dyn Blueprint>> {
+pub(super) fn networks(
+    reader: &mut Reader,
+    mind_groups: &MindGroups,
+    schedule: Generations,
+) -> Result<Arc<dyn Blueprint>> {
     let senses = senses(reader, mind_groups, chief_senses)?;
-    let hidden: Vec<usize> = reader.key("hidden", Vec::new(), widths)?;
+    let hidden = reader.record(Layers::read(reader.table)?).hidden;
+    // A wide network takes hundreds of megabytes, so check its hidden layers' size before building it.
+    reader.check_genes(hidden.windows(2).map(|pair| pair[0] * pair[1]).sum(), schedule)?;
     let network = |(group, senses): (&Group, &Vec<usize>)| {
         let network = Network::new(reader.task.game.spec(), &group.agents, senses, &hidden, Seed::new(0));
         let network = network.map_err(|error| reader.at("hidden").blame(error))?;
@@ -111,7 +122,7 @@ pub(super) fn tables(reader: &mut Reader, mind_groups: &MindGroups) -> Result<Ar
         )) as _)
     };
     let tables = mind_groups.groups.iter().map(table).collect::<Result<_>>()?;
-    reader.settings.extend(given.map(|node| ("state".to_owned(), node.to_toml())));
+    reader.record_given(state::KEY.name);
     together(mind_groups, tables)
 }
 

@@ -2,7 +2,7 @@
 //! fires and its action is legal. Few purely random rules would do either.
 
 use crate::arena::Arena;
-use crate::mind_groups::Group;
+use crate::support::mind_groups::Group;
 use crate::{Progress, Task};
 use hexgym_env::gym::play;
 use hexgym_env::input::Result;

@@ -87,15 +87,12 @@ fn each_optimiser_needs_about_the_evaluations_of_its_reference() {
                 );
                 evaluations(&differential.unwrap(), &function, target, most)
             }
-            _ => {
-                let settings = table(if name == "cma-es" { "" } else { "diagonal = true" });
-                evaluations(
-                    &Cma::read(&settings, population, dimensions, SPREAD).unwrap(),
-                    &function,
-                    target,
-                    most,
-                )
-            }
+            _ => evaluations(
+                &Cma::new(population, dimensions, SPREAD, name != "cma-es"),
+                &function,
+                target,
+                most,
+            ),
         };
         println!("{name} on {function}: {ours} against {reference}");
         slow.extend((2 * ours.min(most) > 3 * reference).then_some((name, function)));
@@ -121,7 +118,7 @@ fn genes_stay_finite_on_flat_and_endless_slopes() {
     for (population, dimensions) in [(4, 1), (5, 3), (64, 2)] {
         check(&Genetic(Settings::read(&table(""), population).unwrap(), Vectors { dimensions, step: 1.0 }));
         check(&Differential::read(&table("weight = 2"), population, dimensions, 1.0).unwrap());
-        check(&Cma::read(&table(""), population, dimensions, 1.0).unwrap());
-        check(&Cma::read(&table("diagonal = true"), population, dimensions, 1.0).unwrap());
+        check(&Cma::new(population, dimensions, 1.0, false));
+        check(&Cma::new(population, dimensions, 1.0, true));
     }
 }

@@ -4,32 +4,27 @@ mod nets;
 
 pub(crate) use nets::{Arcs, Nets};
 
-use crate::mind_groups::MindGroups;
-use crate::start::Start;
-use crate::trainer::{decode, encode, to_table};
-use crate::{Player, Progress, Recipe, Setting, Task, TrainError, Trainer, Trainers, start};
+use crate::support::checkpoint::{decode, encode};
+use crate::support::keep::TrainerTraits;
+use crate::support::mind_groups::MindGroups;
+use crate::support::settings::{OneOf, settings, to_table};
+use crate::support::start::{self, MIND, Start};
+use crate::{Kind, Player, Progress, Recipe, Task, TrainError, Trainer};
 use hexgym_env::gym::play;
-use hexgym_env::input::Node;
 use hexgym_env::{Action, Game, Mask, Mind, Rng, Seed, View};
 use hexgym_minds::{AnyMind, Blueprint, PetriNet};
-use serde::Serialize;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-const SETTINGS: &[Setting] = &[
-    ("net", "the Petri net to start from; without it, the built-in one, or one made from the game's senses"),
-    ("rewriting", "`guided` redraws arcs by the tokens that crossed them, and `random` as many blindly"),
-    (
-        "busiest",
-        "the share of arcs that count as busiest: a win keeps them, and any other result redraws them",
-    ),
-];
-
-#[derive(Serialize)]
-struct Settings {
-    net: Option<String>,
-    rewriting: &'static str,
-    busiest: f64,
+settings! {
+    struct Settings(table) {
+        /// the Petri net to start from; without it, the built-in one, or one made from the game's senses
+        net: Option<String> = None => "none", in MIND;
+        /// `guided` redraws arcs by the tokens that crossed them, and `random` as many blindly
+        rewriting: &'static str = "guided", in OneOf("rewriting", &["guided", "random"]);
+        /// the share of arcs that count as busiest: a win keeps them, and any other result redraws them
+        busiest: f64 = 0.5, in 0.0..=1.0;
+    }
 }
 
 struct PetriRecipe {
@@ -38,22 +33,15 @@ struct PetriRecipe {
     nets: Nets,
 }
 
-pub(crate) fn register(trainers: &mut Trainers) {
-    trainers.add("petri", "rewrites a Petri net's arcs after each game", SETTINGS, |table, task| {
-        let (named, kinds) = (start::under(table, "net")?, ["guided", "random"]);
-        let settings = Settings {
-            net: table.get("net").map(Node::text).transpose()?.map(str::to_owned),
-            rewriting: kinds[table.read_or("rewriting", 0, |node| node.one_of("rewriting", &kinds))?],
-            busiest: table.read_or("busiest", 0.5, |node| node.real(0.0..=1.0))?,
-        };
-        let nets = Nets::new(
-            task,
-            MindGroups::new(task, Start::named(named, task)?, false),
-            named.unwrap_or(table),
-        )?;
-        nets.mind(&nets.first_arcs()).map_err(|error| named.unwrap_or(table).blame(error))?;
+pub(crate) fn kind() -> Kind {
+    let about = "rewrites a Petri net's arcs after each game";
+    Kind::new("petri", about, Settings::keys(), Some(TrainerTraits::PLAIN), |table, task| {
+        let (named, settings) = (start::under(table, "net")?, Settings::read(table)?);
+        let place = named.unwrap_or(table);
+        let nets = Nets::new(task, MindGroups::new(task, Start::named(named, task)?, false), place)?;
+        nets.mind(&nets.first_arcs()).map_err(|error| place.blame(error))?;
         Ok(Box::new(Arc::new(PetriRecipe { settings, task: task.clone(), nets })))
-    });
+    })
 }
 
 impl Recipe for Arc<PetriRecipe> {

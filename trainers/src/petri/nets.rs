@@ -1,7 +1,7 @@
 //! A Petri net for each group of the learner's agents. Only its arcs change.
 
 use crate::Task;
-use crate::mind_groups::{Group, MindGroups, source};
+use crate::support::mind_groups::{Group, MindGroups, source};
 use hexgym_env::input::{Folder, Node, Result};
 use hexgym_env::{Bins, Game, Mask};
 use hexgym_minds::{Blueprint, PetriNet};

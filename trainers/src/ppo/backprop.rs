@@ -28,7 +28,7 @@ impl Processor {
             #[cfg(feature = "gpu")]
             _ => Ok(Self::Gpu),
             #[cfg(not(feature = "gpu"))]
-            _ => Err(node.blame(crate::registry::not_built("gpu"))),
+            _ => Err(node.blame(crate::support::settings::not_built("gpu"))),
         }
     }
 

@@ -16,10 +16,12 @@ mod tests;
 mod update;
 mod warm_start;
 
-use crate::schedule::Clock;
-use crate::start::{Otherwise, Start};
-use crate::trainer::{decode, encode, to_table};
-use crate::{Progress, Recipe, Task, TrainError, Trainer, Trainers};
+use crate::support::checkpoint::{decode, encode};
+use crate::support::keep::TrainerTraits;
+use crate::support::schedule::Clock;
+use crate::support::settings::to_table;
+use crate::support::start::{Otherwise, Start};
+use crate::{Kind, Progress, Recipe, Task, TrainError, Trainer};
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Agent, Game, Mask, Seed};
 use hexgym_minds::{Blueprint, Network, Perceptron};
@@ -40,13 +42,11 @@ const SNAPSHOTS: u64 = 50;
 /// The limit on the observed values in a round, and separately on the weights in the hall. Each takes 4 bytes.
 const MOST_VALUES: usize = 500_000_000;
 
-pub(crate) fn register(trainers: &mut Trainers) {
-    trainers.add(
-        "ppo",
-        "proximal policy optimisation of a network, by gradients",
-        settings::ALL,
-        |table, task| Ok(Box::new(Shared(Arc::new(PpoRecipe::read(table, task)?)))),
-    );
+pub(crate) fn kind() -> Kind {
+    let about = "proximal policy optimisation of a network, by gradients";
+    Kind::new("ppo", about, Settings::keys(), Some(TrainerTraits::PLAIN), |table, task| {
+        Ok(Box::new(Shared(Arc::new(PpoRecipe::read(table, task)?))))
+    })
 }
 
 /// A PPO run's task, settings and network shapes, which never change during the run.
@@ -74,7 +74,7 @@ impl PpoRecipe {
         let start = Start::of(table, task)?;
         let inherited = start.as_ref().and_then(|start| warm_start::policy_of(start, task, &agents));
         let teacher = Otherwise::read_under("teacher", table, task, None)?;
-        let settings = Settings::read(table, task, inherited.map(|(hidden, _)| hidden), &teacher)?;
+        let settings = Settings::new(table, task, inherited.map(|(hidden, _)| hidden), &teacher)?;
         let observed = role.observation_size();
         let offered = spec.offered(agents.iter().copied());
         let criticised =

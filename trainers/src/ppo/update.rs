@@ -7,7 +7,7 @@ use super::warm_start::Phase;
 use super::{PpoRecipe, backprop};
 use crate::TrainError;
 use crate::parallel;
-use crate::schedule::Clock;
+use crate::support::schedule::Clock;
 use burn_tensor::Device;
 use hexgym_env::Seed;
 

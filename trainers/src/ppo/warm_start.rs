@@ -2,7 +2,7 @@
 
 use super::PpoRecipe;
 use crate::Task;
-use crate::start::Start;
+use crate::support::start::Start;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Agent, Game};
 use hexgym_minds::{AnyMind, Network};

@@ -3,7 +3,7 @@
 use super::fitness::{self, Fitness, TurningPoint, Verdict};
 use super::weights::{Baseline, Weights};
 use super::{Opponents, ScriptingRecipe};
-use crate::trainer::{decode, encode};
+use crate::support::checkpoint::{decode, encode};
 use crate::{Player, Pool, Progress, TrainError, Trainer};
 use hexgym_env::gym::Episode;
 use hexgym_env::{Game, Mind, Outcome, Seed, WithGame};

@@ -6,10 +6,11 @@ mod fitness;
 mod rulebase;
 mod weights;
 
-use crate::mind_groups::{MindGroups, source};
-use crate::start::{OTHERWISE, Otherwise, Start};
-use crate::trainer::to_table;
-use crate::{Recipe, Setting, Task, Trainer, Trainers, start};
+use crate::support::keep::TrainerTraits;
+use crate::support::mind_groups::{MindGroups, source};
+use crate::support::settings::{FLAG, OneOf, settings, to_table};
+use crate::support::start::{self, MIND, OTHERWISE, Otherwise, Start};
+use crate::{Kind, Recipe, Task, Trainer};
 use fitness::Fitness;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Game, Seed};
@@ -17,24 +18,7 @@ use hexgym_minds::{Blueprint, DynamicScript};
 use serde::Serialize;
 use std::sync::Arc;
 use toml::Value;
-use weights::{Learning, Scaling, Weights};
-
-const SETTINGS: &[Setting] = &[
-    ("rulebase", "a rulebase, or a faction's mind made of them; without it, each body gets a default one"),
-    OTHERWISE,
-    (
-        "fitness",
-        "what an encounter is judged by: its `result`, or as in the paper each member's `survival` too",
-    ),
-    ("break_even", "the fitness that changes no weight: a number, or the `mean` of late"),
-    ("max_reward", "what a rule that fired gains at most"),
-    ("max_penalty", "what it loses at most"),
-    ("min_weight", "the least that a rule can weigh"),
-    ("max_weight", "the most that a rule can weigh"),
-    ("scaling", "evens the match: `none`, `high-fitness-penalising`, `weight-clipping` or `top-culling`"),
-    ("opponents", "when to draw from a list of opponents: `each-episode`, `each-agent` or `when-beaten`"),
-    ("draw", "whether the trained mind draws its scripts, or always takes its heaviest rules"),
-];
+use weights::{Learning, Weights, scales};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -45,15 +29,23 @@ enum Opponents {
     WhenBeaten,
 }
 
-#[derive(Serialize)]
-struct Settings {
-    rulebase: Option<String>,
-    otherwise: Option<Value>,
-    fitness: Fitness,
-    #[serde(flatten)]
-    learning: Learning,
-    opponents: Opponents,
-    draw: bool,
+settings! {
+    struct Settings(table, task: &Task, otherwise: &Otherwise) {
+        /// a rulebase, or a faction's mind made of them; without it, each body gets a default one
+        rulebase: Option<String> = None => "none", in MIND;
+        otherwise: Option<Value> = otherwise.setting.clone(), as [OTHERWISE];
+        // Difficulty scaling is designed for the paper's fitness.
+        /// what an encounter is judged by: its `result`, or as in the paper each member's `survival` too
+        fitness: Fitness = if scales(table) { Fitness::Survival } else { Fitness::Result }
+            => "result, or survival with `scaling`", in OneOf("fitness", &[Fitness::Result, Fitness::Survival]);
+        #[serde(flatten)]
+        learning: Learning = Learning::read(table, task.episodes)?, as Learning::keys();
+        /// when to draw from a list of opponents: `each-episode`, `each-agent` or `when-beaten`
+        opponents: Opponents = Opponents::EachEpisode,
+            in OneOf("time to draw", &[Opponents::EachEpisode, Opponents::EachAgent, Opponents::WhenBeaten]);
+        /// whether the trained mind draws its scripts, or always takes its heaviest rules
+        draw: bool = scales(table) => "true only with `scaling`", in FLAG;
+    }
 }
 
 struct ScriptingRecipe {
@@ -67,38 +59,24 @@ struct ScriptingRecipe {
     first_weights: Vec<Weights>,
 }
 
-pub(crate) fn register(trainers: &mut Trainers) {
-    trainers.add(
-        "dynamic-scripting",
-        "weights for rules that scripts are drawn from; it adapts in tens of episodes",
-        SETTINGS,
-        |table, task| Ok(Box::new(Arc::new(ScriptingRecipe::read(table, task)?))),
-    );
+pub(crate) fn kind() -> Kind {
+    let about = "weights for rules that scripts are drawn from; it adapts in tens of episodes";
+    let traits = TrainerTraits { evens_match: scales, bars_otherwise, ..TrainerTraits::PLAIN };
+    Kind::new("dynamic-scripting", about, Settings::keys(), Some(traits), |table, task| {
+        Ok(Box::new(Arc::new(ScriptingRecipe::read(table, task)?)))
+    })
+}
+
+/// A fallback mind that always plays its best would undo difficulty scaling.
+fn bars_otherwise(table: &Node) -> Option<&str> {
+    table.get("rulebase").map(Node::key).or(scales(table).then_some("scaling"))
 }
 
 impl ScriptingRecipe {
     fn read(table: &Node, task: &Task) -> Result<Self> {
-        let (spec, named, learning) =
-            (task.game.spec(), start::under(table, "rulebase")?, Learning::read(table, task.episodes)?);
-        let fitness = |node: &Node| {
-            Ok([Fitness::Result, Fitness::Survival][node.one_of("fitness", &["result", "survival"])?])
-        };
-        // Difficulty scaling is designed for the paper's fitness.
-        let usual = if learning.scaling == Scaling::None { Fitness::Result } else { Fitness::Survival };
-        let opponents =
-            |node: &Node| node.one_of("time to draw", &["each-episode", "each-agent", "when-beaten"]);
-        // A fallback mind that always plays its best would undo difficulty scaling.
-        let scaling = (learning.scaling != Scaling::None).then_some("scaling");
-        let otherwise = Otherwise::read(table, task, named.map(Node::key).or(scaling))?;
-        let settings = Settings {
-            otherwise: otherwise.setting,
-            rulebase: table.get("rulebase").map(Node::text).transpose()?.map(str::to_owned),
-            fitness: table.read_or("fitness", usual, fitness)?,
-            learning,
-            opponents: [Opponents::EachEpisode, Opponents::EachAgent, Opponents::WhenBeaten]
-                [table.read_or("opponents", 0, opponents)?],
-            draw: table.read_or("draw", learning.scaling != Scaling::None, Node::flag)?,
-        };
+        let (spec, named) = (task.game.spec(), start::under(table, "rulebase")?);
+        let otherwise = Otherwise::read(table, task, bars_otherwise(table))?;
+        let settings @ Settings { learning, .. } = Settings::read(table, task, &otherwise)?;
         let (mind_groups, place) = (
             MindGroups::new(task, otherwise.mind.or(Start::named(named, task)?), true),
             named.unwrap_or(table),

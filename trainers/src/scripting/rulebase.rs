@@ -1,6 +1,6 @@
 //! The default rulebase: rules for each of a body's actions, from its numbers and its game's senses.
 
-use crate::mind_groups::Group;
+use crate::support::mind_groups::Group;
 use hexgym_env::combat::{Body, Skill, SkillKind};
 use hexgym_env::{Role, Spec};
 use toml::{Table, Value};

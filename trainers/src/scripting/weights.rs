@@ -1,7 +1,8 @@
 //! How an encounter's fitness moves a rulebase's weights, and the three ways to scale difficulty.
 
+use crate::support::settings::{OneOf, Parsed, settings};
 use hexgym_env::Rng;
-use hexgym_env::input::{Node, Result};
+use hexgym_env::input::Node;
 use serde::{Deserialize, Serialize};
 
 const MOST_WEIGHT: u32 = 1_000_000;
@@ -33,7 +34,7 @@ pub(super) enum Scaling {
 /// The fitness that changes no weight.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum BreakEven {
+pub(super) enum BreakEven {
     /// The recent mean fitness. A fixed value that is too low for the game would reward every rule that fires.
     Mean,
     #[serde(untagged)]
@@ -60,14 +61,49 @@ impl Baseline {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
-pub(super) struct Learning {
-    break_even: BreakEven,
-    max_reward: u32,
-    max_penalty: u32,
-    pub min_weight: u32,
-    pub max_weight: u32,
-    pub scaling: Scaling,
+settings! {
+    #[derive(Clone, Copy, Debug)]
+    pub(super) struct Learning(table, episodes: u64) {
+        /// the fitness that changes no weight: a number, or the `mean` of late
+        break_even: BreakEven = if scales(table) { BreakEven::Fixed(0.3) } else { BreakEven::Mean }
+            => "mean, or 0.3 with `scaling`", in BREAK_EVEN;
+        /// what a rule that fired gains at most
+        max_reward: u32 = usual_step(break_even, episodes, 100)
+            => "100; with `mean`, less in a long run", in 0..=MOST_WEIGHT;
+        /// what it loses at most
+        max_penalty: u32 = usual_step(break_even, episodes, 70)
+            => "70; with `mean`, the default of `max_reward`", in 0..=MOST_WEIGHT;
+        /// the least that a rule can weigh
+        min_weight: u32 = 0, in 0..=MOST_WEIGHT;
+        /// the most that a rule can weigh
+        max_weight: u32 = min_weight.max(2000) => "2000, or `min_weight` if that is more",
+            by |node| node.whole(min_weight.max(1)..=MOST_WEIGHT)
+            => format!("a whole number from 1 and `min_weight` to {MOST_WEIGHT}");
+        /// evens the match: `none`, `high-fitness-penalising`, `weight-clipping` or `top-culling`
+        scaling: Scaling = Scaling::None, in OneOf("scaling", &SCALINGS);
+    }
+}
+
+const SCALINGS: [Scaling; 4] =
+    [Scaling::None, Scaling::HighFitnessPenalising, Scaling::WeightClipping, Scaling::TopCulling];
+
+const BREAK_EVEN: Parsed<BreakEven> =
+    Parsed("mean, or a number from 0.01 to 0.99", |node| match node.text() {
+        Ok(_) => node.one_of("break-even", &["mean"]).map(|_| BreakEven::Mean),
+        Err(_) => node.real(0.01..=0.99).map(BreakEven::Fixed),
+    });
+
+/// Whether a `[trainer]` table asks for difficulty scaling, on which several defaults depend.
+pub(super) fn scales(table: &Node) -> bool {
+    table.get("scaling").is_some_and(|node| node.text().is_ok_and(|name| name != "none"))
+}
+
+/// The default for the largest change of a weight. With a fixed break-even it is the paper's.
+fn usual_step(break_even: BreakEven, episodes: u64, in_paper: u32) -> u32 {
+    match break_even {
+        BreakEven::Mean => (100.0 * (SHORT_BUDGET / episodes as f64).sqrt()).clamp(4.0, 100.0) as u32,
+        BreakEven::Fixed(_) => in_paper,
+    }
 }
 
 /// One rulebase's weights, with the weight ceiling and the peak fitness that difficulty scaling adjusts.
@@ -79,35 +115,6 @@ pub(super) struct Weights {
 }
 
 impl Learning {
-    pub fn read(table: &Node, episodes: u64) -> Result<Self> {
-        let whole = |key, default, least| table.read_or(key, default, |node| node.whole(least..=MOST_WEIGHT));
-        let scalings =
-            [Scaling::None, Scaling::HighFitnessPenalising, Scaling::WeightClipping, Scaling::TopCulling];
-        let names = ["none", "high-fitness-penalising", "weight-clipping", "top-culling"];
-        let min_weight = whole("min_weight", 0, 0)?;
-        let scaling = scalings[table.read_or("scaling", 0, |node| node.one_of("scaling", &names))?];
-        let read_break_even = |node: &Node| match node.text() {
-            Ok(_) => node.one_of("break-even", &["mean"]).map(|_| BreakEven::Mean),
-            Err(_) => node.real(0.01..=0.99).map(BreakEven::Fixed),
-        };
-        let usual = if scaling == Scaling::None { BreakEven::Mean } else { BreakEven::Fixed(0.3) };
-        let break_even = table.read_or("break_even", usual, read_break_even)?;
-        let [reward, penalty] = match break_even {
-            BreakEven::Mean => {
-                [(100.0 * (SHORT_BUDGET / episodes as f64).sqrt()).clamp(4.0, 100.0) as u32; 2]
-            }
-            BreakEven::Fixed(_) => [100, 70],
-        };
-        Ok(Self {
-            break_even,
-            max_reward: whole("max_reward", reward, 0)?,
-            max_penalty: whole("max_penalty", penalty, 0)?,
-            min_weight,
-            max_weight: whole("max_weight", 2000.max(min_weight), min_weight.max(1))?,
-            scaling,
-        })
-    }
-
     /// The change in weight of each rule that fired.
     fn change(&self, fitness: f64, baseline: &mut Baseline, rng: &mut Rng) -> i64 {
         let BreakEven::Fixed(even) = self.break_even else {
@@ -235,13 +242,11 @@ mod tests {
 
     #[test]
     fn weights_keep_their_total_and_their_bounds() {
-        let scalings =
-            [Scaling::None, Scaling::HighFitnessPenalising, Scaling::WeightClipping, Scaling::TopCulling];
         for case in 0..400 {
             let rng = &mut Seed::new(case).rng();
             let (min_weight, room) = (rng.below(3) as u32 * 20, [1, 30, 3000][rng.below(3)]);
             let [max_reward, max_penalty] = [0; 2].map(|_| rng.below(500) as u32);
-            let scaling = scalings[case as usize % 4];
+            let scaling = SCALINGS[case as usize % 4];
             let learning = Learning {
                 min_weight,
                 max_weight: min_weight + room as u32,

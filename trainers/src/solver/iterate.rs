@@ -8,7 +8,7 @@
 
 use super::SolveError;
 use super::model::Matrices;
-use crate::matrix_game::MatrixGame;
+use crate::support::matrix_game::MatrixGame;
 
 /// The target error. Each sweep loosens it by a tenth of this, since some games converge only as 1/n.
 const TOLERANCE: f64 = 1e-8;

@@ -2,7 +2,7 @@
 
 use super::prior::Prior;
 use crate::Task;
-use crate::start::Start;
+use crate::support::start::Start;
 use hexgym_env::input::Result;
 use hexgym_env::{Action, Agent, Game};
 use hexgym_minds::table::Table;

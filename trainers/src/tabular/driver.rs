@@ -2,7 +2,7 @@
 
 use super::players::TrainingPlayers;
 use super::{Learner, TableRecipe};
-use crate::trainer::{decode, encode};
+use crate::support::checkpoint::{decode, encode};
 use crate::{Progress, Task, TrainError, Trainer};
 use hexgym_env::lockstep::Lockstep;
 use hexgym_env::{Game, Seed, WithGame};

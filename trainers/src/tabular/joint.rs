@@ -4,8 +4,8 @@
 //! the foe's turns too, and assumes that the foe plays its best action there, whatever it really does.
 
 use super::Learner;
-use super::minimax_q::Turn;
-use crate::schedule::Clock;
+use super::rule::Turn;
+use crate::support::schedule::Clock;
 use hexgym_env::gym::{Episode, Ledger};
 use hexgym_env::{Game, Status};
 

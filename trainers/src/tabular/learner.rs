@@ -6,7 +6,7 @@ use super::prior::{Prior, RowPrior};
 use super::rule::{Frozen, Shape, Situation};
 use super::{Rule, TableRecipe};
 use crate::TrainError;
-use crate::trainer::{decode, encode};
+use crate::support::checkpoint::{decode, encode};
 use hexgym_env::lockstep::{Decisions, Transitions, each_lane};
 use hexgym_env::{Agent, Mask, Spec, View};
 use hexgym_minds::table::ROW_ALIGNMENT;
@@ -33,7 +33,9 @@ impl Learner {
     pub fn new(recipe: &TableRecipe, spec: &Spec) -> Self {
         let mut learner = Self::empty(recipe, spec);
         let role = spec.role_of(recipe.agents[0]);
-        for (key, prior) in recipe.prior.iter().flat_map(|prior| prior.rows(role, recipe.rule.initial())) {
+        for (key, prior) in
+            recipe.prior.iter().flat_map(|prior| prior.rows(role, recipe.rates.initial as f32))
+        {
             let row = learner.meet(key as usize, prior.actions);
             learner.rule.adopt(row, &prior);
         }
@@ -44,11 +46,10 @@ impl Learner {
         let states = recipe.grid.states();
         let actions = recipe.choices(spec);
         let reserved = states.min(RESERVED_CELLS / actions.next_multiple_of(ROW_ALIGNMENT) / recipe.copies);
-        let rule = recipe.rule.start(Shape {
-            rows: reserved,
-            actions,
-            threads: recipe.shared.lockstep * spec.agents.len(),
-        });
+        let rule = recipe.rule.start(
+            recipe.rates,
+            Shape { rows: reserved, actions, threads: recipe.shared.lockstep * spec.agents.len() },
+        );
         Self {
             recipe: recipe.clone(),
             rule,
@@ -71,7 +72,7 @@ impl Learner {
     #[cold]
     fn add_advised_row(&mut self, key: usize, agent: Agent, view: &dyn View) {
         self.add_row(key, view.legal());
-        let initial = self.recipe.rule.initial();
+        let initial = self.recipe.rates.initial as f32;
         if let Some(prior) = self.recipe.prior.as_ref().and_then(|prior| prior.advice(agent, view, initial)) {
             self.rule.adopt(self.keys.len() - 1, &prior);
         }
@@ -119,7 +120,7 @@ impl Learner {
         if let Some(deferral) = &self.recipe.deferral {
             self.rule.adopt(
                 self.keys.len() - 1,
-                &RowPrior::deferring(deferral.action, self.recipe.rule.initial()),
+                &RowPrior::deferring(deferral.action, self.recipe.rates.initial as f32),
             );
         }
     }

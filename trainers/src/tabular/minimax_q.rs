@@ -1,57 +1,42 @@
 //! Minimax-Q (Littman, 1994): values for both sides' actions, and a matrix game in each state where both choose.
 
-use super::Algorithm;
 use super::prior::RowPrior;
-use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
-use super::td::{ALPHA, EPSILON, INITIAL};
+use super::rule::{Experience, Frozen, JointRule, Moment, Rule, RuleFactory, Shape, Situation, Turn};
+use super::settings::{Rates, by_visits};
+use super::td::Td;
 use super::values::Values;
+use super::{Algorithm, q_learning};
 use crate::TrainError;
-use crate::matrix_game::MatrixGame;
-use crate::schedule::{Clock, Schedule};
-use crate::trainer::{decode, encode, to_table};
+use crate::support::checkpoint::{decode, encode};
+use crate::support::matrix_game::MatrixGame;
+use crate::support::schedule::{Clock, Schedule};
 use hexgym_env::{Action, Mask, Rng};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 pub(super) const ALGORITHM: Algorithm = Algorithm {
     name: "minimax-q",
     about: "a mixed policy that is as safe as can be against any opponent, in a game of one against one",
-    settings: &[ALPHA, EPSILON, INITIAL],
     joint: true,
-    read: |table, _, _| {
-        Ok(Arc::new(Settings {
-            alpha: table.read_or("alpha", Schedule::Visits { a: 1.0, b: 4.0, floor: 0.0 }, Schedule::read)?,
-            epsilon: table.read_or("epsilon", Schedule::Constant(0.5), Schedule::read)?,
-            initial: table.read_or("initial", 0.5, super::td::read_initial)?,
-        }))
+    usual_rates: |_| Rates {
+        alpha: by_visits(1.0, 4.0),
+        epsilon: Schedule::Constant(0.5),
+        lambda: 0.0,
+        initial: 0.5,
     },
+    lacks: &["lambda"],
+    read: |_, _, _| Ok(RuleFactory::new(MinimaxQ::new)),
+    ..q_learning::ALGORITHM
 };
 
 /// Capacity is reserved for at most this many matrices at first. More are allocated if they are needed.
 const RESERVED_MATRICES: usize = 1 << 16;
 const NO_MATRIX: u32 = u32::MAX;
 
-#[derive(Clone, Serialize)]
-struct Settings {
-    alpha: Schedule,
-    epsilon: Schedule,
-    initial: f64,
-}
-
-/// One agent's turn.
-#[derive(Clone, Copy)]
-pub(super) struct Turn {
-    pub own: Situation,
-    /// The foe's legal actions, if it chooses at the same time.
-    pub foe: Option<Mask>,
-}
-
-pub(super) struct MinimaxQ {
-    settings: Settings,
+struct MinimaxQ {
     actions: usize,
     /// The action values of states in which only one agent chooses.
-    alone: Values,
+    alone: Td,
     /// The payoff matrices of simultaneous states. Each has a row per own action and a column per action of the foe.
     together: Values,
     kept: Kept,
@@ -83,22 +68,13 @@ struct Solution {
     visits: u32,
 }
 
-impl RuleSettings for Settings {
-    fn settings(&self) -> toml::Table {
-        to_table(self)
-    }
-
-    fn initial(&self) -> f32 {
-        self.initial as f32
-    }
-
-    fn start(&self, shape: Shape) -> Box<dyn Rule> {
+impl MinimaxQ {
+    fn new(alone: Td, shape: Shape) -> Self {
         let (actions, matrices) = (shape.actions, shape.rows.min(RESERVED_MATRICES));
-        Box::new(MinimaxQ {
-            settings: self.clone(),
+        Self {
             actions,
-            alone: Values::new(shape, self.initial as f32),
-            together: Values::new(Shape { rows: matrices * actions, ..shape }, self.initial as f32),
+            together: Values::new(Shape { rows: matrices * actions, ..shape }, alone.rates.initial as f32),
+            alone,
             kept: Kept {
                 rows: Vec::with_capacity(shape.rows),
                 solutions: Vec::with_capacity(matrices),
@@ -106,47 +82,7 @@ impl RuleSettings for Settings {
             },
             payoffs: Vec::with_capacity(actions * actions),
             game: MatrixGame::with_room(actions),
-        })
-    }
-}
-
-impl MinimaxQ {
-    /// Returns the value of the turn's state. If both sides choose, it first creates or re-solves the matrix as
-    /// needed.
-    pub fn meet(&mut self, Turn { own, foe }: Turn) -> f32 {
-        let row = &mut self.kept.rows[own.row];
-        (row.together, row.legal) = (foe.is_some(), own.legal.bits());
-        let Some(foe) = foe else { return self.alone.best(own).0 };
-        if row.matrix == NO_MATRIX {
-            row.matrix = self.kept.solutions.len() as u32;
-            self.kept.solutions.push(Solution::default());
-            self.kept.policies.extend((0..self.actions).map(|_| 0.0));
-            (0..self.actions).for_each(|_| self.together.add_row());
         }
-        let matrix = row.matrix as usize;
-        if self.kept.solutions[matrix].legal != [own.legal.bits(), foe.bits()] {
-            self.solve(matrix, own.legal, foe);
-        }
-        self.kept.solutions[matrix].value
-    }
-
-    /// Moves the value of the joint action toward `target`, and re-solves the matrix. `reply` is ignored in a turn
-    /// where the foe did not choose.
-    pub fn learn(
-        &mut self,
-        Turn { own, foe }: Turn,
-        [action, reply]: [Action; 2],
-        target: f32,
-        clock: Clock,
-    ) {
-        let Some(foe) = foe else {
-            self.alone.learn(own.row, action, target, &self.settings.alpha, clock);
-            return;
-        };
-        let matrix = self.kept.rows[own.row].matrix as usize;
-        self.together.learn(matrix * self.actions + action, reply, target, &self.settings.alpha, clock);
-        self.kept.solutions[matrix].visits = self.kept.solutions[matrix].visits.saturating_add(1);
-        self.solve(matrix, own.legal, foe);
     }
 
     fn solve(&mut self, matrix: usize, own: Mask, foe: Mask) {
@@ -181,15 +117,54 @@ impl MinimaxQ {
     }
 }
 
+impl JointRule for MinimaxQ {
+    /// If both sides choose, this first creates or re-solves the matrix as needed.
+    fn meet(&mut self, Turn { own, foe }: Turn) -> f32 {
+        let row = &mut self.kept.rows[own.row];
+        (row.together, row.legal) = (foe.is_some(), own.legal.bits());
+        let Some(foe) = foe else { return self.alone.values.best(own).0 };
+        if row.matrix == NO_MATRIX {
+            row.matrix = self.kept.solutions.len() as u32;
+            self.kept.solutions.push(Solution::default());
+            self.kept.policies.extend((0..self.actions).map(|_| 0.0));
+            (0..self.actions).for_each(|_| self.together.add_row());
+        }
+        let matrix = row.matrix as usize;
+        if self.kept.solutions[matrix].legal != [own.legal.bits(), foe.bits()] {
+            self.solve(matrix, own.legal, foe);
+        }
+        self.kept.solutions[matrix].value
+    }
+
+    fn learn(&mut self, Turn { own, foe }: Turn, [action, reply]: [Action; 2], target: f32, clock: Clock) {
+        let Some(foe) = foe else {
+            self.alone.values.learn(own.row, action, target, &self.alone.rates.alpha, clock);
+            return;
+        };
+        let matrix = self.kept.rows[own.row].matrix as usize;
+        self.together.learn(matrix * self.actions + action, reply, target, &self.alone.rates.alpha, clock);
+        self.kept.solutions[matrix].visits = self.kept.solutions[matrix].visits.saturating_add(1);
+        self.solve(matrix, own.legal, foe);
+    }
+}
+
 impl Rule for MinimaxQ {
+    fn td(&self) -> &Td {
+        &self.alone
+    }
+
+    fn td_mut(&mut self) -> &mut Td {
+        &mut self.alone
+    }
+
     fn add_row(&mut self, legal: Mask) {
-        self.alone.add_row();
+        self.alone.values.add_row();
         self.kept.rows.push(Row { matrix: NO_MATRIX, together: false, legal: legal.bits() });
     }
 
     /// A mind's file has no values for pairs of actions, so those are learned anew.
     fn adopt(&mut self, row: usize, prior: &RowPrior) {
-        self.alone.adopt(row, prior);
+        self.alone.values.adopt(row, prior);
         self.kept.rows[row].legal = prior.actions.bits();
     }
 
@@ -204,23 +179,19 @@ impl Rule for MinimaxQ {
         let visits = if row.together {
             self.kept.solutions[row.matrix as usize].visits
         } else {
-            self.alone.row_visits(now.row)
+            self.alone.values.row_visits(now.row)
         };
-        if rng.unit() < f64::from(self.settings.epsilon.at(moment.clock, visits)) {
+        if rng.unit() < f64::from(self.alone.rates.epsilon.at(moment.clock, visits)) {
             now.legal.pick(rng)
         } else if row.together {
             now.legal.draw(self.policy(row), rng)
         } else {
-            self.alone.best(now).1.pick(rng)
+            self.alone.values.best(now).1.pick(rng)
         }
     }
 
-    /// Does nothing, because minimax-Q learns from every step in [`learn`](Self::learn).
+    /// Does nothing, because minimax-Q learns from every step in [`learn`](JointRule::learn).
     fn finish(&mut self, _moment: &Moment, _last: &Experience, _next_value: f32) {}
-
-    fn value(&self, at: Situation, _clock: Clock) -> f32 {
-        self.alone.best(at).0
-    }
 
     fn frozen(&self) -> Frozen<'_> {
         let mut chances = Array2::zeros((self.kept.rows.len(), self.actions));
@@ -228,26 +199,27 @@ impl Rule for MinimaxQ {
             if row.together {
                 chances.assign(&ndarray::aview1(self.policy(row)));
             } else {
-                let best = self.alone.best(Situation { row: index, legal: Mask::from_bits(row.legal) }).1;
+                let best =
+                    self.alone.values.best(Situation { row: index, legal: Mask::from_bits(row.legal) }).1;
                 best.iter().for_each(|action| chances[action] = 1.0 / best.len() as f32);
             }
         }
         Frozen::Chances(chances)
     }
 
-    fn joint(&mut self) -> Option<&mut MinimaxQ> {
+    fn joint(&mut self) -> Option<&mut dyn JointRule> {
         Some(self)
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(self.alone.save(), self.together.save(), &self.kept))
+        encode(&(self.alone.values.save(), self.together.save(), &self.kept))
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
         let (alone, together, kept): (&[u8], &[u8], Kept) = decode(saved)?;
         (self.together.rows()..kept.policies.len()).for_each(|_| self.together.add_row());
         self.kept = kept;
-        self.alone.load(alone)?;
+        self.alone.values.load(alone)?;
         self.together.load(together)
     }
 }

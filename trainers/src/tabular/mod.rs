@@ -3,7 +3,6 @@
 //! An algorithm is a [`Rule`]: it sees row numbers and masks, and knows nothing of games. The
 //! driver plays the episodes, and the [`Learner`] between them turns senses into rows.
 
-mod defaults;
 mod deferral;
 mod driver;
 mod joint;
@@ -18,44 +17,58 @@ mod q_learning;
 mod recombine;
 mod rule;
 mod sarsa;
+mod settings;
 pub(crate) mod state;
 mod td;
 mod tersq;
 mod traces;
 mod values;
-pub(crate) mod were;
+mod were;
 
-use crate::keep::Keep;
-use crate::start::{OTHERWISE, Otherwise, Start};
-use crate::trainer::to_table;
-use crate::{Recipe, Setting, Task, Trainer};
-use defaults::Defaults;
+use crate::support::keep::{Keep, KeepSetting, TrainerTraits};
+use crate::support::settings::{spelled, to_table};
+use crate::support::start::{OTHERWISE, Otherwise, Start};
+use crate::{Key, Kind, Recipe, Task, Trainer};
 use deferral::Deferral;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Agent, Axis, Game, Role, Seed, Spec};
 use hexgym_minds::table::Grid;
 use learner::Learner;
 use prior::Prior;
-use rule::{Rule, RuleSettings};
-use serde::Serialize;
+use rule::{Rule, RuleFactory};
+use settings::{Defaults, Rates, Shared};
 use std::sync::Arc;
 
 /// One tabular algorithm, as the registry sees it.
 pub(crate) struct Algorithm {
     pub name: &'static str,
-    pub about: &'static str,
-    /// The algorithm's own keys, besides [`SHARED_SETTINGS`].
-    settings: &'static [Setting],
-    /// Whether the algorithm learns from both sides' actions, and keeps rows for both, as minimax-Q does.
+    about: &'static str,
+    /// Whether the algorithm learns from both sides' actions, and keeps rows for both, as minimax-Q does. Such an
+    /// algorithm takes no `otherwise`.
     joint: bool,
-    read: fn(&Node, &Role, &Defaults) -> Result<Arc<dyn RuleSettings>>,
+    has_average: bool,
+    usual_rates: fn(&Defaults) -> Rates,
+    /// The algorithm's keys besides those of [`Rates`] and [`Shared`].
+    own_keys: fn() -> Vec<Key>,
+    /// The keys of [`Rates`] and of `own_keys` that the algorithm does not take.
+    lacks: &'static [&'static str],
+    read: fn(&Node, &Role, &Defaults) -> Result<RuleFactory>,
 }
 
 impl Algorithm {
-    /// The algorithm's own keys and the shared ones. An algorithm that keeps rows for both sides takes no
-    /// `otherwise`.
-    pub fn all_settings(&self) -> Vec<Setting> {
-        [self.settings, SHARED_SETTINGS, if self.joint { &[] } else { &[OTHERWISE] }].concat()
+    fn keys(&self) -> Vec<Key> {
+        let (mut keys, usual) = (Rates::keys(), to_table(&(self.usual_rates)(&Defaults::DUEL)));
+        keys.iter_mut()
+            .for_each(|key| key.default = format!("{} in a duel", spelled(&usual[key.name])).into());
+        keys.extend((self.own_keys)().into_iter().chain(Shared::keys()).chain([state::KEY]));
+        keys.extend((!self.joint).then_some(OTHERWISE));
+        keys.retain(|key| !self.lacks.contains(&key.name));
+        keys
+    }
+
+    fn traits(&self) -> TrainerTraits {
+        let plain = TrainerTraits { has_average: self.has_average, ..TrainerTraits::PLAIN };
+        if self.joint { plain } else { TrainerTraits { bars_otherwise: |_| None, ..plain } }
     }
 }
 
@@ -68,39 +81,29 @@ pub(crate) static ALGORITHMS: &[Algorithm] = &[
     minimax_q::ALGORITHM,
 ];
 
-const SHARED_SETTINGS: &[Setting] = &[
-    ("discount", "what a reward keeps of its worth for each tick that it is away"),
-    ("shaping", "the weight of the game's potential in the reward; 0 learns from results alone"),
-    ("margin", "the weight of the potential that an episode ends with, so that a near loss beats a rout"),
-    ("stall", "what an episode that never ends is worth"),
-    ("lockstep", "how many episodes advance side by side; 1 plays them one after another"),
-    ("state", "the senses that make up a row of the table, each with its bins"),
-];
-
-const MOST_LOCKSTEP: usize = 1024;
-
-/// The settings that every tabular learner has.
-#[derive(Clone, Serialize)]
-struct Shared {
-    discount: f64,
-    shaping: f64,
-    margin: f64,
-    stall: f64,
-    lockstep: usize,
-    otherwise: Option<toml::Value>,
+/// Every tabular algorithm, and then the populations that are made of them.
+pub(crate) fn kinds() -> Vec<Kind> {
+    let kind = |algorithm: &'static Algorithm| {
+        let read = move |table: &Node, task: &Task| recipe(&[(algorithm, table)], task);
+        Kind::new(algorithm.name, algorithm.about, algorithm.keys(), Some(algorithm.traits()), read)
+    };
+    ALGORITHMS.iter().map(kind).chain(were::kinds()).collect()
 }
 
 /// Everything needed to create one tabular learner.
 #[derive(Clone)]
 struct TableRecipe {
+    /// Every setting, with its default filled in.
+    settings: toml::Table,
     shared: Shared,
+    rates: Rates,
     agents: Vec<Agent>,
     /// The faction whose rewards count as this learner's results.
     faction: usize,
     axes: Vec<Axis>,
     grid: Grid,
     joint: bool,
-    rule: Arc<dyn RuleSettings>,
+    rule: RuleFactory,
     prior: Option<Arc<Prior>>,
     deferral: Option<Arc<Deferral>>,
     /// Whether the saved mind is the average policy instead of the last one.
@@ -158,17 +161,7 @@ impl TableRecipe {
         let deferral = fallback.map(|fallback| Deferral::new(fallback, task, &agents)).transpose();
         let deferral = deferral.map_err(|error| table.get("otherwise").unwrap_or(table).blame(error))?;
         let defaults = Defaults::new(task);
-        let shaping = table.read_or("shaping", defaults.shaping, |node| node.real(0.0..=100.0))?;
-        let shared = Shared {
-            discount: table.read_or("discount", defaults.discount, |node| node.real(0.0..=1.0))?,
-            otherwise: otherwise.setting,
-            shaping,
-            margin: table
-                .read_or("margin", defaults.margin_share * shaping, |node| node.real(0.0..=100.0))?,
-            stall: task.read_stall(table)?,
-            lockstep: table
-                .read_or("lockstep", lockstep.unwrap_or(usual), |node| node.whole(1..=MOST_LOCKSTEP))?,
-        };
+        let shared = Shared::read(table, task, &defaults, lockstep.unwrap_or(usual))?;
         if lockstep.is_some_and(|lockstep| lockstep != shared.lockstep) {
             return Err(table
                 .need("lockstep")?
@@ -195,10 +188,20 @@ impl TableRecipe {
             .filter(|_| advises)
             .map(|start| Prior::new(&start, table.need("start")?, task, &axes))
             .transpose()?;
+        let rates = Rates::read(table, (algorithm.usual_rates)(&defaults))?;
+        let rule = (algorithm.read)(table, role, &defaults)?;
+
+        let mut settings = to_table(&shared);
+        settings.extend(otherwise.entry());
+        settings.extend(to_table(&rates).into_iter().chain(rule.settings.clone()));
+        settings.insert(state::KEY.name.to_owned(), state::write(&axes).into());
+        settings.retain(|key, _| !algorithm.lacks.contains(&key));
         Ok(Self {
+            settings,
+            rates,
             prior: prior.map(Arc::new),
             deferral: deferral.map(Arc::new),
-            average: Keep::read(table, task)? == Keep::Average,
+            average: Keep::read(table, task, algorithm.traits())? == Keep::Average,
             shared,
             agents,
             faction,
@@ -206,7 +209,7 @@ impl TableRecipe {
             grid,
             copies: 1,
             joint: algorithm.joint,
-            rule: (algorithm.read)(table, role, &defaults)?,
+            rule,
         })
     }
 
@@ -214,25 +217,17 @@ impl TableRecipe {
     fn choices(&self, spec: &Spec) -> usize {
         spec.role_of(self.agents[0]).actions.len() + usize::from(self.deferral.is_some())
     }
-
-    fn settings(&self) -> toml::Table {
-        let mut settings = to_table(&self.shared);
-        settings.extend(self.rule.settings());
-        settings.insert("state".to_owned(), state::write(&self.axes).into());
-        settings
-    }
 }
 
 impl Recipe for TabularRecipe {
     fn settings(&self) -> toml::Table {
-        self.recipes[0].settings()
+        self.recipes[0].settings.clone()
     }
 
     fn rival_settings(&self) -> Option<toml::Table> {
-        let keep = |recipe: &TableRecipe| {
-            ("keep".to_owned(), if recipe.average { Keep::Average } else { Keep::Last }.name().into())
-        };
-        self.recipes.get(1).map(|recipe| recipe.settings().into_iter().chain([keep(recipe)]).collect())
+        let rival = self.recipes.get(1)?;
+        let keep = if rival.average { Keep::Average } else { Keep::Last };
+        Some(rival.settings.clone().into_iter().chain(to_table(&KeepSetting { keep })).collect())
     }
 
     fn start(&self, seed: Seed) -> Box<dyn Trainer> {

@@ -2,7 +2,7 @@
 //! from.
 
 use super::rule::{Experience, Moment, Rule, Situation};
-use crate::schedule::Clock;
+use crate::support::schedule::Clock;
 use hexgym_env::gym::Ledger;
 use hexgym_env::lockstep::{Column, Decisions, Transitions, each_lane};
 use hexgym_env::{Action, Agent};

@@ -3,7 +3,7 @@
 use super::joint::Joint;
 use super::pending::PendingDecisions;
 use super::{Learner, TableRecipe};
-use crate::schedule::Clock;
+use crate::support::schedule::Clock;
 use crate::{Player, Pool, Task};
 use hexgym_env::gym::{Episode, Ledger, Position, Stakes};
 use hexgym_env::lockstep::{Cast, Decisions, LANES};

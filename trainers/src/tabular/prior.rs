@@ -1,7 +1,7 @@
 //! Initial rows for a table, taken from the mind that training starts from.
 
 use crate::Task;
-use crate::start::Start;
+use crate::support::start::Start;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Action, Agent, Axis, Mask, Mind, Role, Seed, View};
 use hexgym_minds::AnyMind;

@@ -2,26 +2,24 @@
 
 use super::Algorithm;
 use super::pending::Turns;
-use super::prior::RowPrior;
-use super::rule::{Experience, Frozen, Moment, Rule, Situation};
-use super::td::{self, Td};
+use super::rule::{Experience, Moment, Rule, RuleFactory, Situation};
+use super::settings::Rates;
+use super::td::Td;
 use super::values::ShortRows;
-use crate::TrainError;
-use crate::schedule::{ByVisits, Clock};
+use crate::support::schedule::{ByVisits, Clock};
 use hexgym_env::lockstep::{Column, Decisions, each_lane};
-use hexgym_env::{Action, Mask, Rng};
+use hexgym_env::{Action, Rng};
 use std::hint::select_unpredictable;
-use std::sync::Arc;
 
 pub(super) const ALGORITHM: Algorithm = Algorithm {
     name: "q-learning",
     about: "a table of the best play's action values, learned while exploring",
-    settings: td::SETTINGS,
     joint: false,
-    read: |table, _, defaults| {
-        let rule = |td: Td| Box::new(QLearning { epsilons: vec![0.0; td.traces.threads()], td }) as _;
-        Ok(Arc::new(td::Settings::read(table, defaults.off_policy, rule)?))
-    },
+    has_average: false,
+    usual_rates: |defaults| defaults.off_policy,
+    own_keys: Vec::new,
+    lacks: &[],
+    read: |_, _, _| Ok(RuleFactory::new(|td, shape| QLearning { td, epsilons: vec![0.0; shape.threads] })),
 };
 
 struct QLearning {
@@ -31,16 +29,16 @@ struct QLearning {
 }
 
 impl Rule for QLearning {
-    fn add_row(&mut self, _legal: Mask) {
-        self.td.values.add_row();
+    fn td(&self) -> &Td {
+        &self.td
     }
 
-    fn adopt(&mut self, row: usize, prior: &RowPrior) {
-        self.td.values.adopt(row, prior);
+    fn td_mut(&mut self) -> &mut Td {
+        &mut self.td
     }
 
     fn begin(&mut self, slot: usize, clock: Clock, _rng: &mut Rng) {
-        self.epsilons[slot] = self.td.settings.epsilon.at(clock, 0).into();
+        self.epsilons[slot] = self.td.rates.epsilon.at(clock, 0).into();
     }
 
     #[inline(always)]
@@ -67,7 +65,7 @@ impl Rule for QLearning {
     }
 
     fn decide_in_lanes(&mut self, turns: &Turns, decisions: &mut Decisions) {
-        let (td::Settings { alpha, epsilon, lambda, .. }, values) = (&self.td.settings, &mut self.td.values);
+        let (Rates { alpha, epsilon, lambda, .. }, values) = (&self.td.rates, &mut self.td.values);
         values.fetch(turns.rows, decisions.lanes());
         match (values.short_rows(), alpha.by_visits()) {
             (Some(rows), Some(alpha)) if *lambda == 0.0 && epsilon.is_by_episode() => {
@@ -75,27 +73,6 @@ impl Rule for QLearning {
             }
             _ => turns.take_each(self, decisions),
         }
-    }
-
-    fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
-        self.td.learn(moment, last, next_value);
-        self.td.traces.cut(moment);
-    }
-
-    fn value(&self, at: Situation, _clock: Clock) -> f32 {
-        self.td.values.best(at).0
-    }
-
-    fn frozen(&self) -> Frozen<'_> {
-        Frozen::Values(self.td.values.view())
-    }
-
-    fn save(&self) -> Vec<u8> {
-        self.td.values.save()
-    }
-
-    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
-        self.td.values.load(saved)
     }
 }
 

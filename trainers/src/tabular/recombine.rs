@@ -1,7 +1,7 @@
 //! Breeds a child's table from the tables of a population, state by state.
 
 use super::Learner;
-use crate::random::Draws;
+use crate::support::random::Draws;
 use hexgym_env::Rng;
 use serde::Serialize;
 

@@ -1,14 +1,17 @@
 //! What a tabular algorithm implements.
 
-use super::minimax_q::MinimaxQ;
 use super::pending::Turns;
 use super::prior::RowPrior;
+use super::settings::Rates;
+use super::td::Td;
 use super::values::Values;
 use crate::TrainError;
-use crate::schedule::Clock;
+use crate::support::schedule::Clock;
+use crate::support::settings::to_table;
 use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Mask, Rng};
 use ndarray::{Array2, ArrayView2};
+use std::sync::Arc;
 
 /// A state as an algorithm sees it: a row of the table, and the legal actions.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,21 +72,69 @@ pub(super) struct Shape {
     pub threads: usize,
 }
 
-/// An algorithm's own settings.
-pub(super) trait RuleSettings: Send + Sync {
-    fn settings(&self) -> toml::Table;
-    /// The value that every action starts with.
-    fn initial(&self) -> f32;
-    fn start(&self, shape: Shape) -> Box<dyn Rule>;
+/// An algorithm's own settings, and the function that creates it with them.
+#[derive(Clone)]
+pub(super) struct RuleFactory {
+    pub settings: toml::Table,
+    start: Arc<dyn Fn(Td, Shape) -> Box<dyn Rule> + Send + Sync>,
 }
 
-/// A tabular algorithm.
+impl RuleFactory {
+    pub fn new<R: Rule + 'static>(start: impl Fn(Td, Shape) -> R + Send + Sync + 'static) -> Self {
+        Self { settings: toml::Table::new(), start: Arc::new(move |td, shape| Box::new(start(td, shape))) }
+    }
+
+    /// Like `new`, for an algorithm that has settings of its own.
+    pub fn with<S, R>(settings: S, start: impl Fn(S, Td, Shape) -> R + Send + Sync + 'static) -> Self
+    where
+        S: Clone + serde::Serialize + Send + Sync + 'static,
+        R: Rule + 'static,
+    {
+        Self {
+            settings: to_table(&settings),
+            ..Self::new(move |td, shape| start(settings.clone(), td, shape))
+        }
+    }
+
+    pub fn start(&self, rates: Rates, shape: Shape) -> Box<dyn Rule> {
+        (self.start)(Td::new(rates, shape), shape)
+    }
+}
+
+/// One agent's turn, as a [`JointRule`] sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub own: Situation,
+    /// The foe's legal actions, if it chooses at the same time.
+    pub foe: Option<Mask>,
+}
+
+/// An algorithm that learns from both sides' actions, at every step of a two-player game.
+pub(super) trait JointRule {
+    /// Returns the value of the turn's state.
+    fn meet(&mut self, turn: Turn) -> f32;
+
+    /// Moves the value of the agent's and the foe's `actions` toward `target`. The foe's is ignored in a turn where
+    /// it did not choose.
+    fn learn(&mut self, turn: Turn, actions: [Action; 2], target: f32, clock: Clock);
+}
+
+/// A tabular algorithm. The provided methods suit one that keeps nothing but action values, and acts greedily on them
+/// once it is trained.
 pub(super) trait Rule: Send {
+    fn td(&self) -> &Td;
+
+    fn td_mut(&mut self) -> &mut Td;
+
     /// Adds a row for a state that is visited for the first time, with these actions legal.
-    fn add_row(&mut self, legal: Mask);
+    fn add_row(&mut self, _legal: Mask) {
+        self.td_mut().values.add_row();
+    }
 
     /// Initialises a newly added row from `prior`.
-    fn adopt(&mut self, row: usize, prior: &RowPrior);
+    fn adopt(&mut self, row: usize, prior: &RowPrior) {
+        self.td_mut().values.adopt(row, prior);
+    }
 
     /// Called when an episode starts in `slot`.
     fn begin(&mut self, _slot: usize, _clock: Clock, _rng: &mut Rng) {}
@@ -104,12 +155,19 @@ pub(super) trait Rule: Send {
     }
 
     /// Learns from an agent's final decision of an episode.
-    fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32);
+    fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
+        self.td_mut().learn(moment, last, next_value);
+        self.td_mut().traces.cut(moment);
+    }
 
     /// The value of a state, to bootstrap from at a cut-off.
-    fn value(&self, at: Situation, clock: Clock) -> f32;
+    fn value(&self, at: Situation, _clock: Clock) -> f32 {
+        self.td().values.best(at).0
+    }
 
-    fn frozen(&self) -> Frozen<'_>;
+    fn frozen(&self) -> Frozen<'_> {
+        Frozen::Values(self.td().values.view())
+    }
 
     /// The average policy, which is each row's mean over its visits, if the algorithm keeps one.
     fn average(&self) -> Option<Array2<f32>> {
@@ -121,8 +179,8 @@ pub(super) trait Rule: Send {
         Vec::new()
     }
 
-    /// Returns the algorithm as minimax-Q, if it learns from both sides' actions.
-    fn joint(&mut self) -> Option<&mut MinimaxQ> {
+    /// Returns the algorithm as a `JointRule`, if it learns from both sides' actions.
+    fn joint(&mut self) -> Option<&mut dyn JointRule> {
         None
     }
 
@@ -131,7 +189,11 @@ pub(super) trait Rule: Send {
         None
     }
 
-    fn save(&self) -> Vec<u8>;
+    fn save(&self) -> Vec<u8> {
+        self.td().values.save()
+    }
 
-    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError>;
+    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
+        self.td_mut().values.load(saved)
+    }
 }

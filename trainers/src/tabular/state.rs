@@ -1,9 +1,17 @@
 //! The `[trainer.state]` table: which senses make up a row, and their bins.
 
-use crate::Task;
+use crate::{Key, Task};
 use hexgym_env::input::{Node, Result, unknown};
 use hexgym_env::{Agent, Axis, Bins, Game, Role, SenseKind};
 use hexgym_minds::table::Grid;
+use std::borrow::Cow;
+
+pub(crate) const KEY: Key = Key {
+    name: "state",
+    about: "the senses that make up a row of the table, each with its bins",
+    values: Cow::Borrowed("a table that gives each sense a number of bins, a list of edges, or `exact`"),
+    default: Cow::Borrowed("the game's own, which `hexgym describe GAME` shows and evolution coarsens"),
+};
 
 const MOST_BINS: usize = 100_000;
 

@@ -1,87 +1,59 @@
 //! TERSQ (after Peña, LaTorre, Peña and Ossowski, 2009): Q-learning in which the probability σ of taking the best
 //! action is fixed for each episode, and is chosen by the rewards that each σ has earned so far.
 
-use super::Algorithm;
-use super::defaults::Defaults;
-use super::prior::RowPrior;
-use super::rule::{Experience, Frozen, Moment, Rule, RuleSettings, Shape, Situation};
-use super::td::{ALPHA, INITIAL, LAMBDA, read_initial, read_lambda};
-use super::traces::Traces;
-use super::values::Values;
+use super::rule::{Experience, Moment, Rule, RuleFactory, Situation};
+use super::td::Td;
+use super::{Algorithm, q_learning};
 use crate::TrainError;
-use crate::schedule::{Clock, Schedule};
-use crate::trainer::{decode, encode, to_table};
-use hexgym_env::input::{Node, Result};
+use crate::support::checkpoint::{decode, encode};
+use crate::support::schedule::Clock;
+use crate::support::settings::{Parsed, settings};
 use hexgym_env::{Action, Mask, Rng};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 pub(super) const ALGORITHM: Algorithm = Algorithm {
     name: "tersq",
     about: "Q-learning that picks its own rate of exploration by the results",
-    settings: &[
-        ALPHA,
-        LAMBDA,
-        INITIAL,
-        ("sigmas", "the rates to choose from; going down the ranked actions, each is taken with this chance"),
-        ("try_until", "the share of the budget in which the rates take turns"),
-        ("draw_until", "the share until which they are drawn by their results; after it the best is kept"),
-    ],
-    joint: false,
-    read: |table, _, defaults| Ok(Arc::new(Settings::read(table, defaults)?)),
+    own_keys: Settings::keys,
+    lacks: &["epsilon"],
+    read: |table, _, _| {
+        Ok(RuleFactory::with(Settings::read(table)?, |settings, td, shape| Tersq {
+            record: Record {
+                results: vec![(0.0, 0); settings.sigmas.len()],
+                lowest: f64::INFINITY,
+                episodes: 0,
+            },
+            settings,
+            td,
+            in_use: vec![0; shape.threads],
+        }))
+    },
+    ..q_learning::ALGORITHM
 };
 
-#[derive(Clone, Serialize)]
-struct Settings {
-    alpha: Schedule,
-    lambda: f64,
-    initial: f64,
-    sigmas: Vec<f64>,
-    try_until: f64,
-    draw_until: f64,
-}
-
-impl Settings {
-    fn read(table: &Node, defaults: &Defaults) -> Result<Self> {
-        let sigmas = |list: &Node| match list.one_or_many() {
-            sigmas if (1..=Mask::CAPACITY).contains(&sigmas.len()) => {
-                sigmas.iter().map(|sigma| sigma.real(0.0..=1.0)).collect()
-            }
-            _ => Err(list.error(format!("give from 1 to {} rates", Mask::CAPACITY))),
-        };
-        let try_until = table.read_or("try_until", 0.3, |node| node.real(0.0..=1.0))?;
-        Ok(Self {
-            alpha: table.read_or("alpha", defaults.off_policy.alpha, Schedule::read)?,
-            lambda: table.read_or("lambda", defaults.off_policy.lambda, read_lambda)?,
-            initial: table.read_or("initial", defaults.off_policy.initial, read_initial)?,
-            sigmas: table.read_or("sigmas", defaults.sigmas.clone(), sigmas)?,
-            try_until,
-            draw_until: table.read_or("draw_until", try_until.max(0.7), |node| node.real(try_until..=1.0))?,
-        })
+settings! {
+    #[derive(Clone)]
+    struct Settings(table) {
+        /// the rates to choose from; going down the ranked actions, each is taken with this chance
+        sigmas: Vec<f64> = vec![0.5, 0.6, 0.7, 0.8, 0.9], in SIGMAS;
+        /// the share of the budget in which the rates take turns
+        try_until: f64 = 0.3, in 0.0..=1.0;
+        /// the share until which they are drawn by their results; after it the best is kept
+        draw_until: f64 = try_until.max(0.7) => "0.7, or `try_until` if that is more",
+            by |node| node.real(try_until..=1.0) => "a number from `try_until` to 1";
     }
 }
 
-impl RuleSettings for Settings {
-    fn settings(&self) -> toml::Table {
-        to_table(self)
+const SIGMAS: Parsed<Vec<f64>> = Parsed("a list of numbers from 0 to 1", |list| match list.one_or_many() {
+    sigmas if (1..=Mask::CAPACITY).contains(&sigmas.len()) => {
+        sigmas.iter().map(|sigma| sigma.real(0.0..=1.0)).collect()
     }
-
-    fn initial(&self) -> f32 {
-        self.initial as f32
-    }
-
-    fn start(&self, shape: Shape) -> Box<dyn Rule> {
-        let record =
-            Record { results: vec![(0.0, 0); self.sigmas.len()], lowest: f64::INFINITY, episodes: 0 };
-        let (values, traces) = (Values::new(shape, self.initial as f32), Traces::new(shape, self.lambda));
-        Box::new(Tersq { settings: self.clone(), values, traces, record, in_use: vec![0; shape.threads] })
-    }
-}
+    _ => Err(list.error(format!("give from 1 to {} rates", Mask::CAPACITY))),
+});
 
 struct Tersq {
     settings: Settings,
-    values: Values,
-    traces: Traces,
+    td: Td,
     record: Record,
     /// For each slot, the index of its episode's σ.
     in_use: Vec<usize>,
@@ -110,12 +82,12 @@ impl Record {
 }
 
 impl Rule for Tersq {
-    fn add_row(&mut self, _legal: Mask) {
-        self.values.add_row();
+    fn td(&self) -> &Td {
+        &self.td
     }
 
-    fn adopt(&mut self, row: usize, prior: &RowPrior) {
-        self.values.adopt(row, prior);
+    fn td_mut(&mut self) -> &mut Td {
+        &mut self.td
     }
 
     fn begin(&mut self, slot: usize, clock: Clock, rng: &mut Rng) {
@@ -144,31 +116,17 @@ impl Rule for Tersq {
         rng: &mut Rng,
     ) -> Action {
         if let Some(last) = last {
-            let next_value = self.values.best(now).0;
-            self.traces.learn(&mut self.values, &self.settings.alpha, moment, last, next_value);
+            self.td.learn(moment, last, self.td.values.best(now).0);
         }
         let (sigma, mut left) = (self.settings.sigmas[self.in_use[moment.slot]], now);
         loop {
-            let action = self.values.best(left).1.pick(rng);
+            let action = self.td.values.best(left).1.pick(rng);
             left.legal = left.legal.without(Mask::EMPTY.with(action, true));
             if left.legal.is_empty() || rng.unit() < sigma {
                 return action;
             }
-            self.traces.cut(moment);
+            self.td.traces.cut(moment);
         }
-    }
-
-    fn finish(&mut self, moment: &Moment, last: &Experience, next_value: f32) {
-        self.traces.learn(&mut self.values, &self.settings.alpha, moment, last, next_value);
-        self.traces.cut(moment);
-    }
-
-    fn value(&self, at: Situation, _clock: Clock) -> f32 {
-        self.values.best(at).0
-    }
-
-    fn frozen(&self) -> Frozen<'_> {
-        Frozen::Values(self.values.view())
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
@@ -177,12 +135,12 @@ impl Rule for Tersq {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(self.values.save(), &self.record))
+        encode(&(self.td.values.save(), &self.record))
     }
 
-    fn load(&mut self, saved: &[u8]) -> std::result::Result<(), TrainError> {
+    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
         let (values, record): (&[u8], Record) = decode(saved)?;
         self.record = record;
-        self.values.load(values)
+        self.td.values.load(values)
     }
 }

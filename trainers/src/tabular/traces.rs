@@ -2,7 +2,7 @@
 
 use super::rule::{Experience, Moment, Shape};
 use super::values::Values;
-use crate::schedule::Schedule;
+use crate::support::schedule::Schedule;
 
 /// A trace is dropped once it has faded below this, or is this many decisions old.
 const FAINTEST: f32 = 0.01;
@@ -18,10 +18,6 @@ impl Traces {
     pub fn new(shape: Shape, lambda: f64) -> Self {
         let room = if lambda > 0.0 { LONGEST + 1 } else { 0 };
         Self { lambda: lambda as f32, cells: (0..shape.threads).map(|_| Vec::with_capacity(room)).collect() }
-    }
-
-    pub fn threads(&self) -> usize {
-        self.cells.len()
     }
 
     /// Moves the last decision's value toward its target, and applies the TD error to earlier ones by their

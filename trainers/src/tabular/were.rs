@@ -2,64 +2,75 @@
 //! training episodes, called lessons, and recombination of their tables.
 
 use super::driver::{self, PopulationMember};
-use super::recombine::{Brood, Parent, Recombination};
+use super::recombine::Recombination::{self, Crossover, Differential, Distribution};
+use super::recombine::{Brood, Parent};
 use super::{Algorithm, TableRecipe, phc, sarsa};
 use crate::arena::{Arena, Score, Standing, plays_itself, ranking};
 use crate::parallel;
-use crate::trainer::{decode, encode, to_table};
-use crate::{Progress, Recipe, Setting, Task, TrainError, Trainer, Trainers};
+use crate::support::checkpoint::{decode, encode};
+use crate::support::settings::{OneOf, settings, to_table};
+use crate::{Kind, Progress, Recipe, Task, TrainError, Trainer};
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Game, Seed};
 use hexgym_minds::Blueprint;
-use serde::Serialize;
 use std::sync::Arc;
 
-const SETTINGS: &[Setting] = &[
-    ("population", "how many learners there are"),
-    ("lessons", "the episodes that each learns from in a generation"),
-    ("matches", "the episodes that each is then scored on"),
-    ("recombination", "how tables are bred: `crossover`, `differential` or `distribution`"),
-    ("mutation", "the noise on a child's values, as a share of their spread in the population"),
-];
+settings! {
+    #[derive(Clone)]
+    struct Settings(table, task: &Task) {
+        /// how many learners there are
+        population: usize = 4, in 2..=1000;
+        /// the episodes that each learns from in a generation
+        lessons: u64 = usual_turn(task, population).0 => "95% of its episodes, in 4 to 50 generations",
+            in 1..=1_000_000;
+        /// the episodes that each is then scored on
+        matches: u64 = usual_turn(task, population).1 => "the other 5%", in 1..=1_000_000;
+        /// how tables are bred: `crossover`, `differential` or `distribution`
+        recombination: Recombination = Distribution,
+            in OneOf("recombination", &[Crossover, Differential, Distribution]);
+        /// the noise on a child's values, as a share of their spread in the population
+        mutation: f64 = 0.1, in 0.0..=1.0;
+    }
+}
+
+/// The default lessons and matches. They aim for 4 to 50 generations, each long enough to learn something before
+/// breeding and short enough for a run to stop promptly. There must be several, because a child is first scored in
+/// the next generation.
+fn usual_turn(task: &Task, population: usize) -> (u64, u64) {
+    let (own, agents) = (task.episodes / population as u64, task.game.spec().agents.len() as u64);
+    let turn = (own / (own * agents / 1000).clamp(4, 50)).clamp(2, (10_000 / agents).max(2));
+    (turn - turn.div_ceil(20), turn.div_ceil(20))
+}
 
 /// The limit on the population size times the cells in one table.
 const MOST_CELLS: usize = 400_000_000;
 
-pub(crate) fn register(trainers: &mut Trainers) {
+pub(super) fn kinds() -> [Kind; 2] {
     let kinds: [(_, _, &'static Algorithm); 2] = [
         ("werewolf", "a population of WoLF-PHC learners that breed their tables", &phc::WOLF_PHC),
         ("weresarsa", "a population of SARSA learners that breed their tables", &sarsa::ALGORITHM),
     ];
-    for (name, about, algorithm) in kinds {
-        let settings = [SETTINGS, &algorithm.all_settings()].concat();
-        trainers.add(name, about, &settings, move |table, task| {
-            Ok(Box::new(Pack::read(algorithm, table, task)?))
-        });
-    }
-}
-
-#[derive(Clone, Serialize)]
-struct Settings {
-    population: usize,
-    lessons: u64,
-    matches: u64,
-    recombination: Recombination,
-    mutation: f64,
+    kinds.map(|(name, about, algorithm)| {
+        let keys = [Settings::keys(), algorithm.keys()].concat();
+        Kind::new(name, about, keys, Some(algorithm.traits()), move |table, task| {
+            Ok(Box::new(PopulationRecipe::read(algorithm, table, task)?))
+        })
+    })
 }
 
 /// The recipe of a population of tabular learners.
 #[derive(Clone)]
-struct Pack {
+struct PopulationRecipe {
     settings: Settings,
     recipe: TableRecipe,
     task: Task,
 }
 
-impl Pack {
+impl PopulationRecipe {
     fn read(algorithm: &Algorithm, table: &Node, task: &Task) -> Result<Self> {
         let (recipe, spec) =
             (TableRecipe::read(algorithm, table, task, task.learners(), None)?, task.game.spec());
-        let population: usize = table.read_or("population", 4, |node| node.whole(2..=1000))?;
+        let settings @ Settings { population, lessons, matches, .. } = Settings::read(table, task)?;
         let cells = population * recipe.grid.states() * recipe.choices(spec);
         let blamed = ["population", "lessons", "matches"].into_iter().find_map(|key| table.get(key));
         if cells > MOST_CELLS {
@@ -67,14 +78,6 @@ impl Pack {
                 "the population's tables would have {cells} cells, and the limit is {MOST_CELLS}"
             )));
         }
-        // By default, aim for 4 to 50 generations, each long enough to learn something before breeding and short
-        // enough for a run to stop promptly. There must be several, because a child is first scored in the next
-        // generation.
-        let (own, agents) = (task.episodes / population as u64, spec.agents.len() as u64);
-        let turn = (own / (own * agents / 1000).clamp(4, 50)).clamp(2, (10_000 / agents).max(2));
-        let count = |key, default| table.read_or(key, default, |node| node.whole(1..=1_000_000));
-        let (lessons, matches) =
-            (count("lessons", turn - turn.div_ceil(20))?, count("matches", turn.div_ceil(20))?);
         let breeding = ["recombination", "mutation"].into_iter().find_map(|key| table.get(key));
         let needed = if table.folder().is_version_1() { 1 } else { 2 };
         if let Some(node) =
@@ -86,15 +89,6 @@ impl Pack {
                 task.episodes
             )));
         }
-        let kinds = [Recombination::Crossover, Recombination::Differential, Recombination::Distribution];
-        let kind = |node: &Node| node.one_of("recombination", &["crossover", "differential", "distribution"]);
-        let settings = Settings {
-            population,
-            lessons,
-            matches,
-            recombination: kinds[table.read_or("recombination", 2, kind)?],
-            mutation: table.read_or("mutation", 0.1, |node| node.real(0.0..=1.0))?,
-        };
         Ok(Self { settings, recipe: TableRecipe { copies: population, ..recipe }, task: task.clone() })
     }
 
@@ -107,9 +101,9 @@ impl Pack {
     }
 }
 
-impl Recipe for Pack {
+impl Recipe for PopulationRecipe {
     fn settings(&self) -> toml::Table {
-        to_table(&self.settings).into_iter().chain(self.recipe.settings()).collect()
+        to_table(&self.settings).into_iter().chain(self.recipe.settings.clone()).collect()
     }
 
     fn start(&self, seed: Seed) -> Box<dyn Trainer> {
@@ -118,8 +112,8 @@ impl Recipe for Pack {
         let member = |index| {
             driver::start(&own, std::slice::from_ref(&self.recipe), seed.named("lessons").child(index as u64))
         };
-        Box::new(Were {
-            pack: self.clone(),
+        Box::new(Population {
+            recipe: self.clone(),
             seed,
             members: (0..self.settings.population).map(member).collect(),
             parents: (0..self.settings.population).map(|_| Parent::default()).collect(),
@@ -130,8 +124,8 @@ impl Recipe for Pack {
     }
 }
 
-struct Were {
-    pack: Pack,
+struct Population {
+    recipe: PopulationRecipe,
     seed: Seed,
     members: Vec<Box<dyn PopulationMember>>,
     /// A reusable buffer for a copy of each member's table.
@@ -142,10 +136,10 @@ struct Were {
     standing: Standing,
 }
 
-impl Were {
+impl Population {
     /// Replaces the table of every member but the best with a child's, and returns the parents' diversity.
     fn recombine(&mut self, order: &[usize], seed: Seed) -> f64 {
-        let Pack { settings, recipe, task } = &self.pack;
+        let PopulationRecipe { settings, recipe, task } = &self.recipe;
         let (mut keys, mut place_of) = (Vec::new(), vec![0; recipe.grid.states()]);
         for member in &mut self.members {
             for &key in member.learner().keys() {
@@ -177,13 +171,14 @@ impl Were {
     }
 }
 
-impl Trainer for Were {
+impl Trainer for Population {
     fn next_round(&self) -> u64 {
-        if self.generations < self.pack.generations() { self.pack.generation() } else { 0 }
+        if self.generations < self.recipe.generations() { self.recipe.generation() } else { 0 }
     }
 
-    fn round(&mut self) -> std::result::Result<Progress, TrainError> {
-        let (Pack { settings, recipe, task }, seed) = (&self.pack, self.seed.child(self.generations));
+    fn round(&mut self) -> Result<Progress, TrainError> {
+        let (PopulationRecipe { settings, recipe, task }, seed) =
+            (&self.recipe, self.seed.child(self.generations));
         // In self-play, each member trains against itself, and is scored against the last champion.
         let hall: Vec<_> = plays_itself(task).then(|| self.mind()).into_iter().collect();
         let lessons =
@@ -214,7 +209,7 @@ impl Trainer for Were {
         encode(&(self.generations, self.champion, self.standing, members))
     }
 
-    fn load(&mut self, saved: &[u8]) -> std::result::Result<(), TrainError> {
+    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
         let (generations, champion, standing, members): (u64, usize, Standing, Vec<&[u8]>) = decode(saved)?;
         if members.len() != self.members.len() || champion >= members.len() {
             return Err(TrainError("the saved trainer had another population".to_owned()));

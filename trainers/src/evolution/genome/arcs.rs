@@ -4,7 +4,7 @@ use super::Genome;
 use crate::evolution::genetic::Breeder;
 use crate::evolution::situations::Survey;
 use crate::petri::{Arcs, Nets};
-use crate::random::Draws;
+use crate::support::random::Draws;
 use hexgym_env::input::Result;
 use hexgym_env::{Mask, Rng};
 use hexgym_minds::Blueprint;

@@ -2,7 +2,7 @@
 
 use crate::evolution::battle;
 use crate::evolution::situations::Situation;
-use crate::random::Draws;
+use crate::support::random::Draws;
 use hexgym_env::{Rng, Role, SenseKind};
 use serde::{Deserialize, Serialize};
 use toml::Value;

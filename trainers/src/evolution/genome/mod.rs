@@ -14,7 +14,7 @@ pub(super) use shapes::{Shape, Shapes};
 pub(super) use tree::Tree;
 
 use super::optimiser::Plain;
-use crate::mind_groups::Group;
+use crate::support::mind_groups::Group;
 use hexgym_env::input::Result;
 use hexgym_minds::Blueprint;
 use std::sync::Arc;

@@ -4,9 +4,10 @@ use super::Genome;
 use super::grammar::{Condition, Grammar};
 use crate::evolution::genetic::Breeder;
 use crate::evolution::optimiser::Plain;
+use crate::evolution::settings::SizeLimits;
 use crate::evolution::situations::{Situation, Survey};
-use crate::mind_groups::{Group, MindGroups};
-use crate::random::Draws;
+use crate::support::mind_groups::{Group, MindGroups};
+use crate::support::random::Draws;
 use hexgym_env::input::Result;
 use hexgym_env::{Mask, Rng, Spec};
 use hexgym_minds::Blueprint;
@@ -49,8 +50,7 @@ pub struct Shapes<S> {
     mind_groups: Arc<MindGroups>,
     grammars: Arc<[Grammar]>,
     first: Vec<S>,
-    parsimony: f64,
-    max_size: usize,
+    limits: SizeLimits,
 }
 
 impl<S: Shape> Shapes<S> {
@@ -59,8 +59,7 @@ impl<S: Shape> Shapes<S> {
         spec: &Spec,
         mind_groups: MindGroups,
         senses: Vec<Vec<usize>>,
-        parsimony: f64,
-        max_size: usize,
+        limits: SizeLimits,
     ) -> Result<Self> {
         let (mut grammars, mut first) = (Vec::new(), Vec::new());
         for (group, senses) in mind_groups.groups.iter().zip(senses) {
@@ -68,13 +67,13 @@ impl<S: Shape> Shapes<S> {
             first.push(S::first(group, &grammar, spec.agents[group.agents[0]].offered)?);
             grammars.push(grammar);
         }
-        Ok(Self { mind_groups: Arc::new(mind_groups), grammars: grammars.into(), first, parsimony, max_size })
+        Ok(Self { mind_groups: Arc::new(mind_groups), grammars: grammars.into(), first, limits })
     }
 
     /// Whether `shape` is a valid child of `parent`. A mind that is already above `max_size` may change, but not
     /// grow.
     fn allows(&self, shape: &S, parent: &S) -> bool {
-        shape.size() <= self.max_size.max(parent.size()) && shape.is_legal()
+        shape.size() <= self.limits.max_size.max(parent.size()) && shape.is_legal()
     }
 
     fn change(&self, genes: &mut [S], seen: &Survey, rng: &mut Rng) {
@@ -117,7 +116,7 @@ impl<S: Shape> Genome for Shapes<S> {
     }
 
     fn penalty(&self, genes: &Vec<S>) -> f64 {
-        self.parsimony * genes.iter().map(S::size).sum::<usize>() as f64
+        self.limits.parsimony * genes.iter().map(S::size).sum::<usize>() as f64
     }
 
     fn surveyed(&self) -> &[Group] {

@@ -3,8 +3,8 @@
 use super::grammar::{Condition, Grammar, read_actions, write_actions};
 use super::shapes::Shape;
 use crate::evolution::situations::Situation;
-use crate::mind_groups::Group;
-use crate::random::Draws;
+use crate::support::mind_groups::Group;
+use crate::support::random::Draws;
 use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Mask, Rng};
 use serde::{Deserialize, Serialize};

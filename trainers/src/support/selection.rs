@@ -1,24 +1,18 @@
-//! Keeps the best mind of a run, for any trainer.
+//! Selects the best mind of a run, for any trainer.
 //!
 //! Part of the episode budget is held back from the trainer. At even intervals, a snapshot of its mind is evaluated
 //! on fresh episodes, which is called a trial. At the end, the best snapshots, the last mind and the first are
 //! compared in a final, where all play the same episodes.
 
+use super::checkpoint::{decode, encode};
 use crate::arena::{Arena, Score, fitness};
-use crate::start::{Otherwise, Start};
-use crate::trainer::{decode, encode};
-use crate::{Progress, Recipe, Setting, Task, TrainError, Trainer};
+use crate::{Progress, Task, TrainError, Trainer};
 use hexgym_env::gym::Tally;
-use hexgym_env::input::{Folder, Node, Result, Source};
+use hexgym_env::input::{Folder, Result, Source};
 use hexgym_env::{Game, Seed};
-use hexgym_minds::{Blueprint, MindFile};
+use hexgym_minds::Blueprint;
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
-
-pub(crate) const KEEP: Setting = (
-    "keep",
-    "which mind is saved: the `best` on episodes of its own, the `last`, or WoLF's `average` policy",
-);
 
 const MOST_TRIALS: u64 = 16;
 /// The trials get up to `1 / BUDGET_PART` of the budget. So does the final, or three times that if there is a
@@ -33,119 +27,12 @@ const SHORTLIST: usize = 3;
 /// The weight of an episode's final potential in a candidate's score. It is small, to break near ties in results.
 const TIE_BREAK: f64 = 0.02;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Keep {
-    Best,
-    Last,
-    Average,
-}
-
-impl Keep {
-    const ALL: [Self; 3] = [Self::Best, Self::Last, Self::Average];
-    const NAMES: [&str; 3] = ["best", "last", "average"];
-
-    /// Reads the setting from a `[trainer]` table, or gives its default.
-    pub fn read(table: &Node, task: &Task) -> Result<Self> {
-        let has_average = matches!(table.need("kind")?.text()?, "wolf-phc" | "werewolf");
-        let Some(node) = table.get("keep") else {
-            // Difficulty scaling aims at an even match, so the strongest mind is not the one that is wanted.
-            let scales =
-                table.get("scaling").is_some_and(|node| node.text().is_ok_and(|name| name != "none"));
-            return Ok(match task.has_learning_opponent() {
-                true if has_average => Self::Average,
-                false if !scales => Self::Best,
-                _ => Self::Last,
-            });
-        };
-        match Self::ALL[node.one_of("mind to keep", &Self::NAMES)?] {
-            Self::Best if !task.seatings.iter().any(|seating| task.has_fixed_opponent(seating)) => {
-                Err(node.error("the best mind is chosen against a fixed opponent, and this run has none"))
-            }
-            Self::Average if !has_average => {
-                Err(node.error("only `wolf-phc` and `werewolf` have an average policy"))
-            }
-            keep => Ok(keep),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-}
-
-/// Reads `keep` and `start`, holds back the episodes that selection needs, and calls `read` on a task with the
-/// remaining budget to read the trainer's other settings.
-pub(crate) fn recipe(
-    table: &Node,
-    task: &Task,
-    read: impl Fn(&Task) -> Result<Box<dyn Recipe>>,
-) -> Result<Box<dyn Recipe>> {
-    let keep = Keep::read(table, task)?;
-    let selection = match keep {
-        Keep::Best => Selection::new(task, mind_to_beat(table, task, &*read(task)?)?),
-        _ => None,
-    };
-    let held_back = selection.as_ref().map_or(0, Selection::episodes);
-    let inner = read(&Task { episodes: task.episodes - held_back, held_back, ..task.clone() })?;
-    let start = table.get("start").map(Node::to_toml);
-    Ok(Box::new(Keeping { inner, keep, start, selection: selection.map(Arc::new) }))
-}
-
-/// The mind that training starts from or builds on, if there is one.
-fn mind_to_beat(table: &Node, task: &Task, recipe: &dyn Recipe) -> Result<Option<Arc<dyn Blueprint>>> {
-    let Some(otherwise) = Otherwise::in_settings(&recipe.settings(), table, task)? else {
-        return Start::of(table, task)?.map(|start| start.storable(task)).transpose();
-    };
-    // An untrained table or network defers every choice to `otherwise`, so it plays the same. Prefer it, because it
-    // is saved in the file format that users expect of this trainer.
-    let untrained = recipe.start(Seed::new(0)).mind();
-    let is_learned = matches!(untrained.file(), Some(MindFile::Json(_)));
-    Ok(Some(if is_learned { untrained } else { otherwise.storable(task)? }))
-}
-
-/// Wraps a built-in trainer's recipe, and adds the selection of the best mind.
-struct Keeping {
-    inner: Box<dyn Recipe>,
-    keep: Keep,
-    start: Option<toml::Value>,
-    /// `None` if the trainer's own mind is the only candidate.
-    selection: Option<Arc<Selection>>,
-}
-
-impl Recipe for Keeping {
-    fn settings(&self) -> toml::Table {
-        let mut settings = self.inner.settings();
-        settings.extend(self.start.clone().map(|start| ("start".to_owned(), start)));
-        settings.insert("keep".to_owned(), self.keep.name().into());
-        settings
-    }
-
-    fn rival_settings(&self) -> Option<toml::Table> {
-        self.inner.rival_settings()
-    }
-
-    fn start(&self, seed: Seed) -> Box<dyn Trainer> {
-        let inner = self.inner.start(seed);
-        let Some(selection) = self.selection.clone() else { return inner };
-        let first = || Candidate::new(selection.start.clone().unwrap_or_else(|| inner.mind()), 0);
-        let start = selection.tries_first().then(first);
-        let standing = Standing { trained: 0, trials: 0, finalists_played: 0 };
-        Box::new(Selector {
-            inner,
-            selection,
-            seed: seed.named("selection"),
-            standing,
-            start,
-            shortlist: Vec::new(),
-        })
-    }
-}
-
 /// How the held-back episodes are spent.
-struct Selection {
+pub(super) struct Selection {
     /// The task, restricted to the seatings whose opponents are fixed.
     task: Task,
-    start: Option<Arc<dyn Blueprint>>,
+    /// Whether training builds on a mind, which a trained one must then beat.
+    has_start: bool,
     trials: u64,
     trial_episodes: u64,
     /// The number of episodes that each finalist plays.
@@ -153,13 +40,14 @@ struct Selection {
 }
 
 impl Selection {
-    fn new(task: &Task, start: Option<Arc<dyn Blueprint>>) -> Option<Self> {
+    /// Returns `None` if the trainer's own mind is the only candidate.
+    pub fn new(task: &Task, has_start: bool) -> Option<Self> {
         let part = task.episodes / BUDGET_PART;
         let longest = (LONGEST_TRIAL / task.game.spec().agents.len() as u64).max(SHORTEST_TRIAL);
         let trials = (part / SHORTEST_TRIAL).min(MOST_TRIALS);
         let trial_episodes = (part / trials.max(1)).min(longest);
         // A trained mind is often close to `start`, so that comparison gets more episodes.
-        let final_part = if start.is_some() { 3 * part } else { part };
+        let final_part = if has_start { 3 * part } else { part };
 
         let fixed =
             (0..task.seatings.len()).filter(|&seating| task.has_fixed_opponent(&task.seatings[seating]));
@@ -167,7 +55,7 @@ impl Selection {
             fixed.map(|seating| (task.seatings[seating].clone(), task.weight(seating))).unzip();
         let mut selection = Self {
             task: Task { seatings, weights, ..task.clone() },
-            start,
+            has_start,
             trials,
             trial_episodes,
             final_episodes: 0,
@@ -176,10 +64,22 @@ impl Selection {
         (selection.finalists() > 1 && selection.final_episodes > 0).then_some(selection)
     }
 
+    /// Wraps `inner`, whose training builds on `start` if there is one.
+    pub fn wrap(
+        self: Arc<Self>,
+        inner: Box<dyn Trainer>,
+        start: Option<Arc<dyn Blueprint>>,
+        seed: Seed,
+    ) -> Box<dyn Trainer> {
+        let start = self.tries_first().then(|| Candidate::new(start.unwrap_or_else(|| inner.mind()), 0));
+        let (seed, counts) = (seed.named("selection"), Counts::default());
+        Box::new(Selector { inner, selection: self, seed, counts, start, shortlist: Vec::new() })
+    }
+
     /// Whether the initial mind is a candidate. Even an untrained mind can be the best, for example against a foe
     /// that never attacks, so it is included whenever a trial can be spared.
     fn tries_first(&self) -> bool {
-        self.start.is_some() || self.trials > 1
+        self.has_start || self.trials > 1
     }
 
     /// The number of finalists: the shortlist, the last mind, and the initial mind if it is a candidate.
@@ -188,7 +88,7 @@ impl Selection {
         SHORTLIST.min((self.trials as usize).saturating_sub(starts)) + 1 + starts
     }
 
-    fn episodes(&self) -> u64 {
+    pub fn episodes(&self) -> u64 {
         self.trials * self.trial_episodes + self.finalists() as u64 * self.final_episodes
     }
 
@@ -239,8 +139,8 @@ impl Candidate {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Standing {
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Counts {
     trained: u64,
     trials: u64,
     finalists_played: usize,
@@ -258,7 +158,7 @@ struct Selector {
     inner: Box<dyn Trainer>,
     selection: Arc<Selection>,
     seed: Seed,
-    standing: Standing,
+    counts: Counts,
     /// The mind that training began with, if it is a candidate.
     start: Option<Candidate>,
     /// The best minds of the trials and then the newest, in the order that they were trained.
@@ -267,8 +167,8 @@ struct Selector {
 
 impl Selector {
     fn next(&self) -> Round {
-        let (Standing { trained, trials, finalists_played }, over) =
-            (self.standing, self.inner.next_round() == 0);
+        let (Counts { trained, trials, finalists_played }, over) =
+            (self.counts, self.inner.next_round() == 0);
         if trained == 0 && over {
             Round::None
         } else if trials < self.selection.trials && (over || trained >= self.selection.trial_due(trials)) {
@@ -289,7 +189,7 @@ impl Selector {
             let worst = (0..self.shortlist.len()).min_by(|a, b| merit(a).total_cmp(&merit(b)));
             self.shortlist.remove(worst.expect("the shortlist is not empty"));
         }
-        self.shortlist.push(Candidate::new(self.inner.mind(), self.standing.trained));
+        self.shortlist.push(Candidate::new(self.inner.mind(), self.counts.trained));
     }
 
     /// The finalist with this index: the last mind first, then back through the shortlist, and then `start`.
@@ -313,10 +213,10 @@ impl Selector {
             let (newest, older) = self.shortlist.split_last()?;
             Some(self.selection.choose(newest, older.iter().chain(other)))
         };
-        match (&self.selection.start, first) {
-            (None, untrained) => best_with(untrained),
-            (Some(_), Some(start)) => Some(self.selection.choose(start, best_with(None).into_iter())),
-            (Some(_), None) => self.start.as_ref(),
+        match (self.selection.has_start, first) {
+            (false, untrained) => best_with(untrained),
+            (true, Some(start)) => Some(self.selection.choose(start, best_with(None).into_iter())),
+            (true, None) => self.start.as_ref(),
         }
     }
 }
@@ -331,12 +231,12 @@ impl Trainer for Selector {
         }
     }
 
-    fn round(&mut self) -> std::result::Result<Progress, TrainError> {
-        let (episodes, Standing { trials, finalists_played, .. }) = (self.next_round(), self.standing);
+    fn round(&mut self) -> Result<Progress, TrainError> {
+        let (episodes, Counts { trials, finalists_played, .. }) = (self.next_round(), self.counts);
         match self.next() {
             Round::Train => {
                 let progress = self.inner.round()?;
-                self.standing.trained += progress.episodes;
+                self.counts.trained += progress.episodes;
                 Ok(progress)
             }
             // `start` has the first trial, so that trained minds can be compared with it from then on.
@@ -344,14 +244,14 @@ impl Trainer for Selector {
                 if trials > 0 || self.start.is_none() {
                     self.nominate();
                 }
-                self.standing.trials += 1;
+                self.counts.trials += 1;
                 Ok(self.play(0, episodes, self.seed.child(trials))?)
             }
             Round::Final => {
                 if finalists_played == 0 {
                     self.nominate();
                 }
-                self.standing.finalists_played += 1;
+                self.counts.finalists_played += 1;
                 Ok(self.play(finalists_played, episodes, self.seed.named("final"))?)
             }
             Round::None => Ok(Progress::default()),
@@ -363,7 +263,7 @@ impl Trainer for Selector {
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
-        let trained = self.leader().map_or(self.standing.trained, |leader| leader.trained);
+        let trained = self.leader().map_or(self.counts.trained, |leader| leader.trained);
         self.inner.figures().into_iter().chain([("kept_from", trained as f64)]).collect()
     }
 
@@ -373,19 +273,19 @@ impl Trainer for Selector {
             .iter()
             .map(|candidate| (candidate.text(), candidate.trained, candidate.tally))
             .collect();
-        encode(&(self.standing, self.start.as_ref().map(|start| start.tally), shortlist, self.inner.save()))
+        encode(&(self.counts, self.start.as_ref().map(|start| start.tally), shortlist, self.inner.save()))
     }
 
-    fn load(&mut self, saved: &[u8]) -> std::result::Result<(), TrainError> {
-        type Saved<'a> = (Standing, Option<Tally>, Vec<(&'a str, u64, Tally)>, &'a [u8]);
-        let (standing, start_tally, shortlist, inner): Saved = decode(saved)?;
+    fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
+        type Saved<'a> = (Counts, Option<Tally>, Vec<(&'a str, u64, Tally)>, &'a [u8]);
+        let (counts, start_tally, shortlist, inner): Saved = decode(saved)?;
         let read = |(text, trained, tally)| {
             let mind =
                 self.selection.task.minds.read(&Source::new("a kept mind", text, Folder::default()))?;
             Ok(Candidate { tally, ..Candidate::new(mind, trained) })
         };
         self.shortlist = shortlist.into_iter().map(read).collect::<Result<_>>()?;
-        self.standing = standing;
+        self.counts = counts;
         if let Some((start, tally)) = self.start.as_mut().zip(start_tally) {
             start.tally = tally;
         }

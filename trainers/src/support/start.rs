@@ -1,17 +1,31 @@
 //! The mind that training starts from.
 
-use crate::mind_groups::source;
-use crate::{Setting, Task};
+use super::mind_groups::source;
+use super::settings::Parsed;
+use crate::{Key, Task};
 use hexgym_env::Game;
 use hexgym_env::input::{Folder, Node, Result};
 use hexgym_minds::{Blueprint, Fallback, bind_all};
+use std::borrow::Cow;
 use std::sync::Arc;
 use toml::{Table, Value};
 
-pub(crate) const START: Setting = ("start", "a mind to start from, such as an earlier run's folder");
+pub(crate) const START: Key = Key {
+    name: "start",
+    about: "a mind to start from, such as an earlier run's folder",
+    values: Cow::Borrowed(A_MIND),
+    default: Cow::Borrowed("none"),
+};
 
-pub(crate) const OTHERWISE: Setting =
-    ("otherwise", "the mind that chooses wherever the trained one does not, or `none`");
+pub(crate) const OTHERWISE: Key = Key {
+    name: "otherwise",
+    about: "the mind that chooses wherever the trained one does not, or `none`",
+    default: Cow::Borrowed("veteran for combatants in a battle, and otherwise none"),
+    values: Cow::Borrowed(A_MIND),
+};
+
+const A_MIND: &str = "a mind's name or path";
+pub(crate) const MIND: Parsed<Option<String>> = Parsed(A_MIND, |node| Ok(Some(node.text()?.to_owned())));
 
 /// The `otherwise` setting: the fallback mind, which chooses wherever the trained mind does not.
 pub(crate) struct Otherwise {
@@ -45,12 +59,9 @@ impl Otherwise {
         Ok(Self { mind, setting: Some(node.map_or(usual, Node::to_toml)) })
     }
 
-    /// The fallback mind, if a recipe's resolved `settings` include `otherwise` and it names a mind.
-    pub fn in_settings(settings: &Table, table: &Node, task: &Task) -> Result<Option<Start>> {
-        match settings.get("otherwise") {
-            Some(_) => Ok(Self::read(table, task, None)?.mind),
-            None => Ok(None),
-        }
+    /// The key and the value to store among the settings, if the setting applies.
+    pub fn entry(&self) -> Option<(String, Value)> {
+        Some((OTHERWISE.name.to_owned(), self.setting.clone()?))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Divides the learner's agents into groups that share a mind, and puts the groups' minds together as one.
 
+use super::start::Start;
 use crate::Task;
-use crate::start::Start;
 use hexgym_env::input::{Folder, Result, Source};
 use hexgym_env::{Agent, Game, Spec};
 use hexgym_minds::{Blueprint, Minds};

@@ -1,5 +1,6 @@
 //! Rates that change as training goes on.
 
+use super::settings::Parsed;
 use hexgym_env::input::{Node, Result};
 use serde::Serialize;
 
@@ -27,6 +28,8 @@ pub(crate) enum Schedule {
     #[serde(untagged)]
     Constant(f64),
 }
+
+pub(crate) const RATE: Parsed<Schedule> = Parsed("a number from 0 to 1, or a schedule", Schedule::read);
 
 const KINDS: [(&str, &[&str]); 4] = [
     ("linear", &["schedule", "from", "to", "until"]),

@@ -1,0 +1,11 @@
+//! The parts that several trainers share.
+
+pub mod checkpoint;
+pub mod keep;
+pub mod matrix_game;
+pub mod mind_groups;
+pub mod random;
+pub mod schedule;
+mod selection;
+pub mod settings;
+pub mod start;
