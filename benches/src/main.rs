@@ -72,9 +72,7 @@ const COMPARISONS: &[Comparison] = &[
         peer: Peer::Outside("PufferLib 3.0 school, 50 v 50", &["puffer", "school-50v50"]),
         target: 1.0,
     },
-    #[cfg(feature = "ppo")]
     Comparison { case: "ppo", peer: Peer::Outside("sb3-contrib 2.9.2 MaskablePPO", &["sb3"]), target: 2.0 },
-    #[cfg(feature = "ppo")]
     Comparison {
         case: ONE_EPOCH,
         peer: Peer::Outside("PufferLib 3.0's trainer", &["puffer_train"]),

@@ -142,7 +142,8 @@ impl<State> Episode<State> {
 /// Returns a mind's `action` if the rules accept it. Playing on with any other would give wrong results silently.
 #[inline(always)]
 fn checked<G: Game>(game: &G, state: &G::State, agent: Agent, action: Action) -> Action {
-    let accepted = game.legal(state, agent).contains(action) || game.spec().role_of(agent).pause == Some(action);
+    let accepted =
+        game.legal(state, agent).contains(action) || game.spec().role_of(agent).pause == Some(action);
     assert!(accepted, "{}", Illegal(game.spec(), agent, action));
     action
 }
@@ -153,7 +154,11 @@ pub(crate) struct Illegal<'a>(pub &'a Spec, pub Agent, pub Action);
 impl std::fmt::Display for Illegal<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let Self(spec, agent, action) = *self;
-        write!(formatter, "a mind chose action {action} for {}, and it is not legal now", spec.agents[agent].name)
+        write!(
+            formatter,
+            "a mind chose action {action} for {}, and it is not legal now",
+            spec.agents[agent].name
+        )
     }
 }
 

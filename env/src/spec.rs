@@ -1,8 +1,8 @@
 //! What a game offers: its factions, agents, senses and actions, all by name.
 
 use crate::board::KnownMap;
-use crate::combat::Body;
 use crate::briefing::Briefing;
+use crate::combat::Body;
 use crate::{Action, Agent, Mask};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;

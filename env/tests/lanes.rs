@@ -4,9 +4,9 @@ mod common;
 
 use hexgym_env::combat::Body;
 use hexgym_env::games::{self, Duel};
-use hexgym_env::gym::{Episode, Position, VecEnv, play};
-use hexgym_env::lockstep::{Cast, Decisions, Lockstep, each_lane};
-use hexgym_env::{Action, Agent, Game, InstructionSet, Random, Rng, Seed, Status, View};
+use hexgym_env::gym::{Episode, Position, Shard, VecEnv, play};
+use hexgym_env::lockstep::{Cast, LaneDecisions, Lockstep};
+use hexgym_env::{Action, Agent, Decisions, Game, InstructionSet, Random, Rng, Seed, Status, View};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::collections::BTreeMap;
@@ -56,21 +56,16 @@ impl<G: Game> Cast<G> for Witness {
         action
     }
 
-    fn act_in_lanes(&mut self, first: usize, agent: Agent, decisions: &mut Decisions) {
+    fn act_in_lanes(&mut self, first: usize, agent: Agent, decisions: &mut LaneDecisions) {
         self.lane_calls += 1;
-        decisions.pick_any();
-        for lane in each_lane(decisions.lanes()) {
-            decisions.view(lane, |view| {
-                self.note_choice(first + lane, agent, view, decisions.chosen(lane));
-                assert!(
-                    decisions
-                        .senses()
-                        .iter()
-                        .zip(0..)
-                        .all(|(column, sense)| f32::from(column[lane]) == view.sense(sense))
-                );
-            });
-        }
+        decisions.pick(None);
+        let columns = decisions.columns().unwrap().senses;
+        decisions.look(&mut |lane, view| {
+            self.note_choice(first + lane, agent, view, decisions.chosen(lane));
+            let mut values = [0.0; 6];
+            view.senses(&[0, 1, 2, 3, 4, 5], &mut values);
+            assert_eq!(columns.map(|column| f32::from(column[lane])), values);
+        });
     }
 
     fn earn(&mut self, game: &G, slot: usize, at: &Position<G::State>) {
@@ -160,12 +155,50 @@ fn batches<G: Game>(game: G, learner: Agent, count: usize) -> Vec<Vec<f32>> {
     (0..200).map(step).collect()
 }
 
+/// All that a shard gives when some games pause, some stand still, and those that are over are observed too.
+fn shard_history(game: &Duel, learner: Agent, count: usize) -> Vec<String> {
+    let seats = (0..2).map(|agent| (agent != learner).then_some(Random)).collect();
+    let (mut shard, mut rng) = (Shard::for_games(game, seats, count).unwrap().remove(0), Seed::new(0).rng());
+    let mut observations = vec![0.0; count * game.spec().roles[0].observation_size()];
+    shard.keep_last_states();
+    shard.set_rewards(game, 0.9, 0.5);
+    (0..count).for_each(|index| shard.origins[index].seed = index as u64);
+    shard.start(game, shard.all()).unwrap();
+    let step = |_| {
+        let over = shard.results.over();
+        let actions: Vec<Action> =
+            shard.results.legal[..count].iter().map(|legal| legal.pick(&mut rng)).collect();
+        shard.step(game, &actions, shard.all() & !over & (rng.word() | rng.word()), rng.word() & rng.word());
+        shard.origins.iter_mut().for_each(|origin| *origin = origin.next(None));
+        shard.start(game, over).unwrap();
+        shard.observe(game, shard.all(), &mut observations);
+        let pictures: Vec<_> =
+            (0..count).map(|index| shard.look_at(game, index, |at| game.draw(&at.state))).collect();
+        let results = &shard.results;
+        let numbers = (&results.rewards[..count], &results.discounts[..count], &results.ticks[..count]);
+        let flags = (&results.legal[..count], results.terminated, results.truncated);
+        format!("{observations:?} {pictures:?} {numbers:?} {flags:?}")
+    };
+    (0..40).map(step).collect()
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 150, failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn every_episode_of_any_bodies_is_the_same(first in any_body(), second in any_body(), slots in 4..80usize) {
         prop_assert!(same_in_lanes(&Duel::new(first, second), slots, 90));
+    }
+
+    #[test]
+    fn pauses_and_last_states_are_the_same(first in any_body(), second in any_body(), learner in 0..2usize, count in 4..10usize) {
+        let game = Duel::new(first, second);
+        let plain = InstructionSet::OFF.force(|| shard_history(&game, learner, count));
+        for set in lane_sets() {
+            for (ours, plain) in set.force(|| shard_history(&game, learner, count)).iter().zip(&plain) {
+                prop_assert_eq!(ours, plain, "{}", set.name());
+            }
+        }
     }
 
     #[test]

@@ -3,11 +3,10 @@
 use crate::Registry;
 use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment};
-use hexgym_env::gym::{GymError, VecEnv};
+use hexgym_env::gym::{GymError, random_play};
 use hexgym_env::input::unknown;
 use hexgym_env::{
-    AnyGame, Game, InstructionSet, Mask, Mind, Random, Role, Seat, Seed, Sense, SenseKind, Spec, View,
-    WithGame, games,
+    AnyGame, Game, InstructionSet, Mask, Mind, Role, Seat, Seed, Sense, SenseKind, Spec, View, games,
 };
 use hexgym_minds::{AnyMind, Blueprint, Network};
 use hexgym_trainers::{Trainer, evaluate};
@@ -89,7 +88,6 @@ const CASES: &[Case] = &[
         about: "one decision at a time by a network with 64 inputs, two hidden layers of 64 and 8 actions, with no game",
         prepare: networks,
     },
-    #[cfg(feature = "ppo")]
     Case {
         name: "ppo",
         about: "trained decisions in the soldier duel: two 64×64 networks, minibatch 2048, 4 epochs",
@@ -108,7 +106,6 @@ pub(crate) fn check_case(name: &str) -> Result<()> {
 
 /// The function that prepares the case with this name. A scenario's name gives the vector-environment case on it.
 fn find(name: &str) -> Result<fn(&str, usize) -> Result<Work>> {
-    Registry::default().trainers.check_installed(name)?;
     let scenario = name.split('+').next().unwrap_or(name);
     match CASES.iter().find(|case| case.name == name) {
         Some(case) => Ok(case.prepare),
@@ -217,61 +214,23 @@ fn evaluations(game: AnyGame, minds: Vec<AnyMind>, at_once: u64, thread: usize) 
 }
 
 fn battle(case: &str, thread: usize) -> Result<Work> {
-    games::load(case)?.specialise(InVector {
-        seed: thread as u64 * 1000,
-        games: 16,
-        caller: |seat| seat.role == 0,
-    })
+    in_vector(case, 16, |seat| seat.role == 0, thread)
 }
 
 fn many_skirmishes(_case: &str, thread: usize) -> Result<Work> {
-    games::load("skirmish-3v3")?.specialise(InVector {
-        seed: thread as u64 * 2000,
-        games: 1024,
-        caller: |_| true,
-    })
+    in_vector("skirmish-3v3", 1024, |_| true, thread)
 }
 
 fn duel_vector(_case: &str, thread: usize) -> Result<Work> {
-    games::load(DUEL)?.specialise(InVector {
-        seed: thread as u64 * 1000,
-        games: 256,
-        caller: |seat| seat.faction == 0,
-    })
+    in_vector(DUEL, 256, |seat| seat.faction == 0, thread)
 }
 
-struct InVector {
-    seed: u64,
-    games: usize,
-    /// Selects the seats that the caller controls. The environment plays the others at random, and their decisions are
-    /// not counted.
-    caller: fn(&Seat) -> bool,
-}
-
-impl WithGame for InVector {
-    type Output = Result<Work>;
-
-    fn with<G: Game + Clone>(self, game: &G) -> Result<Work> {
-        let failed = |error: GymError| Error::Failed(error.to_string());
-        let seats: Vec<_> =
-            game.spec().agents.iter().map(|seat| (!(self.caller)(seat)).then_some(Random)).collect();
-
-        let mut env = VecEnv::new(game.clone(), seats, self.games).map_err(failed)?;
-        env.reset(self.seed).map_err(failed)?;
-        let (observation_size, mut actions, mut rng) =
-            (Some(env.role().observation_size()), vec![0; self.games], Seed::new(self.seed).rng());
-        let piece = move || {
-            for _ in 0..100 {
-                actions
-                    .iter_mut()
-                    .zip(&env.batch().legal)
-                    .for_each(|(action, legal)| *action = legal.pick(&mut rng));
-                std::hint::black_box(env.step(&actions).map_err(failed)?);
-            }
-            Ok(100 * self.games as u64)
-        };
-        Ok(Work { piece: Box::new(piece), observation_size })
-    }
+/// Random actions for the seats that `caller` selects. The decisions of the other seats are not counted.
+fn in_vector(game: &str, games: usize, caller: fn(&Seat) -> bool, thread: usize) -> Result<Work> {
+    let (game, failed) = (games::load(game)?, |error: GymError| Error::Failed(error.to_string()));
+    let mut play = random_play(&game, games, caller, thread as u64 * 2000).map_err(failed)?;
+    let piece = move || play(100).map(|()| 100 * games as u64).map_err(failed);
+    Ok(Work { piece: Box::new(piece), observation_size: Some(game.spec().roles[0].observation_size()) })
 }
 
 fn first_duel(changes: &[&str]) -> Result<Experiment> {
@@ -311,7 +270,6 @@ fn duel_evolve(_case: &str, thread: usize) -> Result<Work> {
     Ok(rounds(&first_duel(&["episodes=1e12", "trainer={kind='genetic', islands=1, matches=96}"])?, thread))
 }
 
-#[cfg(feature = "ppo")]
 fn ppo(_case: &str, thread: usize) -> Result<Work> {
     let trainer = "trainer={kind='ppo', hidden=[64,64], batch=8192, minibatch=2048, epochs=4}";
     let experiment = first_duel(&["episodes=1e9", trainer])?;

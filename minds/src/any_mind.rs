@@ -2,7 +2,7 @@
 
 use crate::prefer::Prefer;
 use crate::table::TablePlayer;
-use hexgym_env::lockstep::Decisions;
+use hexgym_env::Decisions;
 use hexgym_env::{Action, Mind, Random, Rng, View};
 
 /// Any mind, bound to a game and ready to play one agent. The simplest kinds are held inline instead of boxed,
@@ -88,13 +88,17 @@ impl Mind for AnyMind {
         self.inner().is_memoryless()
     }
 
+    fn shared_policy(&self) -> Option<usize> {
+        self.inner().shared_policy()
+    }
+
     #[inline]
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+    fn act_together(&mut self, decisions: &mut dyn Decisions) {
         match &mut self.0 {
-            Kind::Random => Random.act_in_lanes(decisions),
-            Kind::Prefer(mind) => mind.act_in_lanes(decisions),
-            Kind::Table(mind) => mind.act_in_lanes(decisions),
-            Kind::Boxed(mind) => mind.act_in_lanes(decisions),
+            Kind::Random => Random.act_together(decisions),
+            Kind::Prefer(mind) => mind.act_together(decisions),
+            Kind::Table(mind) => mind.act_together(decisions),
+            Kind::Boxed(mind) => mind.act_together(decisions),
         }
     }
 }

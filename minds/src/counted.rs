@@ -1,7 +1,7 @@
 //! A wrapper that counts a mind's choices.
 
 use crate::AnyMind;
-use hexgym_env::lockstep::Decisions;
+use hexgym_env::Decisions;
 use hexgym_env::{Action, Mask, Mind, Rng, View};
 
 /// Plays as `mind` does, and counts how often each action is chosen.
@@ -11,6 +11,8 @@ pub struct Counted<C = [u64; Mask::CAPACITY]> {
     pub mind: AnyMind,
     /// How many times each action has been chosen, indexed by action.
     pub choices: C,
+    /// Whether it may also choose and count for other pooled minds with the same policy, as one batch.
+    pub pooled: bool,
 }
 
 impl<C: AsMut<[u64]>> Mind for Counted<C> {
@@ -30,8 +32,12 @@ impl<C: AsMut<[u64]>> Mind for Counted<C> {
         self.mind.is_memoryless()
     }
 
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
-        self.mind.act_in_lanes(decisions);
+    fn shared_policy(&self) -> Option<usize> {
+        self.mind.shared_policy().filter(|_| self.pooled)
+    }
+
+    fn act_together(&mut self, decisions: &mut dyn Decisions) {
+        self.mind.act_together(decisions);
         decisions.count_choices(self.choices.as_mut());
     }
 }

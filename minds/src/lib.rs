@@ -40,7 +40,9 @@ pub use counted::Counted;
 pub use fallback::Fallback;
 #[doc(hidden)]
 pub use fault::Fault;
-pub use network::{Network, Overriding, Perceptron};
+#[doc(hidden)]
+pub use network::{Activations, Perceptron, matrix};
+pub use network::{Network, Overriding};
 #[doc(hidden)]
 pub use program::Program;
 pub use registry::{Minds, Request, Side, lineup};

@@ -2,8 +2,8 @@
 
 use crate::any_mind::Kind;
 use crate::{AnyMind, Blueprint};
+use hexgym_env::Decisions;
 use hexgym_env::input::{InputError, Result, unknown};
-use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Spec, View};
 use std::hint::select_unpredictable;
 
@@ -79,7 +79,7 @@ impl Mind for Prefer {
     }
 
     #[inline]
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+    fn act_together(&mut self, decisions: &mut dyn Decisions) {
         decisions.take_last_legal(&self.least_liked_first);
     }
 }

@@ -27,12 +27,15 @@ class VectorEnv(
     """Many copies of `Env`, stepped in one call that releases the interpreter lock.
 
     Its results equal those of `SyncVectorEnv` over the copies, for any number of `threads`.
+    With `copy=False`, every reset and step writes its observations into the same array.
     """
 
     metadata = shared.METADATA | {
         "render_modes": ["ansi", "rgb_array"],
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
+    # The array that observations are written into, if they are not copied.
+    _out: Observation | None = None
 
     def __init__(
         self,
@@ -42,6 +45,7 @@ class VectorEnv(
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         threads: int = 1,
+        copy: bool = True,
         render_mode: str | None = None,
         **options: Unpack[Options],
     ) -> None:
@@ -69,6 +73,8 @@ class VectorEnv(
         self.state_space = batch_space(self.single_state_space, self.num_envs)
         self._all = np.ones(self.num_envs, np.bool_)
         self._started = ~self._all
+        if not copy:
+            self._out = np.zeros((self.num_envs, len(self.observation_names)), np.float32)
 
     def reset(
         self,
@@ -91,7 +97,7 @@ class VectorEnv(
             raise ValueError(f"expected {self.num_envs} seeds, one for each game, not {len(each)}")
         started = self._all & self._started
         seeds = [shared.next_seed(one, own) for one, own in zip(each, started, strict=True)]
-        observations, _, _, _, info = self._games.reset(seeds, chosen.tolist())
+        observations, _, _, _, info = self._games.reset(seeds, chosen.tolist(), self._out)
         self._started = started | (chosen & np.array([one is not None for one in each]))
         return observations, _only(info, chosen)
 
@@ -104,7 +110,9 @@ class VectorEnv(
         if given.shape != self._all.shape:
             raise ValueError(f"actions must have the shape {self._all.shape}, not {given.shape}")
         observations, rewards, terminated, truncated, info = self._games.step(
-            given.astype(np.int64), self.autoreset_mode is AutoresetMode.NEXT_STEP
+            np.ascontiguousarray(given, np.int64),
+            self.autoreset_mode is AutoresetMode.NEXT_STEP,
+            self._out,
         )
         final: dict[str, Any] = {}
         if (

@@ -1,5 +1,6 @@
 //! hexgym's errors as Python's exceptions.
 
+use hexgym::env::gym::{GymError, Origin};
 use hexgym::env::{Action, Agent, Mask, Spec};
 use hexgym::minds::Fault;
 use pyo3::create_exception;
@@ -27,6 +28,11 @@ pub fn with_minds<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
 
 pub fn not_running() -> PyErr {
     PyRuntimeError::new_err("no episode is running: call reset")
+}
+
+pub fn no_decision(_: GymError) -> PyErr {
+    let most = Origin::MOST_EMPTY_EPISODES;
+    InputError::new_err(format!("{most} episodes in a row ended before the caller had a decision"))
 }
 
 /// Checks that `action` is in `0..count`. `whose` names the actor for the error message.

@@ -1,14 +1,18 @@
 //! How an environment is pickled: as the seed and the actions that lead to its current state.
 
-use crate::setup::Origin;
 use hexgym::env::AnyGame;
+use hexgym::env::gym::Origin;
 use hexgym::minds::veteran_migration::with_version_1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
 /// The pickle's version. It must rise whenever a built-in mind changes its play, since the same actions then lead
 /// to another state. A version 1 pickle has no version number.
 const VERSION: u32 = 2;
+
+/// The result of `__reduce__`: a class, its constructor's arguments, and its state.
+pub type Reduced<'py, Arguments, State> = (Bound<'py, PyType>, Arguments, State);
 
 /// An episode's seed and the caller's actions in it. Replaying the actions reproduces the state.
 pub struct History {

@@ -1,12 +1,11 @@
 //! `hexgym._native`: the games, minds and commands that the Python package wraps in the Gymnasium and PettingZoo
 //! interfaces.
 
-mod agents;
 mod commands;
 mod errors;
 mod function;
+mod games;
 mod history;
-mod learner;
 mod mind;
 mod parallel;
 mod picture;

@@ -2,7 +2,7 @@
 
 use crate::errors::{exception, warn, with_minds};
 use crate::function::{Function, numbers};
-use crate::learner::Reduced;
+use crate::history::Reduced;
 use crate::setup::{Draws, StoredFiles, files_of, folder_of, index_of};
 use crate::threads::{Pool, interruptibly};
 use hexgym::env::input::{self, Folder};

@@ -1,15 +1,15 @@
-//! The native environment behind the PettingZoo and SMAC interfaces. It presents [`Agents`] as dictionaries keyed
+//! The native environment behind the PettingZoo and SMAC interfaces. It presents a [`MultiEnv`] as dictionaries keyed
 //! by agent name.
 
-use crate::agents::Agents;
-use crate::errors::{exception, in_space, not_running, with_minds};
-use crate::history::{History, replay_turn};
-use crate::learner::Reduced;
+use crate::errors::{exception, in_space, no_decision, not_running, with_minds};
+use crate::history::{History, Reduced, replay_turn};
 use crate::picture::Shown;
 use crate::setup::{Draws, Setup};
 use crate::vector::table;
+use hexgym::env::gym::MultiEnv;
 use hexgym::env::input::unknown;
-use hexgym::env::{Action, Agent, Game, Mask, Outcome, Status};
+use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Outcome, Status};
+use hexgym::minds::AnyMind;
 use numpy::PyArray1;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
@@ -24,7 +24,9 @@ const MOST_TICKS: u64 = 1_000_000;
 #[derive(Clone)]
 pub struct Parallel {
     players: Arc<Players>,
-    agents: Agents,
+    env: MultiEnv<AnyGame, AnyMind>,
+    /// The length of every step in ticks, if it is fixed.
+    ticks: Option<u64>,
     /// The action mask of each of the caller's agents. An empty mask means that only `continue` is legal.
     legal: Vec<Mask>,
     /// Whether each agent is still in the game.
@@ -107,8 +109,9 @@ impl Parallel {
                 observation,
             });
         }
-        let (count, agents, blanks) =
-            (members.len(), Agents::new(setup.get(), ticks), [flags.unbind(), rewards.unbind()]);
+        let Setup { game, seats, discount, shaping, .. } = setup.get();
+        let env = MultiEnv::seated(game.clone(), seats.clone(), ticks).with_rewards(*discount, *shaping);
+        let (count, blanks) = (members.len(), [flags.unbind(), rewards.unbind()]);
         Ok(Self {
             players: Arc::new(Players {
                 setup: setup.unbind(),
@@ -117,7 +120,8 @@ impl Parallel {
                 by_name: by_name.unbind(),
                 blanks,
             }),
-            agents,
+            env,
+            ticks,
             legal: vec![Mask::EMPTY; count],
             active: vec![true; count],
             observations: vec![0.0; values],
@@ -132,7 +136,10 @@ impl Parallel {
 
     fn reset<'py>(&mut self, py: Python<'py>, seed: Option<u64>) -> PyResult<Report<'py>> {
         self.status = None;
-        with_minds(|| self.agents.reset(self.players.setup.get(), seed))?;
+        let mut origin = self.env.origin().next(seed);
+        with_minds(|| {
+            origin.skip_empty(|origin| self.env.start(origin) == Status::Running).map_err(no_decision)
+        })?;
         self.draws = seed.map_or(self.draws, |seed| Draws(seed, 0));
         self.begin();
         self.report(py)
@@ -184,7 +191,7 @@ impl Parallel {
     /// Whether the caller's faction has won.
     #[getter]
     fn won(&self) -> bool {
-        let (setup, position) = (self.players.setup.get(), self.agents.position());
+        let (setup, position) = (self.players.setup.get(), self.env.position());
         self.status.is_some()
             && position.status != Status::Running
             && setup.game.outcome(&position.state, setup.faction) == Outcome::Win
@@ -222,7 +229,7 @@ impl Parallel {
     /// The game as a global state vector, as text or as pixels. See `Single.show`.
     fn show<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Bound<'py, PyAny>> {
         self.status.ok_or_else(not_running)?;
-        Shown { setup: self.players.setup.get(), state: &self.agents.position().state }.as_form(py, form)
+        Shown { setup: self.players.setup.get(), state: &self.env.position().state }.as_form(py, form)
     }
 
     fn __deepcopy__(&self, _memo: Bound<PyAny>) -> Self {
@@ -230,11 +237,11 @@ impl Parallel {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>, Option<u64>), Pickled> {
-        let (origin, old_turns) = (self.agents.origin, self.old_turns);
+        let (origin, old_turns) = (self.env.origin(), self.old_turns);
         let history = self.status.map(|_| History { origin, taken: self.taken.clone(), old_turns });
         (
             py.get_type::<Self>(),
-            (self.players.setup.clone_ref(py), self.agents.every),
+            (self.players.setup.clone_ref(py), self.ticks),
             (history, self.steps, self.running(), self.draws),
         )
     }
@@ -247,7 +254,7 @@ impl Parallel {
         let players = self.players.clone();
         let setup = players.setup.get();
         with_minds(|| {
-            replay_turn(&setup.game, 0, old_turns, || self.agents.start(setup, origin));
+            replay_turn(&setup.game, 0, old_turns, || self.env.start(origin));
             self.begin();
             let mut taken = taken.into_iter();
             while self.steps < steps && self.running() {
@@ -316,20 +323,24 @@ impl Parallel {
         let free = self.actions.iter().zip(&self.legal).filter(|(_, legal)| !legal.is_empty());
         self.taken.extend(free.map(|((action, _), _)| *action as u8));
         (self.status, self.steps) = (None, self.steps + 1);
-        self.agents.step(self.players.setup.get(), |agent| self.actions[self.players.places[agent]].0);
+        self.env.step_with(|agent| Some(self.actions[self.players.places[agent]].0));
         self.look();
     }
 
     /// Refreshes the masks, the observations and the status. A busy agent keeps its last observation, since it
     /// perceives nothing until it is free.
     fn look(&mut self) {
-        let (setup, position) = (self.players.setup.get(), self.agents.position());
+        let (setup, position) = (self.players.setup.get(), self.env.position());
         self.legal.fill(Mask::EMPTY);
         self.active
             .iter_mut()
             .zip(&self.players.members)
             .for_each(|(active, member)| *active = setup.game.active(&position.state, member.agent));
-        for agent in self.agents.awake(setup) {
+        // After a truncation, all who are left have a new observation to bootstrap from.
+        let left =
+            self.players.members.iter().zip(&self.active).filter(|_| position.status == Status::CutOff);
+        let left = left.filter(|(_, active)| **active).map(|(member, _)| member.agent);
+        for agent in self.env.due().iter().copied().chain(left) {
             let place = self.players.places[agent];
             self.legal[place] = setup.game.legal(&position.state, agent);
             setup.game.observe(
@@ -353,7 +364,7 @@ impl Parallel {
         let report = [flags.copy()?, rewards.copy()?, flags.copy()?, flags.copy()?, flags.copy()?];
         let [observations, rewards, terminations, truncations, infos] = &report;
         let (mask_key, illegal_key) = (intern!(py, "action_mask"), intern!(py, "illegal"));
-        let (paid, mut first) = (self.agents.paid[self.players.members[0].faction], 0);
+        let (paid, mut first) = (self.env.faction_transitions()[self.players.members[0].faction], 0);
         let alike = |a: &Member, b: &Member| {
             a.continuing == b.continuing && a.observation.len() == b.observation.len()
         };
@@ -381,8 +392,8 @@ impl Parallel {
                 if self.actions[place].1 {
                     info.set_item(illegal_key, true)?;
                 }
-                if self.agents.paid[*faction].reward != 0.0 {
-                    rewards.set_item(name, self.agents.paid[*faction].reward)?;
+                if self.env.faction_transitions()[*faction].reward != 0.0 {
+                    rewards.set_item(name, self.env.faction_transitions()[*faction].reward)?;
                 }
                 match self.status {
                     Some(Status::Ended) => terminations.set_item(name, true)?,

@@ -1,7 +1,5 @@
 //! A game's state as numbers, as text or as pixels.
 
-use crate::errors::not_running;
-use crate::learner::Learner;
 use crate::setup::Setup;
 use font8x8::legacy::BASIC_LEGACY;
 use hexgym::env::scene::{Colour, Place, Scene, Stage, faction_colours, terrain_colour};
@@ -23,11 +21,7 @@ pub struct Shown<'a> {
     pub state: &'a AnyState,
 }
 
-impl<'a> Shown<'a> {
-    pub fn of_learner(setup: &'a Setup, learner: &'a Learner) -> PyResult<Self> {
-        learner.now.last.map(|_| Self { setup, state: &learner.env.position().state }).ok_or_else(not_running)
-    }
-
+impl Shown<'_> {
     pub fn as_form<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Bound<'py, PyAny>> {
         let Setup { game, faction, .. } = self.setup;
         Ok(match form {

@@ -14,9 +14,6 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// How many episodes in a row may end before the caller's first decision.
-const MOST_EMPTY_EPISODES: usize = 1000;
-
 /// The text of each file that was read, so that a pickle needs none of them.
 type Files = BTreeMap<String, String>;
 
@@ -67,30 +64,6 @@ impl Draws {
     pub fn next(&mut self) -> Rng {
         self.1 += 1;
         Seed::new(self.0).named("samples").child(self.1).rng()
-    }
-}
-
-/// Identifies an episode by its seed and its number under that seed.
-#[derive(Clone, Copy, Default)]
-pub struct Origin {
-    pub seed: u64,
-    pub episode: u64,
-}
-
-impl Origin {
-    /// Moves to the first episode of `seed` or, without a seed, to the next episode. It skips episodes for which
-    /// `start` returns `false`, meaning that they end before the caller has a decision.
-    pub fn advance(&mut self, seed: Option<u64>, mut start: impl FnMut(Self) -> bool) -> PyResult<()> {
-        *self = seed.map_or(Self { episode: self.episode + 1, ..*self }, |seed| Self { seed, episode: 0 });
-        for _ in 0..MOST_EMPTY_EPISODES {
-            if start(*self) {
-                return Ok(());
-            }
-            self.episode += 1;
-        }
-        Err(InputError::new_err(format!(
-            "{MOST_EMPTY_EPISODES} episodes in a row ended before the caller had a decision"
-        )))
     }
 }
 

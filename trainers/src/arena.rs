@@ -2,7 +2,7 @@
 
 use crate::evaluate::JOB_SIZE;
 use crate::parallel;
-use crate::{Player, Progress, Task};
+use crate::{Progress, Task};
 use hexgym_env::gym::{Tally, play};
 use hexgym_env::input::Result;
 use hexgym_env::{Agent, Game, Mask, Seed, WithGame};
@@ -112,12 +112,7 @@ impl<'a> Arena<'a> {
     /// takes each side in turn, and meets the past minds in `hall` equally often.
     pub fn new(task: &'a Task, hall: &[Arc<dyn Blueprint>], matches: u64, seed: Seed) -> Result<Self> {
         let spec = task.game.spec();
-        let sides = |seating: &Vec<Player>| -> Vec<usize> {
-            let learns =
-                |&faction: &usize| spec.members(faction).any(|agent| seating[agent].fixed().is_none());
-            (0..spec.factions.len()).filter(learns).collect()
-        };
-        let sides: Vec<Vec<usize>> = task.seatings.iter().map(sides).collect();
+        let sides: Vec<_> = task.seatings.iter().map(|seating| task.learning_factions(seating)).collect();
         // Systematic sampling, in even steps from a random offset, gives each opponent its share of even a few
         // matches.
         let (pool, offset) = (task.pool(), seed.named("opponents").rng().unit());
@@ -162,8 +157,13 @@ impl<'a> Arena<'a> {
         let own = self.task.bind_learners(mind)?;
         let play = |fixture: &Fixture| -> Result<Score> {
             self.task.check_going()?;
-            let counted = |mind| Counted { mind, choices: [0; Mask::CAPACITY] };
-            let minds = fixture.lineup(&own).map(counted).collect();
+            // Only the choices of the mind being scored are summed, so no other mind may count for it.
+            let counted = |(mind, other): (_, &Option<_>)| Counted {
+                mind,
+                choices: [0; Mask::CAPACITY],
+                pooled: other.is_none(),
+            };
+            let minds = fixture.lineup(&own).zip(&fixture.others).map(counted).collect();
             Ok(self.task.game.specialise(PlayFixture { seed: self.seed, fixture, minds }))
         };
         let mut total = Score::none();

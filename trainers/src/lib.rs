@@ -13,7 +13,6 @@ mod kind;
 pub mod parallel;
 mod petri;
 mod pool;
-#[cfg(feature = "ppo")]
 mod ppo;
 mod registry;
 mod scripting;

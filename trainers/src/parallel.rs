@@ -33,6 +33,16 @@ pub fn try_map<I: Send, T: Send, E: Send>(
         .collect()
 }
 
+/// Applies `work` to each item and its index on the current rayon pool, without allocating.
+pub(crate) fn for_each_mut<T: Send>(items: &mut [T], first: usize, work: &(dyn Fn(usize, &mut T) + Sync)) {
+    if items.len() < 2 || rayon::current_num_threads() == 1 {
+        return (first..).zip(items).for_each(|(index, item)| work(index, item));
+    }
+    let (lower, upper) = items.split_at_mut(items.len() / 2);
+    let middle = first + lower.len();
+    rayon::join(|| for_each_mut(lower, first, work), || for_each_mut(upper, middle, work));
+}
+
 fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
     if count < 2 || rayon::current_num_threads() == 1 {
         (0..count).for_each(work);

@@ -1,12 +1,8 @@
 //! Finds trainers by kind.
 
 use crate::support::keep;
-use crate::support::settings::not_built;
-use crate::{Key, Kind, Recipe, Setting, Task, evolution, petri, scripting, tabular};
+use crate::{Key, Kind, Recipe, Setting, Task, evolution, petri, ppo, scripting, tabular};
 use hexgym_env::input::{Node, Result};
-
-/// The trainers that this build left out. Each is named after the cargo feature that adds it.
-const LEFT_OUT: &[&str] = if cfg!(feature = "ppo") { &[] } else { &["ppo"] };
 
 /// Finds trainers by kind. The default holds the built-in ones.
 #[derive(Clone)]
@@ -16,13 +12,8 @@ pub struct Trainers {
 
 impl Default for Trainers {
     fn default() -> Self {
-        let kinds = [
-            tabular::kinds(),
-            vec![scripting::kind(), petri::kind()],
-            evolution::kinds(),
-            #[cfg(feature = "ppo")]
-            vec![crate::ppo::kind()],
-        ];
+        let kinds =
+            [tabular::kinds(), vec![scripting::kind(), petri::kind()], evolution::kinds(), vec![ppo::kind()]];
         Self { kinds: kinds.concat() }
     }
 }
@@ -45,15 +36,6 @@ impl Trainers {
     #[must_use]
     pub fn kinds(&self) -> &[Kind] {
         &self.kinds
-    }
-
-    /// Fails, with the command that installs it, if `name` is a trainer that this build left out.
-    #[doc(hidden)]
-    pub fn check_installed(&self, name: &str) -> Result<()> {
-        if LEFT_OUT.contains(&name) && self.kinds.iter().all(|kind| kind.name() != name) {
-            return Err(not_built(name));
-        }
-        Ok(())
     }
 
     /// Reads a `[trainer]` table and, if the task has a rival, the rival's table.
@@ -95,7 +77,6 @@ impl Trainers {
         }
         let names: Vec<&str> = self.kinds.iter().map(Kind::name).collect();
         let named = table.need("kind")?;
-        self.check_installed(named.text()?).map_err(|error| named.blame(error))?;
         let kind = &self.kinds[named.one_of("trainer", &names)?];
         table.only_for_kind(kind.name(), &keys(std::slice::from_ref(kind)), &keys(&self.kinds))?;
         Ok(kind)

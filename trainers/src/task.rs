@@ -128,6 +128,13 @@ impl Task {
         &self.default_states[self.game.spec().agents[agent].role]
     }
 
+    /// The factions in which some agent of `seating` learns. In self-play a past self can take all but one of them.
+    pub(crate) fn learning_factions(&self, seating: &[Player]) -> Vec<usize> {
+        let spec = self.game.spec();
+        let learns = |&faction: &usize| spec.members(faction).any(|agent| seating[agent].fixed().is_none());
+        (0..spec.factions.len()).filter(learns).collect()
+    }
+
     /// Whether every agent outside the learner's faction has a fixed mind in this seating.
     pub(crate) fn has_fixed_opponent(&self, seating: &[Player]) -> bool {
         let seats = self.game.spec().agents.iter().zip(seating);

@@ -3,8 +3,8 @@
 mod common;
 
 use common::{against, duel, finish, start, table};
+use hexgym_env::Decisions;
 use hexgym_env::gym::play;
-use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, AnyGame, Game, InstructionSet, Mind, Rng, Seed, View};
 use hexgym_minds::{AnyMind, Blueprint, Network, lineup};
 use hexgym_trainers::{Player, Task, Trainers, evaluate};
@@ -156,9 +156,9 @@ impl Mind for Spy {
         true
     }
 
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+    fn act_together(&mut self, decisions: &mut dyn Decisions) {
         self.0[1].fetch_add(1, Relaxed);
-        decisions.pick_any();
+        decisions.pick(None);
     }
 }
 

@@ -13,6 +13,8 @@ pub(crate) const MOST_SIGHT: u32 = 25;
 pub(crate) struct SightTable {
     /// Where each rank lies relative to the viewer.
     spots: Vec<Spot>,
+    /// What each rank adds to the index of the viewer's cell.
+    offsets: Vec<i32>,
     /// The distance and the rank of a target cell, packed as in [`Seen`]. The index is the target's cell minus the
     /// viewer's, plus the board's size.
     ranks: Vec<u16>,
@@ -84,7 +86,15 @@ impl SightTable {
 
         let (words, seen) = (Self::words_for(radius), seen_from_each(board, radius, &spiral));
         let bearing = |cell| board.ground(cell).hex.bearing(facing).map(|along| along as i16);
-        Self { spots, ranks, words, seen, bearings: (0..board.size() as Cell).map(bearing).collect() }
+        let offsets = spiral.iter().map(|&hex| board.offset(hex)).collect();
+        Self {
+            spots,
+            offsets,
+            ranks,
+            words,
+            seen,
+            bearings: (0..board.size() as Cell).map(bearing).collect(),
+        }
     }
 
     /// The `Seen` value for `agent` when it is out of sight.
@@ -99,6 +109,10 @@ impl SightTable {
         let [from, to] = [from, to].map(|cell| self.bearings[cell as usize].map(i32::from));
         let (ahead, right) = (to[0] - from[0], to[1] - from[1]);
         [right.abs().max((ahead.abs() + right.abs()) >> 1), ahead, right]
+    }
+
+    pub fn offset(&self, rank: usize) -> i32 {
+        self.offsets[rank]
     }
 
     #[inline]

@@ -8,9 +8,9 @@ pub(crate) mod scene;
 mod soccer;
 mod specialise;
 
-pub use battle::{Battle, BattleState};
 #[doc(hidden)]
 pub use crate::briefing::{Briefing, Mission, Task};
+pub use battle::{Battle, BattleState};
 pub use duel::{Duel, DuelState};
 
 use crate::AnyGame;

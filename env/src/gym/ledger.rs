@@ -134,7 +134,8 @@ impl Ledger {
                 count += 1.0;
             }
         }
-        let stalling = || self.stakes.stall + (self.stakes.margin - self.shaping) * self.potential(game, end, agent);
+        let stalling =
+            || self.stakes.stall + (self.stakes.margin - self.shaping) * self.potential(game, end, agent);
         if count > 0.0 { sum / count } else { stalling() }
     }
 

@@ -133,7 +133,8 @@ impl<G: Game> Lockstep<G> {
             for agent in 0..game.spec().agents.len() {
                 for (slot, episode) in self.episodes.iter_mut().enumerate() {
                     if episode.running() && game.due(episode.state()).binary_search(&agent).is_ok() {
-                        episode.consult(game, agent, |position, rng| cast.act(game, slot, agent, position, rng));
+                        episode
+                            .consult(game, agent, |position, rng| cast.act(game, slot, agent, position, rng));
                     }
                 }
             }

@@ -10,6 +10,7 @@ pub mod lockstep;
 mod multi;
 mod origin;
 mod play;
+mod random_play;
 mod shard;
 mod single;
 mod vector;
@@ -19,9 +20,11 @@ pub use ledger::{Ledger, Stakes, Transition};
 pub use multi::MultiEnv;
 #[doc(hidden)]
 pub use origin::Origin;
+pub use play::{Tally, play};
+#[doc(hidden)]
+pub use random_play::random_play;
 #[doc(hidden)]
 pub use shard::{Results, Shard};
-pub use play::{Tally, play};
 pub use single::{Env, Step, idle};
 pub use vector::{Batch, VecEnv};
 

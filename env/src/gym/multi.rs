@@ -77,7 +77,8 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
         self.seats.iter_mut().flatten().for_each(Mind::reset);
         (0..2).for_each(|slot| self.ledger.slot(slot).clear());
         self.run_until_due();
-        self.faction_transitions.fill(Transition { reward: 0.0, ticks: self.clock(), discount: 1.0 });
+        let ticks = self.clock();
+        self.faction_transitions.fill(Transition { reward: 0.0, ticks, discount: 1.0 });
         self.settle()
     }
 
@@ -119,9 +120,8 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
     }
 
     fn run_until_due(&mut self) {
-        let only_minds_are_due = |env: &Self| {
-            env.game.due(env.episode.state()).iter().all(|&agent| env.seats[agent].is_some())
-        };
+        let only_minds_are_due =
+            |env: &Self| env.game.due(env.episode.state()).iter().all(|&agent| env.seats[agent].is_some());
         while self.episode.running() && only_minds_are_due(self) {
             self.advance(&mut |_| None);
             self.record();
@@ -174,9 +174,12 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
         due.extend(all_due.iter().filter(|&&agent| seats[agent].is_none()));
         transitions.clear();
         if position.status == Status::Running {
-            transitions.extend(due.iter().filter_map(|&agent| Some((agent, ledger.reopen(game, position, agent)?))));
+            transitions
+                .extend(due.iter().filter_map(|&agent| Some((agent, ledger.reopen(game, position, agent)?))));
         } else {
-            transitions.extend((0..seats.len()).filter_map(|agent| Some((agent, ledger.close(game, position, agent)?))));
+            transitions.extend(
+                (0..seats.len()).filter_map(|agent| Some((agent, ledger.close(game, position, agent)?))),
+            );
         }
         position.status
     }

@@ -1,8 +1,8 @@
 //! Plays many episodes between minds and tallies the results, for evaluation and for fitness.
 
+use super::lockstep::{Cast, LaneDecisions, Lockstep};
 use super::{Episode, Position};
 use crate::games::duel::lanes::MOST_POINTS;
-use super::lockstep::{Cast, LaneDecisions, Lockstep};
 use crate::simd::LANES;
 use crate::{Action, Agent, Game, Mind, Outcome, Rng, Seed, Status};
 use serde::{Deserialize, Serialize};

@@ -44,8 +44,10 @@ impl<G: Game, M: Mind + Clone> Shard<G, M> {
         let mut lanes = Lanes::for_episodes(game, if has_lane_form { count } else { 0 }).into_iter();
         let shard = |first: usize| {
             let size = LANES.min(count - first);
-            let lanes = lanes.next().map(|lanes| Box::new((lanes.clone(), Observer::new(game, &lanes, agent))));
-            let (agents, legal) = (Column([agent; LANES]), Column([game.spec().agents[agent].offered; LANES]));
+            let lanes =
+                lanes.next().map(|lanes| Box::new((lanes.clone(), Observer::new(game, &lanes, agent))));
+            let (agents, legal) =
+                (Column([agent; LANES]), Column([game.spec().agents[agent].offered; LANES]));
             let mut shard = Self {
                 seatings: vec![seating.clone(); if lanes.is_some() { 1 } else { size }],
                 lanes,
@@ -167,7 +169,9 @@ impl<G: Game, M: Mind + Clone> Shard<G, M> {
     /// Calls `look` with the position of one game.
     #[inline(always)]
     pub fn look_at<T>(&self, game: &G, index: usize, look: impl FnOnce(&Position<G::State>) -> T) -> T {
-        let Some((lanes, _)) = self.lanes.as_deref() else { return look(self.seatings[index].episode.position()) };
+        let Some((lanes, _)) = self.lanes.as_deref() else {
+            return look(self.seatings[index].episode.position());
+        };
         let mut position = self.seatings[0].episode.position().clone();
         lanes.unload(game, index, &mut position);
         look(&position)
@@ -194,7 +198,8 @@ impl Results {
 
     #[inline(always)]
     fn note(&mut self, index: usize, step: Step) {
-        (self.rewards[index], self.ticks[index], self.discounts[index]) = (step.reward, step.ticks, step.discount);
+        (self.rewards[index], self.ticks[index], self.discounts[index]) =
+            (step.reward, step.ticks, step.discount);
         self.terminated = self.terminated & !(1 << index) | u64::from(step.terminated) << index;
         self.truncated = self.truncated & !(1 << index) | u64::from(step.truncated) << index;
     }

@@ -22,7 +22,13 @@ pub struct Step {
 impl Step {
     #[inline]
     pub(super) fn of(Transition { reward, ticks, discount }: Transition, status: Status) -> Self {
-        Self { reward, ticks, discount, terminated: status == Status::Ended, truncated: status == Status::CutOff }
+        Self {
+            reward,
+            ticks,
+            discount,
+            terminated: status == Status::Ended,
+            truncated: status == Status::CutOff,
+        }
     }
 
     /// Whether the episode is over, for either reason.

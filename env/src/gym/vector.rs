@@ -95,7 +95,11 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
         self.advance(actions, Some(observations))
     }
 
-    fn advance(&mut self, actions: &[Action], mut observations: Option<&mut [f32]>) -> Result<&Batch, GymError> {
+    fn advance(
+        &mut self,
+        actions: &[Action],
+        mut observations: Option<&mut [f32]>,
+    ) -> Result<&Batch, GymError> {
         let Self { game, shards, batch, .. } = self;
         expect_count("actions", batch.agents.len(), actions.len())?;
         if batch.legal.iter().next_back().is_some_and(|legal| legal.is_empty()) {
@@ -154,7 +158,11 @@ impl Batch {
         rows(&mut self.legal, first).copy_from_slice(&results.legal[..count]);
         results.write_masks(self.masks.ncols(), rows(&mut self.masks, first));
         let own = rows(&mut self.observations, first);
-        shard.observe(game, shard.all(), observations.map_or(own, |all| &mut all[first * width..][..count * width]));
+        shard.observe(
+            game,
+            shard.all(),
+            observations.map_or(own, |all| &mut all[first * width..][..count * width]),
+        );
     }
 }
 

@@ -37,7 +37,7 @@ impl Counter {
             Some(body) => {
                 let new = || (seat.offered, Arc::new([const { AtomicU64::new(0) }; Mask::CAPACITY]));
                 let (_, total) = self.0.entry((seat.faction, body)).or_insert_with(new);
-                AnyMind::new(Counted { mind, choices: Share::of(total) })
+                AnyMind::new(Counted { mind, choices: Share::of(total), pooled: false })
             }
             None => mind,
         };

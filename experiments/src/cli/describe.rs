@@ -20,7 +20,6 @@ pub(super) struct Describe {
 
 impl Describe {
     pub fn run(&self, context: &Context) -> Result<()> {
-        context.registry.trainers.check_installed(&self.game)?;
         if let Some(kind) = context.registry.trainers.kinds().iter().find(|kind| kind.name() == self.game) {
             return describe_trainer(context, kind);
         }

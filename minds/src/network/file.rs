@@ -72,6 +72,7 @@ impl Network {
         Ok(Self {
             origin: Origin { game, game_version, role }.into(),
             wiring: Default::default(),
+            packed: Default::default(),
             inputs: inputs.into(),
             actions: actions.into(),
             widths,

@@ -1,17 +1,20 @@
-//! A network's forward pass, for one decision at a time.
+//! A network's scores for the actions of one decision, or of a batch.
 
 use super::Network;
-use super::layer::{self, GROUP, Layer};
+use super::matrix::{Matrix, Segment};
+use super::perceptron::{Activations, Perceptron};
 use super::wiring::Wiring;
 use crate::table::ROW_ALIGNMENT;
-use hexgym_env::lockstep::Linear;
-use hexgym_env::{Mask, View};
+use fearless_simd::Level;
+use hexgym_env::simd::Linear;
+use hexgym_env::{Action, Decisions, Rng, View};
+use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
-/// A network bound to one role, with its weights laid out for fast inference.
+/// A network bound to one role, with its inputs and outputs in that role's order.
 pub(super) struct Packed {
     pub wiring: Arc<Wiring>,
-    pub layers: Vec<Layer>,
+    pub perceptron: Perceptron,
     /// The number of output scores: the role's action count, padded for [`best`](crate::table::best).
     pub scores: usize,
     /// The network in linear form, for scoring many duels at once. It is built on first use, because many
@@ -19,87 +22,100 @@ pub(super) struct Packed {
     pub linear: OnceLock<Option<Linear>>,
 }
 
-/// One mind's buffers for the forward pass.
-#[derive(Clone)]
-pub(super) struct Scratch {
+/// The buffers of the forward pass. All the minds on a thread share them, so they stay in the cache.
+#[derive(Default)]
+struct Scratch {
     senses: Vec<f32>,
-    /// Two activation buffers, which swap between input and output at each layer.
-    pub signals: [Vec<f32>; 2],
-    /// One bit for each input of the current layer. Inputs whose bit is clear are skipped.
-    pub active: Vec<u64>,
+    inputs: Vec<f32>,
+    activations: Activations,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
 impl Packed {
-    /// Packs `network` for a role that has `actions` actions.
-    pub fn new(network: &Network, wiring: Arc<Wiring>, actions: usize) -> Self {
-        let (outputs, first) = network.layers().next().expect("a network has a layer");
-        let mut reordered = Vec::with_capacity(first.len());
-        for rows in &wiring.rows {
-            reordered.extend_from_slice(&first[rows.start * outputs..rows.end * outputs]);
-        }
-        reordered.extend_from_slice(&first[reordered.len()..]);
-
-        let layers = network.layers().enumerate().map(|(index, (outputs, rows))| {
-            let rows = if index == 0 { &reordered } else { rows };
-            match index + 2 == network.widths.len() {
-                // An action that the network does not know is taken only when no other is legal.
-                true => Layer::new(rows, &wiring.actions, actions, f32::NEG_INFINITY),
-                false => Layer::new(rows, &(0..outputs).map(Some).collect::<Vec<_>>(), outputs, 0.0),
+    pub fn new(network: &Network, wiring: Arc<Wiring>) -> Self {
+        let (scores, count) =
+            (wiring.role.actions.len().next_multiple_of(ROW_ALIGNMENT), network.widths.len() - 1);
+        let pack = |(index, (width, weights)): (usize, (usize, &[f32]))| {
+            let (height, is_last) = (weights.len() / width, index + 1 == count);
+            let mut layer = Matrix::new(height, if is_last { scores } else { width });
+            for row in 0..height {
+                let stored = if index == 0 { wiring.rows.get(row).copied().unwrap_or(row) } else { row };
+                let values = &weights[stored * width..][..width];
+                if !is_last {
+                    layer.set_row(row, values);
+                    continue;
+                }
+                let Segment(own) = &mut layer.strip_mut(0)[row];
+                if row + 1 == height {
+                    // An action that the network does not know is taken only when no other is legal.
+                    own.fill(f32::NEG_INFINITY);
+                }
+                for (action, &value) in wiring.actions.iter().zip(values) {
+                    action.iter().for_each(|&action| own[action] = value);
+                }
             }
+            layer
+        };
+        let perceptron = Perceptron { layers: network.layers().enumerate().map(pack).collect() };
+        Self { perceptron, scores, wiring, linear: OnceLock::new() }
+    }
+
+    /// Calls `read` with a score for each of the role's actions. No score is NaN or +∞.
+    #[inline]
+    pub fn score<T>(&self, level: Level, view: &dyn View, read: impl FnOnce(&[f32]) -> T) -> T {
+        SCRATCH.with_borrow_mut(|scratch| {
+            self.sense(view, scratch, 1, 0);
+            read(bounded(
+                &mut self.perceptron.forward(level, &mut scratch.activations).strip_mut(0)[0].0
+                    [..self.scores],
+            ))
+        })
+    }
+
+    /// Scores all of `decisions` in one pass, and then has `choose` take each action from its scores, as in
+    /// [`score`](Self::score).
+    pub fn score_together(
+        &self,
+        level: Level,
+        decisions: &mut dyn Decisions,
+        choose: impl Fn(&[f32], &dyn View, &mut Rng) -> Action,
+    ) {
+        SCRATCH.with_borrow_mut(|scratch| {
+            let (count, mut rows) = (decisions.rows().count_ones() as usize, 0..);
+            decisions.look(&mut |_, view| self.sense(view, scratch, count, rows.next().unwrap_or_default()));
+            let mut scores = self.perceptron.forward(level, &mut scratch.activations).strip_mut(0).iter_mut();
+            decisions.choose(&mut |_, view, rng| {
+                let Segment(scores) = scores.next().expect("each decision was scored");
+                choose(bounded(&mut scores[..self.scores]), view, rng)
+            });
         });
-        Self {
-            layers: layers.collect(),
-            scores: actions.next_multiple_of(ROW_ALIGNMENT),
-            wiring,
-            linear: OnceLock::new(),
-        }
     }
 
-    pub fn scratch(&self) -> Scratch {
-        let groups = layer::most_groups(&self.layers);
-        let signal = vec![0.0; groups * GROUP];
-        Scratch {
-            senses: vec![0.0; self.wiring.senses.len()],
-            signals: [signal.clone(), signal],
-            active: vec![0; groups],
+    /// Writes one `row` of the inputs for a batch of `count` decisions.
+    fn sense(&self, view: &dyn View, scratch: &mut Scratch, count: usize, row: usize) {
+        let (Scratch { senses, inputs, activations }, wiring) = (scratch, &*self.wiring);
+        senses.resize(wiring.senses.len(), 0.0);
+        inputs.resize(wiring.rows.len(), 0.0);
+        view.senses(&wiring.senses, senses);
+        let (numbers, binned) = senses.split_at(wiring.centres.len());
+        let scaling = wiring.centres.iter().zip(&wiring.scales);
+        for (input, (value, (centre, scale))) in inputs.iter_mut().zip(numbers.iter().zip(scaling)) {
+            *input = (value - centre) * scale;
         }
-    }
-
-    /// Runs the forward pass, and returns a score for each of the role's actions. No score is NaN or +∞.
-    pub fn scores<'a>(&self, view: &dyn View, scratch: &'a mut Scratch) -> &'a [f32] {
-        view.senses(&self.wiring.senses, &mut scratch.senses);
-        forward(self, scratch);
-        &scratch.signals[self.layers.len() % 2][..self.scores]
-    }
-}
-
-#[multiversion::multiversion(targets("x86_64+avx512f+fma+bmi1", "x86_64+avx2+fma+bmi1"))]
-fn forward(network: &Packed, scratch: &mut Scratch) {
-    let Scratch { senses, signals: [first, second], active } = scratch;
-    let (inputs, wiring) = (&mut first[..], &*network.wiring);
-    let (numbers, binned) = senses.split_at(wiring.centres.len());
-    for (input, (value, (centre, scale))) in
-        inputs.iter_mut().zip(numbers.iter().zip(wiring.centres.iter().zip(&wiring.scales)))
-    {
-        *input = (value - centre) * scale;
-    }
-    for (word, first) in active.iter_mut().zip((0..).step_by(GROUP)) {
-        *word = Mask::first(numbers.len().saturating_sub(first)).bits();
-    }
-    for (bins, &value) in wiring.binned.iter().zip(binned) {
-        if let Some(row) = bins.row(value) {
-            inputs[row] = 1.0;
-            active[row / GROUP] |= 1 << (row % GROUP);
+        inputs[numbers.len()..].fill(0.0);
+        for (bins, &value) in wiring.binned.iter().zip(binned) {
+            bins.row(value).into_iter().for_each(|row| inputs[row] = 1.0);
         }
+        self.perceptron.inputs(activations, count).set_row(row, inputs);
     }
-    let outputs = layer::apply_all(&network.layers, inputs, second, active);
-    bound(&mut outputs[..network.scores]);
 }
 
 /// Replaces NaN and +∞ with the largest finite score. Huge weights can overflow, and there must still be a best action.
 #[inline(always)]
-pub(super) fn bound(scores: &mut [f32]) {
-    for score in scores {
-        *score = if *score < f32::MAX { *score } else { f32::MAX };
-    }
+pub(super) fn bounded(scores: &mut [f32]) -> &[f32] {
+    scores.iter_mut().for_each(|score| *score = if *score < f32::MAX { *score } else { f32::MAX });
+    scores
 }

@@ -1,14 +1,16 @@
-//! A network's choices in many duels at once. Each duel runs in one *lane*.
+//! The choices of a network with no hidden layer, in many duels at once. Each duel runs in one *lane*.
 //!
 //! A SIMD vector usually holds all the outputs of one duel, not one output of many duels. That is faster
 //! because fewer than half the lanes have a decision at a time, and a binned sense then costs one addition.
-//! Only a linear network on AVX-512 gains from vectorising across duels.
+//! Only AVX-512 gains from vectorising across duels.
 
-use super::inference::{Packed, Scratch, bound};
-use super::layer;
-use crate::table::{ROW_ALIGNMENT, best};
-use hexgym_env::Role;
-use hexgym_env::lockstep::{Column, Decisions, LANES, Linear, Term, each_lane};
+use super::inference::{Packed, bounded};
+use super::matrix::Segment;
+use crate::table::best;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x8};
+use hexgym_env::simd::{Column, LANES, Linear, SenseColumns, Term, each_lane};
+use hexgym_env::{Role, dispatch_up_to_avx2};
 
 /// A sense with more values than this is not worth a lookup table.
 const MOST_VALUES: usize = 1024;
@@ -26,7 +28,7 @@ impl Readings {
     /// a sense is not stored in the lanes or has too many values.
     pub fn new(role: &Role, senses: &[usize], read: impl Fn(usize, f32) -> (usize, f32)) -> Option<Self> {
         let values = |sense: usize| (role.senses[sense].bounds().1 as usize).saturating_add(1);
-        if senses.iter().any(|&sense| sense >= Decisions::SENSES || values(sense) > MOST_VALUES) {
+        if senses.iter().any(|&sense| sense >= SenseColumns::SENSES || values(sense) > MOST_VALUES) {
             return None;
         }
         let mut readings = Vec::with_capacity(senses.iter().map(|&sense| values(sense)).sum());
@@ -40,34 +42,35 @@ impl Readings {
     }
 }
 
-/// For each lane, a bit mask of the legal actions with the highest score.
-pub(super) fn best_actions(
-    network: &Packed,
-    readings: &Readings,
-    decisions: &Decisions,
-    scratch: &mut Scratch,
-) -> Column {
-    let at_once = decisions.best_by(|| network.linear.get_or_init(|| linear(network, readings)).as_ref());
-    at_once.unwrap_or_else(|| lane_by_lane(network, readings, decisions, scratch))
+/// For each lane, a bit mask of the legal actions with the highest score. It is `None` if the network has a hidden
+/// layer, too many actions or a sense with no column.
+pub(super) fn best_actions(network: &Packed, level: Level, columns: SenseColumns) -> Option<Column> {
+    let ([layer], Linear::ACTIONS) = (&network.perceptron.layers[..], network.scores) else { return None };
+    let (rows, readings) = (layer.strip(0), network.wiring.readings.as_ref()?);
+    if Linear::suits(columns)
+        && let Some(linear) = network.linear.get_or_init(|| linear(network, rows, readings))
+    {
+        return Some(linear.best_actions(columns));
+    }
+    Some(dispatch_up_to_avx2!(level, simd => lane_by_lane(simd, rows, readings, columns)))
 }
 
-/// The network's weights, if it has no hidden layer and few enough actions for `Linear`.
+/// The weights from one input to the actions.
 #[inline(always)]
-fn only_line(network: &Packed) -> Option<&layer::Block<1>> {
-    network.layers[0].as_line().filter(|_| network.layers.len() == 1 && network.scores == Linear::ACTIONS)
+fn weights(Segment(row): &Segment) -> [f32; Linear::ACTIONS] {
+    *row.first_chunk().expect("a segment is wider")
 }
 
-fn linear(network: &Packed, Readings { inputs, readings }: &Readings) -> Option<Linear> {
-    let line = only_line(network)?;
+fn linear(network: &Packed, rows: &[Segment], Readings { inputs, readings }: &Readings) -> Option<Linear> {
     let mut terms = Vec::with_capacity(inputs.len());
     for (input, &(sense, first)) in inputs.iter().enumerate() {
         let term = if let Some(&centre) = network.wiring.centres.get(input) {
-            Term::Scaled(centre, network.wiring.scales[input], line.row(input as u32))
+            Term::Scaled(centre, network.wiring.scales[input], weights(&rows[input]))
         } else {
             let end = inputs.get(input + 1).map_or(readings.len(), |&(_, next)| next);
             let mut lists = [[0.0; Linear::VALUES]; Linear::ACTIONS];
             for (value, &(row, factor)) in readings[first..end].iter().enumerate() {
-                for (list, weight) in lists.iter_mut().zip(line.row::<{ Linear::ACTIONS }>(row)) {
+                for (list, weight) in lists.iter_mut().zip(weights(&rows[row as usize])) {
                     *list.get_mut(value)? = factor * weight;
                 }
             }
@@ -75,45 +78,24 @@ fn linear(network: &Packed, Readings { inputs, readings }: &Readings) -> Option<
         };
         terms.push((sense, term));
     }
-    Some(Linear { biases: line.sum_first(std::iter::empty()), terms })
+    Some(Linear { biases: weights(rows.last()?), terms })
 }
 
-#[multiversion::multiversion(targets("x86_64+avx512f+fma+bmi1", "x86_64+avx2+fma+bmi1"))]
-fn lane_by_lane(
-    network: &Packed,
-    readings: &Readings,
-    decisions: &Decisions,
-    scratch: &mut Scratch,
-) -> Column {
-    let (columns, mut ties) = (decisions.senses(), Column::default());
-    let Readings { inputs, readings } = readings;
-    let reading =
-        |(sense, first): (usize, usize), lane: usize| readings[first + columns[sense][lane] as usize];
-    let all = <&[_; Decisions::SENSES]>::try_from(&inputs[..]).ok().copied();
-    let inputs = |lane: usize| inputs.iter().map(move |&input| reading(input, lane));
-    if let Some(line) = only_line(network) {
-        // Two short loops let the processor overlap more lanes than one long one would.
-        let mut scores = [[0.0; ROW_ALIGNMENT]; LANES];
-        for lane in each_lane(decisions.lanes()) {
-            scores[lane] = match all {
-                // The number of inputs is a constant here, so the compiler unrolls the loop.
-                Some(all) => line.sum_first(all.iter().map(|&input| reading(input, lane))),
-                None => line.sum_first(inputs(lane)),
-            };
-            bound(&mut scores[lane]);
+#[inline(always)]
+fn lane_by_lane<S: Simd>(simd: S, rows: &[Segment], readings: &Readings, columns: SenseColumns) -> Column {
+    let (mut scores, mut ties) = ([weights(&rows[rows.len() - 1]); LANES], Column::default());
+    // The lanes' sums do not depend on each other, so taking one input at a time lets the processor overlap them.
+    for &(sense, first) in &readings.inputs {
+        let (values, readings) = (columns.senses[sense], &readings.readings[first..]);
+        for lane in each_lane(columns.lanes) {
+            let (row, factor) = readings[values[lane] as usize];
+            let [weights, sums] = [weights(&rows[row as usize]), scores[lane]];
+            let (weights, sums) = (f32x8::load_array(simd, weights), f32x8::load_array(simd, sums));
+            scores[lane] = f32x8::splat(simd, factor).mul_add_precise(weights, sums).to_array();
         }
-        for lane in each_lane(decisions.lanes()) {
-            ties[lane] = best(&scores[lane], decisions.legal(lane)).1.bits() as i16;
-        }
-        return ties;
     }
-    let (first, rest) = network.layers.split_first().expect("a network has a layer");
-    let Scratch { signals: [hidden, spare], active, .. } = scratch;
-    for lane in each_lane(decisions.lanes()) {
-        first.apply_to(inputs(lane), hidden);
-        let scores = &mut layer::apply_hidden(rest, hidden, spare, active)[..network.scores];
-        bound(scores);
-        ties[lane] = best(scores, decisions.legal(lane)).1.bits() as i16;
+    for lane in each_lane(columns.lanes) {
+        ties[lane] = best(bounded(&mut scores[lane]), columns.legal(lane)).1.bits() as i16;
     }
     ties
 }

@@ -3,25 +3,27 @@
 mod file;
 mod inference;
 mod lanes;
-mod layer;
+pub mod matrix;
 mod overriding;
 mod perceptron;
 mod wiring;
 
 pub use overriding::Overriding;
-pub use perceptron::Perceptron;
+pub use perceptron::{Activations, Perceptron};
 
 use crate::blueprint::expect_parameters;
 use crate::file::Origin;
 use crate::table::best;
 use crate::{AnyMind, Blueprint, MindFile, Parameter, missing};
+use fearless_simd::Level;
+use hexgym_env::Decisions;
+use hexgym_env::InstructionSet;
 use hexgym_env::input::{InputError, Result};
-use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Seed, Sense, SenseKind, Spec, View};
-use inference::{Packed, Scratch};
+use inference::Packed;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
-use wiring::Remembered;
+use wiring::{Remembered, Wiring};
 
 /// A new network one-hot encodes a whole-number sense that has at most this many values, as it does a category.
 const FEW: f32 = 12.0;
@@ -39,13 +41,15 @@ const LARGEST_WEIGHT: f64 = 1e6;
 pub struct Network {
     /// This field and the next three are shared between clones, since evolution clones the network for each candidate.
     origin: Arc<Origin>,
-    wiring: Remembered,
+    wiring: Remembered<Wiring>,
     inputs: Arc<[Input]>,
     actions: Arc<[String]>,
     /// The widths of the input, each hidden layer and the output.
     widths: Vec<usize>,
     /// For each layer, a row for each of its inputs and then a row of biases.
     weights: Vec<f32>,
+    /// The weights as they play, which all the agents that are bound to this network share.
+    packed: Remembered<Packed>,
     draw: bool,
 }
 
@@ -108,7 +112,16 @@ impl Network {
         }
         let actions = offered.iter().map(|action| role.actions[action].clone()).collect();
         let (origin, wiring) = (Origin::new(spec, role).into(), Remembered::default());
-        Ok(Self { origin, wiring, inputs, actions, widths, weights, draw: false })
+        Ok(Self {
+            origin,
+            wiring,
+            inputs,
+            actions,
+            widths,
+            weights,
+            packed: Remembered::default(),
+            draw: false,
+        })
     }
 
     /// Creates the network that computes the same function as a [`Perceptron`] with these widths and weights,
@@ -132,7 +145,16 @@ impl Network {
             offered.iter().map(|action| role.actions[action].clone()).collect(),
         );
         let (origin, wiring) = (Origin::new(spec, role).into(), Remembered::default());
-        Ok(Self { origin, wiring, inputs, actions, widths, weights, draw: false })
+        Ok(Self {
+            origin,
+            wiring,
+            inputs,
+            actions,
+            widths,
+            weights,
+            packed: Remembered::default(),
+            draw: false,
+        })
     }
 
     /// The inverse of [`observing`](Self::observing): returns the hidden widths and the weights, or `None` if
@@ -158,14 +180,15 @@ impl Network {
 
     fn pack(&self, spec: &Spec, agent: Agent) -> Result<Arc<Packed>> {
         let role = spec.role_of(agent);
-        Ok(Arc::new(Packed::new(self, self.wiring.wiring(self, spec, role)?, role.actions.len())))
+        let wiring = self.wiring.get(|known| known.fits(role), || Wiring::new(self, spec, role))?;
+        self.packed.get(|known| Arc::ptr_eq(&known.wiring, &wiring), || Ok(Packed::new(self, wiring.clone())))
     }
 
     fn with_weights(&self, values: &[f64]) -> Result<Self> {
         expect_parameters(self.weights.len(), values)?;
         let weights =
             values.iter().map(|value| value.clamp(-LARGEST_WEIGHT, LARGEST_WEIGHT) as f32).collect();
-        Ok(Self { weights, ..self.clone() })
+        Ok(Self { weights, packed: Remembered::default(), ..self.clone() })
     }
 
     fn layers(&self) -> impl Iterator<Item = (usize, &[f32])> {
@@ -201,8 +224,8 @@ fn check_shape(widths: &[usize]) -> Result<usize> {
 
 impl Blueprint for Network {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        let packed = self.pack(spec, agent)?;
-        Ok(AnyMind::new(NetworkMind { scratch: packed.scratch(), packed, draw: self.draw }))
+        let (packed, level) = (self.pack(spec, agent)?, InstructionSet::in_use().level());
+        Ok(AnyMind::new(NetworkMind { packed, level, draw: self.draw }))
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {
@@ -241,7 +264,7 @@ impl Blueprint for Network {
 #[derive(Clone)]
 struct NetworkMind {
     packed: Arc<Packed>,
-    scratch: Scratch,
+    level: Level,
     draw: bool,
 }
 
@@ -253,10 +276,10 @@ fn draw_weights(scores: &[f32], legal: Mask) -> [f32; Mask::CAPACITY] {
 }
 
 /// The legal actions with the highest scores, each with its probability under the softmax, as in `slash 81%, rest 12%`.
-fn leading_actions(packed: &Packed, view: &dyn View, scratch: &mut Scratch) -> String {
+fn leading_actions(packed: &Packed, level: Level, view: &dyn View) -> String {
     const SHOWN: usize = 3;
     let (legal, mut chances) = (view.legal(), [0.0; Mask::CAPACITY]);
-    legal.share_by(&draw_weights(packed.scores(view, scratch), legal), &mut chances);
+    packed.score(level, view, |scores| legal.share_by(&draw_weights(scores, legal), &mut chances));
     let mut actions: Vec<Action> = legal.iter().collect();
     actions.sort_by(|&one, &other| chances[other].total_cmp(&chances[one]));
     let shown = actions
@@ -271,46 +294,53 @@ fn leading_actions(packed: &Packed, view: &dyn View, scratch: &mut Scratch) -> S
         .join(", ")
 }
 
-impl Mind for NetworkMind {
-    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        let (scores, legal) = (self.packed.scores(view, &mut self.scratch), view.legal());
+impl NetworkMind {
+    fn choose(&self, scores: &[f32], legal: Mask, rng: &mut Rng) -> Action {
         if self.draw {
             legal.draw(&draw_weights(scores, legal), rng)
         } else {
             best(scores, legal).1.pick(rng)
         }
     }
+}
+
+impl Mind for NetworkMind {
+    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+        self.packed.score(self.level, view, |scores| self.choose(scores, view.legal(), rng))
+    }
 
     fn fell_back(&self, view: &dyn View) -> bool {
-        best(self.packed.scores(view, &mut self.scratch.clone()), view.legal()).0 == f32::NEG_INFINITY
+        self.packed.score(self.level, view, |scores| best(scores, view.legal()).0 == f32::NEG_INFINITY)
     }
 
     fn reason(&self, view: &dyn View) -> String {
-        let leaders = leading_actions(&self.packed, view, &mut self.scratch.clone());
+        let leaders = leading_actions(&self.packed, self.level, view);
         format!("{} {leaders}", if self.draw { "drawn from" } else { "the likeliest of" })
     }
 
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
-        let (mut scratch, legal) = (self.scratch.clone(), view.legal());
-        let scores = self.packed.scores(view, &mut scratch);
-        if self.draw {
-            legal.share_by(&draw_weights(scores, legal), chances)
-        } else {
-            best(scores, legal).1.share_evenly(chances)
-        }
+        let legal = view.legal();
+        self.packed.score(self.level, view, |scores| match self.draw {
+            true => legal.share_by(&draw_weights(scores, legal), chances),
+            false => best(scores, legal).1.share_evenly(chances),
+        })
     }
 
     fn is_memoryless(&self) -> bool {
         true
     }
 
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
-        match self.packed.wiring.readings.as_ref().filter(|_| !self.draw) {
-            Some(readings) => {
-                let ties = lanes::best_actions(&self.packed, readings, decisions, &mut self.scratch);
-                decisions.pick(&ties);
-            }
-            None => decisions.each(&mut |view, rng| self.act(view, rng)),
+    fn shared_policy(&self) -> Option<usize> {
+        Some(Arc::as_ptr(&self.packed).addr() + usize::from(self.draw))
+    }
+
+    fn act_together(&mut self, decisions: &mut dyn Decisions) {
+        let columns = decisions.columns().filter(|_| !self.draw);
+        match columns.and_then(|columns| lanes::best_actions(&self.packed, self.level, columns)) {
+            Some(ties) => decisions.pick(Some(&ties)),
+            None => self.packed.score_together(self.level, decisions, |scores, view, rng| {
+                self.choose(scores, view.legal(), rng)
+            }),
         }
     }
 }

@@ -1,11 +1,13 @@
 //! A network that overrides another mind. The network chooses when it scores some legal action above 0, and the
 //! other mind chooses the rest of the time. A search can therefore start at the other mind's strength.
 
-use super::inference::{Packed, Scratch};
+use super::inference::Packed;
 use super::{Network, leading_actions};
 use crate::file::parse_json;
 use crate::table::best;
 use crate::{AnyMind, Blueprint, Fallback, MindFile, Minds, Parameter};
+use fearless_simd::Level;
+use hexgym_env::InstructionSet;
 use hexgym_env::input::{Result, Source};
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Spec, View};
 use serde::Deserialize;
@@ -32,6 +34,7 @@ impl Overriding {
         for (bias, action) in network.weights.iter_mut().rev().zip(network.actions.iter().rev()) {
             *bias = -reluctance(action);
         }
+        network.packed = Default::default();
         Self { network, otherwise }
     }
 
@@ -45,7 +48,7 @@ impl Overriding {
 impl Blueprint for Overriding {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
         let (packed, otherwise) = (self.network.pack(spec, agent)?, self.otherwise.mind.bind(spec, agent)?);
-        Ok(AnyMind::new(OverridingMind { scratch: packed.scratch(), packed, otherwise }))
+        Ok(AnyMind::new(OverridingMind { packed, level: InstructionSet::in_use().level(), otherwise }))
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {
@@ -76,18 +79,18 @@ impl Blueprint for Overriding {
 #[derive(Clone)]
 struct OverridingMind {
     packed: Arc<Packed>,
-    scratch: Scratch,
+    level: Level,
     otherwise: AnyMind,
 }
 
 /// The highest score and the legal actions that have it, if it is above 0.
-fn overriding(packed: &Packed, view: &dyn View, scratch: &mut Scratch) -> Option<(f32, Mask)> {
-    Some(best(packed.scores(view, scratch), view.legal())).filter(|(highest, _)| *highest > 0.0)
+fn overriding(packed: &Packed, level: Level, view: &dyn View) -> Option<(f32, Mask)> {
+    Some(packed.score(level, view, |scores| best(scores, view.legal()))).filter(|(highest, _)| *highest > 0.0)
 }
 
 impl Mind for OverridingMind {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        match overriding(&self.packed, view, &mut self.scratch) {
+        match overriding(&self.packed, self.level, view) {
             Some((_, actions)) => actions.pick(rng),
             None => self.otherwise.act(view, rng),
         }
@@ -98,13 +101,13 @@ impl Mind for OverridingMind {
     }
 
     fn fell_back(&self, view: &dyn View) -> bool {
-        overriding(&self.packed, view, &mut self.scratch.clone()).is_none()
+        overriding(&self.packed, self.level, view).is_none()
     }
 
     fn reason(&self, view: &dyn View) -> String {
-        match overriding(&self.packed, view, &mut self.scratch.clone()) {
+        match overriding(&self.packed, self.level, view) {
             Some(_) => {
-                format!("the likeliest of {}", leading_actions(&self.packed, view, &mut self.scratch.clone()))
+                format!("the likeliest of {}", leading_actions(&self.packed, self.level, view))
             }
             None => format!("otherwise, {}", self.otherwise.reason(view)),
         }
@@ -113,7 +116,7 @@ impl Mind for OverridingMind {
     /// Asks the fallback first: if its probabilities depend on memory, so do this mind's, and the result is false.
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         self.otherwise.chances(view, chances)
-            && overriding(&self.packed, view, &mut self.scratch.clone())
+            && overriding(&self.packed, self.level, view)
                 .is_none_or(|(_, actions)| actions.share_evenly(chances))
     }
 

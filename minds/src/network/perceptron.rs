@@ -1,33 +1,36 @@
-//! A multilayer perceptron on plain vectors, for trainers that work with observations instead of named senses.
+//! A multilayer perceptron on plain vectors: the forward pass of every network, in play and in training.
 
-use super::layer::{self, GROUP, Layer};
+use super::matrix::Matrix;
 use super::{check_shape, layers};
-use crate::blueprint::expect_parameters;
+use fearless_simd::{Level, dispatch};
 use hexgym_env::input::Result;
-use std::sync::Arc;
-use wide::f32x4;
 
-/// The forward pass of a [`Network`](super::Network), from a vector to a vector. Clones share their weights.
-#[doc(hidden)]
+/// Dense layers with a ReLU between each two.
 #[derive(Clone)]
 pub struct Perceptron {
-    layers: Arc<[Layer]>,
-    outputs: usize,
-    signals: [Vec<f32>; 2],
-    active: Vec<u64>,
+    /// Each layer has a row of weights for each of its inputs, and then a row of biases.
+    pub layers: Vec<Matrix>,
 }
 
+/// What enters each layer for a batch of decisions, and then what leaves the last. Each matrix has a row per decision.
+#[derive(Clone, Default)]
+pub struct Activations(Vec<Matrix>);
+
 impl Perceptron {
-    /// `widths` are those of the input, each hidden layer and the output. `weights` has, for each layer, a
-    /// row for each of its inputs and then a row of biases.
-    pub fn new(widths: &[usize], weights: &[f32]) -> Result<Self> {
-        expect_parameters(Self::weight_count(widths)?, weights)?;
-        let pack =
-            |(outputs, rows)| Layer::new(rows, &(0..outputs).map(Some).collect::<Vec<_>>(), outputs, 0.0);
-        let layers: Arc<[Layer]> = layers(widths, weights).map(pack).collect();
-        let groups = layer::most_groups(&layers);
-        let signals = [(); 2].map(|()| vec![0.0; groups * GROUP]);
-        Ok(Self { layers, outputs: widths[widths.len() - 1], signals, active: vec![0; groups] })
+    /// `widths` are those of the input, each hidden layer and the output. `weights` has the layers' rows in turn.
+    #[must_use]
+    pub fn new(widths: &[usize], weights: &[f32]) -> Self {
+        let layers = widths.windows(2).map(|pair| Matrix::new(pair[0] + 1, pair[1])).collect();
+        let mut perceptron = Self { layers };
+        perceptron.load(widths, weights);
+        perceptron
+    }
+
+    /// Replaces the weights with others for the same `widths`.
+    pub fn load(&mut self, widths: &[usize], weights: &[f32]) {
+        for (layer, (width, rows)) in self.layers.iter_mut().zip(layers(widths, weights)) {
+            rows.chunks_exact(width).enumerate().for_each(|(row, values)| layer.set_row(row, values));
+        }
     }
 
     /// The number of weights and biases for these widths, or an error if they exceed a network's limits.
@@ -35,19 +38,34 @@ impl Perceptron {
         check_shape(widths)
     }
 
-    /// Runs the forward pass. The length of `inputs` must be the first of the widths.
-    pub fn outputs(&mut self, inputs: &[f32]) -> &[f32] {
-        forward(self, inputs);
-        &self.signals[self.layers.len() % 2][..self.outputs]
+    /// Makes room in `activations` for a batch of `rows`, and returns the matrix of inputs for the caller to fill.
+    #[inline]
+    pub fn inputs<'a>(&self, activations: &'a mut Activations, rows: usize) -> &'a mut Matrix {
+        if activations.0.len() <= self.layers.len() {
+            activations.0.resize_with(self.layers.len() + 1, Matrix::default);
+        }
+        activations.0[0].reshape(rows, self.layers[0].height() - 1);
+        &mut activations.0[0]
+    }
+
+    /// Runs the forward pass on the [`inputs`](Self::inputs), and returns the outputs.
+    pub fn forward<'a>(&self, level: Level, activations: &'a mut Activations) -> &'a mut Matrix {
+        dispatch!(level, simd => for (index, layer) in self.layers.iter().enumerate() {
+            let [inputs, outputs, ..] = &mut activations.0[index..] else { unreachable!("`inputs` made room") };
+            outputs.apply(simd, inputs, layer);
+            if index + 1 < self.layers.len() {
+                outputs.rectify();
+            }
+        });
+        &mut activations.0[self.layers.len()]
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx512f+fma+bmi1", "x86_64+avx2+fma+bmi1"))]
-fn forward(perceptron: &mut Perceptron, inputs: &[f32]) {
-    let Perceptron { layers, signals: [first, second], active, .. } = perceptron;
-    let padded = &mut first[..inputs.len().next_multiple_of(GROUP)];
-    padded[..inputs.len()].copy_from_slice(inputs);
-    padded[inputs.len()..].fill(0.0);
-    layer::mark(padded, active, |four| four.abs().simd_gt(f32x4::ZERO));
-    layer::apply_all(layers, first, second, active);
+impl Activations {
+    /// What entered the layer with this index, or left the one before it.
+    #[inline]
+    #[must_use]
+    pub fn entering(&self, layer: usize) -> &Matrix {
+        &self.0[layer]
+    }
 }

@@ -5,7 +5,6 @@ use super::lanes::Readings;
 use super::{Input, Network};
 use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Action, Axis, Bins, Role, SenseKind, Spec};
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 /// A sense that is always 0 in its game has an observation scale above this. Training never saw that input
@@ -15,8 +14,8 @@ const UNTRAINED_SCALE: f32 = 1e37;
 /// A network's mapping to one role. It reorders the inputs so that the numeric ones come before the binned ones.
 pub(super) struct Wiring {
     pub role: Role,
-    /// For each reordered input, its rows in the first layer as the network stores it.
-    pub rows: Vec<Range<usize>>,
+    /// For each row of the reordered first layer, its index as the network stores it.
+    pub rows: Vec<usize>,
     /// For each reordered input, the index of its sense in the role.
     pub senses: Vec<usize>,
     /// The centre of each numeric input. `scales` has the matching scales.
@@ -49,7 +48,7 @@ impl Binned {
 }
 
 impl Wiring {
-    fn new(network: &Network, spec: &Spec, role: &Role) -> Result<Self> {
+    pub fn new(network: &Network, spec: &Spec, role: &Role) -> Result<Self> {
         network.origin.check_names(spec, role, network.inputs.iter().map(Input::sense), &network.actions)?;
         crate::missing::check_spelling(role, network.axes())?;
         let (mut inputs, mut first) = (Vec::new(), 0);
@@ -89,12 +88,12 @@ impl Wiring {
             Some(index) => binned[index].row(value).map_or((0, 0.0), |row| (row, 1.0)),
         };
         let readings = Readings::new(role, &senses, read);
-        let rows = inputs.into_iter().map(|(_, rows)| rows).collect();
+        let rows = inputs.into_iter().flat_map(|(_, rows)| rows).collect();
         let actions = network.actions.iter().map(|name| role.action(name)).collect();
         Ok(Self { role: role.clone(), rows, senses, centres, scales, binned, actions, readings })
     }
 
-    fn fits(&self, role: &Role) -> bool {
+    pub fn fits(&self, role: &Role) -> bool {
         let alike = |&index: &usize| {
             let own = &self.role.senses[index];
             role.senses.get(index).is_some_and(|sense| sense.name == own.name && sense.kind == own.kind)
@@ -103,28 +102,40 @@ impl Wiring {
     }
 }
 
-/// A cache of the first wiring that a network or any of its clones has needed. Comparisons of networks ignore it.
-#[derive(Clone, Default)]
-pub(super) struct Remembered(Arc<OnceLock<Arc<Wiring>>>);
+/// A cache of the first value that a network or any of its clones has needed. Comparisons of networks ignore it.
+pub(super) struct Remembered<T>(Arc<OnceLock<Arc<T>>>);
 
-impl Remembered {
-    pub fn wiring(&self, network: &Network, spec: &Spec, role: &Role) -> Result<Arc<Wiring>> {
-        if let Some(wiring) = self.0.get().filter(|wiring| wiring.fits(role)) {
-            return Ok(wiring.clone());
+impl<T> Remembered<T> {
+    /// The cached value if it `fits`, and otherwise a new one.
+    pub fn get(&self, fits: impl Fn(&T) -> bool, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        if let Some(known) = self.0.get().filter(|known| fits(known)) {
+            return Ok(known.clone());
         }
-        let wiring = Arc::new(Wiring::new(network, spec, role)?);
-        self.0.get_or_init(|| wiring.clone());
-        Ok(wiring)
+        let made = Arc::new(make()?);
+        self.0.get_or_init(|| made.clone());
+        Ok(made)
     }
 }
 
-impl PartialEq for Remembered {
+impl<T> Default for Remembered<T> {
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
+
+impl<T> Clone for Remembered<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Remembered<T> {
     fn eq(&self, _other: &Self) -> bool {
         true
     }
 }
 
-impl std::fmt::Debug for Remembered {
+impl<T> std::fmt::Debug for Remembered<T> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.write_str("..")
     }

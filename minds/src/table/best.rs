@@ -1,7 +1,8 @@
 //! A branch-free argmax over the legal actions, which returns all ties.
 
+use fearless_simd::f32x4;
+use fearless_simd::prelude::*;
 use hexgym_env::Mask;
-use wide::f32x4;
 
 /// [`best`] is quickest on rows padded to a multiple of this. What the padding holds does not matter.
 /// The number is a matter of tuning, and may change between releases.
@@ -41,15 +42,16 @@ fn best_of_long(values: &[f32], legal: Mask) -> (f32, Mask) {
 
 #[inline(always)]
 fn best_of(values: &[f32], legal: Mask) -> (f32, Mask) {
-    let fours = || values.as_chunks().0.iter().map(|&four| f32x4::from(four)).zip((0..).step_by(4));
-    let handicap = |first: u32| f32x4::from(HANDICAPS[(legal.bits() >> first) as usize % 16]);
-    let lanes = fours()
-        .fold(f32x4::splat(f32::NEG_INFINITY), |lanes, (four, first)| lanes.fast_max(four + handicap(first)));
-    let higher = |a: f32, b: f32| if a > b { a } else { b };
-    let [a, b, c, d] = lanes.to_array();
-    let highest = higher(higher(a, b), higher(c, d));
-    let reach = |four: f32x4| u64::from(four.simd_ge(f32x4::splat(highest)).to_bitmask());
-    let ties = fours().fold(0, |ties, (four, first)| ties | reach(four) << first);
+    let (simd, fours) = (hexgym_env::simd::baseline(), values.as_chunks::<4>().0);
+    let mut highest = f32x4::splat(simd, f32::NEG_INFINITY);
+    for (four, first) in fours.iter().zip((0..).step_by(4)) {
+        let handicap = f32x4::load_array_ref(simd, &HANDICAPS[(legal.bits() >> first) as usize % 16]);
+        highest = highest.max(f32x4::load_array_ref(simd, four) + handicap);
+    }
+    let (highest, mut ties) = (highest.reduce_max(), 0);
+    for (four, first) in fours.iter().zip((0..).step_by(4)) {
+        ties |= f32x4::load_array_ref(simd, four).simd_ge(highest).to_bitmask() << first;
+    }
     (highest, Mask::from_bits(ties) & legal)
 }
 

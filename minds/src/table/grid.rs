@@ -1,7 +1,8 @@
 //! Discretises senses into the index of a table's state.
 
+use hexgym_env::Decisions;
 use hexgym_env::input::{InputError, Result, unknown};
-use hexgym_env::lockstep::{self, Column, Decisions, each_lane};
+use hexgym_env::simd::{self, Column};
 use hexgym_env::{Axis, Bins, Role, SenseKind, View};
 
 /// The most cells (states times actions) that a table may have.
@@ -22,7 +23,7 @@ pub struct Grid {
     senses: Vec<usize>,
     binnings: Vec<Binning>,
     states: usize,
-    in_lanes: Option<lockstep::Bins>,
+    in_lanes: Option<simd::Bins>,
 }
 
 /// How one sense's value contributes to the key, which is the state's index.
@@ -73,8 +74,7 @@ impl Grid {
             grid.binnings.push(Binning { offsets, bias: WHOLE - least, edges, stride });
         }
         let axes = grid.senses.iter().zip(&grid.binnings);
-        grid.in_lanes =
-            lockstep::Bins::new(axes.map(|(&sense, axis)| (sense, &axis.offsets[..], axis.stride)));
+        grid.in_lanes = simd::Bins::new(axes.map(|(&sense, axis)| (sense, &axis.offsets[..], axis.stride)));
         Ok(grid)
     }
 
@@ -99,18 +99,16 @@ impl Grid {
         self.binnings.iter().zip(&values).map(offset).sum()
     }
 
-    /// The [`key`](Self::key) of each lane that has a decision.
+    /// The [`key`](Self::key) of each row that has a decision.
     #[doc(hidden)]
     #[inline]
     #[must_use]
-    pub fn keys(&self, decisions: &Decisions) -> Column<i32> {
-        if let Some(bins) = &self.in_lanes {
-            return decisions.keys(bins);
+    pub fn keys(&self, decisions: &dyn Decisions) -> Column<i32> {
+        if let Some((bins, columns)) = self.in_lanes.as_ref().zip(decisions.columns()) {
+            return bins.keys(columns);
         }
         let mut keys = Column::default();
-        for lane in each_lane(decisions.lanes()) {
-            keys[lane] = decisions.view(lane, |view| self.key(view)).min(self.states) as i32;
-        }
+        decisions.look(&mut |row, view| keys[row] = self.key(view).min(self.states) as i32);
         keys
     }
 }

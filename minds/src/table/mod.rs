@@ -15,8 +15,9 @@ use crate::blueprint::expect_parameters;
 use crate::file::Origin;
 use crate::{AnyMind, Blueprint, Fallback, MindFile, Parameter, missing};
 use deferring::DeferringPlayer;
+use hexgym_env::Decisions;
 use hexgym_env::input::{InputError, Result};
-use hexgym_env::lockstep::{Column, Decisions, each_lane};
+use hexgym_env::simd::{Column, each_lane};
 use hexgym_env::{Action, Agent, Axis, Mask, Mind, Rng, Role, Spec, View};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
@@ -267,25 +268,28 @@ impl Mind for TablePlayer {
         true
     }
 
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+    fn act_together(&mut self, decisions: &mut dyn Decisions) {
+        let Some(columns) = decisions.columns() else {
+            return decisions.choose(&mut |_, view, rng| self.act(view, rng));
+        };
         let (keys, mut ties) = (self.0.grid.keys(decisions), Column::default());
         let remembered = self
             .0
             .remembered
             .get_or_init(|| self.0.rows.iter().take(MOST_REMEMBERED).map(|_| AtomicU32::new(0)).collect());
         let (place, mut new) = (|lane: usize| remembered.get(keys[lane] as usize), 0);
-        for lane in each_lane(decisions.lanes()) {
+        for lane in each_lane(columns.lanes) {
             let known = place(lane).map_or(0, |place| place.load(Relaxed));
             ties[lane] = (known >> 16) as i16;
-            new |= u64::from(u64::from(known as u16) != decisions.legal(lane).bits()) << lane;
+            new |= u64::from(u64::from(known as u16) != columns.legal(lane).bits()) << lane;
         }
         for lane in each_lane(new) {
-            let legal = decisions.legal(lane);
+            let legal = columns.legal(lane);
             let best = best(self.0.row_at(keys[lane] as usize), legal).1;
             place(lane).inspect(|place| place.store((best.bits() << 16 | legal.bits()) as u32, Relaxed));
             ties[lane] = best.bits() as i16;
         }
-        decisions.pick(&ties);
+        decisions.pick(Some(&ties));
     }
 }
 
@@ -318,11 +322,8 @@ impl Mind for MixedPlayer {
         true
     }
 
-    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+    fn act_together(&mut self, decisions: &mut dyn Decisions) {
         let keys = self.0.grid.keys(decisions);
-        for lane in each_lane(decisions.lanes()) {
-            let legal = decisions.legal(lane);
-            decisions.decide(lane, |rng| legal.draw(self.0.row_at(keys[lane] as usize), rng));
-        }
+        decisions.choose(&mut |row, view, rng| view.legal().draw(self.0.row_at(keys[row] as usize), rng));
     }
 }

@@ -12,6 +12,7 @@ use super::situations::Survey;
 use crate::arena::{Arena, Score, Standing, in_order, plays_itself, ranking};
 use crate::parallel;
 use crate::support::checkpoint::{decode, encode};
+use crate::support::hall::Hall;
 use crate::{Progress, Recipe, Task, TrainError, Trainer};
 use hexgym_env::Seed;
 use hexgym_minds::Blueprint;
@@ -64,7 +65,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Recipe for EvolutionRecipe<G, O>
             unjudged: 0,
             surveyed: false,
             finished: false,
-            hall: if plays_itself(&self.task) { vec![first] } else { Vec::new() },
+            hall: Hall(if plays_itself(&self.task) { vec![first] } else { Vec::new() }),
             standing: Standing::UNKNOWN,
         };
         Box::new(Evolution { search: self.clone(), seed, state, hall: Vec::new() })
@@ -91,7 +92,7 @@ struct State<Genes, OptimiserState> {
     surveyed: bool,
     finished: bool,
     /// Past champions, who are the opponents in self-play.
-    hall: Vec<Genes>,
+    hall: Hall<Genes>,
     standing: Standing,
 }
 
@@ -257,12 +258,8 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Evolution<G, O> {
         state.islands.truncate(going_on.max(1));
         (state.unjudged, state.surveyed, state.finished) = (0, false, going_on == 0);
         let champion = &state.islands[0].leader;
-        if !state.hall.is_empty() && !state.hall.contains(champion) {
-            // Dropping a random member instead of the oldest keeps some old strategies in the hall.
-            if state.hall.len() == search.schedule.hall {
-                state.hall.remove(seed.rng().below(state.hall.len()));
-            }
-            state.hall.push(champion.clone());
+        if !state.hall.0.is_empty() && !state.hall.0.contains(champion) {
+            state.hall.admit(champion.clone(), search.schedule.hall, seed);
             self.hall.clear();
         }
         Ok(progress)
@@ -280,6 +277,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Trainer for Evolution<G, O> {
             self.hall = self
                 .state
                 .hall
+                .0
                 .iter()
                 .map(|genes| self.search.genome.decode(genes))
                 .collect::<Result<_, _>>()?;

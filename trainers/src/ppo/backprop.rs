@@ -1,117 +1,91 @@
-//! Gradients through a network's layers, on burn's tensors.
-//!
-//! The backward pass is written out. Burn's autodiff keeps its graphs behind one lock for the whole
-//! process, on which threads, and the runs of a sweep, would queue.
+//! The backward pass on the CPU. Its buffers are made once, and are used again in every step.
 
-use crate::TrainError;
-use burn_tensor::activation::relu;
-use burn_tensor::{Device, Tensor, TensorData};
-use hexgym_env::input::{self, Node};
-use serde::Serialize;
+use fearless_simd::Level;
+use hexgym_minds::matrix::{Matrix, STRIP};
+use hexgym_minds::{Activations, Perceptron};
 
-/// The most values in one GPU buffer. This is 64 MiB: half of what wgpu guarantees that a buffer can bind, and enough
-/// for the widest layer's weights.
-const MOST_BUFFER_VALUES: usize = 1 << 24;
+/// How many decisions go through the layers at once. Their activations then stay in the first-level cache.
+pub(super) const BLOCK: usize = STRIP;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Processor {
-    Cpu,
-    #[cfg(feature = "gpu")]
-    Gpu,
+/// A network's weights, laid out for both passes.
+pub(super) struct Layers {
+    perceptron: Perceptron,
+    /// The transposed weights of each layer after the first, whose inputs need no gradient.
+    transposed: Vec<Matrix>,
 }
 
-impl Processor {
-    pub fn read(node: &Node) -> input::Result<Self> {
-        match node.one_of("device", &["cpu", "gpu"])? {
-            0 => Ok(Self::Cpu),
-            #[cfg(feature = "gpu")]
-            _ => Ok(Self::Gpu),
-            #[cfg(not(feature = "gpu"))]
-            _ => Err(node.blame(crate::support::settings::not_built("gpu"))),
+impl Layers {
+    pub fn new(widths: &[usize], weights: &[f32]) -> Self {
+        let transposed = vec![Matrix::default(); widths.len() - 2];
+        let mut layers = Self { perceptron: Perceptron::new(widths, weights), transposed };
+        layers.load(widths, weights);
+        layers
+    }
+
+    /// Replaces the weights with others for the same `widths`.
+    pub fn load(&mut self, widths: &[usize], weights: &[f32]) {
+        self.perceptron.load(widths, weights);
+        for (transposed, layer) in self.transposed.iter_mut().zip(&self.perceptron.layers[1..]) {
+            transposed.transpose_weights(layer);
+        }
+    }
+}
+
+/// A sum of gradients, with the buffers that computing one needs.
+pub(super) struct Gradient {
+    /// One matrix in the shape of each layer.
+    sums: Vec<Matrix>,
+    activations: Activations,
+    /// The gradient with respect to a layer's outputs, and to its inputs.
+    slopes: [Matrix; 2],
+}
+
+impl Gradient {
+    /// A sum of 0.
+    pub fn new(widths: &[usize]) -> Self {
+        let sums = widths.windows(2).map(|pair| Matrix::new(pair[0] + 1, pair[1])).collect();
+        let widest = widths[1..].iter().copied().max().unwrap_or(1);
+        Self {
+            sums,
+            activations: Activations::default(),
+            slopes: [(); 2].map(|()| Matrix::new(BLOCK, widest)),
         }
     }
 
-    /// How many decisions go through layers of these widths at once: few enough for a CPU core's cache, or on a GPU
-    /// as many as fit in a buffer.
-    pub fn rows_at_once(self, widths: &[usize]) -> usize {
-        let widest = widths.iter().copied().max().unwrap_or(1);
-        if self == Self::Cpu { 256 } else { (MOST_BUFFER_VALUES / widest).min(1 << 15) }
-    }
-
-    /// Opens the device. A GPU is looked for only when training starts, as a cluster's login node may have none.
-    pub fn device(self) -> Result<Device, TrainError> {
-        match self {
-            Self::Cpu => Ok(Device::flex()),
-            #[cfg(feature = "gpu")]
-            Self::Gpu => {
-                static FOUND: std::sync::LazyLock<Result<Device, TrainError>> =
-                    std::sync::LazyLock::new(find_card);
-                FOUND.clone()
+    /// Adds the gradient of a loss on up to [`BLOCK`] rows of `inputs`. `loss` receives the network's outputs, and
+    /// writes the gradient with respect to them.
+    pub fn add<'a>(
+        &mut self,
+        level: Level,
+        Layers { perceptron, transposed }: &Layers,
+        inputs: impl ExactSizeIterator<Item = &'a [f32]>,
+        loss: impl FnOnce(&Matrix, &mut Matrix),
+    ) {
+        let Self { sums, activations, slopes: [slopes, earlier] } = self;
+        let batch = perceptron.inputs(activations, inputs.len());
+        inputs.enumerate().for_each(|(row, values)| batch.set_row(row, values));
+        let outputs = perceptron.forward(level, activations);
+        slopes.reshape(outputs.height(), outputs.width());
+        loss(outputs, slopes);
+        for (layer, sum) in sums.iter_mut().enumerate().rev() {
+            sum.add_gradient(level, activations.entering(layer), slopes);
+            if layer > 0 {
+                earlier.pass_back(level, slopes, &transposed[layer - 1], activations.entering(layer));
+                std::mem::swap(slopes, earlier);
             }
         }
     }
-}
 
-/// Returns wgpu's default adapter. Fails if there is none, or only a software driver that the user did not ask for.
-#[cfg(feature = "gpu")]
-fn find_card() -> Result<Device, TrainError> {
-    use burn_tensor::{DeviceKind, DeviceType};
-    const CHOICE: &str = "CUBECL_WGPU_DEFAULT_DEVICE";
-    let (adapters, software) = (Device::enumerate(DeviceType::Wgpu), Device::wgpu(DeviceKind::Cpu));
-    let problem = if adapters.is_empty() {
-        "wgpu finds no graphics adapter".to_owned()
-    } else if adapters.iter().all(|adapter| *adapter == software) && std::env::var_os(CHOICE).is_none() {
-        format!(
-            "wgpu finds only a software adapter, which is far slower than the CPU ({CHOICE}=Cpu asks for it)"
-        )
-    } else {
-        return Ok(Device::wgpu(DeviceKind::DefaultDevice));
-    };
-    Err(TrainError(format!("{problem}; install the card's Vulkan driver, or set `device = \"cpu\"`")))
-}
-
-/// The gradient of a loss with respect to `weights`, which are laid out as a [`Perceptron`](hexgym_minds::Perceptron)
-/// takes them. `slopes` receives the network's outputs for all rows of `inputs`, and returns the loss's gradient with
-/// respect to those outputs.
-pub(super) fn gradient(
-    device: &Device,
-    widths: &[usize],
-    mut weights: &[f32],
-    inputs: Vec<f32>,
-    slopes: impl FnOnce(&[f32]) -> Vec<f32>,
-) -> Result<Vec<f32>, TrainError> {
-    let (rows, count) = (inputs.len() / widths[0], weights.len());
-    let matrix_of =
-        |values: Vec<f32>, shape: [usize; 2]| Tensor::<2>::from_data(TensorData::new(values, shape), device);
-    let mut take = |shape: [usize; 2]| {
-        matrix_of(weights.split_off(..shape[0] * shape[1]).expect("a whole layer").to_vec(), shape)
-    };
-    let (mut signal, mut layers) = (matrix_of(inputs, [rows, widths[0]]), Vec::new());
-    for (index, pair) in widths.windows(2).enumerate() {
-        let (input, matrix) = (if index > 0 { relu(signal) } else { signal }, take([pair[0], pair[1]]));
-        signal = input.clone().matmul(matrix.clone()) + take([1, pair[1]]);
-        layers.push((input, matrix));
+    /// Sets the sum back to 0.
+    pub fn clear(&mut self) {
+        self.sums.iter_mut().for_each(Matrix::clear);
     }
 
-    let shape = signal.dims();
-    let (mut slope, mut parts) = (matrix_of(slopes(&values(signal)?), shape), Vec::new());
-    for (index, (input, matrix)) in layers.into_iter().enumerate().rev() {
-        parts.extend([slope.clone().sum_dim(0), input.clone().transpose().matmul(slope.clone())]);
-        if index > 0 {
-            // The sign of a ReLU's output is its derivative.
-            slope = slope.matmul(matrix.transpose()) * input.sign();
+    /// Adds the sum to `total`, which is laid out as a [`Perceptron`] takes its weights.
+    #[inline(always)]
+    pub fn add_to(&self, mut total: &mut [f32]) {
+        for sum in &self.sums {
+            sum.add_to(total.split_off_mut(..sum.height() * sum.width()).expect("a whole layer"));
         }
     }
-    let mut gradient = Vec::with_capacity(count);
-    for part in parts.into_iter().rev() {
-        gradient.extend(values(part)?);
-    }
-    Ok(gradient)
-}
-
-fn values(tensor: Tensor<2>) -> Result<Vec<f32>, TrainError> {
-    tensor
-        .try_into_vec_as()
-        .map_err(|cause| TrainError(format!("burn cannot compute the gradients: {cause}")))
 }

@@ -1,7 +1,9 @@
 //! What rollouts record, and generalised advantage estimation (Schulman et al., 2016).
 
+use super::scaling::Scaling;
 use crate::Progress;
 use hexgym_env::Mask;
+use hexgym_env::gym::Transition;
 
 /// A rollout: the learner's decisions in some whole episodes, in the order that they were made.
 #[derive(Default)]
@@ -9,6 +11,8 @@ pub(super) struct Experience {
     /// A row of the critic's inputs for each decision.
     pub inputs: Vec<f32>,
     pub decisions: Vec<Decision>,
+    /// The statistics of `inputs`.
+    pub seen: Scaling,
     pub progress: Progress,
 }
 
@@ -27,6 +31,14 @@ pub(super) struct Decision {
     pub advantage: f32,
     /// The critic's regression target, which is the λ-return.
     pub target: f32,
+}
+
+impl Decision {
+    pub fn close(&mut self, transition: Transition, next: Next) {
+        self.reward = transition.reward;
+        self.discount = transition.discount;
+        self.next = next;
+    }
 }
 
 /// What follows a decision for its agent.

@@ -1,11 +1,11 @@
 //! The losses, and their gradients with respect to the networks' outputs. `scores` are logits, and `slopes`
 //! gradients.
-//!
-//! These are scalar loops over the legal actions. Tensor code would need dozens of passes over every action, and
-//! would use an `exp` that differs between platforms.
 
 use super::experience::Decision;
-use hexgym_env::Mask;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x8, i32x8, mask32x8};
+use hexgym_env::{Mask, dispatch_up_to_avx2};
+use hexgym_minds::matrix::{Matrix, Segment};
 use serde::{Deserialize, Serialize};
 
 /// A logit's difference from the highest is clamped to this, which keeps subnormal numbers out of the gradients.
@@ -25,42 +25,150 @@ pub(super) struct Losses {
     clipped: f64,
 }
 
-/// Writes each legal action's probability, and returns the log-sum-exp: a logit minus that is a log probability.
-#[inline]
-pub(super) fn softmax(scores: &[f32], legal: Mask, chances: &mut [f32; Mask::CAPACITY]) -> f32 {
-    let highest = legal.iter().map(|action| scores[action]).fold(f32::MIN, f32::max);
-    let mut total = 0.0;
-    for action in legal.iter() {
-        chances[action] = libm::expf((scores[action] - highest).max(LOWEST_EXPONENT));
-        total += chances[action];
+/// What a network is trained to minimise.
+#[derive(Clone, Copy)]
+pub(super) enum Loss {
+    /// The clipped surrogate loss, less `bonus` times the entropy.
+    Policy { clip: f32, bonus: f32 },
+    /// The cross-entropy with the teacher's action.
+    Imitation,
+    /// Half the squared error of the value.
+    Value,
+}
+
+/// A policy's distribution over the legal actions of one decision.
+pub(super) struct Softmax {
+    /// A legal action's logit minus this is its log probability.
+    pub log_total: f32,
+    entropy: f32,
+}
+
+/// Calls `visit` with the first index, the mask of the legal ones and the logits of each eight of `count` actions.
+#[inline(always)]
+fn each_eight<S: Simd>(
+    simd: S,
+    scores: &Segment,
+    count: usize,
+    legal: Mask,
+    mut visit: impl FnMut(usize, mask32x8<S>, f32x8<S>),
+) {
+    for (index, eight) in scores.0.as_chunks::<8>().0.iter().enumerate().take(count.div_ceil(8)) {
+        visit(
+            8 * index,
+            mask32x8::from_bitmask(simd, legal.bits() >> (8 * index)),
+            f32x8::load_array_ref(simd, eight),
+        );
     }
-    legal.iter().for_each(|action| chances[action] /= total);
-    highest + libm::logf(total)
+}
+
+impl Softmax {
+    /// Writes the probability of each of `count` actions into `chances`, which is 0 for an illegal one.
+    #[inline(always)]
+    pub fn new<S: Simd>(simd: S, scores: &Segment, count: usize, legal: Mask, chances: &mut Segment) -> Self {
+        let zero = f32x8::splat(simd, 0.0);
+        let mut highest = f32x8::splat(simd, f32::MIN);
+        each_eight(
+            simd,
+            scores,
+            count,
+            legal,
+            #[inline(always)]
+            |_, legal, scores| {
+                highest = (legal & scores.simd_gt(highest)).select(scores, highest);
+            },
+        );
+        let (highest, mut totals, mut weighted) = (highest.reduce_max(), zero, zero);
+        each_eight(
+            simd,
+            scores,
+            count,
+            legal,
+            #[inline(always)]
+            |first, legal, scores| {
+                let shifted = legal.select(scores - highest, zero);
+                let clamped =
+                    shifted.simd_lt(LOWEST_EXPONENT).select(f32x8::splat(simd, LOWEST_EXPONENT), shifted);
+                let weights = legal.select(exp(clamped), zero);
+                (totals, weighted) = (totals + weights, weighted + weights * shifted);
+                weights.store_slice(&mut chances.0[first..][..8]);
+            },
+        );
+        let total = totals.reduce_sum();
+        let (share, log_total) = (1.0 / total, libm::logf(total));
+        for eight in chances.0.as_chunks_mut::<8>().0.iter_mut().take(count.div_ceil(8)) {
+            *eight = (f32x8::load_array_ref(simd, eight) * share).to_array();
+        }
+        Self { log_total: highest + log_total, entropy: log_total - weighted.reduce_sum() * share }
+    }
+}
+
+/// The exponential of values from [`LOWEST_EXPONENT`] to 0, with the same bits on every processor.
+#[inline(always)]
+fn exp<S: Simd>(values: f32x8<S>) -> f32x8<S> {
+    // Adding this rounds to a whole number, and leaves that number in the lowest bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    // ln 2 is split so that the product with its first part is exact.
+    const LN_2: [f32; 2] = [0.693_359_4, -2.121_944_4e-4];
+    let rounded = values * std::f32::consts::LOG2_E + ROUNDER;
+    let rest = values - (rounded - ROUNDER) * LN_2[0] - (rounded - ROUNDER) * LN_2[1];
+    let square = rest * rest;
+    let higher = (rest * (1.0 / 120.0) + 1.0 / 24.0) + square * (1.0 / 720.0);
+    let series = (rest + 1.0) + square * ((rest * (1.0 / 6.0) + 0.5) + square * higher);
+    series * ((rounded.bitcast::<i32x8<S>>() + 127) << 23u32).bitcast::<f32x8<S>>()
 }
 
 impl Losses {
-    /// Accumulates the clipped surrogate loss and the entropy, and writes the gradient with respect to the logits
-    /// into `slopes`, which must be zeroed. `bonus` is the entropy coefficient.
-    #[inline]
-    pub fn of_policy(
+    /// Accumulates the loss of each decision, and writes its gradient with respect to that row of `outputs`.
+    pub fn add_batch<'a>(
         &mut self,
-        decision: &Decision,
-        scores: &[f32],
+        level: Level,
+        loss: Loss,
+        decisions: impl Iterator<Item = &'a Decision>,
+        outputs: &Matrix,
+        slopes: &mut Matrix,
+    ) {
+        let (count, rows) = (outputs.width(), decisions.zip(outputs.strip(0)).zip(slopes.strip_mut(0)));
+        dispatch_up_to_avx2!(level, simd => for ((decision, scores), slopes) in rows {
+            match loss {
+                Loss::Policy { clip, bonus } => self.of_policy(simd, decision, (scores, count), clip, bonus, slopes),
+                Loss::Imitation => self.of_imitation(simd, decision, (scores, count), slopes),
+                Loss::Value => {
+                    let error = scores.0[0] - decision.target;
+                    self.value += f64::from(error * error / 2.0);
+                    slopes.0[0] = error;
+                }
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn of_policy<S: Simd>(
+        &mut self,
+        simd: S,
+        &Decision { legal, action, advantage, log_chance, .. }: &Decision,
+        (scores, count): (&Segment, usize),
         clip: f32,
         bonus: f32,
-        slopes: &mut [f32],
+        slopes: &mut Segment,
     ) {
-        let (Decision { legal, action, advantage, .. }, mut chances) = (*decision, [0.0; Mask::CAPACITY]);
-        let log_total = softmax(scores, legal, &mut chances);
-        let entropy: f32 = legal.iter().map(|action| chances[action] * (log_total - scores[action])).sum();
-        let log_ratio = scores[action] - log_total - decision.log_chance;
+        let Softmax { log_total, entropy } = Softmax::new(simd, scores, count, legal, slopes);
+        let log_ratio = scores.0[action] - log_total - log_chance;
         let ratio = libm::expf(log_ratio);
         let (free, bounded) = (ratio * advantage, ratio.clamp(1.0 - clip, 1.0 + clip) * advantage);
-        let pull = if bounded < free { 0.0 } else { free };
-        for other in legal.iter() {
-            slopes[other] = chances[other] * (pull + bonus * (scores[other] - log_total + entropy));
-        }
-        slopes[action] -= pull;
+        let pull = std::hint::select_unpredictable(bounded < free, 0.0, free);
+        each_eight(
+            simd,
+            scores,
+            count,
+            legal,
+            #[inline(always)]
+            |first, _, scores| {
+                let own = &mut slopes.0[first..][..8];
+                (f32x8::from_slice(simd, own) * ((scores + (entropy - log_total)) * bonus + pull))
+                    .store_slice(own);
+            },
+        );
+        slopes.0[action] -= pull;
         self.count += 1.0;
         self.policy -= f64::from(if bounded < free { bounded } else { free });
         self.entropy += f64::from(entropy);
@@ -69,27 +177,21 @@ impl Losses {
         self.clipped += f64::from((ratio - 1.0).abs() > clip);
     }
 
-    /// Accumulates the cross-entropy with the teacher's action, and writes the label-smoothed gradient with respect
-    /// to the logits into `slopes`, which must be zeroed.
-    pub fn of_imitation(&mut self, decision: &Decision, scores: &[f32], slopes: &mut [f32]) {
-        let (Decision { legal, action, .. }, mut chances) = (*decision, [0.0; Mask::CAPACITY]);
-        let log_total = softmax(scores, legal, &mut chances);
-        for other in legal.iter() {
-            // Each legal action keeps a little probability, so that there is something to explore with later.
-            slopes[other] = chances[other] - SMOOTHING / legal.len() as f32;
-            self.entropy += f64::from(chances[other] * (log_total - scores[other]));
-        }
-        slopes[action] -= 1.0 - SMOOTHING;
+    #[inline(always)]
+    fn of_imitation<S: Simd>(
+        &mut self,
+        simd: S,
+        &Decision { legal, action, .. }: &Decision,
+        (scores, count): (&Segment, usize),
+        slopes: &mut Segment,
+    ) {
+        let Softmax { log_total, entropy } = Softmax::new(simd, scores, count, legal, slopes);
+        // Each legal action keeps a little probability, so that there is something to explore with later.
+        legal.iter().for_each(|other| slopes.0[other] -= SMOOTHING / legal.len() as f32);
+        slopes.0[action] -= 1.0 - SMOOTHING;
         self.count += 1.0;
-        self.policy += f64::from(log_total - scores[action]);
-    }
-
-    /// Accumulates the value loss, which is half the squared error, and returns its gradient with respect to `value`.
-    #[inline]
-    pub fn of_critic(&mut self, decision: &Decision, value: f32) -> f32 {
-        let error = value - decision.target;
-        self.value += f64::from(error * error / 2.0);
-        error
+        self.policy += f64::from(log_total - scores.0[action]);
+        self.entropy += f64::from(entropy);
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -115,5 +217,14 @@ impl Losses {
             ("clipped", self.clipped),
         ];
         sums.map(|(name, sum)| (name, f64::from((sum / self.count) as f32)))
+    }
+}
+
+#[test]
+fn exp_is_within_three_units_in_the_last_place() {
+    for step in 0..=300_000 {
+        let value = LOWEST_EXPONENT * step as f32 / 300_000.0;
+        let ours = f64::from(exp(f32x8::splat(hexgym_env::simd::baseline(), value))[0]);
+        assert!((ours / f64::from(value).exp() - 1.0).abs() < 3.0 * f64::from(f32::EPSILON), "{value}");
     }
 }

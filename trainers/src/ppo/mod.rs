@@ -1,13 +1,16 @@
 //! Proximal policy optimisation (Schulman et al., 2017), with one policy for all the learner's agents.
 //!
-//! A round plays whole episodes with our own inference (`rollout`), gives each decision its advantage
-//! (`experience`), and takes Adam steps (`net`) on the clipped objective (`loss`), whose gradients burn
-//! carries through the layers (`backprop`).
+//! A round plays whole episodes (`rollout`), gives each decision its advantage (`experience`), and runs epochs
+//! (`update`) of Adam steps (`net`) on the clipped objective (`loss`). `backprop` or `gpu` carries its gradients
+//! through the layers.
 
 mod backprop;
 mod experience;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod loss;
 mod net;
+mod outputs;
 mod rollout;
 mod scaling;
 mod settings;
@@ -17,21 +20,25 @@ mod update;
 mod warm_start;
 
 use crate::support::checkpoint::{decode, encode};
+use crate::support::hall::Hall;
 use crate::support::keep::TrainerTraits;
 use crate::support::schedule::Clock;
 use crate::support::settings::to_table;
 use crate::support::start::{Otherwise, Start};
 use crate::{Kind, Progress, Recipe, Task, TrainError, Trainer};
+use experience::Experience;
 use hexgym_env::input::{Node, Result};
-use hexgym_env::{Agent, Game, Mask, Seed};
+use hexgym_env::{Agent, Game, InstructionSet, Seed};
 use hexgym_minds::{Blueprint, Network, Perceptron};
-use loss::Losses;
+use loss::{Loss, Losses};
 use net::Net;
-use scaling::Scaling;
+use outputs::Outputs;
+use scaling::{Scaling, Standardiser};
 use serde::{Deserialize, Serialize};
 use settings::{Critic, Settings};
 use std::sync::Arc;
-use warm_start::WarmStart;
+use update::Updater;
+use warm_start::{Phase, WarmStart};
 
 /// The first round has no episode lengths to go by, so it assumes this many decisions per agent and episode. In case
 /// episodes are far longer, it plays at most `MOST_FIRST_EPISODES`.
@@ -54,10 +61,10 @@ struct PpoRecipe {
     task: Task,
     settings: Settings,
     agents: Vec<Agent>,
-    /// The actions that the policy has an output for.
-    offered: Mask,
-    /// The layer widths of the policy and of the critic. The critic's inputs start with the policy's.
-    widths: [Vec<usize>; 2],
+    outputs: Outputs,
+    /// The layer widths of the two networks. The critic's inputs start with the policy's.
+    policy_widths: Vec<usize>,
+    critic_widths: Vec<usize>,
     warm_start: Option<WarmStart>,
 }
 
@@ -79,16 +86,16 @@ impl PpoRecipe {
         let offered = spec.offered(agents.iter().copied());
         let criticised =
             observed + if settings.critic == Critic::Central { task.game.global_state_size() } else { 0 };
-        let widths = [(observed, offered.len()), (criticised, 1)]
+        let [policy_widths, critic_widths] = [(observed, offered.len()), (criticised, 1)]
             .map(|(inputs, outputs)| [&[inputs], &settings.hidden[..], &[outputs]].concat());
         let at = |key| table.get(key).unwrap_or(table);
-        let weights = Perceptron::weight_count(&widths[0]).map_err(|error| at("hidden").blame(error))?;
+        let weights = Perceptron::weight_count(&policy_widths).map_err(|error| at("hidden").blame(error))?;
         if let Some(kept) = settings.hall.map(|hall| hall * weights).filter(|&kept| kept > MOST_VALUES) {
             return Err(
                 at("hall").error(format!("the hall would hold {kept} weights; the limit is {MOST_VALUES}"))
             );
         }
-        Perceptron::weight_count(&widths[1]).map_err(|error| at("critic").blame(error))?;
+        Perceptron::weight_count(&critic_widths).map_err(|error| at("critic").blame(error))?;
         if settings.batch * criticised > MOST_VALUES {
             let values = settings.batch * criticised;
             return Err(at("batch")
@@ -99,7 +106,8 @@ impl PpoRecipe {
             (_, Some(teacher)) => Some(WarmStart::taught_by(&teacher, at("teacher"), task)?),
             _ => None,
         };
-        Ok(Self { task: task.clone(), settings, agents, offered, widths, warm_start })
+        let outputs = Outputs::new(offered);
+        Ok(Self { task: task.clone(), settings, agents, outputs, policy_widths, critic_widths, warm_start })
     }
 }
 
@@ -119,6 +127,11 @@ struct Ppo {
     recipe: Arc<PpoRecipe>,
     seed: Seed,
     state: State,
+    /// The last round's experience. It is kept so that the next round can reuse its memory.
+    parts: Vec<Experience>,
+    policy_updater: Updater,
+    critic_updater: Updater,
+    instructions: InstructionSet,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -128,11 +141,11 @@ struct State {
     decisions: u64,
     /// How many episodes should fill the next batch.
     pace: u64,
-    /// The policy and the critic.
-    nets: [Net; 2],
+    policy: Net,
+    critic: Net,
     scaling: Scaling,
     /// The weights of past policies, with the input scaling folded in.
-    hall: Vec<Vec<f32>>,
+    hall: Hall<Vec<f32>>,
     /// The losses of the last round.
     losses: Losses,
     explained_variance: f64,
@@ -147,36 +160,88 @@ impl Ppo {
             pace: (recipe.settings.batch as u64)
                 .div_ceil(GUESSED_DECISIONS * recipe.agents.len() as u64)
                 .min(MOST_FIRST_EPISODES),
-            nets: [0, 1].map(|net| Net::new(&recipe.widths[net], seed.named("weights").child(net as u64))),
-            scaling: Scaling::new(recipe.widths[1][0]),
-            hall: Vec::new(),
+            policy: Net::new(&recipe.policy_widths, seed.named("weights").child(0)),
+            critic: Net::new(&recipe.critic_widths, seed.named("weights").child(1)),
+            scaling: Scaling::new(recipe.critic_widths[0]),
+            hall: Hall(Vec::new()),
             losses: Losses::default(),
             explained_variance: f64::NAN,
         };
         if let Some(WarmStart::Weights(weights)) = &recipe.warm_start {
-            state.nets[0].weights.clone_from(weights);
+            state.policy.weights.clone_from(weights);
         }
-        Self { recipe, seed, state }
+        Self {
+            policy_updater: Updater::new(&recipe.policy_widths, &state.policy),
+            critic_updater: Updater::new(&recipe.critic_widths, &state.critic),
+            parts: Vec::new(),
+            instructions: InstructionSet::in_use(),
+            recipe,
+            seed,
+            state,
+        }
     }
 
-    /// The weights of the policy (0) or the critic (1), with the input scaling folded in so that they take raw
-    /// inputs.
-    fn playing_weights(&self, net: usize) -> Vec<f32> {
-        self.state.scaling.folded_into(&self.state.nets[net].weights, &self.recipe.widths[net])
+    /// The policy's weights for raw observations.
+    fn playing_policy(&self) -> Vec<f32> {
+        folded(&self.state.policy, &self.recipe.policy_widths, &self.state.scaling)
     }
 
-    /// Adds the policy to the hall each time another `1 / SNAPSHOTS` of the budget is spent. A full hall first drops
-    /// a random member.
+    /// Plays `episodes` with the present networks, and leaves their experience in `parts`.
+    fn play(&mut self, episodes: u64) -> Result<Progress> {
+        let (PpoRecipe { policy_widths, critic_widths, .. }, state) = (&*self.recipe, &self.state);
+        let networks = rollout::Networks {
+            policy: Perceptron::new(policy_widths, &self.playing_policy()),
+            critic: Perceptron::new(critic_widths, &folded(&state.critic, critic_widths, &state.scaling)),
+            hall: state.hall.0.iter().map(|weights| Perceptron::new(policy_widths, weights)).collect(),
+            level: self.instructions.level(),
+        };
+        let (episodes, mut progress) = (state.episodes..state.episodes + episodes, Progress::default());
+        rollout::play(&self.recipe, &networks, self.seed.named("episodes"), episodes, &mut self.parts)?;
+        self.parts.iter().for_each(|part| progress += part.progress);
+        Ok(progress)
+    }
+
+    /// Trains the two networks on the last experience. Neither depends on the other, so they train side by side.
+    fn update(
+        &mut self,
+        policy: &mut Net,
+        critic: &mut Net,
+        standardiser: &Standardiser,
+        shuffle: Seed,
+    ) -> std::result::Result<Losses, TrainError> {
+        let (recipe @ PpoRecipe { task, settings, .. }, state) = (&*self.recipe, &self.state);
+        let clock =
+            Clock { progress: state.episodes as f64 / task.episodes as f64, decisions: state.decisions };
+        let (learning_rate, level) = (settings.learning_rate.at(clock, 0), self.instructions.level());
+        let round = update::Round { recipe, parts: &self.parts, standardiser, learning_rate, shuffle, level };
+        let (phase, clip, bonus) =
+            (recipe.phase(state.episodes), settings.clip as f32, settings.entropy.at(clock, 0));
+        let loss = if phase == Phase::Imitating { Loss::Imitation } else { Loss::Policy { clip, bonus } };
+        let (of_critic, of_policy) = rayon::join(
+            || self.critic_updater.run(&round, critic, Loss::Value, true),
+            || self.policy_updater.run(&round, policy, loss, phase != Phase::Waiting),
+        );
+        let mut losses = of_policy?;
+        losses.add(&of_critic?);
+        Ok(losses)
+    }
+
+    /// Adds the policy to the hall each time another `1 / SNAPSHOTS` of the budget is spent.
     fn keep_snapshot(&mut self, played: u64, seed: Seed) {
         let Some(most) = self.recipe.settings.hall.filter(|&most| most > 0) else { return };
         let share = |episodes: u64| episodes * SNAPSHOTS / self.recipe.task.episodes;
         if share(self.state.episodes) > share(self.state.episodes - played) {
-            if self.state.hall.len() == most {
-                self.state.hall.remove(seed.rng().below(most));
-            }
-            self.state.hall.push(self.playing_weights(0));
+            let policy = self.playing_policy();
+            self.state.hall.admit(policy, most, seed);
         }
     }
+}
+
+/// A network's weights with the input scaling folded in, so that they take raw inputs.
+fn folded(net: &Net, widths: &[usize], scaling: &Scaling) -> Vec<f32> {
+    let mut weights = net.weights.clone();
+    scaling.standardiser().fold_into(&mut weights, widths);
+    weights
 }
 
 impl Trainer for Ppo {
@@ -187,67 +252,63 @@ impl Trainer for Ppo {
     }
 
     fn round(&mut self) -> std::result::Result<Progress, TrainError> {
-        let (recipe, episodes) = (&*self.recipe, self.next_round());
+        let (recipe, episodes) = (self.recipe.clone(), self.next_round());
         let (seed, first) = (self.seed.named("round").child(self.state.rounds), self.state.episodes);
-        let perceptron = |net: usize, weights: &[f32]| Perceptron::new(&recipe.widths[net], weights);
-        let players = rollout::Players {
-            policy: perceptron(0, &self.playing_weights(0))?,
-            critic: perceptron(1, &self.playing_weights(1))?,
-            hall: self.state.hall.iter().map(|weights| perceptron(0, weights)).collect::<Result<_>>()?,
-        };
-        let mut parts =
-            rollout::play(recipe, &players, self.seed.named("episodes"), first..first + episodes)?;
-        let mut progress = Progress::default();
-        parts.iter().for_each(|part| progress += part.progress);
+        let progress = self.play(episodes)?;
+        let explained_variance = experience::explained_variance(&self.parts);
+        experience::standardise(&mut self.parts);
+        let mut seen = Scaling::new(recipe.critic_widths[0]);
+        self.parts.iter().for_each(|part| seen.add(&part.seen));
 
         // A round that fails leaves the trainer as it was.
-        let (mut nets, mut scaling) = (self.state.nets.clone(), self.state.scaling.clone());
-        let clock =
-            Clock { progress: first as f64 / recipe.task.episodes as f64, decisions: self.state.decisions };
+        let State { policy, critic, scaling, .. } = &self.state;
+        let (mut policy, mut critic, mut scaling) = (policy.clone(), critic.clone(), scaling.clone());
+        let inherited = matches!(recipe.warm_start, Some(WarmStart::Weights(_)));
         // A new network outputs 0 under any scaling, so the first round can train with its own statistics. Later
         // rounds train with the scaling that they played with, and the last round does not update it.
-        let (seen, explained_variance) = (scaling.survey(&parts), experience::explained_variance(&parts));
         if first == 0 {
             scaling.add(&seen);
-            if let Some(WarmStart::Weights(weights)) = &recipe.warm_start {
-                nets[0].weights = scaling.taken_out_of(weights, &recipe.widths[0]);
+            if inherited {
+                scaling.standardiser().take_out_of(&mut policy.weights, &recipe.policy_widths);
             }
         }
-        scaling.apply(&mut parts);
-        experience::standardise(&mut parts);
-        let losses =
-            update::run(recipe, recipe.phase(first), &mut nets, &parts, clock, seed.named("shuffle"))?;
+        let losses = self.update(&mut policy, &mut critic, &scaling.standardiser(), seed.named("shuffle"))?;
         // Changing the scaling also changes the policy, so an inherited policy keeps the first round's scaling.
-        let inherited = matches!(recipe.warm_start, Some(WarmStart::Weights(_)));
         if first > 0 && first + episodes < recipe.task.episodes && !inherited {
             scaling.add(&seen);
         }
-        let mut weights = nets
-            .iter()
-            .zip(&recipe.widths)
-            .flat_map(|(net, widths)| scaling.folded_into(&net.weights, widths));
-        if !losses.are_finite() || !weights.all(f32::is_finite) {
+        let is_finite = |net, widths| folded(net, widths, &scaling).into_iter().all(f32::is_finite);
+        if !(losses.are_finite()
+            && is_finite(&policy, &recipe.policy_widths)
+            && is_finite(&critic, &recipe.critic_widths))
+        {
             return Err(TrainError(format!(
                 "the loss stopped being finite after {first} episodes, so training ends and its last checkpoint is kept; \
                  check the game's rewards, or lower `learning_rate`"
             )));
         }
 
-        let state = &mut self.state;
-        (state.nets, state.scaling, state.losses, state.explained_variance) =
-            (nets, scaling, losses, explained_variance);
-        (state.rounds, state.episodes, state.decisions) =
-            (state.rounds + 1, first + episodes, state.decisions + progress.decisions);
         // A few short episodes give a poor estimate of episode length, so a round grows at most fourfold.
         let wanted = (recipe.settings.batch as u64 * episodes).div_ceil(progress.decisions.max(1));
-        state.pace = wanted.min(4 * episodes).clamp(1, recipe.settings.batch as u64);
+        self.state = State {
+            rounds: self.state.rounds + 1,
+            episodes: first + episodes,
+            decisions: self.state.decisions + progress.decisions,
+            pace: wanted.min(4 * episodes).clamp(1, recipe.settings.batch as u64),
+            policy,
+            critic,
+            scaling,
+            hall: Hall(std::mem::take(&mut self.state.hall.0)),
+            losses,
+            explained_variance,
+        };
         self.keep_snapshot(episodes, seed.named("hall"));
         Ok(progress)
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
         let PpoRecipe { task, agents, settings, .. } = &*self.recipe;
-        let network = Network::observing(task.game.spec(), agents, &settings.hidden, self.playing_weights(0));
+        let network = Network::observing(task.game.spec(), agents, &settings.hidden, self.playing_policy());
         Arc::new(
             network
                 .expect("the shape was checked, and a round that succeeds leaves finite weights")
@@ -269,7 +330,12 @@ impl Trainer for Ppo {
     }
 
     fn load(&mut self, saved: &[u8]) -> std::result::Result<(), TrainError> {
-        self.state = decode(saved)?;
+        let state: State = decode(saved)?;
+        let sizes = |state: &State| [state.policy.weights.len(), state.critic.weights.len()];
+        if sizes(&state) != sizes(&self.state) {
+            return Err(TrainError("the saved trainer had another task".to_owned()));
+        }
+        self.state = state;
         Ok(())
     }
 }

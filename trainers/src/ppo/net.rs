@@ -27,11 +27,18 @@ impl Net {
         Self { moments: [(); 2].map(|()| vec![0.0; weights.len()]), weights, steps: 0 }
     }
 
-    /// Takes one Adam step, after clipping `gradient` to a norm of at most `longest`.
-    pub fn step(&mut self, gradient: &[f32], rate: f32, longest: f32) {
+    /// Takes one Adam step along the mean gradient, clipped to a norm of at most `longest`. `gradient` is the sum over
+    /// `count` decisions.
+    #[inline(always)]
+    pub fn step(&mut self, gradient: &[f32], count: usize, rate: f32, longest: f32) {
         self.steps += 1;
-        let norm = gradient.iter().map(|part| part * part).sum::<f32>().sqrt();
-        let shortened = if norm > longest { longest / norm } else { 1.0 };
+        // Several running sums let the compiler use vectors without changing the order of any.
+        let (mut squares, (whole, rest)) = ([0.0f32; 32], gradient.as_chunks::<32>());
+        for parts in whole {
+            squares.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part * part);
+        }
+        let norm = (squares.iter().sum::<f32>() + rest.iter().map(|part| part * part).sum::<f32>()).sqrt();
+        let shortened = (1.0 / count as f32).min(longest / norm);
         let [first, second] = DECAYS.map(|decay| 1.0 / (1.0 - libm::powf(decay, self.steps as f32)));
         let [means, squares] = &mut self.moments;
         for (((weight, mean), square), part) in self.weights.iter_mut().zip(means).zip(squares).zip(gradient)

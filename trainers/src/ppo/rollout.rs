@@ -1,235 +1,315 @@
 //! Plays a round's episodes, and records the learner's decisions.
 
 use super::PpoRecipe;
+use super::backprop::BLOCK;
 use super::experience::{Decision, Experience, Next};
-use super::loss::softmax;
+use super::loss::Softmax;
+use super::scaling::Scaling;
 use super::warm_start::{Phase, WarmStart};
-use crate::Player;
-use crate::parallel;
+use crate::{Player, Pool, Progress, parallel};
+use fearless_simd::Level;
 use hexgym_env::gym::{Episode, Ledger, Position, Stakes};
 use hexgym_env::input::Result;
-use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, Status, WithGame};
-use hexgym_minds::{AnyMind, Perceptron};
+use hexgym_env::lockstep::{Cast, Lockstep};
+use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, Status, WithGame, dispatch_up_to_avx2};
+use hexgym_minds::matrix::Segment;
+use hexgym_minds::{Activations, AnyMind, Perceptron};
 use std::ops::Range;
 
 /// A round is split into at most this many jobs whatever the thread count, so its decisions always come in one order.
 const JOBS: u64 = 32;
 
 /// The networks that a rollout uses. `hall` holds the past policies that are opponents in self-play.
-#[derive(Clone)]
-pub(super) struct Players {
+pub(super) struct Networks {
     pub policy: Perceptron,
     pub critic: Perceptron,
     pub hall: Vec<Perceptron>,
+    pub level: Level,
 }
 
-/// Plays `episodes` in parallel, and returns each job's rollout. Episode n is seeded with `seed.child(n)`.
+/// Plays `episodes` in parallel, and replaces `parts` with each job's rollout. Episode n is seeded with
+/// `seed.child(n)`.
 pub(super) fn play(
     recipe: &PpoRecipe,
-    players: &Players,
+    networks: &Networks,
     seed: Seed,
     episodes: Range<u64>,
-) -> Result<Vec<Experience>> {
+    parts: &mut Vec<Experience>,
+) -> Result<()> {
     let count = episodes.end - episodes.start;
     let (jobs, start) = (JOBS.min(count), episodes.start);
     let teachers = match &recipe.warm_start {
         Some(WarmStart::Teacher(minds)) if recipe.phase(start) == Phase::Imitating => &minds[..],
         _ => &[],
     };
-    let job = |job: usize| {
-        recipe.task.check_going()?;
+    parts.resize_with(jobs as usize, Experience::default);
+    parallel::for_each_mut(parts, 0, &|job, experience| {
         let [first, end] = [job, job + 1].map(|job| start + count * job as u64 / jobs);
-        let experience =
-            recipe.task.game.specialise(Rollout { recipe, players, teachers, seed, episodes: first..end });
-        recipe.task.check_going().map(|()| experience)
-    };
-    parallel::try_map(0..jobs as usize, job)
+        recipe.task.game.specialise(Rollout {
+            recipe,
+            networks,
+            teachers,
+            seed,
+            episodes: first..end,
+            experience,
+        });
+    });
+    recipe.task.check_going()
 }
 
 struct Rollout<'a> {
     recipe: &'a PpoRecipe,
-    players: &'a Players,
+    networks: &'a Networks,
     teachers: &'a [Option<AnyMind>],
     seed: Seed,
     episodes: Range<u64>,
+    experience: &'a mut Experience,
 }
 
 impl WithGame for Rollout<'_> {
-    type Output = Experience;
+    type Output = ();
 
-    fn with<G: Game + Clone>(self, game: &G) -> Experience {
-        let PpoRecipe { task, settings, .. } = self.recipe;
+    fn with<G: Game + Clone>(self, game: &G) {
+        let Self {
+            recipe: recipe @ PpoRecipe { task, settings, .. },
+            networks,
+            teachers,
+            seed,
+            episodes,
+            experience,
+        } = self;
+        experience.inputs.clear();
+        experience.decisions.clear();
+        experience.progress = Progress::default();
         let mut recorder = Recorder {
-            game,
-            recipe: self.recipe,
-            players: self.players.clone(),
-            teachers: self.teachers.to_vec(),
+            recipe,
+            networks,
+            seed,
+            seatings: task.seatings.clone(),
+            pool: task.pool(),
+            seating: 0,
+            side: task.faction,
+            past_self: None,
+            teachers: teachers.to_vec(),
             ledger: Ledger::new(game, settings.discount, settings.shaping as f32),
             last: vec![None; game.spec().agents.len()],
-            row: vec![0.0; self.recipe.widths[1][0]],
-            experience: Experience::default(),
+            batches: Default::default(),
+            row: vec![0.0; recipe.critic_widths[0]],
+            experience,
         };
-        let (mut episode, mut seatings, pool) = (Episode::new(game), task.seatings.clone(), task.pool());
-        for number in self.episodes.take_while(|_| (task.keep_going)()) {
-            let seed = self.seed.child(number);
-            episode.start(game, seed);
-            let mut rng = seed.named("opponent").rng();
-            // The margin fades, so that in the end only the result counts.
-            let margin = settings.margin * (1.0 - number as f64 / task.episodes as f64);
-            recorder.ledger.set_stakes(Stakes { stall: settings.stall as f32, margin: margin as f32 });
-            recorder.play(&mut episode, &mut seatings[pool.draw(&mut rng)], &mut rng);
+        let mut lockstep = Lockstep::new(game, 1, false);
+        for number in episodes.take_while(|_| (task.keep_going)()) {
+            lockstep.play(game, &mut recorder, seed, number..number + 1);
         }
-        recorder.experience.estimate_advantages(settings.lambda as f32);
-        recorder.experience.progress.decisions = recorder.experience.decisions.len() as u64;
-        recorder.experience
+        recorder.finish();
     }
 }
 
-struct Recorder<'a, G> {
-    game: &'a G,
+struct Recorder<'a> {
     recipe: &'a PpoRecipe,
-    players: Players,
+    networks: &'a Networks,
+    seed: Seed,
+    seatings: Vec<Vec<Player>>,
+    pool: Pool,
+    /// This episode's seating, the faction that the present policy is scored for, and the member of the hall that
+    /// plays the other learning factions, if one does.
+    seating: usize,
+    side: usize,
+    past_self: Option<usize>,
     /// For each agent, the mind that chooses in the policy's place. Empty unless the policy is imitating.
     teachers: Vec<Option<AnyMind>>,
     ledger: Ledger,
     /// For each agent, the index in `experience.decisions` of its latest decision in this episode.
     last: Vec<Option<usize>>,
+    /// This step's decisions of the present policy, and of the past one.
+    batches: [Batch; 2],
     /// A buffer for the latest inputs: the agent's observation, followed by the global state for a central critic.
     row: Vec<f32>,
-    experience: Experience,
+    experience: &'a mut Experience,
 }
 
-impl<G: Game> Recorder<'_, G> {
-    fn play(&mut self, episode: &mut Episode<G::State>, seating: &mut [Player], rng: &mut Rng) {
-        let (game, (side, past_self)) = (self.game, self.sides(seating, rng));
-        for player in &mut *seating {
+/// The due agents that one policy scores together. They then draw their actions in turn.
+#[derive(Default)]
+struct Batch {
+    agents: Vec<Agent>,
+    activations: Activations,
+    /// How many of them have drawn.
+    drawn: usize,
+}
+
+impl<G: Game> Cast<G> for Recorder<'_> {
+    fn begin(&mut self, _game: &G, _slot: usize, index: u64, _rng: &mut Rng) {
+        let (PpoRecipe { task, settings, .. }, hall) = (self.recipe, self.networks.hall.len());
+        // The margin fades, so that in the end only the result counts.
+        let margin = settings.margin * (1.0 - index as f64 / task.episodes as f64);
+        self.ledger.set_stakes(Stakes { stall: settings.stall as f32, margin: margin as f32 });
+        let mut rng = self.seed.child(index).named("opponent").rng();
+        (self.seating, self.side, self.past_self) = (self.pool.draw(&mut rng), task.faction, None);
+        if hall > 0 && rng.unit() < settings.hall_share.unwrap_or(0.0) {
+            let sides = task.learning_factions(&self.seatings[self.seating]);
+            (self.side, self.past_self) = (sides[rng.below(sides.len())], Some(rng.below(hall)));
+        }
+        for player in &mut self.seatings[self.seating] {
             if let Player::Fixed(mind) = player {
                 mind.reset();
             }
         }
         self.teachers.iter_mut().flatten().for_each(Mind::reset);
-        while episode.running() {
-            episode.choose_all(game, |agent, position, rng| match &mut seating[agent] {
-                Player::Fixed(mind) => mind.act(&game.view(&position.state, agent), rng),
-                _ => self.decide(
-                    position,
-                    agent,
-                    past_self.filter(|_| game.spec().agents[agent].faction != side),
-                    rng,
-                ),
-            });
-            episode.step(game, &mut ());
-            self.ledger.record(game, episode.position());
-            self.experience.progress.reward +=
-                f64::from(game.rewards(episode.state()).get(side).copied().unwrap_or(0.0));
-        }
-        self.finish(episode.position(), seating);
     }
 
-    /// Returns the faction that the current policy is scored for, and the index of the past policy that plays the
-    /// other learning factions, if this episode has one.
-    fn sides(&self, seating: &[Player], rng: &mut Rng) -> (usize, Option<usize>) {
-        let (hall, spec) = (self.players.hall.len(), self.game.spec());
-        if hall > 0 && rng.unit() < self.recipe.settings.hall_share.unwrap_or(0.0) {
-            let learns =
-                |&faction: &usize| spec.members(faction).any(|agent| seating[agent].fixed().is_none());
-            let sides: Vec<usize> = (0..spec.factions.len()).filter(learns).collect();
-            return (sides[rng.below(sides.len())], Some(rng.below(hall)));
+    /// Observes and scores every decision of the step.
+    fn watch(&mut self, game: &G, _slot: usize, episode: &Episode<G::State>) {
+        let state = episode.state();
+        self.batches.iter_mut().for_each(|batch| batch.agents.clear());
+        for &agent in game.due(state) {
+            // A forced action has no policy gradient, so it counts as part of the previous transition.
+            if self.seatings[self.seating][agent].fixed().is_none() && game.legal(state, agent).len() > 1 {
+                self.batches[usize::from(self.is_past(game, agent))].agents.push(agent);
+            }
         }
-        (self.recipe.task.faction, None)
+        for (is_past, batch) in [false, true].into_iter().zip(&mut self.batches) {
+            if batch.agents.is_empty() {
+                continue;
+            }
+            let policy = self.networks.playing(self.past_self.filter(|_| is_past));
+            let (inputs, mut shown) = (policy.inputs(&mut batch.activations, batch.agents.len()), None);
+            for (place, &agent) in batch.agents.iter().enumerate() {
+                let (observation, whole) = self.row.split_at_mut(inputs.width());
+                let faction = game.spec().agents[agent].faction;
+                game.observe(state, agent, observation);
+                if !is_past && !whole.is_empty() && shown.replace(faction) != Some(faction) {
+                    game.global_state(state, faction, whole);
+                }
+                inputs.set_row(place, observation);
+                if !is_past {
+                    self.experience.inputs.extend_from_slice(&self.row);
+                }
+            }
+            if self.teachers.is_empty() {
+                policy.forward(self.networks.level, &mut batch.activations);
+            }
+            batch.drawn = 0;
+        }
     }
 
-    fn decide(
+    fn act(
         &mut self,
-        position: &Position<G::State>,
+        game: &G,
+        _slot: usize,
         agent: Agent,
-        past_self: Option<usize>,
+        at: &Position<G::State>,
         rng: &mut Rng,
     ) -> Action {
-        let (state, offered) = (&position.state, self.recipe.offered);
-        let actions = self.game.legal(state, agent);
+        let view = game.view(&at.state, agent);
+        if let Player::Fixed(mind) = &mut self.seatings[self.seating][agent] {
+            return mind.act(&view, rng);
+        }
+        let (actions, outputs, is_past) =
+            (game.legal(&at.state, agent), &self.recipe.outputs, self.is_past(game, agent));
         if actions.len() == 1 {
-            // A forced action has no policy gradient, so it counts as part of the previous transition.
             return actions.pick(rng);
         }
-        let output_of = |action: Action| (offered.bits() & Mask::first(action).bits()).count_ones() as usize;
-        let legal = actions.iter().fold(Mask::EMPTY, |mask, action| mask.with(output_of(action), true));
-        self.observe(state, agent);
-        let policy = past_self.map_or(&mut self.players.policy, |member| &mut self.players.hall[member]);
-        let (scores, mut chances) =
-            (policy.outputs(&self.row[..self.recipe.widths[0][0]]), [0.0; Mask::CAPACITY]);
-        let log_total = softmax(scores, legal, &mut chances);
-        let action = match self.teachers.get_mut(agent) {
-            Some(Some(teacher)) => output_of(teacher.act(&self.game.view(state, agent), rng)),
-            _ => legal.draw(&chances, rng),
+        let legal = outputs.of_actions(actions);
+        let (action, log_chance) = match self.teachers.get_mut(agent).and_then(Option::as_mut) {
+            Some(teacher) => (outputs.of_action(teacher.act(&view, rng)), 0.0),
+            None => self.draw(is_past, legal, rng),
         };
-        if past_self.is_none() {
-            let (index, log_chance) = (self.experience.decisions.len(), scores[action] - log_total);
-            if let Some((closed, last)) =
-                self.ledger.reopen(self.game, position, agent).zip(self.last[agent].replace(index))
-            {
-                let last = &mut self.experience.decisions[last];
-                (last.reward, last.discount, last.next) =
-                    (closed.reward, closed.discount, Next::Decision(index));
+        if !is_past {
+            let (decisions, closed) = (&mut self.experience.decisions, self.ledger.reopen(game, at, agent));
+            let index = decisions.len();
+            if let Some((closed, last)) = closed.zip(self.last[agent].replace(index)) {
+                decisions[last].close(closed, Next::Decision(index));
             }
-            let value = self.players.critic.outputs(&self.row)[0];
-            self.experience.decisions.push(Decision {
-                legal,
-                action,
-                log_chance,
-                value,
-                ..Decision::default()
-            });
-            self.experience.inputs.extend_from_slice(&self.row);
+            decisions.push(Decision { legal, action, log_chance, ..Decision::default() });
         }
-        offered.iter().nth(action).expect("a legal action is one of those offered")
+        outputs.actions[action]
     }
 
-    fn observe(&mut self, state: &G::State, agent: Agent) {
-        let (observation, whole) = self.row.split_at_mut(self.recipe.widths[0][0]);
-        self.game.observe(state, agent, observation);
-        if !whole.is_empty() {
-            self.game.global_state(state, self.game.spec().agents[agent].faction, whole);
-        }
+    fn earn(&mut self, game: &G, _slot: usize, at: &Position<G::State>) {
+        self.ledger.record(game, at);
+        self.experience.progress.reward += f64::from(game.rewards(&at.state)[self.side]);
     }
 
-    /// Closes each agent's last transition. A dead agent's has stayed open, so it includes its faction's final
-    /// reward.
-    fn finish(&mut self, end: &Position<G::State>, seating: &[Player]) {
+    /// Closes each agent's last transition. A dead agent's has stayed open, so it includes its faction's final reward.
+    fn end(&mut self, game: &G, _slot: usize, episode: &Episode<G::State>) {
+        let end = episode.position();
+        let cut_off = (end.status == Status::CutOff).then(|| self.values_of_the_living(game, &end.state));
         self.experience.progress.episodes += 1;
-        let values = (end.status == Status::CutOff).then(|| self.values_at_cut_off(end, seating));
         for agent in 0..self.last.len() {
-            if let Some((closed, last)) =
-                self.ledger.close(self.game, end, agent).zip(self.last[agent].take())
-            {
-                let next = values.as_ref().map_or(Next::Ending, |values| Next::CutOff(values[agent]));
-                let last = &mut self.experience.decisions[last];
-                (last.reward, last.discount, last.next) = (closed.reward, closed.discount, next);
+            if let Some((closed, last)) = self.ledger.close(game, end, agent).zip(self.last[agent].take()) {
+                let next = cut_off.as_ref().map_or(Next::Ending, |(living, values)| {
+                    Next::CutOff(
+                        self.ledger.value_at_cut_off(game, end, agent, living, |other| values[other]),
+                    )
+                });
+                self.experience.decisions[last].close(closed, next);
             }
         }
     }
+}
 
-    /// Each agent's bootstrap value at a cut-off: the critic's value if it is alive, and otherwise the mean over its
-    /// living allies. With no living ally, it is the ledger's `value_without_future`.
-    #[cold]
-    fn values_at_cut_off(&mut self, end: &Position<G::State>, seating: &[Player]) -> Vec<f32> {
-        let (game, seats, state) = (self.game, &self.game.spec().agents, &end.state);
-        let (mut own, mut totals) = (vec![None; seats.len()], vec![(0.0, 0.0); game.spec().factions.len()]);
-        for &agent in self
-            .recipe
-            .agents
-            .iter()
-            .filter(|&&agent| seating[agent].fixed().is_none() && game.active(state, agent))
-        {
-            self.observe(state, agent);
-            let (sum, count) = &mut totals[seats[agent].faction];
-            (*sum, *count) =
-                (*sum + *own[agent].insert(self.players.critic.outputs(&self.row)[0]), *count + 1.0);
+impl Networks {
+    fn playing(&self, past_self: Option<usize>) -> &Perceptron {
+        past_self.map_or(&self.policy, |member| &self.hall[member])
+    }
+
+    /// The critic's value for each row of `inputs`.
+    fn values(&self, inputs: &[f32], activations: &mut Activations, mut take: impl FnMut(f32)) {
+        let width = self.critic.layers[0].height() - 1;
+        for block in inputs.chunks(BLOCK * width) {
+            let batch = self.critic.inputs(activations, block.len() / width);
+            block.chunks_exact(width).enumerate().for_each(|(row, values)| batch.set_row(row, values));
+            self.critic.forward(self.level, activations).strip(0).iter().for_each(|row| take(row.0[0]));
         }
-        let stand_in = |agent: Agent| match totals[seats[agent].faction] {
-            (_, 0.0) => self.ledger.value_without_future(game, end, agent),
-            (sum, count) => sum / count,
-        };
-        own.iter().enumerate().map(|(agent, own)| own.unwrap_or_else(|| stand_in(agent))).collect()
+    }
+}
+
+impl Recorder<'_> {
+    fn is_past(&self, game: &impl Game, agent: Agent) -> bool {
+        self.past_self.is_some() && game.spec().agents[agent].faction != self.side
+    }
+
+    /// Draws the next action of a batch, and returns it with its log probability.
+    fn draw(&mut self, is_past: bool, legal: Mask, rng: &mut Rng) -> (usize, f32) {
+        let (batch, mut chances) = (&mut self.batches[usize::from(is_past)], Segment([0.0; _]));
+        let outputs = batch.activations.entering(self.networks.policy.layers.len());
+        let scores = &outputs.strip(0)[batch.drawn];
+        let softmax = dispatch_up_to_avx2!(self.networks.level, simd => {
+            Softmax::new(simd, scores, outputs.width(), legal, &mut chances)
+        });
+        let action = legal.draw(&chances.0, rng);
+        batch.drawn += 1;
+        (action, scores.0[action] - softmax.log_total)
+    }
+
+    /// The learning agents that are alive, and a list by agent that has the critic's value for each of them.
+    #[cold]
+    fn values_of_the_living<G: Game>(&mut self, game: &G, state: &G::State) -> (Vec<Agent>, Vec<f32>) {
+        let (mut living, mut values) = (self.recipe.agents.clone(), vec![0.0; self.last.len()]);
+        living.retain(|&agent| {
+            self.seatings[self.seating][agent].fixed().is_none() && game.active(state, agent)
+        });
+        for &agent in &living {
+            let (observation, whole) = self.row.split_at_mut(self.recipe.policy_widths[0]);
+            game.observe(state, agent, observation);
+            if !whole.is_empty() {
+                game.global_state(state, game.spec().agents[agent].faction, whole);
+            }
+            self.networks.values(&self.row, &mut self.batches[0].activations, |value| values[agent] = value);
+        }
+        (living, values)
+    }
+
+    /// Adds the values, the advantages and the statistics of the inputs. Playing needs no value, so the critic can
+    /// score whole blocks here.
+    fn finish(mut self) {
+        let Experience { inputs, decisions, seen, progress } = &mut *self.experience;
+        progress.decisions = decisions.len() as u64;
+        let mut decisions = decisions.iter_mut();
+        self.networks.values(inputs, &mut self.batches[0].activations, |value| {
+            decisions.next().expect("each row is a decision's").value = value;
+        });
+        *seen = dispatch_up_to_avx2!(self.networks.level, _ => Scaling::of(inputs, self.row.len()));
+        self.experience.estimate_advantages(self.recipe.settings.lambda as f32);
     }
 }

@@ -1,7 +1,6 @@
 //! The `[trainer]` table of `ppo`.
 
 use super::SNAPSHOTS;
-use super::backprop::Processor;
 use crate::arena::plays_itself;
 use crate::support::schedule::Schedule;
 use crate::support::settings::{FLAG, OneOf, Parsed, Stall, WIDTHS, settings};
@@ -21,6 +20,30 @@ const MOST_CENTRAL_INPUTS: usize = 1024;
 pub(super) enum Critic {
     Own,
     Central,
+}
+
+/// Where gradients are computed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Processor {
+    Cpu,
+    #[cfg(feature = "gpu")]
+    Gpu,
+}
+
+impl Processor {
+    fn read(node: &Node) -> Result<Self> {
+        match node.one_of("device", &["cpu", "gpu"])? {
+            0 => Ok(Self::Cpu),
+            #[cfg(feature = "gpu")]
+            _ => Ok(Self::Gpu),
+            #[cfg(not(feature = "gpu"))]
+            _ => Err(node.error(
+                "this hexgym was built without the feature `gpu`; in its source folder, run \
+                 `cargo install --locked --path experiments --features gpu`",
+            )),
+        }
+    }
 }
 
 /// The facts about a run on which the defaults depend.

@@ -1,14 +1,16 @@
 //! PPO against worked examples, finite differences and closed forms.
 
-use super::backprop::{self, Processor};
+use super::backprop::{BLOCK, Gradient, Layers};
 use super::experience::Decision;
 use super::*;
 use crate::Player;
 use hexgym_env::gym::Episode;
 use hexgym_env::input::{Folder, Source};
 use hexgym_env::{
-    Action, AnyGame, Chance, Mind, Rng, Role, Seat, Sense, SenseKind, Sink, Spec, Status, Turn, games,
+    Action, AnyGame, Chance, Mask, Mind, Rng, Role, Seat, Sense, SenseKind, Sink, Spec, Status, Turn, games,
 };
+use hexgym_minds::Activations;
+use hexgym_minds::matrix::Matrix;
 
 /// A game that ignores its actions. Two allies decide at tick 0, and the second dies. The first decides again at
 /// ticks 1 and 4. They earn 2 at tick 4. At tick 6 the episode ends with the rewards `last`, or is cut off if that is
@@ -108,14 +110,14 @@ fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_ear
         let settings = format!(
             "hidden = []\ndiscount = 0.5\nlambda = 0.5\nshaping = 0\nmargin = {margin}\nstall = {stall}"
         );
-        let players = rollout::Players {
-            policy: Perceptron::new(&[2, 2], &[0.0; 6]).unwrap(),
-            critic: Perceptron::new(&[2, 1], &[-0.5, 4.0, 1.0]).unwrap(),
+        let networks = rollout::Networks {
+            policy: Perceptron::new(&[2, 2], &[0.0; 6]),
+            critic: Perceptron::new(&[2, 1], &[-0.5, 4.0, 1.0]),
             hall: Vec::new(),
+            level: InstructionSet::in_use().level(),
         };
-        let parts =
-            rollout::play(&trainer(&settings, &Timeline::task(last)).recipe, &players, Seed::new(0), 0..64)
-                .unwrap();
+        let (ppo, mut parts) = (trainer(&settings, &Timeline::task(last)), Vec::new());
+        rollout::play(&ppo.recipe, &networks, Seed::new(0), 0..64, &mut parts).unwrap();
         // The second episode of a job must not be affected by the first.
         let all: Vec<f32> = parts[0].decisions.iter().map(|decision| decision.advantage).collect();
         assert!(all[..4] == all[4..] || margin > 0.0);
@@ -132,20 +134,26 @@ fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_ear
     assert_eq!(advantages(&[1.0], 2.0, 0.0), advantages(&[2.0], 0.0, 1.0));
 }
 
-fn outputs_and_gradient(
-    processor: Processor,
+/// The outputs for one row of inputs.
+fn outputs(widths: &[usize], weights: &[f32], inputs: &[f32]) -> Vec<f32> {
+    let (perceptron, mut activations) = (Perceptron::new(widths, weights), Activations::default());
+    perceptron.inputs(&mut activations, 1).set_row(0, inputs);
+    let outputs = perceptron.forward(InstructionSet::in_use().level(), &mut activations);
+    outputs.strip(0)[0].0[..outputs.width()].to_vec()
+}
+
+/// Our gradient of `loss` on one block of inputs.
+fn gradient(
     widths: &[usize],
     weights: &[f32],
     inputs: &[f32],
-) -> [Vec<f32>; 2] {
-    let mut outputs = Vec::new();
-    let slopes = |given: &[f32]| {
-        outputs = given.to_vec();
-        outputs.clone()
-    };
-    let gradient =
-        backprop::gradient(&processor.device().unwrap(), widths, weights, inputs.to_vec(), slopes).unwrap();
-    [outputs, gradient]
+    loss: impl FnOnce(&Matrix, &mut Matrix),
+) -> Vec<f32> {
+    assert!(inputs.len() <= BLOCK * widths[0]);
+    let (mut sum, mut total) = (Gradient::new(widths), vec![0.0; weights.len()]);
+    sum.add(InstructionSet::in_use().level(), &Layers::new(widths, weights), inputs.chunks(widths[0]), loss);
+    sum.add_to(&mut total);
+    total
 }
 
 #[track_caller]
@@ -158,25 +166,9 @@ fn assert_close(ours: &[f32], theirs: &[f32]) {
     );
 }
 
-const SHAPES: [&[usize]; 4] = [&[3, 1], &[23, 64, 64, 7], &[131, 100, 17, 65, 35], &[64, 200, 1]];
-
+/// The mind reads senses by name and has the scaling folded in. The stored weights take standardised observations.
 #[test]
-fn burns_forward_pass_and_ours_agree() {
-    let mut rng = Seed::new(1).rng();
-    for widths in SHAPES {
-        let weights = numbers(Perceptron::weight_count(widths).unwrap(), 0.3, &mut rng);
-        let mut inputs = numbers(37 * widths[0], 1.0, &mut rng);
-        inputs.iter_mut().step_by(5).for_each(|input| *input = 0.0);
-        let mut perceptron = Perceptron::new(widths, &weights).unwrap();
-        let ours: Vec<f32> =
-            inputs.chunks(widths[0]).flat_map(|row| perceptron.outputs(row).to_vec()).collect();
-        assert_close(&ours, &outputs_and_gradient(Processor::Cpu, widths, &weights, &inputs)[0]);
-    }
-}
-
-/// The mind reads senses by name and has the scaling folded in, where burn is given standardised observations.
-#[test]
-fn the_saved_mind_has_the_chances_that_burn_gives() {
+fn the_saved_mind_has_the_chances_of_the_stored_weights() {
     for name in ["duel:brute,soldier", "party-4v4"] {
         let task = task(name, "random", 200);
         let mut ppo = trainer("draw = true\nbatch = 256\ncritic = 'central'", &task);
@@ -186,19 +178,23 @@ fn the_saved_mind_has_the_chances_that_burn_gives() {
         let mut episode = Episode::new(&task.game);
         episode.start(&task.game, Seed::new(5));
 
-        let (view, [policy, critic]) = (task.game.view(episode.state(), 0), &ppo.recipe.widths);
-        let mut row = [experience::Experience { inputs: vec![0.0; critic[0]], ..Default::default() }];
-        task.game.observe(episode.state(), 0, &mut row[0].inputs[..policy[0]]);
-        ppo.state.scaling.apply(&mut row);
-        let [scores, _] = outputs_and_gradient(
-            Processor::Cpu,
-            policy,
-            &ppo.state.nets[0].weights,
-            &row[0].inputs[..policy[0]],
-        );
+        let (view, widths) = (task.game.view(episode.state(), 0), &ppo.recipe.policy_widths);
+        let mut row = vec![0.0; widths[0]];
+        task.game.observe(episode.state(), 0, &mut row);
+        for (input, (mean, factor)) in row.iter_mut().zip(ppo.state.scaling.standardiser().0) {
+            *input = (*input - mean) * factor;
+        }
+        let scores = outputs(widths, &ppo.state.policy.weights, &row);
         let mut chances = [0.0; Mask::CAPACITY];
         assert!(mind.chances(&view, &mut chances));
-        let legal = ppo.recipe.offered.iter().zip(scores).filter(|(action, _)| chances[*action] > 0.0);
+        let legal = ppo
+            .recipe
+            .outputs
+            .actions
+            .iter()
+            .copied()
+            .zip(scores)
+            .filter(|(action, _)| chances[*action] > 0.0);
         let (ours, weights): (Vec<f32>, Vec<f32>) =
             legal.map(|(action, score)| (chances[action] as f32, score.exp())).unzip();
         assert!(ours.iter().any(|chance| (chance - ours[0]).abs() > 1e-3));
@@ -215,6 +211,7 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
     let mut rng = Seed::new(2).rng();
     let (weights, inputs) =
         (numbers(Perceptron::weight_count(&WIDTHS).unwrap(), 0.8, &mut rng), numbers(3 * 40, 1.0, &mut rng));
+    let standardiser = Standardiser(vec![(0.3, 2.0), (-0.5, 0.7), (0.0, 1.5)]);
     let decision = |_| {
         let (action, drawn) = (rng.below(4), numbers(2, 1.0, &mut rng));
         let legal = Mask::from_bits(rng.word() & 15).with(action, true);
@@ -223,8 +220,9 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
     let decisions: Vec<Decision> = (0..40).map(decision).collect();
     let loss = |weights: &[f64]| -> f64 {
         let of_one = |(row, decision): (&[f32], &Decision)| {
-            let (mut signal, mut rest): (Vec<f64>, _) =
-                (row.iter().map(|&input| input.into()).collect(), weights);
+            let standardised =
+                row.iter().zip(&standardiser.0).map(|(input, (mean, factor))| (input - mean) * factor);
+            let (mut signal, mut rest): (Vec<f64>, _) = (standardised.map(f64::from).collect(), weights);
             for (layer, &width) in WIDTHS[1..].iter().enumerate() {
                 let inputs: Vec<f64> =
                     signal.iter().map(|&x| if layer > 0 { x.max(0.0) } else { x }).chain([1.0]).collect();
@@ -255,16 +253,14 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
         .map(|index| ((nudged(index, 1e-6) - nudged(index, -1e-6)) / 2e-6) as f32)
         .collect();
 
-    let mut losses = Losses::default();
-    let gradient =
-        backprop::gradient(&Processor::Cpu.device().unwrap(), &WIDTHS, &weights, inputs.clone(), |outputs| {
-            let mut slopes = vec![0.0; outputs.len()];
-            for ((scores, slopes), decision) in outputs.chunks(4).zip(slopes.chunks_mut(4)).zip(&decisions) {
-                losses.of_policy(decision, scores, 0.2, 0.3, slopes);
-            }
-            slopes
-        });
-    assert_close(&expected, &gradient.unwrap());
+    let (mut losses, mut folded, level) =
+        (Losses::default(), weights.clone(), InstructionSet::in_use().level());
+    standardiser.fold_into(&mut folded, &WIDTHS);
+    let mut gradient = gradient(&WIDTHS, &folded, &inputs, |outputs, slopes| {
+        losses.add_batch(level, Loss::Policy { clip: 0.2, bonus: 0.3 }, decisions.iter(), outputs, slopes);
+    });
+    standardiser.unfold_gradient(&mut gradient, &WIDTHS);
+    assert_close(&expected, &gradient);
     assert!((losses.policy - 0.3 * losses.entropy - nudged(0, 0.0)).abs() < 1e-4);
     assert!(losses.figures().iter().any(|&(name, share)| name == "clipped" && (0.2..0.95).contains(&share)));
 }
@@ -272,11 +268,11 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
 #[test]
 fn adam_moves_by_its_rate_under_a_steady_gradient_and_a_long_one_is_shortened() {
     let mut net = Net::new(&[1, 1], Seed::new(0));
-    (0..5).for_each(|_| net.step(&[3.0, -0.001], 0.1, 100.0));
+    (0..5).for_each(|_| net.step(&[3.0, -0.001], 1, 0.1, 100.0));
     assert_close(&net.weights, &[-0.5, 0.5]);
     let after = |second: f32| {
         let mut net = Net::new(&[1, 1], Seed::new(0));
-        [0.5, second].iter().for_each(|part| net.step(&[*part, 0.0], 0.1, 1.0));
+        [0.5, second].iter().for_each(|part| net.step(&[*part, 0.0], 1, 0.1, 1.0));
         net.weights
     };
     assert!(after(-1.0) == after(-8.0) && after(-1.0) != after(-0.9));
@@ -301,9 +297,10 @@ fn the_critic_learns_the_discounted_return_and_the_budget_is_spent_exactly() {
         assert_eq!(ppo.next_round(), ppo.round().unwrap().episodes);
     }
     assert!(ppo.state.episodes == 1000 && ppo.state.explained_variance > 0.95);
-    let mut critic = Perceptron::new(&ppo.recipe.widths[1], &ppo.playing_weights(1)).unwrap();
+    let (widths, state) = (&ppo.recipe.critic_widths, &ppo.state);
+    let critic = folded(&state.critic, widths, &state.scaling);
     for (observation, value) in [([0.0, 0.0], 0.140_625), ([0.0, 0.25], 0.281_25), ([0.0, 0.5], 0.25)] {
-        assert!((critic.outputs(&observation)[0] - value).abs() < 0.01);
+        assert!((outputs(widths, &critic, &observation)[0] - value).abs() < 0.01);
     }
 }
 
@@ -312,10 +309,10 @@ fn the_hall_keeps_its_size_and_only_the_present_self_is_learned_from() {
     let task = Task::new(games::load("matching-pennies").unwrap(), 0, vec![vec![Player::Learner; 2]], 2000);
     let mut ppo = trainer("hall = 3\nhall_share = 1\nbatch = 50\nhidden = [4]", &task);
     while ppo.next_round() > 0 {
-        let (sides, progress) = (if ppo.state.hall.is_empty() { 2 } else { 1 }, ppo.round().unwrap());
+        let (sides, progress) = (if ppo.state.hall.0.is_empty() { 2 } else { 1 }, ppo.round().unwrap());
         assert_eq!(progress.decisions, sides * progress.episodes);
     }
-    assert_eq!(ppo.state.hall.len(), 3);
+    assert_eq!(ppo.state.hall.0.len(), 3);
 }
 
 #[test]
@@ -330,17 +327,54 @@ fn the_last_round_leaves_the_scaling_that_it_learned_on() {
     assert!(changed.len() > 2 && changed.iter().position(|changed| !changed) == Some(changed.len() - 1));
 }
 
+#[test]
+fn an_update_allocates_nothing_once_its_buffers_have_grown() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        let mut ppo = trainer("batch = 1000\nepochs = 2", &task("skirmish-3v3", "random", 1000));
+        ppo.round().unwrap();
+        let (mut policy, mut critic) = (ppo.state.policy.clone(), ppo.state.critic.clone());
+        let standardiser = ppo.state.scaling.standardiser();
+        let update = || _ = ppo.update(&mut policy, &mut critic, &standardiser, Seed::new(0)).unwrap();
+        assert_eq!(allocation_counter::measure(update).count_total, 0);
+        assert_ne!(policy.weights, ppo.state.policy.weights);
+    });
+}
+
+#[test]
+fn training_has_the_same_bytes_with_any_instructions_and_threads() {
+    for (game, settings) in [("duel:brute,soldier", "hidden = [70, 9]"), ("party-4v4", "teacher = 'none'")] {
+        let task = task(game, "random", 1000);
+        let saved = |set: InstructionSet, threads: usize| {
+            let mut ppo = set.force(|| trainer(&format!("batch = 600\nepochs = 1\n{settings}"), &task));
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            (0..2).for_each(|_| _ = pool.install(|| ppo.round()).unwrap());
+            ppo.save()
+        };
+        let expected = saved(InstructionSet::OFF, 1);
+        for (threads, set) in (2..).zip(InstructionSet::available()) {
+            assert!(saved(set, threads) == expected, "{game} on {}", set.name());
+        }
+    }
+}
+
 #[cfg(feature = "gpu")]
 #[test]
-fn wgpu_agrees_with_the_cpu() {
+fn our_gradients_agree_with_burns_on_its_cpu_backend_and_on_the_card() {
+    const SHAPES: [&[usize]; 4] = [&[23, 64, 64, 7], &[131, 100, 17, 65, 35], &[3, 1], &[64, 200, 1]];
     let mut rng = Seed::new(4).rng();
     // Each shape has its own shaders, which a software driver is slow to compile.
-    for &widths in &SHAPES[1..3] {
-        let weights = numbers(Perceptron::weight_count(widths).unwrap(), 0.3, &mut rng);
-        let inputs = numbers(37 * widths[0], 1.0, &mut rng);
-        let [cpu, gpu] =
-            [Processor::Cpu, Processor::Gpu].map(|on| outputs_and_gradient(on, widths, &weights, &inputs));
-        cpu.iter().zip(&gpu).for_each(|(cpu, gpu)| assert_close(cpu, gpu));
+    for (device, shapes) in
+        [(burn_tensor::Device::flex(), &SHAPES[..]), (gpu::CARD.clone().unwrap(), &SHAPES[..2])]
+    {
+        for &widths in shapes {
+            let weights = numbers(Perceptron::weight_count(widths).unwrap(), 0.3, &mut rng);
+            let mut inputs = numbers(37 * widths[0], 1.0, &mut rng);
+            inputs.iter_mut().step_by(5).for_each(|input| *input = 0.0);
+            // This is the gradient of half the outputs' squares.
+            let loss = |outputs: &Matrix, slopes: &mut Matrix| slopes.clone_from(outputs);
+            let theirs = gpu::gradient(&device, widths, &weights, inputs.clone(), loss).unwrap();
+            assert_close(&gradient(widths, &weights, &inputs, loss), &theirs);
+        }
     }
     let task = task("duel:soldier,soldier", "random", 100);
     let [cpu, gpu] = ["cpu", "gpu"].map(|device| {
@@ -356,6 +390,6 @@ fn wgpu_agrees_with_the_cpu() {
 #[test]
 fn the_widest_layer_on_a_card_fits_a_buffer() {
     for width in [1, 64, 1025, 4096] {
-        assert!(super::backprop::Processor::Gpu.rows_at_once(&[23, width, 7]) * width * 4 <= 128 << 20);
+        assert!(gpu::rows_at_once(&[23, width, 7]) * width * 4 <= 128 << 20);
     }
 }

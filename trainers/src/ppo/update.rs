@@ -1,116 +1,174 @@
 //! The epochs of gradient steps on one round's experience.
 
+use super::PpoRecipe;
+use super::backprop::{BLOCK, Gradient, Layers};
 use super::experience::{Decision, Experience};
-use super::loss::Losses;
+use super::loss::{Loss, Losses};
 use super::net::Net;
-use super::warm_start::Phase;
-use super::{PpoRecipe, backprop};
-use crate::TrainError;
-use crate::parallel;
-use crate::support::schedule::Clock;
-use burn_tensor::Device;
-use hexgym_env::Seed;
+use super::scaling::Standardiser;
+use super::settings::Processor;
+use crate::{TrainError, parallel};
+use fearless_simd::Level;
+use hexgym_env::{Seed, dispatch_up_to_avx2};
 
-/// A decision and its inputs.
-type Sample<'a> = (&'a Decision, &'a [f32]);
+/// A minibatch is split into pieces of at most this many decisions, whose gradients are summed in order. The result
+/// therefore has the same bits on any number of threads.
+const PIECE: usize = 256;
 
-/// Trains the policy and the critic on one round's rollouts, and returns the losses summed over all steps.
-pub(super) fn run(
-    recipe: &PpoRecipe,
-    phase: Phase,
-    nets: &mut [Net; 2],
-    parts: &[Experience],
-    clock: Clock,
-    seed: Seed,
-) -> Result<Losses, TrainError> {
-    let (settings, mut rng, mut losses) = (&recipe.settings, seed.rng(), Losses::default());
-    let mut samples: Vec<Sample> = parts
-        .iter()
-        .flat_map(|part| part.decisions.iter().zip(part.inputs.chunks_exact(recipe.widths[1][0])))
-        .collect();
-    let step = GradientStep {
-        recipe,
-        phase,
-        device: settings.device.device()?,
-        bonus: settings.entropy.at(clock, 0),
-    };
-    // Minibatches are of nearly equal size, so that none is a small, noisy remainder.
-    let size =
-        samples.len().div_ceil(((samples.len() + settings.minibatch / 2) / settings.minibatch).max(1)).max(1);
-    for _ in 0..settings.epochs {
-        (1..samples.len()).for_each(|index| samples.swap(index, rng.below(index + 1)));
-        for minibatch in samples.chunks(size) {
-            let of_net = |(index, net): (usize, &mut Net)| {
-                let (gradient, losses) = step.gradient(index, &net.weights, minibatch)?;
-                if index == 1 || phase != Phase::Waiting {
-                    net.step(&gradient, settings.learning_rate.at(clock, 0), settings.max_gradient as f32);
-                }
-                Ok(losses)
-            };
-            parallel::try_map::<_, _, TrainError>(nets.iter_mut().enumerate(), of_net)?
-                .iter()
-                .for_each(|more| losses.add(more));
+/// What the updates of the policy and of the critic have in common.
+pub(super) struct Round<'a> {
+    pub recipe: &'a PpoRecipe,
+    pub parts: &'a [Experience],
+    pub standardiser: &'a Standardiser,
+    pub learning_rate: f32,
+    /// The seed of the order in which decisions are learned from.
+    pub shuffle: Seed,
+    pub level: Level,
+}
+
+/// The index of a part of the experience, and of a decision in that part.
+type Sample = [u32; 2];
+
+impl Round<'_> {
+    fn decision(&self, [part, index]: Sample) -> &Decision {
+        &self.parts[part as usize].decisions[index as usize]
+    }
+
+    /// A decision's inputs. The policy reads only the first of them.
+    fn inputs(&self, [part, index]: Sample) -> &[f32] {
+        let width = self.recipe.critic_widths[0];
+        &self.parts[part as usize].inputs[index as usize * width..][..width]
+    }
+}
+
+/// Trains one network. It keeps its buffers, so an update allocates nothing once they have grown to their size.
+pub(super) struct Updater {
+    widths: Vec<usize>,
+    order: Vec<Sample>,
+    /// The weights with the standardisation folded in. Raw inputs are about half zeros, which the kernels skip.
+    folded: Vec<f32>,
+    layers: Layers,
+    /// One for each piece that is worked on at a time.
+    pieces: Vec<(Gradient, Losses)>,
+    gradient: Vec<f32>,
+}
+
+impl Updater {
+    pub fn new(widths: &[usize], net: &Net) -> Self {
+        Self {
+            widths: widths.to_vec(),
+            order: Vec::new(),
+            folded: net.weights.clone(),
+            layers: Layers::new(widths, &net.weights),
+            pieces: Vec::new(),
+            gradient: net.weights.clone(),
         }
     }
-    Ok(losses)
-}
 
-struct GradientStep<'a> {
-    recipe: &'a PpoRecipe,
-    phase: Phase,
-    device: Device,
-    bonus: f32,
-}
+    /// Runs the epochs, and returns the losses summed over all steps. Unless it `learns`, `net` stays as it is.
+    pub fn run(
+        &mut self,
+        round: &Round,
+        net: &mut Net,
+        loss: Loss,
+        learns: bool,
+    ) -> Result<Losses, TrainError> {
+        let (settings, mut rng, mut losses) =
+            (&round.recipe.settings, round.shuffle.rng(), Losses::default());
+        let mut order = std::mem::take(&mut self.order);
+        order.clear();
+        for (part, experience) in (0..).zip(round.parts) {
+            order.extend((0..experience.decisions.len() as u32).map(|index| [part, index]));
+        }
+        // Minibatches are of nearly equal size, so that none is a small, noisy remainder.
+        let minibatches = ((order.len() + settings.minibatch / 2) / settings.minibatch).max(1);
+        let size = order.len().div_ceil(minibatches).max(1);
+        for _ in 0..settings.epochs {
+            (1..order.len()).for_each(|index| order.swap(index, rng.below(index + 1)));
+            for minibatch in order.chunks(size) {
+                self.folded.copy_from_slice(&net.weights);
+                round.standardiser.fold_into(&mut self.folded, &self.widths);
+                self.gradient.fill(0.0);
+                match settings.device {
+                    Processor::Cpu => self.add_gradient(round, minibatch, loss, &mut losses)?,
+                    #[cfg(feature = "gpu")]
+                    Processor::Gpu => self.add_gradient_on_card(round, minibatch, loss, &mut losses)?,
+                }
+                if learns {
+                    dispatch_up_to_avx2!(round.level, _ => {
+                        round.standardiser.unfold_gradient(&mut self.gradient, &self.widths);
+                        net.step(&self.gradient, minibatch.len(), round.learning_rate, settings.max_gradient as f32);
+                    });
+                }
+            }
+        }
+        self.order = order;
+        Ok(losses)
+    }
 
-impl GradientStep<'_> {
-    /// The gradient of a minibatch's mean loss, for the policy (`net` 0) or the critic (1). The minibatch is split
-    /// into pieces and summed in a fixed order, so the result has the same bits on any number of threads.
-    fn gradient(
-        &self,
-        net: usize,
-        weights: &[f32],
+    /// Adds the gradient of the minibatch's total loss with respect to the folded weights.
+    fn add_gradient(
+        &mut self,
+        round: &Round,
         minibatch: &[Sample],
-    ) -> Result<(Vec<f32>, Losses), TrainError> {
-        let most = self.recipe.settings.device.rows_at_once(&self.recipe.widths[net]);
-        let rows = minibatch.len().div_ceil(minibatch.len().div_ceil(most));
-        let (mut total, mut losses) = (vec![0.0; weights.len()], Losses::default());
+        loss: Loss,
+        losses: &mut Losses,
+    ) -> Result<(), TrainError> {
+        let Self { widths, folded, layers, pieces, gradient, .. } = self;
+        layers.load(widths, folded);
+        let rows = minibatch.len().div_ceil(minibatch.len().div_ceil(PIECE));
         // Working in waves bounds how many pieces' gradients are in memory at once.
-        for wave in minibatch.chunks(rows * rayon::current_num_threads() * 4) {
-            for (gradient, more) in
-                parallel::try_map(wave.chunks(rows), |piece| self.of_piece(net, weights, piece))?
-            {
-                total.iter_mut().zip(gradient).for_each(|(sum, part)| *sum += part);
-                losses.add(&more);
+        for wave in minibatch.chunks(rows * (4 * rayon::current_num_threads() - 3)) {
+            let count = wave.len().div_ceil(rows);
+            if pieces.len() < count {
+                pieces.resize_with(count, || (Gradient::new(widths), Losses::default()));
+            }
+            parallel::for_each_mut(&mut pieces[..count], 0, &|piece, (sum, losses)| {
+                sum.clear();
+                *losses = Losses::default();
+                let blocks = wave[piece * rows..wave.len().min((piece + 1) * rows)].chunks(BLOCK);
+                for block in blocks.take_while(|_| (round.recipe.task.keep_going)()) {
+                    let (inputs, decisions) = (
+                        block.iter().map(|&at| round.inputs(at)),
+                        block.iter().map(|&at| round.decision(at)),
+                    );
+                    sum.add(round.level, layers, inputs, |outputs, slopes| {
+                        losses.add_batch(round.level, loss, decisions, outputs, slopes);
+                    });
+                }
+            });
+            round.recipe.task.check_going()?;
+            for (sum, more) in &pieces[..count] {
+                dispatch_up_to_avx2!(round.level, _ => sum.add_to(gradient));
+                losses.add(more);
             }
         }
-        total.iter_mut().for_each(|sum| *sum /= minibatch.len() as f32);
-        Ok((total, losses))
+        Ok(())
     }
 
-    fn of_piece(
-        &self,
-        net: usize,
-        weights: &[f32],
-        piece: &[Sample],
-    ) -> Result<(Vec<f32>, Losses), TrainError> {
-        self.recipe.task.check_going()?;
-        let (widths, clip, mut losses) =
-            (&self.recipe.widths[net], self.recipe.settings.clip as f32, Losses::default());
-        let mut inputs = Vec::with_capacity(piece.len() * widths[0]);
-        piece.iter().for_each(|(_, row)| inputs.extend_from_slice(&row[..widths[0]]));
-        let gradient = backprop::gradient(&self.device, widths, weights, inputs, |outputs| {
-            let (mut slopes, width) = (vec![0.0; outputs.len()], widths[widths.len() - 1]);
-            for ((outputs, slopes), (decision, _)) in
-                outputs.chunks(width).zip(slopes.chunks_mut(width)).zip(piece)
-            {
-                match net {
-                    0 if self.phase == Phase::Imitating => losses.of_imitation(decision, outputs, slopes),
-                    0 => losses.of_policy(decision, outputs, clip, self.bonus, slopes),
-                    _ => slopes[0] = losses.of_critic(decision, outputs[0]),
-                }
-            }
-            slopes
-        })?;
-        Ok((gradient, losses))
+    #[cfg(feature = "gpu")]
+    fn add_gradient_on_card(
+        &mut self,
+        round: &Round,
+        minibatch: &[Sample],
+        loss: Loss,
+        losses: &mut Losses,
+    ) -> Result<(), TrainError> {
+        let card = super::gpu::CARD.clone()?;
+        for piece in minibatch.chunks(super::gpu::rows_at_once(&self.widths)) {
+            round.recipe.task.check_going()?;
+            let inputs = piece.iter().flat_map(|&at| &round.inputs(at)[..self.widths[0]]).copied().collect();
+            let more = super::gpu::gradient(&card, &self.widths, &self.folded, inputs, |outputs, slopes| {
+                losses.add_batch(
+                    round.level,
+                    loss,
+                    piece.iter().map(|&at| round.decision(at)),
+                    outputs,
+                    slopes,
+                );
+            })?;
+            self.gradient.iter_mut().zip(more).for_each(|(sum, part)| *sum += part);
+        }
+        Ok(())
     }
 }

@@ -5,8 +5,9 @@ use super::weights::{Baseline, Weights};
 use super::{Opponents, ScriptingRecipe};
 use crate::support::checkpoint::{decode, encode};
 use crate::{Player, Pool, Progress, TrainError, Trainer};
-use hexgym_env::gym::Episode;
-use hexgym_env::{Game, Mind, Outcome, Seed, WithGame};
+use hexgym_env::gym::{Episode, Position};
+use hexgym_env::lockstep::{Cast, Lockstep};
+use hexgym_env::{Action, Agent, Game, Mind, Outcome, Rng, Seed, WithGame};
 use hexgym_minds::{Blueprint, DynamicScript};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -22,9 +23,8 @@ impl WithGame for Start<'_> {
 
     fn with<G: Game + Clone>(self, game: &G) -> Box<dyn Trainer> {
         let (Self(recipe, seed), agents) = (self, game.spec().agents.len());
-        Box::new(Encounters {
+        let encounters = Encounters {
             recipe: recipe.clone(),
-            game: game.clone(),
             seed,
             state: State {
                 played: 0,
@@ -33,24 +33,30 @@ impl WithGame for Start<'_> {
                 turning_point: TurningPoint::default(),
             },
             baselines: vec![Baseline::default(); recipe.first_weights.len()],
-            episode: Episode::new(game),
             seatings: recipe.task.seatings.clone(),
             pool: recipe.task.pool(),
             scripts: recipe.scripts.clone(),
             seating_of: vec![0; agents],
             last_choice: vec![0; agents],
-        })
+            latest: Progress::default(),
+            progress: Progress::default(),
+        };
+        Box::new(Scripting { game: game.clone(), lockstep: Lockstep::new(game, 1, false), encounters })
     }
 }
 
-struct Encounters<G: Game> {
-    recipe: Arc<ScriptingRecipe>,
+struct Scripting<G: Game> {
     game: G,
+    lockstep: Lockstep<G>,
+    encounters: Encounters,
+}
+
+struct Encounters {
+    recipe: Arc<ScriptingRecipe>,
     seed: Seed,
     state: State,
     /// Each group's recent fitness.
     baselines: Vec<Baseline>,
-    episode: Episode<G::State>,
     seatings: Vec<Vec<Player>>,
     pool: Pool,
     scripts: Vec<Option<(usize, DynamicScript)>>,
@@ -58,6 +64,9 @@ struct Encounters<G: Game> {
     seating_of: Vec<usize>,
     /// For each learning agent, the tick of its latest decision, which estimates how long it survived.
     last_choice: Vec<u64>,
+    /// What this encounter has played so far, and what the earlier ones of the round played.
+    latest: Progress,
+    progress: Progress,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,11 +79,12 @@ struct State {
     turning_point: TurningPoint,
 }
 
-impl<G: Game> Encounters<G> {
+impl<G: Game> Cast<G> for Encounters {
     /// Draws each agent's player and script.
-    fn prepare(&mut self) {
-        self.episode.start(&self.game, self.seed.child(self.state.played));
-        let (settings, rng) = (&self.recipe.settings, self.episode.rng());
+    fn begin(&mut self, _game: &G, _slot: usize, _index: u64, rng: &mut Rng) {
+        let settings = &self.recipe.settings;
+        self.last_choice.fill(0);
+        self.latest = Progress { episodes: 1, ..Progress::default() };
         let kept = self.state.unbeaten.filter(|_| settings.opponents == Opponents::WhenBeaten);
         let shared = kept.unwrap_or_else(|| self.pool.draw(rng));
         for (agent, seating) in self.seating_of.iter_mut().enumerate() {
@@ -96,33 +106,33 @@ impl<G: Game> Encounters<G> {
         }
     }
 
-    fn fight(&mut self) -> Progress {
-        let Self { game, episode, seatings, scripts, seating_of, last_choice, .. } = self;
-        let mut progress = Progress { episodes: 1, ..Progress::default() };
-        last_choice.fill(0);
-        while episode.running() {
-            episode.choose_all(game, |agent, position, rng| {
-                let view = game.view(&position.state, agent);
-                match (&mut seatings[seating_of[agent]][agent], &mut scripts[agent]) {
-                    (Player::Fixed(mind), _) => mind.act(&view, rng),
-                    (_, script) => {
-                        (progress.decisions, last_choice[agent]) = (progress.decisions + 1, position.clock);
-                        script.as_mut().expect("it learns").1.act(&view, rng)
-                    }
-                }
-            });
-            episode.step(game, &mut ());
-            progress.reward += game
-                .rewards(episode.state())
-                .get(self.recipe.task.faction)
-                .map_or(0.0, |&reward| f64::from(reward));
+    fn act(
+        &mut self,
+        game: &G,
+        _slot: usize,
+        agent: Agent,
+        at: &Position<G::State>,
+        rng: &mut Rng,
+    ) -> Action {
+        let view = game.view(&at.state, agent);
+        if let Player::Fixed(mind) = &mut self.seatings[self.seating_of[agent]][agent] {
+            return mind.act(&view, rng);
         }
-        progress
+        self.latest.decisions += 1;
+        self.last_choice[agent] = at.clock;
+        self.scripts[agent].as_mut().expect("it learns").1.act(&view, rng)
     }
 
-    fn learn(&mut self) {
-        let Self { game, state, recipe, .. } = self;
-        let (learning, end) = (&recipe.settings.learning, self.episode.position());
+    fn earn(&mut self, game: &G, _slot: usize, at: &Position<G::State>) {
+        self.latest.reward +=
+            game.rewards(&at.state).get(self.recipe.task.faction).map_or(0.0, |&reward| f64::from(reward));
+    }
+
+    /// Updates the weights.
+    fn end(&mut self, game: &G, _slot: usize, episode: &Episode<G::State>) {
+        self.progress += self.latest;
+        let Self { state, recipe, .. } = self;
+        let (learning, end) = (&recipe.settings.learning, episode.position());
         let rng = &mut self.seed.child(state.played).child(1).rng();
         let verdicts: Vec<Verdict> =
             (0..game.spec().factions.len()).map(|faction| Verdict::new(game, &end.state, faction)).collect();
@@ -158,27 +168,30 @@ impl<G: Game> Encounters<G> {
     }
 }
 
-impl<G: Game> Trainer for Encounters<G> {
+impl<G: Game> Trainer for Scripting<G> {
     fn next_round(&self) -> u64 {
-        self.recipe.task.round_length().min(self.recipe.task.episodes - self.state.played)
+        self.encounters
+            .recipe
+            .task
+            .round_length()
+            .min(self.encounters.recipe.task.episodes - self.encounters.state.played)
     }
 
     fn round(&mut self) -> Result<Progress, TrainError> {
-        let mut progress = Progress::default();
-        for _ in 0..self.next_round() {
-            self.prepare();
-            progress += self.fight();
-            self.learn();
-        }
-        Ok(progress)
+        let (first, seed, count) = (self.encounters.state.played, self.encounters.seed, self.next_round());
+        self.lockstep.play(&self.game, &mut self.encounters, seed, first..first + count);
+        Ok(std::mem::take(&mut self.encounters.progress))
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        self.recipe.mind(&self.state.weights).expect("it differs from the first mind only in its weights")
+        self.encounters
+            .recipe
+            .mind(&self.encounters.state.weights)
+            .expect("it differs from the first mind only in its weights")
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
-        let turning_point = &self.state.turning_point;
+        let turning_point = &self.encounters.state.turning_point;
         vec![
             ("team_fitness", turning_point.mean(0)),
             ("enemy_fitness", turning_point.mean(1)),
@@ -187,25 +200,25 @@ impl<G: Game> Trainer for Encounters<G> {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(&self.state, &self.baselines))
+        encode(&(&self.encounters.state, &self.encounters.baselines))
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
         // An older checkpoint has no baselines, and has weights for fewer default rules.
-        let (mut state, baselines): (State, Vec<Baseline>) =
-            decode(saved).or_else(|_| decode(saved).map(|state| (state, self.baselines.clone())))?;
-        let groups = self.state.weights.len();
+        let (mut state, baselines): (State, Vec<Baseline>) = decode(saved)
+            .or_else(|_| decode(saved).map(|state| (state, self.encounters.baselines.clone())))?;
+        let groups = self.encounters.state.weights.len();
         let fits = |(saved, own): (&Weights, &Weights)| saved.weights.len() <= own.weights.len();
-        if state.played > self.recipe.task.episodes
+        if state.played > self.encounters.recipe.task.episodes
             || (state.weights.len(), baselines.len()) != (groups, groups)
-            || !state.weights.iter().zip(&self.state.weights).all(fits)
+            || !state.weights.iter().zip(&self.encounters.state.weights).all(fits)
         {
             return Err(TrainError("the saved trainer had another task".to_owned()));
         }
-        for (saved, own) in state.weights.iter_mut().zip(&self.state.weights) {
-            saved.weights.resize(own.weights.len(), self.recipe.settings.learning.min_weight);
+        for (saved, own) in state.weights.iter_mut().zip(&self.encounters.state.weights) {
+            saved.weights.resize(own.weights.len(), self.encounters.recipe.settings.learning.min_weight);
         }
-        (self.state, self.baselines) = (state, baselines);
+        (self.encounters.state, self.encounters.baselines) = (state, baselines);
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 
 use crate::Task;
 use hexgym_env::Game;
-use hexgym_env::input::{InputError, Node, Result};
+use hexgym_env::input::{Node, Result};
 use serde::Serialize;
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -176,12 +176,4 @@ pub(crate) fn spelled<T: Serialize>(value: &T) -> String {
 /// Settings as an experiment file would give them.
 pub(crate) fn to_table(settings: &impl Serialize) -> toml::Table {
     toml::Table::try_from(settings).expect("settings are a table of plain values")
-}
-
-/// The error for a trainer or a setting that needs a cargo feature which this build lacks.
-pub(crate) fn not_built(feature: &str) -> InputError {
-    InputError::new(format!(
-        "this hexgym was built without the feature `{feature}`; in its source folder, run \
-         `cargo install --locked --path experiments --features {feature}`"
-    ))
 }

@@ -7,7 +7,8 @@ use super::rule::{Frozen, Shape, Situation};
 use super::{Rule, TableRecipe};
 use crate::TrainError;
 use crate::support::checkpoint::{decode, encode};
-use hexgym_env::lockstep::{Decisions, Transitions, each_lane};
+use hexgym_env::lockstep::{LaneDecisions, Transitions};
+use hexgym_env::simd::each_lane;
 use hexgym_env::{Agent, Mask, Spec, View};
 use hexgym_minds::table::ROW_ALIGNMENT;
 use hexgym_minds::table::Table;
@@ -90,7 +91,7 @@ impl Learner {
         pending: &mut PendingDecisions,
         first: usize,
         agent: Agent,
-        decisions: &mut Decisions,
+        decisions: &mut LaneDecisions,
     ) {
         let (mut rows, mut closed) = (self.recipe.grid.keys(decisions), Transitions::default());
         // Prefetch each lane's entry in the state index now, and compute rewards while the entries load.

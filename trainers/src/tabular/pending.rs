@@ -4,7 +4,8 @@
 use super::rule::{Experience, Moment, Rule, Situation};
 use crate::support::schedule::Clock;
 use hexgym_env::gym::Ledger;
-use hexgym_env::lockstep::{Column, Decisions, Transitions, each_lane};
+use hexgym_env::lockstep::{LaneDecisions, Transitions};
+use hexgym_env::simd::{Column, each_lane};
 use hexgym_env::{Action, Agent};
 
 pub(super) struct PendingDecisions {
@@ -70,7 +71,7 @@ impl PendingDecisions {
     }
 
     #[inline(always)]
-    pub fn note_lanes(&mut self, first: usize, agent: Agent, rows: &Column<i32>, decisions: &Decisions) {
+    pub fn note_lanes(&mut self, first: usize, agent: Agent, rows: &Column<i32>, decisions: &LaneDecisions) {
         let first_thread = self.thread(first, agent);
         let last = &mut self.last[first_thread..];
         for lane in each_lane(decisions.lanes()) {
@@ -106,13 +107,13 @@ impl Turns<'_> {
     }
 
     #[inline(always)]
-    pub fn situation(&self, decisions: &Decisions, lane: usize) -> Situation {
+    pub fn situation(&self, decisions: &LaneDecisions, lane: usize) -> Situation {
         Situation { row: self.rows[lane] as usize, legal: decisions.legal(lane) }
     }
 
     /// Calls `rule.decide` on each lane in order.
     #[inline(always)]
-    pub fn take_each(&self, rule: &mut (impl Rule + ?Sized), decisions: &mut Decisions) {
+    pub fn take_each(&self, rule: &mut (impl Rule + ?Sized), decisions: &mut LaneDecisions) {
         for (lane, count) in each_lane(decisions.lanes()).zip(self.count..) {
             let clock = Clock { progress: self.progress[lane], decisions: count };
             let moment = Moment { thread: self.first_thread + lane, slot: self.first + lane, clock };
@@ -120,7 +121,7 @@ impl Turns<'_> {
             decisions.decide(
                 lane,
                 #[inline(always)]
-                |rng| rule.decide(&moment, last.as_ref(), now, rng),
+                |_, rng| rule.decide(&moment, last.as_ref(), now, rng),
             );
         }
     }

@@ -3,10 +3,10 @@
 use super::joint::Joint;
 use super::pending::PendingDecisions;
 use super::{Learner, TableRecipe};
-use crate::support::schedule::Clock;
 use crate::{Player, Pool, Task};
 use hexgym_env::gym::{Episode, Ledger, Position, Stakes};
-use hexgym_env::lockstep::{Cast, Decisions, LANES};
+use hexgym_env::lockstep::{Cast, LaneDecisions};
+use hexgym_env::simd::LANES;
 use hexgym_env::{Action, Agent, Game, Mind, Rng, Status};
 use hexgym_minds::AnyMind;
 use hexgym_minds::table::choices;
@@ -157,13 +157,13 @@ impl<G: Game> Cast<G> for TrainingPlayers {
         advice.filter(|&(defer, _)| action == defer).map_or(action, |(_, advised)| advised)
     }
 
-    fn act_in_lanes(&mut self, first: usize, agent: Agent, decisions: &mut Decisions) {
+    fn act_in_lanes(&mut self, first: usize, agent: Agent, decisions: &mut LaneDecisions) {
         let mut learning = [0; 2];
         for (seating, seated) in self.slots[first].seatings.iter_mut().zip(&self.seated) {
             let seated = seated[first / LANES];
             match &mut seating[agent] {
                 Player::Fixed(mind) => {
-                    decisions.among(seated).iter_mut().for_each(|own| mind.act_in_lanes(own))
+                    decisions.among(seated).iter_mut().for_each(|own| mind.act_together(own))
                 }
                 player => learning[which(player)] |= seated,
             }
@@ -195,11 +195,17 @@ impl<G: Game> Cast<G> for TrainingPlayers {
                 let agent = learner.recipe.agents[place];
                 let Some(closed) = pending.ledger.slot(slot).close(game, end, agent) else { continue };
                 let moment = pending.moment(slot, agent, learner.decisions);
-                let cut_off = end.status == Status::CutOff;
-                let next_value = match cut_off {
-                    true => value_at_cut_off(game, end, agent, learner, moment.clock)
-                        .unwrap_or_else(|| pending.ledger.value_without_future(game, end, agent)),
-                    false => 0.0,
+                let next_value = match end.status {
+                    Status::CutOff => {
+                        let agents = std::mem::take(&mut learner.recipe.agents);
+                        let value = pending.ledger.value_at_cut_off(game, end, agent, &agents, |other| {
+                            let situation = learner.situation(other, &game.view(&end.state, other));
+                            learner.rule.value(situation, moment.clock)
+                        });
+                        learner.recipe.agents = agents;
+                        value
+                    }
+                    _ => 0.0,
                 };
                 learner.rule.finish(
                     &moment,
@@ -211,28 +217,4 @@ impl<G: Game> Cast<G> for TrainingPlayers {
         }
         self.reward += earned[self.learners[0].recipe.faction];
     }
-}
-
-/// The value to bootstrap from when an episode is cut off. A living agent uses its own state's value. A dead agent
-/// uses the mean over its living allies, or gets `None` if it has none.
-#[cold]
-fn value_at_cut_off<G: Game>(
-    game: &G,
-    end: &Position<G::State>,
-    agent: Agent,
-    learner: &mut Learner,
-    clock: Clock,
-) -> Option<f32> {
-    let (state, seats) = (&end.state, &game.spec().agents);
-    let (mut sum, mut count) = (0.0, 0.0);
-    for place in 0..learner.recipe.agents.len() {
-        let other = learner.recipe.agents[place];
-        let stands_in = !game.active(state, agent) && seats[other].faction == seats[agent].faction;
-        if game.active(state, other) && !seats[other].offered.is_empty() && (other == agent || stands_in) {
-            let situation = learner.situation(other, &game.view(state, other));
-            sum += learner.rule.value(situation, clock);
-            count += 1.0;
-        }
-    }
-    (count > 0.0).then(|| sum / count)
 }

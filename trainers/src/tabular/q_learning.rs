@@ -7,7 +7,9 @@ use super::settings::Rates;
 use super::td::Td;
 use super::values::ShortRows;
 use crate::support::schedule::{ByVisits, Clock};
-use hexgym_env::lockstep::{Column, Decisions, each_lane};
+use hexgym_env::Decisions;
+use hexgym_env::lockstep::LaneDecisions;
+use hexgym_env::simd::{Column, each_lane};
 use hexgym_env::{Action, Rng};
 use std::hint::select_unpredictable;
 
@@ -64,12 +66,12 @@ impl Rule for QLearning {
         action
     }
 
-    fn decide_in_lanes(&mut self, turns: &Turns, decisions: &mut Decisions) {
+    fn decide_in_lanes(&mut self, turns: &Turns, decisions: &mut LaneDecisions) {
         let (Rates { alpha, epsilon, lambda, .. }, values) = (&self.td.rates, &mut self.td.values);
         values.fetch(turns.rows, decisions.lanes());
         match (values.short_rows(), alpha.by_visits()) {
             (Some(rows), Some(alpha)) if *lambda == 0.0 && epsilon.is_by_episode() => {
-                decide_together(rows, alpha, &self.epsilons[turns.first..], *turns, decisions);
+                hexgym_env::dispatch_up_to_avx2!(decisions.level(), _ => decide_together(rows, alpha, &self.epsilons[turns.first..], *turns, decisions));
             }
             _ => turns.take_each(self, decisions),
         }
@@ -78,13 +80,13 @@ impl Rule for QLearning {
 
 /// The fast path of `decide` for many lanes. Without traces, no update depends on another lane's new action, so all
 /// lanes can sample their actions at once.
-#[multiversion::multiversion(targets("x86_64+avx2+fma+bmi1+bmi2"))]
+#[inline(always)]
 fn decide_together(
     mut rows: ShortRows,
     alpha: ByVisits,
     epsilons: &[f64],
     turns: Turns,
-    decisions: &mut Decisions,
+    decisions: &mut LaneDecisions,
 ) {
     let (words, mut candidates) = (decisions.words(), Column::default());
     for lane in each_lane(decisions.lanes()) {
@@ -99,5 +101,5 @@ fn decide_together(
         let explores = Rng::unit_of(words[lane]) < epsilons[lane];
         candidates[lane] = select_unpredictable(explores, now.legal, greedy).bits() as i16;
     }
-    decisions.pick(&candidates);
+    decisions.pick(Some(&candidates));
 }

@@ -8,7 +8,7 @@ use super::values::Values;
 use crate::TrainError;
 use crate::support::schedule::Clock;
 use crate::support::settings::to_table;
-use hexgym_env::lockstep::Decisions;
+use hexgym_env::lockstep::LaneDecisions;
 use hexgym_env::{Action, Mask, Rng};
 use ndarray::{Array2, ArrayView2};
 use std::sync::Arc;
@@ -147,7 +147,7 @@ pub(super) trait Rule: Send {
     -> Action;
 
     /// Does what [`decide`](Self::decide) would in each lane, in order.
-    fn decide_in_lanes(&mut self, turns: &Turns, decisions: &mut Decisions) {
+    fn decide_in_lanes(&mut self, turns: &Turns, decisions: &mut LaneDecisions) {
         if let Some(heredity) = self.heredity() {
             heredity.values.fetch(turns.rows, decisions.lanes());
         }

@@ -6,7 +6,7 @@ use super::rule::{Shape, Situation};
 use crate::TrainError;
 use crate::support::checkpoint::{decode, encode};
 use crate::support::schedule::{ByVisits, Clock, Schedule};
-use hexgym_env::lockstep::{Column, each_lane};
+use hexgym_env::simd::{Column, each_lane};
 use hexgym_env::{Action, Mask};
 use hexgym_minds::table::{ROW_ALIGNMENT, best};
 use ndarray::ArrayView2;

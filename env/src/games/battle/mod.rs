@@ -17,9 +17,9 @@ pub use display::Stage;
 pub use model::BattleState;
 
 use crate::any_game::ByRef;
+use crate::board::Map;
 use crate::chance::AnyChance;
 use crate::event::AnySink;
-use crate::board::Map;
 use crate::input::{Node, Result};
 use crate::{Action, Agent, Chance, Game, Mask, Sink, Spec, Turn};
 use model::{COMMON, Rules};
@@ -97,7 +97,8 @@ impl Game for Battle {
         sink: &mut S,
     ) -> Turn {
         let (start, mut chance, mut sink) = (state.now, ByRef(chance), ByRef(sink));
-        let status = self.0.run(state, Some(actions), &mut AnyChance::new(&mut chance), &mut AnySink::new(&mut sink));
+        let status =
+            self.0.run(state, Some(actions), &mut AnyChance::new(&mut chance), &mut AnySink::new(&mut sink));
         Turn::new(state.now - start, status)
     }
 

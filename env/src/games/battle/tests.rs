@@ -1,8 +1,8 @@
 //! Tests of properties that need access to a battle's private state.
 
 use super::model::{NONE, Nearest};
-use crate::simd::baseline;
 use super::*;
+use crate::simd::baseline;
 
 use crate::combat::fighter::{Phase, percent};
 use crate::games::{FILES, load};
@@ -77,9 +77,11 @@ fn the_books_always_balance() {
 fn both_ways_of_looking_find_the_same() {
     at_random_states(|Battle(rules), state, _| {
         let Some(&agent) = state.due.first().filter(|&&agent| rules.led_by(agent).is_none()) else { return };
-        let gather =
-            |found: [_; 2]| found.map(|side| (Nearest::<4>::gather(&side), side.neighbours()));
-        assert_eq!(gather(rules.look_at_combatants(baseline(), state, agent)), gather(rules.look_at_cells(baseline(), state, agent)));
+        let gather = |found: [_; 2]| found.map(|side| (Nearest::<4>::gather(&side), side.neighbours()));
+        assert_eq!(
+            gather(rules.look_at_combatants(baseline(), state, agent)),
+            gather(rules.look_at_cells(baseline(), state, agent))
+        );
     });
 }
 

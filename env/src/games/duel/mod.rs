@@ -6,8 +6,8 @@ mod senses;
 
 use crate::combat::fighter::{Blow, Fighter, NEVER, Phase};
 use crate::combat::{Body, Skill, SkillKind};
-use crate::input::{Folder, InputError, Result};
 use crate::games::scene::{Figure, Scene};
+use crate::input::{Folder, InputError, Result};
 use crate::{Action, Agent, Chance, Event, Game, Mask, Role, Roll, Sink, Spec, Status, Turn};
 
 const VERSION: u32 = 1;

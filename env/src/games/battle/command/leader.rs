@@ -1,10 +1,12 @@
 //! Leaders: agents without a body, which give orders to one squad at a time.
 
-
+use super::super::model::{
+    BattleState, FIRST_INFLUENCE_SENSE, LeaderState, NONE, ORDER_NAMES, Objective, Order, OrderKind, Report,
+    Rules, SQUAD_SENSES, TARGET_SENSES, TARGETS,
+};
+use crate::board::Cell;
+use crate::combat::fighter::NEVER;
 use crate::{Action, Agent, Axis, Mask, Role, Sense, SenseKind};
-use super::super::model::{BattleState, FIRST_INFLUENCE_SENSE, LeaderState, NONE, ORDER_NAMES, Objective, Order, OrderKind, Report, Rules, SQUAD_SENSES, TARGETS, TARGET_SENSES};
-use crate::board::{Cell};
-use crate::combat::fighter::{NEVER};
 
 /// The number of ticks for which a leader remembers a member's report of a foe.
 const MEMORY: u32 = 12;

@@ -1,12 +1,11 @@
 //! Squads, commanders, and how an order travels.
 
-
+use super::super::model::{BattleState, NONE, Order, OrderKind, Rules};
+use crate::board::Cell;
+use crate::chance::AnyChance;
+use crate::combat::fighter::NEVER;
+use crate::event::AnySink;
 use crate::{Agent, Chance, Event, Sink};
-use crate::chance::{AnyChance};
-use crate::event::{AnySink};
-use super::super::model::{BattleState, Item, NONE, Order, OrderKind, Rules};
-use crate::board::{Cell};
-use crate::combat::fighter::{NEVER};
 
 /// An order sent over more cells than this may arrive altered. The probability is 2% for each extra cell, up to
 /// 50%.
@@ -51,12 +50,7 @@ impl Rules {
 
     /// Delivers the orders that are due, and ends regroupings.
     #[inline]
-    pub fn run_command(
-        &self,
-        state: &mut BattleState,
-        chance: &mut AnyChance,
-        sink: &mut AnySink,
-    ) {
+    pub fn run_command(&self, state: &mut BattleState, chance: &mut AnyChance, sink: &mut AnySink) {
         for squad in 0..state.squads.len() {
             if state.squads[squad].due <= state.now {
                 state.squads[squad].due = NEVER;

@@ -1,12 +1,13 @@
 //! A read-only view of a battle, for renderers.
 
-
-use crate::{Agent, AnyGame, AnyState, Mask};
-use super::super::{Battle};
-use super::super::model::{BattleState, Faction, Item, ItemPlace, NONE, ORDER_NAMES, Objective, OrderKind, Rules, WAIT};
+use super::super::Battle;
+use super::super::model::{
+    BattleState, Faction, Item, ItemPlace, NONE, ORDER_NAMES, Objective, OrderKind, Rules, WAIT,
+};
 use crate::board::{Cell, Hex, Map};
+use crate::combat::SkillKind;
 use crate::games::scene::{Figure, Place, Scene, Thing};
-use crate::combat::{SkillKind};
+use crate::{Agent, AnyGame, AnyState, Mask};
 
 /// The unchanging parts of a game with a board, such as its map, zones and objectives.
 #[derive(Clone, Copy)]
@@ -116,10 +117,10 @@ impl<'a> Stage<'a> {
     #[must_use]
     pub fn regard(self, agent: Agent, other: Agent) -> Option<String> {
         let (chain, [own, its]) =
-            (self.0.chain()?, [agent, other].map(|one| Some(self.0.members.get(one)?.body_tables)));
+            (self.0.chain()?, [agent, other].map(|one| Some(self.0.members.get(one)?.body)));
         let ties = [(own, its, ", prey"), (its, own, ", predator")].into_iter().filter(|_| agent != other);
         let ties = ties.filter_map(|(eater, eaten, word)| chain.eats(eater?, eaten?).then_some(word));
-        Some([self.0.all_body_tables[its?].body.name.as_str()].into_iter().chain(ties).collect())
+        Some([self.0.spec.bodies[its?].name.as_str()].into_iter().chain(ties).collect())
     }
 
     /// The influence map's settings: the share of a combatant's hp that it contributes at each distance, and the
@@ -127,7 +128,7 @@ impl<'a> Stage<'a> {
     #[must_use]
     pub fn influence(self) -> (Vec<f32>, f32) {
         let own = self.0.optional.as_ref().and_then(|optional| optional.influence.clone());
-        let influence = own.unwrap_or_else(|| super::scenario::influence::usual(self.map(), 0));
+        let influence = own.unwrap_or_else(|| super::super::scenario::influence::usual(self.map(), 0));
         (influence.falloff, influence.threshold)
     }
 
@@ -145,7 +146,7 @@ impl<'a> Stage<'a> {
         let ranks =
             |(word, &seen): (usize, &u64)| Mask::from_bits(seen).iter().map(move |bit| word * 64 + bit);
         let ranks = eye.seen_from(from).iter().enumerate().flat_map(ranks);
-        ranks.map(move |rank| self.0.place_of(from.wrapping_add_signed(eye.spot(rank).offset)))
+        ranks.map(move |rank| self.0.place_of(from.wrapping_add_signed(eye.offset(rank))))
     }
 }
 
@@ -181,7 +182,7 @@ impl Rules {
 impl Battle {
     pub(crate) fn scene(&self, state: &BattleState) -> Scene {
         let rules = &*self.0;
-        let lying = |(place, item): (&ItemPlace, &super::rules::Item)| match *place {
+        let lying = |(place, item): (&ItemPlace, &Item)| match *place {
             ItemPlace::Lying(cell) => Some(Thing { place: rules.place_of(cell), flag: item.score.is_none() }),
             ItemPlace::Carried(_) | ItemPlace::Eaten => None,
         };

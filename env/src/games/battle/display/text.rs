@@ -1,8 +1,7 @@
 //! A battle as text.
 
-
-use crate::{Agent};
 use super::super::model::{BattleState, ItemPlace, NONE, ORDER_NAMES, OrderKind, Rules};
+use crate::Agent;
 
 impl Rules {
     /// Draws the board, and then a line for each combatant on it. `F` is a flag and `*` is food.

@@ -1,6 +1,6 @@
 //! The actions that combatants have in every battle.
 
-use crate::{Action};
+use crate::Action;
 
 /// The actions that every battle has. The bodies' own actions follow them in the action space.
 pub(crate) const COMMON: [&str; 21] = [

@@ -1,8 +1,7 @@
 //! The state of timed effects and limited uses.
 
-use crate::combat::{Effect};
-use crate::{Mask};
-use super::{NONE};
+use crate::Mask;
+use crate::combat::Effect;
 
 /// The timed effects on one combatant, and the limited-use actions that it has used.
 #[derive(Clone, Debug)]

@@ -1,11 +1,10 @@
 //! A body, with the lookup tables that a battle precomputes for it.
 
-
 use super::{ATTACK_FOE, CHARGE, COMMON, DROP, FLEE, FOES, WAIT};
-use crate::{Action, Mask, Role};
+use crate::board::sight::MOST_SIGHT;
+use crate::combat::fighter::percent;
 use crate::combat::{Body, Skill, SkillKind};
-use crate::board::sight::{MOST_SIGHT};
-use crate::combat::fighter::{percent};
+use crate::{Action, Mask, Role};
 
 #[derive(Debug)]
 pub(crate) struct BodyTables {

@@ -1,9 +1,9 @@
 //! Orders, and the state of squads and leaders.
 
-use crate::{Agent, Mask};
-use crate::board::{Cell};
 use super::{Faction, NONE};
-use crate::combat::fighter::{NEVER};
+use crate::board::Cell;
+use crate::combat::fighter::NEVER;
+use crate::{Agent, Mask};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum OrderKind {

@@ -1,8 +1,8 @@
 //! The settings and the state of the optional rules.
 
-use crate::board::{Cell};
 use super::{FOES, Nearest};
-use crate::combat::fighter::{NEVER};
+use crate::board::Cell;
+use crate::combat::fighter::NEVER;
 
 #[derive(Debug, Default)]
 pub(crate) struct Optional {

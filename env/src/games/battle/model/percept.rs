@@ -1,9 +1,9 @@
 //! What a combatant has perceived, and the search for the nearest combatants that fills it.
 
-use crate::board::{Cell};
-use crate::board::paths::{Goal};
-use crate::{Mask};
-use crate::board::sight::{Seen};
+use crate::Mask;
+use crate::board::Cell;
+use crate::board::paths::Goal;
+use crate::board::sight::Seen;
 use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 use std::hint::select_unpredictable;

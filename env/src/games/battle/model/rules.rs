@@ -1,11 +1,11 @@
 //! A compiled scenario: the part of a battle that never changes.
 
-use crate::{Agent, Spec};
-use crate::board::{Board, Cell};
 use super::{BodyTables, Optional};
-use crate::board::paths::{Paths};
-use crate::combat::{Recovery};
-use crate::board::sight::{SightTable};
+use crate::board::paths::Paths;
+use crate::board::sight::SightTable;
+use crate::board::{Board, Cell};
+use crate::combat::Recovery;
+use crate::{Agent, Spec};
 use std::ops::Range;
 use std::sync::Arc;
 

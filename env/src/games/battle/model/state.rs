@@ -1,9 +1,11 @@
 //! The part of a battle that changes during an episode.
 
-use super::{Affliction, LeaderState, OptionalState, Order, Percept, SquadState, TeamPositions, VisibleStats};
-use crate::{Agent};
-use crate::board::{Cell};
-use crate::combat::fighter::{Fighter};
+use super::{
+    Affliction, LeaderState, OptionalState, Order, Percept, SquadState, TeamPositions, VisibleStats,
+};
+use crate::Agent;
+use crate::board::Cell;
+use crate::combat::fighter::Fighter;
 use fearless_simd::Level;
 
 /// Stands for "no combatant" or "no item" where an index is stored.

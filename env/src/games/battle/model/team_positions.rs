@@ -68,11 +68,13 @@ impl TeamPositions {
             }
             return;
         }
-        let (corner, width) = ([centre.q, centre.r].map(|along| (along - radius as i32) as u8), 2 * radius as u8);
+        let (corner, width) =
+            ([centre.q, centre.r].map(|along| (along - radius as i32) as u8), 2 * radius as u8);
         for (members, places) in self.members.chunks(4 * LANES).zip(self.places.chunks(4)) {
             let mut near = 0;
             for (index, &[qs, rs]) in places.iter().enumerate() {
-                let (q, r) = (u8x16::load_array(simd, qs) - corner[0], u8x16::load_array(simd, rs) - corner[1]);
+                let (q, r) =
+                    (u8x16::load_array(simd, qs) - corner[0], u8x16::load_array(simd, rs) - corner[1]);
                 let furthest = q.max(r).max(q + r - radius as u8);
                 near |= furthest.simd_le(width).to_bitmask() << (index * LANES);
             }

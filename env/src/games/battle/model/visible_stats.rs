@@ -1,6 +1,6 @@
 //! What others can sense of a combatant, laid out so that an observer copies it as whole vectors.
 
-use crate::{Agent};
+use crate::Agent;
 
 /// The default value is all zeros, which is what an empty foe or ally slot reports.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

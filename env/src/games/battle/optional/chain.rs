@@ -1,17 +1,18 @@
 //! The food chain rule, from Sobrevivência. A creature's foes are the species that it eats, and its allies are its
 //! own species, whatever their factions.
 
-
-use crate::{Agent, Axis, Chance, Event, Mask, Sense, SenseKind, Sink};
-use crate::chance::{AnyChance};
-use crate::event::{AnySink};
-use super::super::model::{BattleState, Creature, FLEE, FOES, FoodChain, NONE, Nearest, RETREAT, Rules, Sightings, Species};
-use crate::board::{Cell};
-use crate::board::paths::{Goal};
-use crate::combat::fighter::{NEVER};
+use super::super::model::{
+    BattleState, Creature, FLEE, FOES, FoodChain, NONE, Nearest, RETREAT, Rules, Sightings, Species,
+};
 use super::{Put, describe_place};
-use crate::board::sight::{Seen};
-use crate::simd::{baseline};
+use crate::board::Cell;
+use crate::board::paths::Goal;
+use crate::board::sight::Seen;
+use crate::chance::AnyChance;
+use crate::combat::fighter::NEVER;
+use crate::event::AnySink;
+use crate::simd::baseline;
+use crate::{Agent, Axis, Chance, Event, Mask, Sense, SenseKind, Sink};
 
 const PREDATORS: [&str; 2] = ["predator", "predator2"];
 const PREY: [&str; FOES] = ["foe", "foe2", "foe3", "foe4"];
@@ -171,13 +172,13 @@ impl Rules {
     /// predators.
     pub(super) fn perceive_by_diet(&self, chain: &FoodChain, state: &mut BattleState, agent: Agent) {
         let (member, eye, from) = (&self.members[agent], self.eye(agent), state.units[agent].cell);
-        let [mut kin, mut prey, mut predators] = [Sightings::new(baseline(), eye.unseen(self.members.len() as u16)); 3];
+        let [mut kin, mut prey, mut predators] =
+            [Sightings::new(baseline(), eye.unseen(self.members.len() as u16)); 3];
         let (look, centre, sight) =
             (eye.looking_from(from), self.board.ground(from).hex, self.body_tables(agent).body.sight);
         for team in &state.teams {
             team.positions.around(baseline(), centre, sight, |(cell, other)| {
-                let ((place, seen), body) =
-                    (look(cell, other), self.members[usize::from(other)].body);
+                let ((place, seen), body) = (look(cell, other), self.members[usize::from(other)].body);
                 kin.note((place, seen && body == member.body));
                 prey.note((place, seen && cell != from && chain.eats(member.body, body)));
                 predators.note((place, seen && cell != from && chain.eats(body, member.body)));

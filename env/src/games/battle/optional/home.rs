@@ -1,15 +1,14 @@
 //! The home-ground rule, from Pacman: Capture the Flag. Each of two teams tags intruders in its own half of the
 //! map, and takes food in the other half.
 
-
-use crate::{Agent, Axis, Event, Sense, SenseKind, Sink};
-use crate::chance::{AnyChance};
-use crate::event::{AnySink};
 use super::super::model::{BattleState, Errand, HomeGround, ItemPlace, Raider, Rules, Start};
-use crate::board::{Cell};
-use crate::board::paths::{Goal, UNREACHABLE};
-use crate::combat::fighter::{Phase};
 use super::{Put, describe_place};
+use crate::board::Cell;
+use crate::board::paths::{Goal, UNREACHABLE};
+use crate::chance::AnyChance;
+use crate::combat::fighter::Phase;
+use crate::event::AnySink;
+use crate::{Agent, Axis, Event, Sense, SenseKind, Sink};
 
 /// The upper bound of the sense `border.ticks`.
 const FURTHEST_TICKS: u32 = 60;

@@ -1,10 +1,9 @@
 //! Influence maps. A faction's map is computed on demand from the positions of the combatants that it knows of.
 
-
-use crate::{Agent, Sense, SenseKind};
 use super::super::model::{BattleState, Errand, Influence, InfluenceMap, MOST_FACTIONS, Rules, Source};
-use crate::board::{Cell};
 use super::{Put, describe_place};
+use crate::board::Cell;
+use crate::{Agent, Sense, SenseKind};
 
 /// The values of an influence map at one cell.
 #[derive(Clone, Copy)]

@@ -5,15 +5,16 @@ pub(super) mod chain;
 pub(super) mod home;
 pub(super) mod influence;
 
-
-
+use super::model::{
+    BattleState, Creature, Errand, FoodChain, GO_TO_OBJECTIVE, InfluenceMap, NONE, Optional, OptionalState,
+    Plan, Raider, Rules, STAND,
+};
+use crate::board::Cell;
+use crate::board::paths::Goal;
+use crate::chance::AnyChance;
+use crate::event::AnySink;
+use crate::simd::baseline;
 use crate::{Action, Agent, Chance, Sense, SenseKind};
-use crate::chance::{AnyChance};
-use crate::event::{AnySink};
-use super::model::{BattleState, Creature, Errand, FoodChain, GO_TO_OBJECTIVE, InfluenceMap, NONE, Optional, OptionalState, Plan, Raider, Rules, STAND};
-use crate::board::{Cell};
-use crate::board::paths::{Goal};
-use crate::simd::{baseline};
 
 const ERRANDS: [(Errand, &str); 10] = [
     (Errand::GoToFood, "go_to_food"),
@@ -81,12 +82,7 @@ impl Rules {
     }
 
     #[inline(never)]
-    pub fn deploy_optional(
-        &self,
-        optional: &Optional,
-        state: &mut BattleState,
-        chance: &mut AnyChance,
-    ) {
+    pub fn deploy_optional(&self, optional: &Optional, state: &mut BattleState, chance: &mut AnyChance) {
         optional.home.iter().for_each(|home| self.deploy_raiders(home, state));
         optional.chain.iter().for_each(|chain| self.deploy_creatures(chain, state, chance));
         state.optional.maps.iter_mut().for_each(InfluenceMap::clear);

@@ -1,9 +1,8 @@
 //! The global state as a feature vector, for centralised critics.
 
-
 use super::super::model::{BattleState, ItemPlace, Rules};
-use crate::board::{Cell};
-use crate::combat::fighter::{Phase};
+use crate::board::Cell;
+use crate::combat::fighter::Phase;
 
 const FOR_A_COMBATANT: usize = 10;
 const FOR_AN_ITEM: usize = 3;

@@ -2,13 +2,13 @@
 //! combatants only through this, so nothing that is out of sight leaks into them.
 
 use super::super::model::{ALLIES, BattleState, CELLS_AT_ONCE, NONE, Nearest, Objective, Rules, Sightings};
-use crate::{Agent, Mask};
+use crate::board::paths::Goal;
 use crate::board::{Cell, Hex};
-use crate::board::paths::{Goal};
-use std::hint::{black_box, select_unpredictable};
-use std::ops::RangeInclusive;
+use crate::{Agent, Mask};
 use fearless_simd::prelude::*;
 use fearless_simd::u16x16;
+use std::hint::{black_box, select_unpredictable};
+use std::ops::RangeInclusive;
 
 /// With more combatants than this, scanning the cells in sight is faster than scanning the combatants.
 const CROWD: usize = 2000;
@@ -48,7 +48,13 @@ impl Rules {
     /// Builds a combatant's percept from the allies and foes that it has seen, and updates its search goal and its
     /// order. `taken` has one bit for each direction in which someone is adjacent.
     #[inline(always)]
-    pub fn take_in(&self, state: &mut BattleState, agent: Agent, [allies, foes]: [Sightings<impl Simd>; 2], taken: u8) {
+    pub fn take_in(
+        &self,
+        state: &mut BattleState,
+        agent: Agent,
+        [allies, foes]: [Sightings<impl Simd>; 2],
+        taken: u8,
+    ) {
         let (member, cell) = (&self.members[agent], state.units[agent].cell);
         let body_tables = &*member.tables;
         let percept = &mut state.percepts[agent];
@@ -82,7 +88,12 @@ impl Rules {
 
     /// Finds the allies and the foes in sight by scanning each team's positions.
     #[inline(always)]
-    pub fn look_at_combatants<S: Simd>(&self, simd: S, state: &BattleState, agent: Agent) -> [Sightings<S>; 2] {
+    pub fn look_at_combatants<S: Simd>(
+        &self,
+        simd: S,
+        state: &BattleState,
+        agent: Agent,
+    ) -> [Sightings<S>; 2] {
         let (eye, from, own) = (self.eye(agent), state.units[agent].cell, self.members[agent].team);
         let look = eye.looking_from(from);
         let (centre, sight) = (self.board.ground(from).hex, self.body_tables(agent).body.sight);
@@ -91,7 +102,8 @@ impl Rules {
         let positions = &state.teams[own].positions;
         for radius in [if positions.is_small() { sight } else { sight.min(GLANCE) }, sight] {
             allies = foes;
-            positions.around(simd,
+            positions.around(
+                simd,
                 centre,
                 radius,
                 #[inline(always)]
@@ -103,7 +115,8 @@ impl Rules {
         }
         for other in 0..state.teams.len() - 1 {
             let team = &state.teams[other + usize::from(other >= own)];
-            team.positions.around(simd,
+            team.positions.around(
+                simd,
                 centre,
                 sight,
                 #[inline(always)]
@@ -131,14 +144,28 @@ impl Rules {
         };
         for radius in [sight.min(GLANCE), sight] {
             allies = foes;
-            self.around(simd, state, from, radius, NONE..=NONE, #[inline(always)] |cell, other| {
-                allies.note(sighting(cell, other, true))
-            });
+            self.around(
+                simd,
+                state,
+                from,
+                radius,
+                NONE..=NONE,
+                #[inline(always)]
+                |cell, other| allies.note(sighting(cell, other, true)),
+            );
             if allies.is_complete(radius, sight) {
                 break;
             }
         }
-        self.around(simd, state, from, sight, own.clone(), #[inline(always)] |cell, other| foes.note(sighting(cell, other, false)));
+        self.around(
+            simd,
+            state,
+            from,
+            sight,
+            own.clone(),
+            #[inline(always)]
+            |cell, other| foes.note(sighting(cell, other, false)),
+        );
         [allies, foes]
     }
 
@@ -164,7 +191,8 @@ impl Rules {
                 let occupants: &[u16; CELLS_AT_ONCE] =
                     state.occupants[first..].first_chunk().expect("padding");
                 let all = u16x16::load_array_ref(simd, occupants);
-                let unwanted = (all.simd_eq(NONE) | all.max(*passed.start()).min(*passed.end()).simd_eq(all)).to_bitmask();
+                let unwanted = (all.simd_eq(NONE) | all.max(*passed.start()).min(*passed.end()).simd_eq(all))
+                    .to_bitmask();
                 for place in Mask::from_bits(u64::from(!unwanted as u16)).iter() {
                     visit((first + place) as Cell, occupants[place % CELLS_AT_ONCE]);
                 }

@@ -1,12 +1,14 @@
 //! A combatant's senses (its observation features). Each is defined once, in a block that is computed as a whole.
 
-use super::super::model::{ALLIES, BattleState, BodyTables, FOES, NONE, ORDER_NAMES, OrderKind, Rules, Unit, VisibleStats, WAIT};
-use crate::{Agent, Sense, SenseKind};
-use crate::combat::{Body, Skill};
-use crate::board::paths::{Goal};
-use crate::combat::fighter::{Phase};
-use crate::board::sight::{Seen};
+use super::super::model::{
+    ALLIES, BattleState, BodyTables, FOES, NONE, ORDER_NAMES, OrderKind, Rules, Unit, VisibleStats, WAIT,
+};
 use super::super::rules::effects;
+use crate::board::paths::Goal;
+use crate::board::sight::Seen;
+use crate::combat::fighter::Phase;
+use crate::combat::{Body, Skill};
+use crate::{Agent, Sense, SenseKind};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, i32x8};
 use std::hint::select_unpredictable;
@@ -214,11 +216,19 @@ pub(crate) fn describe(bodies: &[Body], extremes: &Extremes) -> Vec<Sense> {
     }
     let mut senses = Vec::new();
     for (prefix, block) in blocks {
-        senses.extend(block.iter().map(|&(name, bounds, about)| Sense::new(&format!("{prefix}{name}"), kind(bounds), about)));
+        senses.extend(
+            block
+                .iter()
+                .map(|&(name, bounds, about)| Sense::new(&format!("{prefix}{name}"), kind(bounds), about)),
+        );
     }
     let names = bodies.iter().map(|body| body.name.clone()).collect();
     senses.extend([
-        Sense::new("order", SenseKind::Category(ORDER_NAMES.map(str::to_owned).to_vec()), "the order that it holds"),
+        Sense::new(
+            "order",
+            SenseKind::Category(ORDER_NAMES.map(str::to_owned).to_vec()),
+            "the order that it holds",
+        ),
         Sense::new("body", SenseKind::Category(names), "own body"),
     ]);
     if bodies.iter().any(Body::has_effects) {
@@ -268,7 +278,13 @@ impl Rules {
     }
 
     /// Writes every sense before the categories, each multiplied by its entry in `scales`.
-    fn write_numbers(&self, state: &BattleState, agent: Agent, scales: &[f32; CATEGORIES], values: &mut [f32; CATEGORIES]) {
+    fn write_numbers(
+        &self,
+        state: &BattleState,
+        agent: Agent,
+        scales: &[f32; CATEGORIES],
+        values: &mut [f32; CATEGORIES],
+    ) {
         crate::dispatch_up_to_avx2!(state.level.unwrap_or(Level::baseline()), simd => {
             let percept = &state.percepts[agent];
             scale(eights(simd, &self.own_senses(state, agent)), scales, values);
@@ -324,11 +340,14 @@ impl Rules {
 
     /// Writes a combatant's whole observation.
     pub fn observe(&self, state: &BattleState, agent: Agent, observation: &mut [f32]) {
-        let (numbers, categories) = observation.split_first_chunk_mut().expect("the observation has the role's size");
+        let (numbers, categories) =
+            observation.split_first_chunk_mut().expect("the observation has the role's size");
         self.write_numbers(state, agent, self.scales.first_chunk().expect("each sense has a scale"), numbers);
         // Most scenarios have few bodies. Clearing a fixed number of values from each end then saves a call.
         match categories.len() {
-            length @ 8..=16 => [0, length - 8].into_iter().for_each(|first| categories[first..][..8].fill(0.0)),
+            length @ 8..=16 => {
+                [0, length - 8].into_iter().for_each(|first| categories[first..][..8].fill(0.0))
+            }
             _ => categories.fill(0.0),
         }
         categories[state.units[agent].order.kind as usize] = 1.0;

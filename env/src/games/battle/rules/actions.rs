@@ -1,12 +1,14 @@
 //! A combatant's actions: which are legal, and what declaring one starts.
 
-
-use super::super::model::{ATTACK_FOE, BattleState, CHARGE, CLOSE_IN, COMMON, DROP, FLEE, FOLLOW_ORDER, GO_TO_HEALER, GO_TO_OBJECTIVE, GO_TO_WOUNDED, NONE, OrderKind, Plan, RETREAT, Rules, STAND, TAKE_COVER, WAIT};
+use super::super::model::{
+    ATTACK_FOE, BattleState, CHARGE, CLOSE_IN, COMMON, DROP, FLEE, FOLLOW_ORDER, GO_TO_HEALER,
+    GO_TO_OBJECTIVE, GO_TO_WOUNDED, NONE, OrderKind, Plan, RETREAT, Rules, STAND, TAKE_COVER, WAIT,
+};
+use crate::board::Cell;
+use crate::board::paths::Goal;
+use crate::board::sight::Seen;
+use crate::combat::SkillKind;
 use crate::{Action, Agent, Mask};
-use crate::board::{Cell};
-use crate::board::paths::{Goal};
-use crate::board::sight::{Seen};
-use crate::combat::{SkillKind};
 
 impl Rules {
     #[inline(always)]

@@ -1,11 +1,10 @@
 //! Timed effects and limited uses. A scenario whose bodies have neither keeps no state for them.
 
-
+use super::super::model::{BattleState, Rules, WAIT};
+use crate::board::sight::Seen;
+use crate::combat::SkillKind;
+use crate::event::AnySink;
 use crate::{Action, Agent, Event, Mask, Sense, SenseKind, Sink};
-use crate::event::{AnySink};
-use super::super::model::{BattleState, Item, Rules, WAIT};
-use crate::board::sight::{Seen};
-use crate::combat::{SkillKind};
 
 /// The senses that effects add. Each appears once for the combatant, and then once for the nearest foe.
 const SENSES: [(&str, &str); 3] = [

@@ -1,9 +1,8 @@
 //! Choosing the next cell: toward a goal, away from foes, or in search of them.
 
-
-use crate::{Agent};
 use super::super::model::{BattleState, Rules};
-use crate::board::{Cell};
+use crate::Agent;
+use crate::board::Cell;
 use crate::board::paths::{Field, Goal, UNREACHABLE};
 
 /// A search goal counts as searched once the combatant sees it from this distance or less.

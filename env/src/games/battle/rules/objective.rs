@@ -1,11 +1,10 @@
 //! What factions fight for, and who has won.
 
-
+use super::super::model::{BattleState, Faction, ItemPlace, NONE, Objective, Rules};
+use crate::board::Cell;
+use crate::board::paths::Goal;
+use crate::combat::fighter::NEVER;
 use crate::{Agent, Status};
-use super::super::model::{BattleState, Faction, Item, ItemPlace, NONE, Objective, Rules};
-use crate::board::{Cell};
-use crate::board::paths::{Goal};
-use crate::combat::fighter::{NEVER};
 
 impl Rules {
     /// Every objective with its faction, in the order of [`BattleState::held_since`].

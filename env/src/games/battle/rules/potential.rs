@@ -2,10 +2,9 @@
 //!
 //! It is a function of the state alone, so no sequence of actions can earn the same gain twice.
 
-
-use crate::{Agent};
 use super::super::model::{BattleState, Faction, GO_TO_OBJECTIVE, ItemPlace, Objective, Rules};
-use crate::board::paths::{Goal};
+use crate::Agent;
+use crate::board::paths::Goal;
 
 /// The share of a `hold` objective's progress that comes from gathering in its zone. The rest comes from holding
 /// the zone.

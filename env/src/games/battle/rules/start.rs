@@ -1,12 +1,14 @@
 //! Creating a battle's state, and resetting it for an episode.
 
-
-use super::super::model::{Affliction, BattleState, CELLS_AT_ONCE, ItemPlace, LeaderState, NONE, Order, Percept, Rules, SquadState, Start, Team, TeamPositions, Unit, VisibleStats};
-use crate::{Agent, Chance, InstructionSet};
-use crate::chance::{AnyChance};
-use crate::combat::{Body};
-use crate::board::{Cell};
+use super::super::model::{
+    Affliction, BattleState, CELLS_AT_ONCE, ItemPlace, LeaderState, NONE, Order, Percept, Rules, SquadState,
+    Start, Team, TeamPositions, Unit, VisibleStats,
+};
+use crate::board::Cell;
+use crate::chance::AnyChance;
+use crate::combat::Body;
 use crate::combat::fighter::{Fighter, NEVER};
+use crate::{Agent, Chance, InstructionSet};
 
 impl Rules {
     /// Creates a state with every list at its full size, so that neither it nor its clones allocate during play.

@@ -1,12 +1,12 @@
 //! Advancing a battle through time. Ticks in which nothing is due are skipped.
 
-use crate::{Action, Agent, Chance, Event, Sink, Status};
-use crate::chance::{AnyChance};
-use crate::event::{AnySink};
 use super::super::model::{BattleState, DROP, ItemPlace, NONE, Pulse, Rules, WAIT};
+use crate::board::Cell;
+use crate::chance::AnyChance;
+use crate::combat::SkillKind;
 use crate::combat::fighter::{Blow, NEVER, Phase, percent};
-use crate::board::{Cell};
-use crate::combat::{SkillKind};
+use crate::event::AnySink;
+use crate::{Action, Agent, Chance, Event, Sink, Status};
 use fearless_simd::{Level, Simd};
 
 impl Rules {
@@ -50,30 +50,30 @@ impl Rules {
     /// Runs the next tick in which something is due.
     #[inline(always)]
     fn run_tick(&self, state: &mut BattleState, chance: &mut AnyChance, sink: &mut AnySink) {
-            let mut ending = std::mem::take(&mut state.ending);
-            // Something is due in nearly every tick of a busy battle, so try the next one first.
-            let mut count = self.list_ending(state, state.now + 1, &mut ending);
-            state.now = if count > 0 { state.now + 1 } else { self.next_tick(state) };
-            if count == 0 {
-                count = self.list_ending(state, state.now, &mut ending);
-            }
-            state.due.clear();
-            state.due.extend(ending[..count].iter().map(|&agent| Agent::from(agent)));
+        let mut ending = std::mem::take(&mut state.ending);
+        // Something is due in nearly every tick of a busy battle, so try the next one first.
+        let mut count = self.list_ending(state, state.now + 1, &mut ending);
+        state.now = if count > 0 { state.now + 1 } else { self.next_tick(state) };
+        if count == 0 {
+            count = self.list_ending(state, state.now, &mut ending);
+        }
+        state.due.clear();
+        state.due.extend(ending[..count].iter().map(|&agent| Agent::from(agent)));
 
-            shuffle(&mut ending[..count], chance);
-            for &agent in &ending[..count] {
-                if state.units[usize::from(agent)].fighter.completes(state.now) {
-                    self.complete(state, agent.into(), chance, sink);
-                }
+        shuffle(&mut ending[..count], chance);
+        for &agent in &ending[..count] {
+            if state.units[usize::from(agent)].fighter.completes(state.now) {
+                self.complete(state, agent.into(), chance, sink);
             }
-            state.ending = ending;
-            state.due.iter().for_each(|&agent| state.units[agent].fighter.expire(state.now));
-            self.pulse(state, sink);
-            self.run_command(state, chance, sink);
-            if let Some(optional) = &self.optional {
-                self.run_optional(optional, state, chance, sink);
-            }
-            self.keep_the_free(state);
+        }
+        state.ending = ending;
+        state.due.iter().for_each(|&agent| state.units[agent].fighter.expire(state.now));
+        self.pulse(state, sink);
+        self.run_command(state, chance, sink);
+        if let Some(optional) = &self.optional {
+            self.run_optional(optional, state, chance, sink);
+        }
+        self.keep_the_free(state);
     }
 
     /// Removes from `state.due` the combatants that cannot act, such as the dead and the stunned.
@@ -147,13 +147,7 @@ impl Rules {
 
     /// Applies the action that a combatant has finished winding up.
     #[inline]
-    fn complete(
-        &self,
-        state: &mut BattleState,
-        agent: Agent,
-        chance: &mut AnyChance,
-        sink: &mut AnySink,
-    ) {
+    fn complete(&self, state: &mut BattleState, agent: Agent, chance: &mut AnyChance, sink: &mut AnySink) {
         let (body_tables, unit, now) = (self.body_tables(agent), &mut state.units[agent], state.now);
         let (action, target) = (usize::from(unit.fighter.skill), unit.target as Agent);
         let skill = &body_tables.skills[action];
@@ -266,13 +260,7 @@ impl Rules {
     /// Updates everything that depends on a combatant's hp, which was `before` until now. Removes the combatant and
     /// returns `true` if it is dead.
     #[inline]
-    pub fn note_hp(
-        &self,
-        state: &mut BattleState,
-        agent: Agent,
-        before: u32,
-        sink: &mut AnySink,
-    ) -> bool {
+    pub fn note_hp(&self, state: &mut BattleState, agent: Agent, before: u32, sink: &mut AnySink) -> bool {
         let (unit, team) = (&mut state.units[agent], &mut state.teams[self.members[agent].team]);
         unit.hp_percent = percent(unit.fighter.hp, self.body_tables(agent).body.hp) as u8;
         team.hp = team.hp + u64::from(unit.fighter.hp) - u64::from(before);
@@ -309,8 +297,7 @@ impl Rules {
                 let (unit, body) = (&mut state.units[agent], &member.tables.body);
                 let (hp, fp) = match *pulse {
                     _ if !unit.on_board => continue,
-                    Pulse::Recovery(body, gain) if body.is_none_or(|body| body == member.body) =>
-                    {
+                    Pulse::Recovery(body, gain) if body.is_none_or(|body| body == member.body) => {
                         (gain.hp as i32, gain.fp)
                     }
                     Pulse::Terrain { index, hp, .. }

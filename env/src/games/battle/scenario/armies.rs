@@ -1,11 +1,11 @@
 //! Factions, their squads and their members.
 
-use crate::board::{Board};
-use crate::combat::{Body};
 use super::super::model::{MOST_FACTIONS, Start};
-use crate::input::{Node, Result, unknown};
 use super::places::{self, Places};
 use super::{fresh_name, index_in, tables};
+use crate::board::Board;
+use crate::combat::Body;
+use crate::input::{Node, Result, unknown};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 

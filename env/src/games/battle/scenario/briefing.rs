@@ -1,9 +1,8 @@
 //! Writes the briefing that scripted minds read.
 
-
-use crate::board::{Board};
-use crate::briefing::{Briefing, Mission, Task};
 use super::super::model::{Faction, Objective, Zone};
+use crate::board::Board;
+use crate::briefing::{Briefing, Mission, Task};
 
 impl Briefing {
     pub(super) fn new(

@@ -1,12 +1,12 @@
 //! Reads a scenario's `food_chain` key, which is a table, the path of a file, or the name of the built-in chain.
 
-use crate::board::{Board, Cell};
-use crate::combat::{Body, SkillKind};
 use super::super::model::{Faction, FoodChain, Objective, Species};
-use crate::input::{Node, Result, Source};
 use super::MOST_TICKS;
 use super::armies::Armies;
 use super::places::Places;
+use crate::board::{Board, Cell};
+use crate::combat::{Body, SkillKind};
+use crate::input::{Node, Result, Source};
 
 const BUILT_IN: (&str, &str) = ("woodland", include_str!("../../../../data/woodland.toml"));
 /// The name of the zone where the dead respawn. A scenario may define this zone itself.

@@ -1,18 +1,20 @@
 //! Compiles a scenario into the lookup tables and the spec of its battle.
 
-use crate::board::{Board, KnownMap};
-use crate::combat::{Body, Recovery, SkillKind};
-use super::super::model::{BodyTables, COMMON, Faction, FoodChain, HomeGround, Member, Optional, Pulse, Rules, Squad, WAIT};
-use crate::briefing::{Briefing};
-use crate::board::paths::{Gait, Paths};
-use crate::board::sight::{MOST_SIGHT, SightTable};
-use crate::{Mask, Role, Seat, Sense, Spec};
-use crate::input::{Node, Result};
-use super::super::command::leader;
-use super::super::perception::senses;
 use super::super::VERSION;
+use super::super::command::leader;
+use super::super::model::{
+    BodyTables, COMMON, Faction, FoodChain, HomeGround, Member, Optional, Pulse, Rules, Squad, WAIT,
+};
+use super::super::perception::senses;
 use super::armies::{self, Armies};
 use super::{Scenario, defaults, index_in, name_is_taken};
+use crate::board::paths::{Gait, Paths};
+use crate::board::sight::{MOST_SIGHT, SightTable};
+use crate::board::{Board, KnownMap};
+use crate::briefing::Briefing;
+use crate::combat::{Body, Recovery, SkillKind};
+use crate::input::{Node, Result};
+use crate::{Mask, Role, Seat, Sense, Spec};
 use std::sync::Arc;
 
 /// The memory limit for the sight and path tables, not counting the distance fields that are computed later.
@@ -46,7 +48,9 @@ pub(super) fn rules(file: &Node, scenario: Scenario) -> Result<Rules> {
     };
     let all_body_tables: Vec<_> = armies.bodies.iter().map(&mut body_tables).collect();
     let (mut eyes, sight_of) = (Vec::new(), |recruit: &armies::Recruit| armies.bodies[recruit.body].sight);
-    let eye = |recruit: &armies::Recruit| index_in(&mut eyes, (sight_of(recruit), factions[recruit.faction].facing));
+    let eye = |recruit: &armies::Recruit| {
+        index_in(&mut eyes, (sight_of(recruit), factions[recruit.faction].facing))
+    };
     let eye_of: Vec<usize> = armies.recruits.iter().map(eye).collect();
     let bytes = board.size()
         * (eyes.iter().map(|&(radius, _)| 8 * SightTable::words_for(radius) + 8).sum::<usize>()
@@ -58,11 +62,22 @@ pub(super) fn rules(file: &Node, scenario: Scenario) -> Result<Rules> {
         )));
     }
 
-    let eyes: Vec<_> = eyes.iter().map(|&(radius, facing)| Arc::new(SightTable::new(&board, radius, facing))).collect();
+    let eyes: Vec<_> =
+        eyes.iter().map(|&(radius, facing)| Arc::new(SightTable::new(&board, radius, facing))).collect();
     let member = |(recruit, eye): (&armies::Recruit, usize)| {
         let armies::Recruit { body, faction, squad, leadership, start, .. } = *recruit;
         let (Faction { team, facing, .. }, tables) = (&factions[faction], all_body_tables[body].clone());
-        Member { body, tables, eye: eyes[eye].clone(), faction, team: *team, facing: *facing, squad, leadership, start }
+        Member {
+            body,
+            tables,
+            eye: eyes[eye].clone(),
+            faction,
+            team: *team,
+            facing: *facing,
+            squad,
+            leadership,
+            start,
+        }
     };
     let members = armies.recruits.iter().zip(eye_of).map(member).collect();
 
@@ -124,8 +139,7 @@ fn combatant_role(
     }
     names.extend(errands.iter().map(|&name| name.to_owned()));
     if names.len() > Mask::CAPACITY {
-        let [own, most] =
-            [names.len(), Mask::CAPACITY].map(|count| count - COMMON.len() - errands.len());
+        let [own, most] = [names.len(), Mask::CAPACITY].map(|count| count - COMMON.len() - errands.len());
         return Err(
             place.error(format!("the bodies have {own} different action names, and the limit is {most}"))
         );

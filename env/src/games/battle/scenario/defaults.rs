@@ -1,8 +1,8 @@
 //! The default settings that trainers use for a battle.
 
-use crate::{Axis};
-use crate::combat::{Body, SkillKind};
 use super::super::model::{Faction, Objective};
+use crate::Axis;
+use crate::combat::{Body, SkillKind};
 use std::collections::BTreeSet;
 
 /// The default discount per tick. It discounts a reward at the end of the clock to about a third (1/e).

@@ -1,10 +1,10 @@
 //! Checks that everyone has room to start, and that each objective can be reached.
 
-use crate::board::{Board, Cell, Travel};
 use super::super::model::{Faction, Objective, Optional, Start};
-use crate::input::{Result};
 use super::armies::{Armies, Recruit};
 use super::places::Places;
+use crate::board::{Board, Cell, Travel};
+use crate::input::Result;
 use std::collections::BTreeSet;
 
 pub(super) fn check(

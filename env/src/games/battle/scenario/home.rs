@@ -1,11 +1,11 @@
 //! A faction's `home` key, which switches on the rule of home ground.
 
-use crate::board::{Board, Cell, Travel};
 use super::super::model::{Faction, HomeGround};
-use crate::input::{Node, Result};
 use super::MOST_TICKS;
 use super::armies::Armies;
 use super::places::Places;
+use crate::board::{Board, Cell, Travel};
+use crate::input::{Node, Result};
 
 pub(super) fn read(
     file: &Node,

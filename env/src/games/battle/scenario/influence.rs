@@ -1,9 +1,9 @@
 //! Reads a scenario's `influence` key, which is a flag or a table of settings.
 
-use super::super::model::{Influence};
-use crate::board::{Map};
-use crate::input::{Node, Result};
+use super::super::model::Influence;
 use super::MOST_TICKS;
+use crate::board::Map;
+use crate::input::{Node, Result};
 
 /// The limit on combatants, since updating an influence map takes time quadratic in their number.
 const MOST_COMBATANTS: usize = 2000;

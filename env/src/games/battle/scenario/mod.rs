@@ -7,14 +7,14 @@ mod compile;
 mod defaults;
 mod feasible;
 mod home;
-mod influence;
+pub(super) mod influence;
 mod objectives;
 mod places;
 
+use super::model::{Faction, Objective, Optional, Rules, Settings};
+use crate::board::sight::MOST_SIGHT;
 use crate::board::{Board, Hex, Map};
-use crate::combat::{Body};
-use super::model::{Faction, Item, Objective, Optional, Rules, Settings};
-use crate::board::sight::{MOST_SIGHT};
+use crate::combat::Body;
 use crate::input::{Node, Result};
 use armies::Armies;
 use places::Places;
@@ -169,4 +169,3 @@ pub(super) fn name_is_taken(body: &Body, action: &str, user: &str) -> String {
     let body = &body.name;
     format!("{body}'s action `{action}` has a name that {user} uses; rename it, as to `{body}_{action}`")
 }
-

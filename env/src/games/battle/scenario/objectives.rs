@@ -1,10 +1,10 @@
 //! A faction's `objective` key.
 
-use crate::input::{Node, Result};
-use super::super::model::{Objective};
+use super::super::model::Objective;
 use super::armies::{Armies, Army};
 use super::places::Places;
 use super::tables;
+use crate::input::{Node, Result};
 
 const MOST_OBJECTIVES: usize = 16;
 

@@ -1,9 +1,9 @@
 //! Zones, items, and the places that a scenario implies.
 
-use crate::board::{Board, Cell, Hex, Travel};
 use super::super::model::{Item, Start, Zone};
-use crate::input::{Node, Result};
 use super::{fresh_name, tables};
+use crate::board::{Board, Cell, Hex, Travel};
+use crate::input::{Node, Result};
 
 const MOST_ZONES: usize = 256;
 const MOST_ITEMS: usize = 4096;

@@ -28,6 +28,13 @@ impl<'a> LaneDecisions<'a> {
         self.lanes
     }
 
+    /// The instructions that the lanes run on.
+    #[inline(always)]
+    #[must_use]
+    pub fn level(&self) -> fearless_simd::Level {
+        self.engine.level
+    }
+
     /// The subset of these decisions that is in the lanes `among`, or `None` if it is empty.
     #[inline(always)]
     pub fn among(&mut self, among: u64) -> Option<LaneDecisions<'_>> {
@@ -83,7 +90,11 @@ impl<'a> LaneDecisions<'a> {
         let (lane, agent) = (lane % LANES, self.agent);
         let mut rng = self.engine.columns.choices.get(lane);
         let action = choose(self, &mut rng);
-        assert!(self.legal(lane).contains(action), "{}", crate::episode::Illegal(&self.duel.spec, agent, action));
+        assert!(
+            self.legal(lane).contains(action),
+            "{}",
+            crate::episode::Illegal(&self.duel.spec, agent, action)
+        );
         self.engine.columns.choices.set(lane, &rng);
         self.engine.columns.fighters[agent & 1].chosen[lane] = action as i16;
     }

@@ -85,7 +85,13 @@ impl Lanes {
         let fits =
             episodes >= FEWEST && concrete_game::<Duel>(game).is_some_and(|duel| duel.tables.is_some());
         let Some(level) = InstructionSet::in_use().lane_level().filter(|_| fits) else { return Vec::new() };
-        let idle = |_| Self { level, running: 0, due: [0; 2], keeps_last_states: false, columns: Columns::default() };
+        let idle = |_| Self {
+            level,
+            running: 0,
+            due: [0; 2],
+            keeps_last_states: false,
+            columns: Columns::default(),
+        };
         (0..episodes.div_ceil(LANES)).map(idle).collect()
     }
 

@@ -179,8 +179,8 @@ fn narrow<S: Simd>(lower: S::i32s, upper: S::i32s) -> S::i16s {
 
 #[cfg(test)]
 mod tests {
-    use crate::simd::columns::{LANES, for_each_span};
     use super::*;
+    use crate::simd::columns::{LANES, for_each_span};
     use crate::{InstructionSet, Mask, Seed};
 
     /// Random words almost never fall on the boundary between two choices, so this test builds words that do.

@@ -1,7 +1,7 @@
 //! Seeds the random generators of upcoming episodes, a batch at a time so that the work is vectorised.
 
-use super::random::Generators;
 use super::Lanes;
+use super::random::Generators;
 use crate::episode::streams;
 use crate::simd::LANES;
 use crate::{Rng, Seed};

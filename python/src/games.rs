@@ -1,0 +1,170 @@
+//! A shard of games with what Gymnasium adds to it: a history to pickle, a step limit and lenience toward illegal
+//! actions. The single and the vector environment are both built on it.
+
+use crate::errors::{InputError, in_space, no_decision, not_running};
+use crate::history::{History, replay_turn};
+use crate::picture::Shown;
+use crate::setup::Setup;
+use hexgym::env::gym::Shard;
+use hexgym::env::simd::{LANES, each_lane};
+use hexgym::env::{Action, AnyGame, Game, Role};
+use hexgym::minds::AnyMind;
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+
+/// A set of its games is a `u64` with a bit for each.
+#[derive(Clone)]
+pub struct Games {
+    pub shard: Shard<AnyGame, AnyMind>,
+    /// The games that have been reset, and in which no mind has failed since.
+    begun: u64,
+    /// The actions that `accept` took for the next step.
+    actions: [Action; LANES],
+    /// The games whose last action was illegal.
+    pub illegal: u64,
+    /// The caller's actions in each game's episode, which pickling and the step limit use.
+    taken: Vec<Vec<u8>>,
+    /// See [`History::old_turns`].
+    old_turns: Vec<u64>,
+}
+
+impl Games {
+    /// Divides `count` games into shards.
+    pub fn new(setup: &Setup, count: usize) -> PyResult<Vec<Self>> {
+        let shards = Shard::for_games(&setup.game, setup.seats.clone(), count);
+        let wrap = |mut shard: Shard<_, _>| {
+            shard.set_rewards(&setup.game, setup.discount, setup.shaping);
+            shard.keep_last_states();
+            let (taken, old_turns) = (vec![Vec::new(); shard.origins.len()], vec![0; shard.origins.len()]);
+            Self { shard, begun: 0, actions: [0; LANES], illegal: 0, taken, old_turns }
+        };
+        Ok(shards.map_err(|error| InputError::new_err(error.to_string()))?.into_iter().map(wrap).collect())
+    }
+
+    pub fn count(&self) -> usize {
+        self.taken.len()
+    }
+
+    pub fn role<'a>(&self, setup: &'a Setup) -> &'a Role {
+        setup.game.spec().role_of(self.shard.results.agents[0])
+    }
+
+    /// Starts the first episode of each chosen game's seed, or its next episode if it has none.
+    pub fn reset(
+        &mut self,
+        game: &AnyGame,
+        chosen: u64,
+        seed: impl Fn(usize) -> Option<u64>,
+    ) -> PyResult<()> {
+        for index in each_lane(chosen) {
+            self.shard.origins[index] = self.shard.origins[index].next(seed(index));
+        }
+        self.start(game, chosen)
+    }
+
+    fn start(&mut self, game: &AnyGame, chosen: u64) -> PyResult<()> {
+        (self.begun, self.illegal) = (self.begun & !chosen, self.illegal & !chosen);
+        self.shard.start(game, chosen).map_err(no_decision)?;
+        self.begun |= chosen;
+        for index in each_lane(chosen) {
+            self.taken[index].clear();
+            self.old_turns[index] = 0;
+        }
+        Ok(())
+    }
+
+    /// Checks and stores an action for each game. It must be in the action space, and an episode must be running, or
+    /// be over if `restart` is set. An illegal action is an error only in a strict environment. `whose` names a game.
+    pub fn accept(
+        &mut self,
+        setup: &Setup,
+        actions: &[i64],
+        restart: bool,
+        whose: impl Fn(usize) -> String,
+    ) -> PyResult<()> {
+        self.actions.iter_mut().zip(actions).for_each(|(own, &action)| *own = action as Action);
+        let (results, count) = (&self.shard.results, self.role(setup).actions.len());
+        let doubtful = self.shard.illegal(&self.actions[..actions.len()]) | results.over() | !self.begun;
+        for index in each_lane(doubtful & self.shard.all()) {
+            let action = in_space(actions[index], count, || whose(index))?;
+            if self.begun >> index & 1 == 0 {
+                return Err(not_running());
+            } else if results.over() >> index & 1 == 0 {
+                setup.object_to(results.agents[index], action, results.legal[index])?;
+            } else if !restart {
+                return Err(PyRuntimeError::new_err(format!("{} is over: reset it", whose(index))));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the accepted actions in the games `moving`. An episode is truncated once it has had `most_steps`, as in
+    /// Gymnasium's `TimeLimit`.
+    pub fn step(&mut self, game: &AnyGame, moving: u64, most_steps: Option<usize>) {
+        let actions = &self.actions[..self.taken.len()];
+        self.illegal = self.illegal & !moving | self.shard.illegal(actions) & moving;
+        each_lane(moving).for_each(|index| self.taken[index].push(actions[index] as u8));
+        // If a mind fails in the step, these games stay marked as not running.
+        self.begun &= !moving;
+        self.shard.step(game, actions, moving, self.illegal);
+        self.begun |= moving;
+        if let Some(most) = most_steps {
+            let stopped = each_lane(moving).filter(|&index| self.taken[index].len() >= most);
+            stopped.for_each(|index| self.shard.results.truncated |= 1 << index);
+        }
+    }
+
+    /// Writes every game's observation.
+    pub fn observe(&self, game: &AnyGame, observations: &mut [f32]) -> PyResult<()> {
+        if self.begun != self.shard.all() {
+            return Err(not_running());
+        }
+        self.shard.observe(game, self.begun, observations);
+        Ok(())
+    }
+
+    /// One game as a global state vector, as text or as pixels, when `form` is `state`, `ansi` or `rgb_array`.
+    pub fn show<'py>(
+        &self,
+        py: Python<'py>,
+        setup: &Setup,
+        index: usize,
+        form: &str,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        if self.begun >> index & 1 == 0 {
+            return Err(not_running());
+        }
+        self.shard.look_at(&setup.game, index, |at| Shown { setup, state: &at.state }.as_form(py, form))
+    }
+
+    /// A game's history to pickle, or `None` if no episode has begun.
+    pub fn history(&self, index: usize) -> Option<History> {
+        let (origin, old_turns) = (self.shard.origins[index], self.old_turns[index]);
+        (self.begun >> index & 1 == 1).then(|| History {
+            origin,
+            taken: self.taken[index].clone(),
+            old_turns,
+        })
+    }
+
+    /// Restores a pickled game by replaying its history.
+    pub fn relive(
+        &mut self,
+        game: &AnyGame,
+        index: usize,
+        history: Option<History>,
+        most_steps: Option<usize>,
+    ) -> PyResult<()> {
+        let Some(History { origin, taken, old_turns }) = history else { return Ok(()) };
+        self.shard.origins[index] = origin;
+        replay_turn(game, 0, old_turns, || self.start(game, 1 << index))?;
+        for (turn, action) in (1..).zip(taken) {
+            if self.shard.results.over() >> index & 1 == 0 {
+                self.actions[index] = action.into();
+                replay_turn(game, turn, old_turns, || self.step(game, 1 << index, most_steps));
+            }
+        }
+        self.old_turns[index] = old_turns.min(self.taken[index].len() as u64 + 1);
+        Ok(())
+    }
+}
