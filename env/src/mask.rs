@@ -149,8 +149,16 @@ impl Mask {
         // Write the last eight flags as one block. It may overlap the whole blocks below, which saves a loop over the
         // remainder.
         flags[last..].copy_from_slice(&FLAGS[(self.0 >> last) as usize & 0xFF]);
-        for (eight, byte) in flags.as_chunks_mut().0.iter_mut().zip(self.0.to_le_bytes()) {
-            *eight = FLAGS[usize::from(byte)];
+        self.write_blocks(flags.as_chunks_mut().0);
+    }
+
+    /// Like [`write_flags`](Self::write_flags), for whole blocks of eight flags.
+    #[inline(always)]
+    pub(crate) fn write_blocks(self, blocks: &mut [[bool; 8]]) {
+        let mut bits = self.0;
+        for block in blocks {
+            *block = FLAGS[bits as usize & 0xFF];
+            bits >>= 8;
         }
     }
 

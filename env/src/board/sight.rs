@@ -116,8 +116,8 @@ impl SightTable {
     }
 
     #[inline]
-    pub fn spot(&self, rank: usize) -> &Spot {
-        &self.spots[rank]
+    pub fn spots(&self) -> &[Spot] {
+        &self.spots
     }
 
     /// Returns a function for a viewer at `from`. Given a cell and the agent in it, the function returns that agent's

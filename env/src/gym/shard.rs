@@ -189,10 +189,13 @@ impl Results {
     /// Writes the masks of the first games, as rows of `actions` flags.
     pub fn write_masks(&self, actions: usize, masks: &mut [bool]) {
         // Whole blocks of eight flags are quickest. What they write past a row's end is overwritten by the next row.
-        let padded = actions.next_multiple_of(8);
-        for (legal, first) in self.legal.iter().zip((0..masks.len()).step_by(actions)) {
-            let end = masks.len().min(first + padded);
-            legal.write_flags(&mut masks[first..end]);
+        let (mut rest, blocks) = (masks, actions.div_ceil(8));
+        for legal in &self.legal[..rest.len() / actions] {
+            match rest.as_chunks_mut().0.get_mut(..blocks) {
+                Some(blocks) => legal.write_blocks(blocks),
+                None => legal.write_flags(&mut rest[..actions]),
+            }
+            rest = &mut rest[actions..];
         }
     }
 

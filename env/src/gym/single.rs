@@ -181,9 +181,16 @@ impl<G: Game, M: Mind> Seating<G, M> {
     #[inline]
     pub fn step(&mut self, game: &G, action: Action) -> Step {
         let actor = self.agent;
-        self.ledger.reopen(game, self.episode.position(), actor);
         self.episode.choose(actor, action);
         self.chosen += 1;
+        if let Some(&next) = game.due(self.episode.state()).get(self.chosen)
+            && self.seats[next].is_none()
+        {
+            // No time passes before the next of the learner's agents chooses, so there is nothing to account for.
+            self.agent = next;
+            return Step { discount: 1.0, ..Step::default() };
+        }
+        self.ledger.reopen(game, self.episode.position(), actor);
         self.advance(game);
         let transition = self.ledger.close(game, self.episode.position(), actor).unwrap_or_default();
         Step::of(transition, self.episode.position().status)

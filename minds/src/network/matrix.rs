@@ -1,24 +1,9 @@
 //! Matrices, and the products that a network's forward and backward passes are made of.
-//!
-//! Each element of a product is summed in ascending order with fused multiply-adds, so the vector instructions change
-//! the speed but never the result. Factors that are 0 are skipped: about half of an observation is 0, and so is about
-//! half of what a ReLU gives.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, f32x16};
-use hexgym_env::Mask;
+pub use super::kernels::{STRIP, Segment};
 
-/// The number of columns in a strip. One row of a strip is summed in registers, and a square of this side fits the
-/// first-level cache.
-pub const STRIP: usize = 64;
-/// A strip that is at most this wide is multiplied this many rows at a time, because one row would leave the processor
-/// waiting for each sum in turn.
-const NARROW: usize = 8;
-
-/// One row of one strip. What it holds past the matrix's width is arbitrary.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Segment(pub [f32; STRIP]);
+use super::kernels::{End, Product, nonzero, nonzero_by_column};
+use fearless_simd::{Level, Simd, dispatch};
 
 /// A matrix that is stored as strips of up to [`STRIP`] columns, each of them row by row.
 #[derive(Clone, Default)]
@@ -79,21 +64,18 @@ impl Matrix {
         (0..width.div_ceil(STRIP)).map(move |strip| (strip, STRIP.min(width - strip * STRIP)))
     }
 
-    #[inline(always)]
-    fn used(&mut self) -> &mut [Segment] {
-        &mut self.segments[..self.height * self.width.div_ceil(STRIP)]
-    }
-
     /// Sets every value to 0.
     pub fn clear(&mut self) {
-        self.used().fill(Segment([0.0; STRIP]));
+        self.segments.fill(Segment([0.0; STRIP]));
     }
 
     /// Sets one row from the start of `values`.
     #[inline]
     pub fn set_row(&mut self, row: usize, values: &[f32]) {
-        for (strip, part) in values[..self.width].chunks(STRIP).enumerate() {
-            self.strip_mut(strip)[row].0[..part.len()].copy_from_slice(part);
+        let (whole, rest) = values[..self.width].as_chunks();
+        whole.iter().enumerate().for_each(|(strip, part)| self.strip_mut(strip)[row].0 = *part);
+        if !rest.is_empty() {
+            self.strip_mut(whole.len())[row].0[..rest.len()].copy_from_slice(rest);
         }
     }
 
@@ -120,38 +102,17 @@ impl Matrix {
         }
     }
 
-    /// Becomes the outputs of `layer` for each row of `inputs`. A layer has a row of weights for each input, and then
-    /// a row of biases.
+    /// Becomes the outputs of `layer` for each row of `inputs`, after a ReLU if it is `hidden`. A layer has a row of
+    /// weights for each input, and then a row of biases.
     #[inline(always)]
-    pub(super) fn apply<S: Simd>(&mut self, simd: S, inputs: &Self, layer: &Self) {
-        self.reshape(inputs.height, layer.width);
-        for (strip, _) in layer.strips() {
-            self.strip_mut(strip).fill(layer.strip(strip)[inputs.width]);
-        }
-        self.add_product(simd, inputs, layer);
-    }
-
-    /// Applies the ReLU.
-    #[inline(always)]
-    pub(super) fn rectify(&mut self) {
-        for segment in self.used() {
-            segment.0.iter_mut().for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
-        }
+    pub(super) fn apply<S: Simd>(&mut self, simd: S, inputs: &Self, layer: &Self, hidden: bool) {
+        self.set_product(simd, inputs, layer, hidden, None);
     }
 
     /// Becomes the gradient with respect to what went into a ReLU. `rectified` is what came out, `transposed` has the
     /// weights of the next layer, and `slopes` is the gradient with respect to that layer's outputs.
     pub fn pass_back(&mut self, level: Level, slopes: &Self, transposed: &Self, rectified: &Self) {
-        self.reshape(rectified.height, rectified.width);
-        dispatch!(level, simd => {
-            self.used().fill(Segment([0.0; STRIP]));
-            self.add_product(simd, slopes, transposed);
-            for (own, rectified) in self.used().iter_mut().zip(&rectified.segments) {
-                for (slope, &output) in own.0.iter_mut().zip(&rectified.0) {
-                    *slope = if output > 0.0 { *slope } else { 0.0 };
-                }
-            }
-        });
+        dispatch!(level, simd => self.set_product(simd, slopes, transposed, false, Some(rectified)));
     }
 
     /// Adds the gradient of a layer's weights and biases, given its `inputs` and the gradient with respect to its
@@ -160,10 +121,11 @@ impl Matrix {
         dispatch!(level, simd => {
             for (group, count) in inputs.strips() {
                 let left = inputs.strip(group);
-                let masks = nonzero_by_column(left);
+                let masks = nonzero_by_column(simd, left);
                 for (strip, width) in slopes.strips() {
                     let sums = &mut self.strip_mut(strip)[group * STRIP..][..count];
-                    multiply::<_, true>(simd, sums, width, &masks, left, slopes.strip(strip));
+                    let (right, end) = (slopes.strip(strip), End::Store);
+                    Product::<true> { masks: &masks, left: &left[..right.len()], right, start: None, end }.add(simd, sums, width);
                 }
             }
             for (strip, _) in slopes.strips() {
@@ -176,137 +138,39 @@ impl Matrix {
         });
     }
 
-    /// Adds `left × right`, one square at a time. Rows of `right` past the width of `left` are ignored.
+    /// Becomes `left × right`, one square at a time. A row of `right` past the width of `left` holds biases. The result
+    /// goes through a ReLU if `rectifies`, and is 0 wherever `gates` are not above 0.
     #[inline(always)]
-    fn add_product<S: Simd>(&mut self, simd: S, left: &Self, right: &Self) {
-        let mut masks = [0; STRIP];
+    fn set_product<S: Simd>(
+        &mut self,
+        simd: S,
+        left: &Self,
+        right: &Self,
+        rectifies: bool,
+        gates: Option<&Self>,
+    ) {
+        self.reshape(left.height, right.width);
+        let (mut masks, terms) = ([0; STRIP], left.width);
         for (group, count) in left.strips() {
-            for (block, left) in left.strip(group).chunks(STRIP).enumerate() {
+            for (first, left) in (0..).step_by(STRIP).zip(left.strip(group).chunks(STRIP)) {
                 for (mask, row) in masks.iter_mut().zip(left) {
-                    *mask = nonzero(simd, row) & Mask::first(count).bits();
+                    *mask = nonzero(simd, row, count);
                 }
                 for (strip, width) in right.strips() {
-                    let sums = &mut self.strip_mut(strip)[block * STRIP..][..left.len()];
-                    let right = &right.strip(strip)[group * STRIP..][..count];
-                    multiply::<_, false>(simd, sums, width, &masks, left, right);
+                    let (right, sums) =
+                        (right.strip(strip), &mut self.strip_mut(strip)[first..][..left.len()]);
+                    let start = (group == 0).then(|| right.get(terms).unwrap_or(&Segment([0.0; STRIP])));
+                    let end = match gates {
+                        _ if group * STRIP + count < terms => End::Store,
+                        Some(gates) => End::Gate(&gates.strip(strip)[first..]),
+                        None if rectifies => End::Rectify,
+                        None => End::Store,
+                    };
+                    let right = &right[group * STRIP..][..count];
+                    Product::<false> { masks: &masks, left, right, start, end }.add(simd, sums, width);
                 }
             }
         }
-    }
-}
-
-/// One bit for each value that is not 0.
-#[inline(always)]
-fn nonzero<S: Simd>(simd: S, row: &Segment) -> u64 {
-    let mut zeros = 0;
-    for first in (0..STRIP).step_by(S::f32s::LEN) {
-        zeros |=
-            S::f32s::from_slice(simd, &row.0[first..][..S::f32s::LEN]).simd_eq(0.0).to_bitmask() << first;
-    }
-    !zeros
-}
-
-/// For each column, one bit for each of up to 64 rows where it is not 0.
-#[inline(always)]
-fn nonzero_by_column(rows: &[Segment]) -> [u64; STRIP] {
-    let mut masks = [0; STRIP];
-    for (half, rows) in rows.chunks(32).enumerate() {
-        let mut bits = [0u32; STRIP];
-        for row in rows.iter().rev() {
-            bits.iter_mut()
-                .zip(&row.0)
-                .for_each(|(bits, &value)| *bits = *bits << 1 | u32::from(value != 0.0));
-        }
-        masks.iter_mut().zip(bits).for_each(|(mask, bits)| *mask |= u64::from(bits) << (32 * half));
-    }
-    masks
-}
-
-/// Adds `left × right` to the first `width` columns of `sums`, with `left` transposed if `TRANSPOSED`. For each row of
-/// `sums`, `masks` marks the factors that are not 0.
-#[inline(always)]
-fn multiply<S: Simd, const TRANSPOSED: bool>(
-    simd: S,
-    sums: &mut [Segment],
-    width: usize,
-    masks: &[u64; STRIP],
-    left: &[Segment],
-    right: &[Segment],
-) {
-    let left = if TRANSPOSED { &left[..right.len()] } else { left };
-    let product = Product::<TRANSPOSED> { masks, left, right };
-    match width {
-        ..=NARROW => {
-            let done = product.add_narrow(simd, sums);
-            product.add::<S, f32x8<S>, 1>(simd, sums, done);
-        }
-        9..=32 => product.add::<S, f32x16<S>, 2>(simd, sums, 0),
-        _ => product.add::<S, f32x16<S>, 4>(simd, sums, 0),
-    }
-}
-
-struct Product<'a, const TRANSPOSED: bool> {
-    masks: &'a [u64; STRIP],
-    left: &'a [Segment],
-    right: &'a [Segment],
-}
-
-impl<const TRANSPOSED: bool> Product<'_, TRANSPOSED> {
-    #[inline(always)]
-    fn factor(&self, row: usize, term: usize) -> f32 {
-        if TRANSPOSED { self.left[term].0[row % STRIP] } else { self.left[row].0[term % STRIP] }
-    }
-
-    /// Adds to the rows from `first` on, one at a time in `N` vectors.
-    #[inline(always)]
-    fn add<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize>(
-        &self,
-        simd: S,
-        sums: &mut [Segment],
-        first: usize,
-    ) {
-        for row in first..sums.len() {
-            let (own, mut totals) = (&mut sums[row].0, [V::splat(simd, 0.0); N]);
-            for (part, total) in totals.iter_mut().enumerate() {
-                *total = V::from_slice(simd, &own[part * V::LEN..][..V::LEN]);
-            }
-            let mut terms = self.masks[row % STRIP];
-            while terms != 0 {
-                let term = terms.trailing_zeros() as usize;
-                terms &= terms - 1;
-                let (factor, right) = (V::splat(simd, self.factor(row, term)), &self.right[term].0);
-                for (part, total) in totals.iter_mut().enumerate() {
-                    *total = factor
-                        .mul_add_precise(V::from_slice(simd, &right[part * V::LEN..][..V::LEN]), *total);
-                }
-            }
-            for (part, total) in totals.iter().enumerate() {
-                total.store_slice(&mut own[part * V::LEN..][..V::LEN]);
-            }
-        }
-    }
-
-    /// Adds to whole blocks of [`NARROW`] rows without skipping any term, and returns how many rows those are.
-    #[inline(always)]
-    fn add_narrow<S: Simd>(&self, simd: S, sums: &mut [Segment]) -> usize {
-        let blocks = sums.as_chunks_mut::<NARROW>().0;
-        for (first, block) in (0..STRIP).step_by(NARROW).zip(blocks.iter_mut()) {
-            let mut totals = [f32x8::splat(simd, 0.0); NARROW];
-            for (total, own) in totals.iter_mut().zip(&*block) {
-                *total = f32x8::from_slice(simd, &own.0[..NARROW]);
-            }
-            for (term, right) in self.right.iter().enumerate() {
-                let right = f32x8::from_slice(simd, &right.0[..NARROW]);
-                for (row, total) in totals.iter_mut().enumerate() {
-                    *total =
-                        f32x8::splat(simd, self.factor(first + row, term)).mul_add_precise(right, *total);
-                }
-            }
-            for (total, own) in totals.iter().zip(block) {
-                total.store_slice(&mut own.0[..NARROW]);
-            }
-        }
-        blocks.len() * NARROW
     }
 }
 
@@ -318,7 +182,7 @@ mod tests {
     /// A matrix with many zeros, and with NaN in its padding.
     fn random(height: usize, width: usize, rng: &mut Rng) -> Matrix {
         let mut matrix = Matrix::new(height, width);
-        matrix.used().fill(Segment([f32::NAN; STRIP]));
+        matrix.segments.fill(Segment([f32::NAN; STRIP]));
         for row in 0..height {
             let values: Vec<f32> =
                 (0..width).map(|_| (rng.unit() - 0.3) as f32 * rng.below(2) as f32).collect();
@@ -353,9 +217,12 @@ mod tests {
                 };
                 let (mut result, mut transposed, mut gradient) =
                     (Matrix::default(), Matrix::default(), layer.clone());
-                dispatch!(level, simd => result.apply(simd, &inputs, &layer));
+                dispatch!(level, simd => result.apply(simd, &inputs, &layer, rows > 8));
                 assert_is(&result, |row, out| {
-                    sum(at(&layer, from, out), from, &|term| [at(&inputs, row, term), at(&layer, term, out)])
+                    let sum = sum(at(&layer, from, out), from, &|term| {
+                        [at(&inputs, row, term), at(&layer, term, out)]
+                    });
+                    if rows > 8 { sum.max(0.0) } else { sum }
                 });
                 transposed.transpose_weights(&layer);
                 result.pass_back(level, &slopes, &transposed, &inputs);

@@ -2,6 +2,7 @@
 
 mod file;
 mod inference;
+mod kernels;
 mod lanes;
 pub mod matrix;
 mod overriding;

@@ -52,10 +52,7 @@ impl Perceptron {
     pub fn forward<'a>(&self, level: Level, activations: &'a mut Activations) -> &'a mut Matrix {
         dispatch!(level, simd => for (index, layer) in self.layers.iter().enumerate() {
             let [inputs, outputs, ..] = &mut activations.0[index..] else { unreachable!("`inputs` made room") };
-            outputs.apply(simd, inputs, layer);
-            if index + 1 < self.layers.len() {
-                outputs.rectify();
-            }
+            outputs.apply(simd, inputs, layer, index + 1 < self.layers.len());
         });
         &mut activations.0[self.layers.len()]
     }

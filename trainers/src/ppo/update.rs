@@ -7,6 +7,7 @@ use super::loss::{Loss, Losses};
 use super::net::Net;
 use super::scaling::Standardiser;
 use super::settings::Processor;
+use crate::support::prefetch::prefetch;
 use crate::{TrainError, parallel};
 use fearless_simd::Level;
 use hexgym_env::{Seed, dispatch_up_to_avx2};
@@ -38,6 +39,19 @@ impl Round<'_> {
     fn inputs(&self, [part, index]: Sample) -> &[f32] {
         let width = self.recipe.critic_widths[0];
         &self.parts[part as usize].inputs[index as usize * width..][..width]
+    }
+
+    /// The first `width` inputs of each of `block`. Shuffled rows miss the cache, so each is asked for in advance.
+    fn rows<'a>(&'a self, block: &'a [Sample], width: usize) -> impl ExactSizeIterator<Item = &'a [f32]> {
+        const AHEAD: usize = 3;
+        const LINE: usize = 16;
+        block.iter().enumerate().map(move |(place, &sample)| {
+            prefetch(&self.parts[sample[0] as usize].decisions, sample[1] as usize);
+            if let Some(&later) = block.get(place + AHEAD) {
+                (0..width + LINE - 1).step_by(LINE).for_each(|first| prefetch(self.inputs(later), first));
+            }
+            self.inputs(sample)
+        })
     }
 }
 
@@ -128,11 +142,8 @@ impl Updater {
                 *losses = Losses::default();
                 let blocks = wave[piece * rows..wave.len().min((piece + 1) * rows)].chunks(BLOCK);
                 for block in blocks.take_while(|_| (round.recipe.task.keep_going)()) {
-                    let (inputs, decisions) = (
-                        block.iter().map(|&at| round.inputs(at)),
-                        block.iter().map(|&at| round.decision(at)),
-                    );
-                    sum.add(round.level, layers, inputs, |outputs, slopes| {
+                    let decisions = block.iter().map(|&at| round.decision(at));
+                    sum.add(round.level, layers, round.rows(block, widths[0]), |outputs, slopes| {
                         losses.add_batch(round.level, loss, decisions, outputs, slopes);
                     });
                 }

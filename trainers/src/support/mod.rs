@@ -5,6 +5,7 @@ pub mod hall;
 pub mod keep;
 pub mod matrix_game;
 pub mod mind_groups;
+pub mod prefetch;
 pub mod random;
 pub mod schedule;
 mod selection;

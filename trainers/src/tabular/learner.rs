@@ -1,12 +1,12 @@
 //! One tabular learner: an algorithm, and the index that maps states to the rows of its table.
 
 use super::pending::PendingDecisions;
-use super::prefetch::prefetch;
 use super::prior::{Prior, RowPrior};
 use super::rule::{Frozen, Shape, Situation};
 use super::{Rule, TableRecipe};
 use crate::TrainError;
 use crate::support::checkpoint::{decode, encode};
+use crate::support::prefetch::prefetch;
 use hexgym_env::lockstep::{LaneDecisions, Transitions};
 use hexgym_env::simd::each_lane;
 use hexgym_env::{Agent, Mask, Spec, View};

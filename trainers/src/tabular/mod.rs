@@ -11,7 +11,6 @@ mod minimax_q;
 mod pending;
 mod phc;
 mod players;
-mod prefetch;
 mod prior;
 mod q_learning;
 mod recombine;

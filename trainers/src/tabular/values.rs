@@ -1,10 +1,10 @@
 //! A table of action values, with how often each was updated.
 
-use super::prefetch::prefetch;
 use super::prior::RowPrior;
 use super::rule::{Shape, Situation};
 use crate::TrainError;
 use crate::support::checkpoint::{decode, encode};
+use crate::support::prefetch::prefetch;
 use crate::support::schedule::{ByVisits, Clock, Schedule};
 use hexgym_env::simd::{Column, each_lane};
 use hexgym_env::{Action, Mask};

@@ -179,3 +179,42 @@ fn a_leader_knows_foes_only_by_its_members_reports() {
     });
     assert!(scrambled > 100);
 }
+
+#[test]
+fn influence_is_the_sum_over_every_known_source_in_order() {
+    let large = format!("{}/../benches/battle-500v500.toml+influence", env!("CARGO_MANIFEST_DIR"));
+    for (name, steps) in [("three-way+influence", 200), ("battle-50v50+influence", 60), (&large, 2)] {
+        let game = load(name).unwrap();
+        let battle @ Battle(rules) = game.downcast::<Battle>().unwrap();
+        let influence = rules.optional.as_ref().unwrap().influence.as_ref().unwrap();
+        let mut episode = Episode::new(battle);
+        episode.start(battle, Seed::new(1));
+        for _ in 0..steps {
+            let state = episode.state();
+            for (faction, unit) in (0..rules.factions.len()).cycle().zip(&state.units) {
+                let mut sums = vec![0.0f32; rules.team_hp.len()];
+                let known = state.optional.maps[faction].sources().iter().zip(&rules.members);
+                for (source, member) in known.filter(|(source, _)| source.strength > 0.0) {
+                    let added =
+                        source.strength * (1.0 / (1 + rules.board.distance(source.cell, unit.cell)) as f32);
+                    sums[member.team] += if added < influence.threshold { 0.0 } else { added };
+                }
+                let own = std::mem::take(&mut sums[rules.factions[faction].team]);
+                let reading = rules.reading(influence, state, faction, unit.cell);
+                assert_eq!(reading.danger, sums.iter().sum::<f32>(), "{name}");
+                sums.push(own);
+                sums.sort_by(|a, b| b.total_cmp(a));
+                assert_eq!(
+                    reading.control,
+                    if own == sums[0] { sums[0] - sums[1] } else { sums[1] - sums[0] },
+                    "{name}"
+                );
+            }
+            episode.choose_all(battle, |agent, at, rng| battle.legal(&at.state, agent).pick(rng));
+            episode.step(battle, &mut ());
+            if !episode.running() {
+                break;
+            }
+        }
+    }
+}

@@ -108,7 +108,7 @@ impl Rules {
     }
 
     /// Marks as due each leader whose decision time has come and that has a squad able to take an order.
-    #[inline]
+    #[inline(always)]
     pub fn wake_leaders(&self, state: &mut BattleState) {
         for agent in self.members.len()..self.spec.agents.len() {
             let faction = self.spec.agents[agent].faction;

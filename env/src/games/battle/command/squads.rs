@@ -49,7 +49,7 @@ impl Rules {
     }
 
     /// Delivers the orders that are due, and ends regroupings.
-    #[inline]
+    #[inline(always)]
     pub fn run_command(&self, state: &mut BattleState, chance: &mut AnyChance, sink: &mut AnySink) {
         for squad in 0..state.squads.len() {
             if state.squads[squad].due <= state.now {
@@ -67,6 +67,7 @@ impl Rules {
 
     /// Hands the leader's order to the commander `agent`, who may ignore it or receive it altered. Unless it is
     /// ignored, the order is relayed to each squad member after a delay.
+    #[inline(never)]
     fn deliver(
         &self,
         state: &mut BattleState,

@@ -2,7 +2,8 @@
 
 use super::super::Battle;
 use super::super::model::{
-    BattleState, Faction, Item, ItemPlace, NONE, ORDER_NAMES, Objective, OrderKind, Rules, WAIT,
+    BattleState, Faction, Falloff, Influence, Item, ItemPlace, NONE, ORDER_NAMES, Objective, OrderKind,
+    Rules, WAIT,
 };
 use crate::board::{Cell, Hex, Map};
 use crate::combat::SkillKind;
@@ -127,9 +128,13 @@ impl<'a> Stage<'a> {
     /// threshold below which a contribution is ignored.
     #[must_use]
     pub fn influence(self) -> (Vec<f32>, f32) {
-        let own = self.0.optional.as_ref().and_then(|optional| optional.influence.clone());
-        let influence = own.unwrap_or_else(|| super::super::scenario::influence::usual(self.map(), 0));
-        (influence.falloff, influence.threshold)
+        let own = self.0.optional.as_ref().and_then(|optional| optional.influence.as_ref());
+        let (falloff, threshold) =
+            own.map_or((Falloff::Linear, Influence::THRESHOLD), |own| (own.falloff, own.threshold));
+        (
+            (0..self.map().width() + self.map().height()).map(|distance| falloff.share(distance)).collect(),
+            threshold,
+        )
     }
 
     /// If `agent` is a leader, the members of the squad that its latest decision is about.

@@ -1,6 +1,6 @@
 //! The settings and the state of the optional rules.
 
-use super::{FOES, Nearest};
+use super::{FOES, Influence, InfluenceMap, Nearest};
 use crate::board::Cell;
 use crate::combat::fighter::NEVER;
 
@@ -109,33 +109,4 @@ pub(crate) struct Raider {
     /// The cells where it has seen that the food is gone, sorted, and padded with `Cell::MAX` so that inserting
     /// never allocates.
     pub emptied: Vec<Cell>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Influence {
-    /// The share of its strength that a combatant contributes, indexed by distance.
-    pub falloff: Vec<f32>,
-    /// A contribution below this threshold counts as zero.
-    pub threshold: f32,
-    /// The number of ticks for which a faction remembers a sighting.
-    pub memory: u32,
-    /// The bound of the influence senses: the largest total hp that any team's enemies start with.
-    pub most: i32,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct InfluenceMap {
-    /// One for each combatant.
-    pub sources: Vec<Source>,
-    /// The front and the enemy's weak spot, or `None` while no enemy is known.
-    pub places: Option<[Cell; 2]>,
-}
-
-/// What a faction knows of one combatant.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Source {
-    pub cell: Cell,
-    /// Its hp when last seen, or 0 if it is not known.
-    pub strength: f32,
-    pub expires: u32,
 }

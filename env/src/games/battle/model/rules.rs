@@ -45,6 +45,8 @@ pub(crate) struct Settings {
     pub clock_is_rule: bool,
     /// The first tick at which time alone decides the battle, if there is one.
     pub deadline: Option<u32>,
+    /// Whether nothing but the clock and the loss of a whole team can end the battle.
+    pub only_elimination: bool,
     /// Whether damage depends on the hp that the target has left.
     pub health_bands: bool,
     /// The number of ticks in which a leader gets one decision for each of its squads.

@@ -4,6 +4,7 @@
 pub(super) mod chain;
 pub(super) mod home;
 pub(super) mod influence;
+mod influence_maps;
 
 use super::model::{
     BattleState, Creature, Errand, FoodChain, GO_TO_OBJECTIVE, InfluenceMap, NONE, Optional, OptionalState,
@@ -105,7 +106,7 @@ impl Rules {
     /// computed, so that the influence maps include what each has just seen.
     #[inline(never)]
     pub fn perceive_all_with(&self, optional: &Optional, state: &mut BattleState) {
-        (0..state.due.len()).for_each(|place| self.look_with(optional, state, state.due[place]));
+        (0..state.due.len()).for_each(|place| self.look_with(optional, state, state.due[place], false));
         optional.influence.iter().for_each(|influence| self.redraw_maps(influence, state));
         (0..state.due.len()).for_each(|place| self.sense_with(optional, state, state.due[place]));
     }
@@ -113,7 +114,7 @@ impl Rules {
     /// Updates one combatant's percept, with or without optional rules.
     pub fn perceive_alone(&self, state: &mut BattleState, agent: Agent) {
         let Some(optional) = &self.optional else { return self.perceive_plainly(state, agent) };
-        self.look_with(optional, state, agent);
+        self.look_with(optional, state, agent, true);
         self.sense_with(optional, state, agent);
     }
 
@@ -122,13 +123,13 @@ impl Rules {
         self.perceive(baseline(), state, agent);
     }
 
-    fn look_with(&self, optional: &Optional, state: &mut BattleState, agent: Agent) {
+    fn look_with(&self, optional: &Optional, state: &mut BattleState, agent: Agent, alone: bool) {
         optional.home.iter().for_each(|home| self.look_for_food(home, state, agent));
         match &optional.chain {
             Some(chain) => self.perceive_by_diet(chain, state, agent),
             None => self.perceive_plainly(state, agent),
         }
-        optional.influence.iter().for_each(|influence| self.note_sightings(influence, state, agent));
+        optional.influence.iter().for_each(|influence| self.note_sightings(influence, state, agent, alone));
     }
 
     fn sense_with(&self, optional: &Optional, state: &mut BattleState, agent: Agent) {

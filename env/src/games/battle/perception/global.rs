@@ -59,8 +59,9 @@ impl Rules {
         let timers = timers.map(|creature| {
             (creature.timer.saturating_sub(state.now) as f32 / self.settings.clock as f32).min(1.0)
         });
-        let all =
-            agents.flat_map(combatant).chain(state.items.iter().flat_map(item)).chain([time]).chain(timers);
-        values.iter_mut().zip(all).for_each(|(value, number)| *value = number);
+        let (combatants, rest) = values.split_at_mut(self.members.len() * FOR_A_COMBATANT);
+        combatants.as_chunks_mut().0.iter_mut().zip(agents).for_each(|(own, agent)| *own = combatant(agent));
+        let numbers = state.items.iter().flat_map(item).chain([time]).chain(timers);
+        rest.iter_mut().zip(numbers).for_each(|(value, number)| *value = number);
     }
 }

@@ -5,13 +5,12 @@ use super::super::model::{
 };
 use super::super::rules::effects;
 use crate::board::paths::Goal;
-use crate::board::sight::Seen;
+use crate::board::sight::{Seen, Spot};
 use crate::combat::fighter::Phase;
 use crate::combat::{Body, Skill};
 use crate::{Agent, Sense, SenseKind};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, i32x8};
-use std::hint::select_unpredictable;
 
 /// The index at which each block starts. The block of the combatant's own senses starts at 0.
 const MISSION: usize = OWN_SENSES.len();
@@ -49,9 +48,14 @@ enum Bounds {
 }
 
 /// Defines a block of senses: a list with each one's name, bounds and description, and a method that computes them.
+/// A second name gives a method that computes only the sense with some index.
 macro_rules! senses {
+    (const $list:ident; fn $all:ident, $one:ident $signature:tt $setup:tt $($rows:tt)*) => {
+        senses! { const $list; fn $all $signature $setup $($rows)* }
+        senses! { only $one $signature $setup $($rows)* }
+    };
     (
-        const $list:ident; fn $method:ident($self:ident, $($argument:ident: $type:ty),*) { $($setup:tt)* }
+        const $list:ident; fn $all:ident($self:ident, $($argument:ident: $type:ty),*) { $($setup:tt)* }
         $($name:literal, $bounds:expr, $about:literal => $value:expr;)*
     ) => {
         const $list: [(&str, Bounds, &str); [$($name),*].len()] = {
@@ -61,10 +65,24 @@ macro_rules! senses {
 
         impl Rules {
             #[inline(always)]
-            #[allow(clippy::unnecessary_cast, reason = "the values have several types")]
-            fn $method(&$self, $($argument: $type),*) -> [i32; $list.len()] {
+            fn $all(&$self, $($argument: $type),*) -> [i32; $list.len()] {
                 $($setup)*
                 [$(($value) as i32),*]
+            }
+        }
+    };
+    (
+        only $one:ident($self:ident, $($argument:ident: $type:ty),*) { $($setup:tt)* }
+        $($name:literal, $bounds:expr, $about:literal => $value:expr;)*
+    ) => {
+        impl Rules {
+            fn $one(&$self, $($argument: $type,)* wanted: usize) -> i32 {
+                $($setup)*
+                let mut indices = 0..;
+                $(if indices.next() == Some(wanted) {
+                    return ($value) as i32;
+                })*
+                unreachable!("the block has no sense {wanted}")
             }
         }
     };
@@ -72,7 +90,7 @@ macro_rules! senses {
 
 senses! {
     const OWN_SENSES;
-    fn own_senses(self, state: &BattleState, agent: Agent) {
+    fn own_senses, own_sense(self, state: &BattleState, agent: Agent) {
         let (unit, percept, tables) = (&state.units[agent], &state.percepts[agent], self.body_tables(agent));
         let (fighter, ground, squad) = (&unit.fighter, self.board.ground(unit.cell), usize::from(unit.squad));
     }
@@ -97,11 +115,11 @@ senses! {
 
 senses! {
     const MISSION_SENSES;
-    fn mission_senses(self, state: &BattleState, agent: Agent) {
+    fn mission_senses, mission_sense(self, state: &BattleState, agent: Agent) {
         let (member, unit, percept) = (&self.members[agent], &state.units[agent], &state.percepts[agent]);
-        let ordered = select_unpredictable(unit.order.kind == OrderKind::None, unit.cell, unit.order.cell);
         let objective = member.eye.toward(unit.cell, percept.objective.1);
-        let order = member.eye.toward(unit.cell, ordered);
+        let has_order = unit.order.kind != OrderKind::None;
+        let order = if has_order { member.eye.toward(unit.cell, unit.order.cell) } else { [0; 3] };
         let (mut named, mut threat, mut in_reach) = (0, 0, 0);
         for (place, foe) in (1..).zip(percept.foes.places()) {
             named += place * i32::from(foe.agent() == unit.order.enemy.into());
@@ -136,7 +154,7 @@ senses! {
 }
 
 // The next two blocks are stored in the observed combatant's `VisibleStats`. An observer adds the first four senses from
-// its sight table, and `foe_senses` finishes the two that depend on the time and on who looks.
+// its sight table, and `Others::foe` finishes the two that depend on the time and on who looks.
 senses! {
     const FOE_SENSES;
     fn as_foe(self, unit: &Unit, tables: &BodyTables) {
@@ -260,42 +278,43 @@ impl Rules {
         [state.teams[team].score, best].map(|score| score.min(self.most_score))
     }
 
+    /// Writes the senses before the categories, each multiplied by its entry in `scales`. `wanted` has a bit for each
+    /// eight of them, and a block is left out if none of its bits is set.
     #[inline(always)]
-    fn foe_senses<S: Simd>(&self, simd: S, state: &BattleState, agent: Agent, foe: Seen) -> [i32x8<S>; 2] {
-        let visible = &state.visible_stats[foe.agent()];
-        let [first, second] = eights(simd, &visible.as_foe);
-        let is_time = i32x8::load_array(simd, const { only("ticks_left", 0) }).simd_eq(1);
-        let is_threat = i32x8::load_array(simd, const { only("threat", 8) }).simd_eq(1);
-        let first = is_time.select((first - state.now as i32).max(0).min(self.longest_ticks), first);
-        let place = i32x8::load_array_ref(simd, &self.eye(agent).spot(foe.rank()).senses);
-        [first + place, is_threat.select(i32x8::splat(simd, visible.threat_to(agent)), second)]
-    }
-
-    #[inline(always)]
-    fn ally_senses<S: Simd>(&self, simd: S, state: &BattleState, agent: Agent, ally: Seen) -> i32x8<S> {
-        i32x8::load_array_ref(simd, &self.eye(agent).spot(ally.rank()).senses)
-            + i32x8::load_array_ref(simd, &state.visible_stats[ally.agent()].as_ally)
-    }
-
-    /// Writes every sense before the categories, each multiplied by its entry in `scales`.
-    fn write_numbers(
+    fn write_numbers<S: Simd>(
         &self,
-        state: &BattleState,
-        agent: Agent,
+        simd: S,
+        (state, agent): (&BattleState, Agent),
+        wanted: u64,
         scales: &[f32; CATEGORIES],
         values: &mut [f32; CATEGORIES],
     ) {
-        crate::dispatch_up_to_avx2!(state.level.unwrap_or(Level::baseline()), simd => {
-            let percept = &state.percepts[agent];
-            scale(eights(simd, &self.own_senses(state, agent)), scales, values);
-            scale(eights(simd, &self.mission_senses(state, agent)), &scales[MISSION..], &mut values[MISSION..]);
-            for (first, &foe) in (FIRST_FOE..).step_by(FOE_SENSES.len()).zip(percept.foes.places()) {
-                scale(self.foe_senses(simd, state, agent, foe), &scales[FIRST_FOE..], &mut values[first..]);
+        let (percept, others) = (&state.percepts[agent], self.others(state, agent));
+        let (foes, allies) = (*percept.foes.places(), *percept.allies.places());
+        let wants = |first: usize, count: usize| wanted >> (first / 8) & ((1 << (count / 8)) - 1) != 0;
+        if wants(0, FIRST_FOE) {
+            let (own, mission) = (self.own_senses(state, agent), self.mission_senses(state, agent));
+            scale(eights(simd, &own), scales, values);
+            scale(eights(simd, &mission), &scales[MISSION..], &mut values[MISSION..]);
+        }
+        for (place, foe) in foes.into_iter().enumerate() {
+            let first = FIRST_FOE + place * FOE_SENSES.len();
+            if wants(first, FOE_SENSES.len()) {
+                scale(others.foe(simd, foe), &scales[FIRST_FOE..], &mut values[first..]);
             }
-            for (first, &ally) in (FIRST_ALLY..).step_by(ALLY_SENSES.len()).zip(percept.allies.places()) {
-                scale([self.ally_senses(simd, state, agent, ally)], &scales[FIRST_ALLY..], &mut values[first..]);
-            }
-        });
+        }
+        for (place, ally) in
+            allies.into_iter().enumerate().filter(|_| wants(FIRST_ALLY, CATEGORIES - FIRST_ALLY))
+        {
+            let first = FIRST_ALLY + place * ALLY_SENSES.len();
+            scale([others.ally(simd, ally)], &scales[FIRST_ALLY..], &mut values[first..]);
+        }
+    }
+
+    #[inline(always)]
+    fn others<'a>(&'a self, state: &'a BattleState, observer: Agent) -> Others<'a> {
+        let (spots, visible) = (self.eye(observer).spots(), &state.visible_stats[..]);
+        Others { observer, spots, visible, now: state.now as i32, longest_ticks: self.longest_ticks }
     }
 
     /// The unscaled value of one sense.
@@ -303,15 +322,15 @@ impl Rules {
     pub fn sense(&self, state: &BattleState, agent: Agent, sense: usize) -> f32 {
         let (percept, simd) = (&state.percepts[agent], crate::simd::baseline());
         let value = match sense {
-            ..MISSION => self.own_senses(state, agent)[sense],
-            MISSION..FIRST_FOE => self.mission_senses(state, agent)[sense - MISSION],
+            ..MISSION => self.own_sense(state, agent, sense),
+            MISSION..FIRST_FOE => self.mission_sense(state, agent, sense - MISSION),
             FIRST_FOE..FIRST_ALLY => {
                 let foe = percept.foes.places()[(sense - FIRST_FOE) / FOE_SENSES.len()];
-                self.foe_senses(simd, state, agent, foe)[(sense - FIRST_FOE) / 8 % 2][sense % 8]
+                self.others(state, agent).foe(simd, foe)[(sense - FIRST_FOE) / 8 % 2][sense % 8]
             }
             FIRST_ALLY..CATEGORIES => {
                 let ally = percept.allies.places()[(sense - FIRST_ALLY) / ALLY_SENSES.len()];
-                self.ally_senses(simd, state, agent, ally)[sense % 8]
+                self.others(state, agent).ally(simd, ally)[sense % 8]
             }
             _ => return self.later_sense(state, agent, sense),
         };
@@ -331,18 +350,24 @@ impl Rules {
 
     /// Writes the unscaled values of the chosen `senses`.
     pub fn senses(&self, state: &BattleState, agent: Agent, senses: &[usize], values: &mut [f32]) {
-        let mut all = [0.0; CATEGORIES];
-        self.write_numbers(state, agent, &[1.0; CATEGORIES], &mut all);
-        for (value, &sense) in values.iter_mut().zip(senses) {
-            *value = all.get(sense).copied().unwrap_or_else(|| self.later_sense(state, agent, sense));
-        }
+        crate::dispatch_up_to_avx2!(state.level.unwrap_or(Level::baseline()), simd => {
+            let wanted = senses.iter().fold(0, |wanted, sense| wanted | 1 << (sense / 8 % 64));
+            let mut all = [0.0; CATEGORIES];
+            self.write_numbers(simd, (state, agent), wanted, &[1.0; CATEGORIES], &mut all);
+            for (value, &sense) in values.iter_mut().zip(senses) {
+                *value = all.get(sense).copied().unwrap_or_else(|| self.later_sense(state, agent, sense));
+            }
+        });
     }
 
     /// Writes a combatant's whole observation.
     pub fn observe(&self, state: &BattleState, agent: Agent, observation: &mut [f32]) {
         let (numbers, categories) =
             observation.split_first_chunk_mut().expect("the observation has the role's size");
-        self.write_numbers(state, agent, self.scales.first_chunk().expect("each sense has a scale"), numbers);
+        let scales = self.scales.first_chunk().expect("each sense has a scale");
+        crate::dispatch_up_to_avx2!(state.level.unwrap_or(Level::baseline()), simd => {
+            self.write_numbers(simd, (state, agent), u64::MAX, scales, numbers);
+        });
         // Most scenarios have few bodies. Clearing a fixed number of values from each end then saves a call.
         match categories.len() {
             length @ 8..=16 => {
@@ -359,6 +384,35 @@ impl Rules {
     }
 }
 
+/// What one combatant needs in order to sense the others.
+#[derive(Clone, Copy)]
+struct Others<'a> {
+    observer: Agent,
+    spots: &'a [Spot],
+    visible: &'a [VisibleStats],
+    now: i32,
+    longest_ticks: i32,
+}
+
+impl Others<'_> {
+    #[inline(always)]
+    fn foe<S: Simd>(self, simd: S, foe: Seen) -> [i32x8<S>; 2] {
+        let visible = &self.visible[foe.agent()];
+        let [first, second] = eights(simd, &visible.as_foe);
+        let is_time = i32x8::load_array(simd, const { only("ticks_left", 0) }).simd_eq(1);
+        let is_threat = i32x8::load_array(simd, const { only("threat", 8) }).simd_eq(1);
+        let first = is_time.select((first - self.now).max(0).min(self.longest_ticks), first);
+        let place = i32x8::load_array_ref(simd, &self.spots[foe.rank()].senses);
+        [first + place, is_threat.select(i32x8::splat(simd, visible.threat_to(self.observer)), second)]
+    }
+
+    #[inline(always)]
+    fn ally<S: Simd>(self, simd: S, ally: Seen) -> i32x8<S> {
+        i32x8::load_array_ref(simd, &self.spots[ally.rank()].senses)
+            + i32x8::load_array_ref(simd, &self.visible[ally.agent()].as_ally)
+    }
+}
+
 #[inline(always)]
 fn eights<S: Simd>(simd: S, block: &[i32; 16]) -> [i32x8<S>; 2] {
     [i32x8::from_slice(simd, &block[..8]), i32x8::from_slice(simd, &block[8..])]
@@ -367,7 +421,8 @@ fn eights<S: Simd>(simd: S, block: &[i32; 16]) -> [i32x8<S>; 2] {
 /// Writes `raw` times `scales` to the start of `values`.
 #[inline(always)]
 fn scale<S: Simd, const N: usize>(raw: [i32x8<S>; N], scales: &[f32], values: &mut [f32]) {
-    for (first, raw) in (0..).step_by(8).zip(raw) {
+    for (index, raw) in raw.iter().enumerate() {
+        let first = 8 * index;
         let scaled = raw.to_float::<f32x8<S>>() * f32x8::from_slice(raw.simd, &scales[first..][..8]);
         scaled.store_slice(&mut values[first..][..8]);
     }

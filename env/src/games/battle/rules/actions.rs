@@ -43,7 +43,7 @@ impl Rules {
 
     /// Starts a combatant's action. This changes only its own plans and reads nobody else's, so the order in which
     /// agents declare does not matter.
-    #[inline]
+    #[inline(always)]
     pub fn declare(&self, state: &mut BattleState, agent: Agent, action: Action) {
         let (used, target) = self.plan(state, agent, action);
         let (skill, unit) = (&self.body_tables(agent).skills[used], &mut state.units[agent]);
@@ -57,7 +57,7 @@ impl Rules {
     }
 
     /// Resolves an action into a skill and a target: the next cell for a move, or else a combatant.
-    #[inline]
+    #[inline(always)]
     fn plan(&self, state: &mut BattleState, agent: Agent, action: Action) -> Plan {
         let (percept, body_tables, cell) =
             (&state.percepts[agent], self.body_tables(agent), state.units[agent].cell);
@@ -65,7 +65,7 @@ impl Rules {
             |seen: Option<&Seen>| Goal::Cell(seen.map_or(cell, |seen| state.units[seen.agent()].cell));
         let ally = |place: u8| place_of(percept.allies.list().get(usize::from(place)));
         let goal = match action {
-            0..6 => return (action, self.board.step(cell, (self.members[agent].facing + action) % 6)),
+            0..6 => return (action, self.board.step(cell, self.members[agent].facing + action)),
             RETREAT | FLEE => return self.step_away(state, agent).map_or(STAND, |cell| (action, cell)),
             FOLLOW_ORDER => return self.follow_order(state, agent),
             CLOSE_IN if percept.foes.first().is_none() => Goal::Cell(self.search_goal(state, agent)),

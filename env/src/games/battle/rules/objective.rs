@@ -16,8 +16,16 @@ impl Rules {
     }
 
     /// If the battle is over, writes each faction's final reward and returns how the episode ended.
-    #[inline]
+    #[inline(always)]
     pub fn judge(&self, state: &mut BattleState) -> Option<Status> {
+        let goes_on = self.settings.only_elimination
+            && state.now < self.settings.clock
+            && state.teams.len() > 1
+            && state.teams.iter().all(|team| !team.positions.members().is_empty());
+        if goes_on { None } else { self.judge_objectives(state) }
+    }
+
+    fn judge_objectives(&self, state: &mut BattleState) -> Option<Status> {
         // One bit for each team: those that have met an objective, and those that still can.
         let (mut winners, mut hopeful) = (0u32, 0u32);
         for (index, (&Faction { team, .. }, objective)) in self.objectives().enumerate() {

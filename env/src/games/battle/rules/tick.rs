@@ -77,7 +77,7 @@ impl Rules {
     }
 
     /// Removes from `state.due` the combatants that cannot act, such as the dead and the stunned.
-    #[inline]
+    #[inline(always)]
     fn keep_the_free(&self, state: &mut BattleState) {
         let mut kept = 0;
         for place in 0..state.due.len() {
@@ -146,7 +146,7 @@ impl Rules {
     }
 
     /// Applies the action that a combatant has finished winding up.
-    #[inline]
+    #[inline(always)]
     fn complete(&self, state: &mut BattleState, agent: Agent, chance: &mut AnyChance, sink: &mut AnySink) {
         let (body_tables, unit, now) = (self.body_tables(agent), &mut state.units[agent], state.now);
         let (action, target) = (usize::from(unit.fighter.skill), unit.target as Agent);
@@ -200,7 +200,7 @@ impl Rules {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn arrive(&self, state: &mut BattleState, agent: Agent, sink: &mut AnySink) {
         let (member, cell) = (&self.members[agent], state.units[agent].target);
         if state.occupants[cell as usize] != NONE {

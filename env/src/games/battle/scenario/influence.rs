@@ -1,28 +1,19 @@
 //! Reads a scenario's `influence` key, which is a flag or a table of settings.
 
-use super::super::model::Influence;
+use super::super::model::{Falloff, Influence};
 use super::MOST_TICKS;
+use super::armies::Armies;
 use crate::board::Map;
 use crate::input::{Node, Result};
 
-/// The limit on combatants, since updating an influence map takes time quadratic in their number.
+/// The limit on combatants. With a low threshold each of them reaches all others, which takes quadratic time.
 const MOST_COMBATANTS: usize = 2000;
 
-/// Maps 1 + the distance to the number that a combatant's strength is divided by.
-type Falloff = fn(f32) -> f32;
 const FALLOFFS: [(&str, Falloff); 3] =
-    [("linear", |far| far), ("square", |far| far * far), ("root", f32::sqrt)];
+    [("linear", Falloff::Linear), ("square", Falloff::Square), ("root", Falloff::Root)];
 
-/// The default settings. The viewer also draws its influence layer with them when a scenario has no influence maps.
-pub(crate) fn usual(map: &Map, most: i32) -> Influence {
-    Influence { falloff: shares(map, FALLOFFS[0].1), threshold: 2.0, memory: 12, most }
-}
-
-fn shares(map: &Map, falloff: Falloff) -> Vec<f32> {
-    (1..=map.width() + map.height()).map(|far| 1.0 / falloff(far as f32)).collect()
-}
-
-pub(super) fn read(file: &Node, map: &Map, combatants: usize, team_hp: &[u64]) -> Result<Option<Influence>> {
+pub(super) fn read(file: &Node, map: &Map, armies: &Armies, team_hp: &[u64]) -> Result<Option<Influence>> {
+    let combatants = armies.recruits.len();
     let Some(key) = file.get("influence") else { return Ok(None) };
     if key.is_table() {
         key.only(&["falloff", "threshold", "memory"])?;
@@ -38,13 +29,19 @@ pub(super) fn read(file: &Node, map: &Map, combatants: usize, team_hp: &[u64]) -
     }
     // The senses are bounded by the enemies' total hp, which is largest for the weakest team.
     let most = team_hp.iter().sum::<u64>() - team_hp.iter().min().unwrap_or(&0);
-    let usual = usual(map, most as i32);
-    let falloff =
-        key.read_or("falloff", 0, |node| node.one_of("falloff", &FALLOFFS.map(|(name, _)| name)))?;
+    let falloff = key.read_or("falloff", Falloff::Linear, |node| {
+        Ok(FALLOFFS[node.one_of("falloff", &FALLOFFS.map(|(name, _)| name))?].1)
+    })?;
+    let threshold =
+        key.read_or("threshold", Influence::THRESHOLD, |node| Ok(node.real(0.0..=1e5)? as f32))?;
+    let strongest = armies.bodies.iter().map(|body| body.hp).max().unwrap_or(0) as f32;
+    let range =
+        (0..map.width() + map.height()).rfind(|&distance| strongest * falloff.share(distance) >= threshold);
     Ok(Some(Influence {
-        falloff: shares(map, FALLOFFS[falloff].1),
-        threshold: key.read_or("threshold", usual.threshold, |node| Ok(node.real(0.0..=1e5)? as f32))?,
-        memory: key.read_or("memory", usual.memory, |node| node.whole(1..=MOST_TICKS))?,
-        ..usual
+        falloff,
+        threshold,
+        range: range.unwrap_or(0) as i32,
+        memory: key.read_or("memory", 12, |node| node.whole(1..=MOST_TICKS))?,
+        most: most as i32,
     }))
 }

@@ -7,7 +7,7 @@ mod compile;
 mod defaults;
 mod feasible;
 mod home;
-pub(super) mod influence;
+mod influence;
 mod objectives;
 mod places;
 
@@ -49,6 +49,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
         clock: ticks("clock", 1000, 1)?,
         clock_is_rule: file.read_or("clock_is_rule", false, Node::flag)?,
         deadline: None,
+        only_elimination: false,
         health_bands: file.read_or("health_bands", false, Node::flag)?,
         order_period: ticks("order_period", 12, 1)?,
         regroup: ticks("regroup", 30, 0)?,
@@ -75,7 +76,7 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
         chain: food_chain
             .map(|table| chain::read(&table, &armies, &factions, &board, &places))
             .transpose()?,
-        influence: influence::read(file, &board.map, armies.recruits.len(), &team_hp)?,
+        influence: influence::read(file, &board.map, &armies, &team_hp)?,
         compass: file.read_or("compass", false, Node::flag)?,
         ..Optional::default()
     };
@@ -84,6 +85,8 @@ pub(super) fn read(file: &Node) -> Result<Rules> {
     }
     feasible::check(&armies, &factions, &board, &places, &optional)?;
     settings.clock_is_rule |= optional.home.is_some();
+    settings.only_elimination = optional.home.is_none()
+        && factions.iter().all(|faction| faction.objectives == [Objective::Eliminate]);
     let survivals =
         factions.iter().flat_map(|faction| &faction.objectives).filter_map(|objective| match *objective {
             Objective::Survive { ticks } => Some(ticks),
