@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 /// A mind that is not yet bound to a game. It refers to senses and actions by name, and binding resolves the
 /// names to one game's indices.
+#[doc(alias = "policy factory", alias = "model")]
 pub trait Blueprint: Send + Sync {
     /// Builds the mind that plays `agent`, or returns an error that names what the game lacks. Agents with the
     /// same faction, role and body may be given clones of one bound mind.
@@ -135,6 +136,13 @@ impl MindFile {
     /// The names that a mind's file can have in a run's folder.
     #[doc(hidden)]
     pub const NAMES: [&str; 2] = ["mind.json", "mind.toml"];
+
+    /// Whether `text` is a JSON file's. Any other text is TOML or, inside another mind's file, a name or a path.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn is_json(text: &str) -> bool {
+        text.trim_start().starts_with('{')
+    }
 
     /// What the file is called in a run's folder.
     #[must_use]

@@ -1,5 +1,6 @@
 //! What all mind files share: a kind and a format version.
 
+use crate::MindFile;
 use hexgym_env::input::{InputError, Node, Result, Source, unknown};
 use hexgym_env::{Axis, Bins, Role, Spec};
 use serde::Deserialize;
@@ -19,7 +20,7 @@ struct Header {
 /// Checks a mind file's format and version, and returns which of `kinds` it holds. Learned minds are JSON, and
 /// written minds are TOML.
 pub(crate) fn kind<'a>(source: &Source, kinds: &[&'a str]) -> Result<&'a str> {
-    if !source.text().trim_start().starts_with('{') {
+    if !MindFile::is_json(source.text()) {
         let file = Node::parse(source.clone())?;
         file.read_or("version", VERSION, |node| node.whole(1..=VERSION))?;
         return Ok(kinds[file.need("kind")?.one_of("kind of mind", kinds)?]);

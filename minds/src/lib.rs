@@ -15,7 +15,7 @@
 
 mod any_mind;
 mod blueprint;
-mod condition;
+mod built_in;
 mod counted;
 mod fallback;
 mod fault;
@@ -25,6 +25,8 @@ mod network;
 #[doc(hidden)]
 pub mod pathfinding;
 mod prefer;
+mod preferences;
+#[cfg(feature = "programs")]
 mod program;
 mod registry;
 pub mod table;
@@ -41,11 +43,14 @@ pub use fallback::Fallback;
 #[doc(hidden)]
 pub use fault::Fault;
 pub use network::{Network, Overriding, Perceptron};
+#[cfg(feature = "programs")]
 #[doc(hidden)]
 pub use program::Program;
 pub use registry::{Minds, Request, Side, lineup};
 #[doc(hidden)]
 pub use veteran::migration as veteran_migration;
+#[doc(hidden)]
+pub use written::composed;
 #[doc(hidden)]
 pub use written::hints::Hints;
 #[doc(hidden)]

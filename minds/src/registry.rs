@@ -1,65 +1,9 @@
 //! Finds minds by name or path, and binds them to a game's agents.
 
-use crate::prefer::Preferences;
-use crate::table::Table;
-use crate::veteran::Veteran;
-use crate::written;
-use crate::{AnyMind, Blueprint, MindFile, Network, Overriding, bind_all, file};
+use crate::{AnyMind, Blueprint, MindFile, bind_all, file};
 use hexgym_env::input::{Folder, InputError, Result, Source, unknown};
-use hexgym_env::{AnyGame, Game, Random, Spec};
+use hexgym_env::{AnyGame, Game, Spec};
 use std::sync::Arc;
-
-/// The built-in written minds, each with its name and its file. A file's first line is a comment that describes
-/// the mind.
-const WRITTEN: &[(&str, &str)] = &[
-    ("brawler", include_str!("../data/brawler.toml")),
-    ("passive", include_str!("../data/passive.toml")),
-    ("captain", include_str!("../data/captain.toml")),
-    ("warrior", include_str!("../data/warrior.toml")),
-    ("paladin", include_str!("../data/paladin.toml")),
-    ("archer", include_str!("../data/archer.toml")),
-    ("champion", include_str!("../data/champion.toml")),
-    ("command-bots", include_str!("../data/command-bots.toml")),
-    ("strategist", include_str!("../data/strategist.toml")),
-    ("raider", include_str!("../data/flag/raider.toml")),
-    ("petri", include_str!("../data/flag/petri.toml")),
-    ("reactive", include_str!("../data/wild/reactive.toml")),
-    ("deliberative", include_str!("../data/wild/deliberative.toml")),
-    ("hybrid", include_str!("../data/wild/hybrid.toml")),
-    ("predator", include_str!("../data/wild/predator.toml")),
-    ("prey", include_str!("../data/wild/prey.toml")),
-    ("hunter", include_str!("../data/wild/hunter.toml")),
-    ("wildlife", include_str!("../data/wild/wildlife.toml")),
-];
-
-/// The built-in trained networks, each with its name, its description and its file.
-const TRAINED: &[(&str, &str, &str)] = &[
-    (
-        "ppo-duel",
-        "a network that PPO trained as a soldier, against prefer:slash,rest",
-        include_str!("../data/ppo/duel.json"),
-    ),
-    (
-        "ppo-3v3",
-        "a network that PPO trained in skirmish-3v3, against veteran",
-        include_str!("../data/ppo/3v3.json"),
-    ),
-    (
-        "ppo-10v10",
-        "a network that PPO trained in skirmish-10v10, against veteran",
-        include_str!("../data/ppo/10v10.json"),
-    ),
-];
-
-/// The minds for the scenario `party-4v4`.
-const PARTY: &[(&str, &str)] = &[
-    ("offensive", include_str!("../data/party/offensive.toml")),
-    ("disabling", include_str!("../data/party/disabling.toml")),
-    ("cursing", include_str!("../data/party/cursing.toml")),
-    ("defensive", include_str!("../data/party/defensive.toml")),
-    ("novice", include_str!("../data/party/novice.toml")),
-    ("rulebases", include_str!("../data/party/rulebases.toml")),
-];
 
 /// How deep minds may nest inside one another.
 const MOST_DEPTH: usize = 8;
@@ -88,6 +32,8 @@ pub struct Request<'a> {
 pub struct Minds {
     named: Arc<Vec<Named>>,
     file_kinds: Arc<Vec<(String, Arc<FileReader>)>>,
+    /// How many of `file_kinds` are built in. Those come first.
+    built_in_kinds: usize,
     /// How deeply the mind being read is nested inside other minds.
     depth: usize,
 }
@@ -99,54 +45,15 @@ struct Named {
     load: Arc<Loader>,
 }
 
-impl Default for Minds {
-    fn default() -> Self {
-        let mut minds = Self { named: Arc::default(), file_kinds: Arc::default(), depth: 0 };
-        minds.add("random", "uniform over the legal actions", |_| Ok(Arc::new(Random)));
-        minds.add("prefer:A,B", "the first legal action of those named, or else a random one", |request| {
-            Ok(Arc::new(Preferences::parse(request.argument)?))
-        });
-        minds.add("veteran", "the strongest scripted mind, for any body in any combat", |_| {
-            Ok(Arc::new(Veteran))
-        });
-        let described = |&(name, text): &(_, &'static str)| {
-            (name, text.lines().next().unwrap_or_default().trim_start_matches("# "), text)
-        };
-        for (name, about, text) in WRITTEN.iter().map(described).chain(TRAINED.iter().copied()) {
-            minds.add(name, about, move |request| {
-                request.minds.read(&Source::new(name, text, Folder::default()))
-            });
-        }
-        minds.add(
-            "party:TACTIC",
-            "for party-4v4: offensive, disabling, cursing, defensive, novice, or rulebases to learn from",
-            |request| {
-                let found = PARTY.iter().find(|(name, _)| *name == request.argument.trim());
-                let (name, text) = found
-                    .ok_or_else(|| unknown("tactic", request.argument, PARTY.iter().map(|(name, _)| name)))?;
-                request.minds.read(&Source::new(&format!("party:{name}"), text, Folder::default()))
-            },
-        );
-        built_in_kinds().for_each(|(kind, read)| minds.add_file_kind(kind, read));
-        minds
-    }
-}
-
-type ReadFile = fn(&Source, &Minds) -> Result<Arc<dyn Blueprint>>;
-
-fn built_in_kinds() -> impl Iterator<Item = (&'static str, ReadFile)> {
-    let table: ReadFile = |source, minds| Ok(Arc::new(Table::read(source, minds)?));
-    let others: [(_, ReadFile); 5] = [
-        ("override", |source, minds| Ok(Arc::new(Overriding::read(source, minds)?))),
-        ("network", |source, _| Ok(Arc::new(Network::read(source)?))),
-        ("faction", written::faction::read),
-        ("table", table),
-        ("policy", table),
-    ];
-    written::KINDS.into_iter().map(|(kind, read, _)| (kind, read)).chain(others)
-}
-
 impl Minds {
+    /// A registry whose built-in minds and kinds of file are those that `fill` adds.
+    pub(crate) fn with_built_in(fill: impl FnOnce(&mut Self)) -> Self {
+        let mut minds =
+            Self { named: Arc::default(), file_kinds: Arc::default(), built_in_kinds: 0, depth: 0 };
+        fill(&mut minds);
+        Self { built_in_kinds: minds.file_kinds.len(), ..minds }
+    }
+
     /// Adds a named mind. `usage` is its name, or its name and a placeholder such as `prefer:A,B`.
     pub fn add(
         &mut self,
@@ -223,10 +130,8 @@ impl Minds {
 
     /// The kinds of file that are not built in.
     pub(crate) fn added_kinds(&self) -> impl Iterator<Item = &str> {
-        self.file_kinds
-            .iter()
-            .map(|(kind, _)| kind.as_str())
-            .filter(|kind| !built_in_kinds().any(|(own, _)| own == *kind))
+        let (built_in, added) = self.file_kinds.split_at(self.built_in_kinds);
+        added.iter().map(|(kind, _)| kind.as_str()).filter(|kind| built_in.iter().all(|(own, _)| own != kind))
     }
 
     pub(crate) fn has_name(&self, name: &str) -> bool {

@@ -6,6 +6,7 @@ use common::random_scenarios::{Dice, OBJECTIVES, Recipe, read};
 use hexgym_env::gym::{self, Episode, Tally};
 use hexgym_env::input::{Folder, Source};
 use hexgym_env::{AnyGame, Event, Game, Mind, Seed, games};
+use hexgym_minds::veteran_migration::with_version_1;
 use hexgym_minds::{AnyMind, Minds, lineup};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -272,4 +273,29 @@ fn it_has_a_memory_only_in_battles_and_states_its_chances_and_reasons_all_the_sa
     }
     let duel = games::load("duel:soldier,brute").unwrap();
     assert!(against(&duel, 0, "veteran").iter().all(Mind::is_memoryless));
+}
+
+/// The total decisions and wins of `veteran` against `random`, which almost any change of choice would alter.
+fn totals(games: &[AnyGame], run: impl Fn(&AnyGame, &dyn Fn() -> Tally) -> Tally) -> [u64; 2] {
+    let mut total = Tally::default();
+    games.iter().for_each(|game| total += run(game, &|| play(game, 0, "random", 20)));
+    [total.decisions, total.wins]
+}
+
+/// Version 1 shares code with the current version, and stored Python pickles open only while it chooses as it did.
+#[test]
+fn both_versions_keep_their_choices() {
+    let duel = |seed| {
+        let mut dice = Dice::new(seed);
+        let files = ["a", "b"].map(|name| (format!("{name}.toml"), dice.body(name, false)));
+        games::Games::default().load("duel:a.toml,b.toml", &Folder::holding(files)).unwrap()
+    };
+    let battle = |seed| {
+        let objective = OBJECTIVES[seed as usize % OBJECTIVES.len()];
+        Recipe { objective, members: 1..=5, mirror: false, clock: 500 }.game(seed)
+    };
+    let found = [(0..100).map(duel).collect::<Vec<_>>(), (0..60).map(battle).collect()].map(|games| {
+        [totals(&games, |game, play| with_version_1(game, play)), totals(&games, |_, play| play())]
+    });
+    assert_eq!(found, [[[83501, 1532], [76383, 1556]], [[370550, 987], [227217, 1150]]]);
 }

@@ -247,3 +247,14 @@ fn each_mistake_in_a_net_is_refused_with_its_line_and_cause() {
         (0..60).map(|number| format!("[[place]]\nname = 'p{number}'\nwhen = 'true'\n")).collect();
     assert!(cast(&format!("{PETRI}{many}"), &duel()).map(drop).unwrap_err().contains("the limit is 64"));
 }
+
+#[test]
+fn a_tree_falls_back_whenever_its_leaf_has_no_legal_action() {
+    let game = duel();
+    let tree = cast("kind = 'tree'\nroot = 'jab'", &game).unwrap().remove(0);
+    let others: Vec<&str> =
+        game.spec().roles[0].actions.iter().map(String::as_str).filter(|&name| name != "rest").collect();
+    assert!(!tree.fell_back(&Seen(&game, &[], &[])));
+    assert!(tree.fell_back(&Seen(&game, &[], &["jab"])));
+    assert!(tree.fell_back(&Seen(&game, &[], &others)), "even if only one action is legal");
+}

@@ -14,7 +14,7 @@ pub(crate) fn percent(points: u32, most: u32) -> u32 {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Phase {
+pub enum Phase {
     Free,
     /// It has declared an action, which takes effect when the action's ticks have passed.
     WindingUp,
@@ -24,7 +24,7 @@ pub(crate) enum Phase {
 
 /// The part of a combatant that changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Fighter {
+pub struct Fighter {
     pub hp: u32,
     pub fp: u32,
     /// The tick when the phase ends.
@@ -37,7 +37,8 @@ pub(crate) struct Fighter {
 }
 
 /// Everything that is needed to resolve one attack.
-pub(crate) struct Blow<'a> {
+#[derive(Clone, Copy)]
+pub struct Blow<'a> {
     pub attacker: Agent,
     pub target: Agent,
     pub attacker_body: &'a Body,
@@ -51,6 +52,15 @@ pub(crate) struct Blow<'a> {
     pub extra_damage: i32,
     /// The attacker's attack bonus from effects, minus the target's armour bonus.
     pub edge: i32,
+}
+
+/// The percentages that decide what an attack does.
+pub struct Odds {
+    /// The attack lands with the probability `hit` × (100% − `evasion`).
+    pub hit: u32,
+    pub evasion: u32,
+    /// The probability that a strike which lands is blocked.
+    pub block: u32,
 }
 
 impl Fighter {
@@ -147,45 +157,25 @@ impl Fighter {
         }
     }
 
-    /// Resolves an attack on this fighter. Returns whether it landed unblocked.
+    /// The odds of an attack on this fighter.
     #[inline(always)]
-    pub fn suffer<C: Chance + ?Sized, S: Sink + ?Sized>(
-        &mut self,
-        blow: &Blow,
-        now: u32,
-        roll: Roll,
-        chance: &mut C,
-        sink: &mut S,
-    ) -> bool {
-        let Blow {
-            attacker: agent,
-            target,
-            attacker_body,
-            target_body: body,
-            attack,
-            guard,
-            cover,
-            extra_damage,
-            edge,
-        } = *blow;
-        let [landing_die, critical_die, block_die] = roll.dice();
+    pub fn odds(&self, &Blow { target_body: body, attack, guard, cover, .. }: &Blow) -> Odds {
         let guarding = self.phase == Phase::Guarding;
         let dodge = select_unpredictable(guarding, guard.dodge, 0);
-        let evasion = select_unpredictable(self.phase == Phase::Stunned, 0, (body.evasion + dodge).min(100));
-        let hit = if cover == 0 { attack.hit } else { attack.hit * (100 - cover) / 100 };
-        if !chance.happens(landing_die, hit * (100 - evasion), 10_000) {
-            sink.record(now, Event::Missed { agent, target });
-            return false;
+        Odds {
+            hit: if cover == 0 { attack.hit } else { attack.hit * (100 - cover) / 100 },
+            evasion: select_unpredictable(self.phase == Phase::Stunned, 0, (body.evasion + dodge).min(100)),
+            block: select_unpredictable(guarding, (body.block + guard.block).min(100), 0),
         }
-        let critical = chance.happens(critical_die, attack.critical, 100);
-        let block = select_unpredictable(guarding, (body.block + guard.block).min(100), 0);
-        let blocked = chance.happens(block_die, block, 100);
+    }
 
+    /// Applies an attack that has landed on this fighter. Returns the damage, and whether it stunned.
+    #[inline(always)]
+    pub fn take(&mut self, blow: &Blow, critical: bool, blocked: bool, now: u32) -> (u32, bool) {
+        let Blow { attacker_body, target_body, attack, guard, extra_damage, edge, .. } = *blow;
         let passes = select_unpredictable(blocked, 100 - guard.absorb, 100);
-        let damage =
-            attacker_body.damage_with(edge, attack, critical, body).saturating_add_signed(extra_damage)
-                * passes
-                / 100;
+        let unblocked = attacker_body.damage_with(edge, attack, critical, target_body);
+        let damage = unblocked.saturating_add_signed(extra_damage) * passes / 100;
         self.hp = self.hp.saturating_sub(damage);
         self.fp = self.fp.saturating_sub(attack.fatigue * passes / 100);
 
@@ -195,6 +185,28 @@ impl Fighter {
             self.release();
             (self.phase, self.until) = (Phase::Stunned, present_end.max(now + attack.stun));
         }
+        (damage, stunned)
+    }
+
+    /// Rolls an attack on this fighter, and applies it. Returns whether it landed unblocked.
+    #[inline(always)]
+    pub fn suffer<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &mut self,
+        blow: &Blow,
+        now: u32,
+        roll: Roll,
+        chance: &mut C,
+        sink: &mut S,
+    ) -> bool {
+        let (Blow { attacker: agent, target, attack, .. }, odds) = (*blow, self.odds(blow));
+        let [landing_die, critical_die, block_die] = roll.dice();
+        if !chance.happens(landing_die, odds.hit * (100 - odds.evasion), 10_000) {
+            sink.record(now, Event::Missed { agent, target });
+            return false;
+        }
+        let critical = chance.happens(critical_die, attack.critical, 100);
+        let blocked = chance.happens(block_die, odds.block, 100);
+        let (damage, stunned) = self.take(blow, critical, blocked, now);
         sink.record(now, Event::Struck { agent, target, damage, critical, blocked, stunned });
         if self.hp == 0 {
             sink.record(now, Event::Died { agent: target });

@@ -2,6 +2,7 @@
 
 mod body;
 mod body_file;
-pub(crate) mod fighter;
+#[doc(hidden)]
+pub mod fighter;
 
 pub use body::{Attack, Body, Effect, Guard, Recovery, Skill, SkillKind};

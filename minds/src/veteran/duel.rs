@@ -1,12 +1,17 @@
 //! The veteran in a duel, where it sees which action the foe has declared.
 
-use super::foresight::{Activity, Fighter, Foresight, Position};
+use super::choice_cache::{ChoiceCache, ChoiceCaches, FIRST_SKILL, FREE, STUNNED, Sighting};
+use super::foresight::{Foresight, Position};
 use super::time_to_kill::mean_damage;
 use super::{Choice, Tactics, senses};
 use hexgym_env::combat::SkillKind;
-use hexgym_env::{Action, Agent, SenseKind, Spec, View};
+use hexgym_env::combat::fighter::{Fighter, Phase};
+use hexgym_env::lockstep::{Decisions, each_lane};
+use hexgym_env::{Action, Agent, Mask, SenseKind, Spec, View};
+use std::sync::Arc;
 
-const SENSES: [&str; 7] = ["hp", "fp", "foe.hp", "foe.fp", "foe.ticks_left", "foe.stunned", "foe.action"];
+/// The senses that show the whole position, in the order that lanes give them.
+const SENSES: [&str; Decisions::SENSES] = ["hp", "fp", "foe.hp", "foe.fp", "foe.action", "foe.ticks_left"];
 
 /// The penalty for each tick until the kill. It is so small that it matters only when every choice wins.
 const HASTE: f32 = 1e-5;
@@ -14,80 +19,85 @@ const HASTE: f32 = 1e-5;
 const LONGEST_KILL: f32 = 1e4;
 
 pub(super) struct InDuel {
-    foresight: Foresight,
+    pub foresight: Foresight,
+    cache: Arc<ChoiceCache>,
     senses: Vec<usize>,
-    /// For each of the veteran's skills, its action and its index in the body.
-    skills: Vec<(Action, usize)>,
-    /// The foe's skill for each value of `foe.action`.
-    foe_skills: Vec<Option<usize>>,
+    /// The action of each of the veteran's skills, if the game has one for it.
+    actions: Vec<Option<Action>>,
+    /// The [`Sighting::activity`] for each value of `foe.action`.
+    activities: Vec<u32>,
 }
 
 impl InDuel {
-    pub fn new(spec: &Spec, agent: Agent) -> Option<Self> {
+    pub fn new(spec: &Spec, agent: Agent, caches: &ChoiceCaches) -> Option<Self> {
         let role = spec.role_of(agent);
         let body = |agent: Agent| Some(&spec.bodies[spec.agents.get(agent)?.body?]);
         let (own, foe) = (body(agent)?, body(agent ^ 1)?);
         let SenseKind::Category(names) = &role.senses[role.sense("foe.action")?].kind else { return None };
+        let activity = |name: &String| match foe.skills.iter().position(|skill| skill.name == *name) {
+            Some(skill) => FIRST_SKILL + skill as u32,
+            None if name == "(stunned)" => STUNNED,
+            None => FREE,
+        };
+        let foresight = Foresight::new(own, foe);
         Some(Self {
-            foresight: Foresight::new(own, foe),
             senses: senses(role, SENSES)?,
-            skills: (own.skills.iter().enumerate())
-                .filter_map(|(index, skill)| Some((role.action(&skill.name)?, index)))
-                .collect(),
-            foe_skills: names
-                .iter()
-                .map(|name| foe.skills.iter().position(|skill| skill.name == *name))
-                .collect(),
+            actions: own.skills.iter().map(|skill| role.action(&skill.name)).collect(),
+            cache: caches.for_bodies(&foresight.bodies),
+            foresight,
+            activities: names.iter().map(activity).collect(),
         })
     }
 
-    /// Whether declaring the skill with this index can gain anything.
-    ///
-    /// `Foresight` expects the foe to attack next, so on its own it could guard or stun for ever against a foe
-    /// that never does. While the veteran is unhurt and no blow is coming, it therefore only deals damage or
-    /// rests, and it stops resting once its fp is full.
-    fn gains(&self, [own, foe]: &Position, index: usize) -> bool {
-        let [body, foe_body] = &self.foresight.bodies;
-        let attacked =
-            matches!(foe.doing, Activity::Skill(skill) if foe_body.skills[skill].kind == SkillKind::Attack);
-        let in_danger = attacked || own.hp < body.hp;
-        let skill = &body.skills[index];
-        match skill.kind {
-            SkillKind::Attack if mean_damage(body, skill, foe_body) > 0.0 => true,
-            SkillKind::Attack => in_danger && skill.attack.stun + skill.attack.fatigue > 0,
-            SkillKind::Guard => attacked || (in_danger && foe.ticks_left < skill.ticks),
-            SkillKind::Heal => in_danger,
-            _ => own.fp < body.fp || attacked,
+    pub fn look(&self, view: &dyn View) -> Sighting {
+        let mut values = [0.0; SENSES.len()];
+        view.senses(&self.senses, &mut values);
+        self.sighting(|sense| values[sense] as u32)
+    }
+
+    /// `value` gives each of the `SENSES`. A caller from Python can pass anything, so points are capped at the body's.
+    #[inline(always)]
+    fn sighting(&self, value: impl Fn(usize) -> u32) -> Sighting {
+        let [own, foe] = &self.foresight.bodies;
+        Sighting {
+            hp: [value(0).min(own.hp), value(2).min(foe.hp)],
+            fp: [value(1).min(own.fp), value(3).min(foe.fp)],
+            activity: self.activities.get(value(4) as usize).map_or(FREE, |&activity| activity),
+            ticks_left: value(5),
         }
     }
 
-    fn worth(&self, position: Position, skill: usize) -> f32 {
-        let ticks_to_kill = self.foresight.ticks_to_kill(position, skill).min(LONGEST_KILL);
-        self.foresight.worth(position, skill) - HASTE * ticks_to_kill
+    pub fn position(&self, Sighting { hp, fp, activity, ticks_left: until }: Sighting) -> Position {
+        let bodies = &self.foresight.bodies;
+        let [own, foe] =
+            [0, 1].map(|side| Fighter { hp: hp[side], fp: fp[side], ..Fighter::new(&bodies[side]) });
+        let foe = match activity {
+            FREE => foe,
+            STUNNED => Fighter { phase: Phase::Stunned, until, ..foe },
+            _ => {
+                let skill = (activity - FIRST_SKILL) as u8;
+                let guards = bodies[1].skills[usize::from(skill)].kind == SkillKind::Guard;
+                Fighter {
+                    phase: if guards { Phase::Guarding } else { Phase::WindingUp },
+                    until,
+                    skill,
+                    ..foe
+                }
+            }
+        };
+        Position { fighters: [own, foe], now: 0 }
     }
-}
 
-impl Tactics for InDuel {
-    type Memory = ();
+    /// The indices of the skills whose actions are in `legal`.
+    pub fn skills(&self, legal: Mask) -> impl Iterator<Item = usize> {
+        (0..self.actions.len())
+            .filter(move |&skill| self.actions[skill].is_some_and(|action| legal.contains(action)))
+    }
 
-    fn choose(&self, _memory: &mut (), view: &dyn View) -> Choice {
-        let mut values = [0.0; SENSES.len()];
-        view.senses(&self.senses, &mut values);
-        let [hp, fp, foe_hp, foe_fp, ticks_left, stunned, declared] = values.map(|value| value as u32);
-        let idle = if stunned == 0 { Activity::Nothing } else { Activity::Stunned };
-        let doing = self.foe_skills[declared as usize].map_or(idle, Activity::Skill);
-        let position = [
-            Fighter { hp, fp, doing: Activity::Nothing, ticks_left: 0 },
-            Fighter { hp: foe_hp, fp: foe_fp, doing, ticks_left },
-        ];
-        let legal = self.skills.iter().filter(|(action, _)| view.legal().contains(*action));
-        let (action, skill, _) = (legal.clone())
-            .filter(|&&(_, skill)| self.gains(&position, skill))
-            .map(|&(action, skill)| (action, skill, self.worth(position, skill)))
-            .max_by(|a, b| a.2.total_cmp(&b.2))
-            .or_else(|| legal.last().map(|&(action, skill)| (action, skill, 0.0)))
-            .expect("a duellist that is due has a legal action");
-        let skill = &self.foresight.bodies[0].skills[skill];
+    /// The skill's action, and the reason to report for it.
+    #[inline(always)]
+    pub fn choice(&self, index: usize) -> Choice {
+        let skill = &self.foresight.bodies[0].skills[index];
         let why = match skill.kind {
             SkillKind::Attack if skill.attack.stun > 0 => "a stun gains most in the race",
             SkillKind::Attack => "this blow gains most in the race",
@@ -95,6 +105,66 @@ impl Tactics for InDuel {
             SkillKind::Heal => "heal",
             _ => "rest",
         };
-        (action, why)
+        (self.actions[index].expect("the skill was legal"), why)
+    }
+
+    /// Whether declaring the skill with this index can gain anything.
+    ///
+    /// `Foresight` expects the foe to attack next, so on its own it could guard or stun for ever against a foe
+    /// that never does. While the veteran is unhurt and no blow is coming, it therefore only deals damage or
+    /// rests, and it stops resting once its fp is full.
+    fn gains(&self, position: &Position, index: usize) -> bool {
+        let ([own, foe], [body, foe_body]) = (&position.fighters, &self.foresight.bodies);
+        let attacked = self.foresight.skill(position, 1).is_some_and(|skill| skill.kind == SkillKind::Attack);
+        let in_danger = attacked || own.hp < body.hp;
+        let skill = &body.skills[index];
+        match skill.kind {
+            SkillKind::Attack if mean_damage(body, skill, foe_body) > 0.0 => true,
+            SkillKind::Attack => in_danger && skill.attack.stun + skill.attack.fatigue > 0,
+            SkillKind::Guard => attacked || (in_danger && foe.ticks_left(position.now) < skill.ticks),
+            SkillKind::Heal => in_danger,
+            _ => own.fp < body.fp || attacked,
+        }
+    }
+
+    /// The best of the `legal` skills that gain anything, or else the last.
+    fn best_skill(&self, seen: Sighting, legal: Mask) -> usize {
+        let position = self.position(seen);
+        let worth = |skill| {
+            let ticks_to_kill = self.foresight.ticks_to_kill(position, skill).min(LONGEST_KILL);
+            self.foresight.worth(position, skill) - HASTE * ticks_to_kill
+        };
+        let best = highest(self.skills(legal).filter(|&skill| self.gains(&position, skill)), worth);
+        best.or_else(|| self.skills(legal).last()).expect("a duellist that is due has a legal action")
+    }
+}
+
+/// The skill with the highest worth. Of equals, it is the last.
+pub(super) fn highest(skills: impl Iterator<Item = usize>, worth: impl Fn(usize) -> f32) -> Option<usize> {
+    skills.map(|skill| (skill, worth(skill))).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(skill, _)| skill)
+}
+
+impl Tactics for InDuel {
+    type Memory = ();
+
+    fn choose(&self, _memory: &mut (), view: &dyn View) -> Choice {
+        let (seen, legal) = (self.look(view), view.legal());
+        let choose = || self.best_skill(seen, legal);
+        // The cache knows nothing of masks, so it serves only the one that the rules give.
+        let (fp, skills) = (seen.fp[0], &self.foresight.bodies[0].skills);
+        let is_legal = |action: &Option<Action>| action.is_some_and(|action| legal.contains(action));
+        let is_usual =
+            skills.iter().zip(&self.actions).all(|(skill, action)| skill.affordable(fp) == is_legal(action));
+        self.choice(if is_usual { self.cache.get_or_choose(seen, choose) } else { choose() })
+    }
+
+    fn choose_in_lanes(&self, decisions: &mut Decisions) -> bool {
+        for lane in each_lane(decisions.lanes()) {
+            let senses = decisions.senses();
+            let seen = self.sighting(|sense| senses[sense][lane] as u32);
+            let skill = self.cache.get_or_choose(seen, || self.best_skill(seen, decisions.legal(lane)));
+            decisions.decide(lane, |_| self.choice(skill).0);
+        }
+        true
     }
 }

@@ -1,19 +1,24 @@
 //! `veteran`: the strongest scripted mind. It knows the game's [`Spec`], and learns everything else from its senses.
 
 mod battle;
+mod choice_cache;
 mod duel;
 mod foresight;
+mod incoming;
 pub mod migration;
 mod odds;
 mod time_to_kill;
 
 use crate::{AnyMind, Blueprint};
+use choice_cache::ChoiceCaches;
 use hexgym_env::input::{InputError, Result};
+use hexgym_env::lockstep::Decisions;
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Role, Spec, View};
 use migration::Binding;
 use std::sync::Arc;
 
-pub(crate) struct Veteran;
+#[derive(Default)]
+pub(crate) struct Veteran(ChoiceCaches);
 
 /// A legal action, and why it was chosen.
 type Choice = (Action, &'static str);
@@ -25,12 +30,17 @@ trait Tactics: Send + Sync + 'static {
 
     /// Chooses an action, and records in `memory` what was seen and chosen.
     fn choose(&self, memory: &mut Self::Memory, view: &dyn View) -> Choice;
+
+    /// Chooses in every lane and returns true, if the tactics have a quicker way than to be asked for each.
+    fn choose_in_lanes(&self, _decisions: &mut Decisions) -> bool {
+        false
+    }
 }
 
 impl Blueprint for Veteran {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
         let in_battle = || Some(VeteranMind::mind(battle::InBattle::new(spec, agent)?, spec, agent));
-        let in_duel = || Some(VeteranMind::mind(duel::InDuel::new(spec, agent)?, spec, agent));
+        let in_duel = || Some(VeteranMind::mind(duel::InDuel::new(spec, agent, &self.0)?, spec, agent));
         let refusal = || {
             InputError::new(format!(
                 "veteran plays combatants, and the {} of {} is not one",
@@ -99,5 +109,11 @@ impl<T: Tactics> Mind for VeteranMind<T> {
 
     fn is_memoryless(&self) -> bool {
         size_of::<T::Memory>() == 0
+    }
+
+    fn act_in_lanes(&mut self, decisions: &mut Decisions) {
+        if migration::is_replaying() || !self.shared.0.choose_in_lanes(decisions) {
+            decisions.each(&mut |view, rng| self.act(view, rng));
+        }
     }
 }

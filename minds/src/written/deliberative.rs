@@ -1,8 +1,10 @@
 //! Deliberative minds, which plan a path to or away from a target. They follow it until the target moves or the
 //! way is blocked.
 
+use super::context::BindContext;
+use super::stateless::Otherwise;
 use super::steering::{Beacon, BoundBeacon, FIRST_REASON, Legs, bearing_senses};
-use super::{BindContext, Design, items};
+use super::{Design, items};
 use crate::AnyMind;
 use crate::pathfinding::{Aim, Route, Search, Walker};
 use hexgym_env::board::{Hex, KnownMap};
@@ -74,7 +76,8 @@ impl Design for Deliberative {
             body: body.clone(),
             post,
         };
-        Ok(AnyMind::new(Deliberating { planner: Arc::new(planner), legs, plan: None }))
+        let otherwise = Otherwise(context.otherwise.clone());
+        Ok(AnyMind::new(Deliberating { planner: Arc::new(planner), legs, otherwise, plan: None }))
     }
 }
 
@@ -94,6 +97,7 @@ struct Planner {
 struct Deliberating {
     planner: Arc<Planner>,
     legs: Legs,
+    otherwise: Otherwise,
     /// The plan that the last choice followed, if it followed one.
     plan: Option<PlannedPath>,
 }
@@ -151,12 +155,12 @@ impl Mind for Deliberating {
             self.plan = None;
             return first.pick(rng);
         }
-        self.step(view).unwrap_or_else(|| self.legs.otherwise.act(view, rng))
+        self.step(view).unwrap_or_else(|| self.otherwise.act(view, rng))
     }
 
     fn reset(&mut self) {
         self.plan = None;
-        self.legs.otherwise.reset();
+        self.otherwise.reset();
     }
 
     fn fell_back(&self, view: &dyn View) -> bool {
@@ -168,7 +172,7 @@ impl Mind for Deliberating {
             return self
                 .legs
                 .first(view.legal())
-                .map_or_else(|| self.legs.otherwise.reason(view), |_| FIRST_REASON.to_owned());
+                .map_or_else(|| self.otherwise.reason(view), |_| FIRST_REASON.to_owned());
         };
         let (way, name) = (
             if matches!(aim, Aim::Near(..)) { "to" } else { "away from" },

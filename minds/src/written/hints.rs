@@ -1,7 +1,8 @@
 //! Hints for a human player. They are like a script's rules, but show a message instead of acting.
 
-use super::{BindContext, items};
-use crate::condition::{Condition, Test};
+use super::condition::{Condition, Test};
+use super::context::BindContext;
+use super::items;
 use hexgym_env::input::{Folder, InputError, Node, Result, Source};
 use hexgym_env::{Agent, Spec, View};
 
@@ -53,7 +54,8 @@ impl Hints {
             if !categories.contains(&category) {
                 categories.push(category.clone());
             }
-            let (when, context) = (Condition::read(table.need("when")?)?, BindContext::of(spec, agent));
+            let (when, context) =
+                (Condition::read(table.need("when")?)?, BindContext::new(spec, agent, None));
             match context.missing.forbidding(|| when.bind(&context)) {
                 Err(cause) if optional => left_out.push(cause),
                 when => hints.push(Hint { when: when?, say, category, pause, repeats: 0, due: 0 }),

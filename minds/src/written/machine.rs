@@ -1,9 +1,11 @@
 //! Hierarchical state machines: a state chooses actions, or is itself a machine.
 
+use super::condition::{Condition, Test};
+use super::context::BindContext;
 use super::script::{Rules, Script};
-use super::{BindContext, Design, MOST_DEPTH, items};
+use super::stateless::{NO_RULE, Stateless};
+use super::{Design, MOST_DEPTH, items};
 use crate::AnyMind;
-use crate::condition::{Condition, Test};
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Action, Mind, Rng, View};
 use std::sync::Arc;
@@ -111,7 +113,7 @@ impl Mind for Running {
                 (self.path[depth], state) = (Some(to as u16), &machine.states[to]);
             }
             match &state.inside {
-                Inside::Leaf(rules) => return rules.choose(view).0.pick(rng),
+                Inside::Leaf(rules) => return rules.choose(view).unwrap_or_else(|| view.legal()).pick(rng),
                 Inside::Machine(inner) => (machine, depth) = (inner, depth + 1),
             }
         }
@@ -122,30 +124,28 @@ impl Mind for Running {
     }
 
     fn fell_back(&self, view: &dyn View) -> bool {
-        let mut machine = &*self.machine;
-        for place in self.path {
-            match &machine.states[place.map_or(machine.start, usize::from)].inside {
-                Inside::Machine(inner) => machine = inner,
-                Inside::Leaf(rules) => return rules.fire(view).is_none(),
-            }
-        }
-        false
+        self.current(|_| {}).fire(view).is_none()
     }
 
     fn reason(&self, view: &dyn View) -> String {
-        let (mut machine, mut reason) = (&*self.machine, "state".to_owned());
-        for place in self.path {
-            let state = &machine.states[place.map_or(machine.start, usize::from)];
-            reason += &format!(" {}", state.name);
+        let mut names = Vec::new();
+        let rules = self.current(|name| names.push(name));
+        let why = rules.fire(view).map_or(NO_RULE, |(_, why)| why);
+        format!("state {}, {why}", names.join(" > ")).trim_end_matches([',', ' ']).to_owned()
+    }
+}
+
+impl Running {
+    /// The rules of the innermost current state. Calls `entered` with the name of each current state, outermost first.
+    fn current<'a>(&'a self, mut entered: impl FnMut(&'a str)) -> &'a Rules {
+        let (mut machine, mut depth) = (&*self.machine, 0);
+        loop {
+            let state = &machine.states[self.path[depth].map_or(machine.start, usize::from)];
+            entered(&state.name);
             match &state.inside {
-                Inside::Machine(inner) => (machine, reason) = (inner, reason + " >"),
-                Inside::Leaf(rules) => {
-                    return format!("{reason}, {}", rules.choose(view).1)
-                        .trim_end_matches([',', ' '])
-                        .to_owned();
-                }
+                Inside::Machine(inner) => (machine, depth) = (inner, depth + 1),
+                Inside::Leaf(rules) => return rules,
             }
         }
-        reason
     }
 }

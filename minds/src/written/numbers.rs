@@ -1,8 +1,8 @@
 //! The numbers in a written mind's conditions, which are the parameters that evolution tunes. They are edited
 //! in the text, so the file keeps its comments and its layout.
 
-use crate::condition::Literal;
-use crate::{Parameter, condition};
+use super::condition::{self, Literal};
+use crate::Parameter;
 use hexgym_env::Role;
 use std::ops::{Range, RangeInclusive};
 use toml::Spanned;

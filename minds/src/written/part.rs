@@ -1,7 +1,7 @@
 //! A mind inside another's file: a name, a path, a written mind's table, or a learned mind's JSON.
 
 use super::KINDS;
-use crate::{Blueprint, Minds};
+use crate::{Blueprint, MindFile, Minds};
 use hexgym_env::input::{Node, Result, Source};
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ impl Part {
                 }
             };
             (mind, false)
-        } else if node.text()?.trim_start().starts_with('{') {
+        } else if MindFile::is_json(node.text()?) {
             let name = format!("the JSON under `{}`", node.key());
             (minds.read(&Source::new(&name, node.text()?, node.folder().clone())), true)
         } else {

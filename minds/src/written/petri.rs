@@ -1,8 +1,9 @@
 //! Petri nets (after Santos and Roque, 2010): sensors and memories are places, and actions are transitions.
 
-use super::script::Otherwise;
-use super::{ActionList, BindContext, Design, Written, first_legal, items};
-use crate::condition::{Condition, Test};
+use super::condition::{Condition, Test};
+use super::context::{ActionList, BindContext, first_legal};
+use super::stateless::Otherwise;
+use super::{Design, Written, items};
 use crate::{AnyMind, Minds};
 use hexgym_env::input::{Node, Result, Source};
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Spec, View};
@@ -86,9 +87,9 @@ impl Petri {
     fn net(&self, context: &BindContext) -> Result<PetriNet> {
         // If a transition has no `do` and its name is not an action, the author probably forgot the `do`. That
         // is an error, not just an action that this game lacks.
-        let bind = |(doing, by_name): &(ActionList, bool)| match by_name {
-            true => context.missing.forbidding(|| doing.bind(context)),
-            false => doing.bind(context),
+        let bind = |(actions, by_name): &(ActionList, bool)| match by_name {
+            true => context.missing.forbidding(|| actions.bind(context)),
+            false => actions.bind(context),
         };
         let parts = Parts {
             places: self.places.clone(),

@@ -1,13 +1,14 @@
 //! Reactive minds: one step up a potential field, with no plan and no memory.
 
+use super::condition::{Condition, Test};
+use super::context::BindContext;
+use super::stateless::Stateless;
 use super::steering::{Beacon, BoundBeacon, FIRST_REASON, Legs};
-use super::{BindContext, Design, items};
+use super::{Design, items};
 use crate::AnyMind;
-use crate::condition::{Condition, Test};
 use hexgym_env::board::Hex;
 use hexgym_env::input::{Node, Result};
-use hexgym_env::{Action, Mask, Mind, Rng, View};
-use std::sync::Arc;
+use hexgym_env::{Mask, View};
 
 pub(crate) struct Reactive {
     file: Node,
@@ -53,13 +54,12 @@ impl Design for Reactive {
                     .extend(bound.map(|(source, strength)| Some(Force { source, strength, pulls: *pulls }))?),
             }
         }
-        Ok(AnyMind::new(Reacting { forces: forces.into(), legs }))
+        Ok(Reacting { forces, legs }.into_mind(context.otherwise.clone()))
     }
 }
 
-#[derive(Clone)]
 struct Reacting {
-    forces: Arc<[Force<BoundBeacon, Test>]>,
+    forces: Vec<Force<BoundBeacon, Test>>,
     legs: Legs,
 }
 
@@ -68,7 +68,7 @@ impl Reacting {
     /// source at distance `d` adds `strength / (1 + d)` to the potential.
     fn climb(&self, view: &dyn View) -> Option<(Mask, &Force<BoundBeacon, Test>)> {
         let (mut potentials, mut strongest) = ([0.0f32; 6], (0.0, None));
-        for force in &*self.forces {
+        for force in &self.forces {
             let Some(source) = force.source.bearing(view).map(|bearing| Hex::from_bearing(bearing, 0)) else {
                 continue;
             };
@@ -86,44 +86,18 @@ impl Reacting {
             steps().filter(|(_, potential)| *potential == highest).map(|(step, _)| step).collect();
         Some((best, strongest.1.filter(|_| !best.is_empty())?))
     }
+}
 
+impl Stateless for Reacting {
     fn choose(&self, view: &dyn View) -> Option<Mask> {
         self.legs.first(view.legal()).or_else(|| Some(self.climb(view)?.0))
     }
-}
 
-impl Mind for Reacting {
-    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        match self.choose(view) {
-            Some(actions) => actions.pick(rng),
-            None => self.legs.otherwise.act(view, rng),
+    fn reason(&self, view: &dyn View) -> Option<String> {
+        if self.legs.first(view.legal()).is_some() {
+            return Some(FIRST_REASON.to_owned());
         }
-    }
-
-    fn reset(&mut self) {
-        self.legs.otherwise.reset();
-    }
-
-    fn fell_back(&self, view: &dyn View) -> bool {
-        self.choose(view).is_none()
-    }
-
-    fn reason(&self, view: &dyn View) -> String {
-        match (self.legs.first(view.legal()), self.climb(view)) {
-            (Some(_), _) => FIRST_REASON.to_owned(),
-            (_, Some((_, force))) => {
-                format!("{} {} hardest", force.source.name, if force.pulls { "pulls" } else { "pushes" })
-            }
-            _ => self.legs.otherwise.reason(view),
-        }
-    }
-
-    fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
-        self.legs.otherwise.chances(view, chances)
-            && self.choose(view).is_none_or(|actions| actions.share_evenly(chances))
-    }
-
-    fn is_memoryless(&self) -> bool {
-        self.legs.otherwise.is_memoryless()
+        let (_, force) = self.climb(view)?;
+        Some(format!("{} {} hardest", force.source.name, if force.pulls { "pulls" } else { "pushes" }))
     }
 }

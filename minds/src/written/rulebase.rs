@@ -1,7 +1,9 @@
 //! Rulebases: weighted rules, from which a script is drawn for each episode (Spronck et al., 2006).
 
-use super::script::{BoundRule, Otherwise, Rule};
-use super::{BindContext, Design, MOST_ITEMS, Written, items};
+use super::context::BindContext;
+use super::script::{BoundRule, Rule};
+use super::stateless::Otherwise;
+use super::{Design, MOST_ITEMS, Written, items};
 use crate::{AnyMind, Minds};
 use hexgym_env::input::{Node, Result, Source};
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Spec, View};

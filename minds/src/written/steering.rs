@@ -1,8 +1,7 @@
 //! What reactive and deliberative minds share: the targets that they sense, and the actions that take one step.
 
-use super::script::Otherwise;
-use super::{ActionList, BindContext, first_legal};
-use crate::condition::{Condition, Test};
+use super::condition::{Condition, Test};
+use super::context::{ActionList, BindContext, first_legal};
 use hexgym_env::input::{Node, Result, unknown};
 use hexgym_env::{Action, Mask, View};
 
@@ -54,13 +53,12 @@ impl BoundBeacon {
     }
 }
 
-/// The actions of a steering mind, in order of priority: those under `first`, the six steps, and the `otherwise` mind.
+/// The actions of a steering mind, in order of priority: those under `first`, and then the six steps.
 #[derive(Clone)]
 pub(super) struct Legs {
     first: Vec<Action>,
     /// The six step actions, anticlockwise from straight ahead.
     pub steps: [Action; 6],
-    pub otherwise: Otherwise,
 }
 
 impl Legs {
@@ -73,7 +71,6 @@ impl Legs {
                 file.get("kind").unwrap_or(file).error("this kind of mind steers a combatant on a board")
             })?,
             first: file.read_or("first", Vec::new(), |node| ActionList::read(node)?.bind(context))?,
-            otherwise: Otherwise(context.otherwise.clone()),
         })
     }
 

@@ -1,14 +1,18 @@
 //! Decision trees: tests on the way down, and actions at the leaves.
 
-use super::{ActionList, BindContext, Design, MOST_DEPTH, first_legal};
+use super::condition::{Condition, Test};
+use super::context::{ActionList, BindContext, first_legal};
+use super::stateless::Stateless;
+use super::{Design, MOST_DEPTH};
 use crate::AnyMind;
-use crate::condition::{Condition, Test};
 use hexgym_env::input::{Node, Result};
-use hexgym_env::{Action, Mask, Mind, Rng, SenseKind, View};
-use std::sync::Arc;
+use hexgym_env::{Action, Mask, SenseKind, View};
 
-pub(crate) enum Tree {
+/// A decision tree, or one of its branches.
+pub enum Tree {
+    /// The actions to try.
     Leaf(ActionList),
+    /// A condition, the branch for when it holds, and the branch for when it does not.
     If(Box<(Condition, Tree, Tree)>),
     /// The name of a categorical sense, a branch for some of its values, and a default branch for the rest.
     Switch(Node, Vec<(Node, Tree)>, Box<Tree>),
@@ -31,9 +35,9 @@ impl Tree {
         }
         node.only(&["do", "if", "then", "switch", "case", "else"])?;
         let branch = |node: &Node| Self::read_branch(node, depth + 1);
-        if let Some(doing) = node.get("do") {
+        if let Some(actions) = node.get("do") {
             node.only(&["do"])?;
-            ActionList::read(doing).map(Self::Leaf)
+            ActionList::read(actions).map(Self::Leaf)
         } else if let Some(sense) = node.get("switch") {
             node.only(&["switch", "case", "else"])?;
             sense.text()?;
@@ -59,7 +63,7 @@ impl Tree {
 
     fn bind_branch(&self, context: &BindContext) -> Result<Bound> {
         match self {
-            Self::Leaf(doing) => doing.bind(context).map(Bound::Leaf),
+            Self::Leaf(actions) => actions.bind(context).map(Bound::Leaf),
             Self::If(parts) => {
                 let (condition, then, otherwise) = &**parts;
                 let then = (then.bind_branch(context)?, condition.text().to_owned());
@@ -96,21 +100,17 @@ impl Design for Tree {
     }
 
     fn bind(&self, context: &BindContext) -> Result<AnyMind> {
-        Ok(AnyMind::new(Deciding(Arc::new(self.bind_branch(context)?))))
+        Ok(self.bind_branch(context)?.into_mind(None))
     }
 }
 
-#[derive(Clone)]
-struct Deciding(Arc<Bound>);
-
-impl Deciding {
-    /// Returns the actions to pick from uniformly: the leaf's first legal one, or else all that are legal.
-    /// Calls `passed` with the reason for each branch taken.
-    fn choose<'a>(&'a self, view: &dyn View, mut passed: impl FnMut(&'a str)) -> Mask {
-        let mut node = &*self.0;
+impl Bound {
+    /// The actions of the leaf that `view` leads to. Calls `passed` with the reason for each branch taken.
+    fn leaf<'a>(&'a self, view: &dyn View, mut passed: impl FnMut(&'a str)) -> &'a [Action] {
+        let mut node = self;
         loop {
             let (next, reason) = match node {
-                Bound::Leaf(actions) => return first_legal(actions, view.legal()).unwrap_or(view.legal()),
+                Bound::Leaf(actions) => return actions,
                 Bound::If(test, branches) => &branches[usize::from(test.holds(view))],
                 Bound::Switch(sense, branch_of, branches) => {
                     &branches[branch_of.get(view.sense(*sense) as usize).map_or(0, |&branch| branch)]
@@ -122,27 +122,14 @@ impl Deciding {
     }
 }
 
-impl Mind for Deciding {
-    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        self.choose(view, |_| {}).pick(rng)
+impl Stateless for Bound {
+    fn choose(&self, view: &dyn View) -> Option<Mask> {
+        first_legal(self.leaf(view, |_| {}), view.legal())
     }
 
-    fn fell_back(&self, view: &dyn View) -> bool {
-        // A leaf gives exactly one action, unless none of its actions is legal.
-        self.choose(view, |_| {}).len() > 1
-    }
-
-    fn reason(&self, view: &dyn View) -> String {
+    fn reason(&self, view: &dyn View) -> Option<String> {
         let mut path = Vec::new();
-        self.choose(view, |reason| path.push(reason));
-        path.join(", ")
-    }
-
-    fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
-        self.choose(view, |_| {}).share_evenly(chances)
-    }
-
-    fn is_memoryless(&self) -> bool {
-        true
+        self.leaf(view, |reason| path.push(reason));
+        Some(path.join(", "))
     }
 }

@@ -1,4 +1,4 @@
-//! What a strike or a guard is worth in one exchange of blows, in hit points.
+//! What a strike is worth in one exchange of blows, in hit points.
 //!
 //! Time and fatigue have prices, set so that the best sustainable attack and a full rest each have a net value
 //! of zero. An opportunity such as a kill, an interruption or a blow to stop then stands out as a gain.
@@ -6,40 +6,14 @@
 use super::Decision;
 use super::enemy::Enemy;
 use super::moment::Foe;
+use crate::veteran::incoming::FOE_HITS;
 use crate::veteran::odds::{comes_first, share};
 use hexgym_env::combat::Skill;
 
 /// The probability that a foe that has enough time steps out of a blow's reach.
 const SLIPS_AWAY: f32 = 0.9;
-/// The assumed probability that a foe's blow lands. The senses do not say which attack it is using.
-const FOE_HITS: f32 = 0.8;
-
-/// The most damaging blow that a foe is winding up.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Incoming {
-    ticks: f32,
-    chance: f32,
-    damage: f32,
-}
-
-impl Incoming {
-    /// The probability that this blow kills a combatant with `hp` before `ticks` have passed.
-    pub fn kills_within(&self, ticks: f32, hp: f32) -> f32 {
-        self.chance * f32::from(self.damage >= hp) * comes_first(self.ticks, ticks)
-    }
-}
 
 impl Decision<'_> {
-    pub(super) fn incoming(&self) -> Incoming {
-        let armour = self.arsenal.body.armour as f32;
-        let threats = self.now.foes().iter().filter(|foe| foe.threat > armour);
-        threats.max_by(|a, b| a.threat.total_cmp(&b.threat)).map_or_else(Incoming::default, |foe| Incoming {
-            ticks: foe.ticks_left,
-            chance: FOE_HITS,
-            damage: foe.threat - armour,
-        })
-    }
-
     /// The damage to `enemy` that one fp is worth.
     pub(super) fn fp_price(&self, enemy: &Enemy) -> f32 {
         enemy.dealt.rate * self.arsenal.ticks_for_each_fp
@@ -87,18 +61,5 @@ impl Decision<'_> {
             () => "the best blow for its time and fatigue",
         };
         (self.lands(skill, foe) * (damage + finish + hindrance + (1.0 - kills) * effect), why)
-    }
-
-    /// The damage that a guard is expected to stop.
-    pub(super) fn stopped(&self, Skill { guard, ticks, .. }: &Skill, incoming: &Incoming) -> f32 {
-        if incoming.ticks > *ticks as f32 {
-            return 0.0;
-        }
-        let body = &self.arsenal.body;
-        let blocks = share(body.block + guard.block);
-        let at_stake =
-            incoming.damage + if incoming.damage >= self.now.hp { body.hp as f32 / 3.0 } else { 0.0 };
-        let passes = (1.0 - share(guard.dodge)) * (1.0 - blocks * share(guard.absorb));
-        incoming.chance * at_stake * (1.0 - passes)
     }
 }

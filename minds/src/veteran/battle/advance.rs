@@ -5,8 +5,8 @@
 
 use super::Decision;
 use super::explorer::Explorer;
+use super::mission::Aim;
 use super::moment::{Ally, Foe};
-use super::plan::Aim;
 use crate::veteran::Choice;
 use hexgym_env::board::Hex;
 use hexgym_env::combat::SkillKind;
@@ -95,16 +95,17 @@ impl Decision<'_> {
     }
 
     fn foe_in_zone(&self) -> Option<&Foe<'_>> {
-        self.now.foes().iter().find(|foe| self.tactics.plan.in_zone(foe.place, self.now.objective))
+        self.now.foes().iter().find(|foe| self.tactics.mission.in_zone(foe.place, self.now.objective))
     }
 
     /// Records any progress since the last decision, and moves to the next stage if there has been none for too long.
     pub(super) fn review_errand(&mut self) {
-        let (now, plan, walk) = (self.now, &self.tactics.plan, self.arsenal.walk);
+        let (now, mission, walk) = (self.now, &self.tactics.mission, self.arsenal.walk);
         let contested = self.foe_in_zone().is_some();
         let allies = || self.tactics.senses.allies(self.view);
-        let foe_holds =
-            contested && !now.at_objective && !allies().any(|ally| plan.in_zone(ally.place, now.objective));
+        let foe_holds = contested
+            && !now.at_objective
+            && !allies().any(|ally| mission.in_zone(ally.place, now.objective));
         let ally_fights =
             self.memory.errand.quiet > SHORT_WHILE * walk && allies().any(|ally| ally.attacking);
         let errand = &mut self.memory.errand;
@@ -117,8 +118,8 @@ impl Decision<'_> {
         if is_nearer {
             errand.nearest_to_objective = Some(now.objective_distance);
         }
-        let holds = matches!(plan.aim, Aim::Hold(ticks) if errand.waited > 0.0 && errand.waited <= ticks);
-        if (is_nearer && errand.stage == Stage::Usual) || ally_fights || holds || plan.gains_by_waiting() {
+        let holds = matches!(mission.aim, Aim::Hold(ticks) if errand.waited > 0.0 && errand.waited <= ticks);
+        if (is_nearer && errand.stage == Stage::Usual) || ally_fights || holds || mission.gains_by_waiting() {
             errand.make_headway();
         }
         let (crossings, next) = match errand.stage {
@@ -126,7 +127,7 @@ impl Decision<'_> {
             Stage::Hunt => (HUNT_CROSSINGS, Stage::Explore),
             Stage::Explore => (EXPLORE_CROSSINGS, Stage::Usual),
         };
-        if errand.quiet > crossings * plan.span * walk * (1 << errand.round.min(8)) as f32 {
+        if errand.quiet > crossings * mission.span * walk * (1 << errand.round.min(8)) as f32 {
             errand.round += u32::from(next == Stage::Usual);
             errand.stage = next;
             errand.quiet = 0.0;
@@ -145,7 +146,7 @@ impl Decision<'_> {
         let is_free = !now.at_objective && !self.is_restless() && self.memory.clock >= errand.hunt_until;
         let arrival = errand.foe_has_held + now.objective_distance * arsenal.walk;
         let must_contest = errand.foe_has_held > 0.0
-            && self.tactics.plan.enemy_hold.is_some_and(|ticks| 2.0 * arrival >= ticks);
+            && self.tactics.mission.enemy_hold.is_some_and(|ticks| 2.0 * arrival >= ticks);
         let why = if must_contest { "break the foe's hold" } else { "run for the objective" };
         let runs = (now.carrying || must_contest || (is_free && is_useless()))
             && self.memory.clock >= errand.may_run_at;
@@ -179,7 +180,7 @@ impl Decision<'_> {
         }
         let hunts = self.is_restless() || clock < self.memory.errand.hunt_until;
         let close = now.quarry().is_some_and(|foe| foe.distance <= now.reach + 2.0);
-        let sallies = self.tactics.plan.aim == Aim::Sally;
+        let sallies = self.tactics.mission.aim == Aim::Sally;
         (self.take(close && !hunts && self.belongs_behind(), actions.wait, "stay behind the line"))
             .or_else(|| {
                 self.take(
@@ -230,16 +231,16 @@ impl Decision<'_> {
 
     /// Starts a hunt or a detour if standing in the objective will not win.
     fn consider_leaving(&mut self) {
-        let (now, plan, waited) = (self.now, &self.tactics.plan, self.memory.errand.waited);
-        let is_intruder = |foe: &&Foe| foe.threat > 0.0 || plan.in_zone(foe.place, now.objective);
+        let (now, mission, waited) = (self.now, &self.tactics.mission, self.memory.errand.waited);
+        let is_intruder = |foe: &&Foe| foe.threat > 0.0 || mission.in_zone(foe.place, now.objective);
         let intruder = now.foes().iter().filter(|foe| foe.hurt_from > 0.0).find(is_intruder);
         let shot_from_hiding = now.hp < self.memory.last_hp && !now.burning && now.foes().is_empty();
         let short_while = SHORT_WHILE * self.arsenal.walk;
-        match (intruder, plan.aim) {
+        match (intruder, mission.aim) {
             (Some(foe), _) => self.memory.errand.hunt_until = self.after(foe.distance + 1.0),
             // The veteran should have won by now, so a foe that it cannot see must be standing in the zone.
             (_, Aim::Hold(ticks)) if waited > ticks + short_while => {
-                self.memory.errand.detour_until = self.after(2.0 * plan.zone_size());
+                self.memory.errand.detour_until = self.after(2.0 * mission.zone_size());
                 self.memory.errand.waited = 0.0;
             }
             (_, Aim::Hold(_) | Aim::Stay) if !shot_from_hiding => {}
@@ -256,7 +257,7 @@ impl Decision<'_> {
         };
         // `close_in` always heads for the nearest foe. If that one cannot be hurt, the veteran must find its own way.
         if nearest.hurt_from == 0.0 && (now.quarry().is_some() || nearest.distance <= 1.0) {
-            self.memory.errand.detour_until = self.after(self.tactics.plan.span);
+            self.memory.errand.detour_until = self.after(self.tactics.mission.span);
             return self.explore();
         }
         let gets_away = self.is_restless() && nearest.moving;
@@ -266,10 +267,10 @@ impl Decision<'_> {
 
     /// Takes one step chosen by the explorer: toward a foe that can be hurt, around the zone, or to an unvisited cell.
     fn explore(&mut self) -> Option<Choice> {
-        let (now, plan, first_step) = (self.now, &self.tactics.plan, self.actions.step_ahead);
-        let in_zone = matches!(plan.aim, Aim::Hold(_)) && self.memory.errand.stage != Stage::Explore;
+        let (now, mission, first_step) = (self.now, &self.tactics.mission, self.actions.step_ahead);
+        let in_zone = matches!(mission.aim, Aim::Hold(_)) && self.memory.errand.stage != Stage::Explore;
         let open: [bool; 6] = std::array::from_fn(|turn| now.legal.contains(first_step + turn));
-        if !open.contains(&true) || (plan.can_escape && !in_zone && now.quarry().is_none()) {
+        if !open.contains(&true) || (mission.can_escape && !in_zone && now.quarry().is_none()) {
             return None;
         }
         let explorer =

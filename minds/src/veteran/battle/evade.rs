@@ -37,7 +37,11 @@ impl Decision<'_> {
             let why = "get out of the fire";
             let step_round = |(turn, &step): (usize, &Hex)| {
                 let keeps_reach = (foe.place - step).length() as f32 <= foe.hurt_from;
-                this.take(keeps_reach && !this.tactics.plan.can_escape, this.actions.step_ahead + turn, why)
+                this.take(
+                    keeps_reach && !this.tactics.mission.can_escape,
+                    this.actions.step_ahead + turn,
+                    why,
+                )
             };
             this.take(foe.distance < foe.hurt_from || foe.threat > 0.0, this.actions.retreat, why)
                 .or_else(|| Hex::DIRECTIONS.iter().enumerate().find_map(step_round))
@@ -80,7 +84,9 @@ impl Decision<'_> {
                 && this.can_back_away(nearest);
             let has_ally = || this.tactics.senses.allies(this.view).next().is_some();
             let pays = |pace: f32| {
-                pace + now.slowness < nearest.body.walk || this.tactics.plan.gains_by_waiting() || has_ally()
+                pace + now.slowness < nearest.body.walk
+                    || this.tactics.mission.gains_by_waiting()
+                    || has_ally()
             };
             let shot_at = now.foes().iter().any(|foe| foe.reach > 1.0 && foe.distance <= foe.reach + 1.0);
             let cover_is_handy = !now.covered && now.cover_distance == 1.0;

@@ -3,6 +3,7 @@
 use super::Decision;
 use super::moment::Foe;
 use crate::veteran::Choice;
+use crate::veteran::incoming::Incoming;
 use hexgym_env::combat::{Skill, SkillKind};
 use hexgym_env::{Action, Mask};
 
@@ -89,7 +90,9 @@ impl<'a> Decision<'a> {
     /// Takes the action with the highest net value, of those that gain anything at all. Time and fatigue are
     /// priced against `foe`'s body.
     fn exchange_blows(&mut self, foe: &Foe) -> Option<Choice> {
-        let (now, incoming) = (self.now, self.incoming());
+        let now = self.now;
+        let incoming =
+            Incoming::heaviest(&self.arsenal.body, now.foes().iter().map(|foe| (foe.threat, foe.ticks_left)));
         let (tick_price, fp_price) = (foe.body.dealt.rate, self.fp_price(foe.body));
         let mut best: Option<(f32, Candidate)> = None;
         let mut consider = |candidate: Candidate<'a>| {
@@ -114,7 +117,9 @@ impl<'a> Decision<'a> {
                     misdirected = misdirected.with(action, !self.arsenal.hurts(skill, foe.body, foe.edge));
                     self.strike(skill, foe, effect)
                 }
-                SkillKind::Guard if !pressing => (self.stopped(skill, &incoming), "guard against the blow"),
+                SkillKind::Guard if !pressing => {
+                    (incoming.stopped_by(skill, body, now.hp), "guard against the blow")
+                }
                 SkillKind::Heal if !self.is_done_healing() => (restored(body.hp as f32 - now.hp), "heal"),
                 SkillKind::Boost => (self.boost_gain(skill, foe), "a boost pays for its time"),
                 SkillKind::Rest => (REST_SHARE * fp_price * restored(body.fp as f32 - now.fp), "rest"),

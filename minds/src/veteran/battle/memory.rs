@@ -148,7 +148,7 @@ impl Decision<'_> {
         let memory = &mut *self.memory;
         memory.clock += ticks;
         memory.last_hp = self.now.hp;
-        if std::mem::take(&mut memory.patience.engaged) && !self.tactics.plan.gains_by_waiting() {
+        if std::mem::take(&mut memory.patience.engaged) && !self.tactics.mission.gains_by_waiting() {
             // Time counts half while allies are near, because keeping a foe busy lets them strike it.
             memory.patience.fruitless += if self.now.allies_near > 0.0 { ticks / 2.0 } else { ticks };
         }

@@ -10,8 +10,8 @@ mod evade;
 mod explorer;
 mod fight;
 mod memory;
+mod mission;
 mod moment;
-mod plan;
 mod tend;
 
 use super::{Choice, Tactics};
@@ -20,29 +20,29 @@ use enemy::Enemy;
 use hexgym_env::combat::SkillKind;
 use hexgym_env::{Action, Agent, Role, Spec, View};
 use memory::Memory;
+use mission::Mission;
 use moment::{Moment, Senses};
-use plan::Plan;
 
 /// The actions that every battle has.
-struct Common {
+pub(super) struct CommonActions {
     /// The first of the six steps, which go anticlockwise from straight ahead.
-    step_ahead: Action,
-    close_in: Action,
-    charge: Action,
-    retreat: Action,
-    flee: Action,
-    take_cover: Action,
-    go_to_objective: Action,
-    go_to_wounded: Action,
-    go_to_healer: Action,
-    follow_order: Action,
-    wait: Action,
+    pub step_ahead: Action,
+    pub close_in: Action,
+    pub charge: Action,
+    pub retreat: Action,
+    pub flee: Action,
+    pub take_cover: Action,
+    pub go_to_objective: Action,
+    pub go_to_wounded: Action,
+    pub go_to_healer: Action,
+    pub follow_order: Action,
+    pub wait: Action,
     /// The first of the consecutive actions that each attack one tracked foe, nearest foe first.
-    attack_foe: Action,
+    pub attack_foe: Action,
 }
 
-impl Common {
-    fn new(role: &Role) -> Option<Self> {
+impl CommonActions {
+    pub fn new(role: &Role) -> Option<Self> {
         Some(Self {
             step_ahead: role.action("step_ahead")?,
             close_in: role.action("close_in")?,
@@ -63,10 +63,10 @@ impl Common {
 /// What the veteran works out once, when it is bound to a combatant.
 pub(super) struct InBattle {
     senses: Senses,
-    actions: Common,
+    actions: CommonActions,
     arsenal: Arsenal,
     enemies: Vec<Enemy>,
-    plan: Plan,
+    mission: Mission,
     health_bands: bool,
 }
 
@@ -76,9 +76,9 @@ impl InBattle {
         let arsenal = Arsenal::new(role, &spec.bodies[seat.body?]);
         Some(Self {
             senses: Senses::new(role)?,
-            actions: Common::new(role)?,
+            actions: CommonActions::new(role)?,
             enemies: Enemy::all(spec, briefing, seat.faction, &arsenal.body)?,
-            plan: Plan::new(role, briefing, seat.faction)?,
+            mission: Mission::new(role, briefing, seat.faction)?,
             health_bands: briefing.health_bands,
             arsenal,
         })
@@ -88,7 +88,7 @@ impl InBattle {
 /// Everything that one decision needs. Each behaviour adds its methods to this type in a file of its own.
 struct Decision<'a> {
     tactics: &'a InBattle,
-    actions: &'a Common,
+    actions: &'a CommonActions,
     arsenal: &'a Arsenal,
     view: &'a dyn View,
     now: &'a Moment<'a>,

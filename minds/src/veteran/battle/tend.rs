@@ -23,7 +23,8 @@ impl Decision<'_> {
     }
 
     pub(super) fn has_healed_too_long(&self) -> bool {
-        self.memory.healed > MOST_LIVES * self.arsenal.body.hp as f32 && !self.tactics.plan.gains_by_waiting()
+        self.memory.healed > MOST_LIVES * self.arsenal.body.hp as f32
+            && !self.tactics.mission.gains_by_waiting()
     }
 
     pub(super) fn tend(&mut self) -> Option<Choice> {

@@ -1,7 +1,9 @@
 //! Version 1 of the veteran in a battle.
 
 use super::Tactics;
-use super::exchange::{Exchange, Incoming, Target};
+use super::action_prices::{ActionPrices, Target};
+use crate::veteran::battle::CommonActions;
+use crate::veteran::incoming::{FOE_HITS, Incoming};
 use crate::veteran::odds::comes_first;
 use crate::veteran::senses;
 use hexgym_env::combat::{Body, SkillKind};
@@ -30,20 +32,6 @@ const OF_A_FOE: [&str; 8] =
     ["distance", "hp", "ticks_left", "guarding", "stunned", "moving", "threat", "reach"];
 const FOES: [&str; 4] = ["foe", "foe2", "foe3", "foe4"];
 
-const ACTIONS: [&str; 11] = [
-    "close_in",
-    "retreat",
-    "flee",
-    "take_cover",
-    "go_to_objective",
-    "go_to_wounded",
-    "go_to_healer",
-    "follow_order",
-    "wait",
-    "attack_foe",
-    "charge",
-];
-
 /// The ticks of a usual step.
 const STEP: f32 = 2.0;
 
@@ -57,9 +45,9 @@ const SLIPS_AWAY: f32 = 0.9;
 type Choice = Option<(Action, &'static str)>;
 
 pub(super) struct InBattle {
-    exchange: Exchange,
+    prices: ActionPrices,
     senses: Vec<usize>,
-    actions: [Action; ACTIONS.len()],
+    actions: CommonActions,
     reload: Option<Action>,
     /// The ticks that the body's cheapest move takes, and then its quickest.
     pace: [f32; 2],
@@ -91,7 +79,6 @@ struct Moment<'a> {
     /// The number of foes within three steps, minus the veteran and its allies within three steps.
     outnumbered: f32,
     carrying: bool,
-
     ordered_foe: usize,
     at_objective: bool,
     wounded_distance: f32,
@@ -119,20 +106,15 @@ impl InBattle {
         let of_kind = |kind| body.skills.iter().filter(move |skill| skill.kind == kind);
         Some(Self {
             senses: senses(role, OWN.map(str::to_owned).into_iter().chain(of_foes))?,
-            actions: ACTIONS
-                .iter()
-                .map(|name| role.action(name))
-                .collect::<Option<Vec<_>>>()?
-                .try_into()
-                .ok()?,
+            actions: CommonActions::new(role)?,
             reload: of_kind(SkillKind::Reload).find_map(|skill| role.action(&skill.name)),
             pace: body.moves().map(|skill| skill.ticks as f32),
-            exchange: Exchange::new(role, body, &spec.bodies[foe]),
+            prices: ActionPrices::new(role, body, &spec.bodies[foe]),
         })
     }
 
     fn skill(&self, now: &Moment, kind: SkillKind) -> Option<&(Action, hexgym_env::combat::Skill)> {
-        self.exchange.skills.iter().find(|(action, skill)| skill.kind == kind && now.legal.contains(*action))
+        self.prices.skills.iter().find(|(action, skill)| skill.kind == kind && now.legal.contains(*action))
     }
 
     fn rest(&self, now: &Moment, condition: bool, why: &'static str) -> Choice {
@@ -145,7 +127,7 @@ impl InBattle {
 
     /// Steps back from incoming blows. Reach is checked again when a blow completes, so a timely step makes it miss.
     fn dodge(&self, now: &Moment) -> Choice {
-        let [_, retreat, flee, ..] = self.actions;
+        let CommonActions { retreat, flee, .. } = self.actions;
         let at_the_edge = || now.foes.iter().filter(|foe| foe.threat > 0.0 && foe.distance >= foe.reach);
         let avoided = |ticks: f32| {
             at_the_edge()
@@ -159,8 +141,8 @@ impl InBattle {
     }
 
     fn tend(&self, now: &Moment) -> Choice {
-        let [_, _, _, _, _, go_to_wounded, go_to_healer, ..] = self.actions;
-        let own_percent = 100.0 * now.hp / self.exchange.body.hp as f32;
+        let CommonActions { go_to_wounded, go_to_healer, .. } = self.actions;
+        let own_percent = 100.0 * now.hp / self.prices.body.hp as f32;
 
         let Some((heal, skill)) = self.skill(now, SkillKind::Heal) else {
             return now.take(
@@ -177,7 +159,7 @@ impl InBattle {
     }
 
     fn keep_range(&self, now: &Moment) -> Choice {
-        let [_, retreat, flee, take_cover, ..] = self.actions;
+        let CommonActions { retreat, flee, take_cover, .. } = self.actions;
         let nearest = now.foes.first().filter(|_| now.reach > 1.0)?;
         let pressed = nearest.reach < now.reach && nearest.distance <= 2.0 && !nearest.stunned;
         let shot_at = now.foes.iter().any(|foe| foe.reach > 1.0 && foe.distance <= foe.reach + 1.0);
@@ -204,20 +186,15 @@ impl InBattle {
         if let Some(aimed) = now
             .ordered_foe
             .checked_sub(1)
-            .and_then(|place| now.take(now.reach > 1.0, self.actions[9] + place, "shoot as ordered"))
+            .and_then(|place| now.take(now.reach > 1.0, self.actions.attack_foe + place, "shoot as ordered"))
         {
             return Some(aimed);
         }
-        let armour = self.exchange.body.armour as f32;
-        let heaviest =
-            now.foes.iter().filter(|foe| foe.threat > armour).max_by(|a, b| a.threat.total_cmp(&b.threat));
-        let incoming = heaviest.map_or_else(Incoming::default, |foe| Incoming {
-            ticks: foe.ticks_left,
-            chance: 0.8,
-            damage: foe.threat - armour,
-        });
+        let armour = self.prices.body.armour as f32;
+        let incoming =
+            Incoming::heaviest(&self.prices.body, now.foes.iter().map(|foe| (foe.threat, foe.ticks_left)));
         let usual_guard = self
-            .exchange
+            .prices
             .foe
             .skills
             .iter()
@@ -231,18 +208,16 @@ impl InBattle {
                 ticks_left: foe.ticks_left,
                 stunned: foe.stunned,
                 guard: usual_guard.filter(|_| foe.guarding),
-                blow: 0.8 * (foe.threat - armour).max(0.0),
+                blow: FOE_HITS * (foe.threat - armour).max(0.0),
                 slips_away: if foe.moving { (1.0, 0.0) } else { (SLIPS_AWAY, STEP) },
             })
         };
-        self.exchange
-            .best(now.legal, [now.hp, now.fp], &incoming, target)
-            .map(|(action, _, why)| (action, why))
+        self.prices.best(now.legal, [now.hp, now.fp], &incoming, target).map(|(action, _, why)| (action, why))
     }
 
     fn advance(&self, now: &Moment) -> Choice {
-        let [close_in, _, _, _, go_to_objective, _, _, follow_order, wait, ..] = self.actions;
-        let (body, nearest) = (&self.exchange.body, now.foes.first());
+        let CommonActions { close_in, go_to_objective, follow_order, wait, .. } = self.actions;
+        let (body, nearest) = (&self.prices.body, now.foes.first());
         let room = nearest.map_or(f32::MAX, |foe| foe.distance - foe.reach);
         let tired = now.fp * if room > 1.0 { 1.5 } else { 3.0 } < body.fp as f32;
         let healer = self.skill(now, SkillKind::Heal).is_some_and(|(_, skill)| skill.range > 1);
@@ -313,7 +288,6 @@ impl Tactics for InBattle {
             burning: terrain_hp < 0.0,
             outnumbered: foes_near - allies_near - 1.0,
             carrying: carrying != 0.0,
-
             ordered_foe: ordered_foe as usize,
             at_objective: at_objective != 0.0,
             wounded_distance,
@@ -322,7 +296,7 @@ impl Tactics for InBattle {
             ally_distance,
             foes: &foes[..foes.iter().take_while(|foe| foe.distance > 0.0).count()],
         };
-        let [_, retreat, _, _, go_to_objective, _, _, _, wait, ..] = self.actions;
+        let CommonActions { retreat, go_to_objective, wait, .. } = self.actions;
         (now.take(
             now.carrying
                 || (reach == 0.0 && now.wounded_percent > 0.0 && self.skill(&now, SkillKind::Heal).is_none()),
@@ -341,7 +315,7 @@ impl Tactics for InBattle {
         .or_else(|| self.keep_range(&now))
         .or_else(|| self.fight(&now))
         .or_else(|| self.advance(&now))
-        .or_else(|| self.rest(&now, fp < self.exchange.body.fp as f32, "rest while there is no way forward"))
+        .or_else(|| self.rest(&now, fp < self.prices.body.fp as f32, "rest while there is no way forward"))
         .unwrap_or((wait, "there is no way forward"))
     }
 }

@@ -1,15 +1,14 @@
 //! Version 1 of `veteran`, kept only to open the Python pickles that were made against it.
 //!
 //! A pickle stores the caller's actions, and replays them to restore the game's state. That works only if every
-//! other mind chooses as it did originally, so the tactics in this module must never change. They share
-//! `foresight`, `time_to_kill` and `odds` with the current version: copy those here before changing what they
-//! compute. The sample pickles in the Python tests fail if that is forgotten.
+//! other mind chooses as it did originally, so the tactics in this module must never change. Whatever they import
+//! from the current version must be copied here before it is changed. A test pins their choices.
 
+mod action_prices;
 mod battle;
-mod duel;
-mod exchange;
 
 use super::Choice;
+use super::duel::{InDuel, highest};
 use hexgym_env::{Agent, AnyGame, Game, Spec, View};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -17,6 +16,15 @@ use std::collections::BTreeMap;
 /// Version 1's way of fighting, which has no memory.
 trait Tactics {
     fn choose(&self, view: &dyn View) -> Choice;
+}
+
+/// In a duel, version 1 takes the legal skill that the lookahead values most, even if it gains nothing.
+impl Tactics for InDuel {
+    fn choose(&self, view: &dyn View) -> Choice {
+        let position = self.position(self.look(view));
+        let best = highest(self.skills(view.legal()), |skill| self.foresight.worth(position, skill));
+        self.choice(best.expect("a duellist that is due has a legal action"))
+    }
 }
 
 /// A game that is being replayed, and version 1's tactics for each agent that has needed them.
@@ -43,6 +51,10 @@ pub fn with_version_1<T>(game: &AnyGame, replay: impl FnOnce() -> T) -> T {
 
     let _restore = Restore(REPLAY.replace(Some(Replay { game: game.clone(), tactics: BTreeMap::new() })));
     replay()
+}
+
+pub(super) fn is_replaying() -> bool {
+    REPLAY.with_borrow(Option::is_some)
 }
 
 /// The game and the agent that a `veteran` was bound to. Version 1 is bound from this on demand, so ordinary
@@ -72,6 +84,6 @@ impl Binding {
 fn bind(spec: &Spec, agent: Agent) -> Option<Box<dyn Tactics>> {
     match battle::InBattle::new(spec, agent) {
         Some(tactics) => Some(Box::new(tactics)),
-        None => Some(Box::new(duel::InDuel::new(spec, agent)?)),
+        None => Some(Box::new(InDuel::new(spec, agent, &Default::default())?)),
     }
 }

@@ -4,52 +4,68 @@ mod parse;
 
 pub(crate) use parse::Literal;
 
-use crate::written::BindContext;
+use super::context::{BindContext, blame};
 use hexgym_env::input::{InputError, Node, Result};
 use hexgym_env::{Mask, SenseKind, View};
 use parse::{Operator, Syntax};
+use std::ops::RangeInclusive;
 
 /// A condition as written, which knows senses only by name.
 #[derive(Clone)]
-pub(crate) struct Condition {
+pub struct Condition {
     syntax: Syntax,
-    node: Node,
+    node: Option<Node>,
 }
 
 /// A condition or an amount bound to a role, with its names resolved to indices. True is 1 and false is 0.
 pub(crate) enum Test {
     Constant(f32),
     Sense(usize),
+    Within(usize, RangeInclusive<f32>),
     Can(Mask),
     Binary(Operator, Box<[Test; 2]>),
 }
 
 impl Condition {
-    pub fn read(node: &Node) -> Result<Self> {
+    /// The condition that each sense is within its range, and that `written` holds if there is any.
+    pub fn all(
+        ranges: impl Iterator<Item = (usize, RangeInclusive<f32>)>,
+        written: Option<&str>,
+    ) -> Result<Self> {
+        let written = written.map(parse::parse).transpose().map_err(InputError::new)?;
+        let clauses =
+            ranges.map(|(sense, range)| Syntax::Within(sense, range)).chain(written.map(|parsed| parsed.0));
+        let syntax = clauses.reduce(|left, right| Syntax::Binary(Operator::And, [left, right].into()));
+        Ok(Self { syntax: syntax.unwrap_or(Syntax::Truth(true)), node: None })
+    }
+
+    pub(super) fn read(node: &Node) -> Result<Self> {
         Ok(Self {
             syntax: parse::parse(node.text()?).map_err(|message| node.error(message))?.0,
-            node: node.clone(),
+            node: Some(node.clone()),
         })
     }
 
     /// Reads a number, or an arithmetic expression in quotes.
-    pub fn read_amount(node: &Node) -> Result<Self> {
+    pub(super) fn read_amount(node: &Node) -> Result<Self> {
         match node.text() {
             Ok(_) => Self::read(node),
-            Err(_) => Ok(Self { syntax: Syntax::Number(node.real(-1e9..=1e9)? as f32), node: node.clone() }),
+            Err(_) => {
+                Ok(Self { syntax: Syntax::Number(node.real(-1e9..=1e9)? as f32), node: Some(node.clone()) })
+            }
         }
     }
 
-    pub fn bind_amount(&self, context: &BindContext) -> Result<Test> {
-        number(&self.syntax, context).map_err(|error| self.node.blame(error))
+    pub(super) fn bind_amount(&self, context: &BindContext) -> Result<Test> {
+        number(&self.syntax, context).map_err(|error| blame(&self.node, error))
     }
 
-    pub fn text(&self) -> &str {
-        self.node.text().unwrap_or_default()
+    pub(super) fn text(&self) -> &str {
+        self.node.iter().find_map(|node| node.text().ok()).unwrap_or_default()
     }
 
-    pub fn bind(&self, context: &BindContext) -> Result<Test> {
-        truth(&self.syntax, context).map_err(|error| self.node.blame(error))
+    pub(super) fn bind(&self, context: &BindContext) -> Result<Test> {
+        truth(&self.syntax, context).map_err(|error| blame(&self.node, error))
     }
 }
 
@@ -68,6 +84,7 @@ impl Test {
         let (operator, [left, right]) = match self {
             Self::Constant(number) => return *number,
             Self::Sense(sense) => return view.sense(*sense),
+            Self::Within(sense, range) => return f32::from(range.contains(&view.sense(*sense))),
             Self::Can(actions) => return f32::from(!(view.legal() & *actions).is_empty()),
             Self::Binary(operator, sides) => (operator, &**sides),
         };
@@ -102,6 +119,7 @@ fn truth(syntax: &Syntax, context: &BindContext) -> Result<Test> {
         |what: &str| Err(InputError::new(format!("{what} is not true or false; compare it with something")));
     match syntax {
         Syntax::Truth(truth) => Ok(Test::Constant(f32::from(*truth))),
+        Syntax::Within(sense, range) => Ok(Test::Within(*sense, range.clone())),
         Syntax::Can(name) => Ok(Test::Can(context.actions(name)?.into_iter().collect())),
         Syntax::Not(inner) => Ok(binary(Equal, truth(inner, context)?, Test::Constant(0.0))),
         Syntax::Name(name) => match context.sense(name)? {

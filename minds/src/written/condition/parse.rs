@@ -1,6 +1,6 @@
 //! The syntax of conditions.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 /// How deep brackets and `not`s may nest. The next limit is on the total number of tokens.
 const MOST_DEPTH: usize = 32;
@@ -13,6 +13,8 @@ pub(super) enum Syntax {
     /// A sense, or one of a category's names.
     Name(String),
     Quoted(String),
+    /// A sense's index and a range of its values. Only a composed mind has this, as no text spells it.
+    Within(usize, RangeInclusive<f32>),
     Can(String),
     Not(Box<Syntax>),
     Binary(Operator, Box<[Syntax; 2]>),

@@ -22,7 +22,7 @@ pub(super) enum Aim {
     Forage,
 }
 
-pub(super) struct Plan {
+pub(super) struct Mission {
     pub aim: Aim,
     /// The cells of the zone to hold, relative to the sensed objective.
     zone: Vec<Hex>,
@@ -34,7 +34,7 @@ pub(super) struct Plan {
     pub can_escape: bool,
 }
 
-impl Plan {
+impl Mission {
     pub fn new(role: &Role, briefing: &Briefing, faction: usize) -> Option<Self> {
         let mission = &briefing.missions[faction];
         let enemies = briefing.missions.iter().filter(|other| other.team != mission.team);

@@ -3,6 +3,7 @@
 //! Time and fatigue have prices, set so that the best sustainable attack and a full rest each have a net value
 //! of zero. An opportunity such as a kill, an interruption or a blow to stop then stands out as a gain.
 
+use crate::veteran::incoming::Incoming;
 use crate::veteran::odds::{comes_first, share, ticks_for_each_fp};
 use hexgym_env::combat::{Body, Guard, Skill, SkillKind};
 use hexgym_env::{Action, Mask, Role};
@@ -21,15 +22,7 @@ pub(super) struct Target {
     pub slips_away: (f32, f32),
 }
 
-/// The most damaging blow that a foe is winding up.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Incoming {
-    pub ticks: f32,
-    pub chance: f32,
-    pub damage: f32,
-}
-
-pub(super) struct Exchange {
+pub(super) struct ActionPrices {
     pub body: Body,
     pub foe: Body,
     pub skills: Vec<(Action, Skill)>,
@@ -39,7 +32,7 @@ pub(super) struct Exchange {
     foe_rate: f32,
 }
 
-impl Exchange {
+impl ActionPrices {
     pub fn new(role: &Role, body: &Body, foe: &Body) -> Self {
         let rate = |body: &Body, foe: &Body| {
             body.skills.iter().map(|skill| body.damage_rate(skill, foe)).fold(0.01, f64::max) as f32
@@ -70,11 +63,10 @@ impl Exchange {
         let mut best = None;
         for (action, skill) in self.skills.iter().filter(|(action, _)| legal.contains(*action)) {
             let ticks = skill.ticks as f32;
-            let broken =
-                incoming.chance * f32::from(incoming.damage >= hp) * comes_first(incoming.ticks, ticks);
+            let broken = incoming.kills_within(ticks, hp);
             let (gain, why) = match skill.kind {
                 SkillKind::Attack => self.strike(skill, &target(skill.range)),
-                SkillKind::Guard => (self.stopped(skill, hp, incoming), "guard against the blow"),
+                SkillKind::Guard => (incoming.stopped_by(skill, &self.body, hp), "guard against the blow"),
                 SkillKind::Heal => ((skill.restores as f32).min(self.body.hp as f32 - hp), "heal"),
                 // Fp left over at the end of a fight is worth nothing, so a rest is discounted and becomes the
                 // last resort.
@@ -123,15 +115,5 @@ impl Exchange {
             () => "the best blow for its time and fatigue",
         };
         (lands * (damage + finish + (1.0 - kills) * stun + attack.fatigue as f32 * self.fp_price), why)
-    }
-
-    fn stopped(&self, Skill { guard, ticks, .. }: &Skill, hp: f32, incoming: &Incoming) -> f32 {
-        if incoming.ticks > *ticks as f32 {
-            return 0.0;
-        }
-        let blocks = share(self.body.block + guard.block);
-        let at_stake = incoming.damage + if incoming.damage >= hp { self.body.hp as f32 / 3.0 } else { 0.0 };
-        let passes = (1.0 - share(guard.dodge)) * (1.0 - blocks * share(guard.absorb));
-        incoming.chance * at_stake * (1.0 - passes)
     }
 }

@@ -1,0 +1,37 @@
+//! Scripts and trees that evolution puts together from values. They play as their files would, but they have no file
+//! and give no reasons.
+
+pub use super::condition::Condition;
+pub use super::context::ActionList;
+pub use super::script::Rule;
+pub use super::tree::Tree;
+
+use super::Design;
+use super::context::BindContext;
+use super::script::Script;
+use crate::{AnyMind, Blueprint};
+use hexgym_env::input::Result;
+use hexgym_env::{Agent, Spec};
+use std::sync::Arc;
+
+struct Composed<D> {
+    design: D,
+    otherwise: Option<Arc<dyn Blueprint>>,
+}
+
+#[must_use]
+pub fn script(rules: Vec<Rule>, otherwise: Option<Arc<dyn Blueprint>>) -> Arc<dyn Blueprint> {
+    Arc::new(Composed { design: Script(rules), otherwise })
+}
+
+#[must_use]
+pub fn tree(root: Tree) -> Arc<dyn Blueprint> {
+    Arc::new(Composed { design: root, otherwise: None })
+}
+
+impl<D: Design> Blueprint for Composed<D> {
+    fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
+        let otherwise = self.otherwise.as_ref().map(|mind| mind.bind(spec, agent)).transpose()?;
+        self.design.bind_checked(&BindContext::new(spec, agent, otherwise))
+    }
+}
