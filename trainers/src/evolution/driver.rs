@@ -253,6 +253,8 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Evolution<G, O> {
                 (island.leader, island.habits) = (contenders.swap_remove(winner), scores[winner].habits());
                 Ok((fitness[winner], Score::total(&scores)))
             })?;
+        // `mind` cannot fail, so a champion that would exceed the limits of a file must be refused here.
+        search.genome.storable(&state.islands[ranking(&best)[0]].leader)?;
         state.islands = in_order(std::mem::take(&mut state.islands), &best);
         state.islands.truncate(going_on.max(1));
         (state.unjudged, state.surveyed, state.finished) = (0, false, going_on == 0);
@@ -299,10 +301,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Trainer for Evolution<G, O> {
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        self.search
-            .genome
-            .decode(&self.state.islands[0].leader)
-            .expect("the champion has been decoded before")
+        self.search.genome.storable(&self.state.islands[0].leader).expect("every champion is checked")
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {
@@ -318,7 +317,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Trainer for Evolution<G, O> {
         if state.played > self.search.task.episodes || state.islands.is_empty() {
             return Err(TrainError("the saved trainer had another task".to_owned()));
         }
-        self.search.genome.decode(&state.islands[0].leader)?;
+        self.search.genome.storable(&state.islands[0].leader)?;
         (self.state, self.hall) = (state, Vec::new());
         Ok(())
     }

@@ -12,9 +12,6 @@ use hexgym_env::{Rng, Seed};
 pub(super) trait Breeder: Clone + Send + Sync + 'static {
     type Genes: Plain + PartialEq;
 
-    /// The genes that the search starts from.
-    fn first(&self) -> Self::Genes;
-
     /// Makes a random member of the first generation.
     fn scatter(&self, seen: &Survey, rng: &mut Rng) -> Self::Genes;
 
@@ -46,7 +43,12 @@ settings! {
 }
 
 #[derive(Clone)]
-pub(super) struct Genetic<B>(pub Settings, pub B);
+pub(super) struct Genetic<B: Breeder> {
+    pub settings: Settings,
+    pub breeder: B,
+    /// The genes that the search starts from.
+    pub first: B::Genes,
+}
 
 impl<B: Breeder> Optimiser for Genetic<B> {
     type Genes = B::Genes;
@@ -58,18 +60,18 @@ impl<B: Breeder> Optimiser for Genetic<B> {
     }
 
     fn batch(&self, _ranked: &Self::State) -> usize {
-        self.0.population
+        self.settings.population
     }
 
     fn ask(&self, ranked: &mut Self::State, seen: &Survey, seed: Seed) -> Vec<B::Genes> {
-        let Self(settings, breeder) = self;
+        let Self { settings, breeder, first } = self;
         let parent = |rng: &mut Rng| {
             &ranked[(0..settings.tournament).map(|_| rng.below(ranked.len())).min().unwrap_or(0)]
         };
         let child = |index: usize| {
             let rng = &mut seed.child(index as u64).rng();
             if ranked.is_empty() {
-                return if index == 0 { breeder.first() } else { breeder.scatter(seen, rng) };
+                return if index == 0 { first.clone() } else { breeder.scatter(seen, rng) };
             } else if index < settings.elites {
                 return ranked[index].clone();
             }
@@ -91,6 +93,6 @@ impl<B: Breeder> Optimiser for Genetic<B> {
 
     fn favourites(&self, ranked: &Self::State) -> Vec<B::Genes> {
         let better_half = &ranked[..ranked.len().div_ceil(2)];
-        self.1.blend(better_half).into_iter().chain(better_half.iter().cloned()).collect()
+        self.breeder.blend(better_half).into_iter().chain(better_half.iter().cloned()).collect()
     }
 }

@@ -2,7 +2,8 @@
 
 use super::settings::{Generations, Layers};
 use super::{Reader, battle};
-use crate::support::mind_groups::{Group, MindGroups, source};
+use crate::support::inline::source;
+use crate::support::mind_groups::{Group, MindGroups};
 use crate::tabular::state;
 use crate::{Key, Task};
 use hexgym_env::input::{Node, Result, unknown};

@@ -27,9 +27,10 @@ use cma::Cma;
 use differential::Differential;
 use driver::EvolutionRecipe;
 use genetic::{Breeder, Genetic};
-use genome::{Genome, Numbers, Script, Shape, Shapes, Tree, Vectors, Wiring};
+use genome::{Genome, Numbers, Script, Structure, Structures, Tree, Vectors, Wiring};
 use hexgym_env::Game;
 use hexgym_env::input::{Node, Result};
+use hexgym_minds::MindFile;
 use optimiser::Optimiser;
 use settings::{Generations, GenomeChoice, GenomeKind, Grouping, Layers, Method, SizeLimits, Spread};
 use toml::{Table, Value};
@@ -129,7 +130,7 @@ impl Reader<'_> {
     fn genome(&mut self, mind_groups: &MindGroups) -> Result<GenomeKind> {
         use GenomeKind::{Arcs, Network, Numbers, Rules, Table, Tree};
         let all = |kind| mind_groups.groups.iter().all(|group| group.start_kind() == Some(kind));
-        let learned = |start: &Value| start.as_str().is_some_and(|text| text.contains('{'));
+        let learned = |start: &Value| start.as_str().is_some_and(MindFile::is_json);
         let given = |key| self.table.get(key).is_some();
         let genetic = self.method == Method::Genetic;
         let usual = match &mind_groups.start {
@@ -169,15 +170,19 @@ impl Reader<'_> {
         Ok(schedule)
     }
 
-    fn breed<S: Shape>(mut self, mind_groups: MindGroups, schedule: Generations) -> Result<Box<dyn Recipe>> {
+    fn breed<S: Structure>(
+        mut self,
+        mind_groups: MindGroups,
+        schedule: Generations,
+    ) -> Result<Box<dyn Recipe>> {
         let all = |task: &Task, group: &Group| {
             (0..task.game.spec().role_of(group.agents[0]).senses.len()).collect()
         };
         let senses = initial::senses(&mut self, &mind_groups, all)?;
         let limits = self.record(SizeLimits::read(self.table)?);
-        let shapes = Shapes::<S>::new(self.task.game.spec(), mind_groups, senses, limits)
+        let structures = Structures::<S>::new(self.task.game.spec(), mind_groups, senses, limits)
             .map_err(|error| self.at("start").blame(error))?;
-        self.finish_genetic(shapes.clone(), shapes, schedule)
+        self.finish_genetic(structures.clone(), structures, schedule)
     }
 
     fn search_numbers(
@@ -242,7 +247,8 @@ impl Reader<'_> {
         schedule: Generations,
     ) -> Result<Box<dyn Recipe>> {
         let settings = self.record(genetic::Settings::read(self.table, schedule.population)?);
-        self.finish(genome, Genetic(settings, breeder), schedule)
+        let first = genome.first();
+        self.finish(genome, Genetic { settings, breeder, first }, schedule)
     }
 
     fn finish<G: Genome>(
@@ -256,7 +262,7 @@ impl Reader<'_> {
             let genome = spelled(&self.settings["genome"]);
             return Err(stray.error(format!("`{}` does not apply to the genome `{genome}`", stray.key())));
         }
-        let playable = genome.decode(&genome.first()).and_then(|mind| self.task.bind_learners(&*mind));
+        let playable = genome.storable(&genome.first()).and_then(|mind| self.task.bind_learners(&*mind));
         playable
             .map_err(|error| self.at("start").error(format!("evolution cannot start from this: {error}")))?;
         Ok(Box::new(EvolutionRecipe {

@@ -17,6 +17,15 @@ const SPREAD: f64 = 2.0;
 const RUNS: u64 = 21;
 const REFERENCE: &str = include_str!("../../tests/data/optimisers.csv");
 
+fn table(text: &str) -> Node {
+    Node::parse(Source::new("test", text, Folder::default())).unwrap()
+}
+
+fn genetic(population: usize, dimensions: usize, step: f64) -> Genetic<Vectors> {
+    let settings = Settings::read(&table(""), population).unwrap();
+    Genetic { settings, breeder: Vectors { dimensions, step }, first: vec![0.0; dimensions] }
+}
+
 fn value(function: &str, genes: &[f64]) -> f64 {
     let x: Vec<f64> = genes.iter().map(|gene| START + gene).collect();
     match function {
@@ -58,7 +67,6 @@ fn evaluations(
 
 #[test]
 fn each_optimiser_needs_about_the_evaluations_of_its_reference() {
-    let table = |text| Node::parse(Source::new("test", text, Folder::default())).unwrap();
     let mut slow = Vec::new();
     for row in csv::Reader::from_reader(REFERENCE.as_bytes()).deserialize() {
         let (name, function, dimensions, population, target, reference): (
@@ -71,13 +79,7 @@ fn each_optimiser_needs_about_the_evaluations_of_its_reference() {
         ) = row.unwrap();
         let most = 3 * reference;
         let ours = match name.as_str() {
-            "genetic" => {
-                let genetic = Genetic(
-                    Settings::read(&table(""), population).unwrap(),
-                    Vectors { dimensions, step: SPREAD },
-                );
-                evaluations(&genetic, &function, target, most)
-            }
+            "genetic" => evaluations(&genetic(population, dimensions, SPREAD), &function, target, most),
             "differential-evolution" => {
                 let differential = Differential::read(
                     &table("strategy = 'rand'\ncrossover = 0.9"),
@@ -114,9 +116,8 @@ fn genes_stay_finite_on_flat_and_endless_slopes() {
             }
         }
     }
-    let table = |text| Node::parse(Source::new("test", text, Folder::default())).unwrap();
     for (population, dimensions) in [(4, 1), (5, 3), (64, 2)] {
-        check(&Genetic(Settings::read(&table(""), population).unwrap(), Vectors { dimensions, step: 1.0 }));
+        check(&genetic(population, dimensions, 1.0));
         check(&Differential::read(&table("weight = 2"), population, dimensions, 1.0).unwrap());
         check(&Cma::new(population, dimensions, 1.0, false));
         check(&Cma::new(population, dimensions, 1.0, true));

@@ -1,7 +1,8 @@
 //! A Petri net for each group of the learner's agents. Only its arcs change.
 
 use crate::Task;
-use crate::support::mind_groups::{Group, MindGroups, source};
+use crate::support::inline::{source, tables_mut};
+use crate::support::mind_groups::{Group, MindGroups};
 use hexgym_env::input::{Folder, Node, Result};
 use hexgym_env::{Bins, Game, Mask};
 use hexgym_minds::{Blueprint, PetriNet};
@@ -74,11 +75,7 @@ impl Nets {
     pub fn mind(&self, arcs: &Arcs) -> Result<Arc<dyn Blueprint>> {
         let part = |((file, net), arcs): ((&Value, &PetriNet), &Vec<u64>)| {
             let mut file = file.clone();
-            let transitions = match &mut file["transition"] {
-                Value::Array(transitions) => &mut transitions[..],
-                only => std::slice::from_mut(only),
-            };
-            for (transition, &bits) in transitions.iter_mut().filter_map(Value::as_table_mut).zip(arcs) {
+            for (transition, &bits) in tables_mut(&mut file["transition"]).zip(arcs) {
                 let places =
                     Mask::from_bits(bits).iter().filter_map(|place| net.places().get(place).cloned());
                 transition.insert("arcs".to_owned(), places.collect::<Vec<_>>().into());

@@ -6,8 +6,9 @@ mod fitness;
 mod rulebase;
 mod weights;
 
+use crate::support::inline::{source, tables_mut};
 use crate::support::keep::TrainerTraits;
-use crate::support::mind_groups::{MindGroups, source};
+use crate::support::mind_groups::MindGroups;
 use crate::support::settings::{FLAG, OneOf, settings, to_table};
 use crate::support::start::{self, MIND, OTHERWISE, Otherwise, Start};
 use crate::{Kind, Recipe, Task, Trainer};
@@ -131,11 +132,7 @@ impl ScriptingRecipe {
                 Some(ceiling) => file.insert("ceiling".to_owned(), ceiling.into()),
                 None => file.remove("ceiling"),
             };
-            let rules = match &mut file["rule"] {
-                Value::Array(rules) => &mut rules[..],
-                only => std::slice::from_mut(only),
-            };
-            for (rule, &weight) in rules.iter_mut().filter_map(Value::as_table_mut).zip(&weights.weights) {
+            for (rule, &weight) in tables_mut(&mut file["rule"]).zip(&weights.weights) {
                 rule.insert("weight".to_owned(), weight.into());
             }
             file.into()

@@ -22,15 +22,7 @@ pub(super) fn play(
     if episodes == 0 {
         return Ok(tally);
     }
-    // For each state's key, where each side's strategy starts.
-    let (mut starts, mut offset) = (FxHashMap::default(), 0);
-    for &state in &order.states {
-        let shape = model.matrices.shapes[state as usize];
-        if state > 0 {
-            starts.insert(model.keys[state as usize], [offset, offset + u32::from(shape.rows)]);
-        }
-        offset += shape.choices() as u32;
-    }
+    let starts: FxHashMap<_, _> = order.strategy_offsets(model).collect();
     let (mut episode, mut minds) = (Episode::new(game), minds.map(Option::<&AnyMind>::cloned));
     for number in 0..episodes {
         let mut earned = 0.0;

@@ -82,17 +82,13 @@ impl Equilibrium {
         let order = Order::of(&model);
         let values::Settled { strategies, worths, .. } =
             values::settle(solver, &model, &order, Payoff::Reward, true)?;
-        let (mut offsets, mut state, mut offset) = (vec![FxHashMap::default(); 2], game.new_state(), 0);
-        for &number in &order.states {
-            let shape = model.matrices.shapes[number as usize];
-            if number > 0 {
-                game.restore(&mut state, model.keys[number as usize]);
-                game.each_due(&state, |agent| {
-                    let fingerprint = fingerprint(game.spec(), agent, &game.view(&state, agent));
-                    offsets[agent].insert(fingerprint, offset + agent as u32 * u32::from(shape.rows));
-                });
-            }
-            offset += shape.choices() as u32;
+        let (mut offsets, mut state) = (vec![FxHashMap::default(); 2], game.new_state());
+        for (key, starts) in order.strategy_offsets(&model) {
+            game.restore(&mut state, key);
+            game.each_due(&state, |agent| {
+                offsets[agent]
+                    .insert(fingerprint(game.spec(), agent, &game.view(&state, agent)), starts[agent]);
+            });
         }
         Ok(Self { game: game.clone(), strategies, worths, offsets })
     }

@@ -58,6 +58,16 @@ impl Order {
         order
     }
 
+    /// The key of each state but the first, with each side's offset into a list of all strategies in solving order.
+    pub fn strategy_offsets(&self, model: &Model) -> impl Iterator<Item = (u128, [u32; 2])> {
+        let mut length = 0;
+        self.states.iter().filter_map(move |&state| {
+            let (shape, offset) = (model.matrices.shapes[state as usize], length);
+            length += shape.choices() as u32;
+            (state > 0).then(|| (model.keys[state as usize], [offset, offset + u32::from(shape.rows)]))
+        })
+    }
+
     fn close(&mut self, model: &Model, members: &[u32], marks: &mut [u32]) {
         let targets = members
             .iter()

@@ -119,7 +119,8 @@ fn first_highest(values: impl Iterator<Item = f64>) -> (usize, f64) {
 }
 
 /// Returns the larger number. It skips the NaN handling of `f64::max`, which makes it faster.
-fn higher(a: f64, b: f64) -> f64 {
+#[inline(always)]
+pub(super) fn higher(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 

@@ -1,10 +1,11 @@
 //! Divides the learner's agents into groups that share a mind, and puts the groups' minds together as one.
 
+use super::inline;
 use super::start::Start;
 use crate::Task;
-use hexgym_env::input::{Folder, Result, Source};
-use hexgym_env::{Agent, Game, Spec};
-use hexgym_minds::{Blueprint, Minds};
+use hexgym_env::input::{Folder, Result};
+use hexgym_env::{Agent, Game, Random, Spec};
+use hexgym_minds::{AnyMind, Blueprint, Minds};
 use std::sync::Arc;
 use toml::{Table, Value};
 
@@ -12,7 +13,9 @@ pub(crate) struct MindGroups {
     pub groups: Vec<Group>,
     /// The mind that training starts from, if one was named.
     pub start: Option<Arc<dyn Blueprint>>,
-    minds: Minds,
+    /// The index of each agent's group, if it has one.
+    group_of: Arc<[Option<usize>]>,
+    pub minds: Minds,
 }
 
 /// Agents of one role that share a mind.
@@ -40,14 +43,16 @@ impl MindGroups {
             }
             // A built-in mind that has a file is replaced by the file's contents, so that training can edit it.
             let written_out = |value: Value| {
-                let built_in = value.as_str().filter(|name| !is_json(name));
+                let built_in = inline::name(&value);
                 let mind = built_in.and_then(|name| task.minds.load(name, &Folder::default(), None).ok());
                 mind.and_then(|mind| mind.file()).map_or(value, |file| file.inline())
             };
             let role = (spec.agents[agent].role > 0).then(|| spec.role_of(agent).name.clone());
             groups.push(Group { path, agents: vec![agent], start: named.map(written_out), role });
         }
-        Self { groups, start: start.map(|start| start.mind), minds: task.minds.clone() }
+        let group_of = |agent| groups.iter().position(|group| group.agents.contains(&agent));
+        let group_of = (0..spec.agents.len()).map(group_of).collect();
+        Self { groups, group_of, start: start.map(|start| start.mind), minds: task.minds.clone() }
     }
 
     /// Combines one mind per group into a faction's mind. With a single group, returns that group's mind itself.
@@ -55,7 +60,7 @@ impl MindGroups {
         let mut faction = Table::from_iter([("kind".to_owned(), "faction".into())]);
         for (group, part) in self.groups.iter().zip(parts) {
             match &group.path[..] {
-                _ if self.groups.len() == 1 => return self.read(&part),
+                _ if self.groups.len() == 1 => return inline::load(&part, &self.minds),
                 [within, key] => {
                     let within = faction.entry(within).or_insert_with(|| Table::new().into());
                     within.as_table_mut().expect("it was made a table").insert(key.clone(), part)
@@ -63,14 +68,34 @@ impl MindGroups {
                 path => faction.insert(path[0].clone(), part),
             };
         }
-        self.read(&faction.into())
+        inline::load(&faction.into(), &self.minds)
     }
 
-    fn read(&self, mind: &Value) -> Result<Arc<dyn Blueprint>> {
-        match mind.as_str() {
-            Some(name) if !is_json(name) => self.minds.load(name, &Folder::default(), None),
-            _ => self.minds.read(&source(mind)),
-        }
+    /// Like `assemble`, for minds that are only to be played. The result has no file.
+    pub fn combine(&self, parts: Vec<Arc<dyn Blueprint>>) -> Arc<dyn Blueprint> {
+        Arc::new(ByGroup { group_of: self.group_of.clone(), parts })
+    }
+}
+
+struct ByGroup {
+    group_of: Arc<[Option<usize>]>,
+    parts: Vec<Arc<dyn Blueprint>>,
+}
+
+impl ByGroup {
+    /// A learner that is in no group has no actions, so its mind is never asked.
+    fn part(&self, agent: Agent) -> &dyn Blueprint {
+        self.group_of[agent].map_or(&Random, |group| &*self.parts[group])
+    }
+}
+
+impl Blueprint for ByGroup {
+    fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
+        self.part(agent).bind(spec, agent)
+    }
+
+    fn delegate(&self, _spec: &Spec, agent: Agent) -> Result<Option<&dyn Blueprint>> {
+        Ok(Some(self.part(agent)))
     }
 }
 
@@ -85,16 +110,12 @@ impl Group {
     pub fn start_kind(&self) -> Option<&str> {
         self.start.as_ref()?.get("kind")?.as_str()
     }
-}
 
-/// Turns a mind that is held as a TOML table or as JSON text into a source that can be parsed.
-pub(crate) fn source(mind: &Value) -> Source {
-    let text = mind.as_table().map_or_else(|| mind.as_str().unwrap_or_default().to_owned(), Table::to_string);
-    Source::new("the mind in training", &text, Folder::default())
-}
-
-fn is_json(text: &str) -> bool {
-    text.trim_start().starts_with('{')
+    /// The fallback of the group's evolving script: a starting script's own, or else the starting mind itself.
+    pub fn otherwise(&self) -> Option<&Value> {
+        let start = self.start.as_ref()?;
+        if self.start_kind() == Some("script") { start.get("otherwise") } else { Some(start) }
+    }
 }
 
 /// Returns the path of an agent's mind in a faction's file, and the mind that `start` gives that agent.

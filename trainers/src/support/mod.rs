@@ -1,6 +1,7 @@
 //! The parts that several trainers share.
 
 pub mod checkpoint;
+pub mod inline;
 pub mod keep;
 pub mod matrix_game;
 pub mod mind_groups;

@@ -1,5 +1,6 @@
 //! Rates that change as training goes on.
 
+use super::matrix_game::higher;
 use super::settings::Parsed;
 use hexgym_env::input::{Node, Result};
 use serde::Serialize;
@@ -72,11 +73,11 @@ impl Schedule {
     pub fn at(&self, clock: Clock, visits: u32) -> f32 {
         (match *self {
             Self::Constant(rate) => rate,
-            Self::Linear { from, to, until } => to + (from - to) * larger(1.0 - clock.progress / until, 0.0),
+            Self::Linear { from, to, until } => to + (from - to) * higher(1.0 - clock.progress / until, 0.0),
             Self::Exponential { from, factor, floor } => {
-                larger(from * libm::pow(factor, clock.decisions as f64), floor)
+                higher(from * libm::pow(factor, clock.decisions as f64), floor)
             }
-            Self::Inverse { a, b, floor } => larger(b / (a * b + clock.decisions as f64), floor),
+            Self::Inverse { a, b, floor } => higher(b / (a * b + clock.decisions as f64), floor),
             Self::Visits { a, b, floor } => ByVisits { head_start: a * b, b, floor }.at(visits).into(),
         }) as f32
     }
@@ -109,13 +110,8 @@ pub(crate) struct ByVisits {
 impl ByVisits {
     #[inline(always)]
     pub fn at(self, visits: u32) -> f32 {
-        larger(self.b / (self.head_start + f64::from(visits)), self.floor) as f32
+        higher(self.b / (self.head_start + f64::from(visits)), self.floor) as f32
     }
-}
-
-#[inline(always)]
-fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }
 
 #[cfg(test)]

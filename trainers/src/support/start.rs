@@ -1,6 +1,6 @@
 //! The mind that training starts from.
 
-use super::mind_groups::source;
+use super::inline::source;
 use super::settings::Parsed;
 use crate::{Key, Task};
 use hexgym_env::Game;
@@ -102,6 +102,7 @@ impl Start {
 
     fn load(node: &Node, task: &Task) -> Result<Self> {
         let (spec, learners, name) = (task.game.spec(), task.learners(), node.text()?);
+        let first = *learners.first().ok_or_else(|| node.error("this learner has no seat"))?;
         let mind = task.minds.load(name, node.folder(), Some(&task.game))?;
         let file = mind.file();
         if file.is_none() && task.minds.load(name, &Folder::default(), None).is_err() {
@@ -113,8 +114,7 @@ impl Start {
         let played =
             learners.iter().filter(|&&agent| role.is_none_or(|role| role == spec.agents[agent].role));
         if bind_all(&*mind, spec, played.copied())?.is_empty() {
-            let [its, learned] =
-                [&spec.roles[role.unwrap_or(0)], spec.role_of(learners[0])].map(|role| &role.name);
+            let [its, learned] = [&spec.roles[role.unwrap_or(0)], spec.role_of(first)].map(|role| &role.name);
             return Err(
                 node.error(format!("`{name}` plays a {its}, and the experiment's `role` is {learned}"))
             );

@@ -3,7 +3,7 @@
 use super::pending::PendingDecisions;
 use super::prefetch::prefetch;
 use super::prior::{Prior, RowPrior};
-use super::rule::{Frozen, Shape, Situation};
+use super::rule::{Dimensions, Frozen, Situation};
 use super::{Rule, TableRecipe};
 use crate::TrainError;
 use crate::support::checkpoint::{decode, encode};
@@ -48,7 +48,7 @@ impl Learner {
         let reserved = states.min(RESERVED_CELLS / actions.next_multiple_of(ROW_ALIGNMENT) / recipe.copies);
         let rule = recipe.rule.start(
             recipe.rates,
-            Shape { rows: reserved, actions, threads: recipe.shared.lockstep * spec.agents.len() },
+            Dimensions { rows: reserved, actions, threads: recipe.shared.lockstep * spec.agents.len() },
         );
         Self {
             recipe: recipe.clone(),

@@ -1,7 +1,7 @@
 //! Minimax-Q (Littman, 1994): values for both sides' actions, and a matrix game in each state where both choose.
 
 use super::prior::RowPrior;
-use super::rule::{Experience, Frozen, JointRule, Moment, Rule, RuleFactory, Shape, Situation, Turn};
+use super::rule::{Dimensions, Experience, Frozen, JointRule, Moment, Rule, RuleFactory, Situation, Turn};
 use super::settings::{Rates, by_visits};
 use super::td::Td;
 use super::values::Values;
@@ -69,11 +69,14 @@ struct Solution {
 }
 
 impl MinimaxQ {
-    fn new(alone: Td, shape: Shape) -> Self {
+    fn new(alone: Td, shape: Dimensions) -> Self {
         let (actions, matrices) = (shape.actions, shape.rows.min(RESERVED_MATRICES));
         Self {
             actions,
-            together: Values::new(Shape { rows: matrices * actions, ..shape }, alone.rates.initial as f32),
+            together: Values::new(
+                Dimensions { rows: matrices * actions, ..shape },
+                alone.rates.initial as f32,
+            ),
             alone,
             kept: Kept {
                 rows: Vec::with_capacity(shape.rows),

@@ -64,7 +64,7 @@ pub(super) struct Heredity<'a> {
 
 /// The dimensions of a rule's tables.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shape {
+pub(super) struct Dimensions {
     /// The number of rows to reserve capacity for. More may be added.
     pub rows: usize,
     pub actions: usize,
@@ -76,16 +76,16 @@ pub(super) struct Shape {
 #[derive(Clone)]
 pub(super) struct RuleFactory {
     pub settings: toml::Table,
-    start: Arc<dyn Fn(Td, Shape) -> Box<dyn Rule> + Send + Sync>,
+    start: Arc<dyn Fn(Td, Dimensions) -> Box<dyn Rule> + Send + Sync>,
 }
 
 impl RuleFactory {
-    pub fn new<R: Rule + 'static>(start: impl Fn(Td, Shape) -> R + Send + Sync + 'static) -> Self {
+    pub fn new<R: Rule + 'static>(start: impl Fn(Td, Dimensions) -> R + Send + Sync + 'static) -> Self {
         Self { settings: toml::Table::new(), start: Arc::new(move |td, shape| Box::new(start(td, shape))) }
     }
 
     /// Like `new`, for an algorithm that has settings of its own.
-    pub fn with<S, R>(settings: S, start: impl Fn(S, Td, Shape) -> R + Send + Sync + 'static) -> Self
+    pub fn with<S, R>(settings: S, start: impl Fn(S, Td, Dimensions) -> R + Send + Sync + 'static) -> Self
     where
         S: Clone + serde::Serialize + Send + Sync + 'static,
         R: Rule + 'static,
@@ -96,7 +96,7 @@ impl RuleFactory {
         }
     }
 
-    pub fn start(&self, rates: Rates, shape: Shape) -> Box<dyn Rule> {
+    pub fn start(&self, rates: Rates, shape: Dimensions) -> Box<dyn Rule> {
         (self.start)(Td::new(rates, shape), shape)
     }
 }

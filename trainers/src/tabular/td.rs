@@ -1,6 +1,6 @@
 //! What the tabular algorithms share: action values, ε-greedy choice, and updates with eligibility traces.
 
-use super::rule::{Experience, Moment, Shape, Situation};
+use super::rule::{Dimensions, Experience, Moment, Situation};
 use super::settings::Rates;
 use super::traces::Traces;
 use super::values::Values;
@@ -15,7 +15,7 @@ pub(super) struct Td {
 }
 
 impl Td {
-    pub fn new(rates: Rates, shape: Shape) -> Self {
+    pub fn new(rates: Rates, shape: Dimensions) -> Self {
         Self {
             values: Values::new(shape, rates.initial as f32),
             rates,

@@ -1,6 +1,6 @@
 //! Replacing eligibility traces (Singh and Sutton, 1996).
 
-use super::rule::{Experience, Moment, Shape};
+use super::rule::{Dimensions, Experience, Moment};
 use super::values::Values;
 use crate::support::schedule::Schedule;
 
@@ -15,7 +15,7 @@ pub(super) struct Traces {
 }
 
 impl Traces {
-    pub fn new(shape: Shape, lambda: f64) -> Self {
+    pub fn new(shape: Dimensions, lambda: f64) -> Self {
         let room = if lambda > 0.0 { LONGEST + 1 } else { 0 };
         Self { lambda: lambda as f32, cells: (0..shape.threads).map(|_| Vec::with_capacity(room)).collect() }
     }

@@ -2,7 +2,7 @@
 
 use super::prefetch::prefetch;
 use super::prior::RowPrior;
-use super::rule::{Shape, Situation};
+use super::rule::{Dimensions, Situation};
 use crate::TrainError;
 use crate::support::checkpoint::{decode, encode};
 use crate::support::schedule::{ByVisits, Clock, Schedule};
@@ -21,7 +21,7 @@ pub(super) struct Values {
 }
 
 impl Values {
-    pub fn new(shape: Shape, initial: f32) -> Self {
+    pub fn new(shape: Dimensions, initial: f32) -> Self {
         let width = shape.actions.next_multiple_of(ROW_ALIGNMENT);
         let cells = shape.rows * width;
         let (values, visits) = (Vec::with_capacity(cells), Vec::with_capacity(cells));

@@ -80,13 +80,13 @@ impl PopulationRecipe {
         }
         let breeding = ["recombination", "mutation"].into_iter().find_map(|key| table.get(key));
         let needed = if table.folder().is_version_1() { 1 } else { 2 };
-        if let Some(node) =
-            blamed.or(breeding).filter(|_| needed * population as u64 * (lessons + matches) > task.episodes)
-        {
+        let exceeded = [task.budget(), task.episodes]
+            .into_iter()
+            .find(|&budget| needed * population as u64 * (lessons + matches) > budget);
+        if let Some((node, budget)) = blamed.or(breeding).zip(exceeded) {
             return Err(node.error(format!(
                 "breeding has no effect without two generations, and those of {population} with {lessons} lessons and \
-                 {matches} matches each are more than the budget of {} episodes",
-                task.episodes
+                 {matches} matches each are more than the budget of {budget} episodes"
             )));
         }
         Ok(Self { settings, recipe: TableRecipe { copies: population, ..recipe }, task: task.clone() })

@@ -39,10 +39,6 @@ impl Genome for Wiring {
 impl Breeder for Wiring {
     type Genes = Arcs;
 
-    fn first(&self) -> Arcs {
-        self.0.first_arcs()
-    }
-
     fn scatter(&self, seen: &Survey, rng: &mut Rng) -> Arcs {
         let mut genes = self.0.first_arcs();
         (0..=rng.below(genes.iter().map(Vec::len).sum())).for_each(|_| self.mutate(&mut genes, seen, rng));

@@ -2,8 +2,11 @@
 
 use crate::evolution::battle;
 use crate::evolution::situations::Situation;
+use crate::support::inline::items;
 use crate::support::random::Draws;
+use hexgym_env::input::Result;
 use hexgym_env::{Rng, Role, SenseKind};
+use hexgym_minds::composed;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
@@ -60,6 +63,20 @@ impl Range {
 impl Condition {
     pub fn size(&self) -> usize {
         self.ranges.len() + self.written.len()
+    }
+
+    /// The clauses that are held as text, each in a form that can be joined to others with `and`.
+    fn written_clauses(&self) -> impl Iterator<Item = String> {
+        let spell = |clause: &String| {
+            if self.size() > 1 && has_or(clause) { format!("({clause})") } else { clause.clone() }
+        };
+        self.written.iter().map(spell)
+    }
+
+    pub fn build(&self) -> Result<composed::Condition> {
+        let written = self.written_clauses().reduce(|all, clause| format!("{all} and {clause}"));
+        let ranges = self.ranges.iter().map(|range| (range.sense, range.low..=range.high));
+        composed::Condition::all(ranges, written.as_deref())
     }
 
     /// Whether the condition holds in `situation`, or `None` if that depends on its `written` clauses.
@@ -289,11 +306,8 @@ impl Grammar {
                 }
             }
         };
-        let written = |clause: &String| {
-            if condition.size() > 1 && has_or(clause) { format!("({clause})") } else { clause.clone() }
-        };
         let clauses: Vec<String> =
-            condition.ranges.iter().map(range).chain(condition.written.iter().map(written)).collect();
+            condition.ranges.iter().map(range).chain(condition.written_clauses()).collect();
         if clauses.is_empty() { "true".to_owned() } else { clauses.join(" and ") }
     }
 
@@ -359,8 +373,7 @@ fn is_word(name: &str) -> bool {
 
 /// The names under a `do` key.
 pub fn read_actions(value: &Value) -> Vec<String> {
-    let names = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    names.iter().filter_map(|name| Some(name.as_str()?.to_owned())).collect()
+    items(value).iter().filter_map(|name| Some(name.as_str()?.to_owned())).collect()
 }
 
 pub fn write_actions(actions: &[String]) -> Value {

@@ -4,13 +4,13 @@ mod arcs;
 mod grammar;
 mod numbers;
 mod rules;
-mod shapes;
+mod structures;
 mod tree;
 
 pub(super) use arcs::Wiring;
 pub(super) use numbers::{Numbers, Vectors};
 pub(super) use rules::Script;
-pub(super) use shapes::{Shape, Shapes};
+pub(super) use structures::{Structure, Structures};
 pub(super) use tree::Tree;
 
 use super::optimiser::Plain;
@@ -25,7 +25,13 @@ pub(super) trait Genome: Clone + Send + Sync + 'static {
     /// The genes of the mind that the search starts from.
     fn first(&self) -> Self::Genes;
 
+    /// The mind that plays for a candidate. It need not have a file.
     fn decode(&self, genes: &Self::Genes) -> Result<Arc<dyn Blueprint>>;
+
+    /// The same mind in a form that can be saved, and that gives reasons for its choices.
+    fn storable(&self, genes: &Self::Genes) -> Result<Arc<dyn Blueprint>> {
+        self.decode(genes)
+    }
 
     /// The distance between two candidates, which is 0 if they are identical.
     fn distance(&self, a: &Self::Genes, b: &Self::Genes) -> f64;

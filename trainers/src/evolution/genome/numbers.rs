@@ -72,10 +72,6 @@ pub struct Vectors {
 impl Breeder for Vectors {
     type Genes = Vec<f64>;
 
-    fn first(&self) -> Vec<f64> {
-        vec![0.0; self.dimensions]
-    }
-
     fn scatter(&self, _seen: &Survey, rng: &mut Rng) -> Vec<f64> {
         (0..self.dimensions).map(|_| self.step * rng.normal()).collect()
     }

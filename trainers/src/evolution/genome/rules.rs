@@ -1,13 +1,16 @@
 //! The `rules` genome, which evolves the rules of a script and their order.
 
 use super::grammar::{Condition, Grammar, read_actions, write_actions};
-use super::shapes::Shape;
+use super::structures::Structure;
 use crate::evolution::situations::Situation;
+use crate::support::inline::items;
 use crate::support::mind_groups::Group;
 use crate::support::random::Draws;
 use hexgym_env::input::Result;
 use hexgym_env::{Mask, Rng};
+use hexgym_minds::{Blueprint, composed};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 use toml::{Table, Value};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -86,7 +89,7 @@ impl Script {
     }
 }
 
-impl Shape for Script {
+impl Structure for Script {
     fn first(group: &Group, grammar: &Grammar, _offered: Mask) -> Result<Self> {
         let Some(script) = group.start.as_ref().filter(|_| group.start_kind() == Some("script")) else {
             return Ok(Self(Vec::new()));
@@ -100,14 +103,19 @@ impl Shape for Script {
                 optional: table.get("optional").and_then(Value::as_bool).unwrap_or(false),
             })
         };
-        let listed = script
-            .get("rule")
-            .map_or(&[][..], |rules| rules.as_array().map_or(std::slice::from_ref(rules), Vec::as_slice));
+        let listed = script.get("rule").map_or(&[][..], items);
         // The script's own `do` is its last rule.
         Ok(Self(listed.iter().chain([script]).filter_map(read).collect()))
     }
 
-    /// Writes the script's file. A starting mind that is not a script becomes its `otherwise`.
+    fn build(&self, otherwise: Option<Arc<dyn Blueprint>>) -> Result<Arc<dyn Blueprint>> {
+        let rule = |Rule { when, actions, optional, .. }: &Rule| {
+            let when = (when.size() > 0).then(|| when.build()).transpose()?;
+            Ok(composed::Rule::new(when, composed::ActionList::new(actions), *optional))
+        };
+        Ok(composed::script(self.0.iter().map(rule).collect::<Result<_>>()?, otherwise))
+    }
+
     fn write(&self, group: &Group, grammar: &Grammar) -> Table {
         let rule = |Rule { when, actions, why, optional }: &Rule| {
             let keys = [
@@ -122,15 +130,8 @@ impl Shape for Script {
         if !self.0.is_empty() {
             file.insert("rule".to_owned(), Value::Array(self.0.iter().map(rule).collect()));
         }
-        let otherwise = match &group.start {
-            Some(script) if group.start_kind() == Some("script") => script.get("otherwise").cloned(),
-            other => other.clone(),
-        };
-        file.extend(
-            otherwise
-                .or(self.0.is_empty().then(|| "random".into()))
-                .map(|mind| ("otherwise".to_owned(), mind)),
-        );
+        let otherwise = group.otherwise().cloned().or(self.0.is_empty().then(|| "random".into()));
+        file.extend(otherwise.map(|mind| ("otherwise".to_owned(), mind)));
         file
     }
 

@@ -1,13 +1,15 @@
 //! The `tree` genome, which evolves the structure of a decision tree.
 
 use super::grammar::{Condition, Grammar, read_actions, write_actions};
-use super::shapes::Shape;
+use super::structures::Structure;
 use crate::evolution::situations::Situation;
 use crate::support::mind_groups::Group;
 use crate::support::random::Draws;
 use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Mask, Rng};
+use hexgym_minds::{Blueprint, composed};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 use toml::{Table, Value};
 
 /// The greatest depth that a tree's file allows.
@@ -38,6 +40,15 @@ impl Tree {
             }
             _ => Self::Leaf(read_actions(branch.get("do").unwrap_or(branch))),
         }
+    }
+
+    fn build_branch(&self) -> Result<composed::Tree> {
+        Ok(match self {
+            Self::Leaf(actions) => composed::Tree::Leaf(composed::ActionList::new(actions)),
+            Self::Test(test, branches) => composed::Tree::If(
+                (test.build()?, branches[0].build_branch()?, branches[1].build_branch()?).into(),
+            ),
+        })
     }
 
     fn write_branch(&self, grammar: &Grammar) -> Value {
@@ -86,13 +97,17 @@ impl Tree {
     }
 }
 
-impl Shape for Tree {
+impl Structure for Tree {
     fn first(group: &Group, grammar: &Grammar, offered: Mask) -> Result<Self> {
         match &group.start {
             None => Ok(Self::Leaf(vec![grammar.first_action(offered)])),
             Some(tree) if group.start_kind() == Some("tree") => Ok(Self::read(&tree["root"], grammar)),
             Some(_) => Err(InputError::new("the genome `tree` can start only from trees")),
         }
+    }
+
+    fn build(&self, _otherwise: Option<Arc<dyn Blueprint>>) -> Result<Arc<dyn Blueprint>> {
+        self.build_branch().map(composed::tree)
     }
 
     fn write(&self, group: &Group, grammar: &Grammar) -> Table {

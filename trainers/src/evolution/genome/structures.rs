@@ -6,6 +6,7 @@ use crate::evolution::genetic::Breeder;
 use crate::evolution::optimiser::Plain;
 use crate::evolution::settings::SizeLimits;
 use crate::evolution::situations::{Situation, Survey};
+use crate::support::inline;
 use crate::support::mind_groups::{Group, MindGroups};
 use crate::support::random::Draws;
 use hexgym_env::input::Result;
@@ -20,10 +21,14 @@ const TRIES: usize = 8;
 const ANOTHER: f64 = 0.3;
 
 /// One group's mind, as a structure that can be mutated and crossed.
-pub trait Shape: Plain + PartialEq {
+pub trait Structure: Plain + PartialEq {
     /// The group's initial mind. `offered` are the actions that the group can take.
     fn first(group: &Group, grammar: &Grammar, offered: Mask) -> Result<Self>;
 
+    /// The mind itself. A script falls back on `otherwise`.
+    fn build(&self, otherwise: Option<Arc<dyn Blueprint>>) -> Result<Arc<dyn Blueprint>>;
+
+    /// The mind's file.
     fn write(&self, group: &Group, grammar: &Grammar) -> Table;
 
     /// Makes one random change, guided by the situations in `seen`, which must not be empty.
@@ -46,14 +51,16 @@ pub trait Shape: Plain + PartialEq {
 }
 
 #[derive(Clone)]
-pub struct Shapes<S> {
+pub struct Structures<S> {
     mind_groups: Arc<MindGroups>,
     grammars: Arc<[Grammar]>,
+    /// The [`Group::otherwise`] of each group, which is loaded only once.
+    fallbacks: Vec<Option<Arc<dyn Blueprint>>>,
     first: Vec<S>,
     limits: SizeLimits,
 }
 
-impl<S: Shape> Shapes<S> {
+impl<S: Structure> Structures<S> {
     /// Builds the genome. `senses` lists, for each group, the senses that its conditions may test.
     pub fn new(
         spec: &Spec,
@@ -61,19 +68,20 @@ impl<S: Shape> Shapes<S> {
         senses: Vec<Vec<usize>>,
         limits: SizeLimits,
     ) -> Result<Self> {
-        let (mut grammars, mut first) = (Vec::new(), Vec::new());
+        let (mut grammars, mut fallbacks, mut first) = (Vec::new(), Vec::new(), Vec::new());
         for (group, senses) in mind_groups.groups.iter().zip(senses) {
             let grammar = Grammar::new(spec.role_of(group.agents[0]), senses);
             first.push(S::first(group, &grammar, spec.agents[group.agents[0]].offered)?);
+            fallbacks.push(group.otherwise().map(|mind| inline::load(mind, &mind_groups.minds)).transpose()?);
             grammars.push(grammar);
         }
-        Ok(Self { mind_groups: Arc::new(mind_groups), grammars: grammars.into(), first, limits })
+        Ok(Self { mind_groups: Arc::new(mind_groups), grammars: grammars.into(), fallbacks, first, limits })
     }
 
-    /// Whether `shape` is a valid child of `parent`. A mind that is already above `max_size` may change, but not
+    /// Whether `structure` is a valid child of `parent`. A mind that is already above `max_size` may change, but not
     /// grow.
-    fn allows(&self, shape: &S, parent: &S) -> bool {
-        shape.size() <= self.limits.max_size.max(parent.size()) && shape.is_legal()
+    fn allows(&self, structure: &S, parent: &S) -> bool {
+        structure.size() <= self.limits.max_size.max(parent.size()) && structure.is_legal()
     }
 
     fn change(&self, genes: &mut [S], seen: &Survey, rng: &mut Rng) {
@@ -90,7 +98,7 @@ impl<S: Shape> Shapes<S> {
     }
 }
 
-impl<S: Shape> Genome for Shapes<S> {
+impl<S: Structure> Genome for Structures<S> {
     type Genes = Vec<S>;
 
     fn first(&self) -> Vec<S> {
@@ -98,9 +106,18 @@ impl<S: Shape> Genome for Shapes<S> {
     }
 
     fn decode(&self, genes: &Vec<S>) -> Result<Arc<dyn Blueprint>> {
+        let parts =
+            genes.iter().zip(&self.fallbacks).map(|(structure, fallback)| structure.build(fallback.clone()));
+        Ok(self.mind_groups.combine(parts.collect::<Result<_>>()?))
+    }
+
+    fn storable(&self, genes: &Vec<S>) -> Result<Arc<dyn Blueprint>> {
         let groups = self.mind_groups.groups.iter().zip(&*self.grammars);
         self.mind_groups.assemble(
-            genes.iter().zip(groups).map(|(shape, (group, grammar))| shape.write(group, grammar).into()),
+            genes
+                .iter()
+                .zip(groups)
+                .map(|(structure, (group, grammar))| structure.write(group, grammar).into()),
         )
     }
 
@@ -124,12 +141,8 @@ impl<S: Shape> Genome for Shapes<S> {
     }
 }
 
-impl<S: Shape> Breeder for Shapes<S> {
+impl<S: Structure> Breeder for Structures<S> {
     type Genes = Vec<S>;
-
-    fn first(&self) -> Vec<S> {
-        self.first.clone()
-    }
 
     /// Mutates the initial genes: a little if they come from a starting mind, and much more if they are empty.
     fn scatter(&self, seen: &Survey, rng: &mut Rng) -> Vec<S> {
