@@ -2,6 +2,7 @@
 
 pub mod checkpoint;
 pub mod hall;
+pub mod inline;
 pub mod keep;
 pub mod matrix_game;
 pub mod mind_groups;
