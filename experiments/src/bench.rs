@@ -1,8 +1,7 @@
 //! Throughput: the cases of `hexgym bench`.
 
-use crate::Registry;
-use crate::error::{Error, Result};
-use crate::experiment::{self, Experiment};
+use crate::base::{Error, Registry, Result, changes};
+use crate::running::{Experiment, experiment};
 use hexgym_env::gym::{GymError, VecEnv};
 use hexgym_env::input::unknown;
 use hexgym_env::{
@@ -124,7 +123,7 @@ pub fn measure(case: &str, threads: usize, duration: Duration) -> std::result::R
     let observation_size = works.first().and_then(|work| work.observation_size);
     // Each thread gets a pool of its own, so that no piece of work spreads to another.
     let rate = |mut work: Work| {
-        crate::threads::thread_pool(Some(1))?.install(|| {
+        crate::base::thread_pool(Some(1))?.install(|| {
             set.force(|| {
                 // Warm the caches before timing, as they would be in any long run.
                 let warming = Instant::now();
@@ -276,7 +275,7 @@ impl WithGame for InVector {
 
 fn first_duel(changes: &[&str]) -> Result<Experiment> {
     let changes: Vec<String> = changes.iter().map(|&change| change.to_owned()).collect();
-    let file = experiment::changed(experiment::open("first-duel".as_ref())?, &changes, None)?;
+    let file = changes::changed(experiment::open("first-duel".as_ref())?, &changes, None)?;
     Ok(Experiment::read(&file, &Registry::default())?)
 }
 

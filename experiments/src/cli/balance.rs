@@ -2,10 +2,9 @@
 
 use super::bodies::BodyChanges;
 use super::{Context, count, episode_count, progress, thread_count, thread_pool};
-use crate::balance::{self, MatchRunner, Play, Tunable, Tuning, Verdict};
-use crate::error::{Error, Result};
-use crate::identity;
-use crate::page::PageFolder;
+use crate::base::{Error, Result, identity};
+use crate::comparing::{MatchRunner, Play, Tunable, Tuning, Verdict, balance};
+use crate::figures::PageFolder;
 use hexgym_env::combat::Body;
 use hexgym_env::input::{Folder, Node};
 use hexgym_env::{Game, Seed, Spec};

@@ -1,8 +1,8 @@
 //! `hexgym bench`.
 
 use super::{Context, thread_count};
+use crate::base::{Error, Result};
 use crate::bench::{cases, check_case, measure};
-use crate::error::{Error, Result};
 use std::time::Duration;
 
 /// Measure throughput

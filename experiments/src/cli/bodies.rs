@@ -1,9 +1,8 @@
 //! `--set body.NAME.KEY=VALUE`, for the commands that play a game.
 
 use super::Context;
-use crate::error::Result;
-use crate::experiment;
-use crate::replay::GameFiles;
+use crate::base::{Result, changes};
+use crate::watching::GameFiles;
 use hexgym_env::AnyGame;
 use hexgym_env::input::{Folder, Node, Source};
 
@@ -18,7 +17,7 @@ impl BodyChanges {
     /// The `--set` changes as a TOML file. Fails if they set anything outside `[body]` and the `other` tables.
     pub fn file(&self, other: &[&str]) -> Result<Node> {
         let file =
-            experiment::changed(Node::parse(Source::new("--set", "", Folder::default()))?, &self.set, None)?;
+            changes::changed(Node::parse(Source::new("--set", "", Folder::default()))?, &self.set, None)?;
         file.only(&[&["body"], other].concat())?;
         Ok(file)
     }

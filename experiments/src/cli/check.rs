@@ -2,13 +2,10 @@
 
 use super::Context;
 use super::file_kind::FileKind;
-use crate::error::{Error, Result};
-use crate::experiment::Experiment;
-use crate::misfit;
-use crate::replay::Replay;
-use crate::run::Checkpoint;
-use crate::stop::Stop;
-use crate::sweep::Sweep;
+use crate::base::{Error, Result, Stop, misfit};
+use crate::comparing::Sweep;
+use crate::running::{Checkpoint, Experiment};
+use crate::watching::Replay;
 use hexgym_env::combat::Body;
 use hexgym_env::input::{self, Folder, InputError, Node, Source};
 use hexgym_env::{Game, games};

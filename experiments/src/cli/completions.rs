@@ -1,7 +1,7 @@
 //! `hexgym completions`.
 
 use super::{Arguments, Context};
-use crate::error::Result;
+use crate::base::Result;
 use clap::CommandFactory;
 use std::path::Path;
 

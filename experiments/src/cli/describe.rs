@@ -2,8 +2,7 @@
 
 use super::Context;
 use super::file_kind::FileKind;
-use crate::error::Result;
-use crate::text::columns;
+use crate::base::{Result, columns};
 use hexgym_env::combat::{Body, Skill, SkillKind};
 use hexgym_env::input::{Folder, Node};
 use hexgym_env::{Axis, Bins, Game, Role, Sense, SenseKind, Spec};

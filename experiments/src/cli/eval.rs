@@ -3,12 +3,11 @@
 use super::bodies::BodyChanges;
 use super::replays::ManyReplays;
 use super::{Context, episode_count, progress, thread_count, thread_pool};
-use crate::error::Result;
-use crate::fallbacks::Fallbacks;
-use crate::misfit;
-use crate::replay::Seating;
-use crate::stats::{self, Estimate};
-use crate::text::{columns, count};
+use crate::base::{Result, columns, count, misfit};
+use crate::running::Fallbacks;
+use crate::stats;
+use crate::stats::Estimate;
+use crate::watching::Seating;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Folder;
 use hexgym_env::{Game, Seed};

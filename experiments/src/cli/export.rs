@@ -1,9 +1,8 @@
 //! `hexgym export`.
 
 use super::{Context, count};
-use crate::error::{Error, Result};
-use crate::export;
-use crate::text::columns;
+use crate::base::{Error, Result, columns};
+use crate::reporting::export;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 

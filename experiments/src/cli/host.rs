@@ -1,8 +1,7 @@
 //! Running commands inside a host program, which receives their results and handles signals itself.
 
 use super::Arguments;
-use crate::stop::Stop;
-use crate::{Error, Registry};
+use crate::base::{Error, Registry, Stop};
 use clap::Parser;
 use std::ffi::OsString;
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -1,8 +1,7 @@
 //! `hexgym init`.
 
 use super::{Context, path_word};
-use crate::error::{Error, Result};
-use crate::store;
+use crate::base::{Error, Result, store};
 use std::path::PathBuf;
 
 /// Each project's files, the experiment first.

@@ -1,8 +1,7 @@
 //! `hexgym list`.
 
 use super::Context;
-use crate::error::Result;
-use crate::text::columns;
+use crate::base::{Result, columns};
 use hexgym_env::combat::Body;
 use hexgym_env::input::Folder;
 use serde_json::{Map, json};
@@ -26,9 +25,12 @@ impl List {
             ("bodies", bodies.iter().map(|(name, about)| (*name, about.as_str())).collect()),
             ("minds", registry.minds.list().collect()),
             ("trainers", registry.trainers.kinds().iter().map(|kind| (kind.name(), kind.about())).collect()),
-            ("experiments", crate::experiment::built_in().collect()),
-            ("sweeps", crate::sweep::built_in().collect()),
-            ("studies", crate::study::STUDIES.iter().map(|study| (study.name, study.about())).collect()),
+            ("experiments", crate::running::experiment::built_in().collect()),
+            ("sweeps", crate::comparing::sweep::built_in().collect()),
+            (
+                "studies",
+                crate::comparing::study::STUDIES.iter().map(|study| (study.name, study.about())).collect(),
+            ),
             ("bench_cases", crate::bench::cases().collect()),
         ];
         let (mut json, mut text) = (Map::new(), String::new());

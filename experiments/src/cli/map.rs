@@ -1,10 +1,7 @@
 //! `hexgym map`.
 
 use super::Context;
-use crate::error::{Error, Result};
-use crate::store;
-use crate::text::terrain_effects;
-use crate::text::{columns, counted};
+use crate::base::{Error, Result, columns, counted, store, terrain_effects};
 use hexgym_env::board::{Hex, Import, Map};
 use hexgym_env::games::built_in_file;
 use hexgym_env::input::{Folder, Node, Source};

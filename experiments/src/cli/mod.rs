@@ -27,11 +27,9 @@ mod watch;
 
 pub use host::{CommandOutput, Host};
 
-use crate::error::{Error, Result};
-use crate::stop::{self, Stop};
-use crate::text::{self, count, counted, path_word, shell_word};
-use crate::threads::thread_pool;
-use crate::{Registry, misfit};
+use crate::base::{
+    Error, Registry, Result, Stop, count, counted, misfit, path_word, shell_word, stop, text, thread_pool,
+};
 use clap::{Parser, Subcommand};
 use hexgym_env::AnyGame;
 use hexgym_env::InstructionSet;
@@ -233,7 +231,8 @@ fn thread_count() -> clap::builder::RangedU64ValueParser<usize> {
 
 /// Parses an episode count in the forms that an experiment file allows, such as `1_000` or `1e6`.
 fn episode_count(text: &str) -> std::result::Result<u64, String> {
-    let (count, most) = (text.replace('_', "").parse::<f64>().ok(), crate::experiment::MOST_EPISODES);
+    let (count, most) =
+        (text.replace('_', "").parse::<f64>().ok(), crate::running::experiment::MOST_EPISODES);
     let count = count.filter(|count| count.fract() == 0.0 && (1.0..=most as f64).contains(count));
     count
         .map(|count| count as u64)

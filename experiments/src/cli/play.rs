@@ -3,10 +3,8 @@
 use super::Context;
 use super::bodies::BodyChanges;
 use super::replays::OneReplay;
-use crate::error::{Error, Result};
-use crate::play::{Coach, Sighting};
-use crate::replay::{Recorder, Step, Told, narrate};
-use crate::text::columns;
+use crate::base::{Error, Result, columns};
+use crate::watching::{Coach, Recorder, Sighting, Step, Told, narrate};
 use hexgym_env::input::{Folder, Node, Source, unknown};
 use hexgym_env::scene::Stage;
 use hexgym_env::{Action, Agent, AnyGame, Game, Mind, Outcome, Seed, SenseKind, View};

@@ -1,7 +1,6 @@
 //! `--program NAME=COMMAND`: the only way that an outside program comes to run.
 
-use crate::Registry;
-use crate::error::{Error, Result};
+use crate::base::{Error, Registry, Result};
 use hexgym_minds::Program;
 use std::sync::Arc;
 use std::time::Duration;
@@ -41,7 +40,7 @@ impl Programs {
                 return Err(Error::input(format!("--program: the name `{name}` is taken")));
             }
             let program = Program::new(name, command, patience);
-            registry.add_outside_mind(name, command, crate::identity::of_program(command), move |_| {
+            registry.add_outside_mind(name, command, crate::base::identity::of_program(command), move |_| {
                 Ok(Arc::new(program.clone()))
             });
         }

@@ -1,6 +1,6 @@
 //! Progress bars. indicatif draws them on standard error, and only when that is a terminal.
 
-use crate::run::Watcher;
+use crate::running::Watcher;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -1,8 +1,7 @@
 //! The options that keep replays and pages.
 
-use crate::error::{Error, Result};
-use crate::replay::{GameFiles, Keep, Keeper, Replay};
-use crate::{store, viewer};
+use crate::base::{Error, Result, store};
+use crate::watching::{GameFiles, Keep, Keeper, Replay, viewer};
 use hexgym_env::AnyGame;
 use std::path::PathBuf;
 

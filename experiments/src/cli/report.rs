@@ -1,12 +1,10 @@
 //! `hexgym report`.
 
 use super::{Context, thread_count, thread_pool};
-use crate::Registry;
-use crate::compare::Metric;
-use crate::error::{Error, Result};
-use crate::page::{PageFolder, Section};
-use crate::report::{self, Naming};
-use crate::results::Results;
+use crate::base::{Error, Registry, Result};
+use crate::comparing::Metric;
+use crate::figures::{PageFolder, Section};
+use crate::reporting::{Naming, Results, report};
 use serde_json::json;
 use std::collections::HashSet;
 use std::path::PathBuf;

@@ -1,9 +1,8 @@
 //! `hexgym reproduce`.
 
 use super::{Context, progress, thread_count, thread_pool};
-use crate::error::Result;
-use crate::study::{Claim, STUDIES};
-use crate::text::columns;
+use crate::base::{Result, columns};
+use crate::comparing::{Claim, STUDIES};
 use hexgym_env::input::unknown;
 use serde_json::json;
 use std::path::PathBuf;

@@ -2,10 +2,8 @@
 
 use super::bodies::BodyChanges;
 use super::{Context, progress, thread_count, thread_pool};
-use crate::cells::rounded;
-use crate::error::{Error, Result};
-use crate::text::{columns, count};
-use crate::{misfit, stats};
+use crate::base::{Error, Result, columns, count, misfit, rounded};
+use crate::stats;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Folder, unknown};
 use hexgym_env::{AnyGame, Game};

@@ -1,11 +1,10 @@
 //! `hexgym sweep`.
 
 use super::{Context, counted, path_word, progress, shell_word, tell, thread_count, thread_pool};
-use crate::error::{Error, Result};
-use crate::stop::Stop;
-use crate::sweep::slurm::{Options, Scripts};
-use crate::sweep::{self, Outcome, Shard, Sweep, SweepFolder};
-use crate::{compare, experiment, report};
+use crate::base::{Error, Result, Stop, changes};
+use crate::comparing::sweep::slurm::{Options, Scripts};
+use crate::comparing::{Outcome, Shard, Sweep, SweepFolder, ranking, sweep};
+use crate::reporting::report;
 use serde_json::{Value, json};
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -63,7 +62,7 @@ impl RunSweep {
 
     fn run_on_pool(&self, context: &Context) -> Result<()> {
         let (stop, started) = (context.stop()?, Instant::now());
-        let file = experiment::changed(sweep::open(&self.sweep)?, &self.set, self.seeds)?;
+        let file = changes::changed(sweep::open(&self.sweep)?, &self.set, self.seeds)?;
         let changed: Vec<&str> =
             self.set.iter().filter_map(|change| Some(change.split_once('=')?.0)).collect();
         let sweep = Sweep::read(file, &changed, Some(&self.out), context.registry, &stop)?;
@@ -147,7 +146,7 @@ impl RunSweep {
                 let leaders = &merged.standings[..merged.standings.len().min(MOST_SHOWN)];
                 text += &format!("\n{}\n", report::ranking(&manifest.grid, leaders).terminal());
                 text.extend(
-                    compare::best(&merged.standings).is_none().then(|| format!("{}\n", report::RANKED_APART)),
+                    ranking::best(&merged.standings).is_none().then(|| format!("{}\n", report::RANKED_APART)),
                 );
                 text.extend(merged.fresh.as_ref().map(|fresh| report::on_fresh_seeds(fresh) + "\n"));
                 text += &format!("The curves and the ranking are in {}.\n", shell_word(&out));

@@ -3,11 +3,9 @@
 use super::bodies::BodyChanges;
 use super::replays::ManyReplays;
 use super::{Context, episode_count, progress, thread_count, thread_pool};
-use crate::error::Result;
-use crate::experiment::bodies;
-use crate::page::PageFolder;
-use crate::store::refusal;
-use crate::tournament::{Entrants, Terms, Tournament};
+use crate::base::{Result, changes, refusal};
+use crate::comparing::{Entrants, Terms, Tournament};
+use crate::figures::PageFolder;
 use std::path::{Path, PathBuf};
 
 /// Play every mind against every other, and give the payoff matrix and ratings
@@ -44,9 +42,9 @@ impl RunTournament {
     pub fn run(&self, context: &Context) -> Result<()> {
         let (file, pool) = (self.bodies.file(&[])?, thread_pool(self.threads)?);
         let (game_files, game) = self.bodies.load_game(context, &self.game, file.folder())?;
-        let changes = file
-            .get("body")
-            .map_or(Vec::new(), |changes| bodies::assignments("body", &bodies::resolved(changes.to_toml())));
+        let changes = file.get("body").map_or(Vec::new(), |changes| {
+            changes::assignments("body", &changes::resolved(changes.to_toml()))
+        });
         let load = || {
             Entrants::load(
                 context.registry,

@@ -2,11 +2,8 @@
 
 use super::progress::TrainingBars;
 use super::{Context, tell, thread_count, thread_pool};
-use crate::curves::Point;
-use crate::error::{Error, Result};
-use crate::experiment::{self, Experiment, bodies};
-use crate::run::{Finding, Trained};
-use crate::text::{columns, count, path_word};
+use crate::base::{Error, Result, changes, columns, count, path_word};
+use crate::running::{Experiment, Finding, Point, Trained, experiment, training};
 use hexgym_env::Game;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Folder;
@@ -40,13 +37,13 @@ pub(super) struct Train {
 
 impl Train {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let file = experiment::changed(experiment::open(&self.experiment)?, &self.set, self.seeds)?;
+        let file = changes::changed(experiment::open(&self.experiment)?, &self.set, self.seeds)?;
         let experiment = Experiment::resumed(file, &self.out, context.registry)?;
         experiment.warnings.iter().for_each(|warning| context.warn(warning));
 
         let (stop, started) = (context.stop()?, Instant::now());
         let bars = TrainingBars::new(experiment.seeds, experiment.task.episodes);
-        let train = || crate::run::train(&experiment, &self.out, context.registry, &stop, &bars);
+        let train = || training::train(&experiment, &self.out, context.registry, &stop, &bars);
         let (result, resumed) = (thread_pool(self.threads)?.install(train), bars.resumed());
         drop(bars);
         if matches!(result, Err(Error::Interrupted(_))) {
@@ -94,7 +91,7 @@ impl Train {
             (0..task.game.spec().factions.len())
                 .map(|side| if side == task.faction { mind.as_str() } else { &opponent }),
         );
-        let changes = experiment.resolved.get("body").map(|changes| bodies::assignments("body", changes));
+        let changes = experiment.resolved.get("body").map(|changes| changes::assignments("body", changes));
         next.extend(changes.iter().flatten().flat_map(|change| ["--set", change]));
         // A run's stored copy of a file cannot find the files that it names, so suggest `eval` only if they load.
         let (registry, here, out) =

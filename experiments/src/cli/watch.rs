@@ -3,9 +3,8 @@
 use super::Context;
 use super::bodies::BodyChanges;
 use super::replays::OneReplay;
-use crate::error::{Error, Result};
-use crate::replay::{Recorder, Replay, narrate};
-use crate::text::columns;
+use crate::base::{Error, Result, columns};
+use crate::watching::{Recorder, Replay, narrate};
 use hexgym_env::input::{Folder, Source};
 use hexgym_env::{AnyGame, Game, Seed};
 use serde_json::json;

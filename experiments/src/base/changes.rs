@@ -1,0 +1,61 @@
+//! Changes to settings: `KEY=VALUE` assignments, and the `[body]` table, which changes the numbers of a game's bodies.
+
+use crate::base::Registry;
+use hexgym_env::input::{Folder, InputError, Node, Result, unknown};
+use hexgym_env::{AnyGame, Game};
+use std::collections::BTreeMap;
+use toml::Value;
+
+/// The game with this name, with the changes of a `[body]` table.
+pub(crate) fn load_game(
+    registry: &Registry,
+    name: &str,
+    folder: &Folder,
+    changes: Option<&Node>,
+) -> Result<AnyGame> {
+    let Some(changes) = changes else { return registry.games.load(name, folder) };
+    let game = registry.games.load(name, &folder.changing_bodies(changes))?;
+    let mut names: Vec<&str> = game.spec().bodies.iter().map(|body| body.name.as_str()).collect();
+    // A duel renames the second of two bodies that share a name, but changes go by the name in the file.
+    if names.first().is_some_and(|name| game.spec().name == format!("duel:{name},{name}")) {
+        names.truncate(1);
+    }
+    match changes.entries()?.iter().find(|change| !names.contains(&change.key())) {
+        Some(stray) => Err(stray.blame(unknown("body of this game", stray.key(), names))),
+        None => Ok(game),
+    }
+}
+
+/// Normalises the changes so that they are equal however they were typed: keys are sorted, and `1e1` becomes 10.
+pub(crate) fn resolved(changes: Value) -> Value {
+    match changes {
+        Value::Table(table) => {
+            let sorted: BTreeMap<_, _> =
+                table.into_iter().map(|(key, value)| (key, resolved(value))).collect();
+            sorted.into()
+        }
+        Value::Float(number) => (number as i64).into(),
+        other => other,
+    }
+}
+
+/// Each change as `--set` takes it.
+pub(crate) fn assignments(key: &str, changes: &Value) -> Vec<String> {
+    match changes {
+        Value::Table(table) => {
+            table.iter().flat_map(|(part, inner)| assignments(&format!("{key}.{part}"), inner)).collect()
+        }
+        value => vec![format!("{key}={value}")],
+    }
+}
+
+/// Applies each `--set KEY=VALUE`, and any `--seeds`, to the file.
+pub(crate) fn changed(mut file: Node, assignments: &[String], seeds: Option<u64>) -> Result<Node> {
+    for assignment in assignments {
+        let malformed = || InputError::new(format!("--set takes KEY=VALUE, not `{assignment}`"));
+        let (key, value) = assignment.split_once('=').ok_or_else(malformed)?;
+        file.set(key, value, "--set")?;
+    }
+    seeds.map(|seeds| file.set("seeds", &seeds.to_string(), "--seeds")).transpose()?;
+    Ok(file)
+}

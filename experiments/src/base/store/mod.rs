@@ -1,0 +1,29 @@
+//! The one way to write a file, and the one way to claim a folder. Neither touches what hexgym did not make.
+
+mod claim;
+mod file;
+
+pub(crate) use claim::{Claim, Lock, refusal};
+pub(crate) use file::{check_replaceable, check_target, create, remove, replace, write, write_in_parts};
+
+use crate::base::{Error, Result};
+use hexgym_env::input::Source;
+use std::path::Path;
+
+/// Reads a JSON file of ours, once its `format` and `version` are known to be right.
+pub(crate) fn read_json<T: serde::de::DeserializeOwned>(
+    path: &Path,
+    format: &str,
+    version: u64,
+) -> Result<T> {
+    let refuse = |cause: String| Error::input(format!("{}: {cause}", path.display()));
+    let json: serde_json::Value = serde_json::from_str(Source::open(path)?.text())
+        .map_err(|cause| refuse(format!("not a whole {format} file: {cause}")))?;
+    if json["format"] != format {
+        return Err(refuse(format!("this is not a {format} file")));
+    }
+    if json["version"].as_u64().is_some_and(|stored| stored > version) {
+        return Err(refuse(format!("a newer hexgym wrote it; this one reads format version {version}")));
+    }
+    serde_json::from_value(json).map_err(|cause| refuse(cause.to_string()))
+}

@@ -1,0 +1,240 @@
+//! Comparing methods over their runs.
+//!
+//! A setting is one experiment. A task is what a mind is scored on. A method is a group of settings that differ only in
+//! their task, such as one trainer against each of three opponents.
+
+mod grid;
+mod metric;
+
+pub(crate) use grid::{Grid, Key, Scale};
+pub(crate) use metric::Metric;
+
+use crate::figures::{Cell, Chart, Series};
+use crate::running::Point;
+use crate::stats::{Bounds, Scores};
+use hexgym_trainers::parallel;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+/// The column that says whom a score is against.
+pub(crate) const SCORED_AGAINST: &str = "scored_against";
+/// More points than this only make a chart's file larger.
+const MOST_POINTS_DRAWN: usize = 200;
+
+/// Settings and their runs. Runs are handed over one at a time, so that they need not all fit in memory.
+pub(crate) trait Comparison: Sync {
+    fn title(&self) -> &str;
+
+    fn grid(&self) -> &Grid;
+
+    /// Calls `visit` with the seed and the curve of each of the setting's runs that has at least one point.
+    fn each_run(&self, setting: usize, visit: &mut dyn FnMut(usize, &[Point]));
+
+    /// How far a run with this many points has come. Methods that are further rank higher.
+    fn progress(&self, setting: usize, points: usize) -> f64;
+
+    /// Whom a setting's minds were scored against, in words. It is empty in a game with one side.
+    fn against(&self, setting: usize) -> &str;
+}
+
+/// Whom these settings were scored against, each opponent named once.
+pub(crate) fn against(comparison: &dyn Comparison, settings: impl Iterator<Item = usize>) -> String {
+    let mut seen = HashSet::new();
+    let names = settings
+        .map(|setting| comparison.against(setting))
+        .filter(|name| !name.is_empty() && seen.insert(*name));
+    names.collect::<Vec<_>>().join("; ")
+}
+
+/// Joins a quantity to its opponents, as in `final value against veteran`.
+pub(crate) fn scored(what: &str, against: &str) -> String {
+    if against.is_empty() { what.to_owned() } else { format!("{what} against {against}") }
+}
+
+/// The first method of a ranking. It is `None` if the methods met different opponents, since none is then the best.
+pub(crate) fn best(standings: &[Standing]) -> Option<&Standing> {
+    standings.first().filter(|first| standings.iter().all(|other| other.against == first.against))
+}
+
+/// A method's result so far.
+pub(crate) struct Standing {
+    pub method: usize,
+    /// The rank, counted from 1, among the methods that were scored against the same opponents.
+    pub rank: usize,
+    pub against: String,
+    /// The scores of the runs that have come furthest in each task.
+    pub scores: Scores,
+    /// The most episodes that any of those runs has trained for.
+    pub episodes: u64,
+    pub progress: f64,
+    /// For each task, how many points those runs have.
+    points: Vec<usize>,
+    iqm: f64,
+}
+
+impl Standing {
+    /// This method's scores at the point of training that `other` has reached, or its latest if it is not ahead.
+    pub fn level_with(&self, other: &Self, comparison: &dyn Comparison, metric: &Metric) -> Scores {
+        if self.progress <= other.progress {
+            return self.scores.clone();
+        }
+        let tasks = comparison.grid().settings_of(self.method).zip(&other.points);
+        Scores::new(tasks.map(|(setting, &points)| Furthest::of(comparison, setting, metric, points).scores))
+    }
+
+    pub fn columns(grid: &Grid) -> Vec<String> {
+        let figures = ["runs", "episodes", "iqm", "low", "high", SCORED_AGAINST].map(str::to_owned);
+        ["rank".to_owned()].into_iter().chain(grid.method_keys().map(Key::column)).chain(figures).collect()
+    }
+
+    /// The rank and the method, such as `2. sarsa`. If the ranking has no [`best`], it also names the opponents.
+    pub fn label(&self, grid: &Grid, ranking: &[Self]) -> String {
+        let label = format!("{}. {}", self.rank, grid.method_label(self.method));
+        if best(ranking).is_some() { label } else { scored(&label, &self.against) }
+    }
+
+    pub fn row(&self, grid: &Grid) -> Vec<Cell> {
+        let values = grid.method_keys().map(|key| key.cell_in(self.method * grid.tasks));
+        let figures = [self.scores.runs().into(), self.episodes.into()]
+            .into_iter()
+            .chain(Cell::estimate(self.scores.estimate(), 3));
+        [self.rank.into()]
+            .into_iter()
+            .chain(values)
+            .chain(figures)
+            .chain([self.against.as_str().into()])
+            .collect()
+    }
+}
+
+/// The methods that have a score in every task, best first. Those that met different opponents are ranked apart,
+/// since a weak opponent must not pass for a good method.
+pub(crate) fn rank(comparison: &dyn Comparison, metric: &Metric) -> Vec<Standing> {
+    let standing = |method: usize| {
+        let (mut tasks, mut points, mut episodes, mut progress) = (Vec::new(), Vec::new(), 0, f64::INFINITY);
+        for setting in comparison.grid().settings_of(method) {
+            let furthest = Furthest::of(comparison, setting, metric, usize::MAX);
+            episodes = episodes.max(furthest.episodes);
+            progress = progress.min(comparison.progress(setting, furthest.points));
+            points.push(furthest.points);
+            tasks.push(furthest);
+        }
+        let scores = Furthest::together(&tasks);
+        scores.covers_every_task().then(|| Standing {
+            method,
+            rank: 0,
+            against: against(comparison, comparison.grid().settings_of(method)),
+            iqm: scores.iqm(),
+            scores,
+            episodes,
+            progress,
+            points,
+        })
+    };
+    let mut standings: Vec<Standing> =
+        parallel::map(0..comparison.grid().methods(), standing).into_iter().flatten().collect();
+    let mut first_with = HashMap::new();
+    for standing in &standings {
+        first_with.entry(standing.against.clone()).or_insert(standing.method);
+    }
+    // The sort is stable, so a tie goes to the earlier method.
+    standings.sort_by(|one, other| {
+        (first_with[&one.against].cmp(&first_with[&other.against]))
+            .then(other.progress.total_cmp(&one.progress))
+            .then(metric.merit(other.iqm).total_cmp(&metric.merit(one.iqm)))
+    });
+    for alike in standings.chunk_by_mut(|one, other| one.against == other.against) {
+        (1..).zip(alike).for_each(|(rank, standing)| standing.rank = rank);
+    }
+    standings
+}
+
+/// The smallest range that contains 0 and all of `bounds`.
+pub(crate) fn widest(bounds: impl IntoIterator<Item = Bounds>) -> Bounds {
+    bounds.into_iter().fold([0.0; 2], |[least, most], [low, high]| [least.min(low), most.max(high)])
+}
+
+/// The runs of one setting that have come furthest.
+#[derive(Default)]
+pub(crate) struct Furthest {
+    pub scores: Vec<f64>,
+    pub points: usize,
+    episodes: u64,
+    bounds: Bounds,
+}
+
+impl Furthest {
+    /// Combines the scores of several settings, treating each as one task.
+    pub fn together<'a>(tasks: impl IntoIterator<Item = &'a Self> + Clone) -> Scores {
+        let bounds = widest(tasks.clone().into_iter().map(|task| task.bounds));
+        Scores::new(tasks.into_iter().map(|task| task.scores.clone())).within(bounds)
+    }
+
+    /// Scores the setting's furthest runs, using no more than the first `most` points of each.
+    pub fn of(comparison: &dyn Comparison, setting: usize, metric: &Metric, most: usize) -> Self {
+        let mut furthest = Self::default();
+        comparison.each_run(setting, &mut |_, points| {
+            let points = &points[..points.len().min(most)];
+            if points.len() > furthest.points {
+                furthest = Self {
+                    scores: Vec::new(),
+                    points: points.len(),
+                    episodes: points[points.len() - 1].episodes,
+                    ..furthest
+                };
+            }
+            if points.len() == furthest.points {
+                furthest.scores.push(metric.score(points));
+                furthest.bounds = widest([furthest.bounds, metric.bounds(points)]);
+            }
+        });
+        furthest
+    }
+}
+
+/// The learning curves of the leading methods, numbered by rank, in one task or over all.
+pub(crate) fn chart(
+    comparison: &dyn Comparison,
+    metric: &Metric,
+    leaders: &[Standing],
+    task: Option<usize>,
+) -> Chart {
+    let grid = comparison.grid();
+    let title = task.map_or(comparison.title().to_owned(), |task| grid.task_label(task));
+    let settings = |standing: &Standing| {
+        let all = grid.settings_of(standing.method);
+        task.map_or(all.clone(), |task| all.start + task..all.start + task + 1)
+    };
+    let x_label = match against(comparison, leaders.iter().flat_map(settings)) {
+        names if names.is_empty() => "training episodes".to_owned(),
+        names => format!("training episodes; scored against {names}"),
+    };
+    let mut chart = Chart::new(&title, &x_label, &format!("{} (IQM, 95% interval)", metric.quantity()));
+    for standing in leaders {
+        chart.series.push(series(comparison, settings(standing), metric, &standing.label(grid, leaders)));
+    }
+    chart
+}
+
+/// One method's learning curve: at each point, the IQM and confidence interval of the runs that have reached it.
+fn series(comparison: &dyn Comparison, settings: Range<usize>, metric: &Metric, name: &str) -> Series {
+    let (mut grid, mut bounds) = (Vec::new(), Bounds::default());
+    let figures_of = |setting| {
+        let mut runs: Vec<Vec<f64>> = Vec::new();
+        comparison.each_run(setting, &mut |_, points| {
+            grid.extend(points.iter().skip(grid.len()).map(|point| point.episodes as f64));
+            bounds = widest([bounds, metric.bounds(points)]);
+            runs.push(points.iter().map(|point| metric.figure(point)).collect());
+        });
+        runs
+    };
+    let tasks: Vec<_> = settings.map(figures_of).collect();
+    let stride = grid.len().div_ceil(MOST_POINTS_DRAWN);
+    let drawn = grid.iter().enumerate().filter(|(index, _)| index % stride == 0 || index + 1 == grid.len());
+    let points = parallel::map(drawn, |(index, &episodes)| {
+        let scores =
+            Scores::new(tasks.iter().map(|runs| runs.iter().filter_map(|run| run.get(index).copied())));
+        scores.covers_every_task().then(|| (episodes, scores.within(bounds).estimate()))
+    });
+    Series::estimates(name, points.into_iter().flatten().collect::<Vec<_>>())
+}

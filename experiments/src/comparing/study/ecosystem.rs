@@ -1,0 +1,146 @@
+//! Three kinds of mind and five searches in the player's seat (after Silva, 2013). Nothing is trained.
+
+use super::Claim;
+use super::runner::{StudyRunner, mean};
+use crate::base::{Result, cell, rounded, to_csv};
+use crate::figures::Bars;
+use crate::stats;
+use crate::stats::Estimate;
+use hexgym_env::board::Hex;
+use hexgym_env::gym::Tally;
+use hexgym_env::input::{Folder, Node, Source};
+use hexgym_env::{AnyGame, Game, Seed};
+use hexgym_minds::Blueprint;
+use hexgym_minds::pathfinding::{Aim, Route, Search, Walker};
+use std::sync::Arc;
+
+/// One mind on one level.
+struct Row {
+    level: String,
+    name: String,
+    tally: Tally,
+    /// For a search, the mean number of nodes expanded and the mean path cost. Both are NaN for other minds.
+    effort: [f64; 2],
+}
+
+impl Row {
+    fn won(&self) -> Estimate {
+        let Estimate { value, low, high } = stats::value(&self.tally);
+        let [value, low, high] = [value, low, high].map(|figure| 50.0 * (1.0 + figure));
+        Estimate { value, low, high }
+    }
+
+    /// The mean score, as a percentage of the score that wins.
+    fn score(&self) -> f64 {
+        100.0 * self.tally.lead / self.tally.episodes() as f64
+    }
+}
+
+pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let (scoring, registry, folder) =
+        (runner.file.need("scoring")?, &runner.registry.minds, Folder::default());
+    let names = |key| {
+        scoring.need(key)?.list()?.iter().map(Node::text).collect::<hexgym_env::input::Result<Vec<_>>>()
+    };
+    let (levels, kinds) = (names("levels")?, names("minds")?);
+    let episodes = runner.seeds.map_or(scoring.need("episodes")?.whole(1..=u64::MAX)?, u64::from);
+    let planner = registry.load("deliberative", &folder, None)?.file().expect("it is a file");
+    runner.bar.set_length(episodes * (levels.len() * (kinds.len() + Search::ALL.len())) as u64);
+    let (mut minds, mut searches) = (Vec::new(), Vec::new());
+    for level in &levels {
+        let game = runner.registry.games.load(level, &folder)?;
+        let row = |name: &str, mind, effort| {
+            Result::Ok(Row {
+                level: (*level).to_owned(),
+                name: name.to_owned(),
+                tally: play(runner, &game, mind, episodes)?,
+                effort,
+            })
+        };
+        for name in &kinds {
+            minds.push(row(name, registry.load(name, &folder, None)?, [f64::NAN; 2])?);
+        }
+        for ((name, _), effort) in
+            Search::ALL.into_iter().zip(efforts(&game, scoring.need("problems")?.whole(1..=usize::MAX)?))
+        {
+            let text = planner.text().replace("\"a-star\"", &format!("{name:?}"));
+            searches.push(row(name, registry.read(&Source::new(name, &text, folder.clone()))?, effort)?);
+        }
+    }
+    for (file, title, rows) in [
+        ("figure.svg", "Kinds of mind", &minds),
+        ("figure-searches.svg", "The deliberative mind's search", &searches),
+    ] {
+        let count = rows.len() / levels.len();
+        let add = |bars: Bars, place: usize| {
+            bars.with(&rows[place].name, rows[place..].iter().step_by(count).map(|row| row.won().value))
+        };
+        runner.write(file, (0..count).fold(Bars::new(title, "% of levels won", &levels), add).svg())?;
+    }
+    let header =
+        ["level", "mind", "percent_won", "low", "high", "percent_of_score", "nodes_expanded", "path_cost"]
+            .map(str::to_owned)
+            .to_vec();
+    let line = |row: &Row| {
+        let figures =
+            [row.won().value, row.won().low, row.won().high, row.score(), row.effort[0], row.effort[1]];
+        [row.level.clone(), row.name.clone()]
+            .into_iter()
+            .chain(figures.map(|figure| cell(rounded(figure))))
+            .collect()
+    };
+    runner.write("table.csv", to_csv([header].into_iter().chain(minds.iter().chain(&searches).map(line))))?;
+
+    let over_levels = |name: &str, figure: fn(&Row) -> f64| {
+        mean(minds.iter().chain(&searches).filter(|row| row.name == name).map(figure))
+    };
+    let above = |claim, [higher, lower]: [&str; 2], figure| {
+        let mut claim = Claim::above(claim, over_levels(higher, figure), over_levels(lower, figure));
+        claim.published.clear();
+        claim
+    };
+    Ok(vec![
+        above("hybrid wins more than reactive", ["hybrid", "reactive"], |row| row.won().value),
+        above("hybrid wins more than deliberative", ["hybrid", "deliberative"], |row| row.won().value),
+        above("uniform-cost expands more nodes than A*", ["uniform-cost", "a-star"], |row| row.effort[0]),
+        above("greedy paths cost more than A*'s", ["greedy", "a-star"], |row| row.effort[1]),
+        above("A* scores more than depth-first", ["a-star", "depth-first"], Row::score),
+    ])
+}
+
+fn play(runner: &StudyRunner, game: &AnyGame, mind: Arc<dyn Blueprint>, episodes: u64) -> Result<Tally> {
+    let registry = &runner.registry.minds;
+    let wild = registry.load("wildlife", &Folder::default(), None)?;
+    let lineup = registry.lineup(game, &[mind, wild].map(|mind| (String::new(), mind)))?;
+    let keep_going = |played| {
+        runner.bar.inc(played);
+        !runner.stop.requested()
+    };
+    let tally =
+        hexgym_trainers::evaluate(game, &lineup, 0, Seed::new(0).named("study"), 0..episodes, &keep_going);
+    tally.ok_or_else(|| runner.stop.interrupted())
+}
+
+/// Each search's mean nodes expanded and path cost, over the same problems that have a path.
+fn efforts(game: &AnyGame, problems: usize) -> [[f64; 2]; Search::ALL.len()] {
+    let spec = game.spec();
+    let (chart, body) = (spec.chart.as_ref().expect("a level has a compass"), &spec.bodies[0]);
+    let (walker, rng) = (Walker::new(&chart.map, body, 0), &mut Seed::new(0).named("problems").rng());
+    let cells: Vec<Hex> = chart
+        .map
+        .places()
+        .map(|(x, y)| Hex::from_offset(x, y))
+        .filter(|&cell| walker.ticks_from(cell).is_some())
+        .collect();
+    let pairs = std::iter::repeat_with(|| [0; 2].map(|_| cells[rng.below(cells.len())]));
+    let solved = pairs.filter(|[start, target]| (2..=body.sight).contains(&(*target - *start).length())).map(
+        |[start, target]| {
+            Search::ALL.map(|(_, search)| search.route(walker, start, Aim::Near(target, 1), &[]))
+        },
+    );
+    let routes: Vec<[Route; _]> = solved.filter(|routes| routes[0].cells.is_some()).take(problems).collect();
+    std::array::from_fn(|search| {
+        let all = || routes.iter().map(|routes| &routes[search]);
+        [mean(all().map(|route| route.expanded as f64)), mean(all().map(|route| route.cost.into()))]
+    })
+}

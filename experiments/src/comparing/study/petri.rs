@@ -1,0 +1,68 @@
+//! Whether a Petri net that is rewritten by what it used is harder to beat than one rewritten blindly.
+
+use super::Claim;
+use super::claim::figure;
+use super::runner::{Arm, StudyRunner, mean};
+use crate::base::{Result, cell, rounded, to_csv};
+use crate::figures::Chart;
+use crate::stats::Estimate;
+
+/// The percentage of games that people won in the paper, against guided rewriting and against random rewriting.
+const PUBLISHED: [f64; 2] = [53.0, 70.0];
+
+pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
+    let arms = runner.train(|_| Ok(Vec::new()))?;
+    let mut chart =
+        Chart::new("Rewriting a Petri net", "games", "wins minus losses while rewritten (mean of runs)");
+    chart.series.extend(
+        arms.iter()
+            .map(|arm| arm.named_line(&format!("{}, against {}", arm.name, arm.versus), "training_value")),
+    );
+    runner.write("figure.svg", chart.svg())?;
+
+    let (guided, random) = arms.split_at(arms.len() / 2);
+    let mut rows = vec![
+        ["stand_in", "against_guided", "against_random", "difference", "low", "high"]
+            .map(str::to_owned)
+            .to_vec(),
+    ];
+    let mut claims = Vec::new();
+    for (guided, random) in guided.iter().zip(random) {
+        let runs = [guided, random].map(percents_lost);
+        let [against_guided, against_random] = runs.each_ref().map(|runs| mean(runs.iter().copied()));
+        // The arms share their seeds, so runs are compared in pairs.
+        let gap = Estimate::of_mean(
+            &runs[1].iter().zip(&runs[0]).map(|(random, guided)| random - guided).collect::<Vec<_>>(),
+        );
+        let verdict = match gap {
+            _ if gap.low.is_nan() => "; so few runs cannot tell them apart".to_owned(),
+            Estimate { low, high, .. } => {
+                let told =
+                    if low > 0.0 || high < 0.0 { "tells them apart" } else { "cannot tell them apart" };
+                format!("; the gap's 95% interval, {low:.1} to {high:.1}, {told}")
+            }
+        };
+        claims.push(Claim::new(
+            format!(
+                "{}: the stand-in wins a smaller percent against guided rewriting than against random",
+                guided.versus
+            ),
+            format!("{} against {}", PUBLISHED[0], PUBLISHED[1]),
+            format!("{} against {}{verdict}", figure(against_guided), figure(against_random)),
+            gap.low > 0.0,
+        ));
+        let figures = [against_guided, against_random, gap.value, gap.low, gap.high]
+            .map(|figure| cell(rounded(figure)));
+        rows.push([guided.versus.clone()].into_iter().chain(figures).collect());
+    }
+    runner.write("wins.csv", to_csv(rows))?;
+    Ok(claims)
+}
+
+/// For each run, the percent of its games that the net lost. A draw counts as half.
+fn percents_lost(arm: &Arm) -> Vec<f64> {
+    let lost = |points: &Vec<crate::running::curves::Point>| {
+        50.0 * (1.0 - mean(points.iter().map(|point| point.figure("training_value"))))
+    };
+    arm.curves.0.iter().map(lost).collect()
+}

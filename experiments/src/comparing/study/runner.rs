@@ -1,0 +1,237 @@
+//! Trains a study's arms, and writes what they give.
+//!
+//! A study's file is an experiment with a table `[arm.NAME]` for each variant, whose keys replace the shared ones. A
+//! learning opponent's settings default to its arm's `trainer`, so `opponent = {}` is an identical learner. If there
+//! are `[versus.NAME]` tables too, there is an arm for each pair of an `arm` and a `versus`.
+
+use super::Study;
+use crate::base::{Claim, Lock, Registry, Result, Stop, cell, each, refusal, rounded, store, to_csv};
+use crate::figures::Series;
+use crate::running::{Advance, Checkpoint, Curves, Experiment, Point, TrainingLoop, figure_names};
+use hexgym_env::Seed;
+use hexgym_env::input::{Folder, Node, Source};
+use hexgym_trainers::Trainer;
+use indicatif::ProgressBar;
+use std::path::Path;
+use toml::{Table, Value};
+
+pub(super) struct StudyRunner<'a> {
+    pub registry: &'a Registry,
+    pub stop: &'a Stop,
+    /// The study's file, whose `[scoring]` table the scoring rule reads.
+    pub file: Node,
+    /// Each arm's experiment, with the names of its `arm` table and its `versus` table.
+    arms: Vec<([String; 2], Experiment)>,
+    folder: &'a Path,
+    pub bar: &'a ProgressBar,
+    /// What `--seeds` asked for.
+    pub seeds: Option<u16>,
+}
+
+/// A run that has just reached a point of its curve.
+pub(super) struct Run<'a> {
+    pub experiment: &'a Experiment,
+    pub trainer: &'a dyn Trainer,
+    pub episodes: u64,
+    /// A seed for extra measurements at this point. Neither training nor the curve's evaluation uses it.
+    pub seed: Seed,
+}
+
+/// More columns for one point. Every point of an arm has the same names.
+pub(super) type Figures = Vec<(&'static str, f64)>;
+
+pub(super) struct Arm {
+    pub name: String,
+    /// The name of its `versus` table, if it has one.
+    pub versus: String,
+    pub curves: Curves,
+}
+
+impl<'a> StudyRunner<'a> {
+    pub fn open(
+        study: &Study,
+        folder: &'a Path,
+        seeds: Option<u16>,
+        registry: &'a Registry,
+        stop: &'a Stop,
+        bar: &'a ProgressBar,
+    ) -> Result<Self> {
+        let parse = |text: &str| Node::parse(Source::new(study.name, text, Folder::default()));
+        let mut shared: Table = study.file.parse().expect("a built-in file");
+        shared.remove("scoring");
+        let variants = shared.remove("arm").and_then(|arms| arms.as_table().cloned()).unwrap_or_default();
+        let versus = match shared.remove("versus") {
+            Some(Value::Table(versus)) => versus,
+            _ => Table::from_iter([(String::new(), Table::new().into())]),
+        };
+        let mut arms = Vec::new();
+        for ((name, own), (versus, opposed)) in
+            variants.iter().flat_map(|arm| versus.iter().map(move |versus| (arm, versus)))
+        {
+            let mut settings =
+                overlaid(overlaid(Value::Table(shared.clone()), own.clone(), 2), opposed.clone(), 2);
+            if let Some((table, seeds)) = settings.as_table_mut().zip(seeds) {
+                table.insert("seeds".to_owned(), i64::from(seeds).into());
+            }
+            if settings.get("opponent").is_some_and(Value::is_table) {
+                settings["opponent"] = overlaid(settings["trainer"].clone(), settings["opponent"].clone(), 1);
+            }
+            let experiment = Experiment::read(
+                &parse(&toml::to_string(&settings).expect("it was read from TOML"))?,
+                registry,
+            )?;
+            arms.push(([name.clone(), versus.clone()], experiment));
+        }
+        Ok(Self { registry, stop, file: parse(study.file)?, arms, folder, bar, seeds })
+    }
+
+    /// Takes a folder that is empty or holds this study with these settings, and records them there.
+    pub fn claim(&self, study: &Study) -> Result<Lock> {
+        let runs =
+            self.seeds.map_or(String::new(), |seeds| format!("\n# This was run with --seeds {seeds}.\n"));
+        let arm = |([name, versus], experiment): &([String; 2], Experiment)| {
+            (format!("arms/{}.toml", full_name(name, versus)), experiment.resolved.to_string())
+        };
+        let own = ("study.toml".to_owned(), format!("{}{runs}", study.file));
+        let settings: Vec<_> = [own].into_iter().chain(self.arms.iter().map(arm)).collect();
+        let earlier = || {
+            let differs = |(name, text): &&(String, String)| {
+                let path = self.folder.join(name);
+                path.exists()
+                    && !(path.is_file() && std::fs::read(path).is_ok_and(|stored| stored == text.as_bytes()))
+            };
+            match settings.iter().find(differs) {
+                Some((name, _)) => Err(refusal(
+                    self.folder,
+                    &format!(
+                        "holds a different study, or one with other seeds or from another release: its {name} differs"
+                    ),
+                )),
+                None => Ok(self.folder.join("study.toml").exists().then_some(())),
+            }
+        };
+        let (lock, _) = Claim { folder: self.folder, earlier: &earlier, is_in_the_way: &|_| true }.take()?;
+        settings.iter().try_for_each(|(name, text)| self.write(name, text))?;
+        Ok(lock)
+    }
+
+    /// Trains every seed of every arm, and writes their curves with the columns that `observe` adds.
+    pub fn train(&self, observe: impl Fn(&Run) -> Result<Figures> + Sync) -> Result<Vec<Arm>> {
+        let mut runs = Vec::new();
+        for (_, experiment) in &self.arms {
+            let yardsticks = experiment.evaluation.yardsticks(&experiment.task, self.stop)?;
+            runs.extend((0..experiment.seeds).map(|seed| (experiment, yardsticks, seed)));
+        }
+        self.bar.set_length(runs.iter().map(|(experiment, ..)| experiment.task.episodes).sum());
+        let train = |index: usize| {
+            let (experiment, yardsticks, seed) = runs[index];
+            let mut training = TrainingLoop::new(experiment, yardsticks, seed, Checkpoint::default())?;
+            while let Some(advance) = training.advance(self.stop)? {
+                if let Advance::Trained(episodes) = advance {
+                    self.bar.inc(episodes);
+                } else if let Some(point) = training.state.points.last_mut() {
+                    let seed = experiment.run_seed(seed).named("study").child(point.episodes);
+                    let figures = observe(&Run {
+                        experiment,
+                        trainer: &*training.trainer,
+                        episodes: point.episodes,
+                        seed,
+                    })?;
+                    point.figures.extend(figures.into_iter().map(|(name, figure)| (name.to_owned(), figure)));
+                }
+            }
+            Ok(training.state.points)
+        };
+        let mut curves = each(runs.len(), self.stop, train)?.into_iter();
+        let arm = |([name, versus], experiment): &([String; 2], Experiment)| Arm {
+            name: name.clone(),
+            versus: versus.clone(),
+            curves: Curves(curves.by_ref().take(experiment.seeds).collect()),
+        };
+        let arms: Vec<Arm> = self.arms.iter().map(arm).collect();
+        arms.iter().try_for_each(|arm| {
+            self.write(&format!("arms/{}.csv", full_name(&arm.name, &arm.versus)), arm.curves.csv())
+        })?;
+        self.write("curves.csv", means(&arms))?;
+        Ok(arms)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+        store::write(&self.folder.join(name), contents)
+    }
+}
+
+fn full_name(arm: &str, versus: &str) -> String {
+    if versus.is_empty() { arm.to_owned() } else { format!("{arm}-v-{versus}") }
+}
+
+/// Lays `own` over `shared`, merging tables down to `depth`. A schedule lies deeper, so it is replaced whole.
+fn overlaid(shared: Value, own: Value, depth: usize) -> Value {
+    match (shared, own) {
+        (Value::Table(mut merged), Value::Table(own)) if depth > 0 => {
+            for (key, value) in own {
+                let value = match merged.get(&key) {
+                    Some(shared) => overlaid(shared.clone(), value, depth - 1),
+                    None => value,
+                };
+                merged.insert(key, value);
+            }
+            merged.into()
+        }
+        (_, own) => own,
+    }
+}
+
+/// A row for each point of each arm, with every column's mean over the runs.
+fn means(arms: &[Arm]) -> Vec<u8> {
+    let figures = figure_names(arms.iter().map(|arm| &arm.curves.0[0][0]));
+    let columns: Vec<&str> = ["value"].into_iter().chain(figures.iter().map(String::as_str)).collect();
+    let mut rows =
+        vec![["arm", "runs", "episodes"].iter().chain(&columns).map(|&name| name.to_owned()).collect()];
+    for arm in arms {
+        for (index, point) in arm.curves.0[0].iter().enumerate() {
+            let place = [
+                full_name(&arm.name, &arm.versus),
+                arm.curves.0.len().to_string(),
+                point.episodes.to_string(),
+            ];
+            let means =
+                columns.iter().map(|name| cell(rounded(arm.mean(|points| points[index].figure(name)))));
+            rows.push(place.into_iter().chain(means).collect());
+        }
+    }
+    to_csv(rows)
+}
+
+/// The mean of the figures that are not NaN.
+pub(super) fn mean(figures: impl IntoIterator<Item = f64>) -> f64 {
+    let numbers: Vec<f64> = figures.into_iter().filter(|figure| !figure.is_nan()).collect();
+    numbers.iter().sum::<f64>() / numbers.len() as f64
+}
+
+impl Arm {
+    /// The mean over the arm's runs of what `figure` computes from each run's curve.
+    pub fn mean(&self, figure: impl Fn(&[Point]) -> f64) -> f64 {
+        mean(self.curves.0.iter().map(|points| figure(points)))
+    }
+
+    /// The mean over its runs of a column at the end of training.
+    pub fn last(&self, column: &str) -> f64 {
+        self.mean(|points| points[points.len() - 1].figure(column))
+    }
+
+    /// The mean over its runs of a column at every point.
+    pub fn line(&self, column: &str) -> Series {
+        self.named_line(&self.name, column)
+    }
+
+    pub fn named_line(&self, name: &str, column: &str) -> Series {
+        let points = self.curves.0[0].iter().enumerate();
+        Series::line(
+            name,
+            points.map(|(index, point)| {
+                (point.episodes as f64, self.mean(|points| points[index].figure(column)))
+            }),
+        )
+    }
+}

@@ -1,0 +1,229 @@
+//! Sweep files: read, and every setting checked, before any work starts.
+
+use super::manifest::{self, Manifest, Setting};
+use super::resume;
+use super::space::Space;
+use crate::base::{Error, Registry, Result, Stop, each, identity};
+use crate::comparing::{Grid, Metric};
+use crate::running::{Experiment, Inherited, MOST_SEEDS, experiment};
+use hexgym_env::Seed;
+use hexgym_env::input::{self, Node, unknown};
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+const MOST_RUNS: usize = 1_000_000;
+const MOST_RUNGS: u32 = 20;
+/// More rungs than this would judge the first on a sliver of the budget.
+const MOST_DEFAULT_RUNGS: u32 = 4;
+/// The columns that a sweep can rank by, and the key of `[evaluation]` that each needs.
+const METRICS: [(&str, Option<&str>); 3] =
+    [("value", None), ("exact_value", Some("exact")), ("exploitability", Some("exploitability"))];
+
+const BUILT_IN: &[(&str, &str)] =
+    &[("first-sweep", include_str!("../../../data/experiments/first-sweep.toml"))];
+
+pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    experiment::described(BUILT_IN)
+}
+
+/// The built-in sweep with this name, or else the file at this path.
+pub(crate) fn open(path: &Path) -> input::Result<Node> {
+    experiment::open_among(path, "sweep", BUILT_IN)
+}
+
+/// A sweep, ready to run.
+pub(crate) struct Sweep<'a> {
+    pub manifest: Manifest,
+    pub warnings: BTreeSet<String>,
+    template: Template<'a>,
+}
+
+/// Builds each setting's experiment on demand, since they may not all fit in memory at once.
+struct Template<'a> {
+    base: Node,
+    space: Space,
+    registry: &'a Registry,
+    /// The values inherited from the output folder, by setting index, for the settings that inherit any.
+    inherited: HashMap<usize, Inherited>,
+    /// Whether the output folder has runs in format version 1. Every setting must then read its game as they did.
+    is_version_1: bool,
+}
+
+impl Template<'_> {
+    fn file(&self, grid: &Grid, setting: usize) -> Node {
+        let mut file = self.base.clone();
+        self.space.apply(grid, setting, &mut file);
+        file.forget_files();
+        if self.is_version_1 {
+            file.folder().read_as_version_1();
+        }
+        file
+    }
+
+    fn experiment(&self, grid: &Grid, setting: usize) -> input::Result<Experiment> {
+        match self.inherited.get(&setting) {
+            Some(inherited) => inherited.read(self.file(grid, setting), self.registry),
+            None => Experiment::read(&self.file(grid, setting), self.registry),
+        }
+    }
+}
+
+impl<'a> Sweep<'a> {
+    /// Reads a sweep and checks every setting, on the current rayon pool. `changed` lists the keys that the command
+    /// line has set. `folder` is the output folder to resume from, if there is one.
+    pub fn read(
+        mut base: Node,
+        changed: &[&str],
+        folder: Option<&Path>,
+        registry: &'a Registry,
+        stop: &Stop,
+    ) -> Result<Self> {
+        let Some(table) = base.take("sweep") else {
+            base.only(&[experiment::KEYS, &["sweep"]].concat())?;
+            return Err(base
+                .error("this has no [sweep] table; run one experiment with `hexgym train`")
+                .into());
+        };
+        let seed = base.read_or("seed", 0, |node| node.whole(0..=i64::MAX as u64))?;
+        // A manifest that cannot be read is reported when the folder is claimed.
+        let earlier = folder.and_then(|folder| Some((folder, Manifest::open(folder).ok()?)));
+        let is_version_1 = earlier.as_ref().is_some_and(|(folder, earlier)| {
+            let mut folders = earlier.settings.iter().map(|setting| folder.join(setting.folder_name()));
+            folders.find(|folder| folder.exists()).is_some_and(|folder| experiment::is_version_1(&folder))
+        });
+        let (space, grid) = Space::read(&table, &base, Seed::new(seed).named("sweep"))?;
+        if !is_version_1 {
+            space.check_overlap()?;
+        }
+        if let Some(key) =
+            changed.iter().find(|key| Node::key_parts(key).is_ok_and(|parts| space.sweeps(&parts)))
+        {
+            return Err(Error::input(format!(
+                "--set would be ignored, because the sweep sets `{key}` itself"
+            )));
+        }
+        if let Some((_, earlier)) = earlier.as_ref().filter(|_| base.get("seeds").is_none()) {
+            base.set("seeds", &earlier.seeds.to_string(), "the output folder")?;
+        }
+        let mut template = Template { base, space, registry, inherited: HashMap::new(), is_version_1 };
+        let first = template.experiment(&grid, 0)?;
+        let mut manifest = options(&table, grid, &first)?;
+        // Loading `optimal` solves its game. Do that once here, so that the threads below do not all do it at once.
+        for key in
+            manifest.grid.keys.iter().filter(|key| key.name.contains("opponent") || key.name == "evaluation")
+        {
+            if let Some(index) = key.values.iter().position(|value| value.to_string().contains("optimal")) {
+                template.experiment(&manifest.grid, index * key.stride)?;
+            }
+        }
+
+        let (warnings, shared_inputs) = (Mutex::new(BTreeSet::new()), Mutex::new(first.inputs.clone()));
+        let settings = each(manifest.grid.settings, stop, |setting| {
+            if stop.requested() {
+                return Err(stop.interrupted());
+            }
+            let experiment = template.experiment(&manifest.grid, setting)?;
+            check_metric(&table, &manifest.metric, &experiment)?;
+            warnings.lock().unwrap_or_else(PoisonError::into_inner).extend(experiment.warnings.clone());
+            let also_here =
+                |(copy, _): &(String, _)| experiment.inputs.iter().any(|(other, _)| other == copy);
+            shared_inputs.lock().unwrap_or_else(PoisonError::into_inner).retain(also_here);
+            Ok(Setting::of(&experiment))
+        })?;
+        manifest.settings = settings;
+        let inputs = shared_inputs.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let programs = first.resolved.get("programs").filter(|_| !is_version_1).map(ToString::to_string);
+        manifest.base = fingerprint(
+            &template.base,
+            inputs.iter().map(|(copy, _)| copy).chain(&programs).map(String::as_str),
+        );
+        let mut warnings = warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if let Some((folder, earlier)) = &earlier {
+            let file = |setting| template.file(&manifest.grid, setting);
+            let resumed = resume::settings(&manifest, earlier, folder, &file, registry, stop)?;
+            for (setting, (inherited, resumed)) in resumed {
+                warnings.extend(inherited.notice(folder));
+                manifest.settings[setting] = resumed;
+                template.inherited.insert(setting, inherited);
+            }
+        }
+        if manifest.rungs > 1 && manifest.points_at(0, 0) == manifest.points_at(0, 1) {
+            warnings.insert(
+                "the first two rungs end at the same point of the curve; lower `evaluation.every`".to_owned(),
+            );
+        }
+        Ok(Self { manifest, warnings, template })
+    }
+
+    /// One setting's experiment, as it was when the sweep was read.
+    pub(super) fn experiment(&self, setting: usize) -> Result<Experiment> {
+        let experiment = self.template.experiment(&self.manifest.grid, setting)?;
+        if Setting::of(&experiment).id != self.manifest.settings[setting].id {
+            return Err(Error::Failed("a file that it reads has changed since the sweep began".to_owned()));
+        }
+        Ok(experiment)
+    }
+}
+
+/// Reads the options of the `[sweep]` table into a manifest that has no settings or base yet.
+fn options(table: &Node, grid: Grid, first: &Experiment) -> input::Result<Manifest> {
+    let (seeds, methods) = (first.seeds, grid.methods());
+    if grid.settings * seeds > MOST_RUNS {
+        return Err(
+            table.error(format!("the sweep has {} runs; the limit is {MOST_RUNS}", grid.settings * seeds))
+        );
+    }
+    let halving = table.read_or("halving", 1, |node| node.whole(2..=100usize))?;
+    let enough = (2..MOST_DEFAULT_RUNGS).find(|&rungs| halving.pow(rungs) >= methods);
+    let rungs = match table.get("rungs") {
+        Some(node) if halving == 1 => {
+            return Err(node.error("rungs belong to successive halving; add `halving = 3`"));
+        }
+        Some(node) => node.whole(2..=MOST_RUNGS)?,
+        None if halving == 1 => 1,
+        None => enough.unwrap_or(MOST_DEFAULT_RUNGS),
+    };
+    let fresh_seeds = table
+        .read_or("fresh_seeds", if methods > 1 { seeds } else { 0 }, |node| node.whole(0..=MOST_SEEDS))?;
+    let metric = table.read_or("metric", Metric::default(), |node| Ok(node.text()?.to_owned().into()))?;
+    let names: Vec<&str> = grid.keys.iter().map(|key| key.name.as_str()).collect();
+    let game = first.resolved["game"].as_str().filter(|_| !names.contains(&"game"));
+    Ok(Manifest {
+        format: manifest::FORMAT.to_owned(),
+        version: manifest::VERSION,
+        title: format!(
+            "Sweep of {}{}",
+            names.join(", "),
+            game.map_or(String::new(), |game| format!(" in {game}"))
+        ),
+        base: String::new(),
+        seeds,
+        fresh_seeds,
+        metric,
+        halving,
+        rungs,
+        grid,
+        settings: Vec::new(),
+    })
+}
+
+fn check_metric(table: &Node, metric: &Metric, experiment: &Experiment) -> input::Result<()> {
+    let Some(node) = table.get("metric") else { return Ok(()) };
+    match METRICS.iter().find(|(column, _)| *column == metric.column()) {
+        None => Err(node.blame(unknown("column", metric.column(), METRICS.map(|(column, _)| column)))),
+        Some((column, Some(key))) if experiment.resolved["evaluation"][key].as_bool() != Some(true) => {
+            Err(node.error(format!("the curves have no `{column}`; add `{key} = true` to [evaluation]")))
+        }
+        Some(_) => Ok(()),
+    }
+}
+
+/// A fingerprint of what all the settings share, apart from `seeds`. The order of the keys does not affect it.
+fn fingerprint<'a>(base: &Node, inputs: impl Iterator<Item = &'a str>) -> String {
+    let mut base = base.clone();
+    base.take("seeds");
+    let mut sorted = serde_json::to_value(base.to_toml()).unwrap_or_default();
+    sorted.sort_all_objects();
+    identity::hex(format!("{sorted}{}", inputs.collect::<String>()))
+}

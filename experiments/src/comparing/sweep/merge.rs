@@ -1,0 +1,134 @@
+//! The files that put a finished sweep's runs together.
+
+use super::{Run, SweepFolder};
+use crate::base::{Error, Lock, Result, cell, rounded, store, to_csv};
+use crate::comparing::{Comparison, Key, SCORED_AGAINST, Standing, ranking};
+use crate::figures::{Cell, MOST_LINES, Table};
+use crate::running::{COLUMNS, figure_names};
+use crate::stats::Scores;
+use hexgym_trainers::parallel;
+use serde_json::{Value, json};
+
+/// How many items are turned into rows at once, in parallel. Files are written in parts, so memory stays bounded.
+const BATCH: usize = 64;
+
+pub(crate) struct Merged {
+    pub standings: Vec<Standing>,
+    /// The best method's scores on fresh seeds.
+    pub fresh: Option<Scores>,
+    /// The best method, as `best.json` holds it.
+    pub best: Value,
+}
+
+pub(super) fn write(
+    folder: &SweepFolder,
+    standings: Vec<Standing>,
+    failures: &[(Run, String)],
+) -> Result<Merged> {
+    let (path, metric) = (|name: &str| folder.path.join(name), &folder.manifest.metric);
+    let fresh = ranking::best(&standings)
+        .map(|best| folder.fresh_scores(best.method, metric))
+        .filter(Scores::covers_every_task);
+    let best =
+        ranking::best(&standings).map_or(Value::Null, |standing| best(folder, standing, fresh.as_ref()));
+    let _lock = Lock::wait(&folder.path)?;
+    if !folder.is_current() {
+        let cause = "a changed sweep has been started there since; its runs are kept, and that sweep merges";
+        return Err(Error::cannot("merge", &folder.path, cause));
+    }
+    store::write_in_parts(&path("summary.csv"), summary(folder, &standings))?;
+    store::write(&path("best.json"), format!("{best:#}\n"))?;
+    store::write(&path("failures.csv"), failure_table(folder, failures).csv())?;
+    let leaders = &standings[..standings.len().min(MOST_LINES)];
+    store::write(&path("curves.svg"), ranking::chart(folder, metric, leaders, None).svg())?;
+    // This goes last, so a script that waits for it finds the rest.
+    store::write_in_parts(&path("curves.csv"), curves(folder))?;
+    Ok(Merged { standings, fresh, best })
+}
+
+/// The merged `curves.csv`, in parts. It has the standard columns, the swept keys, every extra column that any run has,
+/// and the opponents that the run is scored against.
+fn curves<'a>(folder: &'a SweepFolder) -> impl Iterator<Item = Vec<u8>> + 'a {
+    let keys = &folder.grid().keys;
+    let finished = |run| Some(folder.points(run)).filter(|points| points.len() == folder.points_wanted(run));
+    let figures = figure_names(folder.runs().filter_map(|run| finished(run)?.pop()));
+    let header = COLUMNS
+        .map(str::to_owned)
+        .into_iter()
+        .chain(keys.iter().map(Key::column))
+        .chain(figures.clone())
+        .chain([SCORED_AGAINST.to_owned()]);
+    let rows = move |run: Run| {
+        let values: Vec<String> = keys.iter().map(|key| key.cell_in(run.setting).csv()).collect();
+        let against = Cell::from(folder.against(run.setting)).csv();
+        to_csv(finished(run).unwrap_or_default().iter().map(|point| {
+            let figures = figures.iter().map(|name| cell(point.figure(name)));
+            point
+                .cells(run.seed)
+                .chain(values.iter().cloned())
+                .chain(figures)
+                .chain([against.clone()])
+                .collect()
+        }))
+    };
+    [to_csv([header.collect()])].into_iter().chain(in_batches(folder.runs(), rows))
+}
+
+fn summary<'a>(folder: &'a SweepFolder, standings: &'a [Standing]) -> impl Iterator<Item = Vec<u8>> + 'a {
+    // The folders go before the last column.
+    let with = |mut cells: Vec<String>, folders| {
+        cells.insert(cells.len() - 1, folders);
+        to_csv([cells])
+    };
+    let row = move |standing: &Standing| {
+        with(
+            standing.row(folder.grid()).iter().map(Cell::csv).collect(),
+            folders(folder, standing.method).join(" "),
+        )
+    };
+    [with(Standing::columns(folder.grid()), "folders".to_owned())]
+        .into_iter()
+        .chain(in_batches(standings.iter(), row))
+}
+
+fn in_batches<T: Send>(
+    mut items: impl Iterator<Item = T>,
+    make: impl Fn(T) -> Vec<u8> + Sync,
+) -> impl Iterator<Item = Vec<u8>> {
+    let batches = std::iter::from_fn(move || {
+        let batch: Vec<T> = items.by_ref().take(BATCH).collect();
+        (!batch.is_empty()).then(|| parallel::map(batch, &make))
+    });
+    batches.flatten()
+}
+
+fn folders(folder: &SweepFolder, method: usize) -> Vec<String> {
+    folder.grid().settings_of(method).map(|setting| folder.setting_name(setting)).collect()
+}
+
+fn best(folder: &SweepFolder, standing: &Standing, fresh: Option<&Scores>) -> Value {
+    let figures = |scores: &Scores| {
+        let estimate = scores.estimate();
+        json!({"runs": scores.runs(), "iqm": rounded(estimate.value), "low": rounded(estimate.low), "high": rounded(estimate.high)})
+    };
+    let first = folder.grid().settings_of(standing.method).start;
+    json!({
+        "settings": folder.grid().method_keys().map(|key| (key.name.clone(), key.value_in(first).clone())).collect::<Value>(),
+        "folders": folders(folder, standing.method),
+        "metric": folder.manifest.metric,
+        SCORED_AGAINST: standing.against,
+        "sweep": figures(&standing.scores),
+        "fresh": fresh.map(figures),
+    })
+}
+
+pub(crate) fn failure_table(folder: &SweepFolder, failures: &[(Run, String)]) -> Table {
+    let keys = &folder.grid().keys;
+    let mut table =
+        Table::new(keys.iter().map(Key::column).chain(["seed", "folder", "error"].map(str::to_owned)));
+    for (run, cause) in failures {
+        let values = keys.iter().map(|key| key.cell_in(run.setting));
+        table.add(values.chain([run.seed.into(), folder.run_name(*run).into(), cause.as_str().into()]));
+    }
+    table
+}

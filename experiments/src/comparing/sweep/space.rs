@@ -1,0 +1,296 @@
+//! The swept keys of a `[sweep]` table, and the settings that they make.
+
+use super::range::NumberRange;
+use crate::comparing::{Grid, Key, Scale};
+use crate::running::experiment;
+use hexgym_env::Seed;
+use hexgym_env::input::{Node, Result, unknown};
+use serde_json::Value;
+use std::collections::HashSet;
+
+pub(super) const MOST_SETTINGS: usize = 100_000;
+const MOST_KEYS: usize = 64;
+/// The keys of `[sweep]` that name no setting.
+const OPTIONS: [&str; 6] = ["samples", "halving", "rungs", "metric", "fresh_seeds", "tasks"];
+
+/// The values of each of a grid's keys, as the file gave them.
+pub(super) struct Space(Vec<Axis>);
+
+struct Axis {
+    parts: Vec<String>,
+    /// The node that errors about this key point to.
+    place: Node,
+    values: Vec<Node>,
+    scale: Option<Scale>,
+    /// The range to sample, for a sampled key. Sampled keys vary together, and form a single axis of the grid.
+    sampled: Option<NumberRange>,
+}
+
+impl Space {
+    /// Reads the `[sweep]` table. `base` is the rest of the file, and `seed` is the root seed of the samples.
+    pub fn read(table: &Node, base: &Node, seed: Seed) -> Result<(Self, Grid)> {
+        let mut axes = Vec::new();
+        for entry in table.entries()?.iter().filter(|entry| !OPTIONS.contains(&entry.key())) {
+            let parts = Node::key_parts(entry.key()).map_err(|error| entry.blame(error))?;
+            check_first_part(entry, parts[0])?;
+            collect(entry, parts.into_iter().map(str::to_owned).collect(), &mut axes)?;
+        }
+        if axes.is_empty() {
+            return Err(table.error(
+                "nothing is swept; give a key a list, as in \"trainer.kind\" = [\"q-learning\", \"sarsa\"]",
+            ));
+        }
+        let tasks = task_keys(table, base, &axes)?;
+        // The size is checked before the samples take memory.
+        let samples = sample_count(table, &axes)?;
+        let size = axes.iter().map(|axis| axis.values.len().max(1) as f64).product::<f64>() * samples as f64;
+        if size > MOST_SETTINGS as f64 {
+            return Err(table.error(format!("the sweep has {size} settings; the limit is {MOST_SETTINGS}")));
+        }
+        draw(&mut axes, samples, seed);
+        let grid = lay_out(&axes, &tasks);
+        Ok((Self(axes), grid))
+    }
+
+    /// Refuses a key that is swept both by itself and inside a swept table, whose label would then be false.
+    pub fn check_overlap(&self) -> Result<()> {
+        for (outer, inner) in self.0.iter().flat_map(|outer| self.0.iter().map(move |inner| (outer, inner))) {
+            let rest = inner.parts.strip_prefix(&outer.parts[..]).filter(|rest| !rest.is_empty());
+            let within = |value| rest?.iter().try_fold(value, |table: &Node, part| table.get(part));
+            if let Some(twice) = outer.values.iter().find_map(within) {
+                return Err(twice.error(format!(
+                    "`{}` is swept by itself too, so this value would never be used; give it in one place",
+                    inner.name()
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn sweeps(&self, parts: &[&str]) -> bool {
+        self.0
+            .iter()
+            .any(|axis| axis.parts.len() <= parts.len() && axis.parts.iter().zip(parts).all(|(a, b)| a == b))
+    }
+
+    /// Gives `file` the values of one setting.
+    pub fn apply(&self, grid: &Grid, setting: usize, file: &mut Node) {
+        let mut axes: Vec<_> = self.0.iter().zip(&grid.keys).collect();
+        // A whole table goes in before the keys inside it.
+        axes.sort_by_key(|(axis, _)| axis.parts.len());
+        for (axis, key) in axes {
+            let value = &axis.values[key.index_in(setting)];
+            match (&axis.parts[..], value.entries()) {
+                // A swept table such as `trainer` is merged over the file's own, whose other keys are kept.
+                ([table], Ok(entries)) if file.get(table).is_some_and(Node::is_table) => {
+                    entries.iter().for_each(|entry| file.put(&[table.as_str(), entry.key()], entry.clone()));
+                }
+                _ => file.put(&axis.parts, value.clone()),
+            }
+        }
+    }
+}
+
+impl Axis {
+    fn name(&self) -> String {
+        Key::dotted(&self.parts)
+    }
+}
+
+fn check_first_part(entry: &Node, part: &str) -> Result<()> {
+    match part {
+        "seeds" => Err(entry.error("`seeds` cannot be swept: every setting gets the same number of runs")),
+        "version" | "files" | "programs" => Err(entry.error(format!("`{part}` cannot be swept"))),
+        _ if experiment::KEYS.contains(&part) => Ok(()),
+        _ => Err(entry.blame(unknown("key", part, experiment::KEYS.iter().chain(&OPTIONS)))),
+    }
+}
+
+/// Adds the swept keys under `node` to `axes`. TOML turns an unquoted dotted key into nested tables, so those are
+/// followed down.
+fn collect(node: &Node, parts: Vec<String>, axes: &mut Vec<Axis>) -> Result<()> {
+    let mut axis = Axis { parts, place: node.clone(), values: Vec::new(), scale: None, sampled: None };
+    if NumberRange::is_one(node) {
+        let range = NumberRange::read(node)?;
+        axis.scale = Some(range.scale);
+        // Keep only the range's position in the file and not its table, because each value copies `place`.
+        axis.place = node.with_number(0.0);
+        match range.steps() {
+            Some(steps) => axis.values = steps.into_iter().map(|step| axis.place.with_number(step)).collect(),
+            None => axis.sampled = Some(range),
+        }
+    } else if node.entries().is_ok_and(|entries| !entries.is_empty()) {
+        let inner =
+            |entry: &Node| collect(entry, [&axis.parts[..], &[entry.key().to_owned()]].concat(), axes);
+        return node.entries()?.iter().try_for_each(inner);
+    } else {
+        let wanted = "a swept key takes a list, such as [1, 2], or a range, such as { from = 1, to = 2 }";
+        axis.values =
+            node.list().ok().filter(|list| !list.is_empty()).ok_or_else(|| node.error(wanted))?.to_vec();
+        let mut seen = HashSet::new();
+        if let Some(again) = axis.values.iter().find(|value| !seen.insert(label(value))) {
+            return Err(again.error(format!("{} is in the list twice", again.to_toml())));
+        }
+    }
+    if axes.iter().any(|earlier| earlier.parts == axis.parts) {
+        return Err(node.error(format!("`{}` is swept twice", axis.name())));
+    } else if axes.len() == MOST_KEYS {
+        return Err(node.error(format!("the limit is {MOST_KEYS} swept keys")));
+    }
+    axes.push(axis);
+    Ok(())
+}
+
+fn label(value: &Node) -> Value {
+    Key::label(value.to_toml())
+}
+
+fn sample_count(table: &Node, axes: &[Axis]) -> Result<usize> {
+    match (table.get("samples"), axes.iter().find(|axis| axis.sampled.is_some())) {
+        (Some(samples), Some(_)) => samples.whole(1..=MOST_SETTINGS),
+        (Some(samples), None) => {
+            Err(samples.error("there is nothing to sample: no key has a range without `steps`"))
+        }
+        (None, Some(axis)) => {
+            Err(axis.place.error("a range needs `samples = N` in [sweep], or `steps = N` of its own"))
+        }
+        (None, None) => Ok(1),
+    }
+}
+
+/// Draws the values of the sampled keys. A draw depends only on its key and its index, so adding samples or keys
+/// changes no earlier one. A sample that repeats an earlier one is dropped.
+fn draw(axes: &mut [Axis], samples: usize, seed: Seed) {
+    let mut sampled: Vec<(Seed, &mut Axis)> = axes
+        .iter_mut()
+        .filter(|axis| axis.sampled.is_some())
+        .map(|axis| (seed.named(&axis.name()), axis))
+        .collect();
+    let mut seen = HashSet::new();
+    for sample in 0..samples as u64 {
+        let number = |(seed, axis): &(Seed, &mut Axis)| Some(axis.sampled.as_ref()?.draw(seed.child(sample)));
+        let numbers: Vec<f64> = sampled.iter().filter_map(number).collect();
+        if seen.insert(numbers.iter().map(|number| (number + 0.0).to_bits()).collect::<Vec<_>>()) {
+            for ((_, axis), number) in sampled.iter_mut().zip(numbers) {
+                axis.values.push(axis.place.with_number(number));
+            }
+        }
+    }
+}
+
+/// For each axis, whether it is a task key: one that changes what a mind is scored on. Scores are pooled over tasks, so
+/// that an easy opponent does not pass for a good method.
+fn task_keys(table: &Node, base: &Node, axes: &[Axis]) -> Result<Vec<bool>> {
+    let names: Vec<String> = axes.iter().map(Axis::name).collect();
+    let Some(listed) = table.get("tasks") else {
+        let names_opponent = |axis: &Axis| {
+            axis.parts == ["evaluation"] && axis.values.iter().any(|table| table.get("opponent").is_some())
+        };
+        let scored_apart = names.iter().any(|name| name == "evaluation.opponent")
+            || axes.iter().any(|axis| {
+                names_opponent(axis) && axis.values.iter().all(|table| table.get("opponent").is_some())
+            })
+            || base.get("evaluation").is_some_and(|evaluation| evaluation.get("opponent").is_some());
+        let is_task = |axis: &Axis| match axis.parts.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["game" | "seat" | "seed"] | ["evaluation", "opponent"] | ["body", ..] => axis.sampled.is_none(),
+            ["opponent"] => !scored_apart,
+            _ => names_opponent(axis),
+        };
+        return Ok(axes.iter().map(|axis| is_task(axis) && !axes.iter().all(is_task)).collect());
+    };
+    let mut tasks = vec![false; axes.len()];
+    for name in listed.one_or_many() {
+        let index = name.one_of("swept key", &names)?;
+        if axes[index].sampled.is_some() {
+            return Err(name.error("a sampled range cannot be a task; give it `steps`"));
+        }
+        tasks[index] = true;
+    }
+    if !tasks.contains(&false) {
+        return Err(listed.error("every swept key is a task, so there is nothing to compare"));
+    }
+    Ok(tasks)
+}
+
+/// Lays the axes out as a grid. Task keys vary fastest. Among task keys and among the rest, later keys vary faster.
+fn lay_out(axes: &[Axis], tasks: &[bool]) -> Grid {
+    let key = |(axis, &task): (&Axis, &bool)| Key {
+        name: axis.name(),
+        values: axis.values.iter().map(label).collect(),
+        stride: 1,
+        task,
+        scale: axis.scale,
+    };
+    let mut grid = Grid { keys: axes.iter().zip(tasks).map(key).collect(), settings: 1, tasks: 1 };
+    let mut sample_stride = None;
+    for task in [true, false] {
+        grid.tasks = grid.settings;
+        for (key, axis) in grid.keys.iter_mut().zip(axes).rev().filter(|(key, _)| key.task == task) {
+            key.stride = if axis.sampled.is_some() {
+                *sample_stride.get_or_insert(grid.settings)
+            } else {
+                grid.settings
+            };
+            grid.settings = grid.settings.max(key.stride * key.values.len());
+        }
+    }
+    grid
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use hexgym_env::input::{Folder, Source};
+    use proptest::prelude::*;
+
+    fn grid(text: &str) -> Result<Grid> {
+        let table = Node::parse(Source::new("sweep", text, Folder::default()))?;
+        Ok(Space::read(&table, &table.with_number(0.0), Seed::new(0))?.1)
+    }
+
+    fn settings(text: &str) -> Vec<String> {
+        let grid = grid(text).unwrap();
+        (0..grid.settings).map(|setting| grid.assignments(setting).join(" ")).collect()
+    }
+
+    #[test]
+    fn tasks_vary_fastest_and_quotes_make_no_difference() {
+        let expected =
+            ["game=a trainer.x=1", "game=b trainer.x=1", "game=a trainer.x=0.5", "game=b trainer.x=0.5"];
+        assert_eq!(settings("game = ['a', 'b']\ntrainer.x = [1.0, 0.5]"), expected);
+        assert_eq!(settings("game = ['a', 'b']\n'trainer.x' = [1, 0.5]"), expected);
+        assert_eq!(grid("game = ['a', 'b']\ntrainer.x = [1, 2, 3]").unwrap().methods(), 3);
+        assert_eq!(grid("game = ['a', 'b']").unwrap().methods(), 2);
+        assert_eq!(grid("game = ['a', 'b']\ntrainer.x = [1, 2, 3]\ntasks = []").unwrap().methods(), 6);
+    }
+
+    #[test]
+    fn more_samples_and_more_keys_keep_the_earlier_draws() {
+        let few = settings("samples = 3\ntrainer.x = {from = 0, to = 1}");
+        let more = settings("samples = 5\ntrainer.y = {from = 0, to = 1}\ntrainer.x = {from = 0, to = 1}");
+        assert!(more.len() == 5 && few.iter().zip(&more).all(|(few, more)| more.ends_with(few)));
+        assert_eq!(settings("samples = 99\ntrainer.x = {from = 1, to = 3, whole = true}").len(), 3);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn any_table_is_refused_or_makes_distinct_settings(lines in prop::collection::vec((0..11usize, 0..12usize), 1..5), samples: bool) {
+            let keys = ["game", "opponent", "trainer.a", "'trainer.b'", "body.x.hp", "episodes", "seat", "tasks", "''", "'trainer.a'", "seeds"];
+            let values = [
+                "[1, 2]", "['a', 'b', 'c']", "[[1], {a = 2}]", "[true]", "{from = 1, to = 9, steps = 3}", "{from = 1, to = 2}",
+                "{from = 1, to = 3, whole = true}", "['game']", "[]", "{}", "{from = nan, to = 1}", "3",
+            ];
+            let text: String = lines.iter().map(|&(key, value)| format!("{} = {}\n", keys[key], values[value])).collect();
+            if let Ok(grid) = grid(&format!("{text}{}", if samples { "samples = 4" } else { "" })) {
+                prop_assert!(grid.is_sound());
+                let distinct: HashSet<_> = (0..grid.settings).map(|setting| grid.assignments(setting)).collect();
+                prop_assert_eq!(distinct.len(), grid.settings);
+                for (key, setting) in grid.keys.iter().flat_map(|key| (0..grid.settings).map(move |setting| (key, setting))) {
+                    let task = setting % grid.tasks;
+                    prop_assert_eq!(key.index_in(setting), key.index_in(if key.task { task } else { setting - task }));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The threads that train a sweep's runs.
+
+use super::folder::CURVE;
+use super::{Run, Sweep, SweepFolder};
+use crate::base::{Error, Lock, Result, Stop, each_keeping};
+use crate::running::training::saving::{self, Files, Pace, write};
+use crate::running::{Checkpoint, Experiment, TrainingLoop, Yardsticks, runs_csv, training};
+use indicatif::ProgressBar;
+use std::cmp::Reverse;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, SyncSender};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+/// How long to wait before checking again on runs that another process holds.
+const PAUSE: Duration = Duration::from_millis(100);
+
+pub(super) struct Workers<'a> {
+    sweep: &'a Sweep<'a>,
+    stop: &'a Stop,
+    bar: &'a ProgressBar,
+    trained: AtomicUsize,
+}
+
+/// The setting that a thread last trained, kept loaded because the thread's next run usually has the same one.
+#[derive(Default)]
+struct LoadedSetting(Option<(usize, Experiment, Yardsticks)>);
+
+/// A run that has ended, and is still locked until its files are written.
+struct Ended {
+    run: Run,
+    files: Result<Files>,
+    lock: Lock,
+}
+
+impl<'a> Workers<'a> {
+    pub fn new(sweep: &'a Sweep<'a>, stop: &'a Stop, bar: &'a ProgressBar) -> Self {
+        Self { sweep, stop, bar, trained: AtomicUsize::new(0) }
+    }
+
+    pub fn trained(&self) -> usize {
+        self.trained.load(Ordering::Relaxed)
+    }
+
+    /// Returns once each run is done or has failed, here or in another process.
+    pub fn train(&self, folder: &SweepFolder, runs: impl Iterator<Item = Run>) -> Result<()> {
+        let mut left: Vec<Run> = runs.collect();
+        // Long runs go first, so that none is left to finish alone.
+        left.sort_unstable_by_key(|run| (Reverse(folder.manifest.settings[run.setting].episodes), *run));
+        self.bar.reset();
+        self.bar.set_length(left.len() as u64);
+        loop {
+            left = self.pass(folder, &left)?;
+            if left.is_empty() {
+                self.bar.set_message("");
+                return Ok(());
+            }
+            self.bar.set_message("waiting for runs that another process holds");
+            std::thread::sleep(PAUSE);
+        }
+    }
+
+    /// Trains each run that is free, and returns those that another process holds.
+    ///
+    /// A short run can take less time than its files take to reach the disk, so separate threads write the files.
+    fn pass(&self, folder: &SweepFolder, runs: &[Run]) -> Result<Vec<Run>> {
+        let (writers, held) = (rayon::current_num_threads(), Mutex::new(Vec::new()));
+        let (sender, receiver) = mpsc::sync_channel(writers);
+        let receiver = Mutex::new(receiver);
+        let next = || receiver.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
+        std::thread::scope(|scope| {
+            let sender = sender;
+            for _ in 0..writers {
+                let write_all = || std::iter::from_fn(next).for_each(|ended| self.finish(folder, ended));
+                let started = std::thread::Builder::new().spawn_scoped(scope, write_all);
+                started.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?;
+            }
+            each_keeping(runs.len(), self.stop, |loaded, index| {
+                if !self.attempt(folder, loaded, runs[index], &sender)? {
+                    held.lock().unwrap_or_else(PoisonError::into_inner).push(runs[index]);
+                }
+                Ok(())
+            })
+        })?;
+        Ok(held.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Trains a run if it needs it. Returns false if another process holds it. Only an interruption is returned as an
+    /// error; any other failure is recorded against the run.
+    fn attempt(
+        &self,
+        folder: &SweepFolder,
+        loaded: &mut LoadedSetting,
+        run: Run,
+        writers: &SyncSender<Ended>,
+    ) -> Result<bool> {
+        if self.stop.requested() {
+            return Err(self.stop.interrupted());
+        }
+        match (!folder.is_whole(run)).then(|| Lock::attempt(&folder.run_path(run))) {
+            Some(Ok(None)) => return Ok(false),
+            // Check again under the lock, since its last holder may have finished the run in the meantime.
+            Some(Ok(Some(lock))) if !folder.is_whole(run) => {
+                let files = catch_unwind(AssertUnwindSafe(|| {
+                    Error::from_minds(|| self.advance(folder, loaded, run))
+                }));
+                match files.unwrap_or_else(|_| Err(Error::Failed("it panicked".to_owned()))) {
+                    // A stop request during solving shows up as an input error from loading `optimal`.
+                    Err(Error::Interrupted(_) | Error::Input(_)) if self.stop.requested() => {
+                        return Err(self.stop.interrupted());
+                    }
+                    files => writers.send(Ended { run, files, lock }).expect("the writers outlive the pass"),
+                }
+            }
+            Some(Err(error)) => folder.record_failure(run, error.to_string(), None),
+            _ => {}
+        }
+        self.bar.inc(1);
+        Ok(true)
+    }
+
+    /// Trains to the end of the run's rung, and gives the files to write.
+    fn advance(&self, folder: &SweepFolder, loaded: &mut LoadedSetting, run: Run) -> Result<Files> {
+        folder.forget_failure(run)?;
+        let (_, experiment, yardsticks) =
+            match loaded.0.take().filter(|(setting, ..)| *setting == run.setting) {
+                Some(kept) => loaded.0.insert(kept),
+                None => loaded.0.insert(self.prepare(folder, run.setting)?),
+            };
+        let path = folder.run_path(run);
+        let checkpoint = Checkpoint::open(&path, experiment.identity(&experiment.resolved), run.seed)?;
+        let (mut training, mut pace) =
+            (TrainingLoop::new(experiment, *yardsticks, run.seed, checkpoint)?, Pace::start());
+        let files = |training: &mut TrainingLoop| {
+            let mut files = saving::files_due(&path, training);
+            files.push((CURVE.to_owned(), runs_csv([(run.seed, &training.state.points)].into_iter())));
+            files
+        };
+        let wanted = folder.points_wanted(run);
+        while training.state.points.len() < wanted {
+            let advanced = training.advance(self.stop);
+            if advanced.is_err() && training.is_worth_saving(&advanced) {
+                write(&path, files(&mut training))?;
+            }
+            advanced?;
+            pace.when_due(|| write(&path, files(&mut training)))?;
+        }
+        Ok(files(&mut training))
+    }
+
+    fn prepare(&self, folder: &SweepFolder, setting: usize) -> Result<(usize, Experiment, Yardsticks)> {
+        let (experiment, path) = (self.sweep.experiment(setting)?, folder.setting_path(setting));
+        let lock = Lock::wait(&path)?;
+        training::record_settings(&path, &experiment, &experiment.resolved)?;
+        drop(lock);
+        let yardsticks = experiment.evaluation.yardsticks(&experiment.task, self.stop)?;
+        Ok((setting, experiment, yardsticks))
+    }
+
+    fn finish(&self, folder: &SweepFolder, Ended { run, files, lock }: Ended) {
+        match files.and_then(|files| write(&folder.run_path(run), files)) {
+            Ok(()) => _ = self.trained.fetch_add(1, Ordering::Relaxed),
+            Err(error) => folder.record_failure(run, error.to_string(), Some(&lock)),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Opening the folders that commands wrote, finished or not.
+
+use crate::base::{Error, Result, changes};
+use crate::comparing::{Comparison, Grid, Key, Manifest, SweepFolder, Tournament};
+use crate::running::{
+    Checkpoint, MOST_SEEDS, Point, read_runs, read_settings, read_whole_rows, scored_against, seed_folder,
+};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub(crate) enum Results {
+    Experiment(Trained),
+    Study(Vec<Trained>),
+    Sweep(Box<SweepFolder<'static>>),
+    Tournament(Tournament),
+}
+
+/// One experiment's settings and its runs' curves, by seed. A run that has not begun has no points.
+pub(crate) struct Trained {
+    pub name: String,
+    pub settings: toml::Table,
+    /// The file that `settings` was read from.
+    pub settings_path: PathBuf,
+    pub runs: BTreeMap<usize, Vec<Point>>,
+}
+
+impl Results {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let (holds, name) =
+            (|name: &str| folder.join(name).exists(), folder.components().as_path().display().to_string());
+        let refuse = |cause: &str| Err(Error::input(format!("{name} {cause}")));
+        if holds(Manifest::FILE) {
+            Ok(Self::Sweep(Box::new(SweepFolder::open(folder)?)))
+        } else if holds(Tournament::FILE) {
+            Ok(Self::Tournament(Tournament::open(folder)?))
+        } else if holds("study.toml") {
+            let mut curves: Vec<_> = folder
+                .join("arms")
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+                .collect();
+            curves.retain(|path| path.extension().is_some_and(|ending| ending == "csv"));
+            curves.sort();
+            let arm = |path: &Path| {
+                Trained::open(
+                    &path.file_stem().unwrap_or_default().to_string_lossy(),
+                    &path.with_extension("toml"),
+                    Some(path),
+                )
+            };
+            match curves.iter().map(|path| arm(path)).collect::<Result<Vec<_>>>()? {
+                arms if arms.is_empty() => {
+                    refuse("is a study with no curves in `arms`; run `hexgym reproduce` to make them")
+                }
+                arms => Ok(Self::Study(arms)),
+            }
+        } else if holds("curves.csv") || (holds("experiment.toml") && holds(".lock")) {
+            Ok(Self::Experiment(Trained::in_folder(&name, folder)?))
+        } else if let Some(study) =
+            crate::comparing::study::STUDIES.iter().find(|study| holds(&format!("{}/study.toml", study.name)))
+        {
+            refuse(&format!("holds studies; name each one's own folder, such as {name}/{}", study.name))
+        } else if folder.is_dir() {
+            refuse(
+                "holds no results of training or of a tournament: it has no curves.csv, sweep.json or tournament.json",
+            )
+        } else if folder.exists() {
+            refuse("is a file; name the folder that `train`, `sweep`, `reproduce` or `tournament` wrote")
+        } else {
+            refuse("does not exist")
+        }
+    }
+}
+
+impl Trained {
+    fn open(name: &str, settings: &Path, curves: Option<&Path>) -> Result<Self> {
+        let (name, settings_path) = (name.to_owned(), settings.to_owned());
+        let mut trained =
+            Self { name, settings: read_settings(settings)?, settings_path, runs: BTreeMap::new() };
+        trained.runs = (0..trained.count("seeds").min(MOST_SEEDS as u64) as usize)
+            .map(|seed| (seed, Vec::new()))
+            .collect();
+        trained.runs.extend(curves.map(read_runs).transpose()?.unwrap_or_default());
+        Ok(trained)
+    }
+
+    /// Reads the folder of an experiment, or of one of a sweep's settings. Each seed's own files are read too, because
+    /// a sweep keeps a curve for each run, and after a kill they can be ahead of `curves.csv`.
+    fn in_folder(name: &str, folder: &Path) -> Result<Self> {
+        let curves = Some(folder.join("curves.csv")).filter(|path| path.exists());
+        let mut trained = Self::open(name, &folder.join("experiment.toml"), curves.as_deref())?;
+        for (seed, points) in trained.runs.clone() {
+            let run = seed_folder(folder, seed);
+            let own = read_whole_rows(&run.join("curves.csv")).ok().and_then(|mut runs| runs.remove(&seed));
+            let further =
+                (!trained.is_done(&points)).then(|| own.unwrap_or_else(|| Checkpoint::points_in(&run)));
+            trained.runs.extend(
+                further.filter(|further| further.len() > points.len()).map(|further| (seed, further)),
+            );
+        }
+        Ok(trained)
+    }
+
+    fn count(&self, key: &str) -> u64 {
+        self.settings.get(key).and_then(toml::Value::as_integer).unwrap_or(0).max(0) as u64
+    }
+
+    pub fn is_done(&self, points: &[Point]) -> bool {
+        points.last().is_some_and(|last| last.episodes >= self.count("episodes"))
+    }
+}
+
+/// Experiments on one task side by side, each a method.
+pub(crate) struct Experiments {
+    title: String,
+    grid: Grid,
+    all: Vec<Trained>,
+    against: String,
+}
+
+impl Experiments {
+    /// `all` must not be empty. `key` heads the column of their names.
+    pub fn new(title: &str, key: &str, all: Vec<Trained>) -> Self {
+        let values = all.iter().map(|trained| trained.name.as_str().into()).collect();
+        let key = Key { name: key.to_owned(), values, stride: 1, task: false, scale: None };
+        let (grid, against) =
+            (Grid { keys: vec![key], settings: all.len(), tasks: 1 }, scored_against(&all[0].settings));
+        Self { title: title.to_owned(), grid, all, against }
+    }
+
+    /// How many runs have yet to end.
+    pub fn unfinished(&self) -> usize {
+        self.all
+            .iter()
+            .map(|trained| trained.runs.values().filter(|points| !trained.is_done(points)).count())
+            .sum()
+    }
+
+    /// The game and the seat, in words.
+    pub fn place(&self) -> Option<String> {
+        let settings = &self.all[0].settings;
+        let changes = settings.get("body").map(|changes| changes::assignments("body", changes).join(" and "));
+        let changes = changes.map_or(String::new(), |changes| format!(" with {changes}"));
+        Some(format!(
+            "{}{changes}, as `{}`",
+            settings.get("game")?.as_str()?,
+            settings.get("seat")?.as_str()?
+        ))
+    }
+
+    /// Sentences on what else may distinguish this task from another: its input files, and the release that began it.
+    pub fn origins(&self) -> String {
+        let first = &self.all[0];
+        let copies = first
+            .settings
+            .get("files")
+            .and_then(toml::Value::as_table)
+            .into_iter()
+            .flat_map(|files| files.values());
+        let copies: Vec<&str> = copies.filter_map(toml::Value::as_str).collect();
+        let mut text = String::new();
+        if !copies.is_empty() {
+            text += &format!(" The files of {} are {}.", first.name, copies.join(", "));
+        }
+        if first.count("version") == 1 {
+            text += &format!(" The first release, whose `veteran` played differently, began {}.", first.name);
+        }
+        text
+    }
+}
+
+impl Comparison for Experiments {
+    fn title(&self) -> &str {
+        &self.title
+    }
+
+    fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    fn each_run(&self, setting: usize, visit: &mut dyn FnMut(usize, &[Point])) {
+        self.all[setting]
+            .runs
+            .iter()
+            .filter(|(_, points)| !points.is_empty())
+            .for_each(|(&seed, points)| visit(seed, points));
+    }
+
+    /// The experiments' budgets may differ on purpose, so none counts as further than another.
+    fn progress(&self, _setting: usize, _points: usize) -> f64 {
+        0.0
+    }
+
+    fn against(&self, _setting: usize) -> &str {
+        &self.against
+    }
+}

@@ -1,0 +1,148 @@
+//! The solver's columns of a learning curve.
+
+use super::seats::Opponent;
+use crate::base::{Result, Stop, rounded};
+use hexgym_env::gym::Episode;
+use hexgym_env::input::{self, Node};
+use hexgym_env::{AnyGame, Game, Mind, Seed, View};
+use hexgym_minds::AnyMind;
+use hexgym_trainers::{Player, Pool, SolveError, Solver, Task};
+
+const FLAGS: [&str; 3] = ["optimum", "exact", "exploitability"];
+pub(super) const KEYS: [&str; 4] = [FLAGS[0], FLAGS[1], FLAGS[2], "max_states"];
+
+/// Which of the solver's columns the `[evaluation]` table asks for.
+pub(crate) struct Exact {
+    optimum: bool,
+    exact: bool,
+    exploitability: bool,
+    max_states: usize,
+}
+
+/// Reference values from the solver, which are the same at every point of every run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Yardsticks {
+    /// The value of the best response to the evaluation's opponents.
+    optimum: Option<f64>,
+    game_value: Option<f64>,
+}
+
+impl Exact {
+    pub(super) fn read(table: Option<&Node>, game: &AnyGame) -> input::Result<Self> {
+        let key = |name| table.and_then(|table| table.get(name));
+        let wanted = |node: &Node| {
+            Ok(node.flag()?
+                && Solver::new(game).map_err(|error| node.error(error.to_string())).map(|_| true)?)
+        };
+        let [optimum, exact, exploitability] = FLAGS.map(|name| key(name).map_or(Ok(false), wanted));
+        let max_states = key("max_states")
+            .map_or(Ok(Solver::DEFAULT_MAX_STATES), |node| node.whole(1..=Solver::HIGHEST_MAX_STATES))?;
+        Ok(Self { optimum: optimum?, exact: exact?, exploitability: exploitability?, max_states })
+    }
+
+    /// Refuses an opponent that the solver would refuse, before any work is done.
+    pub(super) fn check_opponents(
+        &self,
+        table: &Node,
+        game: &AnyGame,
+        opponents: &[Opponent],
+    ) -> input::Result<()> {
+        let asked = [("optimum", self.optimum), ("exact", self.exact)].into_iter().find(|(_, asked)| *asked);
+        let Some((key, _)) = asked else { return Ok(()) };
+        let mut episode = Episode::new(game);
+        episode.start(game, Seed::new(0));
+        for opponent in opponents {
+            let remembers = |(agent, player): (usize, &Player)| {
+                let view = game.view(episode.state(), agent);
+                let mut chances = vec![0.0; game.spec().role_of(agent).actions.len()];
+                !view.legal().is_empty()
+                    && player.fixed().is_some_and(|mind| !mind.chances(&view, &mut chances))
+            };
+            if opponent.seating.iter().enumerate().any(remembers) {
+                let name = &opponent.argument;
+                return Err(table.need(key)?.error(format!(
+                    "`{name}` has memory, and the solver takes only minds that choose by the present state"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn settings(&self) -> impl Iterator<Item = (&'static str, toml::Value)> {
+        let values = [
+            self.optimum.into(),
+            self.exact.into(),
+            self.exploitability.into(),
+            (self.max_states as i64).into(),
+        ];
+        KEYS.into_iter().zip(values)
+    }
+
+    /// Solves for the reference values that were asked for. `seatings` has one entry for each evaluation opponent.
+    pub(super) fn yardsticks(
+        &self,
+        task: &Task,
+        seatings: &[&[Player]],
+        pool: &Pool,
+        stop: &Stop,
+    ) -> Result<Yardsticks> {
+        let fixed = |seating: &&[Player]| seating.iter().map(|player| player.fixed().cloned()).collect();
+        let lineups: Vec<Vec<Option<AnyMind>>> = seatings.iter().map(fixed).collect();
+        Ok(Yardsticks {
+            optimum: self.optimum.then(|| self.mean_value(task, &lineups, pool, stop)).transpose()?,
+            game_value: self.exploitability.then(|| self.value(task, &[], stop)).transpose()?,
+        })
+    }
+
+    /// The solver's columns for one point. Each of `lineups` has the frozen mind against one evaluation opponent.
+    pub(super) fn figures(
+        &self,
+        task: &Task,
+        lineups: &[Vec<AnyMind>],
+        pool: &Pool,
+        yardsticks: Yardsticks,
+        stop: &Stop,
+    ) -> Result<Vec<(&'static str, f64)>> {
+        let mut figures = Vec::new();
+        figures.extend(yardsticks.optimum.map(|optimum| ("optimum", optimum)));
+        if self.exact {
+            let lineups: Vec<Vec<_>> =
+                lineups.iter().map(|minds| minds.iter().cloned().map(Some).collect()).collect();
+            figures.push(("exact_value", self.mean_value(task, &lineups, pool, stop)?));
+        }
+        if let Some(game_value) = yardsticks.game_value {
+            let alone = (0..task.game.spec().agents.len())
+                .map(|agent| (agent == task.faction).then(|| lineups[0][agent].clone()));
+            let shortfall = game_value - self.value(task, &alone.collect::<Vec<_>>(), stop)?;
+            figures.push(("exploitability", if shortfall < 0.0 { 0.0 } else { shortfall }));
+        }
+        Ok(figures.into_iter().map(|(name, figure)| (name, rounded(figure))).collect())
+    }
+
+    /// The weighted mean of the exact values of `lineups`, which has one entry for each opponent of `pool`.
+    fn mean_value(
+        &self,
+        task: &Task,
+        lineups: &[Vec<Option<AnyMind>>],
+        pool: &Pool,
+        stop: &Stop,
+    ) -> Result<f64> {
+        let values = lineups.iter().map(|minds| self.value(task, minds, stop));
+        Ok(pool.mean(values.collect::<Result<Vec<_>>>()?))
+    }
+
+    /// The exact value for the learner's side, where a seat with no mind plays optimally. It is NaN if the value does
+    /// not converge.
+    fn value(&self, task: &Task, minds: &[Option<AnyMind>], stop: &Stop) -> Result<f64> {
+        let keep_going = |_| !stop.requested();
+        let solve = || {
+            let solver = Solver::new(&task.game)?.max_states(self.max_states).watch(&keep_going);
+            Ok(solver.side(task.faction).solve([0, 1].map(|side| minds.get(side)?.as_ref()))?.value)
+        };
+        match solve() {
+            Ok(value) => Ok(value),
+            Err(SolveError::Unbounded) => Ok(f64::NAN),
+            Err(error) => Err(stop.unsolved(error, "evaluation.max_states")),
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Experiment files: read, checked and resolved before any work starts.
+
+mod evaluation;
+mod exact;
+mod inherited;
+mod seats;
+mod stored;
+mod version_1;
+
+pub(crate) use evaluation::Evaluation;
+pub(crate) use exact::Yardsticks;
+pub(crate) use inherited::Inherited;
+use seats::in_words as opponents_in_words;
+pub(crate) use stored::{is_version_1, read_settings, scored_against, task_fingerprint, use_stored_inputs};
+
+use crate::base::{Registry, changes, identity, stop};
+use hexgym_env::games::Duel;
+use hexgym_env::input::{Folder, Node, Result, Source, unknown};
+use hexgym_env::{Game, Seed};
+use hexgym_trainers::{Recipe, Task};
+use seats::Seats;
+use std::path::Path;
+use std::sync::Arc;
+use toml::{Table, Value};
+
+const VERSION: i64 = 2;
+pub(crate) const MOST_EPISODES: u64 = 1_000_000_000_000;
+pub(crate) const MOST_SEEDS: usize = 10_000;
+/// Only a budget under this is checked to allow one round, because the check has to start a trainer.
+const SMALL_BUDGET: u64 = 100;
+
+pub(crate) const KEYS: &[&str] = &[
+    "game",
+    "opponent",
+    "episodes",
+    "seeds",
+    "seed",
+    "seat",
+    "role",
+    "ally",
+    "body",
+    "trainer",
+    "evaluation",
+    "files",
+    "programs",
+    "version",
+];
+
+const BUILT_IN: &[(&str, &str)] = &[
+    ("first-duel", include_str!("../../../data/experiments/first-duel.toml")),
+    ("first-skirmish", include_str!("../../../data/experiments/first-skirmish.toml")),
+    ("evolve-champion", include_str!("../../../data/experiments/evolve-champion.toml")),
+    ("evolve-flag", include_str!("../../../data/experiments/evolve-flag.toml")),
+    ("evolve-fox", include_str!("../../../data/experiments/evolve-fox.toml")),
+    ("ppo-duel", include_str!("../../../data/experiments/ppo-duel.toml")),
+    ("ppo-3v3", include_str!("../../../data/experiments/ppo-3v3.toml")),
+    ("ppo-10v10", include_str!("../../../data/experiments/ppo-10v10.toml")),
+];
+
+/// An experiment, ready to run.
+pub(crate) struct Experiment {
+    pub task: Task,
+    pub recipe: Box<dyn Recipe>,
+    pub evaluation: Evaluation,
+    pub seeds: usize,
+    seed: u64,
+    /// Every setting, as `experiment.toml` holds them.
+    pub resolved: Table,
+    /// The files that it names: where each one's copy goes in the output folder, and its text.
+    pub inputs: Vec<(String, Arc<str>)>,
+    /// The game's name as a command line in the working directory would give it.
+    pub game_argument: String,
+    pub title: String,
+    /// Warnings about settings that are allowed but probably not meant.
+    pub warnings: Vec<String>,
+    /// A message that names the settings inherited from the output folder in place of defaults.
+    pub notice: Option<String>,
+}
+
+/// Built-in files: each one's name and text.
+type BuiltIn = &'static [(&'static str, &'static str)];
+
+pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    described(BUILT_IN)
+}
+
+/// Each file's name, and the comment that it starts with.
+pub(crate) fn described(files: BuiltIn) -> impl Iterator<Item = (&'static str, &'static str)> {
+    files.iter().map(|(name, text)| (*name, text.lines().next().unwrap_or_default().trim_start_matches("# ")))
+}
+
+/// The built-in experiment with this name, or else the file at this path, or in this folder.
+pub(crate) fn open(path: &Path) -> Result<Node> {
+    if path.is_dir() && built_in().all(|(name, _)| path.as_os_str() != name) {
+        return Node::parse(Source::open(&path.join("experiment.toml"))?);
+    }
+    open_among(path, "experiment", BUILT_IN)
+}
+
+/// Opens the entry of `built_in` with this name, or else the file at this path. `what` names the kind of file in
+/// errors.
+pub(crate) fn open_among(path: &Path, what: &str, built_in: BuiltIn) -> Result<Node> {
+    let name = path.to_string_lossy();
+    Node::parse(match built_in.iter().find(|(known, _)| *known == name) {
+        Some((name, text)) => Source::new(name, text, Folder::default()),
+        None if path.exists() || name.contains(['.', '/']) => Source::open(path)?,
+        None => return Err(unknown(what, &name, built_in.iter().map(|(name, _)| name))),
+    })
+}
+
+impl Experiment {
+    pub fn read(file: &Node, registry: &Registry) -> Result<Self> {
+        if let Some(sweep) = file.get("sweep") {
+            return Err(sweep.error("this is a sweep; run it with `hexgym sweep`"));
+        }
+        file.only(KEYS)?;
+        let version = use_stored_inputs(file)?;
+        let episodes = file.read_or("episodes", 100_000, |node| node.whole(1..=MOST_EPISODES))?;
+        let seeds = file.read_or("seeds", 1, |node| node.whole(1..=MOST_SEEDS))?;
+        let seed = file.read_or("seed", 0, |node| node.whole(0..=i64::MAX as u64))?;
+
+        let named = file.need("game")?;
+        let game = changes::load_game(registry, named.text()?, named.folder(), file.get("body"))
+            .map_err(|error| named.blame(error))?;
+        let mut seats = Seats::read(file, &game, registry)?;
+        let opponents = seats.opponents(file.get("opponent"))?;
+        let evaluation = Evaluation::read(file.get("evaluation"), episodes, &opponents, &mut seats)?;
+        let seatings = opponents.iter().map(|opponent| opponent.seating.clone()).collect();
+        let mut task = Task::new(game.clone(), seats.faction, seatings, episodes);
+        task.weights = opponents.iter().map(|opponent| opponent.weight).collect();
+        task.minds = registry.minds.clone();
+        task.keep_going = stop::with_grace(registry.keep_going.clone());
+
+        let upgraded = (version == 1).then(|| version_1::upgrade(file, &mut task, registry)).transpose()?;
+        let tables = upgraded.as_ref().map_or(file, |upgraded| &upgraded.file);
+        let (trainer, rival) =
+            (tables.need("trainer")?, tables.get("opponent").filter(|node| node.is_table()));
+        let recipe = registry.trainers.read(trainer, rival, &task)?;
+        seats.warn_about_start(trainer);
+        if episodes < SMALL_BUDGET && recipe.start(Seed::new(0)).next_round() == 0 {
+            seats.warnings.push(format!(
+                "{episodes} episodes are too few for one round of this trainer, so it will learn nothing"
+            ));
+        }
+        let with_kind = |table: &Node, settings: Table| -> Result<Value> {
+            let kind = ("kind".to_owned(), table.need("kind")?.text()?.into());
+            Ok(Value::Table([kind].into_iter().chain(settings).collect()))
+        };
+
+        let mut resolved = Table::new();
+        let mut put = |key: &str, value: Value| resolved.insert(key.to_owned(), value);
+        put("version", version.into());
+        put("game", named.text()?.into());
+        put("seat", game.spec().factions[seats.faction].as_str().into());
+        put("role", seats.role_name().into());
+        file.get("ally").map(Node::text).transpose()?.map(|ally| put("ally", ally.into()));
+        match rival.zip(recipe.rival_settings()) {
+            Some((table, settings)) => put("opponent", with_kind(table, settings)?),
+            None => seats::names(&opponents).and_then(|names| put("opponent", names)),
+        };
+        put("episodes", (episodes as i64).into());
+        put("seeds", (seeds as i64).into());
+        put("seed", (seed as i64).into());
+        file.get("body").map(|changes| put("body", changes::resolved(changes.to_toml())));
+        put("trainer", with_kind(trainer, recipe.settings())?);
+        put("evaluation", evaluation.settings().into());
+        let read = file.folder().files_read();
+        if !read.is_empty() {
+            put(
+                "files",
+                Value::Table(
+                    read.iter().map(|(name, text)| (name.clone(), copy_path(name, text).into())).collect(),
+                ),
+            );
+        }
+        // Version 1 knew a program by its name alone, and its fingerprint must stay as it was.
+        let programs = file.folder().programs_named();
+        if version > 1 && !programs.is_empty() {
+            resolved.insert("programs".to_owned(), programs.into());
+        }
+        seats.warnings.extend(file.folder().warnings());
+        upgraded.iter().for_each(|upgraded| upgraded.remove_added_keys(&mut resolved));
+
+        let title = format!(
+            "{} in {}{}",
+            trainer.need("kind")?.text()?,
+            game.spec().name,
+            evaluation.against(&opponents)
+        );
+        Ok(Self {
+            task,
+            recipe,
+            evaluation,
+            seeds,
+            seed,
+            resolved,
+            inputs: read.into_iter().map(|(name, text)| (copy_path(&name, &text), text)).collect(),
+            game_argument: from_working_directory(named)?,
+            title,
+            warnings: seats.warnings,
+            notice: None,
+        })
+    }
+
+    /// A fingerprint of the game's version and of `settings` without `seeds`. It ties checkpoints to their experiment.
+    pub fn identity(&self, settings: &Table) -> u64 {
+        let mut settings = settings.clone();
+        settings.insert("seeds".to_owned(), 0.into());
+        identity::fingerprint(format!("{settings}{}", self.task.game.spec().version))
+    }
+
+    /// The root of one run's random streams.
+    pub fn run_seed(&self, run: usize) -> Seed {
+        Seed::new(self.seed).child(run as u64)
+    }
+}
+
+/// The path of an input's stored copy. It includes a fingerprint of the text, so an edited input makes a different
+/// experiment.
+fn copy_path(name: &str, text: &str) -> String {
+    let file_name = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
+    format!("inputs/{}-{file_name}", identity::hex(text))
+}
+
+/// The name of a game or a mind, with any paths in it rewritten to start from the working directory.
+fn from_working_directory(named: &Node) -> Result<String> {
+    let (text, folder) = (named.text()?, named.folder());
+    let rebase = |name: &str| {
+        let in_run = hexgym_minds::MindFile::NAMES.map(|file| format!("{name}/{file}"));
+        let file =
+            [name].into_iter().chain(in_run.iter().map(String::as_str)).find(|file| folder.has_read(file))?;
+        Some(folder.path(file).display().to_string())
+    };
+    let with_options = |(at, _)| Some(rebase(&text[..at])? + &text[at..]);
+    let duel = || {
+        let names = Duel::split(text.strip_prefix("duel:")?, folder)?;
+        Some(format!("duel:{}", names.map(|name| rebase(name).unwrap_or(name.to_owned())).join(",")))
+    };
+    let rebased = rebase(text).or_else(duel).or_else(|| text.match_indices('+').find_map(with_options));
+    Ok(rebased.unwrap_or(text.to_owned()))
+}

@@ -1,0 +1,248 @@
+//! Who plays each agent: the learner, a rival (a second learner), or a fixed mind.
+
+use super::from_working_directory;
+use crate::base::{Registry, misfit};
+use hexgym_env::input::{Folder, Node, Result};
+use hexgym_env::{AnyGame, Game, Random, Seat};
+use hexgym_minds::Blueprint;
+use hexgym_trainers::Player;
+use std::sync::Arc;
+
+const MOST_OPPONENTS: usize = 256;
+const WEIGHTS: std::ops::RangeInclusive<f64> = 0.001..=1_000_000.0;
+const EVERY_ROLE: &str = "faction";
+
+/// One choice of opponent, who plays every faction but the learner's.
+#[derive(Clone)]
+pub(crate) struct Opponent {
+    /// The name in the file. It is `None` for a rival, and in a game with one side.
+    pub name: Option<String>,
+    /// The name that a command line in the working directory would use.
+    pub argument: String,
+    /// Whether it stays the same while the learner trains.
+    pub fixed: bool,
+    pub seating: Vec<Player>,
+    /// How often it is met, relative to the others of its list.
+    pub weight: f64,
+}
+
+/// The learner's place in a game.
+pub(super) struct Seats<'a> {
+    pub game: &'a AnyGame,
+    registry: &'a Registry,
+    pub faction: usize,
+    /// The role that the learner plays, or `None` if it plays every role.
+    role: Option<usize>,
+    /// The mind for the roles that do not learn, in every faction that has a learner.
+    ally: Option<(&'a Node, Arc<dyn Blueprint>)>,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Seats<'a> {
+    pub fn read(file: &'a Node, game: &'a AnyGame, registry: &'a Registry) -> Result<Self> {
+        let spec = game.spec();
+        let faction = file.read_or("seat", 0, |node| node.one_of("faction", &spec.factions))?;
+        let names: Vec<&str> = spec.roles.iter().map(|role| role.name.as_str()).chain([EVERY_ROLE]).collect();
+        let named = file.read_or("role", 0, |node| node.one_of("role", &names))?;
+        let role = (named < spec.roles.len()).then_some(named);
+        let learns = |seat: &Seat| role.is_none_or(|role| role == seat.role) && !seat.offered.is_empty();
+        if !spec.members(faction).any(|agent| learns(&spec.agents[agent])) {
+            let message = format!(
+                "`{}` has no {} that acts, so there is nothing to learn",
+                spec.factions[faction],
+                spec.roles[role.unwrap_or(0)].name
+            );
+            return Err(file.get("role").unwrap_or(file.need("game")?).error(message));
+        }
+        let load = |node: &'a Node| match spec.roles.len() {
+            1 => Err(node.error("this game has one role, so the learner has no ally to name")),
+            _ if role.is_none() => {
+                Err(node.error("the learner plays the whole faction, so it has no ally to name"))
+            }
+            _ => Ok((
+                node,
+                registry
+                    .minds
+                    .load(node.text()?, node.folder(), Some(game))
+                    .map_err(|error| node.blame(error))?,
+            )),
+        };
+        Ok(Self {
+            game,
+            registry,
+            faction,
+            role,
+            ally: file.get("ally").map(load).transpose()?,
+            warnings: Vec::new(),
+        })
+    }
+
+    pub fn role_name(&self) -> &str {
+        self.role.map_or(EVERY_ROLE, |role| &self.game.spec().roles[role].name)
+    }
+
+    /// Reads an `opponent` key: a mind, `"self"`, a list of those with any weights, or a rival's table.
+    pub fn opponents(&mut self, key: Option<&Node>) -> Result<Vec<Opponent>> {
+        let alone = self.game.spec().factions.len() == 1;
+        let Some(key) = key else {
+            let name = (!alone).then(|| "random".to_owned());
+            return Ok(vec![Opponent {
+                name,
+                argument: "random".to_owned(),
+                fixed: true,
+                seating: self.against(&Random)?,
+                weight: 1.0,
+            }]);
+        };
+        if alone {
+            return Err(key.error("this game has one side, so it takes no opponent"));
+        }
+        if let Some(mind) = key.get("mind") {
+            return Err(mind.error(
+                "a weight belongs in a list, as in `[{ mind = \"veteran\", weight = 3 }, \"random\"]`",
+            ));
+        } else if key.is_table() {
+            return Ok(vec![self.learning(None, &Player::Rival)?]);
+        }
+        let count = key.one_or_many().len();
+        if !(1..=MOST_OPPONENTS).contains(&count) {
+            return Err(
+                key.error(format!("the list has {count} opponents; it must have from 1 to {MOST_OPPONENTS}"))
+            );
+        }
+        key.one_or_many()
+            .iter()
+            .map(|named| self.weighted(named).map_err(|error| named.blame(error)))
+            .collect()
+    }
+
+    /// Reads one entry of a list: a name, or a table of `mind` and `weight`.
+    fn weighted(&mut self, entry: &Node) -> Result<Opponent> {
+        if !entry.is_table() {
+            return self.named(entry);
+        }
+        entry.only(&["mind", "weight"])?;
+        let weight = entry.read_or("weight", 1.0, |node| node.real(WEIGHTS))?;
+        Ok(Opponent { weight, ..self.named(entry.need("mind")?)? })
+    }
+
+    /// Warns of whatever the `[trainer]` table's `start` mind uses and the game lacks.
+    pub fn warn_about_start(&mut self, trainer: &Node) {
+        let Some((node, name)) = trainer.get("start").and_then(|node| Some((node, node.text().ok()?))) else {
+            return;
+        };
+        // A custom trainer may use `start` for something other than a mind, so a failure to load is ignored.
+        if let Ok(start) = self.registry.minds.load(name, node.folder(), Some(self.game)) {
+            self.warnings.extend(misfit::warnings(name, &*start, self.game, self.faction));
+        }
+    }
+
+    fn named(&mut self, named: &Node) -> Result<Opponent> {
+        let name = named.text()?;
+        if name == "self" {
+            return self.learning(Some(name), &Player::Learner);
+        }
+        let blueprint = self.registry.minds.load(name, named.folder(), Some(self.game))?;
+        let seating = self.against(&*blueprint)?;
+        let others = (0..self.game.spec().factions.len()).filter(|&faction| faction != self.faction);
+        if !named.folder().is_version_1() {
+            others
+                .clone()
+                .try_for_each(|faction| misfit::check_seat(name, &*blueprint, self.game, faction))?;
+        }
+        for warning in others.flat_map(|faction| misfit::warnings(name, &*blueprint, self.game, faction)) {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+        Ok(Opponent {
+            name: Some(name.to_owned()),
+            argument: from_working_directory(named)?,
+            fixed: true,
+            seating,
+            weight: 1.0,
+        })
+    }
+
+    fn learning(&self, name: Option<&str>, others: &Player) -> Result<Opponent> {
+        let seating = self.seating(|faction| self.learning_side(faction, others))?;
+        Ok(Opponent {
+            name: name.map(str::to_owned),
+            argument: "random".to_owned(),
+            fixed: false,
+            seating,
+            weight: 1.0,
+        })
+    }
+
+    fn against(&self, opponent: &dyn Blueprint) -> Result<Vec<Player>> {
+        self.seating(|faction| {
+            Ok(self
+                .registry
+                .minds
+                .cast(opponent, self.game, faction)?
+                .into_iter()
+                .map(Player::Fixed)
+                .collect())
+        })
+    }
+
+    /// A player for each agent, given the players of each faction but the learner's.
+    fn seating(&self, other_side: impl Fn(usize) -> Result<Vec<Player>>) -> Result<Vec<Player>> {
+        let spec = self.game.spec();
+        let mut seating = vec![Player::Learner; spec.agents.len()];
+        for faction in 0..spec.factions.len() {
+            let side = if faction == self.faction {
+                self.learning_side(faction, &Player::Learner)
+            } else {
+                other_side(faction)
+            };
+            spec.members(faction).zip(side?).for_each(|(agent, player)| seating[agent] = player);
+        }
+        Ok(seating)
+    }
+
+    /// The players of one faction: `learner` in the learning role, and the ally or the game's default in the others.
+    fn learning_side(&self, faction: usize, learner: &Player) -> Result<Vec<Player>> {
+        let spec = self.game.spec();
+        let player = |agent: usize| match &self.ally {
+            _ if self.role.is_none_or(|role| role == spec.agents[agent].role) => Ok(learner.clone()),
+            Some((node, ally)) => {
+                ally.bind(spec, agent).map(Player::Fixed).map_err(|error| node.blame(error))
+            }
+            None => {
+                let default = self.registry.minds.load(
+                    &spec.role_of(agent).default_mind,
+                    &Folder::default(),
+                    Some(self.game),
+                )?;
+                default.bind(spec, agent).map(Player::Fixed)
+            }
+        };
+        spec.members(faction).map(player).collect()
+    }
+}
+
+/// The value of an `opponent` key that names these opponents.
+pub(super) fn names(opponents: &[Opponent]) -> Option<toml::Value> {
+    let entry = |opponent: &Opponent| {
+        let (name, weight) = (opponent.name.as_deref()?, opponent.weight);
+        Some(if weight == 1.0 { name.into() } else { toml::toml! { mind = name weight = weight }.into() })
+    };
+    let mut entries: Vec<toml::Value> = opponents.iter().filter_map(entry).collect();
+    match entries[..] {
+        [] | [toml::Value::String(_)] => entries.pop(),
+        _ => Some(entries.into()),
+    }
+}
+
+/// The value of an `opponent` key in words, such as `veteran (weight 3) and random`.
+pub(crate) fn in_words(names: Option<&toml::Value>) -> String {
+    let one = |entry: &toml::Value| match entry.get("mind").zip(entry.get("weight")) {
+        Some((mind, weight)) => format!("{} (weight {weight})", mind.as_str().unwrap_or_default()),
+        None => entry.as_str().unwrap_or_default().to_owned(),
+    };
+    let entries =
+        names.map_or(&[][..], |names| names.as_array().map_or(std::slice::from_ref(names), Vec::as_slice));
+    entries.iter().map(one).collect::<Vec<_>>().join(" and ")
+}

@@ -1,0 +1,118 @@
+//! The check-up that ends training: each saved mind meets opponents that it may never have trained against.
+
+use crate::base::{Result, Stop};
+use crate::running::Experiment;
+use hexgym_env::Game;
+use hexgym_env::gym::Tally;
+use hexgym_env::input::{self, Folder};
+use hexgym_minds::Blueprint;
+use hexgym_trainers::{Player, Task, evaluate};
+
+const OPPONENTS: [&str; 3] = ["passive", "random", "veteran"];
+const MOST_YARDSTICK_SEEDS: usize = 4;
+const MOST_EPISODES: u64 = 200;
+/// The most episodes times agents against one opponent, which keeps the check-up short in a large battle.
+const MOST_AGENT_EPISODES: u64 = 4000;
+
+/// A way of failing, in words, and the test for it.
+type Failure = (&'static str, fn(&Tally) -> bool);
+
+/// The opponents that can play the game, each with its seating.
+pub(super) struct Checkup(Vec<(&'static str, Vec<Player>)>);
+
+/// How the saved minds did against one opponent.
+pub(crate) struct Finding {
+    pub opponent: &'static str,
+    /// One tally for each seed. A seed whose saved mind was edited and no longer plays has a tally of no episodes.
+    pub tallies: Vec<Tally>,
+}
+
+impl Checkup {
+    pub fn new(task: &Task) -> Self {
+        let opponents = OPPONENTS.into_iter().filter(|_| task.game.spec().factions.len() > 1);
+        Self(opponents.filter_map(|name| Some((name, seating(task, name).ok()?))).collect())
+    }
+
+    /// Plays one seed's mind against each opponent, on episodes that nothing else uses.
+    pub fn play(
+        &self,
+        experiment: &Experiment,
+        mind: &dyn Blueprint,
+        seed: usize,
+        stop: &Stop,
+    ) -> Result<Vec<Tally>> {
+        let (task, seed) = (&experiment.task, experiment.run_seed(seed).named("check-up"));
+        let most = (MOST_AGENT_EPISODES / task.game.spec().agents.len() as u64).clamp(1, MOST_EPISODES);
+        let episodes = experiment.evaluation.episodes.min(most);
+        let play = |(_, seating): &(_, Vec<Player>)| {
+            evaluate(&task.game, &task.lineup(seating, mind)?, task.faction, seed, 0..episodes, &|_| {
+                !stop.requested()
+            })
+            .ok_or_else(|| stop.interrupted())
+        };
+        self.0.iter().map(play).collect()
+    }
+
+    /// Regroups what [`play`](Self::play) gave for each seed by opponent.
+    pub fn findings(&self, seeds: &[Vec<Tally>]) -> Vec<Finding> {
+        let finding = |(index, &(opponent, _)): (usize, &(_, _))| Finding {
+            opponent,
+            tallies: seeds.iter().map(|tallies| tallies.get(index).copied().unwrap_or_default()).collect(),
+        };
+        self.0.iter().enumerate().map(finding).filter(|finding| finding.total().episodes() > 0).collect()
+    }
+}
+
+/// What `veteran` scores in the learner's place, on the episodes that the first few seeds were evaluated on.
+/// `None` where it cannot play there.
+pub(super) fn veterans_value(experiment: &Experiment, stop: &Stop) -> Result<Option<f64>> {
+    let Experiment { task, evaluation, seeds, .. } = experiment;
+    let veteran = task.minds.load("veteran", &Folder::default(), Some(&task.game))?;
+    let Ok(lineups) = evaluation.lineups(task, &*veteran) else { return Ok(None) };
+    let mut total = Tally::default();
+    for seed in 0..MOST_YARDSTICK_SEEDS.min(*seeds) {
+        total += evaluation.play(task, &lineups, experiment.run_seed(seed).named("evaluation"), stop)?;
+    }
+    Ok(Some(total.value()))
+}
+
+/// A seating with the learner's faction as it was in training, and the mind called `name` in every other faction.
+fn seating(task: &Task, name: &str) -> input::Result<Vec<Player>> {
+    let (spec, mind) = (task.game.spec(), task.minds.load(name, &Folder::default(), Some(&task.game))?);
+    let mut seating = task.seatings[0].clone();
+    for faction in (0..spec.factions.len()).filter(|&faction| faction != task.faction) {
+        for (agent, mind) in spec.members(faction).zip(task.minds.cast(&*mind, &task.game, faction)?) {
+            seating[agent] = Player::Fixed(mind);
+        }
+    }
+    Ok(seating)
+}
+
+impl Finding {
+    pub fn total(&self) -> Tally {
+        let mut total = Tally::default();
+        self.tallies.iter().for_each(|&tally| total += tally);
+        total
+    }
+
+    /// A sentence for each way in which any seed's mind plainly fails.
+    pub fn failures(&self) -> Vec<String> {
+        let failures: [Failure; 2] = [
+            ("never wins", |tally| tally.wins == 0 && tally.episodes() > 0),
+            ("mostly stalls until the cut-off", |tally| 2 * tally.cut_off > tally.episodes()),
+        ];
+        let sentence = |(failure, fails): Failure| {
+            let seeds: Vec<usize> =
+                (0..self.tallies.len()).filter(|&seed| fails(&self.tallies[seed])).collect();
+            let subject = match seeds[..] {
+                [] => return None,
+                [_] if self.tallies.len() == 1 => "The mind".to_owned(),
+                _ if seeds.len() == self.tallies.len() => "The mind of every seed".to_owned(),
+                [seed] => format!("The mind of seed-{seed}"),
+                [first, ..] => format!("In {} seeds, from seed-{first} on, the mind", seeds.len()),
+            };
+            Some(format!("{subject} {failure} against {}.", self.opponent))
+        };
+        failures.into_iter().filter_map(sentence).collect()
+    }
+}

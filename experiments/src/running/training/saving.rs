@@ -1,0 +1,104 @@
+//! What a run saves, and how often.
+
+use super::{Checkpoint, TrainingLoop};
+use crate::base::{Result, store};
+use hexgym_minds::MindFile;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// Checkpoints are at least this far apart, and take at most a twentieth of the time. They change no result.
+const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
+const PAUSE_FOR_EACH_SECOND_SAVING: u32 = 20;
+
+const TIMINGS: &str = "timings.json";
+
+/// Each file of a run's folder, by name, in the order that they are written.
+pub(crate) type Files = Vec<(String, Vec<u8>)>;
+
+/// Everything that a run saves. The checkpoint is written after the minds, so it is never ahead of them.
+fn files(training: &mut TrainingLoop) -> Files {
+    let is_finished = training.is_finished();
+    let TrainingLoop { trainer, state, snapshots, .. } = training;
+    let minds = [("", Some(trainer.mind())), ("rival/", trainer.rival_mind())]
+        .into_iter()
+        .filter_map(|(place, mind)| Some((place.to_owned(), mind?.file()?)));
+    let snapshots = snapshots.drain(..).map(|(episodes, file)| (format!("snapshots/{episodes}/"), file));
+    let mut files: Files = snapshots
+        .chain(minds)
+        .map(|(place, file)| (format!("{place}{}", file.name()), file.text().into()))
+        .collect();
+    state.trainer = trainer.save();
+    files.push((Checkpoint::FILE.to_owned(), state.encode()));
+    state.trainer = Vec::new();
+    let timings = json!({
+        "finished": is_finished,
+        "episodes": state.episodes,
+        "decisions": state.decisions,
+        "training_seconds": state.training_seconds,
+        "evaluation_seconds": state.evaluation_seconds,
+    });
+    files.push((TIMINGS.to_owned(), format!("{timings:#}\n").into()));
+    files
+}
+
+/// The mind's file in a run's folder, if it has one.
+pub(crate) fn mind_in(folder: &Path) -> Option<PathBuf> {
+    MindFile::NAMES.map(|name| folder.join(name)).into_iter().find(|path| path.exists())
+}
+
+/// The files that the run in `folder` must write now. A finished run's minds may have been edited, so only missing ones
+/// are written. That holds even while it is trained again to restore a lost curve.
+pub(crate) fn files_due(folder: &Path, training: &mut TrainingLoop) -> Files {
+    let timings = std::fs::read(folder.join(TIMINGS)).unwrap_or_default();
+    let says_finished =
+        serde_json::from_slice::<Value>(&timings).is_ok_and(|timings| timings["finished"] == true);
+    let (mut files, had_finished) = (files(training), training.began_finished);
+    if had_finished || (says_finished && mind_in(folder).is_some()) {
+        files.retain(|(name, _)| match folder.join(name) {
+            path if MindFile::NAMES.iter().any(|mind| path.ends_with(mind)) => {
+                path.parent().and_then(mind_in).is_none()
+            }
+            path => !path.exists() || (name == Checkpoint::FILE && !had_finished),
+        });
+    }
+    files
+}
+
+/// Whether saving a run in `folder` would replace a mind or timings. A checkpoint is read first, and refused if foreign.
+pub(crate) fn would_replace(folder: &Path) -> bool {
+    mind_in(folder).is_some() || folder.join(TIMINGS).exists()
+}
+
+/// Writes `files` into a run's folder.
+pub(crate) fn write(folder: &Path, files: Files) -> Result<()> {
+    for (name, contents) in files {
+        store::write(&folder.join(&name), &contents)?;
+        // The file name changes when a learned mind overtakes a hand-written `start`, so remove the old file.
+        if MindFile::NAMES.contains(&name.as_str()) {
+            MindFile::NAMES
+                .iter()
+                .filter(|other| **other != name)
+                .try_for_each(|other| store::remove(&folder.join(other)))?;
+        }
+    }
+    Ok(())
+}
+
+/// When the next save falls due.
+pub(crate) struct Pace(Instant);
+
+impl Pace {
+    pub fn start() -> Self {
+        Self(Instant::now() + SHORTEST_PAUSE)
+    }
+
+    pub fn when_due(&mut self, save: impl FnOnce() -> Result<()>) -> Result<()> {
+        let started = Instant::now();
+        if started > self.0 {
+            save()?;
+            self.0 = Instant::now() + SHORTEST_PAUSE.max(started.elapsed() * PAUSE_FOR_EACH_SECOND_SAVING);
+        }
+        Ok(())
+    }
+}

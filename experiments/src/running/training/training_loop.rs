@@ -1,0 +1,133 @@
+//! One seed's training loop: rounds of training, and evaluations at scheduled episode counts. It writes no files.
+
+use super::Checkpoint;
+use crate::base::{Error, Result, Stop};
+use crate::running::{Experiment, Point, Yardsticks};
+use hexgym_minds::MindFile;
+use hexgym_trainers::Trainer;
+use std::time::{Duration, Instant};
+
+/// A round quicker than this ends before an interruption would abandon it, so it needs no backup of the trainer.
+const SLOW_ROUND: Duration = Duration::from_millis(50);
+
+pub(crate) struct TrainingLoop<'a> {
+    experiment: &'a Experiment,
+    yardsticks: Yardsticks,
+    seed: usize,
+    pub trainer: Box<dyn Trainer>,
+    pub state: Checkpoint,
+    /// The snapshots that are still to be written, each with the episode count of its evaluation.
+    pub snapshots: Vec<(u64, MindFile)>,
+    /// Whether the loop started from the checkpoint of a finished run.
+    pub began_finished: bool,
+    longest_round: Duration,
+    /// How long the last copy of the trainer took to make.
+    copying: Duration,
+    /// Whether a round was abandoned with no backup to restore, which leaves the trainer unfit to save.
+    spoiled: bool,
+}
+
+/// What one call of [`TrainingLoop::advance`] did.
+pub(crate) enum Advance {
+    /// A round of this many episodes.
+    Trained(u64),
+    /// A new point of the curve, with this value.
+    Scored(f64),
+}
+
+impl<'a> TrainingLoop<'a> {
+    /// Resumes from `state`, which is the default checkpoint for a run that has not begun.
+    pub fn new(
+        experiment: &'a Experiment,
+        yardsticks: Yardsticks,
+        seed: usize,
+        mut state: Checkpoint,
+    ) -> Result<Self> {
+        let mut trainer = experiment.recipe.start(experiment.run_seed(seed).named("training"));
+        if !state.trainer.is_empty() {
+            trainer.load(&std::mem::take(&mut state.trainer))?;
+        }
+        let (snapshots, longest_round, copying, spoiled) = Default::default();
+        let began_finished = state.points.len() >= experiment.evaluation.points();
+        Ok(Self {
+            experiment,
+            yardsticks,
+            seed,
+            trainer,
+            state,
+            snapshots,
+            began_finished,
+            longest_round,
+            copying,
+            spoiled,
+        })
+    }
+
+    /// Whether the trainer can be saved after work that ended in `result`. If not, its last good checkpoint stays.
+    pub fn is_worth_saving<T>(&self, result: &Result<T>) -> bool {
+        matches!(result, Ok(_) | Err(Error::Interrupted(_))) && !self.spoiled
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.experiment.evaluation.point(self.state.points.len()).is_none()
+    }
+
+    /// Trains one round or makes one evaluation, whichever is due. Returns `None` once the run has finished.
+    pub fn advance(&mut self, stop: &Stop) -> Result<Option<Advance>> {
+        let Some(target) = self.experiment.evaluation.point(self.state.points.len()) else { return Ok(None) };
+        if stop.requested() {
+            return Err(stop.interrupted());
+        }
+        let (started, next) = (Instant::now(), self.trainer.next_round());
+        // Rounds are never shortened to fit the evaluation schedule, so the schedule cannot change what is learned.
+        let (advance, seconds) = if next > 0 && self.state.episodes + next <= target {
+            (self.round(stop)?, &mut self.state.training_seconds)
+        } else {
+            (self.evaluate(target, stop)?, &mut self.state.evaluation_seconds)
+        };
+        *seconds += started.elapsed().as_secs_f64();
+        Ok(Some(advance))
+    }
+
+    /// A backup of the trainer, made only if rounds are slow enough to be abandoned and copying is cheap beside them.
+    fn copy_if_slow(&mut self) -> Option<Vec<u8>> {
+        let started = Instant::now();
+        let copy = (self.longest_round > SLOW_ROUND.max(20 * self.copying)).then(|| self.trainer.save())?;
+        self.copying = started.elapsed();
+        Some(copy)
+    }
+
+    fn round(&mut self, stop: &Stop) -> Result<Advance> {
+        let (copy, started) = (self.copy_if_slow(), Instant::now());
+        let progress = match self.trainer.round() {
+            Err(_) if stop.requested() => {
+                self.spoiled = copy.is_none_or(|copy| self.trainer.load(&copy).is_err());
+                return Err(stop.interrupted());
+            }
+            progress => progress?,
+        };
+        self.longest_round = self.longest_round.max(started.elapsed());
+        let state = &mut self.state;
+        state.episodes += progress.episodes;
+        state.decisions += progress.decisions;
+        state.recent_episodes += progress.episodes;
+        state.recent_reward += progress.reward;
+        Ok(Advance::Trained(progress.episodes))
+    }
+
+    fn evaluate(&mut self, episodes: u64, stop: &Stop) -> Result<Advance> {
+        let (Experiment { evaluation, task, .. }, state) = (self.experiment, &mut self.state);
+        let seed = self.experiment.run_seed(self.seed).named("evaluation");
+        let mind = self.trainer.mind();
+        let (tally, exact) = evaluation.score(task, &*mind, seed, self.yardsticks, stop)?;
+        self.snapshots.extend(evaluation.snapshots.then(|| Some((episodes, mind.file()?))).flatten());
+        let training = ("training_value", state.recent_reward / state.recent_episodes as f64);
+        let endings = [("cut_off_share", tally.cut_off), ("mean_ticks", tally.ticks)]
+            .map(|(name, total)| (name, total as f64 / tally.episodes() as f64));
+        let figures = [training].into_iter().chain(self.trainer.figures()).chain(exact).chain(endings);
+        let figures = figures.map(|(name, figure)| (name.to_owned(), figure)).collect();
+        state.points.push(Point::new(episodes, state.decisions, &tally, figures));
+        (state.recent_episodes, state.recent_reward) = (0, 0.0);
+        Ok(Advance::Scored(tally.value()))
+    }
+}

@@ -1,0 +1,8 @@
+//! Single episodes: recording and replaying them, the viewer, and the coach.
+
+pub(crate) mod play;
+pub(crate) mod replay;
+pub(crate) mod viewer;
+
+pub(crate) use play::{Coach, Sighting};
+pub(crate) use replay::{GameFiles, Keep, Keeper, Recorder, Replay, Seating, Step, Told, narrate};

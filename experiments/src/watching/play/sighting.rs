@@ -1,0 +1,117 @@
+//! The part of a game's state that one agent can see.
+
+use crate::base::columns;
+use hexgym_env::scene::{Figure, Place, Scene, Stage, Thing};
+use hexgym_env::{Agent, AnyGame, AnyState, Event, Game};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) struct Sighting {
+    /// The combatants in sight.
+    pub figures: BTreeMap<Agent, Figure>,
+    /// On a board, the cells in sight.
+    cells: BTreeSet<Place>,
+    things: Vec<Thing>,
+    /// The game's own drawing of its state, for a game that is not a combat and so hides nothing.
+    text: Option<String>,
+    /// Each faction's score, which is public.
+    scores: Vec<u32>,
+    /// For a leader, the members of the squad that it decides for.
+    squad: Vec<Agent>,
+}
+
+impl Sighting {
+    /// What `player` can see in `state`. A leader sees what the members of its faction see.
+    pub fn of(game: &AnyGame, state: &AnyState, player: Agent) -> Self {
+        let (spec, Scene { figures, mut things, scores, .. }) = (game.spec(), Scene::of(game, state));
+        let own = &spec.agents[player];
+        let lends_eyes = |agent: Agent| {
+            agent == player || (own.body.is_none() && spec.agents[agent].faction == own.faction)
+        };
+        let eyes = figures.iter().enumerate().filter(|(agent, figure)| figure.present && lends_eyes(*agent));
+        let cells: BTreeSet<Place> = eyes
+            .filter_map(|(agent, figure)| Some(Stage::of(game)?.field_of_view(agent, figure.place?)))
+            .flatten()
+            .collect();
+        things.retain(|thing| cells.contains(&thing.place));
+        let text = figures.is_empty().then(|| game.draw(state));
+        let seen = |(_, figure): &(Agent, Figure)| {
+            figure.present && figure.place.is_none_or(|place| cells.contains(&place))
+        };
+        let mut figures: BTreeMap<Agent, Figure> = figures.into_iter().enumerate().filter(seen).collect();
+        let in_sight: BTreeSet<Agent> = figures.keys().copied().collect();
+        for (agent, figure) in &mut figures {
+            figure.target = figure.target.filter(|target| in_sight.contains(target));
+            figure.order = figure.order.filter(|_| lends_eyes(*agent));
+        }
+        let squad = Stage::of(game).map_or_else(Vec::new, |stage| stage.briefed(state, player));
+        Self { figures, cells, things, text, scores, squad }
+    }
+
+    /// What the player calls an agent. A combatant's own name would give its body away.
+    pub fn label(game: &AnyGame, player: Agent, agent: Agent) -> String {
+        let label = Stage::of(game)
+            .filter(|_| game.spec().agents[agent].body.is_some())
+            .map(|stage| stage.label(agent));
+        let label = label.unwrap_or_else(|| game.spec().agents[agent].name.clone());
+        if agent == player { format!("{label} (you)") } else { label }
+    }
+
+    /// Whether the player may be told of this kind of event. Another faction's orders and promotions are hidden.
+    pub fn can_show(game: &AnyGame, player: Agent, event: &Event) -> bool {
+        let faction = |agent: Agent| game.spec().agents[agent].faction;
+        !matches!(*event, Event::Ordered { agent, .. } | Event::Promoted { agent, .. } if faction(agent) != faction(player))
+    }
+
+    /// The board, where open ground that is out of sight is blank, and a line for each combatant.
+    pub fn draw(&self, game: &AnyGame, player: Agent, tick: u64) -> String {
+        let board = Stage::of(game).map(|stage| {
+            let standing: BTreeMap<Place, Agent> =
+                self.figures.iter().filter_map(|(agent, figure)| Some((figure.place?, *agent))).collect();
+            stage.map().draw(|x, y| {
+                match (standing.get(&[x, y]), self.things.iter().find(|thing| thing.place == [x, y])) {
+                    (Some(&agent), _) => {
+                        Some(if agent == player { "@".to_owned() } else { stage.label(agent) })
+                    }
+                    (_, Some(thing)) => Some(if thing.flag { "F" } else { "*" }.to_owned()),
+                    _ => (!self.cells.contains(&[x, y]) && stage.map().terrain(x, y).symbol == '.')
+                        .then(String::new),
+                }
+            })
+        });
+        let row = |(&agent, figure): (&Agent, &Figure)| {
+            let (name, left) = (
+                |other| Self::label(game, player, other),
+                figure.until.map_or(0, u64::from).saturating_sub(tick),
+            );
+            let mut doing = match figure.doing {
+                Some(action) => format!("{} for {left}", game.spec().role_of(agent).actions[action]),
+                None if figure.stunned => format!("stunned for {left}"),
+                None => "free".to_owned(),
+            };
+            doing.extend(figure.target.map(|target| format!(" at {}", name(target))));
+            doing.extend(figure.carrying.then_some(", with a flag"));
+            doing.extend(figure.order.map(|(kind, [x, y])| format!(", ordered to {kind} at {x}, {y}")));
+            doing.extend(self.squad.contains(&agent).then_some(" <- in the squad that you decide for"));
+            let regard = Stage::of(game).and_then(|stage| stage.regard(player, agent));
+            [
+                [name(agent)].into_iter().chain(regard).collect::<Vec<_>>().join(" "),
+                format!("{} hp", figure.hp),
+                format!("{} fp", figure.fp),
+                doing,
+            ]
+        };
+        let scores: Vec<String> = game
+            .spec()
+            .factions
+            .iter()
+            .zip(&self.scores)
+            .map(|(name, score)| format!("{name} {score}"))
+            .collect();
+        let scores = if self.scores.iter().any(|&score| score > 0) {
+            format!("score: {}\n", scores.join(", "))
+        } else {
+            String::new()
+        };
+        self.text.clone().or(board).unwrap_or_default() + &columns(self.figures.iter().map(row)) + &scores
+    }
+}
