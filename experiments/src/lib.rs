@@ -1,7 +1,27 @@
 //! hexgym: a fast, exactly repeatable reinforcement-learning gym and trainer for hex combat.
 //!
-//! This crate runs experiments and is the `hexgym` command. To add a game, a mind or a trainer, put
-//! it in a [`Registry`] and call [`command_line`] from your own `main`.
+//! This crate is the `hexgym` command and the library under it. Each of [`train`], [`evaluate`], [`solve`], [`sweep`],
+//! [`tournament`], [`balance`] and [`report`] takes a [`Session`] and its settings, and gives the command's results.
+//!
+//! ```
+//! use hexgym::{Event, Session, TrainSettings};
+//!
+//! let mut session = Session::default();
+//! session.observe(|event| {
+//!     if let Event::Warning(warning) = event {
+//!         eprintln!("warning: {warning}");
+//!     }
+//! });
+//! let folder = tempfile::tempdir()?;
+//! let mut settings = TrainSettings::new("first-duel", folder.path());
+//! settings.set = vec!["episodes=2000".to_owned(), "trainer.kind=sarsa".to_owned()];
+//! let trained = hexgym::train(&session, &settings)?;
+//! assert!(hexgym::evaluate(&session, &trained.evaluation)?.wins > 0);
+//! # Ok::<(), hexgym::Error>(())
+//! ```
+//!
+//! To add a game, a mind or a trainer, put it in the session's [`Registry`]. To give it the whole command line, call
+//! [`command_line`] from your own `main`.
 
 pub use hexgym_env as env;
 pub use hexgym_minds as minds;
@@ -17,9 +37,14 @@ mod running;
 mod stats;
 mod watching;
 
-#[doc(hidden)]
-pub use base::misfit;
-pub use base::{error::Error, registry::Registry};
+pub use base::{Error, Event, Registry, Session};
 pub use cli::command_line;
+pub use comparing::{BalanceResult, BalanceSettings, Play, Tuning, Verdict, balance};
+pub use comparing::{RankedMethod, Shard, SweepResult, TournamentResult, sweep, tournament};
+pub use figures::Section;
+pub use reporting::{ReportResult, ReportSettings, report};
+pub use running::{EvaluateResult, MatchSettings, SolveResult, SolveSettings, evaluate, solve};
+pub use running::{Point, TrainResult, TrainSettings, train};
+pub use stats::Estimate;
 #[doc(hidden)]
-pub use cli::{CommandOutput, Host, command_line_through};
+pub use {base::Session as Host, base::misfit, cli::command_line_through, reporting::describe};

@@ -1,4 +1,4 @@
-"""hexgym's commands as functions. They run the command line's code, so the results match."""
+"""hexgym's commands as functions. They call the same library, so the results match."""
 
 import csv
 import json
@@ -6,9 +6,8 @@ import os
 import re
 import shutil
 import tempfile
-import warnings
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,24 +15,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hexgym import _native
 from hexgym._fingerprint import fingerprint
-from hexgym._native import Mind
+from hexgym._native import InputError, Library, Mind
 from hexgym._options import DUEL, MindLike, Name, path_text, whole
 
 
 class _Call:
-    """One command's arguments, and the names that its Python minds go by."""
+    """One call's changes to settings, and the names that its Python minds go by."""
 
-    def __init__(self, command: str, **options: object) -> None:
-        self._arguments = [command]
+    def __init__(self) -> None:
+        self._changes: list[tuple[str, str]] = []
         self._minds: dict[str, object] = {}
-        for key, value in options.items():
-            self.option(key, value)
-
-    def option(self, key: str, value: object) -> None:
-        if value is not None and value is not False:
-            self._arguments.append(f"--{key}" if value is True else f"--{key}={value}")
 
     def name(self, mind: MindLike) -> str:
         if isinstance(mind, str | os.PathLike):
@@ -61,18 +53,30 @@ class _Call:
 
         for key, value in (settings or {}).items():
             try:
-                self.option("set", f"{key}={_native.toml_value(json.dumps(value, default=plain))}")
+                self._changes.append((str(key), json.dumps(value, default=plain)))
             except (TypeError, ValueError) as error:
                 raise type(error)(f"{key}: {error}") from None
 
-    def run(self, *positional: str) -> dict[str, Any]:
-        # Only `train` needs fingerprints, to check that a resumed run has the same minds.
-        identify = fingerprint if self._arguments[0] == "train" else lambda _: ""
+    def library(
+        self, threads: int | None, identify: Callable[[Any], str] = lambda _: ""
+    ) -> Library:
         minds = {name: (mind, identify(mind)) for name, mind in self._minds.items()}
-        result, heard = _native.run([*self._arguments, "--", *positional], minds)
-        for warning in heard:
-            warnings.warn(warning, stacklevel=3)
-        return dict(json.loads(result))
+        return Library(_optional("threads", threads), minds, self._changes)
+
+
+def _count(what: str, number: Any) -> int:
+    """A count, which may be written as a float, such as 1e6."""
+    try:
+        count = int(number)
+        if float(count) == float(number) and 0 <= count < 2**64:
+            return count
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"{what} is {number!r}; it must be a whole number, from 0 up to 64 bits")
+
+
+def _optional(what: str, number: Any) -> int | None:
+    return None if number is None else _count(what, number)
 
 
 class _Scratch:
@@ -132,15 +136,17 @@ def train(
     """
     temporary = _Scratch()
     folder = temporary.path / "out" if out is None else Path(path_text("out", out))
-    call = _Call("train", out=folder, seeds=seeds, threads=threads)
+    call = _Call()
     if isinstance(experiment, Mapping):
         call.change(experiment)
         experiment = temporary.path / "experiment"
         experiment.touch()
     call.change(set)
-    result = call.run(path_text("experiment", experiment))
+    # Only training needs fingerprints, to check that a resumed run has the same minds.
+    library, file = call.library(threads, fingerprint), path_text("experiment", experiment)
+    value, values = library.train(file, str(folder), _optional("seeds", seeds))
     curves = _read_curves(folder / "curves.csv")
-    return Training(result["value"], result["values"], curves, temporary if out is None else folder)
+    return Training(value, values, curves, temporary if out is None else folder)
 
 
 def _read_curves(path: Path) -> dict[str, NDArray[Any]]:
@@ -162,9 +168,11 @@ def evaluate(
     set: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Play one mind for each faction. The result is that of `hexgym eval --json`."""
-    call = _Call("eval", episodes=episodes, seed=seed, swap=bool(swap), threads=threads)
+    call = _Call()
     call.change(set)
-    return call.run(path_text("game", game), *map(call.name, minds))
+    names = [call.name(mind) for mind in minds]
+    episodes, seed = _count("episodes", episodes), _count("seed", seed)
+    return call.library(threads).evaluate(path_text("game", game), names, episodes, seed, bool(swap))
 
 
 def solve(
@@ -181,12 +189,11 @@ def solve(
 
     Given `mind` without `against`, the result has that mind's `exploitability`.
     """
-    call = _Call("solve", seat=seat, threads=threads)
-    call.option("max-states", max_states)
-    call.option("mind", None if mind is None else call.name(mind))
-    call.option("against", None if against is None else call.name(against))
+    call = _Call()
+    sides = [None if side is None else call.name(side) for side in (mind, against)]
     call.change(set)
-    return call.run(path_text("game", game))
+    seat, max_states = None if seat is None else str(seat), _optional("max_states", max_states)
+    return call.library(threads).solve(path_text("game", game), sides, seat, max_states)
 
 
 def load_mind(name: Name, game: Name | None = None, seat: str | int = 0, *, seed: int = 0) -> Mind:
@@ -201,10 +208,9 @@ def load_mind(name: Name, game: Name | None = None, seat: str | int = 0, *, seed
 
 def games() -> list[str]:
     """The name of each built-in game. The duel is listed as one between two soldiers."""
-    listed = (game["name"] for game in _Call("list").run()["games"])
-    return [DUEL if name.startswith("duel:") else name for name in listed]
+    return [DUEL if name.startswith("duel:") else name for name in Library.games()]
 
 
 def describe(game: Name) -> dict[str, Any]:
     """A game's factions, agents, senses and actions, as `hexgym describe --json` gives them."""
-    return _Call("describe").run(path_text("game", game))
+    return Library.describe(path_text("game", game))

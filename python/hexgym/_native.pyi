@@ -7,14 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 __all__ = [
     "IllegalActionError",
     "InputError",
+    "Library",
     "Mind",
     "Parallel",
     "Setup",
     "Single",
     "Vector",
     "command_line",
-    "run",
-    "toml_value",
 ]
 
 class InputError(ValueError): ...
@@ -23,10 +22,26 @@ class IllegalActionError(ValueError): ...
 _StoredFiles: TypeAlias = tuple[int, dict[str, str]] | dict[str, str]
 
 def command_line(launcher: Sequence[str], arguments: Sequence[str]) -> int: ...
-def run(
-    arguments: Sequence[str], minds: Mapping[str, tuple[object, str]]
-) -> tuple[str, list[str]]: ...
-def toml_value(json: str) -> str: ...
+
+@final
+class Library:
+    def __new__(
+        cls,
+        threads: int | None,
+        minds: Mapping[str, tuple[object, str]],
+        changes: Sequence[tuple[str, str]],
+    ) -> Library: ...
+    def train(self, file: str, out: str, seeds: int | None) -> tuple[float, list[float]]: ...
+    def evaluate(
+        self, game: str, minds: Sequence[str], episodes: int, seed: int, swap: bool
+    ) -> dict[str, Any]: ...
+    def solve(
+        self, game: str, sides: Sequence[str | None], seat: str | None, max_states: int | None
+    ) -> dict[str, Any]: ...
+    @staticmethod
+    def games() -> list[str]: ...
+    @staticmethod
+    def describe(name: str) -> dict[str, Any]: ...
 
 @final
 class Mind:

@@ -1,49 +1,166 @@
-//! Runs hexgym's commands for Python functions such as `hexgym.train`, and for the `hexgym` script.
+//! hexgym's library for Python functions such as `hexgym.train`, and its command line for the `hexgym` script.
 
 use crate::errors::{InputError, exception};
 use crate::mind::MindArgument;
 use crate::threads::interruptibly;
+use hexgym::minds::Fault;
+use hexgym::{Event, MatchSettings, Registry, Session, SolveSettings, TrainSettings};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
 
 /// Runs the `hexgym` command, and returns its exit code. `launcher` is the command line that starts another hexgym
 /// process.
 #[pyfunction]
 pub fn command_line(py: Python, launcher: Vec<String>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| hexgym::command_line_through(&launcher, &hexgym::Registry::default(), arguments))
+    py.detach(|| hexgym::command_line_through(&launcher, &Registry::default(), arguments))
 }
 
-/// Runs a command, and returns its result as JSON and its warnings. `minds` maps each name that the arguments may
-/// use to a Python mind and its fingerprint.
-#[pyfunction]
-pub fn run(
-    py: Python,
-    arguments: Vec<OsString>,
-    minds: BTreeMap<String, (Bound<PyAny>, String)>,
-) -> PyResult<(String, Vec<String>)> {
-    let minds = minds
-        .iter()
-        .map(|(name, (mind, fingerprint))| Ok((name, MindArgument::of(mind)?, fingerprint)))
-        .collect::<PyResult<Vec<_>>>()?;
-    interruptibly(py, |host| {
-        let mut registry = host.registry();
-        for (name, mut given, fingerprint) in minds {
-            if let MindArgument::Function(function) = &mut given {
-                function.keep_going = std::sync::Arc::new(host.keep_going());
-            }
-            registry.add_outside_mind(name, "", fingerprint.clone(), move |request| {
-                given.load(request.minds, request.folder, request.game)
-            });
+/// The settings that every function of the library takes.
+#[pyclass(frozen, module = "hexgym._native")]
+pub struct Library {
+    threads: Option<usize>,
+    /// For each name that the settings may use, a Python mind and its fingerprint.
+    minds: BTreeMap<String, (Py<PyAny>, String)>,
+    /// Changes to the experiment or the bodies, as `KEY=VALUE`.
+    set: Vec<String>,
+}
+
+#[pymethods]
+impl Library {
+    /// Each of `changes` is a dotted key and its value as JSON.
+    #[new]
+    fn new(
+        threads: Option<usize>,
+        minds: BTreeMap<String, (Py<PyAny>, String)>,
+        changes: Vec<(String, String)>,
+    ) -> PyResult<Self> {
+        let assignment = |(key, json): (String, String)| match serde_json::from_str::<toml::Value>(&json) {
+            Ok(value) => Ok(format!("{key}={value}")),
+            Err(cause) => Err(InputError::new_err(format!("{key}: {json} has no TOML form: {cause}"))),
+        };
+        Ok(Self { threads, minds, set: changes.into_iter().map(assignment).collect::<PyResult<_>>()? })
+    }
+
+    /// Trains an experiment. Returns the mean of its final values, and each seed's.
+    fn train(
+        &self,
+        py: Python,
+        file: PathBuf,
+        out: PathBuf,
+        seeds: Option<u64>,
+    ) -> PyResult<(f64, Vec<f64>)> {
+        let mut settings = TrainSettings::new(file, out);
+        settings.seeds = seeds;
+        settings.set.clone_from(&self.set);
+        self.call(py, |session| hexgym::train(session, &settings)).map(|result| (result.value, result.values))
+    }
+
+    fn evaluate(
+        &self,
+        py: Python,
+        game: &str,
+        minds: Vec<String>,
+        episodes: u64,
+        seed: u64,
+        swap: bool,
+    ) -> PyResult<Py<PyAny>> {
+        let mut settings = MatchSettings::new(game, minds, episodes);
+        settings.seed = seed;
+        settings.swap = swap;
+        settings.set.clone_from(&self.set);
+        to_python(py, &json!(self.call(py, |session| hexgym::evaluate(session, &settings))?))
+    }
+
+    fn solve(
+        &self,
+        py: Python,
+        game: &str,
+        sides: [Option<String>; 2],
+        seat: Option<String>,
+        max_states: Option<usize>,
+    ) -> PyResult<Py<PyAny>> {
+        let mut settings = SolveSettings::new(game);
+        [settings.mind, settings.against] = sides;
+        settings.seat = seat;
+        settings.max_states = max_states;
+        settings.set.clone_from(&self.set);
+        to_python(py, &json!(self.call(py, |session| hexgym::solve(session, &settings))?))
+    }
+
+    #[staticmethod]
+    fn games() -> Vec<String> {
+        Registry::default().games.list().map(|(name, _)| name.to_owned()).collect()
+    }
+
+    #[staticmethod]
+    fn describe(py: Python, name: &str) -> PyResult<Py<PyAny>> {
+        to_python(py, &hexgym::describe(&Registry::default(), name).map_err(exception)?.0)
+    }
+}
+
+impl Library {
+    /// Runs a function of the library where Ctrl-C can stop it, and then raises its warnings.
+    fn call<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&Session) -> Result<T, hexgym::Error> + Send,
+    ) -> PyResult<T> {
+        let mut minds = Vec::new();
+        for (name, (mind, fingerprint)) in &self.minds {
+            minds.push((name, MindArgument::of(mind.bind(py))?, fingerprint));
         }
-        let mut output = host.run(&registry, &arguments).map_err(exception)?;
-        Ok((output.results.pop().unwrap_or_default().to_string(), output.warnings))
-    })
+        let (sender, warnings) = mpsc::channel();
+        let result = interruptibly(py, |interrupter| {
+            let mut session = interrupter.clone();
+            session.threads = self.threads;
+            session.observe(move |event| {
+                if let Event::Warning(warning) = event {
+                    _ = sender.send(warning.to_owned());
+                }
+            });
+            for (name, mut given, fingerprint) in minds {
+                if let MindArgument::Function(function) = &mut given {
+                    let interrupter = interrupter.clone();
+                    function.keep_going = Arc::new(move || !interrupter.is_interrupted());
+                }
+                session.registry_mut().add_outside_mind(name, "", fingerprint.clone(), move |request| {
+                    given.load(request.minds, request.folder, request.game)
+                });
+            }
+            work(&session).map_err(|error| match error {
+                // `interruptibly` turns the fault back into the exception that the Python mind raised.
+                hexgym::Error::Mind(cause) => Fault::raise(cause),
+                other => exception(other),
+            })
+        })?;
+        for warning in warnings.try_iter() {
+            // A stack level of 2 points at the caller of `hexgym.train` and the like.
+            py.import("warnings")?.call_method1("warn", (warning, py.None(), 2))?;
+        }
+        Ok(result)
+    }
 }
 
-/// Converts a JSON value to TOML.
-#[pyfunction]
-pub fn toml_value(json: &str) -> PyResult<String> {
-    let value = serde_json::from_str::<toml::Value>(json);
-    Ok(value.map_err(|cause| InputError::new_err(format!("{json} has no TOML form: {cause}")))?.to_string())
+fn to_python(py: Python, value: &Value) -> PyResult<Py<PyAny>> {
+    match value {
+        Value::Null => Ok(py.None()),
+        Value::Bool(flag) => flag.into_py_any(py),
+        Value::Number(number) if number.is_f64() => number.as_f64().into_py_any(py),
+        Value::Number(number) => number.as_i128().into_py_any(py),
+        Value::String(text) => text.into_py_any(py),
+        Value::Array(items) => {
+            items.iter().map(|item| to_python(py, item)).collect::<PyResult<Vec<_>>>()?.into_py_any(py)
+        }
+        Value::Object(entries) => {
+            let dict = PyDict::new(py);
+            entries.iter().try_for_each(|(key, entry)| dict.set_item(key, to_python(py, entry)?))?;
+            dict.into_py_any(py)
+        }
+    }
 }

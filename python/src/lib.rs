@@ -19,7 +19,7 @@ mod vector;
 mod _native {
     #[pymodule_export]
     use crate::{
-        commands::{command_line, run, toml_value},
+        commands::{Library, command_line},
         errors::{IllegalActionError, InputError},
         mind::Mind,
         parallel::Parallel,

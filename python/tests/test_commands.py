@@ -86,8 +86,26 @@ def test_a_function_can_be_trained_against():
 
 
 def test_warnings_are_pythons():
-    with pytest.warns(UserWarning, match="can never slash"):
+    with pytest.warns(UserWarning, match="can never slash") as raised:
         hexgym.evaluate("duel:soldier,brute", "random", SLASHER, episodes=1)
+    assert raised[0].filename == __file__
+
+
+def test_results_have_the_keys_and_types_of_the_commands_json():
+    for ours, arguments in [
+        (hexgym.solve("soccer", "random"), ["solve", "soccer", "--mind", "random"]),
+        (hexgym.evaluate("cliff", "random", episodes=1e1), ["eval", "cliff", "random", "--episodes=10"]),
+        (hexgym.describe(DUEL), ["describe", DUEL]),
+    ]:
+        assert repr(ours) == repr(command(*arguments)[0])
+
+
+@pytest.mark.parametrize(
+    "option", [{"episodes": 1.5}, {"episodes": 10**13}, {"seed": -1}, {"threads": 0}]
+)
+def test_a_count_that_is_out_of_range_is_named(option):
+    with pytest.raises(hexgym.InputError, match=next(iter(option))):
+        hexgym.evaluate(DUEL, "random", "random", **option)
 
 
 @pytest.mark.parametrize(

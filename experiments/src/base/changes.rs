@@ -1,7 +1,7 @@
 //! Changes to settings: `KEY=VALUE` assignments, and the `[body]` table, which changes the numbers of a game's bodies.
 
 use crate::base::Registry;
-use hexgym_env::input::{Folder, InputError, Node, Result, unknown};
+use hexgym_env::input::{Folder, InputError, Node, Result, Source, unknown};
 use hexgym_env::{AnyGame, Game};
 use std::collections::BTreeMap;
 use toml::Value;
@@ -58,4 +58,18 @@ pub(crate) fn changed(mut file: Node, assignments: &[String], seeds: Option<u64>
     }
     seeds.map(|seeds| file.set("seeds", &seeds.to_string(), "--seeds")).transpose()?;
     Ok(file)
+}
+
+/// The assignments as a file of their own. Fails if they set anything outside the `tables`.
+pub(crate) fn alone(assignments: &[String], folder: &Folder, tables: &[&str]) -> Result<Node> {
+    let file = changed(Node::parse(Source::new("--set", "", folder.clone()))?, assignments, None)?;
+    file.only(tables)?;
+    Ok(file)
+}
+
+/// The file as JSON with sorted keys, for a fingerprint that does not depend on their order.
+pub(crate) fn sorted(file: &Node) -> serde_json::Value {
+    let mut json = serde_json::to_value(file.to_toml()).unwrap_or_default();
+    json.sort_all_objects();
+    json
 }

@@ -19,10 +19,12 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 /// A round that is under way has this long to end by itself.
 const ROUND_GRACE: Duration = Duration::from_millis(200);
 
-/// A request to stop, which comes from a signal, a host program, or parallel work that failed.
+/// A request to stop, which comes from a signal, a session, or parallel work that failed.
 #[derive(Clone, Default)]
 pub(crate) struct Stop {
     requested: Arc<AtomicBool>,
+    /// A request to the parent stops this handle too, but not the other way round.
+    parent: Option<Arc<Self>>,
     hears_signals: bool,
 }
 
@@ -35,12 +37,23 @@ impl Stop {
         Ok(Self { hears_signals: true, ..Self::default() })
     }
 
+    pub fn child(&self) -> Self {
+        Self { parent: Some(Arc::new(self.clone())), ..Self::default() }
+    }
+
     pub fn request(&self) {
         self.requested.store(true, SeqCst);
     }
 
     pub fn requested(&self) -> bool {
-        self.requested.load(SeqCst) || (self.hears_signals && signal().is_some())
+        self.requested.load(SeqCst)
+            || (self.hears_signals && signal().is_some())
+            || self.parent.as_deref().is_some_and(Self::requested)
+    }
+
+    /// Fails if the work has been asked to stop.
+    pub fn check(&self) -> Result<()> {
+        if self.requested() { Err(self.interrupted()) } else { Ok(()) }
     }
 
     /// The error for work that stopped because it was asked to.

@@ -4,13 +4,21 @@ use hexgym_env::board::Terrain;
 
 /// Rows as aligned columns, indented by two spaces.
 pub(crate) fn columns<const N: usize>(rows: impl IntoIterator<Item = [impl AsRef<str>; N]>) -> String {
-    let rows: Vec<[String; N]> =
-        rows.into_iter().map(|row| row.map(|cell| cell.as_ref().replace('\n', " "))).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
-        format!("{}\n", cells.trim_end())
+    let one_line =
+        |row: [_; N]| row.iter().map(|cell| AsRef::<str>::as_ref(cell).replace('\n', " ")).collect();
+    aligned(&rows.into_iter().map(one_line).collect::<Vec<_>>(), &[true; N])
+}
+
+/// Rows as columns that are each aligned left or right, as `left` says.
+pub(crate) fn aligned(rows: &[Vec<String>], left: &[bool]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..left.len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let padded = row.iter().zip(&widths).zip(left).map(|((text, width), left)| {
+            let room = " ".repeat(width - text.chars().count());
+            if *left { format!("  {text}{room}") } else { format!("  {room}{text}") }
+        });
+        format!("{}\n", padded.collect::<String>().trim_end())
     };
     rows.iter().map(line).collect()
 }
@@ -77,11 +85,8 @@ pub(crate) fn terrain_effects(terrain: &Terrain) -> String {
         (terrain.cover > 0, format!("{}% cover", terrain.cover)),
         (terrain.hp != 0, format!("{:+} hp every {} ticks", terrain.hp, terrain.every)),
     ];
-    effects
-        .into_iter()
-        .filter_map(|(applies, effect)| applies.then_some(effect))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let applying = effects.into_iter().filter_map(|(applies, effect)| applies.then_some(effect));
+    applying.collect::<Vec<_>>().join(", ")
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! `hexgym bench`.
 
-use super::{Context, thread_count};
+use super::Context;
+use super::options::thread_count;
 use crate::base::{Error, Result};
 use crate::bench::{cases, check_case, measure};
 use std::time::Duration;

@@ -1,8 +1,7 @@
 //! `hexgym check`.
 
-use super::Context;
-use super::file_kind::FileKind;
-use crate::base::{Error, Result, Stop, misfit};
+use super::{Context, warn};
+use crate::base::{Error, FileKind, Result, misfit};
 use crate::comparing::Sweep;
 use crate::running::{Checkpoint, Experiment};
 use crate::watching::Replay;
@@ -56,14 +55,11 @@ impl Check {
         let unknown = "this has none of the keys that tell what a file is: `game`, `map`, `kind` or `hp`";
         match FileKind::of(&file).ok_or_else(|| file.error(unknown))? {
             FileKind::Sweep => {
-                let Sweep { manifest, warnings, .. } =
-                    Sweep::read(file, &[], None, context.registry, &Stop::default())?;
-                warnings.iter().for_each(|warning| context.warn(warning));
-                Ok(("sweep", manifest.size()))
+                Ok(("sweep", Sweep::read(&context.session(None), file, &[], None)?.manifest.size()))
             }
             FileKind::Experiment => {
                 let experiment = Experiment::read(&file, context.registry)?;
-                experiment.warnings.iter().for_each(|warning| context.warn(warning));
+                experiment.warnings.iter().for_each(|warning| warn(warning));
                 Ok(("experiment", experiment.title))
             }
             kind @ (FileKind::MatrixGame | FileKind::Scenario) => {
@@ -77,7 +73,7 @@ impl Check {
                 let name = self.game.as_deref().unwrap_or("skirmish-10v10");
                 let hints =
                     Hints::read(&file, context.registry.games.load(name, &Folder::default())?.spec(), 0)?;
-                hints.left_out.iter().for_each(|cause| context.warn(&format!("left out in {name}: {cause}")));
+                hints.left_out.iter().for_each(|cause| warn(&format!("left out in {name}: {cause}")));
                 Ok(("file of hints", format!("for {name}, on {}", hints.categories().join(", "))))
             }
             // Doubts only warn in a mind that training saved, since evolution can give thresholds that would be a
@@ -87,9 +83,9 @@ impl Check {
             }
             FileKind::Body => {
                 let body = Body::read(&file)?;
-                file.folder().warnings().iter().for_each(|warning| context.warn(warning));
+                file.folder().warnings().iter().for_each(|warning| warn(warning));
                 if let Some(objection) = games::Battle::objection_to(&body) {
-                    context.warn(&format!("this body can fight in duels, but in no scenario: {objection}"));
+                    warn(&format!("this body can fight in duels, but in no scenario: {objection}"));
                 }
                 Ok(("body", format!("{}, with {} actions", body.name, body.skills.len())))
             }
@@ -112,7 +108,7 @@ impl Check {
         {
             Some(doubt) if is_written => Err(source.blame(InputError::new(doubt), None).into()),
             _ => {
-                doubts.iter().for_each(|doubt| context.warn(&format!("in {name}, {doubt}")));
+                doubts.iter().for_each(|doubt| warn(&format!("in {name}, {doubt}")));
                 Ok(("mind", missing.unwrap_or_else(|| format!("it plays {name}"))))
             }
         };

@@ -1,7 +1,7 @@
 //! `hexgym export`.
 
-use super::{Context, count};
-use crate::base::{Error, Result, columns};
+use super::Context;
+use crate::base::{Error, Result, columns, count};
 use crate::reporting::export;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};

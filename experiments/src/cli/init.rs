@@ -1,7 +1,7 @@
 //! `hexgym init`.
 
-use super::{Context, path_word};
-use crate::base::{Error, Result, store};
+use super::Context;
+use crate::base::{Error, Result, path_word, store};
 use std::path::PathBuf;
 
 /// Each project's files, the experiment first.

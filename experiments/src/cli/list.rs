@@ -1,7 +1,8 @@
-//! `hexgym list`.
+//! `hexgym list` and `hexgym describe`.
 
 use super::Context;
 use crate::base::{Result, columns};
+use crate::comparing::STUDIES;
 use hexgym_env::combat::Body;
 use hexgym_env::input::Folder;
 use serde_json::{Map, json};
@@ -27,10 +28,7 @@ impl List {
             ("trainers", registry.trainers.kinds().iter().map(|kind| (kind.name(), kind.about())).collect()),
             ("experiments", crate::running::experiment::built_in().collect()),
             ("sweeps", crate::comparing::sweep::built_in().collect()),
-            (
-                "studies",
-                crate::comparing::study::STUDIES.iter().map(|study| (study.name, study.about())).collect(),
-            ),
+            ("studies", STUDIES.iter().map(|study| (study.name, study.about())).collect()),
             ("bench_cases", crate::bench::cases().collect()),
         ];
         let (mut json, mut text) = (Map::new(), String::new());
@@ -46,5 +44,20 @@ impl List {
             );
         }
         context.print(&json.into(), &text)
+    }
+}
+
+/// Show a game's factions, bodies, senses and actions, or a trainer's settings
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  hexgym describe duel:soldier,brute\n  hexgym describe q-learning")]
+pub(super) struct Describe {
+    /// A game, a body, or a kind of trainer (see `hexgym list`)
+    game: String,
+}
+
+impl Describe {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let (json, text) = crate::describe(context.registry, &self.game)?;
+        context.print(&json, &text)
     }
 }

@@ -2,21 +2,17 @@
 
 mod balance;
 mod bench;
-mod bodies;
 mod check;
 mod completions;
-mod describe;
 mod eval;
 mod export;
-mod file_kind;
-mod host;
 mod init;
 mod list;
 mod map;
+mod options;
 mod play;
 mod programs;
 mod progress;
-mod replays;
 mod report;
 mod reproduce;
 mod solve;
@@ -25,11 +21,7 @@ mod tournament;
 mod train;
 mod watch;
 
-pub use host::{CommandOutput, Host};
-
-use crate::base::{
-    Error, Registry, Result, Stop, count, counted, misfit, path_word, shell_word, stop, text, thread_pool,
-};
+use crate::base::{Error, Event, Registry, Result, Session, Stop, misfit, stop, text};
 use clap::{Parser, Subcommand};
 use hexgym_env::AnyGame;
 use hexgym_env::InstructionSet;
@@ -37,6 +29,7 @@ use hexgym_env::input::Folder;
 use hexgym_minds::AnyMind;
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
+use std::sync::Arc;
 
 /// A fast, exactly repeatable reinforcement-learning gym and trainer for hex combat.
 #[derive(Parser)]
@@ -77,7 +70,7 @@ enum Command {
     Map(map::ShowMap),
     Bench(bench::Bench),
     List(list::List),
-    Describe(describe::Describe),
+    Describe(list::Describe),
     Check(check::Check),
     Init(init::Init),
     Completions(completions::Completions),
@@ -93,25 +86,26 @@ struct Context<'a> {
     launcher: &'a [String],
     /// The `--program` arguments, to repeat in suggested commands and in Slurm jobs.
     outside: Vec<String>,
-    host: Option<&'a Host>,
 }
 
 impl Context<'_> {
-    /// Returns the handle through which, from now on, a signal or the host can ask the work to stop.
-    fn stop(&self) -> Result<Stop> {
-        self.host.map_or_else(Stop::on_signals, |host| Ok(host.stop.clone()))
+    /// A session that shows its warnings and progress on standard error. Dropping it clears the progress bars.
+    fn session(&self, threads: Option<usize>) -> Session {
+        let bars = progress::Bars::default();
+        let observer = Arc::new(move |event: Event| bars.show(event));
+        Session { registry: self.registry.clone(), threads, observer, stop: Stop::default() }
     }
 
-    fn warn(&self, warning: &str) {
-        self.host
-            .map_or_else(|| tell("warning", warning), |host| host.output().warnings.push(warning.to_owned()));
+    /// A session whose work, from now on, is asked to stop by a signal that would otherwise kill the process.
+    fn stoppable(&self, threads: Option<usize>) -> Result<Session> {
+        Ok(Session { stop: Stop::on_signals()?, ..self.session(threads) })
     }
 
     /// Loads one named mind for each faction, warns of whatever does not fit, and returns a mind for each agent.
     fn lineup(&self, game: &AnyGame, names: &[impl AsRef<str>]) -> Result<Vec<AnyMind>> {
         let sides = self.registry.minds.load_sides(game, names, &Folder::default())?;
         let lineup = self.registry.minds.lineup(game, &sides)?;
-        misfit::of_sides(&sides, game)?.iter().for_each(|warning| self.warn(warning));
+        misfit::of_sides(&sides, game)?.iter().for_each(|warning| warn(warning));
         Ok(lineup)
     }
 
@@ -122,10 +116,6 @@ impl Context<'_> {
 
     /// Prints one of a stream of results. They are all that the command makes, so a closed pipe ends the command.
     fn stream(&self, json: &serde_json::Value, text: &str) -> Result<()> {
-        if let Some(host) = self.host {
-            host.output().results.push(json.clone());
-            return Ok(());
-        }
         let shown = if self.json { text::inert(&json.to_string()) } else { text::inert(text.trim_end()) };
         Ok(writeln!(std::io::stdout().lock(), "{shown}")?)
     }
@@ -143,11 +133,10 @@ impl Context<'_> {
 }
 
 impl Arguments {
-    fn run(self, registry: &Registry, program: &str, launcher: &[String], host: Option<&Host>) -> Result<()> {
+    fn run(self, registry: &Registry, program: &str, launcher: &[String]) -> Result<()> {
         InstructionSet::from_environment()?;
         let (registry, outside) = (&self.programs.added_to(registry)?, self.programs.arguments());
-        let context =
-            Context { registry, json: self.json, program: program.to_owned(), launcher, outside, host };
+        let context = Context { registry, json: self.json, program: program.to_owned(), launcher, outside };
         match self.command {
             Command::Train(command) => command.run(&context),
             Command::Eval(command) => command.run(&context),
@@ -197,12 +186,11 @@ pub fn command_line_through(
         }
     };
     let program = arguments.first().map_or("hexgym".into(), |program| program.to_string_lossy());
-    let result =
-        match (Error::from_minds(|| parsed.run(registry, &program, launcher, None)), stop::take_signal()) {
-            // A signal that stops the solver shows up as a failure to load `optimal`. Report it as an interruption.
-            (Err(Error::Input(_)), Some(signal)) => Err(Error::Interrupted(signal)),
-            (result, _) => result,
-        };
+    let result = match (Error::from_minds(|| parsed.run(registry, &program, launcher)), stop::take_signal()) {
+        // A signal that stops the solver shows up as a failure to load `optimal`. Report it as an interruption.
+        (Err(Error::Input(_)), Some(signal)) => Err(Error::Interrupted(signal)),
+        (result, _) => result,
+    };
     match result {
         Ok(()) => 0,
         Err(error) if is_reader_gone(&error) => 0,
@@ -225,16 +213,19 @@ fn tell(heading: &str, message: &str) {
     _ = writeln!(std::io::stderr(), "{heading}: {}", text::inert(message));
 }
 
-fn thread_count() -> clap::builder::RangedU64ValueParser<usize> {
-    (1..=1024).into()
+fn warn(warning: &str) {
+    tell("warning", warning);
 }
 
-/// Parses an episode count in the forms that an experiment file allows, such as `1_000` or `1e6`.
-fn episode_count(text: &str) -> std::result::Result<u64, String> {
-    let (count, most) =
-        (text.replace('_', "").parse::<f64>().ok(), crate::running::experiment::MOST_EPISODES);
-    let count = count.filter(|count| count.fract() == 0.0 && (1.0..=most as f64).contains(count));
-    count
-        .map(|count| count as u64)
-        .ok_or_else(|| format!("it must be a whole number from 1 to {most}, written as 10000, 10_000 or 1e4"))
+/// Passes on the result of work that can be resumed, and says so if it was interrupted.
+fn resumable<T>(result: Result<T>) -> Result<T> {
+    if matches!(result, Err(Error::Interrupted(_))) {
+        tell("saved", "run the same command to go on from here");
+    }
+    result
+}
+
+/// The line that says where a command wrote its page, if it had a folder to write.
+fn page_notice(out: Option<&std::path::Path>) -> String {
+    out.map_or(String::new(), |out| format!("\nThe page is {}", crate::figures::page_in(out).display()))
 }

@@ -1,8 +1,7 @@
 //! `hexgym play`.
 
-use super::Context;
-use super::bodies::BodyChanges;
-use super::replays::OneReplay;
+use super::options::{BodyChanges, OneReplay};
+use super::{Context, warn};
 use crate::base::{Error, Result, columns};
 use crate::watching::{Coach, Recorder, Sighting, Step, Told, narrate};
 use hexgym_env::input::{Folder, Node, Source, unknown};
@@ -73,8 +72,7 @@ impl Play {
 
     fn play(&self, context: &Context) -> Result<()> {
         self.outputs.check()?;
-        let folder = Folder::default();
-        let (game_files, game) = self.bodies.load_game(context, &self.game, &folder)?;
+        let (game_files, game) = self.bodies.load_game(context, &self.game)?;
         let (spec, agent) = (game.spec(), self.seat(&game)?);
         let (faction, mut names) = (spec.agents[agent].faction, self.minds.clone());
         if names.len() + 1 == spec.factions.len() {
@@ -111,7 +109,7 @@ impl Play {
                     player.choose(&game.view(&position.state, agent), &before, position.clock)?
                 else {
                     let wanted = self.outputs.save.is_some() || self.outputs.html.is_some();
-                    wanted.then(|| context.warn("the game is not over, so nothing was written"));
+                    wanted.then(|| warn("the game is not over, so nothing was written"));
                     return Ok(());
                 };
                 chosen = action;

@@ -1,79 +1,65 @@
 //! Progress bars. indicatif draws them on standard error, and only when that is a terminal.
 
-use crate::running::Watcher;
+use crate::Event;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// More bars than this would scroll a terminal.
 const MOST_SEED_BARS: usize = 16;
 
-/// A bar over `length` pieces of work, which clears itself when dropped.
-pub(super) fn bar(label: &str, length: u64) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{prefix:>9} {bar:28.cyan/blue} {percent:>3}% {eta:>4} left  {msg}");
-    (ProgressBar::new(length).with_style(style.expect("the template is fixed").progress_chars("━╸─")))
-        .with_prefix(label.to_owned())
-        .with_finish(ProgressFinish::AndClear)
-}
-
-/// One bar for the whole experiment, and one for each seed that is running.
-pub(super) struct TrainingBars {
+/// One bar for the current stage, and one for each seed that is training. They clear themselves when dropped.
+#[derive(Default)]
+pub(super) struct Bars {
     all: MultiProgress,
-    total: ProgressBar,
+    stage: OnceLock<ProgressBar>,
     seeds: Mutex<BTreeMap<usize, ProgressBar>>,
-    episodes: u64,
-    resumed: AtomicU64,
 }
 
-impl TrainingBars {
-    pub fn new(seeds: usize, episodes: u64) -> Self {
-        let all = MultiProgress::new();
-        let total = all.add(bar("all seeds", episodes * seeds as u64));
-        Self { all, total, seeds: Mutex::default(), episodes, resumed: AtomicU64::new(0) }
-    }
-
-    /// The episodes that earlier commands had done.
-    pub fn resumed(&self) -> u64 {
-        self.resumed.load(Ordering::Relaxed)
-    }
-
-    fn with_bar(&self, seed: usize, update: impl FnOnce(&ProgressBar)) {
-        let mut bars = self.seeds.lock().unwrap_or_else(PoisonError::into_inner);
-        if bars.len() < MOST_SEED_BARS || bars.contains_key(&seed) {
-            update(
-                bars.entry(seed).or_insert_with(|| self.all.add(bar(&format!("seed-{seed}"), self.episodes))),
-            );
-        }
-    }
-}
-
-impl Watcher for TrainingBars {
-    fn resuming(&self, episodes: u64) {
-        self.resumed.store(episodes, Ordering::Relaxed);
-        self.total.set_position(episodes);
-        self.total.reset_eta();
-    }
-
-    fn trained(&self, seed: usize, so_far: u64, this_round: u64) {
-        self.total.inc(this_round);
-        self.with_bar(seed, |bar| {
-            let jumped = bar.position() + this_round != so_far;
-            bar.set_position(so_far);
-            if jumped {
-                bar.reset_eta();
+impl Bars {
+    pub fn show(&self, event: Event) {
+        let stage = || self.stage.get_or_init(|| self.add());
+        let seeds = || self.seeds.lock().unwrap_or_else(PoisonError::into_inner);
+        match event {
+            Event::Warning(warning) => self.all.suspend(|| super::warn(warning)),
+            Event::Stage { name, done, total } => update(stage(), name, done, total),
+            Event::Advanced(units) => stage().inc(units),
+            Event::Status(status) => stage().set_message(status.to_owned()),
+            Event::Trained { seed, done, total } => {
+                let mut seeds = seeds();
+                if seeds.len() < MOST_SEED_BARS || seeds.contains_key(&seed) {
+                    update(
+                        seeds.entry(seed).or_insert_with(|| self.add()),
+                        &format!("seed-{seed}"),
+                        done,
+                        total,
+                    );
+                }
             }
-        });
-    }
-
-    fn scored(&self, seed: usize, value: f64) {
-        self.with_bar(seed, |bar| bar.set_message(format!("value {value:+.3}")));
-    }
-
-    fn finished(&self, seed: usize) {
-        if let Some(bar) = self.seeds.lock().unwrap_or_else(PoisonError::into_inner).remove(&seed) {
-            self.all.remove(&bar);
+            Event::Scored { seed, value } => {
+                seeds().get(&seed).inspect(|bar| bar.set_message(format!("value {value:+.3}")));
+            }
+            Event::Finished { seed } => seeds().remove(&seed).iter().for_each(|bar| self.all.remove(bar)),
         }
+    }
+
+    fn add(&self) -> ProgressBar {
+        let style =
+            ProgressStyle::with_template("{prefix:>9} {bar:28.cyan/blue} {percent:>3}% {eta:>4} left  {msg}");
+        let style = style.expect("the template is fixed").progress_chars("━╸─");
+        self.all.add(ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+}
+
+fn update(bar: &ProgressBar, name: &str, done: u64, total: u64) {
+    if bar.length() != Some(total) {
+        bar.set_length(total);
+    }
+    bar.set_position(done);
+    if bar.prefix() != name {
+        bar.set_prefix(name.to_owned());
+        bar.set_message("");
+        // Resumed work was done earlier, so it must not count toward the rate.
+        bar.reset_eta();
     }
 }

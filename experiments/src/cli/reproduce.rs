@@ -1,6 +1,7 @@
 //! `hexgym reproduce`.
 
-use super::{Context, progress, thread_count, thread_pool};
+use super::Context;
+use super::options::Threads;
 use crate::base::{Result, columns};
 use crate::comparing::{Claim, STUDIES};
 use hexgym_env::input::unknown;
@@ -19,9 +20,8 @@ pub(super) struct Reproduce {
     /// How many runs of each arm, in place of the study's own number
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
     seeds: Option<u16>,
-    /// How many threads; results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = thread_count())]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 impl Reproduce {
@@ -35,11 +35,11 @@ impl Reproduce {
                 unknown("study", &self.name, STUDIES.iter().map(|study| study.name).chain(["all"])).into()
             );
         }
-        let (stop, pool) = (context.stop()?, thread_pool(self.threads)?);
         for study in chosen {
-            let (folder, bar) = (self.out.join(study.name), progress::bar(study.name, 1));
-            let claims = pool.install(|| study.run(&folder, self.seeds, context.registry, &stop, &bar))?;
-            drop(bar);
+            let folder = self.out.join(study.name);
+            let claims = context
+                .stoppable(self.threads.count)?
+                .run(|session| study.run(session, &folder, self.seeds))?;
             let row = |claim: &Claim| {
                 [if claim.holds { "yes" } else { "NO" }, &claim.published, &claim.measured, &claim.claim]
                     .map(str::to_owned)

@@ -1,10 +1,12 @@
 //! `hexgym sweep`.
 
-use super::{Context, counted, path_word, progress, shell_word, tell, thread_count, thread_pool};
-use crate::base::{Error, Result, Stop, changes};
+use super::options::thread_count;
+use super::{Context, resumable, tell, warn};
+use crate::base::{Error, Result, Stop, counted, path_word, shell_word};
 use crate::comparing::sweep::slurm::{Options, Scripts};
-use crate::comparing::{Outcome, Shard, Sweep, SweepFolder, ranking, sweep};
+use crate::comparing::{Shard, Sweep, SweepFolder, SweepResult, ranking, sweep};
 use crate::reporting::report;
+use crate::running::TrainSettings;
 use serde_json::{Value, json};
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -56,33 +58,26 @@ pub(super) struct RunSweep {
 
 impl RunSweep {
     pub fn run(&self, context: &Context) -> Result<()> {
+        let (file, out, set) = (self.sweep.clone(), self.out.clone(), self.set.clone());
+        let (settings, started) = (TrainSettings { file, out, seeds: self.seeds, set }, Instant::now());
+        if !self.slurm && !self.dry_run {
+            let result = sweep(&context.stoppable(self.threads)?, &settings, self.shard);
+            return self.summarise(context, &resumable(result)?, started.elapsed().as_secs_f64());
+        }
         // With `--slurm`, `--threads` applies to the submitted jobs and not to this process.
-        thread_pool(self.threads.filter(|_| !self.slurm))?.install(|| self.run_on_pool(context))
-    }
-
-    fn run_on_pool(&self, context: &Context) -> Result<()> {
-        let (stop, started) = (context.stop()?, Instant::now());
-        let file = changes::changed(sweep::open(&self.sweep)?, &self.set, self.seeds)?;
-        let changed: Vec<&str> =
-            self.set.iter().filter_map(|change| Some(change.split_once('=')?.0)).collect();
-        let sweep = Sweep::read(file, &changed, Some(&self.out), context.registry, &stop)?;
-        sweep.warnings.iter().for_each(|warning| context.warn(warning));
-        if self.slurm || self.shard.is_some() {
-            sweep::check_divisible(&sweep.manifest, if self.slurm { "--slurm" } else { "--shard" })?;
-        }
-        let (mut folder, shard) =
-            (SweepFolder::at(&self.out, Cow::Borrowed(&sweep.manifest)), self.shard.unwrap_or(Shard::WHOLE));
-        if self.slurm {
-            return self.submit(context, &folder);
-        } else if self.dry_run {
-            return list(context, &folder.caught_up(), shard, &stop);
-        }
-        folder.claim()?;
-        let outcome = sweep::run(&sweep, &mut folder, shard, &stop, &progress::bar("runs", 1));
-        if matches!(outcome, Err(Error::Interrupted(_))) {
-            tell("saved", "run the same command to go on from here");
-        }
-        self.summarise(context, &folder, &outcome?, started.elapsed().as_secs_f64())
+        context.stoppable(self.threads.filter(|_| !self.slurm))?.run(|session| {
+            let manifest = Sweep::open(session, &settings)?.manifest;
+            if self.slurm || self.shard.is_some() {
+                sweep::check_divisible(&manifest, if self.slurm { "--slurm" } else { "--shard" })?;
+            }
+            let folder = SweepFolder::at(&self.out, Cow::Owned(manifest));
+            match self.slurm {
+                true => self.submit(context, &folder),
+                false => {
+                    list(context, &folder.caught_up(), self.shard.unwrap_or(Shard::WHOLE), &session.stop)
+                }
+            }
+        })
     }
 
     fn submit(&self, context: &Context, folder: &SweepFolder) -> Result<()> {
@@ -115,15 +110,9 @@ impl RunSweep {
         context.print(&json, &text)
     }
 
-    fn summarise(
-        &self,
-        context: &Context,
-        folder: &SweepFolder,
-        outcome: &Outcome,
-        seconds: f64,
-    ) -> Result<()> {
-        let (manifest, out) = (&folder.manifest, self.out.display().to_string());
-        let Outcome { trained, merged, failures } = outcome;
+    fn summarise(&self, context: &Context, result: &SweepResult, seconds: f64) -> Result<()> {
+        let SweepResult { trained, failures, manifest, merged } = result;
+        let out = self.out.display().to_string();
         let json = json!({
             "out": out,
             "settings": manifest.settings.len(),
@@ -155,10 +144,7 @@ impl RunSweep {
             None => text += "Other shards have runs left; the one that ends last merges.",
         }
         context.print(&json, &text)?;
-        for (run, cause) in failures.iter().take(MOST_SHOWN) {
-            let values = manifest.grid.assignments(run.setting).join(" ");
-            tell("failed", &format!("{} ({values}): {cause}", folder.run_name(*run)));
-        }
+        failures.iter().take(MOST_SHOWN).for_each(|failure| tell("failed", failure));
         if failures.is_empty() {
             return Ok(());
         }
@@ -170,9 +156,7 @@ impl RunSweep {
 fn list(context: &Context, folder: &SweepFolder, shard: Shard, stop: &Stop) -> Result<()> {
     let manifest = &folder.manifest;
     for run in folder.runs().filter(|&run| shard.has(run, manifest)) {
-        if stop.requested() {
-            return Err(stop.interrupted());
-        }
+        stop.check()?;
         let status = folder.status(run).word();
         let values: Value = manifest
             .grid
@@ -186,7 +170,7 @@ fn list(context: &Context, folder: &SweepFolder, shard: Shard, stop: &Stop) -> R
         context.stream(&json, &format!("{}  {status:10}  {assignments}", folder.run_name(run)))?;
     }
     if let Err(refusal) = folder.check_free() {
-        tell("warning", &refusal.to_string());
+        warn(&refusal.to_string());
     }
     Ok(())
 }

@@ -1,11 +1,10 @@
 //! `hexgym watch`.
 
 use super::Context;
-use super::bodies::BodyChanges;
-use super::replays::OneReplay;
+use super::options::{BodyChanges, OneReplay};
 use crate::base::{Error, Result, columns};
 use crate::watching::{Recorder, Replay, narrate};
-use hexgym_env::input::{Folder, Source};
+use hexgym_env::input::Source;
 use hexgym_env::{AnyGame, Game, Seed};
 use serde_json::json;
 use std::io::IsTerminal;
@@ -69,7 +68,7 @@ impl Watch {
     }
 
     fn play(&self, context: &Context) -> Result<(Replay, AnyGame)> {
-        let (game_files, game) = self.bodies.load_game(context, &self.game, &Folder::default())?;
+        let (game_files, game) = self.bodies.load_game(context, &self.game)?;
         let seed = Seed::new(self.seed.unwrap_or(0)).child(self.episode.unwrap_or(0));
         let replay = Recorder::start(&game, &game_files, self.minds.clone(), seed)
             .play_out(&mut context.lineup(&game, &self.minds)?);
@@ -79,7 +78,7 @@ impl Watch {
     fn recall(&self, context: &Context) -> Result<(Replay, AnyGame)> {
         let (stored, game) = Replay::open(Path::new(&self.game), context.registry)?;
         let from = match self.from {
-            _ if self.seed.or(self.episode).is_some() || !self.bodies.is_empty() => {
+            _ if self.seed.or(self.episode).is_some() || !self.bodies.set.is_empty() => {
                 return Err(Error::input(
                     "a replay has its own seed and bodies, so it takes no --seed, --episode or --set",
                 ));

@@ -1,13 +1,15 @@
 //! Comparing methods, minds and bodies: sweeps, tournaments, balance and studies.
 
-pub(crate) mod balance;
+mod balance;
 pub(crate) mod ranking;
-pub(crate) mod study;
+mod study;
 pub(crate) mod sweep;
-pub(crate) mod tournament;
+mod tournament;
 
-pub(crate) use balance::{MatchRunner, Play, Tunable, Tuning, Verdict};
+pub use balance::{BalanceResult, BalanceSettings, Play, Tuning, Verdict, balance};
 pub(crate) use ranking::{Comparison, Furthest, Grid, Key, Metric, SCORED_AGAINST, Scale, Standing};
 pub(crate) use study::{Claim, STUDIES};
-pub(crate) use sweep::{Manifest, Outcome, Run, Shard, Status, Sweep, SweepFolder, failure_table};
-pub(crate) use tournament::{Entrants, Terms, Tournament};
+pub(crate) use sweep::{Manifest, Run, Status, Sweep, SweepFolder, failure_table};
+pub use sweep::{RankedMethod, Shard, SweepResult, sweep};
+pub(crate) use tournament::Tournament;
+pub use tournament::{TournamentResult, tournament};

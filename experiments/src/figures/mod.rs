@@ -1,7 +1,8 @@
 //! Charts and tables, and the pages that hold them.
 
 pub(crate) mod chart;
-pub(crate) mod page;
+mod page;
 
 pub(crate) use chart::{Bars, Chart, MOST_LINES, Series};
-pub(crate) use page::{Cell, PageFolder, Section, Table};
+pub use page::Section;
+pub(crate) use page::{Cell, PageFolder, Row, Table, page_in};

@@ -1,8 +1,10 @@
-//! Reading the folders that were written, to report on them or export them.
+//! Describing games, and reading the folders that were written, to report on them or export them.
 
+mod describe;
 pub(crate) mod export;
 pub(crate) mod report;
-pub(crate) mod results;
+mod results;
 
-pub(crate) use report::Naming;
-pub(crate) use results::{Experiments, Results, Trained};
+pub use describe::describe;
+pub use report::{ReportResult, ReportSettings, report};
+use results::{Experiments, Results, Trained};

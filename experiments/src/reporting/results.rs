@@ -1,7 +1,7 @@
 //! Opening the folders that commands wrote, finished or not.
 
 use crate::base::{Error, Result, changes};
-use crate::comparing::{Comparison, Grid, Key, Manifest, SweepFolder, Tournament};
+use crate::comparing::{Comparison, Grid, Key, Manifest, STUDIES, SweepFolder, Tournament};
 use crate::running::{
     Checkpoint, MOST_SEEDS, Point, read_runs, read_settings, read_whole_rows, scored_against, seed_folder,
 };
@@ -59,8 +59,7 @@ impl Results {
             }
         } else if holds("curves.csv") || (holds("experiment.toml") && holds(".lock")) {
             Ok(Self::Experiment(Trained::in_folder(&name, folder)?))
-        } else if let Some(study) =
-            crate::comparing::study::STUDIES.iter().find(|study| holds(&format!("{}/study.toml", study.name)))
+        } else if let Some(study) = STUDIES.iter().find(|study| holds(&format!("{}/study.toml", study.name)))
         {
             refuse(&format!("holds studies; name each one's own folder, such as {name}/{}", study.name))
         } else if folder.is_dir() {
@@ -124,8 +123,7 @@ pub(crate) struct Experiments {
 impl Experiments {
     /// `all` must not be empty. `key` heads the column of their names.
     pub fn new(title: &str, key: &str, all: Vec<Trained>) -> Self {
-        let values = all.iter().map(|trained| trained.name.as_str().into()).collect();
-        let key = Key { name: key.to_owned(), values, stride: 1, task: false, scale: None };
+        let key = Key::naming(key, all.iter().map(|trained| &trained.name), 1);
         let (grid, against) =
             (Grid { keys: vec![key], settings: all.len(), tasks: 1 }, scored_against(&all[0].settings));
         Self { title: title.to_owned(), grid, all, against }

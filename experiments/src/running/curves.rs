@@ -14,21 +14,26 @@ pub(crate) const COLUMNS: [&str; 7] = ["seed", "episodes", "decisions", "wins", 
 
 /// One evaluation of one run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Point {
+#[non_exhaustive]
+pub struct Point {
     /// The scheduled episode count of this evaluation. The mind had trained for at most this many episodes.
     pub episodes: u64,
     /// The number of decisions that the learner has made in training so far.
     pub decisions: u64,
+    /// Evaluation episodes won.
     pub wins: u64,
+    /// Evaluation episodes drawn.
     pub draws: u64,
+    /// Evaluation episodes lost.
     pub losses: u64,
+    /// The mean reward of an evaluation episode.
     pub value: f64,
     /// Further columns. A figure that has no value at this point is NaN, and its cell is left empty.
     pub figures: Vec<(String, f64)>,
 }
 
 impl Point {
-    pub fn new(episodes: u64, decisions: u64, tally: &Tally, figures: Vec<(String, f64)>) -> Self {
+    pub(crate) fn new(episodes: u64, decisions: u64, tally: &Tally, figures: Vec<(String, f64)>) -> Self {
         let Tally { wins, draws, losses, .. } = *tally;
         Self { episodes, decisions, wins, draws, losses, value: tally.value(), figures }
     }
@@ -45,17 +50,17 @@ impl Point {
     }
 
     /// How many episodes the evaluation played.
-    pub fn played(&self) -> f64 {
+    pub(crate) fn played(&self) -> f64 {
         self.wins as f64 + self.draws as f64 + self.losses as f64
     }
 
     /// Whether its value is the share of wins minus the share of losses, as in a combat.
-    pub fn is_scored_by_results(&self) -> bool {
+    pub(crate) fn is_scored_by_results(&self) -> bool {
         (self.value - (self.wins as f64 - self.losses as f64) / self.played()).abs() < 1e-9
     }
 
     /// The point's CSV cells, in the order of [`COLUMNS`].
-    pub fn cells(&self, seed: usize) -> impl Iterator<Item = String> + use<> {
+    pub(crate) fn cells(&self, seed: usize) -> impl Iterator<Item = String> + use<> {
         let counts = [seed as u64, self.episodes, self.decisions, self.wins, self.draws, self.losses];
         counts.into_iter().map(|count| count.to_string()).chain([cell(self.value)])
     }

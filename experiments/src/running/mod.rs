@@ -1,13 +1,18 @@
 //! Running one experiment, one evaluation or one solution.
 
 pub(crate) mod curves;
+mod evaluate;
 pub(crate) mod experiment;
-pub(crate) mod fallbacks;
+mod fallbacks;
+mod solve;
 pub(crate) mod training;
 
-pub(crate) use curves::{COLUMNS, Curves, Point, figure_names, read_runs, read_whole_rows, runs_csv};
-pub(crate) use experiment::{Experiment, Inherited, MOST_SEEDS, Yardsticks, read_settings, scored_against};
-pub(crate) use fallbacks::Fallbacks;
-pub(crate) use training::{
-    Advance, Checkpoint, Finding, SETTINGS_HEADER, Trained, TrainingLoop, Watcher, saving, seed_folder,
+pub use curves::Point;
+pub(crate) use curves::{COLUMNS, Curves, figure_names, read_runs, read_whole_rows, runs_csv};
+pub use evaluate::{EvaluateResult, MatchSettings, evaluate};
+pub(crate) use experiment::{
+    Experiment, Inherited, MOST_EPISODES, MOST_SEEDS, Yardsticks, read_settings, scored_against,
 };
+pub use solve::{SolveResult, SolveSettings, solve};
+pub(crate) use training::{Advance, Checkpoint, Finding, SETTINGS_HEADER, TrainingLoop, saving, seed_folder};
+pub use training::{TrainResult, TrainSettings, train};

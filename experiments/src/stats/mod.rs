@@ -19,18 +19,22 @@ pub(crate) const UNBOUNDED: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
 
 /// A point estimate and its 95% confidence interval. The bounds are NaN where the data cannot give one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Estimate {
+#[non_exhaustive]
+pub struct Estimate {
+    /// The point estimate.
     pub value: f64,
+    /// The lower bound.
     pub low: f64,
+    /// The upper bound.
     pub high: f64,
 }
 
 impl Estimate {
-    pub fn alone(value: f64) -> Self {
+    pub(crate) fn alone(value: f64) -> Self {
         Self { value, low: f64::NAN, high: f64::NAN }
     }
 
-    pub fn of_mean(figures: &[f64]) -> Self {
+    pub(crate) fn of_mean(figures: &[f64]) -> Self {
         let (count, mean) = (figures.len() as f64, mean(figures));
         Self::student(mean, (variance(figures) / count).sqrt(), count - 1.0)
     }
@@ -68,7 +72,7 @@ impl Estimate {
     }
 
     /// The interval as text, such as ` (0.12 to 0.34)`, or nothing if there is none. `show` formats a bound.
-    pub fn in_brackets(self, show: impl Fn(f64) -> String) -> String {
+    pub(crate) fn in_brackets(self, show: impl Fn(f64) -> String) -> String {
         if self.low.is_nan() {
             String::new()
         } else {
@@ -90,7 +94,12 @@ fn student_point(freedom: f64) -> f64 {
     Z + terms.iter().fold(0.0, |sum, term| (sum + term) / freedom)
 }
 
-fn mean(figures: &[f64]) -> f64 {
+/// Every pair of indices below `count`, with the lower one first.
+pub(crate) fn pairs(count: usize) -> impl Iterator<Item = [usize; 2]> {
+    (0..count).flat_map(move |one| (one + 1..count).map(move |other| [one, other]))
+}
+
+pub(crate) fn mean(figures: &[f64]) -> f64 {
     figures.iter().sum::<f64>() / figures.len() as f64
 }
 

@@ -34,9 +34,7 @@ impl<T> Claim<'_, T> {
                 && ((self.is_in_the_way)(name) || MARKS.contains(&name.as_str()))
         };
         match (names.filter(is_foreign).min(), (self.earlier)()?) {
-            (Some(name), None) => {
-                Err(refusal(self.folder, &format!("already holds a {name} from something else")))
-            }
+            (Some(name), None) => Err(foreign(self.folder, &name)),
             (_, earlier) => Ok(earlier),
         }
     }
@@ -106,4 +104,9 @@ fn no_locks(folder: &Path, cause: &io::Error) -> Error {
 /// The error for a folder that must not be written.
 pub(crate) fn refusal(folder: &Path, cause: &str) -> Error {
     Error::input(format!("{} {cause}; choose another folder with --out", folder.display()))
+}
+
+/// The error for a folder whose entry `name` must not be replaced.
+pub(crate) fn foreign(folder: &Path, name: &str) -> Error {
+    refusal(folder, &format!("already holds a {name} from something else"))
 }

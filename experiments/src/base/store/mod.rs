@@ -3,7 +3,7 @@
 mod claim;
 mod file;
 
-pub(crate) use claim::{Claim, Lock, refusal};
+pub(crate) use claim::{Claim, Lock, foreign, refusal};
 pub(crate) use file::{check_replaceable, check_target, create, remove, replace, write, write_in_parts};
 
 use crate::base::{Error, Result};
@@ -26,4 +26,9 @@ pub(crate) fn read_json<T: serde::de::DeserializeOwned>(
         return Err(refuse(format!("a newer hexgym wrote it; this one reads format version {version}")));
     }
     serde_json::from_value(json).map_err(|cause| refuse(cause.to_string()))
+}
+
+/// A JSON file of ours, as one line.
+pub(crate) fn json_line(contents: &impl serde::Serialize) -> String {
+    serde_json::to_string(contents).expect("plain data always encodes") + "\n"
 }

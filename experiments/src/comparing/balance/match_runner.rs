@@ -1,7 +1,7 @@
 //! Playing one match, under scripted, trained or optimal play.
 
 use super::usage::{Counter, Usage};
-use crate::base::{Error, Registry, Result, Stop, changes, count, counted, each, misfit, rounded};
+use crate::base::{Error, Result, Session, changes, count, counted, each, misfit, rounded};
 use crate::running::Experiment;
 use crate::stats;
 use crate::stats::{Estimate, Scores};
@@ -10,22 +10,21 @@ use hexgym_env::input::Node;
 use hexgym_env::{AnyGame, Game, Seed};
 use hexgym_minds::AnyMind;
 use hexgym_trainers::{Solver, evaluate};
-use indicatif::ProgressBar;
+use std::collections::HashSet;
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 /// How the minds that play both sides of a match are chosen.
-#[derive(Debug)]
-pub(crate) enum Play {
-    Optimal {
-        max_states: usize,
-    },
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum Play {
+    /// Both sides play the equilibrium of a game that has at most `max_states` states.
+    Optimal { max_states: usize },
+    /// The mind with this name plays both sides.
     Mind(String),
-    /// For each seed, each side trains a mind against itself.
-    Trained {
-        kind: String,
-        budget: u64,
-        seeds: usize,
-    },
+    /// For each of `seeds` seeds, each side trains by self-play for `budget` episodes, with this `kind` of trainer.
+    Trained { kind: String, budget: u64, seeds: usize },
 }
 
 impl fmt::Display for Play {
@@ -48,14 +47,19 @@ impl fmt::Display for Play {
     }
 }
 
-pub(crate) struct Verdict {
+/// The result of one match.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The game's own name.
     pub game: String,
     /// The bodies of a duel, or the factions of a battle.
     pub sides: [String; 2],
     /// The match's value for the first side: its share of wins minus its share of losses.
     pub value: Estimate,
+    /// The first side's results in the episodes played.
     pub tally: Tally,
-    pub usage: Vec<Usage>,
+    pub(crate) usage: Vec<Usage>,
 }
 
 impl Verdict {
@@ -65,24 +69,25 @@ impl Verdict {
     }
 }
 
-pub(crate) struct MatchRunner<'a> {
-    pub registry: &'a Registry,
+pub(super) struct MatchRunner<'a> {
+    pub session: &'a Session,
     pub play: &'a Play,
-    /// What `--set` gave: a `[body]` table and a `[trainer]` table.
-    pub file: &'a Node,
     /// The number of episodes that each lineup plays.
     pub episodes: u64,
-    pub stop: &'a Stop,
-    /// The progress bar, which counts matches.
-    pub bar: &'a ProgressBar,
-    pub warn: &'a (dyn Fn(&str) + Sync),
+    /// The warnings given so far. A search would otherwise repeat them at every try.
+    pub warned: Mutex<HashSet<String>>,
 }
 
 impl MatchRunner<'_> {
+    fn warn(&self, warnings: impl IntoIterator<Item = String>) {
+        let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
+        self.session.warn(warnings.into_iter().filter(|warning| warned.insert(warning.clone())));
+    }
+
     /// Loads the game. Fails unless it has bodies and exactly two factions.
     pub fn game(&self, name: &str, file: &Node) -> Result<AnyGame> {
-        let game = changes::load_game(self.registry, name, file.folder(), file.get("body"))?;
-        file.folder().warnings().iter().for_each(|warning| (self.warn)(warning));
+        let game = changes::load_game(&self.session.registry, name, file.folder(), file.get("body"))?;
+        self.warn(file.folder().warnings());
         match game.spec() {
             spec if spec.bodies.is_empty() => Err(Error::input(format!("{name} has no bodies to balance"))),
             spec if spec.factions.len() != 2 => Err(Error::input(format!(
@@ -94,10 +99,11 @@ impl MatchRunner<'_> {
     }
 
     pub fn verdict(&self, name: &str, file: &Node, seed: Seed) -> Result<Verdict> {
-        let (game, minds) = (self.game(name, file)?, &self.registry.minds);
+        let (game, minds) = (self.game(name, file)?, &self.session.registry.minds);
+        let stop = &self.session.stop;
         let named = |mind: &str| -> Result<_> {
             let sides = minds.load_sides(&game, &[mind; 2], file.folder())?;
-            misfit::of_sides(&sides, &game)?.iter().for_each(|warning| (self.warn)(warning));
+            self.warn(misfit::of_sides(&sides, &game)?);
             Ok(vec![minds.lineup(&game, &sides)?])
         };
         let (exact, lineups) = match self.play {
@@ -115,8 +121,8 @@ impl MatchRunner<'_> {
             (game.spec(), Counter::default(), Tally::default(), Vec::new());
         for (index, lineup) in (0..).zip(lineups) {
             let (lineup, seed) = (counter.watch(spec, lineup), seed.named("evaluation").child(index));
-            let tally = evaluate(&game, &lineup, 0, seed, 0..self.episodes, &|_| !self.stop.requested());
-            let tally = tally.ok_or_else(|| self.stop.interrupted())?;
+            let tally = evaluate(&game, &lineup, 0, seed, 0..self.episodes, &|_| !stop.requested());
+            let tally = tally.ok_or_else(|| stop.interrupted())?;
             values.push(tally.value());
             total += tally;
         }
@@ -129,7 +135,7 @@ impl MatchRunner<'_> {
             Some(body) => spec.bodies[body].name.clone(),
             None => spec.factions[faction].clone(),
         };
-        self.bar.inc(1);
+        self.session.advance(1);
         Ok(Verdict {
             game: spec.name.clone(),
             sides: [0, 1].map(side),
@@ -141,11 +147,12 @@ impl MatchRunner<'_> {
     }
 
     fn exact(&self, game: &AnyGame, max_states: usize, minds: &[AnyMind]) -> Result<Estimate> {
-        let keep_going = |_| !self.stop.requested();
+        let stop = &self.session.stop;
+        let keep_going = |_| !stop.requested();
         let solution = Solver::new(game).and_then(|solver| {
             solver.max_states(max_states).watch(&keep_going).solve([0, 1].map(|side| minds.get(side)))
         });
-        let unsolved = |error| self.stop.unsolved(error, "`optimal:N`");
+        let unsolved = |error| stop.unsolved(error, "`optimal:N`");
         Ok(Estimate::alone(rounded(solution.map_err(unsolved)?.value)))
     }
 
@@ -167,24 +174,20 @@ impl MatchRunner<'_> {
                 file.set(key, &toml::Value::from(text).to_string(), "--train")?;
             }
             file.set("episodes", &budget.to_string(), "--budget")?;
-            let experiment = Experiment::read(&file, self.registry)?;
-            experiment.warnings.iter().for_each(|warning| (self.warn)(warning));
+            let experiment = Experiment::read(&file, &self.session.registry)?;
+            self.warn(experiment.warnings.clone());
             experiments.push(experiment);
         }
-        let sides = each(2 * seeds, self.stop, |index| {
+        let stop = &self.session.stop;
+        let sides = each(2 * seeds, stop, |index| {
             let (mut trainer, mut done) =
                 (experiments[index % 2].recipe.start(seed.named("training").child(index as u64)), 0);
             while (1..=budget.saturating_sub(done)).contains(&trainer.next_round()) {
-                if self.stop.requested() {
-                    return Err(self.stop.interrupted());
-                }
-                let round = trainer.round().map_err(|error| {
-                    if self.stop.requested() { self.stop.interrupted() } else { error.into() }
-                });
-                done += round?.episodes;
+                stop.check()?;
+                done += trainer.round().or_else(|error| stop.check().and(Err(error.into())))?.episodes;
             }
             Ok((kind.to_owned(), trainer.mind()))
         })?;
-        sides.chunks(2).map(|sides| Ok(self.registry.minds.lineup(&game, sides)?)).collect()
+        sides.chunks(2).map(|sides| Ok(self.session.registry.minds.lineup(&game, sides)?)).collect()
     }
 }

@@ -2,51 +2,114 @@
 
 mod match_runner;
 mod search;
+mod section;
+mod settings;
 mod tunable;
 mod usage;
 
-pub(crate) use match_runner::{MatchRunner, Play, Verdict};
-pub(crate) use tunable::Tunable;
+pub use match_runner::{Play, Verdict};
+pub use settings::BalanceSettings;
 
-use crate::base::{Error, Result};
-use crate::figures::{Cell, Section, Table, chart};
+use crate::base::{Error, Event, Result, Session, changes, check_range, identity};
+use crate::figures::{PageFolder, Section};
+use crate::running::MOST_EPISODES;
 use crate::stats::Estimate;
-use hexgym_env::Seed;
-use hexgym_env::input::Node;
+use hexgym_env::input::{Folder, Node};
+use hexgym_env::{Game, Seed};
+use match_runner::MatchRunner;
 use search::BalanceSearch;
+use tunable::Tunable;
+
+/// What [`balance`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BalanceResult {
+    /// The result of the one game, or of each body against each later one.
+    pub verdicts: Vec<Verdict>,
+    /// The result of the search, if there were numbers to tune.
+    pub tuning: Option<Tuning>,
+    /// The tables `matches` and `actions`, with `matrix` for several bodies and `changes` for a search.
+    pub section: Section,
+}
 
 /// The numbers that a search settled on.
-pub(crate) struct Tuning {
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tuning {
     /// Each key that changes, with its old and new number.
     pub changes: Vec<(String, i64, i64)>,
     /// The result of the changed match, on episodes that the search did not play.
     pub verdict: Verdict,
+    /// Whether that result is within the tolerance, and is not a stalemate.
     pub even: bool,
+    /// The number of matches that the search played.
     pub tries: usize,
 }
 
-/// Searches for a small change that evens the match, whose present value is `before`. The search plays at most `tries`
-/// matches, and one more confirms its result.
-pub(crate) fn tune(
-    match_runner: &MatchRunner,
-    game: &str,
+/// Measures which side is the stronger, and searches for a change that evens the match, as `hexgym balance` does.
+pub fn balance(session: &Session, settings: &BalanceSettings) -> Result<BalanceResult> {
+    session.run(|session| {
+        let BalanceSettings { subjects, tune, seed, tolerance, tries, .. } = settings;
+        let trains = matches!(settings.play, Some(Play::Trained { .. }));
+        let tables: &[_] = if trains { &["body", "trainer"] } else { &["body"] };
+        let file = changes::alone(&settings.set, &Folder::default(), tables)?;
+        if let Some(kind) = file.get("trainer").and_then(|trainer| trainer.get("kind")) {
+            return Err(kind.error("--train names the kind").into());
+        }
+        let (names, matches) = settings.matches(&file)?;
+        let duel = matches[0].0.starts_with("duel:");
+        let (play, episodes) =
+            (settings.play(duel)?, settings.episodes.unwrap_or(if duel { 20_000 } else { 2_000 }));
+        check_range("episodes", episodes, 1..=MOST_EPISODES)?;
+        check_range("tolerance", *tolerance, 0.0..=1.0)?;
+        let runner = MatchRunner { session, play: &play, episodes, warned: Default::default() };
+        let games = matches.iter().map(|(name, file)| runner.game(name, file)).collect::<Result<Vec<_>>>()?;
+        let tunables = settings.tunables(games[0].spec(), matches.len())?;
+        if let Some(Play::Mind(mind)) = &settings.play {
+            // Loading the mind records its files for the fingerprint below. No game is passed, so `optimal` fails at
+            // once instead of solving it.
+            _ = session.registry.minds.load(mind, file.folder(), None);
+        }
+        let (changes, inputs) = (changes::sorted(&file), identity::of_inputs(file.folder()));
+        let question = format!(
+            "{subjects:?} {play:?} {tune:?} {seed} {episodes} {tolerance} {tries} {changes} {inputs}"
+        );
+        let command = format!("balance {}", identity::hex(question));
+        let page = settings.out.as_deref().map(|out| PageFolder::claim(out, &command)).transpose()?;
+
+        session.begin("matches", matches.len() as u64);
+        let verdicts = matches.iter().map(|(name, file)| runner.verdict(name, file, Seed::new(*seed)));
+        let verdicts = verdicts.collect::<Result<Vec<_>>>()?;
+        let search = || search(&runner, settings, (&matches[0].0, &file), &tunables, verdicts[0].value);
+        let tuning = (!tunables.is_empty()).then(search).transpose()?;
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let section = section::section(&play, &names, &verdicts, tuning.as_ref());
+        page.map(|page| page.write(std::slice::from_ref(&section))).transpose()?;
+        Ok(BalanceResult { verdicts, tuning, section })
+    })
+}
+
+/// Searches for a small change that evens the match, whose present value is `before`. One more match confirms it.
+fn search(
+    runner: &MatchRunner,
+    settings: &BalanceSettings,
+    (game, file): (&str, &Node),
     tunables: &[Tunable],
     before: Estimate,
-    tolerance: f64,
-    tries: usize,
-    seed: Seed,
 ) -> Result<Tuning> {
+    let (session, tolerance, seed) = (runner.session, settings.tolerance, Seed::new(settings.seed));
+    session.notify(Event::Stage { name: "matches", done: 1, total: u64::from(settings.tries) + 2 });
+    let changes = |numbers: &[i64]| -> Vec<_> {
+        let moved = tunables.iter().zip(numbers).filter(|(tunable, number)| tunable.start != **number);
+        moved.map(|(tunable, &number)| (tunable.key.clone(), tunable.start, number)).collect()
+    };
     let changed = |numbers: &[i64]| -> Result<Node> {
-        let mut file = match_runner.file.clone();
-        for (tunable, number) in
-            tunables.iter().zip(numbers).filter(|(tunable, number)| tunable.start != **number)
-        {
-            file.set(&tunable.key, &number.to_string(), "--tune")?;
-        }
+        let mut file = file.clone();
+        changes(numbers).iter().try_for_each(|(key, _, to)| file.set(key, &to.to_string(), "--tune"))?;
         Ok(file)
     };
-    let mut value = |numbers: &[i64]| match match_runner.verdict(game, &changed(numbers)?, seed) {
-        Err(_) if match_runner.stop.requested() => Err(match_runner.stop.interrupted()),
+    let mut value = |numbers: &[i64]| match runner.verdict(game, &changed(numbers)?, seed) {
+        Err(_) if session.stop.requested() => Err(session.stop.interrupted()),
         // The rules refuse these numbers, or they make the game too large to solve.
         Err(Error::Input(_)) => Ok(None),
         // Numbers that leave both sides unable to win do not even the match.
@@ -55,127 +118,14 @@ pub(crate) fn tune(
     // An exact value has NaN bounds, which `max` turns into a noise of 0.
     let noise = ((before.high - before.low) / 2.0).max(0.0);
     // Both the search and its confirmation have sampling error, so the search aims at a tighter tolerance.
-    let search = BalanceSearch::new(
-        tunables,
-        before.value,
-        (tolerance - 2.0 * noise).max(tolerance / 2.0),
-        noise,
-        tries,
-    );
+    let aim = (tolerance - 2.0 * noise).max(tolerance / 2.0);
+    let search = BalanceSearch::new(tunables, before.value, aim, noise, settings.tries.into());
     let (numbers, tries) = search.run(&mut value)?;
-    let verdict = match_runner.verdict(game, &changed(&numbers)?, seed.named("fresh"))?;
-    let changes = tunables.iter().zip(numbers).filter(|(tunable, number)| tunable.start != *number);
-    let changes = changes.map(|(tunable, number)| (tunable.key.clone(), tunable.start, number)).collect();
-    Ok(Tuning {
-        changes,
-        even: verdict.value.value.abs() <= tolerance && !verdict.is_stalemate(),
-        verdict,
-        tries,
-    })
-}
-
-/// The report on the matches. `bodies` is empty if a single game was played. Otherwise `verdicts` has each body against
-/// each later one, in order.
-pub(crate) fn section(
-    play: &Play,
-    bodies: &[&str],
-    verdicts: &[Verdict],
-    tuning: Option<&Tuning>,
-) -> Section {
-    let title = if bodies.is_empty() {
-        format!("Balance of {}", verdicts[0].game)
-    } else {
-        format!("Balance of {}", bodies.join(", "))
-    };
-    let mut section = Section::new(
-        title,
-        format!("{play} A value is the first side's share of wins minus its share of losses."),
-    );
-    let all = || {
-        verdicts.iter().map(|verdict| (verdict, false)).chain(tuning.map(|tuning| (&tuning.verdict, true)))
-    };
-    let caption = "With a 95% interval, unless the value is the solver's or there are under three seeds. The counts are of \
-                   the episodes played, and a match is a stalemate if most were drawn.";
-    let mut table = Table::new([
-        "first",
-        "second",
-        "tuned",
-        "value",
-        "low",
-        "high",
-        "wins",
-        "draws",
-        "losses",
-        "cut_off",
-        "stalemate",
-    ]);
-    for (verdict @ Verdict { sides: [first, second], value, tally, .. }, tuned) in all() {
-        let counts = [tally.wins, tally.draws, tally.losses, tally.cut_off].map(Cell::from);
-        table.add(
-            [first.as_str().into(), second.as_str().into(), tuned.into()]
-                .into_iter()
-                .chain(Cell::estimate(*value, 3))
-                .chain(counts)
-                .chain([verdict.is_stalemate().into()]),
-        );
+    let verdict = runner.verdict(game, &changed(&numbers)?, seed.named("fresh"))?;
+    if verdict.value.high - verdict.value.value > tolerance {
+        session.warn(["the interval is wider than the tolerance, so luck may have chosen this; \
+                       raise --episodes or --seeds"]);
     }
-    section.table("matches", "Matches", caption, table);
-
-    if !bodies.is_empty() {
-        let value = |row: usize, column: usize| {
-            let (earlier, later) = (row.min(column), row.max(column));
-            let before: usize = (0..earlier).map(|body| bodies.len() - 1 - body).sum();
-            let verdict = (earlier < later).then(|| &verdicts[before + later - earlier - 1]);
-            verdict.map_or(
-                f64::NAN,
-                |verdict| if row < column { verdict.value.value } else { -verdict.value.value },
-            )
-        };
-        let caption = "Above 0, the row's body is the stronger.";
-        section.figure("matrix", caption, chart::heat_map("Bodies against bodies", bodies, value));
-        section.table(
-            "matrix",
-            "Value of the row against the column",
-            caption,
-            Table::matrix("body", bodies, value),
-        );
-    }
-    if let Some(tuning) = tuning {
-        let mut table = Table::new(["key", "from", "to"]);
-        tuning
-            .changes
-            .iter()
-            .for_each(|(key, from, to)| table.add([key.as_str().into(), (*from).into(), (*to).into()]));
-        let caption = if tuning.even {
-            "The smallest change found that evens the match."
-        } else {
-            "No change found evens the match; this came nearest."
-        };
-        section.table("changes", "Changes", caption, table);
-    }
-    let mut table = Table::new(["side", "against", "tuned", "body", "action", "count", "share"]);
-    for (verdict, tuned) in all() {
-        for usage in &verdict.usage {
-            let [side, against] =
-                [usage.faction, 1 - usage.faction].map(|faction| verdict.sides[faction].as_str());
-            for (action, count, share) in usage.shares() {
-                table.add([
-                    side.into(),
-                    against.into(),
-                    tuned.into(),
-                    usage.body.as_str().into(),
-                    action.into(),
-                    count.into(),
-                    Cell::Figure(share, 3),
-                ]);
-            }
-        }
-    }
-    section.table(
-        "actions",
-        "Use of actions",
-        "Each action's share of its body's decisions. One that is never used may be too weak.",
-        table,
-    );
-    section
+    let even = verdict.value.value.abs() <= tolerance && !verdict.is_stalemate();
+    Ok(Tuning { changes: changes(&numbers), verdict, even, tries })
 }

@@ -1,6 +1,7 @@
 //! A body's number that a search may change: `--tune body.brute.hp=20..40`.
 
-use hexgym_env::combat::{Body, Skill};
+use crate::base::numbers;
+use hexgym_env::combat::Body;
 use hexgym_env::input::{InputError, Node, Result, unknown};
 use std::ops::RangeInclusive;
 
@@ -42,28 +43,18 @@ impl Tunable {
         let bounds = match bounds {
             Some(bounds) => {
                 read_bounds(bounds).filter(|bounds| bounds.contains(&start)).ok_or_else(|| {
+                    let example = format!("={}..{}", start / 2, 2 * start + 1);
                     InputError::new(format!(
-                        "`{key}` takes whole bounds around its present {start}, as in ={}..{}",
-                        start / 2,
-                        2 * start + 1
+                        "`{key}` takes whole bounds around its present {start}, as in {example}"
                     ))
                 })?
             }
             None if percent => 0..=100,
-            None => {
-                if start < 0 {
-                    -reach..=0
-                } else {
-                    0..=reach
-                }
-            }
+            None if start < 0 => -reach..=0,
+            None => 0..=reach,
         };
-        Ok(Self {
-            key: format!("body.{body}.{path}"),
-            start,
-            bounds,
-            unit: if percent { 100.0 } else { start.abs().max(1) as f64 },
-        })
+        let unit = if percent { 100.0 } else { start.abs().max(1) as f64 };
+        Ok(Self { key: format!("body.{body}.{path}"), start, bounds, unit })
     }
 }
 
@@ -75,66 +66,14 @@ fn read_bounds(text: &str) -> Option<RangeInclusive<i64>> {
 
 /// Each number that the body's file could give, by its dotted key.
 fn numbers(body: &Body) -> Vec<(String, i64)> {
-    let Body { hp, fp, attack, armour, block, evasion, sight, leadership, ammunition, .. } = *body;
-    let mut own = vec![
-        ("hp", hp),
-        ("fp", fp),
-        ("attack", attack),
-        ("armour", armour),
-        ("block", block),
-        ("evasion", evasion),
-        ("sight", sight),
-        ("leadership", leadership),
-        ("ammunition", ammunition),
-    ];
-    own.extend(
-        body.recovery
-            .iter()
-            .flat_map(|it| [("recovery.hp", it.hp), ("recovery.fp", it.fp), ("recovery.every", it.every)]),
-    );
-    let of_skill = |skill: &Skill| {
-        let keys = skill_numbers(skill)
-            .into_iter()
-            .filter(|(key, _)| skill.kind.takes(key.split('.').next().unwrap_or(key)));
-        keys.map(|(key, number)| (format!("action.{}.{key}", skill.name), number)).collect::<Vec<_>>()
-    };
-    own.into_iter()
-        .map(|(key, number)| (key.to_owned(), number.into()))
-        .chain(body.skills.iter().flat_map(of_skill))
-        .collect()
-}
-
-fn skill_numbers(skill: &Skill) -> Vec<(&'static str, i64)> {
-    let Skill { ticks, cost, attack, guard, restores, range, shots, .. } = *skill;
-    let plain = [
-        ("ticks", ticks),
-        ("cost", cost),
-        ("hit", attack.hit),
-        ("power", attack.power),
-        ("critical", attack.critical),
-        ("critical_power", attack.critical_power),
-        ("fatigue", attack.fatigue),
-        ("stun", attack.stun),
-        ("block", guard.block),
-        ("absorb", guard.absorb),
-        ("dodge", guard.dodge),
-        ("restores", restores),
-        ("range", range),
-        ("shots", shots),
-    ];
-    let effect = skill.effect.iter().flat_map(|it| {
-        [
-            ("effect.ticks", it.ticks.into()),
-            ("effect.attack", it.attack.into()),
-            ("effect.armour", it.armour.into()),
-        ]
-    });
-    plain
-        .into_iter()
-        .chain(skill.uses.map(|uses| ("uses", uses)))
-        .map(|(key, number)| (key, number.into()))
-        .chain(effect)
-        .collect()
+    let mut all: Vec<_> =
+        numbers::of_body(body).into_iter().map(|(key, number)| (key.to_owned(), number)).collect();
+    for skill in &body.skills {
+        let is_taken = |(key, _): &(&str, i64)| skill.kind.takes(key.split('.').next().unwrap_or(key));
+        let own = numbers::of_skill(skill).into_iter().filter(is_taken);
+        all.extend(own.map(|(key, number)| (format!("action.{}.{key}", skill.name), number)));
+    }
+    all
 }
 
 #[cfg(test)]

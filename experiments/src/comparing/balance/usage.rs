@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 type Counts = Arc<[AtomicU64; Mask::CAPACITY]>;
 
 /// The action counts of one faction's combatants that share a body.
+#[derive(Clone, Debug)]
 pub(crate) struct Usage {
     pub faction: usize,
     pub body: String,

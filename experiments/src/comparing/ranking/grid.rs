@@ -34,6 +34,12 @@ pub(crate) enum Scale {
 }
 
 impl Key {
+    /// A key whose values are the names of methods that each have `tasks` settings.
+    pub fn naming<'a>(name: &str, methods: impl Iterator<Item = &'a String>, tasks: usize) -> Self {
+        let values = methods.map(|method| method.as_str().into()).collect();
+        Self { name: name.to_owned(), values, stride: tasks, task: false, scale: None }
+    }
+
     /// The name of the key with these parts.
     pub fn dotted(parts: &[String]) -> String {
         let quoted = |part: &String| if part.contains('.') { format!("\"{part}\"") } else { part.clone() };
@@ -64,6 +70,10 @@ impl Key {
 
     pub fn cell_in(&self, setting: usize) -> Cell {
         self.value_in(setting).clone().into()
+    }
+
+    pub fn assignment(&self, setting: usize) -> String {
+        format!("{}={}", self.name, self.cell_in(setting).shown())
     }
 
     /// The key's column name. It gets the prefix `sweep.` if curves already have a column with that name.
@@ -104,7 +114,7 @@ impl Grid {
 
     /// Each key with its value, as `--set` takes them.
     pub fn assignments(&self, setting: usize) -> Vec<String> {
-        self.keys.iter().map(|key| format!("{}={}", key.name, key.cell_in(setting).shown())).collect()
+        self.keys.iter().map(|key| key.assignment(setting)).collect()
     }
 }
 

@@ -9,7 +9,7 @@ mod metric;
 pub(crate) use grid::{Grid, Key, Scale};
 pub(crate) use metric::Metric;
 
-use crate::figures::{Cell, Chart, Series};
+use crate::figures::{Cell, Chart, Row, Series};
 use crate::running::Point;
 use crate::stats::{Bounds, Scores};
 use hexgym_trainers::parallel;
@@ -57,6 +57,7 @@ pub(crate) fn best(standings: &[Standing]) -> Option<&Standing> {
 }
 
 /// A method's result so far.
+#[derive(Debug)]
 pub(crate) struct Standing {
     pub method: usize,
     /// The rank, counted from 1, among the methods that were scored against the same opponents.
@@ -95,15 +96,8 @@ impl Standing {
 
     pub fn row(&self, grid: &Grid) -> Vec<Cell> {
         let values = grid.method_keys().map(|key| key.cell_in(self.method * grid.tasks));
-        let figures = [self.scores.runs().into(), self.episodes.into()]
-            .into_iter()
-            .chain(Cell::estimate(self.scores.estimate(), 3));
-        [self.rank.into()]
-            .into_iter()
-            .chain(values)
-            .chain(figures)
-            .chain([self.against.as_str().into()])
-            .collect()
+        let row = Row::of([self.rank]).and(values).with(self.scores.runs()).with(self.episodes);
+        row.estimate(self.scores.estimate(), 3).with(&*self.against).0
     }
 }
 
@@ -176,12 +170,9 @@ impl Furthest {
         comparison.each_run(setting, &mut |_, points| {
             let points = &points[..points.len().min(most)];
             if points.len() > furthest.points {
-                furthest = Self {
-                    scores: Vec::new(),
-                    points: points.len(),
-                    episodes: points[points.len() - 1].episodes,
-                    ..furthest
-                };
+                furthest.scores.clear();
+                furthest.points = points.len();
+                furthest.episodes = points[points.len() - 1].episodes;
             }
             if points.len() == furthest.points {
                 furthest.scores.push(metric.score(points));

@@ -1,6 +1,5 @@
 //! What a paper says, beside what was measured.
 
-use crate::base::to_csv;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -14,24 +13,24 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
-    pub(super) fn new(
-        claim: impl Into<String>,
-        published: impl Into<String>,
-        measured: String,
-        holds: bool,
-    ) -> Self {
-        Self { claim: claim.into(), published: published.into(), measured, holds }
+    pub(super) fn new(claim: String, published: &str, measured: String, holds: bool) -> Self {
+        Self { claim, published: published.to_owned(), measured, holds }
     }
 
     /// A claim that the measured number lies within `tolerance` of the published one.
     pub(super) fn near(what: &str, published: f64, tolerance: f64, measured: f64) -> Self {
         let claim = format!("{what} (within {tolerance})");
-        Self::new(claim, published.to_string(), figure(measured), (measured - published).abs() <= tolerance)
+        Self::new(claim, &published.to_string(), figure(measured), (measured - published).abs() <= tolerance)
     }
 
     /// A claim that `higher` is above `lower`.
     pub(super) fn above(claim: &str, higher: f64, lower: f64) -> Self {
-        Self::new(claim, "yes", format!("{} against {}", figure(higher), figure(lower)), higher > lower)
+        let measured = format!("{} against {}", figure(higher), figure(lower));
+        Self::new(claim.to_owned(), "yes", measured, higher > lower)
+    }
+
+    pub(super) fn unpublished(self) -> Self {
+        Self { published: String::new(), ..self }
     }
 }
 
@@ -46,11 +45,9 @@ pub(super) fn figure(number: f64) -> String {
 }
 
 pub(super) fn csv(claims: &[Claim]) -> Vec<u8> {
-    let header = ["claim", "published", "measured", "holds"].map(str::to_owned).to_vec();
-    let row = |claim: &Claim| {
-        vec![claim.claim.clone(), claim.published.clone(), claim.measured.clone(), claim.holds.to_string()]
-    };
-    to_csv([header].into_iter().chain(claims.iter().map(row)))
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    claims.iter().try_for_each(|claim| writer.serialize(claim)).expect("plain data always encodes");
+    writer.into_inner().expect("writing to memory cannot fail")
 }
 
 /// Reads what [`csv()`] wrote, or gives `None` if the file is not that.

@@ -2,7 +2,7 @@
 
 use super::Claim;
 use super::runner::{StudyRunner, mean};
-use crate::base::{Result, cell, rounded, to_csv};
+use crate::base::Result;
 use crate::figures::Bars;
 use crate::stats;
 use crate::stats::Estimate;
@@ -15,7 +15,7 @@ use hexgym_minds::pathfinding::{Aim, Route, Search, Walker};
 use std::sync::Arc;
 
 /// One mind on one level.
-struct Row {
+struct Trial {
     level: String,
     name: String,
     tally: Tally,
@@ -23,7 +23,7 @@ struct Row {
     effort: [f64; 2],
 }
 
-impl Row {
+impl Trial {
     fn won(&self) -> Estimate {
         let Estimate { value, low, high } = stats::value(&self.tally);
         let [value, low, high] = [value, low, high].map(|figure| 50.0 * (1.0 + figure));
@@ -38,24 +38,20 @@ impl Row {
 
 pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
     let (scoring, registry, folder) =
-        (runner.file.need("scoring")?, &runner.registry.minds, Folder::default());
+        (runner.file.need("scoring")?, &runner.session.registry.minds, Folder::default());
     let names = |key| {
         scoring.need(key)?.list()?.iter().map(Node::text).collect::<hexgym_env::input::Result<Vec<_>>>()
     };
     let (levels, kinds) = (names("levels")?, names("minds")?);
     let episodes = runner.seeds.map_or(scoring.need("episodes")?.whole(1..=u64::MAX)?, u64::from);
     let planner = registry.load("deliberative", &folder, None)?.file().expect("it is a file");
-    runner.bar.set_length(episodes * (levels.len() * (kinds.len() + Search::ALL.len())) as u64);
+    runner.session.begin(runner.name, episodes * (levels.len() * (kinds.len() + Search::ALL.len())) as u64);
     let (mut minds, mut searches) = (Vec::new(), Vec::new());
     for level in &levels {
-        let game = runner.registry.games.load(level, &folder)?;
+        let game = runner.session.registry.games.load(level, &folder)?;
         let row = |name: &str, mind, effort| {
-            Result::Ok(Row {
-                level: (*level).to_owned(),
-                name: name.to_owned(),
-                tally: play(runner, &game, mind, episodes)?,
-                effort,
-            })
+            let tally = play(runner, &game, mind, episodes)?;
+            Result::Ok(Trial { level: (*level).to_owned(), name: name.to_owned(), tally, effort })
         };
         for name in &kinds {
             minds.push(row(name, registry.load(name, &folder, None)?, [f64::NAN; 2])?);
@@ -77,48 +73,36 @@ pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
         };
         runner.write(file, (0..count).fold(Bars::new(title, "% of levels won", &levels), add).svg())?;
     }
-    let header =
-        ["level", "mind", "percent_won", "low", "high", "percent_of_score", "nodes_expanded", "path_cost"]
-            .map(str::to_owned)
-            .to_vec();
-    let line = |row: &Row| {
-        let figures =
-            [row.won().value, row.won().low, row.won().high, row.score(), row.effort[0], row.effort[1]];
-        [row.level.clone(), row.name.clone()]
-            .into_iter()
-            .chain(figures.map(|figure| cell(rounded(figure))))
-            .collect()
+    let line = |row: &Trial| {
+        let (Estimate { value, low, high }, [nodes, cost]) = (row.won(), row.effort);
+        (vec![row.level.clone(), row.name.clone()], vec![value, low, high, row.score(), nodes, cost])
     };
-    runner.write("table.csv", to_csv([header].into_iter().chain(minds.iter().chain(&searches).map(line))))?;
+    let header = "level,mind,percent_won,low,high,percent_of_score,nodes_expanded,path_cost";
+    runner.table("table.csv", header, minds.iter().chain(&searches).map(line))?;
 
-    let over_levels = |name: &str, figure: fn(&Row) -> f64| {
+    let over_levels = |name: &str, figure: fn(&Trial) -> f64| {
         mean(minds.iter().chain(&searches).filter(|row| row.name == name).map(figure))
     };
     let above = |claim, [higher, lower]: [&str; 2], figure| {
-        let mut claim = Claim::above(claim, over_levels(higher, figure), over_levels(lower, figure));
-        claim.published.clear();
-        claim
+        Claim::above(claim, over_levels(higher, figure), over_levels(lower, figure)).unpublished()
     };
     Ok(vec![
         above("hybrid wins more than reactive", ["hybrid", "reactive"], |row| row.won().value),
         above("hybrid wins more than deliberative", ["hybrid", "deliberative"], |row| row.won().value),
         above("uniform-cost expands more nodes than A*", ["uniform-cost", "a-star"], |row| row.effort[0]),
         above("greedy paths cost more than A*'s", ["greedy", "a-star"], |row| row.effort[1]),
-        above("A* scores more than depth-first", ["a-star", "depth-first"], Row::score),
+        above("A* scores more than depth-first", ["a-star", "depth-first"], Trial::score),
     ])
 }
 
 fn play(runner: &StudyRunner, game: &AnyGame, mind: Arc<dyn Blueprint>, episodes: u64) -> Result<Tally> {
-    let registry = &runner.registry.minds;
+    let registry = &runner.session.registry.minds;
     let wild = registry.load("wildlife", &Folder::default(), None)?;
     let lineup = registry.lineup(game, &[mind, wild].map(|mind| (String::new(), mind)))?;
-    let keep_going = |played| {
-        runner.bar.inc(played);
-        !runner.stop.requested()
-    };
+    let keep_going = |played| runner.session.advance(played);
     let tally =
         hexgym_trainers::evaluate(game, &lineup, 0, Seed::new(0).named("study"), 0..episodes, &keep_going);
-    tally.ok_or_else(|| runner.stop.interrupted())
+    tally.ok_or_else(|| runner.session.stop.interrupted())
 }
 
 /// Each search's mean nodes expanded and path cost, over the same problems that have a path.

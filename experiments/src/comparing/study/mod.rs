@@ -14,8 +14,7 @@ mod wolf_matrix;
 
 pub(crate) use claim::Claim;
 
-use crate::base::{Registry, Result, Stop, store};
-use indicatif::ProgressBar;
+use crate::base::{Result, Session, store};
 use runner::StudyRunner;
 use std::path::Path;
 
@@ -59,15 +58,8 @@ impl Study {
     }
 
     /// Runs the study on the current rayon pool, and writes `folder`. `seeds` overrides the file's number of runs.
-    pub fn run(
-        &self,
-        folder: &Path,
-        seeds: Option<u16>,
-        registry: &Registry,
-        stop: &Stop,
-        bar: &ProgressBar,
-    ) -> Result<Vec<Claim>> {
-        let runner = StudyRunner::open(self, folder, seeds, registry, stop, bar)?;
+    pub fn run(&self, session: &Session, folder: &Path, seeds: Option<u16>) -> Result<Vec<Claim>> {
+        let runner = StudyRunner::open(self, session, folder, seeds)?;
         let (_lock, path) = (runner.claim(self)?, folder.join("claims.csv"));
         // The claims are written last, so a folder that has them is finished.
         if let Some(claims) = claim::read(&path) {

@@ -3,8 +3,7 @@
 use super::Claim;
 use super::claim::figure;
 use super::runner::{Arm, StudyRunner, mean};
-use crate::base::{Result, cell, rounded, to_csv};
-use crate::figures::Chart;
+use crate::base::Result;
 use crate::stats::Estimate;
 
 /// The percentage of games that people won in the paper, against guided rewriting and against random rewriting.
@@ -12,21 +11,12 @@ const PUBLISHED: [f64; 2] = [53.0, 70.0];
 
 pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
     let arms = runner.train(|_| Ok(Vec::new()))?;
-    let mut chart =
-        Chart::new("Rewriting a Petri net", "games", "wins minus losses while rewritten (mean of runs)");
-    chart.series.extend(
-        arms.iter()
-            .map(|arm| arm.named_line(&format!("{}, against {}", arm.name, arm.versus), "training_value")),
-    );
-    runner.write("figure.svg", chart.svg())?;
+    let texts = ["Rewriting a Petri net", "games", "wins minus losses while rewritten (mean of runs)"];
+    let line = |arm: &Arm| arm.named_line(&format!("{}, against {}", arm.name, arm.versus), "training_value");
+    runner.chart("figure.svg", texts, arms.iter().map(line))?;
 
     let (guided, random) = arms.split_at(arms.len() / 2);
-    let mut rows = vec![
-        ["stand_in", "against_guided", "against_random", "difference", "low", "high"]
-            .map(str::to_owned)
-            .to_vec(),
-    ];
-    let mut claims = Vec::new();
+    let (mut rows, mut claims) = (Vec::new(), Vec::new());
     for (guided, random) in guided.iter().zip(random) {
         let runs = [guided, random].map(percents_lost);
         let [against_guided, against_random] = runs.each_ref().map(|runs| mean(runs.iter().copied()));
@@ -42,20 +32,16 @@ pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
                 format!("; the gap's 95% interval, {low:.1} to {high:.1}, {told}")
             }
         };
-        claims.push(Claim::new(
-            format!(
-                "{}: the stand-in wins a smaller percent against guided rewriting than against random",
-                guided.versus
-            ),
-            format!("{} against {}", PUBLISHED[0], PUBLISHED[1]),
-            format!("{} against {}{verdict}", figure(against_guided), figure(against_random)),
-            gap.low > 0.0,
+        let claim = "the stand-in wins a smaller percent against guided rewriting than against random";
+        let published = format!("{} against {}", PUBLISHED[0], PUBLISHED[1]);
+        let measured = format!("{} against {}{verdict}", figure(against_guided), figure(against_random));
+        claims.push(Claim::new(format!("{}: {claim}", guided.versus), &published, measured, gap.low > 0.0));
+        rows.push((
+            vec![guided.versus.clone()],
+            vec![against_guided, against_random, gap.value, gap.low, gap.high],
         ));
-        let figures = [against_guided, against_random, gap.value, gap.low, gap.high]
-            .map(|figure| cell(rounded(figure)));
-        rows.push([guided.versus.clone()].into_iter().chain(figures).collect());
     }
-    runner.write("wins.csv", to_csv(rows))?;
+    runner.table("wins.csv", "stand_in,against_guided,against_random,difference,low,high", rows)?;
     Ok(claims)
 }
 

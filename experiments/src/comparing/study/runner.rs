@@ -5,25 +5,23 @@
 //! are `[versus.NAME]` tables too, there is an arm for each pair of an `arm` and a `versus`.
 
 use super::Study;
-use crate::base::{Claim, Lock, Registry, Result, Stop, cell, each, refusal, rounded, store, to_csv};
-use crate::figures::Series;
+use crate::base::{Claim, Lock, Result, Session, cell, each, refusal, rounded, store, to_csv};
+use crate::figures::{Chart, Series};
 use crate::running::{Advance, Checkpoint, Curves, Experiment, Point, TrainingLoop, figure_names};
 use hexgym_env::Seed;
 use hexgym_env::input::{Folder, Node, Source};
 use hexgym_trainers::Trainer;
-use indicatif::ProgressBar;
 use std::path::Path;
 use toml::{Table, Value};
 
 pub(super) struct StudyRunner<'a> {
-    pub registry: &'a Registry,
-    pub stop: &'a Stop,
+    pub session: &'a Session,
+    pub name: &'static str,
     /// The study's file, whose `[scoring]` table the scoring rule reads.
     pub file: Node,
     /// Each arm's experiment, with the names of its `arm` table and its `versus` table.
     arms: Vec<([String; 2], Experiment)>,
     folder: &'a Path,
-    pub bar: &'a ProgressBar,
     /// What `--seeds` asked for.
     pub seeds: Option<u16>,
 }
@@ -48,14 +46,7 @@ pub(super) struct Arm {
 }
 
 impl<'a> StudyRunner<'a> {
-    pub fn open(
-        study: &Study,
-        folder: &'a Path,
-        seeds: Option<u16>,
-        registry: &'a Registry,
-        stop: &'a Stop,
-        bar: &'a ProgressBar,
-    ) -> Result<Self> {
+    pub fn open(study: &Study, session: &'a Session, folder: &'a Path, seeds: Option<u16>) -> Result<Self> {
         let parse = |text: &str| Node::parse(Source::new(study.name, text, Folder::default()));
         let mut shared: Table = study.file.parse().expect("a built-in file");
         shared.remove("scoring");
@@ -76,13 +67,10 @@ impl<'a> StudyRunner<'a> {
             if settings.get("opponent").is_some_and(Value::is_table) {
                 settings["opponent"] = overlaid(settings["trainer"].clone(), settings["opponent"].clone(), 1);
             }
-            let experiment = Experiment::read(
-                &parse(&toml::to_string(&settings).expect("it was read from TOML"))?,
-                registry,
-            )?;
-            arms.push(([name.clone(), versus.clone()], experiment));
+            let file = parse(&toml::to_string(&settings).expect("it was read from TOML"))?;
+            arms.push(([name.clone(), versus.clone()], Experiment::read(&file, &session.registry)?));
         }
-        Ok(Self { registry, stop, file: parse(study.file)?, arms, folder, bar, seeds })
+        Ok(Self { session, name: study.name, file: parse(study.file)?, arms, folder, seeds })
     }
 
     /// Takes a folder that is empty or holds this study with these settings, and records them there.
@@ -100,13 +88,9 @@ impl<'a> StudyRunner<'a> {
                 path.exists()
                     && !(path.is_file() && std::fs::read(path).is_ok_and(|stored| stored == text.as_bytes()))
             };
+            let cause = "holds a different study, or one with other seeds or from another release";
             match settings.iter().find(differs) {
-                Some((name, _)) => Err(refusal(
-                    self.folder,
-                    &format!(
-                        "holds a different study, or one with other seeds or from another release: its {name} differs"
-                    ),
-                )),
+                Some((name, _)) => Err(refusal(self.folder, &format!("{cause}: its {name} differs"))),
                 None => Ok(self.folder.join("study.toml").exists().then_some(())),
             }
         };
@@ -119,30 +103,26 @@ impl<'a> StudyRunner<'a> {
     pub fn train(&self, observe: impl Fn(&Run) -> Result<Figures> + Sync) -> Result<Vec<Arm>> {
         let mut runs = Vec::new();
         for (_, experiment) in &self.arms {
-            let yardsticks = experiment.evaluation.yardsticks(&experiment.task, self.stop)?;
+            let yardsticks = experiment.evaluation.yardsticks(&experiment.task, &self.session.stop)?;
             runs.extend((0..experiment.seeds).map(|seed| (experiment, yardsticks, seed)));
         }
-        self.bar.set_length(runs.iter().map(|(experiment, ..)| experiment.task.episodes).sum());
+        self.session.begin(self.name, runs.iter().map(|(experiment, ..)| experiment.task.episodes).sum());
         let train = |index: usize| {
             let (experiment, yardsticks, seed) = runs[index];
             let mut training = TrainingLoop::new(experiment, yardsticks, seed, Checkpoint::default())?;
-            while let Some(advance) = training.advance(self.stop)? {
+            while let Some(advance) = training.advance(&self.session.stop)? {
                 if let Advance::Trained(episodes) = advance {
-                    self.bar.inc(episodes);
+                    self.session.advance(episodes);
                 } else if let Some(point) = training.state.points.last_mut() {
                     let seed = experiment.run_seed(seed).named("study").child(point.episodes);
-                    let figures = observe(&Run {
-                        experiment,
-                        trainer: &*training.trainer,
-                        episodes: point.episodes,
-                        seed,
-                    })?;
+                    let run = Run { experiment, trainer: &*training.trainer, episodes: point.episodes, seed };
+                    let figures = observe(&run)?;
                     point.figures.extend(figures.into_iter().map(|(name, figure)| (name.to_owned(), figure)));
                 }
             }
             Ok(training.state.points)
         };
-        let mut curves = each(runs.len(), self.stop, train)?.into_iter();
+        let mut curves = each(runs.len(), &self.session.stop, train)?.into_iter();
         let arm = |([name, versus], experiment): &([String; 2], Experiment)| Arm {
             name: name.clone(),
             versus: versus.clone(),
@@ -152,8 +132,49 @@ impl<'a> StudyRunner<'a> {
         arms.iter().try_for_each(|arm| {
             self.write(&format!("arms/{}.csv", full_name(&arm.name, &arm.versus)), arm.curves.csv())
         })?;
-        self.write("curves.csv", means(&arms))?;
+        self.write_means(&arms)?;
         Ok(arms)
+    }
+
+    /// Writes a row for each point of each arm, with every column's mean over the runs.
+    fn write_means(&self, arms: &[Arm]) -> Result<()> {
+        let columns =
+            [vec!["value".to_owned()], figure_names(arms.iter().map(|arm| &arm.curves.0[0][0]))].concat();
+        let mut rows = Vec::new();
+        for arm in arms {
+            for (index, point) in arm.curves.0[0].iter().enumerate() {
+                let (name, runs) = (full_name(&arm.name, &arm.versus), arm.curves.0.len());
+                let means = columns.iter().map(|column| arm.mean(|points| points[index].figure(column)));
+                rows.push((vec![name, runs.to_string(), point.episodes.to_string()], means.collect()));
+            }
+        }
+        self.table("curves.csv", &format!("arm,runs,episodes,{}", columns.join(",")), rows)
+    }
+
+    /// Writes a line chart with this title, x label and y label.
+    pub fn chart(
+        &self,
+        name: &str,
+        [title, x, y]: [&str; 3],
+        lines: impl Iterator<Item = Series>,
+    ) -> Result<()> {
+        let mut chart = Chart::new(title, x, y);
+        chart.series.extend(lines);
+        self.write(name, chart.svg())
+    }
+
+    /// Writes a CSV file under a `header` of names and commas. Each row has some texts, and then some numbers.
+    pub fn table(
+        &self,
+        name: &str,
+        header: &str,
+        rows: impl IntoIterator<Item = (Vec<String>, Vec<f64>)>,
+    ) -> Result<()> {
+        let rows = rows.into_iter().map(|(mut cells, numbers)| {
+            cells.extend(numbers.into_iter().map(|number| cell(rounded(number))));
+            cells
+        });
+        self.write(name, [format!("{header}\n").into_bytes(), to_csv(rows)].concat())
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
@@ -182,27 +203,6 @@ fn overlaid(shared: Value, own: Value, depth: usize) -> Value {
     }
 }
 
-/// A row for each point of each arm, with every column's mean over the runs.
-fn means(arms: &[Arm]) -> Vec<u8> {
-    let figures = figure_names(arms.iter().map(|arm| &arm.curves.0[0][0]));
-    let columns: Vec<&str> = ["value"].into_iter().chain(figures.iter().map(String::as_str)).collect();
-    let mut rows =
-        vec![["arm", "runs", "episodes"].iter().chain(&columns).map(|&name| name.to_owned()).collect()];
-    for arm in arms {
-        for (index, point) in arm.curves.0[0].iter().enumerate() {
-            let place = [
-                full_name(&arm.name, &arm.versus),
-                arm.curves.0.len().to_string(),
-                point.episodes.to_string(),
-            ];
-            let means =
-                columns.iter().map(|name| cell(rounded(arm.mean(|points| points[index].figure(name)))));
-            rows.push(place.into_iter().chain(means).collect());
-        }
-    }
-    to_csv(rows)
-}
-
 /// The mean of the figures that are not NaN.
 pub(super) fn mean(figures: impl IntoIterator<Item = f64>) -> f64 {
     let numbers: Vec<f64> = figures.into_iter().filter(|figure| !figure.is_nan()).collect();
@@ -226,12 +226,8 @@ impl Arm {
     }
 
     pub fn named_line(&self, name: &str, column: &str) -> Series {
+        let mean = |index: usize| self.mean(|points| points[index].figure(column));
         let points = self.curves.0[0].iter().enumerate();
-        Series::line(
-            name,
-            points.map(|(index, point)| {
-                (point.episodes as f64, self.mean(|points| points[index].figure(column)))
-            }),
-        )
+        Series::line(name, points.map(|(index, point)| (point.episodes as f64, mean(index))))
     }
 }

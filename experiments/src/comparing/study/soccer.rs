@@ -103,13 +103,8 @@ struct Test<'a> {
 
 impl<'a> Test<'a> {
     fn new(runner: &'a StudyRunner) -> Result<Self> {
-        Ok(Self {
-            runner,
-            game: runner
-                .registry
-                .games
-                .load(runner.file.need("scoring")?.need("game")?.text()?, &Folder::default())?,
-        })
+        let name = runner.file.need("scoring")?.need("game")?.text()?;
+        Ok(Self { runner, game: runner.session.registry.games.load(name, &Folder::default())? })
     }
 
     fn play(&self, first: &dyn Blueprint, second: &dyn Blueprint, seed: Seed) -> Result<Tally> {
@@ -139,7 +134,7 @@ impl<'a> Test<'a> {
             vec![seating],
             scoring.need("episodes")?.whole(1..=u64::from(u32::MAX))?,
         );
-        let recipe = self.runner.registry.trainers.read(scoring.need("challenger")?, None, &task)?;
+        let recipe = self.runner.session.registry.trainers.read(scoring.need("challenger")?, None, &task)?;
         let mut challenger = recipe.start(run.seed.named("challenger"));
         while challenger.next_round() > 0 {
             challenger.round()?;

@@ -3,8 +3,7 @@
 use super::Claim;
 use super::claim::figure;
 use super::runner::{Arm, StudyRunner};
-use crate::base::{Result, cell, rounded, to_csv};
-use crate::figures::Chart;
+use crate::base::Result;
 
 /// The value that each trainer should reach in the duel, where the optimum is 0.829.
 const MARKS: [(&str, f64); 7] = [
@@ -20,30 +19,24 @@ const MARKS: [(&str, f64); 7] = [
 pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
     let arms = runner.train(|_| Ok(Vec::new()))?;
     for (game, file) in [("duel", "figure.svg"), ("battle", "figure-battle.svg")] {
-        let mut chart =
-            Chart::new(&format!("Every trainer in the {game}"), "training episodes", "value (mean of runs)");
-        chart.series.extend(arms.iter().filter(|arm| arm.versus == game).map(|arm| arm.line("value")));
-        runner.write(file, chart.svg())?;
+        let texts = [&format!("Every trainer in the {game}"), "training episodes", "value (mean of runs)"];
+        runner.chart(
+            file,
+            texts,
+            arms.iter().filter(|arm| arm.versus == game).map(|arm| arm.line("value")),
+        )?;
     }
     let row = |arm: &Arm| {
         let ends = || arm.curves.0.iter().filter_map(|points| Some(points.last()?.value));
         let figures = [arm.last("value"), ends().fold(f64::MAX, f64::min), ends().fold(f64::MIN, f64::max)];
-        [arm.name.clone(), arm.versus.clone()]
-            .into_iter()
-            .chain(figures.map(|figure| cell(rounded(figure))))
-            .collect()
+        (vec![arm.name.clone(), arm.versus.clone()], figures.to_vec())
     };
-    let header = ["trainer", "game", "mean", "lowest", "highest"].map(str::to_owned).to_vec();
-    runner.write("table.csv", to_csv([header].into_iter().chain(arms.iter().map(row))))?;
+    runner.table("table.csv", "trainer,game,mean,lowest,highest", arms.iter().map(row))?;
     let claim = |arm: &Arm| {
         let (_, mark) = MARKS.iter().find(|(name, _)| *name == arm.name && arm.versus == "duel")?;
         let value = arm.last("value");
-        Some(Claim::new(
-            format!("{} reaches {mark} in the duel", arm.name),
-            "",
-            figure(value),
-            value >= *mark,
-        ))
+        let claim = format!("{} reaches {mark} in the duel", arm.name);
+        Some(Claim::new(claim, "", figure(value), value >= *mark))
     };
     Ok(arms.iter().filter_map(claim).collect())
 }

@@ -2,33 +2,24 @@
 
 use super::Claim;
 use super::claim::figure;
-use super::runner::{Figures, Run, StudyRunner};
+use super::runner::{Arm, Figures, Run, StudyRunner};
 use crate::base::Result;
-use crate::figures::{Chart, Series};
+use crate::figures::Series;
+use crate::running::Point;
 use hexgym_env::{Game, Mind};
 
 pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
     let arms = runner.train(policies)?;
     let (pennies, rock) = arms.split_at(2);
-    let mut chart =
-        Chart::new("Matching pennies: the first player, in the first run", "steps", "chance of heads");
-    for arm in pennies.iter().rev() {
-        let points =
-            arm.curves.0[0].iter().map(|point| (point.episodes as f64, point.figure("first_action")));
-        chart.series.push(Series::line(&arm.name, points));
-    }
-    runner.write("figure.svg", chart.svg())?;
-    let mut chart = Chart::new(
-        "Rock, paper, scissors: the first player, in the first run",
-        "chance of rock",
-        "chance of paper",
-    );
-    for arm in rock.iter().rev() {
-        let points =
-            arm.curves.0[0].iter().map(|point| (point.figure("first_action"), point.figure("second_action")));
-        chart.series.push(Series::line(&arm.name, points));
-    }
-    runner.write("figure-rock-paper-scissors.svg", chart.svg())?;
+    let first_run =
+        |arm: &Arm, at: fn(&Point) -> (f64, f64)| Series::line(&arm.name, arm.curves.0[0].iter().map(at));
+    let texts = ["Matching pennies: the first player, in the first run", "steps", "chance of heads"];
+    let line = |arm| first_run(arm, |point| (point.episodes as f64, point.figure("first_action")));
+    runner.chart("figure.svg", texts, pennies.iter().rev().map(line))?;
+    let title = "Rock, paper, scissors: the first player, in the first run";
+    let line = |arm| first_run(arm, |point| (point.figure("first_action"), point.figure("second_action")));
+    let texts = [title, "chance of rock", "chance of paper"];
+    runner.chart("figure-rock-paper-scissors.svg", texts, rock.iter().rev().map(line))?;
 
     let claims = arms.iter().map(|arm| {
         let (start, end) = (arm.mean(|points| points[0].figure("distance")), arm.last("distance"));
@@ -37,12 +28,8 @@ pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
         } else {
             ("keeps circling (at over half of its first distance)", end > start / 2.0)
         };
-        Claim::new(
-            format!("{} {claim}", arm.name),
-            "yes",
-            format!("from {} to {}", figure(start), figure(end)),
-            holds,
-        )
+        let measured = format!("from {} to {}", figure(start), figure(end));
+        Claim::new(format!("{} {claim}", arm.name), "yes", measured, holds)
     });
     Ok(claims.collect())
 }

@@ -3,9 +3,9 @@
 use super::manifest::{self, Manifest, Setting};
 use super::resume;
 use super::space::Space;
-use crate::base::{Error, Registry, Result, Stop, each, identity};
+use crate::base::{Error, Registry, Result, Session, changes, each, identity};
 use crate::comparing::{Grid, Metric};
-use crate::running::{Experiment, Inherited, MOST_SEEDS, experiment};
+use crate::running::{Experiment, Inherited, MOST_SEEDS, TrainSettings, experiment};
 use hexgym_env::Seed;
 use hexgym_env::input::{self, Node, unknown};
 use std::collections::{BTreeSet, HashMap};
@@ -27,15 +27,9 @@ pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
     experiment::described(BUILT_IN)
 }
 
-/// The built-in sweep with this name, or else the file at this path.
-pub(crate) fn open(path: &Path) -> input::Result<Node> {
-    experiment::open_among(path, "sweep", BUILT_IN)
-}
-
 /// A sweep, ready to run.
 pub(crate) struct Sweep<'a> {
     pub manifest: Manifest,
-    pub warnings: BTreeSet<String>,
     template: Template<'a>,
 }
 
@@ -70,15 +64,17 @@ impl Template<'_> {
 }
 
 impl<'a> Sweep<'a> {
-    /// Reads a sweep and checks every setting, on the current rayon pool. `changed` lists the keys that the command
-    /// line has set. `folder` is the output folder to resume from, if there is one.
-    pub fn read(
-        mut base: Node,
-        changed: &[&str],
-        folder: Option<&Path>,
-        registry: &'a Registry,
-        stop: &Stop,
-    ) -> Result<Self> {
+    /// Reads the sweep that `settings` names, with its changes, to resume from its output folder.
+    pub fn open(session: &'a Session, settings: &TrainSettings) -> Result<Self> {
+        let file = experiment::open_among(&settings.file, "sweep", BUILT_IN)?;
+        let file = changes::changed(file, &settings.set, settings.seeds)?;
+        Self::read(session, file, &settings.set, Some(&settings.out))
+    }
+
+    /// Reads a sweep and checks every setting, on the current rayon pool. `set` has the changes that were made to the
+    /// file. `folder` is the output folder to resume from, if there is one.
+    pub fn read(session: &'a Session, mut base: Node, set: &[String], folder: Option<&Path>) -> Result<Self> {
+        let Session { registry, stop, .. } = session;
         let Some(table) = base.take("sweep") else {
             base.only(&[experiment::KEYS, &["sweep"]].concat())?;
             return Err(base
@@ -96,9 +92,8 @@ impl<'a> Sweep<'a> {
         if !is_version_1 {
             space.check_overlap()?;
         }
-        if let Some(key) =
-            changed.iter().find(|key| Node::key_parts(key).is_ok_and(|parts| space.sweeps(&parts)))
-        {
+        let mut changed = set.iter().filter_map(|change| Some(change.split_once('=')?.0));
+        if let Some(key) = changed.find(|key| Node::key_parts(key).is_ok_and(|parts| space.sweeps(&parts))) {
             return Err(Error::input(format!(
                 "--set would be ignored, because the sweep sets `{key}` itself"
             )));
@@ -120,9 +115,7 @@ impl<'a> Sweep<'a> {
 
         let (warnings, shared_inputs) = (Mutex::new(BTreeSet::new()), Mutex::new(first.inputs.clone()));
         let settings = each(manifest.grid.settings, stop, |setting| {
-            if stop.requested() {
-                return Err(stop.interrupted());
-            }
+            stop.check()?;
             let experiment = template.experiment(&manifest.grid, setting)?;
             check_metric(&table, &manifest.metric, &experiment)?;
             warnings.lock().unwrap_or_else(PoisonError::into_inner).extend(experiment.warnings.clone());
@@ -141,7 +134,7 @@ impl<'a> Sweep<'a> {
         let mut warnings = warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
         if let Some((folder, earlier)) = &earlier {
             let file = |setting| template.file(&manifest.grid, setting);
-            let resumed = resume::settings(&manifest, earlier, folder, &file, registry, stop)?;
+            let resumed = resume::settings(&manifest, earlier, folder, &file, session)?;
             for (setting, (inherited, resumed)) in resumed {
                 warnings.extend(inherited.notice(folder));
                 manifest.settings[setting] = resumed;
@@ -153,7 +146,8 @@ impl<'a> Sweep<'a> {
                 "the first two rungs end at the same point of the curve; lower `evaluation.every`".to_owned(),
             );
         }
-        Ok(Self { manifest, warnings, template })
+        session.warn(warnings);
+        Ok(Self { manifest, template })
     }
 
     /// One setting's experiment, as it was when the sweep was read.
@@ -223,7 +217,5 @@ fn check_metric(table: &Node, metric: &Metric, experiment: &Experiment) -> input
 fn fingerprint<'a>(base: &Node, inputs: impl Iterator<Item = &'a str>) -> String {
     let mut base = base.clone();
     base.take("seeds");
-    let mut sorted = serde_json::to_value(base.to_toml()).unwrap_or_default();
-    sorted.sort_all_objects();
-    identity::hex(format!("{sorted}{}", inputs.collect::<String>()))
+    identity::hex(format!("{}{}", changes::sorted(&base), inputs.collect::<String>()))
 }

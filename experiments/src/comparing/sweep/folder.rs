@@ -2,7 +2,7 @@
 
 use super::Manifest;
 use crate::base::{Claim, Lock, Result, refusal, store};
-use crate::comparing::{Comparison, Grid, ranking};
+use crate::comparing::{Comparison, Grid, Standing, ranking};
 use crate::running::{Checkpoint, Point, SETTINGS_HEADER, curves, saving, seed_folder};
 use crate::stats::Scores;
 use rayon::prelude::*;
@@ -55,17 +55,21 @@ pub(crate) struct SweepFolder<'a> {
 impl<'a> SweepFolder<'a> {
     /// Refers to the folder at `path` without touching it. The folder need not exist.
     pub fn at(path: &Path, manifest: Cow<'a, Manifest>) -> Self {
-        Self {
-            path: path.to_owned(),
-            rungs: vec![0; manifest.grid.methods()],
-            manifest,
-            failures: Mutex::default(),
-        }
+        let rungs = vec![0; manifest.grid.methods()];
+        Self { path: path.to_owned(), manifest, rungs, failures: Mutex::default() }
     }
 
     /// Opens an existing sweep's folder for reading.
     pub fn open(path: &Path) -> Result<Self> {
         Ok(Self::at(path, Cow::Owned(Manifest::open(path)?)).caught_up())
+    }
+
+    /// A copy with a manifest of its own, whose methods are on the same rungs.
+    pub fn snapshot(&self) -> SweepFolder<'static> {
+        SweepFolder {
+            rungs: self.rungs.clone(),
+            ..SweepFolder::at(&self.path, Cow::Owned((*self.manifest).clone()))
+        }
     }
 
     /// Promotes each method to the rung that the finished runs have earned it.
@@ -81,7 +85,7 @@ impl<'a> SweepFolder<'a> {
             return Ok(());
         }
         MERGED.iter().try_for_each(|name| store::remove(&self.path.join(name)))?;
-        store::write(&self.path.join(Manifest::FILE), self.manifest.text())
+        store::write(&self.path.join(Manifest::FILE), store::json_line(&self.manifest))
     }
 
     /// Fails if running the sweep here would overwrite something else's files.
@@ -116,7 +120,7 @@ impl<'a> SweepFolder<'a> {
     /// Whether the stored manifest is this one. It is not once a changed sweep has been started in the folder.
     pub(super) fn is_current(&self) -> bool {
         std::fs::read(self.path.join(Manifest::FILE))
-            .is_ok_and(|stored| stored == self.manifest.text().as_bytes())
+            .is_ok_and(|stored| stored == store::json_line(&self.manifest).as_bytes())
     }
 
     /// The setting's folder, relative to the sweep's folder.
@@ -147,31 +151,33 @@ impl<'a> SweepFolder<'a> {
         self.runs().filter(move |run| self.rung_of(run.setting) == rung)
     }
 
-    /// The runs that score a method again on fresh seeds. Those seeds took no part in choosing it.
-    pub fn fresh_runs(&self, method: usize) -> impl Iterator<Item = Run> + use<> {
+    /// The runs that score the best method again on fresh seeds. Those seeds took no part in choosing it.
+    pub fn fresh_runs(&self, standings: &[Standing]) -> Vec<Run> {
         let Manifest { seeds, fresh_seeds, .. } = *self.manifest;
-        runs_of(self.manifest.grid.settings_of(method), seeds..seeds + fresh_seeds)
+        let settings = ranking::best(standings).map_or(0..0, |best| self.grid().settings_of(best.method));
+        runs_of(settings, seeds..seeds + fresh_seeds).collect()
     }
 
     /// The best method's runs on fresh seeds. There are none until all other runs have ended.
     pub fn runs_of_the_best(&self) -> Vec<Run> {
-        let best = self
-            .is_settled()
-            .then(|| ranking::best(&ranking::rank(self, &self.manifest.metric)).map(|best| best.method));
-        best.flatten().into_iter().flat_map(|method| self.fresh_runs(method)).collect()
+        if self.is_settled() {
+            self.fresh_runs(&ranking::rank(self, &self.manifest.metric))
+        } else {
+            Vec::new()
+        }
     }
 
-    /// The scores of a method's finished runs on fresh seeds.
-    pub fn fresh_scores(&self, method: usize, metric: &ranking::Metric) -> Scores {
+    /// The scores of the best method's finished runs on fresh seeds, if it has some in every task.
+    pub fn fresh_scores(&self, standings: &[Standing], metric: &ranking::Metric) -> Option<Scores> {
         let (mut tasks, mut bounds) = (vec![Vec::new(); self.manifest.grid.tasks], Vec::new());
-        for run in self.fresh_runs(method) {
+        for run in self.fresh_runs(standings) {
             let points = self.points(run);
             if points.len() == self.points_wanted(run) {
                 tasks[run.setting % self.manifest.grid.tasks].push(metric.score(&points));
                 bounds.push(metric.bounds(&points));
             }
         }
-        Scores::new(tasks).within(ranking::widest(bounds))
+        Some(Scores::new(tasks).within(ranking::widest(bounds))).filter(Scores::covers_every_task)
     }
 
     pub fn rung(&self) -> u32 {

@@ -77,10 +77,6 @@ impl Manifest {
         Err(Error::input(format!("{}: it has been altered, and no longer describes a sweep", path.display())))
     }
 
-    pub(super) fn text(&self) -> String {
-        serde_json::to_string(self).expect("plain data always encodes") + "\n"
-    }
-
     pub fn runs(&self) -> usize {
         self.settings.len() * self.seeds
     }

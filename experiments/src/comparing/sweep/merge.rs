@@ -3,7 +3,7 @@
 use super::{Run, SweepFolder};
 use crate::base::{Error, Lock, Result, cell, rounded, store, to_csv};
 use crate::comparing::{Comparison, Key, SCORED_AGAINST, Standing, ranking};
-use crate::figures::{Cell, MOST_LINES, Table};
+use crate::figures::{Cell, MOST_LINES, Row, Table};
 use crate::running::{COLUMNS, figure_names};
 use crate::stats::Scores;
 use hexgym_trainers::parallel;
@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 /// How many items are turned into rows at once, in parallel. Files are written in parts, so memory stays bounded.
 const BATCH: usize = 64;
 
+#[derive(Debug)]
 pub(crate) struct Merged {
     pub standings: Vec<Standing>,
     /// The best method's scores on fresh seeds.
@@ -26,9 +27,7 @@ pub(super) fn write(
     failures: &[(Run, String)],
 ) -> Result<Merged> {
     let (path, metric) = (|name: &str| folder.path.join(name), &folder.manifest.metric);
-    let fresh = ranking::best(&standings)
-        .map(|best| folder.fresh_scores(best.method, metric))
-        .filter(Scores::covers_every_task);
+    let fresh = folder.fresh_scores(&standings, metric);
     let best =
         ranking::best(&standings).map_or(Value::Null, |standing| best(folder, standing, fresh.as_ref()));
     let _lock = Lock::wait(&folder.path)?;
@@ -52,26 +51,18 @@ fn curves<'a>(folder: &'a SweepFolder) -> impl Iterator<Item = Vec<u8>> + 'a {
     let keys = &folder.grid().keys;
     let finished = |run| Some(folder.points(run)).filter(|points| points.len() == folder.points_wanted(run));
     let figures = figure_names(folder.runs().filter_map(|run| finished(run)?.pop()));
-    let header = COLUMNS
-        .map(str::to_owned)
-        .into_iter()
-        .chain(keys.iter().map(Key::column))
-        .chain(figures.clone())
-        .chain([SCORED_AGAINST.to_owned()]);
+    let swept = keys.iter().map(Key::column).collect();
+    let header =
+        [COLUMNS.map(str::to_owned).to_vec(), swept, figures.clone(), vec![SCORED_AGAINST.to_owned()]];
     let rows = move |run: Run| {
         let values: Vec<String> = keys.iter().map(|key| key.cell_in(run.setting).csv()).collect();
         let against = Cell::from(folder.against(run.setting)).csv();
         to_csv(finished(run).unwrap_or_default().iter().map(|point| {
-            let figures = figures.iter().map(|name| cell(point.figure(name)));
-            point
-                .cells(run.seed)
-                .chain(values.iter().cloned())
-                .chain(figures)
-                .chain([against.clone()])
-                .collect()
+            let figures = figures.iter().map(|name| cell(point.figure(name))).collect();
+            [point.cells(run.seed).collect(), values.clone(), figures, vec![against.clone()]].concat()
         }))
     };
-    [to_csv([header.collect()])].into_iter().chain(in_batches(folder.runs(), rows))
+    [to_csv([header.concat()])].into_iter().chain(in_batches(folder.runs(), rows))
 }
 
 fn summary<'a>(folder: &'a SweepFolder, standings: &'a [Standing]) -> impl Iterator<Item = Vec<u8>> + 'a {
@@ -81,14 +72,11 @@ fn summary<'a>(folder: &'a SweepFolder, standings: &'a [Standing]) -> impl Itera
         to_csv([cells])
     };
     let row = move |standing: &Standing| {
-        with(
-            standing.row(folder.grid()).iter().map(Cell::csv).collect(),
-            folders(folder, standing.method).join(" "),
-        )
+        let cells = standing.row(folder.grid()).iter().map(Cell::csv).collect();
+        with(cells, folders(folder, standing.method).join(" "))
     };
-    [with(Standing::columns(folder.grid()), "folders".to_owned())]
-        .into_iter()
-        .chain(in_batches(standings.iter(), row))
+    let header = with(Standing::columns(folder.grid()), "folders".to_owned());
+    [header].into_iter().chain(in_batches(standings.iter(), row))
 }
 
 fn in_batches<T: Send>(
@@ -128,7 +116,7 @@ pub(crate) fn failure_table(folder: &SweepFolder, failures: &[(Run, String)]) ->
         Table::new(keys.iter().map(Key::column).chain(["seed", "folder", "error"].map(str::to_owned)));
     for (run, cause) in failures {
         let values = keys.iter().map(|key| key.cell_in(run.setting));
-        table.add(values.chain([run.seed.into(), folder.run_name(*run).into(), cause.as_str().into()]));
+        table.add(Row::of(values).with(run.seed).with(folder.run_name(*run)).with(&**cause));
     }
     table
 }

@@ -13,29 +13,31 @@ pub(crate) mod slurm;
 mod space;
 mod workers;
 
-pub(crate) use file::{Sweep, built_in, open};
+pub(crate) use file::{Sweep, built_in};
 pub(crate) use folder::{Run, Status, SweepFolder};
 pub(crate) use manifest::Manifest;
 pub(crate) use merge::{Merged, failure_table};
 
-use crate::base::{Error, Result, Stop};
-use crate::comparing::ranking;
-use indicatif::ProgressBar;
+use crate::base::{Error, Result, Session};
+use crate::comparing::{Standing, ranking};
+use crate::running::TrainSettings;
+use crate::stats::Estimate;
+use std::borrow::Cow;
 use std::str::FromStr;
 use workers::Workers;
 
-/// One of `count` parts of a sweep.
+/// One of the parts that a sweep is divided into. Parse it from text such as `0/4`, the first of four.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shard {
+pub struct Shard {
     index: usize,
     count: usize,
 }
 
 impl Shard {
-    pub const WHOLE: Self = Self { index: 0, count: 1 };
+    pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
 
     /// Whether `run` belongs to this shard. Runs are dealt out in turn, so each shard gets its share of the long ones.
-    pub fn has(self, run: Run, manifest: &Manifest) -> bool {
+    pub(crate) fn has(self, run: Run, manifest: &Manifest) -> bool {
         (run.setting * manifest.seeds + run.seed) % self.count == self.index
     }
 }
@@ -53,49 +55,83 @@ impl FromStr for Shard {
     }
 }
 
-/// What one command did.
-pub(crate) struct Outcome {
+/// What one call of [`sweep`] did.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct SweepResult {
     /// How many times it trained a run to its end, or to the end of a rung.
     pub trained: usize,
-    /// `None` while other shards have work left.
-    pub merged: Option<Merged>,
-    pub failures: Vec<(Run, String)>,
+    /// For each run that failed, a line that gives its folder, its swept values and the cause.
+    pub failures: Vec<String>,
+    pub(crate) manifest: Manifest,
+    pub(crate) merged: Option<Merged>,
 }
 
-/// Trains what `shard` has left on the present rayon pool, and merges if nothing else is left.
-pub(crate) fn run(
-    sweep: &Sweep,
-    folder: &mut SweepFolder,
-    shard: Shard,
-    stop: &Stop,
-    bar: &ProgressBar,
-) -> Result<Outcome> {
-    let (workers, manifest) = (Workers::new(sweep, stop, bar), &sweep.manifest);
-    loop {
-        bar.set_prefix(if manifest.rungs > 1 {
-            format!("rung {}", folder.rung() + 1)
-        } else {
-            "runs".to_owned()
-        });
-        workers.train(folder, folder.present_runs().filter(|&run| shard.has(run, manifest)))?;
-        if !folder.promote() {
-            break;
+/// A method's place in a sweep's ranking. A method is a group of settings that differ only in their task.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RankedMethod {
+    /// The rank, counted from 1, among the methods that were scored against the same opponents.
+    pub rank: usize,
+    /// The method's swept values, such as `trainer.kind=sarsa`.
+    pub set: Vec<String>,
+    /// The opponents that it was scored against, in words.
+    pub against: String,
+    /// The interquartile mean of its runs' scores.
+    pub score: Estimate,
+}
+
+impl SweepResult {
+    /// The methods that have a result in every task, best first, or `None` while other shards have work left.
+    #[must_use]
+    pub fn ranking(&self) -> Option<Vec<RankedMethod>> {
+        let grid = &self.manifest.grid;
+        let ranked = |standing: &Standing| RankedMethod {
+            rank: standing.rank,
+            set: grid.method_keys().map(|key| key.assignment(standing.method * grid.tasks)).collect(),
+            against: standing.against.clone(),
+            score: standing.scores.estimate(),
+        };
+        Some(self.merged.as_ref()?.standings.iter().map(ranked).collect())
+    }
+}
+
+/// Trains every setting of a sweep, or only one `shard` of them, as `hexgym sweep` does. The call that ends last merges
+/// the results. A run that fails stops no other, and is listed in the result.
+pub fn sweep(session: &Session, settings: &TrainSettings, shard: Option<Shard>) -> Result<SweepResult> {
+    session.run(|session| {
+        let sweep = Sweep::open(session, settings)?;
+        shard.map(|_| check_divisible(&sweep.manifest, "--shard")).transpose()?;
+        let (workers, manifest) = (Workers::new(&sweep, session), &sweep.manifest);
+        let is_own = |run: &Run| shard.unwrap_or(Shard::WHOLE).has(*run, manifest);
+        let mut folder = SweepFolder::at(&settings.out, Cow::Borrowed(manifest));
+        folder.claim()?;
+        loop {
+            let stage = if manifest.rungs > 1 { &format!("rung {}", folder.rung() + 1) } else { "runs" };
+            workers.train(stage, &folder, folder.present_runs().filter(is_own))?;
+            if !folder.promote() {
+                break;
+            }
         }
-    }
-    if !folder.is_settled() {
-        let failures = folder.failures(folder.present_runs().filter(|&run| shard.has(run, manifest)));
-        return Ok(Outcome { trained: workers.trained(), merged: None, failures });
-    }
-    let standings = ranking::rank(folder, &manifest.metric);
-    let fresh = ranking::best(&standings).map_or(Vec::new(), |best| folder.fresh_runs(best.method).collect());
-    bar.set_prefix("the best");
-    workers.train(folder, fresh.iter().copied())?;
-    if stop.requested() {
-        return Err(stop.interrupted());
-    }
-    let failures = folder.failures(folder.runs().chain(fresh));
-    let merged = merge::write(folder, standings, &failures)?;
-    Ok(Outcome { trained: workers.trained(), merged: Some(merged), failures })
+        let (mut failures, mut merged) = (folder.failures(folder.present_runs().filter(is_own)), None);
+        if folder.is_settled() {
+            let standings = ranking::rank(&folder, &manifest.metric);
+            let fresh = folder.fresh_runs(&standings);
+            workers.train("the best", &folder, fresh.iter().copied())?;
+            session.stop.check()?;
+            failures = folder.failures(folder.runs().chain(fresh));
+            merged = Some(merge::write(&folder, standings, &failures)?);
+        }
+        let describe = |(run, cause): (Run, String)| {
+            format!(
+                "{} ({}): {cause}",
+                folder.run_name(run),
+                manifest.grid.assignments(run.setting).join(" ")
+            )
+        };
+        let failures = failures.into_iter().map(describe).collect();
+        Ok(SweepResult { trained: workers.trained(), failures, manifest: sweep.manifest, merged })
+    })
 }
 
 /// Refuses to shard a sweep that uses successive halving, which needs every result of a rung before the next.

@@ -3,7 +3,7 @@
 //! A setting's folder is named by its resolved settings, so a new default alone would give it a new one.
 
 use super::manifest::{Manifest, Setting};
-use crate::base::{Registry, Result, Stop, each};
+use crate::base::{Result, Session, each};
 use crate::running::{Experiment, Inherited};
 use hexgym_env::input::Node;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -17,8 +17,7 @@ pub(super) fn settings(
     earlier: &Manifest,
     folder: &Path,
     file: &(dyn Fn(usize) -> Node + Sync),
-    registry: &Registry,
-    stop: &Stop,
+    Session { registry, stop, .. }: &Session,
 ) -> Result<BTreeMap<usize, (Inherited, Setting)>> {
     let known: HashSet<&str> = earlier.settings.iter().map(|setting| setting.id.as_str()).collect();
     let unknown: Vec<usize> = (0..fresh.settings.len())
@@ -35,10 +34,7 @@ pub(super) fn settings(
         .enumerate()
         .map(|(index, setting)| (values(earlier, index), setting))
         .collect();
-    let read_fresh = |setting: usize| match stop.requested() {
-        true => Err(stop.interrupted()),
-        false => Ok(Experiment::read(&file(setting), registry)?),
-    };
+    let read_fresh = |setting| stop.check().and_then(|()| Ok(Experiment::read(&file(setting), registry)?));
     let kind_of = |experiment: &Experiment| experiment.resolved["trainer"]["kind"].to_string();
 
     // A setting that has begun inherits its stored values, if they reproduce the id that names its folder.

@@ -2,10 +2,9 @@
 
 use super::folder::CURVE;
 use super::{Run, Sweep, SweepFolder};
-use crate::base::{Error, Lock, Result, Stop, each_keeping};
+use crate::base::{Error, Event, Lock, Result, Session, each_keeping};
 use crate::running::training::saving::{self, Files, Pace, write};
 use crate::running::{Checkpoint, Experiment, TrainingLoop, Yardsticks, runs_csv, training};
-use indicatif::ProgressBar;
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -18,8 +17,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 
 pub(super) struct Workers<'a> {
     sweep: &'a Sweep<'a>,
-    stop: &'a Stop,
-    bar: &'a ProgressBar,
+    session: &'a Session,
     trained: AtomicUsize,
 }
 
@@ -35,8 +33,8 @@ struct Ended {
 }
 
 impl<'a> Workers<'a> {
-    pub fn new(sweep: &'a Sweep<'a>, stop: &'a Stop, bar: &'a ProgressBar) -> Self {
-        Self { sweep, stop, bar, trained: AtomicUsize::new(0) }
+    pub fn new(sweep: &'a Sweep<'a>, session: &'a Session) -> Self {
+        Self { sweep, session, trained: AtomicUsize::new(0) }
     }
 
     pub fn trained(&self) -> usize {
@@ -44,19 +42,17 @@ impl<'a> Workers<'a> {
     }
 
     /// Returns once each run is done or has failed, here or in another process.
-    pub fn train(&self, folder: &SweepFolder, runs: impl Iterator<Item = Run>) -> Result<()> {
+    pub fn train(&self, stage: &str, folder: &SweepFolder, runs: impl Iterator<Item = Run>) -> Result<()> {
         let mut left: Vec<Run> = runs.collect();
         // Long runs go first, so that none is left to finish alone.
         left.sort_unstable_by_key(|run| (Reverse(folder.manifest.settings[run.setting].episodes), *run));
-        self.bar.reset();
-        self.bar.set_length(left.len() as u64);
+        self.session.begin(stage, left.len() as u64);
         loop {
             left = self.pass(folder, &left)?;
             if left.is_empty() {
-                self.bar.set_message("");
                 return Ok(());
             }
-            self.bar.set_message("waiting for runs that another process holds");
+            self.session.notify(Event::Status("waiting for runs that another process holds"));
             std::thread::sleep(PAUSE);
         }
     }
@@ -76,7 +72,7 @@ impl<'a> Workers<'a> {
                 let started = std::thread::Builder::new().spawn_scoped(scope, write_all);
                 started.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?;
             }
-            each_keeping(runs.len(), self.stop, |loaded, index| {
+            each_keeping(runs.len(), &self.session.stop, |loaded, index| {
                 if !self.attempt(folder, loaded, runs[index], &sender)? {
                     held.lock().unwrap_or_else(PoisonError::into_inner).push(runs[index]);
                 }
@@ -95,9 +91,7 @@ impl<'a> Workers<'a> {
         run: Run,
         writers: &SyncSender<Ended>,
     ) -> Result<bool> {
-        if self.stop.requested() {
-            return Err(self.stop.interrupted());
-        }
+        self.session.stop.check()?;
         match (!folder.is_whole(run)).then(|| Lock::attempt(&folder.run_path(run))) {
             Some(Ok(None)) => return Ok(false),
             // Check again under the lock, since its last holder may have finished the run in the meantime.
@@ -107,8 +101,8 @@ impl<'a> Workers<'a> {
                 }));
                 match files.unwrap_or_else(|_| Err(Error::Failed("it panicked".to_owned()))) {
                     // A stop request during solving shows up as an input error from loading `optimal`.
-                    Err(Error::Interrupted(_) | Error::Input(_)) if self.stop.requested() => {
-                        return Err(self.stop.interrupted());
+                    Err(Error::Interrupted(_) | Error::Input(_)) if self.session.stop.requested() => {
+                        return Err(self.session.stop.interrupted());
                     }
                     files => writers.send(Ended { run, files, lock }).expect("the writers outlive the pass"),
                 }
@@ -116,7 +110,7 @@ impl<'a> Workers<'a> {
             Some(Err(error)) => folder.record_failure(run, error.to_string(), None),
             _ => {}
         }
-        self.bar.inc(1);
+        self.session.advance(1);
         Ok(true)
     }
 
@@ -139,7 +133,7 @@ impl<'a> Workers<'a> {
         };
         let wanted = folder.points_wanted(run);
         while training.state.points.len() < wanted {
-            let advanced = training.advance(self.stop);
+            let advanced = training.advance(&self.session.stop);
             if advanced.is_err() && training.is_worth_saving(&advanced) {
                 write(&path, files(&mut training))?;
             }
@@ -154,7 +148,7 @@ impl<'a> Workers<'a> {
         let lock = Lock::wait(&path)?;
         training::record_settings(&path, &experiment, &experiment.resolved)?;
         drop(lock);
-        let yardsticks = experiment.evaluation.yardsticks(&experiment.task, self.stop)?;
+        let yardsticks = experiment.evaluation.yardsticks(&experiment.task, &self.session.stop)?;
         Ok((setting, experiment, yardsticks))
     }
 

@@ -2,12 +2,15 @@
 
 mod standings;
 
-use crate::base::{Error, Registry, Result, Stop, each, store};
+use crate::base::{Error, Result, Session, changes, each, identity, misfit, refusal, store};
+use crate::figures::{PageFolder, Section};
+use crate::running::{MOST_EPISODES, MatchSettings};
+use crate::stats::{self, Estimate, Pairing};
 use crate::watching::{Keeper, Seating};
-use hexgym_env::input::Folder;
+use hexgym_env::gym::Tally;
+use hexgym_env::input::{Folder, Node};
 use hexgym_env::{AnyGame, Game, Seed};
 use hexgym_minds::AnyMind;
-use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -51,118 +54,124 @@ pub(crate) struct Match {
     pub losses: u64,
 }
 
-/// Minds that are loaded and checked against a game.
-pub(crate) struct Entrants<'a> {
-    game: &'a AnyGame,
-    pub terms: Terms,
-    pub warnings: Vec<String>,
-    /// The mind that was named first.
-    first: String,
-    /// For each mind and faction, the minds of that faction's agents.
-    teams: Vec<Vec<Vec<AnyMind>>>,
+/// The results of a round robin.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TournamentResult {
+    /// Each mind with its Bradley-Terry rating, best first. A lead of 400 is odds of ten to one.
+    pub ratings: Vec<(String, Estimate)>,
+    /// The tables `ratings`, `payoffs` and `matches`.
+    pub section: Section,
 }
 
-impl<'a> Entrants<'a> {
-    /// Loads the minds in `names`. `folder` and `changes` are those that the game was loaded with.
-    pub fn load(
-        registry: &Registry,
-        game: &'a AnyGame,
-        folder: &Folder,
-        changes: Vec<String>,
-        names: &[String],
-        seed: u64,
-        episodes: u64,
-    ) -> Result<Self> {
-        let (spec, mut minds) = (game.spec(), names.to_vec());
-        minds.sort();
-        if spec.factions.len() < 2 {
-            return Err(Error::input(format!("{} has one side, so minds cannot meet in it", spec.name)));
-        } else if !(2..=MOST_MINDS).contains(&minds.len()) {
-            return Err(Error::input(format!(
-                "a tournament takes from 2 to {MOST_MINDS} minds, not {}",
-                minds.len()
-            )));
-        } else if let Some(pair) = minds.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(Error::input(format!("`{}` is named twice", pair[0])));
-        }
-        let (mut teams, mut warnings) = (Vec::new(), Vec::new());
-        for name in &minds {
-            let blueprint = registry.minds.load(name, folder, Some(game))?;
-            let factions = 0..spec.factions.len();
-            factions
-                .clone()
-                .try_for_each(|faction| crate::base::misfit::check_seat(name, &*blueprint, game, faction))?;
-            warnings.extend(
-                factions
-                    .clone()
-                    .flat_map(|faction| crate::base::misfit::warnings(name, &*blueprint, game, faction)),
-            );
-            let cast = |faction| {
-                Ok(registry.minds.cast(&*blueprint, game, faction).map_err(|error| error.about(name))?)
-            };
-            teams.push(factions.map(cast).collect::<Result<_>>()?);
-        }
-        let inputs = crate::base::identity::of_inputs(folder);
-        let terms = Terms {
-            game: spec.name.clone(),
-            game_version: spec.version,
-            changes,
-            seed,
-            episodes,
-            minds,
-            inputs,
-        };
-        Ok(Self { game, terms, warnings, first: names[0].clone(), teams })
-    }
+/// The minds of one faction's agents.
+type Team = Vec<AnyMind>;
 
-    /// Plays every pair on the present rayon pool. Each mind of a pair takes each seat equally often.
-    pub fn play(self, keeper: Option<&Keeper>, stop: &Stop, bar: &ProgressBar) -> Result<Tournament> {
-        let (spec, Terms { minds, episodes, seed, .. }) = (self.game.spec(), &self.terms);
-        let pairs: Vec<[usize; 2]> =
-            (0..minds.len()).flat_map(|one| (one + 1..minds.len()).map(move |other| [one, other])).collect();
-        // With two factions, two seatings cover both minds in both seats.
-        let seatings = if spec.factions.len() == 2 { 2 } else { 2 * spec.factions.len() };
-        bar.set_length(episodes * pairs.len() as u64);
-        let keep_going = |played| {
-            bar.inc(played);
-            !stop.requested()
+/// Plays every mind against every other, as `hexgym tournament` does. `out` is a folder for the results and their page.
+pub fn tournament(
+    session: &Session,
+    settings: &MatchSettings,
+    out: Option<&Path>,
+) -> Result<TournamentResult> {
+    session.run(|session| {
+        let folder = Folder::default();
+        let (game_files, game) = settings.load_game(session, &folder)?;
+        let body = changes::alone(&settings.set, &folder, &["body"])?.get("body").map(Node::to_toml);
+        let mut minds = settings.minds.clone();
+        minds.sort();
+        let teams = load_teams(session, &game, &folder, &minds)?;
+        let terms = Terms {
+            game: game.spec().name.clone(),
+            game_version: game.spec().version,
+            changes: body.map_or(Vec::new(), |body| changes::assignments("body", &changes::resolved(body))),
+            seed: settings.seed,
+            episodes: settings.episodes,
+            minds,
+            inputs: identity::of_inputs(&folder),
         };
-        let matches = each(pairs.len() * seatings, stop, |index| {
-            let (pair, seating) = (pairs[index / seatings], index % seatings);
-            let (mind, opponent, seat) = (pair[seating % 2], pair[1 - seating % 2], seating / 2);
-            let playing = |faction: usize| if faction == seat { mind } else { opponent };
-            let mut teams: Vec<_> = (0..spec.factions.len())
-                .map(|faction| self.teams[playing(faction)][faction].iter())
-                .collect();
-            let lineup: Vec<AnyMind> =
-                spec.agents.iter().filter_map(|agent| teams[agent.faction].next().cloned()).collect();
-            // A pair's seed depends only on the two names, so adding an entrant does not change their episodes.
-            let seed = Seed::new(*seed).named(&minds[pair[0]]).named(&minds[pair[1]]);
-            let boundary = |seating: usize| episodes * seating as u64 / seatings as u64;
-            let names: Vec<String> =
-                (0..spec.factions.len()).map(|faction| minds[playing(faction)].clone()).collect();
-            let seating = Seating {
-                game: self.game,
-                lineup: &lineup,
-                first: names.iter().position(|name| *name == self.first),
-                names,
-                faction: seat,
-                prefix: format!("{}-v-{}-", in_file_name(minds, pair[0]), in_file_name(minds, pair[1])),
-                seed,
-                episodes: boundary(seating)..boundary(seating + 1),
-            };
-            let tally = seating.play(keeper, &keep_going)?.ok_or_else(|| stop.interrupted())?;
-            Ok(Match {
-                mind,
-                opponent,
-                seat: spec.factions[seat].clone(),
-                wins: tally.wins,
-                draws: tally.draws,
-                losses: tally.losses,
-            })
-        })?;
-        Ok(Tournament { format: FORMAT.to_owned(), version: VERSION, terms: self.terms, matches })
+        let page = out.map(|out| claim(out, &terms)).transpose()?;
+        let matches = play(session, &game, &terms, &teams, &settings.minds[0], settings.keeper(game_files)?)?;
+        let tournament = Tournament { format: FORMAT.to_owned(), version: VERSION, terms, matches };
+        let result = tournament.result();
+        if let Some((page, out)) = page.zip(out) {
+            page.write(std::slice::from_ref(&result.section))?;
+            store::write(&out.join(Tournament::FILE), store::json_line(&tournament))?;
+        }
+        Ok(result)
+    })
+}
+
+fn claim<'a>(out: &'a Path, terms: &Terms) -> Result<PageFolder<'a>> {
+    let page = PageFolder::claim(out, "tournament")?;
+    if out.join(Tournament::FILE).exists() && Tournament::open(out)?.terms != *terms {
+        return Err(refusal(out, "holds a different tournament"));
     }
+    Ok(page)
+}
+
+/// Each mind's team for each faction. `minds` must be sorted.
+fn load_teams(
+    session: &Session,
+    game: &AnyGame,
+    folder: &Folder,
+    minds: &[String],
+) -> Result<Vec<Vec<Team>>> {
+    let (spec, count) = (game.spec(), minds.len());
+    if spec.factions.len() < 2 {
+        return Err(Error::input(format!("{} has one side, so minds cannot meet in it", spec.name)));
+    } else if !(2..=MOST_MINDS).contains(&count) {
+        return Err(Error::input(format!("a tournament takes from 2 to {MOST_MINDS} minds, not {count}")));
+    } else if let Some(pair) = minds.windows(2).find(|pair| pair[0] == pair[1]) {
+        return Err(Error::input(format!("`{}` is named twice", pair[0])));
+    }
+    let (registry, factions) = (&session.registry.minds, || 0..spec.factions.len());
+    let load = |name: &String| {
+        let mind = registry.load(name, folder, Some(game))?;
+        factions().try_for_each(|faction| misfit::check_seat(name, &*mind, game, faction))?;
+        session.warn(factions().flat_map(|faction| misfit::warnings(name, &*mind, game, faction)));
+        factions()
+            .map(|faction| Ok(registry.cast(&*mind, game, faction).map_err(|error| error.about(name))?))
+            .collect()
+    };
+    minds.iter().map(load).collect()
+}
+
+/// Plays every pair, giving each of its minds each seat equally often. `first` is the mind that was named first.
+fn play(
+    session: &Session,
+    game: &AnyGame,
+    terms: &Terms,
+    teams: &[Vec<Team>],
+    first: &str,
+    keeper: Option<Keeper>,
+) -> Result<Vec<Match>> {
+    let (spec, Terms { minds, episodes, seed, .. }) = (game.spec(), terms);
+    let pairs: Vec<_> = stats::pairs(minds.len()).collect();
+    // With two factions, two seatings cover both minds in both seats.
+    let seatings = if spec.factions.len() == 2 { 2 } else { 2 * spec.factions.len() };
+    session.begin("playing", episodes * pairs.len() as u64);
+    each(pairs.len() * seatings, &session.stop, |index| {
+        let (pair, seating) = (pairs[index / seatings], index % seatings);
+        let (mind, opponent, seat) = (pair[seating % 2], pair[1 - seating % 2], seating / 2);
+        let playing = |faction: usize| if faction == seat { mind } else { opponent };
+        let factions = || 0..spec.factions.len();
+        let mut teams: Vec<_> = factions().map(|faction| teams[playing(faction)][faction].iter()).collect();
+        let names: Vec<String> = factions().map(|faction| minds[playing(faction)].clone()).collect();
+        let boundary = |seating: usize| episodes * seating as u64 / seatings as u64;
+        let seating = Seating {
+            game,
+            lineup: spec.agents.iter().filter_map(|agent| teams[agent.faction].next().cloned()).collect(),
+            first: names.iter().position(|name| name == first),
+            names,
+            faction: seat,
+            prefix: format!("{}-v-{}-", in_file_name(minds, pair[0]), in_file_name(minds, pair[1])),
+            // A pair's seed depends only on the two names, so adding an entrant does not change their episodes.
+            seed: Seed::new(*seed).named(&minds[pair[0]]).named(&minds[pair[1]]),
+            episodes: boundary(seating)..boundary(seating + 1),
+        };
+        let Tally { wins, draws, losses, .. } = seating.play(session, keeper.as_ref())?;
+        Ok(Match { mind, opponent, seat: spec.factions[seat].clone(), wins, draws, losses })
+    })
 }
 
 /// The end of a mind's name, with its index, since two names can end alike.
@@ -185,26 +194,15 @@ impl Tournament {
                 && one.wins.max(one.draws).max(one.losses) <= *episodes
         };
         let whole = (2..=MOST_MINDS).contains(&minds.len())
-            && *episodes <= crate::running::experiment::MOST_EPISODES
+            && *episodes <= MOST_EPISODES
             && tournament.matches.iter().all(sound);
-        if whole
-            && tournament
-                .pairings()
-                .iter()
-                .all(|pairing| pairing.wins + pairing.draws + pairing.losses == *episodes)
-        {
+        let is_complete = |pairing: &Pairing| pairing.wins + pairing.draws + pairing.losses == *episodes;
+        if whole && tournament.pairings().iter().all(is_complete) {
             return Ok(tournament);
         }
         Err(Error::input(format!(
             "{}: it has been altered, and no longer holds a whole round robin",
             path.display()
         )))
-    }
-
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        store::write(
-            &folder.join(Self::FILE),
-            serde_json::to_string(self).expect("plain data always encodes") + "\n",
-        )
     }
 }

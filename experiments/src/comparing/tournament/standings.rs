@@ -1,13 +1,10 @@
 //! A tournament's ratings and payoff matrix.
 
-use super::Tournament;
+use super::{Tournament, TournamentResult};
 use crate::base::count;
-use crate::figures::{Cell, Section, Table, chart};
+use crate::figures::{Row, Section, Table, chart};
 use crate::stats;
 use crate::stats::{Estimate, Pairing};
-
-/// The most minds that a chart shows. The tables have them all.
-const MOST_CHARTED: usize = 24;
 
 impl Tournament {
     /// The results of each pair of minds, summed over all its seatings.
@@ -34,18 +31,12 @@ impl Tournament {
         ratings
     }
 
-    pub fn section(&self) -> Section {
+    pub fn result(&self) -> TournamentResult {
         let (terms, pairings, ratings) = (&self.terms, self.pairings(), self.ratings());
-        let changes = if terms.changes.is_empty() {
-            String::new()
-        } else {
-            format!(" With {}.", terms.changes.join(", "))
-        };
-        let about = format!(
-            "{} minds. Each pair played {} episodes, shared evenly among the seats.{changes}",
-            terms.minds.len(),
-            count(terms.episodes)
-        );
+        let (minds, episodes) = (terms.minds.len(), count(terms.episodes));
+        let mut about =
+            format!("{minds} minds. Each pair played {episodes} episodes, shared evenly among the seats.");
+        about.extend((!terms.changes.is_empty()).then(|| format!(" With {}.", terms.changes.join(", "))));
         let mut section = Section::new(format!("Tournament in {}", terms.game), about);
         let names: Vec<&str> = ratings.iter().map(|(mind, _)| terms.minds[*mind].as_str()).collect();
         // The wins, draws and losses of the mind ranked `row` against the mind ranked `column`.
@@ -63,59 +54,34 @@ impl Tournament {
 
         let mut table = Table::new(["rank", "mind", "rating", "low", "high", "wins", "draws", "losses"]);
         for (row, (_, rating)) in ratings.iter().enumerate() {
-            let totals = [0, 1, 2]
-                .map(|result| (0..names.len()).map(|column| record(row, column)[result]).sum::<u64>().into());
-            table.add(
-                [(row + 1).into(), names[row].into()]
-                    .into_iter()
-                    .chain(Cell::estimate(*rating, 0))
-                    .chain(totals),
-            );
+            let total =
+                |result: usize| (0..names.len()).map(|column| record(row, column)[result]).sum::<u64>();
+            table.add(Row::of([row + 1]).with(names[row]).estimate(*rating, 0).and([0, 1, 2].map(total)));
         }
         let caption = "Bradley-Terry ratings with 95% intervals. They average 0, a lead of 400 is odds of ten to one, and a draw is half a win.";
         section.table("ratings", "Ratings", caption, table);
-        let charted = &names[..names.len().min(MOST_CHARTED)];
-        let shown = if charted.len() < names.len() {
-            format!(" These are the first {MOST_CHARTED}.")
-        } else {
-            String::new()
-        };
+        let (charted, shown) = chart::first_rows(&names);
         let rows: Vec<_> =
             charted.iter().zip(&ratings).map(|(name, (_, rating))| ((*name).to_owned(), *rating)).collect();
-        section.figure(
-            "ratings",
-            &format!("Each bar is a 95% interval.{shown}"),
-            chart::intervals("Ratings", "rating", &rows, None),
-        );
+        let svg = chart::intervals("Ratings", "rating", &rows, None);
+        section.figure("ratings", &format!("Each bar is a 95% interval.{shown}"), svg);
 
         let caption = "The row's share of wins minus its share of losses, against the column. \
                        A negative figure above the diagonal is an upset, which ratings cannot show.";
         section.figure("payoffs", &format!("{caption}{shown}"), chart::heat_map("Payoffs", charted, payoff));
-        section.table(
-            "payoffs",
-            "Payoffs of the row against the column",
-            caption,
-            Table::matrix("mind", &names, payoff),
-        );
-        section.table(
-            "matches",
-            "Matches",
-            "The mind's results in that seat, with the opponent in every other.",
-            self.match_table(),
-        );
-        section
+        let table = Table::matrix("mind", &names, payoff);
+        section.table("payoffs", "Payoffs of the row against the column", caption, table);
+        let caption = "The mind's results in that seat, with the opponent in every other.";
+        section.table("matches", "Matches", caption, self.match_table());
+        let ratings = ratings.iter().map(|&(mind, rating)| (terms.minds[mind].clone(), rating)).collect();
+        TournamentResult { ratings, section }
     }
 
     fn match_table(&self) -> Table {
         let mut table = Table::new(["mind", "opponent", "seat", "wins", "draws", "losses"]);
         for one in &self.matches {
             let texts = [&self.terms.minds[one.mind], &self.terms.minds[one.opponent], &one.seat];
-            table.add(
-                texts
-                    .map(|text| text.as_str().into())
-                    .into_iter()
-                    .chain([one.wins, one.draws, one.losses].map(Cell::from)),
-            );
+            table.add(Row::of(texts.map(String::as_str)).and([one.wins, one.draws, one.losses]));
         }
         table
     }

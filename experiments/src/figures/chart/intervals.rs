@@ -5,6 +5,15 @@ use crate::stats::Estimate;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
+/// The most rows that a chart shows. Tables have them all.
+const MOST_ROWS: usize = 24;
+
+/// The rows that fit in a chart, and a sentence for its caption if some are left out.
+pub(crate) fn first_rows<T>(rows: &[T]) -> (&[T], String) {
+    let notice = (rows.len() > MOST_ROWS).then(|| format!(" These are the first {MOST_ROWS}."));
+    (&rows[..rows.len().min(MOST_ROWS)], notice.unwrap_or_default())
+}
+
 /// Draws the chart as SVG. `mark` is an x value to draw a vertical line at, such as the one that means no difference.
 pub(crate) fn intervals(
     title: &str,

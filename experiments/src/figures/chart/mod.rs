@@ -9,7 +9,7 @@ mod scatter;
 
 pub(crate) use bars::Bars;
 pub(crate) use heat::heat_map;
-pub(crate) use intervals::intervals;
+pub(crate) use intervals::{first_rows, intervals};
 pub(crate) use lines::{Chart, Series};
 pub(crate) use scatter::scatter;
 

@@ -1,9 +1,9 @@
 //! The folder that a page and its files go in.
 
 use super::{Rendered, Section};
-use crate::base::{Claim, Lock, Result, refusal, store};
+use crate::base::{Claim, Lock, Result, store};
 use html_escape::encode_safe;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const PAGE: &str = "index.html";
 const MARKDOWN: &str = "report.md";
@@ -48,7 +48,7 @@ impl<'a> PageFolder<'a> {
                 && !self.earlier_files.iter().any(|ours| ours == *name)
         };
         if let Some(name) = names.iter().find(is_anothers) {
-            return Err(foreign(self.path, name));
+            return Err(store::foreign(self.path, name));
         }
         // Remove the earlier page's other files: a table of failures that have since been fixed would mislead.
         let mut outdated = self.earlier_files.iter().filter(|name| !names.contains(&name.as_str()));
@@ -64,16 +64,13 @@ impl<'a> PageFolder<'a> {
         store::write(&self.path.join(PAGE), page)?;
         files.iter().try_for_each(|(name, contents)| store::write(&self.path.join(name), contents))
     }
+}
 
-    pub fn page(&self) -> String {
-        self.path.join(PAGE).display().to_string()
-    }
+/// The path of the page in a folder.
+pub(crate) fn page_in(folder: &Path) -> PathBuf {
+    folder.join(PAGE)
 }
 
 fn could_be_listed(name: &str) -> bool {
     name == MARKDOWN || [".html", ".csv", ".svg", ".tex"].iter().any(|ending| name.ends_with(ending))
-}
-
-fn foreign(folder: &Path, name: &str) -> crate::Error {
-    refusal(folder, &format!("already holds a {name} from something else"))
 }

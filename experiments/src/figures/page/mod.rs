@@ -3,8 +3,8 @@
 mod folder;
 mod table;
 
-pub(crate) use folder::PageFolder;
-pub(crate) use table::{Cell, Table};
+pub(crate) use folder::{PageFolder, page_in};
+pub(crate) use table::{Cell, Row, Table};
 
 use html_escape::encode_safe;
 use table::markdown;
@@ -13,12 +13,16 @@ use table::markdown;
 const MOST_ROWS: usize = 5000;
 
 /// The figures and tables about one set of results.
-pub(crate) struct Section {
+#[derive(Clone, Debug)]
+pub struct Section {
+    /// The heading.
     pub title: String,
+    /// The paragraph under the heading, which says what was measured.
     pub about: String,
     items: Vec<Item>,
 }
 
+#[derive(Clone, Debug)]
 struct Item {
     /// The name of the item's files, without an extension.
     name: String,
@@ -27,22 +31,23 @@ struct Item {
     content: Content,
 }
 
+#[derive(Clone, Debug)]
 enum Content {
     Svg(String),
     Table(Table),
 }
 
 impl Section {
-    pub fn new(title: impl Into<String>, about: impl Into<String>) -> Self {
+    pub(crate) fn new(title: impl Into<String>, about: impl Into<String>) -> Self {
         Self { title: title.into(), about: about.into(), items: Vec::new() }
     }
 
     /// Adds a figure. It takes no heading, because the SVG has its own title.
-    pub fn figure(&mut self, name: &str, caption: &str, svg: String) {
+    pub(crate) fn figure(&mut self, name: &str, caption: &str, svg: String) {
         self.add(name, "", caption, Content::Svg(svg));
     }
 
-    pub fn table(&mut self, name: &str, heading: &str, caption: &str, table: Table) {
+    pub(crate) fn table(&mut self, name: &str, heading: &str, caption: &str, table: Table) {
         self.add(name, heading, caption, Content::Table(table));
     }
 
@@ -58,7 +63,7 @@ impl Section {
     }
 
     /// The section as terminal text, with only the tables that have these names, each cut to `rows` rows.
-    pub fn terminal(&self, names: &[&str], rows: usize) -> String {
+    pub(crate) fn terminal(&self, names: &[&str], rows: usize) -> String {
         let mut text = format!("{}\n{}\n", self.title, self.about);
         for (item, table) in self.tables().filter(|(item, _)| names.contains(&item.name.as_str())) {
             text += &format!("\n{}\n{}", item.heading, table.top(rows).terminal());

@@ -1,6 +1,6 @@
 //! Tables, written as CSV, JSON, terminal text, Markdown, LaTeX or HTML. Text is escaped as each format needs.
 
-use crate::base::{rounded, to_csv};
+use crate::base::{aligned, rounded, to_csv};
 use crate::stats::Estimate;
 use html_escape::encode_safe;
 use serde_json::Value;
@@ -20,11 +20,6 @@ impl<T: Into<Value>> From<T> for Cell {
 }
 
 impl Cell {
-    /// Three cells: the estimate and the bounds of its confidence interval.
-    pub fn estimate(estimate: Estimate, decimals: usize) -> [Self; 3] {
-        [estimate.value, estimate.low, estimate.high].map(|figure| Self::Figure(figure, decimals))
-    }
-
     fn is_text(&self) -> bool {
         matches!(self, Self::Exact(Value::String(_)))
     }
@@ -60,6 +55,30 @@ impl Cell {
     }
 }
 
+/// A table's row, which is built from left to right.
+#[derive(Clone, Debug)]
+pub(crate) struct Row(pub Vec<Cell>);
+
+impl Row {
+    pub fn of(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
+        Self(cells.into_iter().map(Into::into).collect())
+    }
+
+    pub fn and(mut self, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
+        self.0.extend(cells.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn with(self, cell: impl Into<Cell>) -> Self {
+        self.and([cell])
+    }
+
+    /// Adds three cells: the estimate and the bounds of its confidence interval.
+    pub fn estimate(self, estimate: Estimate, decimals: usize) -> Self {
+        self.and([estimate.value, estimate.low, estimate.high].map(|figure| Cell::Figure(figure, decimals)))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Table {
     header: Vec<Cell>,
@@ -68,12 +87,8 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self {
-            header: header.into_iter().map(|name| name.into().into()).collect(),
-            rows: Vec::new(),
-            matrix: false,
-        }
+    pub fn new(header: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
+        Self { header: Row::of(header).0, rows: Vec::new(), matrix: false }
     }
 
     /// A square table of each name against each. Its columns are displayed as numbers, since names would not fit.
@@ -81,25 +96,20 @@ impl Table {
         let mut table = Self::new([what].iter().chain(names).copied());
         for (row, name) in names.iter().enumerate() {
             table.add(
-                [(*name).into()]
-                    .into_iter()
-                    .chain((0..names.len()).map(|column| Cell::Figure(figure(row, column), 3))),
+                Row::of([*name]).and((0..names.len()).map(|column| Cell::Figure(figure(row, column), 3))),
             );
         }
         Self { matrix: true, ..table }
     }
 
-    pub fn add(&mut self, row: impl IntoIterator<Item = Cell>) {
-        self.rows.push(row.into_iter().collect());
+    pub fn add(&mut self, row: Row) {
+        self.rows.push(row.0);
     }
 
     /// The table as it is displayed, with at most this many rows.
     pub fn top(&self, rows: usize) -> Self {
-        let mut top = Self {
-            header: self.header.clone(),
-            rows: self.rows.iter().take(rows).cloned().collect(),
-            matrix: false,
-        };
+        let kept = self.rows.iter().take(rows).cloned().collect();
+        let mut top = Self { header: self.header.clone(), rows: kept, matrix: false };
         if self.matrix {
             top.header.truncate(1);
             for (number, row) in (1..).zip(&mut top.rows) {
@@ -127,22 +137,8 @@ impl Table {
     }
 
     pub fn terminal(&self) -> String {
-        let (left, mut widths) = (self.set_left(), vec![0; self.header.len()]);
-        for row in [&self.header].into_iter().chain(&self.rows) {
-            widths
-                .iter_mut()
-                .zip(row)
-                .for_each(|(width, cell)| *width = cell.shown().chars().count().max(*width));
-        }
-        let line = |row: &Vec<Cell>| {
-            let cells = row.iter().map(Cell::shown).zip(&widths).zip(&left);
-            let padded = cells.map(|((text, width), left)| {
-                let room = " ".repeat(width - text.chars().count());
-                if *left { format!("  {text}{room}") } else { format!("  {room}{text}") }
-            });
-            format!("{}\n", padded.collect::<String>().trim_end())
-        };
-        [&self.header].into_iter().chain(&self.rows).map(line).collect()
+        let rows = [&self.header].into_iter().chain(&self.rows);
+        aligned(&rows.map(|row| row.iter().map(Cell::shown).collect()).collect::<Vec<_>>(), &self.set_left())
     }
 
     pub fn markdown(&self) -> String {
@@ -228,9 +224,9 @@ mod tests {
 
     fn sample() -> Table {
         let mut table = Table::new(["<b>", "x"]);
-        table.add(["=1+1".into(), Cell::Figure(-0.25, 2)]);
-        table.add(["[a|b_%\n\\".into(), Cell::Figure(-0.001, 2)]);
-        table.add(["-1".into(), Cell::Figure(f64::NAN, 2)]);
+        table.add(Row::of(["=1+1"]).with(Cell::Figure(-0.25, 2)));
+        table.add(Row::of(["[a|b_%\n\\"]).with(Cell::Figure(-0.001, 2)));
+        table.add(Row::of(["-1"]).with(Cell::Figure(f64::NAN, 2)));
         table
     }
 

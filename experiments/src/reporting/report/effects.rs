@@ -1,7 +1,7 @@
 //! What each swept key does to the score.
 
 use crate::comparing::{Comparison, Furthest, Key, Metric, SCORED_AGAINST, Scale, SweepFolder, ranking};
-use crate::figures::{Cell, Section, Table, chart};
+use crate::figures::{Cell, Row, Section, Table, chart};
 use crate::stats::Estimate;
 use hexgym_trainers::parallel;
 use serde_json::Value;
@@ -31,12 +31,8 @@ pub(super) fn add(section: &mut Section, folder: &SweepFolder, metric: &Metric) 
         }
         section.figure(&format!("effect-{number}"), &caption, figure(key, &effects, metric));
         for Effect { value, runs, estimate, against } in effects {
-            table.add(
-                [key.name.as_str().into(), value.clone().into(), runs.into()]
-                    .into_iter()
-                    .chain(Cell::estimate(estimate, 3))
-                    .chain([against.into()]),
-            );
+            let row = Row::of([&*key.name]).with(value.clone()).with(runs);
+            table.add(row.estimate(estimate, 3).with(against));
         }
     }
     if !table.rows.is_empty() {

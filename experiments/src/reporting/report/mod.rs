@@ -1,248 +1,92 @@
-//! What a report says about training runs.
+//! Reports: figures, tables and a web page about results.
 
 mod effects;
 mod naming;
 mod pairs;
+mod sections;
 
-pub(crate) use naming::Naming;
+pub(crate) use sections::{RANKED_APART, on_fresh_seeds, ranking};
 
-use crate::base::{Registry, Result, count, counted};
-use crate::comparing::{
-    Comparison, Grid, Key, Metric, SCORED_AGAINST, Standing, Status, SweepFolder, failure_table, ranking,
-};
-use crate::figures::{Cell, Section, Table, chart};
-use crate::reporting::{Experiments, Trained};
-use crate::running::{Point, experiment};
-use crate::stats::Scores;
-use hexgym_env::input::unknown;
-use hexgym_trainers::parallel;
+use super::Results;
+use crate::base::{Error, Registry, Result, Session};
+use crate::figures::{PageFolder, Section, page_in};
+use std::collections::HashSet;
+use std::path::PathBuf;
 
-/// The most methods that a chart shows. The ranking table has them all.
-const MOST_CHARTED: usize = 24;
-const MOST_TASKS_CHARTED: usize = 12;
-
-/// A section for each task among `all`, since scores on different tasks cannot be ranked together.
-pub(crate) fn experiments(
-    title: &str,
-    all: Vec<Trained>,
-    registry: &Registry,
-    metric: Option<&Metric>,
-    naming: &Naming,
-) -> Result<Vec<Section>> {
-    naming.check_count(all.iter().map(|trained| trained.name.clone()))?;
-    let mut tasks: Vec<(_, Vec<Trained>)> = Vec::new();
-    for (index, mut trained) in all.into_iter().enumerate() {
-        trained.name = naming.names.get(index).cloned().unwrap_or(trained.name);
-        let task = experiment::task_fingerprint(&trained.settings_path, registry);
-        match tasks.iter_mut().find(|(known, _)| *known == task) {
-            Some((_, alike)) => alike.push(trained),
-            None => tasks.push((task, vec![trained])),
-        }
-    }
-    let (metric, count, title) =
-        (metric.cloned().unwrap_or_default(), tasks.len(), naming.title.unwrap_or(title));
-    let one_task = |(number, (_, alike)): (usize, _)| {
-        let title = if count > 1 { format!("{title}: task {number} of {count}") } else { title.to_owned() };
-        let experiments =
-            Experiments::new(&title, if naming.names.is_empty() { "experiment" } else { "method" }, alike);
-        let mut about = scoring(&metric, &experiments);
-        about.extend(experiments.place().map(|place| format!(" The game is {place}.")));
-        if experiments.unfinished() > 0 {
-            let runs = counted(experiments.unfinished(), "run");
-            about +=
-                &format!(" Unfinished: {runs} still to end. Each experiment counts by its furthest runs.");
-        }
-        if count > 1 {
-            about += " The experiments were not all scored on the same game, bodies and opponent, going by the \
-                      contents of their files, so each task is ranked apart.";
-            about += &experiments.origins();
-        }
-        Ok(section(&experiments, &metric, &ranked(&experiments, &metric)?, about))
-    };
-    (1..).zip(tasks).map(one_task).collect()
+/// What [`report`] reads, and what it calls things.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReportSettings {
+    /// The folders of experiments, sweeps, studies or tournaments. Those of experiments are compared with each other.
+    pub folders: Vec<PathBuf>,
+    /// The folder to write. It defaults to `report` inside a single folder, and else in the working directory.
+    pub out: Option<PathBuf>,
+    /// The column that scores a run at its end, or `mean(COLUMN)`. It defaults to the sweep's metric, or `value`.
+    pub metric: Option<String>,
+    /// A name for each method, in the order of the folders or of the sweep's values, or none.
+    pub names: Vec<String>,
+    /// The title of the page and of its learning curves.
+    pub title: Option<String>,
 }
 
-pub(crate) fn sweep(folder: &SweepFolder, metric: Option<&Metric>, naming: &Naming) -> Result<Section> {
-    let manifest = &folder.manifest;
-    let metric = metric.unwrap_or(&manifest.metric);
-    let (standings, fresh) = (ranked(folder, metric)?, folder.runs_of_the_best());
-    let failures = folder.failures(folder.runs().chain(fresh.clone()));
-    let unfinished =
-        folder.present_runs().chain(fresh).filter(|&run| folder.status(run) == Status::Unfinished).count();
-    let mut about = format!("{}. ", manifest.size());
-    if manifest.rungs > 1 {
-        let (halving, rungs) = (manifest.halving, manifest.rungs);
-        about += &format!(
-            "One in {halving} goes on from each of {rungs} rungs, and those that went further rank higher. "
-        );
-    }
-    if unfinished > 0 {
-        about += &format!(
-            "Unfinished: {} still to end. Each setting counts by its furthest runs, and the further ones rank higher. ",
-            counted(unfinished, "run")
-        );
-    }
-    if !failures.is_empty() {
-        about += &format!("The figures leave out {} that failed. ", counted(failures.len(), "run"));
-    }
-    about += &scoring(metric, folder);
-    let fresh = ranking::best(&standings)
-        .map(|best| folder.fresh_scores(best.method, metric))
-        .filter(Scores::covers_every_task);
-    about.extend(fresh.as_ref().map(|fresh| format!(" {}", on_fresh_seeds(fresh))));
-    let named = naming.apply(folder)?;
-    let mut section = section(&named, metric, &standings, about);
-    if let Some(fresh) = fresh {
-        let mut table = Table::new(["method", "runs", "iqm", "low", "high", SCORED_AGAINST]);
-        let first = [named.grid().method_label(standings[0].method).into(), fresh.runs().into()];
-        table.add(
-            first
-                .into_iter()
-                .chain(Cell::estimate(fresh.estimate(), 3))
-                .chain([standings[0].against.as_str().into()]),
-        );
-        let caption = "The first of the ranking, trained again. Having been picked as the best does not flatter this score.";
-        section.table("fresh", "On fresh seeds", caption, table);
-    }
-    effects::add(&mut section, folder, metric);
-    if !failures.is_empty() {
-        section.table(
-            "failures",
-            "Failed runs",
-            "Running the sweep again retries them.",
-            failure_table(folder, &failures),
-        );
-    }
-    Ok(section)
+/// What [`report`] wrote.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ReportResult {
+    /// The path of the web page.
+    pub page: PathBuf,
+    /// A section for each set of results that can be ranked together.
+    pub sections: Vec<Section>,
 }
 
-pub(crate) fn on_fresh_seeds(fresh: &Scores) -> String {
-    let (estimate, runs) = (fresh.estimate(), counted(fresh.runs(), "run"));
-    let interval = estimate.in_brackets(|bound| format!("{bound:.3}"));
-    format!("Trained again in {runs} on fresh seeds, the first scores {:.3}{interval}.", estimate.value)
+/// Writes figures, tables and a web page about results, finished or still running, as `hexgym report` does.
+pub fn report(session: &Session, settings: &ReportSettings) -> Result<ReportResult> {
+    session.run(|session| {
+        settings.check_names()?;
+        let out = match (&settings.out, &settings.folders[..]) {
+            (_, []) => return Err(Error::input("name at least one folder to report on")),
+            (Some(out), _) => out.clone(),
+            (None, [only]) => only.join("report"),
+            (None, _) => "report".into(),
+        };
+        let sections = settings.sections(&session.registry)?;
+        PageFolder::claim(&out, "report")?.write(&sections)?;
+        Ok(ReportResult { page: page_in(&out), sections })
+    })
 }
 
-/// Why a sweep has no best method.
-pub(crate) const RANKED_APART: &str = "The methods were scored against different opponents, so they are ranked apart and \
-                                       none is the best. To compare them, give them one `evaluation.opponent`.";
+impl ReportSettings {
+    /// Settings that report on `folders` with every default.
+    pub fn new(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { folders: folders.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
 
-pub(crate) fn ranking(grid: &Grid, standings: &[Standing]) -> Table {
-    let mut table = Table::new(Standing::columns(grid));
-    table.rows = parallel::map(standings, |standing| standing.row(grid));
-    table
-}
-
-/// Ranks the methods. Fails if no run has the metric's column.
-fn ranked(comparison: &dyn Comparison, metric: &Metric) -> Result<Vec<Standing>> {
-    let standings = ranking::rank(comparison, metric);
-    let mut known: Vec<String> = Vec::new();
-    let mut note = |_, points: &[Point]| {
-        for name in ["value", "wins", "draws", "losses"]
-            .into_iter()
-            .chain(points[0].figures.iter().map(|(name, _)| name.as_str()))
-        {
-            if !known.iter().any(|earlier| earlier == name) {
-                known.push(name.to_owned());
+    fn sections(&self, registry: &Registry) -> Result<Vec<Section>> {
+        let is_named = self.title.is_some() || !self.names.is_empty();
+        let (mut experiments, mut comparisons, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let is_new = |folder: &&PathBuf| folder.canonicalize().map_or(true, |real| seen.insert(real));
+        for folder in self.folders.iter().filter(is_new) {
+            match Results::open(folder)? {
+                Results::Experiment(trained) => experiments.push(trained),
+                Results::Sweep(sweep) => comparisons.push(vec![sections::sweep(&sweep, self)?]),
+                Results::Tournament(_) if is_named => return Err(not_one_comparison()),
+                Results::Tournament(tournament) => comparisons.push(vec![tournament.result().section]),
+                Results::Study(arms) => {
+                    let title = format!("The study in {}", folder.display());
+                    comparisons.push(sections::experiments(&title, arms, registry, self)?);
+                }
             }
         }
-    };
-    if standings.is_empty() {
-        (0..comparison.grid().settings).for_each(|setting| comparison.each_run(setting, &mut note));
-    }
-    if known.is_empty() || known.iter().any(|name| name == metric.column()) {
-        return Ok(standings);
-    }
-    Err(unknown("column", metric.column(), known).about("--metric").into())
-}
-
-fn scoring(metric: &Metric, comparison: &dyn Comparison) -> String {
-    let grid = comparison.grid();
-    let tasks: Vec<&str> = grid.keys.iter().filter(|key| key.task).map(|key| key.name.as_str()).collect();
-    format!(
-        "A run's score is its {}{}.{}{}",
-        ranking::scored(&metric.in_words(), &ranking::against(comparison, 0..grid.settings)),
-        if metric.lower_is_better() { ", and lower is better" } else { "" },
-        metric.definition(),
-        if grid.tasks > 1 {
-            format!(" Scores are pooled over {} tasks ({}).", grid.tasks, tasks.join(", "))
-        } else {
-            String::new()
+        if !experiments.is_empty() {
+            comparisons.insert(0, sections::experiments("Learning curves", experiments, registry, self)?);
         }
-    )
+        if is_named && comparisons.len() > 1 {
+            return Err(not_one_comparison());
+        }
+        Ok(comparisons.into_iter().flatten().collect())
+    }
 }
 
-fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing], about: String) -> Section {
-    let verdict = pairs::verdict(comparison, metric, standings);
-    let (grid, mut section) = (comparison.grid(), Section::new(comparison.title(), verdict + &about));
-    let caption = "The interquartile mean (IQM) of the runs' scores, with a 95% interval over seeds. \
-                   There is no interval for fewer than three runs, or where the middle scores are all equal.";
-    section.table("ranking", "Ranking", caption, ranking(grid, standings));
-    if standings.is_empty() {
-        return section;
-    }
-    let leaders = &standings[..standings.len().min(MOST_CHARTED)];
-    let shown = if leaders.len() < standings.len() {
-        format!(" These are the first {MOST_CHARTED}.")
-    } else {
-        String::new()
-    };
-    let label = |standing: &Standing| {
-        let behind =
-            (standing.progress < leaders[0].progress).then(|| format!(" (at {})", count(standing.episodes)));
-        standing.label(grid, standings) + &behind.unwrap_or_default()
-    };
-    let labels: Vec<String> = leaders.iter().map(label).collect();
-    let rows: Vec<_> =
-        labels.iter().cloned().zip(leaders.iter().map(|standing| standing.scores.estimate())).collect();
-    let score =
-        ranking::scored(&metric.in_words(), ranking::best(standings).map_or("", |best| &best.against));
-    let svg = chart::intervals("Interquartile mean", &score, &rows, None);
-    section.figure("scores", &format!("Each bar is a 95% interval over seeds.{shown}"), svg);
-
-    let caption = format!("At each point, the IQM and 95% interval of the runs that have reached it.{shown}");
-    section.figure("curves", &caption, ranking::chart(comparison, metric, leaders, None).legible_svg());
-    for task in (0..grid.tasks.min(MOST_TASKS_CHARTED)).filter(|_| grid.tasks > 1) {
-        let leaders = &leaders[..leaders.len().min(chart::MOST_LINES)];
-        let caption =
-            format!("The first {} of the ranking, in task {} of {}.", leaders.len(), task + 1, grid.tasks);
-        let svg = ranking::chart(comparison, metric, leaders, Some(task)).svg();
-        section.figure(&format!("curves-task-{}", task + 1), &caption, svg);
-    }
-    if grid.tasks > 1 {
-        section.table(
-            "tasks",
-            "Each task",
-            "The same figures, task by task.",
-            by_task(comparison, standings),
-        );
-    }
-    pairs::add(&mut section, comparison, metric, leaders, &labels);
-    section
-}
-
-fn by_task(comparison: &dyn Comparison, standings: &[Standing]) -> Table {
-    let grid = comparison.grid();
-    let keys = grid.keys.iter().map(Key::column);
-    let mut table = Table::new(
-        ["rank".to_owned()]
-            .into_iter()
-            .chain(keys)
-            .chain(["runs", "iqm", "low", "high", SCORED_AGAINST].map(str::to_owned)),
-    );
-    let rows = |standing: &Standing| {
-        let row = |(task, setting)| {
-            let (scores, values) =
-                (standing.scores.task(task), grid.keys.iter().map(|key| key.cell_in(setting)));
-            let figures = [scores.runs().into()].into_iter().chain(Cell::estimate(scores.estimate(), 3));
-            [standing.rank.into()]
-                .into_iter()
-                .chain(values)
-                .chain(figures)
-                .chain([comparison.against(setting).into()])
-                .collect()
-        };
-        grid.settings_of(standing.method).enumerate().map(row).collect::<Vec<_>>()
-    };
-    table.rows = parallel::map(standings, rows).into_iter().flatten().collect();
-    table
+fn not_one_comparison() -> Error {
+    Error::input("--name and --title are for one comparison: a sweep, a study, or folders that `train` wrote")
 }

@@ -1,27 +1,23 @@
 //! The user's own title, and names for the methods.
 
+use super::ReportSettings;
 use crate::base::{Error, Result};
-use crate::comparing::{Comparison, Grid, Key};
-use crate::running::Point;
+use crate::comparing::{Key, Manifest, SweepFolder};
 
 /// The most methods that an error lists, since more would bury the message.
 const MOST_LISTED: usize = 24;
 
-pub(crate) struct Naming<'a> {
-    pub title: Option<&'a str>,
-    /// One for each method, or none.
-    pub names: &'a [String],
-}
-
-pub(super) struct Named<'a> {
-    runs: &'a dyn Comparison,
-    title: &'a str,
-    grid: Grid,
-}
-
-impl<'a> Naming<'a> {
-    pub fn is_given(&self) -> bool {
-        self.title.is_some() || !self.names.is_empty()
+impl ReportSettings {
+    /// Refuses control characters, which would reach the page and the CSV files as they stand.
+    pub(super) fn check_names(&self) -> Result<()> {
+        let title = self.title.iter().map(|title| ("--title", title));
+        let mut texts = title.chain(self.names.iter().map(|name| ("--name", name)));
+        match texts.find(|(_, text)| text.contains(char::is_control)) {
+            Some((flag, text)) => {
+                Err(Error::input(format!("{flag} {text:?} has a control character; remove it")))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Fails unless there is a name for each of these methods, or none at all.
@@ -38,39 +34,16 @@ impl<'a> Naming<'a> {
         )))
     }
 
-    pub(super) fn apply(&self, runs: &'a dyn Comparison) -> Result<Named<'a>> {
-        let mut grid = runs.grid().clone();
+    /// A view of the sweep with the user's title, and with the names in place of its methods' keys.
+    pub(super) fn rename(&self, folder: &SweepFolder) -> Result<SweepFolder<'static>> {
+        let mut renamed = folder.snapshot();
+        let Manifest { title, grid, .. } = renamed.manifest.to_mut();
+        self.title.iter().for_each(|own| title.clone_from(own));
         if !self.names.is_empty() {
             self.check_count((0..grid.methods()).map(|method| grid.method_label(method)))?;
-            let values = self.names.iter().map(|name| name.as_str().into()).collect();
             grid.keys.retain(|key| key.task);
-            grid.keys.insert(
-                0,
-                Key { name: "method".to_owned(), values, stride: grid.tasks, task: false, scale: None },
-            );
+            grid.keys.insert(0, Key::naming("method", self.names.iter(), grid.tasks));
         }
-        Ok(Named { runs, title: self.title.unwrap_or(runs.title()), grid })
-    }
-}
-
-impl Comparison for Named<'_> {
-    fn title(&self) -> &str {
-        self.title
-    }
-
-    fn grid(&self) -> &Grid {
-        &self.grid
-    }
-
-    fn each_run(&self, setting: usize, visit: &mut dyn FnMut(usize, &[Point])) {
-        self.runs.each_run(setting, visit);
-    }
-
-    fn progress(&self, setting: usize, points: usize) -> f64 {
-        self.runs.progress(setting, points)
-    }
-
-    fn against(&self, setting: usize) -> &str {
-        self.runs.against(setting)
+        Ok(renamed)
     }
 }

@@ -1,8 +1,8 @@
 //! The leading methods against each other.
 
 use crate::comparing::{Comparison, Metric, SCORED_AGAINST, Standing, ranking};
-use crate::figures::{Cell, Section, Table, chart};
-use crate::stats::{Estimate, improvement};
+use crate::figures::{Row, Section, Table, chart};
+use crate::stats::{Estimate, improvement, pairs};
 use hexgym_trainers::parallel;
 
 const MOST_PAIRED: usize = 8;
@@ -43,11 +43,10 @@ pub(super) fn add(
     labels: &[String],
 ) {
     // The first method is compared with every other, and the next few with each other.
-    let pairs = (0..leaders.len()).flat_map(|one| (one + 1..leaders.len()).map(move |other| [one, other]));
     let is_shown = |&[one, other]: &[usize; 2]| {
         leaders[one].against == leaders[other].against && (one == 0 || other < MOST_PAIRED)
     };
-    let pairs: Vec<_> = pairs.filter(is_shown).collect();
+    let pairs: Vec<_> = pairs(leaders.len()).filter(is_shown).collect();
     let Some(&[first, _]) = pairs.first() else { return };
     let chances: Vec<Estimate> =
         parallel::map(&pairs, |&[one, other]| chance(comparison, metric, &leaders[one], &leaders[other]));
@@ -58,28 +57,16 @@ pub(super) fn add(
     } else {
         ""
     };
-    let svg = chart::intervals(
-        "Probability that the first does better than each other",
-        &ranking::scored("probability of improvement", &leaders[first].against),
-        &rows,
-        Some(0.5),
-    );
-    section.figure(
-        "improvement",
-        &format!(
-            "The first is {}. A bar that crosses 0.5 shows no clear difference.{level}",
-            comparison.grid().method_label(leaders[first].method)
-        ),
-        svg,
-    );
+    let axis = ranking::scored("probability of improvement", &leaders[first].against);
+    let svg =
+        chart::intervals("Probability that the first does better than each other", &axis, &rows, Some(0.5));
+    let name = comparison.grid().method_label(leaders[first].method);
+    let caption = format!("The first is {name}. A bar that crosses 0.5 shows no clear difference.{level}");
+    section.figure("improvement", &caption, svg);
     let mut table = Table::new(["x", "y", "probability", "low", "high", SCORED_AGAINST]);
     for (pair, chance) in pairs.iter().zip(chances) {
-        table.add(
-            pair.map(|index| labels[index].as_str().into())
-                .into_iter()
-                .chain(Cell::estimate(chance, 3))
-                .chain([leaders[pair[0]].against.as_str().into()]),
-        );
+        let row = Row::of(pair.map(|index| labels[index].as_str()));
+        table.add(row.estimate(chance, 3).with(&*leaders[pair[0]].against));
     }
     let caption = format!(
         "The chance that a run of x does better than a run of y on the same task, with a 95% interval. A tie counts half.{level}"

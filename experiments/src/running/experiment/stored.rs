@@ -1,6 +1,6 @@
 //! Reading the `experiment.toml` that a run has stored, and telling which task it was scored on.
 
-use super::{VERSION, opponents_in_words};
+use super::{Experiment, VERSION, opponents_in_words};
 use crate::base::{Registry, changes, fingerprint, hex};
 use hexgym_env::Game;
 use hexgym_env::input::{Node, Result, Source};
@@ -86,4 +86,14 @@ pub(crate) fn task_fingerprint(settings: &Path, registry: &Registry) -> Option<S
 /// the release that wrote format version 1 played differently, so it counts as another opponent.
 fn leans_on_veteran(text: &str) -> bool {
     text.contains("veteran") || text.contains("faction")
+}
+
+impl Experiment {
+    /// A warning for a resumed run whose earlier points were scored against that other `veteran`.
+    pub fn first_veteran_warning(&self) -> Option<&'static str> {
+        let warning = "the first release began this run, and its points were scored against a `veteran` that played \
+                       differently; for figures that compare, train in a new folder";
+        let is_version_1 = self.resolved["version"].as_integer() == Some(1);
+        (is_version_1 && leans_on_veteran(&self.evaluation.opponents_in_words())).then_some(warning)
+    }
 }

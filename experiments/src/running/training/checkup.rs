@@ -21,6 +21,7 @@ type Failure = (&'static str, fn(&Tally) -> bool);
 pub(super) struct Checkup(Vec<(&'static str, Vec<Player>)>);
 
 /// How the saved minds did against one opponent.
+#[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub opponent: &'static str,
     /// One tally for each seed. A seed whose saved mind was edited and no longer plays has a tally of no episodes.

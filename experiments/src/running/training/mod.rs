@@ -12,11 +12,13 @@ pub(crate) use checkup::Finding;
 pub(crate) use out_folder::{HEADER as SETTINGS_HEADER, record_settings, seed_folder};
 pub(crate) use training_loop::{Advance, TrainingLoop};
 
-use crate::base::{Error, Registry, Result, Stop, each};
-use crate::running::{Curves, Experiment, Point, Yardsticks};
+use crate::base::{Error, Event, Result, Session, changes, each};
+use crate::running::{Curves, Experiment, MatchSettings, Point, Yardsticks, experiment};
+use crate::stats;
 use checkup::Checkup;
+use hexgym_env::Game;
 use out_folder::OutFolder;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -24,16 +26,48 @@ use std::time::{Duration, Instant};
 const TABLE_PART: u32 = 10;
 const TABLE_ALLOWANCE: Duration = Duration::from_secs(5);
 
-/// Receives progress reports from the runs. `()` ignores them.
-pub(crate) trait Watcher: Sync {
-    /// Called before any work, with the episodes that earlier commands have trained, summed over all runs.
-    fn resuming(&self, _episodes: u64) {}
-    fn trained(&self, _seed: usize, _so_far: u64, _this_round: u64) {}
-    fn scored(&self, _seed: usize, _value: f64) {}
-    fn finished(&self, _seed: usize) {}
+/// The experiment that [`train`] runs, or the file of experiments that [`sweep`](crate::sweep) runs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TrainSettings {
+    /// The file, or the name of a built-in one.
+    pub file: PathBuf,
+    /// The folder to write. Any work that it holds already is resumed.
+    pub out: PathBuf,
+    /// The number of independent runs, in place of the file's `seeds`.
+    pub seeds: Option<u64>,
+    /// Changes to the file's settings, such as `trainer.kind=sarsa`. Paths in them start from the working directory.
+    pub set: Vec<String>,
 }
 
-impl Watcher for () {}
+impl TrainSettings {
+    /// Settings that run the file as it stands.
+    pub fn new(file: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
+        Self { file: file.into(), out: out.into(), seeds: None, set: Vec::new() }
+    }
+}
+
+/// The results of a finished experiment.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TrainResult {
+    /// The trainer, the game and the opponents, in words.
+    pub title: String,
+    /// The learning curve of each seed.
+    pub curves: Vec<Vec<Point>>,
+    /// The value at the end of each seed's curve.
+    pub values: Vec<f64>,
+    /// The mean of `values`.
+    pub value: f64,
+    /// What `veteran` scores in the learner's place, in a battle.
+    pub veteran_value: Option<f64>,
+    /// The training episodes that the folder held already, summed over the seeds.
+    pub resumed: u64,
+    /// Settings that [`evaluate`](crate::evaluate) the first seed's mind against the first opponent of its curve.
+    pub evaluation: MatchSettings,
+    pub(crate) episodes: u64,
+    pub(crate) findings: Vec<Finding>,
+}
 
 /// What the runs of one experiment share.
 struct SharedWork<'a> {
@@ -45,18 +79,25 @@ struct SharedWork<'a> {
     /// skipped while it is more than `TABLE_ALLOWANCE` ahead of the clock.
     next_table: Mutex<Instant>,
     checkup: Checkup,
-    stop: &'a Stop,
-    watcher: &'a dyn Watcher,
+    session: &'a Session,
 }
 
-/// Trains every seed on the current rayon pool, resuming from whatever `out` holds, and checks the saved minds.
-pub(crate) fn train(
-    experiment: &Experiment,
-    out: &Path,
-    registry: &Registry,
-    stop: &Stop,
-    watcher: &dyn Watcher,
-) -> Result<Trained> {
+/// Trains every seed of an experiment, and saves its minds and learning curves, as `hexgym train` does.
+pub fn train(session: &Session, settings: &TrainSettings) -> Result<TrainResult> {
+    session.run(|session| {
+        let file = changes::changed(experiment::open(&settings.file)?, &settings.set, settings.seeds)?;
+        let experiment = Experiment::resumed(file, &settings.out, &session.registry)?;
+        session.warn(&experiment.warnings);
+        let result = train_seeds(session, &experiment, &settings.out)?;
+        session.warn(&experiment.notice);
+        session.warn(experiment.first_veteran_warning().filter(|_| result.resumed > 0));
+        session.warn(cut_off_warning(&result.curves));
+        Ok(result)
+    })
+}
+
+fn train_seeds(session: &Session, experiment: &Experiment, out: &Path) -> Result<TrainResult> {
+    let Session { registry, stop, .. } = session;
     let yardsticks = experiment.evaluation.yardsticks(&experiment.task, stop)?;
     let folder = OutFolder::claim(out, experiment, registry)?;
     let (mut curves, mut done, mut stored) = (Curves::default(), 0, folder.stored_curves());
@@ -74,28 +115,56 @@ pub(crate) fn train(
             }
         }
     }
-    watcher.resuming(done);
+    let episodes = experiment.task.episodes;
+    session.notify(Event::Stage { name: "all seeds", done, total: episodes * experiment.seeds as u64 });
     let checkup = Checkup::new(&experiment.task);
     let (curves, next_table) = (Mutex::new(curves), Mutex::new(Instant::now()));
-    let job = SharedWork { experiment, yardsticks, folder, curves, next_table, checkup, stop, watcher };
+    let job = SharedWork { experiment, yardsticks, folder, curves, next_table, checkup, session };
 
     let result = each(experiment.seeds, stop, |seed| one_seed::run(&job, seed));
     if matches!(result, Ok(_) | Err(Error::Interrupted(_))) {
         job.write_curves()?;
     }
-    let (findings, curves) = (job.checkup.findings(&result?), job.curves().clone());
+    let (findings, curves) = (job.checkup.findings(&result?), job.curves().0.clone());
     // `veteran` is the baseline only in battles. In a duel it is slow, and the solver gives an exact one.
-    let in_battle = hexgym_env::Game::spec(&experiment.task.game).briefing.is_some();
-    let veteran = if in_battle { checkup::veterans_value(experiment, stop)? } else { None };
-    Ok(Trained { curves, findings, veteran })
+    let in_battle = experiment.task.game.spec().briefing.is_some();
+    let veteran_value = if in_battle { checkup::veterans_value(experiment, stop)? } else { None };
+    let values: Vec<f64> = curves.iter().filter_map(|points| Some(points.last()?.value)).collect();
+    let (title, value) = (experiment.title.clone(), stats::mean(&values));
+    let evaluation = first_evaluation(experiment, out);
+    Ok(TrainResult {
+        title,
+        curves,
+        values,
+        value,
+        veteran_value,
+        resumed: done,
+        evaluation,
+        episodes,
+        findings,
+    })
 }
 
-/// The results of a finished experiment.
-pub(crate) struct Trained {
-    pub curves: Curves,
-    pub findings: Vec<Finding>,
-    /// What `veteran` scores in the learner's place, in a battle.
-    pub veteran: Option<f64>,
+fn first_evaluation(experiment: &Experiment, out: &Path) -> MatchSettings {
+    let Experiment { task, evaluation, game_argument, resolved, .. } = experiment;
+    let mut minds = vec![evaluation.opponents[0].argument.clone(); task.game.spec().factions.len()];
+    minds[task.faction] = seed_folder(out, 0).display().to_string();
+    let set = resolved.get("body").map_or(Vec::new(), |body| changes::assignments("body", body));
+    MatchSettings { set, ..MatchSettings::new(game_argument, minds, evaluation.episodes) }
+}
+
+/// Warns if the last evaluation cut off 1% or more of its episodes. The solver ignores the cut-off, so its columns are
+/// then not exact.
+fn cut_off_warning(curves: &[Vec<Point>]) -> Option<String> {
+    let is_solved = |point: &&Point| {
+        ["optimum", "exact_value", "exploitability"].iter().any(|name| !point.figure(name).is_nan())
+    };
+    let last = curves.iter().filter_map(|points| points.last()).filter(is_solved);
+    let share = last.map(|point| point.figure("cut_off_share")).fold(0.0, f64::max);
+    (share >= 0.01).then(|| format!(
+            "up to {:.0}% of the last evaluation's episodes were cut off, which the solver ignores, so its columns are not exact",
+            100.0 * share
+        ))
 }
 
 impl SharedWork<'_> {

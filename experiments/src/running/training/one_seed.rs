@@ -2,74 +2,60 @@
 
 use super::saving::{self, Pace};
 use super::{Advance, SharedWork, TrainingLoop};
-use crate::base::{Error, Result};
+use crate::base::{Error, Event, Result};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Source;
+use hexgym_minds::Blueprint;
+use std::sync::Arc;
 
 /// Trains one seed to its end, and returns its saved mind's results against each opponent of the check-up.
 pub(super) fn run(job: &SharedWork, seed: usize) -> Result<Vec<Tally>> {
-    if job.stop.requested() {
-        return Err(job.stop.interrupted());
-    }
+    let stop = &job.session.stop;
+    stop.check()?;
     let is_finished = job.curves().0[seed].len() == job.experiment.evaluation.points();
     let (folder, checkpoint) = (job.folder.seed_path(seed), job.folder.checkpoint(seed)?);
     // An unfinished checkpoint means that the run was begun again, so its mind may not match the finished curve.
     let is_own =
         checkpoint.points.is_empty() || checkpoint.points.len() == job.experiment.evaluation.points();
     if let Some(path) = saving::mind_in(&folder).filter(|_| is_finished && is_own) {
-        job.watcher.finished(seed);
+        job.session.notify(Event::Finished { seed });
         // The user may have edited the mind so that it no longer plays. That must not stop the other seeds.
         let mind = Source::open(&path).and_then(|source| job.experiment.task.minds.read(&source));
-        return match mind
-            .map_err(Error::from)
-            .and_then(|mind| job.checkup.play(job.experiment, &*mind, seed, job.stop))
-        {
+        let play = |mind: Arc<dyn Blueprint>| job.checkup.play(job.experiment, &*mind, seed, stop);
+        return match mind.map_err(Error::from).and_then(play) {
             Err(Error::Input(_)) => Ok(Vec::new()),
             tallies => tallies,
         };
     }
-    let mut run =
-        Run { job, seed, training: TrainingLoop::new(job.experiment, job.yardsticks, seed, checkpoint)? };
-    let result = run.train_and_save();
-    job.watcher.finished(seed);
+    let mut training = TrainingLoop::new(job.experiment, job.yardsticks, seed, checkpoint)?;
+    let result = train(job, seed, &mut training);
+    if training.is_worth_saving(&result) {
+        save(job, seed, &mut training)?;
+    }
+    job.session.notify(Event::Finished { seed });
     result?;
     job.write_table_if_cheap()?;
-    job.checkup.play(job.experiment, &*run.training.trainer.mind(), seed, job.stop)
+    job.checkup.play(job.experiment, &*training.trainer.mind(), seed, stop)
 }
 
-struct Run<'a> {
-    job: &'a SharedWork<'a>,
-    seed: usize,
-    training: TrainingLoop<'a>,
-}
-
-impl Run<'_> {
-    fn train_and_save(&mut self) -> Result<()> {
-        let result = self.train();
-        if self.training.is_worth_saving(&result) {
-            self.save()?;
-        }
-        result
-    }
-
-    fn train(&mut self) -> Result<()> {
-        let (SharedWork { stop, watcher, .. }, mut pace) = (self.job, Pace::start());
-        while let Some(advance) = self.training.advance(stop)? {
-            match advance {
-                Advance::Trained(episodes) => {
-                    watcher.trained(self.seed, self.training.state.episodes, episodes)
-                }
-                Advance::Scored(value) => watcher.scored(self.seed, value),
+fn train(job: &SharedWork, seed: usize, training: &mut TrainingLoop) -> Result<()> {
+    let (session, total, mut pace) = (job.session, job.experiment.task.episodes, Pace::start());
+    while let Some(advance) = training.advance(&session.stop)? {
+        match advance {
+            Advance::Trained(episodes) => {
+                session.advance(episodes);
+                session.notify(Event::Trained { seed, done: training.state.episodes, total });
             }
-            pace.when_due(|| self.save().and_then(|()| self.job.write_curves()))?;
+            Advance::Scored(value) => session.notify(Event::Scored { seed, value }),
         }
-        Ok(())
+        pace.when_due(|| save(job, seed, training).and_then(|()| job.write_curves()))?;
     }
+    Ok(())
+}
 
-    fn save(&mut self) -> Result<()> {
-        let folder = self.job.folder.seed_path(self.seed);
-        saving::write(&folder, saving::files_due(&folder, &mut self.training))?;
-        self.job.publish(self.seed, &self.training.state.points);
-        Ok(())
-    }
+fn save(job: &SharedWork, seed: usize, training: &mut TrainingLoop) -> Result<()> {
+    let folder = job.folder.seed_path(seed);
+    saving::write(&folder, saving::files_due(&folder, training))?;
+    job.publish(seed, &training.state.points);
+    Ok(())
 }

@@ -89,7 +89,7 @@ fn stored_settings(folder: &Path, experiment: &Experiment, registry: &Registry) 
     }
     let mut new_folders = (stored.seeds..experiment.seeds).map(|seed| format!("seed-{seed}"));
     if let Some(name) = new_folders.find(|name| folder.join(name).exists()) {
-        return Err(refusal(folder, &format!("already holds a {name} from something else")));
+        return Err(store::foreign(folder, &name));
     }
     if stored.seeds < experiment.seeds {
         stored_resolved["seeds"] = experiment.resolved["seeds"].clone();

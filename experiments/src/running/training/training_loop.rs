@@ -75,9 +75,7 @@ impl<'a> TrainingLoop<'a> {
     /// Trains one round or makes one evaluation, whichever is due. Returns `None` once the run has finished.
     pub fn advance(&mut self, stop: &Stop) -> Result<Option<Advance>> {
         let Some(target) = self.experiment.evaluation.point(self.state.points.len()) else { return Ok(None) };
-        if stop.requested() {
-            return Err(stop.interrupted());
-        }
+        stop.check()?;
         let (started, next) = (Instant::now(), self.trainer.next_round());
         // Rounds are never shortened to fit the evaluation schedule, so the schedule cannot change what is learned.
         let (advance, seconds) = if next > 0 && self.state.episodes + next <= target {

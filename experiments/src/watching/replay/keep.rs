@@ -1,11 +1,11 @@
 //! Keeping the replays of an evaluation or a tournament.
 
 use super::{GameFiles, Recorder};
-use crate::base::{Claim, Error, Lock, Result, store};
+use crate::base::{Claim, Error, Lock, Result, Session, store};
 use hexgym_env::gym::Tally;
 use hexgym_env::{AnyGame, Game, Mind, Outcome, Seed};
 use hexgym_minds::AnyMind;
-use hexgym_trainers::parallel;
+use hexgym_trainers::{evaluate, parallel};
 use std::ops::Range;
 use std::path::Path;
 
@@ -13,24 +13,18 @@ use std::path::Path;
 const AT_ONCE: u64 = 1024;
 const ADVICE: &str = "choose another folder with --replays";
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub(crate) enum Keep {
-    All,
-    /// Those that the first mind lost
-    Losses,
-}
-
 pub(crate) struct Keeper<'a> {
     folder: &'a Path,
     game_files: GameFiles,
-    keep: Keep,
+    /// Whether to keep only the episodes that the first mind lost.
+    only_losses: bool,
     _lock: Lock,
 }
 
 /// A range of episodes to play with one assignment of minds to seats.
 pub(crate) struct Seating<'a> {
     pub game: &'a AnyGame,
-    pub lineup: &'a [AnyMind],
+    pub lineup: Vec<AnyMind>,
     /// The name of each faction's mind.
     pub names: Vec<String>,
     /// The faction whose results are tallied.
@@ -45,38 +39,28 @@ pub(crate) struct Seating<'a> {
 
 impl Seating<'_> {
     /// Plays the episodes, and saves replays if there is a `keeper`. Either way, the tally is the one that
-    /// [`hexgym_trainers::evaluate`] gives.
-    pub fn play(
-        self,
-        keeper: Option<&Keeper>,
-        keep_going: &(dyn Fn(u64) -> bool + Sync),
-    ) -> Result<Option<Tally>> {
+    /// [`evaluate`] gives.
+    pub fn play(self, session: &Session, keeper: Option<&Keeper>) -> Result<Tally> {
         let Some(keeper) = keeper else {
-            return Ok(hexgym_trainers::evaluate(
-                self.game,
-                self.lineup,
-                self.faction,
-                self.seed,
-                self.episodes,
-                keep_going,
-            ));
+            let advance = |played| session.advance(played);
+            let tally = evaluate(self.game, &self.lineup, self.faction, self.seed, self.episodes, &advance);
+            return tally.ok_or_else(|| session.stop.interrupted());
+        };
+        let one = |episode| match session.advance(1) {
+            true => self.record(keeper, episode),
+            false => Err(session.stop.interrupted()),
         };
         let mut total = Tally::default();
         for first in self.episodes.clone().step_by(AT_ONCE as usize) {
-            let one =
-                |episode| if keep_going(1) { self.record(keeper, episode).map_err(Some) } else { Err(None) };
-            let tallies = match parallel::try_map(first..self.episodes.end.min(first + AT_ONCE), one) {
-                Ok(tallies) => tallies,
-                Err(failure) => return failure.map_or(Ok(None), Err),
-            };
+            let tallies = parallel::try_map(first..self.episodes.end.min(first + AT_ONCE), one)?;
             tallies.into_iter().for_each(|tally| total += tally);
         }
-        Ok(Some(total))
+        Ok(total)
     }
 
     fn record(&self, keeper: &Keeper, episode: u64) -> Result<Tally> {
         let (game, mut minds, mut tally, mut earned) =
-            (self.game, self.lineup.to_vec(), Tally::default(), 0.0);
+            (self.game, self.lineup.clone(), Tally::default(), 0.0);
         let mut recorder =
             Recorder::start(game, &keeper.game_files, self.names.clone(), self.seed.child(episode));
         minds.iter_mut().for_each(Mind::reset);
@@ -88,11 +72,8 @@ impl Seating<'_> {
                 .map_or(0.0, |&reward| f64::from(reward));
         }
         tally.count(game, recorder.position(), self.faction, earned);
-        if keeper.keep == Keep::All
-            || self
-                .first
-                .is_some_and(|first| game.outcome(&recorder.position().state, first) == Outcome::Loss)
-        {
+        let has_lost = |faction| game.outcome(&recorder.position().state, faction) == Outcome::Loss;
+        if !keeper.only_losses || self.first.is_some_and(has_lost) {
             let path = keeper.folder.join(format!("{}episode-{episode}.json", self.prefix));
             store::create(&path, &recorder.finish().text(), ADVICE)?;
         }
@@ -101,13 +82,13 @@ impl Seating<'_> {
 }
 
 impl<'a> Keeper<'a> {
-    pub fn new(folder: &'a Path, game_files: GameFiles, keep: Keep) -> Result<Self> {
+    pub fn new(folder: &'a Path, game_files: GameFiles, only_losses: bool) -> Result<Self> {
         // No replay ever replaces a file, so they can go in any folder.
         let claim = Claim { folder, earlier: &|| Ok(Some(())), is_in_the_way: &|_| false };
         let (lock, _) = claim.take().map_err(|error| match error {
             Error::Input(cause) => Error::input(cause.to_string().replace("--out", "--replays")),
             other => other,
         })?;
-        Ok(Self { folder, game_files, keep, _lock: lock })
+        Ok(Self { folder, game_files, only_losses, _lock: lock })
     }
 }

@@ -4,12 +4,12 @@ mod keep;
 mod narrate;
 mod recorder;
 
-pub(crate) use keep::{Keep, Keeper, Seating};
+pub(crate) use keep::{Keeper, Seating};
 pub(crate) use narrate::{Told, narrate};
 pub(crate) use recorder::Recorder;
 
-use crate::base::{Error, Registry, Result, changes, store};
-use hexgym_env::input::{Folder, Node, Source};
+use crate::base::{Error, Registry, Result, Session, changes, store};
+use hexgym_env::input::Folder;
 use hexgym_env::{Action, Agent, AnyGame, Event, Game, Seed, Spec};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -100,14 +100,20 @@ impl GameFiles {
         changes: &[String],
         folder: &Folder,
     ) -> Result<(Self, AnyGame)> {
-        let file = changes::changed(Node::parse(Source::new("--set", "", folder.clone()))?, changes, None)?;
-        file.only(&["body"])?;
+        let file = changes::alone(changes, folder, &["body"])?;
         let game = changes::load_game(registry, name, folder, file.get("body"))?;
         let files = folder.files_read().into_iter().map(|(name, text)| (name, (*text).to_owned())).collect();
-        Ok((
-            Self { name: name.to_owned(), version: game.spec().version, changes: changes.to_vec(), files },
-            game,
-        ))
+        let (version, changes) = (game.spec().version, changes.to_vec());
+        Ok((Self { name: name.to_owned(), version, changes, files }, game))
+    }
+
+    pub fn load_and_warn(
+        session: &Session,
+        name: &str,
+        set: &[String],
+        folder: &Folder,
+    ) -> Result<(Self, AnyGame)> {
+        Self::load(&session.registry, name, set, folder).inspect(|_| session.warn(folder.warnings()))
     }
 }
 

@@ -3,7 +3,7 @@
 use hexgym_env::input::Node;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum FileKind {
+pub(crate) enum FileKind {
     Sweep,
     Experiment,
     MatrixGame,

@@ -1,36 +1,25 @@
-//! `hexgym describe`.
+//! Describing a game, a body or a trainer.
 
-use super::Context;
-use super::file_kind::FileKind;
-use crate::base::{Result, columns};
+use crate::base::{FileKind, Registry, Result, columns, numbers};
 use hexgym_env::combat::{Body, Skill, SkillKind};
 use hexgym_env::input::{Folder, Node};
 use hexgym_env::{Axis, Bins, Game, Role, Sense, SenseKind, Spec};
 use hexgym_trainers::Kind;
 use serde_json::{Value, json};
 
-/// Show a game's factions, bodies, senses and actions, or a trainer's settings
-#[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hexgym describe duel:soldier,brute\n  hexgym describe q-learning")]
-pub(super) struct Describe {
-    /// A game, a body, or a kind of trainer (see `hexgym list`)
-    game: String,
-}
-
-impl Describe {
-    pub fn run(&self, context: &Context) -> Result<()> {
-        context.registry.trainers.check_installed(&self.game)?;
-        if let Some(kind) = context.registry.trainers.kinds().iter().find(|kind| kind.name() == self.game) {
-            return describe_trainer(context, kind);
-        }
-        let (name, games, folder) = (&self.game, &context.registry.games, Folder::default());
-        let game = match games.load(name, &folder) {
-            // A body's senses and actions are those of its duel.
-            Err(_) if names_body(name, &folder) => games.load(&format!("duel:{name},{name}"), &folder),
-            game => game,
-        }?;
-        context.print(&game_json(game.spec()), &game_text(game.spec()))
+/// The description of a game, a body or a kind of trainer, as JSON and as text.
+pub fn describe(registry: &Registry, name: &str) -> Result<(Value, String)> {
+    registry.trainers.check_installed(name)?;
+    if let Some(kind) = registry.trainers.kinds().iter().find(|kind| kind.name() == name) {
+        return Ok(describe_trainer(kind));
     }
+    let (games, folder) = (&registry.games, Folder::default());
+    let game = match games.load(name, &folder) {
+        // A body's senses and actions are those of its duel.
+        Err(_) if names_body(name, &folder) => games.load(&format!("duel:{name},{name}"), &folder),
+        game => game,
+    }?;
+    Ok((game_json(game.spec()), game_text(game.spec())))
 }
 
 fn names_body(name: &str, folder: &Folder) -> bool {
@@ -41,13 +30,13 @@ fn names_body(name: &str, folder: &Folder) -> bool {
             .is_ok_and(|file| FileKind::of(&file) == Some(FileKind::Body))
 }
 
-fn describe_trainer(context: &Context, kind: &Kind) -> Result<()> {
+fn describe_trainer(kind: &Kind) -> (Value, String) {
     let settings: Vec<Value> =
         kind.settings().iter().map(|(key, about)| json!({"name": key, "about": about})).collect();
     let rows = columns(kind.settings().iter().map(|&setting| <[&str; 2]>::from(setting)));
     let defaults = "Defaults can depend on the game; a run's experiment.toml shows the ones that it used.";
     let json = json!({"name": kind.name(), "about": kind.about(), "settings": settings});
-    context.print(&json, &format!("{}: {}\n{rows}{defaults}", kind.name(), kind.about()))
+    (json, format!("{}: {}\n{rows}{defaults}", kind.name(), kind.about()))
 }
 
 fn game_json(spec: &Spec) -> Value {
@@ -90,18 +79,8 @@ fn game_text(spec: &Spec) -> String {
         spec.factions.iter().enumerate().map(|(faction, name)| [name.clone(), roster(spec, faction)]),
     );
     for body in &spec.bodies {
-        let Body { name, hp, fp, attack, armour, block, evasion, .. } = body;
-        let numbers = [
-            ("hp", hp),
-            ("fp", fp),
-            ("attack", attack),
-            ("armour", armour),
-            ("block", block),
-            ("evasion", evasion),
-            ("ammunition", &body.ammunition),
-        ];
-        text +=
-            &format!("\nbody {name}: {}\n{}", nonzero(&numbers), columns(body.skills.iter().map(skill_row)));
+        let numbers = nonzero(numbers::of_body(body), &["sight", "leadership"]);
+        text += &format!("\nbody {}: {numbers}\n{}", body.name, columns(body.skills.iter().map(skill_row)));
     }
     for role in &spec.roles {
         text += &format!("\n{} actions\n  {}\n", role.name, role.actions.join(", "));
@@ -129,24 +108,8 @@ fn roster(spec: &Spec, faction: usize) -> String {
 }
 
 fn skill_row(skill: &Skill) -> [String; 3] {
-    let Skill { attack, guard, .. } = skill;
-    let mut numbers = nonzero(&[
-        ("ticks", &skill.ticks),
-        ("cost", &skill.cost),
-        ("hit", &attack.hit),
-        ("power", &attack.power),
-        ("critical", &attack.critical),
-        ("critical_power", &attack.critical_power),
-        ("fatigue", &attack.fatigue),
-        ("stun", &attack.stun),
-        ("block", &guard.block),
-        ("absorb", &guard.absorb),
-        ("dodge", &guard.dodge),
-        ("restores", &skill.restores),
-        ("range", &if skill.kind == SkillKind::Attack && skill.range == 1 { 0 } else { skill.range }),
-        ("shots", &skill.shots),
-        ("uses", &skill.uses.unwrap_or(0)),
-    ]);
+    let is_melee = skill.kind == SkillKind::Attack && skill.range == 1;
+    let mut numbers = nonzero(numbers::of_skill(skill), if is_melee { &["range"] } else { &[] });
     if let Some(effect) = &skill.effect {
         let changes =
             [("attack", effect.attack), ("armour", effect.armour)].into_iter().filter(|(_, by)| *by != 0);
@@ -157,10 +120,10 @@ fn skill_row(skill: &Skill) -> [String; 3] {
     [skill.name.clone(), skill.kind.name().to_owned(), numbers]
 }
 
-fn nonzero(numbers: &[(&str, &u32)]) -> String {
-    let shown =
-        numbers.iter().filter(|(_, number)| **number > 0).map(|(key, number)| format!("{key} {number}"));
-    shown.collect::<Vec<_>>().join(", ")
+/// The numbers above 0, without the `hidden` keys and those of inner tables.
+fn nonzero(mut numbers: numbers::Numbers, hidden: &[&str]) -> String {
+    numbers.retain(|(key, number)| *number > 0 && !key.contains('.') && !hidden.contains(key));
+    numbers.iter().map(|(key, number)| format!("{key} {number}")).collect::<Vec<_>>().join(", ")
 }
 
 fn values(sense: &Sense) -> String {

@@ -1,0 +1,69 @@
+//! The tables and figures about a balance's matches.
+
+use super::{Play, Tuning, Verdict};
+use crate::figures::{Cell, Row, Section, Table, chart};
+
+/// `bodies` is empty if a single game was played. Otherwise `verdicts` has each body against each later one, in order.
+pub(super) fn section(
+    play: &Play,
+    bodies: &[&str],
+    verdicts: &[Verdict],
+    tuning: Option<&Tuning>,
+) -> Section {
+    let subject = if bodies.is_empty() { verdicts[0].game.clone() } else { bodies.join(", ") };
+    let about = format!("{play} A value is the first side's share of wins minus its share of losses.");
+    let mut section = Section::new(format!("Balance of {subject}"), about);
+    let tuned = tuning.map(|tuning| (&tuning.verdict, true));
+    let all = || verdicts.iter().map(|verdict| (verdict, false)).chain(tuned);
+    let caption = "With a 95% interval, unless the value is the solver's or there are under three seeds. The counts are of \
+                   the episodes played, and a match is a stalemate if most were drawn.";
+    let mut table =
+        Table::new("first,second,tuned,value,low,high,wins,draws,losses,cut_off,stalemate".split(','));
+    for (verdict @ Verdict { sides, value, tally, .. }, tuned) in all() {
+        let counts = [tally.wins, tally.draws, tally.losses, tally.cut_off];
+        table.add(
+            Row::of(sides.clone()).with(tuned).estimate(*value, 3).and(counts).with(verdict.is_stalemate()),
+        );
+    }
+    section.table("matches", "Matches", caption, table);
+
+    if !bodies.is_empty() {
+        let mut values = vec![vec![f64::NAN; bodies.len()]; bodies.len()];
+        for ([one, other], verdict) in crate::stats::pairs(bodies.len()).zip(verdicts) {
+            values[one][other] = verdict.value.value;
+            values[other][one] = -verdict.value.value;
+        }
+        let value = |row: usize, column: usize| values[row][column];
+        let (caption, table) =
+            ("Above 0, the row's body is the stronger.", Table::matrix("body", bodies, value));
+        section.figure("matrix", caption, chart::heat_map("Bodies against bodies", bodies, value));
+        section.table("matrix", "Value of the row against the column", caption, table);
+    }
+    if let Some(tuning) = tuning {
+        let mut table = Table::new(["key", "from", "to"]);
+        tuning.changes.iter().for_each(|(key, from, to)| table.add(Row::of([&**key]).and([*from, *to])));
+        let caption = match tuning.even {
+            true => "The smallest change found that evens the match.",
+            false => "No change found evens the match; this came nearest.",
+        };
+        section.table("changes", "Changes", caption, table);
+    }
+    let mut table = Table::new(["side", "against", "tuned", "body", "action", "count", "share"]);
+    for (verdict, tuned) in all() {
+        for usage in &verdict.usage {
+            let sides = [usage.faction, 1 - usage.faction].map(|faction| verdict.sides[faction].as_str());
+            for (action, count, share) in usage.shares() {
+                table.add(
+                    Row::of(sides)
+                        .with(tuned)
+                        .and([&*usage.body, action])
+                        .with(count)
+                        .with(Cell::Figure(share, 3)),
+                );
+            }
+        }
+    }
+    let caption = "Each action's share of its body's decisions. One that is never used may be too weak.";
+    section.table("actions", "Use of actions", caption, table);
+    section
+}
