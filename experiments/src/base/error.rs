@@ -61,10 +61,10 @@ impl From<TrainError> for Error {
 
 /// Refuses a setting that lies outside `range`.
 pub(crate) fn check_range<T: PartialOrd + Display>(
-    name: &str,
+    key: &str,
     value: T,
     range: RangeInclusive<T>,
 ) -> Result<()> {
-    let refusal = || format!("`{name}` is {value}; it must be from {} to {}", range.start(), range.end());
-    if range.contains(&value) { Ok(()) } else { Err(Error::input(refusal())) }
+    let message = || format!("`{key}` is {value}; it must be from {} to {}", range.start(), range.end());
+    if range.contains(&value) { Ok(()) } else { Err(Error::input(message())) }
 }

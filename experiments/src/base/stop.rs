@@ -76,9 +76,9 @@ pub(crate) fn signal() -> Option<u8> {
     Some(SIGNAL.load(SeqCst) as u8).filter(|&signal| signal != 0)
 }
 
-/// Returns the pending signal and clears it, so that the next command in this process does not see it.
-pub(crate) fn take_signal() -> Option<u8> {
-    Some(SIGNAL.swap(0, SeqCst) as u8).filter(|&signal| signal != 0)
+/// Clears any pending signal, so that the next command in this process does not see it.
+pub(crate) fn forget_signal() {
+    SIGNAL.store(0, SeqCst);
 }
 
 /// Wraps `keep_going` so that it stays true for `ROUND_GRACE` longer. Only a slow round is then abandoned.

@@ -34,7 +34,8 @@ pub(super) struct Eval {
 
 impl Eval {
     pub fn run(self, context: &Context) -> Result<()> {
-        let settings = self.shared.settings(self.game, self.minds, self.episodes, self.seed, self.swap);
+        let mut settings = self.shared.settings(self.game, self.minds, self.episodes, self.seed);
+        settings.swap = self.swap;
         let result = evaluate(&context.stoppable(self.threads.count)?, &settings)?;
         context.print(&serde_json::json!(result), &summary(&result))
     }

@@ -46,12 +46,8 @@ fn database(context: &Context, folders: &[PathBuf], file: &Path) -> Result<()> {
 }
 
 fn tensors(context: &Context, mind: &Path, game: Option<&str>, file: &Path) -> Result<()> {
-    let (widths, file) = (
-        export::safetensors(context.registry, &mind.to_string_lossy(), game, file)?,
-        file.display().to_string(),
-    );
-    context.print(
-        &json!({"safetensors": file, "widths": widths}),
-        &format!("{file} has a network of widths {widths:?}"),
-    )
+    let widths = export::safetensors(context.registry, &mind.to_string_lossy(), game, file)?;
+    let file = file.display().to_string();
+    let text = format!("{file} has a network of widths {widths:?}");
+    context.print(&json!({"safetensors": file, "widths": widths}), &text)
 }

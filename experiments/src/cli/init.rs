@@ -46,12 +46,8 @@ impl Init {
         }
         paths.iter().zip(files).try_for_each(|(path, (_, text))| store::write(path, text))?;
         let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
-        let next = context.suggest(&[
-            "train",
-            &path_word(&names[0]),
-            "--out",
-            &path_word(&self.dir.join("out").to_string_lossy()),
-        ]);
+        let out = path_word(&self.dir.join("out").to_string_lossy());
+        let next = context.suggest(&["train", &path_word(&names[0]), "--out", &out]);
         let (last, others) = names.split_last().expect("a project has files");
         let text = format!("Wrote {} and {last}.\nTry next:\n  {next}", others.join(", "));
         context.print(&serde_json::json!({"files": names, "next": next}), &text)

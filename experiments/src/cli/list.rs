@@ -2,7 +2,8 @@
 
 use super::Context;
 use crate::base::{Result, columns};
-use crate::comparing::STUDIES;
+use crate::comparing::{STUDIES, sweep};
+use crate::running::experiment;
 use hexgym_env::combat::Body;
 use hexgym_env::input::Folder;
 use serde_json::{Map, json};
@@ -21,27 +22,23 @@ impl List {
             let actions: Vec<&str> = body.skills.iter().map(|skill| skill.name.as_str()).collect();
             bodies.push((name, format!("{} hp, {} fp: {}", body.hp, body.fp, actions.join(", "))));
         }
+        let described = |&(name, text): &(&'static str, &'static str)| (name, experiment::about(text));
         let sections: [(&str, Vec<(&str, &str)>); 8] = [
             ("games", registry.games.list().collect()),
             ("bodies", bodies.iter().map(|(name, about)| (*name, about.as_str())).collect()),
             ("minds", registry.minds.list().collect()),
             ("trainers", registry.trainers.kinds().iter().map(|kind| (kind.name(), kind.about())).collect()),
-            ("experiments", crate::running::experiment::built_in().collect()),
-            ("sweeps", crate::comparing::sweep::built_in().collect()),
-            ("studies", STUDIES.iter().map(|study| (study.name, study.about())).collect()),
+            ("experiments", experiment::BUILT_IN.iter().map(described).collect()),
+            ("sweeps", sweep::BUILT_IN.iter().map(described).collect()),
+            ("studies", STUDIES.iter().map(|study| (study.name, experiment::about(study.file))).collect()),
             ("bench_cases", crate::bench::cases().collect()),
         ];
         let (mut json, mut text) = (Map::new(), String::new());
         for (section, entries) in sections {
-            json.insert(
-                section.to_owned(),
-                entries.iter().map(|(name, about)| json!({"name": name, "about": about})).collect(),
-            );
-            text += &format!(
-                "{}\n{}\n",
-                section.replace('_', " "),
-                columns(entries.into_iter().map(<[&str; 2]>::from))
-            );
+            let listed = entries.iter().map(|(name, about)| json!({"name": name, "about": about}));
+            json.insert(section.to_owned(), listed.collect());
+            let rows = columns(entries.into_iter().map(<[&str; 2]>::from));
+            text += &format!("{}\n{rows}\n", section.replace('_', " "));
         }
         context.print(&json.into(), &text)
     }

@@ -33,22 +33,11 @@ impl ShowMap {
         let (name, map) = (self.file.to_string_lossy(), self.read(context)?);
         let legend = map.terrains().iter().filter_map(|terrain| {
             let count = map.places().filter(|&(x, y)| std::ptr::eq(map.terrain(x, y), terrain)).count();
-            (count > 0).then(|| {
-                [
-                    terrain.symbol.to_string(),
-                    terrain.name.clone(),
-                    counted(count, "cell"),
-                    terrain_effects(terrain),
-                ]
-            })
+            let (symbol, name) = (terrain.symbol.to_string(), terrain.name.clone());
+            (count > 0).then(|| [symbol, name, counted(count, "cell"), terrain_effects(terrain)])
         });
-        let mut text = format!(
-            "{name}: {} by {}\n{}\n{}",
-            map.width(),
-            map.height(),
-            map.draw(|_, _| None),
-            columns(legend)
-        );
+        let (board, legend) = (map.draw(|_, _| None), columns(legend));
+        let mut text = format!("{name}: {} by {}\n{board}\n{legend}", map.width(), map.height());
         text.extend(map.import().map(about_import));
         if let (Some(out), Some(import)) = (&self.out, map.import()) {
             store::create(out, &to_toml(&map, import), "choose another file")?;
@@ -105,21 +94,17 @@ fn to_json(map: &Map) -> Value {
 
 fn about_import(import: &Import) -> String {
     let tiles = |layer: usize| import.cells.values().filter(|tiles| tiles.ids[layer] != 0).count();
-    let layers = import
-        .layers
-        .iter()
-        .enumerate()
-        .map(|(layer, name)| ["layer", name, &counted(tiles(layer), "tile")].map(str::to_owned));
-    let zones = import
-        .zones
-        .iter()
-        .map(|(name, places)| ["zone", name, &counted(places.len(), "cell")].map(str::to_owned));
+    let layers = import.layers.iter().enumerate().map(|(layer, name)| ("layer", name, tiles(layer), "tile"));
+    let zones = import.zones.iter().map(|(name, places)| ("zone", name, places.len(), "cell"));
+    let rows = layers
+        .chain(zones)
+        .map(|(kind, name, size, unit)| [kind.to_owned(), name.clone(), counted(size, unit)]);
     let plain: Vec<String> = import.unnamed.iter().map(ToString::to_string).collect();
     let remark = format!(
         "These tiles name no terrain, so they are shown as grass, and a scenario needs a legend for them: {}\n",
         plain.join(", ")
     );
-    format!("\n{}{}", columns(layers.chain(zones)), if plain.is_empty() { "" } else { &remark })
+    format!("\n{}{}", columns(rows), if plain.is_empty() { "" } else { &remark })
 }
 
 fn to_toml(map: &Map, import: &Import) -> String {

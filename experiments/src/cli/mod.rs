@@ -122,13 +122,9 @@ impl Context<'_> {
 
     /// A command line that runs this program.
     fn suggest(&self, arguments: &[&str]) -> String {
-        [self.program.as_str()]
-            .into_iter()
-            .chain(arguments.iter().copied())
-            .chain(self.outside.iter().map(String::as_str))
-            .map(text::shell_word)
-            .collect::<Vec<_>>()
-            .join(" ")
+        let outside = self.outside.iter().map(String::as_str);
+        let words = [self.program.as_str()].into_iter().chain(arguments.iter().copied()).chain(outside);
+        words.map(text::shell_word).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -186,19 +182,14 @@ pub fn command_line_through(
         }
     };
     let program = arguments.first().map_or("hexgym".into(), |program| program.to_string_lossy());
-    let result = match (Error::from_minds(|| parsed.run(registry, &program, launcher)), stop::take_signal()) {
-        // A signal that stops the solver shows up as a failure to load `optimal`. Report it as an interruption.
-        (Err(Error::Input(_)), Some(signal)) => Err(Error::Interrupted(signal)),
-        (result, _) => result,
-    };
+    let result = Error::from_minds(|| parsed.run(registry, &program, launcher));
+    stop::forget_signal();
     match result {
         Ok(()) => 0,
         Err(error) if is_reader_gone(&error) => 0,
         Err(error) => {
-            tell(
-                if matches!(error, Error::Interrupted(_)) { "stopped" } else { "error" },
-                &error.to_string(),
-            );
+            let heading = if matches!(error, Error::Interrupted(_)) { "stopped" } else { "error" };
+            tell(heading, &error.to_string());
             error.exit_code()
         }
     }

@@ -37,7 +37,9 @@ pub(super) struct BodyChanges {
 
 impl BodyChanges {
     pub fn load_game(&self, context: &Context, name: &str) -> Result<(GameFiles, AnyGame)> {
-        GameFiles::load_and_warn(&context.session(None), name, &self.set, &Folder::default())
+        let folder = Folder::default();
+        let loaded = GameFiles::load(context.registry, name, &self.set, &folder);
+        loaded.inspect(|_| folder.warnings().iter().for_each(|warning| super::warn(warning)))
     }
 }
 
@@ -62,16 +64,9 @@ pub(super) struct ManyEpisodes {
 }
 
 impl ManyEpisodes {
-    pub fn settings(
-        self,
-        game: String,
-        minds: Vec<String>,
-        episodes: u64,
-        seed: u64,
-        swap: bool,
-    ) -> MatchSettings {
+    pub fn settings(self, game: String, minds: Vec<String>, episodes: u64, seed: u64) -> MatchSettings {
         let (set, only_losses) = (self.bodies.set, self.keep == Keep::Losses);
-        MatchSettings { game, minds, episodes, seed, swap, set, replays: self.replays, only_losses }
+        MatchSettings { game, minds, episodes, seed, swap: false, set, replays: self.replays, only_losses }
     }
 }
 
@@ -87,6 +82,10 @@ pub(super) struct OneReplay {
 }
 
 impl OneReplay {
+    pub fn is_wanted(&self) -> bool {
+        self.html.is_some() || self.save.is_some()
+    }
+
     /// Fails, before any work is done, if an output would replace a file of another kind.
     pub fn check(&self) -> Result<()> {
         if self.html.is_some() && self.html == self.save {

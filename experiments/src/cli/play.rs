@@ -3,7 +3,7 @@
 use super::options::{BodyChanges, OneReplay};
 use super::{Context, warn};
 use crate::base::{Error, Result, columns};
-use crate::watching::{Coach, Recorder, Sighting, Step, Told, narrate};
+use crate::watching::{Coach, End, Recorder, Sighting, Step, Told, narrate};
 use hexgym_env::input::{Folder, Node, Source, unknown};
 use hexgym_env::scene::Stage;
 use hexgym_env::{Action, Agent, AnyGame, Game, Mind, Outcome, Seed, SenseKind, View};
@@ -63,7 +63,7 @@ struct Player<'a> {
 impl Play {
     pub fn run(&self, context: &Context) -> Result<()> {
         match self.play(context) {
-            Err(Error::Output(cause)) if self.outputs.save.is_some() || self.outputs.html.is_some() => {
+            Err(Error::Output(cause)) if self.outputs.is_wanted() => {
                 Err(Error::Failed(format!("cannot show the game, so nothing was written: {cause}")))
             }
             result => result,
@@ -91,13 +91,8 @@ impl Play {
         } else {
             format!("you, with {}", names[faction])
         };
-        let mut player = Player {
-            context,
-            game: &game,
-            agent,
-            coach: self.coach(context, &game, agent)?,
-            news: Vec::new(),
-        };
+        let coach = self.coach(context, &game, agent)?;
+        let mut player = Player { context, game: &game, agent, coach, news: Vec::new() };
         player.greet()?;
 
         let mut recorder = Recorder::start(&game, &game_files, names, Seed::new(self.seed).child(0));
@@ -108,8 +103,7 @@ impl Play {
                 let Some(action) =
                     player.choose(&game.view(&position.state, agent), &before, position.clock)?
                 else {
-                    let wanted = self.outputs.save.is_some() || self.outputs.html.is_some();
-                    wanted.then(|| warn("the game is not over, so nothing was written"));
+                    self.outputs.is_wanted().then(|| warn("the game is not over, so nothing was written"));
                     return Ok(());
                 };
                 chosen = action;
@@ -135,16 +129,9 @@ impl Play {
         };
         let (end, review) = (&replay.end, player.coach.review());
         let json = json!({"tick": end.tick, "events": player.news, "winners": end.winners, "cut_off": end.cut_off, "result": result, "review": review});
-        context.print(
-            &json,
-            &format!(
-                "\n{}== tick {}: {}. You {result}.\n{}\n{review}",
-                player.news.concat(),
-                end.tick,
-                end.in_words(),
-                end.board
-            ),
-        )?;
+        let (news, ending, End { tick, board, .. }) = (player.news.concat(), end.in_words(), end);
+        context
+            .print(&json, &format!("\n{news}== tick {tick}: {ending}. You {result}.\n{board}\n{review}"))?;
         written
     }
 
@@ -153,14 +140,9 @@ impl Play {
         let acting = || (0..spec.agents.len()).filter(|&agent| !spec.agents[agent].offered.is_empty());
         let fits = |name: &str, agent: Agent| {
             let seat = &spec.agents[agent];
-            [
-                &seat.name,
-                &spec.factions[seat.faction],
-                &spec.roles[seat.role].name,
-                &Sighting::label(game, Agent::MAX, agent),
-            ]
-            .iter()
-            .any(|own| *own == name)
+            let label = Sighting::label(game, Agent::MAX, agent);
+            let names = [&seat.name, &spec.factions[seat.faction], &spec.roles[seat.role].name, &label];
+            names.iter().any(|own| *own == name)
         };
         let found = acting().find(|&agent| self.seat.as_deref().is_none_or(|name| fits(name, agent)));
         let groups = spec.factions.iter().chain(spec.roles.iter().map(|role| &role.name));
@@ -220,15 +202,9 @@ impl Player<'_> {
     fn choose(&mut self, view: &dyn View, sighting: &Sighting, tick: u64) -> Result<Option<Action>> {
         let (names, legal) = (&self.game.spec().role_of(self.agent).actions, view.legal());
         let (advice, board) = (self.coach.advise(view, sighting), sighting.draw(self.game, self.agent, tick));
-        let options = || {
-            legal.iter().map(|action| {
-                [
-                    (action + 1).to_string(),
-                    names[action].clone(),
-                    self.coach.worth(action).unwrap_or_default(),
-                ]
-            })
-        };
+        let worth = |action| self.coach.worth(action).unwrap_or_default();
+        let option = |action: Action| [(action + 1).to_string(), names[action].clone(), worth(action)];
+        let options = columns(legal.iter().map(option));
         let json = json!({
             "tick": tick,
             "events": self.news,
@@ -238,10 +214,8 @@ impl Player<'_> {
         });
         let advice: String =
             advice.iter().map(|[category, text]| format!("coach ({category}): {text}\n")).collect();
-        self.context.stream(
-            &json,
-            &format!("\n{}== tick {tick}\n{board}{advice}choose\n{}", self.news.concat(), columns(options())),
-        )?;
+        let news = self.news.concat();
+        self.context.stream(&json, &format!("\n{news}== tick {tick}\n{board}{advice}choose\n{options}"))?;
         self.news.clear();
         loop {
             let line = self.read_line(tick)?;

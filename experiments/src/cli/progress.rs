@@ -28,12 +28,8 @@ impl Bars {
             Event::Trained { seed, done, total } => {
                 let mut seeds = seeds();
                 if seeds.len() < MOST_SEED_BARS || seeds.contains_key(&seed) {
-                    update(
-                        seeds.entry(seed).or_insert_with(|| self.add()),
-                        &format!("seed-{seed}"),
-                        done,
-                        total,
-                    );
+                    let bar = seeds.entry(seed).or_insert_with(|| self.add());
+                    update(bar, &format!("seed-{seed}"), done, total);
                 }
             }
             Event::Scored { seed, value } => {

@@ -4,6 +4,7 @@ use super::Context;
 use super::options::Threads;
 use crate::base::{Result, columns};
 use crate::comparing::{Claim, STUDIES};
+use crate::running::experiment;
 use hexgym_env::input::unknown;
 use serde_json::json;
 use std::path::PathBuf;
@@ -52,7 +53,8 @@ impl Reproduce {
                 Some(_) => "  the tolerances are meant for the study's own number of runs\n",
                 None => "",
             };
-            let text = format!("{}\n{}{caveat}  written to {out}", study.about(), columns(rows));
+            let text =
+                format!("{}\n{}{caveat}  written to {out}", experiment::about(study.file), columns(rows));
             context.print(&json!({"study": study.name, "out": out, "claims": claims}), &text)?;
         }
         Ok(())

@@ -4,10 +4,10 @@ use super::options::thread_count;
 use super::{Context, resumable, tell, warn};
 use crate::base::{Error, Result, Stop, counted, path_word, shell_word};
 use crate::comparing::sweep::slurm::{Options, Scripts};
-use crate::comparing::{Shard, Sweep, SweepFolder, SweepResult, ranking, sweep};
+use crate::comparing::{Key, Shard, Sweep, SweepFolder, SweepResult, ranking, sweep};
 use crate::reporting::report;
 use crate::running::TrainSettings;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::borrow::Cow;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -123,12 +123,9 @@ impl RunSweep {
             "best": merged.as_ref().map(|merged| &merged.best),
             "seconds": seconds,
         });
-        let mut text = format!(
-            "{}\n  {}; trained {} in {seconds:.1} s\n",
-            manifest.title,
-            manifest.size(),
-            counted(*trained, if manifest.rungs > 1 { "rung" } else { "run" })
-        );
+        let work = counted(*trained, if manifest.rungs > 1 { "rung" } else { "run" });
+        let mut text =
+            format!("{}\n  {}; trained {work} in {seconds:.1} s\n", manifest.title, manifest.size());
         match merged {
             Some(merged) if merged.standings.is_empty() => text += "No method has a result in every task.",
             Some(merged) => {
@@ -158,12 +155,7 @@ fn list(context: &Context, folder: &SweepFolder, shard: Shard, stop: &Stop) -> R
     for run in folder.runs().filter(|&run| shard.has(run, manifest)) {
         stop.check()?;
         let status = folder.status(run).word();
-        let values: Value = manifest
-            .grid
-            .keys
-            .iter()
-            .map(|key| (key.name.clone(), key.value_in(run.setting).clone()))
-            .collect();
+        let values = Key::values(manifest.grid.keys.iter(), run.setting);
         let json =
             json!({"folder": folder.run_name(run), "seed": run.seed, "status": status, "settings": values});
         let assignments = manifest.grid.assignments(run.setting).join("  ");

@@ -34,7 +34,7 @@ pub(super) struct RunTournament {
 
 impl RunTournament {
     pub fn run(self, context: &Context) -> Result<()> {
-        let settings = self.shared.settings(self.game, self.minds, self.episodes, self.seed, true);
+        let settings = self.shared.settings(self.game, self.minds, self.episodes, self.seed);
         let out = self.out.as_deref();
         let section = crate::tournament(&context.stoppable(self.threads.count)?, &settings, out)?.section;
         let text = section.terminal(&["ratings", "payoffs"], usize::MAX) + &page_notice(out);

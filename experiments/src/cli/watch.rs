@@ -95,17 +95,12 @@ impl Watch {
         };
         let (mut minds, mut recorder) =
             (context.lineup(&game, &self.minds)?, Recorder::again(&game, &stored));
-        stored
-            .steps
-            .iter()
-            .take_while(|step| step.tick < from)
-            .for_each(|step| _ = recorder.repeat(&stored, step));
+        let earlier = stored.steps.iter().take_while(|step| step.tick < from);
+        earlier.for_each(|step| _ = recorder.repeat(&stored, step));
         let mut replay = recorder.play_out(&mut minds);
-        replay
-            .minds
-            .iter_mut()
-            .zip(&self.minds)
-            .for_each(|(label, next)| *label += &format!(", then {next} from {from}"));
+        for (label, next) in replay.minds.iter_mut().zip(&self.minds) {
+            *label += &format!(", then {next} from {from}");
+        }
         Ok((replay, game))
     }
 

@@ -34,22 +34,13 @@ impl Results {
         } else if holds(Tournament::FILE) {
             Ok(Self::Tournament(Tournament::open(folder)?))
         } else if holds("study.toml") {
-            let mut curves: Vec<_> = folder
-                .join("arms")
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path())
-                .collect();
+            let entries = folder.join("arms").read_dir().into_iter().flatten().flatten();
+            let mut curves: Vec<_> = entries.map(|entry| entry.path()).collect();
             curves.retain(|path| path.extension().is_some_and(|ending| ending == "csv"));
             curves.sort();
             let arm = |path: &Path| {
-                Trained::open(
-                    &path.file_stem().unwrap_or_default().to_string_lossy(),
-                    &path.with_extension("toml"),
-                    Some(path),
-                )
+                let name = path.file_stem().unwrap_or_default().to_string_lossy();
+                Trained::open(&name, &path.with_extension("toml"), Some(path))
             };
             match curves.iter().map(|path| arm(path)).collect::<Result<Vec<_>>>()? {
                 arms if arms.is_empty() => {
@@ -94,11 +85,9 @@ impl Trained {
         for (seed, points) in trained.runs.clone() {
             let run = seed_folder(folder, seed);
             let own = read_whole_rows(&run.join("curves.csv")).ok().and_then(|mut runs| runs.remove(&seed));
-            let further =
-                (!trained.is_done(&points)).then(|| own.unwrap_or_else(|| Checkpoint::points_in(&run)));
-            trained.runs.extend(
-                further.filter(|further| further.len() > points.len()).map(|further| (seed, further)),
-            );
+            let saved = || Some(Checkpoint::read(&run.join(Checkpoint::FILE)).ok()?.points);
+            let further = if trained.is_done(&points) { None } else { own.or_else(saved) };
+            trained.runs.extend(further.filter(|own| own.len() > points.len()).map(|own| (seed, own)));
         }
         Ok(trained)
     }
@@ -131,10 +120,8 @@ impl Experiments {
 
     /// How many runs have yet to end.
     pub fn unfinished(&self) -> usize {
-        self.all
-            .iter()
-            .map(|trained| trained.runs.values().filter(|points| !trained.is_done(points)).count())
-            .sum()
+        let unfinished = |one: &Trained| one.runs.values().filter(|points| !one.is_done(points)).count();
+        self.all.iter().map(unfinished).sum()
     }
 
     /// The game and the seat, in words.
@@ -142,23 +129,15 @@ impl Experiments {
         let settings = &self.all[0].settings;
         let changes = settings.get("body").map(|changes| changes::assignments("body", changes).join(" and "));
         let changes = changes.map_or(String::new(), |changes| format!(" with {changes}"));
-        Some(format!(
-            "{}{changes}, as `{}`",
-            settings.get("game")?.as_str()?,
-            settings.get("seat")?.as_str()?
-        ))
+        let text = |key| settings.get(key)?.as_str();
+        Some(format!("{}{changes}, as `{}`", text("game")?, text("seat")?))
     }
 
     /// Sentences on what else may distinguish this task from another: its input files, and the release that began it.
     pub fn origins(&self) -> String {
         let first = &self.all[0];
-        let copies = first
-            .settings
-            .get("files")
-            .and_then(toml::Value::as_table)
-            .into_iter()
-            .flat_map(|files| files.values());
-        let copies: Vec<&str> = copies.filter_map(toml::Value::as_str).collect();
+        let files = first.settings.get("files").and_then(toml::Value::as_table);
+        let copies: Vec<&str> = files.into_iter().flatten().filter_map(|(_, copy)| copy.as_str()).collect();
         let mut text = String::new();
         if !copies.is_empty() {
             text += &format!(" The files of {} are {}.", first.name, copies.join(", "));
@@ -180,11 +159,8 @@ impl Comparison for Experiments {
     }
 
     fn each_run(&self, setting: usize, visit: &mut dyn FnMut(usize, &[Point])) {
-        self.all[setting]
-            .runs
-            .iter()
-            .filter(|(_, points)| !points.is_empty())
-            .for_each(|(&seed, points)| visit(seed, points));
+        let begun = self.all[setting].runs.iter().filter(|(_, points)| !points.is_empty());
+        begun.for_each(|(&seed, points)| visit(seed, points));
     }
 
     /// The experiments' budgets may differ on purpose, so none counts as further than another.

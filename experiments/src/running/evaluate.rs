@@ -43,7 +43,8 @@ impl MatchSettings {
 
     pub(crate) fn load_game(&self, session: &Session, folder: &Folder) -> Result<(GameFiles, AnyGame)> {
         check_range("episodes", self.episodes, 1..=MOST_EPISODES)?;
-        GameFiles::load_and_warn(session, &self.game, &self.set, folder)
+        let loaded = GameFiles::load(&session.registry, &self.game, &self.set, folder);
+        loaded.inspect(|_| session.warn(folder.warnings()))
     }
 
     pub(crate) fn keeper(&self, game_files: GameFiles) -> Result<Option<Keeper<'_>>> {

@@ -11,7 +11,7 @@ pub use curves::Point;
 pub(crate) use curves::{COLUMNS, Curves, figure_names, read_runs, read_whole_rows, runs_csv};
 pub use evaluate::{EvaluateResult, MatchSettings, evaluate};
 pub(crate) use experiment::{
-    Experiment, Inherited, MOST_EPISODES, MOST_SEEDS, Yardsticks, read_settings, scored_against,
+    Experiment, Inherited, MOST_EPISODES, MOST_SEEDS, read_settings, scored_against,
 };
 pub use solve::{SolveResult, SolveSettings, solve};
 pub(crate) use training::{Advance, Checkpoint, Finding, SETTINGS_HEADER, TrainingLoop, saving, seed_folder};

@@ -83,7 +83,9 @@ pub fn solve(session: &Session, settings: &SolveSettings) -> Result<SolveResult>
     session.run(|session| {
         let max_states = settings.max_states.unwrap_or(Solver::DEFAULT_MAX_STATES);
         check_range("max_states", max_states, 1..=Solver::HIGHEST_MAX_STATES)?;
-        let (_, game) = GameFiles::load_and_warn(session, &settings.game, &settings.set, &Folder::default())?;
+        let folder = Folder::default();
+        let (_, game) = GameFiles::load(&session.registry, &settings.game, &settings.set, &folder)?;
+        session.warn(folder.warnings());
         let spec = game.spec();
         if settings.against.is_some() && spec.factions.len() == 1 {
             return Err(Error::input(format!("{} has one side, so it takes no --against", settings.game)));

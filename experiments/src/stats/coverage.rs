@@ -1,6 +1,7 @@
 //! Tests that each kind of confidence interval covers the true value at least 93% of the time, and is not much wider
 //! than it need be.
 
+use super::ratings::Pairing;
 use super::*;
 use hexgym_env::gym::Tally;
 use hexgym_env::{Rng, Seed};

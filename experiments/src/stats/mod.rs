@@ -7,7 +7,7 @@ mod ratings;
 mod seeds;
 
 pub(crate) use episodes::{share, value};
-pub(crate) use ratings::{Pairing, ratings};
+pub(crate) use ratings::{ratings, round_robin};
 pub(crate) use seeds::{Scores, improvement};
 
 /// The standard normal distribution's 97.5% quantile.

@@ -17,6 +17,16 @@ pub(crate) struct Pairing {
     pub losses: u64,
 }
 
+/// A pairing for every two players, from the wins, draws and losses that `results` gives for the later one.
+pub(crate) fn round_robin(players: usize, mut results: impl FnMut(usize, usize) -> [u64; 3]) -> Vec<Pairing> {
+    let pairs = (0..players).flat_map(|one| (0..one).map(move |other| [one, other]));
+    let pairing = |players: [usize; 2]| {
+        let [wins, draws, losses] = results(players[0], players[1]);
+        Pairing { players, wins, draws, losses }
+    };
+    pairs.map(pairing).collect()
+}
+
 type Matrix = Vec<Vec<f64>>;
 
 /// A rating for each player, with a mean of 0. A draw is half a win. The pairings must join all players.
@@ -117,15 +127,6 @@ mod tests {
     use hexgym_env::{Rng, Seed};
 
     const TRUTH: [f64; 5] = [-300.0, -50.0, 0.0, 100.0, 250.0];
-
-    fn round_robin(players: usize, mut results: impl FnMut(usize, usize) -> [u64; 3]) -> Vec<Pairing> {
-        let pairs = (0..players).flat_map(|one| (0..one).map(move |other| [one, other]));
-        let pairing = |players: [usize; 2]| {
-            let [wins, draws, losses] = results(players[0], players[1]);
-            Pairing { players, wins, draws, losses }
-        };
-        pairs.map(pairing).collect()
-    }
 
     /// Simulates a round robin. At most a fifth of the games are drawn, in a way that keeps the expected points.
     fn simulated(games: usize, rng: &mut Rng) -> Vec<Pairing> {

@@ -5,4 +5,4 @@ pub(crate) mod replay;
 pub(crate) mod viewer;
 
 pub(crate) use play::{Coach, Sighting};
-pub(crate) use replay::{GameFiles, Keeper, Recorder, Replay, Seating, Step, Told, narrate};
+pub(crate) use replay::{End, GameFiles, Keeper, Recorder, Replay, Seating, Step, Told, narrate};

@@ -1,18 +1,17 @@
 //! Playing one match, under scripted, trained or optimal play.
 
 use super::usage::{Counter, Usage};
-use crate::base::{Error, Result, Session, changes, count, counted, each, misfit, rounded};
+use crate::base::{Error, Result, Session, Stop, changes, each, misfit, rounded};
 use crate::running::Experiment;
 use crate::stats;
 use crate::stats::{Estimate, Scores};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Node;
 use hexgym_env::{AnyGame, Game, Seed};
-use hexgym_minds::AnyMind;
+use hexgym_minds::{AnyMind, Blueprint};
 use hexgym_trainers::{Solver, evaluate};
 use std::collections::HashSet;
-use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// How the minds that play both sides of a match are chosen.
 #[derive(Clone, Debug)]
@@ -25,26 +24,6 @@ pub enum Play {
     Mind(String),
     /// For each of `seeds` seeds, each side trains by self-play for `budget` episodes, with this `kind` of trainer.
     Trained { kind: String, budget: u64, seeds: usize },
-}
-
-impl fmt::Display for Play {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Optimal { .. } => write!(
-                formatter,
-                "Both sides play optimally. A value is the solver's, unless episodes were cut off."
-            ),
-            Self::Mind(name) => write!(formatter, "{name} plays both sides."),
-            Self::Trained { kind, budget, seeds } => {
-                write!(
-                    formatter,
-                    "Each side trains by {kind} for {} episodes of self-play, and values are the IQM of {}.",
-                    count(*budget),
-                    counted(*seeds, "seed")
-                )
-            }
-        }
-    }
 }
 
 /// The result of one match.
@@ -114,7 +93,10 @@ impl MatchRunner<'_> {
             }
             Play::Mind(mind) => (None, named(mind)?),
             Play::Trained { kind, budget, seeds } => {
-                (None, self.train(name, file, kind, *budget, *seeds, seed)?)
+                let (sides, seed) = (self.experiments(name, file, kind, *budget)?, seed.named("training"));
+                let train = |index| train(&sides[index % 2], seed.child(index as u64), stop);
+                let trained = each(2 * seeds, stop, |index| Ok((kind.clone(), train(index)?)))?;
+                (None, trained.chunks(2).map(|pair| Ok(minds.lineup(&game, pair)?)).collect::<Result<_>>()?)
             }
         };
         let (spec, mut counter, mut total, mut values) =
@@ -156,21 +138,13 @@ impl MatchRunner<'_> {
         Ok(Estimate::alone(rounded(solution.map_err(unsolved)?.value)))
     }
 
-    /// Trains each side by self-play, and returns one lineup for each seed.
-    fn train(
-        &self,
-        name: &str,
-        file: &Node,
-        kind: &str,
-        budget: u64,
-        seeds: usize,
-        seed: Seed,
-    ) -> Result<Vec<Vec<AnyMind>>> {
-        let (game, mut experiments) = (self.game(name, file)?, Vec::new());
-        for seat in &game.spec().factions {
+    /// The experiment in which each side of `game` trains by self-play.
+    fn experiments(&self, name: &str, file: &Node, kind: &str, budget: u64) -> Result<Vec<Experiment>> {
+        let mut experiments = Vec::new();
+        for seat in &self.game(name, file)?.spec().factions {
             let mut file = file.clone();
-            for (key, text) in [("game", name), ("seat", seat), ("opponent", "self"), ("trainer.kind", kind)]
-            {
+            let texts = [("game", name), ("seat", seat), ("opponent", "self"), ("trainer.kind", kind)];
+            for (key, text) in texts {
                 file.set(key, &toml::Value::from(text).to_string(), "--train")?;
             }
             file.set("episodes", &budget.to_string(), "--budget")?;
@@ -178,16 +152,16 @@ impl MatchRunner<'_> {
             self.warn(experiment.warnings.clone());
             experiments.push(experiment);
         }
-        let stop = &self.session.stop;
-        let sides = each(2 * seeds, stop, |index| {
-            let (mut trainer, mut done) =
-                (experiments[index % 2].recipe.start(seed.named("training").child(index as u64)), 0);
-            while (1..=budget.saturating_sub(done)).contains(&trainer.next_round()) {
-                stop.check()?;
-                done += trainer.round().or_else(|error| stop.check().and(Err(error.into())))?.episodes;
-            }
-            Ok((kind.to_owned(), trainer.mind()))
-        })?;
-        sides.chunks(2).map(|sides| Ok(self.session.registry.minds.lineup(&game, sides)?)).collect()
+        Ok(experiments)
     }
+}
+
+/// Trains a mind for as many whole rounds as the experiment's budget holds.
+fn train(experiment: &Experiment, seed: Seed, stop: &Stop) -> Result<Arc<dyn Blueprint>> {
+    let (mut trainer, mut done) = (experiment.recipe.start(seed), 0);
+    while (1..=experiment.task.episodes.saturating_sub(done)).contains(&trainer.next_round()) {
+        stop.check()?;
+        done += trainer.round().or_else(|error| stop.check().and(Err(error.into())))?.episodes;
+    }
+    Ok(trainer.mind())
 }

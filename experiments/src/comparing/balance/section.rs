@@ -1,6 +1,7 @@
 //! The tables and figures about a balance's matches.
 
 use super::{Play, Tuning, Verdict};
+use crate::base::{count, counted};
 use crate::figures::{Cell, Row, Section, Table, chart};
 
 /// `bodies` is empty if a single game was played. Otherwise `verdicts` has each body against each later one, in order.
@@ -11,7 +12,7 @@ pub(super) fn section(
     tuning: Option<&Tuning>,
 ) -> Section {
     let subject = if bodies.is_empty() { verdicts[0].game.clone() } else { bodies.join(", ") };
-    let about = format!("{play} A value is the first side's share of wins minus its share of losses.");
+    let about = in_words(play) + " A value is the first side's share of wins minus its share of losses.";
     let mut section = Section::new(format!("Balance of {subject}"), about);
     let tuned = tuning.map(|tuning| (&tuning.verdict, true));
     let all = || verdicts.iter().map(|verdict| (verdict, false)).chain(tuned);
@@ -21,9 +22,8 @@ pub(super) fn section(
         Table::new("first,second,tuned,value,low,high,wins,draws,losses,cut_off,stalemate".split(','));
     for (verdict @ Verdict { sides, value, tally, .. }, tuned) in all() {
         let counts = [tally.wins, tally.draws, tally.losses, tally.cut_off];
-        table.add(
-            Row::of(sides.clone()).with(tuned).estimate(*value, 3).and(counts).with(verdict.is_stalemate()),
-        );
+        let row = Row::of(sides.clone()).with(tuned).estimate(*value, 3);
+        table.add(row.and(counts).with(verdict.is_stalemate()));
     }
     section.table("matches", "Matches", caption, table);
 
@@ -53,17 +53,27 @@ pub(super) fn section(
         for usage in &verdict.usage {
             let sides = [usage.faction, 1 - usage.faction].map(|faction| verdict.sides[faction].as_str());
             for (action, count, share) in usage.shares() {
-                table.add(
-                    Row::of(sides)
-                        .with(tuned)
-                        .and([&*usage.body, action])
-                        .with(count)
-                        .with(Cell::Figure(share, 3)),
-                );
+                let row = Row::of(sides).with(tuned).and([&*usage.body, action]);
+                table.add(row.with(count).with(Cell::Figure(share, 3)));
             }
         }
     }
     let caption = "Each action's share of its body's decisions. One that is never used may be too weak.";
     section.table("actions", "Use of actions", caption, table);
     section
+}
+
+fn in_words(play: &Play) -> String {
+    match play {
+        Play::Optimal { .. } => {
+            "Both sides play optimally. A value is the solver's, unless episodes were cut off.".to_owned()
+        }
+        Play::Mind(name) => format!("{name} plays both sides."),
+        Play::Trained { kind, budget, seeds } => {
+            let (budget, seeds) = (count(*budget), counted(*seeds, "seed"));
+            format!(
+                "Each side trains by {kind} for {budget} episodes of self-play, and values are the IQM of {seeds}."
+            )
+        }
+    }
 }

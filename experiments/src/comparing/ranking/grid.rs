@@ -60,6 +60,11 @@ impl Key {
         }
     }
 
+    /// The value of each of `keys` in a setting, as a JSON object.
+    pub fn values<'a>(keys: impl Iterator<Item = &'a Self>, setting: usize) -> Value {
+        keys.map(|key| (key.name.clone(), key.value_in(setting).clone())).collect()
+    }
+
     pub fn index_in(&self, setting: usize) -> usize {
         setting / self.stride % self.values.len()
     }

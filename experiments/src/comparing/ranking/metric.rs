@@ -3,7 +3,6 @@
 use crate::running::Point;
 use crate::stats::{Bounds, UNBOUNDED};
 use serde::{Deserialize, Serialize};
-use std::fmt;
 
 const TURNING_POINT: &str = "turning_point";
 /// These columns hold counts. They are scored as shares, since runs may be evaluated on different numbers of episodes.
@@ -115,12 +114,6 @@ impl From<String> for Metric {
 
 impl From<Metric> for String {
     fn from(metric: Metric) -> Self {
-        metric.to_string()
-    }
-}
-
-impl fmt::Display for Metric {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.mean { write!(formatter, "mean({})", self.column) } else { formatter.write_str(&self.column) }
+        if metric.mean { format!("mean({})", metric.column) } else { metric.column }
     }
 }

@@ -22,7 +22,7 @@ pub(crate) struct Study {
     pub name: &'static str,
     /// Whether it follows a published experiment. `reproduce all` runs only those that do.
     pub published: bool,
-    file: &'static str,
+    pub file: &'static str,
     judge: fn(&StudyRunner) -> Result<Vec<Claim>>,
 }
 
@@ -52,11 +52,6 @@ pub(crate) const STUDIES: &[Study] = &[
 ];
 
 impl Study {
-    /// The comment that its file starts with.
-    pub fn about(&self) -> &'static str {
-        self.file.lines().next().unwrap_or_default().trim_start_matches("# ")
-    }
-
     /// Runs the study on the current rayon pool, and writes `folder`. `seeds` overrides the file's number of runs.
     pub fn run(&self, session: &Session, folder: &Path, seeds: Option<u16>) -> Result<Vec<Claim>> {
         let runner = StudyRunner::open(self, session, folder, seeds)?;

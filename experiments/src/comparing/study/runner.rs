@@ -103,15 +103,15 @@ impl<'a> StudyRunner<'a> {
     pub fn train(&self, observe: impl Fn(&Run) -> Result<Figures> + Sync) -> Result<Vec<Arm>> {
         let mut runs = Vec::new();
         for (_, experiment) in &self.arms {
-            let yardsticks = experiment.evaluation.yardsticks(&experiment.task, &self.session.stop)?;
-            runs.extend((0..experiment.seeds).map(|seed| (experiment, yardsticks, seed)));
+            experiment.yardsticks(&self.session.stop)?;
+            runs.extend((0..experiment.seeds).map(|seed| (experiment, seed)));
         }
         self.session.begin(self.name, runs.iter().map(|(experiment, ..)| experiment.task.episodes).sum());
         let train = |index: usize| {
-            let (experiment, yardsticks, seed) = runs[index];
-            let mut training = TrainingLoop::new(experiment, yardsticks, seed, Checkpoint::default())?;
-            while let Some(advance) = training.advance(&self.session.stop)? {
-                if let Advance::Trained(episodes) = advance {
+            let (experiment, seed) = runs[index];
+            let mut training = TrainingLoop::new(experiment, seed, Checkpoint::default())?;
+            while !training.is_finished() {
+                if let Advance::Trained(episodes) = training.advance(&self.session.stop)? {
                     self.session.advance(episodes);
                 } else if let Some(point) = training.state.points.last_mut() {
                     let seed = experiment.run_seed(seed).named("study").child(point.episodes);

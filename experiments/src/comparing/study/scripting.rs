@@ -44,12 +44,8 @@ pub(super) fn scaling(runner: &StudyRunner) -> Result<Vec<Claim>> {
     let rows = arms.iter().map(|arm| (vec![arm.name.clone(), arm.versus.clone()], vec![percent_won(arm)]));
     runner.table("wins.csv", "scaling,versus,percent_won", rows)?;
     let claim = |arm: &Arm| {
-        within(
-            format!("top culling keeps the percent won against {} even", arm.versus),
-            EVEN,
-            percent_won(arm),
-            "",
-        )
+        let claim = format!("top culling keeps the percent won against {} even", arm.versus);
+        within(claim, EVEN, percent_won(arm), "")
     };
     Ok(arms.iter().filter(|arm| arm.name == "top-culling").map(claim).collect())
 }

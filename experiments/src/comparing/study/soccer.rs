@@ -10,6 +10,8 @@ use hexgym_env::{AnyGame, Game, Random, Seed};
 use hexgym_minds::Blueprint;
 use hexgym_trainers::{Player, Solver, Task};
 
+const TITLE: &str = "Soccer: against a Q-learner trained to beat it";
+const Y_LABEL: &str = "percent of finished games won";
 const TEST_STEPS: u64 = 100_000;
 /// Littman's results for each arm: the percentage won and the games finished against `random`, and the percentage won
 /// against its challenger.
@@ -34,13 +36,9 @@ pub(super) fn littman(runner: &StudyRunner) -> Result<Vec<Claim>> {
             .zip(figures)
             .collect())
     })?;
-    let bars = Bars::new(
-        "Soccer: against a Q-learner trained to beat it",
-        "percent of finished games won",
-        arms.iter().map(|arm| &arm.name),
-    )
-    .with("published", LITTMAN.map(|[.., won]| won))
-    .with("measured", arms.iter().map(|arm| arm.last("won_against_challenger")));
+    let bars = Bars::new(TITLE, Y_LABEL, arms.iter().map(|arm| &arm.name))
+        .with("published", LITTMAN.map(|[.., won]| won))
+        .with("measured", arms.iter().map(|arm| arm.last("won_against_challenger")));
     runner.write("figure.svg", bars.svg())?;
 
     let mut claims = Vec::new();
@@ -49,12 +47,8 @@ pub(super) fn littman(runner: &StudyRunner) -> Result<Vec<Claim>> {
             Claim::near(&format!("{}: {what}", arm.name), published, tolerance, arm.last(column))
         };
         claims.push(claim("percent won against random", won, 1.0, "won_against_random"));
-        claims.push(claim(
-            "games finished against random",
-            games,
-            games * 15.0 / 100.0,
-            "games_against_random",
-        ));
+        let tolerance = games * 15.0 / 100.0;
+        claims.push(claim("games finished against random", games, tolerance, "games_against_random"));
         claims.push(claim("percent won against its challenger", challenged, 5.0, "won_against_challenger"));
     }
     Ok(claims)
@@ -79,9 +73,8 @@ pub(super) fn wolf(runner: &StudyRunner) -> Result<Vec<Claim>> {
     };
     let won: Vec<f64> = arms.iter().map(worst).collect();
     let groups = ["minimax-q (published)"].into_iter().chain(arms.iter().map(|arm| arm.name.as_str()));
-    let bars =
-        Bars::new("Soccer: against a Q-learner trained to beat it", "percent of finished games won", groups)
-            .with("the worst of five challenges (mean of runs)", [MINIMAX_Q].into_iter().chain(won.clone()));
+    let bars = Bars::new(TITLE, Y_LABEL, groups)
+        .with("the worst of five challenges (mean of runs)", [MINIMAX_Q].into_iter().chain(won.clone()));
     runner.write("figure.svg", bars.svg())?;
     Ok(vec![
         Claim::above("WoLF-PHC wins more than PHC with the losing step", won[0], won[1]),
@@ -128,12 +121,8 @@ impl<'a> Test<'a> {
     fn challenge(&self, run: &Run, champion: &dyn Blueprint) -> Result<f64> {
         let (scoring, game) = (self.runner.file.need("scoring")?, &run.experiment.task.game);
         let seating = vec![Player::Fixed(champion.bind(game.spec(), 0)?), Player::Learner];
-        let task = Task::new(
-            game.clone(),
-            1,
-            vec![seating],
-            scoring.need("episodes")?.whole(1..=u64::from(u32::MAX))?,
-        );
+        let budget = scoring.need("episodes")?.whole(1..=u64::from(u32::MAX))?;
+        let task = Task::new(game.clone(), 1, vec![seating], budget);
         let recipe = self.runner.session.registry.trainers.read(scoring.need("challenger")?, None, &task)?;
         let mut challenger = recipe.start(run.seed.named("challenger"));
         while challenger.next_round() > 0 {

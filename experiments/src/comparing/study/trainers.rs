@@ -20,11 +20,8 @@ pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
     let arms = runner.train(|_| Ok(Vec::new()))?;
     for (game, file) in [("duel", "figure.svg"), ("battle", "figure-battle.svg")] {
         let texts = [&format!("Every trainer in the {game}"), "training episodes", "value (mean of runs)"];
-        runner.chart(
-            file,
-            texts,
-            arms.iter().filter(|arm| arm.versus == game).map(|arm| arm.line("value")),
-        )?;
+        let own = arms.iter().filter(|arm| arm.versus == game);
+        runner.chart(file, texts, own.map(|arm| arm.line("value")))?;
     }
     let row = |arm: &Arm| {
         let ends = || arm.curves.0.iter().filter_map(|points| Some(points.last()?.value));

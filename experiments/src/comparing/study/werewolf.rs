@@ -8,20 +8,13 @@ use crate::figures::Chart;
 pub(super) fn judge(runner: &StudyRunner) -> Result<Vec<Claim>> {
     let arms = runner.train(|_| Ok(Vec::new()))?;
     for (index, solved) in arms.iter().take_while(|arm| arm.name == arms[0].name).enumerate() {
-        let mut chart = Chart::new(
-            &format!("Soldier duels against {}", solved.versus),
-            "training episodes",
-            "value (mean of runs)",
-        );
-        chart
-            .series
-            .extend(arms.iter().filter(|arm| arm.versus == solved.versus).map(|arm| arm.line("value")));
-        chart.series.push(solved.named_line("optimum", "optimum"));
+        let title = format!("Soldier duels against {}", solved.versus);
+        let mut chart = Chart::new(&title, "training episodes", "value (mean of runs)");
+        let own = arms.iter().filter(|arm| arm.versus == solved.versus).map(|arm| arm.line("value"));
+        chart.series.extend(own.chain([solved.named_line("optimum", "optimum")]));
         chart.floor = 0.4;
-        runner.write(
-            &if index == 0 { "figure.svg".to_owned() } else { format!("figure-{}.svg", solved.versus) },
-            chart.svg(),
-        )?;
+        let name = if index == 0 { "figure.svg" } else { &format!("figure-{}.svg", solved.versus) };
+        runner.write(name, chart.svg())?;
     }
     let value =
         |name: &str| mean(arms.iter().filter(|arm| arm.name == name).map(|arm: &Arm| arm.last("value")));

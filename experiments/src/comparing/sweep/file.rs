@@ -20,12 +20,8 @@ const MOST_DEFAULT_RUNGS: u32 = 4;
 const METRICS: [(&str, Option<&str>); 3] =
     [("value", None), ("exact_value", Some("exact")), ("exploitability", Some("exploitability"))];
 
-const BUILT_IN: &[(&str, &str)] =
+pub(crate) const BUILT_IN: &[(&str, &str)] =
     &[("first-sweep", include_str!("../../../data/experiments/first-sweep.toml"))];
-
-pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
-    experiment::described(BUILT_IN)
-}
 
 /// A sweep, ready to run.
 pub(crate) struct Sweep<'a> {
@@ -183,14 +179,11 @@ fn options(table: &Node, grid: Grid, first: &Experiment) -> input::Result<Manife
     let metric = table.read_or("metric", Metric::default(), |node| Ok(node.text()?.to_owned().into()))?;
     let names: Vec<&str> = grid.keys.iter().map(|key| key.name.as_str()).collect();
     let game = first.resolved["game"].as_str().filter(|_| !names.contains(&"game"));
+    let place = game.map_or(String::new(), |game| format!(" in {game}"));
     Ok(Manifest {
         format: manifest::FORMAT.to_owned(),
         version: manifest::VERSION,
-        title: format!(
-            "Sweep of {}{}",
-            names.join(", "),
-            game.map_or(String::new(), |game| format!(" in {game}"))
-        ),
+        title: format!("Sweep of {}{place}", names.join(", ")),
         base: String::new(),
         seeds,
         fresh_seeds,

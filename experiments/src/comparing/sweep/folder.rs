@@ -123,17 +123,12 @@ impl<'a> SweepFolder<'a> {
             .is_ok_and(|stored| stored == store::json_line(&self.manifest).as_bytes())
     }
 
-    /// The setting's folder, relative to the sweep's folder.
-    pub fn setting_name(&self, setting: usize) -> String {
-        self.manifest.settings[setting].folder_name()
-    }
-
     pub fn run_name(&self, run: Run) -> String {
-        format!("{}/seed-{}", self.setting_name(run.setting), run.seed)
+        format!("{}/seed-{}", self.manifest.settings[run.setting].folder_name(), run.seed)
     }
 
     pub fn setting_path(&self, setting: usize) -> PathBuf {
-        self.path.join(self.setting_name(setting))
+        self.path.join(self.manifest.settings[setting].folder_name())
     }
 
     pub fn run_path(&self, run: Run) -> PathBuf {

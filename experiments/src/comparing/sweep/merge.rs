@@ -1,5 +1,6 @@
 //! The files that put a finished sweep's runs together.
 
+use super::manifest::Setting;
 use super::{Run, SweepFolder};
 use crate::base::{Error, Lock, Result, cell, rounded, store, to_csv};
 use crate::comparing::{Comparison, Key, SCORED_AGAINST, Standing, ranking};
@@ -91,7 +92,7 @@ fn in_batches<T: Send>(
 }
 
 fn folders(folder: &SweepFolder, method: usize) -> Vec<String> {
-    folder.grid().settings_of(method).map(|setting| folder.setting_name(setting)).collect()
+    folder.manifest.settings[folder.grid().settings_of(method)].iter().map(Setting::folder_name).collect()
 }
 
 fn best(folder: &SweepFolder, standing: &Standing, fresh: Option<&Scores>) -> Value {
@@ -101,7 +102,7 @@ fn best(folder: &SweepFolder, standing: &Standing, fresh: Option<&Scores>) -> Va
     };
     let first = folder.grid().settings_of(standing.method).start;
     json!({
-        "settings": folder.grid().method_keys().map(|key| (key.name.clone(), key.value_in(first).clone())).collect::<Value>(),
+        "settings": Key::values(folder.grid().method_keys(), first),
         "folders": folders(folder, standing.method),
         "metric": folder.manifest.metric,
         SCORED_AGAINST: standing.against,

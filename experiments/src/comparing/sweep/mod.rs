@@ -13,7 +13,7 @@ pub(crate) mod slurm;
 mod space;
 mod workers;
 
-pub(crate) use file::{Sweep, built_in};
+pub(crate) use file::{BUILT_IN, Sweep};
 pub(crate) use folder::{Run, Status, SweepFolder};
 pub(crate) use manifest::Manifest;
 pub(crate) use merge::{Merged, failure_table};
@@ -102,7 +102,7 @@ pub fn sweep(session: &Session, settings: &TrainSettings, shard: Option<Shard>) 
     session.run(|session| {
         let sweep = Sweep::open(session, settings)?;
         shard.map(|_| check_divisible(&sweep.manifest, "--shard")).transpose()?;
-        let (workers, manifest) = (Workers::new(&sweep, session), &sweep.manifest);
+        let (workers, manifest) = (Workers { sweep: &sweep, session, trained: 0.into() }, &sweep.manifest);
         let is_own = |run: &Run| shard.unwrap_or(Shard::WHOLE).has(*run, manifest);
         let mut folder = SweepFolder::at(&settings.out, Cow::Borrowed(manifest));
         folder.claim()?;
@@ -123,14 +123,11 @@ pub fn sweep(session: &Session, settings: &TrainSettings, shard: Option<Shard>) 
             merged = Some(merge::write(&folder, standings, &failures)?);
         }
         let describe = |(run, cause): (Run, String)| {
-            format!(
-                "{} ({}): {cause}",
-                folder.run_name(run),
-                manifest.grid.assignments(run.setting).join(" ")
-            )
+            let values = manifest.grid.assignments(run.setting).join(" ");
+            format!("{} ({values}): {cause}", folder.run_name(run))
         };
         let failures = failures.into_iter().map(describe).collect();
-        Ok(SweepResult { trained: workers.trained(), failures, manifest: sweep.manifest, merged })
+        Ok(SweepResult { trained: workers.trained.into_inner(), failures, manifest: sweep.manifest, merged })
     })
 }
 

@@ -3,8 +3,8 @@
 use super::folder::CURVE;
 use super::{Run, Sweep, SweepFolder};
 use crate::base::{Error, Event, Lock, Result, Session, each_keeping};
-use crate::running::training::saving::{self, Files, Pace, write};
-use crate::running::{Checkpoint, Experiment, TrainingLoop, Yardsticks, runs_csv, training};
+use crate::running::training::saving::{self, Files, write};
+use crate::running::{Checkpoint, Experiment, TrainingLoop, runs_csv, training};
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,14 +16,14 @@ use std::time::Duration;
 const PAUSE: Duration = Duration::from_millis(100);
 
 pub(super) struct Workers<'a> {
-    sweep: &'a Sweep<'a>,
-    session: &'a Session,
-    trained: AtomicUsize,
+    pub sweep: &'a Sweep<'a>,
+    pub session: &'a Session,
+    /// How many runs, or rungs of runs, have been trained and saved.
+    pub trained: AtomicUsize,
 }
 
 /// The setting that a thread last trained, kept loaded because the thread's next run usually has the same one.
-#[derive(Default)]
-struct LoadedSetting(Option<(usize, Experiment, Yardsticks)>);
+type LoadedSetting = Option<(usize, Experiment)>;
 
 /// A run that has ended, and is still locked until its files are written.
 struct Ended {
@@ -32,15 +32,7 @@ struct Ended {
     lock: Lock,
 }
 
-impl<'a> Workers<'a> {
-    pub fn new(sweep: &'a Sweep<'a>, session: &'a Session) -> Self {
-        Self { sweep, session, trained: AtomicUsize::new(0) }
-    }
-
-    pub fn trained(&self) -> usize {
-        self.trained.load(Ordering::Relaxed)
-    }
-
+impl Workers<'_> {
     /// Returns once each run is done or has failed, here or in another process.
     pub fn train(&self, stage: &str, folder: &SweepFolder, runs: impl Iterator<Item = Run>) -> Result<()> {
         let mut left: Vec<Run> = runs.collect();
@@ -117,39 +109,28 @@ impl<'a> Workers<'a> {
     /// Trains to the end of the run's rung, and gives the files to write.
     fn advance(&self, folder: &SweepFolder, loaded: &mut LoadedSetting, run: Run) -> Result<Files> {
         folder.forget_failure(run)?;
-        let (_, experiment, yardsticks) =
-            match loaded.0.take().filter(|(setting, ..)| *setting == run.setting) {
-                Some(kept) => loaded.0.insert(kept),
-                None => loaded.0.insert(self.prepare(folder, run.setting)?),
-            };
+        let kept = loaded.take().filter(|(setting, _)| *setting == run.setting);
+        let (_, experiment) = loaded.insert(kept.map_or_else(|| self.prepare(folder, run.setting), Ok)?);
         let path = folder.run_path(run);
         let checkpoint = Checkpoint::open(&path, experiment.identity(&experiment.resolved), run.seed)?;
-        let (mut training, mut pace) =
-            (TrainingLoop::new(experiment, *yardsticks, run.seed, checkpoint)?, Pace::start());
+        let mut training = TrainingLoop::new(experiment, run.seed, checkpoint)?;
         let files = |training: &mut TrainingLoop| {
             let mut files = saving::files_due(&path, training);
             files.push((CURVE.to_owned(), runs_csv([(run.seed, &training.state.points)].into_iter())));
             files
         };
-        let wanted = folder.points_wanted(run);
-        while training.state.points.len() < wanted {
-            let advanced = training.advance(&self.session.stop);
-            if advanced.is_err() && training.is_worth_saving(&advanced) {
-                write(&path, files(&mut training))?;
-            }
-            advanced?;
-            pace.when_due(|| write(&path, files(&mut training)))?;
-        }
+        let save = |training: &mut TrainingLoop| write(&path, files(training));
+        saving::train_until(&mut training, folder.points_wanted(run), &self.session.stop, |_, _| {}, save)?;
         Ok(files(&mut training))
     }
 
-    fn prepare(&self, folder: &SweepFolder, setting: usize) -> Result<(usize, Experiment, Yardsticks)> {
+    fn prepare(&self, folder: &SweepFolder, setting: usize) -> Result<(usize, Experiment)> {
         let (experiment, path) = (self.sweep.experiment(setting)?, folder.setting_path(setting));
         let lock = Lock::wait(&path)?;
         training::record_settings(&path, &experiment, &experiment.resolved)?;
         drop(lock);
-        let yardsticks = experiment.evaluation.yardsticks(&experiment.task, &self.session.stop)?;
-        Ok((setting, experiment, yardsticks))
+        experiment.yardsticks(&self.session.stop)?;
+        Ok((setting, experiment))
     }
 
     fn finish(&self, folder: &SweepFolder, Ended { run, files, lock }: Ended) {

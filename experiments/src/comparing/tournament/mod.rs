@@ -5,7 +5,7 @@ mod standings;
 use crate::base::{Error, Result, Session, changes, each, identity, misfit, refusal, store};
 use crate::figures::{PageFolder, Section};
 use crate::running::{MOST_EPISODES, MatchSettings};
-use crate::stats::{self, Estimate, Pairing};
+use crate::stats::{self, Estimate};
 use crate::watching::{Keeper, Seating};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Folder, Node};
@@ -196,8 +196,10 @@ impl Tournament {
         let whole = (2..=MOST_MINDS).contains(&minds.len())
             && *episodes <= MOST_EPISODES
             && tournament.matches.iter().all(sound);
-        let is_complete = |pairing: &Pairing| pairing.wins + pairing.draws + pairing.losses == *episodes;
-        if whole && tournament.pairings().iter().all(is_complete) {
+        let is_complete = |records: Vec<Vec<[u64; 3]>>| {
+            stats::pairs(minds.len()).all(|[one, other]| records[one][other].iter().sum::<u64>() == *episodes)
+        };
+        if whole && is_complete(tournament.records()) {
             return Ok(tournament);
         }
         Err(Error::input(format!(

@@ -4,35 +4,32 @@ use super::{Tournament, TournamentResult};
 use crate::base::count;
 use crate::figures::{Row, Section, Table, chart};
 use crate::stats;
-use crate::stats::{Estimate, Pairing};
+use crate::stats::Estimate;
 
 impl Tournament {
-    /// The results of each pair of minds, summed over all its seatings.
-    pub(super) fn pairings(&self) -> Vec<Pairing> {
-        let pairs =
-            (0..self.terms.minds.len()).flat_map(|later| (0..later).map(move |earlier| [later, earlier]));
-        let mut pairings: Vec<Pairing> =
-            pairs.map(|players| Pairing { players, wins: 0, draws: 0, losses: 0 }).collect();
+    /// The wins, draws and losses of each mind against each other, summed over all their seatings.
+    pub(super) fn records(&self) -> Vec<Vec<[u64; 3]>> {
+        let mut records = vec![vec![[0; 3]; self.terms.minds.len()]; self.terms.minds.len()];
         for one in &self.matches {
-            let pairing = &mut pairings[place(one.mind, one.opponent)];
-            let [wins, losses] =
-                if one.mind > one.opponent { [one.wins, one.losses] } else { [one.losses, one.wins] };
-            (pairing.wins, pairing.draws, pairing.losses) =
-                (pairing.wins + wins, pairing.draws + one.draws, pairing.losses + losses);
+            for (result, count) in [one.wins, one.draws, one.losses].into_iter().enumerate() {
+                records[one.mind][one.opponent][result] += count;
+                records[one.opponent][one.mind][2 - result] += count;
+            }
         }
-        pairings
+        records
     }
 
     /// Each mind's index and rating, best first.
     pub fn ratings(&self) -> Vec<(usize, Estimate)> {
-        let mut ratings: Vec<_> =
-            stats::ratings(self.terms.minds.len(), &self.pairings()).into_iter().enumerate().collect();
+        let records = self.records();
+        let pairings = stats::round_robin(records.len(), |one, other| records[one][other]);
+        let mut ratings: Vec<_> = stats::ratings(records.len(), &pairings).into_iter().enumerate().collect();
         ratings.sort_by(|one, other| other.1.value.total_cmp(&one.1.value));
         ratings
     }
 
     pub fn result(&self) -> TournamentResult {
-        let (terms, pairings, ratings) = (&self.terms, self.pairings(), self.ratings());
+        let (terms, records, ratings) = (&self.terms, self.records(), self.ratings());
         let (minds, episodes) = (terms.minds.len(), count(terms.episodes));
         let mut about =
             format!("{minds} minds. Each pair played {episodes} episodes, shared evenly among the seats.");
@@ -40,13 +37,7 @@ impl Tournament {
         let mut section = Section::new(format!("Tournament in {}", terms.game), about);
         let names: Vec<&str> = ratings.iter().map(|(mind, _)| terms.minds[*mind].as_str()).collect();
         // The wins, draws and losses of the mind ranked `row` against the mind ranked `column`.
-        let record = |row: usize, column: usize| match [row, column].map(|rank| ratings[rank].0) {
-            [one, other] if one == other => [0; 3],
-            [one, other] => {
-                let Pairing { wins, draws, losses, .. } = pairings[place(one, other)];
-                if one > other { [wins, draws, losses] } else { [losses, draws, wins] }
-            }
-        };
+        let record = |row: usize, column: usize| records[ratings[row].0][ratings[column].0];
         let payoff = |row, column| {
             let [wins, draws, losses] = record(row, column).map(|count| count as f64);
             (wins - losses) / (wins + draws + losses)
@@ -85,9 +76,4 @@ impl Tournament {
         }
         table
     }
-}
-
-/// The index, in the list that `pairings` returns, of the pairing of two different minds.
-fn place(one: usize, other: usize) -> usize {
-    one.max(other) * (one.max(other) - 1) / 2 + one.min(other)
 }

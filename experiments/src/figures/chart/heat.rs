@@ -20,13 +20,8 @@ pub(crate) fn heat_map(title: &str, names: &[&str], value: impl Fn(usize, usize)
         for (row, name) in rows.iter().enumerate() {
             let y = top + row as i32 * height;
             label(page, name, (left - 10, y + height / 2), 17, HPos::Right)?;
-            label(
-                page,
-                &[format!("({})", row + 1)],
-                (left + row as i32 * width + width / 2, top - 14),
-                15,
-                HPos::Center,
-            )?;
+            let above_column = (left + row as i32 * width + width / 2, top - 14);
+            label(page, &[format!("({})", row + 1)], above_column, 15, HPos::Center)?;
             for column in 0..names.len() {
                 let (x, value) = (left + column as i32 * width, value(row, column));
                 let shade = match value {

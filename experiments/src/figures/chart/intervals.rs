@@ -1,6 +1,6 @@
 //! Charts of estimates with their confidence intervals, one to a row.
 
-use super::{LETTER, WIDTH, colour, draw, label, one_line, roomy, short_number, wrapped};
+use super::{LETTER, WIDTH, colour, draw, label, mesh, one_line, roomy, wrapped};
 use crate::stats::Estimate;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -36,16 +36,7 @@ pub(crate) fn intervals(
             .margin_left(widest as u32 * (LETTER - 1) + 40)
             .x_label_area_size(52)
             .build_cartesian_2d(x, 0.0..top)?;
-        (plot.configure_mesh())
-            .max_light_lines(0)
-            .disable_y_mesh()
-            .bold_line_style(BLACK.mix(0.08))
-            .label_style(("sans-serif", 17))
-            .axis_desc_style(("sans-serif", 19))
-            .x_labels(8)
-            .x_label_formatter(&|&x| short_number(x))
-            .x_desc(one_line(x_label))
-            .draw()?;
+        mesh(&mut plot, 17).disable_y_mesh().x_labels(8).x_desc(one_line(x_label)).draw()?;
         plot.draw_series(mark.map(|x| PathElement::new([(x, 0.0), (x, top)], BLACK.mix(0.5))))?;
         for (index, (name, (_, estimate))) in names.iter().zip(rows).enumerate() {
             let y = top - index as f64 - 0.5;

@@ -1,7 +1,7 @@
 //! Line charts with bands.
 
 use super::{Drawn, Frame, Legend, MOST_LINES, Plot, colour, extent, marker, panels, roomy};
-use crate::stats::Estimate;
+use crate::stats::{Estimate, mean};
 use plotters::prelude::*;
 use std::ops::Range;
 
@@ -17,14 +17,8 @@ pub(crate) struct Chart {
 /// A line, and a band around it.
 pub(crate) struct Series {
     pub(super) name: String,
-    points: Vec<Spread>,
-}
-
-struct Spread {
-    x: f64,
-    low: f64,
-    middle: f64,
-    high: f64,
+    /// Each x, with the line and the band there.
+    points: Vec<(f64, Estimate)>,
 }
 
 impl Series {
@@ -33,7 +27,7 @@ impl Series {
         let summarise = |(x, mut values): (f64, Vec<f64>)| {
             values.retain(|value| value.is_finite());
             let (low, high) = extent(values.iter().copied())?;
-            Some(Spread { x, low, middle: values.iter().sum::<f64>() / values.len() as f64, high })
+            Some((x, Estimate { value: mean(&values), low, high }))
         };
         Self { name: name.to_owned(), points: samples.into_iter().filter_map(summarise).collect() }
     }
@@ -42,11 +36,8 @@ impl Series {
     pub fn estimates(name: &str, points: impl IntoIterator<Item = (f64, Estimate)>) -> Self {
         let known = points.into_iter().filter(|(_, estimate)| estimate.value.is_finite());
         // An estimate with no interval has NaN bounds, which `min` and `max` ignore.
-        let spread = |(x, Estimate { value, low, high })| Spread {
-            x,
-            low: value.min(low),
-            middle: value,
-            high: value.max(high),
+        let spread = |(x, Estimate { value, low, high })| {
+            (x, Estimate { value, low: value.min(low), high: value.max(high) })
         };
         Self { name: name.to_owned(), points: known.map(spread).collect() }
     }
@@ -56,8 +47,8 @@ impl Series {
         Self::spread(name, points.into_iter().map(|(x, y)| (x, vec![y])))
     }
 
-    fn along(&self, y: fn(&Spread) -> f64, floor: f64) -> Vec<(f64, f64)> {
-        self.points.iter().map(|at| (at.x, y(at).max(floor))).collect()
+    fn along(&self, y: fn(&Estimate) -> f64, floor: f64) -> Vec<(f64, f64)> {
+        self.points.iter().map(|(x, at)| (*x, y(at).max(floor))).collect()
     }
 
     pub(super) fn draw_band(&self, plot: &mut Plot, colour: RGBColor, floor: f64) -> Drawn {
@@ -70,7 +61,7 @@ impl Series {
     }
 
     pub(super) fn draw_line(&self, plot: &mut Plot, style: ShapeStyle, floor: f64) -> Drawn {
-        plot.draw_series(LineSeries::new(self.along(|at| at.middle, floor), style))?;
+        plot.draw_series(LineSeries::new(self.along(|at| at.value, floor), style))?;
         Ok(())
     }
 }
@@ -94,7 +85,7 @@ impl Chart {
             for (index, own) in series.iter().enumerate().filter(|_| series.len() > 1) {
                 // Each line's markers start further along, so that lines which coincide do not hide each other's.
                 let gap = own.points.len().div_ceil(MARKERS_ON_A_LINE);
-                let line = own.along(|at| at.middle, self.floor);
+                let line = own.along(|at| at.value, self.floor);
                 for point in line.iter().skip((index + 1) * gap / (series.len() + 1)).step_by(gap) {
                     page.draw(&marker(index, plot.backend_coord(point)))?;
                 }
@@ -117,9 +108,9 @@ impl Chart {
     fn drawn(&self) -> (Vec<&Series>, [Range<f64>; 2]) {
         let series: Vec<&Series> = self.series.iter().filter(|series| !series.points.is_empty()).collect();
         let points = || series.iter().flat_map(|series| &series.points);
-        let (left, right) = extent(points().map(|point| point.x)).unwrap_or((0.0, 1.0));
+        let (left, right) = extent(points().map(|(x, _)| *x)).unwrap_or((0.0, 1.0));
         let x = left..if right > left { right } else { left + 1.0 };
-        let y = roomy(points().flat_map(|point| [point.low, point.high]).map(|y| y.max(self.floor)));
+        let y = roomy(points().flat_map(|(_, point)| [point.low, point.high]).map(|y| y.max(self.floor)));
         (series, [x, y])
     }
 }

@@ -41,6 +41,7 @@ const MOST_TEXT_LENGTH: usize = 90;
 type Drawn = Result<(), Box<dyn std::error::Error>>;
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+type Mesh<'a, 'b, 'c> = plotters::chart::MeshStyle<'a, 'c, RangedCoordf64, RangedCoordf64, SVGBackend<'b>>;
 
 /// The names of what is plotted, each beside a sample of how it is drawn.
 enum Legend<'a> {
@@ -88,14 +89,8 @@ impl Frame {
                 .x_label_area_size(52)
                 .y_label_area_size(72)
                 .build_cartesian_2d(x, y)?;
-            (plot.configure_mesh())
-                .max_light_lines(0)
-                .bold_line_style(BLACK.mix(0.08))
-                .label_style(("sans-serif", 17))
-                .axis_desc_style(("sans-serif", 19))
-                .x_labels(if numbered { 11 } else { 0 })
-                .x_label_formatter(&|&x| short_number(x))
-                .y_label_formatter(&|&y| short_number(y))
+            let mut mesh = mesh(&mut plot, 17);
+            mesh.x_labels(if numbered { 11 } else { 0 })
                 .x_desc(&self.x_label)
                 .y_desc(&self.y_label)
                 .draw()?;
@@ -124,6 +119,18 @@ fn draw(height: u32, fill: impl FnOnce(&Area) -> Drawn) -> String {
     };
     draw().expect("drawing to memory cannot fail");
     svg
+}
+
+/// The grid and the axes of a plot, with numbers of this size.
+fn mesh<'a, 'b, 'c>(plot: &'c mut Plot<'a, 'b>, size: i32) -> Mesh<'a, 'b, 'c> {
+    let mut mesh = plot.configure_mesh();
+    mesh.max_light_lines(0)
+        .bold_line_style(BLACK.mix(0.08))
+        .label_style(("sans-serif", size))
+        .axis_desc_style(("sans-serif", 19))
+        .x_label_formatter(&|&x| short_number(x))
+        .y_label_formatter(&|&y| short_number(y));
+    mesh
 }
 
 /// Draws lines of text, centred vertically on `at`.

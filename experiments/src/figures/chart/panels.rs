@@ -1,6 +1,6 @@
 //! Many curves, each in a small panel on the same axes.
 
-use super::{Frame, Series, WIDTH, colour, draw, label, short_number, wrapped};
+use super::{Frame, Series, WIDTH, colour, draw, label, mesh, wrapped};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 use std::ops::Range;
@@ -26,15 +26,7 @@ pub(super) fn svg(frame: &Frame, series: &[&Series], [x, y]: &[Range<f64>; 2], f
                 .x_label_area_size(28)
                 .y_label_area_size(44)
                 .build_cartesian_2d(x.clone(), y.clone())?;
-            (plot.configure_mesh())
-                .max_light_lines(0)
-                .bold_line_style(BLACK.mix(0.08))
-                .label_style(("sans-serif", 15))
-                .x_labels(4)
-                .y_labels(5)
-                .x_label_formatter(&|&x| short_number(x))
-                .y_label_formatter(&|&y| short_number(y))
-                .draw()?;
+            mesh(&mut plot, 15).x_labels(4).y_labels(5).draw()?;
             series[0].draw_line(&mut plot, RGBColor(160, 160, 160).stroke_width(1), floor)?;
             own.draw_band(&mut plot, colour(0), floor)?;
             own.draw_line(&mut plot, colour(0).stroke_width(2), floor)?;

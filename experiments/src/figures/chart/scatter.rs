@@ -18,29 +18,24 @@ pub(crate) fn scatter(
     let x = left - room..right + room;
     let figures = points.iter().flat_map(|(_, estimate)| [estimate.value, estimate.low, estimate.high]);
     let y = roomy(figures.filter(|figure| figure.is_finite()));
-    Frame::new(title, x_label, y_label).svg(
-        Legend::None,
-        [x.clone(), y.clone()],
-        !logarithmic,
-        |page, plot| {
-            for tick in ticks(x.start, x.end).into_iter().filter(|_| logarithmic) {
-                let ends = [(place(tick), y.start), (place(tick), y.end)];
-                plot.draw_series([PathElement::new(ends, BLACK.mix(0.08))])?;
-                let (across, down) = plot.backend_coord(&ends[0]);
-                let text =
-                    if (1e-4..1e12).contains(&tick) { short_number(tick) } else { format!("{tick:e}") };
-                label(page, &[text], (across, down + 16), 17, HPos::Center)?;
+    let axes = [x.clone(), y.clone()];
+    Frame::new(title, x_label, y_label).svg(Legend::None, axes, !logarithmic, |page, plot| {
+        for tick in ticks(x.start, x.end).into_iter().filter(|_| logarithmic) {
+            let ends = [(place(tick), y.start), (place(tick), y.end)];
+            plot.draw_series([PathElement::new(ends, BLACK.mix(0.08))])?;
+            let (across, down) = plot.backend_coord(&ends[0]);
+            let text = if (1e-4..1e12).contains(&tick) { short_number(tick) } else { format!("{tick:e}") };
+            label(page, &[text], (across, down + 16), 17, HPos::Center)?;
+        }
+        for (x, estimate) in points.iter().map(|(x, estimate)| (place(*x), estimate)) {
+            if estimate.low.is_finite() {
+                let bar = colour(0).mix(0.3).stroke_width(2);
+                plot.draw_series([PathElement::new([(x, estimate.low), (x, estimate.high)], bar)])?;
             }
-            for (x, estimate) in points.iter().map(|(x, estimate)| (place(*x), estimate)) {
-                if estimate.low.is_finite() {
-                    let bar = colour(0).mix(0.3).stroke_width(2);
-                    plot.draw_series([PathElement::new([(x, estimate.low), (x, estimate.high)], bar)])?;
-                }
-                plot.draw_series([Circle::new((x, estimate.value), 4, colour(0).mix(0.8).filled())])?;
-            }
-            Ok(())
-        },
-    )
+            plot.draw_series([Circle::new((x, estimate.value), 4, colour(0).mix(0.8).filled())])?;
+        }
+        Ok(())
+    })
 }
 
 /// The ticks of a logarithmic axis: round numbers whose base-10 logarithms lie between `low` and `high`.

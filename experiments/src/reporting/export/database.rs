@@ -39,12 +39,9 @@ pub(crate) fn sqlite(folders: &[PathBuf], file: &Path) -> Result<Vec<(&'static s
         let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
         claim(&transaction, file)?;
         sources.iter().try_for_each(|(path, results)| rows::replace(&transaction, path, results))?;
-        let count = |table| {
-            Ok((
-                table,
-                transaction.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0))?,
-            ))
-        };
+        let rows =
+            |table| transaction.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0));
+        let count = |table| Ok((table, rows(table)?));
         let counts = COUNTED.into_iter().map(count).collect::<rusqlite::Result<_>>()?;
         transaction.commit()?;
         Ok(counts)

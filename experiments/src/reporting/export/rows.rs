@@ -65,14 +65,8 @@ impl Rows<'_> {
                 .map(|seed| Run { setting, seed })
                 .filter(|run| best.contains(&setting) || !folder.points(*run).is_empty());
             for run in (0..seeds).map(|seed| Run { setting, seed }).chain(again) {
-                self.run(
-                    id,
-                    run.seed,
-                    run.seed >= seeds,
-                    &folder.status(run),
-                    Some(folder.run_name(run)),
-                    &folder.points(run),
-                )?;
+                let (status, points) = (folder.status(run), folder.points(run));
+                self.run(id, run.seed, run.seed >= seeds, &status, Some(folder.run_name(run)), &points)?;
             }
         }
         Ok(())
@@ -102,12 +96,8 @@ impl Rows<'_> {
             Value::Bool(flag) => (*flag).into(),
             number => number.as_i64().map_or(number.as_f64().into(), Sql::from),
         };
-        insert(
-            self.database,
-            "REPLACE INTO setting_values VALUES (?, ?, ?, ?)",
-            params![setting, key, value, swept],
-        )
-        .map(drop)
+        let values = params![setting, key, value, swept];
+        insert(self.database, "REPLACE INTO setting_values VALUES (?, ?, ?, ?)", values).map(drop)
     }
 
     fn run(
@@ -129,11 +119,8 @@ impl Rows<'_> {
             let values = params![run, episodes, decisions, wins, draws, losses, point.value];
             insert(self.database, "INSERT INTO curves VALUES (?, ?, ?, ?, ?, ?, ?)", values)?;
             for (name, figure) in point.figures.iter().filter(|(_, figure)| !figure.is_nan()) {
-                insert(
-                    self.database,
-                    "INSERT INTO figures VALUES (?, ?, ?, ?)",
-                    params![run, episodes, name, figure],
-                )?;
+                let values = params![run, episodes, name, figure];
+                insert(self.database, "INSERT INTO figures VALUES (?, ?, ?, ?)", values)?;
             }
         }
         Ok(())

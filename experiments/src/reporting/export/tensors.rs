@@ -30,19 +30,6 @@ struct Layer {
     biases: Vec<f32>,
 }
 
-impl Layer {
-    /// This layer with its outputs reordered. Each of `outputs` is the index of a present output, or `None` for an
-    /// action that is never taken.
-    fn rearranged(&self, outputs: &[Option<usize>]) -> Self {
-        let pick =
-            |row: &[f32], absent: f32| outputs.iter().map(|own| own.map_or(absent, |own| row[own])).collect();
-        Self {
-            weights: self.weights.iter().map(|row| pick(row, 0.0)).collect(),
-            biases: pick(&self.biases, NEVER),
-        }
-    }
-}
-
 /// The game called `name` that a mind was trained on. It is loaded from the experiment whose folder holds the mind, or
 /// else by that name alone.
 fn trained_on(registry: &Registry, mind: &str, name: &str) -> Result<AnyGame> {
@@ -87,9 +74,14 @@ pub(crate) fn safetensors(
     let agent = spec.agents.iter().position(|seat| seat.role == role).unwrap_or(0);
     network.bind(spec, agent).map_err(|error| error.about(mind))?;
     let names = &spec.roles[role].actions;
+    // The outputs are reordered to follow the game's actions, with a constant for each that the mind lacks.
     let outputs: Vec<_> = names.iter().map(|name| actions.iter().position(|own| own == name)).collect();
+    let reorder = |row: &mut Vec<f32>, absent: f32| {
+        *row = outputs.iter().map(|own| own.map_or(absent, |own| row[own])).collect();
+    };
     let last = layers.last_mut().expect("a network has a layer");
-    *last = last.rearranged(&outputs);
+    last.weights.iter_mut().for_each(|row| reorder(row, 0.0));
+    reorder(&mut last.biases, NEVER);
     about.shift_remove("layers");
     about.insert("version".to_owned(), VERSION.into());
     about.insert("actions".to_owned(), names.as_slice().into());
@@ -110,24 +102,16 @@ pub(crate) fn safetensors(
     // Linear layers take the even indices of a `Sequential`, and ReLUs the odd ones.
     for (place, Layer { weights, biases }) in (0..).step_by(2).zip(&layers) {
         let transposed = (0..biases.len()).flat_map(|output| weights.iter().map(move |row| row[output]));
-        tensors.push((
-            format!("{place}.weight"),
-            vec![biases.len(), weights.len()],
-            transposed.flat_map(f32::to_le_bytes).collect(),
-        ));
-        tensors.push((
-            format!("{place}.bias"),
-            vec![biases.len()],
-            biases.iter().flat_map(|bias| bias.to_le_bytes()).collect(),
-        ));
+        let bytes = transposed.flat_map(f32::to_le_bytes).collect();
+        tensors.push((format!("{place}.weight"), vec![biases.len(), weights.len()], bytes));
+        let bytes = biases.iter().flat_map(|bias| bias.to_le_bytes()).collect();
+        tensors.push((format!("{place}.bias"), vec![biases.len()], bytes));
     }
     let views = tensors.iter().map(|(name, shape, bytes)| {
         (name, TensorView::new(Dtype::F32, shape.clone(), bytes).expect("the mind's shapes were checked"))
     });
     let metadata = [(KEY.to_owned(), Value::from(about).to_string())].into_iter().collect();
-    store::write(
-        file,
-        safetensors::serialize(views, Some(metadata)).map_err(|cause| Error::cannot("write", file, cause))?,
-    )?;
+    let bytes = safetensors::serialize(views, Some(metadata));
+    store::write(file, bytes.map_err(|cause| Error::cannot("write", file, cause))?)?;
     Ok([layers[0].weights.len()].into_iter().chain(layers.iter().map(|layer| layer.biases.len())).collect())
 }

@@ -177,12 +177,8 @@ fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing],
         section.figure(&format!("curves-task-{}", task + 1), &caption, svg);
     }
     if grid.tasks > 1 {
-        section.table(
-            "tasks",
-            "Each task",
-            "The same figures, task by task.",
-            by_task(comparison, standings),
-        );
+        let table = by_task(comparison, standings);
+        section.table("tasks", "Each task", "The same figures, task by task.", table);
     }
     pairs::add(&mut section, comparison, metric, leaders, &labels);
     section

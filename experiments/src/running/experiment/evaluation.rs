@@ -1,13 +1,15 @@
 //! The `[evaluation]` table: when the frozen mind is scored, against whom, and how.
 
-use super::exact::{self, Exact, Yardsticks};
+use super::Experiment;
+use super::exact::{self, Exact};
 use super::seats::{self, Opponent, Seats};
 use crate::base::{self, Stop};
 use hexgym_env::Seed;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Node, Result};
 use hexgym_minds::{AnyMind, Blueprint};
-use hexgym_trainers::{Player, Pool, Task, evaluate};
+use hexgym_trainers::{Pool, evaluate};
+use std::ops::Range;
 
 const DEFAULT_POINTS: u64 = 50;
 const MOST_POINTS: u64 = 100_000;
@@ -19,7 +21,7 @@ pub(crate) struct Evaluation {
     pub opponents: Vec<Opponent>,
     /// Whether the mind is saved at each point of the curve.
     pub snapshots: bool,
-    exact: Exact,
+    pub(super) exact: Exact,
 }
 
 impl Evaluation {
@@ -29,11 +31,8 @@ impl Evaluation {
         trained_against: &[Opponent],
         seats: &mut Seats,
     ) -> Result<Self> {
-        table
-            .map(|table| {
-                table.only(&[&["every", "episodes", "opponent", "snapshots"][..], &exact::KEYS].concat())
-            })
-            .transpose()?;
+        let known = [&["every", "episodes", "opponent", "snapshots"][..], &exact::KEYS].concat();
+        table.map(|table| table.only(&known)).transpose()?;
         let key = |name| table.and_then(|table| table.get(name));
         let count =
             |name, default| key(name).map_or(Ok(default), |node| node.whole(1..=super::MOST_EPISODES));
@@ -100,53 +99,34 @@ impl Evaluation {
         self.budget.div_ceil(self.every) as usize + 1
     }
 
-    /// The episodes of training before the curve's point with this index, or `None` past the last.
-    pub fn point(&self, index: usize) -> Option<u64> {
-        (index < self.points()).then(|| (index as u64 * self.every).min(self.budget))
+    /// The episodes of training before the curve's point with this index.
+    pub fn point(&self, index: usize) -> u64 {
+        (index as u64 * self.every).min(self.budget)
     }
 
-    /// Solves for the reference values that the exact columns need, once, before any training.
-    pub fn yardsticks(&self, task: &Task, stop: &Stop) -> base::Result<Yardsticks> {
-        let seatings: Vec<&[Player]> = self.opponents.iter().map(|opponent| &opponent.seating[..]).collect();
-        self.exact.yardsticks(task, &seatings, &self.pool(), stop)
-    }
-
-    fn pool(&self) -> Pool {
+    pub(super) fn pool(&self) -> Pool {
         Pool::new(self.opponents.iter().map(|opponent| opponent.weight))
     }
+}
 
-    /// Scores a mind, with the episodes shared among the opponents by their weights, and gives any exact figures.
-    pub fn score(
-        &self,
-        task: &Task,
-        mind: &dyn Blueprint,
-        seed: Seed,
-        yardsticks: Yardsticks,
-        stop: &Stop,
-    ) -> base::Result<(Tally, Vec<(&'static str, f64)>)> {
-        let lineups = self.lineups(task, mind)?;
-        let tally = self.play(task, &lineups, seed, stop)?;
-        Ok((tally, self.exact.figures(task, &lineups, &self.pool(), yardsticks, stop)?))
+impl Experiment {
+    /// For each evaluation opponent, a mind for every agent, with `mind` in the learner's seats.
+    pub fn lineups(&self, mind: &dyn Blueprint) -> Result<Vec<Vec<AnyMind>>> {
+        self.evaluation.opponents.iter().map(|opponent| self.task.lineup(&opponent.seating, mind)).collect()
     }
 
-    /// For each opponent, a mind for every agent, with `mind` in the learner's seats.
-    pub fn lineups(&self, task: &Task, mind: &dyn Blueprint) -> Result<Vec<Vec<AnyMind>>> {
-        self.opponents.iter().map(|opponent| task.lineup(&opponent.seating, mind)).collect()
-    }
-
-    /// Plays one evaluation's episodes, shared among `lineups` by the opponents' weights.
-    pub fn play(
-        &self,
-        task: &Task,
-        lineups: &[Vec<AnyMind>],
-        seed: Seed,
-        stop: &Stop,
-    ) -> base::Result<Tally> {
-        let mut total = Tally::default();
-        for (share, minds) in self.pool().divide(self.episodes).zip(lineups) {
-            total += evaluate(&task.game, minds, task.faction, seed, share, &|_| !stop.requested())
-                .ok_or_else(|| stop.interrupted())?;
+    /// Plays one run's evaluation episodes, shared among `lineups` by the opponents' weights.
+    pub fn evaluate(&self, lineups: &[Vec<AnyMind>], run: usize, stop: &Stop) -> base::Result<Tally> {
+        let (seed, mut total) = (self.run_seed(run).named("evaluation"), Tally::default());
+        for (share, minds) in self.evaluation.pool().divide(self.evaluation.episodes).zip(lineups) {
+            total += self.play(minds, seed, share, stop)?;
         }
         Ok(total)
+    }
+
+    /// The learner's results in these episodes.
+    pub fn play(&self, minds: &[AnyMind], seed: Seed, range: Range<u64>, stop: &Stop) -> base::Result<Tally> {
+        let tally = evaluate(&self.task.game, minds, self.task.faction, seed, range, &|_| !stop.requested());
+        tally.ok_or_else(|| stop.interrupted())
     }
 }

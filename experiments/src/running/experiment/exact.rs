@@ -1,15 +1,20 @@
 //! The solver's columns of a learning curve.
 
 use super::seats::Opponent;
+use super::{Evaluation, Experiment};
 use crate::base::{Result, Stop, rounded};
 use hexgym_env::gym::Episode;
 use hexgym_env::input::{self, Node};
 use hexgym_env::{AnyGame, Game, Mind, Seed, View};
 use hexgym_minds::AnyMind;
-use hexgym_trainers::{Player, Pool, SolveError, Solver, Task};
+use hexgym_trainers::{Player, SolveError, Solver};
+use std::sync::OnceLock;
 
 const FLAGS: [&str; 3] = ["optimum", "exact", "exploitability"];
 pub(super) const KEYS: [&str; 4] = [FLAGS[0], FLAGS[1], FLAGS[2], "max_states"];
+
+/// A mind for each agent, or `None` for one that plays optimally.
+type Lineup = Vec<Option<AnyMind>>;
 
 /// Which of the solver's columns the `[evaluation]` table asks for.
 pub(crate) struct Exact {
@@ -17,10 +22,11 @@ pub(crate) struct Exact {
     exact: bool,
     exploitability: bool,
     max_states: usize,
+    yardsticks: OnceLock<Yardsticks>,
 }
 
 /// Reference values from the solver, which are the same at every point of every run.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Yardsticks {
     /// The value of the best response to the evaluation's opponents.
     optimum: Option<f64>,
@@ -37,7 +43,8 @@ impl Exact {
         let [optimum, exact, exploitability] = FLAGS.map(|name| key(name).map_or(Ok(false), wanted));
         let max_states = key("max_states")
             .map_or(Ok(Solver::DEFAULT_MAX_STATES), |node| node.whole(1..=Solver::HIGHEST_MAX_STATES))?;
-        Ok(Self { optimum: optimum?, exact: exact?, exploitability: exploitability?, max_states })
+        let yardsticks = OnceLock::new();
+        Ok(Self { optimum: optimum?, exact: exact?, exploitability: exploitability?, max_states, yardsticks })
     }
 
     /// Refuses an opponent that the solver would refuse, before any work is done.
@@ -69,75 +76,57 @@ impl Exact {
     }
 
     pub(super) fn settings(&self) -> impl Iterator<Item = (&'static str, toml::Value)> {
-        let values = [
-            self.optimum.into(),
-            self.exact.into(),
-            self.exploitability.into(),
-            (self.max_states as i64).into(),
-        ];
-        KEYS.into_iter().zip(values)
+        let flags = [self.optimum, self.exact, self.exploitability].map(toml::Value::from);
+        KEYS.into_iter().zip(flags.into_iter().chain([(self.max_states as i64).into()]))
     }
+}
 
-    /// Solves for the reference values that were asked for. `seatings` has one entry for each evaluation opponent.
-    pub(super) fn yardsticks(
-        &self,
-        task: &Task,
-        seatings: &[&[Player]],
-        pool: &Pool,
-        stop: &Stop,
-    ) -> Result<Yardsticks> {
-        let fixed = |seating: &&[Player]| seating.iter().map(|player| player.fixed().cloned()).collect();
-        let lineups: Vec<Vec<Option<AnyMind>>> = seatings.iter().map(fixed).collect();
-        Ok(Yardsticks {
-            optimum: self.optimum.then(|| self.mean_value(task, &lineups, pool, stop)).transpose()?,
-            game_value: self.exploitability.then(|| self.value(task, &[], stop)).transpose()?,
-        })
+impl Experiment {
+    /// Solves for the reference values that were asked for, and keeps them. Call it before any training, so that a game
+    /// that is too large is refused early, and that the runs do not each solve it.
+    pub fn yardsticks(&self, stop: &Stop) -> Result<Yardsticks> {
+        let Evaluation { exact, opponents, .. } = &self.evaluation;
+        if let Some(&known) = exact.yardsticks.get() {
+            return Ok(known);
+        }
+        let fixed =
+            |opponent: &Opponent| opponent.seating.iter().map(|player| player.fixed().cloned()).collect();
+        let lineups = opponents.iter().map(fixed);
+        let optimum = exact.optimum.then(|| self.mean_value(lineups, stop)).transpose()?;
+        let game_value = exact.exploitability.then(|| self.value(&[], stop)).transpose()?;
+        Ok(*exact.yardsticks.get_or_init(|| Yardsticks { optimum, game_value }))
     }
 
     /// The solver's columns for one point. Each of `lineups` has the frozen mind against one evaluation opponent.
-    pub(super) fn figures(
-        &self,
-        task: &Task,
-        lineups: &[Vec<AnyMind>],
-        pool: &Pool,
-        yardsticks: Yardsticks,
-        stop: &Stop,
-    ) -> Result<Vec<(&'static str, f64)>> {
-        let mut figures = Vec::new();
+    pub fn exact_figures(&self, lineups: &[Vec<AnyMind>], stop: &Stop) -> Result<Vec<(&'static str, f64)>> {
+        let (yardsticks, mut figures) = (self.yardsticks(stop)?, Vec::new());
         figures.extend(yardsticks.optimum.map(|optimum| ("optimum", optimum)));
-        if self.exact {
-            let lineups: Vec<Vec<_>> =
-                lineups.iter().map(|minds| minds.iter().cloned().map(Some).collect()).collect();
-            figures.push(("exact_value", self.mean_value(task, &lineups, pool, stop)?));
+        if self.evaluation.exact.exact {
+            let lineups = lineups.iter().map(|minds| minds.iter().cloned().map(Some).collect());
+            figures.push(("exact_value", self.mean_value(lineups, stop)?));
         }
         if let Some(game_value) = yardsticks.game_value {
-            let alone = (0..task.game.spec().agents.len())
-                .map(|agent| (agent == task.faction).then(|| lineups[0][agent].clone()));
-            let shortfall = game_value - self.value(task, &alone.collect::<Vec<_>>(), stop)?;
+            let alone = (0..self.task.game.spec().agents.len())
+                .map(|agent| (agent == self.task.faction).then(|| lineups[0][agent].clone()));
+            let shortfall = game_value - self.value(&alone.collect::<Vec<_>>(), stop)?;
             figures.push(("exploitability", if shortfall < 0.0 { 0.0 } else { shortfall }));
         }
         Ok(figures.into_iter().map(|(name, figure)| (name, rounded(figure))).collect())
     }
 
-    /// The weighted mean of the exact values of `lineups`, which has one entry for each opponent of `pool`.
-    fn mean_value(
-        &self,
-        task: &Task,
-        lineups: &[Vec<Option<AnyMind>>],
-        pool: &Pool,
-        stop: &Stop,
-    ) -> Result<f64> {
-        let values = lineups.iter().map(|minds| self.value(task, minds, stop));
-        Ok(pool.mean(values.collect::<Result<Vec<_>>>()?))
+    /// The weighted mean of the exact values of `lineups`, which has one entry for each opponent.
+    fn mean_value(&self, lineups: impl Iterator<Item = Lineup>, stop: &Stop) -> Result<f64> {
+        let values = lineups.map(|minds| self.value(&minds, stop));
+        Ok(self.evaluation.pool().mean(values.collect::<Result<Vec<_>>>()?))
     }
 
     /// The exact value for the learner's side, where a seat with no mind plays optimally. It is NaN if the value does
     /// not converge.
-    fn value(&self, task: &Task, minds: &[Option<AnyMind>], stop: &Stop) -> Result<f64> {
-        let keep_going = |_| !stop.requested();
+    fn value(&self, minds: &[Option<AnyMind>], stop: &Stop) -> Result<f64> {
+        let (keep_going, max_states) = (|_| !stop.requested(), self.evaluation.exact.max_states);
         let solve = || {
-            let solver = Solver::new(&task.game)?.max_states(self.max_states).watch(&keep_going);
-            Ok(solver.side(task.faction).solve([0, 1].map(|side| minds.get(side)?.as_ref()))?.value)
+            let solver = Solver::new(&self.task.game)?.max_states(max_states).watch(&keep_going);
+            Ok(solver.side(self.task.faction).solve([0, 1].map(|side| minds.get(side)?.as_ref()))?.value)
         };
         match solve() {
             Ok(value) => Ok(value),

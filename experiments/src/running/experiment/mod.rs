@@ -8,7 +8,6 @@ mod stored;
 mod version_1;
 
 pub(crate) use evaluation::Evaluation;
-pub(crate) use exact::Yardsticks;
 pub(crate) use inherited::Inherited;
 use seats::in_words as opponents_in_words;
 pub(crate) use stored::{is_version_1, read_settings, scored_against, task_fingerprint, use_stored_inputs};
@@ -46,7 +45,8 @@ pub(crate) const KEYS: &[&str] = &[
     "version",
 ];
 
-const BUILT_IN: &[(&str, &str)] = &[
+/// Each built-in experiment's name and text.
+pub(crate) const BUILT_IN: &[(&str, &str)] = &[
     ("first-duel", include_str!("../../../data/experiments/first-duel.toml")),
     ("first-skirmish", include_str!("../../../data/experiments/first-skirmish.toml")),
     ("evolve-champion", include_str!("../../../data/experiments/evolve-champion.toml")),
@@ -77,21 +77,14 @@ pub(crate) struct Experiment {
     pub notice: Option<String>,
 }
 
-/// Built-in files: each one's name and text.
-type BuiltIn = &'static [(&'static str, &'static str)];
-
-pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
-    described(BUILT_IN)
-}
-
-/// Each file's name, and the comment that it starts with.
-pub(crate) fn described(files: BuiltIn) -> impl Iterator<Item = (&'static str, &'static str)> {
-    files.iter().map(|(name, text)| (*name, text.lines().next().unwrap_or_default().trim_start_matches("# ")))
+/// The comment that a built-in file starts with.
+pub(crate) fn about(text: &str) -> &str {
+    text.lines().next().unwrap_or_default().trim_start_matches("# ")
 }
 
 /// The built-in experiment with this name, or else the file at this path, or in this folder.
 pub(crate) fn open(path: &Path) -> Result<Node> {
-    if path.is_dir() && built_in().all(|(name, _)| path.as_os_str() != name) {
+    if path.is_dir() && BUILT_IN.iter().all(|(name, _)| path.as_os_str() != *name) {
         return Node::parse(Source::open(&path.join("experiment.toml"))?);
     }
     open_among(path, "experiment", BUILT_IN)
@@ -99,7 +92,7 @@ pub(crate) fn open(path: &Path) -> Result<Node> {
 
 /// Opens the entry of `built_in` with this name, or else the file at this path. `what` names the kind of file in
 /// errors.
-pub(crate) fn open_among(path: &Path, what: &str, built_in: BuiltIn) -> Result<Node> {
+pub(crate) fn open_among(path: &Path, what: &str, built_in: &[(&str, &str)]) -> Result<Node> {
     let name = path.to_string_lossy();
     Node::parse(match built_in.iter().find(|(known, _)| *known == name) {
         Some((name, text)) => Source::new(name, text, Folder::default()),
@@ -164,15 +157,13 @@ impl Experiment {
         file.get("body").map(|changes| put("body", changes::resolved(changes.to_toml())));
         put("trainer", with_kind(trainer, recipe.settings())?);
         put("evaluation", evaluation.settings().into());
-        let read = file.folder().files_read();
-        if !read.is_empty() {
-            put(
-                "files",
-                Value::Table(
-                    read.iter().map(|(name, text)| (name.clone(), copy_path(name, text).into())).collect(),
-                ),
-            );
+        let (mut copies, mut inputs) = (Table::new(), Vec::new());
+        for (name, text) in file.folder().files_read() {
+            let copy = copy_path(&name, &text);
+            copies.insert(name, copy.as_str().into());
+            inputs.push((copy, text));
         }
+        (!copies.is_empty()).then(|| put("files", copies.into()));
         // Version 1 knew a program by its name alone, and its fingerprint must stay as it was.
         let programs = file.folder().programs_named();
         if version > 1 && !programs.is_empty() {
@@ -181,12 +172,8 @@ impl Experiment {
         seats.warnings.extend(file.folder().warnings());
         upgraded.iter().for_each(|upgraded| upgraded.remove_added_keys(&mut resolved));
 
-        let title = format!(
-            "{} in {}{}",
-            trainer.need("kind")?.text()?,
-            game.spec().name,
-            evaluation.against(&opponents)
-        );
+        let kind = trainer.need("kind")?.text()?;
+        let title = format!("{kind} in {}{}", game.spec().name, evaluation.against(&opponents));
         Ok(Self {
             task,
             recipe,
@@ -194,7 +181,7 @@ impl Experiment {
             seeds,
             seed,
             resolved,
-            inputs: read.into_iter().map(|(name, text)| (copy_path(&name, &text), text)).collect(),
+            inputs,
             game_argument: from_working_directory(named)?,
             title,
             warnings: seats.warnings,

@@ -26,6 +26,13 @@ pub(crate) struct Opponent {
     pub weight: f64,
 }
 
+impl Opponent {
+    /// An opponent of weight 1, for which a command line would use `random`.
+    fn new(name: Option<&str>, fixed: bool, seating: Vec<Player>) -> Self {
+        Self { name: name.map(str::to_owned), argument: "random".to_owned(), fixed, seating, weight: 1.0 }
+    }
+}
+
 /// The learner's place in a game.
 pub(super) struct Seats<'a> {
     pub game: &'a AnyGame,
@@ -54,27 +61,15 @@ impl<'a> Seats<'a> {
             );
             return Err(file.get("role").unwrap_or(file.need("game")?).error(message));
         }
-        let load = |node: &'a Node| match spec.roles.len() {
+        let load_ally = |node: &'a Node| match spec.roles.len() {
             1 => Err(node.error("this game has one role, so the learner has no ally to name")),
             _ if role.is_none() => {
                 Err(node.error("the learner plays the whole faction, so it has no ally to name"))
             }
-            _ => Ok((
-                node,
-                registry
-                    .minds
-                    .load(node.text()?, node.folder(), Some(game))
-                    .map_err(|error| node.blame(error))?,
-            )),
+            _ => Ok((node, load(registry, game, node).map_err(|error| node.blame(error))?)),
         };
-        Ok(Self {
-            game,
-            registry,
-            faction,
-            role,
-            ally: file.get("ally").map(load).transpose()?,
-            warnings: Vec::new(),
-        })
+        let ally = file.get("ally").map(load_ally).transpose()?;
+        Ok(Self { game, registry, faction, role, ally, warnings: Vec::new() })
     }
 
     pub fn role_name(&self) -> &str {
@@ -85,14 +80,7 @@ impl<'a> Seats<'a> {
     pub fn opponents(&mut self, key: Option<&Node>) -> Result<Vec<Opponent>> {
         let alone = self.game.spec().factions.len() == 1;
         let Some(key) = key else {
-            let name = (!alone).then(|| "random".to_owned());
-            return Ok(vec![Opponent {
-                name,
-                argument: "random".to_owned(),
-                fixed: true,
-                seating: self.against(&Random)?,
-                weight: 1.0,
-            }]);
+            return Ok(vec![Opponent::new((!alone).then_some("random"), true, self.against(&Random)?)]);
         };
         if alone {
             return Err(key.error("this game has one side, so it takes no opponent"));
@@ -132,7 +120,7 @@ impl<'a> Seats<'a> {
             return;
         };
         // A custom trainer may use `start` for something other than a mind, so a failure to load is ignored.
-        if let Ok(start) = self.registry.minds.load(name, node.folder(), Some(self.game)) {
+        if let Ok(start) = load(self.registry, self.game, node) {
             self.warnings.extend(misfit::warnings(name, &*start, self.game, self.faction));
         }
     }
@@ -142,7 +130,7 @@ impl<'a> Seats<'a> {
         if name == "self" {
             return self.learning(Some(name), &Player::Learner);
         }
-        let blueprint = self.registry.minds.load(name, named.folder(), Some(self.game))?;
+        let blueprint = load(self.registry, self.game, named)?;
         let seating = self.against(&*blueprint)?;
         let others = (0..self.game.spec().factions.len()).filter(|&faction| faction != self.faction);
         if !named.folder().is_version_1() {
@@ -155,36 +143,16 @@ impl<'a> Seats<'a> {
                 self.warnings.push(warning);
             }
         }
-        Ok(Opponent {
-            name: Some(name.to_owned()),
-            argument: from_working_directory(named)?,
-            fixed: true,
-            seating,
-            weight: 1.0,
-        })
+        Ok(Opponent { argument: from_working_directory(named)?, ..Opponent::new(Some(name), true, seating) })
     }
 
     fn learning(&self, name: Option<&str>, others: &Player) -> Result<Opponent> {
-        let seating = self.seating(|faction| self.learning_side(faction, others))?;
-        Ok(Opponent {
-            name: name.map(str::to_owned),
-            argument: "random".to_owned(),
-            fixed: false,
-            seating,
-            weight: 1.0,
-        })
+        Ok(Opponent::new(name, false, self.seating(|faction| self.learning_side(faction, others))?))
     }
 
     fn against(&self, opponent: &dyn Blueprint) -> Result<Vec<Player>> {
-        self.seating(|faction| {
-            Ok(self
-                .registry
-                .minds
-                .cast(opponent, self.game, faction)?
-                .into_iter()
-                .map(Player::Fixed)
-                .collect())
-        })
+        let cast = |faction| self.registry.minds.cast(opponent, self.game, faction);
+        self.seating(|faction| Ok(cast(faction)?.into_iter().map(Player::Fixed).collect()))
     }
 
     /// A player for each agent, given the players of each faction but the learner's.
@@ -211,16 +179,17 @@ impl<'a> Seats<'a> {
                 ally.bind(spec, agent).map(Player::Fixed).map_err(|error| node.blame(error))
             }
             None => {
-                let default = self.registry.minds.load(
-                    &spec.role_of(agent).default_mind,
-                    &Folder::default(),
-                    Some(self.game),
-                )?;
+                let name = &spec.role_of(agent).default_mind;
+                let default = self.registry.minds.load(name, &Folder::default(), Some(self.game))?;
                 default.bind(spec, agent).map(Player::Fixed)
             }
         };
         spec.members(faction).map(player).collect()
     }
+}
+
+fn load(registry: &Registry, game: &AnyGame, named: &Node) -> Result<Arc<dyn Blueprint>> {
+    registry.minds.load(named.text()?, named.folder(), Some(game))
 }
 
 /// The value of an `opponent` key that names these opponents.

@@ -50,11 +50,6 @@ impl Checkpoint {
         )))
     }
 
-    /// The curve in the checkpoint of the run in `folder`, or nothing if that cannot be read.
-    pub fn points_in(folder: &Path) -> Vec<Point> {
-        Self::read(&folder.join(Self::FILE)).map_or(Vec::new(), |checkpoint| checkpoint.points)
-    }
-
     /// Reads a checkpoint, or says why the file is not one. Any other file is refused from its first bytes, so a large
     /// one is not read whole.
     pub fn read(path: &Path) -> Result<Self, String> {

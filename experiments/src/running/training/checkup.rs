@@ -6,7 +6,7 @@ use hexgym_env::Game;
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{self, Folder};
 use hexgym_minds::Blueprint;
-use hexgym_trainers::{Player, Task, evaluate};
+use hexgym_trainers::{Player, Task};
 
 const OPPONENTS: [&str; 3] = ["passive", "random", "veteran"];
 const MOST_YARDSTICK_SEEDS: usize = 4;
@@ -18,7 +18,10 @@ const MOST_AGENT_EPISODES: u64 = 4000;
 type Failure = (&'static str, fn(&Tally) -> bool);
 
 /// The opponents that can play the game, each with its seating.
-pub(super) struct Checkup(Vec<(&'static str, Vec<Player>)>);
+pub(super) struct Checkup<'a> {
+    experiment: &'a Experiment,
+    opponents: Vec<(&'static str, Vec<Player>)>,
+}
 
 /// How the saved minds did against one opponent.
 #[derive(Clone, Debug)]
@@ -28,30 +31,21 @@ pub(crate) struct Finding {
     pub tallies: Vec<Tally>,
 }
 
-impl Checkup {
-    pub fn new(task: &Task) -> Self {
-        let opponents = OPPONENTS.into_iter().filter(|_| task.game.spec().factions.len() > 1);
-        Self(opponents.filter_map(|name| Some((name, seating(task, name).ok()?))).collect())
+impl<'a> Checkup<'a> {
+    pub fn new(experiment @ Experiment { task, .. }: &'a Experiment) -> Self {
+        let names = OPPONENTS.into_iter().filter(|_| task.game.spec().factions.len() > 1);
+        let opponents = names.filter_map(|name| Some((name, seating(task, name).ok()?))).collect();
+        Self { experiment, opponents }
     }
 
     /// Plays one seed's mind against each opponent, on episodes that nothing else uses.
-    pub fn play(
-        &self,
-        experiment: &Experiment,
-        mind: &dyn Blueprint,
-        seed: usize,
-        stop: &Stop,
-    ) -> Result<Vec<Tally>> {
+    pub fn play(&self, mind: &dyn Blueprint, seed: usize, stop: &Stop) -> Result<Vec<Tally>> {
+        let experiment = self.experiment;
         let (task, seed) = (&experiment.task, experiment.run_seed(seed).named("check-up"));
         let most = (MOST_AGENT_EPISODES / task.game.spec().agents.len() as u64).clamp(1, MOST_EPISODES);
         let episodes = experiment.evaluation.episodes.min(most);
-        let play = |(_, seating): &(_, Vec<Player>)| {
-            evaluate(&task.game, &task.lineup(seating, mind)?, task.faction, seed, 0..episodes, &|_| {
-                !stop.requested()
-            })
-            .ok_or_else(|| stop.interrupted())
-        };
-        self.0.iter().map(play).collect()
+        let play = |seating| experiment.play(&task.lineup(seating, mind)?, seed, 0..episodes, stop);
+        self.opponents.iter().map(|(_, seating)| play(seating)).collect()
     }
 
     /// Regroups what [`play`](Self::play) gave for each seed by opponent.
@@ -60,19 +54,20 @@ impl Checkup {
             opponent,
             tallies: seeds.iter().map(|tallies| tallies.get(index).copied().unwrap_or_default()).collect(),
         };
-        self.0.iter().enumerate().map(finding).filter(|finding| finding.total().episodes() > 0).collect()
+        let findings = self.opponents.iter().enumerate().map(finding);
+        findings.filter(|finding| finding.total().episodes() > 0).collect()
     }
 }
 
 /// What `veteran` scores in the learner's place, on the episodes that the first few seeds were evaluated on.
 /// `None` where it cannot play there.
 pub(super) fn veterans_value(experiment: &Experiment, stop: &Stop) -> Result<Option<f64>> {
-    let Experiment { task, evaluation, seeds, .. } = experiment;
+    let Experiment { task, seeds, .. } = experiment;
     let veteran = task.minds.load("veteran", &Folder::default(), Some(&task.game))?;
-    let Ok(lineups) = evaluation.lineups(task, &*veteran) else { return Ok(None) };
+    let Ok(lineups) = experiment.lineups(&*veteran) else { return Ok(None) };
     let mut total = Tally::default();
     for seed in 0..MOST_YARDSTICK_SEEDS.min(*seeds) {
-        total += evaluation.play(task, &lineups, experiment.run_seed(seed).named("evaluation"), stop)?;
+        total += experiment.evaluate(&lineups, seed, stop)?;
     }
     Ok(Some(total.value()))
 }

@@ -12,8 +12,8 @@ pub(crate) use checkup::Finding;
 pub(crate) use out_folder::{HEADER as SETTINGS_HEADER, record_settings, seed_folder};
 pub(crate) use training_loop::{Advance, TrainingLoop};
 
-use crate::base::{Error, Event, Result, Session, changes, each};
-use crate::running::{Curves, Experiment, MatchSettings, Point, Yardsticks, experiment};
+use crate::base::{Error, Event, Result, Session, changes, each, store};
+use crate::running::{Curves, Experiment, MatchSettings, Point, experiment, read_whole_rows};
 use crate::stats;
 use checkup::Checkup;
 use hexgym_env::Game;
@@ -72,13 +72,12 @@ pub struct TrainResult {
 /// What the runs of one experiment share.
 struct SharedWork<'a> {
     experiment: &'a Experiment,
-    yardsticks: Yardsticks,
     folder: OutFolder,
     curves: Mutex<Curves>,
     /// The time budget for `curves.csv`: each write moves this on by `TABLE_PART` times its duration, and writes are
     /// skipped while it is more than `TABLE_ALLOWANCE` ahead of the clock.
     next_table: Mutex<Instant>,
-    checkup: Checkup,
+    checkup: Checkup<'a>,
     session: &'a Session,
 }
 
@@ -98,9 +97,10 @@ pub fn train(session: &Session, settings: &TrainSettings) -> Result<TrainResult>
 
 fn train_seeds(session: &Session, experiment: &Experiment, out: &Path) -> Result<TrainResult> {
     let Session { registry, stop, .. } = session;
-    let yardsticks = experiment.evaluation.yardsticks(&experiment.task, stop)?;
+    experiment.yardsticks(stop)?;
     let folder = OutFolder::claim(out, experiment, registry)?;
-    let (mut curves, mut done, mut stored) = (Curves::default(), 0, folder.stored_curves());
+    let (mut curves, mut done) = (Curves::default(), 0);
+    let mut stored = read_whole_rows(&out.join("curves.csv")).unwrap_or_default();
     for seed in 0..experiment.seeds {
         let checkpoint = folder.checkpoint(seed)?;
         // A finished run's checkpoint may have been deleted. Its stored curve then shows that it finished.
@@ -117,9 +117,9 @@ fn train_seeds(session: &Session, experiment: &Experiment, out: &Path) -> Result
     }
     let episodes = experiment.task.episodes;
     session.notify(Event::Stage { name: "all seeds", done, total: episodes * experiment.seeds as u64 });
-    let checkup = Checkup::new(&experiment.task);
+    let checkup = Checkup::new(experiment);
     let (curves, next_table) = (Mutex::new(curves), Mutex::new(Instant::now()));
-    let job = SharedWork { experiment, yardsticks, folder, curves, next_table, checkup, session };
+    let job = SharedWork { experiment, folder, curves, next_table, checkup, session };
 
     let result = each(experiment.seeds, stop, |seed| one_seed::run(&job, seed));
     if matches!(result, Ok(_) | Err(Error::Interrupted(_))) {
@@ -185,7 +185,7 @@ impl SharedWork<'_> {
         let mut next = self.next_table.lock().unwrap_or_else(PoisonError::into_inner);
         let started = Instant::now();
         if started + TABLE_ALLOWANCE > *next {
-            self.folder.write("curves.csv", self.curves().csv())?;
+            store::write(&self.folder.path.join("curves.csv"), self.curves().csv())?;
             *next += started.elapsed() * TABLE_PART;
         }
         Ok(())
@@ -193,7 +193,7 @@ impl SharedWork<'_> {
 
     fn write_curves(&self) -> Result<()> {
         let curves = self.curves();
-        self.folder.write("curves.csv", curves.csv())?;
-        self.folder.write("curves.svg", curves.svg(&self.experiment.title))
+        store::write(&self.folder.path.join("curves.csv"), curves.csv())?;
+        store::write(&self.folder.path.join("curves.svg"), curves.svg(&self.experiment.title))
     }
 }

@@ -2,16 +2,15 @@
 
 use super::Checkpoint;
 use crate::base::{Claim, Lock, Registry, Result, refusal, store};
-use crate::running::{Experiment, Point, curves};
+use crate::running::Experiment;
 use hexgym_env::input::{Node, Source};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 pub(crate) const HEADER: &str = "# Written by hexgym, with every setting resolved.\n";
 
 pub(super) struct OutFolder {
-    path: PathBuf,
+    pub path: PathBuf,
     /// The fingerprint of the stored settings, which the checkpoints must match.
     identity: u64,
     _lock: Lock,
@@ -34,21 +33,8 @@ impl OutFolder {
         Ok(Self { path: path.to_owned(), identity: experiment.identity(&settings), _lock: lock })
     }
 
-    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
-        store::write(&self.path.join(name), contents)
-    }
-
     pub fn checkpoint(&self, seed: usize) -> Result<Checkpoint> {
-        Checkpoint::open(&self.seed_path(seed), self.identity, seed)
-    }
-
-    /// The curves as they were last written, or none if they cannot be read.
-    pub fn stored_curves(&self) -> BTreeMap<usize, Vec<Point>> {
-        curves::read_whole_rows(&self.path.join("curves.csv")).unwrap_or_default()
-    }
-
-    pub fn seed_path(&self, seed: usize) -> PathBuf {
-        seed_folder(&self.path, seed)
+        Checkpoint::open(&seed_folder(&self.path, seed), self.identity, seed)
     }
 }
 

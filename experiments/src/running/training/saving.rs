@@ -1,7 +1,7 @@
 //! What a run saves, and how often.
 
-use super::{Checkpoint, TrainingLoop};
-use crate::base::{Result, store};
+use super::{Advance, Checkpoint, TrainingLoop};
+use crate::base::{Error, Result, Stop, store};
 use hexgym_minds::MindFile;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -85,20 +85,28 @@ pub(crate) fn write(folder: &Path, files: Files) -> Result<()> {
     Ok(())
 }
 
-/// When the next save falls due.
-pub(crate) struct Pace(Instant);
-
-impl Pace {
-    pub fn start() -> Self {
-        Self(Instant::now() + SHORTEST_PAUSE)
-    }
-
-    pub fn when_due(&mut self, save: impl FnOnce() -> Result<()>) -> Result<()> {
-        let started = Instant::now();
-        if started > self.0 {
-            save()?;
-            self.0 = Instant::now() + SHORTEST_PAUSE.max(started.elapsed() * PAUSE_FOR_EACH_SECOND_SAVING);
+/// Trains until the curve has `points` points, and calls `save` from time to time and on an interruption. The caller
+/// makes the last save of a run that succeeds.
+pub(crate) fn train_until(
+    training: &mut TrainingLoop,
+    points: usize,
+    stop: &Stop,
+    observe: impl Fn(&TrainingLoop, Advance),
+    save: impl Fn(&mut TrainingLoop) -> Result<()>,
+) -> Result<()> {
+    let mut due = Instant::now() + SHORTEST_PAUSE;
+    while training.state.points.len() < points {
+        let advance = training.advance(stop);
+        // A trainer that was left in the middle of a round is not saved, so its last good checkpoint stays.
+        if matches!(advance, Err(Error::Interrupted(_))) && !training.spoiled {
+            save(training)?;
         }
-        Ok(())
+        observe(training, advance?);
+        let started = Instant::now();
+        if started > due {
+            save(training)?;
+            due = Instant::now() + SHORTEST_PAUSE.max(started.elapsed() * PAUSE_FOR_EACH_SECOND_SAVING);
+        }
     }
+    Ok(())
 }

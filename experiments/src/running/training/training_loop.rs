@@ -1,8 +1,8 @@
 //! One seed's training loop: rounds of training, and evaluations at scheduled episode counts. It writes no files.
 
 use super::Checkpoint;
-use crate::base::{Error, Result, Stop};
-use crate::running::{Experiment, Point, Yardsticks};
+use crate::base::{Result, Stop};
+use crate::running::{Experiment, Point};
 use hexgym_minds::MindFile;
 use hexgym_trainers::Trainer;
 use std::time::{Duration, Instant};
@@ -12,7 +12,6 @@ const SLOW_ROUND: Duration = Duration::from_millis(50);
 
 pub(crate) struct TrainingLoop<'a> {
     experiment: &'a Experiment,
-    yardsticks: Yardsticks,
     seed: usize,
     pub trainer: Box<dyn Trainer>,
     pub state: Checkpoint,
@@ -24,7 +23,7 @@ pub(crate) struct TrainingLoop<'a> {
     /// How long the last copy of the trainer took to make.
     copying: Duration,
     /// Whether a round was abandoned with no backup to restore, which leaves the trainer unfit to save.
-    spoiled: bool,
+    pub spoiled: bool,
 }
 
 /// What one call of [`TrainingLoop::advance`] did.
@@ -37,12 +36,7 @@ pub(crate) enum Advance {
 
 impl<'a> TrainingLoop<'a> {
     /// Resumes from `state`, which is the default checkpoint for a run that has not begun.
-    pub fn new(
-        experiment: &'a Experiment,
-        yardsticks: Yardsticks,
-        seed: usize,
-        mut state: Checkpoint,
-    ) -> Result<Self> {
+    pub fn new(experiment: &'a Experiment, seed: usize, mut state: Checkpoint) -> Result<Self> {
         let mut trainer = experiment.recipe.start(experiment.run_seed(seed).named("training"));
         if !state.trainer.is_empty() {
             trainer.load(&std::mem::take(&mut state.trainer))?;
@@ -51,7 +45,6 @@ impl<'a> TrainingLoop<'a> {
         let began_finished = state.points.len() >= experiment.evaluation.points();
         Ok(Self {
             experiment,
-            yardsticks,
             seed,
             trainer,
             state,
@@ -63,18 +56,13 @@ impl<'a> TrainingLoop<'a> {
         })
     }
 
-    /// Whether the trainer can be saved after work that ended in `result`. If not, its last good checkpoint stays.
-    pub fn is_worth_saving<T>(&self, result: &Result<T>) -> bool {
-        matches!(result, Ok(_) | Err(Error::Interrupted(_))) && !self.spoiled
-    }
-
     pub fn is_finished(&self) -> bool {
-        self.experiment.evaluation.point(self.state.points.len()).is_none()
+        self.state.points.len() >= self.experiment.evaluation.points()
     }
 
-    /// Trains one round or makes one evaluation, whichever is due. Returns `None` once the run has finished.
-    pub fn advance(&mut self, stop: &Stop) -> Result<Option<Advance>> {
-        let Some(target) = self.experiment.evaluation.point(self.state.points.len()) else { return Ok(None) };
+    /// Trains one round or makes one evaluation, whichever is due. The run must not have finished.
+    pub fn advance(&mut self, stop: &Stop) -> Result<Advance> {
+        let target = self.experiment.evaluation.point(self.state.points.len());
         stop.check()?;
         let (started, next) = (Instant::now(), self.trainer.next_round());
         // Rounds are never shortened to fit the evaluation schedule, so the schedule cannot change what is learned.
@@ -84,7 +72,7 @@ impl<'a> TrainingLoop<'a> {
             (self.evaluate(target, stop)?, &mut self.state.evaluation_seconds)
         };
         *seconds += started.elapsed().as_secs_f64();
-        Ok(Some(advance))
+        Ok(advance)
     }
 
     /// A backup of the trainer, made only if rounds are slow enough to be abandoned and copying is cheap beside them.
@@ -114,11 +102,12 @@ impl<'a> TrainingLoop<'a> {
     }
 
     fn evaluate(&mut self, episodes: u64, stop: &Stop) -> Result<Advance> {
-        let (Experiment { evaluation, task, .. }, state) = (self.experiment, &mut self.state);
-        let seed = self.experiment.run_seed(self.seed).named("evaluation");
-        let mind = self.trainer.mind();
-        let (tally, exact) = evaluation.score(task, &*mind, seed, self.yardsticks, stop)?;
-        self.snapshots.extend(evaluation.snapshots.then(|| Some((episodes, mind.file()?))).flatten());
+        let (experiment, state, mind) = (self.experiment, &mut self.state, self.trainer.mind());
+        let lineups = experiment.lineups(&*mind)?;
+        let tally = experiment.evaluate(&lineups, self.seed, stop)?;
+        let exact = experiment.exact_figures(&lineups, stop)?;
+        let snapshot = experiment.evaluation.snapshots.then(|| mind.file()).flatten();
+        self.snapshots.extend(snapshot.map(|file| (episodes, file)));
         let training = ("training_value", state.recent_reward / state.recent_episodes as f64);
         let endings = [("cut_off_share", tally.cut_off), ("mean_ticks", tally.ticks)]
             .map(|(name, total)| (name, total as f64 / tally.episodes() as f64));

@@ -134,11 +134,8 @@ impl<'a> Coach<'a> {
         let mut advice: Vec<[String; 2]> = hints.into_iter().map(|hint| hint.map(str::to_owned)).collect();
         for &agent in sighting.figures.keys().filter(|_| !self.muted.contains(ENEMY)) {
             let label = Sighting::label(self.game, self.player, agent);
-            advice.extend(
-                self.suspects
-                    .news(self.game.spec(), agent)
-                    .map(|news| [ENEMY.to_owned(), format!("{label} {news}")]),
-            );
+            let news = self.suspects.news(self.game.spec(), agent);
+            advice.extend(news.map(|news| [ENEMY.to_owned(), format!("{label} {news}")]));
         }
         advice
     }
@@ -167,25 +164,17 @@ impl<'a> Coach<'a> {
         // Action values are more informative than probabilities, so mistakes measured in them come first.
         self.mistakes.sort_by(|a, b| (a.scale as u8).cmp(&(b.scale as u8)).then(b.cost.total_cmp(&a.cost)));
         let actions = &self.game.spec().role_of(self.player).actions;
-        let rows = self.mistakes.iter().take(MISTAKES_REVIEWED).map(
-            |&Mistake { tick, chosen, best, scale, cost }| {
-                let by = match scale {
-                    Scale::Value => format!("is worth {cost:.3} more"),
-                    Scale::Chance => format!("is likelier by {}", scale.show(cost)),
-                    Scale::Choice => "was its choice".to_owned(),
-                };
-                [
-                    format!("tick {tick}"),
-                    format!("you chose {}", actions[chosen]),
-                    format!("{} {by}", actions[best]),
-                ]
-            },
-        );
-        format!(
-            "Review: {name} found a better action at {} of your {} choices.\n{}",
-            self.mistakes.len(),
-            self.judged,
-            columns(rows)
-        )
+        let rows = columns(self.mistakes.iter().take(MISTAKES_REVIEWED).map(|mistake| {
+            let Mistake { tick, chosen, best, scale, cost } = *mistake;
+            let by = match scale {
+                Scale::Value => format!("is worth {cost:.3} more"),
+                Scale::Chance => format!("is likelier by {}", scale.show(cost)),
+                Scale::Choice => "was its choice".to_owned(),
+            };
+            let (chosen, best) = (&actions[chosen], &actions[best]);
+            [format!("tick {tick}"), format!("you chose {chosen}"), format!("{best} {by}")]
+        }));
+        let (mistakes, choices) = (self.mistakes.len(), self.judged);
+        format!("Review: {name} found a better action at {mistakes} of your {choices} choices.\n{rows}")
     }
 }

@@ -100,18 +100,10 @@ impl Sighting {
                 doing,
             ]
         };
-        let scores: Vec<String> = game
-            .spec()
-            .factions
-            .iter()
-            .zip(&self.scores)
-            .map(|(name, score)| format!("{name} {score}"))
-            .collect();
-        let scores = if self.scores.iter().any(|&score| score > 0) {
-            format!("score: {}\n", scores.join(", "))
-        } else {
-            String::new()
-        };
+        let scores = game.spec().factions.iter().zip(&self.scores);
+        let scores: Vec<String> = scores.map(|(name, score)| format!("{name} {score}")).collect();
+        let has_scored = self.scores.iter().any(|&score| score > 0);
+        let scores = if has_scored { format!("score: {}\n", scores.join(", ")) } else { String::new() };
         self.text.clone().or(board).unwrap_or_default() + &columns(self.figures.iter().map(row)) + &scores
     }
 }

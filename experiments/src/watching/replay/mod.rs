@@ -8,7 +8,7 @@ pub(crate) use keep::{Keeper, Seating};
 pub(crate) use narrate::{Told, narrate};
 pub(crate) use recorder::Recorder;
 
-use crate::base::{Error, Registry, Result, Session, changes, store};
+use crate::base::{Error, Registry, Result, changes, store};
 use hexgym_env::input::Folder;
 use hexgym_env::{Action, Agent, AnyGame, Event, Game, Seed, Spec};
 use serde::{Deserialize, Serialize};
@@ -105,15 +105,6 @@ impl GameFiles {
         let files = folder.files_read().into_iter().map(|(name, text)| (name, (*text).to_owned())).collect();
         let (version, changes) = (game.spec().version, changes.to_vec());
         Ok((Self { name: name.to_owned(), version, changes, files }, game))
-    }
-
-    pub fn load_and_warn(
-        session: &Session,
-        name: &str,
-        set: &[String],
-        folder: &Folder,
-    ) -> Result<(Self, AnyGame)> {
-        Self::load(&session.registry, name, set, folder).inspect(|_| session.warn(folder.warnings()))
     }
 }
 
