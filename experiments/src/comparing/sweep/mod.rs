@@ -113,15 +113,17 @@ pub fn sweep(session: &Session, settings: &TrainSettings, shard: Option<Shard>) 
                 break;
             }
         }
-        let (mut failures, mut merged) = (folder.failures(folder.present_runs().filter(is_own)), None);
-        if folder.is_settled() {
+        let (failures, merged) = if folder.is_settled() {
             let standings = ranking::rank(&folder, &manifest.metric);
             let fresh = folder.fresh_runs(&standings);
             workers.train("the best", &folder, fresh.iter().copied())?;
             session.stop.check()?;
-            failures = folder.failures(folder.runs().chain(fresh));
-            merged = Some(merge::write(&folder, standings, &failures)?);
-        }
+            let failures = folder.failures(folder.runs().chain(fresh));
+            let merged = merge::write(&folder, standings, &failures)?;
+            (failures, Some(merged))
+        } else {
+            (folder.failures(folder.present_runs().filter(is_own)), None)
+        };
         let describe = |(run, cause): (Run, String)| {
             let values = manifest.grid.assignments(run.setting).join(" ");
             format!("{} ({values}): {cause}", folder.run_name(run))

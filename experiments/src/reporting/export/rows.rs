@@ -1,6 +1,7 @@
 //! The database rows for each kind of results folder.
 
 use super::database::Fault;
+use crate::base::Error;
 use crate::comparing::{Comparison, Key, Run, Status, SweepFolder, Tournament};
 use crate::reporting::{Results, Trained};
 use crate::running::{Point, read_settings};
@@ -56,8 +57,8 @@ impl Rows<'_> {
         let (grid, seeds) = (folder.grid(), folder.manifest.seeds);
         let best: BTreeSet<usize> = folder.runs_of_the_best().iter().map(|run| run.setting).collect();
         for setting in 0..grid.settings {
-            let resolved = read_settings(&folder.setting_path(setting).join("experiment.toml"))
-                .map_err(crate::Error::from)?;
+            let resolved =
+                read_settings(&folder.setting_path(setting).join("experiment.toml")).map_err(Error::from)?;
             let id = self.setting(&grid.assignments(setting).join(" "), &resolved)?;
             grid.keys.iter().try_for_each(|key| self.value(id, &key.name, key.value_in(setting), true))?;
             // Fresh-seed runs are exported wherever they exist, as their method may no longer be the best.

@@ -22,6 +22,8 @@ pub(crate) struct Checkpoint {
     pub points: Vec<Point>,
     pub(super) training_seconds: f64,
     pub(super) evaluation_seconds: f64,
+    /// The trainer's state. Serde would visit each of its megabytes byte by byte, so it is copied whole instead.
+    #[serde(skip)]
     pub(super) trainer: Vec<u8>,
 }
 
@@ -66,7 +68,9 @@ impl Checkpoint {
 
     pub(super) fn encode(&self) -> Vec<u8> {
         let header = format!("{FORMAT}{VERSION}\n").into_bytes();
-        let mut bytes = postcard::to_extend(self, header).expect("plain data always encodes");
+        let mut bytes =
+            postcard::to_extend(&(self, self.trainer.len()), header).expect("plain data always encodes");
+        bytes.extend_from_slice(&self.trainer);
         bytes.extend(fingerprint(&bytes).to_le_bytes());
         bytes
     }
@@ -82,7 +86,8 @@ impl Checkpoint {
         let data = rest.strip_prefix(format!("{VERSION}\n").as_bytes());
         let data =
             data.ok_or_else(|| format!("a newer hexgym wrote it; this one reads format version {VERSION}"))?;
-        postcard::from_bytes(data).map_err(|_| damaged())
+        let (checkpoint, trainer): (Self, &[u8]) = postcard::from_bytes(data).map_err(|_| damaged())?;
+        Ok(Self { trainer: trainer.to_vec(), ..checkpoint })
     }
 }
 
@@ -93,7 +98,8 @@ mod tests {
     #[test]
     fn every_cut_and_every_flipped_bit_is_refused() {
         let bytes = Checkpoint { episodes: 7, trainer: vec![1, 2, 3], ..Checkpoint::default() }.encode();
-        assert_eq!(Checkpoint::decode(&bytes).unwrap().episodes, 7);
+        let decoded = Checkpoint::decode(&bytes).unwrap();
+        assert_eq!((decoded.episodes, decoded.trainer), (7, vec![1, 2, 3]));
         for place in 0..bytes.len() {
             assert!(Checkpoint::decode(&bytes[..place]).is_err());
             for bit in 0..8 {
