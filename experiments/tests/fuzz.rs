@@ -1,13 +1,19 @@
 //! Every kind of input, altered at random, is used or refused: never a panic, an abort or a hang.
 //!
-//! `HEXGYM_FUZZ=FIRST..END` runs those numbered cases of each sample in place of the first few.
+//! Each sample gets a few of its numbered cases. The checked-out commit chooses which, so a commit always runs the same
+//! ones, and later commits run others. `HEXGYM_FUZZ=FIRST..END` runs those cases instead.
 #![cfg(unix)]
 
 mod common;
 
 use common::Sandbox;
 use hexgym::env::{Rng, Seed};
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
+use std::sync::LazyLock;
+use xxhash_rust::xxh3::xxh3_64;
 
 const NUMBERS: &[&str] = &[
     "0",
@@ -41,11 +47,19 @@ const SIGNS: &[&str] = &[
 /// On memory in kilobytes, and on seconds of work.
 const CAPS: &str = "ulimit -v 8000000; ulimit -t 60; export RAYON_NUM_THREADS=1";
 
-fn cases() -> Range<u64> {
-    let chosen = std::env::var("HEXGYM_FUZZ").unwrap_or("0..8".to_owned());
-    let (first, end) = chosen.split_once("..").expect("HEXGYM_FUZZ is FIRST..END");
-    first.parse().unwrap()..end.parse().unwrap()
-}
+/// A commit runs `CASES_AT_ONCE` cases in a row, from among the first `ROTATING_CASES`.
+const CASES_AT_ONCE: u64 = 6;
+const ROTATING_CASES: u64 = 96;
+
+static CASES: LazyLock<Range<u64>> = LazyLock::new(|| {
+    if let Ok(chosen) = std::env::var("HEXGYM_FUZZ") {
+        let (first, end) = chosen.split_once("..").expect("HEXGYM_FUZZ is FIRST..END");
+        return first.parse().unwrap()..end.parse().unwrap();
+    }
+    let commit = Command::new("git").args(["rev-parse", "HEAD"]).output().map(|output| output.stdout);
+    let first = xxh3_64(&commit.unwrap_or_default()) % (ROTATING_CASES / CASES_AT_ONCE) * CASES_AT_ONCE;
+    first..first + CASES_AT_ONCE
+});
 
 /// Most changes keep the syntax, so that they reach the checks behind it.
 fn alter(sample: &[u8], rng: &mut Rng) -> Vec<u8> {
@@ -86,15 +100,16 @@ fn fuzz(prepare: impl Fn(&Sandbox), file: &str, sample: &[u8], script: &str, fin
     let (code, message, _) = run(&finish(sample.to_vec()));
     assert_eq!(code, Some(0), "{script}: {message}");
     let mut faults = Vec::new();
-    for case in cases() {
-        let mut rng = Seed::new(xxhash_rust::xxh3::xxh3_64(sample)).child(case).rng();
+    for case in CASES.clone() {
+        let mut rng = Seed::new(xxh3_64(sample)).child(case).rng();
         let altered = (0..=rng.below(3) / 2)
             .fold(sample.to_vec(), |text, _| alter(&[&text, &b"\n"[..]].concat(), &mut rng));
         let (code, message, sandbox) = run(&finish(altered));
-        if !matches!(code, Some(0..=2))
-            || message.contains("panicked")
-            || (code != Some(0) && !message.contains("error: "))
-        {
+        // Bad input has exit code 2. Only a program's bad reply and a damaged database fail while running, with 1.
+        let fails_running = script.contains("--program") || message.contains("cannot write out/db");
+        let refusal = if fails_running { 1 } else { 2 };
+        let is_refused = code == Some(refusal) && message.contains("error: ");
+        if !(code == Some(0) || is_refused) || message.contains("panicked") {
             faults.push(format!(
                 "case {case}, kept in {}: `{script}` gave {code:?}: {message}",
                 sandbox.keep().display()
@@ -104,10 +119,15 @@ fn fuzz(prepare: impl Fn(&Sandbox), file: &str, sample: &[u8], script: &str, fin
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-/// Each file of the workspace that `pattern` matches, as `file`.
-fn each_file(pattern: &str, file: &str, script: &str) {
-    let paths = Sandbox::new().script(&format!("ls '{}'/../{pattern}", env!("CARGO_MANIFEST_DIR")));
-    paths.lines().for_each(|path| fuzz(|_| {}, file, &std::fs::read(path).unwrap(), script, |text| text));
+/// Every file under a folder of the workspace, so that a new sample is never missed.
+fn samples(folder: &str) -> BTreeMap<String, Vec<u8>> {
+    let found = common::files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder));
+    assert!(!found.is_empty(), "{folder}");
+    found
+}
+
+fn each_file(folder: &str, file: &str, script: &str) {
+    samples(folder).values().for_each(|sample| fuzz(|_| {}, file, sample, script, |text| text));
 }
 
 /// Each file of a stored folder that has one of `endings`, with the folder as `out`.
@@ -130,14 +150,14 @@ fn each_text(samples: &[&str], script: &str) {
 fn bodies() {
     let script = "hexgym eval duel:b.toml,soldier veteran random --episodes 40
         hexgym train first-duel --seeds 1 --set game=duel:b.toml,soldier --set episodes=20 --set evaluation.every=20";
-    each_file("env/data/bodies/*.toml", "b.toml", script);
+    each_file("env/data/bodies", "b.toml", script);
 }
 
 #[test]
 fn scenarios_and_matrix_games() {
     let script = r#"minds=$(sed -n 's/^\[\[faction]]$/random/p' s.toml)
         hexgym watch s.toml ${minds:-random random} --ticks 40"#;
-    each_file("env/data/scenarios/*.toml", "s.toml", script);
+    each_file("env/data/scenarios", "s.toml", script);
 }
 
 #[test]
@@ -147,18 +167,34 @@ fn tiled_maps() {
 
 #[test]
 fn minds_and_their_conditions() {
-    for (minds, game) in [
-        ("minds/tests/data/[mnpst]*", "duel:soldier,soldier"),
-        ("minds/tests/data/rulebase*", "duel:soldier,soldier"),
-        ("minds/tests/data/faction*", "skirmish-10v10"),
-        ("minds/data/c[ah]*.toml", "skirmish-10v10"),
-        ("minds/data/[apw][ar]*.toml", "command-bots"),
-        ("minds/tests/data/[dr]e*", "skirmish-3v3+compass"),
-        ("minds/data/party/[no]*", "party-4v4"),
-    ] {
-        each_file(minds, "mind", &format!("hexgym eval {game} ./mind random --episodes 2"));
+    let games = [
+        "duel:soldier,soldier",
+        "skirmish-3v3+compass",
+        "skirmish-10v10",
+        "skirmish-10v10+influence",
+        "command-bots",
+        "party-4v4",
+        "capture-the-flag",
+        "ecosystem",
+    ];
+    for (name, sample) in samples("minds/data").into_iter().chain(samples("minds/tests/data")) {
+        // A sample is played in the first game that it fits without a warning, or else in the first that takes it.
+        let sandbox = Sandbox::new();
+        sandbox.write("mind", &sample);
+        let play = games.iter().map(|game| format!("hexgym eval {game} ./mind random --episodes 2"));
+        let scripts =
+            play.chain(["hexgym check ./mind".to_owned()].into_iter().filter(|_| name == "hints.toml"));
+        let mut working = scripts
+            .map(|script| (sandbox.shell(&script), script))
+            .filter(|(output, _)| output.status.success());
+        let first = working.next().unwrap_or_else(|| panic!("{name} needs a game here"));
+        let quiet = if first.0.stderr.is_empty() {
+            None
+        } else {
+            working.find(|(output, _)| output.stderr.is_empty())
+        };
+        fuzz(|_| {}, "mind", &sample, &quiet.unwrap_or(first).1, |text| text);
     }
-    each_file("minds/data/hints.toml", "hints.toml", "hexgym check hints.toml");
     let conditions =
         ["not (hp * 2 + 1 <= foe.hp / 3 or foe.action != slash) and can(smash)", "-fp - -1 > 0.5"];
     let mind = r#"printf "kind = 'script'\nrule = [{ when = '''%s''', do = 'rest' }]" "$(cat text)" >m.toml"#;
@@ -187,10 +223,9 @@ fn an_outside_programs_replies() {
 
 #[test]
 fn every_trainers_settings() {
-    for family in
-        Sandbox::new().script(&format!("ls '{}/tests/data/families-v1'", env!("CARGO_MANIFEST_DIR"))).lines()
-    {
-        let script = "hexgym train out --out new --seeds 1 --set episodes=120 --set evaluation.episodes=2";
+    let script = "hexgym train out --out new --seeds 1 --set episodes=120 --set evaluation.episodes=2";
+    let stored = samples("experiments/tests/data/families-v1");
+    for family in stored.keys().filter_map(|name| name.strip_suffix("/experiment.toml")) {
         each_stored(&format!("families-v1/{family}"), &["experiment.toml"], script);
     }
 }
@@ -228,11 +263,12 @@ fn replays() {
         keys.shift_remove("checksum");
         let mut json = serde_json::Value::from(keys);
         json.sort_all_objects();
-        json["checksum"] = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(json.to_string().as_bytes())).into();
+        json["checksum"] = format!("{:016x}", xxh3_64(json.to_string().as_bytes())).into();
         json.to_string().into()
     }
-    for sample in
-        [&include_bytes!("data/replays-v1/duel.json")[..], include_bytes!("data/replays-v1/battle.json")]
+    let stored = samples("experiments/tests/data");
+    for (_, sample) in
+        stored.iter().filter(|(name, _)| name.starts_with("replays-") && name.ends_with(".json"))
     {
         fuzz(|_| {}, "r.json", sample, "hexgym watch r.json; hexgym watch r.json --html page", signed);
     }

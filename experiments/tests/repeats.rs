@@ -4,28 +4,65 @@
 mod common;
 
 use common::{Sandbox, signal, wait_for};
+use hexgym::{Error, Event, Session, TrainSettings};
 
+/// The library stops each run at a known round, which a signal's timing cannot do.
 #[test]
 fn every_registered_trainer_repeats_on_any_threads_and_after_interruptions() {
+    const BUDGET: u64 = 12_000;
     let sandbox = Sandbox::new();
     for kind in hexgym::Registry::default().trainers.kinds().iter().map(|kind| kind.name()) {
-        let train = |out: &str, threads: u32| {
-            format!(
-                "train first-duel --seeds 3 --set episodes=30000 --set trainer.kind={kind} --out {kind}/{out} --threads {threads}"
-            )
-        };
-        sandbox.run(&train("one", 1));
-        let expected = sandbox.results(&format!("{kind}/one"));
-        sandbox.run(&train("many", 16));
-        assert!(sandbox.results(&format!("{kind}/many")) == expected, "{kind} on 16 threads");
-        for (pause, name) in [(0, "KILL"), (20, "INT"), (45, "TERM"), (15, "KILL"), (70, "INT")] {
-            sandbox.interrupt(&train("stopped", 2), name, pause, || {
-                sandbox.path(&format!("{kind}/stopped/.lock")).exists()
+        let train = |out: &str, threads: usize, stop_after: u64| {
+            let mut settings = TrainSettings::new("first-duel", sandbox.path(&format!("{kind}/{out}")));
+            let changes = format!(
+                "seeds=2 episodes={BUDGET} evaluation={{every=2000,episodes=600}} trainer.kind={kind}"
+            );
+            settings.set = changes.split(' ').map(str::to_owned).collect();
+            let mut session = Session::default();
+            session.threads = Some(threads);
+            let handle = session.clone();
+            session.observe(move |event| {
+                if matches!(event, Event::Trained { seed: 0, done, .. } if done > stop_after) {
+                    handle.interrupt();
+                }
             });
+            hexgym::train(&session, &settings)
+        };
+        train("one", 1, BUDGET).unwrap();
+        let expected = sandbox.results(&format!("{kind}/one"));
+        train("many", 16, BUDGET).unwrap();
+        assert!(sandbox.results(&format!("{kind}/many")) == expected, "{kind} on 16 threads");
+        let mut saved = 0;
+        for further in [0, BUDGET / 3] {
+            let stop_after = saved + further;
+            assert!(matches!(train("stopped", 2, stop_after), Err(Error::Interrupted(0))), "{kind}");
+            saved = sandbox.trained(&format!("{kind}/stopped"));
+            assert!(stop_after < saved && saved < BUDGET, "{kind} stopped after {saved} episodes");
         }
-        sandbox.run(&train("stopped", 1));
+        assert!(train("stopped", 1, BUDGET).unwrap().resumed >= saved);
         assert!(sandbox.results(&format!("{kind}/stopped")) == expected, "{kind} after interruptions");
     }
+}
+
+#[test]
+fn a_run_that_signals_stop_part_way_resumes_to_the_same_bytes() {
+    const BUDGET: u64 = 2_000_000;
+    let sandbox = Sandbox::new();
+    let train = format!("train first-duel --seeds 1 --set episodes={BUDGET} --set evaluation.episodes=100");
+    sandbox.run(&format!("{train} --out whole"));
+    let has_begun = || sandbox.path("out/experiment.toml").exists();
+    for name in ["INT", "TERM"] {
+        // A signal can come before the first round, so the wait grows until a stop has saved progress.
+        let (before, mut pause) = (sandbox.trained("out"), 10);
+        while sandbox.trained("out") == before {
+            assert!(!sandbox.interrupt(&train, name, pause, has_begun).success(), "it ended before {name}");
+            pause *= 2;
+        }
+        assert_eq!(sandbox.interrupt(&train, "KILL", pause, has_begun).code(), None);
+    }
+    assert!(sandbox.trained("out") < BUDGET);
+    sandbox.run(&train);
+    assert!(sandbox.results("out") == sandbox.results("whole"));
 }
 
 const ENDLESS: &str = "train first-duel --seeds 1 --set episodes=1e11 --set evaluation.episodes=10";

@@ -94,7 +94,7 @@ fn every_setting_of_every_trainer_changes_its_result() {
             let changes: String =
                 changes.iter().filter(applies).map(|change| format!(" --set {change}")).collect();
             let train = format!(
-                "train first-duel --seeds 1 --set episodes=4000 --set evaluation.every=2000 --set trainer.kind={}{changes}",
+                "train first-duel --seeds 1 --set episodes=4000 --set evaluation.every=2000 --set evaluation.episodes=200 --set trainer.kind={}{changes}",
                 kind.name()
             );
             let out = format!("out-{}", curves.len());

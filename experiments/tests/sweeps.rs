@@ -122,6 +122,7 @@ fn a_sweep_that_is_killed_or_interrupted_resumes_to_the_same_bytes() {
     {
         let sandbox = with(&sweep);
         sandbox.run("sweep s.toml --out whole");
+        let mut unfinished = 0;
         for (pause, name, shard) in
             [(0, "KILL", ""), (60, "KILL", shard), (50, "INT", ""), (90, "TERM", shard), (150, "KILL", "")]
         {
@@ -129,7 +130,9 @@ fn a_sweep_that_is_killed_or_interrupted_resumes_to_the_same_bytes() {
                 sandbox.path("out/sweep.json").exists()
             });
             sandbox.run("report out --out so-far");
+            unfinished += usize::from(pause > 0 && !sandbox.path("out/curves.csv").exists());
         }
+        assert!(unfinished > 0, "no signal stopped the sweep part-way");
         sandbox.run("sweep s.toml");
         assert!(sandbox.results("out") == sandbox.results("whole"));
     }

@@ -20,6 +20,7 @@ fn no_escape_code_reaches_the_terminal() {
         "watch r.json --json".to_owned(),
         format!("eval {DUEL} m\x1b[2J.toml random --episodes 2"),
         "train first-duel --seeds 1 --set episodes=10 --out o\x1b[2J".to_owned(),
+        "report o\x1b[2J".to_owned(),
         "report o\x1b[2J --title \x1b[2J".to_owned(),
         "check lost\x1b[2J.toml".to_owned(),
         "check --\x1b[2J".to_owned(),
@@ -34,12 +35,24 @@ fn no_escape_code_reaches_the_terminal() {
 fn a_title_with_signs_that_xml_lacks_gives_a_well_formed_figure() {
     let sandbox = Sandbox::new();
     sandbox.run("train first-duel --seeds 1 --set episodes=10");
-    sandbox.run("report out --title a\u{ffff}\u{fffe}\x01b --name c\u{ffff}d");
+    sandbox.run("report out --title a\u{ffff}\u{fffe}b --name c\u{ffff}d");
     for (name, bytes) in common::files(&sandbox.path("out/report")) {
         if name.ends_with(".svg") {
             roxmltree::Document::parse(str::from_utf8(&bytes).unwrap()).expect(&name);
         }
     }
+}
+
+#[test]
+fn a_title_or_a_name_with_a_control_character_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.run("train first-duel --seeds 1 --set episodes=10");
+    for flag in ["--title", "--name"] {
+        for sign in ['\x01', '\x1b', '\x7f', '\u{9b}'] {
+            sandbox.refused(&format!("report out {flag} a{sign}b"), &[flag, "control character"]);
+        }
+    }
+    assert!(!sandbox.path("out/report").exists());
 }
 
 #[test]

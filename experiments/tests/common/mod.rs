@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::{Duration, Instant};
 
 /// Names that a spreadsheet, a browser, a shell, SQL or LaTeX would take for more than text.
@@ -62,12 +62,12 @@ impl Sandbox {
     }
 
     /// Starts a command, and sends it a signal `pause` milliseconds after `ready` first holds.
-    pub fn interrupt(&self, line: &str, name: &str, pause: u64, ready: impl Fn() -> bool) {
+    pub fn interrupt(&self, line: &str, name: &str, pause: u64, ready: impl Fn() -> bool) -> ExitStatus {
         let mut child = self.command(line).spawn().unwrap();
         wait_for(ready);
         std::thread::sleep(Duration::from_millis(pause));
         signal(&child, name);
-        child.wait().unwrap();
+        child.wait().unwrap()
     }
 
     /// Runs a shell script in which `hexgym` is the binary.
