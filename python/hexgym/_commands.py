@@ -172,7 +172,9 @@ def evaluate(
     call.change(set)
     names = [call.name(mind) for mind in minds]
     episodes, seed = _count("episodes", episodes), _count("seed", seed)
-    return call.library(threads).evaluate(path_text("game", game), names, episodes, seed, bool(swap))
+    return call.library(threads).evaluate(
+        path_text("game", game), names, episodes, seed, bool(swap)
+    )
 
 
 def solve(

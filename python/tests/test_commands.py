@@ -94,7 +94,10 @@ def test_warnings_are_pythons():
 def test_results_have_the_keys_and_types_of_the_commands_json():
     for ours, arguments in [
         (hexgym.solve("soccer", "random"), ["solve", "soccer", "--mind", "random"]),
-        (hexgym.evaluate("cliff", "random", episodes=1e1), ["eval", "cliff", "random", "--episodes=10"]),
+        (
+            hexgym.evaluate("cliff", "random", episodes=1e1),
+            ["eval", "cliff", "random", "--episodes=10"],
+        ),
         (hexgym.describe(DUEL), ["describe", DUEL]),
     ]:
         assert repr(ours) == repr(command(*arguments)[0])
