@@ -1,0 +1,167 @@
+//! Playing one match, under scripted, trained or optimal play.
+
+use super::usage::{Counter, Usage};
+use crate::base::{Error, Result, Session, Stop, changes, each, misfit, rounded};
+use crate::running::Experiment;
+use crate::stats;
+use crate::stats::{Estimate, Scores};
+use hexgym_env::gym::Tally;
+use hexgym_env::input::Node;
+use hexgym_env::{AnyGame, Game, Seed};
+use hexgym_minds::{AnyMind, Blueprint};
+use hexgym_trainers::{Solver, evaluate};
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// How the minds that play both sides of a match are chosen.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum Play {
+    /// Both sides play the equilibrium of a game that has at most `max_states` states.
+    Optimal { max_states: usize },
+    /// The mind with this name plays both sides.
+    Mind(String),
+    /// For each of `seeds` seeds, each side trains by self-play for `budget` episodes, with this `kind` of trainer.
+    Trained { kind: String, budget: u64, seeds: usize },
+}
+
+/// The result of one match.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The game's own name.
+    pub game: String,
+    /// The bodies of a duel, or the factions of a battle.
+    pub sides: [String; 2],
+    /// The match's value for the first side: its share of wins minus its share of losses.
+    pub value: Estimate,
+    /// The first side's results in the episodes played.
+    pub tally: Tally,
+    pub(crate) usage: Vec<Usage>,
+}
+
+impl Verdict {
+    /// Whether most episodes were drawn. The value is then near 0, but says nothing of which side is stronger.
+    pub fn is_stalemate(&self) -> bool {
+        2 * self.tally.draws > self.tally.episodes()
+    }
+}
+
+pub(super) struct MatchRunner<'a> {
+    pub session: &'a Session,
+    pub play: &'a Play,
+    /// The number of episodes that each lineup plays.
+    pub episodes: u64,
+    /// The warnings given so far. A search would otherwise repeat them at every try.
+    pub warned: Mutex<HashSet<String>>,
+}
+
+impl MatchRunner<'_> {
+    fn warn(&self, warnings: impl IntoIterator<Item = String>) {
+        let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
+        self.session.warn(warnings.into_iter().filter(|warning| warned.insert(warning.clone())));
+    }
+
+    /// Loads the game. Fails unless it has bodies and exactly two factions.
+    pub fn game(&self, name: &str, file: &Node) -> Result<AnyGame> {
+        let game = changes::load_game(&self.session.registry, name, file.folder(), file.get("body"))?;
+        self.warn(file.folder().warnings());
+        match game.spec() {
+            spec if spec.bodies.is_empty() => Err(Error::input(format!("{name} has no bodies to balance"))),
+            spec if spec.factions.len() != 2 => Err(Error::input(format!(
+                "{name} has {} factions, and a match to balance has two",
+                spec.factions.len()
+            ))),
+            _ => Ok(game),
+        }
+    }
+
+    pub fn verdict(&self, name: &str, file: &Node, seed: Seed) -> Result<Verdict> {
+        let (game, minds) = (self.game(name, file)?, &self.session.registry.minds);
+        let stop = &self.session.stop;
+        let named = |mind: &str| -> Result<_> {
+            let sides = minds.load_sides(&game, &[mind; 2], file.folder())?;
+            self.warn(misfit::of_sides(&sides, &game)?);
+            Ok(vec![minds.lineup(&game, &sides)?])
+        };
+        let (exact, lineups) = match self.play {
+            Play::Optimal { max_states } => {
+                // Loading `optimal` solves the game. Valuing that play afterwards visits only a few of the states.
+                let lineups = named(&format!("optimal:{max_states}"))?;
+                (Some(self.exact(&game, *max_states, &lineups[0])?), lineups)
+            }
+            Play::Mind(mind) => (None, named(mind)?),
+            Play::Trained { kind, budget, seeds } => {
+                let (sides, seed) = (self.experiments(name, file, kind, *budget)?, seed.named("training"));
+                let train = |index| train(&sides[index % 2], seed.child(index as u64), stop);
+                let trained = each(2 * seeds, stop, |index| Ok((kind.clone(), train(index)?)))?;
+                (None, trained.chunks(2).map(|pair| Ok(minds.lineup(&game, pair)?)).collect::<Result<_>>()?)
+            }
+        };
+        let (spec, mut counter, mut total, mut values) =
+            (game.spec(), Counter::default(), Tally::default(), Vec::new());
+        for (index, lineup) in (0..).zip(lineups) {
+            let (lineup, seed) = (counter.watch(spec, lineup), seed.named("evaluation").child(index));
+            let tally = evaluate(&game, &lineup, 0, seed, 0..self.episodes, &|_| !stop.requested());
+            let tally = tally.ok_or_else(|| stop.interrupted())?;
+            values.push(tally.value());
+            total += tally;
+        }
+        let sampled = || match self.play {
+            Play::Trained { .. } => Scores::new([values]).within([-1.0, 1.0]).estimate(),
+            _ => stats::value(&total),
+        };
+        let side = |faction: usize| match spec.agents[faction].body.filter(|_| spec.name.starts_with("duel:"))
+        {
+            Some(body) => spec.bodies[body].name.clone(),
+            None => spec.factions[faction].clone(),
+        };
+        self.session.advance(1);
+        Ok(Verdict {
+            game: spec.name.clone(),
+            sides: [0, 1].map(side),
+            // The solver ignores the cut-off, so its value is used only if no episode was cut off.
+            value: exact.filter(|_| total.cut_off == 0).unwrap_or_else(sampled),
+            tally: total,
+            usage: counter.usage(spec),
+        })
+    }
+
+    fn exact(&self, game: &AnyGame, max_states: usize, minds: &[AnyMind]) -> Result<Estimate> {
+        let stop = &self.session.stop;
+        let keep_going = |_| !stop.requested();
+        let solution = Solver::new(game).and_then(|solver| {
+            solver.max_states(max_states).watch(&keep_going).solve([0, 1].map(|side| minds.get(side)))
+        });
+        let unsolved = |error| stop.unsolved(error, "`optimal:N`");
+        Ok(Estimate::alone(rounded(solution.map_err(unsolved)?.value)))
+    }
+
+    /// The experiment in which each side of `game` trains by self-play.
+    fn experiments(&self, name: &str, file: &Node, kind: &str, budget: u64) -> Result<Vec<Experiment>> {
+        let mut experiments = Vec::new();
+        for seat in &self.game(name, file)?.spec().factions {
+            let mut file = file.clone();
+            let texts = [("game", name), ("seat", seat), ("opponent", "self"), ("trainer.kind", kind)];
+            for (key, text) in texts {
+                file.set(key, &toml::Value::from(text).to_string(), "--train")?;
+            }
+            file.set("episodes", &budget.to_string(), "--budget")?;
+            let experiment = Experiment::read(&file, &self.session.registry)?;
+            self.warn(experiment.warnings.clone());
+            experiments.push(experiment);
+        }
+        Ok(experiments)
+    }
+}
+
+/// Trains a mind for as many whole rounds as the experiment's budget holds.
+fn train(experiment: &Experiment, seed: Seed, stop: &Stop) -> Result<Arc<dyn Blueprint>> {
+    let (mut trainer, mut done) = (experiment.recipe.start(seed), 0);
+    while (1..=experiment.task.episodes.saturating_sub(done)).contains(&trainer.next_round()) {
+        stop.check()?;
+        done += trainer.round().or_else(|error| stop.check().and(Err(error.into())))?.episodes;
+    }
+    Ok(trainer.mind())
+}

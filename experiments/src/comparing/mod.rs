@@ -1,0 +1,15 @@
+//! Comparing methods, minds and bodies: sweeps, tournaments, balance and studies.
+
+mod balance;
+pub(crate) mod ranking;
+mod study;
+pub(crate) mod sweep;
+mod tournament;
+
+pub use balance::{BalanceResult, BalanceSettings, Play, Tuning, Verdict, balance};
+pub(crate) use ranking::{Comparison, Furthest, Grid, Key, Metric, SCORED_AGAINST, Scale, Standing};
+pub(crate) use study::{Claim, STUDIES};
+pub(crate) use sweep::{Manifest, Run, Status, Sweep, SweepFolder, failure_table};
+pub use sweep::{RankedMethod, Shard, SweepResult, sweep};
+pub(crate) use tournament::Tournament;
+pub use tournament::{TournamentResult, tournament};
