@@ -239,6 +239,23 @@ fn bodies_just_past_a_limit_take_the_plain_engine() {
 }
 
 #[test]
+fn a_step_into_the_callers_array_writes_what_a_plain_step_does() {
+    for name in ["duel:soldier,brute", "skirmish-3v3"] {
+        let game = games::load(name).unwrap();
+        let seats = game.spec().agents.iter().map(|seat| (seat.faction == 1).then_some(Random)).collect();
+        let (mut env, mut rng) = (VecEnv::new(game, seats, 70).unwrap(), Seed::new(0).rng());
+        let mut observations = vec![f32::NAN; env.reset(0).unwrap().observations.len()];
+        for _ in 0..60 {
+            let actions: Vec<Action> = env.batch().legal.iter().map(|legal| legal.pick(&mut rng)).collect();
+            assert!(env.step_into(&actions, &mut observations[1..]).is_err());
+            let rewards = env.clone().step_into(&actions, &mut observations).unwrap().rewards.clone();
+            let batch = env.step(&actions).unwrap();
+            assert!(batch.observations.iter().eq(&observations) && batch.rewards == rewards);
+        }
+    }
+}
+
+#[test]
 fn a_tally_has_the_same_bits_for_a_game_behind_a_pointer() {
     let game = games::load("duel:duellist,brute").unwrap();
     let tally = || (play(&game, &mut [Random; 2], 1, Seed::new(2), 3..9000), batches(game.clone(), 1, 5));

@@ -76,9 +76,7 @@ fn everything_listed_can_be_used() {
         let name = name.replace("A,B", "soldier,brute");
         assert!(sandbox.run(&format!("describe {name}")).starts_with(&name));
     }
-    for name in
-        names("experiments").into_iter().filter(|name| cfg!(feature = "ppo") || !name.starts_with("ppo"))
-    {
+    for name in names("experiments") {
         // One that fixes the size of a generation is refused with too few episodes for it.
         let smaller =
             if name == "evolve-fox" { " --set trainer.population=4 --set trainer.matches=1" } else { "" };

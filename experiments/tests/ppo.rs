@@ -1,28 +1,16 @@
-//! PPO through the command line, and what a build without it says.
+//! PPO through the command line.
 #![cfg(unix)]
 
 mod common;
 
 use common::Sandbox;
-
-#[cfg(not(feature = "ppo"))]
-#[test]
-fn a_build_without_it_gives_the_command_that_installs_it() {
-    let sandbox = Sandbox::new();
-    for line in [
-        "train ppo-duel",
-        "train first-duel --set trainer.kind=ppo",
-        "bench ppo",
-        "describe ppo",
-        "balance soldier brute --train ppo",
-    ] {
-        sandbox.refused(line, &["cargo install --locked --path experiments --features ppo"]);
-    }
-    assert!(!sandbox.path("out").exists());
-}
+use hexgym::env::{
+    Action, Agent, AnyGame, Chance, Game, Mask, Role, Sense, SenseKind, Sink, Spec, Status, Turn,
+};
+use std::path::PathBuf;
 
 #[test]
-fn its_built_in_minds_play_in_any_build_and_evolution_refines_them() {
+fn its_built_in_minds_play_well_and_evolution_refines_them() {
     let sandbox = Sandbox::new();
     for (line, least) in [
         ("duel:soldier,soldier ppo-duel prefer:slash,rest --episodes 20000", 0.77),
@@ -83,169 +71,155 @@ fn a_network_exports_as_safetensors_in_the_documented_layout() {
     assert_eq!(sandbox.read("mind.json"), mind);
 }
 
-#[cfg(feature = "ppo")]
-mod training {
-    use super::common::Sandbox;
-    use hexgym::env::{
-        Action, Agent, AnyGame, Chance, Game, Mask, Role, Sense, SenseKind, Sink, Spec, Status, Turn,
-    };
-    use std::path::PathBuf;
-
-    #[test]
-    fn it_repeats_on_any_threads_and_after_interruptions() {
-        let sandbox = Sandbox::new();
-        let battle = "--set episodes=60 --set opponent=['self','brawler'] --set trainer.critic=central";
-        for (game, settings) in [("ppo-duel", "--set episodes=4000"), ("ppo-3v3", battle)] {
-            let small =
-                "--seeds 2 --set trainer.batch=700 --set trainer.hidden=[16] --set evaluation={episodes=8}";
-            let train = |out: &str, threads: u32| {
-                format!("train {game} {settings} {small} --out {game}-{out} --threads {threads}")
-            };
-            sandbox.run(&train("one", 1));
-            sandbox.run(&train("many", 7));
-            for (pause, name) in [(60, "INT"), (20, "KILL"), (120, "TERM")] {
-                sandbox.interrupt(&train("stopped", 2), name, pause, || {
-                    sandbox.path(&format!("{game}-stopped/.lock")).exists()
-                });
-            }
-            // On a slow machine none of those pauses fits a round.
-            sandbox.interrupt(&train("stopped", 2), "KILL", 0, || {
-                sandbox.trained(&format!("{game}-stopped")) > 0
+#[test]
+fn it_repeats_on_any_threads_and_after_interruptions() {
+    let sandbox = Sandbox::new();
+    let battle = "--set episodes=60 --set opponent=['self','brawler'] --set trainer.critic=central";
+    for (game, settings) in [("ppo-duel", "--set episodes=4000"), ("ppo-3v3", battle)] {
+        let small =
+            "--seeds 2 --set trainer.batch=700 --set trainer.hidden=[16] --set evaluation={episodes=8}";
+        let train = |out: &str, threads: u32| {
+            format!("train {game} {settings} {small} --out {game}-{out} --threads {threads}")
+        };
+        sandbox.run(&train("one", 1));
+        sandbox.run(&train("many", 7));
+        for (pause, name) in [(60, "INT"), (20, "KILL"), (120, "TERM")] {
+            sandbox.interrupt(&train("stopped", 2), name, pause, || {
+                sandbox.path(&format!("{game}-stopped/.lock")).exists()
             });
-            assert!(sandbox.run(&train("stopped", 3)).contains("were done already"));
-            let [one, many, stopped] =
-                ["one", "many", "stopped"].map(|out| sandbox.results(&format!("{game}-{out}")));
-            assert!(one == many && one == stopped, "{game}");
         }
-        let columns = "training_value,policy_loss,value_loss,entropy,kl,clipped,explained_variance,";
-        assert!(sandbox.read("ppo-duel-one/curves.csv").contains(columns));
-    }
-
-    #[test]
-    fn it_learns_a_duel_and_in_self_play_a_mixture() {
-        let sandbox = Sandbox::new();
-        let duel =
-            "train ppo-duel --seeds 1 --set episodes=12000 --set evaluation={every=12000,episodes=2000}";
-        assert!(sandbox.json(duel)["value"].as_f64().unwrap() > 0.4);
-        let mixed = "--set game=rock-paper-scissors --set opponent=self --set episodes=30000 --set trainer.hidden=[4] --set trainer.batch=500";
+        // On a slow machine none of those pauses fits a round.
         sandbox
-            .run(&format!("train ppo-duel --seeds 1 {mixed} --set evaluation={{episodes=10}} --out mixed"));
-        // A mind that always throws the same has an exploitability of 1.
-        assert!(
-            sandbox.json("solve rock-paper-scissors --mind mixed/seed-0")["exploitability"].as_f64().unwrap()
-                < 0.5
-        );
+            .interrupt(&train("stopped", 2), "KILL", 0, || sandbox.trained(&format!("{game}-stopped")) > 0);
+        assert!(sandbox.run(&train("stopped", 3)).contains("were done already"));
+        let [one, many, stopped] =
+            ["one", "many", "stopped"].map(|out| sandbox.results(&format!("{game}-{out}")));
+        assert!(one == many && one == stopped, "{game}");
+    }
+    let columns = "training_value,policy_loss,value_loss,entropy,kl,clipped,explained_variance,";
+    assert!(sandbox.read("ppo-duel-one/curves.csv").contains(columns));
+}
+
+#[test]
+fn it_learns_a_duel_and_in_self_play_a_mixture() {
+    let sandbox = Sandbox::new();
+    let duel = "train ppo-duel --seeds 1 --set episodes=12000 --set evaluation={every=12000,episodes=2000}";
+    assert!(sandbox.json(duel)["value"].as_f64().unwrap() > 0.4);
+    let mixed = "--set game=rock-paper-scissors --set opponent=self --set episodes=30000 --set trainer.hidden=[4] --set trainer.batch=500";
+    sandbox.run(&format!("train ppo-duel --seeds 1 {mixed} --set evaluation={{episodes=10}} --out mixed"));
+    // A mind that always throws the same has an exploitability of 1.
+    assert!(
+        sandbox.json("solve rock-paper-scissors --mind mixed/seed-0")["exploitability"].as_f64().unwrap()
+            < 0.5
+    );
+}
+
+#[test]
+fn mistakes_in_its_settings_are_named() {
+    let sandbox = Sandbox::new();
+    for (change, cause) in [
+        ("trainer.hall=3", "only with `opponent = \"self\"`"),
+        ("trainer.minibatch=1e6", "out of range"),
+        ("trainer.hidden=[4096,4096,4096]", "the limit is 20000000"),
+        ("trainer.batch=1e7", "the limit is 500000000"),
+        ("trainer.batch=1", "at least 8"),
+        ("trainer.critic=centrl", "did you mean `central`"),
+        ("trainer.entropy={schedule='visits'}", "no visits"),
+        ("role=faction", "one role"),
+    ] {
+        sandbox.refused(&format!("train ppo-10v10 --set {change}"), &[cause]);
+    }
+    if cfg!(not(feature = "gpu")) {
+        sandbox.refused("train ppo-duel --set trainer.device=gpu", &["--features gpu"]);
+    }
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn a_software_adapter_is_taken_only_when_it_is_asked_for() {
+    let drivers = std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|entry| entry.unwrap().path());
+    let software = drivers.into_iter().find(|path| path.to_string_lossy().contains("lvp_icd")).unwrap();
+    let output = Sandbox::new()
+        .command("train ppo-duel --seeds 1 --set episodes=10 --set trainer.device=gpu")
+        .env("VK_DRIVER_FILES", software)
+        .env_remove("CUBECL_WGPU_DEFAULT_DEVICE")
+        .output();
+    assert!(String::from_utf8_lossy(&output.unwrap().stderr).contains("only a software adapter"));
+}
+
+/// The sample was interrupted. Version 1 rounded its gradients differently, so only its past is compared.
+#[test]
+fn a_checkpoint_in_format_version_1_resumes() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("ppo-v1", "out");
+    let columns = || ["decisions", "wins", "policy_loss"].map(|name| sandbox.column("out/curves.csv", name));
+    let before = columns();
+    assert!(sandbox.run("train out").contains("were done already"));
+    assert!(columns().iter().zip(&before).all(|(after, before)| after.starts_with(before)));
+}
+
+/// One choice, which pays 1 until this file exists, and NaN from then on.
+struct Spoiled(Spec, PathBuf);
+
+impl Game for Spoiled {
+    type State = Vec<f32>;
+
+    fn spec(&self) -> &Spec {
+        &self.0
     }
 
-    #[test]
-    fn mistakes_in_its_settings_are_named() {
-        let sandbox = Sandbox::new();
-        for (change, cause) in [
-            ("trainer.hall=3", "only with `opponent = \"self\"`"),
-            ("trainer.minibatch=1e6", "out of range"),
-            ("trainer.hidden=[4096,4096,4096]", "the limit is 20000000"),
-            ("trainer.batch=1e7", "the limit is 500000000"),
-            ("trainer.batch=1", "at least 8"),
-            ("trainer.critic=centrl", "did you mean `central`"),
-            ("trainer.entropy={schedule='visits'}", "no visits"),
-            ("role=faction", "one role"),
-        ] {
-            sandbox.refused(&format!("train ppo-10v10 --set {change}"), &[cause]);
-        }
-        if cfg!(not(feature = "gpu")) {
-            sandbox.refused("train ppo-duel --set trainer.device=gpu", &["--features gpu"]);
-        }
+    fn new_state(&self) -> Vec<f32> {
+        Vec::new()
     }
 
-    #[cfg(feature = "gpu")]
-    #[test]
-    fn a_software_adapter_is_taken_only_when_it_is_asked_for() {
-        let drivers =
-            std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|entry| entry.unwrap().path());
-        let software = drivers.into_iter().find(|path| path.to_string_lossy().contains("lvp_icd")).unwrap();
-        let output = Sandbox::new()
-            .command("train ppo-duel --seeds 1 --set episodes=10 --set trainer.device=gpu")
-            .env("VK_DRIVER_FILES", software)
-            .env_remove("CUBECL_WGPU_DEFAULT_DEVICE")
-            .output();
-        assert!(String::from_utf8_lossy(&output.unwrap().stderr).contains("only a software adapter"));
+    fn reset<C: Chance + ?Sized>(&self, paid: &mut Vec<f32>, _: &mut C) -> Turn {
+        paid.clear();
+        Turn::new(0, Status::Running)
     }
 
-    /// The sample was interrupted. Another processor may round its gradients differently, so only its past is compared.
-    #[test]
-    fn a_checkpoint_in_format_version_1_resumes() {
-        let sandbox = Sandbox::new();
-        sandbox.copy_in("ppo-v1", "out");
-        let columns =
-            || ["decisions", "wins", "policy_loss"].map(|name| sandbox.column("out/curves.csv", name));
-        let before = columns();
-        assert!(sandbox.run("train out").contains("were done already"));
-        assert!(columns().iter().zip(&before).all(|(after, before)| after.starts_with(before)));
+    fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
+        &self,
+        paid: &mut Vec<f32>,
+        _: &[Action],
+        _: &mut C,
+        _: &mut S,
+    ) -> Turn {
+        paid.push(if self.1.exists() { f32::NAN } else { 1.0 });
+        Turn::new(1, Status::Ended)
     }
 
-    /// One choice, which pays 1 until this file exists, and NaN from then on.
-    struct Spoiled(Spec, PathBuf);
-
-    impl Game for Spoiled {
-        type State = Vec<f32>;
-
-        fn spec(&self) -> &Spec {
-            &self.0
-        }
-
-        fn new_state(&self) -> Vec<f32> {
-            Vec::new()
-        }
-
-        fn reset<C: Chance + ?Sized>(&self, paid: &mut Vec<f32>, _: &mut C) -> Turn {
-            paid.clear();
-            Turn::new(0, Status::Running)
-        }
-
-        fn step<C: Chance + ?Sized, S: Sink + ?Sized>(
-            &self,
-            paid: &mut Vec<f32>,
-            _: &[Action],
-            _: &mut C,
-            _: &mut S,
-        ) -> Turn {
-            paid.push(if self.1.exists() { f32::NAN } else { 1.0 });
-            Turn::new(1, Status::Ended)
-        }
-
-        fn due<'a>(&'a self, paid: &'a Vec<f32>) -> &'a [Agent] {
-            &[0][paid.len()..]
-        }
-
-        fn legal(&self, _: &Vec<f32>, _: Agent) -> Mask {
-            Mask::first(2)
-        }
-
-        fn sense(&self, _: &Vec<f32>, _: Agent, _: usize) -> f32 {
-            0.0
-        }
-
-        fn rewards<'a>(&'a self, paid: &'a Vec<f32>) -> &'a [f32] {
-            paid
-        }
+    fn due<'a>(&'a self, paid: &'a Vec<f32>) -> &'a [Agent] {
+        &[0][paid.len()..]
     }
 
-    #[test]
-    fn a_loss_that_stops_being_finite_ends_the_run_and_keeps_the_last_good_checkpoint() {
-        let (sandbox, mut registry) = (Sandbox::new(), hexgym::Registry::default());
-        let checkpoint = sandbox.path("out/seed-0/checkpoint.bin");
-        registry.games.add("spoiled", "", move |_, _| {
-            let role =
-                Role::new("any", vec![Sense::new("none", SenseKind::Flag, "")], vec!["a".into(), "b".into()]);
-            Ok(AnyGame::new(Spoiled(Spec::new("spoiled", 1, &["one"], role), checkpoint.clone())))
-        });
-        sandbox.write("e.toml", "game = 'spoiled'\nepisodes = 1e11\nevaluation.episodes = 1\ntrainer = { kind = 'ppo', hidden = [2] }");
-        let [file, out] = ["e.toml", "out"].map(|name| sandbox.path(name).display().to_string());
-        let train = || hexgym::command_line(&registry, ["hexgym", "train", &file, "--out", &out]);
-        assert_eq!(train(), 1);
-        let kept = sandbox.results("out");
-        assert_ne!(sandbox.json("check out/seed-0/checkpoint.bin")["summary"], "after 0 episodes");
-        assert!(train() == 1 && sandbox.results("out") == kept);
-        sandbox.run("check out/seed-0/mind.json");
+    fn legal(&self, _: &Vec<f32>, _: Agent) -> Mask {
+        Mask::first(2)
     }
+
+    fn sense(&self, _: &Vec<f32>, _: Agent, _: usize) -> f32 {
+        0.0
+    }
+
+    fn rewards<'a>(&'a self, paid: &'a Vec<f32>) -> &'a [f32] {
+        paid
+    }
+}
+
+#[test]
+fn a_loss_that_stops_being_finite_ends_the_run_and_keeps_the_last_good_checkpoint() {
+    let (sandbox, mut registry) = (Sandbox::new(), hexgym::Registry::default());
+    let checkpoint = sandbox.path("out/seed-0/checkpoint.bin");
+    registry.games.add("spoiled", "", move |_, _| {
+        let role =
+            Role::new("any", vec![Sense::new("none", SenseKind::Flag, "")], vec!["a".into(), "b".into()]);
+        Ok(AnyGame::new(Spoiled(Spec::new("spoiled", 1, &["one"], role), checkpoint.clone())))
+    });
+    sandbox.write("e.toml", "game = 'spoiled'\nepisodes = 1e11\nevaluation.episodes = 1\ntrainer = { kind = 'ppo', hidden = [2] }");
+    let [file, out] = ["e.toml", "out"].map(|name| sandbox.path(name).display().to_string());
+    let train = || hexgym::command_line(&registry, ["hexgym", "train", &file, "--out", &out]);
+    assert_eq!(train(), 1);
+    let kept = sandbox.results("out");
+    assert_ne!(sandbox.json("check out/seed-0/checkpoint.bin")["summary"], "after 0 episodes");
+    assert!(train() == 1 && sandbox.results("out") == kept);
+    sandbox.run("check out/seed-0/mind.json");
 }

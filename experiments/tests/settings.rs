@@ -6,7 +6,6 @@ use common::Sandbox;
 use std::collections::{BTreeMap, BTreeSet};
 
 const PAGES: &[&str] = &[
-    #[cfg(feature = "ppo")]
     include_str!("../../docs/reference/ppo.md"),
     include_str!("../../docs/guides/trainers.md"),
     include_str!("../../docs/reference/evolution.md"),
@@ -75,7 +74,6 @@ fn case(key: &str) -> (&'static str, &'static str) {
 }
 
 #[test]
-#[cfg_attr(feature = "ppo", ignore = "slow: .ci/full gpu")]
 fn every_setting_of_every_trainer_changes_its_result() {
     let sandbox = Sandbox::new();
     sandbox.write("script.toml", SCRIPT);
@@ -83,8 +81,7 @@ fn every_setting_of_every_trainer_changes_its_result() {
     sandbox.write("net.toml", include_str!("../../minds/tests/data/petri-v1.toml"));
     let (mut curves, mut ignored) = (BTreeMap::new(), Vec::new());
     let trainers = hexgym::Registry::default().trainers;
-    // A build with `ppo` is a second run of the tests, which need not repeat the first.
-    for kind in trainers.kinds().iter().filter(|kind| (kind.name() == "ppo") == cfg!(feature = "ppo")) {
+    for kind in trainers.kinds() {
         let takes = |key: &str| kind.settings().iter().any(|(known, _)| *known == key);
         // The curve shows how the mind plays, where its file might only repeat the setting.
         let mut curve = |changes: &[&str]| {

@@ -128,7 +128,7 @@ fn half_finished_battles_in_format_version_1_go_on_and_keep_their_past() {
     sandbox.copy_in("battles-v1", ".");
     for entry in sandbox.path("").read_dir().unwrap() {
         let kind = entry.unwrap().file_name().into_string().unwrap();
-        if kind == "sweep" || (kind == "ppo" && !cfg!(feature = "ppo")) {
+        if kind == "sweep" {
             continue;
         }
         let (train, curves) =

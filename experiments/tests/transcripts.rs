@@ -89,17 +89,10 @@ fn every_built_in_game_keeps_its_observations_and_masks() {
     insta::assert_snapshot!("observations", signatures);
 }
 
-/// PPO is left out, because its bytes depend on the processor.
 #[test]
 fn every_trainer_keeps_the_bytes_of_a_short_run() {
     let (sandbox, mut signatures) = (Sandbox::new(), String::new());
-    for kind in hexgym::Registry::default()
-        .trainers
-        .kinds()
-        .iter()
-        .map(|kind| kind.name())
-        .filter(|&kind| kind != "ppo")
-    {
+    for kind in hexgym::Registry::default().trainers.kinds().iter().map(|kind| kind.name()) {
         for (game, opponent, episodes) in
             [("duel:soldier,brute", "random", 3000), ("skirmish-3v3", "brawler", 300)]
         {

@@ -62,9 +62,10 @@ fn networks_of_every_shape_play_alike() {
 #[test]
 fn linear_networks_over_any_of_the_first_senses_play_alike() {
     for game in [duel("soldier", "soldier"), duel("brute", "brute")] {
-        for subset in 1..1 << Decisions::SENSES {
-            let senses: Vec<usize> =
-                (0..Decisions::SENSES).filter(|sense| subset >> sense & 1 == 1).collect();
+        for subset in 1..1 << hexgym_env::simd::SenseColumns::SENSES {
+            let senses: Vec<usize> = (0..hexgym_env::simd::SenseColumns::SENSES)
+                .filter(|sense| subset >> sense & 1 == 1)
+                .collect();
             let network = Network::new(game.spec(), &[0], &senses, &[], Seed::new(0)).unwrap();
             let mut rng = Seed::new(subset).rng();
             let weight = |_| if subset % 3 == 0 { rng.below(3) as f64 - 1.0 } else { rng.unit() - 0.5 };

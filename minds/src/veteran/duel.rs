@@ -4,9 +4,9 @@ use super::choice_cache::{ChoiceCache, ChoiceCaches, FIRST_SKILL, FREE, STUNNED,
 use super::foresight::{Foresight, Position};
 use super::time_to_kill::mean_damage;
 use super::{Choice, Tactics, senses};
+use hexgym_env::Decisions;
 use hexgym_env::combat::SkillKind;
 use hexgym_env::combat::fighter::{Fighter, Phase};
-use hexgym_env::Decisions;
 use hexgym_env::simd::{LANES, SenseColumns, each_lane};
 use hexgym_env::{Action, Agent, Mask, SenseKind, Spec, View};
 use std::sync::Arc;

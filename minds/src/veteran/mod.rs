@@ -11,8 +11,8 @@ mod time_to_kill;
 
 use crate::{AnyMind, Blueprint};
 use choice_cache::ChoiceCaches;
-use hexgym_env::input::{InputError, Result};
 use hexgym_env::Decisions;
+use hexgym_env::input::{InputError, Result};
 use hexgym_env::{Action, Agent, Mask, Mind, Rng, Role, Spec, View};
 use migration::Binding;
 use std::sync::Arc;
