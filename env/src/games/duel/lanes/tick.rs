@@ -148,7 +148,7 @@ fn settle<S: Simd, const WHOLE: bool>(
     let (mut ends, stunned) = (ticks_left.simd_eq(0), suffers.stun.simd_gt(0));
     if WHOLE {
         // A death ends the duel at once, so the victim's phase ends only if it was a wind-up that came first.
-        ends &= hp.simd_gt(0) | leads & span.look_up(&tables.winds_up, doing).simd_gt(0);
+        ends &= hp.simd_gt(0) | (span.live & leads & span.look_up(&tables.winds_up, doing).simd_gt(0));
     }
     let owed = span.only(ends | stunned, span.look_up(&tables.owed, doing));
     let stun = suffers.stun.max(span.only(doing.simd_eq(STUNNED), ticks_left));
