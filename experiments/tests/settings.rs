@@ -134,3 +134,17 @@ fn the_manual_and_the_trainers_have_the_same_settings() {
     }
     assert_eq!(documented, taken);
 }
+
+#[test]
+fn describe_gives_every_setting_its_values_and_default() {
+    let sandbox = Sandbox::new();
+    for kind in hexgym::Registry::default().trainers.kinds() {
+        let described = sandbox.json(&format!("describe {}", kind.name()));
+        for setting in described["settings"].as_array().unwrap() {
+            let has = |key: &str| setting[key].as_str().is_some_and(|words| !words.is_empty());
+            assert!(has("about") && has("values") && has("default"), "{}: {setting}", kind.name());
+        }
+    }
+    let text = sandbox.run("describe wolf-phc");
+    assert!(text.contains("values: a number from 1 to 1000") && text.contains("default: 4.0"), "{text}");
+}
