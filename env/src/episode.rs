@@ -32,6 +32,33 @@ pub(crate) fn streams(seed: Seed) -> (Rng, Rng) {
     (seed.rng(), seed.child(0).rng())
 }
 
+/// Yields an index and a seed for each episode of a range, some number of times over. The indices go on rising when the
+/// seeds repeat.
+pub(crate) struct Schedule {
+    seed: Seed,
+    episodes: Range<u64>,
+    next_episode: u64,
+    pub indices: Range<u64>,
+}
+
+impl Schedule {
+    pub fn new(seed: Seed, episodes: Range<u64>, times: u64) -> Self {
+        let indices = episodes.start..episodes.start + episodes.end.saturating_sub(episodes.start) * times;
+        Self { seed, next_episode: episodes.start, episodes, indices }
+    }
+}
+
+impl Iterator for Schedule {
+    type Item = (u64, Seed);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(u64, Seed)> {
+        let (index, episode) = (self.indices.next()?, self.next_episode);
+        self.next_episode = if episode + 1 == self.episodes.end { self.episodes.start } else { episode + 1 };
+        Some((index, self.seed.child(episode)))
+    }
+}
+
 impl<State> Episode<State> {
     /// Storage for episodes of `game`. It counts as ended until it is started.
     pub fn new(game: &impl Game<State = State>) -> Self {

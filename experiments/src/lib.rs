@@ -47,4 +47,4 @@ pub use running::{EvaluateResult, MatchSettings, SolveResult, SolveSettings, eva
 pub use running::{Point, TrainResult, TrainSettings, train};
 pub use stats::Estimate;
 #[doc(hidden)]
-pub use {base::Session as Host, base::misfit, cli::command_line_through, reporting::describe};
+pub use {base::misfit, cli::command_line_through, reporting::describe};

@@ -1,7 +1,7 @@
 //! `AnyMind`: a mind whose type is chosen at run time.
 
+use crate::lookup::TablePlayer;
 use crate::prefer::Prefer;
-use crate::table::TablePlayer;
 use hexgym_env::Decisions;
 use hexgym_env::{Action, Mind, Random, Rng, View};
 

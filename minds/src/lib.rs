@@ -20,6 +20,7 @@ mod counted;
 mod fallback;
 mod fault;
 mod file;
+mod lookup;
 mod missing;
 mod network;
 #[doc(hidden)]

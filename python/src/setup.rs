@@ -141,8 +141,8 @@ impl Setup {
             opponent,
             ally: ally.as_ref().map(MindArgument::of).transpose()?,
         };
-        let (seats, warnings) = interruptibly(py, |host| {
-            Pool::new(0)?.install(|| seating.seats(&host.registry().minds).map_err(exception))
+        let (seats, warnings) = interruptibly(py, |session| {
+            Pool::new(0)?.install(|| seating.seats(&session.registry().minds).map_err(exception))
         })?;
         warnings.into_iter().chain(folder.warnings()).try_for_each(|warning| warn(py, warning))?;
         if spec.members(faction).all(|agent| seats[agent].is_some()) {

@@ -1,7 +1,7 @@
 //! A thread pool that is safe across a fork, and a way to run work that Ctrl-C can interrupt.
 
 use crate::errors::with_minds;
-use hexgym::Host;
+use hexgym::Session;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -65,20 +65,20 @@ impl Drop for Pool {
 
 /// Runs `work` on another thread, while this thread lets Python handle signals. If a handler raises an exception,
 /// the work is asked to stop, and the exception is returned once it has.
-pub fn interruptibly<T: Send>(py: Python, work: impl FnOnce(&Host) -> PyResult<T> + Send) -> PyResult<T> {
-    let host = &Host::default();
+pub fn interruptibly<T: Send>(py: Python, work: impl FnOnce(&Session) -> PyResult<T> + Send) -> PyResult<T> {
+    let session = &Session::default();
     py.detach(|| {
         std::thread::scope(|scope| {
             let (working, done) = channel::<()>();
             let worker = scope.spawn(move || {
                 let _working = working;
-                with_minds(|| work(host))
+                with_minds(|| work(session))
             });
             let mut signalled = Ok(());
             while signalled.is_ok()
                 && done.recv_timeout(BETWEEN_SIGNAL_CHECKS) == Err(RecvTimeoutError::Timeout)
             {
-                signalled = Python::attach(|py| py.check_signals()).inspect_err(|_| host.interrupt());
+                signalled = Python::attach(|py| py.check_signals()).inspect_err(|_| session.interrupt());
             }
             let result = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             signalled.and(result)

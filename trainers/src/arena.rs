@@ -3,7 +3,7 @@
 use crate::evaluate::JOB_SIZE;
 use crate::parallel;
 use crate::{Progress, Task};
-use hexgym_env::gym::{Tally, play};
+use hexgym_env::gym::{Tally, play_lineups};
 use hexgym_env::input::Result;
 use hexgym_env::{Agent, Game, Mask, Seed, WithGame};
 use hexgym_minds::{AnyMind, Blueprint, Counted, bind_all};
@@ -150,27 +150,31 @@ impl<'a> Arena<'a> {
         candidates: &[T],
         make: impl Fn(&T) -> Result<Arc<dyn Blueprint>> + Sync,
     ) -> Result<Vec<Score>> {
-        parallel::try_map(candidates, |candidate| self.score_one(&*make(candidate)?))
+        // Candidates with few matches each play together, so that they fill the game's lanes.
+        let longest = self.fixtures.iter().map(|fixture| fixture.episodes.end - fixture.episodes.start).max();
+        let together = (self.task.game.spec().lockstep / longest.unwrap_or(1) as usize).max(1);
+        let score = |group: &[T]| {
+            let minds = group.iter().map(|candidate| self.task.bind_learners(&*make(candidate)?));
+            self.score_together(&minds.collect::<Result<Vec<_>>>()?)
+        };
+        Ok(parallel::try_map(candidates.chunks(together), score)?.concat())
     }
 
     pub fn score_one(&self, mind: &dyn Blueprint) -> Result<Score> {
-        let own = self.task.bind_learners(mind)?;
-        let play = |fixture: &Fixture| -> Result<Score> {
+        Ok(self.score_together(&[self.task.bind_learners(mind)?])?.remove(0))
+    }
+
+    /// Scores minds as [`Task::bind_learners`] returns them.
+    fn score_together(&self, candidates: &[Vec<Option<AnyMind>>]) -> Result<Vec<Score>> {
+        let play = |fixture: &Fixture| -> Result<Vec<Score>> {
             self.task.check_going()?;
-            // Only the choices of the mind being scored are summed, so no other mind may count for it.
-            let counted = |(mind, other): (_, &Option<_>)| Counted {
-                mind,
-                choices: [0; Mask::CAPACITY],
-                pooled: other.is_none(),
-            };
-            let minds = fixture.lineup(&own).zip(&fixture.others).map(counted).collect();
-            Ok(self.task.game.specialise(PlayFixture { seed: self.seed, fixture, minds }))
+            Ok(self.task.game.specialise(PlayFixture { seed: self.seed, fixture, candidates }))
         };
-        let mut total = Score::none();
-        for score in parallel::try_map(&self.fixtures, play)? {
-            total.add(score.tally, &score.choices);
+        let mut totals = vec![Score::none(); candidates.len()];
+        for scores in parallel::try_map(&self.fixtures, play)? {
+            totals.iter_mut().zip(scores).for_each(|(total, score)| total.add(score.tally, &score.choices));
         }
-        Ok(total)
+        Ok(totals)
     }
 }
 
@@ -184,21 +188,34 @@ impl Fixture {
 struct PlayFixture<'a> {
     seed: Seed,
     fixture: &'a Fixture,
-    minds: Vec<Counted>,
+    candidates: &'a [Vec<Option<AnyMind>>],
 }
 
 impl WithGame for PlayFixture<'_> {
-    type Output = Score;
+    type Output = Vec<Score>;
 
-    fn with<G: Game + Clone>(mut self, game: &G) -> Score {
+    fn with<G: Game + Clone>(self, game: &G) -> Vec<Score> {
         let Fixture { others, faction, episodes } = self.fixture;
-        let mut score = Score {
-            tally: play(game, &mut self.minds, *faction, self.seed, episodes.clone()),
-            ..Score::none()
+        // Only the choices of the mind being scored are summed, so no other mind may count for it.
+        let counted = |(mind, other): (_, &Option<_>)| Counted {
+            mind,
+            choices: [0; Mask::CAPACITY],
+            pooled: other.is_none(),
         };
-        for (own, _) in self.minds.iter().zip(others).filter(|(_, other)| other.is_none()) {
-            score.add(Tally::default(), &own.choices);
-        }
-        score
+        let mut minds = Vec::with_capacity(self.candidates.len() * others.len());
+        self.candidates
+            .iter()
+            .for_each(|own| minds.extend(self.fixture.lineup(own).zip(others).map(counted)));
+        let mut tallies = vec![Tally::default(); self.candidates.len()];
+        play_lineups(game, &mut minds, *faction, self.seed, episodes.clone(), &mut tallies);
+        let score = |(tally, lineup): (Tally, &[Counted])| {
+            let mut score = Score { tally, ..Score::none() };
+            lineup
+                .iter()
+                .filter(|mind| mind.pooled)
+                .for_each(|own| score.add(Tally::default(), &own.choices));
+            score
+        };
+        tallies.into_iter().zip(minds.chunks(others.len())).map(score).collect()
     }
 }

@@ -1,11 +1,11 @@
 //! Maps as text: rows of symbols, and a legend.
 
+use super::MOST_SIDE;
 use super::terrain::{Terrain, symbol};
 use super::tiled::Import;
 use crate::input::{Node, Result};
 use std::collections::BTreeMap;
 
-pub(super) const MOST_SIDE: usize = 512;
 /// The most terrains that a file may define, besides the built-in ones.
 const MOST_TERRAINS: usize = 200;
 

@@ -22,6 +22,8 @@ pub struct KnownMap {
     pub posts: Vec<(Hex, usize)>,
 }
 
+const MOST_SIDE: usize = 512;
+
 /// An index into a [`Board`].
 pub(crate) type Cell = u32;
 

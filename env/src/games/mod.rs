@@ -10,6 +10,8 @@ mod specialise;
 
 #[doc(hidden)]
 pub use crate::briefing::{Briefing, Mission, Task};
+#[doc(hidden)]
+pub use battle::NUMERIC_SENSES;
 pub use battle::{Battle, BattleState};
 pub use duel::{Duel, DuelState};
 

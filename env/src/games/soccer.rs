@@ -23,8 +23,12 @@ pub(super) enum Form {
 
 pub(super) const FORMS: [(&str, &str, Form); 3] = [
     ("soccer", "Littman's grid soccer, to the first goal", Form::FirstGoal),
-    ("soccer-draws", "the same, with a 10% chance of a draw at each step, as in his tests", Form::GoalOrDraw),
-    ("soccer-match", "the same for 1,000 steps, with a fresh start after each goal", Form::Match),
+    (
+        "soccer-draws",
+        "soccer with a 10% chance of a draw at each step, as in Littman's tests",
+        Form::GoalOrDraw,
+    ),
+    ("soccer-match", "soccer for 1,000 steps, with a fresh start after each goal", Form::Match),
 ];
 
 pub(super) struct Soccer {

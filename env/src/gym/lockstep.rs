@@ -9,6 +9,7 @@ pub use super::ledger::Transitions;
 pub use crate::games::duel::lanes::LaneDecisions;
 
 use super::{Episode, Position};
+use crate::episode::Schedule;
 use crate::games::duel::lanes::{Lanes, Starts};
 use crate::simd::{LANES, each_lane};
 use crate::{Action, Agent, Game, Rng, Seed};
@@ -89,18 +90,23 @@ impl<G: Game> Lockstep<G> {
     /// Plays the episodes `seed.child(n)` for `n` in `episodes`, until all have finished.
     #[inline]
     pub fn play(&mut self, game: &G, cast: &mut impl Cast<G>, seed: Seed, episodes: Range<u64>) {
+        self.play_schedule(game, cast, Schedule::new(seed, episodes, 1));
+    }
+
+    #[inline]
+    pub(super) fn play_schedule(&mut self, game: &G, cast: &mut impl Cast<G>, episodes: Schedule) {
         match self.slots {
-            _ if !self.lanes.is_empty() => self.play_in_lanes(game, cast, seed, episodes),
-            1 => self.play_alone(game, cast, seed, episodes),
-            _ => self.play_in_turn(game, cast, seed, episodes),
+            _ if !self.lanes.is_empty() => self.play_in_lanes(game, cast, episodes),
+            1 => self.play_alone(game, cast, episodes),
+            _ => self.play_in_turn(game, cast, episodes),
         }
     }
 
     /// The fast path for one slot, which plays each episode straight through.
-    fn play_alone(&mut self, game: &G, cast: &mut impl Cast<G>, seed: Seed, episodes: Range<u64>) {
+    fn play_alone(&mut self, game: &G, cast: &mut impl Cast<G>, episodes: Schedule) {
         let episode = &mut self.episodes[0];
-        for index in episodes {
-            episode.start(game, seed.child(index));
+        for (index, seed) in episodes {
+            episode.start(game, seed);
             cast.begin(game, 0, index, episode.rng());
             while episode.running() {
                 cast.watch(game, 0, episode);
@@ -111,12 +117,12 @@ impl<G: Game> Lockstep<G> {
         }
     }
 
-    fn play_in_turn(&mut self, game: &G, cast: &mut impl Cast<G>, seed: Seed, mut waiting: Range<u64>) {
+    fn play_in_turn(&mut self, game: &G, cast: &mut impl Cast<G>, mut waiting: Schedule) {
         loop {
             let mut any = false;
             for (slot, episode) in self.episodes.iter_mut().enumerate() {
-                while let Some(index) = if episode.running() { None } else { waiting.next() } {
-                    episode.start(game, seed.child(index));
+                while let Some((index, seed)) = if episode.running() { None } else { waiting.next() } {
+                    episode.start(game, seed);
                     cast.begin(game, slot, index, episode.rng());
                     if !episode.running() {
                         cast.end(game, slot, episode);
@@ -149,8 +155,8 @@ impl<G: Game> Lockstep<G> {
         }
     }
 
-    fn play_in_lanes(&mut self, game: &G, cast: &mut impl Cast<G>, seed: Seed, episodes: Range<u64>) {
-        let (episode, mut waiting) = (&mut self.episodes[0], Starts::new(&self.lanes[0], seed, episodes));
+    fn play_in_lanes(&mut self, game: &G, cast: &mut impl Cast<G>, episodes: Schedule) {
+        let (episode, mut waiting) = (&mut self.episodes[0], Starts::new(&self.lanes[0], episodes));
         let firsts = || (0..).step_by(LANES);
         while !waiting.is_empty() || self.lanes.iter().any(|lanes| lanes.running() != 0) {
             for (first, lanes) in firsts().zip(&mut self.lanes) {

@@ -20,7 +20,7 @@ pub use ledger::{Ledger, Stakes, Transition};
 pub use multi::MultiEnv;
 #[doc(hidden)]
 pub use origin::Origin;
-pub use play::{Tally, play};
+pub use play::{Tally, play, play_lineups};
 #[doc(hidden)]
 pub use random_play::random_play;
 #[doc(hidden)]

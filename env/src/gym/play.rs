@@ -2,6 +2,7 @@
 
 use super::lockstep::{Cast, LaneDecisions, Lockstep};
 use super::{Episode, Position};
+use crate::episode::Schedule;
 use crate::games::duel::lanes::MOST_POINTS;
 use crate::simd::LANES;
 use crate::{Action, Agent, Game, Mind, Outcome, Rng, Seed, Status};
@@ -99,49 +100,78 @@ pub fn play<G: Game, M: Mind>(
     episodes: Range<u64>,
 ) -> Tally {
     assert_eq!(minds.len(), game.spec().agents.len(), "each agent needs a mind");
-    let count = episodes.end.saturating_sub(episodes.start);
-    let mut lockstep = Lockstep::fastest(game, count, minds.iter().all(Mind::is_memoryless));
+    let mut tally = [Tally::default()];
+    play_lineups(game, minds, faction, seed, episodes, &mut tally);
+    tally[0]
+}
+
+/// Does what [`play`] does for several lineups, and adds each one's results to its entry in `tallies`. `minds` holds
+/// the lineups in turn. They share the lanes, which a few episodes each would leave mostly idle.
+#[doc(hidden)]
+pub fn play_lineups<G: Game, M: Mind>(
+    game: &G,
+    minds: &mut [M],
+    faction: usize,
+    seed: Seed,
+    episodes: Range<u64>,
+    tallies: &mut [Tally],
+) {
+    let (count, lineups) = (episodes.end.saturating_sub(episodes.start), tallies.len() as u64);
+    let mut lockstep = Lockstep::fastest(game, count * lineups, minds.iter().all(Mind::is_memoryless));
     let mut policies: Vec<_> = minds.iter().map(Mind::shared_policy).collect();
     if !policies.windows(2).any(|pair| pair[0].is_some() && pair[0] == pair[1]) {
         policies.clear();
     }
-    let mut cast = Players { minds, policies, faction, earned: [0.0; LANES], tally: Tally::default() };
-    let mut total = Tally::default();
+    let mut cast = Players {
+        agents: minds.len() / tallies.len(),
+        minds,
+        policies,
+        faction,
+        episodes: 0..0,
+        slots: [(0, 0.0); LANES],
+        lineups: vec![(0, Tally::default()); tallies.len()],
+    };
     for first in episodes.clone().step_by(AT_ONCE as usize) {
-        lockstep.play(game, &mut cast, seed, first..episodes.end.min(first.saturating_add(AT_ONCE)));
-        total += std::mem::take(&mut cast.tally);
+        cast.episodes = first..episodes.end.min(first.saturating_add(AT_ONCE));
+        let schedule = Schedule::new(seed, cast.episodes.clone(), lineups);
+        lockstep.play_schedule(game, &mut cast, schedule);
+        tallies
+            .iter_mut()
+            .zip(&mut cast.lineups)
+            .for_each(|(total, (_, tally))| *total += std::mem::take(tally));
     }
-    total
 }
 
 struct Players<'a, M> {
+    agents: usize,
     minds: &'a mut [M],
     /// Each mind's [`Mind::shared_policy`]. The list is empty if no neighbours share one.
     policies: Vec<Option<usize>>,
     faction: usize,
-    /// The reward that `faction` has earned so far in each slot's episode.
-    earned: [f64; LANES],
-    tally: Tally,
+    /// The episodes that each lineup is playing now.
+    episodes: Range<u64>,
+    /// For each slot, its lineup, and the reward that `faction` has earned so far in its episode.
+    slots: [(usize, f64); LANES],
+    /// For each lineup, the set of slots that it plays in, and its results.
+    lineups: Vec<(u64, Tally)>,
 }
 
 impl<G: Game, M: Mind> Cast<G> for Players<'_, M> {
     #[inline(always)]
-    fn begin(&mut self, _game: &G, slot: usize, _index: u64, _rng: &mut Rng) {
-        self.minds.iter_mut().for_each(Mind::reset);
-        self.earned[slot] = 0.0;
+    fn begin(&mut self, _game: &G, slot: usize, index: u64, _rng: &mut Rng) {
+        let Range { start, end } = self.episodes;
+        let lineup = if index < end { 0 } else { ((index - start) / (end - start)) as usize };
+        self.lineups[self.slots[slot].0].0 &= !(1 << slot);
+        self.lineups[lineup].0 |= 1 << slot;
+        self.slots[slot] = (lineup, 0.0);
+        self.minds[lineup * self.agents..][..self.agents].iter_mut().for_each(Mind::reset);
     }
 
     #[inline(always)]
-    fn act(
-        &mut self,
-        game: &G,
-        _slot: usize,
-        agent: Agent,
-        at: &Position<G::State>,
-        rng: &mut Rng,
-    ) -> Action {
-        self.tally.decisions += 1;
-        self.minds[agent].act(&game.view(&at.state, agent), rng)
+    fn act(&mut self, game: &G, slot: usize, agent: Agent, at: &Position<G::State>, rng: &mut Rng) -> Action {
+        let lineup = self.slots[slot].0;
+        self.lineups[lineup].1.decisions += 1;
+        self.minds[lineup * self.agents + agent].act(&game.view(&at.state, agent), rng)
     }
 
     /// Agents that share a policy and follow each other among those due choose as one batch.
@@ -154,31 +184,38 @@ impl<G: Game, M: Mind> Cast<G> for Players<'_, M> {
                 |agent, position, rng| self.act(game, 0, agent, position, rng),
             );
         }
-        let mut first = 0;
+        let (lineup, mut first) = (self.slots[0].0, 0);
+        let (minds, policies) =
+            (&mut self.minds[lineup * self.agents..], &self.policies[lineup * self.agents..]);
         while let [agent, later @ ..] = &game.due(episode.state())[first..] {
-            let (agent, policy) = (*agent, self.policies[*agent]);
-            let alike = |&&other: &&Agent| policy.is_some() && self.policies[other] == policy;
+            let (agent, policy) = (*agent, policies[*agent]);
+            let alike = |&&other: &&Agent| policy.is_some() && policies[other] == policy;
             let end = first + 1 + later.iter().take(LANES - 1).take_while(alike).count();
-            episode.consult_together(game, first..end, &mut self.minds[agent]);
+            episode.consult_together(game, first..end, &mut minds[agent]);
             first = end;
         }
-        self.tally.decisions += first as u64;
+        self.lineups[lineup].1.decisions += first as u64;
     }
 
     #[inline(always)]
     fn act_in_lanes(&mut self, _first: usize, agent: Agent, decisions: &mut LaneDecisions) {
-        self.tally.decisions += u64::from(decisions.lanes().count_ones());
-        self.minds[agent].act_together(decisions);
+        for (lineup, (slots, tally)) in self.lineups.iter_mut().enumerate() {
+            if let Some(mut own) = decisions.among(*slots) {
+                tally.decisions += u64::from(own.lanes().count_ones());
+                self.minds[lineup * self.agents + agent].act_together(&mut own);
+            }
+        }
     }
 
     #[inline(always)]
     fn earn(&mut self, game: &G, slot: usize, at: &Position<G::State>) {
-        self.earned[slot] +=
+        self.slots[slot].1 +=
             game.rewards(&at.state).get(self.faction).map_or(0.0, |&earned| f64::from(earned));
     }
 
     #[inline(always)]
     fn end(&mut self, game: &G, slot: usize, episode: &Episode<G::State>) {
-        self.tally.count(game, episode.position(), self.faction, self.earned[slot]);
+        let (lineup, earned) = self.slots[slot];
+        self.lineups[lineup].1.count(game, episode.position(), self.faction, earned);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Input, Network, check_shape};
 use crate::file::{Origin, parse_json, to_json};
-use crate::table::check_bins;
+use crate::lookup::check_bins;
 use hexgym_env::input::{Folder, InputError, Result, Source};
 use serde::Deserialize;
 use std::collections::BTreeSet;

@@ -4,7 +4,7 @@ use super::Network;
 use super::matrix::{Matrix, Segment};
 use super::perceptron::{Activations, Perceptron};
 use super::wiring::Wiring;
-use crate::table::ROW_ALIGNMENT;
+use crate::lookup::ROW_ALIGNMENT;
 use fearless_simd::Level;
 use hexgym_env::simd::Linear;
 use hexgym_env::{Action, Decisions, Rng, View};
@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 pub(super) struct Packed {
     pub wiring: Arc<Wiring>,
     pub perceptron: Perceptron,
-    /// The number of output scores: the role's action count, padded for [`best`](crate::table::best).
+    /// The number of output scores: the role's action count, padded for [`best`](crate::lookup::best).
     pub scores: usize,
     /// The network in linear form, for scoring many duels at once. It is built on first use, because many
     /// candidates in a search never play enough duels at once to need it.

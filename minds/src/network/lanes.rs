@@ -6,10 +6,10 @@
 
 use super::inference::{Packed, bounded};
 use super::matrix::Segment;
-use crate::table::best;
+use crate::lookup::best;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8};
-use hexgym_env::simd::{Column, LANES, Linear, SenseColumns, Term, each_lane};
+use hexgym_env::simd::{Column, Linear, SenseColumns, Term, each_lane};
 use hexgym_env::{Role, dispatch_up_to_avx2};
 
 /// A sense with more values than this is not worth a lookup table.
@@ -83,19 +83,15 @@ fn linear(network: &Packed, rows: &[Segment], Readings { inputs, readings }: &Re
 
 #[inline(always)]
 fn lane_by_lane<S: Simd>(simd: S, rows: &[Segment], readings: &Readings, columns: SenseColumns) -> Column {
-    let (mut scores, mut ties) = ([weights(&rows[rows.len() - 1]); LANES], Column::default());
-    // The lanes' sums do not depend on each other, so taking one input at a time lets the processor overlap them.
-    for &(sense, first) in &readings.inputs {
-        let (values, readings) = (columns.senses[sense], &readings.readings[first..]);
-        for lane in each_lane(columns.lanes) {
-            let (row, factor) = readings[values[lane] as usize];
-            let [weights, sums] = [weights(&rows[row as usize]), scores[lane]];
-            let (weights, sums) = (f32x8::load_array(simd, weights), f32x8::load_array(simd, sums));
-            scores[lane] = f32x8::splat(simd, factor).mul_add_precise(weights, sums).to_array();
-        }
-    }
+    let (biases, mut ties) = (weights(&rows[rows.len() - 1]), Column::default());
     for lane in each_lane(columns.lanes) {
-        ties[lane] = best(bounded(&mut scores[lane]), columns.legal(lane)).1.bits() as i16;
+        let mut sums = f32x8::load_array(simd, biases);
+        for &(sense, first) in &readings.inputs {
+            let (row, factor) = readings.readings[first + columns.senses[sense][lane] as usize];
+            sums = f32x8::splat(simd, factor)
+                .mul_add_precise(f32x8::load_array(simd, weights(&rows[row as usize])), sums);
+        }
+        ties[lane] = best(bounded(&mut sums.to_array()), columns.legal(lane)).1.bits() as i16;
     }
     ties
 }

@@ -14,7 +14,7 @@ pub use perceptron::{Activations, Perceptron};
 
 use crate::blueprint::expect_parameters;
 use crate::file::Origin;
-use crate::table::best;
+use crate::lookup::best;
 use crate::{AnyMind, Blueprint, MindFile, Parameter, missing};
 use fearless_simd::Level;
 use hexgym_env::Decisions;

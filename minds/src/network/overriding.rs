@@ -4,7 +4,7 @@
 use super::inference::Packed;
 use super::{Network, leading_actions};
 use crate::file::parse_json;
-use crate::table::best;
+use crate::lookup::best;
 use crate::{AnyMind, Blueprint, Fallback, MindFile, Minds, Parameter};
 use fearless_simd::Level;
 use hexgym_env::InstructionSet;

@@ -3,8 +3,8 @@
 //! The fallback is asked first, and the action that it advises is removed from the table's choices, because
 //! taking it is the same as deferring. An action's cell is therefore the value of taking it against the advice.
 
-use super::{Bound, best};
 use crate::AnyMind;
+use crate::lookup::{Bound, best};
 use hexgym_env::{Action, Mask, Mind, Rng, View};
 use std::sync::Arc;
 

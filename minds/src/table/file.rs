@@ -1,8 +1,8 @@
 //! A table as JSON, with one line for each row.
 
 use super::Table;
-use super::grid::count_states;
 use crate::file::{Origin, parse_json, to_json};
+use crate::lookup::count_states;
 use crate::{Fallback, Minds};
 use hexgym_env::Axis;
 use hexgym_env::input::{Folder, InputError, Result, Source};

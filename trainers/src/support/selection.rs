@@ -4,7 +4,7 @@
 //! on fresh episodes, which is called a trial. At the end, the best snapshots, the last mind and the first are
 //! compared in a final, where all play the same episodes.
 
-use super::checkpoint::{decode, encode};
+use super::checkpoint::{Encoded, decode, encode};
 use crate::arena::{Arena, Score, fitness};
 use crate::{Progress, Task, TrainError, Trainer};
 use hexgym_env::gym::Tally;
@@ -273,7 +273,12 @@ impl Trainer for Selector {
             .iter()
             .map(|candidate| (candidate.text(), candidate.trained, candidate.tally))
             .collect();
-        encode(&(self.counts, self.start.as_ref().map(|start| start.tally), shortlist, self.inner.save()))
+        encode(&(
+            self.counts,
+            self.start.as_ref().map(|start| start.tally),
+            shortlist,
+            Encoded(self.inner.save()),
+        ))
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {

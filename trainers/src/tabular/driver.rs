@@ -2,7 +2,7 @@
 
 use super::players::TrainingPlayers;
 use super::{Learner, TableRecipe};
-use crate::support::checkpoint::{decode, encode};
+use crate::support::checkpoint::{Encoded, decode, encode};
 use crate::{Progress, Task, TrainError, Trainer};
 use hexgym_env::lockstep::Lockstep;
 use hexgym_env::{Game, Seed, WithGame};
@@ -93,7 +93,10 @@ impl<G: Game> Trainer for Driver<G> {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(self.played, self.players.learners.iter().map(Learner::save).collect::<Vec<_>>()))
+        encode(&(
+            self.played,
+            self.players.learners.iter().map(Learner::save).map(Encoded).collect::<Vec<_>>(),
+        ))
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {

@@ -5,7 +5,7 @@ use super::prior::{Prior, RowPrior};
 use super::rule::{Dimensions, Frozen, Situation};
 use super::{Rule, TableRecipe};
 use crate::TrainError;
-use crate::support::checkpoint::{decode, encode};
+use crate::support::checkpoint::{Encoded, decode, encode};
 use crate::support::prefetch::prefetch;
 use hexgym_env::lockstep::{LaneDecisions, Transitions};
 use hexgym_env::simd::each_lane;
@@ -157,7 +157,7 @@ impl Learner {
     }
 
     pub fn save(&self) -> Vec<u8> {
-        encode(&(self.decisions, &self.keys, self.rule.save()))
+        encode(&(self.decisions, &self.keys, Encoded(self.rule.save())))
     }
 
     pub fn load(&mut self, spec: &Spec, saved: &[u8]) -> Result<(), TrainError> {

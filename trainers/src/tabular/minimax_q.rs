@@ -7,7 +7,7 @@ use super::td::Td;
 use super::values::Values;
 use super::{Algorithm, q_learning};
 use crate::TrainError;
-use crate::support::checkpoint::{decode, encode};
+use crate::support::checkpoint::{Encoded, decode, encode};
 use crate::support::matrix_game::MatrixGame;
 use crate::support::schedule::{Clock, Schedule};
 use hexgym_env::{Action, Mask, Rng};
@@ -215,7 +215,7 @@ impl Rule for MinimaxQ {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(self.alone.values.save(), self.together.save(), &self.kept))
+        encode(&(Encoded(self.alone.values.save()), self.together.save(), &self.kept))
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {

@@ -8,7 +8,7 @@ use super::td::Td;
 use super::values::restore;
 use super::{Algorithm, q_learning};
 use crate::TrainError;
-use crate::support::checkpoint::{decode, encode};
+use crate::support::checkpoint::{Encoded, decode, encode};
 use crate::support::schedule::{RATE, Schedule};
 use crate::support::settings::{settings, spelled};
 use hexgym_env::input::{Node, Result, unknown};
@@ -194,7 +194,7 @@ impl Rule for Phc {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(self.td.values.save(), &self.policy, &self.average))
+        encode(&(Encoded(self.td.values.save()), &self.policy, &self.average))
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {

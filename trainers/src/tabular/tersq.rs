@@ -5,7 +5,7 @@ use super::rule::{Experience, Moment, Rule, RuleFactory, Situation};
 use super::td::Td;
 use super::{Algorithm, q_learning};
 use crate::TrainError;
-use crate::support::checkpoint::{decode, encode};
+use crate::support::checkpoint::{Encoded, decode, encode};
 use crate::support::schedule::Clock;
 use crate::support::settings::{Parsed, settings};
 use hexgym_env::{Action, Mask, Rng};
@@ -135,7 +135,7 @@ impl Rule for Tersq {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(self.td.values.save(), &self.record))
+        encode(&(Encoded(self.td.values.save()), &self.record))
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {

@@ -7,7 +7,7 @@ use super::recombine::{Brood, Parent};
 use super::{Algorithm, TableRecipe, phc, sarsa};
 use crate::arena::{Arena, Score, Standing, plays_itself, ranking};
 use crate::parallel;
-use crate::support::checkpoint::{decode, encode};
+use crate::support::checkpoint::{Encoded, decode, encode};
 use crate::support::settings::{OneOf, settings, to_table};
 use crate::{Kind, Progress, Recipe, Task, TrainError, Trainer};
 use hexgym_env::input::{Node, Result};
@@ -205,7 +205,7 @@ impl Trainer for Population {
     }
 
     fn save(&self) -> Vec<u8> {
-        let members: Vec<Vec<u8>> = self.members.iter().map(|member| member.save()).collect();
+        let members: Vec<_> = self.members.iter().map(|member| Encoded(member.save())).collect();
         encode(&(self.generations, self.champion, self.standing, members))
     }
 

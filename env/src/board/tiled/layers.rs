@@ -1,6 +1,6 @@
 //! The tiles of a layer, in any of Tiled's encodings.
 
-use super::super::map::MOST_SIDE;
+use super::super::MOST_SIDE;
 use super::xml::Element;
 use crate::input::Result;
 use base64::Engine;

@@ -10,8 +10,8 @@ mod objects;
 mod tilesets;
 mod xml;
 
+use super::MOST_SIDE;
 use super::Terrain;
-use super::map::MOST_SIDE;
 use crate::input::{Node, Result};
 use layout::Layout;
 use legend::{Legend, REST};

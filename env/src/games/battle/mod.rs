@@ -15,6 +15,7 @@ mod tests;
 
 pub use display::Stage;
 pub use model::BattleState;
+pub use perception::senses::NUMERIC_SENSES;
 
 use crate::any_game::ByRef;
 use crate::board::Map;

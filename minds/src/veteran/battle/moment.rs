@@ -4,9 +4,10 @@ use super::InBattle;
 use super::enemy::Enemy;
 use super::memory::Memory;
 use hexgym_env::board::Hex;
+use hexgym_env::games::NUMERIC_SENSES;
 use hexgym_env::{Mask, Role, View};
 
-/// The names of the senses that the veteran reads. Each list follows the role's order, which is the quickest to read.
+/// The names of the senses that the veteran reads.
 const OWN: [&str; 19] = [
     "hp",
     "fp",
@@ -72,6 +73,10 @@ fn find_for_each<const N: usize, const PLACES: usize>(
     let first = find(role, names)?;
     let stride = role.sense(second)? - first[0];
     Some(std::array::from_fn(|place| first.map(|sense| sense + place * stride)))
+}
+
+fn among<const N: usize>(numbers: &[f32; NUMERIC_SENSES.len()], senses: &[usize; N]) -> [f32; N] {
+    std::array::from_fn(|place| numbers[senses[place]])
 }
 
 fn read<const N: usize>(view: &dyn View, senses: &[usize; N]) -> [f32; N] {
@@ -172,14 +177,15 @@ pub(super) struct Moment<'a> {
 
 impl<'a> Moment<'a> {
     pub fn read(tactics: &'a InBattle, view: &dyn View) -> Self {
-        let senses = &tactics.senses;
+        // Reading all of these in one call is quicker than reading only some.
+        let (senses, numbers) = (&tactics.senses, &read(view, &NUMERIC_SENSES));
         let [hp, fp, ammunition, cover, cover_distance, slowness, terrain_hp, rest @ ..] =
-            read(view, &senses.own);
+            among(numbers, &senses.own);
         let [foes_near, allies_near, carrying, objective_distance, ahead, right, rest @ ..] = rest;
         let [ordered_foe, inside, score, wounded_distance, wounded_percent, healer_distance] = rest;
         let [strengthened, disabled, foe_weakened, foe_disabled] =
             senses.effects.map_or([false; 4], |senses| read(view, &senses).map(|flag| flag != 0.0));
-        let nearest = Self::read_foe(tactics, view, 0);
+        let nearest = Self::read_foe(tactics, numbers, 0);
         let mut now = Self {
             legal: view.legal(),
             remaining: Mask::EMPTY,
@@ -212,15 +218,15 @@ impl<'a> Moment<'a> {
         while now.tracked < FOES && now.foes[now.tracked].distance > 0.0 {
             now.tracked += 1;
             if now.tracked < FOES {
-                now.foes[now.tracked] = Self::read_foe(tactics, view, now.tracked);
+                now.foes[now.tracked] = Self::read_foe(tactics, numbers, now.tracked);
             }
         }
         now
     }
 
-    #[inline]
-    fn read_foe(tactics: &'a InBattle, view: &dyn View, index: usize) -> Foe<'a> {
-        let [distance, ahead, right, hp, hp_percent, rest @ ..] = read(view, &tactics.senses.foes[index]);
+    #[inline(always)]
+    fn read_foe(tactics: &'a InBattle, numbers: &[f32; NUMERIC_SENSES.len()], index: usize) -> Foe<'a> {
+        let [distance, ahead, right, hp, hp_percent, rest @ ..] = among(numbers, &tactics.senses.foes[index]);
         let [ticks_left, guarding, stunned, moving, threat, damage, reach] = rest;
         Foe {
             body: Enemy::identify(&tactics.enemies, [hp, hp_percent, damage, reach]),

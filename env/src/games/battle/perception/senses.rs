@@ -18,6 +18,16 @@ const FIRST_FOE: usize = MISSION + MISSION_SENSES.len();
 const FIRST_ALLY: usize = FIRST_FOE + FOES * FOE_SENSES.len();
 const CATEGORIES: usize = FIRST_ALLY + ALLIES * ALLY_SENSES.len();
 
+/// The indices of a combatant's senses before the categories. A list that starts with them all is read most quickly.
+pub const NUMERIC_SENSES: [usize; CATEGORIES] = {
+    let (mut senses, mut index) = ([0; CATEGORIES], 0);
+    while index < CATEGORIES {
+        senses[index] = index;
+        index += 1;
+    }
+    senses
+};
+
 /// The largest values that a scenario allows, which bound the senses.
 pub(crate) struct Extremes {
     pub distance: u32,
@@ -351,11 +361,17 @@ impl Rules {
     /// Writes the unscaled values of the chosen `senses`.
     pub fn senses(&self, state: &BattleState, agent: Agent, senses: &[usize], values: &mut [f32]) {
         crate::dispatch_up_to_avx2!(state.level.unwrap_or(Level::baseline()), simd => {
-            let wanted = senses.iter().fold(0, |wanted, sense| wanted | 1 << (sense / 8 % 64));
-            let mut all = [0.0; CATEGORIES];
-            self.write_numbers(simd, (state, agent), wanted, &[1.0; CATEGORIES], &mut all);
-            for (value, &sense) in values.iter_mut().zip(senses) {
-                *value = all.get(sense).copied().unwrap_or_else(|| self.later_sense(state, agent, sense));
+            let mut own = [0.0; CATEGORIES];
+            let (numbers, later_values, later_senses, wanted) = match values.len() >= CATEGORIES && senses.starts_with(&NUMERIC_SENSES) {
+                true => {
+                    let (numbers, later) = values.split_first_chunk_mut().expect("it is long enough");
+                    (numbers, later, &senses[CATEGORIES..], u64::MAX)
+                }
+                false => (&mut own, values, senses, senses.iter().fold(0, |wanted, sense| wanted | 1 << (sense / 8 % 64))),
+            };
+            self.write_numbers(simd, (state, agent), wanted, &[1.0; CATEGORIES], numbers);
+            for (value, &sense) in later_values.iter_mut().zip(later_senses) {
+                *value = numbers.get(sense).copied().unwrap_or_else(|| self.later_sense(state, agent, sense));
             }
         });
     }

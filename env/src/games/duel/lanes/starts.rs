@@ -2,7 +2,7 @@
 
 use super::Lanes;
 use super::random::Generators;
-use crate::episode::streams;
+use crate::episode::{Schedule, streams};
 use crate::simd::LANES;
 use crate::{Rng, Seed};
 use fearless_simd::Level;
@@ -10,31 +10,31 @@ use std::ops::Range;
 
 pub(crate) struct Starts {
     level: Level,
-    seed: Seed,
+    schedule: Schedule,
     /// The indices of the episodes that have not started.
     waiting: Range<u64>,
-    /// The index of the first episode. Batches of `LANES` episodes are counted from it.
-    start: u64,
+    /// The place of the next episode in the batch.
+    place: usize,
     chance: Generators,
     choices: Generators,
 }
 
 impl Starts {
-    pub fn new(lanes: &Lanes, seed: Seed, waiting: Range<u64>) -> Self {
+    pub fn new(lanes: &Lanes, schedule: Schedule) -> Self {
         let (chance, choices) = Default::default();
-        Self { level: lanes.level, seed, start: waiting.start, waiting, chance, choices }
+        Self { level: lanes.level, waiting: schedule.indices.clone(), schedule, place: 0, chance, choices }
     }
 
     pub fn is_empty(&self) -> bool {
         self.waiting.is_empty()
     }
 
-    fn refill(&mut self, first: u64) {
-        let count = (self.waiting.end - first).min(LANES as u64) as usize;
-        let Self { seed, chance, choices, .. } = self;
+    fn refill(&mut self) {
+        let (Self { level, schedule, chance, choices, .. }, mut seeds) = (self, [Seed::new(0); LANES]);
+        let count = seeds.iter_mut().zip(schedule).map(|(own, (_, seed))| *own = seed).count();
         // The compiler vectorises this loop for each instruction set.
-        fearless_simd::dispatch!(self.level, _ => for lane in 0..count.next_multiple_of(8).min(LANES) {
-            let streams = streams(seed.child(first.wrapping_add(lane as u64)));
+        fearless_simd::dispatch!(*level, _ => for (lane, &seed) in seeds.iter().enumerate().take(count.next_multiple_of(8)) {
+            let streams = streams(seed);
             chance.set(lane, &streams.0);
             choices.set(lane, &streams.1);
         });
@@ -47,11 +47,11 @@ impl Iterator for Starts {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let index = self.waiting.next()?;
-        let lane = ((index - self.start) % LANES as u64) as usize;
+        let (index, lane) = (self.waiting.next()?, self.place % LANES);
         if lane == 0 {
-            self.refill(index);
+            self.refill();
         }
+        self.place += 1;
         Some((index, self.chance.get(lane), self.choices.get(lane)))
     }
 }

@@ -119,7 +119,7 @@ fn bin_of(edges: &[f32], value: f32) -> usize {
 }
 
 /// Checks that the axes are valid and that a table over them is within the size limit. Returns the number of states.
-pub(super) fn count_states(axes: &[Axis], actions: usize) -> Result<usize> {
+pub(crate) fn count_states(axes: &[Axis], actions: usize) -> Result<usize> {
     if axes.len() > MOST_AXES {
         return Err(InputError::new(format!(
             "the table's state has {} senses, and the limit is {MOST_AXES}",
