@@ -20,10 +20,3 @@ need_wheel() {
     target/python/bin/maturin build --manifest-path python/Cargo.toml --profile dev --out target/test-wheel
     target/python/bin/pip install --quiet --force-reinstall --no-deps target/test-wheel/*.whl
 }
-
-# Tests a cargo feature. Clippy is the compiler, so its hundreds of dependencies are built once for lints and tests.
-test_feature() {
-    RUSTC_WORKSPACE_WRAPPER=clippy-driver RUSTFLAGS="--deny warnings" nice -n "${niceness:-0}" cargo test --locked \
-        --profile features --target-dir target/with-features --features "$1,hexgym-benches/ppo" \
-        --package hexgym-trainers --package hexgym --package hexgym-benches --lib --bins --test ppo --test settings "${@:2}"
-}

@@ -1,9 +1,23 @@
-"""hexgym's own Python package, with random legal actions: `vector` or `parallel`."""
+"""hexgym's own Python package, with random legal actions: `duel`, `vector` or `parallel`."""
 
 import sys
 
+import numpy as np
+
 import hexgym
 from timing import report
+
+
+def duel() -> None:
+    """As many games as pong has, into a reused array as pong's. A reset is not a decision."""
+    env = hexgym.VectorEnv("duel:soldier,soldier", 4096, copy=False)
+    observations, _ = env.reset(seed=0)
+
+    def step() -> int:
+        _, _, terminated, truncated, _ = env.step(env.sample_actions())
+        return env.num_envs - int(np.count_nonzero(terminated | truncated))
+
+    report(step, observation_size=observations.shape[1])
 
 
 def vector() -> None:
@@ -32,4 +46,4 @@ def parallel() -> None:
     report(step, observation_size=next(iter(observations.values())).size)
 
 
-{"vector": vector, "parallel": parallel}[sys.argv[1]]()
+{"duel": duel, "vector": vector, "parallel": parallel}[sys.argv[1]]()

@@ -1,10 +1,12 @@
 //! Prints hexgym's speed as a ratio to each peer's, both measured on one core in the same run.
 //!
-//! `cargo run --release -p hexgym-benches [--features ppo] [CASE...]`
+//! `cargo run --release -p hexgym-benches [CASE...]`
+
+mod time_to_win;
 
 use hexgym::env::input::{Folder, Node, Source};
 use hexgym::env::{Game, InstructionSet, Seed, games};
-use hexgym::trainers::{Player, Task};
+use hexgym::trainers::{Player, Task, Trainer};
 use serde_json::Value;
 use std::error::Error;
 use std::process::{Command, ExitCode, Stdio};
@@ -32,10 +34,6 @@ enum Peer {
     OneThread,
     /// One run of the first duel with the case as its trainer, on two threads against one.
     OneRun,
-    /// The case with the plain engine.
-    Plain,
-    /// One run of the first duel with the case as its trainer, against the same with the plain engine.
-    PlainRun,
     /// Another case of ours.
     Case(&'static str),
 }
@@ -47,12 +45,14 @@ const COMPARISONS: &[Comparison] = &[
         peer: Peer::Outside("PufferLib 3.0 pong", &["puffer", "pong"]),
         target: 2.0,
     },
-    Comparison { case: "duel-random", peer: Peer::Plain, target: 5.0 },
+    Comparison {
+        case: "python-duel",
+        peer: Peer::Outside("PufferLib 3.0 pong", &["puffer", "pong"]),
+        target: 1.0,
+    },
     Comparison { case: "duel-q", peer: Peer::Outside("numpy 2.4 Q-learning", &["tabular"]), target: 400.0 },
-    Comparison { case: "duel-eval", peer: Peer::Plain, target: 5.0 },
-    Comparison { case: "duel-evolve", peer: Peer::Plain, target: 5.0 },
-    Comparison { case: "genetic", peer: Peer::PlainRun, target: 5.0 },
     Comparison { case: "duel-q", peer: Peer::OneThread, target: 1.8 },
+    Comparison { case: "ppo", peer: Peer::OneRun, target: 1.8 },
     Comparison { case: "genetic", peer: Peer::OneRun, target: 1.8 },
     Comparison { case: "differential-evolution", peer: Peer::OneRun, target: 1.8 },
     Comparison { case: "cma-es", peer: Peer::OneRun, target: 1.8 },
@@ -60,19 +60,19 @@ const COMPARISONS: &[Comparison] = &[
     Comparison {
         case: "skirmish-3v3",
         peer: Peer::Outside("PufferLib 3.0 school, 3 v 3", &["puffer", "school-3v3"]),
-        target: 1.0,
+        target: 1.5,
     },
     Comparison {
         case: "skirmish-10v10",
         peer: Peer::Outside("JaxMARL 0.2.0 SMAX 10m_vs_11m", &["smax"]),
-        target: 10.0,
+        target: 15.0,
     },
     Comparison {
         case: "battle-50v50",
         peer: Peer::Outside("PufferLib 3.0 school, 50 v 50", &["puffer", "school-50v50"]),
-        target: 1.0,
+        target: 1.5,
     },
-    Comparison { case: "ppo", peer: Peer::Outside("sb3-contrib 2.9.2 MaskablePPO", &["sb3"]), target: 2.0 },
+    Comparison { case: "ppo", peer: Peer::Outside("sb3-contrib 2.9.2 MaskablePPO", &["sb3"]), target: 18.0 },
     Comparison {
         case: ONE_EPOCH,
         peer: Peer::Outside("PufferLib 3.0's trainer", &["puffer_train"]),
@@ -107,34 +107,52 @@ fn ours(case: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {
 }
 
 fn one_run(kind: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {
-    Ok((train(&format!("kind = '{kind}'"), 1_000_000, threads)?, None))
+    let episodes = if kind == "ppo" { 100_000 } else { 1_000_000 };
+    Ok((train(&format!("kind = '{kind}'"), episodes, threads)?, None))
+}
+
+/// Starts to train the first faction of `game` against `opponent`.
+fn start(
+    game: &str,
+    opponent: &str,
+    settings: &str,
+    episodes: u64,
+) -> Result<(Task, Box<dyn Trainer>), Box<dyn Error>> {
+    let game = games::load(game)?;
+    let seats = game.spec().agents.iter().zip(hexgym::minds::lineup(&game, &["random", opponent])?);
+    let seating = seats
+        .map(|(seat, mind)| if seat.faction == 0 { Player::Learner } else { Player::Fixed(mind) })
+        .collect();
+    let task = Task::new(game.clone(), 0, vec![seating], episodes);
+    let settings = Node::parse(Source::new("trainer", settings, Folder::default()))?;
+    let trainer = hexgym::Registry::default().trainers.read(&settings, None, &task)?.start(Seed::new(0));
+    Ok((task, trainer))
 }
 
 /// The decisions a second of one whole run in the first duel.
 fn train(settings: &str, episodes: u64, threads: usize) -> Result<f64, Box<dyn Error>> {
-    let (registry, game) = (hexgym::Registry::default(), games::load(DUEL)?);
-    let opponent = hexgym::minds::lineup(&game, &["random", "prefer:slash,rest"])?.remove(1);
-    let task = Task::new(game, 0, vec![vec![Player::Learner, Player::Fixed(opponent)]], episodes);
-    let settings = Node::parse(Source::new("trainer", settings, Folder::default()))?;
-    let mut trainer = registry.trainers.read(&settings, None, &task)?.start(Seed::new(0));
+    let (_, mut trainer) = start(DUEL, "prefer:slash,rest", settings, episodes)?;
     let (started, mut decisions) = (Instant::now(), 0);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-    let set = InstructionSet::in_use();
     while trainer.next_round() > 0 {
-        decisions += pool.install(|| set.force(|| trainer.round()))?.decisions;
+        decisions += pool.install(|| trainer.round())?.decisions;
     }
     Ok(decisions as f64 / started.elapsed().as_secs_f64())
 }
 
-fn theirs(arguments: &[&str]) -> Result<Speed, Box<dyn Error>> {
+/// Runs a peer, and returns the JSON that it prints last.
+fn run_peer(arguments: &[&str]) -> Result<Value, Box<dyn Error>> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/run");
     let output = Command::new("bash").arg(script).args(arguments).stderr(Stdio::inherit()).output()?;
     if !output.status.success() {
         return Err(format!("{script} {} failed: {}", arguments.join(" "), output.status).into());
     }
     // A peer's libraries may print before it does.
-    let line: Value =
-        serde_json::from_str(String::from_utf8(output.stdout)?.lines().last().unwrap_or_default())?;
+    Ok(serde_json::from_str(String::from_utf8(output.stdout)?.lines().last().unwrap_or_default())?)
+}
+
+fn theirs(arguments: &[&str]) -> Result<Speed, Box<dyn Error>> {
+    let line = run_peer(arguments)?;
     Ok((
         line["decisions_per_second"].as_f64().ok_or("the peer gave no speed")?,
         line["observation_size"].as_u64(),
@@ -146,8 +164,6 @@ fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Bo
         Peer::Outside(_, arguments) => theirs(arguments).and_then(|peer| Ok((ours(case, 1)?, peer))),
         Peer::OneThread => Ok((ours(case, 2)?, ours(case, 1)?)),
         Peer::OneRun => Ok((one_run(case, 2)?, one_run(case, 1)?)),
-        Peer::Plain => Ok((ours(case, 1)?, InstructionSet::OFF.force(|| ours(case, 1))?)),
-        Peer::PlainRun => Ok((one_run(case, 1)?, InstructionSet::OFF.force(|| one_run(case, 1))?)),
         Peer::Case(other) => Ok((ours(case, 1)?, ours(other, 1)?)),
     };
     let mut rounds = (0..ROUNDS).map(round).collect::<Result<Vec<(Speed, Speed)>, _>>()?;
@@ -160,7 +176,6 @@ fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Bo
     };
     let (name, against) = match peer {
         Peer::Outside(name, _) | Peer::Case(name) => (case.to_owned(), *name),
-        Peer::Plain | Peer::PlainRun => (case.to_owned(), "`HEXGYM_SIMD=off`"),
         Peer::OneThread | Peer::OneRun => (format!("{case}, 2 threads"), "1 thread"),
     };
     let median = &rounds[ROUNDS / 2];
@@ -177,24 +192,18 @@ fn compare(&Comparison { case, ref peer, target }: &Comparison) -> Result<(), Bo
 
 fn run() -> Result<(), Box<dyn Error>> {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
-    if let Some(stray) =
-        wanted.iter().find(|name| COMPARISONS.iter().all(|comparison| comparison.case != *name))
-    {
-        return Err(hexgym::env::input::unknown(
-            "case",
-            stray,
-            COMPARISONS.iter().map(|comparison| comparison.case),
-        )
-        .into());
+    let cases = COMPARISONS.iter().map(|comparison| comparison.case).chain([time_to_win::CASE]);
+    if let Some(stray) = wanted.iter().find(|name| cases.clone().all(|case| case != *name)) {
+        return Err(hexgym::env::input::unknown("case", stray, cases).into());
     }
-    println!("Duels use the instruction set {}.\n", InstructionSet::from_environment()?.name());
+    println!("hexgym uses the instruction set {}.\n", InstructionSet::from_environment()?.name());
     println!(
         "| case | decisions/s (values observed) | peer | its decisions/s | ratio | range of {ROUNDS} | target |"
     );
     println!("| --- | --- | --- | --- | --- | --- | --- |");
-    let chosen =
-        |comparison: &&Comparison| wanted.is_empty() || wanted.iter().any(|name| name == comparison.case);
-    COMPARISONS.iter().filter(chosen).try_for_each(compare)
+    let is_chosen = |case: &str| wanted.is_empty() || wanted.iter().any(|name| name == case);
+    COMPARISONS.iter().filter(|comparison| is_chosen(comparison.case)).try_for_each(compare)?;
+    if is_chosen(time_to_win::CASE) { time_to_win::compare() } else { Ok(()) }
 }
 
 fn main() -> ExitCode {
@@ -212,7 +221,7 @@ fn an_outside_peer_has_its_version_and_one_that_writes_observations_meets_a_case
     for Comparison { case, peer, .. } in COMPARISONS {
         let Peer::Outside(name, arguments) = peer else { continue };
         assert!(name.split(' ').any(|word| word.contains('.')), "{name}");
-        if ["puffer", "smax"].contains(&arguments[0]) {
+        if ["puffer", "smax"].contains(&arguments[0]) && !case.starts_with("python-") {
             assert!(
                 hexgym::bench::measure(case, 1, Duration::ZERO).unwrap().observation_size.is_some(),
                 "{case}"

@@ -54,6 +54,21 @@ def test_it_equals_sync_vector_env(game, count, threads, mode, tmp_path):
     assert endings >= count
 
 
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_it_reuses_its_array_only_when_asked(mode):
+    fresh, reusing = (
+        hexgym.VectorEnv(DUEL, 70, autoreset_mode=mode, copy=copy) for copy in (True, False)
+    )
+    first, array = fresh.reset(seed=1)[0], reusing.reset(seed=1)[0]
+    kept = first.copy()
+    for _ in range(40):
+        actions = fresh.sample_actions()
+        step = reusing.step(actions)
+        assert step[0] is array
+        assert data_equivalence(fresh.step(actions), step, exact=True)
+    assert np.array_equal(first, kept)
+
+
 def test_game_i_gets_seed_s_plus_i():
     env, single = gymnasium.make_vec("hexgym/Skirmish10v10-v0", 3), hexgym.Env("skirmish-10v10")
     assert isinstance(env, hexgym.VectorEnv)
