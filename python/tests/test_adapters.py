@@ -10,7 +10,7 @@ from hexgym.smac import MultiAgentEnv, SmacEnv
 @pytest.fixture
 def sb3():
     return pytest.importorskip(
-        "hexgym.sb3", reason="needs Stable-Baselines3, which .ci/run installs"
+        "hexgym.sb3", reason="needs Stable-Baselines3, which .ci/full installs"
     )
 
 

@@ -29,6 +29,7 @@ fn minimax_q_finds_a_matrix_games_equilibrium_whoever_it_plays() {
 }
 
 #[test]
+#[ignore = "slow: .ci/full studies"]
 fn minimax_q_is_hard_to_exploit_after_self_play() {
     let game = duel("squire", "squire");
     let task = Task::new(game.clone(), 0, vec![vec![Player::Learner; 2]], 3_000_000);
