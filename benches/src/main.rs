@@ -39,7 +39,7 @@ enum Peer {
 }
 
 const COMPARISONS: &[Comparison] = &[
-    // Pong writes observations, so its like is the vector environment and not `duel-random`.
+    // Pong writes observations, so it is compared with the vector environment and not with `duel-random`.
     Comparison {
         case: "duel-vector",
         peer: Peer::Outside("PufferLib 3.0 pong", &["puffer", "pong"]),
@@ -87,7 +87,7 @@ const COMPARISONS: &[Comparison] = &[
     Comparison { case: LARGE_BATTLE, peer: Peer::Case("battle-50v50"), target: 1.0 / 3.0 },
 ];
 
-/// Decisions a second, and the values observed for each.
+/// The decisions per second, and the size of an observation if the case writes one.
 type Speed = (f64, Option<u64>);
 
 fn ours(case: &str, threads: usize) -> Result<Speed, Box<dyn Error>> {

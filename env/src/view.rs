@@ -21,7 +21,7 @@ pub trait View {
 /// A batch of up to 64 decisions that one mind makes together, each in a numbered row. The rows are either agents of
 /// one episode, or the lanes of many duels.
 ///
-/// Choices draw random numbers in ascending order of row, so a batch gives the results of single decisions.
+/// Rows draw their random numbers in ascending order, so a batch chooses exactly as single decisions would.
 #[doc(hidden)]
 pub trait Decisions {
     /// One bit for each row that has a decision.
@@ -36,13 +36,13 @@ pub trait Decisions {
     /// Adds to each action's count the number of rows that chose it.
     fn count_choices(&self, counts: &mut [u64]);
 
-    /// The first senses as columns, if the rows are lanes.
+    /// If the rows are lanes, a column of values for each of the duel's first six senses.
     fn columns(&self) -> Option<SenseColumns<'_>> {
         None
     }
 
-    /// Chooses as [`Mask::pick`] would from each row's entry in `sets`, or from all its legal actions if that is `None`.
-    /// The sets must hold only legal actions.
+    /// Chooses at random, as [`Mask::pick`] would. Each row picks from its entry in `sets`, which is a bit mask of legal
+    /// actions, or from all its legal actions if `sets` is `None`.
     fn pick(&mut self, sets: Option<&Column>) {
         self.choose(&mut |row, view, rng| {
             sets.map_or(view.legal(), |sets| Mask::from_bits((sets[row] as u16).into())).pick(rng)

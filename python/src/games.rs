@@ -1,5 +1,5 @@
-//! A shard of games with what Gymnasium adds to it: a history to pickle, a step limit and lenience toward illegal
-//! actions. The single and the vector environment are both built on it.
+//! Wraps a shard of up to 64 games with what Gymnasium needs: a history to pickle, a step limit, and tolerance of
+//! illegal actions. The single and the vector environment are both built on it.
 
 use crate::errors::{InputError, in_space, no_decision, not_running};
 use crate::history::{History, replay_turn};
@@ -12,7 +12,7 @@ use hexgym::minds::AnyMind;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-/// A set of its games is a `u64` with a bit for each.
+/// Fields and methods hold a set of games as a `u64`, in which bit `i` stands for game `i`.
 #[derive(Clone)]
 pub struct Games {
     pub shard: Shard<AnyGame, AnyMind>,
@@ -49,7 +49,8 @@ impl Games {
         setup.game.spec().role_of(self.shard.results.agents[0])
     }
 
-    /// Starts the first episode of each chosen game's seed, or its next episode if it has none.
+    /// Resets the chosen games. One for which `seed` gives a seed starts that seed's first episode, and any other starts
+    /// its next episode.
     pub fn reset(
         &mut self,
         game: &AnyGame,
@@ -73,8 +74,9 @@ impl Games {
         Ok(())
     }
 
-    /// Checks and stores an action for each game. It must be in the action space, and an episode must be running, or
-    /// be over if `restart` is set. An illegal action is an error only in a strict environment. `whose` names a game.
+    /// Checks and stores an action for each game. Each must be in the action space, and each game must be running or,
+    /// if `restart` is set, may be over. An illegal action is an error only in a strict environment. `whose` names a
+    /// game in error messages.
     pub fn accept(
         &mut self,
         setup: &Setup,

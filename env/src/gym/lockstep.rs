@@ -1,4 +1,5 @@
-//! The one loop that plays whole episodes. It plays one or many side by side, and calls a `Cast` for their decisions, rewards and results.
+//! The loop that plays whole episodes, one at a time or many side by side. It asks a `Cast` for every decision, and
+//! tells it the rewards and results.
 //!
 //! The episodes run on the plain engine (one state at a time) or on the lane engine (duels in SIMD lanes). Both give a
 //! cast the same decisions in the same order.
@@ -23,8 +24,8 @@ pub trait Cast<G: Game> {
     /// Called when the episode with this index starts in `slot`. `rng` is the episode's generator for minds.
     fn begin(&mut self, game: &G, slot: usize, index: u64, rng: &mut Rng);
 
-    /// Called in each step before any agent chooses. The lane engine never calls it, so a cast that needs it must not
-    /// claim `has_lane_form`.
+    /// Called in each step before any agent chooses. The lane engine never calls it, so a cast that needs it must pass
+    /// false for `has_lane_form` in [`Lockstep::new`].
     #[inline(always)]
     fn watch(&mut self, _game: &G, _slot: usize, _episode: &Episode<G::State>) {}
 
@@ -59,14 +60,14 @@ pub trait Cast<G: Game> {
 /// agents choose (agent 0 in every slot, then agent 1, and so on), the rules run, and finished episodes end.
 pub struct Lockstep<G: Game> {
     slots: usize,
-    /// One episode for each slot. The lane engine needs only one in all, into which it copies each finished lane.
+    /// One episode for each slot. The lane engine keeps just one, into which it copies each finished lane.
     episodes: Vec<Episode<G::State>>,
     lanes: Vec<Lanes>,
 }
 
 impl<G: Game> Lockstep<G> {
-    /// Makes exactly `slots` slots, for a cast that learns as it plays and so depends on their number. `has_lane_form`
-    /// says whether its [`Cast::act_in_lanes`] may be called.
+    /// Makes exactly `slots` slots. This is for a cast that learns as it plays, whose results depend on the number of
+    /// slots. `has_lane_form` says whether its [`Cast::act_in_lanes`] may be called.
     pub fn new(game: &G, slots: usize, has_lane_form: bool) -> Self {
         Self::with(game, slots, Lanes::for_episodes(game, if has_lane_form { slots } else { 0 }))
     }

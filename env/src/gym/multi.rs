@@ -18,10 +18,12 @@ pub struct MultiEnv<G: Game, M = Random> {
     /// position before the jump, which the caller is shown until its clock catches up.
     earlier: Option<Position<G::State>>,
     due: Vec<Agent>,
-    /// Slot 0 has an account for each agent's decisions, and slot 1 has one for each faction's steps.
+    /// Slot 0 accumulates each agent's reward from one of its decisions to the next. Slot 1 accumulates each faction's
+    /// reward over one step of this environment.
     ledger: Ledger,
     transitions: Vec<(Agent, Transition)>,
-    /// For each faction, the caller's agent whose account in slot 1 stands for it, if the caller has one there.
+    /// For each faction, the agent whose account in slot 1 collects that faction's reward. It is `None` if the caller
+    /// controls nobody in the faction.
     payees: Vec<Option<Agent>>,
     faction_transitions: Vec<Transition>,
 }
@@ -36,7 +38,7 @@ impl<G: Game> MultiEnv<G> {
 
 impl<G: Game, M: Mind> MultiEnv<G, M> {
     /// `seats` has an entry for each agent: the mind that plays it, or `None` for the caller. With `ticks`, every step
-    /// takes that many, and the caller's agents that become due during a step wait until it ends.
+    /// lasts that many ticks, and the caller's agents that become due during a step [`idle`] until it ends.
     #[doc(hidden)]
     pub fn seated(game: G, seats: Vec<Option<M>>, ticks: Option<u64>) -> Self {
         let spec = game.spec();
@@ -96,8 +98,8 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
         Ok(self.step_with(|_| actions.next()))
     }
 
-    /// Runs one step of a running episode, in which `chosen` gives each due agent's action in turn. An agent with no
-    /// legal action takes the one that [`idle`] returns.
+    /// Runs one step of a running episode, in which `chosen` gives each due agent's action in turn. If it gives `None`
+    /// or an illegal action, the agent takes the one that [`idle`] returns.
     #[doc(hidden)]
     pub fn step_with(&mut self, mut chosen: impl FnMut(Agent) -> Option<Action>) -> Status {
         let position = self.earlier.as_ref().unwrap_or(self.episode.position());
@@ -195,7 +197,7 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
         &self.transitions
     }
 
-    /// What the whole of the last step gave each faction in which the caller has an agent.
+    /// Each faction's transition over the whole of the last step. Only those of the caller's factions are meaningful.
     #[doc(hidden)]
     pub fn faction_transitions(&self) -> &[Transition] {
         &self.faction_transitions

@@ -105,8 +105,9 @@ pub fn play<G: Game, M: Mind>(
     tally[0]
 }
 
-/// Does what [`play`] does for several lineups, and adds each one's results to its entry in `tallies`. `minds` holds
-/// the lineups in turn. They share the lanes, which a few episodes each would leave mostly idle.
+/// Does what [`play`] does for several lineups, and adds each one's results to its entry in `tallies`. A lineup is a
+/// mind for each agent, and `minds` holds the lineups one after another. They share the SIMD lanes, because one lineup
+/// with few episodes would leave most lanes idle.
 #[doc(hidden)]
 pub fn play_lineups<G: Game, M: Mind>(
     game: &G,
@@ -145,7 +146,7 @@ pub fn play_lineups<G: Game, M: Mind>(
 struct Players<'a, M> {
     agents: usize,
     minds: &'a mut [M],
-    /// Each mind's [`Mind::shared_policy`]. The list is empty if no neighbours share one.
+    /// Each mind's [`Mind::shared_policy`]. The list is empty if no two adjacent minds share a policy.
     policies: Vec<Option<usize>>,
     faction: usize,
     /// The episodes that each lineup is playing now.
@@ -174,7 +175,7 @@ impl<G: Game, M: Mind> Cast<G> for Players<'_, M> {
         self.minds[lineup * self.agents + agent].act(&game.view(&at.state, agent), rng)
     }
 
-    /// Agents that share a policy and follow each other among those due choose as one batch.
+    /// Consecutive due agents that share a policy choose as one batch.
     #[inline(always)]
     fn act_for_all(&mut self, game: &G, episode: &mut Episode<G::State>) {
         if self.policies.is_empty() {

@@ -1,5 +1,5 @@
-//! Up to 64 games of a vector environment, on whichever engine is quicker. Rust's vector environment and Python's are
-//! both lists of these.
+//! A shard holds up to 64 games of a vector environment. It plays duels in SIMD lanes where it can, and other games one
+//! at a time. Rust's vector environment and Python's are both lists of shards.
 
 use super::ledger::Transitions;
 use super::single::Seating;
@@ -9,7 +9,8 @@ use crate::games::duel::lanes::{Lanes, Observer};
 use crate::simd::{Column, LANES, each_lane};
 use crate::{Action, Agent, Game, Mask, Mind, Status};
 
-/// Up to [`LANES`] games, each seated as in an [`Env`](super::Env). A set of them is a `u64` with a bit for each.
+/// Up to [`LANES`] games, each seated as in an [`Env`](super::Env). Methods take a set of games as a `u64`, in which
+/// bit `i` stands for game `i`.
 #[derive(Clone)]
 pub struct Shard<G: Game, M> {
     /// One for each game, or only one if the games are in lanes.
@@ -26,7 +27,7 @@ pub struct Shard<G: Game, M> {
 #[allow(missing_docs)]
 pub struct Results {
     pub agents: Column<Agent>,
-    /// It is never empty, because a game that has terminated keeps its last mask.
+    /// No mask is empty, because a game that has terminated keeps its last one.
     pub legal: Column<Mask>,
     pub rewards: Column<f32>,
     pub ticks: Column<u64>,
@@ -79,7 +80,8 @@ impl<G: Game, M: Mind + Clone> Shard<G, M> {
         Mask::first(self.origins.len()).bits()
     }
 
-    /// Starts the episode of each chosen game's origin, or the first after it in which the caller has a decision.
+    /// Starts each chosen game on the episode that its origin names. Episodes that end before the caller has a decision
+    /// are skipped.
     pub fn start(&mut self, game: &G, chosen: u64) -> Result<(), GymError> {
         let Self { seatings, lanes, origins, results } = self;
         let Some((lanes, _)) = lanes.as_deref_mut() else {
@@ -115,8 +117,8 @@ impl<G: Game, M: Mind + Clone> Shard<G, M> {
         pairs.fold(0, |games, (legal, &action)| games << 1 | u64::from(!legal.contains(action)))
     }
 
-    /// Steps the games `moving`, which must be running. Those that are also `pausing` ignore their entry in `actions`,
-    /// and [`idle`]. The other entries must be legal.
+    /// Steps the games in `moving`, which must be running. Those also in `pausing` take the action that [`idle`]
+    /// returns. The rest take their entry in `actions`, which must be legal.
     pub fn step(&mut self, game: &G, actions: &[Action], moving: u64, pausing: u64) {
         let Self { seatings, lanes, results, .. } = self;
         let Some((lanes, _)) = lanes.as_deref_mut() else {
@@ -186,7 +188,7 @@ impl Results {
         self.terminated | self.truncated
     }
 
-    /// Writes the masks of the first games, as rows of `actions` flags.
+    /// Fills `masks` with a row of `actions` flags for each game, starting from game 0.
     pub fn write_masks(&self, actions: usize, masks: &mut [bool]) {
         // Whole blocks of eight flags are quickest. What they write past a row's end is overwritten by the next row.
         let (mut rest, blocks) = (masks, actions.div_ceil(8));

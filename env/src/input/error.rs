@@ -76,8 +76,8 @@ pub fn is_misspelling(name: &str, known: &str) -> bool {
         && strsim::damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase()) <= slips
 }
 
-/// Pairs of words that other games use and the hexgym keys that they may mean. The first of those keys that is known in
-/// the context is suggested.
+/// Each entry has words that other games use, and then the hexgym keys that they may mean. The error suggests the first
+/// of those keys that is valid in that place.
 const SYNONYMS: [(&[&str], &[&str]); 8] = [
     (&["damage", "dmg", "strength"], &["power", "attack"]),
     (&["accuracy", "chance", "to_hit"], &["hit"]),

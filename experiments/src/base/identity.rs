@@ -4,7 +4,7 @@ use hexgym_env::input::Folder;
 use std::io::Read;
 use std::path::Path;
 
-/// A larger file that a program's command names is identified by this many of its first bytes, and its length.
+/// At most this many bytes are hashed from each file that a program's command names. The file's length counts too.
 const MOST_BYTES_HASHED: u64 = 64 << 20;
 
 /// A fingerprint that is the same on every platform and in every release.
@@ -24,7 +24,7 @@ pub(crate) fn of_inputs(folder: &Folder) -> String {
 }
 
 /// A fingerprint of a shell command and the files that it names, such as its script or, after `-m`, its Python module.
-/// Logs change as it runs, so a file that output is redirected to, or whose name ends in `.log`, is left out.
+/// Logs change as the program runs, so the targets of `>` and files that end in `.log` are left out.
 pub(crate) fn of_program(command: &str) -> String {
     let mut text = command.trim().to_owned();
     for (index, piece) in command.split('>').enumerate() {

@@ -75,6 +75,7 @@ impl Watch {
         Ok((replay, game))
     }
 
+    /// Opens a replay. With `--from`, the given minds take over at that tick and play to the end.
     fn recall(&self, context: &Context) -> Result<(Replay, AnyGame)> {
         let (stored, game) = Replay::open(Path::new(&self.game), context.registry)?;
         let from = match self.from {

@@ -1,4 +1,4 @@
-//! A network's scores for the actions of one decision, or of a batch.
+//! Computes a network's scores (its outputs, one for each action) for one decision or for a batch.
 
 use super::Network;
 use super::matrix::{Matrix, Segment};
@@ -75,8 +75,8 @@ impl Packed {
         })
     }
 
-    /// Scores all of `decisions` in one pass, and then has `choose` take each action from its scores, as in
-    /// [`score`](Self::score).
+    /// Scores all of `decisions` in one forward pass, and then calls `choose` with each row's scores to get its action.
+    /// No score is NaN or +∞.
     pub fn score_together(
         &self,
         level: Level,
@@ -113,7 +113,7 @@ impl Packed {
     }
 }
 
-/// Replaces NaN and +∞ with the largest finite score. Huge weights can overflow, and there must still be a best action.
+/// Replaces NaN and +∞ with `f32::MAX`. Huge weights can overflow, and there must still be a best action.
 #[inline(always)]
 pub(super) fn bounded(scores: &mut [f32]) -> &[f32] {
     scores.iter_mut().for_each(|score| *score = if *score < f32::MAX { *score } else { f32::MAX });

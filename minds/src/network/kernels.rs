@@ -1,18 +1,18 @@
-//! The vector kernels that multiply one square of a matrix by another.
+//! The SIMD kernels that multiply one tile of a matrix, at most 64 by 64, by another.
 //!
 //! Each element of a product is summed in ascending order with fused multiply-adds, so the vector instructions change
 //! the speed but never the result. Factors that are 0 are skipped: about half of an observation is 0, and so is about
-//! half of what a ReLU gives.
+//! half of a ReLU's output.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, u32x16};
 use hexgym_env::Mask;
 
-/// The number of columns in a strip. One row of a strip is summed in registers, and a square of this side fits the
-/// first-level cache.
+/// A matrix is stored as vertical strips of this many columns. One row of a strip is summed in registers, and a square
+/// tile of this side fits the first-level cache.
 pub const STRIP: usize = 64;
-/// A strip that is at most this wide is multiplied this many rows at a time, because one row would leave the processor
-/// waiting for each sum in turn.
+/// A strip of at most `NARROW` columns is multiplied `NARROW` rows at a time. One such row is a single vector, so on its
+/// own each multiply-add would wait for the one before.
 const NARROW: usize = 8;
 
 /// One row of one strip. What it holds past the matrix's width is arbitrary.
@@ -32,7 +32,7 @@ pub(super) fn nonzero<S: Simd>(simd: S, row: &Segment, count: usize) -> u64 {
     !zeros & Mask::first(count).bits()
 }
 
-/// For each column, one bit for each of up to 64 rows where it is not 0.
+/// For each column, a bit mask of the rows in which it is not 0. There are at most 64 rows.
 #[inline(always)]
 pub(super) fn nonzero_by_column<S: Simd>(simd: S, rows: &[Segment]) -> [u64; STRIP] {
     let mut masks = [0; STRIP];
@@ -57,11 +57,11 @@ pub(super) fn nonzero_by_column<S: Simd>(simd: S, rows: &[Segment]) -> [u64; STR
 
 /// The product `left × right`, with `left` transposed if `TRANSPOSED`.
 pub(super) struct Product<'a, const TRANSPOSED: bool> {
-    /// For each row of the product, the terms whose factor from `left` is not 0.
+    /// For each row of the product, a bit mask of the terms whose factor from `left` is not 0.
     pub masks: &'a [u64; STRIP],
     pub left: &'a [Segment],
     pub right: &'a [Segment],
-    /// What every row's sums start from, in place of the values that they have.
+    /// The initial value of every row's sums, such as the biases. With `None`, the product is added to the present sums.
     pub start: Option<&'a Segment>,
     pub end: End<'a>,
 }
@@ -72,7 +72,7 @@ pub(super) enum End<'a> {
     Store,
     /// They go through a ReLU.
     Rectify,
-    /// They become 0 wherever that row of these is not above 0.
+    /// They become 0 wherever the matching element of these segments is not above 0. This is a ReLU's backward pass.
     Gate(&'a [Segment]),
 }
 
@@ -90,7 +90,7 @@ impl<const TRANSPOSED: bool> Product<'_, TRANSPOSED> {
         }
     }
 
-    /// Adds to the rows from `first` on, one at a time in `N` vectors.
+    /// Adds to the rows from `first` on, one row at a time, and skips the terms that are 0. A row fills `N` vectors.
     #[inline(always)]
     fn add_sparse<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize>(
         &self,
@@ -114,7 +114,7 @@ impl<const TRANSPOSED: bool> Product<'_, TRANSPOSED> {
         }
     }
 
-    /// Adds to whole blocks of [`NARROW`] rows without skipping any term, and returns how many rows those are.
+    /// Adds to whole blocks of [`NARROW`] rows without skipping any term, and returns the number of rows done.
     #[inline(always)]
     fn add_narrow<S: Simd>(&self, simd: S, sums: &mut [Segment]) -> usize {
         let blocks = sums.as_chunks_mut::<NARROW>().0;

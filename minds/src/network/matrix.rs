@@ -5,7 +5,7 @@ pub use super::kernels::{STRIP, Segment};
 use super::kernels::{End, Product, nonzero, nonzero_by_column};
 use fearless_simd::{Level, Simd, dispatch};
 
-/// A matrix that is stored as strips of up to [`STRIP`] columns, each of them row by row.
+/// A matrix that is stored as vertical strips of up to [`STRIP`] columns. Each strip is stored row by row.
 #[derive(Clone, Default)]
 pub struct Matrix {
     height: usize,
@@ -89,7 +89,7 @@ impl Matrix {
         }
     }
 
-    /// Becomes the transpose of all but the last row of `layer`.
+    /// Sets this matrix to the transpose of `layer`'s weights, without its last row, which holds the biases.
     pub fn transpose_weights(&mut self, layer: &Self) {
         self.reshape(layer.width, layer.height - 1);
         for (down, _) in self.strips() {
@@ -102,21 +102,21 @@ impl Matrix {
         }
     }
 
-    /// Becomes the outputs of `layer` for each row of `inputs`, after a ReLU if it is `hidden`. A layer has a row of
-    /// weights for each input, and then a row of biases.
+    /// Sets this matrix to the outputs of `layer` for each row of `inputs`, after a ReLU if the layer is `hidden`. A
+    /// layer has a row of weights for each input, and then a row of biases.
     #[inline(always)]
     pub(super) fn apply<S: Simd>(&mut self, simd: S, inputs: &Self, layer: &Self, hidden: bool) {
         self.set_product(simd, inputs, layer, hidden, None);
     }
 
-    /// Becomes the gradient with respect to what went into a ReLU. `rectified` is what came out, `transposed` has the
-    /// weights of the next layer, and `slopes` is the gradient with respect to that layer's outputs.
+    /// Sets this matrix to the gradient with respect to a ReLU's input. `rectified` is the ReLU's output, `transposed`
+    /// has the weights of the next layer, and `slopes` is the gradient with respect to that layer's outputs.
     pub fn pass_back(&mut self, level: Level, slopes: &Self, transposed: &Self, rectified: &Self) {
         dispatch!(level, simd => self.set_product(simd, slopes, transposed, false, Some(rectified)));
     }
 
-    /// Adds the gradient of a layer's weights and biases, given its `inputs` and the gradient with respect to its
-    /// outputs. Those have at most [`STRIP`] rows.
+    /// Adds the gradient with respect to a layer's weights and biases, given its `inputs` and `slopes`, the gradient
+    /// with respect to its outputs. Both must have at most [`STRIP`] rows.
     pub fn add_gradient(&mut self, level: Level, inputs: &Self, slopes: &Self) {
         dispatch!(level, simd => {
             for (group, count) in inputs.strips() {
@@ -138,8 +138,8 @@ impl Matrix {
         });
     }
 
-    /// Becomes `left × right`, one square at a time. A row of `right` past the width of `left` holds biases. The result
-    /// goes through a ReLU if `rectifies`, and is 0 wherever `gates` are not above 0.
+    /// Sets this matrix to `left × right`, one tile at a time. If `right` has an extra last row, it is added as biases.
+    /// The result goes through a ReLU if `rectifies`, and is 0 wherever `gates` are not above 0.
     #[inline(always)]
     fn set_product<S: Simd>(
         &mut self,

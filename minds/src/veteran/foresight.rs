@@ -94,7 +94,7 @@ impl Foresight {
         self.play(position, foe_choices)
     }
 
-    /// A foe that can afford no skill stays free, and so waits for the veteran.
+    /// Has the foe declare the skill that promises the quickest kill. A foe that can afford none stays free.
     fn foe_declares(&self, position: Position) -> Position {
         let fp = position.fighters[1].fp;
         let affordable = self.bodies[1].skills.iter().enumerate().filter(|(_, skill)| skill.affordable(fp));

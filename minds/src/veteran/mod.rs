@@ -31,7 +31,8 @@ trait Tactics: Send + Sync + 'static {
     /// Chooses an action, and records in `memory` what was seen and chosen.
     fn choose(&self, memory: &mut Self::Memory, view: &dyn View) -> Choice;
 
-    /// Chooses in every lane and returns true, if the tactics have a quicker way than to be asked for each.
+    /// Chooses for all lanes at once and returns true. Tactics with no such fast path return false, and are then asked
+    /// one lane at a time.
     fn choose_in_lanes(&self, _decisions: &mut dyn Decisions) -> bool {
         false
     }

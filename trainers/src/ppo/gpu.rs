@@ -1,8 +1,8 @@
-//! Gradients on a graphics card, through burn's tensors. The same code on burn's own CPU backend is the reference that
-//! the tests hold our kernels to.
+//! Gradients on a graphics card, through burn's tensors. The tests also run this code on burn's CPU backend, as a
+//! reference for hexgym's own kernels.
 //!
-//! The backward pass is written out. Burn's autodiff keeps its graphs behind one lock for the whole
-//! process, on which threads, and the runs of a sweep, would queue.
+//! The backward pass is written by hand, because burn's autodiff keeps its graphs behind one process-wide lock, and
+//! parallel runs would wait for it.
 
 use crate::TrainError;
 use burn_tensor::activation::relu;

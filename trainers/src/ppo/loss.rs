@@ -1,5 +1,5 @@
-//! The losses, and their gradients with respect to the networks' outputs. `scores` are logits, and `slopes`
-//! gradients.
+//! The losses, and their gradients with respect to the networks' outputs. In this file `scores` are logits, `chances`
+//! are probabilities, and `slopes` are gradients.
 
 use super::experience::Decision;
 use fearless_simd::prelude::*;
@@ -43,7 +43,7 @@ pub(super) struct Softmax {
     entropy: f32,
 }
 
-/// Calls `visit` with the first index, the mask of the legal ones and the logits of each eight of `count` actions.
+/// Goes through `count` actions in groups of eight. `visit` gets each group's first index, legal mask and logits.
 #[inline(always)]
 fn each_eight<S: Simd>(
     simd: S,
@@ -62,7 +62,7 @@ fn each_eight<S: Simd>(
 }
 
 impl Softmax {
-    /// Writes the probability of each of `count` actions into `chances`, which is 0 for an illegal one.
+    /// Writes the probability of each of `count` actions into `chances`. An illegal action gets 0.
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, scores: &Segment, count: usize, legal: Mask, chances: &mut Segment) -> Self {
         let zero = f32x8::splat(simd, 0.0);
@@ -155,6 +155,7 @@ impl Losses {
         let log_ratio = scores.0[action] - log_total - log_chance;
         let ratio = libm::expf(log_ratio);
         let (free, bounded) = (ratio * advantage, ratio.clamp(1.0 - clip, 1.0 + clip) * advantage);
+        // `pull` is the objective's derivative with respect to the action's log probability. It is 0 where clipped.
         let pull = std::hint::select_unpredictable(bounded < free, 0.0, free);
         each_eight(
             simd,

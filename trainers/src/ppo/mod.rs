@@ -139,7 +139,7 @@ struct State {
     rounds: u64,
     episodes: u64,
     decisions: u64,
-    /// How many episodes should fill the next batch.
+    /// The estimated number of episodes that give one batch of decisions.
     pace: u64,
     policy: Net,
     critic: Net,
@@ -247,7 +247,7 @@ fn folded(net: &Net, widths: &[usize], scaling: &Scaling) -> Vec<f32> {
 impl Trainer for Ppo {
     fn next_round(&self) -> u64 {
         let left = self.recipe.task.episodes.saturating_sub(self.state.episodes);
-        // A few episodes alone would make a noisy last step, so they join the round before.
+        // A last round of only a few episodes would give a noisy update, so this round plays them too.
         if left < self.state.pace + self.state.pace / 2 { left } else { self.state.pace }
     }
 
@@ -260,12 +260,12 @@ impl Trainer for Ppo {
         let mut seen = Scaling::new(recipe.critic_widths[0]);
         self.parts.iter().for_each(|part| seen.add(&part.seen));
 
-        // A round that fails leaves the trainer as it was.
+        // The update works on copies, so that a round that fails leaves the trainer as it was.
         let State { policy, critic, scaling, .. } = &self.state;
         let (mut policy, mut critic, mut scaling) = (policy.clone(), critic.clone(), scaling.clone());
         let inherited = matches!(recipe.warm_start, Some(WarmStart::Weights(_)));
-        // A new network outputs 0 under any scaling, so the first round can train with its own statistics. Later
-        // rounds train with the scaling that they played with, and the last round does not update it.
+        // A round must train with the input scaling that it played with. The first is an exception, and uses its own
+        // observations' statistics: a new network outputs 0 under any scaling, and inherited weights are converted.
         if first == 0 {
             scaling.add(&seen);
             if inherited {
@@ -273,7 +273,8 @@ impl Trainer for Ppo {
             }
         }
         let losses = self.update(&mut policy, &mut critic, &scaling.standardiser(), seed.named("shuffle"))?;
-        // Changing the scaling also changes the policy, so an inherited policy keeps the first round's scaling.
+        // Changing the scaling also changes the policy. So the last round leaves it alone, and an inherited policy
+        // keeps the first round's scaling.
         if first > 0 && first + episodes < recipe.task.episodes && !inherited {
             scaling.add(&seen);
         }

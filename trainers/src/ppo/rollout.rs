@@ -111,10 +111,11 @@ struct Recorder<'a> {
     seed: Seed,
     seatings: Vec<Vec<Player>>,
     pool: Pool,
-    /// This episode's seating, the faction that the present policy is scored for, and the member of the hall that
-    /// plays the other learning factions, if one does.
+    /// The index of this episode's seating.
     seating: usize,
+    /// The faction whose reward is reported as the present policy's.
     side: usize,
+    /// The past policy from the hall that plays the other learning factions, if one does in this episode.
     past_self: Option<usize>,
     /// For each agent, the mind that chooses in the policy's place. Empty unless the policy is imitating.
     teachers: Vec<Option<AnyMind>>,
@@ -128,12 +129,12 @@ struct Recorder<'a> {
     experience: &'a mut Experience,
 }
 
-/// The due agents that one policy scores together. They then draw their actions in turn.
+/// The due agents whose logits one policy computes in a single forward pass. They then sample their actions in turn.
 #[derive(Default)]
 struct Batch {
     agents: Vec<Agent>,
     activations: Activations,
-    /// How many of them have drawn.
+    /// How many of them have sampled an action.
     drawn: usize,
 }
 
@@ -157,7 +158,7 @@ impl<G: Game> Cast<G> for Recorder<'_> {
         self.teachers.iter_mut().flatten().for_each(Mind::reset);
     }
 
-    /// Observes and scores every decision of the step.
+    /// Computes the observations and logits for the step's decisions, before any agent acts.
     fn watch(&mut self, game: &G, _slot: usize, episode: &Episode<G::State>) {
         let state = episode.state();
         self.batches.iter_mut().for_each(|batch| batch.agents.clear());
@@ -269,7 +270,7 @@ impl Recorder<'_> {
         self.past_self.is_some() && game.spec().agents[agent].faction != self.side
     }
 
-    /// Draws the next action of a batch, and returns it with its log probability.
+    /// Samples for the next agent of a batch. Returns the index of the policy's output, and its log probability.
     fn draw(&mut self, is_past: bool, legal: Mask, rng: &mut Rng) -> (usize, f32) {
         let (batch, mut chances) = (&mut self.batches[usize::from(is_past)], Segment([0.0; _]));
         let outputs = batch.activations.entering(self.networks.policy.layers.len());
@@ -282,7 +283,7 @@ impl Recorder<'_> {
         (action, scores.0[action] - softmax.log_total)
     }
 
-    /// The learning agents that are alive, and a list by agent that has the critic's value for each of them.
+    /// Returns the learning agents that are alive, and the critic's values for them, indexed by agent.
     #[cold]
     fn values_of_the_living<G: Game>(&mut self, game: &G, state: &G::State) -> (Vec<Agent>, Vec<f32>) {
         let (mut living, mut values) = (self.recipe.agents.clone(), vec![0.0; self.last.len()]);
@@ -300,8 +301,8 @@ impl Recorder<'_> {
         (living, values)
     }
 
-    /// Adds the values, the advantages and the statistics of the inputs. Playing needs no value, so the critic can
-    /// score whole blocks here.
+    /// Computes the values, the advantages and the statistics of the inputs. Choosing an action needs no value, so the
+    /// critic waits until now and runs on large batches.
     fn finish(mut self) {
         let Experience { inputs, decisions, seen, progress } = &mut *self.experience;
         progress.decisions = decisions.len() as u64;

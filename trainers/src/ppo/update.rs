@@ -35,13 +35,13 @@ impl Round<'_> {
         &self.parts[part as usize].decisions[index as usize]
     }
 
-    /// A decision's inputs. The policy reads only the first of them.
+    /// The critic's inputs for a decision. The policy's inputs are a prefix of them.
     fn inputs(&self, [part, index]: Sample) -> &[f32] {
         let width = self.recipe.critic_widths[0];
         &self.parts[part as usize].inputs[index as usize * width..][..width]
     }
 
-    /// The first `width` inputs of each of `block`. Shuffled rows miss the cache, so each is asked for in advance.
+    /// The first `width` inputs of each sample in `block`. Shuffled rows miss the cache, so each is prefetched.
     fn rows<'a>(&'a self, block: &'a [Sample], width: usize) -> impl ExactSizeIterator<Item = &'a [f32]> {
         const AHEAD: usize = 3;
         const LINE: usize = 16;
@@ -62,7 +62,7 @@ pub(super) struct Updater {
     /// The weights with the standardisation folded in. Raw inputs are about half zeros, which the kernels skip.
     folded: Vec<f32>,
     layers: Layers,
-    /// One for each piece that is worked on at a time.
+    /// The gradient and losses of each piece in the current wave.
     pieces: Vec<(Gradient, Losses)>,
     gradient: Vec<f32>,
 }
@@ -79,7 +79,7 @@ impl Updater {
         }
     }
 
-    /// Runs the epochs, and returns the losses summed over all steps. Unless it `learns`, `net` stays as it is.
+    /// Runs the epochs, and returns the losses summed over all steps. If `learns` is false, `net` is not changed.
     pub fn run(
         &mut self,
         round: &Round,

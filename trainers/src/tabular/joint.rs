@@ -22,7 +22,8 @@ impl Joint {
         Self { learner, ledger, last: [None; 2] }
     }
 
-    /// Learns from the last step. Call it before anyone chooses, and once more at the end.
+    /// Learns from the last step. Call it before anyone chooses, and once more at the end. `plays` says which of the
+    /// two agents the learner controls.
     pub fn observe<G: Game>(
         &mut self,
         game: &G,

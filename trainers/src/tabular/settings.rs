@@ -6,8 +6,8 @@ use crate::support::settings::{Stall, settings};
 use hexgym_env::combat::SkillKind;
 use hexgym_env::{Game, Spec};
 
-/// The shaping weight in a battle. One hit moves the potential by a few hundredths, which must stand out against the
-/// whole points by which a win or a loss moves a value.
+/// The shaping weight in a battle. One hit moves the potential by only a few hundredths, so it needs a large weight to
+/// stand out against the reward of ±1 for the result.
 const BATTLE_SHAPING: f64 = 5.0;
 /// The default discount in a battle gives a horizon of about this many attacks of mean duration.
 const HORIZON_IN_BLOWS: u32 = 4;

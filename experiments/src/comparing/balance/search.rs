@@ -1,8 +1,9 @@
 //! The search for the smallest change that brings a match's value near 0.
 //!
-//! A change's size is the sum of the relative changes to the tunables. Where effects add up, the smallest change moves
-//! only the most influential tunable, so each is tried alone first. If one jumps past an even match or reaches its
-//! bound, the search goes on from those near misses with the other tunables.
+//! A tunable is a number of a body that the search may change, and a change's size is the sum of the relative changes
+//! to the tunables. Where effects add up, the smallest change moves only the most influential tunable, so each is tried
+//! alone first. If one jumps past an even match or reaches its bound, the search continues from those near misses with
+//! the other tunables.
 
 use super::Tunable;
 use crate::base::Result;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 /// The first step along a tunable, as a fraction of its `unit`.
 const FIRST_STEP: f64 = 0.05;
 
+/// A value for each tunable.
 type Numbers = Vec<i64>;
 /// Plays a match with the given numbers and returns its value, or `None` if they are unplayable or give a stalemate.
 type Judge<'a> = dyn FnMut(&[i64]) -> Result<Option<f64>> + 'a;
@@ -25,7 +27,7 @@ pub(super) struct BalanceSearch<'a> {
 }
 
 impl<'a> BalanceSearch<'a> {
-    /// `value` is that of the match as it stands.
+    /// `value` is the match's value before any change. A match is even if its value is within `tolerance` of 0.
     pub fn new(tunables: &'a [Tunable], value: f64, tolerance: f64, noise: f64, most_tries: usize) -> Self {
         let start = tunables.iter().map(|tunable| tunable.start).collect();
         Self { tunables, tolerance, noise, most_tries, known: BTreeMap::from([(start, Some(value))]) }
@@ -86,7 +88,7 @@ impl<'a> BalanceSearch<'a> {
     }
 
     /// Moves one tunable in one direction, doubling the distance until the stronger side's lead is gone, then bisects.
-    /// Returns the numbers on both sides of where it ended, or none if this direction does not help.
+    /// Returns the numbers just short of that point and just past it, or nothing if this direction does not help.
     fn along(
         &mut self,
         from: &Numbers,

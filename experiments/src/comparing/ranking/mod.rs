@@ -30,7 +30,7 @@ pub(crate) trait Comparison: Sync {
     /// Calls `visit` with the seed and the curve of each of the setting's runs that has at least one point.
     fn each_run(&self, setting: usize, visit: &mut dyn FnMut(usize, &[Point]));
 
-    /// How far a run with this many points has come. Methods that are further rank higher.
+    /// How far a run has trained, given the number of points on its curve. Methods that are further rank higher.
     fn progress(&self, setting: usize, points: usize) -> f64;
 
     /// Whom a setting's minds were scored against, in words. It is empty in a game with one side.
@@ -101,8 +101,8 @@ impl Standing {
     }
 }
 
-/// The methods that have a score in every task, best first. Those that met different opponents are ranked apart,
-/// since a weak opponent must not pass for a good method.
+/// The methods that have a score in every task, best first. Those that met different opponents are ranked separately,
+/// since a weak opponent would make a method look good.
 pub(crate) fn rank(comparison: &dyn Comparison, metric: &Metric) -> Vec<Standing> {
     let standing = |method: usize| {
         let (mut tasks, mut points, mut episodes, mut progress) = (Vec::new(), Vec::new(), 0, f64::INFINITY);

@@ -153,7 +153,7 @@ impl<'a> SweepFolder<'a> {
         runs_of(settings, seeds..seeds + fresh_seeds).collect()
     }
 
-    /// The best method's runs on fresh seeds. There are none until all other runs have ended.
+    /// The best method's runs on fresh seeds. The list is empty until every run of the present rung is done or failed.
     pub fn runs_of_the_best(&self) -> Vec<Run> {
         if self.is_settled() {
             self.fresh_runs(&ranking::rank(self, &self.manifest.metric))
@@ -201,7 +201,8 @@ impl<'a> SweepFolder<'a> {
         self.points(run).len() == self.points_wanted(run)
     }
 
-    /// Whether the run needs no work: it is done, and is not missing a mind that its checkpoint could restore.
+    /// Whether the run needs no work. A run that is done still needs work if its mind's file is missing and its
+    /// checkpoint could restore it.
     pub(super) fn is_whole(&self, run: Run) -> bool {
         let path = self.run_path(run);
         self.is_done(run) && (saving::mind_in(&path).is_some() || !path.join(Checkpoint::FILE).exists())

@@ -1,4 +1,4 @@
-//! The files that put a finished sweep's runs together.
+//! Merges a finished sweep's runs into its summary, curves and list of failures.
 
 use super::manifest::Setting;
 use super::{Run, SweepFolder};
@@ -41,7 +41,7 @@ pub(super) fn write(
     store::write(&path("failures.csv"), failure_table(folder, failures).csv())?;
     let leaders = &standings[..standings.len().min(MOST_LINES)];
     store::write(&path("curves.svg"), ranking::chart(folder, metric, leaders, None).svg())?;
-    // This goes last, so a script that waits for it finds the rest.
+    // `curves.csv` is written last, so a script that waits for it finds the other files too.
     store::write_in_parts(&path("curves.csv"), curves(folder))?;
     Ok(Merged { standings, fresh, best })
 }
@@ -67,7 +67,7 @@ fn curves<'a>(folder: &'a SweepFolder) -> impl Iterator<Item = Vec<u8>> + 'a {
 }
 
 fn summary<'a>(folder: &'a SweepFolder, standings: &'a [Standing]) -> impl Iterator<Item = Vec<u8>> + 'a {
-    // The folders go before the last column.
+    // The `folders` column goes just before the last column, which names the opponents.
     let with = |mut cells: Vec<String>, folders| {
         cells.insert(cells.len() - 1, folders);
         to_csv([cells])

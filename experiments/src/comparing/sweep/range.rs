@@ -69,7 +69,8 @@ impl NumberRange {
         }
     }
 
-    /// Rounds to about four digits that tell the range's numbers apart, so that people can type them back in.
+    /// Rounds a number so that people can type it back in. It keeps about four significant digits of the range's width
+    /// or, on a log scale, of the number itself if that is smaller.
     fn tidy(&self, number: f64) -> f64 {
         let width = self.to - self.from;
         let size = if self.scale == Scale::Log { number.min(width) } else { width };

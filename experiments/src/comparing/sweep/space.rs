@@ -52,7 +52,8 @@ impl Space {
         Ok((Self(axes), grid))
     }
 
-    /// Refuses a key that is swept both by itself and inside a swept table, whose label would then be false.
+    /// Refuses a key that is swept both by itself and inside a swept table. The table's value would be overridden, so
+    /// the setting's label would show a value that was not used.
     pub fn check_overlap(&self) -> Result<()> {
         for (outer, inner) in self.0.iter().flat_map(|outer| self.0.iter().map(move |inner| (outer, inner))) {
             let rest = inner.parts.strip_prefix(&outer.parts[..]).filter(|rest| !rest.is_empty());
@@ -67,6 +68,7 @@ impl Space {
         Ok(())
     }
 
+    /// Whether the key with these dotted `parts` is swept, by itself or as part of a table.
     pub fn sweeps(&self, parts: &[&str]) -> bool {
         self.0
             .iter()

@@ -7,7 +7,8 @@ use hexgym_trainers::parallel;
 use serde_json::Value;
 use std::collections::HashMap;
 
-/// If a key has more values than this, numeric ones go on a scatter plot, and others are cut to this many rows.
+/// The most rows in a figure. A key with more values gets a scatter plot if they are numbers, and is otherwise cut
+/// short.
 const MOST_ROWS: usize = 40;
 
 pub(super) fn add(section: &mut Section, folder: &SweepFolder, metric: &Metric) {
@@ -48,7 +49,7 @@ struct Effect<'a> {
     against: String,
 }
 
-/// The effect of each of the key's values that has runs. Every setting is its own stratum in the interval.
+/// The effect of each of the key's values that has runs. The confidence interval treats each setting as a stratum.
 fn effects<'a>(folder: &SweepFolder, key: &'a Key, scores: &[Furthest]) -> Vec<Effect<'a>> {
     // Random samples can repeat a key's value, so equal values are grouped under the first index.
     let mut first_with = HashMap::new();

@@ -11,7 +11,7 @@ use hexgym_trainers::{Player, Task};
 const OPPONENTS: [&str; 3] = ["passive", "random", "veteran"];
 const MOST_YARDSTICK_SEEDS: usize = 4;
 const MOST_EPISODES: u64 = 200;
-/// The most episodes times agents against one opponent, which keeps the check-up short in a large battle.
+/// The limit on episodes × agents against one opponent, which keeps the check-up short in a large battle.
 const MOST_AGENT_EPISODES: u64 = 4000;
 
 /// A way of failing, in words, and the test for it.
@@ -48,7 +48,7 @@ impl<'a> Checkup<'a> {
         self.opponents.iter().map(|(_, seating)| play(seating)).collect()
     }
 
-    /// Regroups what [`play`](Self::play) gave for each seed by opponent.
+    /// Takes each seed's result from [`play`](Self::play), and groups the tallies by opponent.
     pub fn findings(&self, seeds: &[Vec<Tally>]) -> Vec<Finding> {
         let finding = |(index, &(opponent, _)): (usize, &(_, _))| Finding {
             opponent,
@@ -59,8 +59,8 @@ impl<'a> Checkup<'a> {
     }
 }
 
-/// What `veteran` scores in the learner's place, on the episodes that the first few seeds were evaluated on.
-/// `None` where it cannot play there.
+/// The value of `veteran` in the learner's seat, on the episodes that the first few seeds were evaluated on. It is
+/// `None` if `veteran` cannot play that seat.
 pub(super) fn veterans_value(experiment: &Experiment, stop: &Stop) -> Result<Option<f64>> {
     let Experiment { task, seeds, .. } = experiment;
     let veteran = task.minds.load("veteran", &Folder::default(), Some(&task.game))?;

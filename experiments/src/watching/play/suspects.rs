@@ -12,7 +12,7 @@ pub(super) struct Suspects {
 }
 
 impl Suspects {
-    /// Records that `enemy` used `action`. Moves and actions that all bodies share reveal nothing, and are ignored.
+    /// Records that `enemy` used `action`. Moves and a battle's common actions reveal no body, and are ignored.
     pub fn note(&mut self, spec: &Spec, enemy: Agent, action: Action) {
         if spec.bodies.iter().any(|body| skill(body, &spec.roles[0].actions[action]).is_some()) {
             let shown = self.shown.entry(enemy).or_default();

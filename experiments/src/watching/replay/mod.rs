@@ -54,7 +54,7 @@ struct Names {
     actions: BTreeMap<String, Vec<String>>,
 }
 
-/// The choices made in one tick, and what happened up to the next ones.
+/// The choices made in one tick, and the events from then until the next choices, each with its tick.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Step {
     pub tick: u64,

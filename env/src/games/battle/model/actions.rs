@@ -40,7 +40,7 @@ pub(crate) const WAIT: Action = 15;
 pub(crate) const DROP: Action = 16;
 pub(crate) const ATTACK_FOE: Action = 17;
 
-/// The action whose skill is used, and the combatant or the cell that it is aimed at.
+/// How a chosen action is carried out: the action whose skill is used, and the combatant or cell that it is aimed at.
 pub(crate) type Plan = (Action, u32);
 
 pub(crate) const STAND: Plan = (WAIT, 0);

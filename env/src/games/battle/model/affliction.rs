@@ -30,7 +30,8 @@ impl Affliction {
         self.changes.map(|both| both.iter().filter(|(_, last)| now <= *last).map(|(amount, _)| amount).sum())
     }
 
-    /// Whether it is strengthened, weakened and disabled. Agents sense after a tick has run, so an effect is not reported on its last tick.
+    /// The senses `strengthened`, `weakened` and `disabled`. Agents sense after a tick has run, so an effect is not
+    /// reported on its last tick.
     pub fn flags(&self, now: u32) -> [bool; 3] {
         let any = |sign: usize| self.changes.iter().any(|both| now < both[sign].1);
         [any(0), any(1), now < self.disabled.1]

@@ -80,10 +80,11 @@ pub(crate) struct LeaderState {
     /// The largest of the other squads.
     pub other: Option<usize>,
     pub targets: [u16; TARGETS],
-    /// The destinations of [`INFLUENCE_ORDERS`].
+    /// The front and the enemy's weak spot, where the orders that influence maps add send a squad.
     pub places: [Cell; 2],
     /// The latest sighting of each foe that a member has reported, indexed by agent.
     pub reports: Vec<Report>,
+    /// The tick at which a member last reported a foe.
     pub last_report: u32,
 }
 

@@ -24,7 +24,7 @@ impl Influence {
     pub const THRESHOLD: f32 = 2.0;
 }
 
-/// How a combatant's strength falls with 1 + the distance: it is divided by that, its square or its root.
+/// How a combatant's influence falls with the distance d: its strength is divided by 1 + d, (1 + d)² or √(1 + d).
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Falloff {
     Linear,
@@ -56,10 +56,12 @@ impl Falloff {
 pub(crate) struct InfluenceMap {
     /// One for each combatant.
     sources: Vec<Source>,
-    /// The axial coordinates `q` and `r` of the sources, 16 at a time. One that is not known is far off the map.
+    /// The axial coordinates `q` and `r` of the sources, in blocks of 16. An unknown source is placed far off the map,
+    /// so that it is never in range.
     coordinates: Vec<[[i16; 16]; 2]>,
-    /// The reading in each known source's cell. It is valid only if no source has changed since the map was drawn.
+    /// The reading in each known source's cell. Drawing the map computes these.
     pub readings: Vec<Reading>,
+    /// Whether `readings` is valid, which it is until a source changes.
     pub is_drawn: bool,
     /// A buffer for sorting the known sources by place.
     pub order: Vec<u32>,
@@ -122,7 +124,7 @@ impl InfluenceMap {
         0..self.coordinates.len()
     }
 
-    /// The known sources of one block whose coordinates are within `range` of those from `least` to `most`.
+    /// The known sources of one block that lie in the box from `least` to `most`, widened by `range` on every side.
     #[inline(always)]
     pub fn near<S: Simd>(
         &self,

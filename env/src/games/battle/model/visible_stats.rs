@@ -6,8 +6,8 @@ use crate::Agent;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C, align(32))]
 pub(crate) struct VisibleStats {
-    /// The senses of a foe and of an ally, as `senses.rs` defines them. The first four of each depend on where the
-    /// observer stands, and are 0 here.
+    /// What an observer senses of this combatant as a foe, and as an ally; see `perception/senses.rs`. The first four
+    /// senses of each depend on where the observer stands, and are 0 here.
     pub as_foe: [i32; 16],
     pub as_ally: [i32; 8],
     /// The combatant that its action is aimed at, and the damage of that action before armour.

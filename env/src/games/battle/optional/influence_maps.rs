@@ -1,7 +1,7 @@
 //! Keeps each faction's influence map, which is computed from the combatants that the faction knows of.
 //!
-//! A reading sums the sources within range in the order of their agents. Cells that lie close together are read side by
-//! side, so the work grows with the army and not with its square.
+//! A *source* is one known combatant, and a cell's *reading* sums the influence of the sources within range, in agent
+//! order. Nearby cells are read together in one SIMD vector, and sources that are out of range of them all are skipped.
 
 use super::super::model::{BattleState, Influence, MOST_FACTIONS, NONE, Reading, Rules, Source};
 use crate::Agent;
@@ -10,9 +10,10 @@ use crate::simd::baseline;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8};
 
-/// How many cells are read side by side.
+/// How many cells are read together.
 const AT_ONCE: usize = 8;
-/// The width of the bands of rows by which the sources of a large army are sorted into neighbours.
+/// With more than `LARGE_ARMY` known sources, they are sorted by position, so that the cells read together are close.
+/// The order goes left to right along bands of `BAND` rows.
 const BAND: i32 = 4;
 const LARGE_ARMY: usize = 128;
 
@@ -24,8 +25,9 @@ impl Rules {
         Source { cell: unit.cell, hex: self.board.ground(unit.cell).hex, strength, expires }
     }
 
-    /// Erases from its faction's map anyone whose remembered cell `agent` sees, and then records everyone that it sees.
-    /// Its own faction can be left out if the map is about to be drawn, since that records them all.
+    /// Updates the faction's map with what `agent` sees. It erases the sources whose remembered cells are in sight, and
+    /// then records everyone in sight. `with_own` may be false if `redraw_maps` follows, because that records all of
+    /// the faction's own members.
     pub(super) fn note_sightings(
         &self,
         influence: &Influence,
@@ -62,6 +64,8 @@ impl Rules {
         state.optional.maps = maps;
     }
 
+    /// For each faction, refreshes its own members, forgets expired sightings, and recomputes the stored readings, the
+    /// front and the weak spot.
     pub(super) fn redraw_maps(&self, influence: &Influence, state: &mut BattleState) {
         for (faction, own) in self.factions.iter().enumerate() {
             let (mut order, mut count) = (std::mem::take(&mut state.optional.maps[faction].order), 0);
@@ -74,7 +78,7 @@ impl Rules {
                     source = Source::default();
                     state.optional.maps[faction].set(agent, source);
                 }
-                // The agent takes the lowest 11 bits, and a coarse place takes the rest.
+                // The sort key has the band, then the column, and then the agent in its lowest 11 bits.
                 let place = (source.hex.r / BAND) << 11 | (source.hex.q + source.hex.r / 2).clamp(0, 2047);
                 order[count] = (place as u32) << 11 | agent as u32;
                 count += usize::from(source.strength > 0.0);
@@ -137,7 +141,7 @@ impl Rules {
         }
     }
 
-    /// The reading in one cell. That of a known combatant's cell was stored when the map was drawn.
+    /// The reading in one cell. If a known combatant stands there and the map is up to date, the stored one is used.
     #[inline]
     pub fn reading(&self, influence: &Influence, state: &BattleState, faction: usize, cell: Cell) -> Reading {
         let (map, occupant) = (&state.optional.maps[faction], state.occupants[cell as usize]);

@@ -12,13 +12,15 @@ use crate::{Agent, Sense, SenseKind};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, i32x8};
 
-/// The index at which each block starts. The block of the combatant's own senses starts at 0.
+/// The index at which each block starts. The block of the combatant's own senses starts at 0. From `CATEGORIES` on come
+/// the categorical senses `order` and `body`, and then any that effects or optional rules add.
 const MISSION: usize = OWN_SENSES.len();
 const FIRST_FOE: usize = MISSION + MISSION_SENSES.len();
 const FIRST_ALLY: usize = FIRST_FOE + FOES * FOE_SENSES.len();
 const CATEGORIES: usize = FIRST_ALLY + ALLIES * ALLY_SENSES.len();
 
-/// The indices of a combatant's senses before the categories. A list that starts with them all is read most quickly.
+/// The indices of the numeric senses that every battle has. Reading a list of senses is quickest if it starts with
+/// exactly these.
 pub const NUMERIC_SENSES: [usize; CATEGORIES] = {
     let (mut senses, mut index) = ([0; CATEGORIES], 0);
     while index < CATEGORIES {
@@ -58,7 +60,7 @@ enum Bounds {
 }
 
 /// Defines a block of senses: a list with each one's name, bounds and description, and a method that computes them.
-/// A second name gives a method that computes only the sense with some index.
+/// If `fn` has a second name, the macro also defines a method of that name, which computes one sense by its index.
 macro_rules! senses {
     (const $list:ident; fn $all:ident, $one:ident $signature:tt $setup:tt $($rows:tt)*) => {
         senses! { const $list; fn $all $signature $setup $($rows)* }
@@ -163,8 +165,9 @@ senses! {
     "foes_in_reach", UpTo(FOES as u32), "tracked foes within its reach" => in_reach;
 }
 
-// The next two blocks are stored in the observed combatant's `VisibleStats`. An observer adds the first four senses from
-// its sight table, and `Others::foe` finishes the two that depend on the time and on who looks.
+// The next two blocks are stored in the observed combatant's `VisibleStats`, so senses that depend on the observer are 0
+// here. `Others` fills in the first four from the observer's sight table. For a foe it also fills in `threat`, and
+// subtracts the clock from `ticks_left`.
 senses! {
     const FOE_SENSES;
     fn as_foe(self, unit: &Unit, tables: &BodyTables) {
@@ -202,7 +205,7 @@ senses! {
     "attacking", Flag, "it is winding up an attack" => (unit.fighter.phase == Phase::WindingUp) & (unit.blow > 0);
 }
 
-/// A vector that is 1 for the sense of a foe with this name, among the eight senses from `first` on.
+/// A one-hot vector over the eight foe senses from `first` on, with its 1 at the sense called `name`.
 const fn only(name: &str, first: usize) -> [i32; 8] {
     let (mut vector, mut place) = ([0; 8], 0);
     while !FOE_SENSES[first + place].0.as_bytes().eq_ignore_ascii_case(name.as_bytes()) {
@@ -288,8 +291,8 @@ impl Rules {
         [state.teams[team].score, best].map(|score| score.min(self.most_score))
     }
 
-    /// Writes the senses before the categories, each multiplied by its entry in `scales`. `wanted` has a bit for each
-    /// eight of them, and a block is left out if none of its bits is set.
+    /// Writes the [`NUMERIC_SENSES`], each multiplied by its entry in `scales`. Bit `i` of `wanted` asks for the eight
+    /// senses from `8 * i` on. A block with no wanted sense may be left unwritten.
     #[inline(always)]
     fn write_numbers<S: Simd>(
         &self,
@@ -384,7 +387,7 @@ impl Rules {
         crate::dispatch_up_to_avx2!(state.level.unwrap_or(Level::baseline()), simd => {
             self.write_numbers(simd, (state, agent), u64::MAX, scales, numbers);
         });
-        // Most scenarios have few bodies. Clearing a fixed number of values from each end then saves a call.
+        // With few bodies, two overlapping fills of a fixed length clear these values without a call to `memset`.
         match categories.len() {
             length @ 8..=16 => {
                 [0, length - 8].into_iter().for_each(|first| categories[first..][..8].fill(0.0))

@@ -158,8 +158,8 @@ impl Reach<'_> {
         reached
     }
 
-    /// Whether the cells that two sides can reach come within the longest skill's range of each other, by a route
-    /// with nothing opaque on it.
+    /// Whether two sides could ever fight, given the cells that each can reach. Some pair of those cells must be within
+    /// the longest skill's range, by a route with nothing opaque on it.
     fn can_meet(&self, own: &[bool], enemy: &[bool]) -> bool {
         let range = self
             .armies

@@ -6,7 +6,8 @@ use crate::{Agent, Game};
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
-/// An observation in lanes has from one to two times this many values, so two copies of this length cover it.
+/// An observation in lanes has from `HALF` to `2 * HALF` values. Copying its first `HALF` and its last `HALF`
+/// therefore covers it, with copies of a fixed length.
 const HALF: usize = 16;
 
 /// The parts of an agent's observations that depend only on what its foe is doing.
@@ -43,8 +44,8 @@ impl Observer {
         self.write_rows(lanes, most, &duel.scales, first_number, observations);
     }
 
-    /// An observation has four counts of points, a one-hot block, and from `first_number` on the foe's ticks and the
-    /// same points as percents. `most` has the maximum of each count.
+    /// Copies a template into each row, and then overwrites the values that vary. The first four are both sides' hp and
+    /// fp, whose maxima are `most`. The foe's ticks left are at `first_number`, followed by those four as percents.
     fn write_rows(
         &self,
         lanes: &Lanes,
@@ -59,7 +60,7 @@ impl Observer {
             for (sense, column) in [&own.hp, &own.fp, &foe.hp, &foe.fp].into_iter().enumerate() {
                 let (most, scale, percent_scale) = (f32::from(most[sense]), scales[sense], scales[6 + sense]);
                 for lane in 0..LANES {
-                    // The points are few enough that rounding never carries the quotient up to a whole number.
+                    // This equals integer division: hp and fp are too small for the quotient to round up to an integer.
                     let value = f32::from(column[lane]);
                     let percent = (100.0 * value / most).trunc();
                     points[sense][lane] = value * scale;

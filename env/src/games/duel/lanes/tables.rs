@@ -37,16 +37,16 @@ pub(in super::super) struct Tables {
     pub(super) stun: Table,
     pub(super) rest: Table,
     pub(super) heal: Table,
-    /// The fighter's exposure, which is 100 minus its evasion: the value when it is free, and a table to XOR with that
-    /// value for whatever else it is doing.
+    /// The fighter's exposure, which is 100 minus its evasion. The first part is the exposure when it is free. XORing
+    /// that with the table's entry gives the exposure for whatever it is doing, and keeps the entry at [`FREE`] 0.
     pub(super) exposure: (i16, Table),
     pub(super) block: Table,
     pub(super) absorb: Table,
 }
 
 impl Tables {
-    /// The tables of both sides. `None` unless both can always act, their hp, fp and the number of `actions` are within
-    /// the limits above, and every number of an action fits a byte.
+    /// The tables of both sides, or `None` if the duel does not fit the lane engine. To fit, both sides must always have
+    /// a legal action, hp, fp and `actions` must be within the limits above, and an action's numbers must fit a byte.
     pub fn for_both([first, second]: &[Side; 2], actions: usize) -> Option<[Self; 2]> {
         if actions > MOST_ACTIONS {
             return None;

@@ -8,7 +8,7 @@ use crate::base::{Error, Lock, Result, posix_word, store};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-/// What every script starts with.
+/// The start of every script. An existing file is overwritten only if it starts with this.
 const MARK: &str = "#!/bin/sh\n#SBATCH --job-name=hexgym-";
 
 /// The two batch scripts.
@@ -41,7 +41,7 @@ impl<'a> Scripts<'a> {
         let (logs, directory) =
             (directory.join(folder).display().to_string(), posix_word(&directory.to_string_lossy()));
         let (arguments, cpus) = (quoted(arguments), options.cpus.unwrap_or(threads));
-        // `log` has the name of the log as Slurm spells it, and as the shell does.
+        // `log` is the log file's name, first with Slurm's placeholders and then with shell variables.
         let script = |job: &str, log: [&str; 2], own: &[String], shard: &str| {
             // Slurm reports in this log why it ended a job. `--output` cannot take a path with a backslash or a
             // newline, so such a path keeps Slurm's default.
@@ -86,7 +86,8 @@ impl<'a> Scripts<'a> {
         store::replace(&array, MARK, &self.array)?;
         store::replace(&merge, MARK, &self.merge)?;
         let array = sbatch(&array, &self.options.array)?;
-        // `afterok` cancels the merge if the array fails or is cancelled. Otherwise it would train all that is left.
+        // `afterok` cancels the merge job if the array fails or is cancelled. That job runs the whole sweep's command,
+        // so it would otherwise train every unfinished run by itself.
         match sbatch(&merge, &[&self.options.merge[..], &[format!("--dependency=afterok:{array}")]].concat())
         {
             Ok(merge) => Ok([array, merge]),
@@ -97,7 +98,7 @@ impl<'a> Scripts<'a> {
     }
 }
 
-/// An option as a line of a script, where `sbatch` reads quotes and backslashes much as a shell does.
+/// Formats an option as an `#SBATCH` line. `sbatch` reads quotes and backslashes there much as a shell does.
 fn directive(option: &str) -> String {
     if option.contains([' ', '\'', '"', '\\', '#']) {
         format!("#SBATCH \"{}\"\n", option.replace('\\', "\\\\").replace('"', "\\\""))
