@@ -4,7 +4,7 @@ mod common;
 
 use hexgym_env::combat::Body;
 use hexgym_env::games::{self, Duel};
-use hexgym_env::gym::{Episode, Position, Shard, VecEnv, play};
+use hexgym_env::gym::{Episode, GameBlock, Position, VecEnv, play};
 use hexgym_env::lockstep::{Cast, LaneDecisions, Lockstep};
 use hexgym_env::{Action, Agent, Decisions, Game, InstructionSet, Random, Rng, Seed, Status, View};
 use proptest::prelude::*;
@@ -155,26 +155,27 @@ fn batches<G: Game>(game: G, learner: Agent, count: usize) -> Vec<Vec<f32>> {
     (0..200).map(step).collect()
 }
 
-/// All that a shard gives when some games pause, some stand still, and those that are over are observed too.
-fn shard_history(game: &Duel, learner: Agent, count: usize) -> Vec<String> {
+/// All that a block gives when some games pause, some stand still, and those that are over are observed too.
+fn block_history(game: &Duel, learner: Agent, count: usize) -> Vec<String> {
     let seats = (0..2).map(|agent| (agent != learner).then_some(Random)).collect();
-    let (mut shard, mut rng) = (Shard::for_games(game, seats, count).unwrap().remove(0), Seed::new(0).rng());
+    let (mut block, mut rng) =
+        (GameBlock::for_games(game, seats, count).unwrap().remove(0), Seed::new(0).rng());
     let mut observations = vec![0.0; count * game.spec().roles[0].observation_size()];
-    shard.keep_last_states();
-    shard.set_rewards(game, 0.9, 0.5);
-    (0..count).for_each(|index| shard.origins[index].seed = index as u64);
-    shard.start(game, shard.all()).unwrap();
+    block.keep_last_states();
+    block.set_rewards(game, 0.9, 0.5);
+    (0..count).for_each(|index| block.origins[index].seed = index as u64);
+    block.start(game, block.all()).unwrap();
     let step = |_| {
-        let over = shard.results.over();
+        let over = block.results.over();
         let actions: Vec<Action> =
-            shard.results.legal[..count].iter().map(|legal| legal.pick(&mut rng)).collect();
-        shard.step(game, &actions, shard.all() & !over & (rng.word() | rng.word()), rng.word() & rng.word());
-        shard.origins.iter_mut().for_each(|origin| *origin = origin.next(None));
-        shard.start(game, over).unwrap();
-        shard.observe(game, shard.all(), &mut observations);
+            block.results.legal[..count].iter().map(|legal| legal.pick(&mut rng)).collect();
+        block.step(game, &actions, block.all() & !over & (rng.word() | rng.word()), rng.word() & rng.word());
+        block.origins.iter_mut().for_each(|origin| *origin = origin.next(None));
+        block.start(game, over).unwrap();
+        block.observe(game, block.all(), &mut observations);
         let pictures: Vec<_> =
-            (0..count).map(|index| shard.look_at(game, index, |at| game.draw(&at.state))).collect();
-        let results = &shard.results;
+            (0..count).map(|index| block.look_at(game, index, |at| game.draw(&at.state))).collect();
+        let results = &block.results;
         let numbers = (&results.rewards[..count], &results.discounts[..count], &results.ticks[..count]);
         let flags = (&results.legal[..count], results.terminated, results.truncated);
         format!("{observations:?} {pictures:?} {numbers:?} {flags:?}")
@@ -193,9 +194,9 @@ proptest! {
     #[test]
     fn pauses_and_last_states_are_the_same(first in any_body(), second in any_body(), learner in 0..2usize, count in 4..10usize) {
         let game = Duel::new(first, second);
-        let plain = InstructionSet::OFF.force(|| shard_history(&game, learner, count));
+        let plain = InstructionSet::OFF.force(|| block_history(&game, learner, count));
         for set in lane_sets() {
-            for (ours, plain) in set.force(|| shard_history(&game, learner, count)).iter().zip(&plain) {
+            for (ours, plain) in set.force(|| block_history(&game, learner, count)).iter().zip(&plain) {
                 prop_assert_eq!(ours, plain, "{}", set.name());
             }
         }

@@ -1,11 +1,11 @@
-//! Wraps a shard of up to 64 games with what Gymnasium needs: a history to pickle, a step limit, and tolerance of
+//! Wraps a block of up to 64 games with what Gymnasium needs: a history to pickle, a step limit, and tolerance of
 //! illegal actions. The single and the vector environment are both built on it.
 
 use crate::errors::{InputError, in_space, no_decision, not_running};
 use crate::history::{History, replay_turn};
 use crate::picture::Shown;
 use crate::setup::Setup;
-use hexgym::env::gym::Shard;
+use hexgym::env::gym::GameBlock;
 use hexgym::env::simd::{LANES, each_lane};
 use hexgym::env::{Action, AnyGame, Game, Role};
 use hexgym::minds::AnyMind;
@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 /// Fields and methods hold a set of games as a `u64`, in which bit `i` stands for game `i`.
 #[derive(Clone)]
 pub struct Games {
-    pub shard: Shard<AnyGame, AnyMind>,
+    pub block: GameBlock<AnyGame, AnyMind>,
     /// The games that have been reset, and in which no mind has failed since.
     begun: u64,
     /// The actions that `accept` took for the next step.
@@ -29,16 +29,16 @@ pub struct Games {
 }
 
 impl Games {
-    /// Divides `count` games into shards.
+    /// Divides `count` games into blocks.
     pub fn new(setup: &Setup, count: usize) -> PyResult<Vec<Self>> {
-        let shards = Shard::for_games(&setup.game, setup.seats.clone(), count);
-        let wrap = |mut shard: Shard<_, _>| {
-            shard.set_rewards(&setup.game, setup.discount, setup.shaping);
-            shard.keep_last_states();
-            let (taken, old_turns) = (vec![Vec::new(); shard.origins.len()], vec![0; shard.origins.len()]);
-            Self { shard, begun: 0, actions: [0; LANES], illegal: 0, taken, old_turns }
+        let blocks = GameBlock::for_games(&setup.game, setup.seats.clone(), count);
+        let wrap = |mut block: GameBlock<_, _>| {
+            block.set_rewards(&setup.game, setup.discount, setup.shaping);
+            block.keep_last_states();
+            let (taken, old_turns) = (vec![Vec::new(); block.origins.len()], vec![0; block.origins.len()]);
+            Self { block, begun: 0, actions: [0; LANES], illegal: 0, taken, old_turns }
         };
-        Ok(shards.map_err(|error| InputError::new_err(error.to_string()))?.into_iter().map(wrap).collect())
+        Ok(blocks.map_err(|error| InputError::new_err(error.to_string()))?.into_iter().map(wrap).collect())
     }
 
     pub fn count(&self) -> usize {
@@ -46,7 +46,7 @@ impl Games {
     }
 
     pub fn role<'a>(&self, setup: &'a Setup) -> &'a Role {
-        setup.game.spec().role_of(self.shard.results.agents[0])
+        setup.game.spec().role_of(self.block.results.agents[0])
     }
 
     /// Resets the chosen games. One for which `seed` gives a seed starts that seed's first episode, and any other starts
@@ -58,14 +58,14 @@ impl Games {
         seed: impl Fn(usize) -> Option<u64>,
     ) -> PyResult<()> {
         for index in each_lane(chosen) {
-            self.shard.origins[index] = self.shard.origins[index].next(seed(index));
+            self.block.origins[index] = self.block.origins[index].next(seed(index));
         }
         self.start(game, chosen)
     }
 
     fn start(&mut self, game: &AnyGame, chosen: u64) -> PyResult<()> {
         (self.begun, self.illegal) = (self.begun & !chosen, self.illegal & !chosen);
-        self.shard.start(game, chosen).map_err(no_decision)?;
+        self.block.start(game, chosen).map_err(no_decision)?;
         self.begun |= chosen;
         for index in each_lane(chosen) {
             self.taken[index].clear();
@@ -85,9 +85,9 @@ impl Games {
         whose: impl Fn(usize) -> String,
     ) -> PyResult<()> {
         self.actions.iter_mut().zip(actions).for_each(|(own, &action)| *own = action as Action);
-        let (results, count) = (&self.shard.results, self.role(setup).actions.len());
-        let doubtful = self.shard.illegal(&self.actions[..actions.len()]) | results.over() | !self.begun;
-        for index in each_lane(doubtful & self.shard.all()) {
+        let (results, count) = (&self.block.results, self.role(setup).actions.len());
+        let doubtful = self.block.illegal(&self.actions[..actions.len()]) | results.over() | !self.begun;
+        for index in each_lane(doubtful & self.block.all()) {
             let action = in_space(actions[index], count, || whose(index))?;
             if self.begun >> index & 1 == 0 {
                 return Err(not_running());
@@ -104,24 +104,24 @@ impl Games {
     /// Gymnasium's `TimeLimit`.
     pub fn step(&mut self, game: &AnyGame, moving: u64, most_steps: Option<usize>) {
         let actions = &self.actions[..self.taken.len()];
-        self.illegal = self.illegal & !moving | self.shard.illegal(actions) & moving;
+        self.illegal = self.illegal & !moving | self.block.illegal(actions) & moving;
         each_lane(moving).for_each(|index| self.taken[index].push(actions[index] as u8));
         // If a mind fails in the step, these games stay marked as not running.
         self.begun &= !moving;
-        self.shard.step(game, actions, moving, self.illegal);
+        self.block.step(game, actions, moving, self.illegal);
         self.begun |= moving;
         if let Some(most) = most_steps {
             let stopped = each_lane(moving).filter(|&index| self.taken[index].len() >= most);
-            stopped.for_each(|index| self.shard.results.truncated |= 1 << index);
+            stopped.for_each(|index| self.block.results.truncated |= 1 << index);
         }
     }
 
     /// Writes every game's observation.
     pub fn observe(&self, game: &AnyGame, observations: &mut [f32]) -> PyResult<()> {
-        if self.begun != self.shard.all() {
+        if self.begun != self.block.all() {
             return Err(not_running());
         }
-        self.shard.observe(game, self.begun, observations);
+        self.block.observe(game, self.begun, observations);
         Ok(())
     }
 
@@ -136,12 +136,12 @@ impl Games {
         if self.begun >> index & 1 == 0 {
             return Err(not_running());
         }
-        self.shard.look_at(&setup.game, index, |at| Shown { setup, state: &at.state }.as_form(py, form))
+        self.block.look_at(&setup.game, index, |at| Shown { setup, state: &at.state }.as_form(py, form))
     }
 
     /// A game's history to pickle, or `None` if no episode has begun.
     pub fn history(&self, index: usize) -> Option<History> {
-        let (origin, old_turns) = (self.shard.origins[index], self.old_turns[index]);
+        let (origin, old_turns) = (self.block.origins[index], self.old_turns[index]);
         (self.begun >> index & 1 == 1).then(|| History {
             origin,
             taken: self.taken[index].clone(),
@@ -158,10 +158,10 @@ impl Games {
         most_steps: Option<usize>,
     ) -> PyResult<()> {
         let Some(History { origin, taken, old_turns }) = history else { return Ok(()) };
-        self.shard.origins[index] = origin;
+        self.block.origins[index] = origin;
         replay_turn(game, 0, old_turns, || self.start(game, 1 << index))?;
         for (turn, action) in (1..).zip(taken) {
-            if self.shard.results.over() >> index & 1 == 0 {
+            if self.block.results.over() >> index & 1 == 0 {
                 self.actions[index] = action.into();
                 replay_turn(game, turn, old_turns, || self.step(game, 1 << index, most_steps));
             }

@@ -33,10 +33,10 @@ impl Single {
 
     fn step<'py>(&mut self, py: Python<'py>, action: i64) -> PyResult<Report<'py>> {
         let (setup, games) = (self.setup.get(), &mut self.games);
-        if games.shard.results.over() != 0 {
+        if games.block.results.over() != 0 {
             return Err(not_running());
         }
-        let name = &setup.game.spec().agents[games.shard.results.agents[0]].name;
+        let name = &setup.game.spec().agents[games.block.results.agents[0]].name;
         games.accept(setup, &[action], false, |_| name.clone())?;
         with_minds(|| {
             games.step(&setup.game, 1, None);
@@ -47,7 +47,7 @@ impl Single {
 
     fn mask<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
         let mut mask = vec![false; self.games.role(self.setup.get()).actions.len()];
-        self.games.shard.results.legal[0].write_flags(&mut mask);
+        self.games.block.results.legal[0].write_flags(&mut mask);
         PyArray1::from_iter(py, mask.into_iter().map(i8::from))
     }
 
@@ -71,7 +71,7 @@ impl Single {
 
 impl Single {
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {
-        let (setup, results, info) = (self.setup.get(), &self.games.shard.results, PyDict::new(py));
+        let (setup, results, info) = (self.setup.get(), &self.games.block.results, PyDict::new(py));
         let mut observation = vec![0.0; self.games.role(setup).observation_size()];
         self.games.observe(&setup.game, &mut observation)?;
         info.set_item(intern!(py, "action_mask"), self.mask(py))?;

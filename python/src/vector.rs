@@ -23,7 +23,7 @@ const MOST_AGENTS: usize = 1 << 22;
 #[pyclass(module = "hexgym._native")]
 pub struct Vector {
     setup: Py<Setup>,
-    shards: Vec<Games>,
+    blocks: Vec<Games>,
     count: usize,
     pool: Pool,
     /// The length of one observation.
@@ -59,10 +59,10 @@ impl Vector {
                 "num_envs is {count}; for this game it must be from 1 to {most}"
             )));
         }
-        let shards = Games::new(setup.get(), count)?;
-        let role = shards[0].role(setup.get());
+        let blocks = Games::new(setup.get(), count)?;
+        let role = blocks[0].role(setup.get());
         let (width, actions, pool) = (role.observation_size(), role.actions.len(), Pool::new(threads)?);
-        Ok(Self { setup, shards, count, pool, width, actions, most_steps, draws: Draws::default() })
+        Ok(Self { setup, blocks, count, pool, width, actions, most_steps, draws: Draws::default() })
     }
 
     /// Resets the games that are `chosen`. A game with a seed starts that seed's first episode, and one without
@@ -96,27 +96,27 @@ impl Vector {
     ) -> PyResult<Report<'py>> {
         let (actions, most_steps) = (actions.as_slice()?, self.most_steps);
         self.expect("actions", actions.len())?;
-        for ((first, games), actions) in (0..).step_by(LANES).zip(&mut self.shards).zip(actions.chunks(LANES))
+        for ((first, games), actions) in (0..).step_by(LANES).zip(&mut self.blocks).zip(actions.chunks(LANES))
         {
             games.accept(self.setup.get(), actions, restart, |index| format!("game {}", first + index))?;
         }
         self.run(py, out, |game, _, games| {
-            let over = games.shard.results.over();
-            games.step(game, games.shard.all() & !over, most_steps);
+            let over = games.block.results.over();
+            games.step(game, games.block.all() & !over, most_steps);
             games.reset(game, over, |_| None)
         })
     }
 
     /// Starts the next episode of each game that is over, and updates `observations`. Returns the updated info.
     fn restart<'py>(&mut self, observations: Bound<'py, PyArray2<f32>>) -> PyResult<Bound<'py, PyDict>> {
-        let reset = |game: &_, _, games: &mut Games| games.reset(game, games.shard.results.over(), |_| None);
+        let reset = |game: &_, _, games: &mut Games| games.reset(game, games.block.results.over(), |_| None);
         Ok(self.run(observations.py(), Some(observations), reset)?.4)
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let mut masks = vec![false; self.count * self.actions];
-        for (games, masks) in self.shards.iter().zip(masks.chunks_mut(LANES * self.actions)) {
-            games.shard.results.write_masks(self.actions, masks);
+        for (games, masks) in self.blocks.iter().zip(masks.chunks_mut(LANES * self.actions)) {
+            games.block.results.write_masks(self.actions, masks);
         }
         table(py, masks, self.actions).call_method1(intern!(py, "view"), (numpy::dtype::<i8>(py),))
     }
@@ -130,14 +130,14 @@ impl Vector {
     /// The result of `Single.show` for each game.
     fn show<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {
         (0..self.count)
-            .map(|game| self.shards[game / LANES].show(py, self.setup.get(), game % LANES, form))
+            .map(|game| self.blocks[game / LANES].show(py, self.setup.get(), game % LANES, form))
             .collect()
     }
 
     fn __deepcopy__(&self, memo: Bound<PyAny>) -> Self {
         Self {
             setup: self.setup.clone_ref(memo.py()),
-            shards: self.shards.clone(),
+            blocks: self.blocks.clone(),
             pool: self.pool.clone(),
             ..*self
         }
@@ -148,7 +148,7 @@ impl Vector {
         py: Python<'py>,
     ) -> Reduced<'py, (Py<Setup>, usize, usize, Option<usize>), Pickled> {
         let arguments = (self.setup.clone_ref(py), self.count, self.pool.threads, self.most_steps);
-        let histories = (0..self.count).map(|game| self.shards[game / LANES].history(game % LANES));
+        let histories = (0..self.count).map(|game| self.blocks[game / LANES].history(game % LANES));
         (py.get_type::<Self>(), arguments, (histories.collect(), self.draws))
     }
 
@@ -157,7 +157,7 @@ impl Vector {
         (histories, self.draws) = state;
         with_minds(|| {
             (0..self.count).zip(histories).try_for_each(|(game, history)| {
-                self.shards[game / LANES].relive(
+                self.blocks[game / LANES].relive(
                     &self.setup.get().game,
                     game % LANES,
                     history,
@@ -178,7 +178,7 @@ impl Vector {
         }
     }
 
-    /// Does `work` on each shard, which is given with the index of its first game, and reports on all games.
+    /// Does `work` on each block, which is given with the index of its first game, and reports on all games.
     fn run<'py>(
         &mut self,
         py: Python<'py>,
@@ -189,7 +189,7 @@ impl Vector {
         let mut borrowed = observations.try_readwrite()?;
         let (values, size) = (borrowed.as_slice_mut()?, LANES * self.width);
         self.expect("rows of observations", values.len() / self.width)?;
-        let Self { setup, shards, pool, .. } = self;
+        let Self { setup, blocks, pool, .. } = self;
         let game = &setup.get().game;
         let each = |(index, (games, rows)): (usize, (&mut Games, &mut [f32]))| {
             work(game, index * LANES, games)?;
@@ -197,9 +197,9 @@ impl Vector {
         };
         py.detach(|| {
             with_minds(|| match pool.threads {
-                1 => shards.iter_mut().zip(values.chunks_mut(size)).enumerate().try_for_each(each),
+                1 => blocks.iter_mut().zip(values.chunks_mut(size)).enumerate().try_for_each(each),
                 _ => pool.install(|| {
-                    shards.par_iter_mut().zip(values.par_chunks_mut(size)).enumerate().try_for_each(each)
+                    blocks.par_iter_mut().zip(values.par_chunks_mut(size)).enumerate().try_for_each(each)
                 }),
             })
         })?;
@@ -216,8 +216,8 @@ impl Vector {
         Ok((
             observations,
             self.column(py, |results| &results.rewards, f64::from),
-            self.flags(py, |games| games.shard.results.terminated),
-            self.flags(py, |games| games.shard.results.truncated),
+            self.flags(py, |games| games.block.results.terminated),
+            self.flags(py, |games| games.block.results.truncated),
             info,
         ))
     }
@@ -229,15 +229,15 @@ impl Vector {
         mut convert: impl FnMut(T) -> U,
     ) -> Bound<'py, PyArray1<U>> {
         let mut values = Vec::with_capacity(self.count);
-        for games in &self.shards {
-            values.extend(of(&games.shard.results)[..games.count()].iter().map(|&value| convert(value)));
+        for games in &self.blocks {
+            values.extend(of(&games.block.results)[..games.count()].iter().map(|&value| convert(value)));
         }
         PyArray1::from_vec(py, values)
     }
 
     fn flags<'py>(&self, py: Python<'py>, of: impl Fn(&Games) -> u64) -> Bound<'py, PyArray1<bool>> {
         let mut flags = vec![false; self.count];
-        for (games, flags) in self.shards.iter().zip(flags.chunks_mut(LANES)) {
+        for (games, flags) in self.blocks.iter().zip(flags.chunks_mut(LANES)) {
             Mask::from_bits(of(games)).write_flags(flags);
         }
         PyArray1::from_vec(py, flags)

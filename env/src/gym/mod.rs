@@ -4,6 +4,7 @@
 //! games at once. [`play`] runs whole episodes between minds. All are built from an [`Episode`],
 //! and all that give transitions take them from a [`Ledger`].
 
+mod block;
 mod ledger;
 #[doc(hidden)]
 pub mod lockstep;
@@ -11,11 +12,12 @@ mod multi;
 mod origin;
 mod play;
 mod random_play;
-mod shard;
 mod single;
 mod vector;
 
 pub use crate::episode::{Episode, Position};
+#[doc(hidden)]
+pub use block::{GameBlock, Results};
 pub use ledger::{Ledger, Stakes, Transition};
 pub use multi::MultiEnv;
 #[doc(hidden)]
@@ -23,8 +25,6 @@ pub use origin::Origin;
 pub use play::{Tally, play, play_lineups};
 #[doc(hidden)]
 pub use random_play::random_play;
-#[doc(hidden)]
-pub use shard::{Results, Shard};
 pub use single::{Env, Step, idle};
 pub use vector::{Batch, VecEnv};
 

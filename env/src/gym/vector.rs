@@ -1,6 +1,6 @@
 //! The vector environment.
 
-use super::{GymError, Shard, expect_count};
+use super::{GameBlock, GymError, expect_count};
 use crate::simd::{LANES, each_lane};
 use crate::{Action, Agent, Game, Mask, Mind, Role};
 use ndarray::{Array, Array1, Array2, Dimension};
@@ -36,7 +36,7 @@ pub struct Batch {
 #[derive(Clone)]
 pub struct VecEnv<G: Game, M> {
     game: G,
-    shards: Vec<Shard<G, M>>,
+    blocks: Vec<GameBlock<G, M>>,
     batch: Batch,
     role: usize,
 }
@@ -46,7 +46,7 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
     pub fn new(game: G, seats: Vec<Option<M>>, count: usize) -> Result<Self, GymError> {
         let role = seats.iter().zip(&game.spec().agents).find(|(mind, _)| mind.is_none());
         let role = role.map_or(0, |(_, seat)| seat.role);
-        let shards = Shard::for_games(&game, seats, count)?;
+        let blocks = GameBlock::for_games(&game, seats, count)?;
         let names = &game.spec().roles[role];
         let batch = Batch {
             agents: Array1::default(count),
@@ -60,25 +60,25 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
             truncated: Array1::default(count),
             final_observations: Array2::zeros((count, names.observation_size())),
         };
-        Ok(Self { game, shards, batch, role })
+        Ok(Self { game, blocks, batch, role })
     }
 
     /// Sets the discount per tick and the shaping weight; see [`Ledger::new`](super::Ledger::new). By default rewards are neither
     /// discounted nor shaped.
     #[must_use]
     pub fn with_rewards(mut self, discount: f64, shaping: f32) -> Self {
-        self.shards.iter_mut().for_each(|shard| shard.set_rewards(&self.game, discount, shaping));
+        self.blocks.iter_mut().for_each(|block| block.set_rewards(&self.game, discount, shaping));
         self
     }
 
     /// Starts every game: game `i` plays the episodes of the seed `seed + i`.
     pub fn reset(&mut self, seed: u64) -> Result<&Batch, GymError> {
-        let origins = self.shards.iter_mut().flat_map(|shard| &mut shard.origins);
+        let origins = self.blocks.iter_mut().flat_map(|block| &mut block.origins);
         origins.zip(0..).for_each(|(origin, index)| *origin = origin.next(Some(seed.wrapping_add(index))));
-        for (first, shard) in (0..).step_by(LANES).zip(&mut self.shards) {
-            shard.start(&self.game, shard.all())?;
-            self.batch.note_results(first, shard);
-            self.batch.note_decisions(first, &self.game, shard, None);
+        for (first, block) in (0..).step_by(LANES).zip(&mut self.blocks) {
+            block.start(&self.game, block.all())?;
+            self.batch.note_results(first, block);
+            self.batch.note_decisions(first, &self.game, block, None);
         }
         Ok(&self.batch)
     }
@@ -100,26 +100,26 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
         actions: &[Action],
         mut observations: Option<&mut [f32]>,
     ) -> Result<&Batch, GymError> {
-        let Self { game, shards, batch, .. } = self;
+        let Self { game, blocks, batch, .. } = self;
         expect_count("actions", batch.agents.len(), actions.len())?;
         if batch.legal.iter().next_back().is_some_and(|legal| legal.is_empty()) {
             return Err(GymError::NotRunning);
         }
-        for (shard, actions) in shards.iter().zip(actions.chunks(LANES)) {
-            if let Some(index) = each_lane(shard.illegal(actions)).next() {
-                return Err(GymError::Illegal { agent: shard.results.agents[index], action: actions[index] });
+        for (block, actions) in blocks.iter().zip(actions.chunks(LANES)) {
+            if let Some(index) = each_lane(block.illegal(actions)).next() {
+                return Err(GymError::Illegal { agent: block.results.agents[index], action: actions[index] });
             }
         }
-        for ((first, shard), actions) in (0..).step_by(LANES).zip(shards).zip(actions.chunks(LANES)) {
-            shard.step(game, actions, shard.all(), 0);
-            batch.note_results(first, shard);
-            let over = shard.results.over();
+        for ((first, block), actions) in (0..).step_by(LANES).zip(blocks).zip(actions.chunks(LANES)) {
+            block.step(game, actions, block.all(), 0);
+            batch.note_results(first, block);
+            let over = block.results.over();
             if over != 0 {
-                shard.observe(game, shard.results.truncated, rows(&mut batch.final_observations, first));
-                each_lane(over).for_each(|index| shard.origins[index] = shard.origins[index].next(None));
-                shard.start(game, over)?;
+                block.observe(game, block.results.truncated, rows(&mut batch.final_observations, first));
+                each_lane(over).for_each(|index| block.origins[index] = block.origins[index].next(None));
+                block.start(game, over)?;
             }
-            batch.note_decisions(first, game, shard, observations.as_deref_mut());
+            batch.note_decisions(first, game, block, observations.as_deref_mut());
         }
         Ok(batch)
     }
@@ -135,10 +135,10 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
     }
 }
 
-/// In these methods, `first` is the index of the shard's first game.
+/// In these methods, `first` is the index of the block's first game.
 impl Batch {
-    fn note_results<G: Game, M: Mind + Clone>(&mut self, first: usize, shard: &Shard<G, M>) {
-        let (results, count) = (&shard.results, shard.origins.len());
+    fn note_results<G: Game, M: Mind + Clone>(&mut self, first: usize, block: &GameBlock<G, M>) {
+        let (results, count) = (&block.results, block.origins.len());
         rows(&mut self.rewards, first).copy_from_slice(&results.rewards[..count]);
         rows(&mut self.ticks, first).copy_from_slice(&results.ticks[..count]);
         rows(&mut self.discounts, first).copy_from_slice(&results.discounts[..count]);
@@ -150,23 +150,23 @@ impl Batch {
         &mut self,
         first: usize,
         game: &G,
-        shard: &Shard<G, M>,
+        block: &GameBlock<G, M>,
         observations: Option<&mut [f32]>,
     ) {
-        let (results, count, width) = (&shard.results, shard.origins.len(), self.observations.ncols());
+        let (results, count, width) = (&block.results, block.origins.len(), self.observations.ncols());
         rows(&mut self.agents, first).copy_from_slice(&results.agents[..count]);
         rows(&mut self.legal, first).copy_from_slice(&results.legal[..count]);
         results.write_masks(self.masks.ncols(), rows(&mut self.masks, first));
         let own = rows(&mut self.observations, first);
-        shard.observe(
+        block.observe(
             game,
-            shard.all(),
+            block.all(),
             observations.map_or(own, |all| &mut all[first * width..][..count * width]),
         );
     }
 }
 
-/// The rows of `array` for the shard whose first game is `first`.
+/// The rows of `array` for the block whose first game is `first`.
 #[inline]
 fn rows<T, D: Dimension>(array: &mut Array<T, D>, first: usize) -> &mut [T] {
     let (games, width) = (array.shape()[0], array.shape().get(1).copied().unwrap_or(1));

@@ -1,5 +1,5 @@
-//! A shard holds up to 64 games of a vector environment. It plays duels in SIMD lanes where it can, and other games one
-//! at a time. Rust's vector environment and Python's are both lists of shards.
+//! A block holds up to 64 games of a vector environment. It plays duels in SIMD lanes where it can, and other games one
+//! at a time. Rust's vector environment and Python's are both lists of blocks.
 
 use super::ledger::Transitions;
 use super::single::Seating;
@@ -12,7 +12,7 @@ use crate::{Action, Agent, Game, Mask, Mind, Status};
 /// Up to [`LANES`] games, each seated as in an [`Env`](super::Env). Methods take a set of games as a `u64`, in which
 /// bit `i` stands for game `i`.
 #[derive(Clone)]
-pub struct Shard<G: Game, M> {
+pub struct GameBlock<G: Game, M> {
     /// One for each game, or only one if the games are in lanes.
     seatings: Vec<Seating<G, M>>,
     lanes: Option<Box<(Lanes, Observer)>>,
@@ -36,29 +36,29 @@ pub struct Results {
     pub truncated: u64,
 }
 
-impl<G: Game, M: Mind + Clone> Shard<G, M> {
-    /// Divides `count` games into shards.
+impl<G: Game, M: Mind + Clone> GameBlock<G, M> {
+    /// Divides `count` games into blocks.
     pub fn for_games(game: &G, seats: Vec<Option<M>>, count: usize) -> Result<Vec<Self>, GymError> {
         let seating = Seating::new(game, seats)?;
         let (agent, mut others) = (seating.agent, seating.seats.iter().flatten());
         let has_lane_form = others.next().is_some_and(Mind::is_memoryless) && others.next().is_none();
         let mut lanes = Lanes::for_episodes(game, if has_lane_form { count } else { 0 }).into_iter();
-        let shard = |first: usize| {
+        let block = |first: usize| {
             let size = LANES.min(count - first);
             let lanes =
                 lanes.next().map(|lanes| Box::new((lanes.clone(), Observer::new(game, &lanes, agent))));
             let (agents, legal) =
                 (Column([agent; LANES]), Column([game.spec().agents[agent].offered; LANES]));
-            let mut shard = Self {
+            let mut block = Self {
                 seatings: vec![seating.clone(); if lanes.is_some() { 1 } else { size }],
                 lanes,
                 origins: vec![Origin::default(); size],
                 results: Results { agents, legal, ..Results::default() },
             };
-            shard.set_rewards(game, 1.0, 0.0);
-            shard
+            block.set_rewards(game, 1.0, 0.0);
+            block
         };
-        Ok((0..count).step_by(LANES).map(shard).collect())
+        Ok((0..count).step_by(LANES).map(block).collect())
     }
 
     /// Sets the discount per tick and the shaping weight; see [`Ledger::new`].
