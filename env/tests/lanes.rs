@@ -139,6 +139,8 @@ fn batches<G: Game>(game: G, learner: Agent, count: usize) -> Vec<Vec<f32>> {
     let step = |step: u64| {
         if step.is_multiple_of(150) {
             env.reset(step).unwrap();
+        } else if step == 100 {
+            env = env.clone().with_rewards(0.9, 2.0);
         }
         let actions: Vec<Action> = env.batch().legal.iter().map(|legal| legal.pick(&mut rng)).collect();
         let batch = env.step(&actions).unwrap();

@@ -86,8 +86,8 @@ impl Games {
     ) -> PyResult<()> {
         self.actions.iter_mut().zip(actions).for_each(|(own, &action)| *own = action as Action);
         let (results, count) = (&self.block.results, self.role(setup).actions.len());
-        let doubtful = self.block.illegal(&self.actions[..actions.len()]) | results.over() | !self.begun;
-        for index in each_lane(doubtful & self.block.all()) {
+        let to_check = self.block.illegal(&self.actions[..actions.len()]) | results.over() | !self.begun;
+        for index in each_lane(to_check & self.block.all()) {
             let action = in_space(actions[index], count, || whose(index))?;
             if self.begun >> index & 1 == 0 {
                 return Err(not_running());
@@ -150,7 +150,7 @@ impl Games {
     }
 
     /// Restores a pickled game by replaying its history.
-    pub fn relive(
+    pub fn replay(
         &mut self,
         game: &AnyGame,
         index: usize,

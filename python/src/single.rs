@@ -65,7 +65,7 @@ impl Single {
     }
 
     fn __setstate__(&mut self, history: Option<History>) -> PyResult<()> {
-        with_minds(|| self.games.relive(&self.setup.get().game, 0, history, None))
+        with_minds(|| self.games.replay(&self.setup.get().game, 0, history, None))
     }
 }
 

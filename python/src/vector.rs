@@ -157,7 +157,7 @@ impl Vector {
         (histories, self.draws) = state;
         with_minds(|| {
             (0..self.count).zip(histories).try_for_each(|(game, history)| {
-                self.blocks[game / LANES].relive(
+                self.blocks[game / LANES].replay(
                     &self.setup.get().game,
                     game % LANES,
                     history,

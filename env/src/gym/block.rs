@@ -66,6 +66,7 @@ impl<G: Game, M: Mind + Clone> GameBlock<G, M> {
         let slots = if self.lanes.is_some() { LANES } else { 1 };
         let ledger = Ledger::new(game, discount, shaping).with_slots(slots);
         self.seatings.iter_mut().for_each(|seating| seating.ledger = ledger.clone());
+        self.open_accounts(game, u64::MAX);
     }
 
     /// Lets games that have terminated be observed too, at a small cost in speed.
@@ -94,7 +95,7 @@ impl<G: Game, M: Mind + Clone> GameBlock<G, M> {
                 })
             });
         };
-        let Seating { agent, seats, ledger, .. } = &mut seatings[0];
+        let Seating { agent, seats, .. } = &mut seatings[0];
         for lane in each_lane(chosen) {
             let (chance, choices) = streams(origins[lane].seed());
             lanes.start(game, lane, &chance, &choices);
@@ -103,10 +104,16 @@ impl<G: Game, M: Mind + Clone> GameBlock<G, M> {
         }
         // Agent 0 chooses first, so a foe in that seat chooses before the caller is asked.
         seats[0].iter_mut().for_each(|foe| lanes.ask(game, 0, chosen, foe));
-        if let Some(decisions) = lanes.decisions(game, *agent, chosen) {
+        self.open_accounts(game, chosen);
+        Ok(())
+    }
+
+    /// In lanes, a decision's account is open from the moment that the decision is due.
+    fn open_accounts(&mut self, game: &G, chosen: u64) {
+        let Seating { agent, ledger, .. } = &mut self.seatings[0];
+        if let Some(decisions) = self.lanes.as_mut().and_then(|both| both.0.decisions(game, *agent, chosen)) {
             ledger.reopen_in_lanes(0, *agent, &decisions, &mut Transitions::default());
         }
-        Ok(())
     }
 
     /// The games whose entry in `actions` is not legal.

@@ -16,7 +16,7 @@ pub struct MultiEnv<G: Game, M = Random> {
     ticks: Option<u64>,
     /// The engine jumps from event to event, so it can overshoot the end of a step of fixed length. This holds the
     /// position before the jump, which the caller is shown until its clock catches up.
-    earlier: Option<Position<G::State>>,
+    before_overshoot: Option<Position<G::State>>,
     due: Vec<Agent>,
     /// Slot 0 accumulates each agent's reward from one of its decisions to the next. Slot 1 accumulates each faction's
     /// reward over one step of this environment.
@@ -24,7 +24,7 @@ pub struct MultiEnv<G: Game, M = Random> {
     transitions: Vec<(Agent, Transition)>,
     /// For each faction, the agent whose account in slot 1 collects that faction's reward. It is `None` if the caller
     /// controls nobody in the faction.
-    payees: Vec<Option<Agent>>,
+    representatives: Vec<Option<Agent>>,
     faction_transitions: Vec<Transition>,
 }
 
@@ -42,16 +42,16 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
     #[doc(hidden)]
     pub fn seated(game: G, seats: Vec<Option<M>>, ticks: Option<u64>) -> Self {
         let spec = game.spec();
-        let payee = |faction| spec.members(faction).find(|&agent| seats[agent].is_none());
+        let representative = |faction| spec.members(faction).find(|&agent| seats[agent].is_none());
         Self {
             origin: Origin::default(),
             episode: Episode::new(&game),
             ticks,
-            earlier: None,
+            before_overshoot: None,
             due: Vec::with_capacity(seats.len()),
             ledger: Ledger::new(&game, 1.0, 0.0).with_slots(2),
             transitions: Vec::with_capacity(seats.len()),
-            payees: (0..spec.factions.len()).map(payee).collect(),
+            representatives: (0..spec.factions.len()).map(representative).collect(),
             faction_transitions: vec![Transition::default(); spec.factions.len()],
             seats,
             game,
@@ -74,7 +74,7 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
     /// Starts an episode, and runs it to the caller's first decision.
     #[doc(hidden)]
     pub fn start(&mut self, origin: Origin) -> Status {
-        (self.origin, self.earlier) = (origin, None);
+        (self.origin, self.before_overshoot) = (origin, None);
         self.episode.start(&self.game, origin.seed());
         self.seats.iter_mut().flatten().for_each(Mind::reset);
         (0..2).for_each(|slot| self.ledger.slot(slot).clear());
@@ -102,9 +102,9 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
     /// or an illegal action, the agent takes the one that [`idle`] returns.
     #[doc(hidden)]
     pub fn step_with(&mut self, mut chosen: impl FnMut(Agent) -> Option<Action>) -> Status {
-        let position = self.earlier.as_ref().unwrap_or(self.episode.position());
-        for &payee in self.payees.iter().flatten() {
-            self.ledger.slot(1).reopen(&self.game, position, payee);
+        let position = self.before_overshoot.as_ref().unwrap_or(self.episode.position());
+        for &representative in self.representatives.iter().flatten() {
+            self.ledger.slot(1).reopen(&self.game, position, representative);
         }
         if let Some(ticks) = self.ticks {
             self.run_for(ticks, &mut chosen);
@@ -113,9 +113,10 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
             self.record();
             self.run_until_due();
         }
-        let position = self.earlier.as_ref().unwrap_or(self.episode.position());
-        for (transition, payee) in self.faction_transitions.iter_mut().zip(&self.payees) {
-            let closed = payee.and_then(|payee| self.ledger.slot(1).close(&self.game, position, payee));
+        let position = self.before_overshoot.as_ref().unwrap_or(self.episode.position());
+        for (transition, representative) in self.faction_transitions.iter_mut().zip(&self.representatives) {
+            let closed = representative
+                .and_then(|representative| self.ledger.slot(1).close(&self.game, position, representative));
             *transition = closed.unwrap_or_default();
         }
         self.settle()
@@ -134,15 +135,15 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
     fn run_for(&mut self, ticks: u64, chosen: &mut dyn FnMut(Agent) -> Option<Action>) {
         let (start, end) = (self.clock(), self.clock() + ticks);
         while self.clock() < end && self.position().status == Status::Running {
-            if self.earlier.is_none() {
+            if self.before_overshoot.is_none() {
                 let is_first = self.clock() == start;
-                self.earlier = Some(self.episode.position().clone());
+                self.before_overshoot = Some(self.episode.position().clone());
                 self.advance(&mut |agent| if is_first { chosen(agent) } else { None });
             }
-            match &mut self.earlier {
-                Some(earlier) if self.episode.position().clock > end => earlier.clock = end,
+            match &mut self.before_overshoot {
+                Some(before_overshoot) if self.episode.position().clock > end => before_overshoot.clock = end,
                 _ => {
-                    self.earlier = None;
+                    self.before_overshoot = None;
                     self.record();
                 }
             }
@@ -169,9 +170,10 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
 
     /// Lists the caller's agents that are due, and closes their transitions.
     fn settle(&mut self) -> Status {
-        let Self { game, episode, earlier, seats, due, transitions, .. } = self;
-        let (position, ledger) = (earlier.as_ref().unwrap_or(episode.position()), self.ledger.slot(0));
-        let all_due = if earlier.is_none() { game.due(&position.state) } else { &[] };
+        let Self { game, episode, before_overshoot, seats, due, transitions, .. } = self;
+        let (position, ledger) =
+            (before_overshoot.as_ref().unwrap_or(episode.position()), self.ledger.slot(0));
+        let all_due = if before_overshoot.is_none() { game.due(&position.state) } else { &[] };
         due.clear();
         due.extend(all_due.iter().filter(|&&agent| seats[agent].is_none()));
         transitions.clear();
@@ -211,7 +213,7 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
 
     /// Where the episode stands.
     pub fn position(&self) -> &Position<G::State> {
-        self.earlier.as_ref().unwrap_or(self.episode.position())
+        self.before_overshoot.as_ref().unwrap_or(self.episode.position())
     }
 
     /// A due agent's legal actions.

@@ -110,28 +110,28 @@ impl Matrix {
     }
 
     /// Sets this matrix to the gradient with respect to a ReLU's input. `rectified` is the ReLU's output, `transposed`
-    /// has the weights of the next layer, and `slopes` is the gradient with respect to that layer's outputs.
-    pub fn pass_back(&mut self, level: Level, slopes: &Self, transposed: &Self, rectified: &Self) {
-        dispatch!(level, simd => self.set_product(simd, slopes, transposed, false, Some(rectified)));
+    /// has the weights of the next layer, and `deltas` is the gradient with respect to that layer's outputs.
+    pub fn pass_back(&mut self, level: Level, deltas: &Self, transposed: &Self, rectified: &Self) {
+        dispatch!(level, simd => self.set_product(simd, deltas, transposed, false, Some(rectified)));
     }
 
-    /// Adds the gradient with respect to a layer's weights and biases, given its `inputs` and `slopes`, the gradient
+    /// Adds the gradient with respect to a layer's weights and biases, given its `inputs` and `deltas`, the gradient
     /// with respect to its outputs. Both must have at most [`STRIP`] rows.
-    pub fn add_gradient(&mut self, level: Level, inputs: &Self, slopes: &Self) {
+    pub fn add_gradient(&mut self, level: Level, inputs: &Self, deltas: &Self) {
         dispatch!(level, simd => {
             for (group, count) in inputs.strips() {
                 let left = inputs.strip(group);
                 let masks = nonzero_by_column(simd, left);
-                for (strip, width) in slopes.strips() {
+                for (strip, width) in deltas.strips() {
                     let sums = &mut self.strip_mut(strip)[group * STRIP..][..count];
-                    let (right, end) = (slopes.strip(strip), End::Store);
+                    let (right, end) = (deltas.strip(strip), End::Store);
                     Product::<true> { masks: &masks, left: &left[..right.len()], right, start: None, end }.add(simd, sums, width);
                 }
             }
-            for (strip, _) in slopes.strips() {
+            for (strip, _) in deltas.strips() {
                 let mut biases = self.strip(strip)[inputs.width].0;
-                for row in slopes.strip(strip) {
-                    biases.iter_mut().zip(&row.0).for_each(|(sum, slope)| *sum += slope);
+                for row in deltas.strip(strip) {
+                    biases.iter_mut().zip(&row.0).for_each(|(sum, delta)| *sum += delta);
                 }
                 self.strip_mut(strip)[inputs.width].0 = biases;
             }
@@ -210,7 +210,7 @@ mod tests {
             for _ in 0..40 {
                 let mut size = || [1, 7, 8, 9, 32, 33, 64, 65, 72, 131][rng.below(10)];
                 let (rows, from, to) = (size().min(STRIP), size(), size());
-                let [inputs, layer, slopes] = [(rows, from), (from + 1, to), (rows, to)]
+                let [inputs, layer, deltas] = [(rows, from), (from + 1, to), (rows, to)]
                     .map(|(height, width)| random(height, width, &mut rng));
                 let sum = |start: f32, count: usize, term: &dyn Fn(usize) -> [f32; 2]| {
                     (0..count).map(term).fold(start, |sum, [left, right]| left.mul_add(right, sum))
@@ -225,15 +225,15 @@ mod tests {
                     if rows > 8 { sum.max(0.0) } else { sum }
                 });
                 transposed.transpose_weights(&layer);
-                result.pass_back(level, &slopes, &transposed, &inputs);
+                result.pass_back(level, &deltas, &transposed, &inputs);
                 assert_is(&result, |row, input| {
-                    let slope = sum(0.0, to, &|term| [at(&slopes, row, term), at(&layer, input, term)]);
-                    if at(&inputs, row, input) > 0.0 { slope } else { 0.0 }
+                    let delta = sum(0.0, to, &|term| [at(&deltas, row, term), at(&layer, input, term)]);
+                    if at(&inputs, row, input) > 0.0 { delta } else { 0.0 }
                 });
-                gradient.add_gradient(level, &inputs, &slopes);
+                gradient.add_gradient(level, &inputs, &deltas);
                 assert_is(&gradient, |input, out| {
                     let factor = |row| if input == from { 1.0 } else { at(&inputs, row, input) };
-                    sum(at(&layer, input, out), rows, &|row| [factor(row), at(&slopes, row, out)])
+                    sum(at(&layer, input, out), rows, &|row| [factor(row), at(&deltas, row, out)])
                 });
             }
         }

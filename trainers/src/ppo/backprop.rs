@@ -37,7 +37,7 @@ pub(super) struct Gradient {
     sums: Vec<Matrix>,
     activations: Activations,
     /// The gradient with respect to a layer's outputs, and to its inputs.
-    slopes: [Matrix; 2],
+    deltas: [Matrix; 2],
 }
 
 impl Gradient {
@@ -48,7 +48,7 @@ impl Gradient {
         Self {
             sums,
             activations: Activations::default(),
-            slopes: [(); 2].map(|()| Matrix::new(BLOCK, widest)),
+            deltas: [(); 2].map(|()| Matrix::new(BLOCK, widest)),
         }
     }
 
@@ -61,17 +61,17 @@ impl Gradient {
         inputs: impl ExactSizeIterator<Item = &'a [f32]>,
         loss: impl FnOnce(&Matrix, &mut Matrix),
     ) {
-        let Self { sums, activations, slopes: [slopes, earlier] } = self;
+        let Self { sums, activations, deltas: [deltas, earlier] } = self;
         let batch = perceptron.inputs(activations, inputs.len());
         inputs.enumerate().for_each(|(row, values)| batch.set_row(row, values));
         let outputs = perceptron.forward(level, activations);
-        slopes.reshape(outputs.height(), outputs.width());
-        loss(outputs, slopes);
+        deltas.reshape(outputs.height(), outputs.width());
+        loss(outputs, deltas);
         for (layer, sum) in sums.iter_mut().enumerate().rev() {
-            sum.add_gradient(level, activations.entering(layer), slopes);
+            sum.add_gradient(level, activations.entering(layer), deltas);
             if layer > 0 {
-                earlier.pass_back(level, slopes, &transposed[layer - 1], activations.entering(layer));
-                std::mem::swap(slopes, earlier);
+                earlier.pass_back(level, deltas, &transposed[layer - 1], activations.entering(layer));
+                std::mem::swap(deltas, earlier);
             }
         }
     }

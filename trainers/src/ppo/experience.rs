@@ -22,7 +22,7 @@ pub(super) struct Decision {
     pub legal: Mask,
     pub action: usize,
     /// The log probability of `action` under the policy at the time of the rollout.
-    pub log_chance: f32,
+    pub log_probability: f32,
     pub value: f32,
     pub reward: f32,
     /// The discount to the power of the ticks that passed, or 0 at an ending.

@@ -62,17 +62,17 @@ pub(super) fn gradient(
     }
 
     let shape @ [_, width] = signal.dims();
-    let (mut outputs, mut slopes) = (Matrix::new(rows, width), Matrix::new(rows, width));
+    let (mut outputs, mut deltas) = (Matrix::new(rows, width), Matrix::new(rows, width));
     values(signal)?.chunks(width).enumerate().for_each(|(row, values)| outputs.set_row(row, values));
-    loss(&outputs, &mut slopes);
+    loss(&outputs, &mut deltas);
     let mut flat = vec![0.0; rows * width];
-    slopes.add_to(&mut flat);
-    let (mut slope, mut parts) = (matrix_of(flat, shape), Vec::new());
+    deltas.add_to(&mut flat);
+    let (mut delta, mut parts) = (matrix_of(flat, shape), Vec::new());
     for (index, (input, matrix)) in layers.into_iter().enumerate().rev() {
-        parts.extend([slope.clone().sum_dim(0), input.clone().transpose().matmul(slope.clone())]);
+        parts.extend([delta.clone().sum_dim(0), input.clone().transpose().matmul(delta.clone())]);
         if index > 0 {
             // The sign of a ReLU's output is its derivative.
-            slope = slope.matmul(matrix.transpose()) * input.sign();
+            delta = delta.matmul(matrix.transpose()) * input.sign();
         }
     }
     let mut gradient = Vec::with_capacity(count);

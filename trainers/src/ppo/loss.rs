@@ -1,5 +1,4 @@
-//! The losses, and their gradients with respect to the networks' outputs. In this file `scores` are logits, `chances`
-//! are probabilities, and `slopes` are gradients.
+//! The losses, and their gradients with respect to the networks' outputs. Those gradients are called `deltas`.
 
 use super::experience::Decision;
 use fearless_simd::prelude::*;
@@ -47,12 +46,12 @@ pub(super) struct Softmax {
 #[inline(always)]
 fn each_eight<S: Simd>(
     simd: S,
-    scores: &Segment,
+    logits: &Segment,
     count: usize,
     legal: Mask,
     mut visit: impl FnMut(usize, mask32x8<S>, f32x8<S>),
 ) {
-    for (index, eight) in scores.0.as_chunks::<8>().0.iter().enumerate().take(count.div_ceil(8)) {
+    for (index, eight) in logits.0.as_chunks::<8>().0.iter().enumerate().take(count.div_ceil(8)) {
         visit(
             8 * index,
             mask32x8::from_bitmask(simd, legal.bits() >> (8 * index)),
@@ -64,38 +63,44 @@ fn each_eight<S: Simd>(
 impl Softmax {
     /// Writes the probability of each of `count` actions into `chances`. An illegal action gets 0.
     #[inline(always)]
-    pub fn new<S: Simd>(simd: S, scores: &Segment, count: usize, legal: Mask, chances: &mut Segment) -> Self {
+    pub fn new<S: Simd>(
+        simd: S,
+        logits: &Segment,
+        count: usize,
+        legal: Mask,
+        probabilities: &mut Segment,
+    ) -> Self {
         let zero = f32x8::splat(simd, 0.0);
         let mut highest = f32x8::splat(simd, f32::MIN);
         each_eight(
             simd,
-            scores,
+            logits,
             count,
             legal,
             #[inline(always)]
-            |_, legal, scores| {
-                highest = (legal & scores.simd_gt(highest)).select(scores, highest);
+            |_, legal, logits| {
+                highest = (legal & logits.simd_gt(highest)).select(logits, highest);
             },
         );
         let (highest, mut totals, mut weighted) = (highest.reduce_max(), zero, zero);
         each_eight(
             simd,
-            scores,
+            logits,
             count,
             legal,
             #[inline(always)]
-            |first, legal, scores| {
-                let shifted = legal.select(scores - highest, zero);
+            |first, legal, logits| {
+                let shifted = legal.select(logits - highest, zero);
                 let clamped =
                     shifted.simd_lt(LOWEST_EXPONENT).select(f32x8::splat(simd, LOWEST_EXPONENT), shifted);
                 let weights = legal.select(exp(clamped), zero);
                 (totals, weighted) = (totals + weights, weighted + weights * shifted);
-                weights.store_slice(&mut chances.0[first..][..8]);
+                weights.store_slice(&mut probabilities.0[first..][..8]);
             },
         );
         let total = totals.reduce_sum();
         let (share, log_total) = (1.0 / total, libm::logf(total));
-        for eight in chances.0.as_chunks_mut::<8>().0.iter_mut().take(count.div_ceil(8)) {
+        for eight in probabilities.0.as_chunks_mut::<8>().0.iter_mut().take(count.div_ceil(8)) {
             *eight = (f32x8::load_array_ref(simd, eight) * share).to_array();
         }
         Self { log_total: highest + log_total, entropy: log_total - weighted.reduce_sum() * share }
@@ -125,17 +130,17 @@ impl Losses {
         loss: Loss,
         decisions: impl Iterator<Item = &'a Decision>,
         outputs: &Matrix,
-        slopes: &mut Matrix,
+        deltas: &mut Matrix,
     ) {
-        let (count, rows) = (outputs.width(), decisions.zip(outputs.strip(0)).zip(slopes.strip_mut(0)));
-        dispatch_up_to_avx2!(level, simd => for ((decision, scores), slopes) in rows {
+        let (count, rows) = (outputs.width(), decisions.zip(outputs.strip(0)).zip(deltas.strip_mut(0)));
+        dispatch_up_to_avx2!(level, simd => for ((decision, logits), deltas) in rows {
             match loss {
-                Loss::Policy { clip, bonus } => self.of_policy(simd, decision, (scores, count), clip, bonus, slopes),
-                Loss::Imitation => self.of_imitation(simd, decision, (scores, count), slopes),
+                Loss::Policy { clip, bonus } => self.of_policy(simd, decision, (logits, count), clip, bonus, deltas),
+                Loss::Imitation => self.of_imitation(simd, decision, (logits, count), deltas),
                 Loss::Value => {
-                    let error = scores.0[0] - decision.target;
+                    let error = logits.0[0] - decision.target;
                     self.value += f64::from(error * error / 2.0);
-                    slopes.0[0] = error;
+                    deltas.0[0] = error;
                 }
             }
         });
@@ -145,33 +150,34 @@ impl Losses {
     fn of_policy<S: Simd>(
         &mut self,
         simd: S,
-        &Decision { legal, action, advantage, log_chance, .. }: &Decision,
-        (scores, count): (&Segment, usize),
+        &Decision { legal, action, advantage, log_probability, .. }: &Decision,
+        (logits, count): (&Segment, usize),
         clip: f32,
         bonus: f32,
-        slopes: &mut Segment,
+        deltas: &mut Segment,
     ) {
-        let Softmax { log_total, entropy } = Softmax::new(simd, scores, count, legal, slopes);
-        let log_ratio = scores.0[action] - log_total - log_chance;
+        let Softmax { log_total, entropy } = Softmax::new(simd, logits, count, legal, deltas);
+        let log_ratio = logits.0[action] - log_total - log_probability;
         let ratio = libm::expf(log_ratio);
-        let (free, bounded) = (ratio * advantage, ratio.clamp(1.0 - clip, 1.0 + clip) * advantage);
+        let (unclipped, clipped) = (ratio * advantage, ratio.clamp(1.0 - clip, 1.0 + clip) * advantage);
         // `pull` is the objective's derivative with respect to the action's log probability. It is 0 where clipped.
-        let pull = std::hint::select_unpredictable(bounded < free, 0.0, free);
+        let surrogate_gradient = std::hint::select_unpredictable(clipped < unclipped, 0.0, unclipped);
         each_eight(
             simd,
-            scores,
+            logits,
             count,
             legal,
             #[inline(always)]
-            |first, _, scores| {
-                let own = &mut slopes.0[first..][..8];
-                (f32x8::from_slice(simd, own) * ((scores + (entropy - log_total)) * bonus + pull))
+            |first, _, logits| {
+                let own = &mut deltas.0[first..][..8];
+                (f32x8::from_slice(simd, own)
+                    * ((logits + (entropy - log_total)) * bonus + surrogate_gradient))
                     .store_slice(own);
             },
         );
-        slopes.0[action] -= pull;
+        deltas.0[action] -= surrogate_gradient;
         self.count += 1.0;
-        self.policy -= f64::from(if bounded < free { bounded } else { free });
+        self.policy -= f64::from(if clipped < unclipped { clipped } else { unclipped });
         self.entropy += f64::from(entropy);
         // This is Schulman's estimator of the KL divergence, which is never negative.
         self.kl += f64::from(ratio - 1.0 - log_ratio);
@@ -183,15 +189,15 @@ impl Losses {
         &mut self,
         simd: S,
         &Decision { legal, action, .. }: &Decision,
-        (scores, count): (&Segment, usize),
-        slopes: &mut Segment,
+        (logits, count): (&Segment, usize),
+        deltas: &mut Segment,
     ) {
-        let Softmax { log_total, entropy } = Softmax::new(simd, scores, count, legal, slopes);
+        let Softmax { log_total, entropy } = Softmax::new(simd, logits, count, legal, deltas);
         // Each legal action keeps a little probability, so that there is something to explore with later.
-        legal.iter().for_each(|other| slopes.0[other] -= SMOOTHING / legal.len() as f32);
-        slopes.0[action] -= 1.0 - SMOOTHING;
+        legal.iter().for_each(|other| deltas.0[other] -= SMOOTHING / legal.len() as f32);
+        deltas.0[action] -= 1.0 - SMOOTHING;
         self.count += 1.0;
-        self.policy += f64::from(log_total - scores.0[action]);
+        self.policy += f64::from(log_total - logits.0[action]);
         self.entropy += f64::from(entropy);
     }
 

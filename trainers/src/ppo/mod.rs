@@ -52,7 +52,7 @@ const MOST_VALUES: usize = 500_000_000;
 pub(crate) fn kind() -> Kind {
     let about = "proximal policy optimisation of a network, by gradients";
     Kind::new("ppo", about, Settings::keys(), Some(TrainerTraits::PLAIN), |table, task| {
-        Ok(Box::new(Shared(Arc::new(PpoRecipe::read(table, task)?))))
+        Ok(Box::new(SharedRecipe(Arc::new(PpoRecipe::read(table, task)?))))
     })
 }
 
@@ -84,9 +84,9 @@ impl PpoRecipe {
         let settings = Settings::new(table, task, inherited.map(|(hidden, _)| hidden), &teacher)?;
         let observed = role.observation_size();
         let offered = spec.offered(agents.iter().copied());
-        let criticised =
+        let critic_inputs =
             observed + if settings.critic == Critic::Central { task.game.global_state_size() } else { 0 };
-        let [policy_widths, critic_widths] = [(observed, offered.len()), (criticised, 1)]
+        let [policy_widths, critic_widths] = [(observed, offered.len()), (critic_inputs, 1)]
             .map(|(inputs, outputs)| [&[inputs], &settings.hidden[..], &[outputs]].concat());
         let at = |key| table.get(key).unwrap_or(table);
         let weights = Perceptron::weight_count(&policy_widths).map_err(|error| at("hidden").blame(error))?;
@@ -96,8 +96,8 @@ impl PpoRecipe {
             );
         }
         Perceptron::weight_count(&critic_widths).map_err(|error| at("critic").blame(error))?;
-        if settings.batch * criticised > MOST_VALUES {
-            let values = settings.batch * criticised;
+        if settings.batch * critic_inputs > MOST_VALUES {
+            let values = settings.batch * critic_inputs;
             return Err(at("batch")
                 .error(format!("a round would hold {values} observed values; the limit is {MOST_VALUES}")));
         }
@@ -111,9 +111,9 @@ impl PpoRecipe {
     }
 }
 
-struct Shared(Arc<PpoRecipe>);
+struct SharedRecipe(Arc<PpoRecipe>);
 
-impl Recipe for Shared {
+impl Recipe for SharedRecipe {
     fn settings(&self) -> toml::Table {
         to_table(&self.0.settings)
     }
@@ -140,7 +140,7 @@ struct State {
     episodes: u64,
     decisions: u64,
     /// The estimated number of episodes that give one batch of decisions.
-    pace: u64,
+    round_episodes: u64,
     policy: Net,
     critic: Net,
     scaling: Scaling,
@@ -157,7 +157,7 @@ impl Ppo {
             rounds: 0,
             episodes: 0,
             decisions: 0,
-            pace: (recipe.settings.batch as u64)
+            round_episodes: (recipe.settings.batch as u64)
                 .div_ceil(GUESSED_DECISIONS * recipe.agents.len() as u64)
                 .min(MOST_FIRST_EPISODES),
             policy: Net::new(&recipe.policy_widths, seed.named("weights").child(0)),
@@ -219,7 +219,7 @@ impl Ppo {
         let loss = if phase == Phase::Imitating { Loss::Imitation } else { Loss::Policy { clip, bonus } };
         let (of_critic, of_policy) = rayon::join(
             || self.critic_updater.run(&round, critic, Loss::Value, true),
-            || self.policy_updater.run(&round, policy, loss, phase != Phase::Waiting),
+            || self.policy_updater.run(&round, policy, loss, phase != Phase::CriticOnly),
         );
         let mut losses = of_policy?;
         losses.add(&of_critic?);
@@ -248,7 +248,11 @@ impl Trainer for Ppo {
     fn next_round(&self) -> u64 {
         let left = self.recipe.task.episodes.saturating_sub(self.state.episodes);
         // A last round of only a few episodes would give a noisy update, so this round plays them too.
-        if left < self.state.pace + self.state.pace / 2 { left } else { self.state.pace }
+        if left < self.state.round_episodes + self.state.round_episodes / 2 {
+            left
+        } else {
+            self.state.round_episodes
+        }
     }
 
     fn round(&mut self) -> std::result::Result<Progress, TrainError> {
@@ -295,7 +299,7 @@ impl Trainer for Ppo {
             rounds: self.state.rounds + 1,
             episodes: first + episodes,
             decisions: self.state.decisions + progress.decisions,
-            pace: wanted.min(4 * episodes).clamp(1, recipe.settings.batch as u64),
+            round_episodes: wanted.min(4 * episodes).clamp(1, recipe.settings.batch as u64),
             policy,
             critic,
             scaling,

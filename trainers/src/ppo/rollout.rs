@@ -81,7 +81,7 @@ impl WithGame for Rollout<'_> {
         experience.inputs.clear();
         experience.decisions.clear();
         experience.progress = Progress::default();
-        let mut recorder = Recorder {
+        let mut collector = Collector {
             recipe,
             networks,
             seed,
@@ -99,13 +99,13 @@ impl WithGame for Rollout<'_> {
         };
         let mut lockstep = Lockstep::new(game, 1, false);
         for number in episodes.take_while(|_| (task.keep_going)()) {
-            lockstep.play(game, &mut recorder, seed, number..number + 1);
+            lockstep.play(game, &mut collector, seed, number..number + 1);
         }
-        recorder.finish();
+        collector.finish();
     }
 }
 
-struct Recorder<'a> {
+struct Collector<'a> {
     recipe: &'a PpoRecipe,
     networks: &'a Networks,
     seed: Seed,
@@ -138,7 +138,7 @@ struct Batch {
     drawn: usize,
 }
 
-impl<G: Game> Cast<G> for Recorder<'_> {
+impl<G: Game> Cast<G> for Collector<'_> {
     fn begin(&mut self, _game: &G, _slot: usize, index: u64, _rng: &mut Rng) {
         let (PpoRecipe { task, settings, .. }, hall) = (self.recipe, self.networks.hall.len());
         // The margin fades, so that in the end only the result counts.
@@ -211,7 +211,7 @@ impl<G: Game> Cast<G> for Recorder<'_> {
             return actions.pick(rng);
         }
         let legal = outputs.of_actions(actions);
-        let (action, log_chance) = match self.teachers.get_mut(agent).and_then(Option::as_mut) {
+        let (action, log_probability) = match self.teachers.get_mut(agent).and_then(Option::as_mut) {
             Some(teacher) => (outputs.of_action(teacher.act(&view, rng)), 0.0),
             None => self.draw(is_past, legal, rng),
         };
@@ -221,7 +221,7 @@ impl<G: Game> Cast<G> for Recorder<'_> {
             if let Some((closed, last)) = closed.zip(self.last[agent].replace(index)) {
                 decisions[last].close(closed, Next::Decision(index));
             }
-            decisions.push(Decision { legal, action, log_chance, ..Decision::default() });
+            decisions.push(Decision { legal, action, log_probability, ..Decision::default() });
         }
         outputs.actions[action]
     }
@@ -265,22 +265,22 @@ impl Networks {
     }
 }
 
-impl Recorder<'_> {
+impl Collector<'_> {
     fn is_past(&self, game: &impl Game, agent: Agent) -> bool {
         self.past_self.is_some() && game.spec().agents[agent].faction != self.side
     }
 
     /// Samples for the next agent of a batch. Returns the index of the policy's output, and its log probability.
     fn draw(&mut self, is_past: bool, legal: Mask, rng: &mut Rng) -> (usize, f32) {
-        let (batch, mut chances) = (&mut self.batches[usize::from(is_past)], Segment([0.0; _]));
+        let (batch, mut probabilities) = (&mut self.batches[usize::from(is_past)], Segment([0.0; _]));
         let outputs = batch.activations.entering(self.networks.policy.layers.len());
-        let scores = &outputs.strip(0)[batch.drawn];
+        let logits = &outputs.strip(0)[batch.drawn];
         let softmax = dispatch_up_to_avx2!(self.networks.level, simd => {
-            Softmax::new(simd, scores, outputs.width(), legal, &mut chances)
+            Softmax::new(simd, logits, outputs.width(), legal, &mut probabilities)
         });
-        let action = legal.draw(&chances.0, rng);
+        let action = legal.draw(&probabilities.0, rng);
         batch.drawn += 1;
-        (action, scores.0[action] - softmax.log_total)
+        (action, logits.0[action] - softmax.log_total)
     }
 
     /// Returns the learning agents that are alive, and the critic's values for them, indexed by agent.

@@ -51,7 +51,7 @@ pub(super) struct Circumstances {
     self_play: bool,
     /// A duel converges early on one tactic unless it explores for long. With many agents, each has little effect on
     /// the result, and early battles are all lost, so only their margins tell them apart.
-    crowd: bool,
+    many_agents: bool,
     /// In a crowd with a teacher, many small minibatches help more than a second epoch does.
     taught: bool,
     /// A warm start needs less exploration, and large steps would undo it, so it halves the learning rate and entropy.
@@ -59,8 +59,8 @@ pub(super) struct Circumstances {
 }
 
 impl Circumstances {
-    fn falling(&self, usual: f64, in_crowd: f64) -> Schedule {
-        let from = if self.crowd { in_crowd } else { usual };
+    fn falling(&self, usual: f64, with_many_agents: f64) -> Schedule {
+        let from = if self.many_agents { with_many_agents } else { usual };
         Schedule::Linear { from: if self.warm { 0.5 * from } else { from }, to: 0.0, until: 1.0 }
     }
 }
@@ -79,13 +79,13 @@ settings! {
             ..OTHERWISE
         }];
         /// `own` sees what its agent observes; `central` also sees the whole state
-        critic: Critic = match run.crowd && task.game.global_state_size() <= MOST_CENTRAL_INPUTS {
+        critic: Critic = match run.many_agents && task.game.global_state_size() <= MOST_CENTRAL_INPUTS {
             true => Critic::Central,
             false => Critic::Own,
         } => "central with many agents and a small state, and otherwise own",
             in OneOf("critic", &[Critic::Own, Critic::Central]);
         /// about how many decisions a round plays, in whole episodes
-        batch: usize = if run.crowd && !run.taught { 8192 } else { 4096 }
+        batch: usize = if run.many_agents && !run.taught { 8192 } else { 4096 }
             => "4096, or 8192 with many agents and no teacher",
             by |node| node.whole(1..=MOST_BATCH) => format!("a whole number from {LEAST_BATCH} to {MOST_BATCH}");
         /// about how many decisions make one gradient step
@@ -111,7 +111,7 @@ settings! {
         /// the weight of the game's potential in the reward; 0 learns from results alone
         shaping: f64 = 1.0, in 0.0..=100.0;
         /// the weight of the potential that an episode ends with, so that a near loss beats a rout; it fades to 0
-        margin: f64 = if run.crowd && shaping > 0.0 { 2.0 } else { 0.0 }
+        margin: f64 = if run.many_agents && shaping > 0.0 { 2.0 } else { 0.0 }
             => "0, or 2 with many agents and some `shaping`", in 0.0..=100.0;
         stall: f64 = Stall::read(table, task)?.stall, as Stall::keys();
         /// in self-play, how many past policies are kept as opponents
@@ -142,13 +142,13 @@ impl Settings {
         inherited: Option<Vec<usize>>,
         teacher: &Otherwise,
     ) -> Result<Self> {
-        let (self_play, crowd) = (plays_itself(task), task.game.spec().agents.len() > 2);
+        let (self_play, many_agents) = (plays_itself(task), task.game.spec().agents.len() > 2);
         if let Some(stray) = table.get("hall").or(table.get("hall_share")).filter(|_| !self_play) {
             return Err(stray.error(format!("`{}` applies only with `opponent = \"self\"`", stray.key())));
         }
-        let taught = crowd && teacher.mind.is_some();
+        let taught = many_agents && teacher.mind.is_some();
         let warm = table.get("start").is_some() || teacher.mind.is_some();
-        let run = Circumstances { self_play, crowd, taught, warm };
+        let run = Circumstances { self_play, many_agents, taught, warm };
         let settings @ Self { batch, hall, .. } = Self::read(table, task, &run, inherited, teacher)?;
         if let Some(node) =
             table.get("batch").filter(|_| batch < LEAST_BATCH && !table.folder().is_version_1())

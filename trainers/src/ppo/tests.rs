@@ -215,7 +215,13 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
     let decision = |_| {
         let (action, drawn) = (rng.below(4), numbers(2, 1.0, &mut rng));
         let legal = Mask::from_bits(rng.word() & 15).with(action, true);
-        Decision { legal, action, log_chance: drawn[0] - 1.0, advantage: drawn[1], ..Decision::default() }
+        Decision {
+            legal,
+            action,
+            log_probability: drawn[0] - 1.0,
+            advantage: drawn[1],
+            ..Decision::default()
+        }
     };
     let decisions: Vec<Decision> = (0..40).map(decision).collect();
     let loss = |weights: &[f64]| -> f64 {
@@ -235,7 +241,7 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
                 signal[action].exp() / decision.legal.iter().map(|other| signal[other].exp()).sum::<f64>()
             };
             let (ratio, advantage) = (
-                chance(decision.action) / f64::from(decision.log_chance).exp(),
+                chance(decision.action) / f64::from(decision.log_probability).exp(),
                 f64::from(decision.advantage),
             );
             let entropy: f64 =
@@ -256,8 +262,8 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
     let (mut losses, mut folded, level) =
         (Losses::default(), weights.clone(), InstructionSet::in_use().level());
     standardiser.fold_into(&mut folded, &WIDTHS);
-    let mut gradient = gradient(&WIDTHS, &folded, &inputs, |outputs, slopes| {
-        losses.add_batch(level, Loss::Policy { clip: 0.2, bonus: 0.3 }, decisions.iter(), outputs, slopes);
+    let mut gradient = gradient(&WIDTHS, &folded, &inputs, |outputs, deltas| {
+        losses.add_batch(level, Loss::Policy { clip: 0.2, bonus: 0.3 }, decisions.iter(), outputs, deltas);
     });
     standardiser.unfold_gradient(&mut gradient, &WIDTHS);
     assert_close(&expected, &gradient);
@@ -371,7 +377,7 @@ fn our_gradients_agree_with_burns_on_its_cpu_backend_and_on_the_card() {
             let mut inputs = numbers(37 * widths[0], 1.0, &mut rng);
             inputs.iter_mut().step_by(5).for_each(|input| *input = 0.0);
             // This is the gradient of half the outputs' squares.
-            let loss = |outputs: &Matrix, slopes: &mut Matrix| slopes.clone_from(outputs);
+            let loss = |outputs: &Matrix, deltas: &mut Matrix| deltas.clone_from(outputs);
             let theirs = gpu::gradient(&device, widths, &weights, inputs.clone(), loss).unwrap();
             assert_close(&gradient(widths, &weights, &inputs, loss), &theirs);
         }

@@ -96,10 +96,11 @@ impl Updater {
         }
         // Minibatches are of nearly equal size, so that none is a small, noisy remainder.
         let minibatches = ((order.len() + settings.minibatch / 2) / settings.minibatch).max(1);
-        let size = order.len().div_ceil(minibatches).max(1);
+        let (count, minibatches) = (order.len(), minibatches.min(order.len()));
         for _ in 0..settings.epochs {
             (1..order.len()).for_each(|index| order.swap(index, rng.below(index + 1)));
-            for minibatch in order.chunks(size) {
+            for index in 0..minibatches {
+                let minibatch = &order[index * count / minibatches..(index + 1) * count / minibatches];
                 self.folded.copy_from_slice(&net.weights);
                 round.standardiser.fold_into(&mut self.folded, &self.widths);
                 self.gradient.fill(0.0);
@@ -143,8 +144,8 @@ impl Updater {
                 let blocks = wave[piece * rows..wave.len().min((piece + 1) * rows)].chunks(BLOCK);
                 for block in blocks.take_while(|_| (round.recipe.task.keep_going)()) {
                     let decisions = block.iter().map(|&at| round.decision(at));
-                    sum.add(round.level, layers, round.rows(block, widths[0]), |outputs, slopes| {
-                        losses.add_batch(round.level, loss, decisions, outputs, slopes);
+                    sum.add(round.level, layers, round.rows(block, widths[0]), |outputs, deltas| {
+                        losses.add_batch(round.level, loss, decisions, outputs, deltas);
                     });
                 }
             });
@@ -169,13 +170,13 @@ impl Updater {
         for piece in minibatch.chunks(super::gpu::rows_at_once(&self.widths)) {
             round.recipe.task.check_going()?;
             let inputs = piece.iter().flat_map(|&at| &round.inputs(at)[..self.widths[0]]).copied().collect();
-            let more = super::gpu::gradient(&card, &self.widths, &self.folded, inputs, |outputs, slopes| {
+            let more = super::gpu::gradient(&card, &self.widths, &self.folded, inputs, |outputs, deltas| {
                 losses.add_batch(
                     round.level,
                     loss,
                     piece.iter().map(|&at| round.decision(at)),
                     outputs,
-                    slopes,
+                    deltas,
                 );
             })?;
             self.gradient.iter_mut().zip(more).for_each(|(sum, part)| *sum += part);

@@ -24,7 +24,7 @@ pub(super) enum Phase {
     /// The teacher plays, and the policy learns to choose as it does.
     Imitating,
     /// The policy plays but is not updated, because an untrained critic's advantages would make it worse.
-    Waiting,
+    CriticOnly,
     Learning,
 }
 
@@ -52,7 +52,7 @@ impl PpoRecipe {
         let progress = episodes as f64 / self.task.episodes as f64;
         match self.warm_start {
             Some(WarmStart::Teacher(_)) if progress < IMITATION => Phase::Imitating,
-            Some(WarmStart::Weights(_)) if progress < CRITIC_ALONE => Phase::Waiting,
+            Some(WarmStart::Weights(_)) if progress < CRITIC_ALONE => Phase::CriticOnly,
             _ => Phase::Learning,
         }
     }

@@ -1,9 +1,9 @@
 //! What a battle is made of: the compiled scenario, which never changes, and the state of an episode.
 
 mod actions;
-mod affliction;
 mod body_tables;
 mod command;
+mod condition;
 mod influence;
 mod optional;
 mod percept;
@@ -13,9 +13,9 @@ mod team_positions;
 mod visible_stats;
 
 pub(crate) use actions::*;
-pub(crate) use affliction::*;
 pub(crate) use body_tables::*;
 pub(crate) use command::*;
+pub(crate) use condition::*;
 pub(crate) use influence::*;
 pub(crate) use optional::*;
 pub(crate) use percept::*;

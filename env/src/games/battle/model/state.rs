@@ -1,8 +1,6 @@
 //! The part of a battle that changes during an episode.
 
-use super::{
-    Affliction, LeaderState, OptionalState, Order, Percept, SquadState, TeamPositions, VisibleStats,
-};
+use super::{Condition, LeaderState, OptionalState, Order, Percept, SquadState, TeamPositions, VisibleStats};
 use crate::Agent;
 use crate::board::Cell;
 use crate::combat::fighter::Fighter;
@@ -27,7 +25,7 @@ pub struct BattleState {
     /// What each combatant perceived when it was last due to act.
     pub(crate) percepts: Vec<Percept>,
     /// One entry for each combatant. The list is empty if no body has effects or limited uses.
-    pub(crate) afflictions: Vec<Affliction>,
+    pub(crate) conditions: Vec<Condition>,
     /// The index of the combatant in each cell, or `NONE`.
     pub(crate) occupants: Vec<u16>,
     pub(crate) teams: Vec<Team>,

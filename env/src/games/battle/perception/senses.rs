@@ -166,7 +166,7 @@ senses! {
 }
 
 // The next two blocks are stored in the observed combatant's `VisibleStats`, so senses that depend on the observer are 0
-// here. `Others` fills in the first four from the observer's sight table. For a foe it also fills in `threat`, and
+// here. `Observer` fills in the first four from the observer's sight table. For a foe it also fills in `threat`, and
 // subtracts the clock from `ticks_left`.
 senses! {
     const FOE_SENSES;
@@ -302,32 +302,32 @@ impl Rules {
         scales: &[f32; CATEGORIES],
         values: &mut [f32; CATEGORIES],
     ) {
-        let (percept, others) = (&state.percepts[agent], self.others(state, agent));
+        let (percept, observer_of) = (&state.percepts[agent], self.observer_of(state, agent));
         let (foes, allies) = (*percept.foes.places(), *percept.allies.places());
         let wants = |first: usize, count: usize| wanted >> (first / 8) & ((1 << (count / 8)) - 1) != 0;
         if wants(0, FIRST_FOE) {
             let (own, mission) = (self.own_senses(state, agent), self.mission_senses(state, agent));
-            scale(eights(simd, &own), scales, values);
-            scale(eights(simd, &mission), &scales[MISSION..], &mut values[MISSION..]);
+            scale(vectors_of(simd, &own), scales, values);
+            scale(vectors_of(simd, &mission), &scales[MISSION..], &mut values[MISSION..]);
         }
         for (place, foe) in foes.into_iter().enumerate() {
             let first = FIRST_FOE + place * FOE_SENSES.len();
             if wants(first, FOE_SENSES.len()) {
-                scale(others.foe(simd, foe), &scales[FIRST_FOE..], &mut values[first..]);
+                scale(observer_of.foe(simd, foe), &scales[FIRST_FOE..], &mut values[first..]);
             }
         }
         for (place, ally) in
             allies.into_iter().enumerate().filter(|_| wants(FIRST_ALLY, CATEGORIES - FIRST_ALLY))
         {
             let first = FIRST_ALLY + place * ALLY_SENSES.len();
-            scale([others.ally(simd, ally)], &scales[FIRST_ALLY..], &mut values[first..]);
+            scale([observer_of.ally(simd, ally)], &scales[FIRST_ALLY..], &mut values[first..]);
         }
     }
 
     #[inline(always)]
-    fn others<'a>(&'a self, state: &'a BattleState, observer: Agent) -> Others<'a> {
+    fn observer_of<'a>(&'a self, state: &'a BattleState, observer: Agent) -> Observer<'a> {
         let (spots, visible) = (self.eye(observer).spots(), &state.visible_stats[..]);
-        Others { observer, spots, visible, now: state.now as i32, longest_ticks: self.longest_ticks }
+        Observer { observer, spots, visible, now: state.now as i32, longest_ticks: self.longest_ticks }
     }
 
     /// The unscaled value of one sense.
@@ -339,19 +339,19 @@ impl Rules {
             MISSION..FIRST_FOE => self.mission_sense(state, agent, sense - MISSION),
             FIRST_FOE..FIRST_ALLY => {
                 let foe = percept.foes.places()[(sense - FIRST_FOE) / FOE_SENSES.len()];
-                self.others(state, agent).foe(simd, foe)[(sense - FIRST_FOE) / 8 % 2][sense % 8]
+                self.observer_of(state, agent).foe(simd, foe)[(sense - FIRST_FOE) / 8 % 2][sense % 8]
             }
             FIRST_ALLY..CATEGORIES => {
                 let ally = percept.allies.places()[(sense - FIRST_ALLY) / ALLY_SENSES.len()];
-                self.others(state, agent).ally(simd, ally)[sense % 8]
+                self.observer_of(state, agent).ally(simd, ally)[sense % 8]
             }
-            _ => return self.later_sense(state, agent, sense),
+            _ => return self.trailing_sense(state, agent, sense),
         };
         value as f32
     }
 
     /// The value of a category, or of a sense that effects or an optional rule add.
-    fn later_sense(&self, state: &BattleState, agent: Agent, sense: usize) -> f32 {
+    fn trailing_sense(&self, state: &BattleState, agent: Agent, sense: usize) -> f32 {
         let (first, optional) = self.optional_senses(state, agent);
         match sense - CATEGORIES {
             0 => state.units[agent].order.kind as i32 as f32,
@@ -374,7 +374,7 @@ impl Rules {
             };
             self.write_numbers(simd, (state, agent), wanted, &[1.0; CATEGORIES], numbers);
             for (value, &sense) in later_values.iter_mut().zip(later_senses) {
-                *value = numbers.get(sense).copied().unwrap_or_else(|| self.later_sense(state, agent, sense));
+                *value = numbers.get(sense).copied().unwrap_or_else(|| self.trailing_sense(state, agent, sense));
             }
         });
     }
@@ -398,14 +398,14 @@ impl Rules {
         categories[ORDER_NAMES.len() + self.members[agent].body] = 1.0;
         let rest = &mut categories[ORDER_NAMES.len() + self.spec.bodies.len()..];
         for (sense, value) in (CATEGORIES + 2..).zip(rest) {
-            *value = self.later_sense(state, agent, sense) * self.scales[sense];
+            *value = self.trailing_sense(state, agent, sense) * self.scales[sense];
         }
     }
 }
 
 /// What one combatant needs in order to sense the others.
 #[derive(Clone, Copy)]
-struct Others<'a> {
+struct Observer<'a> {
     observer: Agent,
     spots: &'a [Spot],
     visible: &'a [VisibleStats],
@@ -413,11 +413,11 @@ struct Others<'a> {
     longest_ticks: i32,
 }
 
-impl Others<'_> {
+impl Observer<'_> {
     #[inline(always)]
     fn foe<S: Simd>(self, simd: S, foe: Seen) -> [i32x8<S>; 2] {
         let visible = &self.visible[foe.agent()];
-        let [first, second] = eights(simd, &visible.as_foe);
+        let [first, second] = vectors_of(simd, &visible.as_foe);
         let is_time = i32x8::load_array(simd, const { only("ticks_left", 0) }).simd_eq(1);
         let is_threat = i32x8::load_array(simd, const { only("threat", 8) }).simd_eq(1);
         let first = is_time.select((first - self.now).max(0).min(self.longest_ticks), first);
@@ -433,7 +433,7 @@ impl Others<'_> {
 }
 
 #[inline(always)]
-fn eights<S: Simd>(simd: S, block: &[i32; 16]) -> [i32x8<S>; 2] {
+fn vectors_of<S: Simd>(simd: S, block: &[i32; 16]) -> [i32x8<S>; 2] {
     [i32x8::from_slice(simd, &block[..8]), i32x8::from_slice(simd, &block[8..])]
 }
 

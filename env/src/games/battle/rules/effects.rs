@@ -24,7 +24,7 @@ impl Rules {
     pub fn usable(&self, state: &BattleState, agent: Agent) -> Mask {
         let unit = &state.units[agent];
         let payable = self.body_tables(agent).payable(unit.fighter.fp, unit.ammunition);
-        match state.afflictions.get(agent) {
+        match state.conditions.get(agent) {
             None => payable,
             Some(own) if state.now < own.disabled.1 => payable.without(own.spent | own.disabled.0),
             Some(own) => payable.without(own.spent),
@@ -33,7 +33,7 @@ impl Rules {
 
     #[inline]
     pub fn count_use(&self, state: &mut BattleState, agent: Agent, action: Action) {
-        if let Some(own) = state.afflictions.get_mut(agent) {
+        if let Some(own) = state.conditions.get_mut(agent) {
             own.declared[action] += 1;
             own.spent = own
                 .spent
@@ -44,8 +44,8 @@ impl Rules {
     /// What effects add to the damage of a blow.
     #[inline]
     pub fn edge(state: &BattleState, attacker: Agent, target: Agent) -> i32 {
-        let totals = |agent: Agent| state.afflictions[agent].totals(state.now);
-        if state.afflictions.is_empty() { 0 } else { totals(attacker)[0] - totals(target)[1] }
+        let totals = |agent: Agent| state.conditions[agent].totals(state.now);
+        if state.conditions.is_empty() { 0 } else { totals(attacker)[0] - totals(target)[1] }
     }
 
     /// Applies the effect of `agent`'s `action` to `target`. Each part of it replaces any earlier effect of the
@@ -59,7 +59,7 @@ impl Rules {
         sink: &mut AnySink,
     ) {
         let Some(effect) = &self.body_tables(agent).skills[action].effect else { return };
-        let (own, last) = (&mut state.afflictions[target], state.now + effect.ticks);
+        let (own, last) = (&mut state.conditions[target], state.now + effect.ticks);
         for (amount, both) in [effect.attack, effect.armour].into_iter().zip(&mut own.changes) {
             if amount != 0 {
                 both[usize::from(amount < 0)] = (amount, last);
@@ -82,7 +82,7 @@ impl Rules {
         let (skill, percept) = (&self.body_tables(agent).skills[action], &state.percepts[agent]);
         let effect = skill.effect.as_ref()?;
         let within = |seen: &&Seen| u32::from(seen.distance()) <= skill.range;
-        let already = |other: Agent| state.afflictions[other].has(effect, state.now);
+        let already = |other: Agent| state.conditions[other].has(effect, state.now);
         if skill.kind == SkillKind::Boost {
             let friends =
                 [agent].into_iter().chain(percept.allies.list().iter().filter(within).map(Seen::agent));
@@ -95,7 +95,7 @@ impl Rules {
 
     /// The values of the senses that [`describe`] gives.
     pub fn effect_senses(state: &BattleState, agent: Agent) -> [f32; 2 * SENSES.len()] {
-        let flags = |agent: Option<Agent>| Some(state.afflictions.get(agent?)?.flags(state.now));
+        let flags = |agent: Option<Agent>| Some(state.conditions.get(agent?)?.flags(state.now));
         let both = [Some(agent), state.percepts[agent].foes.first().map(Seen::agent)]
             .map(|agent| flags(agent).unwrap_or_default());
         std::array::from_fn(|index| both.as_flattened()[index].into())

@@ -1,7 +1,7 @@
 //! Creating a battle's state, and resetting it for an episode.
 
 use super::super::model::{
-    Affliction, BattleState, CELLS_AT_ONCE, ItemPlace, LeaderState, NONE, Order, Percept, Rules, SquadState,
+    BattleState, CELLS_AT_ONCE, Condition, ItemPlace, LeaderState, NONE, Order, Percept, Rules, SquadState,
     Start, Team, TeamPositions, Unit, VisibleStats,
 };
 use crate::board::Cell;
@@ -22,8 +22,8 @@ impl Rules {
             units: (0..count).map(|agent| self.fresh_unit(agent)).collect(),
             visible_stats: vec![VisibleStats::default(); count + 1],
             percepts: vec![Percept::default(); count],
-            afflictions: vec![
-                Affliction::NONE;
+            conditions: vec![
+                Condition::NONE;
                 if self.spec.bodies.iter().any(Body::has_effects) { count } else { 0 }
             ],
             occupants: vec![NONE; self.board.size() + CELLS_AT_ONCE],
@@ -70,7 +70,7 @@ impl Rules {
     pub fn deploy(&self, state: &mut BattleState, chance: &mut AnyChance) {
         state.now = 0;
         state.rewards.clear();
-        state.afflictions.fill(Affliction::NONE);
+        state.conditions.fill(Condition::NONE);
         state.held_since.fill(None);
         state.squads.fill(SquadState::default());
         for (agent, unit) in state.units.iter_mut().enumerate() {
@@ -120,7 +120,7 @@ impl Rules {
     pub fn bring_back(&self, state: &mut BattleState, agent: Agent, cell: Cell) {
         let member = &self.members[agent];
         state.units[agent] = self.fresh_unit(agent);
-        state.afflictions.get_mut(agent).into_iter().for_each(|own| *own = Affliction::NONE);
+        state.conditions.get_mut(agent).into_iter().for_each(|own| *own = Condition::NONE);
         self.place(state, agent, cell);
         state.teams[member.team].hp += u64::from(self.body_tables(agent).body.hp);
         state.leaders[member.faction].living += 1;

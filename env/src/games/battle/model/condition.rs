@@ -5,7 +5,7 @@ use crate::combat::Effect;
 
 /// The timed effects on one combatant, and the limited-use actions that it has used.
 #[derive(Clone, Debug)]
-pub(crate) struct Affliction {
+pub(crate) struct Condition {
     /// The stat changes, indexed by stat (attack, armour) and then by sign (gain, loss). Each is an amount and the
     /// last tick on which it applies.
     pub changes: [[(i32, u32); 2]; 2],
@@ -17,7 +17,7 @@ pub(crate) struct Affliction {
     pub declared: [u32; Mask::CAPACITY],
 }
 
-impl Affliction {
+impl Condition {
     pub const NONE: Self = Self {
         changes: [[(0, 0); 2]; 2],
         disabled: (Mask::EMPTY, 0),
