@@ -61,7 +61,7 @@ fn each_eight<S: Simd>(
 }
 
 impl Softmax {
-    /// Writes the probability of each of `count` actions into `chances`. An illegal action gets 0.
+    /// Writes the probability of each of `count` actions into `probabilities`. An illegal action gets 0.
     #[inline(always)]
     pub fn new<S: Simd>(
         simd: S,
