@@ -1,6 +1,6 @@
 //! Writing numbers and rows as CSV.
 
-/// Rounds to six decimals, which drops the digits that lie within the solver's tolerance.
+/// Rounds to six decimals. Any further digits are below the solver's tolerance, so they are noise.
 pub(crate) fn rounded(exact: f64) -> f64 {
     // Adding zero turns −0 into 0.
     (exact * 1e6).round() / 1e6 + 0.0

@@ -1,4 +1,4 @@
-//! Changes to settings: `KEY=VALUE` assignments, and the `[body]` table, which changes the numbers of a game's bodies.
+//! Applies `KEY=VALUE` assignments to settings, and the `[body]` table to the numbers of a game's bodies.
 
 use crate::base::Registry;
 use hexgym_env::input::{Folder, InputError, Node, Result, Source, unknown};
@@ -6,7 +6,7 @@ use hexgym_env::{AnyGame, Game};
 use std::collections::BTreeMap;
 use toml::Value;
 
-/// The game with this name, with the changes of a `[body]` table.
+/// Loads the named game, and applies the `changes` of a `[body]` table to its bodies.
 pub(crate) fn load_game(
     registry: &Registry,
     name: &str,
@@ -39,7 +39,7 @@ pub(crate) fn resolved(changes: Value) -> Value {
     }
 }
 
-/// Each change as `--set` takes it.
+/// Flattens a table of changes under `key` into the `KEY=VALUE` assignments that `--set` takes.
 pub(crate) fn assignments(key: &str, changes: &Value) -> Vec<String> {
     match changes {
         Value::Table(table) => {
@@ -60,7 +60,7 @@ pub(crate) fn changed(mut file: Node, assignments: &[String], seeds: Option<u64>
     Ok(file)
 }
 
-/// The assignments as a file of their own. Fails if they set anything outside the `tables`.
+/// Applies the assignments to an empty file. Fails if they set a key outside the named `tables`.
 pub(crate) fn alone(assignments: &[String], folder: &Folder, tables: &[&str]) -> Result<Node> {
     let file = changed(Node::parse(Source::new("--set", "", folder.clone()))?, assignments, None)?;
     file.only(tables)?;

@@ -25,7 +25,7 @@ pub enum Error {
     /// The results could not be printed. Exit code 1.
     #[error("cannot print the results: {0}")]
     Output(#[from] std::io::Error),
-    /// The signal with this number stopped the work, or its session did if the number is 0. Exit code 128 plus the number.
+    /// The signal with this number stopped the work; 0 means `Session::interrupt`. Exit code 128 plus the number.
     #[error("interrupted")]
     Interrupted(u8),
 }

@@ -17,7 +17,7 @@ pub(crate) fn hex(contents: impl AsRef<[u8]>) -> String {
     format!("{:016x}", fingerprint(contents))
 }
 
-/// A fingerprint of every file that has been read from `folder`, and every program that has been named there.
+/// A fingerprint of the files that were read through `folder`, and of the outside programs that it recorded.
 pub(crate) fn of_inputs(folder: &Folder) -> String {
     let files = folder.files_read().into_values().map(|text| format!("{:x} ", fingerprint(&*text)));
     hex(files.chain(folder.programs_named().into_values()).collect::<String>())

@@ -6,7 +6,7 @@ use hexgym_env::{Agent, AnyGame, Game};
 use hexgym_minds::{Blueprint, Side};
 use std::collections::BTreeSet;
 
-/// Refuses a mind in the wrong seat, and otherwise gives every warning about the minds of a game's factions.
+/// Runs [`check_seat`] on each faction's mind, and collects the [`warnings`] about all of them.
 pub(crate) fn of_sides(sides: &[Side], game: &AnyGame) -> Result<BTreeSet<String>> {
     let mut all = BTreeSet::new();
     for (faction, (name, mind)) in sides.iter().enumerate() {
@@ -16,8 +16,8 @@ pub(crate) fn of_sides(sides: &[Side], game: &AnyGame) -> Result<BTreeSet<String
     Ok(all)
 }
 
-/// Refuses a stored mind that knows no attack as `faction`, but does in another seat. Its results as `faction` would be
-/// mistaken for a measure of its strength.
+/// Refuses to seat a stored mind as `faction` if it knows none of that faction's attacks but can attack in another
+/// seat. It could never hit there, so its results would not measure its strength.
 pub fn check_seat(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Result<()> {
     let (factions, own) = (&game.spec().factions, home(mind, game));
     if own == faction
@@ -52,7 +52,7 @@ fn can_attack(mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> bool {
         || attacks.any(|skill| mind.actions().contains(&skill.name))
 }
 
-/// Every warning about `mind`, known as `name`, when it plays `faction`.
+/// The warnings about `mind` when it plays `faction`. They refer to the mind as `name`.
 pub fn warnings(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Vec<String> {
     let (spec, unusable) = (game.spec(), unusable(mind, game, faction).join(" or "));
     let unusable = (!unusable.is_empty())
@@ -61,14 +61,14 @@ pub fn warnings(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize
     missing(name, mind, game, faction).into_iter().chain(unusable).chain(doubts).collect()
 }
 
-/// Names the bodies and actions that the mind has and the game lacks.
+/// A warning that lists the bodies and actions that the mind refers to and the game lacks, if there are any.
 pub(crate) fn missing(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Option<String> {
     let names = gather(mind, game, faction, |agent| mind.missing(game.spec(), agent));
     let names = Vec::from_iter(names).join(", ");
     (!names.is_empty()).then(|| format!("{name} plays without what {} lacks: {names}", game.spec().name))
 }
 
-/// See [`Blueprint::doubts`].
+/// Collects the mind's [`Blueprint::doubts`] over the agents that it plays in `faction`.
 pub(crate) fn doubts(mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> BTreeSet<String> {
     gather(mind, game, faction, |agent| mind.doubts(game.spec(), agent))
 }

@@ -1,4 +1,4 @@
-//! What every other folder needs: sessions, errors, the registry, fingerprints, and safe writing.
+//! What every other module needs: sessions, errors, the registry, fingerprints, and crash-safe file writing.
 
 mod cells;
 pub(crate) mod changes;

@@ -35,7 +35,7 @@ impl Registry {
         Self { games, minds, trainers, keep_going: Arc::new(keep_going) }
     }
 
-    /// Adds a mind that lives outside hexgym. `fingerprint` becomes part of the identity of whatever uses the mind.
+    /// Adds a mind that lives outside hexgym. An experiment that uses it records `fingerprint`, to detect changes.
     #[doc(hidden)]
     pub fn add_outside_mind(
         &mut self,

@@ -1,4 +1,4 @@
-//! What the library's functions work with, and how they report back while they work.
+//! The session that every library function takes, and the events through which it reports progress.
 
 use super::{Error, Registry, Result, Stop, check_range, thread_pool};
 use std::sync::Arc;
@@ -53,7 +53,7 @@ impl Session {
         &self.registry
     }
 
-    /// The registry, for adding a game, a mind or a trainer.
+    /// Gives mutable access to the registry, to add a game, a mind or a trainer.
     pub fn registry_mut(&mut self) -> &mut Registry {
         &mut self.registry
     }
@@ -74,14 +74,14 @@ impl Session {
         self.stop.requested()
     }
 
-    /// Runs one call of the library on a thread pool of its own. `work` gets a session with its own stop request,
-    /// because a failed thread stops the others through it, and that must not affect later calls.
+    /// Runs one library call on a new thread pool. `work` gets a session with a child [`Stop`], because a thread that
+    /// fails uses it to stop the others, and that request must not affect later calls.
     pub(crate) fn run<T: Send>(&self, work: impl FnOnce(&Self) -> Result<T> + Send) -> Result<T> {
         hexgym_env::InstructionSet::from_environment()?;
         check_range("threads", self.threads.unwrap_or(1), 1..=1024)?;
         let own = Self { stop: self.stop.child(), ..self.clone() };
         match thread_pool(self.threads)?.install(|| Error::from_minds(|| work(&own))) {
-            // A request that stops the solver shows up as a failure to load `optimal`.
+            // Loading `optimal` runs the solver, so an interruption there arrives as an input error.
             Err(Error::Input(_)) if self.stop.requested() => Err(self.stop.interrupted()),
             result => result,
         }

@@ -11,15 +11,15 @@ use std::time::{Duration, Instant};
 /// The number of the last signal that asked the present command to stop, or 0.
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// For each kind of signal, how long after the first request a repeat makes the process exit at once. The delay is
-/// needed because `timeout` signals the process and then its group, and a scheduler may repeat SIGTERM.
+/// For each signal, the delay after the first stop request from which a repeat exits the process at once. An earlier
+/// repeat may be automatic: `timeout` signals the process and then its group, and a scheduler may resend SIGTERM.
 const INSISTING: [(i32, Duration); 2] =
     [(SIGINT, Duration::from_millis(50)), (SIGTERM, Duration::from_secs(5))];
 const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
-/// A round that is under way has this long to end by itself.
+/// After a stop request, a training round has this long to finish before it is abandoned.
 const ROUND_GRACE: Duration = Duration::from_millis(200);
 
-/// A request to stop, which comes from a signal, a session, or parallel work that failed.
+/// A shared flag that asks work to stop. It is set by a signal, by a session, or by a thread that failed.
 #[derive(Clone, Default)]
 pub(crate) struct Stop {
     requested: Arc<AtomicBool>,
@@ -29,8 +29,8 @@ pub(crate) struct Stop {
 }
 
 impl Stop {
-    /// A handle on which Ctrl-C, SIGTERM and SIGHUP make the request. A later Ctrl-C or SIGTERM exits at once, which
-    /// loses only the rounds since the last checkpoint.
+    /// A handle that Ctrl-C, SIGTERM or SIGHUP stops. A later Ctrl-C or SIGTERM exits the process at once, which loses
+    /// only the rounds since the last checkpoint.
     pub fn on_signals() -> Result<Self> {
         static LISTENING: LazyLock<std::io::Result<()>> = LazyLock::new(listen);
         LISTENING.as_ref().map_err(|cause| Error::Failed(format!("cannot listen for signals: {cause}")))?;
@@ -81,7 +81,7 @@ pub(crate) fn forget_signal() {
     SIGNAL.store(0, SeqCst);
 }
 
-/// Wraps `keep_going` so that it stays true for `ROUND_GRACE` longer. Only a slow round is then abandoned.
+/// Delays the stop signal of `keep_going` by `ROUND_GRACE`, so that only a slow training round is abandoned.
 pub(crate) fn with_grace(
     keep_going: Arc<dyn Fn() -> bool + Send + Sync>,
 ) -> Arc<dyn Fn() -> bool + Send + Sync> {

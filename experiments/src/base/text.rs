@@ -57,7 +57,7 @@ pub(crate) fn shell_word(word: &str) -> String {
     if cfg!(windows) { windows_word(word) } else { posix_word(word) }
 }
 
-/// Both `cmd` and PowerShell take double quotes, and PowerShell needs them around a comma.
+/// Uses double quotes, which both `cmd` and PowerShell accept. PowerShell needs them around any word with a comma.
 fn windows_word(word: &str) -> String {
     if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./\\:+".contains(c)) {
         return word.to_owned();

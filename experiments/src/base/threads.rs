@@ -11,8 +11,8 @@ pub(crate) fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
 
 /// Runs `count` long pieces of work on the current rayon pool, and returns their results in order.
 ///
-/// A rayon thread that waits for its evaluation steals other work. If the pieces were rayon tasks, it could steal a
-/// whole run and stall its own, so each thread draws them from a counter instead.
+/// The pieces are not rayon tasks, because a thread that waits for its own evaluation steals other tasks, and could
+/// stall its run by stealing a whole other run. Each thread takes the next index from a shared counter instead.
 pub(crate) fn each<T: Send>(
     count: usize,
     stop: &Stop,

@@ -76,8 +76,8 @@ impl Check {
                 hints.left_out.iter().for_each(|cause| warn(&format!("left out in {name}: {cause}")));
                 Ok(("file of hints", format!("for {name}, on {}", hints.categories().join(", "))))
             }
-            // Doubts only warn in a mind that training saved, since evolution can give thresholds that would be a
-            // mistake in a hand-written one.
+            // A doubt is an error in a hand-written mind. In a mind that training saved it is only a warning, because
+            // evolution can produce thresholds that no person would intend.
             FileKind::Mind => {
                 self.examine_mind(context, &source, !MindFile::NAMES.iter().any(|name| path.ends_with(name)))
             }
@@ -92,8 +92,8 @@ impl Check {
         }
     }
 
-    /// Checks a mind against `--game`, or else looks for a built-in game that it fits. If none does, the error explains
-    /// the misfit in the game that it was trained on, or else in one battle and one duel.
+    /// Checks a mind against `--game`, or else looks for a built-in game that it fits. If it fits none, the error says
+    /// why it does not fit the game it was trained on or, if that is unknown, a sample battle and a sample duel.
     fn examine_mind(&self, context: &Context, source: &Source, is_written: bool) -> Result<(&str, String)> {
         let (registry, folder) = (context.registry, Folder::default());
         let mind = registry.minds.read(source)?;

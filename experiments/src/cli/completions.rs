@@ -19,7 +19,7 @@ pub(super) struct Completions {
 
 impl Completions {
     pub fn run(&self, context: &Context) -> Result<()> {
-        // A program that extends hexgym has a name of its own.
+        // Use the name that the program was started by, since a program that extends hexgym is not called `hexgym`.
         let name = Path::new(&context.program).file_stem().unwrap_or_default().to_string_lossy();
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Arguments::command(), name, &mut script);

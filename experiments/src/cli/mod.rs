@@ -1,4 +1,4 @@
-//! The command line. Each command is a file, with its arguments and its help.
+//! The command line. Each command's module holds its arguments and its help.
 
 mod balance;
 mod bench;
@@ -82,7 +82,7 @@ struct Context<'a> {
     json: bool,
     /// How this program was started, for the commands that it suggests.
     program: String,
-    /// The command that starts this program through an interpreter. It is empty if its own executable does.
+    /// The command that starts this program through an interpreter. It is empty for a native executable.
     launcher: &'a [String],
     /// The `--program` arguments, to repeat in suggested commands and in Slurm jobs.
     outside: Vec<String>,
@@ -96,7 +96,7 @@ impl Context<'_> {
         Session { registry: self.registry.clone(), threads, observer, stop: Stop::default() }
     }
 
-    /// A session whose work, from now on, is asked to stop by a signal that would otherwise kill the process.
+    /// A session that stops cleanly on a signal. From this call on, a first signal no longer kills the process.
     fn stoppable(&self, threads: Option<usize>) -> Result<Session> {
         Ok(Session { stop: Stop::on_signals()?, ..self.session(threads) })
     }
@@ -114,7 +114,7 @@ impl Context<'_> {
         self.stream(json, text).or_else(|error| if is_reader_gone(&error) { Ok(()) } else { Err(error) })
     }
 
-    /// Prints one of a stream of results. They are all that the command makes, so a closed pipe ends the command.
+    /// Prints one of a stream of results. A closed pipe is an error here, so that the command stops producing them.
     fn stream(&self, json: &serde_json::Value, text: &str) -> Result<()> {
         let shown = if self.json { text::inert(&json.to_string()) } else { text::inert(text.trim_end()) };
         Ok(writeln!(std::io::stdout().lock(), "{shown}")?)
@@ -199,7 +199,7 @@ fn is_reader_gone(error: &Error) -> bool {
     matches!(error, Error::Output(cause) if cause.kind() == ErrorKind::BrokenPipe)
 }
 
-/// Writes to standard error. If even that fails there is nobody left to tell.
+/// Writes to standard error. A failure is ignored, because there is nowhere left to report it.
 fn tell(heading: &str, message: &str) {
     _ = writeln!(std::io::stderr(), "{heading}: {}", text::inert(message));
 }
@@ -208,7 +208,7 @@ fn warn(warning: &str) {
     tell("warning", warning);
 }
 
-/// Passes on the result of work that can be resumed, and says so if it was interrupted.
+/// Returns `result` unchanged. If the work was interrupted, it first tells the user how to resume.
 fn resumable<T>(result: Result<T>) -> Result<T> {
     if matches!(result, Err(Error::Interrupted(_))) {
         tell("saved", "run the same command to go on from here");
@@ -216,7 +216,7 @@ fn resumable<T>(result: Result<T>) -> Result<T> {
     result
 }
 
-/// The line that says where a command wrote its page, if it had a folder to write.
+/// A line that gives the path of the web page in `out`, or an empty string if there is no output folder.
 fn page_notice(out: Option<&std::path::Path>) -> String {
     out.map_or(String::new(), |out| format!("\nThe page is {}", crate::figures::page_in(out).display()))
 }

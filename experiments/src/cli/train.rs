@@ -77,8 +77,8 @@ fn summarise(context: &Context, out: &Path, result: &TrainResult, seconds: f64) 
     context.print(&json, &format!("{title}\n{text}Try next:\n  {next}"))
 }
 
-/// The command to try next. A run's stored copy of a file cannot find the files that it names, so `eval` is suggested
-/// only if its arguments load.
+/// The command to try next: `eval` if its game and minds load, and otherwise `report`. They may not load because a
+/// run's stored copy of an input file cannot find the other files that it refers to.
 fn suggestion(
     context: &Context,
     MatchSettings { game, minds, set, .. }: &MatchSettings,
@@ -95,7 +95,7 @@ fn suggestion(
     context.suggest(&words)
 }
 
-/// A notice that `untrained` of the seeds saved their initial mind, which their values alone would not show.
+/// A notice that `untrained` of the `seeds` runs saved their initial mind. The printed values would not reveal that.
 fn untrained_notice(untrained: usize, seeds: usize) -> String {
     let which = match untrained {
         0 => return String::new(),
@@ -121,7 +121,7 @@ fn finding_json(finding: &Finding) -> serde_json::Value {
     })
 }
 
-/// A table of the findings, and then a sentence for each failure.
+/// The check-up's results as a table with a row for each opponent, followed by a sentence for each failure.
 fn checkup(findings: &[Finding]) -> String {
     let Some(first) = findings.first() else { return String::new() };
     let row = |finding: &Finding| {

@@ -14,7 +14,7 @@ pub fn describe(registry: &Registry, name: &str) -> Result<(Value, String)> {
     }
     let (games, folder) = (&registry.games, Folder::default());
     let game = match games.load(name, &folder) {
-        // A body's senses and actions are those of its duel.
+        // A body has senses and actions only within a game, so describe its duel against itself.
         Err(_) if names_body(name, &folder) => games.load(&format!("duel:{name},{name}"), &folder),
         game => game,
     }?;
@@ -127,7 +127,7 @@ fn skill_row(skill: &Skill) -> [String; 3] {
     [skill.name.clone(), skill.kind.name().to_owned(), numbers]
 }
 
-/// The numbers above 0, without the `hidden` keys and those of inner tables.
+/// Lists the positive numbers as text, leaving out the `hidden` keys and any dotted key.
 fn nonzero(mut numbers: numbers::Numbers, hidden: &[&str]) -> String {
     numbers.retain(|(key, number)| *number > 0 && !key.contains('.') && !hidden.contains(key));
     numbers.iter().map(|(key, number)| format!("{key} {number}")).collect::<Vec<_>>().join(", ")

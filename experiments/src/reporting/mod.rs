@@ -1,4 +1,4 @@
-//! Describing games, and reading the folders that were written, to report on them or export them.
+//! Describes games, and turns folders of results into reports and exports.
 
 mod describe;
 pub(crate) mod export;

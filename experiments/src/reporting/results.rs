@@ -77,8 +77,8 @@ impl Trained {
         Ok(trained)
     }
 
-    /// Reads the folder of an experiment, or of one of a sweep's settings. Each seed's own files are read too, because
-    /// a sweep keeps a curve for each run, and after a kill they can be ahead of `curves.csv`.
+    /// Reads the folder of an experiment, or of one setting of a sweep. It also reads each seed's own files: a sweep
+    /// keeps a separate curve for each run, and a killed process can leave checkpoints that are ahead of `curves.csv`.
     fn in_folder(name: &str, folder: &Path) -> Result<Self> {
         let curves = Some(folder.join("curves.csv")).filter(|path| path.exists());
         let mut trained = Self::open(name, &folder.join("experiment.toml"), curves.as_deref())?;
@@ -101,7 +101,7 @@ impl Trained {
     }
 }
 
-/// Experiments on one task side by side, each a method.
+/// A comparison of experiments on one task, in which each experiment is a method.
 pub(crate) struct Experiments {
     title: String,
     grid: Grid,
@@ -110,7 +110,7 @@ pub(crate) struct Experiments {
 }
 
 impl Experiments {
-    /// `all` must not be empty. `key` heads the column of their names.
+    /// `all` must not be empty. `key` is the heading of the column that lists the experiments' names.
     pub fn new(title: &str, key: &str, all: Vec<Trained>) -> Self {
         let key = Key::naming(key, all.iter().map(|trained| &trained.name), 1);
         let (grid, against) =

@@ -77,8 +77,8 @@ pub(crate) fn runs_csv<'a>(runs: impl Iterator<Item = (usize, &'a Vec<Point>)> +
     to_csv([header.collect()].into_iter().chain(points.map(row)))
 }
 
-/// The names of the extra columns that any of `points` has. A run begun by an earlier release has fewer in its first
-/// points.
+/// The names of the extra columns that any of `points` has. Points can differ, because a run that an earlier release
+/// began lacks the newer columns in its first points.
 pub(crate) fn figure_names(points: impl IntoIterator<Item = impl Borrow<Point>>) -> Vec<String> {
     let mut names = Vec::new();
     for point in points {

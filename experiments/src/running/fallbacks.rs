@@ -1,4 +1,4 @@
-//! The share of its choices that a mind leaves to another mind or to chance.
+//! Measures how often a mind falls back on another mind or on a random action.
 
 use hexgym_env::{Action, Mind, Rng, Spec, View};
 use hexgym_minds::{AnyMind, Blueprint};

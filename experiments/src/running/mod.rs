@@ -1,4 +1,4 @@
-//! Running one experiment, one evaluation or one solution.
+//! Training one experiment, evaluating minds, and solving a game.
 
 pub(crate) mod curves;
 mod evaluate;

@@ -8,7 +8,7 @@ use hexgym_env::{AnyGame, Game};
 use hexgym_minds::AnyMind;
 use hexgym_trainers::{Solver, Solving};
 
-/// How many episodes of a solution are played, to see whether the cut-off matters.
+/// The number of trial episodes played with the solved policies, to check whether any reaches the time limit.
 const TRIAL_EPISODES: u64 = 10_000;
 
 /// What [`solve`] works out. A side with no mind plays as well as possible.
@@ -51,7 +51,7 @@ pub struct SolveResult {
     pub against: Option<String>,
     /// The number of states that play can reach.
     pub states: usize,
-    /// Whether no trial episode was cut off. The solver ignores the time limit, so only then are its results exact.
+    /// True if no trial episode was cut off. The solver ignores the time limit, so its results are exact only then.
     pub exact: bool,
     /// The share of trial episodes that were cut off.
     pub cut_off_share: f64,
@@ -66,7 +66,7 @@ pub struct SolveResult {
     /// The equilibrium's value, if there is a `mind` and no `against`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game_value: Option<f64>,
-    /// How far below `game_value` the best response holds the mind.
+    /// `game_value` minus the mind's value against its best response.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exploitability: Option<f64>,
     /// The mean reward of the trial episodes, if any was cut off.

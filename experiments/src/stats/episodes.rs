@@ -3,8 +3,8 @@
 use super::{Estimate, Z};
 use hexgym_env::gym::Tally;
 
-/// A proportion with Wilson's interval. It has the continuity correction, without which the coverage of a true
-/// proportion of 99% is only 90% at ten trials.
+/// A proportion with Wilson's score interval and a continuity correction. Without the correction, the interval from ten
+/// trials would cover a true proportion of 99% only 90% of the time.
 pub(crate) fn share(times: u64, trials: u64) -> Estimate {
     let (times, trials) = (times as f64, trials as f64);
     Estimate::inverting(times / trials, [0.0, 1.0], |share| {
@@ -12,8 +12,8 @@ pub(crate) fn share(times: u64, trials: u64) -> Estimate {
     })
 }
 
-/// The mean reward. Where that is wins minus losses it has Tango's score interval (1998), with a continuity
-/// correction, which stays within ±1 and has a width even when every result is the same.
+/// The mean reward. If it is wins minus losses, the interval is Tango's (1998) with a continuity correction, which
+/// stays within ±1 and has a width even when all results are equal. Other rewards get Student's t interval.
 pub(crate) fn value(tally: &Tally) -> Estimate {
     let [wins, losses, count] = [tally.wins, tally.losses, tally.episodes()].map(|count| count as f64);
     if tally.reward != wins - losses || tally.reward_squared != wins + losses {

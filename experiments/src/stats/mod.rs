@@ -45,13 +45,13 @@ impl Estimate {
         if !(freedom > 1.0 && standard_error > 1e-12 * value.abs()) {
             return Self::alone(value);
         }
-        // Widen it for small samples, which may not be normal: the plain interval covers only 92% for 3 uniform ones.
+        // Small samples may not be normal, so widen the interval. The plain one has 92% coverage for 3 uniform samples.
         let reach = standard_error * student_point(freedom) * (1.0 + 0.6 / freedom);
         Self { value, low: value - reach, high: value + reach }
     }
 
-    /// A score interval, found by bisection: the values within `bounds` that `is_plausible` accepts. They must form one
-    /// range around `value`.
+    /// A confidence interval by test inversion: bisection finds the values within `bounds` that `is_plausible` accepts.
+    /// Those values must form one range around `value`.
     fn inverting(value: f64, bounds: Bounds, is_plausible: impl Fn(f64) -> bool) -> Self {
         let [low, high] = bounds.map(|mut outside| {
             let mut inside = value;

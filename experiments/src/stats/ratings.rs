@@ -17,7 +17,7 @@ pub(crate) struct Pairing {
     pub losses: u64,
 }
 
-/// A pairing for every two players, from the wins, draws and losses that `results` gives for the later one.
+/// A pairing for every two players. `results(a, b)`, with `a > b`, gives the wins, draws and losses of `a` against `b`.
 pub(crate) fn round_robin(players: usize, mut results: impl FnMut(usize, usize) -> [u64; 3]) -> Vec<Pairing> {
     let pairs = (0..players).flat_map(|one| (0..one).map(move |other| [one, other]));
     let pairing = |players: [usize; 2]| {
@@ -79,8 +79,8 @@ pub(crate) fn ratings(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
     inverse.iter().enumerate().map(rating).collect()
 }
 
-/// How far one player's strength could shift, with the others held fixed, and still fit the points that it won. Also
-/// returns the standard error that this interval amounts to after many games with no draws.
+/// A score interval for the shift in one player's strength, with the others held fixed. Also returns the asymptotic
+/// standard error of that strength without draws, which the caller needs to rescale the interval.
 fn reach(player: usize, strengths: &[f64], pairings: &[Pairing], prior: f64) -> (Estimate, f64) {
     let (mut won, mut meetings) = (0.0, Vec::new());
     for pairing in pairings.iter().filter(|pairing| pairing.players.contains(&player)) {
@@ -96,7 +96,7 @@ fn reach(player: usize, strengths: &[f64], pairings: &[Pairing], prior: f64) -> 
             [mean + (games + more) * chance, variance + (games + more) * chance * (1.0 - chance)]
         })
     };
-    // The continuity correction is half a point each way. Staying a quarter inside the range keeps the bounds finite.
+    // The continuity correction is half a point each way. The clamp to 0.25 from each extreme keeps the bounds finite.
     let games: f64 = meetings.iter().map(|(games, _)| games).sum();
     let [fewest, most] = [won - 0.5, won + 0.5].map(|points| points.max(0.25).min(games - 0.25));
     let is_plausible = |shift: f64| {

@@ -4,7 +4,7 @@
 
 use super::{Bounds, Estimate, UNBOUNDED, mean, student_point, variance};
 
-/// The weight, in runs, of the variance that the rank test assumes when it is blended with the observed variance.
+/// [`improvement`] blends a model-based variance with the observed one. This is the former's weight, in runs.
 const ASSUMED_RUNS: f64 = 8.0;
 
 /// One method's scores: for each task, those of its runs. Tasks may differ in their number of runs.
@@ -112,8 +112,8 @@ fn weighted_mean(scores: &[(f64, f64)]) -> f64 {
 /// The probability that a run of `one` scores above a run of `other` on a task drawn uniformly; a tie counts half. Both
 /// must cover the same tasks.
 ///
-/// The interval is Newcombe's score interval (2006, method 5), which has a width even when every run of one beats
-/// every run of the other. Its variance moves toward DeLong's estimate as the runs that overlap grow in number.
+/// The interval is Newcombe's score interval (2006, method 5), which has a width even when one method wins every
+/// comparison. The more runs overlap between the methods, the closer its variance is to DeLong's estimate.
 pub(crate) fn improvement(one: &Scores, other: &Scores) -> Estimate {
     // For each of `ours`, the share of `theirs` that it beats.
     let placements = |ours: &[f64], theirs: &[f64]| -> Vec<f64> {
@@ -198,7 +198,7 @@ mod tests {
         }
         assert!(improvement(&Scores::new([[2.0, 3.0]]), &Scores::new([[0.0, 1.0]])).low.is_nan());
         assert_eq!(Scores::new([[0.2, 0.9, 1.0]]).within([-1.0, 1.0]).estimate().high, 1.0);
-        // Three runs that all beat three others do so by luck once in twenty.
+        // By luck alone, three runs all beat three others one time in twenty, so the interval must include 0.5.
         let sweep = improvement(&Scores::new([[4.0, 5.0, 6.0]]), &Scores::new([[1.0, 2.0, 3.0]]));
         assert!(sweep.value == 1.0 && sweep.high == 1.0 && sweep.low < 0.5, "{sweep:?}");
     }

@@ -7,13 +7,13 @@ use std::io;
 use std::path::Path;
 
 const LOCK: &str = ".lock";
-/// Each of these marks a folder as one command's results, where no other command's may go.
+/// A file with one of these names marks its folder as one command's results, so other commands must not write there.
 const MARKS: [&str; 4] = ["sweep.json", "study.toml", "tournament.json", "matches.csv"];
 
-/// One command's claim to a folder. `T` is what it needs to know of its own earlier work there.
+/// One command's claim to an output folder. `T` describes the command's earlier work there.
 pub(crate) struct Claim<'a, T> {
     pub folder: &'a Path,
-    /// Looks for this command's earlier work in the folder. Fails if it finds the command's work on something else.
+    /// Looks for this command's earlier work in the folder. Fails if that work was for other settings.
     pub earlier: &'a dyn Fn() -> Result<Option<T>>,
     /// Whether an entry with this name blocks the claim, when the folder holds no earlier work of this command.
     pub is_in_the_way: &'a dyn Fn(&str) -> bool,
@@ -56,14 +56,13 @@ impl<T> Claim<'_, T> {
     }
 
     fn lock_with(&self, lock: impl FnOnce() -> Result<Lock>) -> Result<(Lock, Option<T>)> {
-        // Checking first leaves a refused folder untouched, and checking again closes the race.
+        // The first check avoids leaving a lock file in a refused folder. The second sees what was written since.
         self.check()?;
         Ok((lock()?, self.check()?))
     }
 }
 
-/// The sole right to write a folder. The system releases it however the process ends, so none is
-/// ever left stale.
+/// An exclusive lock on a folder. The operating system releases it when the process ends, so it never goes stale.
 pub(crate) struct Lock {
     _file: File,
 }

@@ -11,7 +11,7 @@ pub(super) const TEMPORARY: &str = ".hexgym-partial-";
 /// The most symbolic links to follow, which is Linux's own limit.
 const MOST_LINKS: usize = 40;
 
-/// Writes a file in a folder that has been [claimed](super::Claim). One that has these bytes already is left alone.
+/// Writes a file in a [claimed](super::Claim) folder, unless the file already has these contents.
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     if holds(path, contents.as_ref()) { Ok(()) } else { write_in_parts(path, [contents]) }
 }
@@ -24,7 +24,7 @@ pub(crate) fn write_in_parts(path: &Path, parts: impl IntoIterator<Item = impl A
     Ok(())
 }
 
-/// Writes a file that the user named. One that is there already must be of the same kind: it starts with `mark`.
+/// Writes a file that the user named. An existing file is replaced only if it is empty or starts with `mark`.
 pub(crate) fn replace(path: &Path, mark: &str, contents: impl AsRef<[u8]>) -> Result<()> {
     check_replaceable(path, mark)?;
     write(path, contents)
@@ -42,7 +42,7 @@ pub(crate) fn create(path: &Path, contents: &str, advice: &str) -> Result<()> {
     }
 }
 
-/// Fails now if [`replace`] would later.
+/// Checks that [`replace`] would succeed, so that a command can fail before it does any work.
 pub(crate) fn check_replaceable(path: &Path, mark: &str) -> Result<()> {
     let (target, mut start) = (check_target(path)?, Vec::new());
     let read = File::open(&target).and_then(|file| file.take(mark.len() as u64).read_to_end(&mut start));
@@ -52,8 +52,8 @@ pub(crate) fn check_replaceable(path: &Path, mark: &str) -> Result<()> {
     temporary_for(&target).map(drop).map_err(|cause| Error::cannot("write", path, cause))
 }
 
-/// The file that `path` leads to through any links. It must be a regular file or a new one, since a rename
-/// would destroy a pipe or a device, and opening one can wait for ever.
+/// Follows any symbolic links, and returns the file that `path` leads to. It must be a regular file or not exist yet,
+/// because a rename would destroy a pipe or a device, and opening one can block for ever.
 pub(crate) fn check_target(path: &Path) -> Result<PathBuf> {
     let refuse = |cause: &str| Err(Error::input(format!("{} {cause}; name a file to write", path.display())));
     match fs::metadata(path) {
@@ -109,14 +109,14 @@ fn put(target: &Path, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> io::
     fs::metadata(target).map_or(Ok(()), |old| file.set_permissions(old.permissions())).ok();
     file.sync_data()?;
     match temporary.persist(target) {
-        // Where locks are local to each node, another process can write the same file at the same time, and remove this
-        // temporary file as a leftover. Its write then counts as the later one.
+        // If locks are local to each node of a cluster, another process can write the same target and remove this
+        // temporary file as a leftover. That counts as success, as if the other write had come later.
         Err(failure) if failure.error.kind() == ErrorKind::NotFound && target.exists() => Ok(()),
         result => result.map(drop).map_err(|failure| failure.error),
     }
 }
 
-/// A new file with a name that nothing else has, which is removed when it is dropped.
+/// Creates a uniquely named file beside `target`, which is removed when it is dropped.
 fn temporary_for(target: &Path) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder_of(target))?;
     // `tempfile`'s default permissions would make the file unreadable to other users.

@@ -1,4 +1,4 @@
-//! The one way to write a file, and the one way to claim a folder. Neither touches what hexgym did not make.
+//! Atomic file writes and claims on output folders. Both refuse to overwrite files that hexgym did not write.
 
 mod claim;
 mod file;
@@ -10,7 +10,7 @@ use crate::base::{Error, Result};
 use hexgym_env::input::Source;
 use std::path::Path;
 
-/// Reads a JSON file of ours, once its `format` and `version` are known to be right.
+/// Reads one of hexgym's JSON files. Fails if it has another `format`, or a version newer than `version`.
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(
     path: &Path,
     format: &str,
@@ -28,7 +28,7 @@ pub(crate) fn read_json<T: serde::de::DeserializeOwned>(
     serde_json::from_value(json).map_err(|cause| refuse(cause.to_string()))
 }
 
-/// A JSON file of ours, as one line.
+/// Serialises `contents` as one line of JSON, with its newline.
 pub(crate) fn json_line(contents: &impl serde::Serialize) -> String {
     serde_json::to_string(contents).expect("plain data always encodes") + "\n"
 }

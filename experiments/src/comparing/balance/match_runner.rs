@@ -51,7 +51,7 @@ impl Verdict {
 pub(super) struct MatchRunner<'a> {
     pub session: &'a Session,
     pub play: &'a Play,
-    /// The number of episodes that each lineup plays.
+    /// The episodes in a match. With trained minds, each seed's pair of minds plays this many.
     pub episodes: u64,
     /// The warnings given so far. A search would otherwise repeat them at every try.
     pub warned: Mutex<HashSet<String>>,
@@ -87,7 +87,7 @@ impl MatchRunner<'_> {
         };
         let (exact, lineups) = match self.play {
             Play::Optimal { max_states } => {
-                // Loading `optimal` solves the game. Valuing that play afterwards visits only a few of the states.
+                // Loading `optimal` solves the game. Its value is then cheap to compute, as it reaches few states.
                 let lineups = named(&format!("optimal:{max_states}"))?;
                 (Some(self.exact(&game, *max_states, &lineups[0])?), lineups)
             }
@@ -138,7 +138,7 @@ impl MatchRunner<'_> {
         Ok(Estimate::alone(rounded(solution.map_err(unsolved)?.value)))
     }
 
-    /// The experiment in which each side of `game` trains by self-play.
+    /// One self-play experiment for each side of the game called `name`.
     fn experiments(&self, name: &str, file: &Node, kind: &str, budget: u64) -> Result<Vec<Experiment>> {
         let mut experiments = Vec::new();
         for seat in &self.game(name, file)?.spec().factions {

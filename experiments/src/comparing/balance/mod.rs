@@ -32,7 +32,7 @@ pub struct BalanceResult {
     pub section: Section,
 }
 
-/// The numbers that a search settled on.
+/// The change that a search chose to even the match, and how well it worked.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Tuning {
@@ -112,10 +112,10 @@ fn search(
         Err(_) if session.stop.requested() => Err(session.stop.interrupted()),
         // The rules refuse these numbers, or they make the game too large to solve.
         Err(Error::Input(_)) => Ok(None),
-        // Numbers that leave both sides unable to win do not even the match.
+        // A stalemate has a value near 0, but it does not count as an even match.
         verdict => verdict.map(|verdict| (!verdict.is_stalemate()).then_some(verdict.value.value)),
     };
-    // An exact value has NaN bounds, which `max` turns into a noise of 0.
+    // An exact value has NaN bounds. `max` ignores NaN, so its noise is 0.
     let noise = ((before.high - before.low) / 2.0).max(0.0);
     // Both the search and its confirmation have sampling error, so the search aims at a tighter tolerance.
     let aim = (tolerance - 2.0 * noise).max(tolerance / 2.0);

@@ -1,9 +1,9 @@
 //! The search for the smallest change that brings a match's value near 0.
 //!
-//! A tunable is a number of a body that the search may change, and a change's size is the sum of the relative changes
-//! to the tunables. Where effects add up, the smallest change moves only the most influential tunable, so each is tried
-//! alone first. If one jumps past an even match or reaches its bound, the search continues from those near misses with
-//! the other tunables.
+//! A tunable is a number of a body that the search may change. The size of a change is the sum of the tunables'
+//! relative changes. If effects are additive, the smallest change moves only the most influential tunable, so each one
+//! is first tried alone. If it overshoots an even match or reaches its bound, the search keeps that near miss and
+//! adjusts the other tunables from there.
 
 use super::Tunable;
 use crate::base::Result;
@@ -103,7 +103,7 @@ impl<'a> BalanceSearch<'a> {
             tunable.bounds.end() - tunable.start
         };
         if let (even, 0.0) = self.best() {
-            // Only a smaller change than the best so far is of use.
+            // An even match is already known, so only a smaller change can improve on it.
             most = most.min(((self.size(even) - self.size(from)) * tunable.unit - 1e-9).floor() as i64);
         }
         let at = |distance: i64| {

@@ -1,4 +1,4 @@
-//! The tables and figures about a balance's matches.
+//! The tables and figures that `hexgym balance` reports.
 
 use super::{Play, Tuning, Verdict};
 use crate::base::{count, counted};

@@ -1,4 +1,4 @@
-//! What to balance, and the matches and tunable numbers that this comes to.
+//! The settings of `hexgym balance`, and the matches and tunable numbers that they define.
 
 use super::{Play, Tunable};
 use crate::base::{Error, Result, check_range};

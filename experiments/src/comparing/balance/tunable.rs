@@ -15,7 +15,7 @@ pub(crate) struct Tunable {
     pub key: String,
     pub start: i64,
     pub bounds: RangeInclusive<i64>,
-    /// The change that counts as 100%: the number itself, or 100 for a percent.
+    /// The amount that counts as a 100% change: the size of `start` (at least 1), or 100 for a percentage.
     pub unit: f64,
 }
 

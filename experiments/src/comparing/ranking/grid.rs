@@ -1,4 +1,4 @@
-//! Which value each key has in each setting.
+//! The grid of settings under comparison, which gives each swept key's value in each setting.
 
 use crate::figures::Cell;
 use crate::running::COLUMNS;
@@ -34,13 +34,13 @@ pub(crate) enum Scale {
 }
 
 impl Key {
-    /// A key whose values are the names of methods that each have `tasks` settings.
+    /// Makes a key whose values are the names of the methods. Each method has `tasks` consecutive settings.
     pub fn naming<'a>(name: &str, methods: impl Iterator<Item = &'a String>, tasks: usize) -> Self {
         let values = methods.map(|method| method.as_str().into()).collect();
         Self { name: name.to_owned(), values, stride: tasks, task: false, scale: None }
     }
 
-    /// The name of the key with these parts.
+    /// Joins a key's parts with dots, and quotes any part that contains a dot.
     pub fn dotted(parts: &[String]) -> String {
         let quoted = |part: &String| if part.contains('.') { format!("\"{part}\"") } else { part.clone() };
         parts.iter().map(quoted).collect::<Vec<_>>().join(".")
@@ -123,8 +123,8 @@ impl Grid {
     }
 }
 
-/// A short label for a setting's values: a string alone, and a number after the last part of its key, as in
-/// `alpha=0.1`. Keys that end alike are named more fully.
+/// A short label for a setting, such as `sarsa, alpha=0.1`. A string value appears alone, and any other follows the
+/// last part of its key. Keys that have the same last part get longer names.
 fn label<'a>(keys: impl Iterator<Item = &'a Key> + Clone, setting: usize) -> String {
     let end = |key: &'a Key| key.name.rsplit('.').next().unwrap_or_default();
     let any_varies = keys.clone().any(|key| key.values.len() > 1);

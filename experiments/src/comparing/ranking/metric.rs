@@ -25,7 +25,7 @@ impl Metric {
 
     /// The metric's column at one point of a curve, or NaN if the point lacks it.
     pub fn figure(&self, point: &Point) -> f64 {
-        // A run with no turning point yet scores its episodes so far. Leaving it out would flatter slow learners.
+        // A run that has not yet taken the lead scores its episode count. Omitting it would flatter slow learners.
         let has_not_turned = |(name, figure): &(String, f64)| name == TURNING_POINT && figure.is_nan();
         match self.column == TURNING_POINT && point.figures.iter().any(has_not_turned) {
             true => point.episodes as f64,

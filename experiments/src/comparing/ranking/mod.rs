@@ -16,9 +16,9 @@ use hexgym_trainers::parallel;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-/// The column that says whom a score is against.
+/// The name of the column that lists the opponents that a score was measured against.
 pub(crate) const SCORED_AGAINST: &str = "scored_against";
-/// More points than this only make a chart's file larger.
+/// Longer curves are thinned to about this many points, since more would only enlarge the chart's file.
 const MOST_POINTS_DRAWN: usize = 200;
 
 /// Settings and their runs. Runs are handed over one at a time, so that they need not all fit in memory.
@@ -33,11 +33,11 @@ pub(crate) trait Comparison: Sync {
     /// How far a run has trained, given the number of points on its curve. Methods that are further rank higher.
     fn progress(&self, setting: usize, points: usize) -> f64;
 
-    /// Whom a setting's minds were scored against, in words. It is empty in a game with one side.
+    /// The opponents that a setting's minds were scored against, in words. It is empty in a game with one side.
     fn against(&self, setting: usize) -> &str;
 }
 
-/// Whom these settings were scored against, each opponent named once.
+/// The opponents that these settings were scored against, in words and without repeats.
 pub(crate) fn against(comparison: &dyn Comparison, settings: impl Iterator<Item = usize>) -> String {
     let mut seen = HashSet::new();
     let names = settings
@@ -63,18 +63,18 @@ pub(crate) struct Standing {
     /// The rank, counted from 1, among the methods that were scored against the same opponents.
     pub rank: usize,
     pub against: String,
-    /// The scores of the runs that have come furthest in each task.
+    /// For each task, the scores of the runs that have trained longest.
     pub scores: Scores,
     /// The most episodes that any of those runs has trained for.
     pub episodes: u64,
     pub progress: f64,
-    /// For each task, how many points those runs have.
+    /// For each task, the number of points on those runs' curves.
     points: Vec<usize>,
     iqm: f64,
 }
 
 impl Standing {
-    /// This method's scores at the point of training that `other` has reached, or its latest if it is not ahead.
+    /// This method's scores when it had trained as far as `other` has. If it is not ahead, they are its latest scores.
     pub fn level_with(&self, other: &Self, comparison: &dyn Comparison, metric: &Metric) -> Scores {
         if self.progress <= other.progress {
             return self.scores.clone();
@@ -148,7 +148,7 @@ pub(crate) fn widest(bounds: impl IntoIterator<Item = Bounds>) -> Bounds {
     bounds.into_iter().fold([0.0; 2], |[least, most], [low, high]| [least.min(low), most.max(high)])
 }
 
-/// The runs of one setting that have come furthest.
+/// The scores of those runs of one setting that have the longest curves.
 #[derive(Default)]
 pub(crate) struct Furthest {
     pub scores: Vec<f64>,

@@ -1,4 +1,4 @@
-//! What a paper says, beside what was measured.
+//! A study's claims, each with its published figure and its measured one.
 
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -50,7 +50,7 @@ pub(super) fn csv(claims: &[Claim]) -> Vec<u8> {
     writer.into_inner().expect("writing to memory cannot fail")
 }
 
-/// Reads what [`csv()`] wrote, or gives `None` if the file is not that.
+/// Reads the claims that [`csv()`] wrote. Returns `None` if the file is missing, malformed or empty.
 pub(super) fn read(path: &Path) -> Option<Vec<Claim>> {
     let claims = csv::Reader::from_path(path).ok()?.into_deserialize().collect::<Result<Vec<_>, _>>();
     claims.ok().filter(|claims| !claims.is_empty())

@@ -1,4 +1,4 @@
-//! Three kinds of mind and five searches in the player's seat (after Silva, 2013). Nothing is trained.
+//! Compares three kinds of mind and five pathfinding searches (after Silva, 2013). Nothing is trained.
 
 use super::Claim;
 use super::runner::{StudyRunner, mean};
@@ -105,7 +105,7 @@ fn play(runner: &StudyRunner, game: &AnyGame, mind: Arc<dyn Blueprint>, episodes
     tally.ok_or_else(|| runner.session.stop.interrupted())
 }
 
-/// Each search's mean nodes expanded and path cost, over the same problems that have a path.
+/// Each search's mean nodes expanded and mean path cost, on one shared sample of solvable pathfinding problems.
 fn efforts(game: &AnyGame, problems: usize) -> [[f64; 2]; Search::ALL.len()] {
     let spec = game.spec();
     let (chart, body) = (spec.known_map.as_ref().expect("a level has a compass"), &spec.bodies[0]);

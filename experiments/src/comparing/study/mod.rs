@@ -1,4 +1,4 @@
-//! Studies: a file of experiments to compare, and a rule that scores what was claimed of them.
+//! Studies. Each has a file of experiments to compare, and a function that tests claims against their results.
 
 mod claim;
 mod cliff;

@@ -1,4 +1,4 @@
-//! Whether a Petri net that is rewritten by what it used is harder to beat than one rewritten blindly.
+//! Tests whether a Petri-net mind is harder to beat when its usage guides its rewriting than when rewriting is random.
 
 use super::Claim;
 use super::claim::figure;

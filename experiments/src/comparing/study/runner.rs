@@ -1,4 +1,4 @@
-//! Trains a study's arms, and writes what they give.
+//! Trains a study's arms (its variants), and writes their curves, tables and figures.
 //!
 //! A study's file is an experiment with a table `[arm.NAME]` for each variant, whose keys replace the shared ones. A
 //! learning opponent's settings default to its arm's `trainer`, so `opponent = {}` is an identical learner. If there
@@ -17,12 +17,12 @@ use toml::{Table, Value};
 pub(super) struct StudyRunner<'a> {
     pub session: &'a Session,
     pub name: &'static str,
-    /// The study's file, whose `[scoring]` table the scoring rule reads.
+    /// The study's file. The study's `judge` function reads its `[scoring]` table.
     pub file: Node,
     /// Each arm's experiment, with the names of its `arm` table and its `versus` table.
     arms: Vec<([String; 2], Experiment)>,
     folder: &'a Path,
-    /// What `--seeds` asked for.
+    /// The number of runs from `--seeds`, which overrides the file's.
     pub seeds: Option<u16>,
 }
 
@@ -35,7 +35,7 @@ pub(super) struct Run<'a> {
     pub seed: Seed,
 }
 
-/// More columns for one point. Every point of an arm has the same names.
+/// Extra columns for one point of a curve. Every point of an arm must have the same column names.
 pub(super) type Figures = Vec<(&'static str, f64)>;
 
 pub(super) struct Arm {
@@ -73,7 +73,7 @@ impl<'a> StudyRunner<'a> {
         Ok(Self { session, name: study.name, file: parse(study.file)?, arms, folder, seeds })
     }
 
-    /// Takes a folder that is empty or holds this study with these settings, and records them there.
+    /// Locks the output folder and records the settings there. It must be empty or hold this exact study.
     pub fn claim(&self, study: &Study) -> Result<Lock> {
         let runs =
             self.seeds.map_or(String::new(), |seeds| format!("\n# This was run with --seeds {seeds}.\n"));
@@ -163,7 +163,7 @@ impl<'a> StudyRunner<'a> {
         self.write(name, chart.svg())
     }
 
-    /// Writes a CSV file under a `header` of names and commas. Each row has some texts, and then some numbers.
+    /// Writes a CSV file. `header` is the comma-separated column names, and each row is text cells followed by numbers.
     pub fn table(
         &self,
         name: &str,
@@ -186,7 +186,7 @@ fn full_name(arm: &str, versus: &str) -> String {
     if versus.is_empty() { arm.to_owned() } else { format!("{arm}-v-{versus}") }
 }
 
-/// Lays `own` over `shared`, merging tables down to `depth`. A schedule lies deeper, so it is replaced whole.
+/// Merges `own` over `shared`, through `depth` levels of tables. A deeper table, such as a schedule, is replaced whole.
 fn overlaid(shared: Value, own: Value, depth: usize) -> Value {
     match (shared, own) {
         (Value::Table(mut merged), Value::Table(own)) if depth > 0 => {
@@ -215,12 +215,12 @@ impl Arm {
         mean(self.curves.0.iter().map(|points| figure(points)))
     }
 
-    /// The mean over its runs of a column at the end of training.
+    /// A column's final value, averaged over the arm's runs.
     pub fn last(&self, column: &str) -> f64 {
         self.mean(|points| points[points.len() - 1].figure(column))
     }
 
-    /// The mean over its runs of a column at every point.
+    /// A column's learning curve, averaged over the arm's runs.
     pub fn line(&self, column: &str) -> Series {
         self.named_line(&self.name, column)
     }

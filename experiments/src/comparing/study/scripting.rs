@@ -1,4 +1,4 @@
-//! Dynamic scripting against static tactics: how soon it takes the lead, and whether it can be held level.
+//! Dynamic scripting against static tactics: how soon it takes the lead, and whether scaling keeps the match even.
 
 use super::Claim;
 use super::claim::figure;
@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 
 const TURNING_POINTS: RangeInclusive<f64> = 13.0..=53.0;
 const EVEN: RangeInclusive<f64> = 45.0..=55.0;
-/// The number of first encounters, which only train and are not scored.
+/// The first encounters, up to this many, are a warm-up and are not scored.
 const UNSCORED: u64 = 50;
 
 pub(super) fn turning_points(runner: &StudyRunner) -> Result<Vec<Claim>> {

@@ -88,7 +88,7 @@ fn percent_won(tally: &Tally) -> f64 {
     100.0 * tally.wins as f64 / (tally.wins + tally.losses) as f64
 }
 
-/// Littman's test of a frozen mind.
+/// Littman's test of a frozen mind: it plays `TEST_STEPS` steps against an opponent, without learning.
 struct Test<'a> {
     runner: &'a StudyRunner<'a>,
     game: AnyGame,

@@ -1,4 +1,4 @@
-//! Every trainer under one budget.
+//! Compares the trainers on equal budgets of episodes.
 
 use super::Claim;
 use super::claim::figure;

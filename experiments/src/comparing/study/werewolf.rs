@@ -1,4 +1,4 @@
-//! WereWoLF and WereSARSA against the learners that they are made of, on equal budgets.
+//! Compares WereWoLF and WereSARSA with their component learners, on equal budgets.
 
 use super::Claim;
 use super::runner::{Arm, StudyRunner, mean};

@@ -1,4 +1,4 @@
-//! Bowling and Veloso's matrix games: in self-play WoLF-PHC settles, and PHC circles.
+//! Bowling and Veloso's matrix games: in self-play WoLF-PHC converges to the equilibrium, and PHC cycles around it.
 
 use super::Claim;
 use super::claim::figure;

@@ -1,4 +1,4 @@
-//! Sweep files: read, and every setting checked, before any work starts.
+//! Reads a sweep file, and checks every setting before any work starts.
 
 use super::manifest::{self, Manifest, Setting};
 use super::resume;
@@ -14,7 +14,7 @@ use std::sync::{Mutex, PoisonError};
 
 const MOST_RUNS: usize = 1_000_000;
 const MOST_RUNGS: u32 = 20;
-/// More rungs than this would judge the first on a sliver of the budget.
+/// The default has at most this many rungs of successive halving. With more, the first would get too little training.
 const MOST_DEFAULT_RUNGS: u32 = 4;
 /// The columns that a sweep can rank by, and the key of `[evaluation]` that each needs.
 const METRICS: [(&str, Option<&str>); 3] =
@@ -60,7 +60,7 @@ impl Template<'_> {
 }
 
 impl<'a> Sweep<'a> {
-    /// Reads the sweep that `settings` names, with its changes, to resume from its output folder.
+    /// Reads the sweep that `settings` names, applies its changes, and prepares to resume from its output folder.
     pub fn open(session: &'a Session, settings: &TrainSettings) -> Result<Self> {
         let file = experiment::open_among(&settings.file, "sweep", BUILT_IN)?;
         let file = changes::changed(file, &settings.set, settings.seeds)?;
@@ -146,7 +146,7 @@ impl<'a> Sweep<'a> {
         Ok(Self { manifest, template })
     }
 
-    /// One setting's experiment, as it was when the sweep was read.
+    /// Builds one setting's experiment. Fails if an input file has changed since the sweep was read.
     pub(super) fn experiment(&self, setting: usize) -> Result<Experiment> {
         let experiment = self.template.experiment(&self.manifest.grid, setting)?;
         if Setting::of(&experiment).id != self.manifest.settings[setting].id {

@@ -1,4 +1,4 @@
-//! A sweep's folder, and how far its runs have come.
+//! A sweep's output folder, and the progress of its runs.
 
 use super::Manifest;
 use crate::base::{Claim, Lock, Result, refusal, store};
@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The files that merging writes.
+/// The files that are written when a finished sweep's runs are merged.
 pub(super) const MERGED: [&str; 5] = ["curves.csv", "curves.svg", "summary.csv", "best.json", "failures.csv"];
 /// A run's own curve file. It is written last, so it is never ahead of the run's other files.
 pub(super) const CURVE: &str = "curves.csv";
@@ -45,8 +45,8 @@ impl Status {
 pub(crate) struct SweepFolder<'a> {
     pub path: PathBuf,
     pub manifest: Cow<'a, Manifest>,
-    /// For each method, the rung of successive halving that it has reached. The curve of a run that went further in an
-    /// earlier, smaller sweep is truncated to this rung, so results do not depend on the folder's past.
+    /// For each method, the rung of successive halving that it has reached. Curves are truncated to this rung, even if
+    /// an earlier, smaller sweep trained them further, so that results do not depend on the folder's history.
     rungs: Vec<u32>,
     /// The failures in this process. They are kept in memory too, as a full disk may prevent writing their files.
     failures: Mutex<BTreeMap<Run, String>>,
@@ -72,13 +72,13 @@ impl<'a> SweepFolder<'a> {
         }
     }
 
-    /// Promotes each method to the rung that the finished runs have earned it.
+    /// Repeats the promotions of successive halving, as far as the finished runs in the folder allow.
     pub fn caught_up(mut self) -> Self {
         while self.promote() {}
         self
     }
 
-    /// Takes a folder that is new or holds this sweep, perhaps with other seeds or values.
+    /// Records this sweep in the folder, which must be new or hold the same sweep, perhaps with other seeds or values.
     pub fn claim(&self) -> Result<()> {
         let _lock = self.with_claim(|claim| claim.share())?;
         if self.is_current() {
@@ -117,7 +117,7 @@ impl<'a> SweepFolder<'a> {
         make(Claim { folder: &self.path, earlier: &earlier, is_in_the_way: &is_in_the_way })
     }
 
-    /// Whether the stored manifest is this one. It is not once a changed sweep has been started in the folder.
+    /// Whether the folder's stored manifest equals this one. Starting a changed sweep in the folder replaces it.
     pub(super) fn is_current(&self) -> bool {
         std::fs::read(self.path.join(Manifest::FILE))
             .is_ok_and(|stored| stored == store::json_line(&self.manifest).as_bytes())
@@ -135,7 +135,7 @@ impl<'a> SweepFolder<'a> {
         seed_folder(&self.setting_path(run.setting), run.seed)
     }
 
-    /// Every run but those on fresh seeds.
+    /// Every run, except the best method's extra runs on [fresh seeds](Self::fresh_runs).
     pub fn runs(&self) -> impl Iterator<Item = Run> + Send + use<> {
         runs_of(0..self.manifest.settings.len(), 0..self.manifest.seeds)
     }
@@ -146,7 +146,7 @@ impl<'a> SweepFolder<'a> {
         self.runs().filter(move |run| self.rung_of(run.setting) == rung)
     }
 
-    /// The runs that score the best method again on fresh seeds. Those seeds took no part in choosing it.
+    /// The runs that train the best method again on fresh seeds, which gives a score free of selection bias.
     pub fn fresh_runs(&self, standings: &[Standing]) -> Vec<Run> {
         let Manifest { seeds, fresh_seeds, .. } = *self.manifest;
         let settings = ranking::best(standings).map_or(0..0, |best| self.grid().settings_of(best.method));
@@ -247,7 +247,7 @@ impl<'a> SweepFolder<'a> {
         self.present_runs().par_bridge().all(|run| self.status(run) != Status::Unfinished)
     }
 
-    /// If the present rung is settled and is not the last, moves its best methods on to the next.
+    /// Moves the best methods to the next rung, if there is one and this rung is settled. Returns whether any moved.
     pub(super) fn promote(&mut self) -> bool {
         let rung = self.rung();
         if rung + 1 == self.manifest.rungs || !self.is_settled() {

@@ -1,4 +1,4 @@
-//! `sweep.json`: all that a reader needs to find a sweep's runs and know what each is.
+//! The manifest, `sweep.json`, which lists a sweep's settings and says where their runs are.
 
 use crate::base::{Error, Result, counted, store};
 use crate::comparing::{Grid, Metric};
@@ -20,7 +20,7 @@ pub(crate) struct Manifest {
     pub seeds: usize,
     pub fresh_seeds: usize,
     pub metric: Metric,
-    /// One method in this many goes on from each rung. Without halving, this and `rungs` are 1.
+    /// Each rung of successive halving promotes one method in this many. Without halving, this and `rungs` are 1.
     pub halving: usize,
     pub rungs: u32,
     pub grid: Grid,
@@ -29,12 +29,12 @@ pub(crate) struct Manifest {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Setting {
-    /// Its experiment's identity, in hexadecimal, which names its folder.
+    /// The fingerprint of the setting's experiment, in hexadecimal. It names the setting's folder.
     pub id: String,
     pub episodes: u64,
     /// The number of points in a finished curve.
     pub points: usize,
-    /// Whom it is scored against, in words. Version 1 left this to the setting's own folder.
+    /// The evaluation opponents, in words. A version 1 manifest lacks them, so they are read from the setting's folder.
     #[serde(default)]
     pub against: String,
 }
@@ -95,7 +95,7 @@ impl Manifest {
             || self.settings.iter().any(|setting| known.contains(setting.id.as_str()))
     }
 
-    /// How many points a setting's runs have at the end of a rung, counted from 0.
+    /// The number of points on a setting's curves at the end of `rung`. The first rung is 0.
     pub fn points_at(&self, setting: usize, rung: u32) -> usize {
         let share = self.halving.saturating_pow(self.rungs - 1 - rung);
         (self.settings[setting].points - 1).div_ceil(share) + 1

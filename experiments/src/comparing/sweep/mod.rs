@@ -1,7 +1,7 @@
 //! Sweeps: many experiments from one file, shared among threads, processes and machines.
 //!
-//! Processes coordinate only through the output folder. Each run has its own lock and files there, under the
-//! fingerprint of its resolved settings, and everything else is derived from those files.
+//! Processes coordinate only through the output folder. Each run has its own lock and files there, in a subfolder named
+//! by the fingerprint of its resolved settings. Rankings and merged results are derived from those files.
 
 mod file;
 mod folder;
@@ -59,7 +59,7 @@ impl FromStr for Shard {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct SweepResult {
-    /// How many times it trained a run to its end, or to the end of a rung.
+    /// The number of runs that this call trained. With successive halving, each rung of a run counts separately.
     pub trained: usize,
     /// For each run that failed, a line that gives its folder, its swept values and the cause.
     pub failures: Vec<String>,

@@ -13,12 +13,12 @@ pub(super) struct NumberRange {
     to: f64,
     pub scale: Scale,
     whole: bool,
-    /// The number of evenly spaced values, which makes the range an axis of the grid. Without it, it is sampled.
+    /// The number of evenly spaced values to put on the grid. If it is `None`, the range is sampled at random instead.
     steps: Option<usize>,
 }
 
 impl NumberRange {
-    /// Whether `table` is a range. A table of swept keys holds only lists and tables, so a scalar marks a range.
+    /// Whether `table` is a range, and not a table of swept keys. Only a range has a scalar under one of `KEYS`.
     pub fn is_one(table: &Node) -> bool {
         let single = |node: &Node| !node.is_table() && node.list().is_err();
         KEYS.iter().any(|key| table.get(key).is_some_and(single))
@@ -103,7 +103,7 @@ mod tests {
         };
         assert!((share_below(range(0.001, 1.0, Scale::Log, false, None), 0.01) - 1.0 / 3.0).abs() < 0.012);
         assert!((share_below(range(2.0, 6.0, Scale::Linear, false, None), 3.0) - 0.25).abs() < 0.012);
-        // Each end of a whole range is as likely as any number between.
+        // In a range of integers, each end is as likely as any number between them.
         assert!((share_below(range(1.0, 4.0, Scale::Linear, true, None), 4.0) - 0.75).abs() < 0.012);
         assert!((share_below(range(1.0, 4.0, Scale::Linear, true, None), 2.0) - 0.25).abs() < 0.012);
     }

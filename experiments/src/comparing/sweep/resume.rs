@@ -1,6 +1,6 @@
-//! Finds a sweep's settings in a folder where they were begun under other defaults.
+//! Resumes a sweep whose settings were begun under different defaults.
 //!
-//! A setting's folder is named by its resolved settings, so a new default alone would give it a new one.
+//! A setting's folder is named by the fingerprint of its resolved values, so a changed default would orphan its runs.
 
 use super::manifest::{Manifest, Setting};
 use crate::base::{Result, Session, each};
@@ -9,7 +9,7 @@ use hexgym_env::input::Node;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-/// What each setting inherits from `folder`, and what it then is. Those that inherit nothing are left out.
+/// For each setting that inherits values from `folder`, those values and the manifest entry that they give.
 ///
 /// `fresh` describes the sweep as it would be in a new folder, and `file` gives one setting's experiment file.
 pub(super) fn settings(

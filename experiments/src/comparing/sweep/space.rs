@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 pub(super) const MOST_SETTINGS: usize = 100_000;
 const MOST_KEYS: usize = 64;
-/// The keys of `[sweep]` that name no setting.
+/// The keys of `[sweep]` that configure the sweep itself, and are not swept.
 const OPTIONS: [&str; 6] = ["samples", "halving", "rungs", "metric", "fresh_seeds", "tasks"];
 
 /// The values of each of a grid's keys, as the file gave them.
@@ -41,7 +41,7 @@ impl Space {
             ));
         }
         let tasks = task_keys(table, base, &axes)?;
-        // The size is checked before the samples take memory.
+        // Check the size before drawing the samples, so that an oversized sweep cannot exhaust memory.
         let samples = sample_count(table, &axes)?;
         let size = axes.iter().map(|axis| axis.values.len().max(1) as f64).product::<f64>() * samples as f64;
         if size > MOST_SETTINGS as f64 {
@@ -78,7 +78,7 @@ impl Space {
     /// Gives `file` the values of one setting.
     pub fn apply(&self, grid: &Grid, setting: usize, file: &mut Node) {
         let mut axes: Vec<_> = self.0.iter().zip(&grid.keys).collect();
-        // A whole table goes in before the keys inside it.
+        // Set a whole table before any swept keys inside it, so that it does not overwrite them.
         axes.sort_by_key(|(axis, _)| axis.parts.len());
         for (axis, key) in axes {
             let value = &axis.values[key.index_in(setting)];
@@ -115,7 +115,7 @@ fn collect(node: &Node, parts: Vec<String>, axes: &mut Vec<Axis>) -> Result<()> 
     if NumberRange::is_one(node) {
         let range = NumberRange::read(node)?;
         axis.scale = Some(range.scale);
-        // Keep only the range's position in the file and not its table, because each value copies `place`.
+        // Each value clones `place`, so keep only its position in the file and drop the range's table.
         axis.place = node.with_number(0.0);
         match range.steps() {
             Some(steps) => axis.values = steps.into_iter().map(|step| axis.place.with_number(step)).collect(),

@@ -12,7 +12,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-/// How long to wait before checking again on runs that another process holds.
+/// How long to wait before checking again on runs that another process has locked.
 const PAUSE: Duration = Duration::from_millis(100);
 
 pub(super) struct Workers<'a> {
@@ -33,7 +33,7 @@ struct Ended {
 }
 
 impl Workers<'_> {
-    /// Returns once each run is done or has failed, here or in another process.
+    /// Trains `runs`, and returns once each is done or has failed, in this process or another.
     pub fn train(&self, stage: &str, folder: &SweepFolder, runs: impl Iterator<Item = Run>) -> Result<()> {
         let mut left: Vec<Run> = runs.collect();
         // Long runs go first, so that none is left to finish alone.
@@ -49,7 +49,7 @@ impl Workers<'_> {
         }
     }
 
-    /// Trains each run that is free, and returns those that another process holds.
+    /// Trains each run that it can lock, and returns the runs that another process has locked.
     ///
     /// A short run can take less time than its files take to reach the disk, so separate threads write the files.
     fn pass(&self, folder: &SweepFolder, runs: &[Run]) -> Result<Vec<Run>> {
@@ -74,8 +74,8 @@ impl Workers<'_> {
         Ok(held.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Trains a run if it needs it. Returns false if another process holds it. Only an interruption is returned as an
-    /// error; any other failure is recorded against the run.
+    /// Trains a run if it needs work. Returns false if another process has locked it. Only an interruption is returned
+    /// as an error; any other failure is recorded against the run.
     fn attempt(
         &self,
         folder: &SweepFolder,

@@ -1,4 +1,4 @@
-//! Round robins, and `tournament.json`.
+//! Plays round-robin tournaments, and stores their results in `tournament.json`.
 
 mod standings;
 
@@ -109,7 +109,7 @@ fn claim<'a>(out: &'a Path, terms: &Terms) -> Result<PageFolder<'a>> {
     Ok(page)
 }
 
-/// Each mind's team for each faction. `minds` must be sorted.
+/// Loads the teams, indexed by mind and then by faction. `minds` must be sorted.
 fn load_teams(
     session: &Session,
     game: &AnyGame,
@@ -174,7 +174,7 @@ fn play(
     })
 }
 
-/// The end of a mind's name, with its index, since two names can end alike.
+/// A mind's label in a replay's file name: its index, for uniqueness, and the last 40 characters of its name.
 fn in_file_name(minds: &[String], mind: usize) -> String {
     let signs: Vec<char> =
         minds[mind].chars().map(|sign| if sign.is_ascii_alphanumeric() { sign } else { '_' }).collect();

@@ -10,14 +10,14 @@ const MARKERS_ON_A_LINE: usize = 6;
 pub(crate) struct Chart {
     frame: Frame,
     pub series: Vec<Series>,
-    /// The lowest value to show; what lies below is drawn at it.
+    /// The lowest y to show. Lower values are clamped to it.
     pub floor: f64,
 }
 
 /// A line, and a band around it.
 pub(crate) struct Series {
     pub(super) name: String,
-    /// Each x, with the line and the band there.
+    /// Each x, with the line's y and the band's bounds there.
     points: Vec<(f64, Estimate)>,
 }
 
@@ -83,7 +83,7 @@ impl Chart {
                 series.draw_line(plot, colour(index).stroke_width(2), self.floor)?;
             }
             for (index, own) in series.iter().enumerate().filter(|_| series.len() > 1) {
-                // Each line's markers start further along, so that lines which coincide do not hide each other's.
+                // Stagger the markers from line to line, so that they stay visible where lines coincide.
                 let gap = own.points.len().div_ceil(MARKERS_ON_A_LINE);
                 let line = own.along(|at| at.value, self.floor);
                 for point in line.iter().skip((index + 1) * gap / (series.len() + 1)).step_by(gap) {

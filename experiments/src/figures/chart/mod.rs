@@ -62,8 +62,8 @@ impl Frame {
         Self { title: one_line(title), x_label: one_line(x_label), y_label: one_line(y_label) }
     }
 
-    /// Draws the axes, has `fill` draw the data, and puts the legend below, where it hides nothing. Unless `numbered`
-    /// is true, `fill` must label the x axis itself.
+    /// Draws the axes, calls `fill` to draw the data, and puts the legend below the plot. If `numbered` is false, the x
+    /// axis gets no tick labels, and `fill` must draw its own.
     fn svg(
         &self,
         legend: Legend,
@@ -121,7 +121,7 @@ fn draw(height: u32, fill: impl FnOnce(&Area) -> Drawn) -> String {
     svg
 }
 
-/// The grid and the axes of a plot, with numbers of this size.
+/// Configures a plot's grid and axes. `size` is the font size of the tick labels.
 fn mesh<'a, 'b, 'c>(plot: &'c mut Plot<'a, 'b>, size: i32) -> Mesh<'a, 'b, 'c> {
     let mut mesh = plot.configure_mesh();
     mesh.max_light_lines(0)
@@ -167,7 +167,7 @@ fn colour(index: usize) -> RGBColor {
     RGBColor(shade(red), shade(green), shade(blue))
 }
 
-/// A shape for each colour, which tells lines apart in grey print.
+/// The marker of the series with this index. Each colour has its own shape, so lines stay distinct in greyscale.
 fn marker(index: usize, (x, y): (i32, i32)) -> Polygon<(i32, i32)> {
     const SHAPES: [&[(i32, i32)]; MOST_LINES] = [
         &[(-5, -5), (5, -5), (5, 5), (-5, 5)],

@@ -10,7 +10,7 @@ const MARKDOWN: &str = "report.md";
 /// The start of the tag in which a page lists its files, so that the next page knows which it may replace.
 const LIST: &str = "<meta name=\"files\" content=\"";
 
-/// A folder that holds an earlier page of the same command, or nothing that a page would replace.
+/// A locked output folder. It holds either an earlier page from the same command, or no file that a page would replace.
 pub(crate) struct PageFolder<'a> {
     path: &'a Path,
     /// The line of the page that says which command wrote it.
@@ -60,7 +60,7 @@ impl<'a> PageFolder<'a> {
              <title>{title}</title>\n<style>\n{style}</style>\n{html}</html>\n",
             names.join(" ")
         );
-        // The page goes first, because it marks the rest as ours.
+        // Write the page first, because its list of files is what lets a later command replace them.
         store::write(&self.path.join(PAGE), page)?;
         files.iter().try_for_each(|(name, contents)| store::write(&self.path.join(name), contents))
     }

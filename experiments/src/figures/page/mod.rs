@@ -9,7 +9,7 @@ pub(crate) use table::{Cell, Row, Table};
 use html_escape::encode_safe;
 use table::markdown;
 
-/// The most table rows in the page and its Markdown, since browsers slow down on more. CSV and LaTeX files have all.
+/// The row limit for a table in HTML and Markdown, since browsers slow down on more. CSV and LaTeX files are complete.
 const MOST_ROWS: usize = 5000;
 
 /// The figures and tables about one set of results.
@@ -86,7 +86,7 @@ impl Section {
 struct Rendered {
     html: String,
     markdown: String,
-    /// Each figure and table in files of its own, by name.
+    /// The name and contents of each separate SVG, CSV and LaTeX file.
     files: Vec<(String, Vec<u8>)>,
 }
 

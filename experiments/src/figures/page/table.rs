@@ -7,7 +7,7 @@ use serde_json::Value;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Cell {
-    /// A text, a count or a setting, as it stands.
+    /// A text, a count or a setting's value, which is shown without rounding.
     Exact(Value),
     /// A measured number, and how many decimals to display. NaN is an empty cell.
     Figure(f64, usize),
@@ -91,7 +91,7 @@ impl Table {
         Self { header: Row::of(header).0, rows: Vec::new(), matrix: false }
     }
 
-    /// A square table of each name against each. Its columns are displayed as numbers, since names would not fit.
+    /// A square table with a row and a column for each name. The display numbers the columns, as names would not fit.
     pub fn matrix(what: &str, names: &[&str], figure: impl Fn(usize, usize) -> f64) -> Self {
         let mut table = Self::new([what].iter().chain(names).copied());
         for (row, name) in names.iter().enumerate() {
@@ -174,7 +174,7 @@ impl Table {
                 format!(
                     "<{tag}{}>{}</{tag}>",
                     if *left { " class=\"text\"" } else { "" },
-                    // A long key may break after any of its parts.
+                    // Let the browser wrap a long dotted key in the header after any dot.
                     encode_safe(&cell.shown()).replace('.', if tag == "th" { ".<wbr>" } else { "." })
                 )
             };
@@ -205,7 +205,7 @@ pub(super) fn markdown(text: &str) -> String {
 fn latex(text: &str) -> String {
     let escape = |sign: char| match sign {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{sign}"),
-        // At the start of a row, these would be read as an option of the line break before it.
+        // At the start of a row, LaTeX would read these as arguments of the preceding `\\`.
         '[' | ']' | '*' => format!("{{{sign}}}"),
         '\\' => r"\textbackslash{}".to_owned(),
         '~' => r"\textasciitilde{}".to_owned(),

@@ -11,7 +11,7 @@ const APPLICATION_ID: i32 = 0x4858_474D;
 const VERSION: i32 = 1;
 const COUNTED: [&str; 6] = ["sources", "settings", "runs", "curves", "matches", "ratings"];
 
-/// Why a transaction was given up.
+/// Why a transaction was rolled back.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Fault {
     #[error(transparent)]
@@ -53,7 +53,7 @@ pub(crate) fn sqlite(folders: &[PathBuf], file: &Path) -> Result<Vec<(&'static s
     })
 }
 
-/// Creates the schema in an empty database. Fails on any other that is not hexgym's, at this schema version.
+/// Creates the schema if the database is empty. Otherwise it must be hexgym's, with the current schema version.
 fn claim(database: &Transaction, file: &Path) -> std::result::Result<(), Fault> {
     let number = |query| database.query_row(query, [], |row| row.get::<_, i32>(0));
     match (number("PRAGMA application_id")?, number("PRAGMA user_version")?) {

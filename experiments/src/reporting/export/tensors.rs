@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::path::Path;
 
-/// The one key of the file's metadata. With more, their order would change from run to run.
+/// All metadata goes under this one key. Several keys would be written in random order, so exports would not repeat.
 const KEY: &str = "hexgym";
 const VERSION: u32 = 2;
 /// The logit of an action that the mind never takes. It is finite, so that a softmax over only such actions is uniform.
@@ -30,8 +30,8 @@ struct Layer {
     biases: Vec<f32>,
 }
 
-/// The game called `name` that a mind was trained on. It is loaded from the experiment whose folder holds the mind, or
-/// else by that name alone.
+/// Loads the game called `name` that a mind was trained on. It prefers the stored experiment in a folder above the
+/// mind, which has copies of the game's files, and falls back to loading the game by name.
 fn trained_on(registry: &Registry, mind: &str, name: &str) -> Result<AnyGame> {
     let stored = |folder: &Path| {
         let file = Node::parse(Source::open(&folder.join("experiment.toml")).ok()?).ok()?;
@@ -74,7 +74,7 @@ pub(crate) fn safetensors(
     let agent = spec.agents.iter().position(|seat| seat.role == role).unwrap_or(0);
     network.bind(spec, agent).map_err(|error| error.about(mind))?;
     let names = &spec.roles[role].actions;
-    // The outputs are reordered to follow the game's actions, with a constant for each that the mind lacks.
+    // Reorder the outputs to follow the game's actions. An action that the mind lacks gets the constant logit `NEVER`.
     let outputs: Vec<_> = names.iter().map(|name| actions.iter().position(|own| own == name)).collect();
     let reorder = |row: &mut Vec<f32>, absent: f32| {
         *row = outputs.iter().map(|own| own.map_or(absent, |own| row[own])).collect();

@@ -7,8 +7,7 @@ use hexgym_trainers::parallel;
 use serde_json::Value;
 use std::collections::HashMap;
 
-/// The most rows in a figure. A key with more values gets a scatter plot if they are numbers, and is otherwise cut
-/// short.
+/// The most rows in a figure. A key with more values gets a scatter plot if they are numbers, or is truncated if not.
 const MOST_ROWS: usize = 40;
 
 pub(super) fn add(section: &mut Section, folder: &SweepFolder, metric: &Metric) {

@@ -13,17 +13,17 @@ use crate::figures::{PageFolder, Section, page_in};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-/// What [`report`] reads, and what it calls things.
+/// The folders that [`report`] reads and writes, and the metric and labels that it uses.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReportSettings {
     /// The folders of experiments, sweeps, studies or tournaments. Those of experiments are compared with each other.
     pub folders: Vec<PathBuf>,
-    /// The folder to write. It defaults to `report` inside a single folder, and else in the working directory.
+    /// The folder to write. It defaults to `DIR/report` for a single input folder `DIR`, and to `report` for several.
     pub out: Option<PathBuf>,
     /// The column that scores a run at its end, or `mean(COLUMN)`. It defaults to the sweep's metric, or `value`.
     pub metric: Option<String>,
-    /// A name for each method, in the order of the folders or of the sweep's values, or none.
+    /// A name for each method, in the order of the folders or of the sweep's values. If empty, the default names stay.
     pub names: Vec<String>,
     /// The title of the page and of its learning curves.
     pub title: Option<String>,

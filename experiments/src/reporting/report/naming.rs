@@ -1,4 +1,4 @@
-//! The user's own title, and names for the methods.
+//! Applies the title and the method names that the user chose for a report.
 
 use super::ReportSettings;
 use crate::base::{Error, Result};
@@ -8,7 +8,7 @@ use crate::comparing::{Key, Manifest, SweepFolder};
 const MOST_LISTED: usize = 24;
 
 impl ReportSettings {
-    /// Refuses control characters, which would reach the page and the CSV files as they stand.
+    /// Refuses control characters in the title and the names, since they would reach the page and CSV files unescaped.
     pub(super) fn check_names(&self) -> Result<()> {
         let title = self.title.iter().map(|title| ("--title", title));
         let mut texts = title.chain(self.names.iter().map(|name| ("--name", name)));

@@ -1,4 +1,4 @@
-//! The leading methods against each other.
+//! Pairwise comparisons of the leading methods, by the probability of improvement.
 
 use crate::comparing::{Comparison, Metric, SCORED_AGAINST, Standing, ranking};
 use crate::figures::{Row, Section, Table, chart};

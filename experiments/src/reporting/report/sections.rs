@@ -14,7 +14,7 @@ use hexgym_trainers::parallel;
 
 const MOST_TASKS_CHARTED: usize = 12;
 
-/// A section for each task among `all`, since scores on different tasks cannot be ranked together.
+/// Groups the experiments by task and makes a section for each, since scores on different tasks are not comparable.
 pub(super) fn experiments(
     title: &str,
     all: Vec<Trained>,

@@ -1,4 +1,4 @@
-//! The `[evaluation]` table: when the frozen mind is scored, against whom, and how.
+//! The `[evaluation]` table, which says when, how and against which opponents the mind is scored during training.
 
 use super::Experiment;
 use super::exact::{self, Exact};
@@ -89,7 +89,7 @@ impl Evaluation {
         }
     }
 
-    /// Its opponents in words, or nothing in a game with one side.
+    /// The evaluation opponents in words. It is empty in a game with one side.
     pub fn opponents_in_words(&self) -> String {
         seats::in_words(seats::names(&self.opponents).as_ref())
     }
@@ -124,7 +124,7 @@ impl Experiment {
         Ok(total)
     }
 
-    /// The learner's results in these episodes.
+    /// Plays the episodes in `range`, and tallies the results of the learner's faction.
     pub fn play(&self, minds: &[AnyMind], seed: Seed, range: Range<u64>, stop: &Stop) -> base::Result<Tally> {
         let tally = evaluate(&self.task.game, minds, self.task.faction, seed, range, &|_| !stop.requested());
         tally.ok_or_else(|| stop.interrupted())

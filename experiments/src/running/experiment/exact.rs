@@ -1,4 +1,4 @@
-//! The solver's columns of a learning curve.
+//! The columns of a learning curve that the exact solver computes: `optimum`, `exact_value` and `exploitability`.
 
 use super::seats::Opponent;
 use super::{Evaluation, Experiment};
@@ -47,7 +47,7 @@ impl Exact {
         Ok(Self { optimum: optimum?, exact: exact?, exploitability: exploitability?, max_states, yardsticks })
     }
 
-    /// Refuses an opponent that the solver would refuse, before any work is done.
+    /// Refuses an opponent with memory, which the solver cannot model, so that the error comes before any training.
     pub(super) fn check_opponents(
         &self,
         table: &Node,
@@ -82,8 +82,8 @@ impl Exact {
 }
 
 impl Experiment {
-    /// Solves for the reference values that were asked for, and keeps them. Call it before any training, so that a game
-    /// that is too large is refused early, and that the runs do not each solve it.
+    /// Solves for the requested reference values, and caches them. Call it before training, so that a game that is too
+    /// large is refused early and parallel runs do not each solve it.
     pub fn yardsticks(&self, stop: &Stop) -> Result<Yardsticks> {
         let Evaluation { exact, opponents, .. } = &self.evaluation;
         if let Some(&known) = exact.yardsticks.get() {

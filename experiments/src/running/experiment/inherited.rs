@@ -1,5 +1,5 @@
-//! What a resumed experiment inherits from its output folder: the stored value of each key that its file leaves out. A
-//! run that was begun under other defaults thus remains the same run.
+//! When an experiment is resumed, each key that its file leaves out takes the value stored in the output folder, and
+//! not the current default. A change of defaults therefore cannot alter a run that has begun.
 
 use super::Experiment;
 use crate::base::Registry;
@@ -13,7 +13,7 @@ const SECTIONS: [&str; 3] = ["trainer", "opponent", "evaluation"];
 #[derive(Clone, Default)]
 pub(crate) struct Inherited {
     keys: Vec<LeftOut>,
-    /// The name and the stored copy's path of each input file that only the inherited keys could refer to.
+    /// Input files that the stored experiment read and the current file does not: each name, and the path of its copy.
     copies: Vec<(String, String)>,
 }
 
@@ -67,7 +67,7 @@ impl Inherited {
         self.keys.iter().filter(|key| key.default.as_ref() != Some(&key.stored))
     }
 
-    /// Tells the user which settings are not the defaults that they might expect.
+    /// A message that names the inherited settings that differ from the current defaults, if any do.
     pub fn notice(&self, folder: &Path) -> Option<String> {
         let keys: Vec<&str> = self.changes().map(|change| change.key.as_str()).collect();
         let settings: Vec<&str> =
@@ -97,7 +97,7 @@ impl Inherited {
         self
     }
 
-    /// Adds the non-default values and the file copies of `other` that this does not have yet.
+    /// Adds the non-default values and the file copies from `other`, skipping duplicates.
     pub fn gather(&mut self, other: &Self) {
         for change in other.changes() {
             if !self.keys.contains(change) {

@@ -1,4 +1,4 @@
-//! Experiment files: read, checked and resolved before any work starts.
+//! Reads and checks an experiment file, and fills in its defaults, before any work starts.
 
 mod evaluation;
 mod exact;
@@ -25,7 +25,7 @@ use toml::{Table, Value};
 const VERSION: i64 = 2;
 pub(crate) const MOST_EPISODES: u64 = 1_000_000_000_000;
 pub(crate) const MOST_SEEDS: usize = 10_000;
-/// Only a budget under this is checked to allow one round, because the check has to start a trainer.
+/// A budget below this is checked to fit one training round. Larger ones skip the check, which has to start a trainer.
 const SMALL_BUDGET: u64 = 100;
 
 pub(crate) const KEYS: &[&str] = &[
@@ -64,9 +64,9 @@ pub(crate) struct Experiment {
     pub evaluation: Evaluation,
     pub seeds: usize,
     seed: u64,
-    /// Every setting, as `experiment.toml` holds them.
+    /// Every setting with its defaults filled in, as the output folder's `experiment.toml` stores them.
     pub resolved: Table,
-    /// The files that it names: where each one's copy goes in the output folder, and its text.
+    /// The experiment's input files: for each, the path of its copy in the output folder, and its text.
     pub inputs: Vec<(String, Arc<str>)>,
     /// The game's name as a command line in the working directory would give it.
     pub game_argument: String,
@@ -77,12 +77,12 @@ pub(crate) struct Experiment {
     pub notice: Option<String>,
 }
 
-/// The comment that a built-in file starts with.
+/// A built-in file's description, which is the comment on its first line.
 pub(crate) fn about(text: &str) -> &str {
     text.lines().next().unwrap_or_default().trim_start_matches("# ")
 }
 
-/// The built-in experiment with this name, or else the file at this path, or in this folder.
+/// Opens the built-in experiment with this name, or else the file at `path`, or a folder's `experiment.toml`.
 pub(crate) fn open(path: &Path) -> Result<Node> {
     if path.is_dir() && BUILT_IN.iter().all(|(name, _)| path.as_os_str() != *name) {
         return Node::parse(Source::open(&path.join("experiment.toml"))?);
@@ -164,7 +164,7 @@ impl Experiment {
             inputs.push((copy, text));
         }
         (!copies.is_empty()).then(|| put("files", copies.into()));
-        // Version 1 knew a program by its name alone, and its fingerprint must stay as it was.
+        // Format version 1 did not record programs, and adding them would change such an experiment's fingerprint.
         let programs = file.folder().programs_named();
         if version > 1 && !programs.is_empty() {
             resolved.insert("programs".to_owned(), programs.into());

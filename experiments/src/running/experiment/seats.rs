@@ -22,12 +22,12 @@ pub(crate) struct Opponent {
     /// Whether it stays the same while the learner trains.
     pub fixed: bool,
     pub seating: Vec<Player>,
-    /// How often it is met, relative to the others of its list.
+    /// The relative probability of drawing this opponent from its list.
     pub weight: f64,
 }
 
 impl Opponent {
-    /// An opponent of weight 1, for which a command line would use `random`.
+    /// An opponent of weight 1. Its `argument` is `random`, which stands in when a command line cannot name it.
     fn new(name: Option<&str>, fixed: bool, seating: Vec<Player>) -> Self {
         Self { name: name.map(str::to_owned), argument: "random".to_owned(), fixed, seating, weight: 1.0 }
     }
@@ -114,7 +114,7 @@ impl<'a> Seats<'a> {
         Ok(Opponent { weight, ..self.named(entry.need("mind")?)? })
     }
 
-    /// Warns of whatever the `[trainer]` table's `start` mind uses and the game lacks.
+    /// Warns if the trainer's initial mind, `start`, does not wholly fit the game.
     pub fn warn_about_start(&mut self, trainer: &Node) {
         let Some((node, name)) = trainer.get("start").and_then(|node| Some((node, node.text().ok()?))) else {
             return;
@@ -155,7 +155,7 @@ impl<'a> Seats<'a> {
         self.seating(|faction| Ok(cast(faction)?.into_iter().map(Player::Fixed).collect()))
     }
 
-    /// A player for each agent, given the players of each faction but the learner's.
+    /// A player for each agent. `other_side` supplies the players of every faction except the learner's.
     fn seating(&self, other_side: impl Fn(usize) -> Result<Vec<Player>>) -> Result<Vec<Player>> {
         let spec = self.game.spec();
         let mut seating = vec![Player::Learner; spec.agents.len()];
@@ -192,7 +192,7 @@ fn load(registry: &Registry, game: &AnyGame, named: &Node) -> Result<Arc<dyn Blu
     registry.minds.load(named.text()?, named.folder(), Some(game))
 }
 
-/// The value of an `opponent` key that names these opponents.
+/// Turns opponents back into the value of an `opponent` key. Returns `None` if none of them has a name.
 pub(super) fn names(opponents: &[Opponent]) -> Option<toml::Value> {
     let entry = |opponent: &Opponent| {
         let (name, weight) = (opponent.name.as_deref()?, opponent.weight);

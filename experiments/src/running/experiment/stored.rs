@@ -34,7 +34,7 @@ pub(crate) fn use_stored_inputs(file: &Node) -> Result<i64> {
     Ok(version)
 }
 
-/// Whom the experiment with these stored settings scores its minds against, in words.
+/// The evaluation opponents in these stored settings, in words.
 pub(crate) fn scored_against(settings: &toml::Table) -> String {
     opponents_in_words(settings.get("evaluation").and_then(|evaluation| evaluation.get("opponent")))
 }
@@ -44,7 +44,7 @@ pub(crate) fn scored_against(settings: &toml::Table) -> String {
 pub(crate) fn task_fingerprint(settings: &Path, registry: &Registry) -> Option<String> {
     let file = Node::parse(Source::open(settings).ok()?).ok()?;
     let programs = file.get("programs").cloned();
-    // Each part is loaded with an empty record of files read, so that the record then lists only its own files.
+    // Describes the game or one mind by its contents. Clearing the record of files read first isolates its own files.
     let contents = |name: &str, load: &dyn Fn(&Node) -> Option<String>| {
         let mut file = file.clone();
         file.forget_files();
@@ -89,7 +89,7 @@ fn leans_on_veteran(text: &str) -> bool {
 }
 
 impl Experiment {
-    /// A warning for a resumed run whose earlier points were scored against that other `veteran`.
+    /// A warning if this run is in format version 1, and so may have points scored against that release's `veteran`.
     pub fn first_veteran_warning(&self) -> Option<&'static str> {
         let warning = "the first release began this run, and its points were scored against a `veteran` that played \
                        differently; for figures that compare, train in a new folder";

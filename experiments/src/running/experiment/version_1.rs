@@ -1,7 +1,7 @@
 //! The migration of experiment files in format version 1.
 //!
-//! Such a file lists every setting that version 1 had. It lacks the later settings, and the default state features that
-//! the genes and nets in its checkpoints are laid out by, so both are supplied here.
+//! Such a file lists every setting that version 1 had. This module supplies the settings added since. It also restores
+//! version 1's default state features, because the genomes and networks in its checkpoints are laid out by them.
 
 use crate::base::Registry;
 use hexgym_env::input::{Node, Result};
@@ -48,7 +48,7 @@ pub(super) fn upgrade(file: &Node, task: &mut Task, registry: &Registry) -> Resu
 }
 
 impl Upgraded {
-    /// Leaves the resolved settings as version 1 wrote them, since their fingerprint names a sweep's folders.
+    /// Removes the added keys from the resolved settings, so that their fingerprint still names the same sweep folders.
     pub fn remove_added_keys(&self, resolved: &mut Table) {
         for &[name, added] in &self.added {
             if let Some(table) = resolved.get_mut(name).and_then(toml::Value::as_table_mut) {

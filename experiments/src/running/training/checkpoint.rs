@@ -16,13 +16,13 @@ pub(crate) struct Checkpoint {
     owner: u64,
     pub episodes: u64,
     pub(super) decisions: u64,
-    /// The episodes trained since the last point, and their total reward.
+    /// The episodes trained since the curve's last point. `recent_reward` is their total reward.
     pub(super) recent_episodes: u64,
     pub(super) recent_reward: f64,
     pub points: Vec<Point>,
     pub(super) training_seconds: f64,
     pub(super) evaluation_seconds: f64,
-    /// The trainer's state. Serde would visit each of its megabytes byte by byte, so it is copied whole instead.
+    /// The trainer's state, which can be megabytes. `encode` appends it whole, as Serde would visit it byte by byte.
     #[serde(skip)]
     pub(super) trainer: Vec<u8>,
 }

@@ -14,10 +14,10 @@ const MOST_EPISODES: u64 = 200;
 /// The limit on episodes × agents against one opponent, which keeps the check-up short in a large battle.
 const MOST_AGENT_EPISODES: u64 = 4000;
 
-/// A way of failing, in words, and the test for it.
+/// A description of a failure, and a function that detects it in a tally.
 type Failure = (&'static str, fn(&Tally) -> bool);
 
-/// The opponents that can play the game, each with its seating.
+/// The check-up of one experiment. It holds a seating for each of the `OPPONENTS` that can play the game.
 pub(super) struct Checkup<'a> {
     experiment: &'a Experiment,
     opponents: Vec<(&'static str, Vec<Player>)>,

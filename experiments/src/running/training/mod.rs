@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// Writing `curves.csv` after each seed may take one part in this many of the time, plus `TABLE_ALLOWANCE`.
+/// Rewriting `curves.csv` as seeds end may use `1 / TABLE_PART` of the elapsed time, plus a head start.
 const TABLE_PART: u32 = 10;
 const TABLE_ALLOWANCE: Duration = Duration::from_secs(5);
 
@@ -59,11 +59,11 @@ pub struct TrainResult {
     pub values: Vec<f64>,
     /// The mean of `values`.
     pub value: f64,
-    /// What `veteran` scores in the learner's place, in a battle.
+    /// The value of the scripted mind `veteran` in the learner's seat, as a baseline. Only battles have one.
     pub veteran_value: Option<f64>,
     /// The training episodes that the folder held already, summed over the seeds.
     pub resumed: u64,
-    /// Settings that [`evaluate`](crate::evaluate) the first seed's mind against the first opponent of its curve.
+    /// Settings to [`evaluate`](crate::evaluate) the first seed's mind against the first evaluation opponent.
     pub evaluation: MatchSettings,
     pub(crate) episodes: u64,
     pub(crate) findings: Vec<Finding>,
@@ -74,8 +74,8 @@ struct SharedWork<'a> {
     experiment: &'a Experiment,
     folder: OutFolder,
     curves: Mutex<Curves>,
-    /// The time budget for `curves.csv`: each write moves this on by `TABLE_PART` times its duration, and writes are
-    /// skipped while it is more than `TABLE_ALLOWANCE` ahead of the clock.
+    /// Rate-limits the writes of `curves.csv`. Each write advances this time by `TABLE_PART` times its own duration,
+    /// and writes are skipped while it is more than `TABLE_ALLOWANCE` in the future.
     next_table: Mutex<Instant>,
     checkup: Checkup<'a>,
     session: &'a Session,
@@ -126,7 +126,7 @@ fn train_seeds(session: &Session, experiment: &Experiment, out: &Path) -> Result
         job.write_curves()?;
     }
     let (findings, curves) = (job.checkup.findings(&result?), job.curves().0.clone());
-    // `veteran` is the baseline only in battles. In a duel it is slow, and the solver gives an exact one.
+    // `veteran` is the baseline only in battles. In a duel it is slow, and the solver gives an exact baseline.
     let in_battle = experiment.task.game.spec().briefing.is_some();
     let veteran_value = if in_battle { checkup::veterans_value(experiment, stop)? } else { None };
     let values: Vec<f64> = curves.iter().filter_map(|points| Some(points.last()?.value)).collect();

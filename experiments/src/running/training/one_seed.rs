@@ -1,4 +1,4 @@
-//! One run, with its checkpoints and files.
+//! Trains or resumes one seed's run, and saves its files.
 
 use super::saving;
 use super::{Advance, SharedWork, TrainingLoop};
@@ -14,7 +14,7 @@ pub(super) fn run(job: &SharedWork, seed: usize) -> Result<Vec<Tally>> {
     stop.check()?;
     let is_finished = job.curves().0[seed].len() == points;
     let (folder, checkpoint) = (super::seed_folder(&job.folder.path, seed), job.folder.checkpoint(seed)?);
-    // An unfinished checkpoint means that the run was begun again, so its mind may not match the finished curve.
+    // If the curve is finished but the checkpoint is not, the run was restarted and its mind may not match the curve.
     let is_own = checkpoint.points.is_empty() || checkpoint.points.len() == points;
     if let Some(path) = saving::mind_in(&folder).filter(|_| is_finished && is_own) {
         job.session.notify(Event::Finished { seed });

@@ -65,11 +65,11 @@ fn stored_settings(folder: &Path, experiment: &Experiment, registry: &Registry) 
         return Ok(Some(settings));
     }
 
-    // Reading it afresh fills in settings that a later release has added.
+    // Resolve the stored experiment again, to fill in any settings that were added after it was written.
     let stored = Experiment::read(&Node::parse(source)?, registry)
         .map_err(|error| refusal(folder, &format!("holds an experiment that cannot be read ({error})")))?;
     let mut stored_resolved = stored.resolved;
-    // Reading fingerprinted the programs as they are now, but the comparison needs those that the run began with.
+    // That read took the programs' current fingerprints. Restore the stored ones, so that a change is detected.
     if let Some(programs) = settings.get("programs") {
         stored_resolved.insert("programs".to_owned(), programs.clone());
     }

@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// Checkpoints are at least this far apart, and take at most a twentieth of the time. They change no result.
+/// The shortest time between checkpoints. The pause grows so that saving takes at most a twentieth of the time.
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 const PAUSE_FOR_EACH_SECOND_SAVING: u32 = 20;
 
 const TIMINGS: &str = "timings.json";
 
-/// Each file of a run's folder, by name, in the order that they are written.
+/// The name and contents of each file to save in a run's folder, in writing order.
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
 
 /// Everything that a run saves. The checkpoint is written after the minds, so it is never ahead of them.
@@ -47,8 +47,8 @@ pub(crate) fn mind_in(folder: &Path) -> Option<PathBuf> {
     MindFile::NAMES.map(|name| folder.join(name)).into_iter().find(|path| path.exists())
 }
 
-/// The files that the run in `folder` must write now. A finished run's minds may have been edited, so only missing ones
-/// are written. That holds even while it is trained again to restore a lost curve.
+/// The files that the run in `folder` must write now. The user may have edited a finished run's minds, so they are
+/// written only if missing. That holds even while the run is being retrained to restore a lost curve.
 pub(crate) fn files_due(folder: &Path, training: &mut TrainingLoop) -> Files {
     let timings = std::fs::read(folder.join(TIMINGS)).unwrap_or_default();
     let says_finished =
@@ -65,7 +65,7 @@ pub(crate) fn files_due(folder: &Path, training: &mut TrainingLoop) -> Files {
     files
 }
 
-/// Whether saving a run in `folder` would replace a mind or timings. A checkpoint is read first, and refused if foreign.
+/// Whether saving a run in `folder` would replace a mind or timings. [`Checkpoint::open`] guards the checkpoint.
 pub(crate) fn would_replace(folder: &Path) -> bool {
     mind_in(folder).is_some() || folder.join(TIMINGS).exists()
 }
@@ -74,7 +74,7 @@ pub(crate) fn would_replace(folder: &Path) -> bool {
 pub(crate) fn write(folder: &Path, files: Files) -> Result<()> {
     for (name, contents) in files {
         store::write(&folder.join(&name), &contents)?;
-        // The file name changes when a learned mind overtakes a hand-written `start`, so remove the old file.
+        // A learned mind has another file name than the hand-written `start` that it replaces, so remove the old file.
         if MindFile::NAMES.contains(&name.as_str()) {
             MindFile::NAMES
                 .iter()

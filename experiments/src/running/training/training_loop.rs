@@ -7,7 +7,7 @@ use hexgym_minds::MindFile;
 use hexgym_trainers::Trainer;
 use std::time::{Duration, Instant};
 
-/// A round quicker than this ends before an interruption would abandon it, so it needs no backup of the trainer.
+/// A round shorter than this ends within an interruption's grace period, so it needs no backup of the trainer.
 const SLOW_ROUND: Duration = Duration::from_millis(50);
 
 pub(crate) struct TrainingLoop<'a> {
@@ -75,7 +75,7 @@ impl<'a> TrainingLoop<'a> {
         Ok(advance)
     }
 
-    /// A backup of the trainer, made only if rounds are slow enough to be abandoned and copying is cheap beside them.
+    /// Backs up the trainer if rounds are slow enough to be abandoned, and a backup takes under a twentieth as long.
     fn copy_if_slow(&mut self) -> Option<Vec<u8>> {
         let started = Instant::now();
         let copy = (self.longest_round > SLOW_ROUND.max(20 * self.copying)).then(|| self.trainer.save())?;

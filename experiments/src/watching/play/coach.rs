@@ -1,4 +1,4 @@
-//! Advice for a person who plays (after Cunha, 2010). It is never given the game's state.
+//! Advice for a human player (after Cunha, 2010). The coach sees only what the player sees, never the full state.
 
 use super::Sighting;
 use super::suspects::Suspects;
@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 const ENEMY: &str = "enemy";
 const VALUES: &str = "values";
 const MISTAKES_REVIEWED: usize = 5;
-/// The smallest loss that counts as a mistake. A smaller one would be displayed as 0.
+/// The smallest gap to the judge's best score that counts as a mistake. A smaller one would be displayed as 0.
 const LEAST_COST: f64 = 0.0005;
 
 pub(crate) struct Coach<'a> {
@@ -140,7 +140,7 @@ impl<'a> Coach<'a> {
         advice
     }
 
-    /// The judge's score for an action at the last decision advised on, as text.
+    /// The judge's score for `action` at the decision last passed to [`advise`](Self::advise), as text.
     pub fn worth(&self, action: Action) -> Option<String> {
         self.opinion
             .filter(|_| !self.muted.contains(VALUES))

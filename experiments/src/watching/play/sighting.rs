@@ -47,7 +47,7 @@ impl Sighting {
         Self { figures, cells, things, text, scores, squad }
     }
 
-    /// What the player calls an agent. A combatant's own name would give its body away.
+    /// The label that the player sees for an agent. A combatant's real name is hidden, as it would reveal its body.
     pub fn label(game: &AnyGame, player: Agent, agent: Agent) -> String {
         let label = Stage::of(game)
             .filter(|_| game.spec().agents[agent].body.is_some())
@@ -62,7 +62,7 @@ impl Sighting {
         !matches!(*event, Event::Ordered { agent, .. } | Event::Promoted { agent, .. } if faction(agent) != faction(player))
     }
 
-    /// The board, where open ground that is out of sight is blank, and a line for each combatant.
+    /// Draws the board, with unseen open ground left blank, followed by a line for each combatant in sight.
     pub fn draw(&self, game: &AnyGame, player: Agent, tick: u64) -> String {
         let board = Stage::of(game).map(|stage| {
             let standing: BTreeMap<Place, Agent> =

@@ -20,7 +20,7 @@ impl Suspects {
         }
     }
 
-    /// A sentence about `enemy`, if there is something new to say.
+    /// A sentence about the bodies that `enemy` can have, or `None` if they are unchanged since the last call.
     pub fn news(&mut self, spec: &Spec, enemy: Agent) -> Option<String> {
         let shown: Vec<&str> =
             self.shown.get(&enemy)?.iter().map(|action| spec.roles[0].actions[action].as_str()).collect();

@@ -29,7 +29,7 @@ pub(crate) struct Seating<'a> {
     pub names: Vec<String>,
     /// The faction whose results are tallied.
     pub faction: usize,
-    /// The faction of the first mind that was named, if it plays.
+    /// The faction played by the mind that the user named first, if it plays. `only_losses` refers to its losses.
     pub first: Option<usize>,
     /// What the replays' names start with.
     pub prefix: String,
@@ -83,7 +83,7 @@ impl Seating<'_> {
 
 impl<'a> Keeper<'a> {
     pub fn new(folder: &'a Path, game_files: GameFiles, only_losses: bool) -> Result<Self> {
-        // No replay ever replaces a file, so they can go in any folder.
+        // Replays never overwrite a file, so any folder will do.
         let claim = Claim { folder, earlier: &|| Ok(Some(())), is_in_the_way: &|_| false };
         let (lock, _) = claim.take().map_err(|error| match error {
             Error::Input(cause) => Error::input(cause.to_string().replace("--out", "--replays")),

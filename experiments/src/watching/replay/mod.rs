@@ -1,4 +1,4 @@
-//! Replays: one combat's choices and events, with all that it takes to play them again.
+//! Replays: one episode's choices and events, with the seed and the game files needed to play it again.
 
 mod keep;
 mod narrate;

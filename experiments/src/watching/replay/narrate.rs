@@ -10,7 +10,7 @@ pub(crate) struct Told {
     pub text: String,
 }
 
-/// An event in words, unless the choices or the next board show it already.
+/// Describes an event in words. Returns `None` for one that the choices or the next board already show.
 pub(crate) fn narrate(spec: &Spec, event: &Event, name: impl Fn(Agent) -> String) -> Option<Told> {
     let named = Cell::new(None);
     let (subject, name) = (&name, |other: Agent| {

@@ -1,4 +1,4 @@
-//! A combat that is recorded as it is played.
+//! Records an episode as it is played.
 
 use super::{End, FORMAT, GameFiles, Names, Replay, Step, VERSION};
 use hexgym_env::gym::{Episode, Position};
@@ -71,7 +71,7 @@ impl<'a> Recorder<'a> {
         self.replay.steps.last().expect("a step has been played")
     }
 
-    /// Plays one of `replay`'s steps, and says whether it was possible and went the same way.
+    /// Plays one of `replay`'s steps. Returns whether its choices were legal and produced the recorded events.
     pub fn repeat(&mut self, replay: &Replay, step: &Step) -> bool {
         let (Position { state, clock, .. }, mut choices) = (self.position(), step.choices.iter());
         let possible = self.running()

@@ -36,7 +36,7 @@ pub(super) fn of(replay: &Replay, game: &AnyGame) -> String {
     text + &format!("{}],\"why\":{}}}", camera.frame(state, &end), json!(why))
 }
 
-/// Why a duel ended as it did. The small games have nothing to add to their result.
+/// Says why a duel ended. For a game with no combatants, the text is empty unless the episode was cut off.
 fn explain_duel(game: &AnyGame, state: &AnyState, replay: &Replay) -> String {
     let figures = Scene::of(game, state).figures;
     let fallen = figures.iter().zip(&game.spec().agents).filter(|(figure, _)| !figure.present);
@@ -87,8 +87,8 @@ fn about_map(spec: &Spec, stage: Stage) -> Value {
     })
 }
 
-/// The field of view from every cell, as hexadecimal digits. Each cell has one bit for each place in the square of
-/// columns and rows around it, lowest bit first.
+/// The field of view from every cell, as hexadecimal digits. Each cell has a bitmap of the square of side `2 * sight +
+/// 1` centred on it, row by row and lowest bit first.
 fn fields_of_view(stage: Stage, agent: Agent, sight: usize) -> String {
     let (side, mut text) = (2 * sight + 1, String::new());
     for (x, y) in stage.map().places() {
@@ -142,7 +142,7 @@ impl Camera<'_> {
         frame
     }
 
-    /// The index and the value of each sense that differs from `last`, which starts as all 0.
+    /// A flat list of the index and value of each sense that differs from `last`, which starts as zeros and is updated.
     fn sensed(game: &AnyGame, last: &mut Vec<f32>, state: &AnyState, agent: Agent) -> Vec<Value> {
         last.resize(game.spec().role_of(agent).senses.len(), 0.0);
         let mut changes = Vec::new();

@@ -1,4 +1,4 @@
-//! A sweep as a Slurm job array of shards, and a job that merges after them.
+//! Submits a sweep to Slurm as a job array of shards, followed by a job that merges their results.
 
 mod options;
 
@@ -20,8 +20,8 @@ pub(crate) struct Scripts<'a> {
 }
 
 impl<'a> Scripts<'a> {
-    /// Builds the scripts. `launcher` starts this program, and `arguments` follow `hexgym sweep` to run the whole sweep
-    /// from the working directory. The scripts and their logs go in `folder`.
+    /// Builds the scripts, which go in `folder` with their logs. `launcher` is the command that starts this program.
+    /// `arguments` are what `hexgym sweep` needs to run the whole sweep from the working directory.
     pub fn new(
         folder: &'a Path,
         launcher: &[String],
@@ -113,7 +113,7 @@ fn sbatch(script: &Path, options: &[String]) -> Result<String> {
     let output =
         Command::new("sbatch").arg("--parsable").args(options).arg(script).stderr(Stdio::inherit()).output();
     let output = output.map_err(|cause| Error::Failed(format!("cannot run Slurm's sbatch: {cause}")))?;
-    // On a federation, the cluster's name follows the number.
+    // On a federation of clusters, `sbatch` prints `ID;CLUSTER`.
     let printed = String::from_utf8_lossy(&output.stdout);
     match printed.lines().last().and_then(|line| line.split(';').next()) {
         Some(job) if output.status.success() => Ok(job.trim().to_owned()),

@@ -2,7 +2,7 @@
 
 use crate::base::{Error, Result};
 
-/// The short forms of the options that need care.
+/// The short and long forms of the options that may need special handling.
 const SHORT_FORMS: [(&str, &str); 8] = [
     ("-a", "--array"),
     ("-c", "--cpus-per-task"),
@@ -21,7 +21,7 @@ pub(crate) struct Options {
     /// How many of them may run at once.
     pub(super) at_once: Option<usize>,
     pub cpus: Option<usize>,
-    /// For the job array, and for the job that merges. Each option is one word.
+    /// The options for the job array. `merge` has those for the merge job. Each option is one word, with its value.
     pub(super) array: Vec<String>,
     pub(super) merge: Vec<String>,
 }
@@ -46,8 +46,8 @@ impl Options {
                 "--wrap" | "--test-only" => {
                     return Err(refuse("no sweep would run; to see the scripts, use --dry-run"));
                 }
-                // The merge runs after the array, so holding the array holds both, and waiting for the merge waits for
-                // both.
+                // The merge job runs after the array. So only the array needs delaying, and only the merge job needs
+                // waiting for.
                 "--dependency" | "--hold" => options.array.push(word),
                 "--wait" => options.merge.push(word),
                 _ => {
