@@ -33,7 +33,7 @@ pub trait Blueprint: Send + Sync {
         &[]
     }
 
-    /// Whatever this mind names but the game lacks, such as "action `lance`". The mind plays `agent` without those.
+    /// The names that this mind uses but the game lacks, such as "action `lance`". The mind plays without them.
     fn missing(&self, _spec: &Spec, _agent: Agent) -> Vec<String> {
         Vec::new()
     }
@@ -45,7 +45,7 @@ pub trait Blueprint: Send + Sync {
         Vec::new()
     }
 
-    /// Returns false if this mind specifies nothing for `agent`, which a stand-in such as a built-in mind then plays.
+    /// Returns false if this mind says nothing about `agent`, so that a stand-in such as a built-in mind plays it.
     #[doc(hidden)]
     fn speaks_for(&self, _spec: &Spec, _agent: Agent) -> bool {
         true
@@ -137,7 +137,7 @@ impl MindFile {
     #[doc(hidden)]
     pub const NAMES: [&str; 2] = ["mind.json", "mind.toml"];
 
-    /// Whether `text` is a JSON file's. Any other text is TOML or, inside another mind's file, a name or a path.
+    /// Whether `text` is JSON. Any other text is TOML or, inside another mind's file, a name or a path.
     #[doc(hidden)]
     #[must_use]
     pub fn is_json(text: &str) -> bool {

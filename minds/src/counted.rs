@@ -11,7 +11,7 @@ pub struct Counted<C = [u64; Mask::CAPACITY]> {
     pub mind: AnyMind,
     /// How many times each action has been chosen, indexed by action.
     pub choices: C,
-    /// Whether it may also choose and count for other pooled minds with the same policy, as one batch.
+    /// Whether this mind may share a batch with pooled minds of the same policy. One of them then counts all choices.
     pub pooled: bool,
 }
 

@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 pub struct Fault(pub Box<dyn Error + Send + Sync>);
 
 impl Fault {
-    /// Unwinds to the nearest [`catch`](Self::catch), on this thread or the one that waits for it. Unlike a
+    /// Unwinds to the nearest [`catch`](Self::catch), on this thread or on the thread that waits for this one. Unlike a
     /// panic, it prints nothing.
     pub fn raise(cause: impl Into<Box<dyn Error + Send + Sync>>) -> ! {
         resume_unwind(Box::new(Self(cause.into())))

@@ -23,9 +23,9 @@ pub enum Search {
 /// Where a path should end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aim {
-    /// At most this many steps from the cell.
+    /// At most this many steps from the given cell.
     Near(Hex, u32),
-    /// At least this many steps from the cell.
+    /// At least this many steps from the given cell.
     Far(Hex, u32),
 }
 

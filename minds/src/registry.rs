@@ -32,7 +32,7 @@ pub struct Request<'a> {
 pub struct Minds {
     named: Arc<Vec<Named>>,
     file_kinds: Arc<Vec<(String, Arc<FileReader>)>>,
-    /// How many of `file_kinds` are built in. Those come first.
+    /// How many of `file_kinds` are built in. The built-in kinds come first.
     built_in_kinds: usize,
     /// How deeply the mind being read is nested inside other minds.
     depth: usize,
@@ -153,8 +153,8 @@ impl Minds {
         Ok(minds)
     }
 
-    /// One mind for each agent of `faction`, in the agents' order. Roles that `blueprint` does not
-    /// play get the game's default mind for them.
+    /// Binds one mind for each agent of `faction`, in the agents' order. An agent whose role `blueprint` does not play
+    /// gets that role's default mind.
     pub fn cast(&self, blueprint: &dyn Blueprint, game: &AnyGame, faction: usize) -> Result<Vec<AnyMind>> {
         let (spec, plays) = (game.spec(), blueprint.role(game.spec()));
         if let Some(role) =

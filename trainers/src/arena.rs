@@ -72,7 +72,7 @@ pub(crate) fn fitness(tally: &Tally, shaping: f64, stall: f64) -> f64 {
     (tally.reward + stall * tally.cut_off as f64 + shaping * tally.lead) / tally.episodes() as f64
 }
 
-/// The indices from the highest fitness to the lowest. Of equals, the earlier comes first.
+/// The indices sorted by fitness, highest first. Ties keep their order.
 pub(crate) fn ranking(fitness: &[f64]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..fitness.len()).collect();
     order.sort_by(|&a, &b| fitness[b].total_cmp(&fitness[a]));
@@ -113,8 +113,7 @@ impl<'a> Arena<'a> {
     pub fn new(task: &'a Task, hall: &[Arc<dyn Blueprint>], matches: u64, seed: Seed) -> Result<Self> {
         let spec = task.game.spec();
         let sides: Vec<_> = task.seatings.iter().map(|seating| task.learning_factions(seating)).collect();
-        // Systematic sampling, in even steps from a random offset, gives each opponent its share of even a few
-        // matches.
+        // Systematic sampling (even steps from a random offset) gives each opponent its share even of a few matches.
         let (pool, offset) = (task.pool(), seed.named("opponents").rng().unit());
         let pairing = |episode: u64| {
             let (seating, within) = pool.locate((episode as f64 + offset) / matches as f64);
@@ -150,7 +149,7 @@ impl<'a> Arena<'a> {
         candidates: &[T],
         make: impl Fn(&T) -> Result<Arc<dyn Blueprint>> + Sync,
     ) -> Result<Vec<Score>> {
-        // Candidates with few matches each play together, so that they fill the game's lanes.
+        // Candidates that have few matches each are scored as one batch, so that they fill the game's lanes.
         let longest = self.fixtures.iter().map(|fixture| fixture.episodes.end - fixture.episodes.start).max();
         let together = (self.task.game.spec().lockstep / longest.unwrap_or(1) as usize).max(1);
         let score = |group: &[T]| {
@@ -164,7 +163,7 @@ impl<'a> Arena<'a> {
         Ok(self.score_together(&[self.task.bind_learners(mind)?])?.remove(0))
     }
 
-    /// Scores minds as [`Task::bind_learners`] returns them.
+    /// Scores candidates, each in the form that [`Task::bind_learners`] returns.
     fn score_together(&self, candidates: &[Vec<Option<AnyMind>>]) -> Result<Vec<Score>> {
         let play = |fixture: &Fixture| -> Result<Vec<Score>> {
             self.task.check_going()?;
@@ -196,7 +195,7 @@ impl WithGame for PlayFixture<'_> {
 
     fn with<G: Game + Clone>(self, game: &G) -> Vec<Score> {
         let Fixture { others, faction, episodes } = self.fixture;
-        // Only the choices of the mind being scored are summed, so no other mind may count for it.
+        // Only the candidate's choices are counted, so its opponents must not share a batch with it.
         let counted = |(mind, other): (_, &Option<_>)| Counted {
             mind,
             choices: [0; Mask::CAPACITY],

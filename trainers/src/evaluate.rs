@@ -6,8 +6,8 @@ use hexgym_env::{AnyGame, Game, Seed, WithGame};
 use hexgym_minds::AnyMind;
 use std::ops::Range;
 
-/// A job has at least this many episodes, divided by the number of agents. Job sizes never depend on the number of
-/// threads, so floating-point sums do not either.
+/// A job's minimum size, in episodes times agents. Job sizes never depend on the number of threads, so floating-point
+/// sums do not either.
 pub(crate) const JOB_SIZE: u64 = 1024;
 
 /// The number of jobs whose results are held in memory at once.

@@ -19,7 +19,7 @@ pub struct Kind {
     settings: Vec<Setting>,
     keys: Vec<Key>,
     pub(crate) read: Arc<Reader>,
-    /// Only a built-in trainer has these, and takes `keep`. An added trainer saves whichever mind it returns.
+    /// Only built-in trainers have traits and take the `keep` setting. A user's trainer saves the mind that it returns.
     pub(crate) traits: Option<TrainerTraits>,
 }
 

@@ -1,7 +1,7 @@
 //! Parallel work whose results come in order, so that they cannot depend on the threads.
 //!
-//! All of it goes through one function that is not generic. Rayon's iterators compile anew for each
-//! closure, and would double this crate's machine code.
+//! The work reaches rayon's iterators through one function that is not generic. They would otherwise be compiled anew
+//! for each closure, which would double this crate's machine code.
 
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,4 +1,4 @@
-//! The pool of opponents, from which every trainer and every evaluation takes its seatings.
+//! The weighted pool from which every trainer and every evaluation draws its opponents.
 
 use hexgym_env::Rng;
 use std::ops::Range;
@@ -14,7 +14,7 @@ impl Pool {
     /// A pool in which each opponent is met in proportion to its weight.
     ///
     /// # Panics
-    /// Unless there is at least one weight, and each is finite and above 0.
+    /// Panics unless there is at least one weight, and each is finite and above 0.
     pub fn new(weights: impl IntoIterator<Item = f64>) -> Self {
         let mut total = 0.0;
         let add = |weight: f64| {

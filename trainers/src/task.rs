@@ -56,7 +56,7 @@ pub struct Task {
 }
 
 impl Task {
-    /// Describes a task. Only evolution and dynamic scripting take a learner with several roles.
+    /// Describes a task. Tabular trainers and PPO refuse a learner with several roles.
     #[must_use]
     pub fn new(game: AnyGame, faction: usize, seatings: Vec<Vec<Player>>, episodes: u64) -> Self {
         Self {
@@ -72,7 +72,7 @@ impl Task {
         }
     }
 
-    /// The pool whose opponents are the indices of [`seatings`](Self::seatings).
+    /// The pool that each episode's seating is drawn from. It gives indices into [`seatings`](Self::seatings).
     #[must_use]
     pub fn pool(&self) -> Pool {
         Pool::new((0..self.seatings.len()).map(|seating| self.weight(seating)))
@@ -128,7 +128,7 @@ impl Task {
         &self.default_states[self.game.spec().agents[agent].role]
     }
 
-    /// The factions in which some agent of `seating` learns. In self-play a past self can take all but one of them.
+    /// The factions that have a learning agent in `seating`. In self-play, a past self can play all but one of them.
     pub(crate) fn learning_factions(&self, seating: &[Player]) -> Vec<usize> {
         let spec = self.game.spec();
         let learns = |&faction: &usize| spec.members(faction).any(|agent| seating[agent].fixed().is_none());
@@ -152,8 +152,8 @@ impl Task {
         !spec.bodies.is_empty() && spec.roles[0].action("close_in").is_some()
     }
 
-    /// Whether the learner plays combatants in a battle that is decided by fighting. A battle with a home ground or a
-    /// food chain is not.
+    /// Whether the learner plays combatants in a battle that is decided by fighting. That excludes battles with a home
+    /// ground or a food chain.
     pub(crate) fn is_skirmish(&self) -> bool {
         let spec = self.game.spec();
         spec.roles[0].table.iter().any(|axis| axis.sense == "foes_in_reach")

@@ -16,7 +16,7 @@ impl From<InputError> for TrainError {
     }
 }
 
-/// What one round of training played.
+/// The totals of one round of training.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
@@ -135,7 +135,7 @@ pub trait Trainer: Send {
     /// Plays and learns from one round.
     fn round(&mut self) -> Result<Progress, TrainError>;
 
-    /// The mind so far, frozen.
+    /// A snapshot of the mind as it has been trained so far.
     fn mind(&self) -> Arc<dyn Blueprint>;
 
     /// The rival's mind so far, if the task has a rival.

@@ -4,11 +4,11 @@ use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use hexgym_env::Mask;
 
-/// [`best`] is quickest on rows padded to a multiple of this. What the padding holds does not matter.
-/// The number is a matter of tuning, and may change between releases.
+/// [`best`] is quickest on rows padded to a multiple of this length. The padding may hold any values. This constant is
+/// tuned for speed, and may change between releases.
 pub const ROW_ALIGNMENT: usize = 8;
 
-/// For each four bits of a legal mask, what to add to the four values: 0 for a legal action, and −∞ for an illegal one.
+/// Indexed by four bits of a legal mask, gives what to add to those actions' values: 0 if legal, and −∞ if not.
 static HANDICAPS: [[f32; 4]; 16] = {
     let mut table = [[f32::NEG_INFINITY; 4]; 16];
     let mut index = 0;
@@ -21,7 +21,7 @@ static HANDICAPS: [[f32; 4]; 16] = {
     table
 };
 
-/// The highest of the legal actions' `values`, and the legal actions that have it.
+/// The highest value of any legal action, and the set of legal actions that tie for it.
 #[inline(always)]
 #[must_use]
 pub fn best(values: &[f32], legal: Mask) -> (f32, Mask) {

@@ -99,7 +99,7 @@ impl Grid {
         self.binnings.iter().zip(&values).map(offset).sum()
     }
 
-    /// The [`key`](Self::key) of each row that has a decision.
+    /// The [`key`](Self::key) of each decision in the batch.
     #[doc(hidden)]
     #[inline]
     #[must_use]

@@ -24,9 +24,9 @@ pub(crate) struct Bound {
     pub rows: Vec<u32>,
     pub values: Vec<f32>,
     pub width: usize,
-    /// A cache for play in lanes. For each state, the low 16 bits are the legal mask at the last visit, and the
-    /// high 16 bits are the best of those actions. Each entry is valid by itself, so threads share the cache
-    /// without a lock. One read here replaces two that would miss the processor's cache.
+    /// A cache for play in lanes. For each state, the low 16 bits are the legal mask at the last visit, and the high 16
+    /// bits are the best of those actions. Each entry is valid by itself, so threads share the cache without a lock.
+    /// One read here replaces a read of `rows` and one of `values`, which would each miss the CPU cache.
     pub remembered: OnceLock<Vec<AtomicU32>>,
 }
 

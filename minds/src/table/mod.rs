@@ -35,8 +35,8 @@ pub struct Table {
 }
 
 impl Table {
-    /// A table for the role that `agents` share. Row `i` of `values` is for the state `keys[i]`, and has
-    /// a column for each of the role's actions; those that none of `agents` is offered are left out.
+    /// Creates a table for the role that `agents` share. Row `i` of `values` is for the state `keys[i]`, and has a
+    /// column for each of the role's actions. Actions that are offered to none of `agents` are dropped.
     #[must_use]
     pub fn new(spec: &Spec, agents: &[Agent], axes: &[Axis], keys: &[u32], values: ArrayView2<f32>) -> Self {
         let role = spec.role_of(agents[0]);
@@ -55,8 +55,8 @@ impl Table {
         }
     }
 
-    /// Lets the table defer to `otherwise`. `column` holds each row's cell for deferring. `otherwise` also
-    /// plays in the states that have no row.
+    /// Lets the table defer to the fallback mind `otherwise`. `column` holds each row's cell for the action of
+    /// deferring. The fallback also plays in the states that have no row.
     #[doc(hidden)]
     #[must_use]
     pub fn deferring(mut self, otherwise: Fallback, column: ArrayView1<f32>) -> Self {

@@ -5,13 +5,13 @@ use hexgym_env::combat::Body;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-/// A duel with more positions than this, or more pairs of hp, is not cached. A position takes one byte.
+/// A duel is not cached if it has more positions, or more pages (pairs of hp), than these. A position takes one byte.
 const MOST_POSITIONS: usize = 1 << 26;
 const MOST_PAGES: usize = 1 << 16;
 /// How many pairs of bodies keep their caches when no mind is bound to them.
 const MOST_KEPT: usize = 4;
 
-/// All that the veteran sees of a duel. No side has more points than its body does.
+/// All that the veteran observes in a duel, with its own side first. Hp and fp never exceed the body's maximum.
 #[derive(Clone, Copy)]
 pub(super) struct Sighting {
     pub hp: [u32; 2],
@@ -29,14 +29,14 @@ pub(super) const FIRST_SKILL: u32 = 2;
 /// threads share the cache without a lock, and the order in which they fill it cannot matter.
 pub(super) struct ChoiceCache {
     bodies: [Body; 2],
-    /// The number of values that the foe's ticks left can have.
+    /// The number of possible values of `Sighting::ticks_left`.
     durations: usize,
     page_length: usize,
-    /// A page for each pair of hp, which is allocated when it is first used. An entry is a skill's index plus 1, or 0.
+    /// A page for each pair of hp, allocated on first use. An entry is a skill's index plus 1, or 0 if not yet known.
     pages: Vec<OnceLock<Box<[AtomicU8]>>>,
 }
 
-/// The caches that were used last, so that a mind which is bound again and again does not start afresh.
+/// The most recently used caches, kept so that a mind that is bound many times does not start with an empty one.
 #[derive(Default)]
 pub(super) struct ChoiceCaches(Mutex<Vec<Arc<ChoiceCache>>>);
 
@@ -68,7 +68,7 @@ impl ChoiceCache {
         }
     }
 
-    /// The index of the skill to declare. `choose` is called only if that is not yet known.
+    /// The index of the skill to declare. `choose` is called only on a cache miss.
     #[inline(always)]
     pub fn get_or_choose(&self, seen: Sighting, choose: impl FnOnce() -> usize) -> usize {
         let (Sighting { hp, fp, activity, ticks_left }, [own, foe]) = (seen, &self.bodies);

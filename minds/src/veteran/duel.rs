@@ -56,7 +56,7 @@ impl InDuel {
         self.sighting(|sense| values[sense] as u32)
     }
 
-    /// `value` gives each of the `SENSES`. A caller from Python can pass anything, so points are capped at the body's.
+    /// `value` looks up each of `SENSES`. A Python caller can pass anything, so hp and fp are capped at their maxima.
     #[inline(always)]
     fn sighting(&self, value: impl Fn(usize) -> u32) -> Sighting {
         let [own, foe] = &self.foresight.bodies;
@@ -128,7 +128,7 @@ impl InDuel {
         }
     }
 
-    /// The best of the `legal` skills that gain anything, or else the last.
+    /// The best of the `legal` skills that gain anything. If none does, returns the last legal skill.
     fn best_skill(&self, seen: Sighting, legal: Mask) -> usize {
         let position = self.position(seen);
         let worth = |skill| {
@@ -140,7 +140,7 @@ impl InDuel {
     }
 }
 
-/// The skill with the highest worth. Of equals, it is the last.
+/// The skill with the highest worth. Ties go to the last.
 pub(super) fn highest(skills: impl Iterator<Item = usize>, worth: impl Fn(usize) -> f32) -> Option<usize> {
     skills.map(|skill| (skill, worth(skill))).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(skill, _)| skill)
 }
@@ -151,7 +151,7 @@ impl Tactics for InDuel {
     fn choose(&self, _memory: &mut (), view: &dyn View) -> Choice {
         let (seen, legal) = (self.look(view), view.legal());
         let choose = || self.best_skill(seen, legal);
-        // The cache knows nothing of masks, so it serves only the one that the rules give.
+        // The mask is not part of the cache's key, so use the cache only if the mask is the one that the rules give.
         let (fp, skills) = (seen.fp[0], &self.foresight.bodies[0].skills);
         let is_legal = |action: &Option<Action>| action.is_some_and(|action| legal.contains(action));
         let is_usual =

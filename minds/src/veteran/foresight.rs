@@ -9,7 +9,7 @@ use hexgym_env::combat::{Body, Skill, SkillKind};
 /// How many of the foe's choices are simulated. Each one triples the work.
 const FOE_CHOICES: u32 = 2;
 
-/// The assumed variance of a time to kill, per tick of that time.
+/// The variance of a time to kill is assumed to be this many times its mean.
 const LUCK: f32 = 2.0;
 
 /// The state of a duel.
@@ -61,7 +61,7 @@ impl Foresight {
     /// if an attack drains fp in the meantime.
     fn declare(&self, mut position: Position, side: usize, index: usize) -> Position {
         let (fighter, skill) = (&mut position.fighters[side], &self.bodies[side].skills[index]);
-        // A caller from Python can pass a mask that allows a skill that the fp cannot pay for.
+        // A Python caller can pass a mask that allows a skill whose fp cost the fighter cannot pay.
         fighter.fp = fighter.fp.max(skill.cost);
         fighter.declare(index as u8, skill, position.now);
         fighter.fp -= std::mem::take(&mut fighter.owed);

@@ -1,4 +1,4 @@
-//! `veteran`: the strongest scripted mind. It knows the game's [`Spec`], and learns everything else from its senses.
+//! `veteran`: the strongest scripted mind. It knows the game's [`Spec`], and reads everything else from its senses.
 
 mod battle;
 mod choice_cache;

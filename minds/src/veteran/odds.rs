@@ -7,7 +7,7 @@ pub(super) fn share(percent: u32) -> f32 {
     percent.min(100) as f32 / 100.0
 }
 
-/// The price of one fp in ticks: how long the body's best free rest takes to restore it.
+/// The price of one fp in ticks: how long the body's best rest that costs no fp takes to restore one.
 pub(super) fn ticks_for_each_fp(body: &Body) -> f32 {
     let rests = body.skills.iter().filter(|skill| skill.kind == SkillKind::Rest && skill.cost == 0);
     rests.map(|rest| rest.ticks as f32 / rest.restores.min(body.fp) as f32).fold(f32::MAX, f32::min)

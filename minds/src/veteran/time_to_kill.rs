@@ -3,8 +3,8 @@
 use super::odds::{share, ticks_for_each_fp};
 use hexgym_env::combat::{Body, Skill};
 
-/// The prices of one fp to try, as fractions of the time that it takes to rest for it. Fp in hand is free and
-/// further fp costs the full time, so the true price lies between the two.
+/// The prices of one fp to try, as fractions of the time needed to recover it by resting. Fp that the body already has
+/// is free, and further fp costs the full time, so the true price lies between 0 and 1.
 const PRICE_SHARES: [f32; 4] = [0.0, 0.35, 0.7, 1.0];
 /// The ticks that stand for "never". A finite value keeps the arithmetic finite.
 const NEVER: f32 = 1e9;

@@ -1,5 +1,5 @@
-//! Scripts and trees that evolution puts together from values. They play as their files would, but they have no file
-//! and give no reasons.
+//! Scripts and trees that evolution builds in memory, without parsing a file. They play as the same mind would from a
+//! file, but they cannot be saved and give no reasons for their choices.
 
 pub use super::condition::Condition;
 pub use super::context::ActionList;

@@ -92,7 +92,7 @@ impl<'a> BindContext<'a> {
 pub struct ActionList(Vec<(String, Option<Node>)>);
 
 impl ActionList {
-    /// A list for a composed mind.
+    /// Creates a list for a mind that is built in memory, and so has no file for errors to point into.
     #[must_use]
     pub fn new(names: &[String]) -> Self {
         Self(names.iter().map(|name| (name.clone(), None)).collect())
@@ -120,7 +120,7 @@ impl ActionList {
     }
 }
 
-/// Makes an error point at `node`. The parts of a composed mind have none.
+/// Makes an error point at `node` in its file. A mind that is built in memory has no nodes.
 pub(super) fn blame(node: &Option<Node>, error: InputError) -> InputError {
     node.iter().fold(error, |error, node| node.blame(error))
 }

@@ -106,7 +106,7 @@ struct Deliberating {
 struct PlannedPath {
     goal: usize,
     aim: Aim,
-    /// The cells that the mind has yet to walk are left in this route.
+    /// The route. Each cell is removed from it as the mind steps there.
     route: Route,
     fresh: bool,
 }

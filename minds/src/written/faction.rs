@@ -106,8 +106,8 @@ impl Blueprint for Faction {
     }
 
     fn speaks_for(&self, spec: &Spec, agent: Agent) -> bool {
-        // A file that names bodies or combatants does not count as playing a faction that has none of them,
-        // even if it has a `default`.
+        // If a file names bodies or combatants, it speaks only for a faction that has one of them, even if the file has
+        // a `default`.
         let names_others = self.group("bodies").chain(self.group("combatants")).next().is_some();
         let is_named = |part: &Part| self.group("").all(|usual| !std::ptr::eq(usual, part));
         let has_named = || {

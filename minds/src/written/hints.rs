@@ -70,8 +70,8 @@ impl Hints {
         &self.categories
     }
 
-    /// Returns the category and the text of the first hints that are due and hold at this decision. Each repeat
-    /// doubles a hint's pause.
+    /// Returns the category and the text of up to two hints that are due and whose conditions hold. Each repeat doubles
+    /// a hint's pause.
     pub fn give(&mut self, view: &dyn View, wanted: impl Fn(&str) -> bool) -> Vec<[&str; 2]> {
         self.decisions += 1;
         let mut given = Vec::new();

@@ -128,7 +128,7 @@ impl<D: Design> Written<D> {
         Ok(BindContext::new(spec, agent, self.otherwise.as_ref().map(bind).transpose()?))
     }
 
-    /// The context after the design has been bound in it, which holds the problems that were found.
+    /// Binds the design and returns the context, which holds the problems found. Returns `None` if binding fails.
     fn bound_context<'a>(&self, spec: &'a Spec, agent: Agent) -> Option<BindContext<'a>> {
         self.context(spec, agent).ok().filter(|context| self.design.bind(context).is_ok())
     }

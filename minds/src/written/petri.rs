@@ -144,8 +144,8 @@ impl PetriNet {
 }
 
 impl Mind for PetriNet {
-    /// Fires one of the transitions that have a legal action. One whose input places are all marked comes
-    /// first, and otherwise one with the most marked places. Ties are broken at random.
+    /// Fires one of the transitions that have a legal action. It prefers one whose input places all hold a token, and
+    /// otherwise one with the most input tokens. Ties are broken at random.
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
         let (Parts { sensors, transitions, .. }, legal) = (&*self.parts, view.legal());
         let marking =

@@ -30,7 +30,7 @@ pub(super) struct BoundRule {
 pub(super) struct Rules(Vec<BoundRule>);
 
 impl Rule {
-    /// A rule that gives no reason.
+    /// Creates a rule that reports no reason when it fires.
     #[must_use]
     pub fn new(when: Option<Condition>, actions: ActionList, optional: bool) -> Self {
         Self { when, actions, optional, reason: String::new() }

@@ -82,7 +82,7 @@ impl<S: Stateless> Mind for StatelessMind<S> {
         self.own.reason(view).unwrap_or_else(|| self.otherwise.reason(view))
     }
 
-    /// Asks the fallback first: if its probabilities depend on memory, so do this mind's, and the result is false.
+    /// Returns false if the fallback's probabilities depend on memory, even in a state where it would not choose.
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
         self.otherwise.chances(view, chances)
             && self.own.choose(view).is_none_or(|actions| actions.share_evenly(chances))

@@ -1,5 +1,5 @@
-//! Where a search that builds on another mind should look first in a battle. Each try costs many episodes,
-//! and most changes to a good mind do harm.
+//! Heuristics that narrow a search that builds on another mind in a battle. They are needed because each candidate
+//! costs many episodes, and most changes to a good mind do harm.
 
 use hexgym_env::Role;
 
@@ -13,8 +13,8 @@ pub(super) fn coarse_senses(role: &Role) -> Option<Vec<usize>> {
     COARSE_SENSES.iter().map(|name| role.sense(name)).collect()
 }
 
-/// Whether an action names a direction or a place in the list of foes. Which of those is right changes from
-/// one moment to the next, so a simple rule is seldom right to take one.
+/// Whether an action names a direction or a position in the list of foes. The right direction or foe changes from one
+/// decision to the next, so a simple rule that takes such an action seldom helps.
 pub(super) fn is_fine_grained(action: &str) -> bool {
     action.starts_with("step_") || ["attack_foe2", "attack_foe3", "attack_foe4"].contains(&action)
 }

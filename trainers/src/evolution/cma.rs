@@ -1,7 +1,7 @@
 //! CMA-ES with active updates, after Hansen's tutorial (2016), and its diagonal form (Ros and Hansen, 2008).
 //!
-//! Samples are shaped by a Cholesky factor of the covariance in place of its symmetric root (Krause,
-//! Arbonès and Igel, 2016), which needs no eigenvectors.
+//! Samples are shaped by a Cholesky factor of the covariance instead of its symmetric square root (Krause, Arbonès and
+//! Igel, 2016), which avoids an eigendecomposition.
 
 use super::optimiser::{Optimiser, add_scaled};
 use super::situations::Survey;
@@ -81,7 +81,7 @@ impl Cma {
         let c_1 = haste * 2.0 / ((n + 1.3) * (n + 1.3) + mass);
         let c_mu = (haste * 2.0 * (mass - 1.75 + 1.0 / mass) / ((n + 2.0) * (n + 2.0) + mass)).min(1.0 - c_1);
         let c_s = (mass + 2.0) / (n + mass + 5.0);
-        // The last of these bounds keeps the covariance positive definite.
+        // The total size of the negative weights. The last of its three bounds keeps the covariance positive definite.
         let against = (1.0 + c_1 / c_mu)
             .min(1.0 + 2.0 * worse_mass / (mass + 2.0))
             .min((1.0 - c_1 - c_mu) / (n * c_mu));
@@ -191,7 +191,7 @@ impl Optimiser for Cma {
         follow(&mut state.step_path, c_s, 1.0, &mean_draw);
         let by_chance = n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n));
         let length = dot(&state.step_path, &state.step_path).sqrt() / by_chance;
-        // Stall the evolution path while the step size grows fast, or it would stretch the covariance too.
+        // Pause the covariance's path while the step size grows fast, or the covariance would grow along with it.
         let filled = (1.0 - libm::pow(1.0 - c_s, 2.0 * f64::from(state.generations))).sqrt();
         let steady = f64::from(length / filled < 1.4 + 2.0 / (n + 1.0));
         follow(&mut state.path, c_c, steady, &mean_step);

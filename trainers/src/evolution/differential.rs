@@ -1,5 +1,5 @@
-//! Differential evolution (Storn and Price, 1997): each member is challenged by a trial that takes
-//! its step from the difference between two others.
+//! Differential evolution (Storn and Price, 1997): each member of the population competes with a trial vector, whose
+//! mutation is the scaled difference between two other members.
 
 use super::optimiser::{Optimiser, centre};
 use super::situations::Survey;
@@ -47,7 +47,7 @@ impl Differential {
         let (surely, at_random) = (rng.below(self.dimensions), self.strategy == "rand");
         let gene = |at: usize| {
             let start = if at_random { base[at] } else { own[at] + weight * (good[at] - own[at]) };
-            // With no selection the spread grows without end, and genes must stay finite.
+            // On flat fitness the population spreads without limit, so clamp the genes to keep them finite.
             let mutant = (start + weight * (plus[at] - minus[at])).clamp(-1e30, 1e30);
             if rng.chance(self.crossover) || at == surely { mutant } else { own[at] }
         };
@@ -64,7 +64,7 @@ impl Optimiser for Differential {
         Vec::new()
     }
 
-    /// The members are scored again beside their trials, or a lucky one would stay for ever.
+    /// The members are scored again along with their trials, or one with a lucky score would stay for ever.
     fn batch(&self, ranked: &Self::State) -> usize {
         ranked.len() + self.population
     }
@@ -91,7 +91,7 @@ impl Optimiser for Differential {
         *ranked = winners.map(|index| std::mem::take(&mut asked[index])).collect();
     }
 
-    /// Noise in the members cancels in their mean.
+    /// The means come first, because averaging cancels the noise in single members.
     fn favourites(&self, ranked: &Self::State) -> Vec<Vec<f64>> {
         let better_half = &ranked[..ranked.len().div_ceil(2)];
         [centre(ranked), centre(better_half)].into_iter().chain(better_half.iter().cloned()).collect()

@@ -1,5 +1,5 @@
-//! The trainer that runs every optimiser. It runs generations, and play-offs: evaluations on fresh episodes that
-//! choose each search's leader and the overall champion.
+//! The trainer that drives any optimiser. Between generations it holds play-offs: evaluations on fresh episodes that
+//! choose each search's best mind (its leader) and the best mind overall (the champion).
 //!
 //! A single search soon converges on one strategy, often not the best. So several independent searches, called
 //! islands, compete. Each is penalised for playing like a better one, and the worst are dropped, which frees their
@@ -19,17 +19,17 @@ use hexgym_minds::Blueprint;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-/// A play-off follows this many generations, and costs half of one.
+/// A routine play-off follows this many generations, and takes half as many episodes as one generation.
 const GENERATIONS_TO_A_PLAY_OFF: u32 = 5;
-/// At the first of these fractions of the budget, a play-off keeps a quarter of the islands. At the second, it keeps
-/// one.
+/// The fractions of the budget at which a play-off drops islands. The first keeps a quarter of them, and the second
+/// keeps one.
 const CUTS: [f64; 2] = [0.45, 0.7];
 /// A play-off that drops islands, and the final one, each get `1 / DECISIVE_PART` of the budget, but no more episodes
 /// than `DECISIVE_GENERATIONS` generations take.
 const DECISIVE_PART: u64 = 40;
 const DECISIVE_GENERATIONS: u64 = 16;
-/// An island is kept away from those of the top `LEADING` islands that rank above it. A candidate loses fitness if
-/// its action frequencies are within a total variation distance of `NICHE` from one of their leaders'.
+/// Each island avoids the top `LEADING` islands that rank above it. A candidate loses fitness if its action frequencies
+/// are within a total variation distance of `NICHE` from those of such an island's leader.
 const LEADING: usize = 4;
 const NICHE: f64 = 0.15;
 /// The factor on `shaping` in a play-off, where the result should decide and the potential only break near ties.
@@ -109,7 +109,7 @@ struct Island<Genes, OptimiserState> {
 enum Round<Genes> {
     Survey,
     Generation,
-    /// Holds each island's contenders, and how many islands survive, where 0 ends the run.
+    /// Holds each island's contenders, and the number of islands to keep. Keeping 0 ends the run.
     PlayOff(Vec<Vec<Genes>>, usize),
 }
 
@@ -134,7 +134,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> EvolutionRecipe<G, O> {
         };
         let cuts = CUTS.iter().filter(|&&share| state.played as f64 >= share * task.episodes as f64).count();
         let going_on = [schedule.islands, schedule.islands.div_ceil(4), 1][cuts];
-        // A budget that is too small for one generation leaves the mind as it starts.
+        // If the budget is too small for one generation, the initial mind is the result.
         if state.finished || (state.rounds == 0 && !fits(0)) {
             return None;
         } else if !fits(0) {

@@ -14,7 +14,7 @@ use ndarray::Array2;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-/// Two sizes in cells: a table's default state is coarsened to fit the first, and no table may exceed the second.
+/// Two limits on a table's cells. The default state is coarsened to fit the first, and no table may exceed the second.
 const CELLS: [usize; 2] = [2000, 200_000];
 
 pub(super) const SENSES: Key = Key {
@@ -70,7 +70,7 @@ fn chief_senses(task: &Task, group: &Group) -> Vec<usize> {
     if senses.is_empty() { (0..role.senses.len()).collect() } else { senses }
 }
 
-/// How far below 0 an overriding network's output for `action` starts. The first generation's weights spread an
+/// How far below 0 an overriding network's output for `action` starts. The first generation's random weights move an
 /// output by about 1, so most candidates override only a few choices.
 fn reluctance(action: &str) -> f32 {
     if battle::is_fine_grained(action) { 3.0 } else { 0.8 }

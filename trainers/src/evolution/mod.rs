@@ -76,7 +76,7 @@ fn genome_keys(method: Method) -> Vec<Key> {
         .concat()
 }
 
-/// Only rules and a network have a place for a fallback mind.
+/// Only the `rules` and `network` genomes can have a fallback mind, so any other rules out `otherwise`.
 fn bars_otherwise(table: &Node) -> Option<&str> {
     table.get("genome").filter(|genome| !matches!(genome.text(), Ok("rules" | "network"))).map(Node::key)
 }
@@ -96,7 +96,7 @@ impl Reader<'_> {
         group
     }
 
-    /// Stores a setting as it was written, if it was.
+    /// Stores a setting exactly as the file gives it. Does nothing if the key is absent.
     fn record_given(&mut self, key: &str) {
         self.settings.extend(self.table.get(key).map(|node| (key.to_owned(), node.to_toml())));
     }

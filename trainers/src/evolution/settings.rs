@@ -26,7 +26,7 @@ impl Method {
     fn usual_population(self, task: &Task, has_start: bool) -> usize {
         let (part, most) = match self {
             Self::Differential => (4, 32),
-            // Fitness is so noisy here that the mean of a small population would drift away from a good start.
+            // A battle's fitness is so noisy that a small population's mean would drift away from a good start.
             Self::Cma if has_start && task.is_skirmish() => (1, 128),
             _ => (4, 64),
         };

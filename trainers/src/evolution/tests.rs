@@ -102,7 +102,7 @@ fn each_optimiser_needs_about_the_evaluations_of_its_reference() {
     assert!(slow.is_empty(), "over 1.5 times the reference: {slow:?}");
 }
 
-/// Long after it has converged, or with nothing to select by, a search must still give finite genes.
+/// A search must keep its genes finite long after it has converged, and also when all candidates tie.
 #[test]
 fn genes_stay_finite_on_flat_and_endless_slopes() {
     fn check(optimiser: &impl Optimiser<Genes = Vec<f64>>) {

@@ -124,8 +124,8 @@ impl Rewriting {
     }
 }
 
-/// Redraws arcs after an episode: all but the busiest after a win, and the busiest otherwise. Arcs are ranked by the
-/// tokens that crossed them, with random ties. A redrawn arc joins a random place and transition not already joined.
+/// Redraws arcs after an episode: all but the busiest after a win, and the busiest otherwise. The busiest arcs are
+/// those that the most tokens crossed, with random ties. Each new arc joins a random unconnected place and transition.
 fn rewrite(
     arcs: &mut [u64],
     places: usize,

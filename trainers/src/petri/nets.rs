@@ -86,8 +86,8 @@ impl Nets {
     }
 }
 
-/// Generates a net with up to two sensors for each sense of the role's default table, which split it at its middle
-/// bin or test its first two categories. Each action gets a transition with arcs from up to two sensors.
+/// Generates a net with up to two sensors for each sense of the role's default table. They split a numeric sense at its
+/// middle edge, or test a category's first two values. Each action gets a transition with up to two arcs.
 fn made_for(task: &Task, group: &Group) -> Value {
     let spec = task.game.spec();
     let role = spec.role_of(group.agents[0]);
@@ -121,7 +121,7 @@ fn made_for(task: &Task, group: &Group) -> Value {
             .collect();
         let name = Value::from(role.actions[action].as_str());
         let mut transition = table([("name", name.clone()), ("arcs", arcs.into())]);
-        // With its action under `do`, the net still plays a roster that lacks one of these bodies.
+        // Put the action under `do`, so that the net can still play a game that lacks the body with this action.
         transition.extend((spec.bodies.len() > 1).then(|| ("do".to_owned(), name)));
         transition
     };

@@ -64,7 +64,7 @@ struct Encounters {
     seating_of: Vec<usize>,
     /// For each learning agent, the tick of its latest decision, which estimates how long it survived.
     last_choice: Vec<u64>,
-    /// What this encounter has played so far, and what the earlier ones of the round played.
+    /// `latest` counts the current encounter, and `progress` sums the round's earlier ones.
     latest: Progress,
     progress: Progress,
 }
@@ -74,7 +74,7 @@ struct State {
     played: u64,
     /// Each group's rule weights.
     weights: Vec<Weights>,
-    /// The seating of the last encounter, unless the learner won that.
+    /// The seating of the last encounter, or `None` if the learner won it.
     unbeaten: Option<usize>,
     turning_point: TurningPoint,
 }
@@ -100,7 +100,7 @@ impl<G: Game> Cast<G> for Encounters {
                         rng,
                     );
                 }
-                // A body with no actions is never due.
+                // A learning agent has no script only if it has no actions, and then it never has to choose.
                 _ => {}
             }
         }
@@ -204,7 +204,7 @@ impl<G: Game> Trainer for Scripting<G> {
     }
 
     fn load(&mut self, saved: &[u8]) -> Result<(), TrainError> {
-        // An older checkpoint has no baselines, and has weights for fewer default rules.
+        // A checkpoint in the older format has no baselines, and has weights for fewer of the default rules.
         let (mut state, baselines): (State, Vec<Baseline>) = decode(saved)
             .or_else(|_| decode(saved).map(|state| (state, self.encounters.baselines.clone())))?;
         let groups = self.encounters.state.weights.len();

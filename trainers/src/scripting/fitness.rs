@@ -11,10 +11,9 @@ const WINDOW: usize = 10;
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Fitness {
-    /// The faction's result and the potential that it ends with.
+    /// Combines the faction's result with its final potential.
     Result,
-    /// The paper's fitness, which also rewards each member for staying alive, even in a fight that is lost or cut
-    /// off.
+    /// The fitness of Spronck et al., which also rewards each member for staying alive, even in a loss or a cut-off.
     Survival,
 }
 
@@ -29,7 +28,7 @@ pub(super) fn of_result<G: Game>(game: &G, end: &Position<G::State>, faction: us
     (2.0 + result + f64::from(game.potential(&end.state, faction))) / 4.0
 }
 
-/// An encounter's end, from one faction's side.
+/// The result of an encounter, from one faction's point of view.
 pub(super) struct Verdict {
     pub outcome: Outcome,
     /// The mean health of the faction's team and of the enemy's. A dead member counts 0, and a living one counts ½

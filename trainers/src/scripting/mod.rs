@@ -26,7 +26,7 @@ use weights::{Learning, Weights, scales};
 enum Opponents {
     EachEpisode,
     EachAgent,
-    /// The opponent keeps a mind for as long as it does not lose.
+    /// A new opponent is drawn only after the learner wins.
     WhenBeaten,
 }
 

@@ -1,4 +1,4 @@
-//! The default rulebase: rules for each of a body's actions, from its numbers and its game's senses.
+//! The default rulebase. It has rules for each of a body's actions, built from the body's stats and the game's senses.
 
 use crate::support::mind_groups::Group;
 use hexgym_env::combat::{Body, Skill, SkillKind};
@@ -82,7 +82,7 @@ pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
     Some(file.into())
 }
 
-/// The conditions under which a skill might be worth using, each with its rule's priority. An empty one always holds.
+/// The conditions under which a skill might be worth using, each with its rule's priority.
 fn occasions(role: &Role, body: &Body, foe: &Body, skill: &Skill) -> Vec<(i64, String)> {
     let (ticks, on_board) = (skill.ticks, role.sense("threat").is_some());
     let blows = || foe.skills.iter().filter(|blow| blow.kind == SkillKind::Attack);

@@ -15,7 +15,7 @@ const SHORT_BUDGET: f64 = 500.0;
 
 /// The fraction by which a win lowers the weight ceiling, or a loss raises it.
 const CEILING_STEP: f64 = 0.1;
-/// The peak is the fitness that earns the largest reward. A win or a loss moves it by this, down to `LOWEST_PEAK`.
+/// The peak is the fitness that earns the largest reward. A win lowers it by this step, and a loss raises it.
 const PEAK_STEP: f64 = 0.01;
 const LOWEST_PEAK: f64 = 0.65;
 
@@ -144,8 +144,8 @@ impl Weights {
         (learning.scaling == Scaling::TopCulling).then(|| self.ceiling())
     }
 
-    /// Changes the weights of the rules that fired by `fitness`. The other rules compensate, so the total is
-    /// constant.
+    /// Rewards or penalises the rules that fired, according to `fitness`. The other rules change in the opposite
+    /// direction, so the total weight is constant.
     pub fn learn(
         &mut self,
         fired: &[bool],
@@ -234,7 +234,7 @@ mod tests {
         assert_eq!(after(&[100; 3], &[true, false, false], 0.0), [30, 135, 135]);
         // ⌊100 × 0.37 / 0.7⌋ is 52.
         assert_eq!(after(&[100; 3], &[true, false, false], 0.67), [152, 74, 74]);
-        // The last rule cannot pay 30 of its 50, so the other two pay 15 each.
+        // The last rule should lose 50 but has only 20, so the other two lose the remaining 30, at 15 each.
         assert_eq!(after(&[100, 100, 20], &[true, false, false], 1.0), [185, 35, 0]);
         assert_eq!(after(&[100; 2], &[true; 2], 1.0), [100; 2]);
         assert_eq!(after(&[100; 2], &[false; 2], 1.0), [100; 2]);

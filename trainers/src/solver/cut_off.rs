@@ -1,4 +1,4 @@
-//! Plays a solution in the game itself, where the cut-off applies. The model's states have no clock.
+//! Plays a solution in the real game to measure the effect of the cut-off, which the solver's model ignores.
 
 use super::model::Model;
 use super::scc::Order;

@@ -10,7 +10,7 @@ use super::SolveError;
 use super::model::Matrices;
 use crate::support::matrix_game::MatrixGame;
 
-/// The target error. Each sweep loosens it by a tenth of this, since some games converge only as 1/n.
+/// The target error. It grows by a tenth of this with each sweep, since some games converge only as 1/n.
 const TOLERANCE: f64 = 1e-8;
 /// A smaller change in a value is ignored as rounding error.
 const NOISE: f64 = 1e-13;
@@ -75,8 +75,8 @@ impl Component {
         Ok(())
     }
 
-    /// Finds the strategies of a settled component. Waiting often ties with acting, and a side that breaks
-    /// that tie badly stalls for ever. A slight discount breaks it toward the end of the game.
+    /// Finds the strategies once the values have converged. Waiting often has the same value as acting, and a side that
+    /// always picks waiting stalls for ever. A slight discount breaks such ties in favour of ending the game.
     pub fn find_strategies(&mut self, keep_going: KeepGoing) -> Result<(), SolveError> {
         let values = self.values.clone();
         if !self.matrices.targets.is_empty() {

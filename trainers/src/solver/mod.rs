@@ -1,4 +1,4 @@
-//! Exact results for small games, from the game's own step.
+//! Exact results for small games, computed by enumerating the outcomes of the game's own `step`.
 //!
 //! `model` lists every state and transition, `scc` orders the states into components so that play never returns to
 //! one that it has left, and `values` solves each component in turn, by the value iteration in `iterate`.
@@ -26,13 +26,13 @@ pub enum SolveError {
     /// The game or a mind is not of a kind that can be solved.
     #[error("{0}")]
     Unsolvable(String),
-    /// The game is past the limit; the text gives the figure.
+    /// The game exceeds the solver's size limit. The text gives the limit.
     #[error("{0}")]
     TooLarge(String),
     /// The value does not converge: play can go on for ever while it collects rewards, or it ends too rarely.
     #[error("the value does not settle: play can go on for ever while it earns or pays, or ends too seldom")]
     Unbounded,
-    /// The watcher asked to stop.
+    /// The callback given to [`Solver::watch`] returned false.
     #[error("stopped")]
     Stopped,
 }
@@ -61,8 +61,8 @@ pub struct Solution {
     pub states: usize,
 }
 
-/// Solves a game of one agent, or a zero-sum game of two, that gives a [`Game::key`]. It works on
-/// the present rayon pool, and its results do not depend on the threads.
+/// Solves a one-agent game, or a zero-sum game of two agents, whose states have a [`Game::key`]. It runs on the current
+/// rayon pool, and its results do not depend on the number of threads.
 #[derive(Clone, Copy)]
 pub struct Solver<'a> {
     game: &'a AnyGame,
@@ -96,13 +96,13 @@ impl<'a> Solver<'a> {
         Self { max_states: max_states.min(Self::HIGHEST_MAX_STATES), ..self }
     }
 
-    /// Gives results for this faction, not the first.
+    /// Gives results for `faction` instead of the first faction.
     #[must_use]
     pub fn side(self, faction: usize) -> Self {
         Self { side: faction.min(self.game.spec().factions.len() - 1), ..self }
     }
 
-    /// Tells `keep_going` of progress, and stops once it answers false.
+    /// Reports progress to `keep_going`, and stops once it returns false.
     #[must_use]
     pub fn watch(self, keep_going: &'a (dyn Fn(Solving) -> bool + Sync)) -> Self {
         Self { keep_going, ..self }
@@ -134,7 +134,7 @@ impl<'a> Solver<'a> {
         Ok((Solution { value: self.sign() * settled.start, chances, states: model.states() - 1 }, played))
     }
 
-    /// The first side always maximises, so the second's rewards are negated on the way in and out.
+    /// The solver maximises for the first side, so the second side's rewards and final value are negated.
     fn sign(&self) -> f64 {
         [1.0, -1.0][self.side]
     }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 const TRANSITIONS_FOR_A_STATE: usize = 64;
-/// The states in one job, and the jobs between two checks of the size limit.
+/// How many states one parallel job expands, and how many jobs run in one batch.
 const JOB: usize = 128;
 const JOBS_AT_ONCE: usize = 64;
 
@@ -186,7 +186,7 @@ enum Target {
     End(Outcome),
 }
 
-/// One side's choices in a state. Each is a mixture of actions.
+/// One side's choices in a state: one for each legal action, or for a fixed mind a single mixture of actions.
 #[derive(Clone, Copy)]
 struct Choices {
     count: usize,
@@ -209,7 +209,7 @@ struct Expansion<'a> {
     branches: Branches,
     outcomes: Vec<(Target, f64)>,
     matrices: Matrices,
-    /// The edges whose targets have no number yet.
+    /// The index and the target's key of each edge that leads to a state with no number yet.
     unnumbered: Vec<(usize, u128)>,
 }
 

@@ -10,7 +10,7 @@ use hexgym_minds::{AnyMind, Blueprint, Minds, Request};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// The limit on strategy entries in the cached solutions other than the newest. It is about three duels' worth.
+/// The cap on the total strategy entries of the cached solutions, not counting the newest. About three duels fit.
 const MOST_KEPT_CHOICES: usize = 16_000_000;
 
 struct Equilibrium {
@@ -29,7 +29,7 @@ pub fn add_optimal(minds: &mut Minds) {
 /// Like `add_optimal`, but solving stops once `keep_going` returns false.
 #[doc(hidden)]
 pub fn add_optimal_while(minds: &mut Minds, keep_going: impl Fn() -> bool + Clone + Send + Sync + 'static) {
-    // Solutions are cached, newest last, because both sides of a game or many settings of a sweep often need one.
+    // Cache the solutions, newest last. Both sides of a game, or many settings of a sweep, often need the same one.
     let solved = Arc::new(Mutex::new(Vec::<Arc<Equilibrium>>::new()));
     let load = move |request: &Request| -> Result<Arc<dyn Blueprint>> {
         let game =
@@ -112,7 +112,7 @@ impl Optimal {
         self.look_up(view, &self.equilibrium.strategies).unwrap_or([0.0; Mask::CAPACITY])
     }
 
-    /// Each action's entry in one of the equilibrium's lists, if the state is one that it knows.
+    /// Each action's entry in `list`, which is `strategies` or `worths`. Returns `None` for an unknown state.
     fn look_up(&self, view: &dyn View, list: &[f32]) -> Option<[f32; Mask::CAPACITY]> {
         let (Equilibrium { game, offsets, .. }, mut entries) = (&*self.equilibrium, [0.0; Mask::CAPACITY]);
         let offset = *offsets[self.agent].get(&fingerprint(game.spec(), self.agent, view))?;

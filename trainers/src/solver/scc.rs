@@ -1,6 +1,6 @@
 //! Groups the states into strongly connected components, and the components into stages.
 //!
-//! In a duel without healing a component lies within one pair of hp, so each is small and many are independent.
+//! Without healing, a duel never returns to an earlier pair of hp, so its components are small and often independent.
 
 use super::model::{FIRST_END, Model};
 use std::ops::Range;
@@ -58,7 +58,7 @@ impl Order {
         order
     }
 
-    /// The key of each state but the first, with each side's offset into a list of all strategies in solving order.
+    /// The key of every state except state 0, with each side's offset into the list of all strategies in solving order.
     pub fn strategy_offsets(&self, model: &Model) -> impl Iterator<Item = (u128, [u32; 2])> {
         let mut length = 0;
         self.states.iter().filter_map(move |&state| {

@@ -11,7 +11,7 @@ pub(crate) fn decode<'a, T: serde::Deserialize<'a>>(saved: &'a [u8]) -> Result<T
         .map_err(|cause| TrainError(format!("the saved trainer cannot be read: {cause}")))
 }
 
-/// An encoded part of a state. It is stored as a list of bytes is, but copied whole instead of byte by byte.
+/// An already encoded part of a state. It has the same format as a `Vec<u8>`, but is written in one copy.
 pub(crate) struct Encoded(pub Vec<u8>);
 
 impl serde::Serialize for Encoded {

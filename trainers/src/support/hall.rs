@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Hall<T>(pub Vec<T>);
 
 impl<T> Hall<T> {
-    /// Adds a member. A hall that already has `most` first drops a random one, and not the oldest, so that some old
+    /// Adds a member. A hall that already has `most` members drops a random one instead of the oldest, so that some old
     /// strategies stay.
     pub fn admit(&mut self, member: T, most: usize, seed: Seed) {
         if self.0.len() == most {

@@ -20,7 +20,7 @@ pub(crate) fn load(mind: &Value, minds: &Minds) -> Result<Arc<dyn Blueprint>> {
     name(mind).map_or_else(|| minds.read(&source(mind)), |name| minds.load(name, &Folder::default(), None))
 }
 
-/// The items of a list, or else the value as the only item.
+/// The items of `value` if it is a list, and otherwise `value` itself as a single item.
 pub(crate) fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }

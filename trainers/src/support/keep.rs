@@ -10,13 +10,13 @@ use hexgym_minds::{Blueprint, MindFile};
 use serde::Serialize;
 use std::sync::Arc;
 
-/// What must be known of a trainer to divide its budget, which is done before its own settings are read.
+/// The facts about a trainer that are needed to divide its budget, which happens before its own settings are read.
 #[derive(Clone, Copy)]
 pub(crate) struct TrainerTraits {
     pub has_average: bool,
-    /// Whether these settings aim at an even match, so that the strongest mind is not the one that is wanted.
+    /// Whether the given settings aim at an even match, in which case the strongest mind is not the one to keep.
     pub evens_match: fn(&Node) -> bool,
-    /// The key that rules `otherwise` out under these settings, if any does.
+    /// The key, if any, that is incompatible with `otherwise` under the given settings.
     pub bars_otherwise: fn(&Node) -> Option<&str>,
 }
 
@@ -84,8 +84,8 @@ pub(crate) fn recipe(
     let mind_to_beat = match otherwise {
         _ if keep != Keep::Best => None,
         None => Start::of(table, task)?.map(|start| start.storable(task)).transpose()?,
-        // An untrained table or network defers every choice to `otherwise`, so it plays the same. Prefer it, because
-        // it is saved in the file format that users expect of this trainer.
+        // An untrained table or network defers every choice to `otherwise`, so the two play alike. Use the untrained
+        // one, because it is saved in the file format that users expect of this trainer.
         Some(otherwise) => {
             let untrained = inner.start(Seed::new(0)).mind();
             let is_learned = matches!(untrained.file(), Some(MindFile::Json(_)));

@@ -61,7 +61,7 @@ impl MatrixGame {
         self.labels.clear();
         self.labels.extend(0..rows + columns);
 
-        // The bound ends the cycling that a degenerate game can cause in theory.
+        // Limit the pivots, because in theory the simplex method can cycle on a degenerate game.
         for _ in 0..50 * (rows + columns) {
             let (column, gain) = first_highest(tableau[rows * width..][..columns].iter().map(|cost| -cost));
             let Some(row) =
@@ -134,7 +134,7 @@ mod tests {
     use hexgym_env::Seed;
     use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
-    /// Games with many ties, some of them broken by less than rounding would.
+    /// Random games with many tied payoffs. The added noise breaks some ties by no more than a rounding error.
     fn games(count: usize, noises: &[f64]) -> impl Iterator<Item = (Vec<f64>, usize)> {
         let mut rng = Seed::new(4).rng();
         (0..count).map(move |case| {

@@ -111,7 +111,7 @@ impl Group {
         self.start.as_ref()?.get("kind")?.as_str()
     }
 
-    /// The fallback of the group's evolving script: a starting script's own, or else the starting mind itself.
+    /// The evolving script's fallback: the `otherwise` of a starting script, or any other starting mind as a whole.
     pub fn otherwise(&self) -> Option<&Value> {
         let start = self.start.as_ref()?;
         if self.start_kind() == Some("script") { start.get("otherwise") } else { Some(start) }

@@ -11,7 +11,7 @@ pub(crate) trait Draws {
     /// Picks one of `items` uniformly. `items` must not be empty.
     fn choose<'a, T>(&mut self, items: &'a [T]) -> &'a T;
 
-    /// Samples an index with probability proportional to its weight. The weights must sum to more than 0.
+    /// Samples an index with probability proportional to its weight. Returns 0 if all weights are 0.
     fn weighted(&mut self, weights: &[f64]) -> usize;
 }
 

@@ -24,7 +24,7 @@ pub(crate) enum Schedule {
     Exponential { from: f64, factor: f64, floor: f64 },
     /// `1 / (a + t/b)` after t decisions.
     Inverse { a: f64, b: f64, floor: f64 },
-    /// `1 / (a + n/b)` after n visits.
+    /// `1 / (a + n/b)` after n visits to the state or the state-action pair.
     Visits { a: f64, b: f64, floor: f64 },
     #[serde(untagged)]
     Constant(f64),

@@ -1,8 +1,8 @@
 //! Selects the best mind of a run, for any trainer.
 //!
-//! Part of the episode budget is held back from the trainer. At even intervals, a snapshot of its mind is evaluated
-//! on fresh episodes, which is called a trial. At the end, the best snapshots, the last mind and the first are
-//! compared in a final, where all play the same episodes.
+//! Part of the episode budget is held back from the trainer. At even intervals, a *trial* evaluates a snapshot of its
+//! mind on fresh episodes. At the end, a *final* compares the best snapshots, the last mind and the initial mind, all
+//! on the same episodes.
 
 use super::checkpoint::{Encoded, decode, encode};
 use crate::arena::{Arena, Score, fitness};
@@ -15,12 +15,12 @@ use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
 const MOST_TRIALS: u64 = 16;
-/// The trials get up to `1 / BUDGET_PART` of the budget. So does the final, or three times that if there is a
-/// starting mind to beat.
+/// The trials together get up to `1 / BUDGET_PART` of the budget. The final gets the same share, or three times as much
+/// if there is a starting mind to beat.
 const BUDGET_PART: u64 = 25;
 /// The fewest episodes in a trial. A shorter one would be too noisy to be worth its cost.
 const SHORTEST_TRIAL: u64 = 40;
-/// Divided by the game's agents, this bounds a trial's episodes, so that a run can be stopped promptly.
+/// The cap on a trial's episodes times the game's agents, so that a run can be stopped promptly.
 const LONGEST_TRIAL: u64 = 10_000;
 /// How many minds from the trials go on to the final.
 const SHORTLIST: usize = 3;
@@ -31,7 +31,7 @@ const TIE_BREAK: f64 = 0.02;
 pub(super) struct Selection {
     /// The task, restricted to the seatings whose opponents are fixed.
     task: Task,
-    /// Whether training builds on a mind, which a trained one must then beat.
+    /// Whether training builds on a starting mind, which a trained mind must beat to be kept.
     has_start: bool,
     trials: u64,
     trial_episodes: u64,
@@ -161,7 +161,7 @@ struct Selector {
     counts: Counts,
     /// The mind that training began with, if it is a candidate.
     start: Option<Candidate>,
-    /// The best minds of the trials and then the newest, in the order that they were trained.
+    /// The best snapshots from the trials, oldest first, followed by the newest snapshot.
     shortlist: Vec<Candidate>,
 }
 
@@ -182,7 +182,7 @@ impl Selector {
         }
     }
 
-    /// Puts the trainer's present mind at the end of the shortlist, and drops the worst if there is no room.
+    /// Appends a snapshot of the trainer's mind to the shortlist, after dropping the worst if the list is full.
     fn nominate(&mut self) {
         if self.shortlist.len() > SHORTLIST {
             let merit = |place: &usize| self.selection.merit(&self.shortlist[*place]);

@@ -126,7 +126,7 @@ impl<T: Whole> Values<T> for RangeInclusive<T> {
     }
 }
 
-/// What an error calls the setting, and the variants that it accepts under their serialised names.
+/// A choice among variants: the setting's name in error messages, and the variants, matched by their serialised names.
 pub(crate) struct OneOf<T: 'static>(pub &'static str, pub &'static [T]);
 
 impl<T: Copy + Serialize> Values<T> for OneOf<T> {

@@ -75,7 +75,7 @@ pub(crate) fn under<'a>(table: &'a Node, key: &str) -> Result<Option<&'a Node>> 
     }
 }
 
-/// A mind that is known to fit the learner's seats.
+/// A starting mind, which has been checked to fit the agents that the learner plays.
 #[derive(Clone)]
 pub(crate) struct Start {
     pub mind: Arc<dyn Blueprint>,
@@ -94,7 +94,7 @@ impl Start {
         node.map(|node| Self::load(node, task).map_err(|error| node.blame(error))).transpose()
     }
 
-    /// The game's own mind for the first of the learner's roles, such as `veteran`.
+    /// The game's default mind, such as `veteran`, for the role of the learner's first agent.
     fn usual(task: &Task) -> Result<Self> {
         let name = task.game.spec().role_of(task.learners()[0]).default_mind.as_str();
         Ok(Self { mind: task.minds.load(name, &Folder::default(), Some(&task.game))?, inline: name.into() })

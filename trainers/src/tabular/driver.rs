@@ -1,4 +1,4 @@
-//! The trainer of tabular learners: rounds of episodes in lockstep.
+//! The trainer for tabular learners. Each round plays its episodes in lockstep, that is, several side by side.
 
 use super::players::TrainingPlayers;
 use super::{Learner, TableRecipe};

@@ -1,7 +1,7 @@
 //! Feeds minimax-Q every step of a two-player game, whichever agents act in it.
 //!
-//! A state in which only the foe chooses is worth the negative of its value to the foe. So the learner keeps rows for
-//! the foe's turns too, and assumes that the foe plays its best action there, whatever it really does.
+//! If only the foe chooses in a state, its value is minus its value to the foe. So the learner keeps rows for the foe's
+//! turns too, and assumes that the foe plays its best action there, whatever it really does.
 
 use super::Learner;
 use super::rule::Turn;
@@ -46,7 +46,7 @@ impl Joint {
                 Some(_) => self.ledger.reopen(game, position, agent),
                 None => self.ledger.close(game, position, agent),
             };
-            // Nobody is due at a cut-off, so there is no turn to bootstrap from, and the step teaches nothing.
+            // No agent chooses at a cut-off, so there is no turn to bootstrap from, and the update is skipped.
             if let Some((turn, closed)) = last.zip(closed).filter(|_| position.status != Status::CutOff) {
                 let next_value = values[agent].or(values[agent ^ 1].map(|value| -value)).unwrap_or(0.0);
                 let actions = [agent, agent ^ 1].map(|agent| episode.chosen(agent));

@@ -85,7 +85,7 @@ impl Learner {
         self.defer.is_empty() && !matches!(self.recipe.prior.as_deref(), Some(Prior::Advice(_)))
     }
 
-    /// Takes one agent's turns in several lanes, where lane 0 is the slot `first`.
+    /// Learns and chooses for one agent in several lanes. Lane 0 is the episode in slot `first`.
     pub fn decide_in_lanes(
         &mut self,
         pending: &mut PendingDecisions,

@@ -97,7 +97,7 @@ impl MinimaxQ {
         let value = self.game.solve(&self.payoffs, columns);
         (solution.value, solution.legal) = (value as f32, [own.bits(), foe.bits()]);
 
-        // If any actions guarantee the value on their own, as all do at first, the policy is uniform over those.
+        // If some pure actions guarantee the game's value, as all do at first, the policy is uniform over them.
         let safe = |row: &[f64]| row.iter().all(|&payoff| payoff >= value);
         let safe: Mask = own
             .iter()

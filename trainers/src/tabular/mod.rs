@@ -1,7 +1,7 @@
 //! Learners that keep a table.
 //!
-//! An algorithm is a [`Rule`]: it sees row numbers and masks, and knows nothing of games. The
-//! driver plays the episodes, and the [`Learner`] between them turns senses into rows.
+//! An algorithm is a [`Rule`], which sees only row numbers and legal masks, and knows nothing of games. The driver
+//! plays the episodes, and a [`Learner`] turns their senses into row numbers for the rule.
 
 mod deferral;
 mod driver;
@@ -117,7 +117,7 @@ struct TabularRecipe {
     recipes: Vec<TableRecipe>,
 }
 
-/// Reads the learner's table and then, if there is one, the rival's.
+/// Reads the learner's TOML table of settings and then, if there is one, the rival's.
 pub(crate) fn recipe(tables: &[(&Algorithm, &Node)], task: &Task) -> Result<Box<dyn Recipe>> {
     let mut recipes: Vec<TableRecipe> = Vec::new();
     for (&(algorithm, table), agents) in tables.iter().zip([task.learners(), task.rivals()]) {

@@ -1,5 +1,4 @@
-//! A learner's pending decisions. Each waits here until its reward and next state are known, and it can be learned
-//! from.
+//! A learner's pending decisions. Each waits here until its reward and next state are known.
 
 use super::rule::{Experience, Moment, Rule, Situation};
 use crate::support::schedule::Clock;

@@ -75,7 +75,7 @@ fn read(table: &Node, role: &Role, defaults: &Defaults, is_wolf: bool) -> Result
 struct Phc {
     td: Td,
     delta: Schedule,
-    /// Only WoLF has a ratio.
+    /// The factor on the policy's step while the learner is losing. It is `None` for plain PHC.
     ratio: Option<f64>,
     /// Each action's weight in a new row's policy.
     weights: Vec<f32>,

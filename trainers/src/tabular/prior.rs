@@ -9,7 +9,7 @@ use hexgym_minds::table::{Table, best};
 
 /// An inherited value counts as this many visits, so that the first few updates do not erase it.
 const PRIOR_VISITS: u32 = 30;
-/// If a mind gives only probabilities, an action that it never takes starts this far below its likeliest in value.
+/// If a mind gives only probabilities, an action that it never takes starts this far in value below its likeliest one.
 const DISFAVOUR: f32 = 0.3;
 /// The action that defers to `otherwise` starts with a value this far above the other actions.
 const DEFERENCE: f32 = 1.0;

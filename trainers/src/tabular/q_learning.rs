@@ -59,7 +59,7 @@ impl Rule for QLearning {
             }
         }
         let action = self.td.explore(now, greedy, moment.clock, rng);
-        // As in Watkins's Q(λ), an exploratory action cuts the trace: what follows is not the greedy policy's return.
+        // As in Watkins's Q(λ), an exploratory action cuts the trace, since the return after it is off-policy.
         if !greedy.contains(action) {
             self.td.traces.cut(moment);
         }

@@ -16,7 +16,7 @@ pub(super) enum Recombination {
     Crossover,
     /// The visit-weighted mean of two parents, plus a scaled difference between a second pair.
     Differential,
-    /// Each cell is drawn around the mean of all parents, weighted by their ranks and their visits.
+    /// Each cell is sampled around the mean of all parents, in which they are weighted by rank and by visits.
     Distribution,
 }
 
@@ -73,7 +73,7 @@ impl Parent {
         sum / count.max(1.0)
     }
 
-    /// The mean of `parents` by their weights and visits, and each value's standard deviation.
+    /// The mean of `parents`, each weighted by its given weight times its visits, and each value's standard deviation.
     pub fn mean(parents: &[(&Self, f32)]) -> (Self, Vec<f32>) {
         let (cells, actions) = (parents[0].0.values.len(), parents[0].0.actions);
         let [mut mass, mut sum, mut squares] = [0; 3].map(|_| vec![0.0f32; cells]);
@@ -182,7 +182,7 @@ impl<'a> Brood<'a> {
                     let value = source.values[cell]
                         + DIFFERENCE_WEIGHT * difference
                         + self.mutation * noise * self.spread[cell];
-                    // The sums of a diverging table can overflow.
+                    // Keep the old value if the new one is huge or NaN, as happens when a table diverges.
                     values[action] = if value.abs() <= 1e30 { value } else { values[action] };
                     visits[action] = source.visits[cell];
                 }

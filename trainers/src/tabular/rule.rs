@@ -38,7 +38,7 @@ impl Experience {
     }
 }
 
-/// Who decides, and when.
+/// The context of a decision: its trajectory, its episode, and how far training has come.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Moment {
     /// The index of this agent's trajectory, unique among all agents of all episodes in lockstep. It is not an OS
@@ -114,8 +114,8 @@ pub(super) trait JointRule {
     /// Returns the value of the turn's state.
     fn meet(&mut self, turn: Turn) -> f32;
 
-    /// Moves the value of the agent's and the foe's `actions` toward `target`. The foe's is ignored in a turn where
-    /// it did not choose.
+    /// Moves the value of `actions`, which are the agent's and then the foe's, toward `target`. The foe's action is
+    /// ignored in a turn where the foe did not choose.
     fn learn(&mut self, turn: Turn, actions: [Action; 2], target: f32, clock: Clock);
 }
 

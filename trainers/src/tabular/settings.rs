@@ -81,8 +81,8 @@ impl Defaults {
         if task.is_skirmish() {
             usual.for_battle(spec)
         } else if spec.last_tick == Some(1) && task.has_learning_opponent() {
-            // A policy orbits a mixed equilibrium unless its values track the opponent quickly and its own steps are
-            // small.
+            // In a one-shot game, a policy circles a mixed equilibrium instead of converging, unless its values track
+            // the opponent quickly and its own steps are small.
             let off_policy = Rates {
                 alpha: by_visits(2.0, 1000.0),
                 epsilon: Schedule::Constant(0.05),
@@ -94,9 +94,9 @@ impl Defaults {
         }
     }
 
-    /// The defaults for a battle. There, one row covers many positions, and most rows far from a foe look safe. A
-    /// learner that bootstraps from them runs away, and one that waits for the final result gets mostly noise from
-    /// its allies. So the horizon is a few attacks long, traces are on, and values start at that of a loss.
+    /// The defaults for a battle, where one row covers many positions, and most rows far from a foe look safe. A
+    /// learner that bootstraps from those rows runs away, and one that waits for the result gets mostly noise from its
+    /// allies. So the horizon is a few attacks long, traces are on, and values start at −1, as for a loss.
     fn for_battle(self, spec: &Spec) -> Self {
         let skills = spec.bodies.iter().flat_map(|body| &body.skills);
         let blows: Vec<u32> =

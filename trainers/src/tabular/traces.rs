@@ -4,7 +4,7 @@ use super::rule::{Dimensions, Experience, Moment};
 use super::values::Values;
 use crate::support::schedule::Schedule;
 
-/// A trace is dropped once it has faded below this, or is this many decisions old.
+/// A trace is dropped once it has faded below `FAINTEST`, or once there are `LONGEST` newer ones.
 const FAINTEST: f32 = 0.01;
 const LONGEST: usize = 64;
 
@@ -20,8 +20,8 @@ impl Traces {
         Self { lambda: lambda as f32, cells: (0..shape.threads).map(|_| Vec::with_capacity(room)).collect() }
     }
 
-    /// Moves the last decision's value toward its target, and applies the TD error to earlier ones by their
-    /// eligibility.
+    /// Moves the last decision's value toward its target, and applies the TD error to the values of earlier decisions,
+    /// scaled by their eligibility.
     #[inline(always)]
     pub fn learn(
         &mut self,
@@ -60,7 +60,7 @@ impl Traces {
         }
     }
 
-    /// Forgets a thread's earlier decisions.
+    /// Clears the traces of `moment`'s trajectory.
     #[inline]
     pub fn cut(&mut self, moment: &Moment) {
         self.cells[moment.thread].clear();

@@ -14,7 +14,7 @@ use hexgym_env::combat::Skill;
 const SLIPS_AWAY: f32 = 0.9;
 
 impl Decision<'_> {
-    /// The damage to `enemy` that one fp is worth.
+    /// The price of one fp, as the damage that the veteran could deal to `enemy` in the time needed to recover it.
     pub(super) fn fp_price(&self, enemy: &Enemy) -> f32 {
         enemy.dealt.rate * self.arsenal.ticks_for_each_fp
     }

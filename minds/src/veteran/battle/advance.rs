@@ -1,7 +1,7 @@
 //! Where the veteran goes while no foe is in reach: to the objective, to a foe, or in search of one.
 //!
-//! The engine's moves follow the cheapest path, which is nearly always right. If they bring no progress for a
-//! long time, the veteran hunts instead, then explores with single steps, and then starts this cycle again.
+//! The engine's moves, such as `close_in`, follow the cheapest path, which is nearly always right. If they bring no
+//! progress for long, the veteran hunts foes instead, then explores with single steps, and then repeats this cycle.
 
 use super::Decision;
 use super::explorer::Explorer;
@@ -11,8 +11,8 @@ use crate::veteran::Choice;
 use hexgym_env::board::Hex;
 use hexgym_env::combat::SkillKind;
 
-/// How long each of the three stages lasts in the first round, in units of the time to walk across the map.
-/// Each later round is twice as long as the one before.
+/// How long each of the three stages lasts in the first round (one cycle through them), in units of the time to walk
+/// across the map. Each later round is twice as long as the one before.
 const USUAL_CROSSINGS: f32 = 1.5;
 const HUNT_CROSSINGS: f32 = 0.5;
 const EXPLORE_CROSSINGS: f32 = 5.0;
@@ -34,7 +34,7 @@ enum Stage {
 #[derive(Clone, Default)]
 pub(super) struct Errand {
     stage: Stage,
-    /// The time in this stage since the veteran last attacked, healed, scored or came nearer the objective than before.
+    /// The time without progress in this stage. Attacking, healing an ally and nearing the objective are progress.
     quiet: f32,
     round: u32,
     nearest_to_objective: Option<f32>,
@@ -54,7 +54,7 @@ pub(super) struct Errand {
 }
 
 impl Errand {
-    /// Advances the timers by the `ticks` of the chosen action. A `useful` action counts as progress.
+    /// Advances the timers by the `ticks` of the chosen action. A `useful` action resets the time without progress.
     pub fn pass(&mut self, ticks: f32, useful: bool, led_by_engine: bool) {
         self.last_ticks = ticks;
         self.quiet += ticks;

@@ -89,7 +89,7 @@ impl Arsenal {
         [plain.max(0.0), (plain + attack.critical_power as f32).max(0.0)]
     }
 
-    /// The mean damage of declaring an attack on a foe that stands still.
+    /// The expected damage of an attack on a foe that stands still, with misses counted as 0.
     pub fn mean_damage(&self, skill: &Skill, enemy: &Enemy, edge: f32) -> f32 {
         let [plain, critical] = self.damage(skill, enemy, edge);
         let lands = share(skill.attack.hit) * (1.0 - share(enemy.evasion));
@@ -102,7 +102,7 @@ impl Arsenal {
         most as f32 + edge > enemy.armour && attack.hit > 0 && enemy.evasion < 100
     }
 
-    /// The longest range from which one of `actions` can hurt `enemy`, or 0.
+    /// The longest range from which one of `actions` can hurt `enemy`, or 0 if none can.
     pub fn reach(&self, actions: Mask, enemy: &Enemy, edge: f32) -> f32 {
         let listed = self.by_range.iter().filter(|(action, _)| actions.contains(*action));
         let mut skills = listed.map(|(_, index)| &self.body.skills[*index]);

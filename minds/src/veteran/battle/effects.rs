@@ -9,9 +9,9 @@ use hexgym_env::combat::{Effect, Skill, SkillKind};
 
 /// The assumed fraction of an effect's duration that its bearer spends exchanging blows.
 const IN_ACTION: f32 = 0.7;
-/// The blows per tick that a boosted ally is assumed to land, if the veteran itself lands fewer.
+/// With an ally in range, a boost's bearer is assumed to land at least this many blows per tick.
 const ALLY_BLOWS: f32 = 0.15;
-/// The veteran boosts before a fight once a foe is within this many steps of either side's reach.
+/// The veteran boosts before a fight once it or a foe is within this many steps of being able to strike the other.
 const STEPS_AHEAD: f32 = 2.0;
 
 /// The effects that the veteran has cast. It must remember them, because the senses show neither an effect's
@@ -99,9 +99,9 @@ impl<'a> Decision<'a> {
         IN_ACTION * (effect.ticks as f32).min(hp / side_rate)
     }
 
-    /// The foe that an attack with an effect would strike, and what the effect would gain. The rules pick the
-    /// weakest foe that is not under a similar effect. The veteran senses that for the nearest foe, and guesses
-    /// it for the others.
+    /// The foe that an attack with an effect would strike, and what the effect would gain. The rules pick the weakest
+    /// foe that is not under a similar effect. The senses show whether the nearest foe is under one, and the veteran
+    /// guesses for the other foes.
     pub(super) fn target_of_effect(&self, skill: &Skill, effect: &Effect) -> Option<(&'a Foe<'a>, f32)> {
         let now = self.now;
         let in_range = &now.foes()[..now.foes().partition_point(|foe| foe.distance <= skill.range as f32)];
@@ -126,7 +126,7 @@ impl<'a> Decision<'a> {
         }
         let barred = |kind: &SkillKind| match kind {
             SkillKind::Attack => taken.rate,
-            // Rooting a foe stops its blows only if nobody is in its reach. An ally may be, so count half.
+            // An immobilised foe can still strike anyone in its reach. An ally may be there, so count half.
             SkillKind::Move if foe.distance > foe.reach => taken.rate / 2.0,
             SkillKind::Heal => foe.body.heal_rate / 4.0,
             _ => 0.0,

@@ -1,4 +1,4 @@
-//! Stepping away from harm. Every such step uses up patience, since evading alone never wins a fight.
+//! Stepping away from harm. Each step counts against the veteran's `Patience`, since evading alone never wins a fight.
 
 use super::Decision;
 use super::moment::Foe;
@@ -6,7 +6,7 @@ use crate::veteran::Choice;
 use crate::veteran::odds::comes_first;
 use hexgym_env::board::Hex;
 
-/// The least avoided damage that is worth a step. The value was tuned by playing variants against each other.
+/// A dodge must avoid at least this much damage. The value was tuned by playing variants against each other.
 const WORTH_DODGING: f32 = 1.8;
 /// If this many steps have found no safer cell, the veteran attacks from where it stands in the fire.
 const MOST_STEPS_FROM_FIRE: u32 = 2;
@@ -27,9 +27,9 @@ impl Decision<'_> {
         })
     }
 
-    /// Steps off harmful ground during a fight. The veteran retreats if the foe would stay in reach or is
-    /// attacking, and so may follow. Otherwise it steps around the foe, because it would only have to walk back
-    /// into the fire to attack.
+    /// Steps off harmful ground during a fight. The veteran retreats if it could still strike the foe afterwards, or if
+    /// the foe is attacking and so may follow. Otherwise it steps around the foe, because after a retreat it would have
+    /// to walk back into the fire to attack.
     pub(super) fn leave_the_fire(&mut self) -> Option<Choice> {
         let hopeful = self.now.burning && self.memory.patience.steps_from_fire < MOST_STEPS_FROM_FIRE;
         let foe = self.now.foes().iter().find(|foe| hopeful && foe.in_reach())?;

@@ -44,9 +44,8 @@ impl Explorer {
         Box::new(Self { cells: [0; CELLS], here: Hex::default(), heading: 0, goal: None, sight })
     }
 
-    /// Updates the goal from `places`, which are relative to the explorer, and returns whether there is a goal.
-    /// An existing goal is kept even out of sight, since always turning to the nearest can oscillate between
-    /// two.
+    /// Updates the goal from `places`, which are relative to the explorer, and returns whether there is a goal. A goal
+    /// is kept even out of sight, since always heading for the nearest place can oscillate between two of them.
     pub fn aim(&mut self, places: impl Iterator<Item = Hex>) -> bool {
         let from = self.goal.unwrap_or(self.here);
         let found = places.map(|place| self.here + place).min_by_key(|&cell| (cell - from).length());
@@ -89,8 +88,8 @@ impl Explorer {
         (-far..=far).flat_map(move |r| (-far - r.min(0)..=far - r.max(0)).map(move |q| from + Hex { q, r }))
     }
 
-    /// The penalty for visiting `cell` next, in steps. It is lower near the goal, or without a goal, where more
-    /// new cells are in sight.
+    /// The penalty for visiting `cell` next, in steps. It is lower the nearer `cell` is to the goal. With no goal, it
+    /// is lower the more new cells can be seen from there.
     fn dullness(&self, cell: Hex) -> u32 {
         match self.goal {
             Some(goal) => PULL * (goal - cell).length(),

@@ -34,8 +34,8 @@ impl<'a> Decision<'a> {
         choice.inspect(|_| self.memory.patience.spend())
     }
 
-    /// Whether the veteran has too little ammunition to shoot, and either has room to reload or has nothing
-    /// else to strike with.
+    /// Whether the veteran should reload: it has too little ammunition to shoot, and either no foe is adjacent or it
+    /// has nothing else to strike with.
     fn needs_ammunition(&self, foe: &Foe) -> bool {
         let (now, arsenal) = (self.now, self.arsenal);
         let useful = || {
@@ -87,8 +87,8 @@ impl<'a> Decision<'a> {
             .find(|skill| distance <= skill.range as f32)
     }
 
-    /// Takes the action with the highest net value, of those that gain anything at all. Time and fatigue are
-    /// priced against `foe`'s body.
+    /// Takes the action with the highest net value, among those whose gain is above 0. The prices of time and fatigue
+    /// come from the veteran's damage rate against `foe`.
     fn exchange_blows(&mut self, foe: &Foe) -> Option<Choice> {
         let now = self.now;
         let incoming =
@@ -127,8 +127,8 @@ impl<'a> Decision<'a> {
             };
             consider(Candidate { action, skill, target, gain, why });
         }
-        // A named attack hits the weakest foe in range even if it cannot hurt it. In that case, also consider
-        // aiming the attack at each tracked foe.
+        // An attack declared by its own name hits the weakest foe in range, even one that it cannot hurt. In that case,
+        // also consider aiming the attack at each tracked foe.
         for (index, foe) in now.foes().iter().enumerate().filter(|_| !misdirected.is_empty()) {
             let action = self.actions.attack_foe + index;
             if let Some(skill) = self.aimed_attack(index).filter(|_| now.legal.contains(action))
@@ -143,8 +143,8 @@ impl<'a> Decision<'a> {
         Some((action, why))
     }
 
-    /// The foe that a named attack would strike, and what its effect would gain. An attack with no effect
-    /// strikes the weakest foe in its range, which focuses a faction's fire.
+    /// The foe that an attack would strike if declared by its own name, and what its effect would gain. An attack with
+    /// no effect strikes the weakest foe in its range, which focuses a faction's fire.
     fn target_of(&self, skill: &Skill) -> Option<(&'a Foe<'a>, f32)> {
         if let Some(effect) = &skill.effect {
             return self.target_of_effect(skill, effect);
@@ -153,8 +153,8 @@ impl<'a> Decision<'a> {
         in_range.min_by(|a, b| a.hp.total_cmp(&b.hp)).map(|foe| (foe, 0.0))
     }
 
-    /// The cost of spending a limited use now. It stops the veteran from wasting a strong attack on a foe that
-    /// is nearly dead, or a heal on a scratch.
+    /// The cost of spending one of an action's limited uses now. It stops the veteran from wasting a strong attack on a
+    /// foe that is nearly dead, or a heal on a small wound.
     fn price_of_a_use(&self, &Candidate { skill, target, .. }: &Candidate) -> f32 {
         let wasted = match target {
             _ if skill.uses.is_none() => 0.0,

@@ -9,10 +9,10 @@ use hexgym_env::board::Hex;
 use hexgym_env::combat::SkillKind;
 use hexgym_env::{Action, Mask};
 
-/// The veteran stops dodging, guarding and keeping its range once it has gone without progress for as long as
-/// it normally takes to land this many blows.
+/// The veteran's patience lasts as long as it normally takes to land this many blows. After that long without progress,
+/// it stops dodging, guarding and keeping its range.
 const PATIENCE_IN_BLOWS: f32 = 6.0;
-/// The cap on that time without progress, in ticks.
+/// The longest that patience can last, in ticks.
 const MOST_PATIENCE: f32 = 40.0;
 
 #[derive(Clone, Default)]
@@ -53,7 +53,7 @@ pub(super) struct Patience {
 struct Mark {
     place: Hex,
     hp: f32,
-    /// The lowest hp seen on this foe. A foe that heals as fast as it is hurt never falls below this.
+    /// The lowest hp seen on this foe. Only a new low is progress, since a foe may heal as fast as it is hurt.
     lowest_hp: f32,
     /// Whether the attack was the veteran's last action, so that its result has yet to be checked.
     fresh: bool,
@@ -103,8 +103,8 @@ impl Patience {
 }
 
 impl Memory {
-    /// Marks an action with limited uses as spent if nothing else explains why it is illegal. Counting uses
-    /// instead would miss those made by a script that falls back on the veteran.
+    /// Marks an action with limited uses as spent if nothing else explains why it is illegal. The veteran cannot just
+    /// count its uses, because a script that falls back on it may have used the action too.
     pub(super) fn note_spent(&mut self, arsenal: &Arsenal, now: &Moment) {
         // A caller from Python may start a new episode without a reset.
         self.spent = self.spent.without(now.legal);

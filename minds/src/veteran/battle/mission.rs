@@ -10,13 +10,13 @@ use hexgym_env::games::{Briefing, Task};
 pub(super) enum Aim {
     /// The veteran has foes to find, and the place is only where to look for them.
     Hunt,
-    /// A stall wins, so the veteran stays there.
+    /// The veteran's side wins if nothing happens, so the veteran stays there.
     Stay,
     /// The place is the veteran's post, but staying there would let the enemy complete its own objective.
     Sally,
     /// The veteran's side must hold the place uncontested for this many ticks.
     Hold(f32),
-    /// Something or someone must be brought there, and standing there may be in the way.
+    /// A flag or an escorted combatant must be brought there, and the veteran could block it by standing there.
     Deliver,
     /// There is food to collect, so the veteran gains nothing by standing still.
     Forage,
@@ -48,7 +48,7 @@ impl Mission {
             }
             Task::Flag | Task::Escort => Aim::Deliver,
             Task::Score => Aim::Forage,
-            // In a food chain the enemy scores by meeting it.
+            // In a food chain the veteran does not sally, because the enemy scores by killing it.
             Task::Survive
                 if !briefing.food_chain && enemy_tasks.clone().any(|task| *task != Task::Eliminate) =>
             {
@@ -71,7 +71,7 @@ impl Mission {
         self.zone.contains(&(place - objective))
     }
 
-    /// Whether a stall wins, so that the veteran has no reason to lose patience.
+    /// Whether the veteran's side wins if nothing happens, so that the veteran has no reason to lose patience.
     pub fn gains_by_waiting(&self) -> bool {
         self.aim == Aim::Stay
     }

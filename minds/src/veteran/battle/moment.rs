@@ -55,7 +55,7 @@ pub(super) struct Senses {
     own: [usize; OWN.len()],
     foes: [[usize; OF_A_FOE.len()]; FOES],
     allies: [[usize; OF_AN_ALLY.len()]; ALLIES],
-    /// Only a scenario with effects or limited uses has these.
+    /// The indices of `OF_EFFECTS`. Only a scenario with effects or limited uses has those senses.
     effects: Option<[usize; OF_EFFECTS.len()]>,
 }
 
@@ -168,7 +168,7 @@ pub(super) struct Moment<'a> {
     pub healer_distance: f32,
     pub strengthened: bool,
     pub disabled: bool,
-    /// These two are sensed for the nearest foe only.
+    /// `foe_weakened` and `foe_disabled` are sensed for the nearest foe only.
     pub foe_weakened: bool,
     pub foe_disabled: bool,
     foes: [Foe<'a>; FOES],
@@ -177,7 +177,7 @@ pub(super) struct Moment<'a> {
 
 impl<'a> Moment<'a> {
     pub fn read(tactics: &'a InBattle, view: &dyn View) -> Self {
-        // Reading all of these in one call is quicker than reading only some.
+        // Reading all numeric senses in one call is quicker than reading only the ones that are needed.
         let (senses, numbers) = (&tactics.senses, &read(view, &NUMERIC_SENSES));
         let [hp, fp, ammunition, cover, cover_distance, slowness, terrain_hp, rest @ ..] =
             among(numbers, &senses.own);
@@ -274,7 +274,7 @@ impl<'a> Moment<'a> {
     }
 }
 
-/// What health bands add to the damage that a foe takes.
+/// The change in the damage that a foe takes under the `health_bands` rule: from +2 at full hp to −2 below 30%.
 fn band_damage(hp_percent: f32) -> f32 {
     [30.0, 50.0, 80.0, 100.0].iter().filter(|&&edge| hp_percent >= edge).count() as f32 - 2.0
 }

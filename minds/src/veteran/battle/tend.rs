@@ -5,12 +5,12 @@ use super::moment::Foe;
 use crate::veteran::Choice;
 use hexgym_env::combat::{Skill, SkillKind};
 
-/// This hp percentage and the next were tuned by playing variants against each other.
+/// The hp percentages below which a wound is worth healing, and is urgent. Both were tuned by playing variants.
 const WORTH_HEALING: f32 = 80.0;
 const BADLY_HURT: f32 = 35.0;
-/// Once the veteran has healed this many times its own maximum hp, healing is only dragging the fight out.
-/// While it has a foe to fight, it then heals only allies that are badly hurt, and after twice that amount,
-/// nobody.
+/// Once the veteran has healed this many times its own maximum hp, healing is only dragging the fight out. From then
+/// on, while it has a foe to fight, it heals only badly hurt allies. After twice this amount, it stops healing those
+/// too.
 const MOST_LIVES: f32 = 3.0;
 /// The veteran gives up on a healer after this many steps without being healed. The healer may be unable or
 /// unwilling to help.

@@ -1,4 +1,4 @@
-//! What each of a body's actions is worth to version 1 in one exchange of blows, in hit points.
+//! How version 1 of the veteran values each action in one exchange of blows, in hit points.
 //!
 //! Time and fatigue have prices, set so that the best sustainable attack and a full rest each have a net value
 //! of zero. An opportunity such as a kill, an interruption or a blow to stop then stands out as a gain.

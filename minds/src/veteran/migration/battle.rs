@@ -32,7 +32,7 @@ const OF_A_FOE: [&str; 8] =
     ["distance", "hp", "ticks_left", "guarding", "stunned", "moving", "threat", "reach"];
 const FOES: [&str; 4] = ["foe", "foe2", "foe3", "foe4"];
 
-/// The ticks of a usual step.
+/// The ticks that a foe is assumed to need for one step.
 const STEP: f32 = 2.0;
 
 /// This constant and the next three were tuned by playing variants against each other.
@@ -200,7 +200,7 @@ impl InBattle {
             .iter()
             .find(|skill| skill.kind == SkillKind::Guard)
             .map(|skill| skill.guard);
-        // A named attack strikes the weakest foe in its range, which focuses a faction's fire.
+        // An attack declared by its own name strikes the weakest foe in its range, which focuses a faction's fire.
         let target = |range: u32| {
             let in_range = now.foes.iter().filter(|foe| foe.distance <= range as f32);
             in_range.min_by(|a, b| a.hp.total_cmp(&b.hp)).map_or_else(Target::default, |foe| Target {

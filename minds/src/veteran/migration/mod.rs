@@ -37,8 +37,8 @@ thread_local! {
     static REPLAY: RefCell<Option<Replay>> = const { RefCell::new(None) };
 }
 
-/// Runs `replay`, during which every `veteran` that plays `game` on this thread chooses as version 1 did,
-/// however deep inside another mind it is. Their memories are left untouched.
+/// Runs `replay`, during which every `veteran` that plays `game` on this thread chooses as version 1 did, even one
+/// nested inside another mind. Their memories are left untouched.
 pub fn with_version_1<T>(game: &AnyGame, replay: impl FnOnce() -> T) -> T {
     /// Restores the previous replay state even if `replay` unwinds, as it does when a mind fails.
     struct Restore(Option<Replay>);

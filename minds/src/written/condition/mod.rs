@@ -27,7 +27,7 @@ pub(crate) enum Test {
 }
 
 impl Condition {
-    /// The condition that each sense is within its range, and that `written` holds if there is any.
+    /// Builds the condition that each sense is within its range, and that the condition text `written` holds if given.
     pub fn all(
         ranges: impl Iterator<Item = (usize, RangeInclusive<f32>)>,
         written: Option<&str>,
@@ -148,9 +148,8 @@ fn truth(syntax: &Syntax, context: &BindContext) -> Result<Test> {
     }
 }
 
-/// Returns a warning if a percent is compared with a number between 0 and 1, which was probably meant as a
-/// fraction. This is not an error, because evolution can produce such a threshold too, and its minds must still
-/// play.
+/// Returns a warning if a percentage sense is compared with a number between 0 and 1, which was probably meant as a
+/// fraction. This is not an error, because evolution can produce such a threshold, and its minds must still play.
 fn share_for_percent(sides: &[Syntax; 2], context: &BindContext) -> Option<String> {
     let ([Syntax::Name(sense), Syntax::Number(share)] | [Syntax::Number(share), Syntax::Name(sense)]) = sides
     else {

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-/// How deep brackets and `not`s may nest. The next limit is on the total number of tokens.
+/// The limits on how deep brackets and `not`s may nest, and on the number of tokens in a condition.
 const MOST_DEPTH: usize = 32;
 const MOST_TOKENS: usize = 1000;
 
@@ -10,10 +10,10 @@ const MOST_TOKENS: usize = 1000;
 pub(super) enum Syntax {
     Number(f32),
     Truth(bool),
-    /// A sense, or one of a category's names.
+    /// The name of a sense, or of one of a categorical sense's values.
     Name(String),
     Quoted(String),
-    /// A sense's index and a range of its values. Only a composed mind has this, as no text spells it.
+    /// A sense's index and a range of its values. It has no text form, so only minds that evolution builds have it.
     Within(usize, RangeInclusive<f32>),
     Can(String),
     Not(Box<Syntax>),

@@ -1,4 +1,4 @@
-//! The arcs of a Petri net for each group.
+//! The `arcs` genome, which evolves the arcs of one Petri net for each group of agents.
 
 use super::Genome;
 use crate::evolution::genetic::Breeder;
@@ -10,7 +10,7 @@ use hexgym_env::{Mask, Rng};
 use hexgym_minds::Blueprint;
 use std::sync::Arc;
 
-/// The probability of each further change in one mutation.
+/// After each change, the probability that a mutation makes another.
 const ANOTHER: f64 = 0.5;
 
 #[derive(Clone)]
@@ -45,7 +45,7 @@ impl Breeder for Wiring {
         genes
     }
 
-    /// Each transition takes one parent's arcs whole.
+    /// Each transition inherits all of its arcs from one random parent.
     fn cross(&self, [a, b]: [&Arcs; 2], rng: &mut Rng) -> Arcs {
         let net =
             |(a, b): (&Vec<u64>, &Vec<u64>)| a.iter().zip(b).map(|(a, b)| *rng.choose(&[*a, *b])).collect();

@@ -12,7 +12,7 @@ use toml::Value;
 
 /// How many random senses are tried in the search for one that tells two situations apart.
 const TRIES: usize = 20;
-/// How many times a battle's action is redrawn if it is fine-grained, such as a step in one direction.
+/// In a battle, how many times an action is redrawn while it is fine-grained, such as a step in one direction.
 const REDRAWS: usize = 3;
 
 /// Clauses that must all hold.
@@ -113,12 +113,12 @@ impl Condition {
 
     /// Drops each redundant bound: one that rejects only those `situations` that the other bounds also reject.
     ///
-    /// Such a bound is implied by the others, by the body or by the sense's range, at least in all that was seen.
+    /// In the sampled situations, such a bound follows from the other bounds, the body or the sense's range.
     pub fn simplify<'a>(&mut self, situations: impl Iterator<Item = &'a Situation> + Clone) {
         for (place, lower) in (0..self.ranges.len()).rev().flat_map(|place| [(place, true), (place, false)]) {
             let bound = self.ranges[place];
             self.ranges[place] = match lower {
-                // A single value, such as a category's name, is one clause.
+                // A test for one value, such as a category's name, is a single clause, so drop both bounds at once.
                 _ if bound.low == bound.high => {
                     Range { low: f32::NEG_INFINITY, high: f32::INFINITY, ..bound }
                 }
@@ -207,8 +207,7 @@ impl Grammar {
         }
     }
 
-    /// Picks a random sense, and returns a range of it that contains `inside` but not `outside`, if they differ in
-    /// it.
+    /// Picks a random sense, and returns a range of it that contains `inside` but not `outside`, if there is one.
     fn tell_apart(&self, inside: &Situation, outside: &Situation, rng: &mut Rng) -> Option<Range> {
         let sense = match self.chief.len() {
             1.. if rng.chance(if self.in_battle { 0.75 } else { 0.5 }) => *rng.choose(&self.chief),
@@ -277,7 +276,7 @@ impl Grammar {
         self.role.actions[offered.iter().next().unwrap_or(0)].clone()
     }
 
-    /// Whether any of `actions` is legal, or `None` if that depends on a verb that is not one of the role's actions.
+    /// Whether any of `actions` is legal, or `None` if that depends on an unresolved verb such as `attack`.
     pub fn can(&self, actions: &[String], situation: &Situation) -> Option<bool> {
         let each = || actions.iter().map(|name| Some(situation.legal().contains(self.role.action(name)?)));
         if each().any(|legal| legal == Some(true)) {
@@ -364,7 +363,7 @@ fn has_or(condition: &str) -> bool {
     condition.split(|c| !in_word(c)).any(|word| word == "or")
 }
 
-/// Whether a condition can hold `name` without quotes.
+/// Whether `name` can be written in a condition without quotes.
 fn is_word(name: &str) -> bool {
     name.starts_with(char::is_alphabetic)
         && name.chars().all(in_word)

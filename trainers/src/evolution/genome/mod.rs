@@ -25,7 +25,7 @@ pub(super) trait Genome: Clone + Send + Sync + 'static {
     /// The genes of the mind that the search starts from.
     fn first(&self) -> Self::Genes;
 
-    /// The mind that plays for a candidate. It need not have a file.
+    /// Builds the mind that a candidate is scored with. It need not have a file.
     fn decode(&self, genes: &Self::Genes) -> Result<Arc<dyn Blueprint>>;
 
     /// The same mind in a form that can be saved, and that gives reasons for its choices.

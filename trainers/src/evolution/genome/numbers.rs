@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 /// How far beyond its parents a child's gene may lie, as a share of the gap between them.
 const OVERSHOOT: f64 = 0.5;
-/// A mutation's size is the step, halved up to this many times.
+/// A mutation's standard deviation is `step`, halved a random number of times up to this.
 const HALVINGS: f64 = 6.0;
 
 #[derive(Clone)]

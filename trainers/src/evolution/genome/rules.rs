@@ -49,7 +49,7 @@ const CHANGES: [(Change, f64); 8] = [
 ];
 
 impl Rule {
-    /// Whether the rule fires in `situation`, or `None` if that depends on a clause or verb that only a mind can
+    /// Whether the rule fires in `situation`, or `None` if that depends on a clause or verb that only a bound mind can
     /// evaluate.
     fn fires(&self, grammar: &Grammar, situation: &Situation) -> Option<bool> {
         match self.when.holds(situation) {

@@ -17,7 +17,7 @@ use toml::Table;
 
 /// A change that does nothing or makes a mind too large is tried again, up to this many times.
 const TRIES: usize = 8;
-/// The probability of each further change in one mutation.
+/// After each change, the probability that a mutation makes another.
 const ANOTHER: f64 = 0.3;
 
 /// One group's mind, as a structure that can be mutated and crossed.
@@ -25,7 +25,7 @@ pub trait Structure: Plain + PartialEq {
     /// The group's initial mind. `offered` are the actions that the group can take.
     fn first(group: &Group, grammar: &Grammar, offered: Mask) -> Result<Self>;
 
-    /// The mind itself. A script falls back on `otherwise`.
+    /// Builds the mind for play. A script falls back on `otherwise`.
     fn build(&self, otherwise: Option<Arc<dyn Blueprint>>) -> Result<Arc<dyn Blueprint>>;
 
     /// The mind's file.

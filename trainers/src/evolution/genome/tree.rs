@@ -63,7 +63,7 @@ impl Tree {
         if let Self::Test(_, branches) = self { 1 + branches[0].depth().max(branches[1].depth()) } else { 0 }
     }
 
-    /// The branches that `choose` takes from the root to a leaf.
+    /// The path from the root to a leaf, where `choose` decides each test. 0 is the `then` branch, and 1 is `else`.
     fn path(&self, mut choose: impl FnMut(&Condition) -> bool) -> Vec<usize> {
         let (mut node, mut path) = (self, Vec::new());
         while let Self::Test(test, branches) = node {
@@ -73,7 +73,7 @@ impl Tree {
         path
     }
 
-    /// The node that `path` leads to, or the leaf that it reaches first.
+    /// The node that `path` leads to. A path that is too long stops at a leaf.
     fn at(&mut self, path: &[usize]) -> &mut Self {
         match (self, path) {
             (Self::Test(_, branches), [first, rest @ ..]) => branches[*first].at(rest),
