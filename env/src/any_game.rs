@@ -127,8 +127,8 @@ impl<S: Sink + ?Sized> Sink for ByRef<'_, S> {
     }
 }
 
-/// Writes [`ErasedGame`], its implementation for every game, and `Game for AnyGame`, from one list
-/// of the methods that only read the state.
+/// Generates [`ErasedGame`], its implementation for every game, and `Game for AnyGame`. The argument lists the methods
+/// that only read the state, which are all forwarded in the same way.
 macro_rules! erase {
     ($(fn $method:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
         trait ErasedGame: Any + Send + Sync {

@@ -18,7 +18,7 @@ pub struct Mission {
     pub team: usize,
     /// The faction's objectives. The `objective` senses and `go_to_objective` follow the first.
     pub tasks: Vec<Task>,
-    /// Whether it has an escape zone, which takes whoever steps into it out of the battle.
+    /// Whether the faction has an escape zone. A member that steps into that zone leaves the battle.
     pub can_escape: bool,
 }
 
@@ -27,21 +27,21 @@ pub struct Mission {
 pub enum Task {
     /// To leave no enemy on the board.
     Eliminate,
-    /// To stand alone in a zone.
+    /// To occupy a zone for some time while no enemy is in it.
     Hold {
         /// How long the zone must be held.
         ticks: u32,
-        /// Each cell of the zone, as half cells ahead and rows to the right of the sensed objective.
+        /// Each cell of the zone, as `[half cells ahead, rows to the right]` from the zone's middle cell.
         cells: Vec<[i32; 2]>,
     },
     /// To carry a flag to a zone.
     Flag,
     /// To bring a combatant to a zone.
     Escort,
-    /// To have a member left at some tick.
+    /// To still have a member on the board at a given tick.
     Survive,
     /// To reach a score.
     Score,
-    /// On home ground, to end with the higher score.
+    /// Under the home-ground rule, in which teams take food from each other's half, to end with the higher score.
     Raid,
 }

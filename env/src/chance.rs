@@ -1,4 +1,4 @@
-//! Where a game's randomness comes from: a generator, a script, or a walk over every branch.
+//! Sources of a game's randomness: a generator, a fixed script, or an enumeration of every outcome.
 
 use crate::Rng;
 
@@ -34,7 +34,7 @@ impl Roll {
 
 /// A source of randomness. A game uses no other, which lets a solver enumerate a step's outcomes.
 pub trait Chance {
-    /// Fresh dice. A source that ignores dice returns `Roll::default()`.
+    /// Draws a new roll. A source that does not use dice, such as a solver's, returns `Roll::default()`.
     fn roll(&mut self) -> Roll;
 
     /// Returns true with probability `times / out_of`.
@@ -51,7 +51,7 @@ pub trait Chance {
     }
 }
 
-/// Any source of randomness as one type, so that long rules are compiled once. A generator costs no virtual call.
+/// Wraps any `Chance`, so that a battle's rules are compiled only once. An `Rng` still needs no virtual call.
 pub(crate) enum AnyChance<'a> {
     Generator(&'a mut Rng),
     Other(&'a mut dyn Chance),

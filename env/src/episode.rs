@@ -3,7 +3,7 @@
 use crate::{Action, Agent, Decisions, Game, Mask, Mind, Rng, Seed, Sink, Spec, Status, View};
 use std::ops::Range;
 
-/// Where an episode stands.
+/// An episode's current state, status and clock.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Position<State> {
@@ -17,7 +17,7 @@ pub struct Position<State> {
 
 /// A position with its two random streams: one for the rules, and one for the minds.
 ///
-/// One value is reused for episode after episode, so playing allocates nothing.
+/// An `Episode` is meant to be reused for many episodes, so that playing allocates nothing.
 #[derive(Clone, Debug)]
 pub struct Episode<State> {
     pub(crate) position: Position<State>,
@@ -32,8 +32,8 @@ pub(crate) fn streams(seed: Seed) -> (Rng, Rng) {
     (seed.rng(), seed.child(0).rng())
 }
 
-/// Yields an index and a seed for each episode of a range, some number of times over. The indices go on rising when the
-/// seeds repeat.
+/// Yields an index and a seed for each episode of a range, and repeats the range a given number of times. Each repeat
+/// has the same seeds, but the indices keep rising.
 pub(crate) struct Schedule {
     seed: Seed,
     episodes: Range<u64>,
@@ -60,7 +60,7 @@ impl Iterator for Schedule {
 }
 
 impl<State> Episode<State> {
-    /// Storage for episodes of `game`. It counts as ended until it is started.
+    /// Allocates storage for episodes of `game`. Its status is `Ended` until it is started.
     pub fn new(game: &impl Game<State = State>) -> Self {
         let position = Position { state: game.new_state(), status: Status::Ended, clock: 0 };
         let rng = Seed::new(0).rng();
@@ -75,7 +75,7 @@ impl<State> Episode<State> {
         (self.position.status, self.position.clock) = (turn.status, turn.ticks.into());
     }
 
-    /// Where the episode stands.
+    /// The episode's current state, status and clock.
     #[inline]
     pub fn position(&self) -> &Position<State> {
         &self.position
@@ -112,7 +112,7 @@ impl<State> Episode<State> {
         self.actions[agent]
     }
 
-    /// Has `choose` give a legal action for one due agent.
+    /// Asks `choose` for one due agent's action, checks it, and stores it.
     #[inline(always)]
     pub(crate) fn consult(
         &mut self,
@@ -124,7 +124,7 @@ impl<State> Episode<State> {
         self.actions[agent] = checked(game, &self.position.state, agent, action);
     }
 
-    /// Has `mind` choose together for the agents at these places in the list of those due. There are at most 64.
+    /// Asks `mind` for the actions of up to 64 agents in one batch. `places` is a range of indices into `Game::due`.
     pub(crate) fn consult_together(
         &mut self,
         game: &impl Game<State = State>,
@@ -135,7 +135,7 @@ impl<State> Episode<State> {
         mind.act_together(&mut DueAgents { game, state, agents: &game.due(state)[places], choices, actions });
     }
 
-    /// Has `choose` give a legal action for each due agent in turn, drawing on the minds' stream.
+    /// Asks `choose` for each due agent's action in turn, and passes it the minds' random stream.
     ///
     /// # Panics
     /// If an action is neither legal nor its role's [`pause`](crate::Role::pause).
@@ -166,7 +166,7 @@ impl<State> Episode<State> {
     }
 }
 
-/// Returns a mind's `action` if the rules accept it. Playing on with any other would give wrong results silently.
+/// Returns `action`, or panics if the rules do not accept it, because playing on would silently give wrong results.
 #[inline(always)]
 fn checked<G: Game>(game: &G, state: &G::State, agent: Agent, action: Action) -> Action {
     let accepted =

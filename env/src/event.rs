@@ -33,13 +33,13 @@ pub enum Event {
     /// A combatant moved to a column and row.
     #[non_exhaustive]
     Moved { agent: Agent, x: i32, y: i32 },
-    /// A move failed, because its cell was taken meanwhile.
+    /// A move failed, because another combatant occupied its destination first.
     #[non_exhaustive]
     Bumped { agent: Agent },
     /// A combatant refilled its ammunition.
     #[non_exhaustive]
     Reloaded { agent: Agent },
-    /// Terrain took `hp`.
+    /// A combatant lost `hp` to the terrain that it stands in.
     #[non_exhaustive]
     Harmed { agent: Agent, hp: u32 },
     /// A combatant picked up a flag, or took food.
@@ -51,16 +51,16 @@ pub enum Event {
     /// A combatant left the board by its faction's escape zone.
     #[non_exhaustive]
     Fled { agent: Agent },
-    /// An order reached a commander.
+    /// A leader's order reached the squad commander `agent`, who may have received it altered or ignored it.
     #[non_exhaustive]
     Ordered { agent: Agent, altered: bool, ignored: bool },
     /// A combatant took command of its squad.
     #[non_exhaustive]
     Promoted { agent: Agent },
-    /// The effect of `agent`'s `action` took hold of `target`, for `ticks`.
+    /// The effect of `agent`'s `action` was applied to `target`, and lasts for `ticks`.
     #[non_exhaustive]
     Affected { agent: Agent, target: Agent, action: Action, ticks: u32 },
-    /// On home ground, `agent` sent `target` back to its start.
+    /// Under the home-ground rule, `agent` tagged the intruder `target` and so sent it back to its start.
     #[non_exhaustive]
     Tagged { agent: Agent, target: Agent },
     /// In a food chain, `agent` killed `target`, and scored.
@@ -87,7 +87,7 @@ pub trait Sink {
     }
 }
 
-/// Any sink as one type, so that long rules are compiled once. One that ignores events costs no virtual call.
+/// Wraps any `Sink`, so that a battle's rules are compiled only once. A sink that ignores events is never called.
 pub(crate) struct AnySink<'a>(Option<&'a mut dyn Sink>);
 
 impl<'a> AnySink<'a> {

@@ -43,7 +43,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    /// A win for a lead above 0, and a loss for one below.
+    /// A win if `lead` is positive, a loss if it is negative, and otherwise a draw.
     #[inline]
     pub(crate) fn of(lead: f32) -> Self {
         select_unpredictable(lead > 0.0, Self::Win, select_unpredictable(lead < 0.0, Self::Loss, Self::Draw))
@@ -127,7 +127,7 @@ pub trait Game: Send + Sync + 'static {
     /// The factions, agents, senses and actions.
     fn spec(&self) -> &Spec;
 
-    /// Storage for an episode, to be [`reset`](Game::reset) before use.
+    /// Allocates a state, which must be [`reset`](Game::reset) before use.
     fn new_state(&self) -> Self::State;
 
     /// Starts an episode, and runs until someone is due.

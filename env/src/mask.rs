@@ -139,7 +139,7 @@ impl Mask {
         chosen
     }
 
-    /// Sets each of `flags` to whether the set holds the action with its index.
+    /// Sets `flags[action]` to whether the set holds `action`, for each index of `flags`.
     #[doc(hidden)]
     #[inline]
     pub fn write_flags(self, flags: &mut [bool]) {
@@ -174,7 +174,7 @@ impl Mask {
 
     fn pick_among_many(self, rng: &mut Rng) -> Action {
         const EACH_BYTE: u64 = u64::MAX / 0xFF;
-        // Each byte of `totals` counts the members up to and including its own (Vigna, 2008).
+        // Byte `i` of `totals` is the number of set bits in bytes 0 to `i` of the mask (Vigna, 2008).
         let pairs = self.0 - (self.0 >> 1 & (EACH_BYTE * 0x55));
         let fours = (pairs & (EACH_BYTE * 0x33)) + (pairs >> 2 & (EACH_BYTE * 0x33));
         let totals = ((fours + (fours >> 4)) & (EACH_BYTE * 0x0F)).wrapping_mul(EACH_BYTE);

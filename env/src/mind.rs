@@ -6,7 +6,7 @@ use crate::{Action, Decisions, Rng, View};
 ///
 /// # Example
 ///
-/// This mind looks its names up once, and then chooses by their indices.
+/// The actions are looked up by name once, and the mind then uses their indices.
 ///
 /// ```
 /// use hexgym_env::gym::play;
@@ -34,8 +34,7 @@ use crate::{Action, Decisions, Rng, View};
 /// # Ok::<(), hexgym_env::input::InputError>(())
 /// ```
 pub trait Mind {
-    /// Chooses a legal action. All randomness must come from `rng`. Whatever asks the mind panics if the action is
-    /// illegal.
+    /// Chooses a legal action. All randomness must come from `rng`. The caller panics if the action is illegal.
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action;
 
     /// Clears any memory of the last episode.
@@ -70,14 +69,14 @@ pub trait Mind {
         false
     }
 
-    /// A number that is equal for memoryless minds that always choose alike, if they are quicker on a batch. One of
-    /// them may then choose for all their agents.
+    /// An id that memoryless minds with the same policy share, so that one of them can choose for all their agents in a
+    /// batch. It is `None` if batching would not make the mind faster.
     #[doc(hidden)]
     fn shared_policy(&self) -> Option<usize> {
         None
     }
 
-    /// Does in each row exactly what [`act`](Self::act) would.
+    /// Chooses for a batch of decisions, with exactly the results that [`act`](Self::act) would give in each row.
     #[doc(hidden)]
     fn act_together(&mut self, decisions: &mut dyn Decisions) {
         decisions.choose(&mut |_, view, rng| self.act(view, rng));

@@ -67,7 +67,7 @@ impl Spec {
         &self.roles[self.agents[agent].role]
     }
 
-    /// The actions that any of `agents` is [offered](Seat::offered).
+    /// The actions that are [offered](Seat::offered) to at least one of `agents`.
     pub fn offered(&self, agents: impl IntoIterator<Item = Agent>) -> Mask {
         agents.into_iter().fold(Mask::EMPTY, |mask, agent| mask | self.agents[agent].offered)
     }
@@ -114,7 +114,7 @@ pub struct Role {
     pub actions: Vec<String>,
     /// The senses and bins that form a tabular learner's state, unless the experiment gives its own.
     pub table: Vec<Axis>,
-    /// The mind that plays this role when a faction's mind is for another role.
+    /// The name of the mind that plays this role when the mind given to a faction is made for another role.
     pub default_mind: String,
     /// The action that waits for one tick, if the role has one. [`Game::step`](crate::Game::step) accepts it from any
     /// agent that is due, even if it is not among `actions`.

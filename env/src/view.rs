@@ -33,7 +33,7 @@ pub trait Decisions {
     /// Takes each row's action from `choose`, which is given the row, its view and its episode's generator for minds.
     fn choose(&mut self, choose: &mut dyn FnMut(usize, &dyn View, &mut Rng) -> Action);
 
-    /// Adds to each action's count the number of rows that chose it.
+    /// Adds to `counts[action]` the number of rows that chose `action`.
     fn count_choices(&self, counts: &mut [u64]);
 
     /// If the rows are lanes, a column of values for each of the duel's first six senses.

@@ -105,7 +105,7 @@ impl Library {
 }
 
 impl Library {
-    /// Runs a function of the library where Ctrl-C can stop it, and then raises its warnings.
+    /// Runs a function of the library so that Ctrl-C can stop it, and then issues its warnings as Python warnings.
     fn call<T: Send>(
         &self,
         py: Python,

@@ -56,7 +56,7 @@ pub fn illegal(spec: &Spec, agent: Agent, action: Action, legal: Mask) -> PyErr 
     ))
 }
 
-/// Raises a `UserWarning`.
+/// Issues a `UserWarning`.
 pub fn warn(py: Python, message: String) -> PyResult<()> {
     py.import("warnings")?.call_method1("warn", (message,)).map(drop)
 }

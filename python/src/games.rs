@@ -16,7 +16,7 @@ use pyo3::prelude::*;
 #[derive(Clone)]
 pub struct Games {
     pub block: GameBlock<AnyGame, AnyMind>,
-    /// The games that have been reset, and in which no mind has failed since.
+    /// The games that have been reset, and in which no mind has raised an exception since.
     begun: u64,
     /// The actions that `accept` took for the next step.
     actions: [Action; LANES],
@@ -49,8 +49,7 @@ impl Games {
         setup.game.spec().role_of(self.block.results.agents[0])
     }
 
-    /// Resets the chosen games. One for which `seed` gives a seed starts that seed's first episode, and any other starts
-    /// its next episode.
+    /// Resets the chosen games. Each starts the first episode of `seed(index)` or, if that is `None`, its next episode.
     pub fn reset(
         &mut self,
         game: &AnyGame,
@@ -106,7 +105,7 @@ impl Games {
         let actions = &self.actions[..self.taken.len()];
         self.illegal = self.illegal & !moving | self.block.illegal(actions) & moving;
         each_lane(moving).for_each(|index| self.taken[index].push(actions[index] as u8));
-        // If a mind fails in the step, these games stay marked as not running.
+        // The games are marked as not running during the step, so that they stay so if a mind raises an exception.
         self.begun &= !moving;
         self.block.step(game, actions, moving, self.illegal);
         self.begun |= moving;

@@ -23,7 +23,7 @@ pub struct History {
     pub old_turns: u64,
 }
 
-/// Plays the turn with this number again, against the `veteran` that it was first played against.
+/// Replays one turn against the version of the built-in mind `veteran` that the turn was first played against.
 pub fn replay_turn<T>(game: &AnyGame, turn: u64, old_turns: u64, play: impl FnOnce() -> T) -> T {
     if turn < old_turns { with_version_1(game, play) } else { play() }
 }

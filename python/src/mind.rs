@@ -147,7 +147,7 @@ impl Mind {
     ) -> PyResult<Action> {
         let (rng, seated) = (&mut self.draws.next(), self.seated()?);
         let (place, view) = seated.recall(&observation, &action_mask, agent)?;
-        // If the mask allows none of the game's actions, it allows only `continue`, the extra last action.
+        // A mask with none of the game's actions allows only `continue`, the extra last action of a busy or dead agent.
         if view.1.is_empty() {
             return Ok(action_mask.len() - 1);
         }

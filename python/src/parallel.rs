@@ -35,7 +35,7 @@ pub struct Parallel {
     observations: Vec<f32>,
     /// Each agent's action in the last step, and whether that action was illegal.
     actions: Vec<(Action, bool)>,
-    /// The free agents' actions since the reset, which a pickle replays.
+    /// The actions since the reset of the agents that were free (due to act), which a pickle replays.
     taken: Vec<u8>,
     /// The number of steps since the reset.
     steps: u64,
@@ -302,8 +302,7 @@ impl Parallel {
         let action = in_space(action.extract().map_err(not_whole)?, member.continuing + 1, || {
             member.name.to_string()
         })?;
-        // A busy or dead agent's action has no effect, so it gets no warning. Only a strict environment objects to
-        // it.
+        // A busy or dead agent's action has no effect, so only a strict environment objects to it.
         if !self.allows(place, action) && self.running() && (setup.strict || !self.legal[place].is_empty()) {
             setup.object_to(member.agent, action, self.legal[place])?;
         }
@@ -336,7 +335,7 @@ impl Parallel {
             .iter_mut()
             .zip(&self.players.members)
             .for_each(|(active, member)| *active = setup.game.active(&position.state, member.agent));
-        // After a truncation, all who are left have a new observation to bootstrap from.
+        // After a truncation, every surviving agent gets a new observation to bootstrap from.
         let left =
             self.players.members.iter().zip(&self.active).filter(|_| position.status == Status::CutOff);
         let left = left.filter(|(_, active)| **active).map(|(member, _)| member.agent);

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// The text of each file that was read, so that a pickle needs none of them.
+/// The text of each file that was read, so that a pickle loads without the files on disk.
 type Files = BTreeMap<String, String>;
 
 /// The files stored in a pickle, with the format version that says how to read them. Version 1 has no version

@@ -178,7 +178,7 @@ impl Vector {
         }
     }
 
-    /// Does `work` on each block, which is given with the index of its first game, and reports on all games.
+    /// Calls `work` with each block and the index of its first game, and then builds the report for all games.
     fn run<'py>(
         &mut self,
         py: Python<'py>,

@@ -43,7 +43,7 @@ impl Hex {
         self.q.unsigned_abs().max(self.r.unsigned_abs()).max((self.q + self.r).unsigned_abs())
     }
 
-    /// This move, turned anticlockwise by sixths of a circle.
+    /// This move, turned anticlockwise by `sixths` times 60°.
     pub(crate) fn turned(self, sixths: usize) -> Self {
         (0..sixths % 6).fold(self, |Self { q, r }, _| Self { q: q + r, r: -q })
     }

@@ -18,7 +18,7 @@ pub use tiled::{Import, Tiles};
 #[doc(hidden)]
 pub struct KnownMap {
     pub map: Map,
-    /// Each faction's post, and its facing as an index into [`Hex::DIRECTIONS`].
+    /// Each faction's post (its base cell), and its facing as an index into [`Hex::DIRECTIONS`].
     pub posts: Vec<(Hex, usize)>,
 }
 

@@ -19,7 +19,7 @@ const RECENT: usize = 64;
 /// plain ground and so is cheaper to compute and store.
 const NEAR_STEPS: u32 = 18;
 
-/// What a path's cost depends on besides the map.
+/// How a body moves. A path's cost depends only on this and on the map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Gait {
     pub travel: Travel,

@@ -13,7 +13,7 @@ pub(crate) const MOST_SIGHT: u32 = 25;
 pub(crate) struct SightTable {
     /// Where each rank lies relative to the viewer.
     spots: Vec<Spot>,
-    /// What each rank adds to the index of the viewer's cell.
+    /// For each rank, its cell's index minus the index of the viewer's cell.
     offsets: Vec<i32>,
     /// The distance and the rank of a target cell, packed as in [`Seen`]. The index is the target's cell minus the
     /// viewer's, plus the board's size.
@@ -65,8 +65,8 @@ impl SightTable {
         (3 * radius * (radius + 1) + 2).div_ceil(64) as usize
     }
 
-    /// A cell is seen if its distance, plus the sight lost in the cells between, is within the radius.
-    /// A line along an edge takes the clearer side.
+    /// Builds the table. A cell is visible if its distance, plus the sight lost in the cells between, is within the
+    /// radius. A line of sight that runs along an edge between two cells passes through the clearer side.
     pub fn new(board: &Board, radius: u32, facing: usize) -> Self {
         let spiral: Vec<Hex> = Hex::spiral(radius, facing).collect();
         let spot = |hex: &Hex| {
@@ -162,7 +162,7 @@ fn seen_from_each(board: &Board, radius: u32, spiral: &[Hex]) -> Vec<u64> {
         let first = board.at(0, y as usize) as i32;
         let here = board.ground(first as Cell).hex;
         for (rank, (hex, sides)) in spiral.iter().zip(&lines).enumerate() {
-            // From these columns, the cell at the offset `hex` is on the map.
+            // `columns` holds the viewers in this row for which the cell at the offset `hex` is on the map.
             let (shift, row) = Hex { q: here.q + hex.q, r: here.r + hex.r }.to_offset();
             let columns = (-shift).max(0)..width.min(width - shift);
             if !(0..height).contains(&row) || columns.is_empty() {

@@ -34,13 +34,13 @@ pub struct Terrain {
     pub symbol: char,
     /// The ways of travel that can enter it.
     pub enter: Vec<Travel>,
-    /// The extra ticks that it takes to leave it.
+    /// The extra ticks that a move out of this terrain takes.
     pub ticks: u32,
     /// The cells of sight lost in looking through it.
     pub sight: u32,
     /// Whether it blocks sight completely.
     pub opaque: bool,
-    /// The percent that it takes off the hit chance of ranged attacks on whoever stands in it.
+    /// The percentage by which it lowers the hit chance of ranged attacks on a combatant that stands in it.
     pub cover: u32,
     /// The hp gained, or if negative lost, by standing in it.
     pub hp: i32,

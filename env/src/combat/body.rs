@@ -29,7 +29,7 @@ pub struct Body {
     pub travel: Travel,
     /// On a board: how well it passes on orders as a commander, from 0 to 100.
     pub leadership: u32,
-    /// On a board: the shots that it holds, and that a reload refills.
+    /// On a board: the ammunition that it starts with, and that a reload restores.
     pub ammunition: u32,
     /// On a board: what it regains without acting.
     pub recovery: Option<Recovery>,
@@ -71,9 +71,9 @@ pub struct Skill {
     pub range: u32,
     /// On a board: the ammunition that an attack uses.
     pub shots: u32,
-    /// On a board: how often it can be declared in one battle, if there is a limit.
+    /// On a board: how many times it can be used in one battle, if there is a limit.
     pub uses: Option<u32>,
-    /// On a board: what a boost, or an attack that lands unblocked, leaves on its target.
+    /// On a board: the effect that a boost, or an attack that lands unblocked, applies to its target.
     pub effect: Option<Effect>,
 }
 
@@ -108,7 +108,7 @@ pub enum SkillKind {
     Move,
     /// On a board: refills the ammunition.
     Reload,
-    /// On a board: leaves an effect on itself or an ally.
+    /// On a board: applies an effect to the combatant itself or to an ally.
     Boost,
 }
 
@@ -136,7 +136,7 @@ pub struct Attack {
 pub struct Guard {
     /// Percent chance to block, added to the body's.
     pub block: u32,
-    /// Percent of damage and fatigue that a block takes off.
+    /// The percentage of the damage and the fatigue that a successful block prevents.
     pub absorb: u32,
     /// Percent added to the body's evasion.
     pub dodge: u32,
@@ -197,7 +197,7 @@ impl Body {
 }
 
 impl Skill {
-    /// Whether a combatant with `fp` left may declare this.
+    /// Whether a combatant with `fp` left may choose this action. At 0 fp it can only rest.
     #[inline]
     #[must_use]
     pub fn affordable(&self, fp: u32) -> bool {

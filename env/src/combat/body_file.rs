@@ -77,7 +77,7 @@ impl Body {
         Self::read(&Node::parse(source)?)
     }
 
-    /// Whether `name` is a way to name a built-in body.
+    /// Whether `name` refers to a built-in body, with or without `BUILT_IN_PREFIX`.
     pub(crate) fn is_built_in(name: &str) -> bool {
         Self::built_in().any(|(known, _)| known == name.trim_start_matches(BUILT_IN_PREFIX))
     }

@@ -1,4 +1,4 @@
-//! Declaring, striking, resting and healing: the rules that do not depend on a board.
+//! The rules that do not depend on a board: declaring (starting) an action, striking, resting and healing.
 
 use super::{Attack, Body, Guard, Skill, SkillKind};
 use crate::{Agent, Chance, Event, Roll, Sink};
@@ -44,7 +44,7 @@ pub struct Blow<'a> {
     pub attacker_body: &'a Body,
     pub target_body: &'a Body,
     pub attack: &'a Attack,
-    /// The guard of the target's last skill, which counts only while it is guarding.
+    /// The guard numbers of the target's latest action. They apply only while the target is guarding.
     pub guard: &'a Guard,
     /// The percent that the target's cover takes off the hit chance.
     pub cover: u32,
@@ -71,7 +71,7 @@ impl Fighter {
 
     #[inline]
     pub fn declare(&mut self, index: u8, skill: &Skill, now: u32) {
-        // This check is weaker than `affordable`, because a pause is allowed even at 0 fp.
+        // This check is weaker than `affordable`, because a combatant may wait even at 0 fp.
         debug_assert!(skill.cost <= self.fp, "`{}` is not legal at {} fp", skill.name, self.fp);
         let guards = skill.kind == SkillKind::Guard;
         self.owed = select_unpredictable(guards, skill.cost, 0);
@@ -87,14 +87,14 @@ impl Fighter {
         (self.until == now) & (self.phase == Phase::WindingUp)
     }
 
-    /// Ends the present phase, whatever it is. A guard pays its cost.
+    /// Ends the current phase and frees the fighter. If it was guarding, it pays the guard's cost now.
     #[inline]
     pub fn release(&mut self) {
         self.fp = self.fp.saturating_sub(self.owed);
         (self.owed, self.phase, self.until) = (0, Phase::Free, NEVER);
     }
 
-    /// Ends a guard or a stun that is due.
+    /// Ends the current guard or stun, if `now` is the tick at which it ends.
     #[inline]
     pub fn expire(&mut self, now: u32) {
         let due = self.until == now;

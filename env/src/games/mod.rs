@@ -23,7 +23,7 @@ macro_rules! scenarios {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../data/scenarios/", $name, ".toml")))),*] };
 }
 
-/// The built-in games that are files. Each starts with a comment that describes it.
+/// The built-in games that are defined in TOML. Each file's first line is a comment that describes the game.
 const FILES: &[(&str, &str)] = scenarios![
     "skirmish-3v3",
     "skirmish-10v10",
@@ -134,7 +134,7 @@ impl Games {
     }
 }
 
-/// Reads a game's file: a matrix game if it has `payoffs`, and otherwise a scenario.
+/// Reads a game's file: a matrix game if it has `payoffs` or `actions`, and otherwise a scenario.
 pub fn read(file: &Node) -> Result<AnyGame> {
     if ["payoffs", "actions"].iter().any(|key| file.get(key).is_some()) {
         matrix::Matrix::read(file).map(AnyGame::new)

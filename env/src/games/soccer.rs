@@ -1,6 +1,6 @@
 //! The grid soccer of Littman, Markov games as a framework for multi-agent reinforcement learning (1994).
 //!
-//! Each side senses and moves as if it attacked toward column 4; the pitch is turned half round for the other.
+//! Each side senses and moves as if it attacked toward column 4, so the second side sees the pitch rotated by 180°.
 
 use crate::{Action, Agent, Chance, Game, Mask, Outcome, Role, Sense, SenseKind, Sink, Spec, Status, Turn};
 
@@ -78,7 +78,7 @@ impl Pitch {
         (self.cells, self.holder) = ([START; 2], chance.pick(coin, 2) as usize);
     }
 
-    /// Moves one player, and returns who scores by it. A ball carried into one's own goal scores for the other.
+    /// Moves one player, and returns the side that scores, if any. An own goal scores for the other side.
     fn play(&mut self, player: usize, action: Action) -> Option<usize> {
         let ([x, y], (_, [across, down])) = (self.cells[player], MOVES[action]);
         let to = [x + across, y + down];
@@ -120,7 +120,7 @@ impl Game for Soccer {
     ) -> Turn {
         let roll = chance.roll();
         let first = chance.pick(roll.coin(), 2) as usize;
-        // The random draw is decided before the moves, so it can end even a step that would have scored.
+        // The 10% chance of a drawn game is rolled before the moves, so it can end even a step that would have scored.
         let drawn = matches!(self.form, Form::GoalOrDraw) && chance.happens(roll.dice()[0], 1, 10);
         let mut movers = [first, first ^ 1].into_iter().filter(|_| !drawn);
         state.scorer = movers.find_map(|player| state.play(player, actions[player]));

@@ -9,8 +9,8 @@ use crate::games::duel::lanes::{Lanes, Observer};
 use crate::simd::{Column, LANES, each_lane};
 use crate::{Action, Agent, Game, Mask, Mind, Status};
 
-/// Up to [`LANES`] games, each seated as in an [`Env`](super::Env). Methods take a set of games as a `u64`, in which
-/// bit `i` stands for game `i`.
+/// Up to [`LANES`] games, each with a learner and opponents as in an [`Env`](super::Env). Methods take a set of games
+/// as a `u64`, in which bit `i` stands for game `i`.
 #[derive(Clone)]
 pub struct GameBlock<G: Game, M> {
     /// One for each game, or only one if the games are in lanes.
@@ -27,7 +27,7 @@ pub struct GameBlock<G: Game, M> {
 #[allow(missing_docs)]
 pub struct Results {
     pub agents: Column<Agent>,
-    /// No mask is empty, because a game that has terminated keeps its last one.
+    /// Each game's legal actions. No mask is empty, because a game that has terminated keeps its last one.
     pub legal: Column<Mask>,
     pub rewards: Column<f32>,
     pub ticks: Column<u64>,
@@ -73,7 +73,7 @@ impl<G: Game, M: Mind + Clone> GameBlock<G, M> {
         self.lanes.iter_mut().for_each(|both| both.0.keeps_last_states = true);
     }
 
-    /// The set of all its games.
+    /// The set of all the games in this block.
     #[inline]
     #[must_use]
     pub fn all(&self) -> u64 {

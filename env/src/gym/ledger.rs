@@ -42,9 +42,9 @@ pub struct Ledger {
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stakes {
-    /// The reward when discounting stops the episode in that sense, and therefore the return of stalling for ever.
+    /// The reward for that imagined stop, which is also the return of an episode that never ends.
     pub stall: f32,
-    /// The weight of the potential, paid as a reward when the episode terminates or when discounting stops it.
+    /// The weight of the potential in an extra reward, which is paid at termination and at that imagined stop.
     pub margin: f32,
 }
 
@@ -113,8 +113,8 @@ impl Ledger {
         self.stakes = stakes;
     }
 
-    /// The value that `agent` bootstraps from at a cut-off, given the `value` of each living one of `learners`. A living
-    /// agent uses its own, a dead one the mean over its allies, and one with no ally left the value of stalling.
+    /// The value that `agent` bootstraps from at a cut-off. `value` estimates it for any living agent of `learners`. A
+    /// dead agent uses the mean over the living learners of its faction or, if there are none, the value of stalling.
     #[doc(hidden)]
     #[cold]
     pub fn value_at_cut_off<G: Game>(
@@ -190,8 +190,8 @@ impl Ledger {
         closed
     }
 
-    /// Does [`reopen`](Self::reopen) in each lane of `decisions`, and writes the transitions into `closed`. Lane 0 is
-    /// the slot `first`.
+    /// Does [`reopen`](Self::reopen) in each lane of `decisions`, and writes the transitions into `closed`. Lane `i`
+    /// uses the slot `first + i`.
     #[doc(hidden)]
     pub fn reopen_in_lanes(
         &mut self,

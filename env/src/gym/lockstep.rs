@@ -32,7 +32,7 @@ pub trait Cast<G: Game> {
     /// Chooses for a due agent.
     fn act(&mut self, game: &G, slot: usize, agent: Agent, at: &Position<G::State>, rng: &mut Rng) -> Action;
 
-    /// Does what [`act`](Self::act) would in each lane, in ascending order. Lane 0 is the slot `first`.
+    /// Does what [`act`](Self::act) would in each lane, in ascending order. Lane `i` holds the slot `first + i`.
     fn act_in_lanes(&mut self, _first: usize, _agent: Agent, _decisions: &mut LaneDecisions) {
         unreachable!("only a cast that claims a lane form is asked in lanes");
     }
@@ -72,7 +72,7 @@ impl<G: Game> Lockstep<G> {
         Self::with(game, slots, Lanes::for_episodes(game, if has_lane_form { slots } else { 0 }))
     }
 
-    /// Makes as many slots as is fastest, at most [`LANES`], for a cast whose results do not depend on the order of
+    /// Makes the fastest number of slots, at most [`LANES`], for a cast whose results do not depend on the order of
     /// play.
     pub(crate) fn fastest(game: &G, episodes: u64, has_lane_form: bool) -> Self {
         // Slots sit idle while the last episodes finish. That is costly when each slot plays only a few episodes, so a

@@ -30,7 +30,7 @@ pub use vector::{Batch, VecEnv};
 
 use crate::{Action, Agent};
 
-/// A call that an environment refuses. The environment is left as it was.
+/// The error for a call that an environment refuses. The call leaves the environment unchanged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]

@@ -14,7 +14,7 @@ pub struct MultiEnv<G: Game, M = Random> {
     episode: Episode<G::State>,
     /// The length of every step in ticks, or `None` if a step runs until one of the caller's agents is due.
     ticks: Option<u64>,
-    /// The engine jumps from event to event, so it can overshoot the end of a step of fixed length. This holds the
+    /// The game jumps from event to event, so it can overshoot the end of a step of fixed length. This holds the
     /// position before the jump, which the caller is shown until its clock catches up.
     earlier: Option<Position<G::State>>,
     due: Vec<Agent>,
@@ -149,7 +149,7 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
         }
     }
 
-    /// Runs one step of the engine.
+    /// Runs one `Game::step`. Minds choose for their own agents, and `chosen` chooses for the caller's.
     fn advance(&mut self, chosen: &mut dyn FnMut(Agent) -> Option<Action>) {
         let game = &self.game;
         self.episode.choose_all(game, |agent, position, rng| match &mut self.seats[agent] {
@@ -209,7 +209,7 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
         self.origin
     }
 
-    /// Where the episode stands.
+    /// The episode's current state, status and clock.
     pub fn position(&self) -> &Position<G::State> {
         self.earlier.as_ref().unwrap_or(self.episode.position())
     }

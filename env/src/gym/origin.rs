@@ -11,7 +11,7 @@ pub struct Origin {
     pub episode: u64,
 }
 
-/// The default comes just before the first episode of seed 0.
+/// The default is the episode before the first of seed 0, so that a first reset without a seed starts that one.
 impl Default for Origin {
     fn default() -> Self {
         Self { seed: 0, episode: u64::MAX }
@@ -34,7 +34,7 @@ impl Origin {
         Seed::new(self.seed).child(self.episode)
     }
 
-    /// Moves on from this episode to the first for which `start` says that the caller has a decision.
+    /// Calls `start` on this episode and the following ones, until it returns true because the caller has a decision.
     pub fn skip_empty(&mut self, mut start: impl FnMut(Self) -> bool) -> Result<(), GymError> {
         for _ in 0..Self::MOST_EMPTY_EPISODES {
             if start(*self) {

@@ -1,13 +1,13 @@
-//! Random play through the vector environment, which the benchmarks time. It is here, and not with them, so that it
-//! is optimised as a user's own loop would be.
+//! Random play through the vector environment, which the benchmarks time. The loop is in this crate rather than in the
+//! benchmarks, so that it is optimised as a user's own loop would be.
 
 use super::{GymError, VecEnv};
 use crate::{AnyGame, Game, Random, Seat, Seed, WithGame};
 
-/// Takes a number of steps.
+/// A function that steps every game the given number of times.
 type Steps = Box<dyn FnMut(usize) -> Result<(), GymError> + Send>;
 
-/// Starts `games` games, in which `caller` selects the seats that are stepped from outside, with random legal actions.
+/// Starts `games` games. The returned function steps them, with random legal actions for the seats that `caller` picks.
 pub fn random_play(
     game: &AnyGame,
     games: usize,

@@ -94,7 +94,7 @@ impl<G: Game, M: Mind> Env<G, M> {
         Ok(self.seating.step(&self.game, idle(self.role(), self.mask())))
     }
 
-    /// Where the episode stands.
+    /// The episode's current state, status and clock.
     pub fn position(&self) -> &Position<G::State> {
         self.seating.episode.position()
     }

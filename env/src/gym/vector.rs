@@ -31,8 +31,8 @@ pub struct Batch {
     pub final_observations: Array2<f32>,
 }
 
-/// Many copies of an [`Env`](super::Env), stepped together. A finished game starts its next episode
-/// in the same step. It runs on the calling thread; give each thread its own.
+/// Many copies of an [`Env`](super::Env), stepped together. A finished game starts its next episode in the same step.
+/// The games run on the calling thread, so to use several threads, give each its own `VecEnv`.
 #[derive(Clone)]
 pub struct VecEnv<G: Game, M> {
     game: G,
@@ -42,7 +42,7 @@ pub struct VecEnv<G: Game, M> {
 }
 
 impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
-    /// `count` games, each seated as in [`Env::new`](super::Env::new).
+    /// Makes `count` games. `seats` is as for [`Env::new`](super::Env::new), and each game gets a copy of the minds.
     pub fn new(game: G, seats: Vec<Option<M>>, count: usize) -> Result<Self, GymError> {
         let role = seats.iter().zip(&game.spec().agents).find(|(mind, _)| mind.is_none());
         let role = role.map_or(0, |(_, seat)| seat.role);
@@ -63,8 +63,8 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
         Ok(Self { game, blocks, batch, role })
     }
 
-    /// Sets the discount per tick and the shaping weight; see [`Ledger::new`](super::Ledger::new). By default rewards are neither
-    /// discounted nor shaped.
+    /// Sets the discount per tick and the shaping weight; see [`Ledger::new`](super::Ledger::new). By default rewards
+    /// are neither discounted nor shaped.
     #[must_use]
     pub fn with_rewards(mut self, discount: f64, shaping: f32) -> Self {
         self.blocks.iter_mut().for_each(|block| block.set_rewards(&self.game, discount, shaping));
@@ -89,7 +89,7 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
     }
 
     /// Like [`step`](Self::step), but writes the observations into the caller's array, row by row, and leaves
-    /// [`Batch::observations`] as it was. A learner can so fill its rollout's buffer without a copy.
+    /// [`Batch::observations`] unchanged. This lets a learner fill its rollout buffer without a copy.
     pub fn step_into(&mut self, actions: &[Action], observations: &mut [f32]) -> Result<&Batch, GymError> {
         expect_count("observation values", self.batch.observations.len(), observations.len())?;
         self.advance(actions, Some(observations))

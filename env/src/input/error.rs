@@ -67,7 +67,7 @@ pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRe
     unknown_among(what, name, &known.into_iter().map(|known| known.as_ref().to_owned()).collect::<Vec<_>>())
 }
 
-/// Whether `name` is so near to `known` that it was probably meant for it.
+/// Whether `name` is close enough to `known` to be a likely misspelling of it.
 #[doc(hidden)]
 #[must_use]
 pub fn is_misspelling(name: &str, known: &str) -> bool {
@@ -100,7 +100,7 @@ fn unknown_among(what: &str, name: &str, known: &[String]) -> InputError {
     };
     let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let mut message = format!("unknown {what} `{typed}`");
-    // Short words share letters by chance, as `damage` and `name` do.
+    // The threshold is high because short words share letters by chance, as `damage` and `name` do.
     let is_close =
         |known: &&String| likeness(known) > 1.35 || known.contains(&lower) || lower.contains(*known);
     let synonyms = SYNONYMS.iter().filter(|(theirs, _)| theirs.contains(&lower.as_str()));

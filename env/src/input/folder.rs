@@ -63,7 +63,7 @@ impl Folder {
         }
     }
 
-    /// Reads the file that `name` leads to from here.
+    /// Reads the file at the path `name`, relative to this folder, and adds it to the record.
     pub fn read(&self, name: &str) -> Result<Source> {
         let (key, path) = self.locate(name);
         let text = if self.record().sealed {
@@ -72,7 +72,7 @@ impl Folder {
         } else {
             read_text(&path)?
         };
-        // If a typed path bypassed the run's copy, other settings that name this file now read the typed path too.
+        // A path typed on a command line bypasses the run's copy. Redirect later reads too, so that all see one file.
         self.record().stand_ins.entry(key.clone()).and_modify(|copy| copy.clone_from(&path));
         if self.record().read.insert(key.clone(), text.clone()).is_some_and(|earlier| earlier != text) {
             return Err(InputError::new(format!("two different files are both named `{key}`; rename one")));
@@ -93,7 +93,7 @@ impl Folder {
             .and_then(|path| Source::open(&path).ok())
     }
 
-    /// Whether the file that `name` leads to from here has been read.
+    /// Whether the file at the path `name`, relative to this folder, has been read.
     #[must_use]
     #[doc(hidden)]
     pub fn has_read(&self, name: &str) -> bool {
@@ -147,7 +147,7 @@ impl Folder {
         !name.is_empty() && if record.sealed { record.read.contains_key(&key) } else { path.exists() }
     }
 
-    /// The path from the working directory that `name` leads to from here.
+    /// The path that [`read`](Self::read) would open for `name`.
     #[must_use]
     pub fn path(&self, name: &str) -> PathBuf {
         self.locate(name).1
@@ -183,7 +183,7 @@ impl Folder {
 
     /// The key of `name` in the record, and the path to read it from.
     fn locate(&self, name: &str) -> (String, PathBuf) {
-        // A stored key has forward slashes, so that a folder opens on every platform.
+        // Keys use forward slashes, so that a run saved on one platform opens on any other.
         let key = self.spelled.join(name).components().collect::<PathBuf>().display().to_string();
         let key = key.replace(std::path::MAIN_SEPARATOR, "/");
         let copy = self.record().stand_ins.get(&key).filter(|_| !self.typed).cloned();

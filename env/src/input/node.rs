@@ -93,7 +93,7 @@ impl Node {
         }
     }
 
-    /// The key that this value stands under.
+    /// This value's key in its table.
     #[must_use]
     pub fn key(&self) -> &str {
         &self.key
@@ -182,7 +182,7 @@ impl Node {
         found.ok_or_else(|| self.blame(unknown(what, name, known)))
     }
 
-    /// Reads a whole number in `range`. `1e6` counts as one.
+    /// Reads a whole number in `range`. A float with no fraction, such as `1e6`, is accepted too.
     pub fn whole<T: Copy + TryFrom<i128> + TryInto<i128>>(&self, range: RangeInclusive<T>) -> Result<T> {
         let number = match self.value {
             Value::Whole(number) => i128::from(number),

@@ -123,7 +123,7 @@ impl<S: Simd> Span<S> {
         values.store_slice(&mut column[self.first..][..S::i16s::LEN]);
     }
 
-    /// Stores the lower lanes' numbers, and then the upper ones'.
+    /// Stores a span's 32-bit values, which fill two registers: one for its lower lanes, and one for its upper lanes.
     #[inline(always)]
     pub fn store_wide(self, column: &mut Column<i32>, [lower, upper]: [S::i32s; 2]) {
         let (first, second) = column[self.first..][..S::i16s::LEN].split_at_mut(S::i32s::LEN);

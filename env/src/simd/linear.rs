@@ -33,7 +33,7 @@ impl Linear {
             && fearless_simd::dispatch!(columns.level, simd => width(simd) == 2 * Self::VALUES)
     }
 
-    /// The set of best legal actions in each lane, for columns that this form [`suits`](Self::suits).
+    /// The set of best legal actions in each lane. Call it only if [`suits`](Self::suits) is true for `columns`.
     #[must_use]
     pub fn best_actions(&self, columns: SenseColumns) -> Column {
         let mut ties = Column::default();
@@ -43,7 +43,7 @@ impl Linear {
         ties
     }
 
-    /// Registers must hold [`VALUES`](Self::VALUES) scores.
+    /// The best legal actions in one span. It requires a register that holds [`VALUES`](Self::VALUES) scores.
     #[inline(always)]
     fn best<S: Simd>(
         &self,
@@ -78,8 +78,7 @@ impl Linear {
             }
             let (legal, mut highest) = (half(span, legal, upper), splat(f32::NEG_INFINITY));
             for (action, score) in scores.iter_mut().enumerate() {
-                // Huge weights can overflow to infinity or NaN. Clamp those scores, so that some action is still the
-                // best.
+                // Huge weights can give scores of infinity or NaN. Clamping them ensures that some action is best.
                 *score = score.simd_lt(f32::MAX).select(*score, splat(f32::MAX));
                 highest = (legal & (1 << action)).simd_gt(0).select(highest.max(*score), highest);
             }

@@ -21,7 +21,7 @@ const VARIABLE: &str = "HEXGYM_SIMD";
 #[derive(Clone, Copy, Debug)]
 pub struct InstructionSet {
     name: &'static str,
-    /// `None` for the plain engine.
+    /// `None` for `OFF`, in which duels play one at a time.
     level: Option<Level>,
 }
 
@@ -30,7 +30,7 @@ thread_local! {
 }
 
 impl InstructionSet {
-    /// Duels play one at a time, and the rest uses only what every processor of its architecture has.
+    /// Switches the lane engine off, so duels play one at a time. Other code uses only the baseline instructions.
     pub const OFF: Self = Self { name: "off", level: None };
 
     /// The instruction sets that this processor supports, the fastest first.

@@ -38,14 +38,14 @@ impl Layout {
         Ok(Self { across, pushed, tile, pitch: (tile[across] + f64::from(side)) / 2.0, origin })
     }
 
-    /// A cell's line, and how many half cells along that line it is.
+    /// The index of a cell's line, and the cell's position along that line in half cells.
     fn in_halves(&self, cell: [i32; 2]) -> [i32; 2] {
         let line = cell[self.across];
         [line, 2 * cell[1 - self.across] + i32::from(line & 1 == self.pushed)]
     }
 
-    /// A cell's line and half cells on the board, whose lines are always rows. A map whose lines are columns is rotated
-    /// a quarter turn clockwise rather than transposed, so that it is not mirrored.
+    /// Like `in_halves`, but on the board, whose lines are always rows. A map whose lines are columns is rotated a
+    /// quarter turn clockwise rather than transposed, so that it is not mirrored.
     pub fn on_board(&self, cell: [i32; 2]) -> [i32; 2] {
         let [line, along] = self.in_halves(cell);
         [line, if self.across == 1 { along } else { -along }]
@@ -60,7 +60,7 @@ impl Layout {
         middle
     }
 
-    /// Half the pixels from a cell's middle to the next one's.
+    /// Half the distance, in pixels, between the middles of two neighbouring cells in a line.
     pub fn radius(&self) -> f64 {
         self.tile[1 - self.across] / 2.0
     }

@@ -46,7 +46,7 @@ impl<'a> Legend<'a> {
         Ok(legend)
     }
 
-    /// The last terrain of this name, so that a file's own hides a built-in one.
+    /// Finds a terrain by name. The last match wins, so that a file's own terrain hides a built-in one.
     fn find(&self, name: &str) -> Option<u8> {
         self.terrains
             .iter()
@@ -67,7 +67,7 @@ impl<'a> Legend<'a> {
         names.into_iter().flatten().flatten().map(String::as_str)
     }
 
-    /// A tile's terrain: from the legend, or else its property, or else a class or a colour that names one.
+    /// A tile's terrain. The legend decides first, then the tile's `terrain` property, and then its class or colour.
     pub fn terrain_of(&self, id: u32) -> Result<Option<u8>> {
         let listed =
             self.by_id.get(&id).or_else(|| self.names_of(id).find_map(|name| self.by_name.get(name)));

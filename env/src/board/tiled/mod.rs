@@ -23,7 +23,7 @@ use xml::Element;
 const MOST_LAYERS: usize = 64;
 const MOST_LISTED: usize = 40;
 const MOST_OBJECTS: usize = 1000;
-/// The most geometry tests for one map: the sum, over named objects, of their corners times the cells around them.
+/// The limit on point-in-shape work for one map. A named object costs its corners times the cells around it.
 const MOST_TESTS: usize = 50_000_000;
 
 /// What a Tiled map contains besides its terrain.
@@ -54,7 +54,7 @@ struct Frame {
     layout: Layout,
     /// The smallest column and row in the file, and then the largest.
     bounds: [[i32; 2]; 2],
-    /// The line and the half cell of the board's first cell.
+    /// The position of the board's first cell, in the coordinates of `Layout::on_board`.
     corner: [i32; 2],
     size: [usize; 2],
 }
@@ -178,7 +178,7 @@ impl Frame {
         let bounds = [i32::min, i32::max]
             .map(|outer| all().fold(some, |[x, y], at| [outer(x, at[0]), outer(y, at[1])]));
         let [[left, top], [right, bottom]] = bounds;
-        // Lines alternate between shifted and unshifted, so the first two are sampled as well as the last.
+        // Every other line is shifted, so finding the frame's edges needs the first two lines as well as the last.
         let edge = |first: i32, last: i32| [first, last.min(first + 1), last];
         let rim = edge(left, right).map(|x| edge(top, bottom).map(|y| layout.on_board([x, y])));
         let first_line = rim.as_flattened().iter().fold(i32::MAX, |least, [line, _]| least.min(*line));

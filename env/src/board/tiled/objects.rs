@@ -49,7 +49,7 @@ impl Object {
         let tile = parts.iter().find_map(|part| part.number::<u32>("gid").transpose()).transpose()?;
         let (picture, tile_class) = tile.map(|id| tilesets.as_object(id)).unzip();
         let [across, down] = picture.map_or([0.0; 2], |picture| picture.anchor);
-        // A tile with no size of its own has its picture's.
+        // A tile object that gives no size takes the size of its picture.
         let usual = picture.filter(|_| !own.is_version_1()).map_or([0.0; 2], |picture| picture.size);
         let side = |key, usual: f64| number(key).map(|side| if side == 0.0 { usual } else { side });
         let (width, height, offset) = (side("width", usual[0])?, side("height", usual[1])?, own.offset()?);

@@ -32,7 +32,7 @@ pub(super) struct Picture {
 }
 
 impl Tilesets {
-    /// Reads the tilesets of `owner`, which is a map or a template. Each of those numbers tiles by its own tilesets.
+    /// Reads the tilesets of `owner`, a map or a template. A template has its own tilesets, and so its own tile ids.
     pub fn read(owner: Element) -> Result<Self> {
         let mut all = Self::default();
         for link in owner.children("tileset") {

@@ -35,7 +35,7 @@ const VERSION: u32 = 1;
 pub struct Battle(Arc<Rules>);
 
 impl Battle {
-    /// The reason that no scenario accepts `body`, if there is one: it has an action with a name that battles
+    /// An error message if `body` cannot fight in any battle, because one of its actions has a name that battles
     /// reserve. A duel still accepts such a body.
     #[doc(hidden)]
     #[must_use]
@@ -50,8 +50,7 @@ impl Battle {
         Ok(Self(Arc::new(scenario::read(file)?)))
     }
 
-    /// Reads a scenario file with the optional rules in `options` switched on, as the name `hunt-1v1+influence`
-    /// asks.
+    /// Reads a scenario file, and switches on the optional rules in `options`, as for `hunt-1v1+influence`.
     pub(super) fn read_with(mut file: Node, options: &[&str]) -> Result<Self> {
         for option in options {
             if file.get(option).is_none_or(|key| !key.is_table()) {

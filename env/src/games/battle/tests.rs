@@ -9,7 +9,7 @@ use crate::games::{FILES, load};
 use crate::gym::Episode;
 use crate::{Rng, Seed};
 
-/// Calls `check` on states of every built-in scenario, and of a crowded lane, under random play.
+/// Calls `check` on the states that random play reaches in every built-in scenario and on a narrow, crowded map.
 fn at_random_states(mut check: impl FnMut(&Battle, &BattleState, &mut Rng)) {
     let mut rng = Seed::new(4).rng();
     let (folder, side) = (tempfile::tempdir().unwrap(), "members = [{ body = 'archer', count = 9 }]");
@@ -145,7 +145,7 @@ fn what_a_combatant_cannot_see_changes_nothing_that_it_receives_or_does() {
             rules.perceive_alone(&mut world, agent);
             let received = received(battle, &world, agent);
             rules.declare(&mut world, agent, received.1.pick(&mut Seed::new(choice).rng()));
-            // The fighter holds the time at which it next wakes.
+            // Comparing the fighters also checks that the action takes the same time in both worlds.
             (received, world.units[agent].fighter, world.units[agent].target)
         });
         assert_eq!(real, altered);

@@ -31,7 +31,7 @@ pub(super) fn state(role: &Role, bodies: [&Body; 2]) -> Vec<Axis> {
     };
     let skills = || bodies.into_iter().flat_map(|body| &body.skills);
 
-    // Fp matters for what it can pay for, so the edges are the costs of one action or of two in a row.
+    // What matters about fp is which actions it pays for, so the edges are the costs of one action or of two in a row.
     let costs: BTreeSet<u32> = skills().map(|skill| skill.cost).collect();
     let fp = |most| landmarks(costs.iter().flat_map(|a| costs.iter().map(move |b| a + b)).chain([1]), most);
     // The foe's remaining ticks matter for whether our action would finish before, with or after the foe's.

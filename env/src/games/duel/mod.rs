@@ -108,7 +108,7 @@ impl Duel {
         let names = Self::split(bodies, folder).ok_or_else(|| {
             InputError::new(format!("a duel takes two bodies, as in `duel:soldier,brute`, not `{bodies}`"))
         })?;
-        // This is only a warning. Unlike a scenario's folder, the working directory may hold unrelated files.
+        // A scenario rejects this ambiguity. A duel only warns, as the working directory may hold unrelated files.
         for ambiguity in names.iter().filter_map(|name| Body::ambiguity(name, folder)) {
             folder.warn(format!("the duel has the built-in body, but {ambiguity}"));
         }
@@ -130,8 +130,8 @@ impl Duel {
         Scene { figures: state.fighters.iter().map(Figure::of).collect(), ..Scene::default() }
     }
 
-    /// Advances the clock until a side must declare or the duel is over. It skips ticks in which nothing is due, and
-    /// every other tick consumes two random words.
+    /// Advances the clock until a side must declare or the duel is over. It skips the ticks in which nothing is due,
+    /// and each tick that it runs consumes two random words.
     #[inline(always)]
     fn run<C: Chance + ?Sized, S: Sink + ?Sized>(
         &self,
@@ -169,7 +169,7 @@ impl Duel {
         }
     }
 
-    /// Runs a tick in which only one side has something due, and says whether it killed the foe.
+    /// Runs a tick in which only one side's phase ends. Returns whether that side killed its foe.
     #[inline(always)]
     fn end_phase<C: Chance + ?Sized, S: Sink + ?Sized>(
         &self,
@@ -186,7 +186,7 @@ impl Duel {
         false
     }
 
-    /// Runs a tick in which both have something due: wind-ups in random order, then guards and stuns.
+    /// Runs a tick in which both phases end: wind-ups in random order, then guards and stuns. Returns whether one died.
     #[inline(always)]
     fn end_both_phases<C: Chance + ?Sized, S: Sink + ?Sized>(
         &self,

@@ -15,7 +15,7 @@ pub(super) fn describe(bodies: &[Body], actions: &[String]) -> Vec<Sense> {
     let longest =
         |body: &Body| body.skills.iter().map(|skill| skill.ticks.max(skill.attack.stun)).max().unwrap_or(0);
     let names = || SenseKind::Category(bodies.iter().map(|body| body.name.clone()).collect());
-    // No action's name can hold a bracket, so these two cannot clash with one.
+    // An action's name cannot contain brackets, so these two names cannot clash with one.
     let doings = ["(free)", "(stunned)"].map(str::to_owned).into_iter().chain(actions.iter().cloned());
     vec![
         Sense::new("hp", most(|body| body.hp), "own hit points"),
@@ -67,7 +67,7 @@ pub(super) fn derived(duel: &Duel, state: &DuelState, agent: Agent, sense: usize
     value as f32
 }
 
-/// Writes what [`Role::observe`](crate::Role::observe) would, without asking each sense for its kind.
+/// Writes the same values as [`Role::observe`](crate::Role::observe), but faster, because the layout is fixed here.
 #[inline]
 pub(super) fn observe(duel: &Duel, state: &DuelState, agent: Agent, observation: &mut [f32]) {
     let (plain, bodies) = (plain(state, agent), duel.spec.bodies.len());

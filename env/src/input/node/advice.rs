@@ -37,7 +37,7 @@ fn on_line(line: &str, message: &str) -> Option<String> {
     }
 }
 
-/// How to write `typed`, if it is a number in a form that TOML lacks, such as `70%`, `10k` or `10,000`.
+/// Advice on how to write `typed`, if it is a number in a form that TOML lacks, such as `70%`, `10k` or `10,000`.
 pub(super) fn on_number(typed: &str) -> Option<String> {
     let typed = typed.trim();
     let (digits, suffix) = typed.split_at(typed.rfind(|sign: char| sign.is_ascii_digit())? + 1);

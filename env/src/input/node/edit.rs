@@ -46,7 +46,7 @@ impl Node {
         Ok(parts)
     }
 
-    /// Puts `value` under the key with these parts, and makes the tables on the way to it.
+    /// Puts `value` under the dotted key that has these parts, and creates any missing tables along that path.
     #[doc(hidden)]
     pub fn put(&mut self, parts: &[impl AsRef<str>], value: Self) {
         let Some((part, rest)) = parts.split_first() else {

@@ -95,7 +95,7 @@ pub(crate) fn role(combatants: usize, most_hp: u32, widest: u32) -> Role {
 }
 
 impl Rules {
-    /// Reports the foes that a combatant tracks to its leader.
+    /// Reports the nearest foes that a combatant sees to its faction's leader.
     #[inline(always)]
     pub fn report(&self, state: &mut BattleState, agent: Agent) {
         let LeaderState { reports, last_report, .. } = &mut state.leaders[self.members[agent].faction];
@@ -132,7 +132,7 @@ impl Rules {
         squad.into_iter().for_each(|squad| self.brief(state, faction, squad));
     }
 
-    /// A squad's commander, or while it regroups its first member.
+    /// A squad's commander or, while the squad regroups without one, its first member.
     fn head(&self, state: &BattleState, squad: usize) -> Agent {
         state.squads[squad]
             .commander

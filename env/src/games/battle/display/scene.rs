@@ -73,7 +73,7 @@ impl<'a> Stage<'a> {
         })
     }
 
-    /// Why a battle that is over ended as it did, in words.
+    /// A sentence that explains why a finished battle ended.
     #[must_use]
     pub fn explain_end(self, state: &AnyState) -> String {
         let (rules, mut state) = (self.0, state.get::<BattleState>().clone());

@@ -27,7 +27,7 @@ pub(crate) struct BodyTables {
     ranges: Vec<(u8, Mask)>,
     /// A rest action that costs no fp, or `WAIT` if the body has none.
     pub rest: Action,
-    /// The indices of the gaits for its walk and its run.
+    /// The indices, in `Paths`, of the gaits for its walk and its run.
     pub gaits: [usize; 2],
     /// The longest range of its attacks, and of its heals.
     pub reach: u32,
@@ -98,7 +98,7 @@ impl BodyTables {
         }
     }
 
-    /// The actions that `fp` and `ammunition` pay for.
+    /// The actions that a combatant with this fp and ammunition can pay for. It cannot reload at full ammunition.
     #[inline(always)]
     pub fn payable(&self, fp: u32, ammunition: u32) -> Mask {
         let at = |table: &[Mask], points: u32| table[(points as usize).min(table.len() - 1)];

@@ -80,7 +80,7 @@ pub(crate) struct LeaderState {
     /// The largest of the other squads.
     pub other: Option<usize>,
     pub targets: [u16; TARGETS],
-    /// The front and the enemy's weak spot, where the orders that influence maps add send a squad.
+    /// The destinations of the two orders that influence maps add: the front, and the enemy's weak spot.
     pub places: [Cell; 2],
     /// The latest sighting of each foe that a member has reported, indexed by agent.
     pub reports: Vec<Report>,

@@ -45,7 +45,7 @@ impl Falloff {
             }
     }
 
-    /// The same for one distance.
+    /// Like `shares`, for a single distance.
     pub fn share(self, distance: usize) -> f32 {
         let simd = crate::simd::baseline();
         self.shares(simd, fearless_simd::f32x4::splat(simd, distance as f32))[0]
@@ -59,9 +59,9 @@ pub(crate) struct InfluenceMap {
     /// The axial coordinates `q` and `r` of the sources, in blocks of 16. An unknown source is placed far off the map,
     /// so that it is never in range.
     coordinates: Vec<[[i16; 16]; 2]>,
-    /// The reading in each known source's cell. Drawing the map computes these.
+    /// The reading in each known source's cell, as `Rules::redraw_maps` last computed it.
     pub readings: Vec<Reading>,
-    /// Whether `readings` is valid, which it is until a source changes.
+    /// Whether `readings` is up to date. Any change to a source clears this.
     pub is_drawn: bool,
     /// A buffer for sorting the known sources by place.
     pub order: Vec<u32>,
@@ -118,7 +118,7 @@ impl InfluenceMap {
         (self.sources[agent], self.is_drawn) = (source, false);
     }
 
-    /// The blocks of 16 sources.
+    /// The indices of the blocks of 16 sources, which `near` takes.
     #[inline(always)]
     pub fn blocks(&self) -> Range<usize> {
         0..self.coordinates.len()

@@ -49,7 +49,7 @@ pub(crate) enum Errand {
 pub(crate) struct FoodChain {
     /// One species for each body.
     pub species: Vec<Species>,
-    /// The ticks of hunger that a point of nourishment takes away.
+    /// How many ticks each point of nourishment that a creature eats postpones its starvation.
     pub meal: u32,
     /// For each faction, the ticks after which its dead respawn, or `None` if they do not.
     pub returns: Vec<Option<u32>>,
@@ -63,7 +63,7 @@ pub(crate) struct Species {
     /// One bit for each body, set if this species eats it.
     pub eats: u128,
     pub nourishment: u32,
-    /// The ticks from a full belly to death.
+    /// The ticks in which a fully fed creature starves to death, or `None` if it never starves.
     pub starves: Option<u32>,
     /// The fertile cells that it can enter.
     pub habitat: Vec<Cell>,
@@ -92,7 +92,7 @@ pub(crate) struct HomeGround {
     pub halves: [usize; 2],
     /// For each team, the total score of the food in the enemy's half.
     pub at_stake: Vec<u32>,
-    /// For each faction, its three patrol routes: past the enemy's food, along the ways into its half, and past its own food.
+    /// For each faction, three patrol routes: past the enemy's food, along its half's entrances, and past its own food.
     pub rounds: Vec<[Vec<Cell>; 3]>,
     /// The number of ticks for which a tagged combatant is stunned.
     pub penalty: u32,

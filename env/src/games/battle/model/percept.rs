@@ -1,4 +1,4 @@
-//! What a combatant has perceived, and the search for the nearest combatants that fills it.
+//! A combatant's percept (what it has seen), and the search for the nearest combatants that fills it in.
 
 use crate::Mask;
 use crate::board::Cell;
@@ -63,7 +63,7 @@ impl<S: Simd> Sightings<S> {
         (self.close >> 1) as u8 & 0x3F
     }
 
-    /// Whether looking further than `radius` would change nothing.
+    /// Whether a search out to `radius` is enough: it covers all of `sight`, or it has found the nearest four.
     #[inline(always)]
     pub fn is_complete(&self, radius: u32, sight: u32) -> bool {
         radius == sight || u32::from(Seen(self.lowest.to_array()[3]).distance()) <= radius

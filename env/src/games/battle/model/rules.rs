@@ -39,7 +39,7 @@ pub(crate) struct Rules {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
-    /// The last tick of an episode.
+    /// The time limit, which is the last tick of an episode.
     pub clock: u32,
     /// Whether the higher score wins when the clock runs out. Otherwise the episode is truncated there.
     pub clock_is_rule: bool,
@@ -49,13 +49,13 @@ pub(crate) struct Settings {
     pub only_elimination: bool,
     /// Whether damage depends on the hp that the target has left.
     pub health_bands: bool,
-    /// The number of ticks in which a leader gets one decision for each of its squads.
+    /// The ticks between a leader's decisions about the same squad. It decides for its squads in turn.
     pub order_period: u32,
     /// The number of ticks for which a squad has no commander after its commander dies or flees.
     pub regroup: u32,
 }
 
-/// A combatant as the scenario gives it.
+/// The fixed facts about one combatant. Its changing state is a `Unit`.
 #[derive(Debug)]
 pub(crate) struct Member {
     /// An index into the spec's bodies, and that body's tables.

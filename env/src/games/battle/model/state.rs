@@ -18,7 +18,7 @@ pub(crate) const CELLS_AT_ONCE: usize = 16;
 /// A battle in progress.
 #[derive(Clone, Debug, Default)]
 pub struct BattleState {
-    /// The instructions that play it, or `None` for the baseline.
+    /// The SIMD instruction set that the rules run on, or `None` for the baseline.
     pub(crate) level: Option<Level>,
     pub(crate) now: u32,
     pub(crate) units: Vec<Unit>,

@@ -1,5 +1,5 @@
-//! The food chain rule, from Sobrevivência. A creature's foes are the species that it eats, and its allies are its
-//! own species, whatever their factions.
+//! The food chain rule, modelled on the game Sobrevivência. A creature's foes are the species that it eats, and its
+//! allies are its own species, whatever their factions.
 
 use super::super::model::{
     BattleState, Creature, FLEE, FOES, FoodChain, NONE, Nearest, RETREAT, Rules, Sightings, Species,

@@ -13,7 +13,7 @@ use crate::{Agent, Axis, Event, Sense, SenseKind, Sink};
 /// The upper bound of the sense `border.ticks`.
 const FURTHEST_TICKS: u32 = 60;
 
-/// A patrol route: past the enemy's food, along the ways into the team's own half, or past its own food.
+/// A patrol route: past the enemy's food, along the entrances of the team's own half, or past its own food.
 #[derive(Clone, Copy)]
 enum Round {
     EnemyFood,

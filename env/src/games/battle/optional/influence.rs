@@ -1,4 +1,4 @@
-//! The senses and errands that influence maps add.
+//! The senses and the movement actions (errands) that influence maps add.
 
 use super::super::model::{BattleState, Errand, Influence, Reading, Rules};
 use super::{Put, describe_place};

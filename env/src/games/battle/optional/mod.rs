@@ -46,8 +46,8 @@ fn describe_place(name: &str, known: (&str, &str), far: u32) -> [Sense; 4] {
 }
 
 impl Optional {
-    /// Finishes the setup. Returns `self` (or `None` if no optional rule is on), the names of the added actions,
-    /// and the added senses.
+    /// Works out which actions and senses the rules that are on add. Returns `self` (or `None` if no rule is on), the
+    /// names of those actions, and those senses.
     pub fn described(mut self, far: u32) -> (Option<Box<Self>>, Vec<&'static str>, Vec<Sense>) {
         let is_on = |&(errand, _): &(Errand, &str)| match errand {
             Errand::Wander => self.chain.is_some(),
@@ -182,7 +182,7 @@ impl Rules {
         toward.map_or([0; 4], |[distance, ahead, right]| [1, distance, ahead, right])
     }
 
-    /// Resolves an errand into one of the six plain steps, or into a wait if there is no step to take.
+    /// Resolves an errand (an optional rule's movement action) into one of the six steps, or a wait if it has no step.
     #[inline(never)]
     pub fn run_errand(&self, state: &mut BattleState, agent: Agent, action: Action) -> Plan {
         let Some(optional) = &self.optional else { return STAND };

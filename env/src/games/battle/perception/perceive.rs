@@ -1,5 +1,5 @@
-//! What a combatant perceives when it is due to act. Its senses, its action mask and its actions learn of other
-//! combatants only through this, so nothing that is out of sight leaks into them.
+//! What a combatant perceives when it is due to act. Its senses, its action mask and its actions use only this percept
+//! to find other combatants, so that nothing out of sight leaks into them.
 
 use super::super::model::{ALLIES, BattleState, CELLS_AT_ONCE, NONE, Nearest, Objective, Rules, Sightings};
 use crate::board::paths::Goal;
@@ -169,8 +169,7 @@ impl Rules {
         [allies, foes]
     }
 
-    /// Visits every combatant within `radius` of `centre`, and perhaps some others, skipping the indices in
-    /// `passed`.
+    /// Visits every combatant within `radius` of `centre`, and perhaps others. It skips the agents in `passed`.
     #[inline(always)]
     fn around(
         &self,

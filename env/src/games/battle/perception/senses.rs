@@ -51,10 +51,10 @@ enum Bounds {
     PhaseTicks,
     Deadline,
     Score,
-    /// A distance within sight, or anywhere on the map.
+    /// A distance: `Sight` is at most the longest sight radius, and `Far` can cross the map.
     Sight,
     Far,
-    /// An offset of either sign, up to this many times such a distance.
+    /// A signed offset, bounded by the given multiple of `Sight` or of `Far`.
     WithinSight(u32),
     Anywhere(u32),
 }
@@ -350,7 +350,7 @@ impl Rules {
         value as f32
     }
 
-    /// The value of a category, or of a sense that effects or an optional rule add.
+    /// The value of a sense from `CATEGORIES` on: `order`, `body`, or one that effects or an optional rule add.
     fn later_sense(&self, state: &BattleState, agent: Agent, sense: usize) -> f32 {
         let (first, optional) = self.optional_senses(state, agent);
         match sense - CATEGORIES {

@@ -41,8 +41,8 @@ impl Rules {
         possible & payable | Mask::from_bits(((1 << aimed) - 1) << ATTACK_FOE)
     }
 
-    /// Starts a combatant's action. This changes only its own plans and reads nobody else's, so the order in which
-    /// agents declare does not matter.
+    /// Starts a combatant's action. This neither reads nor changes what any other combatant has declared, so the order
+    /// in which agents declare does not matter.
     #[inline(always)]
     pub fn declare(&self, state: &mut BattleState, agent: Agent, action: Action) {
         let (used, target) = self.plan(state, agent, action);
@@ -106,7 +106,7 @@ impl Rules {
         step.map_or(STAND, |cell| (action, cell))
     }
 
-    /// The tracked foe within `range` that has the least hp. Ties go to the nearest.
+    /// The foe with the least hp among those in the percept that are within `range`. Ties go to the nearest.
     #[inline]
     fn weakest_foe<'a>(&self, state: &'a BattleState, agent: Agent, range: u32) -> Option<&'a Seen> {
         let in_range =

@@ -41,7 +41,7 @@ impl Rules {
         }
     }
 
-    /// What effects add to the damage of a blow.
+    /// The damage that effects add to an attack: the attacker's attack bonus minus the target's armour bonus.
     #[inline]
     pub fn edge(state: &BattleState, attacker: Agent, target: Agent) -> i32 {
         let totals = |agent: Agent| state.afflictions[agent].totals(state.now);

@@ -26,7 +26,7 @@ impl Rules {
     }
 
     fn judge_objectives(&self, state: &mut BattleState) -> Option<Status> {
-        // One bit for each team: those that have met an objective, and those that still can.
+        // Each set has a bit for each team: `winners` have met an objective, and `hopeful` teams can still win.
         let (mut winners, mut hopeful) = (0u32, 0u32);
         for (index, (&Faction { team, .. }, objective)) in self.objectives().enumerate() {
             let lost = matches!(*objective, Objective::Escort { agent, .. } if !state.units[agent].on_board);
@@ -60,12 +60,11 @@ impl Rules {
         Some(status)
     }
 
-    /// Whether `team` has met `objective`, whose index in `held_since` is `index`. This also updates a `Hold`
-    /// timer.
+    /// Whether `team` has met `objective`. For a `Hold`, this also updates the timer `held_since[index]`.
     pub fn is_met(&self, state: &mut BattleState, index: usize, team: usize, objective: &Objective) -> bool {
         match *objective {
-            // `judge` decides these: the last team standing wins whatever its objectives, and a raid goes to the
-            // higher score.
+            // `judge_objectives` decides these two: the last team standing wins whatever its objectives, and a raid
+            // goes to the higher score.
             Objective::Eliminate | Objective::Raid { .. } => false,
             Objective::Hold { zone, ticks } => {
                 let inside = |team: usize| {

@@ -64,7 +64,7 @@ impl Rules {
         let sample =
             || faction.members.clone().step_by(faction.members.len().div_ceil(SAMPLED_MEMBERS).max(1));
         match objective {
-            // When the clock is a rule, the higher score wins at its end, whatever the objectives are.
+            // With `clock_is_rule`, the higher score wins at the time limit, so score counts as progress here too.
             Objective::Eliminate if self.settings.clock_is_rule => share(score, self.most_score),
             Objective::Eliminate | Objective::Raid { .. } => 0.0,
             Objective::Hold { zone, ticks } => {

@@ -10,8 +10,8 @@ use crate::{Action, Agent, Chance, Event, Sink, Status};
 use fearless_simd::{Level, Simd};
 
 impl Rules {
-    /// Declares the due agents' `actions` and runs ticks until someone must act. Without actions, it starts with
-    /// whoever is due at the start of the battle.
+    /// Declares the due agents' `actions`, and runs ticks until someone must act. A reset passes `None`, so that the
+    /// agents that are due at tick 0 perceive before any tick runs.
     pub fn run(
         &self,
         state: &mut BattleState,
@@ -322,7 +322,7 @@ impl Rules {
     }
 }
 
-/// The extra damage that a target takes in each health band: excited, agitated, normal, winded and dying.
+/// The extra damage that a target takes with `health_bands`. A healthy target takes more, and a dying one less.
 fn band_damage(hp_percent: u8) -> i32 {
     match hp_percent {
         100.. => 2,
@@ -333,7 +333,7 @@ fn band_damage(hp_percent: u8) -> i32 {
     }
 }
 
-/// A Fisher-Yates shuffle.
+/// A Fisher-Yates shuffle, so that actions which finish in the same tick apply in random order.
 #[inline]
 fn shuffle(items: &mut [u16], chance: &mut AnyChance) {
     for last in 1..items.len() {

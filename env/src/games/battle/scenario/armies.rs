@@ -31,7 +31,7 @@ const FACTION_KEYS: &[&str] = &[
 pub(super) struct Armies<'a> {
     pub armies: Vec<Army<'a>>,
     pub recruits: Vec<Recruit<'a>>,
-    /// The bodies that are used.
+    /// The distinct bodies that the combatants have.
     pub bodies: Vec<Body>,
     /// The scenario's own bodies, and those loaded so far, by the name that members use.
     known: BTreeMap<String, Body>,
@@ -162,7 +162,7 @@ impl<'a> Armies<'a> {
         Ok(())
     }
 
-    /// The index of the body that `node` names: the scenario's own, a built-in, or a file.
+    /// The index in `bodies` of the body that `node` names: one defined in the scenario, a built-in one, or a file.
     fn body(&mut self, node: &Node) -> Result<usize> {
         let name = node.text()?;
         if !self.known.contains_key(name) {

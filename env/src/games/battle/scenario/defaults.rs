@@ -41,7 +41,7 @@ pub(super) fn state(bodies: &[Body], factions: &[Faction]) -> Vec<Axis> {
     state
 }
 
-/// The edges may come in any order, and more than once.
+/// An axis with these bin edges, which may be unsorted and may repeat.
 fn axis<const N: usize>(sense: &str, edges: [u32; N]) -> Axis {
     Axis::edges(sense, BTreeSet::from(edges).into_iter().map(|edge| edge as f32))
 }

@@ -1,4 +1,4 @@
-//! A faction's `home` key, which switches on the rule of home ground.
+//! Reads the factions' `home` keys, which switch on the home-ground rule.
 
 use super::super::model::{Faction, HomeGround};
 use super::MOST_TICKS;

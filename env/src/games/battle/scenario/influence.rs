@@ -6,7 +6,7 @@ use super::armies::Armies;
 use crate::board::Map;
 use crate::input::{Node, Result};
 
-/// The limit on combatants. With a low threshold each of them reaches all others, which takes quadratic time.
+/// The limit on combatants. With a low threshold each one influences every other's cell, which takes quadratic time.
 const MOST_COMBATANTS: usize = 2000;
 
 const FALLOFFS: [(&str, Falloff); 3] =

@@ -1,4 +1,4 @@
-//! Zones, items, and the places that a scenario implies.
+//! Reads zones and items, and derives a faction's default facing, its default post and its patrol route.
 
 use super::super::model::{Item, Start, Zone};
 use super::{fresh_name, tables};
@@ -43,7 +43,7 @@ impl Places {
         Ok(Self { zones, items })
     }
 
-    /// Adds a zone unless one has that name already. Returns whether the zone now exists, which it does not if
+    /// Adds a zone, unless one already has that name. Returns false if the zone is needed but cannot be added, because
     /// nobody can enter any of `cells`.
     pub fn add_unless_named(&mut self, name: &str, cells: Vec<Cell>, board: &Board) -> bool {
         self.zones.iter().any(|zone| zone.name == name)
@@ -74,7 +74,7 @@ impl Places {
     }
 }
 
-/// A zone is a list of cells, or a rectangle of columns and rows.
+/// Reads a zone, which is written as a list of cells or as a rectangle of columns and rows.
 fn read_zone(zone: &Node, board: &Board) -> Result<Zone> {
     let cells: Vec<Cell> = if zone.is_table() {
         zone.only(&["x", "y"])?;
@@ -142,7 +142,7 @@ impl Mean {
     }
 }
 
-/// The one of `cells` that is nearest their middle.
+/// The cell of `cells` that is nearest their mean position.
 pub(super) fn middle(board: &Board, cells: &[Cell], facing: usize) -> Cell {
     Mean::of(board, cells.iter().copied())
         .nearest(board, cells.iter().copied(), facing)

@@ -28,7 +28,7 @@ impl<'a> LaneDecisions<'a> {
         self.lanes
     }
 
-    /// The instructions that the lanes run on.
+    /// The SIMD instruction set that the lanes run on.
     #[inline(always)]
     #[must_use]
     pub fn level(&self) -> fearless_simd::Level {

@@ -29,7 +29,7 @@ use random::Generators;
 use std::hint::select_unpredictable;
 use tables::{FIRST_ACTION, FREE, STUNNED};
 
-/// Fewer duels than this are quicker one at a time.
+/// With fewer duels than this, the plain engine is faster.
 const FEWEST: usize = 4;
 
 /// Up to `LANES` duels in progress. Every method that takes a game must be given the one that this was made for.
@@ -40,8 +40,8 @@ pub(crate) struct Lanes {
     running: u64,
     /// The lanes where each side must declare.
     due: [u64; 2],
-    /// Whether a lane holds the plain engine's state even after a death, which costs a little time. Otherwise only
-    /// its hit points and its clock are then valid.
+    /// Whether a lane's whole state stays valid after a death, which costs a little time. If this is false, only the
+    /// hit points and the clock of such a lane are valid.
     pub keeps_last_states: bool,
     columns: Columns,
 }
@@ -132,7 +132,7 @@ impl Lanes {
         &self.columns.fighters[agent & 1].legal
     }
 
-    /// Copies a lane into `position`. See also `keeps_last_states`.
+    /// Copies a lane into `position`. After a death, the copy is complete only if `keeps_last_states` is set.
     #[inline(always)]
     pub fn unload<G: Game>(&self, game: &G, lane: usize, position: &mut Position<G::State>) {
         let lane = lane % LANES;
@@ -214,7 +214,7 @@ impl Lanes {
         }
     }
 
-    /// Has `mind` choose for `agent` in those of the lanes `among` where it is due.
+    /// Asks `mind` for `agent`'s action in each lane of `among` where that agent is due.
     #[inline(always)]
     pub fn ask<G: Game>(&mut self, game: &G, agent: Agent, among: u64, mind: &mut impl Mind) {
         if let Some(mut decisions) = self.decisions(game, agent, among) {

@@ -15,7 +15,7 @@ const HALF: usize = 16;
 pub(crate) struct Observer {
     agent: Agent,
     width: usize,
-    /// For each thing that the foe can do, the first and the last `HALF` values of an observation in which it does that.
+    /// For each value of the sense `foe.action`, the first and the last `HALF` values of an observation with it.
     templates: [[[f32; HALF]; 2]; 16],
 }
 
@@ -34,7 +34,7 @@ impl Observer {
         Self { agent, width, templates }
     }
 
-    /// Writes a row of `observations` for each of the first lanes.
+    /// Writes lane `i`'s observation into row `i` of `observations`, for as many rows as it has.
     #[inline]
     pub fn write<G: Game>(&self, game: &G, lanes: &Lanes, observations: &mut [f32]) {
         let (duel, sides) = (duel(game), [self.agent & 1, !self.agent & 1]);
@@ -85,7 +85,7 @@ impl Observer {
     }
 }
 
-/// For each of the four lanes from `first` on, its value in each of the four columns.
+/// Transposes a 4 × 4 block: vector `i` of the result holds the four columns' values in lane `first + i`.
 #[inline(always)]
 fn transposed<S: Simd>(simd: S, [a, b, c, d]: &[Column<f32>; 4], first: usize) -> [f32x4<S>; 4] {
     let (low_ac, high_ac) = four(simd, a, first).interleave(four(simd, c, first));

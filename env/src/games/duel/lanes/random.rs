@@ -98,7 +98,7 @@ impl<S: Simd> Halves<S> {
     fn dice(self) -> [S::i32s; 3] {
         const FACES: u32 = (1 << 21) - 1;
         let [first, second, third] = [self.low, self.low >> 21 | self.high << 11, self.high >> 10];
-        // 10,000 is 625 × 2⁴, and the smaller factor keeps the product within a lane.
+        // Scaling by 10,000 would overflow 32 bits. It is 625 × 2⁴, so this multiplies by 625 and shifts 4 bits less.
         [
             (((first & FACES) * 625) >> 17).bitcast(),
             (((second & FACES) * 100) >> 21).bitcast(),
@@ -150,7 +150,7 @@ impl<S: Simd> Words<S> {
     /// A uniform choice from each lane's set of actions, which must fit in the lowest `NIBBLES` nibbles.
     #[inline(always)]
     pub fn pick<const NIBBLES: usize>(self, span: Span<S>, sets: S::i16s) -> S::i16s {
-        // Each nibble, and how many members lie below it.
+        // `parts` holds each nibble of the set, with the number of set bits in the nibbles below it.
         let (mut parts, mut count) = ([(sets, sets); NIBBLES], span.splat(0));
         for (shift, part) in (0u32..).step_by(4).zip(&mut parts) {
             *part = (sets >> shift & 15, count);

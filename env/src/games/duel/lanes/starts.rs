@@ -13,7 +13,7 @@ pub(crate) struct Starts {
     schedule: Schedule,
     /// The indices of the episodes that have not started.
     waiting: Range<u64>,
-    /// The place of the next episode in the batch.
+    /// How many episodes have started. Modulo `LANES`, it is the next episode's index in the batch.
     place: usize,
     chance: Generators,
     choices: Generators,

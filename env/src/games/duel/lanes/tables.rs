@@ -37,8 +37,8 @@ pub(in super::super) struct Tables {
     pub(super) stun: Table,
     pub(super) rest: Table,
     pub(super) heal: Table,
-    /// The fighter's exposure, which is 100 minus its evasion. The first part is the exposure when it is free. XORing
-    /// that with the table's entry gives the exposure for whatever it is doing, and keeps the entry at [`FREE`] 0.
+    /// The fighter's exposure (100 minus its evasion), as the value when it is free and a table to XOR that value with.
+    /// The table is stored in this way so that its entry at [`FREE`] is 0.
     pub(super) exposure: (i16, Table),
     pub(super) block: Table,
     pub(super) absorb: Table,

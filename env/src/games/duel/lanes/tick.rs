@@ -25,8 +25,8 @@ struct LaneAction<S: Simd> {
     heal: S::i16s,
 }
 
-/// Steps the live lanes. Returns the lanes of the span where each side is free, and the lanes whose episodes ended.
-/// Without `WHOLE`, it leaves out healing and the phase in which a fighter dies.
+/// Steps the live lanes. Returns the lanes where each side is free, and the lanes whose episodes ended. If `WHOLE` is
+/// false, it saves time by ignoring heals and by leaving a dead fighter's state inexact, apart from its hp.
 #[inline(always)]
 pub(super) fn step<S: Simd, const WHOLE: bool>(
     span: Span<S>,
@@ -128,8 +128,7 @@ impl<S: Simd> LaneAction<S> {
     }
 }
 
-/// The fighter after its `own` action and the foe's action, which it `suffers`. Its own comes first where `leads` is
-/// set.
+/// The fighter after its `own` action and the foe's action `suffers`. Its own comes first where `leads` is set.
 #[inline(always)]
 fn settle<S: Simd, const WHOLE: bool>(
     span: Span<S>,
