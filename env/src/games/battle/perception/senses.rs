@@ -51,10 +51,10 @@ enum Bounds {
     PhaseTicks,
     Deadline,
     Score,
-    /// A distance within sight, or anywhere on the map.
+    /// A distance: `Sight` is at most the longest sight radius, and `Far` can cross the map.
     Sight,
     Far,
-    /// An offset of either sign, up to this many times such a distance.
+    /// A signed offset, bounded by the given multiple of `Sight` or of `Far`.
     WithinSight(u32),
     Anywhere(u32),
 }
