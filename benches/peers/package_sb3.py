@@ -1,4 +1,4 @@
-"""Seconds until sb3-contrib's MaskablePPO beats `veteran` in a battle, through hexgym's adapter.
+"""CPU seconds until sb3-contrib's MaskablePPO beats `veteran` in a battle, through hexgym's adapter.
 
 usage: package_sb3.py GAME WIN_SHARE TEST_EPISODES DECISIONS_TO_A_TEST
 """
@@ -16,7 +16,7 @@ import hexgym
 from hexgym.sb3 import VecEnv
 
 GAME, WIN_SHARE, TEST_EPISODES, DECISIONS = sys.argv[1], float(sys.argv[2]), *map(int, sys.argv[3:])
-MOST_SECONDS = 900
+MOST_SECONDS = 600
 
 torch.set_num_threads(1)
 # Like our own trainer, it learns from shaped rewards and standardised observations.
@@ -54,9 +54,9 @@ def win_share(seed: int) -> float:
 
 seconds, share = 0.0, 0.0
 while share < WIN_SHARE and seconds < MOST_SECONDS:
-    started = time.perf_counter()
+    started = time.process_time()
     model.learn(DECISIONS, reset_num_timesteps=False)
-    seconds += time.perf_counter() - started
+    seconds += time.process_time() - started
     share = win_share(model.num_timesteps)
     print(
         json.dumps(

@@ -14,7 +14,7 @@ const WIN_SHARE: f64 = 0.9;
 const TEST_EPISODES: u64 = 500;
 /// Both sides are tested after each this many decisions.
 const DECISIONS_TO_A_TEST: u64 = 65_536;
-/// The budget of `ppo-3v3`, over which our default schedules run.
+/// The budget over which our default schedules run.
 const EPISODES: u64 = 40_000;
 
 /// The seconds and the decisions that `ppo` takes with these settings, or `None` if its budget runs out first.

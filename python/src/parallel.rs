@@ -247,10 +247,9 @@ impl Parallel {
     }
 
     fn __setstate__(&mut self, state: Pickled) -> PyResult<()> {
-        let (Some(History { origin, taken, old_turns }), steps, running, draws) = state else {
-            return Ok(());
-        };
+        let (history, steps, running, draws) = state;
         self.draws = draws;
+        let Some(History { origin, taken, old_turns }) = history else { return Ok(()) };
         let players = self.players.clone();
         let setup = players.setup.get();
         with_minds(|| {

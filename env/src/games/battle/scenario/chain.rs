@@ -92,7 +92,7 @@ pub(super) fn read(
                 .bodies
                 .iter()
                 .enumerate()
-                .map(|(body_tables, other)| u128::from(eaten(other)) << body_tables)
+                .map(|(body, other)| u128::from(eaten(other)) << body)
                 .sum(),
             nourishment: entry.read_or("nourishment", 1, |node| node.whole(0..=MOST_NOURISHMENT))?,
             starves: entry.get("starves").map(|node| node.whole(1..=MOST_TICKS)).transpose()?,
