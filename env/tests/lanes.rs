@@ -132,7 +132,7 @@ fn any_body() -> impl Strategy<Value = Body> {
 }
 
 /// All that a vector environment writes in some steps of random play.
-fn batches<G: Game>(game: G, learner: Agent, count: usize) -> Vec<Vec<f32>> {
+fn batches<G: Game + Clone>(game: G, learner: Agent, count: usize) -> Vec<Vec<f32>> {
     let seats = (0..2).map(|agent| (agent != learner).then_some(Random)).collect();
     let (mut env, mut rng) =
         (VecEnv::new(game, seats, count).unwrap().with_rewards(0.99, 0.5), Seed::new(0).rng());
