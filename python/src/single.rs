@@ -13,7 +13,8 @@ use pyo3::types::PyDict;
 #[pyclass(module = "hexgym._native")]
 pub struct Single {
     setup: Py<Setup>,
-    games: Games,
+    /// It is boxed because Python does not align its objects as vector columns need.
+    games: Box<Games>,
 }
 
 /// The observation, the reward, terminated, truncated, and the info.
@@ -23,7 +24,7 @@ type Report<'py> = (Bound<'py, PyArray1<f32>>, f32, bool, bool, Bound<'py, PyDic
 impl Single {
     #[new]
     fn new(setup: Py<Setup>) -> PyResult<Self> {
-        Ok(Self { games: Games::new(setup.get(), 1)?.remove(0), setup })
+        Ok(Self { games: Box::new(Games::new(setup.get(), 1)?.remove(0)), setup })
     }
 
     fn reset<'py>(&mut self, py: Python<'py>, seed: Option<u64>) -> PyResult<Report<'py>> {
