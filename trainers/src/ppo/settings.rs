@@ -90,7 +90,7 @@ settings! {
             by |node| node.whole(1..=MOST_BATCH) => format!("a whole number from {LEAST_BATCH} to {MOST_BATCH}");
         /// about how many decisions make one gradient step
         minibatch: usize = batch.min(if run.taught { 512 } else { 1024 })
-            => "1024, or 512 with many agents and a teacher",
+            => "1024, or 512 with many agents and a teacher; at most `batch`",
             by |node| node.whole(1..=batch) => "a whole number from 1 to `batch`";
         /// how many times a round's decisions are learned from
         epochs: usize = if run.taught { 1 } else { 2 } => "2, or 1 with many agents and a teacher", in 1..=1000;
