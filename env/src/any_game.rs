@@ -1,6 +1,6 @@
 //! A game chosen at run time.
 
-use crate::{Action, Agent, Chance, Game, Mask, Outcome, Sink, Spec, Turn};
+use crate::{Action, Agent, Chance, Game, Mask, Outcome, Sink, Spec, Turn, View};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -222,6 +222,7 @@ erase! {
     fn health(agent: Agent) -> f32;
     fn potential(faction: usize) -> f32;
     fn global_state(faction: usize, values: &mut [f32]) -> ();
+    fn view_in_part(agent: Agent, visit: &mut dyn FnMut(usize, &dyn View)) -> ();
     fn draw() -> String;
     fn key() -> Option<u128>;
 }

@@ -181,7 +181,8 @@ pub trait Game: Send + Sync + 'static {
         self.rewards(state).get(faction).map_or(Outcome::Draw, |&reward| Outcome::of(reward))
     }
 
-    /// Whether `agent` is in play: false for the dead, even those that will come back.
+    /// Whether `agent` is in play: false for the dead, even those that will come back, and for one that this episode
+    /// leaves out.
     #[inline]
     fn active(&self, _state: &Self::State, _agent: Agent) -> bool {
         true
@@ -225,6 +226,10 @@ pub trait Game: Send + Sync + 'static {
         String::new()
     }
 
+    /// See [`View::in_part`].
+    #[doc(hidden)]
+    fn view_in_part(&self, _state: &Self::State, _agent: Agent, _visit: &mut dyn FnMut(usize, &dyn View)) {}
+
     /// The senses and legal actions of `agent`, in the form that minds take.
     #[inline]
     fn view<'a>(&'a self, state: &'a Self::State, agent: Agent) -> impl View + 'a {
@@ -252,5 +257,9 @@ impl<G: Game + ?Sized> View for AgentView<'_, G> {
     #[inline(always)]
     fn senses(&self, senses: &[usize], values: &mut [f32]) {
         self.game.senses(self.state, self.agent, senses, values);
+    }
+
+    fn in_part(&self, visit: &mut dyn FnMut(usize, &dyn View)) {
+        self.game.view_in_part(self.state, self.agent, visit);
     }
 }

@@ -20,6 +20,7 @@ pub mod simd;
 mod any_game;
 mod briefing;
 mod episode;
+mod forms;
 mod game;
 mod mind;
 mod spec;

@@ -3,6 +3,8 @@
 use crate::board::KnownMap;
 use crate::briefing::Briefing;
 use crate::combat::Body;
+use crate::forms::Part;
+use crate::indices::index_in;
 use crate::{Action, Agent, Mask};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -37,6 +39,11 @@ pub struct Spec {
     /// What combatants are told before a battle. Other games have none.
     #[doc(hidden)]
     pub briefing: Option<Arc<Briefing>>,
+    /// For each body, what [`with_body`](Self::with_body) returns. It is empty unless some seat's body is drawn.
+    pub(crate) embodied: Arc<[Spec]>,
+    /// In a mixture of games, each of those games.
+    #[doc(hidden)]
+    pub parts: Arc<[Part]>,
 }
 
 impl Spec {
@@ -57,6 +64,8 @@ impl Spec {
             last_tick: None,
             known_map: None,
             briefing: None,
+            embodied: Arc::default(),
+            parts: Arc::default(),
         }
     }
 
@@ -90,15 +99,32 @@ pub struct Seat {
     pub role: usize,
     /// The role's actions that can ever be legal for this agent.
     pub offered: Mask,
-    /// Index into [`Spec::bodies`].
+    /// Index into [`Spec::bodies`], if the agent has a body and it is the same in every episode.
     pub body: Option<usize>,
+    /// If the agent's body is drawn for each episode, the bodies that it is drawn from, as rising indices into
+    /// [`Spec::bodies`]. The sense `body` tells which one it has.
+    pub drawn: Vec<usize>,
 }
 
 impl Seat {
     /// An agent with no body.
     #[must_use]
     pub fn new(name: &str, faction: usize, role: usize, offered: Mask) -> Self {
-        Self { name: name.to_owned(), faction, role, offered, body: None }
+        Self { name: name.to_owned(), faction, role, offered, body: None, drawn: Vec::new() }
+    }
+
+    /// Every body that the agent can have, as indices into [`Spec::bodies`].
+    #[must_use]
+    pub fn bodies(&self) -> &[usize] {
+        if self.drawn.is_empty() { self.body.as_slice() } else { &self.drawn }
+    }
+
+    /// This seat with one of `bodies` in each episode. They must be distinct and rising.
+    pub(crate) fn with_bodies(self, bodies: Vec<usize>) -> Self {
+        match bodies[..] {
+            [] | [_] => Self { body: bodies.first().copied(), ..self },
+            _ => Self { drawn: bodies, ..self },
+        }
     }
 }
 
@@ -250,6 +276,23 @@ impl Sense {
             }
         };
         Axis { sense: self.name.clone(), bins }
+    }
+
+    /// Makes room for the values of `other`, which is the same sense in another game or on another map.
+    pub(crate) fn widen(&mut self, other: &Self) {
+        match (&mut self.kind, &other.kind) {
+            (SenseKind::Category(own), SenseKind::Category(names)) => {
+                names.iter().for_each(|name| _ = index_in(own, name.clone()));
+            }
+            (SenseKind::Whole(least, most), SenseKind::Whole(low, high)) => {
+                (*least, *most) = (*low.min(least), *high.max(most));
+            }
+            (own, kind) if own == kind => {}
+            _ => {
+                let [(least, most), (low, high)] = [self.bounds(), other.bounds()];
+                self.kind = SenseKind::Real(least.min(low), most.max(high));
+            }
+        }
     }
 
     #[inline]

@@ -16,6 +16,10 @@ pub trait View {
     fn senses(&self, senses: &[usize], values: &mut [f32]) {
         values.iter_mut().zip(senses).for_each(|(value, &sense)| *value = self.sense(sense));
     }
+
+    /// In a mixture of games, calls `visit` with the index of this episode's game, and the view in that game's own terms.
+    #[doc(hidden)]
+    fn in_part(&self, _visit: &mut dyn FnMut(usize, &dyn View)) {}
 }
 
 /// A batch of up to 64 decisions that one mind makes together, each in a numbered row. The rows are either agents of

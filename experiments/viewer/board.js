@@ -135,7 +135,7 @@ export class Board {
     Object.assign(pen, { lineCap: "round", lineJoin: "round", textAlign: "center", textBaseline: "middle" });
     if (moment.influence) this.drawInfluence(moment);
     this.drawGround(moment);
-    const shown = [...frame.figures.keys()].filter((agent) => view.showsAgent(agent));
+    const shown = [...frame.figures.keys()].filter((agent) => !this.film.agents[agent].absent && view.showsAgent(agent));
     const living = shown.filter((agent) => frame.figures[agent].present);
     shown.filter((agent) => frame.figures[agent].hp === 0).forEach((agent) => this.drawFallen(agent, frame));
     frame.things.filter(({ place }) => view.showsPlace(place)).forEach(({ place, flag }) => this.drawThing(middle(place), flag));

@@ -95,8 +95,9 @@ function nextFog() {
 
 /** Selects the next combatant in the roster, or the one before. */
 function selectAlong(places) {
-  const count = film.agents.length;
-  change({ selected: { agent: ((state.selected?.agent ?? (places > 0 ? -1 : 0)) + places + count) % count } });
+  const roster = [...film.agents.keys()].filter((agent) => !film.agents[agent].absent);
+  const place = Math.max(roster.indexOf(state.selected?.agent), places > 0 ? -1 : 0);
+  change({ selected: { agent: roster[(place + places + roster.length) % roster.length] } });
 }
 
 function pan(pixels) {

@@ -14,7 +14,7 @@ export class Panels {
     this.standings = film.factions.map(() => make("span", { className: "faint" }));
     this.aims = film.factions.map(() => make("p", { className: "faint aims" }));
     const sections = film.factions.map(({ name, colour }, faction) => {
-      const own = [...film.agents.keys()].filter((agent) => film.agents[agent].faction === faction);
+      const own = [...film.agents.keys()].filter((agent) => film.agents[agent].faction === faction && !film.agents[agent].absent);
       const many = own.length > MOST_NAMED;
       for (const agent of own) {
         const { name: whole, body, number } = film.agents[agent];

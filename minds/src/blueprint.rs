@@ -28,6 +28,12 @@ pub trait Blueprint: Send + Sync {
         Ok(None)
     }
 
+    /// Whether what [`bind`](Self::bind) returns may depend on the agent's name.
+    #[doc(hidden)]
+    fn names_agents(&self) -> bool {
+        false
+    }
+
     /// The names of the actions that this mind was trained with or told to prefer.
     fn actions(&self) -> &[String] {
         &[]
@@ -114,8 +120,9 @@ pub fn bind_all(
 ) -> Result<Vec<AnyMind>> {
     let mut bound = BTreeMap::new();
     let bind = |agent: Agent| {
-        let (seat, blueprint) = (&spec.agents[agent], blueprint.delegate(spec, agent)?.unwrap_or(blueprint));
-        Ok(match bound.entry((std::ptr::from_ref(blueprint).addr(), seat.faction, seat.role, seat.body)) {
+        let blueprint = blueprint.delegate(spec, agent)?.unwrap_or(blueprint);
+        let named = blueprint.names_agents().then_some(agent);
+        Ok(match bound.entry((std::ptr::from_ref(blueprint).addr(), spec.kind_of(agent), named)) {
             Entry::Occupied(known) => AnyMind::clone(known.get()),
             Entry::Vacant(place) => place.insert(blueprint.bind(spec, agent)?).clone(),
         })

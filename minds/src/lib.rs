@@ -20,6 +20,7 @@ mod counted;
 mod fallback;
 mod fault;
 mod file;
+mod forms;
 mod lookup;
 mod missing;
 mod network;
@@ -43,6 +44,8 @@ pub use counted::Counted;
 pub use fallback::Fallback;
 #[doc(hidden)]
 pub use fault::Fault;
+#[doc(hidden)]
+pub use forms::ByBody;
 #[doc(hidden)]
 pub use network::{Activations, Perceptron, matrix};
 pub use network::{Network, Overriding};

@@ -7,10 +7,16 @@ from hexgym._commands import games
 
 def register_built_in_games() -> None:
     for game in games():
-        words = game.split(":")[0].split("-")
-        gymnasium.register(
-            f"hexgym/{''.join(word.capitalize() for word in words)}-v0",
-            entry_point="hexgym:Env",
-            vector_entry_point="hexgym:VectorEnv",
-            kwargs={"game": game},
-        )
+        _register(game)
+        if game.startswith("arena-"):
+            _register(f"{game}+test")
+
+
+def _register(game: str) -> None:
+    words = game.split(":")[0].replace("+", "-").split("-")
+    gymnasium.register(
+        f"hexgym/{''.join(word.capitalize() for word in words)}-v0",
+        entry_point="hexgym:Env",
+        vector_entry_point="hexgym:VectorEnv",
+        kwargs={"game": game},
+    )

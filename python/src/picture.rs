@@ -31,7 +31,8 @@ impl Shown<'_> {
                 PyArray1::from_vec(py, values).into_any()
             }
             "rgb_array" => {
-                let Canvas(pixels) = Stage::of(game).map_or_else(|| self.text(), |stage| self.board(stage));
+                let Canvas(pixels) =
+                    Stage::of(game, self.state).map_or_else(|| self.text(), |stage| self.board(stage));
                 PyArray3::from_owned_array(py, pixels).into_any()
             }
             _ => PyString::new(py, &game.draw(self.state)).into_any(),
@@ -58,9 +59,10 @@ impl Shown<'_> {
             let (radius, colour) = if thing.flag { (0.35, INK) } else { (0.2, FP) };
             canvas.shape(middle(thing.place), size, colour, |[x, y]| x.abs() + y.abs() < radius * size);
         }
-        for (figure, seat) in scene.figures.iter().zip(&spec.agents).filter(|(figure, _)| figure.present) {
-            let (Some([x, y]), Some(body)) = (figure.place.map(middle), seat.body) else { continue };
-            canvas.shape([x, y], size, colours[seat.faction], |[x, y]| x.hypot(y) < 0.33 * size);
+        for (agent, figure) in scene.figures.iter().enumerate().filter(|(_, figure)| figure.present) {
+            let (Some([x, y]), Some(body)) = (figure.place.map(middle), stage.body(agent)) else { continue };
+            canvas
+                .shape([x, y], size, colours[spec.agents[agent].faction], |[x, y]| x.hypot(y) < 0.33 * size);
             let share = figure.hp as f32 / spec.bodies[body].hp as f32;
             canvas.bar([x - 0.35 * size, y + 0.3 * size], [0.7 * size, 0.12 * size], share, HP);
         }

@@ -2,7 +2,7 @@
 
 use crate::Pool;
 use hexgym_env::input::{InputError, Result};
-use hexgym_env::{Agent, AnyGame, Axis, Game};
+use hexgym_env::{Agent, AnyGame, Axis, Game, Spec};
 use hexgym_minds::{AnyMind, Blueprint, Minds, bind_all};
 use std::sync::Arc;
 
@@ -100,8 +100,14 @@ impl Task {
 
     /// One mind for each agent of `seating`, with `mind` in every seat that learns.
     pub fn lineup(&self, seating: &[Player], mind: &dyn Blueprint) -> Result<Vec<AnyMind>> {
+        Self::lineup_in(self.game.spec(), seating, mind)
+    }
+
+    /// Like [`lineup`](Self::lineup), for a seating of another game.
+    #[doc(hidden)]
+    pub fn lineup_in(spec: &Spec, seating: &[Player], mind: &dyn Blueprint) -> Result<Vec<AnyMind>> {
         let learners = (0..seating.len()).filter(|&agent| seating[agent].fixed().is_none());
-        let mut frozen = bind_all(mind, self.game.spec(), learners)?.into_iter();
+        let mut frozen = bind_all(mind, spec, learners)?.into_iter();
         Ok(seating.iter().filter_map(|player| player.fixed().cloned().or_else(|| frozen.next())).collect())
     }
 

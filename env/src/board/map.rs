@@ -3,8 +3,9 @@
 use super::MOST_SIDE;
 use super::terrain::{Terrain, symbol};
 use super::tiled::Import;
-use crate::input::{Node, Result};
+use crate::input::{Node, Result, unknown};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// The most terrains that a file may define, besides the built-in ones.
 const MOST_TERRAINS: usize = 200;
@@ -13,14 +14,20 @@ const MOST_TERRAINS: usize = 200;
 #[derive(Clone, Debug)]
 pub struct Map {
     width: usize,
-    terrains: Vec<Terrain>,
+    terrains: Arc<[Terrain]>,
     /// Each cell's index into `terrains`, row by row.
     cells: Vec<u8>,
     import: Option<Import>,
 }
 
-impl Map {
-    /// Reads the `[map]` and `[[terrain]]` tables of a file.
+/// The terrains that a file's maps can use, and the symbol of each.
+pub(crate) struct Palette {
+    terrains: Arc<[Terrain]>,
+    legend: BTreeMap<char, usize>,
+}
+
+impl Palette {
+    /// Reads the `[[terrain]]` tables of a file.
     pub fn read(file: &Node) -> Result<Self> {
         let mut terrains = Terrain::built_in()?;
         let mut legend: BTreeMap<char, usize> =
@@ -39,21 +46,52 @@ impl Map {
             legend.insert(terrain.symbol, terrains.len());
             terrains.push(terrain);
         }
-        let map = file.need("map")?;
+        Ok(Self { terrains: terrains.into(), legend })
+    }
+
+    /// The index of the terrain called `name`. A file's own terrain hides a built-in one of the same name.
+    pub fn find(&self, name: &str, place: &Node) -> Result<u8> {
+        let names = || self.terrains.iter().rev().map(|terrain| &terrain.name);
+        let found = self.terrains.iter().rposition(|terrain| terrain.name == name);
+        found.map(|index| index as u8).ok_or_else(|| place.blame(unknown("terrain", name, names())))
+    }
+
+    pub fn terrain(&self, index: u8) -> &Terrain {
+        &self.terrains[usize::from(index)]
+    }
+
+    /// Makes a map from each cell's terrain index, row by row.
+    pub fn paint(&self, width: usize, cells: Vec<u8>) -> Map {
+        Map { width, terrains: self.terrains.clone(), cells, import: None }
+    }
+
+    /// Reads one map, which is a table or the path of a Tiled map. The caller reads any `other_keys` of the table.
+    pub fn read_map(&self, map: &Node, other_keys: &[&str]) -> Result<Map> {
         if let Some(path) = map.get("tiled").or((!map.is_table()).then_some(map)) {
-            map.is_table().then(|| map.only(&["tiled", "legend"])).transpose()?;
-            let (width, cells, import) = Import::read(path, map.get("legend"), &terrains)?;
-            return Ok(Self { width, terrains, cells, import: Some(import) });
+            map.is_table().then(|| map.only(&[&["tiled", "legend"], other_keys].concat())).transpose()?;
+            let (width, cells, import) = Import::read(path, map.get("legend"), &self.terrains)?;
+            return Ok(Map { import: Some(import), ..self.paint(width, cells) });
         }
-        map.only(&["rows", "legend", "tiled"])?;
-        // The names are reversed, so that a file's own terrain hides a built-in one of the same name.
-        let names: Vec<&str> = terrains.iter().rev().map(|terrain| terrain.name.as_str()).collect();
+        map.only(&[&["rows", "legend", "tiled"], other_keys].concat())?;
+        let mut legend = self.legend.clone();
         for entry in map.read_or("legend", &[][..], Node::entries)? {
-            legend.insert(symbol(entry.key(), entry)?, names.len() - 1 - entry.one_of("terrain", &names)?);
+            legend.insert(symbol(entry.key(), entry)?, self.find(entry.text()?, entry)?.into());
         }
         check_not_csv(map)?;
         let (width, cells) = read_rows(map.need("rows")?, &legend)?;
-        Ok(Self { width, terrains, cells, import: None })
+        Ok(self.paint(width, cells))
+    }
+}
+
+impl Map {
+    /// Reads the `[map]` and `[[terrain]]` tables of a file that has one map.
+    pub fn read(file: &Node) -> Result<Self> {
+        Palette::read(file)?.read_map(file.need("map")?, &[])
+    }
+
+    /// Whether both maps have the same terrain in every cell. They must come from one palette.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        (self.width, &self.cells) == (other.width, &other.cells)
     }
 
     /// The layers, tiles and zones of the Tiled file, if the map came from one.

@@ -1,5 +1,6 @@
 //! The hex board: maps and terrain, sight, and paths.
 
+mod generator;
 mod hex;
 mod map;
 pub(crate) mod paths;
@@ -7,11 +8,15 @@ pub(crate) mod sight;
 mod terrain;
 mod tiled;
 
+pub(crate) use generator::Generator;
 pub use hex::Hex;
 pub use map::Map;
+pub(crate) use map::Palette;
 pub use terrain::{Terrain, Travel};
 #[doc(hidden)]
 pub use tiled::{Import, Tiles};
+
+use std::sync::Arc;
 
 /// The fixed facts about the map that a mind may read before an episode starts.
 #[derive(Debug)]
@@ -30,15 +35,15 @@ pub(crate) type Cell = u32;
 /// A map stored as one flat array, in which a step in any direction adds a fixed number to the cell's index.
 ///
 /// Rows are separated by padding that is wider than anyone's sight, so the difference of two indices identifies where
-/// one cell lies relative to another within sight.
-#[derive(Debug)]
+/// one cell lies relative to another within sight. Clones share the array.
+#[derive(Clone, Debug)]
 pub(crate) struct Board {
-    pub map: Map,
+    pub map: Arc<Map>,
     stride: i32,
     /// What a step in each direction adds to an index. The six directions are listed twice, so that a slice of six can
     /// start at any facing.
     steps: [i32; 12],
-    ground: Vec<Ground>,
+    ground: Arc<[Ground]>,
 }
 
 /// The facts about a cell that the inner loops read. The default describes padding, which cannot be entered.
@@ -59,17 +64,24 @@ pub(crate) struct Ground {
     pub ticks: u32,
 }
 
+impl Ground {
+    #[inline]
+    pub fn admits(&self, travel: Travel) -> bool {
+        self.enter >> travel as u8 & 1 == 1
+    }
+}
+
 impl Board {
     pub fn new(map: Map, longest_sight: u32) -> Self {
         let stride = (map.width() as u32 + longest_sight + 2) as i32;
         let steps =
             std::array::from_fn(|way| Hex::DIRECTIONS[way % 6].r * stride + Hex::DIRECTIONS[way % 6].q);
-        let ground = vec![Ground::default(); (map.height() + 2) * stride as usize + 4];
-        let mut board = Self { map, stride, steps, ground };
-        for (x, y) in board.map.places().collect::<Vec<_>>() {
+        let mut ground = vec![Ground::default(); (map.height() + 2) * stride as usize + 4];
+        let mut board = Self { map: map.into(), stride, steps, ground: Arc::default() };
+        for (x, y) in board.map.places() {
             let (cell, terrain @ Terrain { cover, ticks, hp, .. }) =
                 (board.at(x, y), board.map.terrain(x, y));
-            board.ground[cell as usize] = Ground {
+            ground[cell as usize] = Ground {
                 hex: Hex::from_offset(x, y),
                 terrain: Some(board.map.terrain_index(x, y)),
                 cover: *cover as u8,
@@ -82,14 +94,15 @@ impl Board {
                 ..Ground::default()
             };
         }
+        board.ground = ground.as_slice().into();
         let to_cover = board.spread(board.cells().filter(|&cell| board.gives_cover(cell)), |_| true);
-        for cell in board.cells().collect::<Vec<_>>() {
+        for cell in board.cells() {
             let exits =
                 |travel| (0..6).map(|way| u8::from(board.admits(board.step(cell, way), travel)) << way).sum();
-            board.ground[cell as usize].exits = Travel::ALL.map(exits);
-            board.ground[cell as usize].cover_distance = to_cover[cell as usize].min(255) as u8;
+            ground[cell as usize].exits = Travel::ALL.map(exits);
+            ground[cell as usize].cover_distance = to_cover[cell as usize].min(255) as u8;
         }
-        board
+        Self { ground: ground.into(), ..board }
     }
 
     /// The number of indices, including the padding around the map.
@@ -101,6 +114,12 @@ impl Board {
     /// The cell in a column and row of the map.
     pub fn at(&self, x: usize, y: usize) -> Cell {
         (self.offset(Hex::from_offset(x, y)) + self.stride + 2) as Cell
+    }
+
+    /// The inverse of `at`.
+    pub fn place_of(&self, cell: Cell) -> [usize; 2] {
+        let (x, y) = self.ground(cell).hex.to_offset();
+        [x as usize, y as usize]
     }
 
     /// What moving by `hex` adds to an index.
@@ -115,6 +134,12 @@ impl Board {
     #[inline]
     pub fn ground(&self, cell: Cell) -> &Ground {
         &self.ground[cell as usize]
+    }
+
+    /// Like `ground`, for a cell that may lie beyond the padding.
+    #[inline]
+    pub fn ground_anywhere(&self, cell: Cell) -> &Ground {
+        &self.ground[(cell as usize).min(self.ground.len() - 1)]
     }
 
     #[inline]
@@ -140,7 +165,7 @@ impl Board {
 
     #[inline]
     pub fn admits(&self, cell: Cell, travel: Travel) -> bool {
-        self.ground(cell).enter >> travel as u8 & 1 == 1
+        self.ground(cell).admits(travel)
     }
 
     /// One bit for each neighbour of `cell` that `travel` can enter, counted anticlockwise from `facing`.

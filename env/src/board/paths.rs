@@ -97,11 +97,12 @@ impl Field {
 }
 
 impl Paths {
-    pub fn new(board: &Board, gaits: Vec<Gait>, areas: Vec<Vec<Cell>>) -> Self {
+    /// The cache for one of a scenario's `maps`, which share the budget equally.
+    pub fn new(board: &Board, gaits: Vec<Gait>, areas: Vec<Vec<Cell>>, maps: usize) -> Self {
         let tall = board.map.height() > 2 * NEAR_STEPS as usize + 1;
         let fields = board.size() * (1 + usize::from(tall)) + areas.len();
         let kept = gaits.iter().map(|_| (0..fields).map(|_| OnceLock::new()).collect()).collect();
-        Self { gaits, areas, kept, budget: AtomicUsize::new(BUDGET), recent: Mutex::default() }
+        Self { gaits, areas, kept, budget: AtomicUsize::new(BUDGET / maps), recent: Mutex::default() }
     }
 
     /// Calls `read` with a field for `goal` that is exact at `from` and at every cell that costs no more than `from`.
@@ -201,7 +202,7 @@ mod tests {
             let gait =
                 Gait { travel: [Travel::Walker, Travel::Flier][case % 2], ticks: 1 + rng.below(3) as u32 };
             let area = [0; 3].map(|_| cells[rng.below(cells.len())]);
-            let paths = Paths::new(&board, vec![gait], vec![area.to_vec()]);
+            let paths = Paths::new(&board, vec![gait], vec![area.to_vec()], 1);
             if case % 3 == 0 {
                 paths.budget.store(0, Ordering::Relaxed);
             }
@@ -218,7 +219,7 @@ mod tests {
     fn the_cache_is_bounded() {
         let mut boards = (0..).map(|seed| random_board(&mut Seed::new(seed).rng(), 36, 1));
         let board = boards.find(|board| board.cells().count() > RECENT + 10).unwrap();
-        let paths = Paths::new(&board, vec![Gait { travel: Travel::Flier, ticks: 1 }], Vec::new());
+        let paths = Paths::new(&board, vec![Gait { travel: Travel::Flier, ticks: 1 }], Vec::new(), 1);
         paths.budget.store(10 * 4 * board.size(), Ordering::Relaxed);
         board.cells().for_each(|cell| paths.with_field(&board, 0, Goal::Cell(cell), cell, |_| ()));
         assert_eq!(paths.kept[0].iter().filter(|slot| slot.get().is_some()).count(), 10);

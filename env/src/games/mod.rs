@@ -4,6 +4,7 @@ pub(crate) mod battle;
 mod cliff;
 pub(crate) mod duel;
 mod matrix;
+mod mixture;
 pub(crate) mod scene;
 mod soccer;
 mod specialise;
@@ -14,13 +15,21 @@ pub use crate::briefing::{Briefing, Mission, Task};
 pub use battle::NUMERIC_SENSES;
 pub use battle::{Battle, BattleState};
 pub use duel::{Duel, DuelState};
+pub use mixture::mix;
 
 use crate::AnyGame;
 use crate::input::{Folder, InputError, Node, Result, Source, unknown};
 use std::sync::Arc;
 
+/// Lists the built-in files. Each of the arena's tasks ends with the bodies that they all share.
 macro_rules! scenarios {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../data/scenarios/", $name, ".toml")))),*] };
+    ($($name:literal),*; arena: $($task:literal),*) => { &[
+        $(($name, include_str!(concat!("../../data/scenarios/", $name, ".toml"))),)*
+        $((
+            concat!("arena-", $task),
+            concat!(include_str!(concat!("../../data/arena/", $task, ".toml")), "\n", include_str!("../../data/arena/bodies.toml")),
+        )),*
+    ] };
 }
 
 /// The built-in games that are defined in TOML. Each file's first line is a comment that describes the game.
@@ -40,11 +49,12 @@ const FILES: &[(&str, &str)] = scenarios![
     "ecosystem-2",
     "ecosystem-3",
     "matching-pennies",
-    "rock-paper-scissors"
+    "rock-paper-scissors";
+    arena: "3v3", "5v5", "10v10", "10v11", "20v20", "hill", "flag"
 ];
 
 /// The options that can be appended to a scenario's name, as in `skirmish-3v3+compass`.
-const OPTIONS: [&str; 2] = ["influence", "compass"];
+const OPTIONS: [&str; 3] = ["influence", "compass", "test"];
 
 type Loader = dyn Fn(&str, &Folder) -> Result<AnyGame> + Send + Sync;
 
@@ -110,33 +120,45 @@ impl Games {
             options.insert(0, option);
         }
         if !options.is_empty() {
-            if self.load(plain, folder)?.downcast::<Battle>().is_none() {
-                return Err(InputError::new(format!(
-                    "`+{}` is for a scenario, and {plain} is not one",
-                    options[0]
-                )));
-            }
-            let built_in = built_in_file(plain).map(|text| Ok(Source::new(plain, text, folder.clone())));
-            let file = Node::parse(built_in.unwrap_or_else(|| folder.read(plain))?)?;
+            let file = match built_in_file(plain) {
+                Some(text) => Some(Node::parse(Source::new(plain, text, folder.clone()))?),
+                None if self.entry(plain).is_none() && is_path(plain, folder) => {
+                    Some(Node::parse(folder.read(plain)?)?)
+                }
+                None => self.load(plain, folder).map(|_| None)?,
+            };
+            let refusal =
+                || InputError::new(format!("`+{}` is for a scenario, and {plain} is not one", options[0]));
+            let file = file.filter(|file| !is_matrix(file)).ok_or_else(refusal)?;
             return Battle::read_with(file, &options).map(AnyGame::new);
         }
-        let (head, argument) = split(name);
-        match self.entries.iter().rfind(|entry| split(&entry.usage).0 == head) {
+        let (_, argument) = split(name);
+        match self.entry(name) {
             Some(entry) if argument.is_some() == entry.usage.contains(':') => {
                 (entry.load)(argument.unwrap_or_default(), folder)
             }
             Some(entry) => Err(InputError::new(format!("write the game `{name}` as `{}`", entry.usage))),
-            None if folder.holds(name) || (name.contains(['.', '/']) && argument.is_none()) => {
-                read(&Node::parse(folder.read(name)?)?)
-            }
+            None if is_path(name, folder) => read(&Node::parse(folder.read(name)?)?),
             None => Err(unknown("game", name, self.list().map(|(usage, _)| usage))),
         }
     }
+
+    fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries.iter().rfind(|entry| split(&entry.usage).0 == split(name).0)
+    }
+}
+
+fn is_path(name: &str, folder: &Folder) -> bool {
+    folder.holds(name) || (name.contains(['.', '/']) && !name.contains(':'))
+}
+
+fn is_matrix(file: &Node) -> bool {
+    ["payoffs", "actions"].iter().any(|key| file.get(key).is_some())
 }
 
 /// Reads a game's file: a matrix game if it has `payoffs` or `actions`, and otherwise a scenario.
 pub fn read(file: &Node) -> Result<AnyGame> {
-    if ["payoffs", "actions"].iter().any(|key| file.get(key).is_some()) {
+    if is_matrix(file) {
         matrix::Matrix::read(file).map(AnyGame::new)
     } else {
         Battle::read(file).map(AnyGame::new)

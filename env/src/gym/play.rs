@@ -220,3 +220,11 @@ impl<G: Game, M: Mind> Cast<G> for Players<'_, M> {
         self.lineups[lineup].1.count(game, episode.position(), self.faction, earned);
     }
 }
+
+impl std::iter::Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        let mut total = Self::default();
+        tallies.for_each(|tally| total += tally);
+        total
+    }
+}

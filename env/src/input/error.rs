@@ -35,6 +35,12 @@ impl InputError {
         self
     }
 
+    /// Adds the variant of a scenario that the error is about, unless `variant` is empty.
+    pub(crate) fn in_variant(mut self, variant: &str) -> Self {
+        self.message.extend((!variant.is_empty()).then(|| format!(" ({variant})")));
+        self
+    }
+
     /// Gives the error a place, unless it has one: the first place is in the innermost file, which is the one to fix.
     pub(super) fn placed(mut self, place: impl FnOnce() -> Place) -> Self {
         self.place.get_or_insert_with(|| Box::new(place()));

@@ -208,6 +208,18 @@ impl Node {
         }
     }
 
+    /// Reads one number or `[first, last]`, each of which `read` turns into a whole number.
+    pub(crate) fn span(&self, read: impl Fn(&Self) -> Result<usize>) -> Result<RangeInclusive<usize>> {
+        match self.one_or_many() {
+            [only] => read(only).map(|number| number..=number),
+            [first, last] => match (read(first)?, read(last)?) {
+                (first, last) if first <= last => Ok(first..=last),
+                (first, last) => Err(self.error(format!("this runs backward, from {first} down to {last}"))),
+            },
+            _ => Err(self.error("expected a number, or [first, last]")),
+        }
+    }
+
     /// Reads a number in `range`.
     pub fn real(&self, range: RangeInclusive<f64>) -> Result<f64> {
         match self.value {

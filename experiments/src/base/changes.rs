@@ -13,17 +13,43 @@ pub(crate) fn load_game(
     folder: &Folder,
     changes: Option<&Node>,
 ) -> Result<AnyGame> {
-    let Some(changes) = changes else { return registry.games.load(name, folder) };
-    let game = registry.games.load(name, &folder.changing_bodies(changes))?;
+    let game = load_with(registry, name, folder, changes)?;
+    check_bodies(changes, [&game])?;
+    Ok(game)
+}
+
+/// Like `load_game`, but ignores the changes to bodies that the game lacks.
+pub(crate) fn load_with(
+    registry: &Registry,
+    name: &str,
+    folder: &Folder,
+    changes: Option<&Node>,
+) -> Result<AnyGame> {
+    registry
+        .games
+        .load(name, &changes.map_or_else(|| folder.clone(), |changes| folder.changing_bodies(changes)))
+}
+
+/// Refuses a change to a body that none of `games` has.
+pub(crate) fn check_bodies<'a>(
+    changes: Option<&Node>,
+    games: impl IntoIterator<Item = &'a AnyGame>,
+) -> Result<()> {
+    let names: Vec<&str> = games.into_iter().flat_map(body_names).collect();
+    match changes.map_or(Ok(&[][..]), Node::entries)?.iter().find(|change| !names.contains(&change.key())) {
+        Some(stray) => Err(stray.blame(unknown("body of this game", stray.key(), names))),
+        None => Ok(()),
+    }
+}
+
+/// The names that changes to a game's bodies go by.
+pub(crate) fn body_names(game: &AnyGame) -> Vec<&str> {
     let mut names: Vec<&str> = game.spec().bodies.iter().map(|body| body.name.as_str()).collect();
     // A duel renames the second of two bodies that share a name, but changes go by the name in the file.
     if names.first().is_some_and(|name| game.spec().name == format!("duel:{name},{name}")) {
         names.truncate(1);
     }
-    match changes.entries()?.iter().find(|change| !names.contains(&change.key())) {
-        Some(stray) => Err(stray.blame(unknown("body of this game", stray.key(), names))),
-        None => Ok(game),
-    }
+    names
 }
 
 /// Normalises the changes so that they are equal however they were typed: keys are sorted, and `1e1` becomes 10.

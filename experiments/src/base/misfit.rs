@@ -44,8 +44,8 @@ fn can_attack(mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> bool {
     let spec = game.spec();
     let skills = spec
         .members(faction)
-        .filter_map(|agent| spec.agents[agent].body)
-        .flat_map(|body| &spec.bodies[body].skills);
+        .flat_map(|agent| spec.agents[agent].bodies())
+        .flat_map(|&body| &spec.bodies[body].skills);
     let mut attacks = skills.filter(|skill| skill.kind == SkillKind::Attack).peekable();
     spec.briefing.is_some()
         || attacks.peek().is_none()
@@ -84,7 +84,7 @@ fn gather(
     let (spec, role, mut kinds) = (game.spec(), mind.role(game.spec()), BTreeSet::new());
     let is_first_of_its_kind = |&agent: &Agent| {
         let part = mind.delegate(spec, agent).ok().flatten().map(|part| std::ptr::from_ref(part).addr());
-        kinds.insert((spec.agents[agent].role, spec.agents[agent].body, part))
+        kinds.insert((spec.kind_of(agent), part))
     };
     let played =
         spec.members(faction).filter(|&agent| role.is_none_or(|role| role == spec.agents[agent].role));

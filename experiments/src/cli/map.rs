@@ -3,8 +3,8 @@
 use super::Context;
 use crate::base::{Error, Result, columns, counted, store, terrain_effects};
 use hexgym_env::board::{Hex, Import, Map};
-use hexgym_env::games::built_in_file;
 use hexgym_env::input::{Folder, Node, Source};
+use hexgym_env::scene::Stage;
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -15,11 +15,15 @@ const HEADER: &str = "# A map that `hexgym map` wrote. Add factions to make it a
 #[command(after_help = "\
 Examples:
   hexgym map skirmish-10v10
+  hexgym map arena-5v5+test --variant 3
   hexgym map my-scenario.toml --json
   hexgym map island.tmx --legend 3=wall --legend Water=moat --out island.toml")]
 pub(super) struct ShowMap {
     /// A built-in scenario, a file with a [map] table, or a Tiled map
     file: PathBuf,
+    /// For a scenario whose maps or armies vary, which variant to show, from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    variant: Option<u32>,
     /// For a Tiled map, the terrain of a tile's global id, of its class or colour, or of `*` for the rest
     #[arg(long, value_name = "TILE=TERRAIN")]
     legend: Vec<String>,
@@ -30,14 +34,15 @@ pub(super) struct ShowMap {
 
 impl ShowMap {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let (name, map) = (self.file.to_string_lossy(), self.read(context)?);
+        let (name, (map, about_variant)) = (self.file.to_string_lossy(), self.read(context)?);
         let legend = map.terrains().iter().filter_map(|terrain| {
             let count = map.places().filter(|&(x, y)| std::ptr::eq(map.terrain(x, y), terrain)).count();
             let (symbol, name) = (terrain.symbol.to_string(), terrain.name.clone());
             (count > 0).then(|| [symbol, name, counted(count, "cell"), terrain_effects(terrain)])
         });
         let (board, legend) = (map.draw(|_, _| None), columns(legend));
-        let mut text = format!("{name}: {} by {}\n{board}\n{legend}", map.width(), map.height());
+        let mut text =
+            format!("{name}: {} by {}\n{about_variant}{board}\n{legend}", map.width(), map.height());
         text.extend(map.import().map(about_import));
         if let (Some(out), Some(import)) = (&self.out, map.import()) {
             store::create(out, &to_toml(&map, import), "choose another file")?;
@@ -46,10 +51,9 @@ impl ShowMap {
         context.print(&if context.json { to_json(&map) } else { Value::Null }, &text)
     }
 
-    fn read(&self, context: &Context) -> Result<Map> {
-        let name = self.file.to_string_lossy();
-        // A `+option` after a built-in scenario's name does not change its map, so it is dropped.
-        let name = name.split('+').next().filter(|name| built_in_file(name).is_some()).unwrap_or(&name);
+    /// The map, and for one of several variants a line about its armies.
+    fn read(&self, context: &Context) -> Result<(Map, String)> {
+        let name = &*self.file.to_string_lossy();
         let is_built_in = |(usage, _): (&str, &str)| usage.split(':').next() == name.split(':').next();
         let ending = self.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if ["tmx", "tmj", "xml", "json"].contains(&ending.as_str()) {
@@ -60,16 +64,33 @@ impl ShowMap {
                 let (tile, terrain) = entry.rsplit_once('=').ok_or_else(malformed)?;
                 file.set(&format!("map.legend.\"{tile}\""), terrain, "--legend")?;
             }
-            return Ok(Map::read(&file)?);
+            return Ok((Map::read(&file)?, String::new()));
         } else if self.out.is_some() || !self.legend.is_empty() {
             return Err(Error::input(format!(
                 "--out and --legend are for a Tiled map, and {name} is not one"
             )));
-        } else if built_in_file(name).is_none() && context.registry.games.list().any(is_built_in) {
-            return Err(Error::input(format!("{name} has no hex map")));
         }
-        let built_in = built_in_file(name).map(|text| Ok(Source::new(name, text, Folder::default())));
-        Ok(Map::read(&Node::parse(built_in.unwrap_or_else(|| Source::open(&self.file))?)?)?)
+        let games = &context.registry.games;
+        // A file may have a map and nothing else yet, and its map is shown even if its factions have a mistake.
+        if self.file.is_file() && self.variant.is_none() && !games.list().any(is_built_in) {
+            let file = Node::parse(Source::open(&self.file)?)?;
+            let is_one_map = |map: &Node| map.list().is_err() && map.get("generate").is_none();
+            if file.get("map").is_none_or(is_one_map) {
+                return Ok((Map::read(&file)?, String::new()));
+            }
+        }
+        let game = games.load(name, &Folder::default())?;
+        let (count, number) = (Stage::all(&game).len(), self.variant.unwrap_or(1) as usize);
+        let stage = Stage::all(&game).nth(number - 1).ok_or_else(|| match count {
+            0 => Error::input(format!("{name} has no hex map")),
+            _ => Error::input(format!("--variant is {number}, and {name} has {}", counted(count, "variant"))),
+        })?;
+        let about = if count > 1 {
+            format!("variant {number} of {count}; {}\n", stage.armies())
+        } else {
+            String::new()
+        };
+        Ok((stage.map().clone(), about))
     }
 }
 

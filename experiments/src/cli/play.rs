@@ -93,10 +93,17 @@ impl Play {
         };
         let coach = self.coach(context, &game, agent)?;
         let mut player = Player { context, game: &game, agent, coach, news: Vec::new() };
-        player.greet()?;
-
         let mut recorder = Recorder::start(&game, &game_files, names, Seed::new(self.seed).child(0));
         let mut before = Sighting::of(&game, &recorder.position().state, agent);
+        if !spec.agents[agent].bodies().is_empty()
+            && before.stage.is_some_and(|stage| stage.body(agent).is_none())
+        {
+            let name = &spec.agents[agent].name;
+            return Err(Error::input(format!(
+                "this episode's army is drawn without {name}; choose another --seat or --seed"
+            )));
+        }
+        player.greet(before.stage)?;
         while recorder.running() {
             let (position, mut chosen) = (recorder.position(), 0);
             if game.due(&position.state).contains(&agent) {
@@ -168,14 +175,16 @@ impl Player<'_> {
         self.context.stream(&json!({"message": text}), text)
     }
 
-    fn greet(&self) -> Result<()> {
-        let (spec, stage) = (self.game.spec(), Stage::of(self.game));
+    fn greet(&self, stage: Option<Stage>) -> Result<()> {
+        let spec = self.game.spec();
         let (seat, mut aim) = (&spec.agents[self.agent], String::new());
         if let Some(stage) = stage {
             let objectives: Vec<String> = stage.objectives(seat.faction).map(|(words, _)| words).collect();
             aim = format!(" To win, {}.", objectives.join(", or "));
             aim.extend(
-                seat.body.map(|_| format!(" You are @, and ahead is {}.", stage.facing(seat.faction))),
+                seat.bodies()
+                    .first()
+                    .map(|_| format!(" You are @, and ahead is {}.", stage.facing(seat.faction))),
             );
         }
         self.say(&format!("You play {} in {}.{aim}\n{HELP}", seat.name, spec.name))

@@ -68,6 +68,7 @@ fn game_json(spec: &Spec) -> Value {
             "faction": spec.factions[seat.faction],
             "role": role.name,
             "body": seat.body.map(|body| &spec.bodies[body].name),
+            "bodies": seat.bodies().iter().map(|&body| spec.bodies[body].name.as_str()).collect::<Value>(),
             "actions": seat.offered.iter().map(|action| role.actions[action].as_str()).collect::<Value>(),
         })
     });
@@ -103,10 +104,19 @@ fn game_text(spec: &Spec) -> String {
 
 /// A faction's members counted by body, such as `2 archer, 1 leader`.
 fn roster(spec: &Spec, faction: usize) -> String {
-    let mut kinds: Vec<(&str, usize)> = Vec::new();
+    let mut kinds: Vec<(String, usize)> = Vec::new();
     for seat in spec.members(faction).map(|agent| &spec.agents[agent]) {
-        let name = seat.body.map_or(&spec.roles[seat.role].name, |body| &spec.bodies[body].name);
-        match kinds.iter_mut().find(|(kind, _)| kind == name) {
+        let name = match &seat
+            .bodies()
+            .iter()
+            .map(|&body| spec.bodies[body].name.as_str())
+            .collect::<Vec<_>>()[..]
+        {
+            [] => spec.roles[seat.role].name.clone(),
+            [only] => (*only).to_owned(),
+            several => format!("drawn from {}", several.join(" or ")),
+        };
+        match kinds.iter_mut().find(|(kind, _)| *kind == name) {
             Some((_, count)) => *count += 1,
             None => kinds.push((name, 1)),
         }

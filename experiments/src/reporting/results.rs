@@ -129,8 +129,11 @@ impl Experiments {
         let settings = &self.all[0].settings;
         let changes = settings.get("body").map(|changes| changes::assignments("body", changes).join(" and "));
         let changes = changes.map_or(String::new(), |changes| format!(" with {changes}"));
-        let text = |key| settings.get(key)?.as_str();
-        Some(format!("{}{changes}, as `{}`", text("game")?, text("seat")?))
+        Some(format!(
+            "{}{changes}, as `{}`",
+            crate::running::experiment::scored_in(settings)?,
+            settings.get("seat")?.as_str()?
+        ))
     }
 
     /// Sentences on what else may distinguish this task from another: its input files, and the release that began it.

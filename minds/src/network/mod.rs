@@ -111,18 +111,23 @@ impl Network {
             let draw = |_| if layer < hidden.len() { (bound * (2.0 * rng.unit() - 1.0)) as f32 } else { 0.0 };
             weights.extend((0..from * to).map(draw).chain(vec![0.0; to]));
         }
-        let actions = offered.iter().map(|action| role.actions[action].clone()).collect();
-        let (origin, wiring) = (Origin::new(spec, role).into(), Remembered::default());
-        Ok(Self {
-            origin,
-            wiring,
-            inputs,
-            actions,
-            widths,
-            weights,
-            packed: Remembered::default(),
-            draw: false,
-        })
+        Ok(Self::for_role(spec, agents, inputs, widths, weights))
+    }
+
+    /// A network whose outputs are the actions that any of `agents` is offered.
+    fn for_role(
+        spec: &Spec,
+        agents: &[Agent],
+        inputs: Arc<[Input]>,
+        widths: Vec<usize>,
+        weights: Vec<f32>,
+    ) -> Self {
+        let role = spec.role_of(agents[0]);
+        let actions =
+            spec.offered(agents.iter().copied()).iter().map(|action| role.actions[action].clone()).collect();
+        let (origin, wiring, packed) =
+            (Origin::new(spec, role).into(), Remembered::default(), Remembered::default());
+        Self { origin, wiring, inputs, actions, widths, weights, packed, draw: false }
     }
 
     /// Creates the network that computes the same function as a [`Perceptron`] with these widths and weights,
@@ -141,21 +146,7 @@ impl Network {
         if !weights.iter().all(|weight| weight.is_finite()) {
             return Err(InputError::new("a network's weights must be finite"));
         }
-        let (inputs, actions) = (
-            role.senses.iter().map(input).collect(),
-            offered.iter().map(|action| role.actions[action].clone()).collect(),
-        );
-        let (origin, wiring) = (Origin::new(spec, role).into(), Remembered::default());
-        Ok(Self {
-            origin,
-            wiring,
-            inputs,
-            actions,
-            widths,
-            weights,
-            packed: Remembered::default(),
-            draw: false,
-        })
+        Ok(Self::for_role(spec, agents, role.senses.iter().map(input).collect(), widths, weights))
     }
 
     /// The inverse of [`observing`](Self::observing): returns the hidden widths and the weights, or `None` if
@@ -207,20 +198,25 @@ fn shapes(widths: &[usize]) -> impl Iterator<Item = (usize, usize)> {
     widths.windows(2).map(|pair| (pair[0], pair[1]))
 }
 
-/// Checks `widths` against the size limits, and returns the number of weights, biases included.
+/// Checks `widths` against the size limits, and returns the number of weights, biases included. A blind network has no
+/// inputs.
 fn check_shape(widths: &[usize]) -> Result<usize> {
     let layers = widths.len().saturating_sub(1);
     let weights = || shapes(widths).map(|(from, to)| (from + 1) * to).sum::<usize>();
-    Err(InputError::new(match widths.iter().find(|width| !(1..=MOST_WIDTH).contains(width)) {
-        Some(width) => format!("a layer of the network is {width} wide; it must be from 1 to {MOST_WIDTH}"),
-        None if !(1..=MOST_LAYERS).contains(&layers) => {
-            format!("the network has {layers} layers; it must have from 1 to {MOST_LAYERS}")
-        }
-        None if weights() > MOST_WEIGHTS => {
-            format!("the network has {} weights, and the limit is {MOST_WEIGHTS}", weights())
-        }
-        None => return Ok(weights()),
-    }))
+    Err(InputError::new(
+        match widths.iter().enumerate().find(|&(layer, width)| !(layer.min(1)..=MOST_WIDTH).contains(width)) {
+            Some((_, width)) => {
+                format!("a layer of the network is {width} wide; it must be from 1 to {MOST_WIDTH}")
+            }
+            None if !(1..=MOST_LAYERS).contains(&layers) => {
+                format!("the network has {layers} layers; it must have from 1 to {MOST_LAYERS}")
+            }
+            None if weights() > MOST_WEIGHTS => {
+                format!("the network has {} weights, and the limit is {MOST_WEIGHTS}", weights())
+            }
+            None => return Ok(weights()),
+        },
+    ))
 }
 
 impl Blueprint for Network {

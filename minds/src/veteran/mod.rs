@@ -9,7 +9,7 @@ pub mod migration;
 mod odds;
 mod time_to_kill;
 
-use crate::{AnyMind, Blueprint};
+use crate::{AnyMind, Blueprint, forms};
 use choice_cache::ChoiceCaches;
 use hexgym_env::Decisions;
 use hexgym_env::input::{InputError, Result};
@@ -40,6 +40,12 @@ trait Tactics: Send + Sync + 'static {
 
 impl Blueprint for Veteran {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
+        forms::bind_each(spec, agent, &|spec, agent| self.bind_to_body(spec, agent))
+    }
+}
+
+impl Veteran {
+    fn bind_to_body(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
         let in_battle = || Some(VeteranMind::mind(battle::InBattle::new(spec, agent)?, spec, agent));
         let in_duel = || Some(VeteranMind::mind(duel::InDuel::new(spec, agent, &self.0)?, spec, agent));
         let refusal = || {

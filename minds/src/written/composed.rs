@@ -9,7 +9,7 @@ pub use super::tree::Tree;
 use super::Design;
 use super::context::BindContext;
 use super::script::Script;
-use crate::{AnyMind, Blueprint};
+use crate::{AnyMind, Blueprint, forms};
 use hexgym_env::input::Result;
 use hexgym_env::{Agent, Spec};
 use std::sync::Arc;
@@ -31,7 +31,9 @@ pub fn tree(root: Tree) -> Arc<dyn Blueprint> {
 
 impl<D: Design> Blueprint for Composed<D> {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        let otherwise = self.otherwise.as_ref().map(|mind| mind.bind(spec, agent)).transpose()?;
-        self.design.bind_checked(&BindContext::new(spec, agent, otherwise))
+        forms::bind_each(spec, agent, &|spec, agent| {
+            let otherwise = self.otherwise.as_ref().map(|mind| mind.bind(spec, agent)).transpose()?;
+            self.design.bind_checked(&BindContext::new(spec, agent, otherwise))
+        })
     }
 }

@@ -60,7 +60,7 @@ impl Design for Deliberative {
                 .file
                 .get("kind")
                 .unwrap_or(&self.file)
-                .error("to plan, it must know where it is: add `+compass` to the game's name"));
+                .error("to plan, it must know where it is: the game needs one fixed map, and `+compass` after its name"));
         };
         for Goal { target, aim, steps } in &self.goals {
             match target.bind(context) {

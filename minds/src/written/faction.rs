@@ -3,7 +3,7 @@
 use super::part::Part;
 use crate::blueprint::expect_parameters;
 use crate::missing::Missing;
-use crate::{AnyMind, Blueprint, MindFile, Minds, Parameter};
+use crate::{AnyMind, Blueprint, MindFile, Minds, Parameter, forms};
 use hexgym_env::input::{Node, Result, Source};
 use hexgym_env::{Agent, Spec};
 use std::ops::RangeInclusive;
@@ -83,7 +83,7 @@ impl Faction {
 
 impl Blueprint for Faction {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        self.mind_for(spec, agent)?.bind(spec, agent)
+        forms::bind_each(spec, agent, &|spec, agent| self.mind_for(spec, agent)?.bind(spec, agent))
     }
 
     fn role(&self, _spec: &Spec) -> Option<usize> {
@@ -91,18 +91,27 @@ impl Blueprint for Faction {
     }
 
     fn delegate(&self, spec: &Spec, agent: Agent) -> Result<Option<&dyn Blueprint>> {
-        self.mind_for(spec, agent).map(Some)
+        let minds = spec.forms(agent).into_iter().map(|(spec, agent)| self.mind_for(spec, agent));
+        let minds: Vec<&dyn Blueprint> = minds.collect::<Result<_>>()?;
+        Ok(minds.first().copied().filter(|&first| minds.iter().all(|&mind| std::ptr::addr_eq(mind, first))))
+    }
+
+    fn names_agents(&self) -> bool {
+        self.group("combatants").next().is_some()
     }
 
     fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
+        let in_form =
+            |(spec, agent)| self.mind_for(spec, agent).map_or(Vec::new(), |mind| mind.missing(spec, agent));
         let own = self.strangers(spec).map(Missing::names).unwrap_or_default();
-        own.into_iter()
-            .chain(self.mind_for(spec, agent).into_iter().flat_map(|mind| mind.missing(spec, agent)))
-            .collect()
+        own.into_iter().chain(spec.forms(agent).into_iter().flat_map(in_form)).collect()
     }
 
     fn doubts(&self, spec: &Spec, agent: Agent) -> Vec<String> {
-        self.part_for(spec, agent).map_or(Vec::new(), |part| part.mind.doubts(spec, agent))
+        let in_form = |(spec, agent)| {
+            self.part_for(spec, agent).map_or(Vec::new(), |part| part.mind.doubts(spec, agent))
+        };
+        spec.forms(agent).into_iter().flat_map(in_form).collect()
     }
 
     fn speaks_for(&self, spec: &Spec, agent: Agent) -> bool {
@@ -110,10 +119,10 @@ impl Blueprint for Faction {
         // a `default`.
         let names_others = self.group("bodies").chain(self.group("combatants")).next().is_some();
         let is_named = |part: &Part| self.group("").all(|usual| !std::ptr::eq(usual, part));
-        let has_named = || {
-            spec.members(spec.agents[agent].faction).any(|one| self.part_for(spec, one).is_some_and(is_named))
-        };
-        self.part_for(spec, agent).is_some() && (!names_others || has_named())
+        let parts_for =
+            |agent| spec.forms(agent).into_iter().filter_map(|(spec, agent)| self.part_for(spec, agent));
+        let has_named = || spec.members(spec.agents[agent].faction).flat_map(parts_for).any(is_named);
+        parts_for(agent).next().is_some() && (!names_others || has_named())
     }
 
     fn file(&self) -> Option<MindFile> {

@@ -19,7 +19,7 @@ mod steering;
 mod tree;
 
 use crate::blueprint::expect_parameters;
-use crate::{AnyMind, Blueprint, MindFile, Minds, Parameter};
+use crate::{AnyMind, Blueprint, MindFile, Minds, Parameter, forms};
 use context::BindContext;
 use hexgym_env::input::{Folder, Node, Result, Source};
 use hexgym_env::{Agent, Spec};
@@ -128,9 +128,12 @@ impl<D: Design> Written<D> {
         Ok(BindContext::new(spec, agent, self.otherwise.as_ref().map(bind).transpose()?))
     }
 
-    /// Binds the design and returns the context, which holds the problems found. Returns `None` if binding fails.
-    fn bound_context<'a>(&self, spec: &'a Spec, agent: Agent) -> Option<BindContext<'a>> {
-        self.context(spec, agent).ok().filter(|context| self.design.bind(context).is_ok())
+    /// Binds the design in each form of the seat, and returns the contexts, which hold the problems found. It skips a
+    /// form in which binding fails.
+    fn bound_contexts<'a>(&self, spec: &'a Spec, agent: Agent) -> impl Iterator<Item = BindContext<'a>> {
+        let contexts =
+            spec.forms(agent).into_iter().filter_map(|(spec, agent)| self.context(spec, agent).ok());
+        contexts.filter(|context| self.design.bind(context).is_ok())
     }
 
     /// The file's text, with the `otherwise` mind inlined if it is in another file.
@@ -153,19 +156,19 @@ impl<D: Design> Written<D> {
 
 impl<D: Design> Blueprint for Written<D> {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        self.design.bind_checked(&self.context(spec, agent)?)
+        forms::bind_each(spec, agent, &|spec, agent| self.design.bind_checked(&self.context(spec, agent)?))
     }
 
     fn missing(&self, spec: &Spec, agent: Agent) -> Vec<String> {
-        let own = self.bound_context(spec, agent);
+        let own = self.bound_contexts(spec, agent);
         let inner = self.otherwise.iter().flat_map(|part| part.mind.missing(spec, agent));
-        own.into_iter().flat_map(|context| context.missing.names()).chain(inner).collect()
+        own.flat_map(|context| context.missing.names()).chain(inner).collect()
     }
 
     fn doubts(&self, spec: &Spec, agent: Agent) -> Vec<String> {
-        let own = self.bound_context(spec, agent);
+        let own = self.bound_contexts(spec, agent);
         let inner = self.otherwise.iter().flat_map(|part| part.mind.doubts(spec, agent));
-        own.into_iter().flat_map(|context| context.doubts.into_inner()).chain(inner).collect()
+        own.flat_map(|context| context.doubts.into_inner()).chain(inner).collect()
     }
 
     fn role(&self, spec: &Spec) -> Option<usize> {

@@ -122,8 +122,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> EvolutionRecipe<G, O> {
         let usual = schedule.population as u64 * schedule.matches;
         let decisive =
             (task.episodes / DECISIVE_PART).min(DECISIVE_GENERATIONS * usual).max(3 * islands as u64);
-        let survey =
-            if genome.surveyed().is_empty() || state.surveyed { 0 } else { islands as u64 * matches };
+        let survey = if genome.surveyed().is_none() || state.surveyed { 0 } else { islands as u64 * matches };
         let fits = |extra: u64| left >= extra + survey + batch * matches + decisive;
         let play_off = |episodes: u64, going_on: usize| {
             let most = (6 / islands).max(3).min(episodes as usize / islands);
@@ -203,8 +202,13 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> Evolution<G, O> {
         let (EvolutionRecipe { task, genome, .. }, kept) =
             (&self.search, Survey::kept_by_each(self.state.islands.len()));
         let (_, progress) = each_island(self.state.islands.iter_mut(), |island| {
-            let (seen, progress) =
-                Survey::take(task, genome.surveyed(), kept, arena, &*genome.decode(&island.leader)?)?;
+            let (seen, progress) = Survey::take(
+                task,
+                genome.surveyed().expect("only such a genome has a survey"),
+                kept,
+                arena,
+                &*genome.decode(&island.leader)?,
+            )?;
             island.seen = seen;
             Ok(((), progress))
         })?;

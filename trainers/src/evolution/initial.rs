@@ -20,12 +20,12 @@ const CELLS: [usize; 2] = [2000, 200_000];
 pub(super) const SENSES: Key = Key {
     name: "senses",
     about: "the senses that rules, a tree or a new network may read",
-    values: Cow::Borrowed("a list of senses"),
+    values: Cow::Borrowed("a list of senses, which is empty for a blind mind"),
     default: Cow::Borrowed("all for rules and a tree; for a network, those of the game's default table"),
 };
 
 /// Reads the `senses` setting. Each group gets the listed senses that its role has, or `default` if it has none of
-/// them.
+/// them. An empty list makes a blind mind.
 pub(super) fn senses(
     reader: &mut Reader,
     mind_groups: &MindGroups,
@@ -47,12 +47,13 @@ pub(super) fn senses(
         }
         names.push(name);
     }
-    if let Some(node) = listed.filter(|_| names.is_empty()) {
-        return Err(node.error("name at least one sense"));
-    }
     let of_group = |(role, group): (&Role, &Group)| {
         let own: Vec<usize> = names.iter().filter_map(|name| role.sense(name)).collect();
-        if own.is_empty() { default(reader.task, group) } else { own }
+        if own.is_empty() && (listed.is_none() || !names.is_empty()) {
+            default(reader.task, group)
+        } else {
+            own
+        }
     };
     let senses = roles().zip(&mind_groups.groups).map(of_group).collect();
     reader.record_given(SENSES.name);
@@ -86,7 +87,8 @@ pub(super) fn networks(
     // A wide network takes hundreds of megabytes, so check its hidden layers' size before building it.
     reader.check_genes(hidden.windows(2).map(|pair| pair[0] * pair[1]).sum(), schedule)?;
     let network = |(group, senses): (&Group, &Vec<usize>)| {
-        let network = Network::new(reader.task.game.spec(), &group.agents, senses, &hidden, Seed::new(0));
+        let network =
+            Network::new(group.spec(reader.task.game.spec()), &group.agents, senses, &hidden, Seed::new(0));
         let network = network.map_err(|error| reader.at("hidden").blame(error))?;
         let Some(otherwise) = &group.start else { return Ok(Arc::new(network) as _) };
         let otherwise = Fallback::new(source(otherwise).text(), &reader.task.minds)?;
@@ -98,12 +100,12 @@ pub(super) fn networks(
 pub(super) fn tables(reader: &mut Reader, mind_groups: &MindGroups) -> Result<Arc<dyn Blueprint>> {
     let (spec, given) = (reader.task.game.spec(), reader.table.get("state"));
     let table = |group: &Group| {
-        let role = spec.role_of(group.agents[0]);
+        let (spec, role) = (group.spec(spec), spec.role_of(group.agents[0]));
         let axes = match given {
             Some(node) if role.name == spec.role_of(mind_groups.groups[0].agents[0]).name => {
                 state::read(node, role)?
             }
-            _ => coarse(state::default(reader.task, &group.agents), role.actions.len()),
+            _ => coarse(state::default_in(spec, reader.task, &group.agents), role.actions.len()),
         };
         let states = Grid::new(role, &axes).map_err(|error| reader.at("state").blame(error))?.states();
         let cells = states * role.actions.len();

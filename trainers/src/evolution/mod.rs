@@ -111,7 +111,7 @@ impl Reader<'_> {
         self.settings.extend(otherwise.entry());
         let base = otherwise.mind.or(Start::of(self.table, self.task)?);
         let grouping = Grouping::read(self.table, base.is_some())?;
-        let mind_groups = MindGroups::new(self.task, base, grouping.by_body);
+        let mind_groups = MindGroups::new(self.task, base, grouping.by_body)?;
         let genome = self.genome(&mind_groups)?;
         self.record_given("start");
         self.record(grouping);

@@ -2,12 +2,12 @@
 //! fires and its action is legal. Few purely random rules would do either.
 
 use crate::arena::Arena;
-use crate::support::mind_groups::Group;
+use crate::support::mind_groups::{Group, MindGroups};
 use crate::{Progress, Task};
 use hexgym_env::gym::play;
 use hexgym_env::input::Result;
 use hexgym_env::{Action, Game, Mask, Mind, Rng, View};
-use hexgym_minds::{AnyMind, Blueprint};
+use hexgym_minds::{AnyMind, Blueprint, ByBody};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 
@@ -39,12 +39,14 @@ struct Reservoir {
 
 struct Watched<'a> {
     mind: AnyMind,
-    reservoir: Option<&'a RefCell<Reservoir>>,
+    reservoirs: Option<ByBody<&'a RefCell<Reservoir>>>,
 }
 
 impl Mind for Watched<'_> {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        if let Some(mut reservoir) = self.reservoir.map(RefCell::borrow_mut) {
+        if let Some(mut reservoir) =
+            self.reservoirs.as_ref().map(|all| all.each[all.place(view)].borrow_mut())
+        {
             let Reservoir { kept, most, shown, senses, rng } = &mut *reservoir;
             *shown += 1;
             let place = if kept.len() < *most { kept.len() } else { rng.below(*shown) };
@@ -70,7 +72,7 @@ impl Survey {
 
     pub fn take(
         task: &Task,
-        groups: &[Group],
+        MindGroups { groups, group_of, .. }: &MindGroups,
         most: usize,
         arena: &Arena,
         mind: &dyn Blueprint,
@@ -88,12 +90,12 @@ impl Survey {
         };
         let reservoirs: Vec<_> = (0..).zip(groups).map(reservoir).collect();
         for fixture in &arena.fixtures {
+            let watched = |((mind, groups), other): ((_, &Option<ByBody<usize>>), &Option<_>)| {
+                let groups = groups.as_ref().filter(|_| other.is_none());
+                Watched { mind, reservoirs: groups.map(|groups| groups.map(|&group| &reservoirs[group])) }
+            };
             let mut minds: Vec<Watched> =
-                fixture.lineup(&own).map(|mind| Watched { mind, reservoir: None }).collect();
-            for (group, reservoir) in groups.iter().zip(&reservoirs) {
-                let watched = group.agents.iter().filter(|&&agent| fixture.others[agent].is_none());
-                watched.for_each(|&agent| minds[agent].reservoir = Some(reservoir));
-            }
+                fixture.lineup(&own).zip(&**group_of).zip(&fixture.others).map(watched).collect();
             let tally = play(&task.game, &mut minds, fixture.faction, arena.seed, fixture.episodes.clone());
             progress += Progress { episodes: tally.episodes(), decisions: 0, reward: tally.reward };
         }

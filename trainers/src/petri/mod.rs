@@ -12,7 +12,7 @@ use crate::support::start::{self, MIND, Start};
 use crate::{Kind, Player, Progress, Recipe, Task, TrainError, Trainer};
 use hexgym_env::gym::play;
 use hexgym_env::{Action, Game, Mask, Mind, Rng, Seed, View};
-use hexgym_minds::{AnyMind, Blueprint, PetriNet};
+use hexgym_minds::{AnyMind, Blueprint, ByBody, PetriNet};
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -38,7 +38,7 @@ pub(crate) fn kind() -> Kind {
     Kind::new("petri", about, Settings::keys(), Some(TrainerTraits::PLAIN), |table, task| {
         let (named, settings) = (start::under(table, "net")?, Settings::read(table)?);
         let place = named.unwrap_or(table);
-        let nets = Nets::new(task, MindGroups::new(task, Start::named(named, task)?, false), place)?;
+        let nets = Nets::new(task, MindGroups::new(task, Start::named(named, task)?, false)?, place)?;
         nets.mind(&nets.first_arcs()).map_err(|error| place.blame(error))?;
         Ok(Box::new(Arc::new(PetriRecipe { settings, task: task.clone(), nets })))
     })
@@ -64,17 +64,18 @@ struct Rewriting {
 /// The player of one agent in a training episode.
 enum Sitting {
     Fixed(AnyMind),
-    /// A learning agent's group index, its net, and its number of decisions.
-    Learning(usize, PetriNet, u64),
+    /// A learning agent's group index and net with each of its bodies, and its number of decisions.
+    Learning(ByBody<(usize, PetriNet)>, u64),
 }
 
 impl Mind for Sitting {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
         match self {
             Self::Fixed(mind) => mind.act(view, rng),
-            Self::Learning(_, net, decisions) => {
+            Self::Learning(nets, decisions) => {
                 *decisions += 1;
-                net.act(view, rng)
+                let place = nets.place(view);
+                nets.each[place].1.act(view, rng)
             }
         }
     }
@@ -89,12 +90,14 @@ impl Rewriting {
             Sitting::Fixed(player.fixed().cloned().unwrap_or_else(|| AnyMind::new(hexgym_env::Random)))
         };
         let mut minds: Vec<Sitting> = seating.iter().map(fixed).collect();
-        for (index, group) in nets.mind_groups.groups.iter().enumerate() {
-            for &agent in group.agents.iter().filter(|&&agent| seating[agent].fixed().is_none()) {
-                let mut net = nets.bound[agent].clone().expect("it learns");
-                net.arcs = self.arcs[index].iter().copied().map(Mask::from_bits).collect();
-                minds[agent] = Sitting::Learning(index, net, 0);
+        for (agent, first) in
+            nets.bound.iter().enumerate().filter(|&(agent, _)| seating[agent].fixed().is_none())
+        {
+            let Some(mut own) = first.clone() else { continue };
+            for (group, net) in &mut own.each {
+                net.arcs = self.arcs[*group].iter().copied().map(Mask::from_bits).collect();
             }
+            minds[agent] = Sitting::Learning(own, 0);
         }
         let tally = play(
             &task.game,
@@ -108,10 +111,11 @@ impl Rewriting {
         for (group, (arcs, first)) in self.arcs.iter_mut().zip(nets.first()).enumerate() {
             let crossed = |transition: usize, place: usize| {
                 let count = |mind: &Sitting| match mind {
-                    Sitting::Learning(own, net, _) if *own == group => {
-                        u64::from(net.crossed[transition][place])
+                    Sitting::Learning(nets, _) => {
+                        let own = nets.each.iter().filter(|(own, _)| *own == group);
+                        own.map(|(_, net)| u64::from(net.crossed[transition][place])).sum()
                     }
-                    _ => 0,
+                    Sitting::Fixed(_) => 0,
                 };
                 own().map(count).sum::<u64>() * u64::from(settings.rewriting == "guided")
             };

@@ -4,8 +4,8 @@ use crate::Task;
 use crate::support::inline::{source, tables_mut};
 use crate::support::mind_groups::{Group, MindGroups};
 use hexgym_env::input::{Folder, Node, Result};
-use hexgym_env::{Bins, Game, Mask};
-use hexgym_minds::{Blueprint, PetriNet};
+use hexgym_env::{Bins, Game, Mask, Spec};
+use hexgym_minds::{Blueprint, ByBody, PetriNet};
 use std::sync::Arc;
 use toml::{Table, Value};
 
@@ -18,8 +18,8 @@ pub(crate) type Arcs = Vec<Vec<u64>>;
 pub(crate) struct Nets {
     pub mind_groups: MindGroups,
     files: Vec<Value>,
-    /// The initial net of each agent that learns.
-    pub bound: Vec<Option<PetriNet>>,
+    /// The initial net of each agent that learns with each of its bodies, and the index of that net's group.
+    pub bound: Vec<Option<ByBody<(usize, PetriNet)>>>,
 }
 
 impl Nets {
@@ -40,21 +40,19 @@ impl Nets {
             }
         };
         let files: Vec<Value> = mind_groups.groups.iter().map(file).collect::<Result<_>>()?;
-        let (mut bound, kind) = (vec![None; spec.agents.len()], |agent: usize| {
-            (spec.agents[agent].faction, spec.agents[agent].body)
-        });
-        for (file, group) in files.iter().map(source).zip(&mind_groups.groups) {
-            for alike in group.agents.chunk_by(|&a, &b| kind(a) == kind(b)) {
-                let net = PetriNet::new(&file, &task.minds, spec, alike[0])?;
-                alike.iter().for_each(|&agent| bound[agent] = Some(net.clone()));
-            }
-        }
+        let bind = |group: usize, spec: &Spec, agent| {
+            Ok((group, PetriNet::new(&source(&files[group]), &task.minds, spec, agent)?))
+        };
+        let bound = mind_groups.for_each_form(spec, bind)?;
         Ok(Self { mind_groups, files, bound })
     }
 
     /// Each group's initial net.
     pub fn first(&self) -> impl Iterator<Item = &PetriNet> {
-        self.mind_groups.groups.iter().filter_map(|group| self.bound[group.agents[0]].as_ref())
+        self.mind_groups.groups.iter().enumerate().filter_map(|(index, group)| {
+            let nets = &self.bound[group.agents[0]].as_ref()?.each;
+            nets.iter().find(|(own, _)| *own == index).map(|(_, net)| net)
+        })
     }
 
     pub fn first_arcs(&self) -> Arcs {

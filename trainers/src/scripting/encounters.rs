@@ -2,13 +2,13 @@
 
 use super::fitness::{self, Fitness, TurningPoint, Verdict};
 use super::weights::{Baseline, Weights};
-use super::{Opponents, ScriptingRecipe};
+use super::{Opponents, ScriptingRecipe, Scripts};
 use crate::support::checkpoint::{decode, encode};
 use crate::{Player, Pool, Progress, TrainError, Trainer};
 use hexgym_env::gym::{Episode, Position};
 use hexgym_env::lockstep::{Cast, Lockstep};
 use hexgym_env::{Action, Agent, Game, Mind, Outcome, Rng, Seed, WithGame};
-use hexgym_minds::{Blueprint, DynamicScript};
+use hexgym_minds::Blueprint;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -36,6 +36,7 @@ impl WithGame for Start<'_> {
             seatings: recipe.task.seatings.clone(),
             pool: recipe.task.pool(),
             scripts: recipe.scripts.clone(),
+            playing: vec![None; agents],
             seating_of: vec![0; agents],
             last_choice: vec![0; agents],
             latest: Progress::default(),
@@ -59,7 +60,9 @@ struct Encounters {
     baselines: Vec<Baseline>,
     seatings: Vec<Vec<Player>>,
     pool: Pool,
-    scripts: Vec<Option<(usize, DynamicScript)>>,
+    scripts: Scripts,
+    /// For each learning agent, which of its scripts it plays. If its body is drawn, that is known once it has acted.
+    playing: Vec<Option<usize>>,
     /// For each agent, the seating that its player comes from in this encounter.
     seating_of: Vec<usize>,
     /// For each learning agent, the tick of its latest decision, which estimates how long it survived.
@@ -81,7 +84,7 @@ struct State {
 
 impl<G: Game> Cast<G> for Encounters {
     /// Draws each agent's player and script.
-    fn begin(&mut self, _game: &G, _slot: usize, _index: u64, rng: &mut Rng) {
+    fn begin(&mut self, game: &G, _slot: usize, _index: u64, rng: &mut Rng) {
         let settings = &self.recipe.settings;
         self.last_choice.fill(0);
         self.latest = Progress { episodes: 1, ..Progress::default() };
@@ -91,14 +94,17 @@ impl<G: Game> Cast<G> for Encounters {
             *seating = if settings.opponents == Opponents::EachAgent { self.pool.draw(rng) } else { shared };
             match (&mut self.seatings[*seating][agent], &mut self.scripts[agent]) {
                 (Player::Fixed(mind), _) => mind.reset(),
-                (_, Some((group, script))) => {
-                    let weights = &self.state.weights[*group];
-                    script.reset();
-                    script.draw(
-                        &weights.weights,
-                        weights.culled_above(&settings.learning).unwrap_or(u32::MAX),
-                        rng,
-                    );
+                (_, Some(scripts)) => {
+                    self.playing[agent] = (!game.spec().agents[agent].awaits_body()).then_some(0);
+                    for (group, script) in &mut scripts.each {
+                        let weights = &self.state.weights[*group];
+                        script.reset();
+                        script.draw(
+                            &weights.weights,
+                            weights.culled_above(&settings.learning).unwrap_or(u32::MAX),
+                            rng,
+                        );
+                    }
                 }
                 // A learning agent has no script only if it has no actions, and then it never has to choose.
                 _ => {}
@@ -120,7 +126,9 @@ impl<G: Game> Cast<G> for Encounters {
         }
         self.latest.decisions += 1;
         self.last_choice[agent] = at.clock;
-        self.scripts[agent].as_mut().expect("it learns").1.act(&view, rng)
+        let scripts = self.scripts[agent].as_mut().expect("it learns");
+        let place = *self.playing[agent].get_or_insert_with(|| scripts.place(&view));
+        scripts.each[place].1.act(&view, rng)
     }
 
     fn earn(&mut self, game: &G, _slot: usize, at: &Position<G::State>) {
@@ -136,9 +144,11 @@ impl<G: Game> Cast<G> for Encounters {
         let rng = &mut self.seed.child(state.played).child(1).rng();
         let verdicts: Vec<Verdict> =
             (0..game.spec().factions.len()).map(|faction| Verdict::new(game, &end.state, faction)).collect();
-        for (agent, script) in self.scripts.iter().enumerate() {
+        for (agent, scripts) in self.scripts.iter().enumerate() {
+            let script =
+                scripts.as_ref().zip(self.playing[agent]).map(|(scripts, place)| &scripts.each[place]);
             if let Some((group, script)) =
-                script.as_ref().filter(|_| self.seatings[self.seating_of[agent]][agent].fixed().is_none())
+                script.filter(|_| self.seatings[self.seating_of[agent]][agent].fixed().is_none())
             {
                 let lasted = self.last_choice[agent] as f64 / end.clock.max(1) as f64;
                 let faction = game.spec().agents[agent].faction;

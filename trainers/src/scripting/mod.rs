@@ -15,7 +15,7 @@ use crate::{Kind, Recipe, Task, Trainer};
 use fitness::Fitness;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Game, Seed};
-use hexgym_minds::{Blueprint, DynamicScript};
+use hexgym_minds::{Blueprint, ByBody, DynamicScript};
 use serde::Serialize;
 use std::sync::Arc;
 use toml::Value;
@@ -49,14 +49,16 @@ settings! {
     }
 }
 
+/// For each agent that learns, its group and its script with each of its bodies.
+type Scripts = Vec<Option<ByBody<(usize, DynamicScript)>>>;
+
 struct ScriptingRecipe {
     settings: Settings,
     task: Task,
     mind_groups: MindGroups,
     /// For each group, its rulebase's file.
     files: Vec<Value>,
-    /// For each agent that learns, its group and its script.
-    scripts: Vec<Option<(usize, DynamicScript)>>,
+    scripts: Scripts,
     first_weights: Vec<Weights>,
 }
 
@@ -79,13 +81,12 @@ impl ScriptingRecipe {
         let otherwise = Otherwise::read(table, task, bars_otherwise(table))?;
         let settings @ Settings { learning, .. } = Settings::read(table, task, &otherwise)?;
         let (mind_groups, place) = (
-            MindGroups::new(task, otherwise.mind.or(Start::named(named, task)?), true),
+            MindGroups::new(task, otherwise.mind.or(Start::named(named, task)?), true)?,
             named.unwrap_or(table),
         );
-        let (mut files, mut scripts, mut first_weights) =
-            (Vec::new(), vec![None; spec.agents.len()], Vec::new());
-        for (index, group) in mind_groups.groups.iter().enumerate() {
-            let seat = &spec.agents[group.agents[0]];
+        let (mut files, mut first_weights) = (Vec::new(), Vec::new());
+        for group in &mind_groups.groups {
+            let (spec, seat) = (group.spec(spec), &spec.agents[group.agents[0]]);
             let file = match &group.start {
                 Some(file) if group.start_kind() == Some("rulebase") => file.clone(),
                 Some(_) if settings.rulebase.is_some() => {
@@ -100,7 +101,12 @@ impl ScriptingRecipe {
                     ))
                 })?,
             };
-            let script = DynamicScript::new(&source(&file), &task.minds, spec, group.agents[0])?;
+            let script = DynamicScript::new(
+                &source(&file),
+                &task.minds,
+                spec.in_first_body(group.agents[0]),
+                group.agents[0],
+            )?;
             let bounds = learning.min_weight..=learning.max_weight;
             if let Some(weight) = script.weights().iter().find(|weight| !bounds.contains(weight)) {
                 let key = if *weight < learning.min_weight { "min_weight" } else { "max_weight" };
@@ -109,15 +115,11 @@ impl ScriptingRecipe {
                 return Err(table.get(key).unwrap_or(place).error(message));
             }
             first_weights.push(Weights::new(script.weights(), &learning));
-            for &agent in &group.agents {
-                let script = match spec.agents[agent].faction == seat.faction {
-                    true => script.clone(),
-                    false => DynamicScript::new(&source(&file), &task.minds, spec, agent)?,
-                };
-                scripts[agent] = Some((index, script));
-            }
             files.push(file);
         }
+        let scripts = mind_groups.for_each_form(spec, |group, spec, agent| {
+            Ok((group, DynamicScript::new(&source(&files[group]), &task.minds, spec, agent)?))
+        })?;
         let recipe = Self { settings, task: task.clone(), mind_groups, files, scripts, first_weights };
         recipe.mind(&recipe.first_weights).map_err(|error| place.blame(error))?;
         Ok(recipe)

@@ -49,8 +49,8 @@ pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
     let (role, body) = (spec.role_of(group.agents[0]), &spec.bodies[seat.body?]);
     let offered = |name: &str| role.action(name).is_some_and(|action| seat.offered.contains(action));
     let foes =
-        spec.agents.iter().filter(|other| other.faction != seat.faction).filter_map(|other| other.body);
-    let foe = &spec.bodies[foes.into_iter().next()?];
+        spec.agents.iter().filter(|other| other.faction != seat.faction).flat_map(|other| other.bodies());
+    let foe = &spec.bodies[*foes.into_iter().next()?];
 
     let skills = body.skills.iter().filter(|skill| skill.kind != SkillKind::Move && offered(&skill.name));
     let own = skills.flat_map(|skill| {

@@ -5,7 +5,8 @@ use super::start::Start;
 use crate::Task;
 use hexgym_env::input::{Folder, Result};
 use hexgym_env::{Agent, Game, Random, Spec};
-use hexgym_minds::{AnyMind, Blueprint, Minds};
+use hexgym_minds::{AnyMind, Blueprint, ByBody, Minds};
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::Arc;
 use toml::{Table, Value};
 
@@ -13,16 +14,18 @@ pub(crate) struct MindGroups {
     pub groups: Vec<Group>,
     /// The mind that training starts from, if one was named.
     pub start: Option<Arc<dyn Blueprint>>,
-    /// The index of each agent's group, if it has one.
-    group_of: Arc<[Option<usize>]>,
+    /// For each agent that is in a group, the index of its group with each of its bodies.
+    pub group_of: Arc<[Option<ByBody<usize>>]>,
     pub minds: Minds,
 }
 
-/// Agents of one role that share a mind.
+/// Agents of one role that share a mind. An agent whose body is drawn may be in one group for each body.
 pub(crate) struct Group {
     /// The path of keys to the group's mind in a faction's file.
     path: Vec<String>,
     pub agents: Vec<Agent>,
+    /// The body that its agents have while they are in it, if the group is that of one body.
+    body: Option<usize>,
     /// The mind that the group starts from, as a faction's file would hold it.
     pub start: Option<Value>,
     /// The name of the group's role, or `None` for the game's first role.
@@ -32,14 +35,14 @@ pub(crate) struct Group {
 impl MindGroups {
     /// Makes a group for each role, and for each part of a faction's mind that `start` names. With `by_body`, each
     /// body also gets its own group.
-    pub fn new(task: &Task, start: Option<Start>, by_body: bool) -> Self {
-        let (spec, learners) = (task.game.spec(), task.learners());
-        let mut groups: Vec<Group> = Vec::new();
-        for &agent in learners.iter().filter(|&&agent| !spec.agents[agent].offered.is_empty()) {
+    pub fn new(task: &Task, start: Option<Start>, by_body: bool) -> Result<Self> {
+        let (spec, mut groups) = (task.game.spec(), Vec::<Group>::new());
+        let mut join = |spec: &Spec, agent: Agent| {
             let (path, named) = place(spec, agent, start.as_ref(), by_body);
-            if let Some(group) = groups.iter_mut().find(|group| group.path == path) {
-                group.agents.push(agent);
-                continue;
+            if let Some(index) = groups.iter().position(|group| group.path == path) {
+                let agents = &mut groups[index].agents;
+                agents.extend((agents.last() != Some(&agent)).then_some(agent));
+                return index;
             }
             // A built-in mind that has a file is replaced by the file's contents, so that training can edit it.
             let written_out = |value: Value| {
@@ -48,11 +51,44 @@ impl MindGroups {
                 mind.and_then(|mind| mind.file()).map_or(value, |file| file.inline())
             };
             let role = (spec.agents[agent].role > 0).then(|| spec.role_of(agent).name.clone());
-            groups.push(Group { path, agents: vec![agent], start: named.map(written_out), role });
+            let body = spec.agents[agent].body.filter(|_| path[0] == "bodies");
+            groups.push(Group { path, agents: vec![agent], body, start: named.map(written_out), role });
+            groups.len() - 1
+        };
+        let mut group_of = vec![None; spec.agents.len()];
+        for agent in task.learners().into_iter().filter(|&agent| !spec.agents[agent].offered.is_empty()) {
+            group_of[agent] = Some(ByBody::new(spec, agent, |spec| Ok(join(spec, agent)))?);
         }
-        let group_of = |agent| groups.iter().position(|group| group.agents.contains(&agent));
-        let group_of = (0..spec.agents.len()).map(group_of).collect();
-        Self { groups, group_of, start: start.map(|start| start.mind), minds: task.minds.clone() }
+        Ok(Self {
+            groups,
+            group_of: group_of.into(),
+            start: start.map(|start| start.mind),
+            minds: task.minds.clone(),
+        })
+    }
+
+    /// For each agent that is in a group, what `make` returns for each of its bodies. It is given the index of the group,
+    /// and the spec in which the agent has that body. Agents of one kind get clones.
+    pub fn for_each_form<T: Clone>(
+        &self,
+        spec: &Spec,
+        mut make: impl FnMut(usize, &Spec, Agent) -> Result<T>,
+    ) -> Result<Vec<Option<ByBody<T>>>> {
+        let mut made = BTreeMap::new();
+        let mut for_agent = |agent: Agent, groups: &ByBody<usize>| {
+            let mut groups = groups.each.iter();
+            ByBody::new(spec, agent, |spec| {
+                let group = *groups.next().expect("each body has a group");
+                Ok(match made.entry((group, spec.kind_of(agent))) {
+                    Entry::Occupied(known) => T::clone(known.get()),
+                    Entry::Vacant(place) => place.insert(make(group, spec, agent)?).clone(),
+                })
+            })
+        };
+        let agents = self.group_of.iter().enumerate();
+        agents
+            .map(|(agent, groups)| groups.as_ref().map(|groups| for_agent(agent, groups)).transpose())
+            .collect()
     }
 
     /// Combines one mind per group into a faction's mind. With a single group, returns that group's mind itself.
@@ -78,28 +114,33 @@ impl MindGroups {
 }
 
 struct ByGroup {
-    group_of: Arc<[Option<usize>]>,
+    group_of: Arc<[Option<ByBody<usize>>]>,
     parts: Vec<Arc<dyn Blueprint>>,
-}
-
-impl ByGroup {
-    /// A learner that is in no group has no actions, so its mind is never asked.
-    fn part(&self, agent: Agent) -> &dyn Blueprint {
-        self.group_of[agent].map_or(&Random, |group| &*self.parts[group])
-    }
 }
 
 impl Blueprint for ByGroup {
     fn bind(&self, spec: &Spec, agent: Agent) -> Result<AnyMind> {
-        self.part(agent).bind(spec, agent)
+        if let Some(only) = self.delegate(spec, agent)? {
+            return only.bind(spec, agent);
+        }
+        let mut groups = self.group_of[agent].iter().flat_map(|groups| &groups.each);
+        let bind = |spec| self.parts[*groups.next().expect("each body has a group")].bind(spec, agent);
+        Ok(ByBody::new(spec, agent, bind)?.into_mind())
     }
 
     fn delegate(&self, _spec: &Spec, agent: Agent) -> Result<Option<&dyn Blueprint>> {
-        Ok(Some(self.part(agent)))
+        // A learner that is in no group has no actions, so its mind is never asked.
+        let Some(ByBody { each: groups, .. }) = &self.group_of[agent] else { return Ok(Some(&Random)) };
+        Ok(groups.iter().all(|group| *group == groups[0]).then(|| &*self.parts[groups[0]]))
     }
 }
 
 impl Group {
+    /// The game's spec as the group's agents see it, in which they have the group's body.
+    pub fn spec<'a>(&self, spec: &'a Spec) -> &'a Spec {
+        self.body.map_or(spec, |body| spec.with_body(body))
+    }
+
     /// The keys that open a mind's file for this group: `kind`, and `role` if it is needed.
     pub fn heading(&self, kind: &str) -> Table {
         let role = self.role.as_deref().map(|role| ("role".to_owned(), role.into()));

@@ -2,7 +2,7 @@
 
 use crate::{Key, Task};
 use hexgym_env::input::{Node, Result, unknown};
-use hexgym_env::{Agent, Axis, Bins, Game, Role, SenseKind};
+use hexgym_env::{Agent, Axis, Bins, Game, Role, SenseKind, Spec};
 use hexgym_minds::table::Grid;
 use std::borrow::Cow;
 
@@ -17,9 +17,14 @@ const MOST_BINS: usize = 100_000;
 
 /// The default state of the agents' role. If one table plays several bodies, the `body` sense is added.
 pub(crate) fn default(task: &Task, agents: &[Agent]) -> Vec<Axis> {
-    let spec = task.game.spec();
+    default_in(task.game.spec(), task, agents)
+}
+
+/// Like [`default`], for agents that have the bodies that `spec` gives them.
+pub(crate) fn default_in(spec: &Spec, task: &Task, agents: &[Agent]) -> Vec<Axis> {
     let (role, mut axes) = (spec.role_of(agents[0]), task.default_state(agents[0]).to_vec());
-    let mixed = agents.iter().any(|&agent| spec.agents[agent].body != spec.agents[agents[0]].body);
+    let mut seats = agents.iter().map(|&agent| &spec.agents[agent]);
+    let mixed = seats.any(|seat| seat.awaits_body() || seat.body != spec.agents[agents[0]].body);
     if let Some(body) = role.sense("body").filter(|_| mixed && axes.iter().all(|axis| axis.sense != "body")) {
         axes.push(role.senses[body].exact());
     }

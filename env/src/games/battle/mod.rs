@@ -1,6 +1,6 @@
 //! Faction battles on a hex board.
 //!
-//! `model` holds the data: `Rules`, which is a scenario compiled into lookup tables, and the state. `scenario` reads
+//! `model` holds the data: `Rules`, which is one variant of a scenario compiled into lookup tables, and the state. `scenario` reads
 //! files into `Rules`, and each other folder adds the methods of one topic.
 
 mod command;
@@ -30,9 +30,13 @@ const VERSION: u32 = 1;
 
 /// A game in which factions fight on a hex board, as a scenario file describes. Clones share their lookup tables.
 ///
-/// The agents are every combatant, faction by faction, and then the leaders.
+/// The agents are every combatant, faction by faction, and then the leaders. If the scenario's maps or armies vary, each
+/// episode draws one of its variants.
 #[derive(Clone, Debug)]
-pub struct Battle(Arc<Rules>);
+pub struct Battle {
+    spec: Arc<Spec>,
+    variants: Arc<[Rules]>,
+}
 
 impl Battle {
     /// An error message if `body` cannot fight in any battle, because one of its actions has a name that battles
@@ -47,25 +51,32 @@ impl Battle {
 
     /// Reads and checks a scenario file.
     pub fn read(file: &Node) -> Result<Self> {
-        Ok(Self(Arc::new(scenario::read(file)?)))
+        scenario::read(file, &[]).map(Self::new)
     }
 
-    /// Reads a scenario file, and switches on the optional rules in `options`, as for `hunt-1v1+influence`.
+    /// Reads a scenario file with `options`, as for `hunt-1v1+influence`. All but `test` switch on an optional rule.
     pub(super) fn read_with(mut file: Node, options: &[&str]) -> Result<Self> {
-        for option in options {
+        for option in options.iter().filter(|&&option| option != scenario::TEST) {
             if file.get(option).is_none_or(|key| !key.is_table()) {
                 file.set(option, "true", &format!("+{option}"))?;
             }
         }
-        let mut rules = scenario::read(&file)?;
-        rules.spec.name.extend(options.iter().flat_map(|option| ["+", option]));
-        Ok(Self(Arc::new(rules)))
+        scenario::read(&file, options).map(Self::new)
     }
 
-    /// The map.
+    fn new(variants: Vec<Rules>) -> Self {
+        Self { spec: variants[0].spec.clone(), variants: variants.into() }
+    }
+
+    /// The map or, if the scenario has several, the first.
     #[must_use]
     pub fn map(&self) -> &Map {
-        &self.0.board.map
+        &self.variants[0].board.map
+    }
+
+    #[inline(always)]
+    fn rules(&self, state: &BattleState) -> &Rules {
+        &self.variants[state.variant]
     }
 }
 
@@ -74,18 +85,22 @@ impl Game for Battle {
 
     #[inline]
     fn spec(&self) -> &Spec {
-        &self.0.spec
+        &self.spec
     }
 
     fn new_state(&self) -> BattleState {
-        self.0.new_state()
+        self.variants[0].new_state(self.variants.iter().map(|rules| rules.board.size()).fold(0, usize::max))
     }
 
     fn reset<C: Chance + ?Sized>(&self, state: &mut BattleState, chance: &mut C) -> Turn {
         let mut chance = ByRef(chance);
         let mut chance = AnyChance::new(&mut chance);
-        self.0.deploy(state, &mut chance);
-        let status = self.0.run(state, None, &mut chance, &mut AnySink::new(&mut ()));
+        if self.variants.len() > 1 {
+            let [die, ..] = chance.roll().dice();
+            state.variant = chance.pick(die, self.variants.len() as u32) as usize;
+        }
+        self.rules(state).deploy(state, &mut chance);
+        let status = self.rules(state).run(state, None, &mut chance, &mut AnySink::new(&mut ()));
         Turn::new(state.now, status)
     }
 
@@ -97,8 +112,12 @@ impl Game for Battle {
         sink: &mut S,
     ) -> Turn {
         let (start, mut chance, mut sink) = (state.now, ByRef(chance), ByRef(sink));
-        let status =
-            self.0.run(state, Some(actions), &mut AnyChance::new(&mut chance), &mut AnySink::new(&mut sink));
+        let status = self.rules(state).run(
+            state,
+            Some(actions),
+            &mut AnyChance::new(&mut chance),
+            &mut AnySink::new(&mut sink),
+        );
         Turn::new(state.now - start, status)
     }
 
@@ -109,7 +128,7 @@ impl Game for Battle {
 
     #[inline]
     fn legal(&self, state: &BattleState, agent: Agent) -> Mask {
-        match self.0.led_by(agent) {
+        match self.rules(state).led_by(agent) {
             None => state.percepts[agent].legal,
             Some(faction) => state.leaders[faction].legal,
         }
@@ -117,16 +136,16 @@ impl Game for Battle {
 
     #[inline]
     fn sense(&self, state: &BattleState, agent: Agent, sense: usize) -> f32 {
-        match self.0.led_by(agent) {
-            None => self.0.sense(state, agent, sense),
+        match self.rules(state).led_by(agent) {
+            None => self.rules(state).sense(state, agent, sense),
             Some(faction) => state.leaders[faction].senses[sense] as f32,
         }
     }
 
     #[inline]
     fn senses(&self, state: &BattleState, agent: Agent, senses: &[usize], values: &mut [f32]) {
-        match self.0.led_by(agent) {
-            None => self.0.senses(state, agent, senses, values),
+        match self.rules(state).led_by(agent) {
+            None => self.rules(state).senses(state, agent, senses, values),
             Some(faction) => {
                 let known = &state.leaders[faction].senses;
                 values.iter_mut().zip(senses).for_each(|(value, &sense)| *value = known[sense] as f32);
@@ -136,8 +155,8 @@ impl Game for Battle {
 
     #[inline]
     fn observe(&self, state: &BattleState, agent: Agent, observation: &mut [f32]) {
-        match self.0.led_by(agent) {
-            None => self.0.observe(state, agent, observation),
+        match self.rules(state).led_by(agent) {
+            None => self.rules(state).observe(state, agent, observation),
             Some(_) => {
                 self.spec().role_of(agent).observe(|sense| self.sense(state, agent, sense), observation)
             }
@@ -151,7 +170,7 @@ impl Game for Battle {
 
     #[inline]
     fn active(&self, state: &BattleState, agent: Agent) -> bool {
-        match self.0.led_by(agent) {
+        match self.rules(state).led_by(agent) {
             None => state.units[agent].on_board,
             Some(faction) => state.leaders[faction].living > 0,
         }
@@ -159,25 +178,27 @@ impl Game for Battle {
 
     #[inline]
     fn potential(&self, state: &BattleState, faction: usize) -> f32 {
-        self.0.potential(state, faction)
+        self.rules(state).potential(state, faction)
     }
 
     fn health(&self, state: &BattleState, agent: Agent) -> f32 {
-        match self.0.led_by(agent) {
-            None => state.units[agent].fighter.hp as f32 / self.0.body_tables(agent).body.hp as f32,
+        match self.rules(state).led_by(agent) {
+            None => {
+                state.units[agent].fighter.hp as f32 / self.rules(state).body_tables(agent).body.hp as f32
+            }
             Some(_) => self.active(state, agent).into(),
         }
     }
 
     fn global_state_size(&self) -> usize {
-        self.0.global_state_size()
+        self.variants[0].global_state_size()
     }
 
     fn global_state(&self, state: &BattleState, faction: usize, values: &mut [f32]) {
-        self.0.global_state(state, faction, values);
+        self.rules(state).global_state(state, faction, values);
     }
 
     fn draw(&self, state: &BattleState) -> String {
-        self.0.draw(state)
+        self.rules(state).draw(state)
     }
 }

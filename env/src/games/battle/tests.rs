@@ -23,7 +23,7 @@ fn at_random_states(mut check: impl FnMut(&Battle, &BattleState, &mut Rng)) {
     for game in FILES.iter().map(|(name, _)| *name).chain(others).map(|name| load(name).unwrap()) {
         let Some(battle) = game.downcast::<Battle>() else { continue };
         let mut episode = Episode::new(battle);
-        for seed in 0..(40 / battle.0.members.len() as u64).max(1) {
+        for seed in 0..(40 / battle.variants[0].members.len() as u64).max(1) {
             episode.start(battle, Seed::new(seed));
             while episode.running() {
                 check(battle, episode.state(), &mut rng);

@@ -102,7 +102,7 @@ impl MatchRunner<'_> {
         let (spec, mut counter, mut total, mut values) =
             (game.spec(), Counter::default(), Tally::default(), Vec::new());
         for (index, lineup) in (0..).zip(lineups) {
-            let (lineup, seed) = (counter.watch(spec, lineup), seed.named("evaluation").child(index));
+            let (lineup, seed) = (counter.watch(spec, lineup)?, seed.named("evaluation").child(index));
             let tally = evaluate(&game, &lineup, 0, seed, 0..self.episodes, &|_| !stop.requested());
             let tally = tally.ok_or_else(|| stop.interrupted())?;
             values.push(tally.value());

@@ -1,7 +1,8 @@
 //! How often each action is chosen.
 
-use hexgym_env::{Action, Mask, Spec};
-use hexgym_minds::{AnyMind, Counted};
+use hexgym_env::input::Result;
+use hexgym_env::{Action, Agent, Mask, Spec};
+use hexgym_minds::{AnyMind, ByBody, Counted};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -32,17 +33,18 @@ pub(super) struct Counter(BTreeMap<(usize, usize), (Mask, Counts)>);
 
 impl Counter {
     /// Wraps the minds so that their actions are counted. The counts are complete once the minds are dropped.
-    pub fn watch(&mut self, spec: &Spec, lineup: Vec<AnyMind>) -> Vec<AnyMind> {
-        let watched = |(mind, seat): (AnyMind, &hexgym_env::Seat)| match seat.body.filter(|_| seat.role == 0)
-        {
-            Some(body) => {
+    pub fn watch(&mut self, spec: &Spec, lineup: Vec<AnyMind>) -> Result<Vec<AnyMind>> {
+        let watched = |(agent, mind): (Agent, AnyMind)| {
+            let with_body = |spec: &Spec| {
+                let seat = &spec.agents[agent];
+                let Some(body) = seat.body.filter(|_| seat.role == 0) else { return Ok(mind.clone()) };
                 let new = || (seat.offered, Arc::new([const { AtomicU64::new(0) }; Mask::CAPACITY]));
                 let (_, total) = self.0.entry((seat.faction, body)).or_insert_with(new);
-                AnyMind::new(Counted { mind, choices: Share::of(total), pooled: false })
-            }
-            None => mind,
+                Ok(AnyMind::new(Counted { mind: mind.clone(), choices: Share::of(total), pooled: false }))
+            };
+            ByBody::new(spec, agent, with_body).map(ByBody::into_mind)
         };
-        lineup.into_iter().zip(&spec.agents).map(watched).collect()
+        lineup.into_iter().enumerate().map(watched).collect()
     }
 
     pub fn usage(self, spec: &Spec) -> Vec<Usage> {

@@ -42,18 +42,23 @@ impl Metric {
     }
 
     pub fn lower_is_better(&self) -> bool {
-        BETTER_LOW.contains(&self.column()) || self.column.ends_with("loss")
+        BETTER_LOW.contains(&self.column()) || self.heading().ends_with("loss")
+    }
+
+    /// The column's name without the game or the opponent that it is about, as `value` for `value/veteran`.
+    fn heading(&self) -> &str {
+        self.column.split('/').next().unwrap_or_default()
     }
 
     /// The lowest and highest possible score of a run with these points.
     pub fn bounds(&self, points: &[Point]) -> Bounds {
-        match self.column() {
+        match self.heading() {
             "value" | "exact_value" | "optimum" | "training_value"
                 if points.iter().all(Point::is_scored_by_results) =>
             {
                 [-1.0, 1.0]
             }
-            "wins" | "draws" | "losses" | "cut_off_share" | "clipped" => [0.0, 1.0],
+            "wins" | "draws" | "losses" | "win_share" | "cut_off_share" | "clipped" => [0.0, 1.0],
             "exploitability" | TURNING_POINT | "mean_ticks" | "value_loss" | "entropy" | "states_met" => {
                 [0.0, f64::INFINITY]
             }
@@ -72,7 +77,7 @@ impl Metric {
 
     /// A sentence that defines the column, or an empty string if its name is enough.
     pub fn definition(&self) -> &'static str {
-        match self.column() {
+        match self.heading() {
             "value" | "exact_value" | "training_value" => {
                 " Value is the mean reward of an episode: in a combat, the share of wins minus the share of losses, from -1 to 1."
             }

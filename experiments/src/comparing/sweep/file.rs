@@ -178,7 +178,8 @@ fn options(table: &Node, grid: Grid, first: &Experiment) -> input::Result<Manife
         .read_or("fresh_seeds", if methods > 1 { seeds } else { 0 }, |node| node.whole(0..=MOST_SEEDS))?;
     let metric = table.read_or("metric", Metric::default(), |node| Ok(node.text()?.to_owned().into()))?;
     let names: Vec<&str> = grid.keys.iter().map(|key| key.name.as_str()).collect();
-    let game = first.resolved["game"].as_str().filter(|_| !names.contains(&"game"));
+    let game = experiment::scored_in(&first.resolved)
+        .filter(|_| !names.contains(&"game") && !names.contains(&"evaluation.game"));
     let place = game.map_or(String::new(), |game| format!(" in {game}"));
     Ok(Manifest {
         format: manifest::FORMAT.to_owned(),

@@ -185,18 +185,23 @@ fn draw(axes: &mut [Axis], samples: usize, seed: Seed) {
 fn task_keys(table: &Node, base: &Node, axes: &[Axis]) -> Result<Vec<bool>> {
     let names: Vec<String> = axes.iter().map(Axis::name).collect();
     let Some(listed) = table.get("tasks") else {
-        let names_opponent = |axis: &Axis| {
-            axis.parts == ["evaluation"] && axis.values.iter().any(|table| table.get("opponent").is_some())
+        let names_key = |axis: &Axis, key| {
+            axis.parts == ["evaluation"] && axis.values.iter().any(|table| table.get(key).is_some())
         };
-        let scored_apart = names.iter().any(|name| name == "evaluation.opponent")
-            || axes.iter().any(|axis| {
-                names_opponent(axis) && axis.values.iter().all(|table| table.get("opponent").is_some())
-            })
-            || base.get("evaluation").is_some_and(|evaluation| evaluation.get("opponent").is_some());
+        // A game or an opponent of training is part of the method if the evaluation has its own.
+        let is_scored_apart = |key| {
+            axes.iter().any(|axis| {
+                axis.parts == ["evaluation", key]
+                    || (names_key(axis, key) && axis.values.iter().all(|table| table.get(key).is_some()))
+            }) || base.get("evaluation").is_some_and(|evaluation| evaluation.get(key).is_some())
+        };
         let is_task = |axis: &Axis| match axis.parts.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["game" | "seat" | "seed"] | ["evaluation", "opponent"] | ["body", ..] => axis.sampled.is_none(),
-            ["opponent"] => !scored_apart,
-            _ => names_opponent(axis),
+            ["game"] if is_scored_apart("game") => false,
+            ["game" | "seat" | "seed"] | ["evaluation", "game" | "opponent"] | ["body", ..] => {
+                axis.sampled.is_none()
+            }
+            ["opponent"] => !is_scored_apart("opponent"),
+            _ => names_key(axis, "opponent") || names_key(axis, "game"),
         };
         return Ok(axes.iter().map(|axis| is_task(axis) && !axes.iter().all(is_task)).collect());
     };

@@ -1,6 +1,6 @@
 //! A network mind as a safetensors file, laid out for PyTorch's `nn.Sequential`.
 
-use crate::base::{Error, Registry, Result, changes, store};
+use crate::base::{Error, Registry, Result, store};
 use crate::running::experiment;
 use hexgym_env::input::{Folder, Node, Source};
 use hexgym_env::{AnyGame, Game};
@@ -36,7 +36,7 @@ fn trained_on(registry: &Registry, mind: &str, name: &str) -> Result<AnyGame> {
     let stored = |folder: &Path| {
         let file = Node::parse(Source::open(&folder.join("experiment.toml")).ok()?).ok()?;
         experiment::use_stored_inputs(&file).ok()?;
-        changes::load_game(registry, file.get("game")?.text().ok()?, file.folder(), file.get("body")).ok()
+        Some(experiment::Games::read(&file, registry).ok()?.training)
     };
     let path = Path::new(mind).canonicalize().unwrap_or_default();
     // The deepest mind is a snapshot, such as `seed-0/snapshots/100/mind.json`, so five ancestors are enough.

@@ -2,15 +2,19 @@
 
 mod evaluation;
 mod exact;
+mod games;
 mod inherited;
 mod seats;
 mod stored;
 mod version_1;
 
-pub(crate) use evaluation::Evaluation;
+pub(crate) use evaluation::{Evaluation, play};
+pub(crate) use games::Games;
 pub(crate) use inherited::Inherited;
-use seats::in_words as opponents_in_words;
-pub(crate) use stored::{is_version_1, read_settings, scored_against, task_fingerprint, use_stored_inputs};
+use seats::in_words as list_in_words;
+pub(crate) use stored::{
+    is_version_1, read_settings, scored_against, scored_in, task_fingerprint, use_stored_inputs,
+};
 
 use crate::base::{Registry, changes, identity, stop};
 use hexgym_env::games::Duel;
@@ -68,8 +72,6 @@ pub(crate) struct Experiment {
     pub resolved: Table,
     /// The experiment's input files: for each, the path of its copy in the output folder, and its text.
     pub inputs: Vec<(String, Arc<str>)>,
-    /// The game's name as a command line in the working directory would give it.
-    pub game_argument: String,
     pub title: String,
     /// Warnings about settings that are allowed but probably not meant.
     pub warnings: Vec<String>,
@@ -112,12 +114,10 @@ impl Experiment {
         let seeds = file.read_or("seeds", 1, |node| node.whole(1..=MOST_SEEDS))?;
         let seed = file.read_or("seed", 0, |node| node.whole(0..=i64::MAX as u64))?;
 
-        let named = file.need("game")?;
-        let game = changes::load_game(registry, named.text()?, named.folder(), file.get("body"))
-            .map_err(|error| named.blame(error))?;
-        let mut seats = Seats::read(file, &game, registry)?;
+        let games = Games::read(file, registry)?;
+        let (game, mut seats) = (&games.training, Seats::read(file, &games.training, registry)?);
         let opponents = seats.opponents(file.get("opponent"))?;
-        let evaluation = Evaluation::read(file.get("evaluation"), episodes, &opponents, &mut seats)?;
+        let evaluation = Evaluation::read(file, episodes, &games, &opponents, &mut seats)?;
         let seatings = opponents.iter().map(|opponent| opponent.seating.clone()).collect();
         let mut task = Task::new(game.clone(), seats.faction, seatings, episodes);
         task.weights = opponents.iter().map(|opponent| opponent.weight).collect();
@@ -135,6 +135,11 @@ impl Experiment {
                 "{episodes} episodes are too few for one round of this trainer, so it will learn nothing"
             ));
         }
+        if !evaluation.venues.iter().all(|venue| venue.named.game.is(game)) {
+            // The mind must have the senses of every game that it is scored in, and that is better found before training.
+            let place = games::key_for_evaluation(file).unwrap_or(file.need("game")?);
+            evaluation.lineups(&*recipe.start(Seed::new(0)).mind()).map_err(|error| place.blame(error))?;
+        }
         let with_kind = |table: &Node, settings: Table| -> Result<Value> {
             let kind = ("kind".to_owned(), table.need("kind")?.text()?.into());
             Ok(Value::Table([kind].into_iter().chain(settings).collect()))
@@ -143,7 +148,7 @@ impl Experiment {
         let mut resolved = Table::new();
         let mut put = |key: &str, value: Value| resolved.insert(key.to_owned(), value);
         put("version", version.into());
-        put("game", named.text()?.into());
+        put("game", games::names(&games.listed));
         put("seat", game.spec().factions[seats.faction].as_str().into());
         put("role", seats.role_name().into());
         file.get("ally").map(Node::text).transpose()?.map(|ally| put("ally", ally.into()));
@@ -182,7 +187,6 @@ impl Experiment {
             seed,
             resolved,
             inputs,
-            game_argument: from_working_directory(named)?,
             title,
             warnings: seats.warnings,
             notice: None,

@@ -2,7 +2,7 @@
 
 use super::from_working_directory;
 use crate::base::{Registry, misfit};
-use hexgym_env::input::{Folder, Node, Result};
+use hexgym_env::input::{Folder, InputError, Node, Result};
 use hexgym_env::{AnyGame, Game, Random, Seat};
 use hexgym_minds::Blueprint;
 use hexgym_trainers::Player;
@@ -47,8 +47,42 @@ pub(super) struct Seats<'a> {
 
 impl<'a> Seats<'a> {
     pub fn read(file: &'a Node, game: &'a AnyGame, registry: &'a Registry) -> Result<Self> {
+        let faction = file.read_or("seat", 0, |node| node.one_of("faction", &game.spec().factions))?;
+        let seats = Self::for_faction(file, game, registry, faction)?;
+        match (file.get("ally"), game.spec().roles.len(), seats.role) {
+            (Some(node), 1, _) => {
+                Err(node.error("this game has one role, so the learner has no ally to name"))
+            }
+            (Some(node), _, None) => {
+                Err(node.error("the learner plays the whole faction, so it has no ally to name"))
+            }
+            _ => Ok(seats),
+        }
+    }
+
+    /// The same place in another game: the faction of the same name or, if there is none, in the same position.
+    pub fn in_game<'b>(&self, file: &'b Node, game: &'b AnyGame) -> Result<Seats<'b>>
+    where
+        'a: 'b,
+    {
+        let (factions, name) = (&game.spec().factions, &self.game.spec().factions[self.faction]);
+        let faction = factions
+            .iter()
+            .position(|other| other == name)
+            .or((self.faction < factions.len()).then_some(self.faction));
+        let lacking = || {
+            InputError::new(format!("{} has no seat `{name}`, and none in its position", game.spec().name))
+        };
+        Seats::for_faction(file, game, self.registry, faction.ok_or_else(lacking)?)
+    }
+
+    fn for_faction(
+        file: &'a Node,
+        game: &'a AnyGame,
+        registry: &'a Registry,
+        faction: usize,
+    ) -> Result<Self> {
         let spec = game.spec();
-        let faction = file.read_or("seat", 0, |node| node.one_of("faction", &spec.factions))?;
         let names: Vec<&str> = spec.roles.iter().map(|role| role.name.as_str()).chain([EVERY_ROLE]).collect();
         let named = file.read_or("role", 0, |node| node.one_of("role", &names))?;
         let role = (named < spec.roles.len()).then_some(named);
@@ -61,14 +95,10 @@ impl<'a> Seats<'a> {
             );
             return Err(file.get("role").unwrap_or(file.need("game")?).error(message));
         }
-        let load_ally = |node: &'a Node| match spec.roles.len() {
-            1 => Err(node.error("this game has one role, so the learner has no ally to name")),
-            _ if role.is_none() => {
-                Err(node.error("the learner plays the whole faction, so it has no ally to name"))
-            }
-            _ => Ok((node, load(registry, game, node).map_err(|error| node.blame(error))?)),
-        };
-        let ally = file.get("ally").map(load_ally).transpose()?;
+        let load_ally =
+            |node: &'a Node| Ok((node, load(registry, game, node).map_err(|error| node.blame(error))?));
+        let ally =
+            file.get("ally").filter(|_| spec.roles.len() > 1 && role.is_some()).map(load_ally).transpose()?;
         Ok(Self { game, registry, faction, role, ally, warnings: Vec::new() })
     }
 
@@ -205,7 +235,7 @@ pub(super) fn names(opponents: &[Opponent]) -> Option<toml::Value> {
     }
 }
 
-/// The value of an `opponent` key in words, such as `veteran (weight 3) and random`.
+/// The value of an `opponent` or a `game` key in words, such as `veteran (weight 3) and random`.
 pub(crate) fn in_words(names: Option<&toml::Value>) -> String {
     let one = |entry: &toml::Value| match entry.get("mind").zip(entry.get("weight")) {
         Some((mind, weight)) => format!("{} (weight {weight})", mind.as_str().unwrap_or_default()),

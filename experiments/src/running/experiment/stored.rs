@@ -1,6 +1,6 @@
 //! Reading the `experiment.toml` that a run has stored, and telling which task it was scored on.
 
-use super::{Experiment, VERSION, opponents_in_words};
+use super::{Experiment, VERSION, games, list_in_words};
 use crate::base::{Registry, changes, fingerprint, hex};
 use hexgym_env::Game;
 use hexgym_env::input::{Node, Result, Source};
@@ -36,10 +36,10 @@ pub(crate) fn use_stored_inputs(file: &Node) -> Result<i64> {
 
 /// The evaluation opponents in these stored settings, in words.
 pub(crate) fn scored_against(settings: &toml::Table) -> String {
-    opponents_in_words(settings.get("evaluation").and_then(|evaluation| evaluation.get("opponent")))
+    list_in_words(settings.get("evaluation").and_then(|evaluation| evaluation.get("opponent")))
 }
 
-/// A fingerprint of a stored experiment's task: the game, the seat, the allies and the evaluation's opponents. Files
+/// A fingerprint of a stored experiment's task: the evaluation's games and opponents, the seat and the allies. Files
 /// count by their contents, so moving a project keeps the task, and editing a body changes it.
 pub(crate) fn task_fingerprint(settings: &Path, registry: &Registry) -> Option<String> {
     let file = Node::parse(Source::open(settings).ok()?).ok()?;
@@ -68,18 +68,20 @@ pub(crate) fn task_fingerprint(settings: &Path, registry: &Registry) -> Option<S
         };
         format!("{} {:?} {}", contents(name, &load), weight.map(Node::to_toml), is_first_veteran.get())
     };
-    let name = file.get("game")?.text().ok()?;
-    let game =
-        |file: &Node| Some(changes::load_game(registry, name, file.folder(), None).ok()?.spec().name.clone());
-    let options: Vec<&str> = name.split('+').skip(1).collect();
+    let game = |named: &Node| {
+        let name = named.text().ok()?;
+        let load = |file: &Node| {
+            Some(changes::load_game(registry, name, file.folder(), None).ok()?.spec().name.clone())
+        };
+        Some(format!("{} {:?}", contents(name, &load), name.split('+').skip(1).collect::<Vec<_>>()))
+    };
+    let games = games::key_for_evaluation(&file).or(file.get("game"))?.one_or_many().iter().map(game);
+    let mut games: Vec<String> = games.collect::<Option<_>>()?;
+    games.sort();
     let opponents = file.get("evaluation").and_then(|evaluation| evaluation.get("opponent"));
     let opponents: BTreeSet<String> = opponents.map_or(&[][..], Node::one_or_many).iter().map(mind).collect();
     let place = ["seat", "body"].map(|key| file.get(key).map(Node::to_toml));
-    Some(hex(format!(
-        "{} {options:?} {place:?} {:?} {opponents:?}",
-        contents(name, &game),
-        file.get("ally").map(mind)
-    )))
+    Some(hex(format!("{} {place:?} {:?} {opponents:?}", games.join(" "), file.get("ally").map(mind))))
 }
 
 /// Whether a mind with this name or file text may use `veteran`, as a faction mind does by default. The `veteran` of
@@ -96,4 +98,10 @@ impl Experiment {
         let is_version_1 = self.resolved["version"].as_integer() == Some(1);
         (is_version_1 && leans_on_veteran(&self.evaluation.opponents_in_words())).then_some(warning)
     }
+}
+
+/// The games that these stored settings are scored in, in words.
+pub(crate) fn scored_in(settings: &toml::Table) -> Option<String> {
+    let own = settings.get("evaluation").and_then(|evaluation| evaluation.get("game"));
+    Some(list_in_words(Some(own.or(settings.get("game"))?)))
 }

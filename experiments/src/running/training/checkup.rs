@@ -64,10 +64,10 @@ impl<'a> Checkup<'a> {
 pub(super) fn veterans_value(experiment: &Experiment, stop: &Stop) -> Result<Option<f64>> {
     let Experiment { task, seeds, .. } = experiment;
     let veteran = task.minds.load("veteran", &Folder::default(), Some(&task.game))?;
-    let Ok(lineups) = experiment.lineups(&*veteran) else { return Ok(None) };
+    let Ok(lineups) = experiment.evaluation.lineups(&*veteran) else { return Ok(None) };
     let mut total = Tally::default();
     for seed in 0..MOST_YARDSTICK_SEEDS.min(*seeds) {
-        total += experiment.evaluate(&lineups, seed, stop)?;
+        total += experiment.evaluate(&lineups, seed, stop)?.into_iter().sum();
     }
     Ok(Some(total.value()))
 }
@@ -86,9 +86,7 @@ fn seating(task: &Task, name: &str) -> input::Result<Vec<Player>> {
 
 impl Finding {
     pub fn total(&self) -> Tally {
-        let mut total = Tally::default();
-        self.tallies.iter().for_each(|&tally| total += tally);
-        total
+        self.tallies.iter().copied().sum()
     }
 
     /// A sentence for each way in which any seed's mind plainly fails.

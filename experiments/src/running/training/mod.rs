@@ -63,7 +63,8 @@ pub struct TrainResult {
     pub veteran_value: Option<f64>,
     /// The training episodes that the folder held already, summed over the seeds.
     pub resumed: u64,
-    /// Settings to [`evaluate`](crate::evaluate) the first seed's mind against the first evaluation opponent.
+    /// Settings to [`evaluate`](crate::evaluate) the first seed's mind in the evaluation's first game, against its first
+    /// opponent.
     pub evaluation: MatchSettings,
     pub(crate) episodes: u64,
     pub(crate) findings: Vec<Finding>,
@@ -146,11 +147,15 @@ fn train_seeds(session: &Session, experiment: &Experiment, out: &Path) -> Result
 }
 
 fn first_evaluation(experiment: &Experiment, out: &Path) -> MatchSettings {
-    let Experiment { task, evaluation, game_argument, resolved, .. } = experiment;
-    let mut minds = vec![evaluation.opponents[0].argument.clone(); task.game.spec().factions.len()];
-    minds[task.faction] = seed_folder(out, 0).display().to_string();
-    let set = resolved.get("body").map_or(Vec::new(), |body| changes::assignments("body", body));
-    MatchSettings { set, ..MatchSettings::new(game_argument, minds, evaluation.episodes) }
+    let (Experiment { evaluation, resolved, .. }, venue) = (experiment, &experiment.evaluation.venues[0]);
+    let mut minds = vec![venue.opponents[0].argument.clone(); venue.named.game.spec().factions.len()];
+    minds[venue.faction] = seed_folder(out, 0).display().to_string();
+    let own_changes =
+        |body: &str| Some(changes::assignments(&format!("body.{body}"), resolved.get("body")?.get(body)?));
+    let mut set: Vec<String> =
+        changes::body_names(&venue.named.game).into_iter().filter_map(own_changes).flatten().collect();
+    set.sort();
+    MatchSettings { set, ..MatchSettings::new(&venue.named.argument, minds, evaluation.episodes) }
 }
 
 /// Warns if the last evaluation cut off 1% or more of its episodes. The solver ignores the cut-off, so its columns are

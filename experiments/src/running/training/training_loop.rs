@@ -3,6 +3,7 @@
 use super::Checkpoint;
 use crate::base::{Result, Stop};
 use crate::running::{Experiment, Point};
+use hexgym_env::gym::Tally;
 use hexgym_minds::MindFile;
 use hexgym_trainers::Trainer;
 use std::time::{Duration, Instant};
@@ -103,8 +104,9 @@ impl<'a> TrainingLoop<'a> {
 
     fn evaluate(&mut self, episodes: u64, stop: &Stop) -> Result<Advance> {
         let (experiment, state, mind) = (self.experiment, &mut self.state, self.trainer.mind());
-        let lineups = experiment.lineups(&*mind)?;
-        let tally = experiment.evaluate(&lineups, self.seed, stop)?;
+        let lineups = experiment.evaluation.lineups(&*mind)?;
+        let tallies = experiment.evaluate(&lineups, self.seed, stop)?;
+        let tally: Tally = tallies.iter().copied().sum();
         let exact = experiment.exact_figures(&lineups, stop)?;
         let snapshot = experiment.evaluation.snapshots.then(|| mind.file()).flatten();
         self.snapshots.extend(snapshot.map(|file| (episodes, file)));
@@ -112,7 +114,10 @@ impl<'a> TrainingLoop<'a> {
         let endings = [("cut_off_share", tally.cut_off), ("mean_ticks", tally.ticks)]
             .map(|(name, total)| (name, total as f64 / tally.episodes() as f64));
         let figures = [training].into_iter().chain(self.trainer.figures()).chain(exact).chain(endings);
-        let figures = figures.map(|(name, figure)| (name.to_owned(), figure)).collect();
+        let figures = figures
+            .map(|(name, figure)| (name.to_owned(), figure))
+            .chain(experiment.evaluation.columns(&tallies))
+            .collect();
         state.points.push(Point::new(episodes, state.decisions, &tally, figures));
         (state.recent_episodes, state.recent_reward) = (0, 0.0);
         Ok(Advance::Scored(tally.value()))

@@ -4,7 +4,6 @@ use super::Sighting;
 use super::suspects::Suspects;
 use crate::base::{Result, columns};
 use hexgym_env::input::unknown;
-use hexgym_env::scene::Stage;
 use hexgym_env::{Action, Agent, AnyGame, Game, Mask, Mind, Rng, Seed, View};
 use hexgym_minds::{AnyMind, Hints};
 use std::collections::BTreeSet;
@@ -101,18 +100,18 @@ impl<'a> Coach<'a> {
         for (agent, action) in
             choices.filter(|(agent, _)| sighting.figures.contains_key(agent)).chain(under_way)
         {
-            if self.is_suspect(agent) {
+            if self.is_suspect(sighting, agent) {
                 self.suspects.note(self.game.spec(), agent, action);
             }
         }
     }
 
     /// Whether `agent` is an enemy whose body the player is not shown.
-    fn is_suspect(&self, agent: Agent) -> bool {
+    fn is_suspect(&self, sighting: &Sighting, agent: Agent) -> bool {
         let faction = |agent: Agent| self.game.spec().agents[agent].faction;
-        let team = |agent| Stage::of(self.game).map_or(faction(agent), |stage| stage.team(faction(agent)));
+        let team = |agent| sighting.stage.map_or(faction(agent), |stage| stage.team(faction(agent)));
         team(agent) != team(self.player)
-            && Stage::of(self.game).is_none_or(|stage| stage.regard(self.player, agent).is_none())
+            && sighting.stage.is_none_or(|stage| stage.regard(self.player, agent).is_none())
     }
 
     /// Each piece of advice for a decision, with its category.

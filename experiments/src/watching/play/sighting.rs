@@ -5,7 +5,8 @@ use hexgym_env::scene::{Figure, Place, Scene, Stage, Thing};
 use hexgym_env::{Agent, AnyGame, AnyState, Event, Game};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) struct Sighting {
+pub(crate) struct Sighting<'a> {
+    pub stage: Option<Stage<'a>>,
     /// The combatants in sight.
     pub figures: BTreeMap<Agent, Figure>,
     /// On a board, the cells in sight.
@@ -19,17 +20,17 @@ pub(crate) struct Sighting {
     squad: Vec<Agent>,
 }
 
-impl Sighting {
+impl<'a> Sighting<'a> {
     /// What `player` can see in `state`. A leader sees what the members of its faction see.
-    pub fn of(game: &AnyGame, state: &AnyState, player: Agent) -> Self {
+    pub fn of(game: &'a AnyGame, state: &AnyState, player: Agent) -> Self {
         let (spec, Scene { figures, mut things, scores, .. }) = (game.spec(), Scene::of(game, state));
-        let own = &spec.agents[player];
+        let (own, stage) = (&spec.agents[player], Stage::of(game, state));
         let lends_eyes = |agent: Agent| {
-            agent == player || (own.body.is_none() && spec.agents[agent].faction == own.faction)
+            agent == player || (own.bodies().is_empty() && spec.agents[agent].faction == own.faction)
         };
         let eyes = figures.iter().enumerate().filter(|(agent, figure)| figure.present && lends_eyes(*agent));
         let cells: BTreeSet<Place> = eyes
-            .filter_map(|(agent, figure)| Some(Stage::of(game)?.field_of_view(agent, figure.place?)))
+            .filter_map(|(agent, figure)| Some(stage?.field_of_view(agent, figure.place?)))
             .flatten()
             .collect();
         things.retain(|thing| cells.contains(&thing.place));
@@ -43,14 +44,15 @@ impl Sighting {
             figure.target = figure.target.filter(|target| in_sight.contains(target));
             figure.order = figure.order.filter(|_| lends_eyes(*agent));
         }
-        let squad = Stage::of(game).map_or_else(Vec::new, |stage| stage.briefed(state, player));
-        Self { figures, cells, things, text, scores, squad }
+        let squad = stage.map_or_else(Vec::new, |stage| stage.briefed(state, player));
+        Self { stage, figures, cells, things, text, scores, squad }
     }
 
     /// The label that the player sees for an agent. A combatant's real name is hidden, as it would reveal its body.
     pub fn label(game: &AnyGame, player: Agent, agent: Agent) -> String {
-        let label = Stage::of(game)
-            .filter(|_| game.spec().agents[agent].body.is_some())
+        let label = Stage::all(game)
+            .next()
+            .filter(|_| !game.spec().agents[agent].bodies().is_empty())
             .map(|stage| stage.label(agent));
         let label = label.unwrap_or_else(|| game.spec().agents[agent].name.clone());
         if agent == player { format!("{label} (you)") } else { label }
@@ -64,7 +66,7 @@ impl Sighting {
 
     /// Draws the board, with unseen open ground left blank, followed by a line for each combatant in sight.
     pub fn draw(&self, game: &AnyGame, player: Agent, tick: u64) -> String {
-        let board = Stage::of(game).map(|stage| {
+        let board = self.stage.map(|stage| {
             let standing: BTreeMap<Place, Agent> =
                 self.figures.iter().filter_map(|(agent, figure)| Some((figure.place?, *agent))).collect();
             stage.map().draw(|x, y| {
@@ -92,7 +94,7 @@ impl Sighting {
             doing.extend(figure.carrying.then_some(", with a flag"));
             doing.extend(figure.order.map(|(kind, [x, y])| format!(", ordered to {kind} at {x}, {y}")));
             doing.extend(self.squad.contains(&agent).then_some(" <- in the squad that you decide for"));
-            let regard = Stage::of(game).and_then(|stage| stage.regard(player, agent));
+            let regard = self.stage.and_then(|stage| stage.regard(player, agent));
             [
                 [name(agent)].into_iter().chain(regard).collect::<Vec<_>>().join(" "),
                 format!("{} hp", figure.hp),

@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 pub(super) fn of(replay: &Replay, game: &AnyGame) -> String {
-    let (spec, stage, colours) = (game.spec(), Stage::of(game), faction_colours(&game.spec().factions));
+    let mut recorder = Recorder::again(game, replay);
+    let (spec, stage, colours) =
+        (game.spec(), Stage::of(game, &recorder.position().state), faction_colours(&game.spec().factions));
     let faction = |(faction, name): (usize, &String)| {
         let objectives: Vec<_> = stage.iter().flat_map(|stage| stage.objectives(faction)).collect();
         let team = stage.map_or(faction, |stage| stage.team(faction));
@@ -18,13 +20,12 @@ pub(super) fn of(replay: &Replay, game: &AnyGame) -> String {
         "game": spec.name,
         "result": replay.end.in_words(),
         "factions": spec.factions.iter().enumerate().map(faction).collect::<Value>(),
-        "agents": (0..spec.agents.len()).map(|agent| about_agent(spec, agent)).collect::<Value>(),
+        "agents": (0..spec.agents.len()).map(|agent| about_agent(spec, stage, agent)).collect::<Value>(),
         "roles": spec.roles.iter().map(about_role).collect::<Value>(),
         "reasons": replay.reasons,
         "map": stage.map(|stage| about_map(spec, stage)),
     });
-    let (mut recorder, mut text) =
-        (Recorder::again(game, replay), format!("{{\"setting\":{setting},\"frames\":["));
+    let mut text = format!("{{\"setting\":{setting},\"frames\":[");
     let mut camera = Camera { game, scene: Scene::default(), senses: vec![Vec::new(); spec.agents.len()] };
     for step in &replay.steps {
         text += &format!("{},", camera.frame(&recorder.position().state, step));
@@ -50,13 +51,15 @@ fn css([red, green, blue]: Colour) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-fn about_agent(spec: &Spec, agent: Agent) -> Value {
-    let seat = &spec.agents[agent];
-    let body = seat.body.map(|body| &spec.bodies[body]).map(|body| {
-        let kinds: Value = body.skills.iter().map(|skill| (&skill.name, skill.kind.name())).collect();
-        json!({"name": body.name, "hp": body.hp, "fp": body.fp, "sight": body.sight, "kinds": kinds})
-    });
-    json!({"name": seat.name, "faction": seat.faction, "role": seat.role, "body": body})
+fn about_agent(spec: &Spec, stage: Option<Stage>, agent: Agent) -> Value {
+    let (seat, drawn) = (&spec.agents[agent], stage.map(|stage| stage.body(agent)));
+    let is_absent = drawn == Some(None) && !seat.bodies().is_empty();
+    let body =
+        drawn.flatten().or(seat.bodies().first().copied()).map(|body| &spec.bodies[body]).map(|body| {
+            let kinds: Value = body.skills.iter().map(|skill| (&skill.name, skill.kind.name())).collect();
+            json!({"name": body.name, "hp": body.hp, "fp": body.fp, "sight": body.sight, "kinds": kinds})
+        });
+    json!({"name": seat.name, "faction": seat.faction, "role": seat.role, "body": body, "absent": is_absent})
 }
 
 fn about_role(role: &Role) -> Value {
@@ -74,7 +77,7 @@ fn about_map(spec: &Spec, stage: Stage) -> Value {
     });
     let index = |(x, y)| map.terrains().iter().position(|terrain| std::ptr::eq(terrain, map.terrain(x, y)));
     let lookers: BTreeMap<u32, Agent> = (0..spec.agents.len())
-        .filter_map(|agent| Some((spec.bodies[spec.agents[agent].body?].sight, agent)))
+        .filter_map(|agent| Some((spec.bodies[stage.body(agent)?].sight, agent)))
         .collect();
     json!({
         "width": map.width(),

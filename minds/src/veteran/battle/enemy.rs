@@ -62,7 +62,7 @@ impl Enemy {
         let team = |faction: usize| briefing.missions[faction].team;
         let mut hostile = vec![false; spec.bodies.len()];
         for seat in spec.agents.iter().filter(|seat| team(seat.faction) != team(faction)) {
-            seat.body.into_iter().for_each(|body| hostile[body] = true);
+            seat.bodies().iter().for_each(|&body| hostile[body] = true);
         }
         let bodies = spec.bodies.iter().zip(hostile).filter(|(_, hostile)| *hostile);
         let mut enemies: Vec<Self> = bodies.map(|(body, _)| Self::new(body, own)).collect();

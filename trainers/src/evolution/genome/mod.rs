@@ -14,7 +14,7 @@ pub(super) use structures::{Structure, Structures};
 pub(super) use tree::Tree;
 
 use super::optimiser::Plain;
-use crate::support::mind_groups::Group;
+use crate::support::mind_groups::MindGroups;
 use hexgym_env::input::Result;
 use hexgym_minds::Blueprint;
 use std::sync::Arc;
@@ -41,8 +41,8 @@ pub(super) trait Genome: Clone + Send + Sync + 'static {
         0.0
     }
 
-    /// The groups whose situations must be sampled to guide mutation. Empty if the genome needs no sample.
-    fn surveyed(&self) -> &[Group] {
-        &[]
+    /// The groups whose situations must be sampled to guide mutation, if the genome needs a sample.
+    fn surveyed(&self) -> Option<&MindGroups> {
+        None
     }
 }

@@ -71,7 +71,7 @@ impl<S: Structure> Structures<S> {
         let (mut grammars, mut fallbacks, mut first) = (Vec::new(), Vec::new(), Vec::new());
         for (group, senses) in mind_groups.groups.iter().zip(senses) {
             let grammar = Grammar::new(spec.role_of(group.agents[0]), senses);
-            first.push(S::first(group, &grammar, spec.agents[group.agents[0]].offered)?);
+            first.push(S::first(group, &grammar, group.spec(spec).agents[group.agents[0]].offered)?);
             fallbacks.push(group.otherwise().map(|mind| inline::load(mind, &mind_groups.minds)).transpose()?);
             grammars.push(grammar);
         }
@@ -136,8 +136,8 @@ impl<S: Structure> Genome for Structures<S> {
         self.limits.parsimony * genes.iter().map(S::size).sum::<usize>() as f64
     }
 
-    fn surveyed(&self) -> &[Group] {
-        &self.mind_groups.groups
+    fn surveyed(&self) -> Option<&MindGroups> {
+        Some(&self.mind_groups)
     }
 }
 

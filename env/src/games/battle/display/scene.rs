@@ -5,20 +5,42 @@ use super::super::model::{
     BattleState, Faction, Falloff, Influence, Item, ItemPlace, NONE, ORDER_NAMES, Objective, OrderKind,
     Rules, WAIT,
 };
+use super::super::scenario::armies_in_words;
 use crate::board::{Cell, Hex, Map};
 use crate::combat::SkillKind;
 use crate::games::scene::{Figure, Place, Scene, Thing};
-use crate::{Agent, AnyGame, AnyState, Mask};
+use crate::{Agent, AnyGame, AnyState, Mask, Spec};
 
-/// The unchanging parts of a game with a board, such as its map, zones and objectives.
+/// The parts of a game with a board that an episode does not change, such as its map, zones and objectives.
 #[derive(Clone, Copy)]
 pub struct Stage<'a>(&'a Rules);
 
 impl<'a> Stage<'a> {
-    /// The stage of `game`, or `None` if the game has no board.
+    /// The stage of the episode in `state`, or `None` if the game has no board.
     #[must_use]
-    pub fn of(game: &'a AnyGame) -> Option<Self> {
-        game.downcast::<Battle>().map(|battle| Self(&battle.0))
+    pub fn of(game: &'a AnyGame, state: &AnyState) -> Option<Self> {
+        game.downcast::<Battle>().map(|battle| Self(battle.rules(state.get())))
+    }
+
+    /// The stage of each variant of `game`. They all have the same labels and teams.
+    pub fn all(game: &'a AnyGame) -> impl ExactSizeIterator<Item = Self> {
+        game.downcast::<Battle>().map_or(&[][..], |battle| &battle.variants).iter().map(Self)
+    }
+
+    /// The index of a combatant's body, or `None` if it is a leader or takes no part.
+    #[must_use]
+    pub fn body(self, agent: Agent) -> Option<usize> {
+        self.0.members.get(agent).filter(|member| member.takes_part).map(|member| member.body)
+    }
+
+    /// The armies in words, such as `red: 2 soldier, 1 archer; blue: 3 brute`.
+    #[must_use]
+    pub fn armies(self) -> String {
+        let Spec { factions, bodies, .. } = &*self.0.spec;
+        let army = |(name, faction): (&'a String, &Faction)| {
+            (name.as_str(), faction.members.clone().map(move |agent| self.body(agent)))
+        };
+        armies_in_words(factions.iter().zip(&*self.0.factions).map(army), bodies)
     }
 
     /// The map.
@@ -29,7 +51,7 @@ impl<'a> Stage<'a> {
 
     /// Each zone's name and cells.
     pub fn zones(self) -> impl Iterator<Item = (&'a str, Vec<Place>)> {
-        let places = move |cells: &[Cell]| cells.iter().map(|&cell| self.0.place_of(cell)).collect();
+        let places = move |cells: &[Cell]| cells.iter().map(|&cell| self.0.board.place_of(cell)).collect();
         self.0.zones.iter().map(move |zone| (zone.name.as_str(), places(&zone.cells)))
     }
 
@@ -53,7 +75,7 @@ impl<'a> Stage<'a> {
 
     /// Each of a faction's ways to win, in words, with the index of the zone that it is about.
     pub fn objectives(self, faction: usize) -> impl Iterator<Item = (String, Option<usize>)> {
-        let Rules { zones, items, spec, factions, .. } = self.0;
+        let Rules { zones, items, spec, factions, settings, .. } = self.0;
         factions[faction].objectives.iter().map(move |objective| match *objective {
             Objective::Eliminate => ("eliminate all enemies".to_owned(), None),
             Objective::Hold { zone, ticks } => {
@@ -66,7 +88,13 @@ impl<'a> Stage<'a> {
                 (format!("escort {} to {}", spec.agents[agent].name, zones[zone].name), Some(zone))
             }
             Objective::Survive { ticks } => (format!("survive {ticks} ticks"), None),
-            Objective::Score { points } => (format!("score {points}"), None),
+            Objective::Score { points } => match settings.control {
+                Some(zone) => (
+                    format!("score {points}, a point for each tick in control of {}", zones[zone].name),
+                    Some(zone),
+                ),
+                None => (format!("score {points}"), None),
+            },
             Objective::Raid { home } => {
                 (format!("take more food than the enemy takes from {}", zones[home].name), Some(home))
             }
@@ -113,12 +141,16 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// What `agent` recognises about `other` on sight: its species, and whether it is prey or a predator. This is
-    /// `None` outside a food chain.
+    /// What `agent` recognises about `other` on sight: its body if the scenario shows it, and in a food chain
+    /// whether it is prey or a predator.
     #[must_use]
     pub fn regard(self, agent: Agent, other: Agent) -> Option<String> {
-        let (chain, [own, its]) =
-            (self.0.chain()?, [agent, other].map(|one| Some(self.0.members.get(one)?.body)));
+        let [own, its] = [agent, other].map(|one| self.body(one));
+        let Some(chain) = self.0.chain() else {
+            let is_sensed =
+                self.0.asked.bodies || (agent == other && self.0.spec.agents[agent].awaits_body());
+            return Some(self.0.spec.bodies[its.filter(|_| is_sensed)?].name.clone());
+        };
         let ties = [(own, its, ", prey"), (its, own, ", predator")].into_iter().filter(|_| agent != other);
         let ties = ties.filter_map(|(eater, eaten, word)| chain.eats(eater?, eaten?).then_some(word));
         Some([self.0.spec.bodies[its?].name.as_str()].into_iter().chain(ties).collect())
@@ -151,16 +183,11 @@ impl<'a> Stage<'a> {
         let ranks =
             |(word, &seen): (usize, &u64)| Mask::from_bits(seen).iter().map(move |bit| word * 64 + bit);
         let ranks = eye.seen_from(from).iter().enumerate().flat_map(ranks);
-        ranks.map(move |rank| self.0.place_of(from.wrapping_add_signed(eye.offset(rank))))
+        ranks.map(move |rank| self.0.board.place_of(from.wrapping_add_signed(eye.offset(rank))))
     }
 }
 
 impl Rules {
-    fn place_of(&self, cell: Cell) -> Place {
-        let (x, y) = self.board.ground(cell).hex.to_offset();
-        [x as usize, y as usize]
-    }
-
     fn figure(&self, state: &BattleState, agent: Agent) -> Figure {
         let (unit, plain) = (&state.units[agent], Figure::of(&state.units[agent].fighter));
         let aimed = |&action: &usize| {
@@ -172,10 +199,11 @@ impl Rules {
         let ordered = unit.order.kind != OrderKind::None;
         Figure {
             present: unit.on_board,
-            place: Some(self.place_of(unit.cell)),
+            place: Some(self.board.place_of(unit.cell)),
             target: plain.doing.filter(aimed).map(|_| unit.target as Agent),
-            heading: plain.doing.filter(|&action| action < WAIT).map(|_| self.place_of(unit.target)),
-            order: ordered.then(|| (ORDER_NAMES[unit.order.kind as usize], self.place_of(unit.order.cell))),
+            heading: plain.doing.filter(|&action| action < WAIT).map(|_| self.board.place_of(unit.target)),
+            order: ordered
+                .then(|| (ORDER_NAMES[unit.order.kind as usize], self.board.place_of(unit.order.cell))),
             commander: self.factions[self.members[agent].faction].has_leader
                 && state.squads[usize::from(unit.squad)].commander == Some(agent),
             carrying: unit.carrying != NONE,
@@ -186,9 +214,11 @@ impl Rules {
 
 impl Battle {
     pub(crate) fn scene(&self, state: &BattleState) -> Scene {
-        let rules = &*self.0;
+        let rules = self.rules(state);
         let lying = |(place, item): (&ItemPlace, &Item)| match *place {
-            ItemPlace::Lying(cell) => Some(Thing { place: rules.place_of(cell), flag: item.score.is_none() }),
+            ItemPlace::Lying(cell) => {
+                Some(Thing { place: rules.board.place_of(cell), flag: item.score.is_none() })
+            }
             ItemPlace::Carried(_) | ItemPlace::Eaten => None,
         };
         let progress =
@@ -200,7 +230,7 @@ impl Battle {
             };
         Scene {
             figures: (0..rules.members.len()).map(|agent| rules.figure(state, agent)).collect(),
-            things: state.items.iter().zip(&rules.items).filter_map(lying).collect(),
+            things: state.items.iter().zip(&*rules.items).filter_map(lying).collect(),
             scores: rules.factions.iter().map(|faction| state.teams[faction.team].score).collect(),
             progress: rules.objectives().zip(&state.held_since).map(progress).collect(),
         }

@@ -17,7 +17,9 @@ impl Rules {
         for (agent, unit) in state.units.iter().enumerate().filter(|(_, unit)| unit.on_board) {
             let (body_tables, fighter) = (self.body_tables(agent), &unit.fighter);
             let doing = fighter.describe(&body_tables.skills[usize::from(fighter.skill)], state.now);
-            let (label, name, body) = (self.label(agent), &self.spec.agents[agent].name, &body_tables.body);
+            let (label, seat, body) = (self.label(agent), &self.spec.agents[agent], &body_tables.body);
+            let name =
+                if seat.awaits_body() { format!("{} ({})", seat.name, body.name) } else { seat.name.clone() };
             text += &format!(
                 "{label:<3} {name} {}/{} hp, {}/{} fp{doing}",
                 fighter.hp, body.hp, fighter.fp, body.fp
@@ -30,13 +32,17 @@ impl Rules {
             }
             text.push('\n');
         }
-        if self.optional.as_ref().is_some_and(|optional| optional.home.is_some() || optional.chain.is_some())
+        if self.settings.control.is_some()
+            || self
+                .optional
+                .as_ref()
+                .is_some_and(|optional| optional.home.is_some() || optional.chain.is_some())
         {
             let scores = self
                 .spec
                 .factions
                 .iter()
-                .zip(&self.factions)
+                .zip(&*self.factions)
                 .map(|(name, faction)| format!("{name} {}", state.teams[faction.team].score));
             text += &format!("score: {}\n", scores.collect::<Vec<_>>().join(", "));
         }

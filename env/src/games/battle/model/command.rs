@@ -116,7 +116,7 @@ impl LeaderState {
     pub fn reset(&mut self, faction: &Faction) {
         self.reports.fill(Report::default());
         self.last_report = 0;
-        (self.living, self.squad) = (faction.members.len() as u32, faction.squads.end - 1);
+        (self.living, self.squad) = (0, faction.squads.end - 1);
         self.wakes = if faction.has_leader { 0 } else { NEVER };
     }
 

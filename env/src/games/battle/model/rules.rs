@@ -1,4 +1,4 @@
-//! A compiled scenario: the part of a battle that never changes.
+//! A compiled scenario: the part of a battle that never changes during an episode.
 
 use super::{BodyTables, Optional};
 use crate::board::paths::Paths;
@@ -11,30 +11,42 @@ use std::sync::Arc;
 
 pub(crate) const MOST_FACTIONS: usize = 26;
 
-#[derive(Debug)]
+/// One variant of a scenario: a map and the armies on it. Variants share whatever they have in common.
+#[derive(Clone, Debug)]
 pub(crate) struct Rules {
-    pub spec: Spec,
+    pub spec: Arc<Spec>,
     pub board: Board,
     /// The shortest paths. Goal area `i` is zone `i`, and the area after the last zone is every cell that gives
     /// cover.
-    pub paths: Paths,
+    pub paths: Arc<Paths>,
     /// One for each combatant.
     pub members: Vec<Member>,
-    pub factions: Vec<Faction>,
-    pub squads: Vec<Squad>,
+    pub factions: Arc<[Faction]>,
+    pub squads: Arc<[Squad]>,
     /// For each team, the hp that it starts with. Allied factions make one team.
     pub team_hp: Vec<u64>,
-    pub zones: Vec<Zone>,
-    pub items: Vec<Item>,
-    pub pulses: Vec<Pulse>,
+    pub zones: Arc<[Zone]>,
+    pub items: Arc<[Item]>,
+    pub pulses: Arc<[Pulse]>,
     pub settings: Settings,
     /// The factor that normalises each of a combatant's numeric senses in an observation.
-    pub scales: Vec<f32>,
+    pub scales: Arc<[f32]>,
+    pub asked: AskedSenses,
     /// The upper bound of the sense `foe.ticks_left`. Values are clamped to it, since slow terrain could exceed it.
     pub longest_ticks: i32,
     /// The upper bound of the score senses. Values are clamped to it, since scores in a food chain are unbounded.
     pub most_score: u32,
-    pub optional: Option<Box<Optional>>,
+    pub optional: Option<Arc<Optional>>,
+}
+
+/// The groups of senses that the scenario's `senses` key asks for. They come after all other senses.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct AskedSenses {
+    pub terrain: bool,
+    pub objective: bool,
+    pub bodies: bool,
+    /// The index of the first of these senses.
+    pub first: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +59,8 @@ pub(crate) struct Settings {
     pub deadline: Option<u32>,
     /// Whether nothing but the clock and the loss of a whole team can end the battle.
     pub only_elimination: bool,
+    /// The index of the zone in which a team scores a point for each tick that it alone stands there.
+    pub control: Option<usize>,
     /// Whether damage depends on the hp that the target has left.
     pub health_bands: bool,
     /// The ticks between a leader's decisions about the same squad. It decides for its squads in turn.
@@ -56,8 +70,10 @@ pub(crate) struct Settings {
 }
 
 /// The fixed facts about one combatant. Its changing state is a `Unit`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Member {
+    /// False if this variant's army is too small to include it. It is then off the board from the start.
+    pub takes_part: bool,
     /// An index into the spec's bodies, and that body's tables.
     pub body: usize,
     pub tables: Arc<BodyTables>,

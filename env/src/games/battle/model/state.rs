@@ -18,6 +18,8 @@ pub(crate) const CELLS_AT_ONCE: usize = 16;
 pub struct BattleState {
     /// The SIMD instruction set that the rules run on, or `None` for the baseline.
     pub(crate) level: Option<Level>,
+    /// The index of this episode's variant of the scenario.
+    pub(crate) variant: usize,
     pub(crate) now: u32,
     pub(crate) units: Vec<Unit>,
     /// One entry for each combatant, and then an all-zero entry that empty foe and ally slots point to.
@@ -36,6 +38,8 @@ pub struct BattleState {
     /// For each objective of each faction, the tick since which its zone has been held. Only `Hold` objectives use
     /// it.
     pub(crate) held_since: Vec<Option<u32>>,
+    /// The team that alone stands in the control zone, and the tick up to which it has been given its points.
+    pub(crate) controller: Option<(usize, u32)>,
     /// The agents that must act now.
     pub(crate) due: Vec<Agent>,
     /// A scratch buffer for the combatants whose phase ends in the current tick.
@@ -81,6 +85,8 @@ pub(crate) struct Team {
     pub positions: TeamPositions,
     /// The total hp of those members.
     pub hp: u64,
+    /// How many members it started with.
+    pub mustered: u32,
     pub score: u32,
 }
 

@@ -96,8 +96,13 @@ impl Rules {
         state: &mut BattleState,
         chance: &mut AnyChance,
     ) {
-        (0..self.members.len())
-            .for_each(|agent| state.optional.creatures[agent] = self.newborn(chain, agent, 0));
+        for (agent, creature) in state.optional.creatures.iter_mut().enumerate() {
+            *creature = if self.members[agent].takes_part {
+                self.newborn(chain, agent, 0)
+            } else {
+                Creature::default()
+            };
+        }
         self.set_courses(chain, state, chance);
     }
 

@@ -16,6 +16,7 @@ use crate::chance::AnyChance;
 use crate::event::AnySink;
 use crate::simd::baseline;
 use crate::{Action, Agent, Chance, Sense, SenseKind};
+use std::sync::Arc;
 
 const ERRANDS: [(Errand, &str); 10] = [
     (Errand::GoToFood, "go_to_food"),
@@ -48,7 +49,7 @@ fn describe_place(name: &str, known: (&str, &str), far: u32) -> [Sense; 4] {
 impl Optional {
     /// Works out which actions and senses the rules that are on add. Returns `self` (or `None` if no rule is on), the
     /// names of those actions, and those senses.
-    pub fn described(mut self, far: u32) -> (Option<Box<Self>>, Vec<&'static str>, Vec<Sense>) {
+    pub fn described(mut self, far: u32) -> (Option<Arc<Self>>, Vec<&'static str>, Vec<Sense>) {
         let is_on = |&(errand, _): &(Errand, &str)| match errand {
             Errand::Wander => self.chain.is_some(),
             Errand::GoToFront | Errand::GoToWeakSpot | Errand::GoToSafety => self.influence.is_some(),
@@ -61,7 +62,7 @@ impl Optional {
         senses.extend(self.influence.iter().flat_map(|influence| influence.describe(far)));
         senses.extend(describe_place("post", ("", ""), far).into_iter().skip(1).filter(|_| self.compass));
         (self.errands, self.senses) = (errands, senses.len());
-        ((!senses.is_empty()).then(|| Box::new(self)), names, senses)
+        ((!senses.is_empty()).then(|| Arc::new(self)), names, senses)
     }
 }
 
@@ -174,7 +175,7 @@ impl Rules {
     #[inline]
     pub fn optional_senses<'a>(&self, state: &'a BattleState, agent: Agent) -> (usize, &'a [i32]) {
         let count = self.optional.as_ref().map_or(0, |optional| optional.senses);
-        (self.scales.len() - count, &state.optional.senses[agent * count..][..count])
+        (self.asked.first - count, &state.optional.senses[agent * count..][..count])
     }
 
     fn whereabouts(&self, state: &BattleState, agent: Agent, place: Option<Cell>) -> [i32; 4] {

@@ -1,5 +1,6 @@
 //! What combatants perceive, and the senses and observations that are made from it.
 
+pub(super) mod asked;
 mod global;
 mod perceive;
 pub(super) mod senses;

@@ -78,7 +78,7 @@ impl Rules {
             self.report(state, agent);
         }
         state.percepts[agent].objective = match self.factions[member.faction].objectives[0] {
-            Objective::Eliminate => {
+            Objective::Eliminate if self.settings.control.is_none() => {
                 (Goal::Cell(self.search_goal(state, agent)), self.search_goal(state, agent))
             }
             _ => self.objective_of(state, agent),

@@ -13,7 +13,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, i32x8};
 
 /// The index at which each block starts. The block of the combatant's own senses starts at 0. From `CATEGORIES` on come
-/// the categorical senses `order` and `body`, and then any that effects or optional rules add.
+/// the categorical senses `order` and `body`, and then any that effects or optional rules add, and last
+/// those that the scenario asks for.
 const MISSION: usize = OWN_SENSES.len();
 const FIRST_FOE: usize = MISSION + MISSION_SENSES.len();
 const FIRST_ALLY: usize = FIRST_FOE + FOES * FOE_SENSES.len();
@@ -215,7 +216,7 @@ const fn only(name: &str, first: usize) -> [i32; 8] {
     vector
 }
 
-/// Describes every sense but those of the optional rules.
+/// Describes every sense but those of the optional rules, and those that a scenario must ask for.
 pub(crate) fn describe(bodies: &[Body], extremes: &Extremes) -> Vec<Sense> {
     let most = |of: &dyn Fn(&Body) -> u32| bodies.iter().map(of).max().unwrap_or(0);
     let of_skills = |of: &dyn Fn(&Body, &Skill) -> u32| {
@@ -350,14 +351,15 @@ impl Rules {
         value as f32
     }
 
-    /// The value of a category, or of a sense that effects or an optional rule add.
+    /// The value of any sense after the [`NUMERIC_SENSES`].
     fn trailing_sense(&self, state: &BattleState, agent: Agent, sense: usize) -> f32 {
         let (first, optional) = self.optional_senses(state, agent);
         match sense - CATEGORIES {
             0 => state.units[agent].order.kind as i32 as f32,
             1 => self.members[agent].body as f32,
             place if sense < first => Self::effect_senses(state, agent)[place - 2],
-            _ => optional[sense - first] as f32,
+            _ if sense < self.asked.first => optional[sense - first] as f32,
+            _ => self.asked_senses(state, agent)[sense - self.asked.first],
         }
     }
 
@@ -373,8 +375,12 @@ impl Rules {
                 false => (&mut own, values, senses, senses.iter().fold(0, |wanted, sense| wanted | 1 << (sense / 8 % 64))),
             };
             self.write_numbers(simd, (state, agent), wanted, &[1.0; CATEGORIES], numbers);
+            let mut asked = None;
             for (value, &sense) in later_values.iter_mut().zip(later_senses) {
-                *value = numbers.get(sense).copied().unwrap_or_else(|| self.trailing_sense(state, agent, sense));
+                *value = match sense.checked_sub(self.asked.first) {
+                    None => numbers.get(sense).copied().unwrap_or_else(|| self.trailing_sense(state, agent, sense)),
+                    Some(place) => asked.get_or_insert_with(|| self.asked_senses(state, agent))[place],
+                };
             }
         });
     }
@@ -397,8 +403,12 @@ impl Rules {
         categories[state.units[agent].order.kind as usize] = 1.0;
         categories[ORDER_NAMES.len() + self.members[agent].body] = 1.0;
         let rest = &mut categories[ORDER_NAMES.len() + self.spec.bodies.len()..];
+        let (rest, asked) = rest.split_at_mut(self.asked.first - CATEGORIES - 2);
         for (sense, value) in (CATEGORIES + 2..).zip(rest) {
             *value = self.trailing_sense(state, agent, sense) * self.scales[sense];
+        }
+        if !asked.is_empty() {
+            self.observe_asked(state, agent, asked);
         }
     }
 }

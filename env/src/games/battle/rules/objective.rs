@@ -26,6 +26,7 @@ impl Rules {
     }
 
     fn judge_objectives(&self, state: &mut BattleState) -> Option<Status> {
+        self.settings.control.into_iter().for_each(|zone| self.score_control(state, zone));
         // Each set has a bit for each team: `winners` have met an objective, and `hopeful` teams can still win.
         let (mut winners, mut hopeful) = (0u32, 0u32);
         for (index, (&Faction { team, .. }, objective)) in self.objectives().enumerate() {
@@ -60,6 +61,20 @@ impl Rules {
         Some(status)
     }
 
+    /// Gives the team that controlled the zone a point for each tick since the last call, and finds who controls it now.
+    #[inline]
+    fn score_control(&self, state: &mut BattleState, zone: usize) {
+        if let Some((team, since)) = state.controller {
+            state.teams[team].score = state.teams[team].score.saturating_add(state.now - since);
+        }
+        let team_in = |&cell: &Cell| {
+            self.members.get(usize::from(state.occupants[cell as usize])).map(|member| member.team)
+        };
+        let inside =
+            self.zones[zone].cells.iter().filter_map(team_in).fold(0u32, |teams, team| teams | 1 << team);
+        state.controller = inside.is_power_of_two().then(|| (inside.trailing_zeros() as usize, state.now));
+    }
+
     /// Whether `team` has met `objective`. For a `Hold`, this also updates the timer `held_since[index]`.
     pub fn is_met(&self, state: &mut BattleState, index: usize, team: usize, objective: &Objective) -> bool {
         match *objective {
@@ -88,12 +103,17 @@ impl Rules {
 
     /// The next tick at which time alone could meet an objective.
     pub fn next_objective_tick(&self, state: &BattleState) -> u32 {
-        let ticks =
-            self.objectives().zip(&state.held_since).filter_map(|((_, objective), since)| match *objective {
+        let ticks = self.objectives().zip(&state.held_since).filter_map(|((faction, objective), since)| {
+            match *objective {
                 Objective::Hold { ticks, .. } => Some((*since)? + ticks),
+                Objective::Score { points } => {
+                    let (team, since) = state.controller.filter(|(team, _)| *team == faction.team)?;
+                    Some(since.saturating_add(points.saturating_sub(state.teams[team].score)))
+                }
                 Objective::Survive { ticks } => Some(ticks),
                 _ => None,
-            });
+            }
+        });
         ticks.filter(|&tick| tick > state.now).fold(NEVER, u32::min)
     }
 
@@ -122,6 +142,9 @@ impl Rules {
         let zone = |zone: usize| (Goal::Area(zone as u32), self.zones[zone].middle[member.facing]);
         let sees = |cell: Cell| self.eye(agent).sees(unit.cell, cell).is_some();
         match faction.objectives[0] {
+            Objective::Eliminate | Objective::Score { .. } if self.settings.control.is_some() => {
+                zone(self.settings.control.unwrap_or_default())
+            }
             Objective::Eliminate => cell(self.search_goal(state, agent)),
             Objective::Hold { zone: held, .. } => zone(held),
             Objective::Survive { .. } => cell(faction.post),
@@ -152,7 +175,7 @@ impl Rules {
                 if let Some(goal) = self.raid_goal(state, agent) {
                     return cell(goal);
                 }
-                let food = state.items.iter().zip(&self.items).filter_map(|(place, item)| {
+                let food = state.items.iter().zip(&*self.items).filter_map(|(place, item)| {
                     (item.score.is_some() && *place != ItemPlace::Eaten && sees(item.at)).then_some(item.at)
                 });
                 let nearest =

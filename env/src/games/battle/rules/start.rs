@@ -12,7 +12,8 @@ use crate::{Agent, Chance, InstructionSet};
 
 impl Rules {
     /// Creates a state with every list at its full size, so that neither it nor its clones allocate during play.
-    pub fn new_state(&self) -> BattleState {
+    /// `cells` is the size of the scenario's largest board.
+    pub fn new_state(&self, cells: usize) -> BattleState {
         let count = self.members.len();
         let team = |team| Team {
             positions: TeamPositions::new(self.members.iter().filter(|member| member.team == team).count()),
@@ -26,7 +27,7 @@ impl Rules {
                 Condition::NONE;
                 if self.spec.bodies.iter().any(Body::has_effects) { count } else { 0 }
             ],
-            occupants: vec![NONE; self.board.size() + CELLS_AT_ONCE],
+            occupants: vec![NONE; cells + CELLS_AT_ONCE],
             teams: (0..self.team_hp.len()).map(team).collect(),
             squads: vec![SquadState::default(); self.squads.len()],
             leaders: self
@@ -40,16 +41,18 @@ impl Rules {
             ending: vec![0; count + 1],
             rewards: Vec::with_capacity(self.factions.len()),
             optional: self.new_optional_state(),
+            controller: None,
+            variant: 0,
             now: 0,
             level: InstructionSet::in_use().lane_level(),
         }
     }
 
     fn fresh_unit(&self, agent: Agent) -> Unit {
-        let body = &self.body_tables(agent).body;
+        let (body, takes_part) = (&self.body_tables(agent).body, self.members[agent].takes_part);
         Unit {
-            fighter: Fighter::new(body),
-            cell: 0,
+            fighter: Fighter { hp: body.hp * u32::from(takes_part), ..Fighter::new(body) },
+            cell: self.board.at(0, 0),
             target: 0,
             blow: 0,
             cover: 0,
@@ -62,13 +65,13 @@ impl Rules {
             carrying: NONE,
             waypoint: 0,
             hp_percent: 100,
-            on_board: true,
+            on_board: takes_part,
         }
     }
 
     /// Resets the state for a new episode: places every combatant and item, and marks all who can act as due.
     pub fn deploy(&self, state: &mut BattleState, chance: &mut AnyChance) {
-        state.now = 0;
+        (state.now, state.controller) = (0, None);
         state.rewards.clear();
         state.conditions.fill(Condition::NONE);
         state.held_since.fill(None);
@@ -79,23 +82,24 @@ impl Rules {
         }
         for (team, &hp) in state.teams.iter_mut().zip(&self.team_hp) {
             team.positions.clear();
-            (team.hp, team.score) = (hp, 0);
+            (team.hp, team.score, team.mustered) = (hp, 0, 0);
         }
-        for (place, item) in state.items.iter_mut().zip(&self.items) {
+        for (place, item) in state.items.iter_mut().zip(&*self.items) {
             *place = ItemPlace::Lying(item.at);
         }
-        for (leader, faction) in state.leaders.iter_mut().zip(&self.factions) {
+        for (leader, faction) in state.leaders.iter_mut().zip(&*self.factions) {
             leader.reset(faction);
         }
 
         // Fixed start cells are filled first, so that a random start cannot take one.
-        for (agent, member) in self.members.iter().enumerate() {
+        let mustered = || self.members.iter().enumerate().filter(|(_, member)| member.takes_part);
+        for (agent, member) in mustered() {
             if let Start::At(cell) = member.start {
                 self.place(state, agent, cell);
             }
         }
         state.due.clear();
-        for (agent, member) in self.members.iter().enumerate() {
+        for (agent, member) in mustered() {
             if let Start::In(zone) = member.start {
                 let cells = &self.zones[zone].cells;
                 let draws = std::iter::repeat_with(|| {
@@ -111,6 +115,8 @@ impl Rules {
                 self.place(state, agent, cell);
             }
             state.squads[member.squad].enlist(agent);
+            state.leaders[member.faction].living += 1;
+            state.teams[member.team].mustered += 1;
             state.due.extend((!self.body_tables(agent).body.skills.is_empty()).then_some(agent));
         }
         self.optional.iter().for_each(|optional| self.deploy_optional(optional, state, chance));

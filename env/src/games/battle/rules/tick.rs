@@ -232,7 +232,7 @@ impl Rules {
 
     fn take_items(&self, state: &mut BattleState, agent: Agent, sink: &mut AnySink) {
         let (member, unit) = (&self.members[agent], &mut state.units[agent]);
-        for (index, (place, item)) in state.items.iter_mut().zip(&self.items).enumerate() {
+        for (index, (place, item)) in state.items.iter_mut().zip(&*self.items).enumerate() {
             match item.score {
                 _ if *place != ItemPlace::Lying(unit.cell) => continue,
                 Some(_) if !self.takes_food(agent, unit.cell) => continue,

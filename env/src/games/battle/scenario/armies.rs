@@ -1,9 +1,7 @@
 //! Factions, their squads and their members.
 
-use super::super::model::{MOST_FACTIONS, Start};
-use super::places::{self, Places};
+use super::super::model::MOST_FACTIONS;
 use super::{fresh_name, index_in, tables};
-use crate::board::Board;
 use crate::combat::Body;
 use crate::input::{Node, Result, unknown};
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,6 +10,9 @@ use std::ops::Range;
 const MOST_SQUADS: usize = 1000;
 const MOST_BODIES: usize = 100;
 const MOST_COMBATANTS: usize = 20_000;
+/// The limit on combatants where bodies are drawn, since minds are bound once for each body.
+const MOST_DRAWN: usize = 2000;
+const MOST_WEIGHT: usize = 1000;
 
 const FACTION_KEYS: &[&str] = &[
     "name",
@@ -46,22 +47,30 @@ pub(super) struct Army<'a> {
     pub members: Range<usize>,
     pub squads: Range<usize>,
     pub has_leader: bool,
+    /// For each `count` that is a range, the recruits beyond its least. Any number of them, from the first on, takes part.
+    pub reserves: Vec<Range<usize>>,
 }
 
 /// A combatant as it was read from the file, before it is compiled.
+#[derive(Clone)]
 pub(super) struct Recruit<'a> {
     pub name: String,
-    pub body: usize,
+    /// The bodies that it is drawn from, as rising indices, each with its weight.
+    pub bodies: Vec<(usize, usize)>,
+    /// The recruit of an earlier faction whose body and presence it copies.
+    pub copy_of: Option<usize>,
+    pub always_takes_part: bool,
     pub faction: usize,
     pub squad: usize,
-    pub leadership: u32,
-    pub start: Start,
-    /// The key that gave its start, which error messages point to.
+    /// Its leadership, unless that is its body's.
+    pub leadership: Option<u32>,
+    /// The key that gives its start, which is a cell if `has_own_cell`, and otherwise a zone.
     pub start_key: &'a Node,
+    pub has_own_cell: bool,
 }
 
 impl<'a> Armies<'a> {
-    pub fn read(file: &'a Node, food_chain: Option<&Node>, board: &Board, places: &Places) -> Result<Self> {
+    pub fn read(file: &'a Node, food_chain: Option<&Node>) -> Result<Self> {
         let (known, names, factions) = (BTreeMap::new(), BTreeSet::new(), file.need("faction")?);
         let mut armies =
             Self { armies: Vec::new(), recruits: Vec::new(), bodies: Vec::new(), known, names, factions };
@@ -72,15 +81,34 @@ impl<'a> Armies<'a> {
             armies.known.insert(body.name.clone(), body);
         }
         for table in tables(file, "faction", MOST_FACTIONS)? {
-            armies.read_faction(table, board, places)?;
+            armies.read_faction(table)?;
             if let Some(key) = table.get("returns").filter(|_| food_chain.is_none()) {
                 return Err(key.error("the dead come back only in a `food_chain`"));
             }
         }
+        let (count, draws) =
+            (armies.recruits.len(), armies.recruits.iter().any(|recruit| recruit.bodies.len() > 1));
+        if draws && count > MOST_DRAWN {
+            return Err(factions.error(format!(
+                "there are {count} combatants, and with drawn bodies the limit is {MOST_DRAWN}"
+            )));
+        }
         Ok(armies)
     }
 
-    fn read_faction(&mut self, table: &'a Node, board: &Board, places: &Places) -> Result<()> {
+    /// Whether a faction's army can differ between episodes.
+    pub fn varies(&self, army: &Army) -> bool {
+        self.recruits[army.members.clone()]
+            .iter()
+            .any(|recruit| recruit.bodies.len() > 1 || !recruit.always_takes_part)
+    }
+
+    /// How far anyone can see, or sense the terrain.
+    pub fn longest_sight(&self) -> u32 {
+        self.bodies.iter().map(|body| body.sight).fold(4, u32::max)
+    }
+
+    fn read_faction(&mut self, table: &'a Node) -> Result<()> {
         table.only(FACTION_KEYS)?;
         let name = fresh_name(table.need("name")?, self.armies.iter().map(|army| army.name))?;
         let squads = tables(table, "squad", MOST_SQUADS)?;
@@ -98,6 +126,7 @@ impl<'a> Armies<'a> {
             members: first_member..first_member,
             squads: first_squad..first_squad + squads.len(),
             has_leader,
+            reserves: Vec::new(),
         });
         self.names.insert(format!("{name}-leader"));
         for (squad, own) in (first_squad..).zip(squads) {
@@ -105,76 +134,143 @@ impl<'a> Armies<'a> {
             if members.one_or_many().is_empty() {
                 return Err(members.error("a squad needs at least one member"));
             }
-            let zone = own.get("start").or(table.get("start"));
-            members
-                .one_or_many()
-                .iter()
-                .try_for_each(|entry| self.read_members(entry, squad, zone, board, places))?;
+            let (zone, first) = (own.get("start").or(table.get("start")), self.recruits.len());
+            for entry in members.one_or_many() {
+                let (start_key, has_own_cell) = (entry.get("at").or(zone), entry.get("at").is_some());
+                let recruit = Recruit {
+                    name: String::new(),
+                    bodies: Vec::new(),
+                    copy_of: None,
+                    always_takes_part: true,
+                    faction: self.armies.len() - 1,
+                    squad,
+                    leadership: entry.get("leadership").map(Node::percent).transpose()?,
+                    start_key: start_key.unwrap_or(entry),
+                    has_own_cell,
+                };
+                match entry.get("like") {
+                    Some(like) => self.copy_members(entry, like, &recruit)?,
+                    None => self.read_members(entry, recruit)?,
+                }
+                if start_key.is_none() {
+                    return Err(entry
+                        .error("give this member a cell with `at`, or its faction or squad a `start` zone"));
+                }
+            }
+            if !self.recruits[first..].iter().any(|recruit| recruit.always_takes_part) {
+                return Err(
+                    members.error("a squad needs at least one member, and every `count` here may be 0")
+                );
+            }
         }
         Ok(())
     }
 
     /// Reads one entry of `members`, which is a body's name or a table with `body` and optional settings.
-    fn read_members(
-        &mut self,
-        entry: &'a Node,
-        squad: usize,
-        zone: Option<&'a Node>,
-        board: &Board,
-        places: &Places,
-    ) -> Result<()> {
-        let body = if entry.is_table() {
-            entry.only(&["body", "count", "name", "at", "leadership"])?;
-            self.body(entry.need("body")?)?
+    fn read_members(&mut self, entry: &'a Node, recruit: Recruit<'a>) -> Result<()> {
+        let bodies = if entry.is_table() {
+            entry.only(&["body", "count", "name", "at", "leadership", "like"])?;
+            self.choice_of_bodies(entry.need("body")?)?
         } else {
-            self.body(entry)?
+            vec![(self.body(entry.text()?, entry)?, 1)]
         };
-        let count = entry.read_or("count", 1, |node| node.whole(1..=usize::MAX >> 1))?;
-        if let Some(key) = entry.get("name").or(entry.get("at")).filter(|_| count > 1) {
-            return Err(key.error(format!("this is for one combatant, and `count` is {count}")));
-        } else if self.recruits.len() + count > MOST_COMBATANTS {
-            return Err(entry.error(format!(
-                "that makes {} combatants, and the limit is {MOST_COMBATANTS}",
-                self.recruits.len() + count
-            )));
+        let counts = entry.read_or("count", 1..=1, |count| {
+            let least = usize::from(count.one_or_many().len() == 1);
+            count.span(|node| node.whole(least..=usize::MAX >> 1))
+        })?;
+        let (least, most) = counts.into_inner();
+        if let Some(key) = entry.get("name").or(entry.get("at")).filter(|_| most > 1) {
+            return Err(key.error(format!("this is for one combatant, and `count` is {most}")));
         }
-        let (start, start_key) = match (entry.get("at"), zone) {
-            (Some(at), _) => (Start::At(places::cell(at, board)?), at),
-            (None, Some(zone)) => (Start::In(places.zone(zone)?), zone),
-            (None, None) => {
-                return Err(
-                    entry.error("give this member a cell with `at`, or its faction or squad a `start` zone")
-                );
+        self.check_room(entry, most)?;
+        let first = self.recruits.len();
+        self.armies[recruit.faction].reserves.extend((least < most).then_some(first + least..first + most));
+        (0..most).try_for_each(|place| {
+            self.enlist(
+                entry,
+                Recruit { bodies: bodies.clone(), always_takes_part: place < least, ..recruit.clone() },
+            )
+        })
+    }
+
+    /// Reads an entry such as `{ like = "red" }`, which copies the members of an earlier faction, or of one of its squads.
+    fn copy_members(&mut self, entry: &'a Node, like: &Node, recruit: &Recruit<'a>) -> Result<()> {
+        entry.only(&["like", "squad", "leadership"])?;
+        let earlier: Vec<&str> = self.armies[..recruit.faction].iter().map(|army| army.name).collect();
+        if earlier.is_empty() {
+            return Err(like.error("`like` names an earlier faction, and this is the first"));
+        }
+        let Army { members, squads, .. } = &self.armies[like.one_of("earlier faction", &earlier)?];
+        let squad = entry
+            .get("squad")
+            .map(|node| Ok(squads.start + node.whole(1..=squads.len())? - 1))
+            .transpose()?;
+        let is_copied = |&index: &usize| squad.is_none_or(|squad| self.recruits[index].squad == squad);
+        let originals: Vec<usize> = members.clone().filter(is_copied).collect();
+        self.check_room(entry, originals.len())?;
+        originals.into_iter().try_for_each(|index| {
+            let Recruit { bodies, always_takes_part, leadership, .. } = self.recruits[index].clone();
+            let leadership = recruit.leadership.or(leadership);
+            self.enlist(
+                entry,
+                Recruit { bodies, always_takes_part, leadership, copy_of: Some(index), ..recruit.clone() },
+            )
+        })
+    }
+
+    fn check_room(&self, entry: &Node, more: usize) -> Result<()> {
+        match self.recruits.len() + more {
+            ..=MOST_COMBATANTS => Ok(()),
+            count => {
+                Err(entry.error(format!("that makes {count} combatants, and the limit is {MOST_COMBATANTS}")))
             }
+        }
+    }
+
+    /// Names a recruit, and adds it to its faction.
+    fn enlist(&mut self, entry: &Node, recruit: Recruit<'a>) -> Result<()> {
+        let army = &mut self.armies[recruit.faction];
+        army.members.end += 1;
+        let numbered = match recruit.bodies[..] {
+            [(body, _)] => format!("{}-{}-{}", army.name, self.bodies[body].name, army.members.len()),
+            _ => format!("{}-{}", army.name, army.members.len()),
         };
-        let leadership = entry.read_or("leadership", self.bodies[body].leadership, Node::percent)?;
-        let faction = self.armies.len() - 1;
-        for _ in 0..count {
-            let army = &mut self.armies[faction];
-            army.members.end += 1;
-            let numbered = format!("{}-{}-{}", army.name, self.bodies[body].name, army.members.len());
-            let name = entry.read_or("name", &numbered[..], Node::name)?.to_owned();
-            if !self.names.insert(name.clone()) {
-                return Err(entry.error(format!("the name `{name}` is taken")));
-            }
-            self.recruits.push(Recruit { name, body, faction, squad, leadership, start, start_key });
+        let name = entry.read_or("name", &numbered[..], Node::name)?.to_owned();
+        if !self.names.insert(name.clone()) {
+            return Err(entry.error(format!("the name `{name}` is taken")));
         }
+        self.recruits.push(Recruit { name, ..recruit });
         Ok(())
     }
 
+    /// Reads a `body` key: a name, a list of equally likely names, or a table that gives each name a weight.
+    fn choice_of_bodies(&mut self, key: &Node) -> Result<Vec<(usize, usize)>> {
+        let mut weights = BTreeMap::new();
+        for node in if key.is_table() { key.entries()? } else { key.one_or_many() } {
+            let (name, weight) =
+                if key.is_table() { (node.key(), node.whole(1..=MOST_WEIGHT)?) } else { (node.text()?, 1) };
+            *weights.entry(self.body(name, node)?).or_insert(0) += weight;
+        }
+        if weights.is_empty() {
+            Err(key.error("name at least one body"))
+        } else {
+            Ok(weights.into_iter().collect())
+        }
+    }
+
     /// The index in `bodies` of the body that `node` names: one defined in the scenario, a built-in one, or a file.
-    fn body(&mut self, node: &Node) -> Result<usize> {
-        let name = node.text()?;
+    fn body(&mut self, name: &str, node: &Node) -> Result<usize> {
         if !self.known.contains_key(name) {
             let built_in = || Body::built_in().map(|(name, _)| name);
             if let Some(ambiguity) = node.is_in_file().then(|| Body::ambiguity(name, node.folder())).flatten()
             {
                 return Err(node.error(ambiguity));
             } else if !name.contains(['.', '/']) && !Body::is_built_in(name) {
-                node.one_of(
+                return Err(node.blame(unknown(
                     "body",
-                    &self.known.keys().map(String::as_str).chain(built_in()).collect::<Vec<_>>(),
-                )?;
+                    name,
+                    self.known.keys().map(String::as_str).chain(built_in()),
+                )));
             }
             self.known
                 .insert(name.to_owned(), Body::load(name, node.folder()).map_err(|error| node.blame(error))?);

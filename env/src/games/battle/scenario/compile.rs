@@ -1,185 +1,168 @@
-//! Compiles a scenario into the lookup tables and the spec of its battle.
+//! Compiles a scenario into the lookup tables of each variant. The variants of one map share that map's tables.
 
-use super::super::VERSION;
-use super::super::command::leader;
-use super::super::model::{
-    BodyTables, COMMON, Faction, FoodChain, HomeGround, Member, Optional, Pulse, Rules, Squad, WAIT,
-};
-use super::super::perception::senses;
-use super::armies::{self, Armies};
-use super::{Scenario, defaults, index_in, name_is_taken};
+use super::super::model::{AskedSenses, BodyTables, Faction, Member, Pulse, Rules, Squad, Start};
+use super::armies::{Armies, Recruit};
+use super::field::Field;
+use super::musters::Muster;
+use super::{Scenario, index_in, spec};
+use crate::Sense;
+use crate::board::Board;
 use crate::board::paths::{Gait, Paths};
-use crate::board::sight::{MOST_SIGHT, SightTable};
-use crate::board::{Board, KnownMap};
-use crate::briefing::Briefing;
-use crate::combat::{Body, Recovery, SkillKind};
+use crate::board::sight::SightTable;
+use crate::combat::{Body, Recovery};
 use crate::input::{Node, Result};
-use crate::{Mask, Role, Seat, Sense, Spec};
 use std::sync::Arc;
 
 /// The memory limit for the sight and path tables, not counting the distance fields that are computed later.
 const MOST_TABLE_BYTES: usize = 1 << 30;
 
-pub(super) fn rules(file: &Node, scenario: Scenario) -> Result<Rules> {
-    let Scenario { name, settings, board, places, armies, factions, team_hp, optional } = scenario;
-    let extremes = senses::Extremes {
-        distance: (board.map.width() + board.map.height()).max(MOST_SIGHT as usize) as u32,
-        deadline: settings.deadline.unwrap_or(0),
-        score: places
-            .items
-            .iter()
-            .filter_map(|item| item.score)
-            .sum::<u32>()
-            .max(optional.chain.as_ref().map_or(0, FoodChain::most_score)),
-    };
-    let (optional, errands, senses) = optional.described(extremes.distance);
-    let mut role = combatant_role(file.need("faction")?, &armies.bodies, &extremes, &errands)?;
-    role.senses.extend(senses);
-    role.table = match optional.as_deref() {
-        Some(Optional { home: Some(_), .. }) => HomeGround::table(),
-        Some(Optional { chain: Some(_), .. }) => FoodChain::table(),
-        _ => defaults::state(&armies.bodies, &factions),
-    };
+/// A sight radius and a facing.
+type Eye = (u32, usize);
+
+pub(super) fn variants(mut scenario: Scenario) -> Result<Vec<Rules>> {
+    let extremes = spec::extremes(&scenario)?;
+    let briefing = super::briefing::write(&scenario.fields);
+    let (mut optionals, mut errands, mut added_senses) = (Vec::new(), Vec::new(), None::<Vec<Sense>>);
+    for field in &mut scenario.fields {
+        let (optional, names, senses) = std::mem::take(&mut field.optional).described(extremes.distance);
+        added_senses
+            .get_or_insert_with(|| senses.clone())
+            .iter_mut()
+            .zip(&senses)
+            .for_each(|(all, own)| all.widen(own));
+        optionals.push(optional);
+        errands = names;
+    }
+    let mut role = spec::role(
+        &scenario,
+        &extremes,
+        optionals[0].as_deref(),
+        &errands,
+        added_senses.unwrap_or_default(),
+    )?;
+    let asked = AskedSenses { first: role.senses.len(), ..scenario.asked };
+    role.senses.extend(asked.describe(&scenario.armies.bodies));
+
     let mut gaits = Vec::new();
-    let mut body_tables = |body: &Body| {
+    let tabulate = |body: &Body| {
         let own =
             body.moves().map(|skill| index_in(&mut gaits, Gait { travel: body.travel, ticks: skill.ticks }));
         Arc::new(BodyTables::new(body.clone(), &role, errands.len(), own))
     };
-    let all_body_tables: Vec<_> = armies.bodies.iter().map(&mut body_tables).collect();
-    let (mut eyes, sight_of) = (Vec::new(), |recruit: &armies::Recruit| armies.bodies[recruit.body].sight);
-    let eye = |recruit: &armies::Recruit| {
-        index_in(&mut eyes, (sight_of(recruit), factions[recruit.faction].facing))
-    };
-    let eye_of: Vec<usize> = armies.recruits.iter().map(eye).collect();
-    let bytes = board.size()
-        * (eyes.iter().map(|&(radius, _)| 8 * SightTable::words_for(radius) + 8).sum::<usize>()
-            + 64 * gaits.len());
-    if bytes > MOST_TABLE_BYTES {
-        return Err(file.need("map")?.error(format!(
-            "sight and paths on this map would take {bytes} bytes, and the limit is {MOST_TABLE_BYTES}; \
-             use a smaller map, or fewer different sights and speeds"
-        )));
-    }
+    let body_tables: Vec<_> = scenario.armies.bodies.iter().map(tabulate).collect();
+    check_size(&scenario, gaits.len())?;
+    let scales: Arc<[f32]> = role.senses.iter().map(Sense::scale).collect();
+    let longest_ticks = role.sense("foe.ticks_left").map_or(0, |sense| role.senses[sense].bounds().1 as i32);
+    let spec = Arc::new(spec::spec(
+        &scenario,
+        role,
+        briefing,
+        &body_tables,
+        optionals[0].as_deref(),
+        extremes.distance,
+    ));
 
-    let eyes: Vec<_> =
-        eyes.iter().map(|&(radius, facing)| Arc::new(SightTable::new(&board, radius, facing))).collect();
-    let member = |(recruit, eye): (&armies::Recruit, usize)| {
-        let armies::Recruit { body, faction, squad, leadership, start, .. } = *recruit;
-        let (Faction { team, facing, .. }, tables) = (&factions[faction], all_body_tables[body].clone());
-        Member {
-            body,
-            tables,
-            eye: eyes[eye].clone(),
-            faction,
-            team: *team,
-            facing: *facing,
-            squad,
-            leadership,
-            start,
-        }
-    };
-    let members = armies.recruits.iter().zip(eye_of).map(member).collect();
-
-    let cover = board.cells().filter(|&cell| board.gives_cover(cell)).collect();
-    let areas = places.zones.iter().map(|zone| zone.cells.clone()).chain([cover]).collect();
-    let mut spec = spec(name, role, &armies, &all_body_tables, extremes.distance, settings.clock);
-    if let Some((leader, influence)) =
-        spec.roles.get_mut(1).zip(optional.as_ref().and_then(|optional| optional.influence.as_ref()))
-    {
-        leader.senses.extend(influence.describe_for_leader(extremes.distance));
-        leader.actions.extend(leader::INFLUENCE_ORDERS.map(|(name, _)| name.to_owned()));
-        let offered = Mask::first(leader.actions.len());
-        spec.agents.iter_mut().filter(|seat| seat.role == 1).for_each(|seat| seat.offered = offered);
+    let Scenario { file, armies, fields, musters, .. } = scenario;
+    let (maps, mut empty_fields) = (fields.len(), Vec::new());
+    for (field, optional) in fields.into_iter().zip(optionals) {
+        let tabulate =
+            |eye @ (radius, facing)| (eye, Arc::new(SightTable::new(&field.board, radius, facing)));
+        let eyes = eyes(&armies, &field.factions).into_iter().map(tabulate).collect();
+        let Field { board, places, starts, factions, settings, .. } = field;
+        let cover = board.cells().filter(|&cell| board.gives_cover(cell)).collect();
+        let areas = places.zones.iter().map(|zone| zone.cells.clone()).chain([cover]).collect();
+        let squads = factions
+            .iter()
+            .enumerate()
+            .flat_map(|(faction, own)| own.squads.clone().map(move |_| Squad { faction }));
+        let rules = Rules {
+            spec: spec.clone(),
+            paths: Arc::new(Paths::new(&board, gaits.clone(), areas, maps)),
+            members: Vec::new(),
+            team_hp: vec![0; factions.iter().map(|faction| faction.team + 1).max().unwrap_or(0)],
+            squads: squads.collect(),
+            factions: factions.into(),
+            zones: places.zones.into(),
+            items: places.items.into(),
+            pulses: pulses(file, &armies.bodies, &board)?.into(),
+            scales: scales.clone(),
+            most_score: extremes.score,
+            board,
+            settings,
+            asked,
+            longest_ticks,
+            optional,
+        };
+        empty_fields.push(EmptyField { rules, starts, eyes });
     }
-    let post = |faction: &Faction| (board.ground(faction.post).hex, faction.facing);
-    spec.known_map = optional
-        .as_ref()
-        .filter(|optional| optional.compass)
-        .map(|_| Arc::new(KnownMap { map: board.map.clone(), posts: factions.iter().map(post).collect() }));
-    let has_food_chain = optional.as_ref().is_some_and(|optional| optional.chain.is_some());
-    let briefing = Briefing::new(&board, &places.zones, &factions, settings.health_bands, has_food_chain);
-    spec.briefing = Some(Arc::new(briefing));
-    let role = &spec.roles[0];
-    Ok(Rules {
-        scales: role.senses.iter().map(Sense::scale).collect(),
-        longest_ticks: role.sense("foe.ticks_left").map_or(0, |sense| role.senses[sense].bounds().1 as i32),
-        most_score: extremes.score,
-        spec,
-        optional,
-        paths: Paths::new(&board, gaits, areas),
-        pulses: pulses(file, &armies.bodies, &board)?,
-        squads: (factions.iter().enumerate())
-            .flat_map(|(faction, own)| own.squads.clone().map(move |_| Squad { faction }))
-            .collect(),
-        zones: places.zones,
-        items: places.items,
-        board,
-        members,
-        factions,
-        team_hp,
-        settings,
-    })
+    let variant = |(field, muster): (&EmptyField, &Muster)| field.with(muster, &armies, &body_tables);
+    Ok(empty_fields.iter().cycle().zip(&musters).map(variant).collect())
 }
 
-fn combatant_role(
-    place: &Node,
-    bodies: &[Body],
-    extremes: &senses::Extremes,
-    errands: &[&str],
-) -> Result<Role> {
-    let mut names = COMMON.map(str::to_owned).to_vec();
-    for (body, skill) in bodies.iter().flat_map(|body| body.skills.iter().map(move |skill| (body, skill))) {
-        let is_common =
-            skill.kind != SkillKind::Move && index_in(&mut names, skill.name.clone()) < COMMON.len();
-        if is_common || errands.contains(&skill.name.as_str()) {
-            let user = if is_common { "every battle" } else { "an optional rule" };
-            return Err(place.error(name_is_taken(body, &skill.name, user)));
-        }
-    }
-    names.extend(errands.iter().map(|&name| name.to_owned()));
-    if names.len() > Mask::CAPACITY {
-        let [own, most] = [names.len(), Mask::CAPACITY].map(|count| count - COMMON.len() - errands.len());
-        return Err(
-            place.error(format!("the bodies have {own} different action names, and the limit is {most}"))
-        );
-    }
-    let mut role = Role::new("combatant", senses::describe(bodies, extremes), names);
-    (role.default_mind, role.pause) = ("veteran".to_owned(), Some(WAIT));
-    Ok(role)
+/// One map's rules, with nobody on it yet.
+struct EmptyField {
+    rules: Rules,
+    starts: Vec<Start>,
+    eyes: Vec<(Eye, Arc<SightTable>)>,
 }
 
-fn spec(
-    name: &str,
-    role: Role,
-    armies: &Armies,
-    all_body_tables: &[Arc<BodyTables>],
-    widest: u32,
-    clock: u32,
-) -> Spec {
-    let names: Vec<&str> = armies.armies.iter().map(|army| army.name).collect();
-    let mut spec = Spec::new(name, VERSION, &names, role);
-    let seat = |recruit: &armies::Recruit| Seat {
-        body: Some(recruit.body),
-        ..Seat::new(&recruit.name, recruit.faction, 0, all_body_tables[recruit.body].offered())
-    };
-    spec.agents = armies.recruits.iter().map(seat).collect();
-    if armies.armies.iter().any(|army| army.has_leader) {
-        let role = leader::role(
-            armies.recruits.len(),
-            armies.bodies.iter().map(|body| body.hp).max().unwrap_or(0),
-            widest,
-        );
-        let led = armies.armies.iter().enumerate().filter(|(_, army)| army.has_leader);
-        spec.agents.extend(led.map(|(faction, army)| {
-            Seat::new(&format!("{}-leader", army.name), faction, 1, Mask::first(role.actions.len()))
-        }));
-        spec.roles.push(role);
+impl EmptyField {
+    fn with(&self, muster: &Muster, armies: &Armies, body_tables: &[Arc<BodyTables>]) -> Rules {
+        let mut rules = self.rules.clone();
+        rules.members.reserve_exact(muster.len());
+        for ((recruit, &drawn), &start) in armies.recruits.iter().zip(muster).zip(&self.starts) {
+            let (&Recruit { faction, squad, leadership, .. }, body) =
+                (recruit, drawn.unwrap_or(recruit.bodies[0].0));
+            let (&Faction { team, facing, .. }, tables) =
+                (&self.rules.factions[faction], body_tables[body].clone());
+            let (_, eye) = self
+                .eyes
+                .iter()
+                .find(|(eye, _)| *eye == (tables.body.sight, facing))
+                .expect("each eye has a table");
+            rules.team_hp[team] += drawn.map_or(0, |_| u64::from(tables.body.hp));
+            let (takes_part, leadership) = (drawn.is_some(), leadership.unwrap_or(tables.body.leadership));
+            rules.members.push(Member {
+                takes_part,
+                body,
+                tables,
+                eye: eye.clone(),
+                faction,
+                team,
+                facing,
+                squad,
+                leadership,
+                start,
+            });
+        }
+        rules
     }
-    (spec.bodies, spec.discount, spec.last_tick) =
-        (armies.bodies.clone(), defaults::discount(clock), Some(clock));
-    spec.stall = -1.0;
-    spec
+}
+
+/// The distinct eyes that the combatants can have.
+fn eyes(armies: &Armies, factions: &[Faction]) -> Vec<Eye> {
+    let mut eyes = Vec::new();
+    for recruit in &armies.recruits {
+        for &(body, _) in &recruit.bodies {
+            index_in(&mut eyes, (armies.bodies[body].sight, factions[recruit.faction].facing));
+        }
+    }
+    eyes
+}
+
+fn check_size(Scenario { file, armies, fields, .. }: &Scenario, gaits: usize) -> Result<()> {
+    let bytes_for = |Field { board, factions, .. }: &Field| {
+        let sight: usize =
+            eyes(armies, factions).iter().map(|&(radius, _)| 8 * SightTable::words_for(radius) + 8).sum();
+        board.size() * (sight + 64 * gaits)
+    };
+    match fields.iter().map(bytes_for).sum() {
+        ..=MOST_TABLE_BYTES => Ok(()),
+        bytes => Err(file.need("map")?.error(format!(
+            "sight and paths would take {bytes} bytes, and the limit is {MOST_TABLE_BYTES}; \
+             use fewer or smaller maps, or fewer different sights and speeds"
+        ))),
+    }
 }
 
 fn pulses(file: &Node, bodies: &[Body], board: &Board) -> Result<Vec<Pulse>> {

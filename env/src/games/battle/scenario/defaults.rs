@@ -11,7 +11,7 @@ pub(super) fn discount(clock: u32) -> f64 {
 }
 
 /// The default state discretisation for tabular learners, with bin edges that suit these bodies and objectives.
-pub(super) fn state(bodies: &[Body], factions: &[Faction]) -> Vec<Axis> {
+pub(super) fn state(bodies: &[Body], factions: &[Faction], has_control: bool) -> Vec<Axis> {
     let skills = || bodies.iter().flat_map(|body| body.skills.iter().map(move |skill| (body, skill)));
     let attacks = || skills().filter(|(_, skill)| skill.kind == SkillKind::Attack);
     let dearest = skills().map(|(_, skill)| skill.cost).max().unwrap_or(0).max(2);
@@ -32,7 +32,7 @@ pub(super) fn state(bodies: &[Body], factions: &[Faction]) -> Vec<Axis> {
         axis("foe.ticks_left", [1, 2, step + 1]),
     ];
     let objectives = || factions.iter().flat_map(|faction| &faction.objectives);
-    if objectives().any(|objective| *objective != Objective::Eliminate) {
+    if has_control || objectives().any(|objective| *objective != Objective::Eliminate) {
         state.push(axis("objective.inside", [1]));
     }
     if objectives().any(|objective| matches!(objective, Objective::Flag { .. })) {

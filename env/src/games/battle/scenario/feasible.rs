@@ -1,23 +1,62 @@
 //! Checks that everyone has room to start, and that each objective can be reached.
 
-use super::super::model::{Faction, Objective, Optional, Start};
-use super::armies::{Armies, Recruit};
+use super::super::model::{Objective, Start};
+use super::armies::Armies;
+use super::field::Field;
+use super::musters::{self, Muster};
 use super::places::Places;
 use crate::board::{Board, Cell, Travel};
+use crate::combat::Body;
 use crate::input::Result;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-pub(super) fn check(
-    armies: &Armies,
-    factions: &[Faction],
-    board: &Board,
-    places: &Places,
-    optional: &Optional,
-) -> Result<()> {
-    check_starts(armies, board, places)?;
+/// A recruit that takes part in a variant.
+#[derive(Clone, Copy)]
+struct Enlisted<'a> {
+    recruit: usize,
+    body: &'a Body,
+    start: Start,
+}
+
+/// Checks every variant. Variant `i` has the muster `i`, and the field `i % fields.len()`.
+pub(super) fn check_all(armies: &Armies, fields: &[Field], musters: &[Muster]) -> Result<()> {
+    // Only a food chain tells apart bodies that move alike, so most variants of a map need no check of their own.
+    let gait = |body: &Body| (body.travel, body.skills.is_empty());
+    let first_alike = |body: usize| match fields[0].optional.chain {
+        Some(_) => Some(body),
+        None => armies.bodies.iter().position(|other| gait(other) == gait(&armies.bodies[body])),
+    };
+    let (mut checked, varies) = (BTreeSet::new(), armies.armies.iter().any(|army| armies.varies(army)));
+    for ((index, field), muster) in fields.iter().enumerate().cycle().zip(musters) {
+        if checked.insert((index, muster.iter().map(|body| body.and_then(first_alike)).collect::<Vec<_>>())) {
+            check(armies, field, muster).map_err(|error| {
+                let each = armies
+                    .armies
+                    .iter()
+                    .map(|army| (army.name, muster[army.members.clone()].iter().copied()));
+                let drawn =
+                    varies.then(|| format!("with the armies {}", musters::in_words(each, &armies.bodies)));
+                let map = Some(field.name.clone()).filter(|name| !name.is_empty());
+                error.in_variant(&map.into_iter().chain(drawn).collect::<Vec<_>>().join(", "))
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn check(armies: &Armies, field: &Field, muster: &Muster) -> Result<()> {
+    let Field { board, places, factions, optional, settings, starts, .. } = field;
+    let enlisted = |recruits: Range<usize>| -> Vec<Enlisted> {
+        let one = |recruit: usize| {
+            Some(Enlisted { recruit, body: &armies.bodies[muster[recruit]?], start: starts[recruit] })
+        };
+        recruits.filter_map(one).collect()
+    };
+    check_starts(armies, &enlisted(0..muster.len()), board, places)?;
     let reach = Reach { armies, board, places };
     let ground: Vec<Vec<bool>> =
-        factions.iter().map(|faction| reach.of(&armies.recruits[faction.members.clone()])).collect();
+        factions.iter().map(|faction| reach.of(&enlisted(faction.members.clone()))).collect();
     for (index, (faction, army)) in factions.iter().zip(&armies.armies).enumerate() {
         let reaches = |cell: &Cell| ground[index][*cell as usize];
         for (place, objective) in faction.objectives.iter().enumerate() {
@@ -30,7 +69,7 @@ pub(super) fn check(
                     reaches(&places.items[item].at) && places.zones[zone].cells.iter().any(reaches)
                 }
                 Objective::Escort { agent, zone } => {
-                    let own = reach.of(&armies.recruits[agent..=agent]);
+                    let own = reach.of(&enlisted(agent..agent + 1));
                     places.zones[zone].cells.iter().any(|&cell| own[cell as usize])
                 }
                 Objective::Survive { .. } => true,
@@ -39,11 +78,11 @@ pub(super) fn check(
                 }),
                 Objective::Score { .. }
                     if optional.chain.as_ref().is_some_and(|chain| {
-                        let allies = armies
-                            .recruits
-                            .iter()
-                            .filter(|recruit| factions[recruit.faction].team == faction.team);
-                        allies.into_iter().any(|recruit| chain.can_score(recruit.body))
+                        let allies = factions.iter().filter(|ally| ally.team == faction.team);
+                        allies
+                            .flat_map(|ally| &muster[ally.members.clone()])
+                            .flatten()
+                            .any(|&body| chain.can_score(body))
                     }) =>
                 {
                     true
@@ -53,13 +92,19 @@ pub(super) fn check(
                         (0..factions.len())
                             .any(|ally| factions[ally].team == faction.team && ground[ally][cell as usize])
                     };
-                    places
-                        .items
-                        .iter()
-                        .filter(|item| allied(item.at))
-                        .filter(|item| optional.home.iter().all(|home| home.is_abroad(faction.team, item.at)))
-                        .filter_map(|item| item.score)
-                        .sum::<u32>()
+                    let controls = settings
+                        .control
+                        .is_some_and(|zone| places.zones[zone].cells.iter().any(|&cell| allied(cell)));
+                    settings.clock * u32::from(controls)
+                        + places
+                            .items
+                            .iter()
+                            .filter(|item| allied(item.at))
+                            .filter(|item| {
+                                optional.home.iter().all(|home| home.is_abroad(faction.team, item.at))
+                            })
+                            .filter_map(|item| item.score)
+                            .sum::<u32>()
                         >= points
                 }
             };
@@ -72,7 +117,7 @@ pub(super) fn check(
                 return Err(table.error(format!(
                     "nobody in `{}` can reach {}",
                     army.name,
-                    what_is_needed(objective)
+                    what_is_needed(objective, settings.control.is_some())
                 )));
             }
         }
@@ -80,23 +125,24 @@ pub(super) fn check(
     Ok(())
 }
 
-fn what_is_needed(objective: &Objective) -> &'static str {
+fn what_is_needed(objective: &Objective, has_control: bool) -> &'static str {
     match objective {
         Objective::Eliminate => "an enemy, so it cannot eliminate them",
         Objective::Flag { .. } => "both the flag and the zone",
         Objective::Escort { .. } => "the zone with the escorted combatant",
         Objective::Raid { .. } => "the enemy's food",
+        Objective::Score { .. } if has_control => "the control zone for long enough to score that",
         Objective::Score { .. } => "enough food for that score",
         Objective::Hold { .. } | Objective::Survive { .. } => "the zone",
     }
 }
 
-fn check_starts(armies: &Armies, board: &Board, places: &Places) -> Result<()> {
-    let travel = |recruit: &Recruit| armies.bodies[recruit.body].travel;
+fn check_starts(armies: &Armies, enlisted: &[Enlisted], board: &Board, places: &Places) -> Result<()> {
+    let travel = |one: &Enlisted| one.body.travel;
     let mut given = BTreeSet::new();
-    for recruit in &armies.recruits {
-        let Start::At(cell) = recruit.start else { continue };
-        if !board.admits(cell, travel(recruit)) {
+    for one in enlisted {
+        let (Start::At(cell), recruit) = (one.start, &armies.recruits[one.recruit]) else { continue };
+        if !board.admits(cell, travel(one)) {
             let terrain = board.terrain(cell).map_or("", |terrain| &terrain.name);
             return Err(recruit
                 .start_key
@@ -108,7 +154,7 @@ fn check_starts(armies: &Armies, board: &Board, places: &Places) -> Result<()> {
     // Each group is a set of start cells and the number of combatants so far that draw from it. The check assumes
     // the worst case, in which earlier groups take as many shared cells as they can.
     let mut groups: Vec<(Vec<Cell>, usize)> = Vec::new();
-    for group in armies.recruits.chunk_by(|a, b| a.start == b.start && travel(a) == travel(b)) {
+    for group in enlisted.chunk_by(|a, b| a.start == b.start && travel(a) == travel(b)) {
         let Start::In(zone) = group[0].start else { continue };
         let mut open = places.zones[zone].cells.clone();
         open.retain(|cell| board.admits(*cell, travel(&group[0])) && !given.contains(cell));
@@ -120,7 +166,7 @@ fn check_starts(armies: &Armies, board: &Board, places: &Places) -> Result<()> {
                 "the zone is too small: {needed} combatants may need it, and it has {} cells for them",
                 open.len()
             );
-            return Err(group[0].start_key.error(message));
+            return Err(armies.recruits[group[0].recruit].start_key.error(message));
         }
         match groups.iter_mut().find(|(cells, _)| *cells == open) {
             Some((_, count)) => *count += group.len(),
@@ -138,13 +184,12 @@ struct Reach<'a> {
 
 impl Reach<'_> {
     /// For each cell, whether any of `recruits` could come to stand there.
-    fn of(&self, recruits: &[Recruit]) -> Vec<bool> {
+    fn of(&self, recruits: &[Enlisted]) -> Vec<bool> {
         let mut reached = vec![false; self.board.size()];
         for (travel, moves) in Travel::ALL.into_iter().flat_map(|travel| [(travel, true), (travel, false)]) {
-            let body = |recruit: &&Recruit| &self.armies.bodies[recruit.body];
             let alike = recruits
                 .iter()
-                .filter(|recruit| body(recruit).travel == travel && body(recruit).skills.is_empty() != moves);
+                .filter(|recruit| recruit.body.travel == travel && recruit.body.skills.is_empty() != moves);
             let mut starts: Vec<Start> = alike.map(|recruit| recruit.start).collect();
             starts.dedup();
             let cells = starts

@@ -9,6 +9,7 @@ use crate::input::{Node, Result};
 
 pub(super) fn read(
     file: &Node,
+    items: &[Node],
     armies: &Armies,
     factions: &[Faction],
     board: &Board,
@@ -41,7 +42,7 @@ pub(super) fn read(
         }
     }
     let food = || places.items.iter().filter(|item| item.score.is_some());
-    let tables = file.get("item").map_or(&[][..], Node::one_or_many).iter().zip(&places.items);
+    let tables = items.iter().zip(&places.items);
     let open = |cell: Cell| Travel::ALL.into_iter().any(|travel| board.admits(cell, travel));
     if let Some((table, item)) =
         tables.into_iter().find(|(_, item)| item.score.is_some() && owners[item.at as usize].is_none())

@@ -1,6 +1,6 @@
 //! Reads a scenario's `influence` key, which is a flag or a table of settings.
 
-use super::super::model::{Falloff, Influence};
+use super::super::model::{Faction, Falloff, Influence};
 use super::MOST_TICKS;
 use super::armies::Armies;
 use crate::board::Map;
@@ -12,7 +12,12 @@ const MOST_COMBATANTS: usize = 2000;
 const FALLOFFS: [(&str, Falloff); 3] =
     [("linear", Falloff::Linear), ("square", Falloff::Square), ("root", Falloff::Root)];
 
-pub(super) fn read(file: &Node, map: &Map, armies: &Armies, team_hp: &[u64]) -> Result<Option<Influence>> {
+pub(super) fn read(
+    file: &Node,
+    map: &Map,
+    armies: &Armies,
+    factions: &[Faction],
+) -> Result<Option<Influence>> {
     let combatants = armies.recruits.len();
     let Some(key) = file.get("influence") else { return Ok(None) };
     if key.is_table() {
@@ -28,6 +33,11 @@ pub(super) fn read(file: &Node, map: &Map, armies: &Armies, team_hp: &[u64]) -> 
         )));
     }
     // The senses are bounded by the enemies' total hp, which is largest for the weakest team.
+    let mut team_hp = vec![0; factions.iter().map(|faction| faction.team + 1).max().unwrap_or(0)];
+    for recruit in &armies.recruits {
+        let stoutest = recruit.bodies.iter().map(|&(body, _)| armies.bodies[body].hp).max();
+        team_hp[factions[recruit.faction].team] += u64::from(stoutest.unwrap_or(0));
+    }
     let most = team_hp.iter().sum::<u64>() - team_hp.iter().min().unwrap_or(&0);
     let falloff = key.read_or("falloff", Falloff::Linear, |node| {
         Ok(FALLOFFS[node.one_of("falloff", &FALLOFFS.map(|(name, _)| name))?].1)

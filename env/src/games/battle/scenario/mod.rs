@@ -6,18 +6,24 @@ mod chain;
 mod compile;
 mod defaults;
 mod feasible;
+mod field;
 mod home;
 mod influence;
+mod maps;
+mod musters;
 mod objectives;
 mod places;
+mod spec;
 
-use super::model::{Faction, Objective, Optional, Rules, Settings};
-use crate::board::sight::MOST_SIGHT;
-use crate::board::{Board, Hex, Map};
+pub(super) use musters::in_words as armies_in_words;
+
+use super::model::{AskedSenses, Rules};
 use crate::combat::Body;
-use crate::input::{Node, Result};
+use crate::input::{InputError, Node, Result};
+use crate::{Seed, indices::index_in};
 use armies::Armies;
-use places::Places;
+use field::Field;
+use musters::Muster;
 
 const KEYS: &[&str] = &[
     "name",
@@ -37,84 +43,63 @@ const KEYS: &[&str] = &[
     "food_chain",
     "influence",
     "compass",
+    "control",
+    "senses",
+    "extent",
+    "variants",
 ];
 
 const MOST_TICKS: u32 = 1_000_000;
 
-pub(super) fn read(file: &Node) -> Result<Rules> {
-    file.only(KEYS)?;
-    let name = file.read_or("name", "scenario", Node::name)?;
-    let ticks = |key, default, least| file.read_or(key, default, |node| node.whole(least..=MOST_TICKS));
-    let mut settings = Settings {
-        clock: ticks("clock", 1000, 1)?,
-        clock_is_rule: file.read_or("clock_is_rule", false, Node::flag)?,
-        deadline: None,
-        only_elimination: false,
-        health_bands: file.read_or("health_bands", false, Node::flag)?,
-        order_period: ticks("order_period", 12, 1)?,
-        regroup: ticks("regroup", 30, 0)?,
-    };
-    let board = Board::new(Map::read(file)?, MOST_SIGHT);
-    board.map.import().map(|import| import.check_covered(file.need("map")?)).transpose()?;
-    let food_chain = chain::open(file)?;
-    let mut places = Places::read(file, &board)?;
-    if let Some(table) = &food_chain
-        && !places.add_unless_named(chain::FERTILE, chain::fertile_cells(table, &board)?, &board)
-    {
-        return Err(file
-            .need("food_chain")?
-            .error("nothing has anywhere to live: the map has no fertile cell"));
-    }
-    let armies = Armies::read(file, food_chain.as_ref(), &board, &places)?;
-    let factions = read_factions(&armies, &board, &places, settings.clock)?;
-    let mut team_hp = vec![0; factions.iter().map(|faction| faction.team + 1).max().unwrap_or(0)];
-    for recruit in &armies.recruits {
-        team_hp[factions[recruit.faction].team] += u64::from(armies.bodies[recruit.body].hp);
-    }
-    let optional = Optional {
-        home: home::read(file, &armies, &factions, &board, &places)?,
-        chain: food_chain
-            .map(|table| chain::read(&table, &armies, &factions, &board, &places))
-            .transpose()?,
-        influence: influence::read(file, &board.map, &armies, &team_hp)?,
-        compass: file.read_or("compass", false, Node::flag)?,
-        ..Optional::default()
-    };
-    if let Some(key) = file.get("food_chain").filter(|_| optional.home.is_some()) {
-        return Err(key.error("a scenario has a food chain or home ground, not both"));
-    }
-    feasible::check(&armies, &factions, &board, &places, &optional)?;
-    settings.clock_is_rule |= optional.home.is_some();
-    settings.only_elimination = optional.home.is_none()
-        && factions.iter().all(|faction| faction.objectives == [Objective::Eliminate]);
-    let survivals =
-        factions.iter().flat_map(|faction| &faction.objectives).filter_map(|objective| match *objective {
-            Objective::Survive { ticks } => Some(ticks),
-            _ => None,
-        });
-    settings.deadline = survivals.chain(settings.clock_is_rule.then_some(settings.clock)).min();
-
-    compile::rules(file, Scenario { name, settings, board, places, armies, factions, team_hp, optional })
-}
+/// The option that selects the held-out variants, as in `arena-5v5+test`.
+pub(super) const TEST: &str = "test";
 
 /// A scenario that has been read and checked.
 struct Scenario<'a> {
-    name: &'a str,
-    settings: Settings,
-    board: Board,
-    places: Places,
+    file: &'a Node,
+    name: String,
     armies: Armies<'a>,
-    factions: Vec<Faction>,
-    team_hp: Vec<u64>,
-    optional: Optional,
+    asked: AskedSenses,
+    /// One for each map.
+    fields: Vec<Field>,
+    /// The armies of each variant. Variant `i` is on the map `i % fields.len()`.
+    musters: Vec<Muster>,
 }
 
-/// The index of `item` in `list`. The item is appended if it is new.
-fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-    list.iter().position(|known| *known == item).unwrap_or_else(|| {
-        list.push(item);
-        list.len() - 1
-    })
+/// Reads a scenario, and compiles its variants. The game's name ends with `options`.
+pub(super) fn read(file: &Node, options: &[&str]) -> Result<Vec<Rules>> {
+    file.only(KEYS)?;
+    let name = [&[file.read_or("name", "scenario", Node::name)?], options].concat().join("+");
+    let variants = file.get("variants");
+    variants.map(|table| table.only(&["seed", "armies", "held_out"])).transpose()?;
+    let seed =
+        variants.map_or(Ok(0), |table| table.read_or("seed", 0, |node| node.whole(0..=i64::MAX as u64)))?;
+    let (seed, is_test) = (Seed::new(seed), options.contains(&TEST));
+
+    let food_chain = chain::open(file)?;
+    let armies = Armies::read(file, food_chain.as_ref())?;
+    let maps = maps::read(file, &armies, seed.named("maps"), is_test)?;
+    let musters = musters::draw(file, &armies, maps.len(), seed.named("armies"), is_test)?;
+    if is_test && !maps.iter().any(|map| map.is_held_out) && !musters::are_held_out(file, &armies)? {
+        return Err(InputError::new(format!(
+            "`+{TEST}` plays the maps and armies that a scenario holds out, and {} holds out none; \
+             generate or list several maps, or draw the armies",
+            name.split('+').next().unwrap_or_default()
+        )));
+    }
+    let fields = maps.into_iter().map(|map| Field::read(file, map, &armies, food_chain.as_ref()));
+    let fields: Vec<Field> = fields.collect::<Result<_>>()?;
+    feasible::check_all(&armies, &fields, &musters)?;
+    compile::variants(Scenario { file, name, asked: asked_senses(file)?, armies, fields, musters })
+}
+
+fn asked_senses(file: &Node) -> Result<AskedSenses> {
+    let mut asked = [false; 3];
+    for node in file.get("senses").map_or(&[][..], Node::one_or_many) {
+        asked[node.one_of("group of senses", &["terrain", "objective", "bodies"])?] = true;
+    }
+    let [terrain, objective, bodies] = asked;
+    Ok(AskedSenses { terrain, objective, bodies, first: 0 })
 }
 
 /// The tables listed under `key`, or none if the key is missing. More than `most` is an error.
@@ -136,36 +121,6 @@ fn fresh_name(node: &Node, mut taken: impl Iterator<Item = impl AsRef<str>>) -> 
     } else {
         Ok(name)
     }
-}
-
-fn read_factions(armies: &Armies, board: &Board, places: &Places, clock: u32) -> Result<Vec<Faction>> {
-    let teams = armies.teams()?;
-    let compile = |(army, team): (&armies::Army, usize)| {
-        let starts: Vec<_> =
-            army.members.clone().map(|agent| places.middle_of(armies.recruits[agent].start)).collect();
-        let facing = army.table.read_or("facing", places::facing_inward(board, &starts), |node| {
-            node.one_of("facing", &Hex::DIRECTION_NAMES)
-        })?;
-        let starts: Vec<_> = army
-            .members
-            .clone()
-            .map(|agent| places.middle_facing(armies.recruits[agent].start, facing))
-            .collect();
-        Ok(Faction {
-            team,
-            facing,
-            members: army.members.clone(),
-            squads: army.squads.clone(),
-            has_leader: army.has_leader,
-            post: army
-                .table
-                .read_or("post", places::middle(board, &starts, facing), |node| places::cell(node, board))?,
-            escape: army.table.get("escape").map(|node| places.zone(node)).transpose()?,
-            objectives: objectives::read(army, armies, places, clock)?,
-            patrol: places::patrol(board, facing),
-        })
-    };
-    armies.armies.iter().zip(teams).map(compile).collect()
 }
 
 pub(super) fn name_is_taken(body: &Body, action: &str, user: &str) -> String {

@@ -44,10 +44,14 @@ pub(super) fn read(army: &Army, armies: &Armies, places: &Places, clock: u32) ->
                     .iter()
                     .map(|recruit| recruit.name.as_str())
                     .collect();
-                Objective::Escort {
-                    agent: army.members.start + table.need("combatant")?.one_of("member", &names)?,
-                    zone: zone()?,
+                let named = table.need("combatant")?;
+                let agent = army.members.start + named.one_of("member", &names)?;
+                if !armies.recruits[agent].always_takes_part {
+                    return Err(named.error(
+                        "this member is left out when its army is drawn small, so it cannot be escorted",
+                    ));
                 }
+                Objective::Escort { agent, zone: zone()? }
             }
             "survive" => Objective::Survive { ticks: ticks()? },
             _ => Objective::Score { points: table.need("points")?.whole(1..=u32::MAX)? },

@@ -13,9 +13,18 @@ pub(super) struct Places {
     pub items: Vec<Item>,
 }
 
+/// The `[[item]]` tables for a map: its own if it has any, and otherwise the scenario's.
+pub(super) fn item_tables<'a>(file: &'a Node, map: &'a Node) -> Result<&'a [Node]> {
+    tables(if map.get("item").is_some() { map } else { file }, "item", MOST_ITEMS)
+}
+
 impl Places {
-    pub fn read(file: &Node, board: &Board) -> Result<Self> {
-        let named = file.read_or("zones", &[][..], Node::entries)?;
+    /// Reads the places on one map. A zone in the `map` table replaces the scenario's zone of the same name.
+    pub fn read(file: &Node, map: &Node, board: &Board) -> Result<Self> {
+        let (shared, own) =
+            (file.read_or("zones", &[][..], Node::entries)?, map.read_or("zones", &[][..], Node::entries)?);
+        let is_replaced = |zone: &&Node| map.get("zones").is_some_and(|own| own.get(zone.key()).is_some());
+        let named: Vec<&Node> = shared.iter().filter(|zone| !is_replaced(zone)).chain(own).collect();
         if let Some(extra) = named.get(MOST_ZONES) {
             return Err(
                 extra.error(format!("there are {} zones, and the limit is {MOST_ZONES}", named.len()))
@@ -29,7 +38,7 @@ impl Places {
             zone_of(name, places.iter().map(|&[x, y]| board.at(x, y)).collect(), board)
         }));
         let mut items: Vec<Item> = Vec::new();
-        for table in tables(file, "item", MOST_ITEMS)? {
+        for table in item_tables(file, map)? {
             table.only(&["kind", "name", "at", "score"])?;
             let (name, score) = if table.need("kind")?.one_of("kind of item", &["flag", "food"])? == 0 {
                 table.only_for_kind("flag", &["kind", "name", "at"], &["score"])?;
@@ -62,10 +71,6 @@ impl Places {
         }
     }
 
-    pub fn middle_of(&self, start: Start) -> Cell {
-        self.middle_facing(start, 0)
-    }
-
     pub fn middle_facing(&self, start: Start, facing: usize) -> Cell {
         match start {
             Start::At(cell) => cell,
@@ -74,22 +79,19 @@ impl Places {
     }
 }
 
-/// Reads a zone, which is written as a list of cells or as a rectangle of columns and rows.
+/// Reads a zone, which is written as a list of cells, as a rectangle of columns and rows, or as a disc in the `middle`.
 fn read_zone(zone: &Node, board: &Board) -> Result<Zone> {
-    let cells: Vec<Cell> = if zone.is_table() {
-        zone.only(&["x", "y"])?;
+    let cells: Vec<Cell> = if let Some(radius) = zone.get("middle") {
+        zone.only(&["middle"])?;
+        let (centre @ Mean(_, count), radius) = (Mean::of(board, board.cells()), radius.real(0.5..=1000.0)?);
+        let is_within = |&cell: &Cell| {
+            centre.square_distance(board.ground(cell).hex) as f64 <= (radius * count as f64).powi(2)
+        };
+        board.cells().filter(is_within).collect()
+    } else if zone.is_table() {
+        zone.only(&["x", "y", "middle"])?;
         let span = |key, length: usize| {
-            zone.read_or(key, 0..=length - 1, |node| match node.one_or_many() {
-                [first] | [first, _] => {
-                    let first = first.whole(0..=length - 1)?;
-                    Ok(first
-                        ..=node
-                            .one_or_many()
-                            .get(1)
-                            .map_or(Ok(first), |last| last.whole(first..=length - 1))?)
-                }
-                _ => Err(node.error("expected a number, or [first, last]")),
-            })
+            zone.read_or(key, 0..=length - 1, |node| node.span(|end| coordinate(end, length)))
         };
         let (columns, rows) = (span("x", board.map.width())?, span("y", board.map.height())?);
         rows.flat_map(|y| columns.clone().map(move |x| board.at(x, y))).collect()
@@ -114,9 +116,15 @@ fn zone_of(name: &str, mut cells: Vec<Cell>, board: &Board) -> Option<Zone> {
 /// Reads `[x, y]`.
 pub(super) fn cell(node: &Node, board: &Board) -> Result<Cell> {
     match node.list()? {
-        [x, y] => Ok(board.at(x.whole(0..=board.map.width() - 1)?, y.whole(0..=board.map.height() - 1)?)),
+        [x, y] => Ok(board.at(coordinate(x, board.map.width())?, coordinate(y, board.map.height())?)),
         _ => Err(node.error("expected a cell as [column, row]")),
     }
+}
+
+/// Reads a column or a row. A negative one counts back from the far edge, so that it suits maps of any size.
+fn coordinate(node: &Node, length: usize) -> Result<usize> {
+    let from_the_end = node.whole(-(length as isize)..=-1).map(|back| length.wrapping_add_signed(back));
+    from_the_end.or_else(|_| node.whole(0..=length - 1))
 }
 
 /// The mean position of some cells, kept exact as the sum of their axial coordinates and their count.
@@ -133,12 +141,17 @@ impl Mean {
     /// The one of `cells` that is nearest this point. Ties are broken relative to `facing`, so that mirrored sides
     /// get mirrored cells.
     fn nearest(self, board: &Board, cells: impl IntoIterator<Item = Cell>, facing: usize) -> Option<Cell> {
-        let Self([q, r], count) = self;
         cells.into_iter().min_by_key(|&cell| {
             let hex = board.ground(cell).hex;
-            let (q, r) = (i64::from(hex.q) * count - q, i64::from(hex.r) * count - r);
-            (q * q + q * r + r * r, hex.bearing(facing))
+            (self.square_distance(hex), hex.bearing(facing))
         })
+    }
+
+    /// The square of the straight distance to `hex` in cells, times the square of the count.
+    fn square_distance(self, hex: Hex) -> i64 {
+        let Self([q, r], count) = self;
+        let (q, r) = (i64::from(hex.q) * count - q, i64::from(hex.r) * count - r);
+        q * q + q * r + r * r
     }
 }
 

@@ -1,0 +1,207 @@
+//! The senses that a scenario asks for: the terrain around a combatant, the state of the objective, and the bodies of
+//! those that it tracks. They are computed only when they are read.
+
+use super::super::model::{ALLIES, AskedSenses, BattleState, FOES, Faction, ItemPlace, Objective, Rules};
+use crate::combat::Body;
+use crate::{Agent, Sense, SenseKind};
+
+const DIRECTIONS: [&str; 6] = ["ahead", "ahead_left", "back_left", "back", "back_right", "ahead_right"];
+const KINDS: [&str; 7] = ["eliminate", "hold", "flag", "escort", "survive", "score", "raid"];
+/// Each direction has four senses for its neighbour, and two for each of two cells in the second ring.
+const FOR_A_DIRECTION: usize = 8;
+const TERRAIN: usize = DIRECTIONS.len() * FOR_A_DIRECTION;
+/// The objective's numeric senses. Its kind follows them.
+const PROGRESS: usize = 5;
+const MOST: usize = TERRAIN + PROGRESS + 1 + FOES + ALLIES;
+
+impl AskedSenses {
+    /// Describes the senses. The numbers come first, and then the categories.
+    pub fn describe(&self, bodies: &[Body]) -> Vec<Sense> {
+        let (mut senses, percent) = (Vec::new(), || SenseKind::Whole(0, 100));
+        for (turn, direction) in DIRECTIONS.into_iter().enumerate().filter(|_| self.terrain) {
+            let next = DIRECTIONS[(turn + 1) % 6];
+            let cells = [
+                (direction.to_owned(), format!("the cell one step {direction}")),
+                (format!("{direction}2"), format!("the cell two steps {direction}")),
+                (format!("{direction}_{next}"), format!("the cell one step {direction} and one {next}")),
+            ];
+            for (place, (name, cell)) in cells.into_iter().enumerate() {
+                let parts = [
+                    ("blocked", SenseKind::Flag, format!("its body cannot enter {cell}")),
+                    ("cover", percent(), "that cell's cover".to_owned()),
+                    (
+                        "slowness",
+                        SenseKind::Whole(0, 9),
+                        "the extra ticks to leave that cell, up to 9".to_owned(),
+                    ),
+                    ("hp", SenseKind::Whole(-1, 1), "1 if that cell heals, -1 if it harms".to_owned()),
+                ];
+                let parts = parts.into_iter().take(if place == 0 { 4 } else { 2 });
+                senses.extend(
+                    parts.map(|(part, kind, about)| Sense::new(&format!("{name}.{part}"), kind, &about)),
+                );
+            }
+        }
+        if self.objective {
+            senses.extend([
+                Sense::new(
+                    "objective.progress",
+                    percent(),
+                    "how near its team is to winning without a kill, in percent",
+                ),
+                Sense::new(
+                    "objective.enemy_progress",
+                    percent(),
+                    "the same for the nearest enemy team to that",
+                ),
+                Sense::new(
+                    "objective.control",
+                    SenseKind::Whole(-1, 1),
+                    "1 while its team controls the zone, -1 while an enemy does",
+                ),
+                Sense::new("allies_left", percent(), "the percent of its team that is on the board"),
+                Sense::new("foes_left", percent(), "the percent of the enemies that are on the board"),
+                Sense::new(
+                    "objective.kind",
+                    SenseKind::Category(KINDS.map(str::to_owned).to_vec()),
+                    "its faction's first objective",
+                ),
+            ]);
+        }
+        // A body's name cannot contain brackets, so the name of an empty slot cannot clash with one.
+        let names: Vec<String> =
+            ["(none)".to_owned()].into_iter().chain(bodies.iter().map(|body| body.name.clone())).collect();
+        for (side, count) in [("foe", FOES), ("ally", ALLIES)].into_iter().filter(|_| self.bodies) {
+            let slots =
+                [side.to_owned()].into_iter().chain((2..=count).map(|place| format!("{side}{place}")));
+            senses.extend(slots.map(|slot| {
+                Sense::new(&format!("{slot}.body"), SenseKind::Category(names.clone()), "its body")
+            }));
+        }
+        senses
+    }
+}
+
+impl Rules {
+    /// The values of the senses, in the order in which they were described.
+    #[inline(never)]
+    pub(super) fn asked_senses(&self, state: &BattleState, agent: Agent) -> [f32; MOST] {
+        let mut values = [0.0; MOST];
+        let (terrain, rest) = values.split_at_mut(TERRAIN * usize::from(self.asked.terrain));
+        let (objective, bodies) = rest.split_at_mut((PROGRESS + 1) * usize::from(self.asked.objective));
+        if self.asked.terrain {
+            self.terrain_around(state, agent, terrain.as_chunks_mut().0);
+        }
+        if self.asked.objective {
+            objective.copy_from_slice(&self.objective_senses(state, agent));
+        }
+        if self.asked.bodies {
+            let percept = &state.percepts[agent];
+            // An empty slot points past the last combatant.
+            for (value, seen) in
+                bodies.iter_mut().zip(percept.foes.places().iter().chain(percept.allies.places()))
+            {
+                *value = self.members.get(seen.agent()).map_or(0, |member| member.body as i32 + 1) as f32;
+            }
+        }
+        values
+    }
+
+    /// Writes these senses' part of an observation, which must hold zeros.
+    pub(super) fn observe_asked(&self, state: &BattleState, agent: Agent, observation: &mut [f32]) {
+        let (values, AskedSenses { terrain, objective, bodies, first }) =
+            (self.asked_senses(state, agent), self.asked);
+        let (numbers, mut categories) =
+            values.split_at(TERRAIN * usize::from(terrain) + PROGRESS * usize::from(objective));
+        for ((scaled, value), scale) in observation.iter_mut().zip(numbers).zip(&self.scales[first..]) {
+            *scaled = value * scale;
+        }
+        let mut start = numbers.len();
+        if objective {
+            observation[start + categories[0] as usize] = 1.0;
+            (start, categories) = (start + KINDS.len(), &categories[1..]);
+        }
+        for (slot, &body) in categories[..(FOES + ALLIES) * usize::from(bodies)].iter().enumerate() {
+            observation[start + slot * (self.spec.bodies.len() + 1) + body as usize] = 1.0;
+        }
+    }
+
+    #[inline(always)]
+    fn terrain_around(&self, state: &BattleState, agent: Agent, values: &mut [[f32; FOR_A_DIRECTION]]) {
+        let (member, cell) = (&self.members[agent], state.units[agent].cell);
+        let (travel, around) = (member.tables.body.travel, self.board.around(cell, member.facing));
+        for (turn, values) in values.iter_mut().enumerate().take(6) {
+            let onward =
+                |turn_after: usize| around[turn].wrapping_add(around[turn_after % 6]).wrapping_sub(cell);
+            let [near, far, between] =
+                [around[turn], onward(turn), onward(turn + 1)].map(|cell| self.board.ground_anywhere(cell));
+            let numbers = [
+                i32::from(!near.admits(travel)),
+                near.cover.into(),
+                near.ticks.min(9) as i32,
+                near.hp_sign.into(),
+                i32::from(!far.admits(travel)),
+                far.cover.into(),
+                i32::from(!between.admits(travel)),
+                between.cover.into(),
+            ];
+            *values = numbers.map(|number| number as f32);
+        }
+    }
+
+    #[inline(always)]
+    fn objective_senses(&self, state: &BattleState, agent: Agent) -> [f32; PROGRESS + 1] {
+        let member = &self.members[agent];
+        // Each array has the combatant's own team first, and then its enemies.
+        let (mut progress, mut left, mut mustered) = ([0; 2], [0; 2], [0; 2]);
+        for ((faction, objective), since) in self.objectives().zip(&state.held_since) {
+            let side = usize::from(faction.team != member.team);
+            progress[side] = progress[side].max(self.announced_progress(state, faction, *objective, *since));
+        }
+        for (index, team) in state.teams.iter().enumerate() {
+            left[usize::from(index != member.team)] += team.positions.members().len() as u32;
+            mustered[usize::from(index != member.team)] += team.mustered;
+        }
+        let control = state.controller.map_or(0, |(team, _)| if team == member.team { 1 } else { -1 });
+        let kind = match self.factions[member.faction].objectives[0] {
+            Objective::Eliminate => 0,
+            Objective::Hold { .. } => 1,
+            Objective::Flag { .. } => 2,
+            Objective::Escort { .. } => 3,
+            Objective::Survive { .. } => 4,
+            Objective::Score { .. } => 5,
+            Objective::Raid { .. } => 6,
+        };
+        let [allies, foes] = [0, 1].map(|side| (100 * left[side] / mustered[side]) as i32);
+        [progress[0] as i32, progress[1] as i32, control, allies, foes, kind].map(|number| number as f32)
+    }
+
+    /// The percent of an objective that is done, as a scoreboard would show it. It does not tell where anyone is, so an
+    /// escort shows no progress, and a flag counts as half done while it is carried.
+    #[inline(always)]
+    fn announced_progress(
+        &self,
+        state: &BattleState,
+        faction: &Faction,
+        objective: Objective,
+        since: Option<u32>,
+    ) -> u32 {
+        let percent =
+            |done: u32, needed: u32| (100 * u64::from(done.min(needed)) / u64::from(needed.max(1))) as u32;
+        let score = state.teams[faction.team].score;
+        match objective {
+            Objective::Eliminate | Objective::Escort { .. } => 0,
+            Objective::Hold { ticks, .. } => since.map_or(0, |since| percent(state.now - since, ticks)),
+            Objective::Flag { item, .. } => match state.items[item] {
+                ItemPlace::Carried(carrier) if self.members[carrier].team == faction.team => 50,
+                _ => 0,
+            },
+            Objective::Survive { ticks } => percent(state.now, ticks),
+            Objective::Score { points } => percent(score, points),
+            Objective::Raid { .. } => {
+                let home = self.optional.as_ref().and_then(|optional| optional.home.as_ref());
+                home.map_or(0, |home| percent(score, home.at_stake[faction.team]))
+            }
+        }
+    }
+}
