@@ -106,7 +106,20 @@ impl Matrix {
     /// layer has a row of weights for each input, and then a row of biases.
     #[inline(always)]
     pub(super) fn apply<S: Simd>(&mut self, simd: S, inputs: &Self, layer: &Self, hidden: bool) {
+        if inputs.width == 0 {
+            return self.set_to_biases(inputs.height, layer, hidden);
+        }
         self.set_product(simd, inputs, layer, hidden, None);
+    }
+
+    /// Does what `apply` would for a layer that has no inputs, as the first of a blind network.
+    #[cold]
+    fn set_to_biases(&mut self, height: usize, layer: &Self, hidden: bool) {
+        self.reshape(height, layer.width);
+        for (strip, _) in layer.strips() {
+            let biases = layer.strip(strip)[0].0.map(|bias| if hidden { bias.max(0.0) } else { bias });
+            self.strip_mut(strip).fill(Segment(biases));
+        }
     }
 
     /// Sets this matrix to the gradient with respect to a ReLU's input. `rectified` is the ReLU's output, `transposed`

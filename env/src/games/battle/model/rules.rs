@@ -1,6 +1,6 @@
 //! A compiled scenario: the part of a battle that never changes during an episode.
 
-use super::{BodyTables, Optional};
+use super::{BodyTables, Optional, Unit};
 use crate::board::paths::Paths;
 use crate::board::sight::SightTable;
 use crate::board::{Board, Cell};
@@ -160,6 +160,8 @@ pub(crate) struct Item {
     pub at: Cell,
     /// The points for taking the item if it is food, or `None` if it is a flag.
     pub score: Option<u32>,
+    /// The extra ticks that each move takes whoever carries it.
+    pub ticks: u32,
 }
 
 /// A periodic change to hp or fp, applied at every tick that is a multiple of its period.
@@ -197,6 +199,13 @@ impl Rules {
     #[inline]
     pub fn body_tables(&self, agent: Agent) -> &BodyTables {
         &self.members[agent].tables
+    }
+
+    /// The extra ticks that a combatant's next move takes, for the terrain that it leaves and any flag that it carries.
+    #[inline(always)]
+    pub fn slowness(&self, unit: &Unit) -> u32 {
+        self.board.ground(unit.cell).ticks
+            + self.items.get(usize::from(unit.carrying)).map_or(0, |flag| flag.ticks)
     }
 
     #[inline]

@@ -116,7 +116,7 @@ senses! {
     "cover", UpTo(100), "the cover where it stands" => ground.cover;
     "cover_distance", Sight, "steps to the nearest cover, up to its sight"
         => tables.body.sight.min(ground.cover_distance.into());
-    "slowness", UpTo(9), "the extra ticks to leave its cell, up to 9" => ground.ticks.min(9);
+    "slowness", UpTo(9), "the extra ticks to leave its cell, up to 9" => self.slowness(unit).min(9);
     "terrain_hp", Sign, "1 where terrain heals, -1 where it harms" => ground.hp_sign;
     "foes_adjacent", UpTo(6), "foes one step away" => percept.foes.adjacent;
     "foes_near", UpTo(36), "foes in sight within three steps" => percept.foes.near;

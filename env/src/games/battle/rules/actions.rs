@@ -51,7 +51,7 @@ impl Rules {
         (unit.target, unit.ammunition) = (target, unit.ammunition.saturating_sub(skill.shots));
         unit.blow = (self.body_tables(agent).body.attack + skill.attack.power)
             * u32::from(skill.kind == SkillKind::Attack);
-        unit.fighter.until += self.board.ground(unit.cell).ticks * u32::from(used < WAIT);
+        unit.fighter.until += self.slowness(unit) * u32::from(used < WAIT);
         self.count_use(state, agent, used);
         self.refresh_visible(state, agent);
     }

@@ -39,15 +39,16 @@ impl Places {
         }));
         let mut items: Vec<Item> = Vec::new();
         for table in item_tables(file, map)? {
-            table.only(&["kind", "name", "at", "score"])?;
+            table.only(&["kind", "name", "at", "score", "ticks"])?;
             let (name, score) = if table.need("kind")?.one_of("kind of item", &["flag", "food"])? == 0 {
-                table.only_for_kind("flag", &["kind", "name", "at"], &["score"])?;
+                table.only_for_kind("flag", &["kind", "name", "at", "ticks"], &["score"])?;
                 (fresh_name(table.need("name")?, items.iter().map(|item| &item.name))?, None)
             } else {
-                table.only_for_kind("food", &["kind", "at", "score"], &["name"])?;
+                table.only_for_kind("food", &["kind", "at", "score"], &["name", "ticks"])?;
                 ("", Some(table.read_or("score", 1, |node| node.whole(1..=1000))?))
             };
-            items.push(Item { name: name.to_owned(), at: cell(table.need("at")?, board)?, score });
+            let ticks = table.read_or("ticks", 0, |node| node.whole(0..=1000))?;
+            items.push(Item { name: name.to_owned(), at: cell(table.need("at")?, board)?, score, ticks });
         }
         Ok(Self { zones, items })
     }
