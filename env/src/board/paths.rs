@@ -4,8 +4,8 @@
 //! goal, so what the cache holds never changes a result.
 
 use super::{Board, Cell, Hex, Travel};
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use crate::Mask;
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -40,7 +40,15 @@ pub(crate) enum Goal {
 pub(crate) struct Field {
     /// The cell that `ticks[0]` belongs to. A near field covers only the rows around its goal.
     first: Cell,
-    ticks: Box<[u32]>,
+    ticks: Costs,
+}
+
+/// A field's costs in the narrowest type that holds them, so that the fields of many maps fit the processor's caches.
+/// The greatest value of a type stands for a cell with no path.
+#[derive(Debug)]
+enum Costs {
+    Narrow(Box<[u8]>),
+    Wide(Box<[u32]>),
 }
 
 /// A cache key: the index of a gait, and the index of a field among that gait's fields.
@@ -63,11 +71,28 @@ pub(crate) struct Paths {
 impl Field {
     #[inline]
     pub fn ticks_from(&self, cell: Cell) -> u32 {
-        self.ticks.get(cell.wrapping_sub(self.first) as usize).copied().unwrap_or(UNREACHABLE)
+        let place = cell.wrapping_sub(self.first) as usize;
+        match &self.ticks {
+            Costs::Narrow(ticks) => {
+                let ticks = ticks.get(place).copied().unwrap_or(u8::MAX);
+                std::hint::select_unpredictable(ticks == u8::MAX, UNREACHABLE, ticks.into())
+            }
+            Costs::Wide(ticks) => ticks.get(place).copied().unwrap_or(UNREACHABLE),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        match &self.ticks {
+            Costs::Narrow(ticks) => size_of_val(&**ticks),
+            Costs::Wide(ticks) => size_of_val(&**ticks),
+        }
     }
 
     /// Runs Dijkstra's search outward from the goals. With `steps` and a single goal, it stops at the cost of that many
     /// moves on plain ground. A goal itself need not be enterable, so that a walker can head for a flier over a moat.
+    ///
+    /// A step costs what the cell that it leaves does, so the first cost found for a cell is final. Cells of equal
+    /// slowness are therefore found in order of cost, and a plain queue for each slowness takes the place of a heap.
     fn new(board: &Board, gait: Gait, goals: &[Cell], steps: Option<u32>) -> Self {
         let (mut first, mut end, mut limit) = (0, board.size() as Cell, UNREACHABLE - 1);
         if let (Some(steps), &[goal]) = (steps, goals) {
@@ -76,23 +101,39 @@ impl Field {
         }
         let mut ticks = vec![UNREACHABLE; (end - first) as usize];
         goals.iter().for_each(|&goal| ticks[(goal - first) as usize] = 0);
-        let mut queue: BinaryHeap<_> = goals.iter().map(|&goal| Reverse((0u32, goal))).collect();
-        while let Some(Reverse((so_far, cell))) = queue.pop() {
-            if so_far > ticks[(cell - first) as usize] {
-                continue;
-            }
-            for from in (0..6)
-                .map(|direction| board.step(cell, direction))
-                .filter(|&from| board.admits(from, gait.travel))
-            {
-                let total = so_far.saturating_add(gait.ticks + board.ground(from).ticks);
-                if total <= limit && total < ticks[(from - first) as usize] {
+        let mut queues: Vec<(u32, VecDeque<(u32, Cell)>)> =
+            vec![(0, VecDeque::with_capacity(4 * board.map.height()))];
+        queues[0].1.extend(goals.iter().map(|&goal| (0, goal)));
+        let front = |(_, queue): &&mut (u32, VecDeque<(u32, Cell)>)| {
+            queue.front().map_or(UNREACHABLE, |&(cost, _)| cost)
+        };
+        while let Some((so_far, cell)) =
+            queues.iter_mut().min_by_key(front).and_then(|(_, queue)| queue.pop_front())
+        {
+            let around = board.around(cell, 0);
+            let is_new = |way: usize| {
+                u8::from(ticks.get(around[way].wrapping_sub(first) as usize) == Some(&UNREACHABLE)) << way
+            };
+            let new = board.exits(cell, gait.travel, 0) & (0..6).map(is_new).sum::<u8>();
+            for from in Mask::from_bits(new.into()).iter().map(|way| around[way % 6]) {
+                let slowness = board.ground(from).ticks;
+                let total = so_far.saturating_add(gait.ticks + slowness);
+                if total <= limit {
                     ticks[(from - first) as usize] = total;
-                    queue.push(Reverse((total, from)));
+                    match queues.iter_mut().find(|(own, _)| *own == slowness) {
+                        Some((_, queue)) => queue.push_back((total, from)),
+                        None => queues.push((slowness, [(total, from)].into())),
+                    }
                 }
             }
         }
-        Self { first, ticks: ticks.into() }
+        let is_narrow = ticks.iter().fold(0, |most, cost| cost.wrapping_add(1).max(most)) <= u8::MAX.into();
+        let ticks = if is_narrow {
+            Costs::Narrow(ticks.iter().map(|&cost| cost as u8).collect())
+        } else {
+            Costs::Wide(ticks.into())
+        };
+        Self { first, ticks }
     }
 }
 
@@ -156,7 +197,7 @@ impl Paths {
                 Field::new(board, self.gaits[gait], &[(near - self.areas.len()) as Cell], Some(NEAR_STEPS))
             }
         };
-        let spend = |left: usize| left.checked_sub(size_of_val(&*field.ticks));
+        let spend = |left: usize| left.checked_sub(field.bytes());
         if self.budget.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend).is_ok() {
             _ = self.kept[gait][place].set(field);
             return None;
@@ -199,8 +240,10 @@ mod tests {
         for case in 0..60 {
             let board = random_board(&mut rng, 60, 1);
             let cells: Vec<Cell> = board.cells().collect();
-            let gait =
-                Gait { travel: [Travel::Walker, Travel::Flier][case % 2], ticks: 1 + rng.below(3) as u32 };
+            let gait = Gait {
+                travel: [Travel::Walker, Travel::Flier][case % 2],
+                ticks: [1, 2, 3, 40][rng.below(4)],
+            };
             let area = [0; 3].map(|_| cells[rng.below(cells.len())]);
             let paths = Paths::new(&board, vec![gait], vec![area.to_vec()], 1);
             if case % 3 == 0 {
@@ -220,7 +263,7 @@ mod tests {
         let mut boards = (0..).map(|seed| random_board(&mut Seed::new(seed).rng(), 36, 1));
         let board = boards.find(|board| board.cells().count() > RECENT + 10).unwrap();
         let paths = Paths::new(&board, vec![Gait { travel: Travel::Flier, ticks: 1 }], Vec::new(), 1);
-        paths.budget.store(10 * 4 * board.size(), Ordering::Relaxed);
+        paths.budget.store(10 * board.size(), Ordering::Relaxed);
         board.cells().for_each(|cell| paths.with_field(&board, 0, Goal::Cell(cell), cell, |_| ()));
         assert_eq!(paths.kept[0].iter().filter(|slot| slot.get().is_some()).count(), 10);
         assert_eq!(paths.recent.lock().unwrap().len(), RECENT);

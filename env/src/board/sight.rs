@@ -1,6 +1,7 @@
 //! Line of sight, precomputed once for each map.
 
 use super::{Board, Cell, Hex};
+use std::sync::Arc;
 
 /// The largest sight radius, in cells.
 pub(crate) const MOST_SIGHT: u32 = 25;
@@ -12,18 +13,18 @@ pub(crate) const MOST_SIGHT: u32 = 25;
 #[derive(Debug)]
 pub(crate) struct SightTable {
     /// Where each rank lies relative to the viewer.
-    spots: Vec<Spot>,
+    spots: Arc<[Spot]>,
     /// For each rank, its cell's index minus the index of the viewer's cell.
-    offsets: Vec<i32>,
+    offsets: Arc<[i32]>,
     /// The distance and the rank of a target cell, packed as in [`Seen`]. The index is the target's cell minus the
     /// viewer's, plus the board's size.
-    ranks: Vec<u16>,
+    ranks: Arc<[u16]>,
     /// The number of 64-bit words in one set of ranks.
     words: usize,
     /// For each cell, the set of ranks that are visible from it.
     seen: Vec<u64>,
     /// Each cell's [`Hex::bearing`].
-    bearings: Vec<[i16; 2]>,
+    bearings: Arc<[[i16; 2]]>,
 }
 
 /// An agent's distance, rank and index packed into one integer, so that the nearest agent has the lowest value.
@@ -74,7 +75,7 @@ impl SightTable {
             Spot { senses: [1, distance.into(), ahead, right, 0, 0, 0, 0] }
         };
         let unseen = Spot { senses: [0; 8] };
-        let spots: Vec<Spot> = spiral.iter().map(spot).chain([unseen]).collect();
+        let spots: Arc<[Spot]> = spiral.iter().map(spot).chain([unseen]).collect();
         let mut ranks = vec![u16::from(Seen::FAR) << RANK_BITS | spiral.len() as u16; 2 * board.size()];
         let (width, height) = (board.map.width() as i32, board.map.height() as i32);
         for (rank, hex) in spiral.iter().enumerate() {
@@ -90,10 +91,25 @@ impl SightTable {
         Self {
             spots,
             offsets,
-            ranks,
+            ranks: ranks.into(),
             words,
             seen,
             bearings: (0..board.size() as Cell).map(bearing).collect(),
+        }
+    }
+
+    /// The same table for another board of the same size. The two share all that does not depend on terrain, which keeps
+    /// a pool of maps in the processor's caches.
+    pub fn on(&self, board: &Board, radius: u32, facing: usize) -> Self {
+        let Self { spots, offsets, ranks, words, bearings, .. } = self;
+        let seen = seen_from_each(board, radius, &Hex::spiral(radius, facing).collect::<Vec<_>>());
+        Self {
+            spots: spots.clone(),
+            offsets: offsets.clone(),
+            ranks: ranks.clone(),
+            words: *words,
+            seen,
+            bearings: bearings.clone(),
         }
     }
 

@@ -32,12 +32,19 @@ pub(crate) struct Rules {
     /// The factor that normalises each of a combatant's numeric senses in an observation.
     pub scales: Arc<[f32]>,
     pub asked: AskedSenses,
+    /// Whether the scenario has other maps, whose tables compete for the processor's caches.
+    pub has_other_maps: bool,
+    /// If the terrain is sensed, a table for each way of travel and facing, with an entry for each cell.
+    pub surroundings: Arc<[Box<[Surroundings]>]>,
     /// The upper bound of the sense `foe.ticks_left`. Values are clamped to it, since slow terrain could exceed it.
     pub longest_ticks: i32,
     /// The upper bound of the score senses. Values are clamped to it, since scores in a food chain are unbounded.
     pub most_score: u32,
     pub optional: Option<Arc<Optional>>,
 }
+
+/// The values of the terrain senses in one cell.
+pub(crate) type Surroundings = [i8; 48];
 
 /// The groups of senses that the scenario's `senses` key asks for. They come after all other senses.
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,6 +81,8 @@ pub(crate) struct Settings {
 pub(crate) struct Member {
     /// False if this variant's army is too small to include it. It is then off the board from the start.
     pub takes_part: bool,
+    /// Its index in `Rules::surroundings`.
+    pub outlook: u8,
     /// An index into the spec's bodies, and that body's tables.
     pub body: usize,
     pub tables: Arc<BodyTables>,
@@ -185,7 +194,12 @@ impl Pulse {
 impl Zone {
     #[inline]
     pub fn holds(&self, cell: Cell) -> bool {
-        self.cells.binary_search(&cell).is_ok()
+        // Scanning a few cells is quicker than a search, each of whose loads waits for the one before.
+        if self.cells.len() <= 32 {
+            self.cells.iter().fold(false, |found, &own| found | (own == cell))
+        } else {
+            self.cells.binary_search(&cell).is_ok()
+        }
     }
 }
 

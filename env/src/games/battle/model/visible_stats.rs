@@ -14,6 +14,8 @@ pub(crate) struct VisibleStats {
     pub target: u32,
     pub blow: i32,
     pub hp_percent: u32,
+    /// The index of its body, plus 1.
+    pub body: u32,
     pub heals_others: bool,
 }
 

@@ -1,7 +1,10 @@
 //! The senses that a scenario asks for: the terrain around a combatant, the state of the objective, and the bodies of
 //! those that it tracks. They are computed only when they are read.
 
-use super::super::model::{ALLIES, AskedSenses, BattleState, FOES, Faction, ItemPlace, Objective, Rules};
+use super::super::model::{
+    ALLIES, AskedSenses, BattleState, FOES, Faction, ItemPlace, Objective, Rules, Surroundings,
+};
+use crate::board::{Board, Cell, Travel};
 use crate::combat::Body;
 use crate::{Agent, Sense, SenseKind};
 
@@ -82,6 +85,34 @@ impl AskedSenses {
     }
 }
 
+/// For each cell, the terrain senses of a combatant that stands there.
+pub(crate) fn surroundings(board: &Board, travel: Travel, facing: usize) -> Box<[Surroundings]> {
+    let mut all = vec![[0; TERRAIN]; board.size()];
+    for cell in board.cells() {
+        let (around, directions) =
+            (board.around(cell, facing), all[cell as usize].as_chunks_mut::<FOR_A_DIRECTION>().0);
+        for (turn, values) in directions.iter_mut().enumerate() {
+            let onward = |then: usize| board.step(around[turn], (facing + then) % 6);
+            let [near, far, between] =
+                [around[turn], onward(turn), onward(turn + 1)].map(|cell: Cell| board.ground_anywhere(cell));
+            let [near_blocked, far_blocked, between_blocked] =
+                [near, far, between].map(|ground| i8::from(!ground.admits(travel)));
+            let slowness = near.ticks.min(9) as i8;
+            *values = [
+                near_blocked,
+                near.cover as i8,
+                slowness,
+                near.hp_sign,
+                far_blocked,
+                far.cover as i8,
+                between_blocked,
+                between.cover as i8,
+            ];
+        }
+    }
+    all.into()
+}
+
 impl Rules {
     /// The values of the senses, in the order in which they were described.
     #[inline(never)]
@@ -89,68 +120,63 @@ impl Rules {
         let mut values = [0.0; MOST];
         let (terrain, rest) = values.split_at_mut(TERRAIN * usize::from(self.asked.terrain));
         let (objective, bodies) = rest.split_at_mut((PROGRESS + 1) * usize::from(self.asked.objective));
-        if self.asked.terrain {
-            self.terrain_around(state, agent, terrain.as_chunks_mut().0);
+        if let Some(terrain) = terrain.first_chunk_mut() {
+            *terrain = self.terrain_senses(state, agent).map(f32::from);
         }
-        if self.asked.objective {
-            objective.copy_from_slice(&self.objective_senses(state, agent));
+        if let Some(objective) = objective.first_chunk_mut() {
+            *objective = self.objective_senses(state, agent).map(|number| number as f32);
         }
         if self.asked.bodies {
-            let percept = &state.percepts[agent];
-            // An empty slot points past the last combatant.
-            for (value, seen) in
-                bodies.iter_mut().zip(percept.foes.places().iter().chain(percept.allies.places()))
-            {
-                *value = self.members.get(seen.agent()).map_or(0, |member| member.body as i32 + 1) as f32;
-            }
+            bodies
+                .iter_mut()
+                .zip(self.tracked_bodies(state, agent))
+                .for_each(|(value, body)| *value = body as i32 as f32);
         }
         values
     }
 
-    /// Writes these senses' part of an observation, which must hold zeros.
-    pub(super) fn observe_asked(&self, state: &BattleState, agent: Agent, observation: &mut [f32]) {
-        let (values, AskedSenses { terrain, objective, bodies, first }) =
-            (self.asked_senses(state, agent), self.asked);
-        let (numbers, mut categories) =
-            values.split_at(TERRAIN * usize::from(terrain) + PROGRESS * usize::from(objective));
-        for ((scaled, value), scale) in observation.iter_mut().zip(numbers).zip(&self.scales[first..]) {
-            *scaled = value * scale;
+    /// Writes these senses' part of an observation, whose categories must hold zeros.
+    #[inline(always)]
+    pub(super) fn observe_asked(&self, state: &BattleState, agent: Agent, mut observation: &mut [f32]) {
+        const ROOM: &str = "the observation and the scales have room for every sense";
+        let mut scales = &self.scales[self.asked.first..];
+        if self.asked.terrain {
+            let (own, own_scales): ((&mut [f32; TERRAIN], _), (&[f32; TERRAIN], _)) =
+                (observation.split_first_chunk_mut().expect(ROOM), scales.split_first_chunk().expect(ROOM));
+            let values = self.terrain_senses(state, agent);
+            *own.0 = std::array::from_fn(|place| f32::from(values[place]) * own_scales.0[place]);
+            (observation, scales) = (own.1, own_scales.1);
         }
-        let mut start = numbers.len();
-        if objective {
-            observation[start + categories[0] as usize] = 1.0;
-            (start, categories) = (start + KINDS.len(), &categories[1..]);
+        if self.asked.objective {
+            let (values, own) = (
+                self.objective_senses(state, agent),
+                observation.split_off_mut(..PROGRESS + KINDS.len()).expect(ROOM),
+            );
+            (0..PROGRESS).for_each(|place| own[place] = values[place] as f32 * scales[place]);
+            own[PROGRESS + values[PROGRESS] as usize] = 1.0;
         }
-        for (slot, &body) in categories[..(FOES + ALLIES) * usize::from(bodies)].iter().enumerate() {
-            observation[start + slot * (self.spec.bodies.len() + 1) + body as usize] = 1.0;
+        if self.asked.bodies {
+            for (slot, body) in self.tracked_bodies(state, agent).into_iter().enumerate() {
+                observation[slot * (self.spec.bodies.len() + 1) + body] = 1.0;
+            }
         }
     }
 
     #[inline(always)]
-    fn terrain_around(&self, state: &BattleState, agent: Agent, values: &mut [[f32; FOR_A_DIRECTION]]) {
-        let (member, cell) = (&self.members[agent], state.units[agent].cell);
-        let (travel, around) = (member.tables.body.travel, self.board.around(cell, member.facing));
-        for (turn, values) in values.iter_mut().enumerate().take(6) {
-            let onward =
-                |turn_after: usize| around[turn].wrapping_add(around[turn_after % 6]).wrapping_sub(cell);
-            let [near, far, between] =
-                [around[turn], onward(turn), onward(turn + 1)].map(|cell| self.board.ground_anywhere(cell));
-            let numbers = [
-                i32::from(!near.admits(travel)),
-                near.cover.into(),
-                near.ticks.min(9) as i32,
-                near.hp_sign.into(),
-                i32::from(!far.admits(travel)),
-                far.cover.into(),
-                i32::from(!between.admits(travel)),
-                between.cover.into(),
-            ];
-            *values = numbers.map(|number| number as f32);
-        }
+    fn terrain_senses(&self, state: &BattleState, agent: Agent) -> Surroundings {
+        self.surroundings[usize::from(self.members[agent].outlook)][state.units[agent].cell as usize]
+    }
+
+    /// For each tracked foe and then each ally, its body's index plus 1, or 0 for an empty slot.
+    #[inline(always)]
+    fn tracked_bodies(&self, state: &BattleState, agent: Agent) -> [usize; FOES + ALLIES] {
+        let (foes, allies) = (state.percepts[agent].foes.places(), state.percepts[agent].allies.places());
+        let seen = |slot: usize| if slot < FOES { foes[slot] } else { allies[slot - FOES] };
+        std::array::from_fn(|slot| state.visible_stats[seen(slot).agent()].body as usize)
     }
 
     #[inline(always)]
-    fn objective_senses(&self, state: &BattleState, agent: Agent) -> [f32; PROGRESS + 1] {
+    fn objective_senses(&self, state: &BattleState, agent: Agent) -> [i32; PROGRESS + 1] {
         let member = &self.members[agent];
         // Each array has the combatant's own team first, and then its enemies.
         let (mut progress, mut left, mut mustered) = ([0; 2], [0; 2], [0; 2]);
@@ -173,7 +199,7 @@ impl Rules {
             Objective::Raid { .. } => 6,
         };
         let [allies, foes] = [0, 1].map(|side| (100 * left[side] / mustered[side]) as i32);
-        [progress[0] as i32, progress[1] as i32, control, allies, foes, kind].map(|number| number as f32)
+        [progress[0] as i32, progress[1] as i32, control, allies, foes, kind]
     }
 
     /// The percent of an objective that is done, as a scoreboard would show it. It does not tell where anyone is, so an

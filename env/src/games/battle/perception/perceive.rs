@@ -21,13 +21,17 @@ impl Rules {
     /// Updates the percept of every combatant that is due.
     #[inline(always)]
     pub fn perceive_all(&self, simd: impl Simd, state: &mut BattleState) {
-        if state.due.len() > MANY_DUE {
-            // A large map's tables do not fit in the cache. Touching them first in one short loop lets the cache
+        if state.due.len() > MANY_DUE || self.has_other_maps {
+            // The tables of a large map, or of many, do not fit in the cache. Touching them first in one short loop lets the cache
             // misses overlap.
             for &agent in &state.due {
                 let cell = state.units[agent].cell;
                 let seen = self.eye(agent).seen_from(cell);
                 black_box((seen[0], seen[seen.len() - 1], self.board.ground(cell).cover));
+                let around = self.surroundings.get(usize::from(self.members[agent].outlook));
+                black_box(
+                    around.map(|around| (around[cell as usize][0], around[cell as usize].last().copied())),
+                );
             }
         }
         for place in 0..state.due.len() {

@@ -280,6 +280,7 @@ impl Rules {
             target: unit.target,
             blow: unit.blow as i32 * i32::from(unit.fighter.phase == Phase::WindingUp),
             hp_percent: unit.hp_percent.into(),
+            body: self.members[agent].body as u32 + 1,
             heals_others: tables.heal_reach > 0,
         };
     }
@@ -408,7 +409,7 @@ impl Rules {
             *value = self.trailing_sense(state, agent, sense) * self.scales[sense];
         }
         if !asked.is_empty() {
-            self.observe_asked(state, agent, asked);
+            crate::dispatch_up_to_avx2!(state.level.unwrap_or(Level::baseline()), _ => self.observe_asked(state, agent, asked));
         }
     }
 }

@@ -1,16 +1,20 @@
 //! Compiles a scenario into the lookup tables of each variant. The variants of one map share that map's tables.
 
-use super::super::model::{AskedSenses, BodyTables, Faction, Member, Pulse, Rules, Squad, Start};
+use super::super::model::{
+    AskedSenses, BodyTables, Faction, Member, Pulse, Rules, Squad, Start, Surroundings,
+};
+use super::super::perception::asked;
 use super::armies::{Armies, Recruit};
 use super::field::Field;
 use super::musters::Muster;
 use super::{Scenario, index_in, spec};
 use crate::Sense;
-use crate::board::Board;
 use crate::board::paths::{Gait, Paths};
 use crate::board::sight::SightTable;
+use crate::board::{Board, Travel};
 use crate::combat::{Body, Recovery};
 use crate::input::{Node, Result};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The memory limit for the sight and path tables, not counting the distance fields that are computed later.
@@ -64,10 +68,23 @@ pub(super) fn variants(mut scenario: Scenario) -> Result<Vec<Rules>> {
 
     let Scenario { file, armies, fields, musters, .. } = scenario;
     let (maps, mut empty_fields) = (fields.len(), Vec::new());
+    let mut first_tables: BTreeMap<(Eye, [usize; 2]), Arc<SightTable>> = BTreeMap::new();
     for (field, optional) in fields.into_iter().zip(optionals) {
-        let tabulate =
-            |eye @ (radius, facing)| (eye, Arc::new(SightTable::new(&field.board, radius, facing)));
+        let tabulate = |eye @ (radius, facing)| {
+            let size = [field.board.map.width(), field.board.map.height()];
+            let table = Arc::new(match first_tables.get(&(eye, size)) {
+                Some(first) => first.on(&field.board, radius, facing),
+                None => SightTable::new(&field.board, radius, facing),
+            });
+            first_tables.entry((eye, size)).or_insert_with(|| table.clone());
+            (eye, table)
+        };
         let eyes = eyes(&armies, &field.factions).into_iter().map(tabulate).collect();
+        let outlooks = outlooks(&armies, &field.factions, asked);
+        let surroundings = outlooks
+            .iter()
+            .map(|&(travel, facing)| asked::surroundings(&field.board, travel, facing))
+            .collect();
         let Field { board, places, starts, factions, settings, .. } = field;
         let cover = board.cells().filter(|&cell| board.gives_cover(cell)).collect();
         let areas = places.zones.iter().map(|zone| zone.cells.clone()).chain([cover]).collect();
@@ -86,6 +103,8 @@ pub(super) fn variants(mut scenario: Scenario) -> Result<Vec<Rules>> {
             items: places.items.into(),
             pulses: pulses(file, &armies.bodies, &board)?.into(),
             scales: scales.clone(),
+            surroundings,
+            has_other_maps: maps > 1,
             most_score: extremes.score,
             board,
             settings,
@@ -93,7 +112,7 @@ pub(super) fn variants(mut scenario: Scenario) -> Result<Vec<Rules>> {
             longest_ticks,
             optional,
         };
-        empty_fields.push(EmptyField { rules, starts, eyes });
+        empty_fields.push(EmptyField { rules, starts, eyes, outlooks });
     }
     let variant = |(field, muster): (&EmptyField, &Muster)| field.with(muster, &armies, &body_tables);
     Ok(empty_fields.iter().cycle().zip(&musters).map(variant).collect())
@@ -104,6 +123,7 @@ struct EmptyField {
     rules: Rules,
     starts: Vec<Start>,
     eyes: Vec<(Eye, Arc<SightTable>)>,
+    outlooks: Vec<(Travel, usize)>,
 }
 
 impl EmptyField {
@@ -122,7 +142,10 @@ impl EmptyField {
                 .expect("each eye has a table");
             rules.team_hp[team] += drawn.map_or(0, |_| u64::from(tables.body.hp));
             let (takes_part, leadership) = (drawn.is_some(), leadership.unwrap_or(tables.body.leadership));
+            let outlook =
+                self.outlooks.iter().position(|&own| own == (tables.body.travel, facing)).unwrap_or(0) as u8;
             rules.members.push(Member {
+                outlook,
                 takes_part,
                 body,
                 tables,
@@ -139,22 +162,32 @@ impl EmptyField {
     }
 }
 
-/// The distinct eyes that the combatants can have.
-fn eyes(armies: &Armies, factions: &[Faction]) -> Vec<Eye> {
-    let mut eyes = Vec::new();
+/// The distinct values that `of` gives for the bodies and facings that the combatants can have.
+fn distinct<T: PartialEq>(armies: &Armies, factions: &[Faction], of: impl Fn(&Body, usize) -> T) -> Vec<T> {
+    let mut all = Vec::new();
     for recruit in &armies.recruits {
         for &(body, _) in &recruit.bodies {
-            index_in(&mut eyes, (armies.bodies[body].sight, factions[recruit.faction].facing));
+            index_in(&mut all, of(&armies.bodies[body], factions[recruit.faction].facing));
         }
     }
-    eyes
+    all
 }
 
-fn check_size(Scenario { file, armies, fields, .. }: &Scenario, gaits: usize) -> Result<()> {
+fn eyes(armies: &Armies, factions: &[Faction]) -> Vec<Eye> {
+    distinct(armies, factions, |body, facing| (body.sight, facing))
+}
+
+/// The ways of travel and the facings for which the terrain around each cell is tabulated.
+fn outlooks(armies: &Armies, factions: &[Faction], asked: AskedSenses) -> Vec<(Travel, usize)> {
+    if asked.terrain { distinct(armies, factions, |body, facing| (body.travel, facing)) } else { Vec::new() }
+}
+
+fn check_size(Scenario { file, armies, fields, asked, .. }: &Scenario, gaits: usize) -> Result<()> {
     let bytes_for = |Field { board, factions, .. }: &Field| {
         let sight: usize =
             eyes(armies, factions).iter().map(|&(radius, _)| 8 * SightTable::words_for(radius) + 8).sum();
-        board.size() * (sight + 64 * gaits)
+        board.size()
+            * (sight + 64 * gaits + size_of::<Surroundings>() * outlooks(armies, factions, *asked).len())
     };
     match fields.iter().map(bytes_for).sum() {
         ..=MOST_TABLE_BYTES => Ok(()),
