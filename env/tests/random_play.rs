@@ -1,6 +1,7 @@
 //! One checker that every game passes under random play.
 
 mod common;
+mod varied;
 
 use hexgym_env::games::{self, Duel};
 use hexgym_env::gym::Episode;
@@ -100,6 +101,30 @@ fn every_built_in_game_passes() {
     for usage in games.list().map(|(usage, _)| usage).chain(optional) {
         let game = games::load(&usage.replace("A,B", "soldier,duellist")).unwrap();
         check(&game, (200 / game.spec().agents.len() as u64).max(2));
+    }
+}
+
+#[test]
+fn random_scenarios_with_drawn_maps_and_armies_pass() {
+    for seed in 0..40 {
+        let text = varied::scenario(seed);
+        for options in ["", "+test"] {
+            check(&varied::load(&text, options).unwrap_or_else(|error| panic!("{error}\n{text}")), 6);
+        }
+    }
+}
+
+#[test]
+fn mixtures_of_unlike_games_pass() {
+    let lists: [&[&str]; 4] = [
+        &["duel:soldier,brute", "duel:healer,duellist", "duel:brute,brute"],
+        &["skirmish-3v3", "party-4v4", "hunt-1v1+influence"],
+        &["arena-3v3", "arena-flag", "hold-the-hill", "capture-the-flag"],
+        &["soccer", "soccer"],
+    ];
+    for names in lists {
+        let each: Vec<_> = names.iter().map(|name| games::load(name).unwrap()).collect();
+        check(&games::mix(&each).unwrap(), 12);
     }
 }
 

@@ -69,7 +69,12 @@ fn each_mistake_is_refused_with_its_line_and_cause() {
 #[test]
 fn a_map_past_the_limit_is_refused() {
     for rows in [vec![".".repeat(513)], vec![".".to_owned(); 513]] {
-        assert!(read(&format!("map.rows = {rows:?}")).unwrap_err().to_string().contains("the limit is 512"));
+        assert!(
+            read(&format!("map.rows = {rows:?}\nfaction = []"))
+                .unwrap_err()
+                .to_string()
+                .contains("the limit is 512")
+        );
     }
 }
 

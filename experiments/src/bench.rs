@@ -3,7 +3,7 @@
 use crate::base::{Error, Registry, Result, changes};
 use crate::running::{Experiment, experiment};
 use hexgym_env::gym::{GymError, random_play};
-use hexgym_env::input::unknown;
+use hexgym_env::input::{Folder, Node, Source, unknown};
 use hexgym_env::{
     AnyGame, Game, InstructionSet, Mask, Mind, Role, Seat, Seed, Sense, SenseKind, Spec, View, games,
 };
@@ -43,6 +43,7 @@ struct Case {
 }
 
 const IN_VECTOR: &str = "random legal actions through the vector environment, with observations and masks";
+const FIXED: &str = "the same with only its first map and one pair of armies";
 
 const WARM_UP: Duration = Duration::from_millis(300);
 const DUEL: &str = "duel:soldier,soldier";
@@ -77,6 +78,12 @@ const CASES: &[Case] = &[
     },
     Case { name: "skirmish-10v10", about: IN_VECTOR, prepare: battle },
     Case { name: "battle-50v50", about: IN_VECTOR, prepare: battle },
+    Case { name: "arena-5v5", about: IN_VECTOR, prepare: battle },
+    Case { name: "arena-5v5-fixed", about: FIXED, prepare: fixed_arena },
+    Case { name: "arena-10v10", about: IN_VECTOR, prepare: battle },
+    Case { name: "arena-10v10-fixed", about: FIXED, prepare: fixed_arena },
+    Case { name: "arena-20v20", about: IN_VECTOR, prepare: battle },
+    Case { name: "arena-20v20-fixed", about: FIXED, prepare: fixed_arena },
     Case {
         name: "veteran-10v10",
         about: "skirmish-10v10 with veteran against itself, and no observations",
@@ -213,21 +220,29 @@ fn evaluations(game: AnyGame, minds: Vec<AnyMind>, at_once: u64, thread: usize) 
 }
 
 fn battle(case: &str, thread: usize) -> Result<Work> {
-    in_vector(case, 16, |seat| seat.role == 0, thread)
+    in_vector(&games::load(case)?, 16, |seat| seat.role == 0, thread)
+}
+
+fn fixed_arena(case: &str, thread: usize) -> Result<Work> {
+    let text = games::built_in_file(case.trim_end_matches("-fixed")).expect("the case is named after a task");
+    let file = Node::parse(Source::new(case, text, Folder::default()))?;
+    let file =
+        changes::changed(file, &["map.generate.count=1", "variants.armies=1"].map(str::to_owned), None)?;
+    in_vector(&games::read(&file)?, 16, |_| true, thread)
 }
 
 fn many_skirmishes(_case: &str, thread: usize) -> Result<Work> {
-    in_vector("skirmish-3v3", 1024, |_| true, thread)
+    in_vector(&games::load("skirmish-3v3")?, 1024, |_| true, thread)
 }
 
 fn duel_vector(_case: &str, thread: usize) -> Result<Work> {
-    in_vector(DUEL, 256, |seat| seat.faction == 0, thread)
+    in_vector(&games::load(DUEL)?, 256, |seat| seat.faction == 0, thread)
 }
 
 /// Random actions for the seats that `caller` selects. The decisions of the other seats are not counted.
-fn in_vector(game: &str, games: usize, caller: fn(&Seat) -> bool, thread: usize) -> Result<Work> {
-    let (game, failed) = (games::load(game)?, |error: GymError| Error::Failed(error.to_string()));
-    let mut play = random_play(&game, games, caller, thread as u64 * 2000).map_err(failed)?;
+fn in_vector(game: &AnyGame, games: usize, caller: fn(&Seat) -> bool, thread: usize) -> Result<Work> {
+    let failed = |error: GymError| Error::Failed(error.to_string());
+    let mut play = random_play(game, games, caller, thread as u64 * 2000).map_err(failed)?;
     let piece = move || play(100).map(|()| 100 * games as u64).map_err(failed);
     Ok(Work { piece: Box::new(piece), observation_size: Some(game.spec().roles[0].observation_size()) })
 }

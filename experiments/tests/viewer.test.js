@@ -62,6 +62,25 @@ test("a battle scrubs to the engine's states, and ends in its last", () =>
     assert.deepEqual(await roster(page), standing(steps.at(-1)));
   }));
 
+test("a battle with drawn maps and armies shows this episode's, and nobody who was left out", async () => {
+  const side = (name, start) => `{ name = "${name}", start = "${start}", members = [{ body = ["archer", "brute"], count = [1, 6] }] }`;
+  const lines = [
+    "map.generate = { width = [8, 12], height = 6, terrain = { tree = 10 } }",
+    "zones = { west = { x = 0 }, east = { x = -1 } }",
+    `faction = [${side("red", "west")}, ${side("blue", "east")}]`,
+  ];
+  writeFileSync(join(folder, "drawn.toml"), lines.join("\n"));
+  await watching(["drawn.toml+test", "veteran", "brawler"], async (page, steps) => {
+    const count = Object.keys(standing(steps[0])).length;
+    assert.ok(count < 12);
+    assert.equal(await page.locator(".member").count(), count);
+    for (const step of [steps[0], steps[12], steps.at(-1)]) {
+      await scrub(page, step.tick);
+      assert.deepEqual(await roster(page), standing(step));
+    }
+  });
+});
+
 test("fog hides the enemy until it is met, and trails, orders, influence and zoom change the picture", () =>
   watching(["skirmish-10v10", "veteran", "veteran"], async (page, steps) => {
     const sides = async () => [...new Set(Object.keys(await roster(page)).map((name) => name.split("-")[0]))];

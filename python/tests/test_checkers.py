@@ -21,7 +21,9 @@ pytestmark = [
 
 
 def test_every_built_in_game_has_an_id():
-    assert [gymnasium.spec(name).kwargs["game"] for name in IDS] == GAMES
+    held_out = [f"{game}+test" for game in GAMES if game.startswith("arena-")]
+    assert sorted(gymnasium.spec(name).kwargs["game"] for name in IDS) == sorted(GAMES + held_out)
+    assert {"hexgym/Arena5v5-v0", "hexgym/ArenaFlagTest-v0"} <= set(IDS)
     assert {"hexgym/Duel-v0", "hexgym/Skirmish3v3-v0", "hexgym/HoldTheHill-v0"} <= set(IDS)
 
 

@@ -10,9 +10,9 @@ use crate::gym::Episode;
 use crate::{Rng, Seed};
 
 /// Calls `check` on the states that random play reaches in every built-in scenario and on a narrow, crowded map.
-fn at_random_states(mut check: impl FnMut(&Battle, &BattleState, &mut Rng)) {
+fn at_random_states(mut check: impl FnMut(&Battle, &Rules, &BattleState, &mut Rng)) {
     let mut rng = Seed::new(4).rng();
-    let (folder, side) = (tempfile::tempdir().unwrap(), "members = [{ body = 'archer', count = 9 }]");
+    let (folder, side) = (tempfile::tempdir().unwrap(), "members = [{ body = 'archer', count = [5, 9] }]");
     let (lane, rows) = (folder.path().join("lane.toml"), "...\n".repeat(16));
     let factions = format!(
         "[[faction]]\nname = 'a'\nstart = 'all'\n{side}\n[[faction]]\nname = 'b'\nstart = 'all'\n{side}"
@@ -26,7 +26,7 @@ fn at_random_states(mut check: impl FnMut(&Battle, &BattleState, &mut Rng)) {
         for seed in 0..(40 / battle.variants[0].members.len() as u64).max(1) {
             episode.start(battle, Seed::new(seed));
             while episode.running() {
-                check(battle, episode.state(), &mut rng);
+                check(battle, battle.rules(episode.state()), episode.state(), &mut rng);
                 episode.choose_all(battle, |agent, position, rng| {
                     battle.legal(&position.state, agent).pick(rng)
                 });
@@ -38,7 +38,7 @@ fn at_random_states(mut check: impl FnMut(&Battle, &BattleState, &mut Rng)) {
 
 #[test]
 fn the_books_always_balance() {
-    at_random_states(|Battle(rules), state, _| {
+    at_random_states(|_, rules, state, _| {
         let on_board = || state.units.iter().enumerate().filter(|(_, unit)| unit.on_board);
         assert_eq!(state.occupants.iter().filter(|&&occupant| occupant != NONE).count(), on_board().count());
         for (agent, unit) in on_board() {
@@ -75,7 +75,7 @@ fn the_books_always_balance() {
 
 #[test]
 fn both_ways_of_looking_find_the_same() {
-    at_random_states(|Battle(rules), state, _| {
+    at_random_states(|_, rules, state, _| {
         let Some(&agent) = state.due.first().filter(|&&agent| rules.led_by(agent).is_none()) else { return };
         let gather = |found: [_; 2]| found.map(|side| (Nearest::<4>::gather(&side), side.neighbours()));
         assert_eq!(
@@ -87,7 +87,7 @@ fn both_ways_of_looking_find_the_same() {
 
 #[test]
 fn visible_stats_are_always_up_to_date() {
-    at_random_states(|Battle(rules), state, _| {
+    at_random_states(|_, rules, state, _| {
         let mut afresh = state.clone();
         (0..state.units.len()).for_each(|agent| rules.refresh_visible(&mut afresh, agent));
         assert_eq!(afresh.visible_stats, state.visible_stats);
@@ -131,7 +131,7 @@ fn received(battle: &Battle, state: &BattleState, agent: Agent) -> (Vec<f32>, Ma
 #[test]
 fn what_a_combatant_cannot_see_changes_nothing_that_it_receives_or_does() {
     let mut scrambled = 0;
-    at_random_states(|battle @ Battle(rules), state, rng| {
+    at_random_states(|battle, rules, state, rng| {
         let agent = state.due[rng.below(state.due.len())];
         if rules.led_by(agent).is_some() {
             return;
@@ -156,7 +156,7 @@ fn what_a_combatant_cannot_see_changes_nothing_that_it_receives_or_does() {
 #[test]
 fn a_leader_knows_foes_only_by_its_members_reports() {
     let mut scrambled = 0;
-    at_random_states(|battle @ Battle(rules), state, rng| {
+    at_random_states(|battle, rules, state, rng| {
         let Some((agent, faction)) = state.due.last().and_then(|&agent| Some((agent, rules.led_by(agent)?)))
         else {
             return;
@@ -185,7 +185,8 @@ fn influence_is_the_sum_over_every_known_source_in_order() {
     let large = format!("{}/../benches/battle-500v500.toml+influence", env!("CARGO_MANIFEST_DIR"));
     for (name, steps) in [("three-way+influence", 200), ("battle-50v50+influence", 60), (&large, 2)] {
         let game = load(name).unwrap();
-        let battle @ Battle(rules) = game.downcast::<Battle>().unwrap();
+        let battle = game.downcast::<Battle>().unwrap();
+        let rules = &battle.variants[0];
         let influence = rules.optional.as_ref().unwrap().influence.as_ref().unwrap();
         let mut episode = Episode::new(battle);
         episode.start(battle, Seed::new(1));

@@ -1,5 +1,6 @@
 //! Studies. Each has a file of experiments to compare, and a function that tests claims against their results.
 
+mod arena;
 mod claim;
 mod cliff;
 mod ecosystem;
@@ -49,6 +50,7 @@ pub(crate) const STUDIES: &[Study] = &[
     study!("ecosystem", false, ecosystem::judge),
     study!("exploitability", false, exploitability::judge),
     study!("trainers", false, trainers::judge),
+    study!("arena", false, arena::judge),
 ];
 
 impl Study {

@@ -7,11 +7,15 @@
 use super::Study;
 use crate::base::{Claim, Lock, Result, Session, cell, each, refusal, rounded, store, to_csv};
 use crate::figures::{Chart, Series};
-use crate::running::{Advance, Checkpoint, Curves, Experiment, Point, TrainingLoop, figure_names};
+use crate::running::{
+    Advance, Checkpoint, Curves, Experiment, Point, TrainingLoop, figure_names, saving, seed_folder,
+};
 use hexgym_env::Seed;
 use hexgym_env::input::{Folder, Node, Source};
+use hexgym_minds::Blueprint;
 use hexgym_trainers::Trainer;
 use std::path::Path;
+use std::sync::Arc;
 use toml::{Table, Value};
 
 pub(super) struct StudyRunner<'a> {
@@ -43,7 +47,12 @@ pub(super) struct Arm {
     /// The name of its `versus` table, if it has one.
     pub versus: String,
     pub curves: Curves,
+    /// Each run's mind, if the study keeps them.
+    pub minds: Vec<Arc<dyn Blueprint>>,
 }
+
+/// One run's curve, and its mind if that is kept.
+type Trained = (Vec<Point>, Option<Arc<dyn Blueprint>>);
 
 impl<'a> StudyRunner<'a> {
     pub fn open(study: &Study, session: &'a Session, folder: &'a Path, seeds: Option<u16>) -> Result<Self> {
@@ -55,7 +64,7 @@ impl<'a> StudyRunner<'a> {
             Some(Value::Table(versus)) => versus,
             _ => Table::from_iter([(String::new(), Table::new().into())]),
         };
-        let mut arms = Vec::new();
+        let (mut arms, mut loaded) = (Vec::new(), Vec::new());
         for ((name, own), (versus, opposed)) in
             variants.iter().flat_map(|arm| versus.iter().map(move |versus| (arm, versus)))
         {
@@ -68,7 +77,10 @@ impl<'a> StudyRunner<'a> {
                 settings["opponent"] = overlaid(settings["trainer"].clone(), settings["opponent"].clone(), 1);
             }
             let file = parse(&toml::to_string(&settings).expect("it was read from TOML"))?;
-            arms.push(([name.clone(), versus.clone()], Experiment::read(&file, &session.registry)?));
+            arms.push((
+                [name.clone(), versus.clone()],
+                Experiment::read_sharing(&file, &session.registry, &mut loaded)?,
+            ));
         }
         Ok(Self { session, name: study.name, file: parse(study.file)?, arms, folder, seeds })
     }
@@ -101,14 +113,7 @@ impl<'a> StudyRunner<'a> {
 
     /// Trains every seed of every arm, and writes their curves with the columns that `observe` adds.
     pub fn train(&self, observe: impl Fn(&Run) -> Result<Figures> + Sync) -> Result<Vec<Arm>> {
-        let mut runs = Vec::new();
-        for (_, experiment) in &self.arms {
-            experiment.yardsticks(&self.session.stop)?;
-            runs.extend((0..experiment.seeds).map(|seed| (experiment, seed)));
-        }
-        self.session.begin(self.name, runs.iter().map(|(experiment, ..)| experiment.task.episodes).sum());
-        let train = |index: usize| {
-            let (experiment, seed) = runs[index];
+        self.train_each(|_, experiment, seed| {
             let mut training = TrainingLoop::new(experiment, seed, Checkpoint::default())?;
             while !training.is_finished() {
                 if let Advance::Trained(episodes) = training.advance(&self.session.stop)? {
@@ -120,13 +125,52 @@ impl<'a> StudyRunner<'a> {
                     point.figures.extend(figures.into_iter().map(|(name, figure)| (name.to_owned(), figure)));
                 }
             }
-            Ok(training.state.points)
-        };
-        let mut curves = each(runs.len(), &self.session.stop, train)?.into_iter();
-        let arm = |([name, versus], experiment): &([String; 2], Experiment)| Arm {
-            name: name.clone(),
-            versus: versus.clone(),
-            curves: Curves(curves.by_ref().take(experiment.seeds).collect()),
+            Ok((training.state.points, None))
+        })
+    }
+
+    /// Like `train`, for a long study. Each run keeps its checkpoint and its mind in `runs/ARM/seed-N`, and resumes from
+    /// there.
+    pub fn train_and_keep(&self) -> Result<Vec<Arm>> {
+        self.train_each(|name, experiment, seed| {
+            let (session, folder) = (self.session, seed_folder(&self.folder.join("runs").join(name), seed));
+            let checkpoint = Checkpoint::open(&folder, experiment.identity(&experiment.resolved), seed)?;
+            session.advance(checkpoint.episodes);
+            let mut training = TrainingLoop::new(experiment, seed, checkpoint)?;
+            let save =
+                |training: &mut TrainingLoop| saving::write(&folder, saving::files_due(&folder, training));
+            let observe = |_: &TrainingLoop, advance| {
+                if let Advance::Trained(episodes) = advance {
+                    session.advance(episodes);
+                }
+            };
+            saving::train_until(&mut training, experiment.evaluation.points(), &session.stop, observe, save)?;
+            save(&mut training)?;
+            Ok((training.state.points, Some(training.trainer.mind())))
+        })
+    }
+
+    /// Calls `train` with each arm's name, its experiment and each seed, and writes the curves that it returns.
+    fn train_each(
+        &self,
+        train: impl Fn(&str, &Experiment, usize) -> Result<Trained> + Sync,
+    ) -> Result<Vec<Arm>> {
+        let mut runs = Vec::new();
+        for ([name, versus], experiment) in &self.arms {
+            experiment.yardsticks(&self.session.stop)?;
+            runs.extend((0..experiment.seeds).map(|seed| (full_name(name, versus), experiment, seed)));
+        }
+        self.session.begin(self.name, runs.iter().map(|(_, experiment, _)| experiment.task.episodes).sum());
+        let train = |index: usize| train(&runs[index].0, runs[index].1, runs[index].2);
+        let mut trained = each(runs.len(), &self.session.stop, train)?.into_iter();
+        let arm = |([name, versus], experiment): &([String; 2], Experiment)| {
+            let (curves, minds): (_, Vec<_>) = trained.by_ref().take(experiment.seeds).unzip();
+            Arm {
+                name: name.clone(),
+                versus: versus.clone(),
+                curves: Curves(curves),
+                minds: minds.into_iter().flatten().collect(),
+            }
         };
         let arms: Vec<Arm> = self.arms.iter().map(arm).collect();
         arms.iter().try_for_each(|arm| {
@@ -134,6 +178,12 @@ impl<'a> StudyRunner<'a> {
         })?;
         self.write_means(&arms)?;
         Ok(arms)
+    }
+
+    /// The experiment of one of the arms that training returned.
+    pub fn experiment_of(&self, arm: &Arm) -> &Experiment {
+        let own = self.arms.iter().find(|([name, versus], _)| (name, versus) == (&arm.name, &arm.versus));
+        &own.expect("the arm is one of this study's").1
     }
 
     /// Writes a row for each point of each arm, with every column's mean over the runs.

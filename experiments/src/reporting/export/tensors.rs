@@ -36,7 +36,7 @@ fn trained_on(registry: &Registry, mind: &str, name: &str) -> Result<AnyGame> {
     let stored = |folder: &Path| {
         let file = Node::parse(Source::open(&folder.join("experiment.toml")).ok()?).ok()?;
         experiment::use_stored_inputs(&file).ok()?;
-        Some(experiment::Games::read(&file, registry).ok()?.training)
+        Some(experiment::Games::read(&file, registry, &[]).ok()?.training)
     };
     let path = Path::new(mind).canonicalize().unwrap_or_default();
     // The deepest mind is a snapshot, such as `seed-0/snapshots/100/mind.json`, so five ancestors are enough.

@@ -27,7 +27,8 @@ pub(crate) struct Games {
 }
 
 impl Games {
-    pub fn read(file: &Node, registry: &Registry) -> Result<Self> {
+    /// A game with the name of one of `loaded` is not loaded again, so those must have no changes to their bodies.
+    pub fn read(file: &Node, registry: &Registry, loaded: &[NamedGame]) -> Result<Self> {
         let (key, changes) = (file.need("game")?, file.get("body"));
         let read_list = |key: &Node, loaded: &[NamedGame]| {
             let (count, mut games) = (key.one_or_many().len(), Vec::<NamedGame>::new());
@@ -51,14 +52,19 @@ impl Games {
             }
             Ok(games)
         };
-        let listed = read_list(key, &[])?;
-        let evaluated = key_for_evaluation(file).map(|key| read_list(key, &listed)).transpose()?;
+        let listed = read_list(key, loaded)?;
+        let evaluated =
+            key_for_evaluation(file).map(|key| read_list(key, &[loaded, &listed].concat())).transpose()?;
         changes::check_bodies(
             changes,
             listed.iter().chain(evaluated.iter().flatten()).map(|named| &named.game),
         )?;
         let each: Vec<AnyGame> = listed.iter().map(|named| named.game.clone()).collect();
         Ok(Self { training: mix(&each).map_err(|error| key.blame(error))?, listed, evaluated })
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &NamedGame> {
+        self.listed.iter().chain(self.evaluated.iter().flatten())
     }
 }
 

@@ -9,7 +9,7 @@ mod stored;
 mod version_1;
 
 pub(crate) use evaluation::{Evaluation, play};
-pub(crate) use games::Games;
+pub(crate) use games::{Games, NamedGame};
 pub(crate) use inherited::Inherited;
 use seats::in_words as list_in_words;
 pub(crate) use stored::{
@@ -59,6 +59,8 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = &[
     ("ppo-duel", include_str!("../../../data/experiments/ppo-duel.toml")),
     ("ppo-3v3", include_str!("../../../data/experiments/ppo-3v3.toml")),
     ("ppo-10v10", include_str!("../../../data/experiments/ppo-10v10.toml")),
+    ("ppo-arena", include_str!("../../../data/experiments/ppo-arena.toml")),
+    ("ppo-transfer", include_str!("../../../data/experiments/ppo-transfer.toml")),
 ];
 
 /// An experiment, ready to run.
@@ -105,6 +107,12 @@ pub(crate) fn open_among(path: &Path, what: &str, built_in: &[(&str, &str)]) -> 
 
 impl Experiment {
     pub fn read(file: &Node, registry: &Registry) -> Result<Self> {
+        Self::read_sharing(file, registry, &mut Vec::new())
+    }
+
+    /// Like `read`, for one of several experiments in one folder. They share the games in `loaded`, whose tables may be
+    /// large, and this adds its own.
+    pub fn read_sharing(file: &Node, registry: &Registry, loaded: &mut Vec<NamedGame>) -> Result<Self> {
         if let Some(sweep) = file.get("sweep") {
             return Err(sweep.error("this is a sweep; run it with `hexgym sweep`"));
         }
@@ -114,7 +122,9 @@ impl Experiment {
         let seeds = file.read_or("seeds", 1, |node| node.whole(1..=MOST_SEEDS))?;
         let seed = file.read_or("seed", 0, |node| node.whole(0..=i64::MAX as u64))?;
 
-        let games = Games::read(file, registry)?;
+        let is_plain = file.get("body").is_none();
+        let games = Games::read(file, registry, if is_plain { loaded } else { &[] })?;
+        loaded.extend(games.all().filter(|_| is_plain).cloned());
         let (game, mut seats) = (&games.training, Seats::read(file, &games.training, registry)?);
         let opponents = seats.opponents(file.get("opponent"))?;
         let evaluation = Evaluation::read(file, episodes, &games, &opponents, &mut seats)?;

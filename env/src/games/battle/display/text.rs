@@ -18,10 +18,10 @@ impl Rules {
             let (body_tables, fighter) = (self.body_tables(agent), &unit.fighter);
             let doing = fighter.describe(&body_tables.skills[usize::from(fighter.skill)], state.now);
             let (label, seat, body) = (self.label(agent), &self.spec.agents[agent], &body_tables.body);
-            let name =
-                if seat.awaits_body() { format!("{} ({})", seat.name, body.name) } else { seat.name.clone() };
+            let (name, drawn) =
+                (&seat.name, if seat.awaits_body() { format!(" ({})", body.name) } else { String::new() });
             text += &format!(
-                "{label:<3} {name} {}/{} hp, {}/{} fp{doing}",
+                "{label:<3} {name} {}/{} hp, {}/{} fp{drawn}{doing}",
                 fighter.hp, body.hp, fighter.fp, body.fp
             );
             if let Some(flag) = self.items.get(usize::from(unit.carrying)) {

@@ -91,6 +91,9 @@ impl Rules {
             leader.reset(faction);
         }
 
+        (0..self.members.len())
+            .filter(|&agent| !self.members[agent].takes_part)
+            .for_each(|agent| self.refresh_visible(state, agent));
         // Fixed start cells are filled first, so that a random start cannot take one.
         let mustered = || self.members.iter().enumerate().filter(|(_, member)| member.takes_part);
         for (agent, member) in mustered() {

@@ -26,13 +26,14 @@ pub(super) struct ListedMap<'a> {
     pub is_held_out: bool,
 }
 
-/// The maps of the game, or with `is_test` those of its `+test`.
-pub(super) fn read<'a>(
-    file: &'a Node,
-    armies: &Armies,
-    seed: Seed,
-    is_test: bool,
-) -> Result<Vec<ListedMap<'a>>> {
+pub(super) struct Maps<'a> {
+    /// The maps of the game, or with `is_test` those of its `+test`.
+    pub own: Vec<ListedMap<'a>>,
+    /// The greatest width plus height that any map can have. It counts the maps of both, so that they scale senses alike.
+    pub extent: usize,
+}
+
+pub(super) fn read<'a>(file: &'a Node, armies: &Armies, seed: Seed, is_test: bool) -> Result<Maps<'a>> {
     let (palette, key) = (Palette::read(file)?, file.need("map")?);
     match key.get("generate") {
         Some(table) => {
@@ -43,23 +44,24 @@ pub(super) fn read<'a>(
     }
 }
 
-fn listed<'a>(file: &'a Node, palette: &Palette, is_test: bool) -> Result<Vec<ListedMap<'a>>> {
+fn listed<'a>(file: &'a Node, palette: &Palette, is_test: bool) -> Result<Maps<'a>> {
     let (key, entries) = (file.need("map")?, tables(file, "map", MOST_MAPS)?);
     let (mut maps, mut cells): (Vec<ListedMap>, _) = (Vec::new(), 0);
     for (number, table) in (1..).zip(entries) {
         let other_keys = if key.is_table() { &["generate"][..] } else { &["zones", "item", TEST] };
         let (map, is_held_out) =
             (palette.read_map(table, other_keys)?, table.read_or(TEST, false, Node::flag)?);
-        let count_items = |table| places::item_tables(file, table).map(<[Node]>::len);
-        let (items, first_items) = (count_items(table)?, count_items(&entries[0])?);
+        let describe_items = |table| {
+            let without_place =
+                |item: &Node| ["kind", "name", "score"].map(|key| item.get(key).map(Node::to_toml));
+            places::item_tables(file, table).map(|items| items.iter().map(without_place).collect::<Vec<_>>())
+        };
         cells += map.width() * map.height();
         if cells > MOST_CELLS {
             return Err(table
                 .error(format!("that makes {cells} cells in all the maps, and the limit is {MOST_CELLS}")));
-        } else if items != first_items {
-            return Err(table.error(format!(
-                "every map needs as many items as the first, which has {first_items}; this has {items}"
-            )));
+        } else if describe_items(table)? != describe_items(&entries[0])? {
+            return Err(table.error("every map needs the same items as the first, in the same order; only their places may differ"));
         } else if let Some(twin) =
             maps.iter().find(|other| other.is_held_out != is_held_out && other.map.is_like(&map))
         {
@@ -79,8 +81,9 @@ fn listed<'a>(file: &'a Node, palette: &Palette, is_test: bool) -> Result<Vec<Li
     } else if is_test && held_out == 0 && maps.len() > 1 {
         return Err(key.error(format!("`+{TEST}` plays the maps that have `{TEST} = true`, and none has")));
     }
+    let extent = maps.iter().map(|listed| listed.map.width() + listed.map.height()).fold(0, usize::max);
     maps.retain(|map| map.is_held_out == (is_test && held_out > 0));
-    Ok(maps)
+    Ok(Maps { own: maps, extent })
 }
 
 fn generated<'a>(
@@ -89,7 +92,7 @@ fn generated<'a>(
     armies: &Armies,
     seed: Seed,
     is_test: bool,
-) -> Result<Vec<ListedMap<'a>>> {
+) -> Result<Maps<'a>> {
     let (key, largest) = (file.need("map")?, generator.widths.end() * generator.heights.end());
     let table = key.need("generate")?;
     let usual = (USUAL_CELLS / largest).clamp(4, USUAL_COUNT);
@@ -129,7 +132,8 @@ fn generated<'a>(
             "this makes too few different maps to hold any out; lower `count`, or add terrain or room",
         ))
     };
-    if is_test { (1..=count).map(held_out).collect() } else { Ok(maps) }
+    let own = if is_test { (1..=count).map(held_out).collect::<Result<_>>()? } else { maps };
+    Ok(Maps { own, extent: generator.widths.end() + generator.heights.end() })
 }
 
 /// The places that stay plain ground: the zones of `keep_clear`, and each cell that the scenario names.

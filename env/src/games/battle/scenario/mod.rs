@@ -60,6 +60,8 @@ struct Scenario<'a> {
     name: String,
     armies: Armies<'a>,
     asked: AskedSenses,
+    /// The greatest width plus height of a map.
+    extent: usize,
     /// One for each map.
     fields: Vec<Field>,
     /// The armies of each variant. Variant `i` is on the map `i % fields.len()`.
@@ -78,7 +80,7 @@ pub(super) fn read(file: &Node, options: &[&str]) -> Result<Vec<Rules>> {
 
     let food_chain = chain::open(file)?;
     let armies = Armies::read(file, food_chain.as_ref())?;
-    let maps = maps::read(file, &armies, seed.named("maps"), is_test)?;
+    let maps::Maps { own: maps, extent } = maps::read(file, &armies, seed.named("maps"), is_test)?;
     let musters = musters::draw(file, &armies, maps.len(), seed.named("armies"), is_test)?;
     if is_test && !maps.iter().any(|map| map.is_held_out) && !musters::are_held_out(file, &armies)? {
         return Err(InputError::new(format!(
@@ -90,7 +92,7 @@ pub(super) fn read(file: &Node, options: &[&str]) -> Result<Vec<Rules>> {
     let fields = maps.into_iter().map(|map| Field::read(file, map, &armies, food_chain.as_ref()));
     let fields: Vec<Field> = fields.collect::<Result<_>>()?;
     feasible::check_all(&armies, &fields, &musters)?;
-    compile::variants(Scenario { file, name, asked: asked_senses(file)?, armies, fields, musters })
+    compile::variants(Scenario { file, name, asked: asked_senses(file)?, extent, armies, fields, musters })
 }
 
 fn asked_senses(file: &Node) -> Result<AskedSenses> {

@@ -18,11 +18,8 @@ use std::sync::Arc;
 /// Twice the longest side that a map can have.
 const MOST_EXTENT: usize = 1024;
 
-pub(super) fn extremes(Scenario { file, fields, .. }: &Scenario) -> Result<Extremes> {
-    let needed = fields
-        .iter()
-        .map(|field| field.board.map.width() + field.board.map.height())
-        .fold(MOST_SIGHT as usize, usize::max);
+pub(super) fn extremes(Scenario { file, fields, extent, .. }: &Scenario) -> Result<Extremes> {
+    let needed = (MOST_SIGHT as usize).max(*extent);
     let extent = file.read_or("extent", needed, |node| match node.whole(1..=MOST_EXTENT)? {
         extent if extent < needed => Err(node.error(format!(
             "this must be at least {needed}, the greater of a map's width plus its height and the longest possible sight"
