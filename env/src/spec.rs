@@ -81,6 +81,16 @@ impl Spec {
         agents.into_iter().fold(Mask::EMPTY, |mask, agent| mask | self.agents[agent].offered)
     }
 
+    /// The first faction that is not allied with `faction`, if there is one.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn enemy_of(&self, faction: usize) -> Option<usize> {
+        let team = |faction: usize| {
+            self.briefing.as_ref().map_or(faction, |briefing| briefing.missions[faction].team)
+        };
+        (0..self.factions.len()).find(|&other| team(other) != team(faction))
+    }
+
     /// The agents of one faction.
     pub fn members(&self, faction: usize) -> impl Iterator<Item = Agent> {
         (0..self.agents.len()).filter(move |&agent| self.agents[agent].faction == faction)

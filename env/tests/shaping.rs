@@ -64,7 +64,7 @@ fn putting_off_a_loss_gains_nothing_when_a_stall_is_worth_a_loss() {
         let mut field =
             field("", "..", "man@0", &format!("man@1;objective = {{ kind = 'survive', ticks = {ticks} }}"));
         let mut ledger = Ledger::new(&field.game, 0.5, 0.0);
-        ledger.set_stakes(Stakes { stall, margin: 0.0 });
+        ledger.set_stakes(Stakes { stall, ..Stakes::default() });
         ledger.reopen(&field.game, field.episode.position(), 0);
         field.until(99, &[]);
         ledger.record(&field.game, field.episode.position());

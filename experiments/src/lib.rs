@@ -1,7 +1,8 @@
 //! hexgym: a fast, exactly repeatable reinforcement-learning gym and trainer for hex combat.
 //!
 //! This crate is the `hexgym` command and the library under it. Each of [`train`], [`evaluate`], [`solve`], [`sweep`],
-//! [`tournament`], [`balance`] and [`report`] takes a [`Session`] and its settings, and gives the command's results.
+//! [`tournament`], [`audit_mind`], [`audit_game`], [`balance`] and [`report`] takes a [`Session`] and its settings, and
+//! gives the command's results.
 //!
 //! ```
 //! use hexgym::{Event, Session, TrainSettings};
@@ -39,12 +40,14 @@ mod watching;
 
 pub use base::{Error, Event, Registry, Session};
 pub use cli::command_line;
+pub use comparing::{AuditFinding, AuditSettings, Exploiter, GameAudit, MatchResult, MindAudit, NamedResult};
 pub use comparing::{BalanceResult, BalanceSettings, Play, Tuning, Verdict, balance};
 pub use comparing::{RankedMethod, Shard, SweepResult, TournamentResult, sweep, tournament};
+pub use comparing::{SeatCheck, SkillUse, WorstCase, audit_game, audit_mind};
 pub use figures::Section;
 pub use reporting::{ReportResult, ReportSettings, report};
 pub use running::{EvaluateResult, MatchSettings, SolveResult, SolveSettings, evaluate, solve};
 pub use running::{Point, TrainResult, TrainSettings, train};
 pub use stats::Estimate;
 #[doc(hidden)]
-pub use {base::misfit, cli::command_line_through, reporting::describe};
+pub use {base::misfit, cli::Bars, cli::command_line_through, reporting::describe};

@@ -14,6 +14,7 @@ const WRITTEN: &[(&str, &str)] = &[
     ("brawler", include_str!("../data/brawler.toml")),
     ("passive", include_str!("../data/passive.toml")),
     ("hider", include_str!("../data/hider.toml")),
+    ("camper", include_str!("../data/camper.toml")),
     ("captain", include_str!("../data/captain.toml")),
     ("warrior", include_str!("../data/warrior.toml")),
     ("paladin", include_str!("../data/paladin.toml")),

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from hexgym._aec import AECEnv
-from hexgym._commands import Training, describe, evaluate, games, load_mind, solve, train
+from hexgym._commands import Training, audit, describe, evaluate, games, load_mind, solve, train
 from hexgym._native import IllegalActionError, InputError, Mind
 from hexgym._parallel import ParallelEnv
 from hexgym._registration import register_built_in_games
@@ -21,6 +21,7 @@ __all__ = [
     "ParallelEnv",
     "Training",
     "VectorEnv",
+    "audit",
     "describe",
     "evaluate",
     "games",

@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -142,7 +142,7 @@ def train(
         experiment = temporary.path / "experiment"
         experiment.touch()
     call.change(set)
-    # Only training needs fingerprints, to check that a resumed run has the same minds.
+    # Fingerprints are needed to check that a resumed run has the same minds.
     library, file = call.library(threads, fingerprint), path_text("experiment", experiment)
     value, values = library.train(file, str(folder), _optional("seeds", seeds))
     curves = _read_curves(folder / "curves.csv")
@@ -196,6 +196,40 @@ def solve(
     call.change(set)
     seat, max_states = None if seat is None else str(seat), _optional("max_states", max_states)
     return call.library(threads).solve(path_text("game", game), sides, seat, max_states)
+
+
+def audit(
+    game: Name,
+    mind: MindLike | None = None,
+    *,
+    budget: int | None = None,
+    episodes: int | None = None,
+    seed: int = 0,
+    seat: str | None = None,
+    against: MindLike | Sequence[MindLike] = (),
+    out: Name | None = None,
+    threads: int | None = None,
+    set: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Audit a mind, or with no mind the game itself. The result is that of `hexgym audit --json`.
+
+    The audit writes its exploiters and a replay to `out`, or else to a folder in `audits`.
+    Calling it again with the same arguments resumes it.
+    """
+    call = _Call()
+    name = None if mind is None else call.name(mind)
+    others = against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
+    panel = [call.name(other) for other in others]
+    call.change(set)
+    return call.library(threads, fingerprint).audit(
+        path_text("game", game),
+        name,
+        [_optional("budget", budget), _optional("episodes", episodes)],
+        _count("seed", seed),
+        None if seat is None else str(seat),
+        panel,
+        None if out is None else path_text("out", out),
+    )
 
 
 def load_mind(name: Name, game: Name | None = None, seat: str | int = 0, *, seed: int = 0) -> Mind:

@@ -38,6 +38,16 @@ class Library:
     def solve(
         self, game: str, sides: Sequence[str | None], seat: str | None, max_states: int | None
     ) -> dict[str, Any]: ...
+    def audit(
+        self,
+        game: str,
+        mind: str | None,
+        counts: Sequence[int | None],
+        seed: int,
+        seat: str | None,
+        against: Sequence[str],
+        out: str | None,
+    ) -> dict[str, Any]: ...
     @staticmethod
     def games() -> list[str]: ...
     @staticmethod

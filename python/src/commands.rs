@@ -4,7 +4,7 @@ use crate::errors::{InputError, exception};
 use crate::mind::MindArgument;
 use crate::threads::interruptibly;
 use hexgym::minds::Fault;
-use hexgym::{Event, MatchSettings, Registry, Session, SolveSettings, TrainSettings};
+use hexgym::{AuditSettings, Bars, Event, MatchSettings, Registry, Session, SolveSettings, TrainSettings};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -93,6 +93,33 @@ impl Library {
         to_python(py, &json!(self.call(py, |session| hexgym::solve(session, &settings))?))
     }
 
+    /// Audits `mind`, or the game itself if there is none. `counts` holds the budget and the episodes of a match.
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of `hexgym.audit`")]
+    fn audit(
+        &self,
+        py: Python,
+        game: &str,
+        mind: Option<&str>,
+        counts: [Option<u64>; 2],
+        seed: u64,
+        seat: Option<String>,
+        against: Vec<String>,
+        out: Option<PathBuf>,
+    ) -> PyResult<Py<PyAny>> {
+        let mut settings = AuditSettings::new(game);
+        [settings.budget, settings.episodes] = counts;
+        settings.seed = seed;
+        settings.seat = seat;
+        settings.against = against;
+        settings.out = out;
+        settings.set.clone_from(&self.set);
+        let work = |session: &Session| match mind {
+            Some(mind) => hexgym::audit_mind(session, &settings, mind).map(|audit| json!(audit)),
+            None => hexgym::audit_game(session, &settings).map(|audit| json!(audit)),
+        };
+        to_python(py, &self.call_showing(py, Some(Bars::default()), work)?)
+    }
+
     #[staticmethod]
     fn games() -> Vec<String> {
         Registry::default().games.list().map(|(name, _)| name.to_owned()).collect()
@@ -111,6 +138,16 @@ impl Library {
         py: Python,
         work: impl FnOnce(&Session) -> Result<T, hexgym::Error> + Send,
     ) -> PyResult<T> {
+        self.call_showing(py, None, work)
+    }
+
+    /// Like `call`, and draws any `bars` if standard error is a terminal.
+    fn call_showing<T: Send>(
+        &self,
+        py: Python,
+        bars: Option<Bars>,
+        work: impl FnOnce(&Session) -> Result<T, hexgym::Error> + Send,
+    ) -> PyResult<T> {
         let mut minds = Vec::new();
         for (name, (mind, fingerprint)) in &self.minds {
             minds.push((name, MindArgument::of(mind.bind(py))?, fingerprint));
@@ -119,10 +156,9 @@ impl Library {
         let result = interruptibly(py, |interrupter| {
             let mut session = interrupter.clone();
             session.threads = self.threads;
-            session.observe(move |event| {
-                if let Event::Warning(warning) = event {
-                    _ = sender.send(warning.to_owned());
-                }
+            session.observe(move |event| match event {
+                Event::Warning(warning) => _ = sender.send(warning.to_owned()),
+                _ => bars.iter().for_each(|bars| bars.show(event)),
             });
             for (name, mut given, fingerprint) in minds {
                 if let MindArgument::Function(function) = &mut given {

@@ -2,6 +2,7 @@
 
 use crate::evaluate::JOB_SIZE;
 use crate::parallel;
+use crate::support::settings::Endings;
 use crate::{Progress, Task};
 use hexgym_env::gym::{Tally, play_lineups};
 use hexgym_env::input::Result;
@@ -50,26 +51,24 @@ impl Score {
     }
 
     /// See [`fitness`].
-    pub fn fitness(&self, shaping: f64, stall: f64) -> f64 {
-        fitness(&self.tally, shaping, stall)
+    pub fn fitness(&self, shaping: f64, endings: Endings) -> f64 {
+        fitness(&self.tally, shaping, endings)
     }
 
     pub fn total(scores: &[Self]) -> Progress {
         let mut total = Progress::default();
         for Self { tally, choices } in scores {
-            total += Progress {
-                episodes: tally.episodes(),
-                decisions: choices.iter().sum(),
-                reward: tally.reward,
-            };
+            total += Progress::new(tally.episodes(), choices.iter().sum(), tally.reward);
         }
         total
     }
 }
 
-/// The mean reward per episode, where each cut-off adds `stall`, plus `shaping` times the mean final potential.
-pub(crate) fn fitness(tally: &Tally, shaping: f64, stall: f64) -> f64 {
-    (tally.reward + stall * tally.cut_off as f64 + shaping * tally.lead) / tally.episodes() as f64
+/// The mean reward per episode, with what `endings` adds for cut-offs and ties, plus `shaping` times the mean final
+/// potential.
+pub(crate) fn fitness(tally: &Tally, shaping: f64, Endings { stall, tie }: Endings) -> f64 {
+    let ties = tie.map_or(0.0, |tie| tie * tally.draws.saturating_sub(tally.cut_off) as f64);
+    (tally.reward + stall * tally.cut_off as f64 + ties + shaping * tally.lead) / tally.episodes() as f64
 }
 
 /// The indices sorted by fitness, highest first. Ties keep their order.

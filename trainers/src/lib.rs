@@ -9,6 +9,7 @@ mod arena;
 mod evaluate;
 mod evolution;
 mod kind;
+mod league;
 #[doc(hidden)]
 pub mod parallel;
 mod petri;
@@ -27,6 +28,8 @@ pub use toml;
 
 pub use evaluate::evaluate;
 pub use kind::{Kind, Setting};
+#[doc(hidden)]
+pub use league::SCRIPTS;
 pub use pool::Pool;
 pub use registry::Trainers;
 pub use solver::{Solution, SolveError, Solver, Solving, add_optimal, add_optimal_while};

@@ -1,5 +1,6 @@
 //! Finds trainers by kind.
 
+use crate::league::League;
 use crate::support::keep;
 use crate::{Key, Kind, Recipe, Setting, Task, evolution, petri, ppo, scripting, tabular};
 use hexgym_env::input::{Node, Result};
@@ -41,8 +42,13 @@ impl Trainers {
     /// Reads a `[trainer]` table and, if the task has a rival, the rival's table.
     pub fn read(&self, table: &Node, rival: Option<&Node>, task: &Task) -> Result<Box<dyn Recipe>> {
         let kind = self.kind_of(table)?;
+        let league = League::of(task);
+        let task = &league.as_ref().map_or_else(|| task.clone(), |league| league.first_season(task));
         let read = |task: &Task| match rival {
-            None => (kind.read)(table, task),
+            None => match league {
+                Some(league) => league.recipe(self, kind, table, task),
+                None => (kind.read)(table, task),
+            },
             Some(rival) if rival.get("start").is_some() => {
                 Err(rival.need("start")?.error("only the learner can have a `start`, and not its rival"))
             }

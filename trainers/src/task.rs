@@ -39,6 +39,9 @@ pub struct Task {
     pub seatings: Vec<Vec<Player>>,
     /// How often each seating is drawn, relative to the others. A seating past the end of this list weighs 1.
     pub weights: Vec<f64>,
+    /// The index of a self-play seating that stands for a league. [`Trainers::read`](crate::Trainers::read) then shares
+    /// that seating's episodes among self-play, past selves, the built-in scripts and exploiters.
+    pub league: Option<usize>,
     /// The episodes that training may play in all.
     pub episodes: u64,
     /// The registry in which minds named in a trainer's settings are looked up.
@@ -65,6 +68,7 @@ impl Task {
             faction,
             seatings,
             weights: Vec::new(),
+            league: None,
             episodes,
             minds: Minds::default(),
             keep_going: Arc::new(|| true),
@@ -109,6 +113,18 @@ impl Task {
         let learners = (0..seating.len()).filter(|&agent| seating[agent].fixed().is_none());
         let mut frozen = bind_all(mind, spec, learners)?.into_iter();
         Ok(seating.iter().filter_map(|player| player.fixed().cloned().or_else(|| frozen.next())).collect())
+    }
+
+    /// `seating` with `opponent` playing every faction but the learner's.
+    #[doc(hidden)]
+    pub fn seating_against(&self, seating: &[Player], opponent: &dyn Blueprint) -> Result<Vec<Player>> {
+        let (spec, mut seating) = (self.game.spec(), seating.to_vec());
+        for faction in (0..spec.factions.len()).filter(|&faction| faction != self.faction) {
+            for (agent, mind) in spec.members(faction).zip(self.minds.cast(opponent, &self.game, faction)?) {
+                seating[agent] = Player::Fixed(mind);
+            }
+        }
+        Ok(seating)
     }
 
     /// Binds `mind` to each of the [`learners`](Self::learners). The result is indexed by agent, with `None` for the

@@ -26,13 +26,20 @@ pub struct Progress {
     pub decisions: u64,
     /// The sum of the episodes' total rewards for the learner's faction.
     pub reward: f64,
+    /// How many of the `episodes` served a league and not the learner. They add nothing to `reward`.
+    #[doc(hidden)]
+    pub aside: u64,
 }
 
 impl Progress {
     /// Records a round's episodes, decisions and total reward.
     #[must_use]
     pub fn new(episodes: u64, decisions: u64, reward: f64) -> Self {
-        Self { episodes, decisions, reward }
+        Self { episodes, decisions, reward, aside: 0 }
+    }
+
+    pub(crate) fn aside(episodes: u64) -> Self {
+        Self { episodes, aside: episodes, ..Self::default() }
     }
 }
 
@@ -41,6 +48,7 @@ impl std::ops::AddAssign for Progress {
         self.episodes += other.episodes;
         self.decisions += other.decisions;
         self.reward += other.reward;
+        self.aside += other.aside;
     }
 }
 

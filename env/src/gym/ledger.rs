@@ -3,7 +3,7 @@
 use super::Position;
 use crate::games::duel::lanes::LaneDecisions;
 use crate::simd::{Column, each_lane};
-use crate::{Agent, Game, Status};
+use crate::{Agent, Game, Outcome, Status};
 
 /// The result of one decision, up to the same agent's next decision or the end of the episode.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,6 +46,8 @@ pub struct Stakes {
     pub stall: f32,
     /// The weight of the potential in an extra reward, which is paid at termination and at that imagined stop.
     pub margin: f32,
+    /// The reward that is added when the rules end an episode in a draw.
+    pub tie: f32,
 }
 
 impl Stakes {
@@ -223,7 +225,12 @@ impl Ledger {
         position: &Position<G::State>,
         agent: Agent,
     ) -> Option<Transition> {
-        self.settle(position, agent, self.potential(game, position, agent))
+        let mut closed = self.settle(position, agent, self.potential(game, position, agent))?;
+        let outcome = || game.outcome(&position.state, self.accounts[agent].faction as usize);
+        if self.stakes.tie != 0.0 && position.status == Status::Ended && outcome() == Outcome::Draw {
+            closed.reward += self.stakes.tie * self.discounts.over(closed.ticks);
+        }
+        Some(closed)
     }
 
     #[inline(always)]

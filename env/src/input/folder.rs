@@ -30,6 +30,8 @@ struct Record {
     /// For a file's name, the path of a copy to read in its place.
     stand_ins: BTreeMap<String, PathBuf>,
     read: BTreeMap<String, Arc<str>>,
+    /// The text at each path that has been read. A file that is edited later must not change a running experiment.
+    on_disk: BTreeMap<PathBuf, Arc<str>>,
     /// Whether `read` holds the only files available, so that the disk is never read.
     sealed: bool,
     version_1: bool,
@@ -70,7 +72,10 @@ impl Folder {
             let held = self.record().read.get(&key).cloned();
             held.ok_or_else(|| InputError::new(format!("no copy of `{key}` was kept")))?
         } else {
-            read_text(&path)?
+            let known = self.record().on_disk.get(&path).cloned();
+            let text = known.map_or_else(|| read_text(&path), Ok)?;
+            self.record().on_disk.insert(path.clone(), text.clone());
+            text
         };
         // A path typed on a command line bypasses the run's copy. Redirect later reads too, so that all see one file.
         self.record().stand_ins.entry(key.clone()).and_modify(|copy| copy.clone_from(&path));

@@ -87,6 +87,17 @@ impl Session {
         }
     }
 
+    /// This session, for work whose warnings have been given already.
+    pub(crate) fn without_warnings(&self) -> Self {
+        let observer = self.observer.clone();
+        let pass_on = move |event: Event| {
+            if !matches!(event, Event::Warning(_)) {
+                observer(event);
+            }
+        };
+        Self { observer: Arc::new(pass_on), ..self.clone() }
+    }
+
     pub(crate) fn notify(&self, event: Event) {
         (self.observer)(event);
     }

@@ -1,5 +1,6 @@
 //! The command line. Each command's module holds its arguments and its help.
 
+mod audit;
 mod balance;
 mod bench;
 mod check;
@@ -20,6 +21,8 @@ mod sweep;
 mod tournament;
 mod train;
 mod watch;
+
+pub use progress::Bars;
 
 use crate::base::{Error, Event, Registry, Result, Session, Stop, misfit, stop, text};
 use clap::{Parser, Subcommand};
@@ -58,6 +61,7 @@ struct Arguments {
 enum Command {
     Train(train::Train),
     Eval(eval::Eval),
+    Audit(audit::Audit),
     Solve(solve::Solve),
     Sweep(sweep::RunSweep),
     Report(report::Report),
@@ -136,6 +140,7 @@ impl Arguments {
         match self.command {
             Command::Train(command) => command.run(&context),
             Command::Eval(command) => command.run(&context),
+            Command::Audit(command) => command.run(&context),
             Command::Solve(command) => command.run(&context),
             Command::Sweep(command) => command.run(&context),
             Command::Report(command) => command.run(&context),

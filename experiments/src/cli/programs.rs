@@ -35,7 +35,8 @@ impl Programs {
                     "--program takes NAME=COMMAND, as in bot='python3 bot.py', not `{given}`"
                 )));
             };
-            if name == "self" || registry.minds.list().any(|(usage, _)| usage.split(':').next() == Some(name))
+            if ["self", "league"].contains(&name)
+                || registry.minds.list().any(|(usage, _)| usage.split(':').next() == Some(name))
             {
                 return Err(Error::input(format!("--program: the name `{name}` is taken")));
             }

@@ -10,13 +10,14 @@ const MOST_SEED_BARS: usize = 16;
 
 /// One bar for the current stage, and one for each seed that is training. They clear themselves when dropped.
 #[derive(Default)]
-pub(super) struct Bars {
+pub struct Bars {
     all: MultiProgress,
     stage: OnceLock<ProgressBar>,
     seeds: Mutex<BTreeMap<usize, ProgressBar>>,
 }
 
 impl Bars {
+    /// Draws what `event` says of progress, or prints it if it is a warning.
     pub fn show(&self, event: Event) {
         let stage = || self.stage.get_or_init(|| self.add());
         let seeds = || self.seeds.lock().unwrap_or_else(PoisonError::into_inner);

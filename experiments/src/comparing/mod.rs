@@ -1,11 +1,14 @@
-//! Comparing methods, minds and bodies: sweeps, tournaments, balance and studies.
+//! Comparing methods, minds and bodies: sweeps, tournaments, audits, balance and studies.
 
+mod audit;
 mod balance;
 pub(crate) mod ranking;
 mod study;
 pub(crate) mod sweep;
 mod tournament;
 
+pub use audit::{AuditFinding, AuditSettings, Exploiter, GameAudit, MatchResult, MindAudit, NamedResult};
+pub use audit::{SeatCheck, SkillUse, WorstCase, audit_game, audit_mind};
 pub use balance::{BalanceResult, BalanceSettings, Play, Tuning, Verdict, balance};
 pub(crate) use ranking::{Comparison, Furthest, Grid, Key, Metric, SCORED_AGAINST, Scale, Standing};
 pub(crate) use study::{Claim, STUDIES};

@@ -14,5 +14,7 @@ pub(crate) use experiment::{
     Experiment, Inherited, MOST_EPISODES, MOST_SEEDS, read_settings, scored_against,
 };
 pub use solve::{SolveResult, SolveSettings, solve};
-pub(crate) use training::{Advance, Checkpoint, Finding, SETTINGS_HEADER, TrainingLoop, saving, seed_folder};
+pub(crate) use training::{
+    Advance, Checkpoint, Finding, SETTINGS_HEADER, TrainingLoop, saving, seed_folder, train_file,
+};
 pub use training::{TrainResult, TrainSettings, train};

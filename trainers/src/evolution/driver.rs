@@ -172,7 +172,7 @@ impl<G: Genome, O: Optimiser<Genes = G::Genes>> EvolutionRecipe<G, O> {
         let fitness = scores
             .iter()
             .zip(candidates)
-            .map(|(score, genes)| score.fitness(shaping, self.schedule.stall) - self.genome.penalty(genes));
+            .map(|(score, genes)| score.fitness(shaping, self.schedule.endings) - self.genome.penalty(genes));
         Ok((fitness.collect(), scores))
     }
 }

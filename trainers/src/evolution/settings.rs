@@ -2,7 +2,7 @@
 
 use crate::Task;
 use crate::arena::plays_itself;
-use crate::support::settings::{FLAG, OneOf, Stall, WIDTHS, settings};
+use crate::support::settings::{Endings, FLAG, OneOf, WIDTHS, settings};
 use GenomeKind::{Arcs, Network, Numbers, Rules, Table, Tree};
 use hexgym_env::Game;
 use serde::Serialize;
@@ -87,7 +87,8 @@ settings! {
             ..=2 => 0.3,
             _ => if has_start && task.is_skirmish() { 4.0 } else { 1.0 },
         } => "0.3 with two agents; with more 1, or 4 when building on a mind in a battle", in 0.0..=100.0;
-        stall: f64 = Stall::read(table, task)?.stall, as Stall::keys();
+        #[serde(flatten)]
+        endings: Endings = Endings::read(table, task)?, as Endings::keys();
         /// in self-play, how many past champions are kept as opponents
         #[serde(skip_serializing_if = "is_zero")]
         hall: usize = if plays_itself(task) { 20 } else { 0 } => "20", in 1..=1000;

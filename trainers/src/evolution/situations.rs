@@ -97,7 +97,7 @@ impl Survey {
             let mut minds: Vec<Watched> =
                 fixture.lineup(&own).zip(&**group_of).zip(&fixture.others).map(watched).collect();
             let tally = play(&task.game, &mut minds, fixture.faction, arena.seed, fixture.episodes.clone());
-            progress += Progress { episodes: tally.episodes(), decisions: 0, reward: tally.reward };
+            progress += Progress::new(tally.episodes(), 0, tally.reward);
         }
         progress.decisions = reservoirs.iter().map(|reservoir| reservoir.borrow().shown as u64).sum();
         Ok((Self(reservoirs.into_iter().map(|reservoir| reservoir.into_inner().kept).collect()), progress))

@@ -124,7 +124,7 @@ impl Rewriting {
         self.played += 1;
         let decisions =
             minds.iter().map(|mind| if let Sitting::Learning(.., decisions) = mind { *decisions } else { 0 });
-        Progress { episodes: 1, decisions: decisions.sum(), reward: tally.reward }
+        Progress::new(1, decisions.sum(), tally.reward)
     }
 }
 

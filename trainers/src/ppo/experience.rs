@@ -11,6 +11,8 @@ pub(super) struct Experience {
     /// A row of the critic's inputs for each decision.
     pub inputs: Vec<f32>,
     pub decisions: Vec<Decision>,
+    /// A row of the magnet's logits for each decision, if there is a magnet.
+    pub magnet_logits: Vec<f32>,
     /// The statistics of `inputs`.
     pub seen: Scaling,
     pub progress: Progress,
@@ -31,6 +33,8 @@ pub(super) struct Decision {
     pub advantage: f32,
     /// The critic's regression target, which is the λ-return.
     pub target: f32,
+    /// Whether someone trembled before this agent's next decision. What followed then says nothing about the policy.
+    pub is_spoiled: bool,
 }
 
 impl Decision {
@@ -63,14 +67,19 @@ impl Experience {
                 Next::Ending => 0.0,
             };
             let decision = &mut self.decisions[index];
-            decision.target = decision.reward + decision.discount * ahead;
+            decision.target = if decision.is_spoiled {
+                decision.value
+            } else {
+                decision.reward + decision.discount * ahead
+            };
             decision.advantage = decision.target - decision.value;
         }
     }
 }
 
 fn mean_and_variance(parts: &[Experience], of: impl Fn(&Decision) -> f32) -> (f64, f64) {
-    let figures = parts.iter().flat_map(|part| &part.decisions).map(|decision| f64::from(of(decision)));
+    let figures = parts.iter().flat_map(|part| &part.decisions).filter(|decision| !decision.is_spoiled);
+    let figures = figures.map(|decision| f64::from(of(decision)));
     let (count, sum, squares) =
         figures.fold((0.0, 0.0, 0.0), |(count, sum, squares), x| (count + 1.0, sum + x, squares + x * x));
     (sum / count, (squares / count - (sum / count) * (sum / count)).max(0.0))

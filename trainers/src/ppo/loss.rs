@@ -1,6 +1,7 @@
 //! The losses, and their gradients with respect to the networks' outputs. Those gradients are called `deltas`.
 
 use super::experience::Decision;
+use super::magnet;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, i32x8, mask32x8};
 use hexgym_env::{Mask, dispatch_up_to_avx2};
@@ -27,8 +28,8 @@ pub(super) struct Losses {
 /// What a network is trained to minimise.
 #[derive(Clone, Copy)]
 pub(super) enum Loss {
-    /// The clipped surrogate loss, less `bonus` times the entropy.
-    Policy { clip: f32, bonus: f32 },
+    /// The clipped surrogate loss, less `bonus` times the entropy, plus `magnet` times the divergence from the magnet.
+    Policy { clip: f32, bonus: f32, magnet: f32 },
     /// The cross-entropy with the teacher's action.
     Imitation,
     /// Half the squared error of the value.
@@ -123,19 +124,27 @@ fn exp<S: Simd>(values: f32x8<S>) -> f32x8<S> {
 }
 
 impl Losses {
-    /// Accumulates the loss of each decision, and writes its gradient with respect to that row of `outputs`.
+    /// Accumulates the loss of each decision, and writes its gradient with respect to that row of `outputs`. Each
+    /// decision comes with the magnet's logits, which may be empty if the loss has no use for them.
     pub fn add_batch<'a>(
         &mut self,
         level: Level,
         loss: Loss,
-        decisions: impl Iterator<Item = &'a Decision>,
+        decisions: impl Iterator<Item = (&'a Decision, &'a [f32])>,
         outputs: &Matrix,
         deltas: &mut Matrix,
     ) {
         let (count, rows) = (outputs.width(), decisions.zip(outputs.strip(0)).zip(deltas.strip_mut(0)));
-        dispatch_up_to_avx2!(level, simd => for ((decision, logits), deltas) in rows {
+        dispatch_up_to_avx2!(level, simd => for (((decision, magnet_logits), logits), deltas) in rows {
             match loss {
-                Loss::Policy { clip, bonus } => self.of_policy(simd, decision, (logits, count), clip, bonus, deltas),
+                Loss::Policy { clip, bonus, magnet: weight } => {
+                    let softmax = Softmax::new(simd, logits, count, decision.legal, deltas);
+                    let probabilities = (weight > 0.0).then_some(*deltas);
+                    self.of_policy(simd, decision, (logits, count), softmax, [clip, bonus], deltas);
+                    if let Some(probabilities) = &probabilities {
+                        magnet::add_gradient(weight, decision.legal, probabilities, [&logits.0, magnet_logits], deltas);
+                    }
+                }
                 Loss::Imitation => self.of_imitation(simd, decision, (logits, count), deltas),
                 Loss::Value => {
                     let error = logits.0[0] - decision.target;
@@ -146,21 +155,21 @@ impl Losses {
         });
     }
 
+    /// `deltas` holds the policy's probabilities on entry.
     #[inline(always)]
     fn of_policy<S: Simd>(
         &mut self,
         simd: S,
         &Decision { legal, action, advantage, log_probability, .. }: &Decision,
         (logits, count): (&Segment, usize),
-        clip: f32,
-        bonus: f32,
+        Softmax { log_total, entropy }: Softmax,
+        [clip, bonus]: [f32; 2],
         deltas: &mut Segment,
     ) {
-        let Softmax { log_total, entropy } = Softmax::new(simd, logits, count, legal, deltas);
         let log_ratio = logits.0[action] - log_total - log_probability;
         let ratio = libm::expf(log_ratio);
         let (unclipped, clipped) = (ratio * advantage, ratio.clamp(1.0 - clip, 1.0 + clip) * advantage);
-        // `pull` is the objective's derivative with respect to the action's log probability. It is 0 where clipped.
+        // This is the objective's derivative with respect to the action's log probability. It is 0 where clipped.
         let surrogate_gradient = std::hint::select_unpredictable(clipped < unclipped, 0.0, unclipped);
         each_eight(
             simd,

@@ -9,6 +9,7 @@ mod experience;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod loss;
+mod magnet;
 mod net;
 mod outputs;
 mod rollout;
@@ -21,7 +22,7 @@ mod warm_start;
 
 use crate::support::checkpoint::{decode, encode};
 use crate::support::hall::Hall;
-use crate::support::keep::TrainerTraits;
+use crate::support::keep::{Keep, TrainerTraits};
 use crate::support::schedule::Clock;
 use crate::support::settings::to_table;
 use crate::support::start::{Otherwise, Start};
@@ -49,9 +50,11 @@ const SNAPSHOTS: u64 = 50;
 /// The limit on the observed values in a round, and separately on the weights in the hall. Each takes 4 bytes.
 const MOST_VALUES: usize = 500_000_000;
 
+const TRAITS: TrainerTraits = TrainerTraits { has_average: true, settles: true, ..TrainerTraits::PLAIN };
+
 pub(crate) fn kind() -> Kind {
     let about = "proximal policy optimisation of a network, by gradients";
-    Kind::new("ppo", about, Settings::keys(), Some(TrainerTraits::PLAIN), |table, task| {
+    Kind::new("ppo", about, Settings::keys(), Some(TRAITS), |table, task| {
         Ok(Box::new(SharedRecipe(Arc::new(PpoRecipe::read(table, task)?))))
     })
 }
@@ -66,6 +69,7 @@ struct PpoRecipe {
     policy_widths: Vec<usize>,
     critic_widths: Vec<usize>,
     warm_start: Option<WarmStart>,
+    saves_average: bool,
 }
 
 impl PpoRecipe {
@@ -107,7 +111,12 @@ impl PpoRecipe {
             _ => None,
         };
         let outputs = Outputs::new(offered);
-        Ok(Self { task: task.clone(), settings, agents, outputs, policy_widths, critic_widths, warm_start })
+        let (task, saves_average) = (task.clone(), Keep::read(table, task, TRAITS)? == Keep::Average);
+        Ok(Self { task, settings, agents, outputs, policy_widths, critic_widths, warm_start, saves_average })
+    }
+
+    fn has_average(&self) -> bool {
+        self.saves_average || self.settings.magnet > 0.0
     }
 }
 
@@ -127,6 +136,8 @@ struct Ppo {
     recipe: Arc<PpoRecipe>,
     seed: Seed,
     state: State,
+    /// The running average of the policy's weights for raw observations. It is empty if the run needs none.
+    average: Vec<f32>,
     /// The last round's experience. It is kept so that the next round can reuse its memory.
     parts: Vec<Experience>,
     policy_updater: Updater,
@@ -171,6 +182,7 @@ impl Ppo {
             state.policy.weights.clone_from(weights);
         }
         Self {
+            average: if recipe.has_average() { state.policy.weights.clone() } else { Vec::new() },
             policy_updater: Updater::new(&recipe.policy_widths, &state.policy),
             critic_updater: Updater::new(&recipe.critic_widths, &state.critic),
             parts: Vec::new(),
@@ -192,6 +204,8 @@ impl Ppo {
         let networks = rollout::Networks {
             policy: Perceptron::new(policy_widths, &self.playing_policy()),
             critic: Perceptron::new(critic_widths, &folded(&state.critic, critic_widths, &state.scaling)),
+            magnet: (self.recipe.settings.magnet > 0.0)
+                .then(|| Perceptron::new(policy_widths, &self.average)),
             hall: state.hall.0.iter().map(|weights| Perceptron::new(policy_widths, weights)).collect(),
             level: self.instructions.level(),
         };
@@ -216,7 +230,9 @@ impl Ppo {
         let round = update::Round { recipe, parts: &self.parts, standardiser, learning_rate, shuffle, level };
         let (phase, clip, bonus) =
             (recipe.phase(state.episodes), settings.clip as f32, settings.entropy.at(clock, 0));
-        let loss = if phase == Phase::Imitating { Loss::Imitation } else { Loss::Policy { clip, bonus } };
+        let magnet = settings.magnet as f32;
+        let loss =
+            if phase == Phase::Imitating { Loss::Imitation } else { Loss::Policy { clip, bonus, magnet } };
         let (of_critic, of_policy) = rayon::join(
             || self.critic_updater.run(&round, critic, Loss::Value, true),
             || self.policy_updater.run(&round, policy, loss, phase != Phase::CriticOnly),
@@ -224,6 +240,14 @@ impl Ppo {
         let mut losses = of_policy?;
         losses.add(&of_critic?);
         Ok(losses)
+    }
+
+    fn update_average(&mut self, played: u64) {
+        let (PpoRecipe { task, settings, .. }, first) = (&*self.recipe, self.state.episodes - played);
+        let span = settings.averaging * task.episodes as f64;
+        let rate = if self.recipe.phase(first) == Phase::Learning { played as f64 / span } else { 1.0 };
+        let policy = self.playing_policy();
+        magnet::follow(&mut self.average, &policy, rate as f32);
     }
 
     /// Adds the policy to the hall each time another `1 / SNAPSHOTS` of the budget is spent.
@@ -308,12 +332,16 @@ impl Trainer for Ppo {
             explained_variance,
         };
         self.keep_snapshot(episodes, seed.named("hall"));
+        if recipe.has_average() {
+            self.update_average(episodes);
+        }
         Ok(progress)
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        let PpoRecipe { task, agents, settings, .. } = &*self.recipe;
-        let network = Network::observing(task.game.spec(), agents, &settings.hidden, self.playing_policy());
+        let PpoRecipe { task, agents, settings, saves_average, .. } = &*self.recipe;
+        let weights = if *saves_average { self.average.clone() } else { self.playing_policy() };
+        let network = Network::observing(task.game.spec(), agents, &settings.hidden, weights);
         Arc::new(
             network
                 .expect("the shape was checked, and a round that succeeds leaves finite weights")
@@ -331,16 +359,18 @@ impl Trainer for Ppo {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&self.state)
+        if self.recipe.has_average() { encode(&(&self.state, &self.average)) } else { encode(&self.state) }
     }
 
     fn load(&mut self, saved: &[u8]) -> std::result::Result<(), TrainError> {
-        let state: State = decode(saved)?;
+        let (state, average): (State, Vec<f32>) =
+            if self.recipe.has_average() { decode(saved)? } else { (decode(saved)?, Vec::new()) };
         let sizes = |state: &State| [state.policy.weights.len(), state.critic.weights.len()];
-        if sizes(&state) != sizes(&self.state) {
+        if sizes(&state) != sizes(&self.state) || average.len() != self.average.len() {
             return Err(TrainError("the saved trainer had another task".to_owned()));
         }
         self.state = state;
+        self.average = average;
         Ok(())
     }
 }

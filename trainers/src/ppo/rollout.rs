@@ -23,6 +23,7 @@ const JOBS: u64 = 32;
 pub(super) struct Networks {
     pub policy: Perceptron,
     pub critic: Perceptron,
+    pub magnet: Option<Perceptron>,
     pub hall: Vec<Perceptron>,
     pub level: Level,
 }
@@ -80,6 +81,7 @@ impl WithGame for Rollout<'_> {
         } = self;
         experience.inputs.clear();
         experience.decisions.clear();
+        experience.magnet_logits.clear();
         experience.progress = Progress::default();
         let mut collector = Collector {
             recipe,
@@ -90,6 +92,7 @@ impl WithGame for Rollout<'_> {
             seating: 0,
             side: task.faction,
             past_self: None,
+            has_trembled: false,
             teachers: teachers.to_vec(),
             ledger: Ledger::new(game, settings.discount, settings.shaping as f32),
             last: vec![None; game.spec().agents.len()],
@@ -117,6 +120,8 @@ struct Collector<'a> {
     side: usize,
     /// The past policy from the hall that plays the other learning factions, if one does in this episode.
     past_self: Option<usize>,
+    /// Whether an agent has taken a random action in this step.
+    has_trembled: bool,
     /// For each agent, the mind that chooses in the policy's place. Empty unless the policy is imitating.
     teachers: Vec<Option<AnyMind>>,
     ledger: Ledger,
@@ -143,7 +148,7 @@ impl<G: Game> Cast<G> for Collector<'_> {
         let (PpoRecipe { task, settings, .. }, hall) = (self.recipe, self.networks.hall.len());
         // The margin fades, so that in the end only the result counts.
         let margin = settings.margin * (1.0 - index as f64 / task.episodes as f64);
-        self.ledger.set_stakes(Stakes { stall: settings.stall as f32, margin: margin as f32 });
+        self.ledger.set_stakes(Stakes { margin: margin as f32, ..settings.endings.stakes() });
         let mut rng = self.seed.child(index).named("opponent").rng();
         (self.seating, self.side, self.past_self) = (self.pool.draw(&mut rng), task.faction, None);
         if hall > 0 && rng.unit() < settings.hall_share.unwrap_or(0.0) {
@@ -223,10 +228,18 @@ impl<G: Game> Cast<G> for Collector<'_> {
             }
             decisions.push(Decision { legal, action, log_probability, ..Decision::default() });
         }
+        let tremble = self.recipe.settings.tremble;
+        if tremble > 0.0 && rng.unit() < tremble {
+            self.has_trembled = true;
+            return actions.pick(rng);
+        }
         outputs.actions[action]
     }
 
     fn earn(&mut self, game: &G, _slot: usize, at: &Position<G::State>) {
+        if std::mem::take(&mut self.has_trembled) {
+            self.last.iter().flatten().for_each(|&open| self.experience.decisions[open].is_spoiled = true);
+        }
         self.ledger.record(game, at);
         self.experience.progress.reward += f64::from(game.rewards(&at.state)[self.side]);
     }
@@ -254,14 +267,30 @@ impl Networks {
         past_self.map_or(&self.policy, |member| &self.hall[member])
     }
 
-    /// The critic's value for each row of `inputs`.
-    fn values(&self, inputs: &[f32], activations: &mut Activations, mut take: impl FnMut(f32)) {
+    /// Gives `take` the outputs of `network` for each row of the critic's `inputs`. A policy reads the start of a row.
+    fn each_output(
+        &self,
+        network: &Perceptron,
+        inputs: &[f32],
+        activations: &mut Activations,
+        mut take: impl FnMut(&[f32]),
+    ) {
         let width = self.critic.layers[0].height() - 1;
         for block in inputs.chunks(BLOCK * width) {
-            let batch = self.critic.inputs(activations, block.len() / width);
-            block.chunks_exact(width).enumerate().for_each(|(row, values)| batch.set_row(row, values));
-            self.critic.forward(self.level, activations).strip(0).iter().for_each(|row| take(row.0[0]));
+            let batch = network.inputs(activations, block.len() / width);
+            let read = batch.width();
+            block
+                .chunks_exact(width)
+                .enumerate()
+                .for_each(|(row, values)| batch.set_row(row, &values[..read]));
+            let outputs = network.forward(self.level, activations);
+            outputs.strip(0).iter().for_each(|row| take(&row.0[..outputs.width()]));
         }
+    }
+
+    /// The critic's value for each row of `inputs`.
+    fn values(&self, inputs: &[f32], activations: &mut Activations, mut take: impl FnMut(f32)) {
+        self.each_output(&self.critic, inputs, activations, |outputs| take(outputs[0]));
     }
 }
 
@@ -304,12 +333,16 @@ impl Collector<'_> {
     /// Computes the values, the advantages and the statistics of the inputs. Choosing an action needs no value, so the
     /// critic waits until now and runs on large batches.
     fn finish(mut self) {
-        let Experience { inputs, decisions, seen, progress } = &mut *self.experience;
+        let Experience { inputs, decisions, magnet_logits, seen, progress } = &mut *self.experience;
         progress.decisions = decisions.len() as u64;
         let mut decisions = decisions.iter_mut();
         self.networks.values(inputs, &mut self.batches[0].activations, |value| {
             decisions.next().expect("each row is a decision's").value = value;
         });
+        if let Some(magnet) = &self.networks.magnet {
+            let keep = |logits: &[f32]| magnet_logits.extend_from_slice(logits);
+            self.networks.each_output(magnet, inputs, &mut self.batches[0].activations, keep);
+        }
         *seen = dispatch_up_to_avx2!(self.networks.level, _ => Scaling::of(inputs, self.row.len()));
         self.experience.estimate_advantages(self.recipe.settings.lambda as f32);
     }

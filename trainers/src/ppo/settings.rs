@@ -3,7 +3,7 @@
 use super::SNAPSHOTS;
 use crate::arena::plays_itself;
 use crate::support::schedule::Schedule;
-use crate::support::settings::{FLAG, OneOf, Parsed, Stall, WIDTHS, settings};
+use crate::support::settings::{Endings, FLAG, OneOf, Parsed, WIDTHS, settings};
 use crate::support::start::{OTHERWISE, Otherwise};
 use crate::{Key, Task};
 use hexgym_env::Game;
@@ -113,7 +113,14 @@ settings! {
         /// the weight of the potential that an episode ends with, so that a near loss beats a rout; it fades to 0
         margin: f64 = if run.many_agents && shaping > 0.0 { 2.0 } else { 0.0 }
             => "0, or 2 with many agents and some `shaping`", in 0.0..=100.0;
-        stall: f64 = Stall::read(table, task)?.stall, as Stall::keys();
+        #[serde(flatten)]
+        endings: Endings = Endings::read(table, task)?, as Endings::keys();
+        /// the weight of the divergence from the running average of the policy, which keeps self-play from cycling
+        magnet: f64 = 0.0, in 0.0..=100.0;
+        /// the share of the budget over which that average forgets
+        averaging: f64 = 0.02, in 0.0001..=1.0;
+        /// the probability of a random action, which leads to states that the policy would avoid, and is not learned from
+        tremble: f64 = 0.0, in 0.0..=0.5;
         /// in self-play, how many past policies are kept as opponents
         hall: Option<usize> = run.self_play.then_some(20) => "20",
             by |node| node.whole(0..=SNAPSHOTS as usize).map(Some) => format!("a whole number from 0 to {SNAPSHOTS}");

@@ -113,6 +113,7 @@ fn advantages_match_a_worked_example_with_unequal_durations_a_cut_off_and_an_ear
         let networks = rollout::Networks {
             policy: Perceptron::new(&[2, 2], &[0.0; 6]),
             critic: Perceptron::new(&[2, 1], &[-0.5, 4.0, 1.0]),
+            magnet: None,
             hall: Vec::new(),
             level: InstructionSet::in_use().level(),
         };
@@ -224,8 +225,9 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
         }
     };
     let decisions: Vec<Decision> = (0..40).map(decision).collect();
-    let loss = |weights: &[f64]| -> f64 {
-        let of_one = |(row, decision): (&[f32], &Decision)| {
+    let magnet_logits = numbers(4 * 40, 2.0, &mut rng);
+    let loss = |weights: &[f64], magnet: f64| -> f64 {
+        let of_one = |((row, decision), magnet_logits): ((&[f32], &Decision), &[f32])| {
             let standardised =
                 row.iter().zip(&standardiser.0).map(|(input, (mean, factor))| (input - mean) * factor);
             let (mut signal, mut rest): (Vec<f64>, _) = (standardised.map(f64::from).collect(), weights);
@@ -246,28 +248,33 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
             );
             let entropy: f64 =
                 decision.legal.iter().map(|action| -chance(action) * chance(action).ln()).sum();
-            -(ratio * advantage).min(ratio.clamp(0.8, 1.2) * advantage) - 0.3 * entropy
+            let odds = |action: usize| f64::from(magnet_logits[action]).exp();
+            let total: f64 = decision.legal.iter().map(odds).sum();
+            let term = |action| chance(action) * (chance(action) * total / odds(action)).ln();
+            let divergence: f64 = decision.legal.iter().map(term).sum();
+            -(ratio * advantage).min(ratio.clamp(0.8, 1.2) * advantage) - 0.3 * entropy + magnet * divergence
         };
-        inputs.chunks(3).zip(&decisions).map(of_one).sum()
+        inputs.chunks(3).zip(&decisions).zip(magnet_logits.chunks(4)).map(of_one).sum()
     };
-    let nudged = |index: usize, by: f64| {
+    let nudged = |index: usize, by: f64, magnet: f64| {
         let mut weights: Vec<f64> = weights.iter().map(|&weight| weight.into()).collect();
         weights[index] += by;
-        loss(&weights)
+        loss(&weights, magnet)
     };
     let expected: Vec<f32> = (0..weights.len())
-        .map(|index| ((nudged(index, 1e-6) - nudged(index, -1e-6)) / 2e-6) as f32)
+        .map(|index| ((nudged(index, 1e-6, 0.5) - nudged(index, -1e-6, 0.5)) / 2e-6) as f32)
         .collect();
 
     let (mut losses, mut folded, level) =
         (Losses::default(), weights.clone(), InstructionSet::in_use().level());
     standardiser.fold_into(&mut folded, &WIDTHS);
     let mut gradient = gradient(&WIDTHS, &folded, &inputs, |outputs, deltas| {
-        losses.add_batch(level, Loss::Policy { clip: 0.2, bonus: 0.3 }, decisions.iter(), outputs, deltas);
+        let loss = Loss::Policy { clip: 0.2, bonus: 0.3, magnet: 0.5 };
+        losses.add_batch(level, loss, decisions.iter().zip(magnet_logits.chunks(4)), outputs, deltas);
     });
     standardiser.unfold_gradient(&mut gradient, &WIDTHS);
     assert_close(&expected, &gradient);
-    assert!((losses.policy - 0.3 * losses.entropy - nudged(0, 0.0)).abs() < 1e-4);
+    assert!((losses.policy - 0.3 * losses.entropy - nudged(0, 0.0, 0.0)).abs() < 1e-4);
     assert!(losses.figures().iter().any(|&(name, share)| name == "clipped" && (0.2..0.95).contains(&share)));
 }
 

@@ -31,8 +31,11 @@ pub(super) struct Round<'a> {
 type Sample = [u32; 2];
 
 impl Round<'_> {
-    fn decision(&self, [part, index]: Sample) -> &Decision {
-        &self.parts[part as usize].decisions[index as usize]
+    /// A decision, and the magnet's logits for it, which are empty if there is no magnet.
+    fn decision(&self, [part, index]: Sample) -> (&Decision, &[f32]) {
+        let (part, width) = (&self.parts[part as usize], self.recipe.outputs.actions.len());
+        let first = index as usize * width;
+        (&part.decisions[index as usize], part.magnet_logits.get(first..first + width).unwrap_or_default())
     }
 
     /// The critic's inputs for a decision. The policy's inputs are a prefix of them.
@@ -92,7 +95,8 @@ impl Updater {
         let mut order = std::mem::take(&mut self.order);
         order.clear();
         for (part, experience) in (0..).zip(round.parts) {
-            order.extend((0..experience.decisions.len() as u32).map(|index| [part, index]));
+            let sound = (0..).zip(&experience.decisions).filter(|(_, decision)| !decision.is_spoiled);
+            order.extend(sound.map(|(index, _)| [part, index]));
         }
         // Minibatches are of nearly equal size, so that none is a small, noisy remainder.
         let minibatches = ((order.len() + settings.minibatch / 2) / settings.minibatch).max(1);

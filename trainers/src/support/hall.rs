@@ -4,7 +4,7 @@ use hexgym_env::Seed;
 use serde::{Deserialize, Serialize};
 
 /// Past selves, oldest first, in whatever form their trainer stores them.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Hall<T>(pub Vec<T>);
 

@@ -14,6 +14,8 @@ use std::sync::Arc;
 #[derive(Clone, Copy)]
 pub(crate) struct TrainerTraits {
     pub has_average: bool,
+    /// Whether its mind reliably improves to the end in a league, so that choosing by the scripts would only do harm.
+    pub settles: bool,
     /// Whether the given settings aim at an even match, in which case the strongest mind is not the one to keep.
     pub evens_match: fn(&Node) -> bool,
     /// The key, if any, that is incompatible with `otherwise` under the given settings.
@@ -22,7 +24,7 @@ pub(crate) struct TrainerTraits {
 
 impl TrainerTraits {
     pub const PLAIN: Self =
-        Self { has_average: false, evens_match: |_| false, bars_otherwise: |_| Some("kind") };
+        Self { has_average: false, settles: false, evens_match: |_| false, bars_otherwise: |_| Some("kind") };
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -35,8 +37,8 @@ pub(crate) enum Keep {
 
 settings! {
     pub(crate) struct KeepSetting(table, usual: Keep) {
-        /// which mind is saved: the `best` on episodes of its own, the `last`, or WoLF's `average` policy
-        keep: Keep = usual => "best against fixed opponents without `scaling`; otherwise last, or WoLF's average",
+        /// which mind is saved: the `best` on episodes of its own, the `last`, or the `average` policy of WoLF or PPO
+        keep: Keep = usual => "best against fixed opponents without `scaling`, and in a league but for ppo; otherwise last, or the average if there is one",
             in OneOf("mind to keep", &[Keep::Best, Keep::Last, Keep::Average]);
     }
 }
@@ -44,7 +46,7 @@ settings! {
 impl Keep {
     /// Reads the setting from a `[trainer]` table, or gives its default.
     pub fn read(table: &Node, task: &Task, traits: TrainerTraits) -> Result<Self> {
-        let usual = match task.has_learning_opponent() {
+        let usual = match task.has_learning_opponent() && (task.league.is_none() || traits.settles) {
             true if traits.has_average => Self::Average,
             false if !(traits.evens_match)(table) => Self::Best,
             _ => Self::Last,
@@ -56,7 +58,7 @@ impl Keep {
                 Err(node.error("the best mind is chosen against a fixed opponent, and this run has none"))
             }
             (Self::Average, Some(node)) if !traits.has_average => {
-                Err(node.error("only `wolf-phc` and `werewolf` have an average policy"))
+                Err(node.error("only `wolf-phc`, `werewolf` and `ppo` have an average policy"))
             }
             (keep, _) => Ok(keep),
         }

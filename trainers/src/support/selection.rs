@@ -5,6 +5,7 @@
 //! on the same episodes.
 
 use super::checkpoint::{Encoded, decode, encode};
+use super::settings::Endings;
 use crate::arena::{Arena, Score, fitness};
 use crate::{Progress, Task, TrainError, Trainer};
 use hexgym_env::gym::Tally;
@@ -98,7 +99,7 @@ impl Selection {
     }
 
     fn merit(&self, candidate: &Candidate) -> f64 {
-        fitness(&candidate.tally, TIE_BREAK, self.task.game.spec().stall)
+        fitness(&candidate.tally, TIE_BREAK, Endings::of_game(&self.task))
     }
 
     /// Returns the best of the `others` that lead `favourite` by more than the standard error of the difference, or

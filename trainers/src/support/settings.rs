@@ -3,6 +3,7 @@
 
 use crate::Task;
 use hexgym_env::Game;
+use hexgym_env::gym::Stakes;
 use hexgym_env::input::{Node, Result};
 use serde::Serialize;
 use std::borrow::Cow;
@@ -158,12 +159,26 @@ pub(crate) const WIDTHS: Parsed<Vec<usize>> = Parsed("a list of whole numbers fr
 });
 
 settings! {
-    /// The default is 0 when both sides of a duel learn, which keeps the duel zero-sum and its equilibrium the same
-    /// as the solver's.
-    pub(crate) struct Stall(table, task: &Task) {
+    /// What an episode is worth if nobody wins it. `stall` is 0 when both sides of a duel learn, which keeps the duel
+    /// zero-sum and its equilibrium the same as the solver's.
+    #[derive(Clone, Copy)]
+    pub(crate) struct Endings(table, task: &Task) {
         /// what an episode that never ends is worth
         stall: f64 = if task.has_learning_opponent() && !task.is_battle() { 0.0 } else { task.game.spec().stall }
             => "the game's own, or 0 if both sides learn outside a battle", in -100.0..=100.0;
+        /// what is added to the reward of an episode that the rules end in a draw
+        tie: Option<f64> = None => "0", by |node| node.real(-100.0..=100.0).map(Some) => "a number from -100 to 100";
+    }
+}
+
+impl Endings {
+    /// What the game itself makes of such episodes.
+    pub fn of_game(task: &Task) -> Self {
+        Self { stall: task.game.spec().stall, tie: None }
+    }
+
+    pub fn stakes(self) -> Stakes {
+        Stakes { stall: self.stall as f32, tie: self.tie.unwrap_or(0.0) as f32, margin: 0.0 }
     }
 }
 

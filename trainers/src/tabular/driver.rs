@@ -59,7 +59,7 @@ impl<G: Game> PopulationMember for Driver<G> {
         self.lockstep.play(&self.game, &mut self.players, self.seed, self.played..self.played + episodes);
         self.played += episodes;
         let reward = std::mem::take(&mut self.players.reward);
-        Progress { episodes, decisions: self.players.learners[0].decisions - before, reward }
+        Progress::new(episodes, self.players.learners[0].decisions - before, reward)
     }
 
     fn learner(&mut self) -> &mut Learner {

@@ -49,7 +49,7 @@ impl TrainingPlayers {
         let (spec, slots) = (game.spec(), recipes[0].shared.lockstep);
         let ledger = |TableRecipe { shared, .. }: &TableRecipe| {
             let mut ledger = Ledger::new(game, shared.discount, shared.shaping as f32);
-            ledger.set_stakes(Stakes { stall: shared.stall as f32, margin: shared.margin as f32 });
+            ledger.set_stakes(Stakes { margin: shared.margin as f32, ..shared.endings.stakes() });
             ledger
         };
         let slot = |_| Slot {

@@ -2,7 +2,7 @@
 
 use crate::Task;
 use crate::support::schedule::{RATE, Schedule};
-use crate::support::settings::{Stall, settings};
+use crate::support::settings::{Endings, settings};
 use hexgym_env::combat::SkillKind;
 use hexgym_env::{Game, Spec};
 
@@ -22,7 +22,8 @@ settings! {
         shaping: f64 = usual.shaping => "1, or 5 in a battle", in 0.0..=100.0;
         /// the weight of the potential that an episode ends with, so that a near loss beats a rout
         margin: f64 = usual.margin_share * shaping => "0, or `shaping` in a battle", in 0.0..=100.0;
-        stall: f64 = Stall::read(table, task)?.stall, as Stall::keys();
+        #[serde(flatten)]
+        endings: Endings = Endings::read(table, task)?, as Endings::keys();
         /// how many episodes advance side by side; 1 plays them one after another
         lockstep: usize = lockstep => "depends on the game and the budget", in 1..=1024;
     }

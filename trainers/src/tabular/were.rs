@@ -187,7 +187,7 @@ impl Trainer for Population {
         let scores = Arena::new(task, &hall, settings.matches, seed.named("matches"))?
             .score(&minds, |mind| Ok(mind.clone()))?;
         let fitness: Vec<f64> =
-            scores.iter().map(|score| score.fitness(recipe.shared.shaping, recipe.shared.stall)).collect();
+            scores.iter().map(|score| score.fitness(recipe.shared.shaping, recipe.shared.endings)).collect();
         let order = ranking(&fitness);
         self.standing = Standing::new(&fitness, self.recombine(&order, seed.named("offspring")));
         (self.champion, self.generations) = (order[0], self.generations + 1);

@@ -8,7 +8,7 @@ use std::path::Path;
 
 const LOCK: &str = ".lock";
 /// A file with one of these names marks its folder as one command's results, so other commands must not write there.
-const MARKS: [&str; 4] = ["sweep.json", "study.toml", "tournament.json", "matches.csv"];
+const MARKS: [&str; 5] = ["audit.json", "sweep.json", "study.toml", "tournament.json", "matches.csv"];
 
 /// One command's claim to an output folder. `T` describes the command's earlier work there.
 pub(crate) struct Claim<'a, T> {

@@ -44,8 +44,11 @@ impl Venue {
         seats: &mut Seats,
     ) -> Result<Self> {
         // An opponent that learns is a moving target, so by default only the fixed ones are used for evaluation.
-        let fixed: Vec<Opponent> =
-            trained_against.iter().filter(|opponent| opponent.fixed).cloned().collect();
+        let stand_in = |opponent: &Opponent| match opponent.is_league() {
+            true => seats.yardstick().map(|own| Opponent { weight: opponent.weight, ..own }),
+            false => opponent.fixed.then(|| opponent.clone()),
+        };
+        let fixed: Vec<Opponent> = trained_against.iter().filter_map(stand_in).collect();
         let opponents = match key {
             Some(node) if node.is_table() => {
                 return Err(node.error("an evaluation's opponent is a mind, not a learner"));
@@ -53,6 +56,11 @@ impl Venue {
             None if !fixed.is_empty() => fixed,
             node => seats.opponents(node)?,
         };
+        if let Some(node) = key.filter(|_| opponents.iter().any(Opponent::is_league)) {
+            return Err(node.error(
+                "a league changes as it trains, so it cannot score a mind; name minds, or use `hexgym audit`",
+            ));
+        }
         Ok(Self { named: named.clone(), faction: seats.faction, opponents })
     }
 }

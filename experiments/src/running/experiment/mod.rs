@@ -131,6 +131,7 @@ impl Experiment {
         let seatings = opponents.iter().map(|opponent| opponent.seating.clone()).collect();
         let mut task = Task::new(game.clone(), seats.faction, seatings, episodes);
         task.weights = opponents.iter().map(|opponent| opponent.weight).collect();
+        task.league = opponents.iter().position(seats::Opponent::is_league);
         task.minds = registry.minds.clone();
         task.keep_going = stop::with_grace(registry.keep_going.clone());
 

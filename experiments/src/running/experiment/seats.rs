@@ -11,6 +11,7 @@ use std::sync::Arc;
 const MOST_OPPONENTS: usize = 256;
 const WEIGHTS: std::ops::RangeInclusive<f64> = 0.001..=1_000_000.0;
 const EVERY_ROLE: &str = "faction";
+const LEAGUE: &str = "league";
 
 /// One choice of opponent, who plays every faction but the learner's.
 #[derive(Clone)]
@@ -30,6 +31,10 @@ impl Opponent {
     /// An opponent of weight 1. Its `argument` is `random`, which stands in when a command line cannot name it.
     fn new(name: Option<&str>, fixed: bool, seating: Vec<Player>) -> Self {
         Self { name: name.map(str::to_owned), argument: "random".to_owned(), fixed, seating, weight: 1.0 }
+    }
+
+    pub fn is_league(&self) -> bool {
+        !self.fixed && self.name.as_deref() == Some(LEAGUE)
     }
 }
 
@@ -106,7 +111,7 @@ impl<'a> Seats<'a> {
         self.role.map_or(EVERY_ROLE, |role| &self.game.spec().roles[role].name)
     }
 
-    /// Reads an `opponent` key: a mind, `"self"`, a list of those with any weights, or a rival's table.
+    /// Reads an `opponent` key: a mind, `"self"`, `"league"`, a list of those with any weights, or a rival's table.
     pub fn opponents(&mut self, key: Option<&Node>) -> Result<Vec<Opponent>> {
         let alone = self.game.spec().factions.len() == 1;
         let Some(key) = key else {
@@ -128,10 +133,20 @@ impl<'a> Seats<'a> {
                 key.error(format!("the list has {count} opponents; it must have from 1 to {MOST_OPPONENTS}"))
             );
         }
-        key.one_or_many()
-            .iter()
-            .map(|named| self.weighted(named).map_err(|error| named.blame(error)))
-            .collect()
+        let read = |named: &Node| self.weighted(named).map_err(|error| named.blame(error));
+        let opponents: Vec<Opponent> = key.one_or_many().iter().map(read).collect::<Result<_>>()?;
+        if opponents.iter().filter(|opponent| opponent.is_league()).count() > 1 {
+            return Err(key.error("the list has `league` twice; name it once, with a weight"));
+        }
+        Ok(opponents)
+    }
+
+    /// The opponent that a league is scored against by default: `veteran`, if it can play the game.
+    pub fn yardstick(&self) -> Option<Opponent> {
+        let name = "veteran";
+        let seating =
+            self.against(&*self.registry.minds.load(name, &Folder::default(), Some(self.game)).ok()?);
+        Some(Opponent { argument: name.to_owned(), ..Opponent::new(Some(name), true, seating.ok()?) })
     }
 
     /// Reads one entry of a list: a name, or a table of `mind` and `weight`.
@@ -157,7 +172,8 @@ impl<'a> Seats<'a> {
 
     fn named(&mut self, named: &Node) -> Result<Opponent> {
         let name = named.text()?;
-        if name == "self" {
+        // In format version 1, `league` could only be the name of a file.
+        if name == "self" || (name == LEAGUE && !named.folder().is_version_1()) {
             return self.learning(Some(name), &Player::Learner);
         }
         let blueprint = load(self.registry, self.game, named)?;

@@ -10,7 +10,7 @@ use hexgym_trainers::Task;
 use toml::Table;
 
 /// The settings added after version 1, each with the value that keeps version 1's behaviour.
-const LATER_SETTINGS: [(&str, &str); 7] = [
+const LATER_SETTINGS: [(&str, &str); 10] = [
     ("teacher", "none"),
     ("lambda", "0"),
     ("keep", "last"),
@@ -18,6 +18,9 @@ const LATER_SETTINGS: [(&str, &str); 7] = [
     ("margin", "0"),
     ("fitness", "survival"),
     ("otherwise", "none"),
+    ("magnet", "0"),
+    ("averaging", "1"),
+    ("tremble", "0"),
 ];
 
 pub(super) struct Upgraded {

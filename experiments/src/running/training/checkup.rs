@@ -74,14 +74,8 @@ pub(super) fn veterans_value(experiment: &Experiment, stop: &Stop) -> Result<Opt
 
 /// A seating with the learner's faction as it was in training, and the mind called `name` in every other faction.
 fn seating(task: &Task, name: &str) -> input::Result<Vec<Player>> {
-    let (spec, mind) = (task.game.spec(), task.minds.load(name, &Folder::default(), Some(&task.game))?);
-    let mut seating = task.seatings[0].clone();
-    for faction in (0..spec.factions.len()).filter(|&faction| faction != task.faction) {
-        for (agent, mind) in spec.members(faction).zip(task.minds.cast(&*mind, &task.game, faction)?) {
-            seating[agent] = Player::Fixed(mind);
-        }
-    }
-    Ok(seating)
+    let mind = task.minds.load(name, &Folder::default(), Some(&task.game))?;
+    task.seating_against(&task.seatings[0], &*mind)
 }
 
 impl Finding {

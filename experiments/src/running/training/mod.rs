@@ -17,6 +17,7 @@ use crate::running::{Curves, Experiment, MatchSettings, Point, experiment, read_
 use crate::stats;
 use checkup::Checkup;
 use hexgym_env::Game;
+use hexgym_env::input::Node;
 use out_folder::OutFolder;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -86,14 +87,19 @@ struct SharedWork<'a> {
 pub fn train(session: &Session, settings: &TrainSettings) -> Result<TrainResult> {
     session.run(|session| {
         let file = changes::changed(experiment::open(&settings.file)?, &settings.set, settings.seeds)?;
-        let experiment = Experiment::resumed(file, &settings.out, &session.registry)?;
-        session.warn(&experiment.warnings);
-        let result = train_seeds(session, &experiment, &settings.out)?;
-        session.warn(&experiment.notice);
-        session.warn(experiment.first_veteran_warning().filter(|_| result.resumed > 0));
-        session.warn(cut_off_warning(&result.curves));
-        Ok(result)
+        train_file(session, file, &settings.out)
     })
+}
+
+/// Does what [`train`] does, for an experiment that is already parsed.
+pub(crate) fn train_file(session: &Session, file: Node, out: &Path) -> Result<TrainResult> {
+    let experiment = Experiment::resumed(file, out, &session.registry)?;
+    session.warn(&experiment.warnings);
+    let result = train_seeds(session, &experiment, out)?;
+    session.warn(&experiment.notice);
+    session.warn(experiment.first_veteran_warning().filter(|_| result.resumed > 0));
+    session.warn(cut_off_warning(&result.curves));
+    Ok(result)
 }
 
 fn train_seeds(session: &Session, experiment: &Experiment, out: &Path) -> Result<TrainResult> {

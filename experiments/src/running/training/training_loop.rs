@@ -97,7 +97,7 @@ impl<'a> TrainingLoop<'a> {
         let state = &mut self.state;
         state.episodes += progress.episodes;
         state.decisions += progress.decisions;
-        state.recent_episodes += progress.episodes;
+        state.recent_episodes += progress.episodes - progress.aside;
         state.recent_reward += progress.reward;
         Ok(Advance::Trained(progress.episodes))
     }
