@@ -72,6 +72,10 @@ impl Input {
         sense
     }
 
+    fn axis(&self) -> Option<&Axis> {
+        if let Self::Binned(axis) = self { Some(axis) } else { None }
+    }
+
     fn width(&self) -> usize {
         if let Self::Binned(axis) = self { axis.bins.count() } else { 1 }
     }
@@ -131,32 +135,43 @@ impl Network {
     }
 
     /// Creates the network that computes the same function as a [`Perceptron`] with these widths and weights,
-    /// applied to an [observation](hexgym_env::Role::observe). Its outputs are the actions that any of `agents`
-    /// is offered.
+    /// applied to an [observation](hexgym_env::Role::observe) followed by a one-hot encoding along each of `axes`.
+    /// Its outputs are the actions that any of `agents` is offered.
     #[doc(hidden)]
-    pub fn observing(spec: &Spec, agents: &[Agent], hidden: &[usize], weights: Vec<f32>) -> Result<Self> {
+    pub fn observing(
+        spec: &Spec,
+        agents: &[Agent],
+        axes: &[Axis],
+        hidden: &[usize],
+        weights: Vec<f32>,
+    ) -> Result<Self> {
         let role = spec.role_of(agents[0]);
         let input = |sense: &Sense| match sense.kind {
             SenseKind::Category(_) => Input::Binned(sense.exact()),
             _ => Input::Number { sense: sense.name.clone(), centre: 0.0, scale: sense.scale() },
         };
         let offered = spec.offered(agents.iter().copied());
-        let widths = [&[role.observation_size()], hidden, &[offered.len()]].concat();
+        let inputs: Arc<[Input]> =
+            role.senses.iter().map(input).chain(axes.iter().cloned().map(Input::Binned)).collect();
+        let widths = [&[inputs.iter().map(Input::width).sum()], hidden, &[offered.len()]].concat();
         expect_parameters(check_shape(&widths)?, &weights)?;
         if !weights.iter().all(|weight| weight.is_finite()) {
             return Err(InputError::new("a network's weights must be finite"));
         }
-        Ok(Self::for_role(spec, agents, role.senses.iter().map(input).collect(), widths, weights))
+        Ok(Self::for_role(spec, agents, inputs, widths, weights))
     }
 
-    /// The inverse of [`observing`](Self::observing): returns the hidden widths and the weights, or `None` if
+    /// The inverse of [`observing`](Self::observing): returns the axes, the hidden widths and the weights, or `None` if
     /// `observing` could not have made this network.
     #[doc(hidden)]
     #[must_use]
-    pub fn as_observing(&self, spec: &Spec, agents: &[Agent]) -> Option<(Vec<usize>, Vec<f32>)> {
+    pub fn as_observing(&self, spec: &Spec, agents: &[Agent]) -> Option<(Vec<Axis>, Vec<usize>, Vec<f32>)> {
+        let further = self.inputs.get(spec.role_of(agents[0]).senses.len()..)?;
+        let axes: Vec<Axis> = further.iter().filter_map(Input::axis).cloned().collect();
         let hidden = &self.widths[1..self.widths.len() - 1];
-        let twin = Self::observing(spec, agents, hidden, self.weights.clone()).ok()?;
-        (twin.inputs == self.inputs && twin.actions == self.actions).then(|| (hidden.to_vec(), twin.weights))
+        let twin = Self::observing(spec, agents, &axes, hidden, self.weights.clone()).ok()?;
+        (twin.inputs == self.inputs && twin.actions == self.actions)
+            .then(|| (axes, hidden.to_vec(), twin.weights))
     }
 
     /// Sets whether the network samples a legal action from the softmax of the scores, instead of taking the best.
@@ -167,7 +182,7 @@ impl Network {
 
     /// The network's binned inputs.
     fn axes(&self) -> impl Iterator<Item = &Axis> {
-        self.inputs.iter().filter_map(|input| if let Input::Binned(axis) = input { Some(axis) } else { None })
+        self.inputs.iter().filter_map(Input::axis)
     }
 
     fn pack(&self, spec: &Spec, agent: Agent) -> Result<Arc<Packed>> {

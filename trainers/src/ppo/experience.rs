@@ -33,8 +33,8 @@ pub(super) struct Decision {
     pub advantage: f32,
     /// The critic's regression target, which is the λ-return.
     pub target: f32,
-    /// Whether someone trembled before this agent's next decision. What followed then says nothing about the policy.
-    pub is_spoiled: bool,
+    /// The importance weight that undoes trembles. It covers the actions of all agents, up to this agent's next decision.
+    pub importance: f32,
 }
 
 impl Decision {
@@ -67,19 +67,18 @@ impl Experience {
                 Next::Ending => 0.0,
             };
             let decision = &mut self.decisions[index];
-            decision.target = if decision.is_spoiled {
-                decision.value
-            } else {
-                decision.reward + decision.discount * ahead
-            };
+            decision.target = decision.reward + decision.discount * ahead;
             decision.advantage = decision.target - decision.value;
+            if decision.importance != 1.0 {
+                decision.advantage *= decision.importance;
+                decision.target = decision.value + decision.advantage;
+            }
         }
     }
 }
 
 fn mean_and_variance(parts: &[Experience], of: impl Fn(&Decision) -> f32) -> (f64, f64) {
-    let figures = parts.iter().flat_map(|part| &part.decisions).filter(|decision| !decision.is_spoiled);
-    let figures = figures.map(|decision| f64::from(of(decision)));
+    let figures = parts.iter().flat_map(|part| &part.decisions).map(|decision| f64::from(of(decision)));
     let (count, sum, squares) =
         figures.fold((0.0, 0.0, 0.0), |(count, sum, squares), x| (count + 1.0, sum + x, squares + x * x));
     (sum / count, (squares / count - (sum / count) * (sum / count)).max(0.0))

@@ -1,7 +1,7 @@
 //! The losses, and their gradients with respect to the networks' outputs. Those gradients are called `deltas`.
 
 use super::experience::Decision;
-use super::magnet;
+use super::regularisers::Regularisers;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, i32x8, mask32x8};
 use hexgym_env::{Mask, dispatch_up_to_avx2};
@@ -28,8 +28,8 @@ pub(super) struct Losses {
 /// What a network is trained to minimise.
 #[derive(Clone, Copy)]
 pub(super) enum Loss {
-    /// The clipped surrogate loss, less `bonus` times the entropy, plus `magnet` times the divergence from the magnet.
-    Policy { clip: f32, bonus: f32, magnet: f32 },
+    /// The clipped surrogate loss, less `bonus` times the entropy, plus the regularisers.
+    Policy { clip: f32, bonus: f32, regularisers: Regularisers },
     /// The cross-entropy with the teacher's action.
     Imitation,
     /// Half the squared error of the value.
@@ -137,12 +137,12 @@ impl Losses {
         let (count, rows) = (outputs.width(), decisions.zip(outputs.strip(0)).zip(deltas.strip_mut(0)));
         dispatch_up_to_avx2!(level, simd => for (((decision, magnet_logits), logits), deltas) in rows {
             match loss {
-                Loss::Policy { clip, bonus, magnet: weight } => {
+                Loss::Policy { clip, bonus, regularisers } => {
                     let softmax = Softmax::new(simd, logits, count, decision.legal, deltas);
-                    let probabilities = (weight > 0.0).then_some(*deltas);
+                    let probabilities = regularisers.are_used().then_some(*deltas);
                     self.of_policy(simd, decision, (logits, count), softmax, [clip, bonus], deltas);
                     if let Some(probabilities) = &probabilities {
-                        magnet::add_gradient(weight, decision.legal, probabilities, [&logits.0, magnet_logits], deltas);
+                        regularisers.add_gradient(decision.legal, probabilities, [&logits.0, magnet_logits], deltas);
                     }
                 }
                 Loss::Imitation => self.of_imitation(simd, decision, (logits, count), deltas),

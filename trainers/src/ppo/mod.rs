@@ -5,13 +5,14 @@
 //! through the layers.
 
 mod backprop;
+mod encoding;
 mod experience;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod loss;
-mod magnet;
 mod net;
 mod outputs;
+mod regularisers;
 mod rollout;
 mod scaling;
 mod settings;
@@ -27,6 +28,7 @@ use crate::support::schedule::Clock;
 use crate::support::settings::to_table;
 use crate::support::start::{Otherwise, Start};
 use crate::{Kind, Progress, Recipe, Task, TrainError, Trainer};
+use encoding::Encoding;
 use experience::Experience;
 use hexgym_env::input::{Node, Result};
 use hexgym_env::{Agent, Game, InstructionSet, Seed};
@@ -34,6 +36,7 @@ use hexgym_minds::{Blueprint, Network, Perceptron};
 use loss::{Loss, Losses};
 use net::Net;
 use outputs::Outputs;
+use regularisers::Regularisers;
 use scaling::{Scaling, Standardiser};
 use serde::{Deserialize, Serialize};
 use settings::{Critic, Settings};
@@ -64,6 +67,7 @@ struct PpoRecipe {
     task: Task,
     settings: Settings,
     agents: Vec<Agent>,
+    encoding: Encoding,
     outputs: Outputs,
     /// The layer widths of the two networks. The critic's inputs start with the policy's.
     policy_widths: Vec<usize>,
@@ -85,8 +89,9 @@ impl PpoRecipe {
         let start = Start::of(table, task)?;
         let inherited = start.as_ref().and_then(|start| warm_start::policy_of(start, task, &agents));
         let teacher = Otherwise::read_under("teacher", table, task, None)?;
-        let settings = Settings::new(table, task, inherited.map(|(hidden, _)| hidden), &teacher)?;
-        let observed = role.observation_size();
+        let settings = Settings::new(table, task, inherited.map(|(shape, _)| shape), &teacher)?;
+        let encoding = Encoding::new(role, settings.one_hot);
+        let observed = encoding.width();
         let offered = spec.offered(agents.iter().copied());
         let critic_inputs =
             observed + if settings.critic == Critic::Central { task.game.global_state_size() } else { 0 };
@@ -106,13 +111,25 @@ impl PpoRecipe {
                 .error(format!("a round would hold {values} observed values; the limit is {MOST_VALUES}")));
         }
         let warm_start = match (start, teacher.mind) {
-            (Some(start), _) => Some(WarmStart::new(&start, at("start"), task, &agents, &settings.hidden)?),
+            (Some(start), _) => {
+                Some(WarmStart::new(&start, at("start"), task, &agents, &encoding.axes, &settings.hidden)?)
+            }
             (_, Some(teacher)) => Some(WarmStart::taught_by(&teacher, at("teacher"), task)?),
             _ => None,
         };
         let outputs = Outputs::new(offered);
         let (task, saves_average) = (task.clone(), Keep::read(table, task, TRAITS)? == Keep::Average);
-        Ok(Self { task, settings, agents, outputs, policy_widths, critic_widths, warm_start, saves_average })
+        Ok(Self {
+            task,
+            settings,
+            agents,
+            encoding,
+            outputs,
+            policy_widths,
+            critic_widths,
+            warm_start,
+            saves_average,
+        })
     }
 
     fn has_average(&self) -> bool {
@@ -230,9 +247,13 @@ impl Ppo {
         let round = update::Round { recipe, parts: &self.parts, standardiser, learning_rate, shuffle, level };
         let (phase, clip, bonus) =
             (recipe.phase(state.episodes), settings.clip as f32, settings.entropy.at(clock, 0));
-        let magnet = settings.magnet as f32;
-        let loss =
-            if phase == Phase::Imitating { Loss::Imitation } else { Loss::Policy { clip, bonus, magnet } };
+        let regularisers =
+            Regularisers { magnet: settings.magnet as f32, barrier: settings.barrier as f32 * bonus };
+        let loss = if phase == Phase::Imitating {
+            Loss::Imitation
+        } else {
+            Loss::Policy { clip, bonus, regularisers }
+        };
         let (of_critic, of_policy) = rayon::join(
             || self.critic_updater.run(&round, critic, Loss::Value, true),
             || self.policy_updater.run(&round, policy, loss, phase != Phase::CriticOnly),
@@ -247,7 +268,8 @@ impl Ppo {
         let span = settings.averaging * task.episodes as f64;
         let rate = if self.recipe.phase(first) == Phase::Learning { played as f64 / span } else { 1.0 };
         let policy = self.playing_policy();
-        magnet::follow(&mut self.average, &policy, rate as f32);
+        let rate = rate.min(1.0) as f32;
+        self.average.iter_mut().zip(policy).for_each(|(mean, weight)| *mean += rate * (weight - *mean));
     }
 
     /// Adds the policy to the hall each time another `1 / SNAPSHOTS` of the budget is spent.
@@ -339,9 +361,9 @@ impl Trainer for Ppo {
     }
 
     fn mind(&self) -> Arc<dyn Blueprint> {
-        let PpoRecipe { task, agents, settings, saves_average, .. } = &*self.recipe;
+        let PpoRecipe { task, agents, encoding, settings, saves_average, .. } = &*self.recipe;
         let weights = if *saves_average { self.average.clone() } else { self.playing_policy() };
-        let network = Network::observing(task.game.spec(), agents, &settings.hidden, weights);
+        let network = Network::observing(task.game.spec(), agents, &encoding.axes, &settings.hidden, weights);
         Arc::new(
             network
                 .expect("the shape was checked, and a round that succeeds leaves finite weights")

@@ -92,7 +92,7 @@ impl WithGame for Rollout<'_> {
             seating: 0,
             side: task.faction,
             past_self: None,
-            has_trembled: false,
+            importance: 1.0,
             teachers: teachers.to_vec(),
             ledger: Ledger::new(game, settings.discount, settings.shaping as f32),
             last: vec![None; game.spec().agents.len()],
@@ -120,8 +120,8 @@ struct Collector<'a> {
     side: usize,
     /// The past policy from the hall that plays the other learning factions, if one does in this episode.
     past_self: Option<usize>,
-    /// Whether an agent has taken a random action in this step.
-    has_trembled: bool,
+    /// The product of the importance weights of this step's actions.
+    importance: f32,
     /// For each agent, the mind that chooses in the policy's place. Empty unless the policy is imitating.
     teachers: Vec<Option<AnyMind>>,
     ledger: Ledger,
@@ -166,6 +166,7 @@ impl<G: Game> Cast<G> for Collector<'_> {
     /// Computes the observations and logits for the step's decisions, before any agent acts.
     fn watch(&mut self, game: &G, _slot: usize, episode: &Episode<G::State>) {
         let state = episode.state();
+        self.weigh_last_step();
         self.batches.iter_mut().for_each(|batch| batch.agents.clear());
         for &agent in game.due(state) {
             // A forced action has no policy gradient, so it counts as part of the previous transition.
@@ -182,7 +183,7 @@ impl<G: Game> Cast<G> for Collector<'_> {
             for (place, &agent) in batch.agents.iter().enumerate() {
                 let (observation, whole) = self.row.split_at_mut(inputs.width());
                 let faction = game.spec().agents[agent].faction;
-                game.observe(state, agent, observation);
+                self.recipe.encoding.write(game, state, agent, observation);
                 if !is_past && !whole.is_empty() && shown.replace(faction) != Some(faction) {
                     game.global_state(state, faction, whole);
                 }
@@ -226,20 +227,18 @@ impl<G: Game> Cast<G> for Collector<'_> {
             if let Some((closed, last)) = closed.zip(self.last[agent].replace(index)) {
                 decisions[last].close(closed, Next::Decision(index));
             }
-            decisions.push(Decision { legal, action, log_probability, ..Decision::default() });
-        }
-        let tremble = self.recipe.settings.tremble;
-        if tremble > 0.0 && rng.unit() < tremble {
-            self.has_trembled = true;
-            return actions.pick(rng);
+            decisions.push(Decision {
+                legal,
+                action,
+                log_probability,
+                importance: 1.0,
+                ..Decision::default()
+            });
         }
         outputs.actions[action]
     }
 
     fn earn(&mut self, game: &G, _slot: usize, at: &Position<G::State>) {
-        if std::mem::take(&mut self.has_trembled) {
-            self.last.iter().flatten().for_each(|&open| self.experience.decisions[open].is_spoiled = true);
-        }
         self.ledger.record(game, at);
         self.experience.progress.reward += f64::from(game.rewards(&at.state)[self.side]);
     }
@@ -247,6 +246,7 @@ impl<G: Game> Cast<G> for Collector<'_> {
     /// Closes each agent's last transition. A dead agent's has stayed open, so it includes its faction's final reward.
     fn end(&mut self, game: &G, _slot: usize, episode: &Episode<G::State>) {
         let end = episode.position();
+        self.weigh_last_step();
         let cut_off = (end.status == Status::CutOff).then(|| self.values_of_the_living(game, &end.state));
         self.experience.progress.episodes += 1;
         for agent in 0..self.last.len() {
@@ -287,16 +287,20 @@ impl Networks {
             outputs.strip(0).iter().for_each(|row| take(&row.0[..outputs.width()]));
         }
     }
-
-    /// The critic's value for each row of `inputs`.
-    fn values(&self, inputs: &[f32], activations: &mut Activations, mut take: impl FnMut(f32)) {
-        self.each_output(&self.critic, inputs, activations, |outputs| take(outputs[0]));
-    }
 }
 
 impl Collector<'_> {
     fn is_past(&self, game: &impl Game, agent: Agent) -> bool {
         self.past_self.is_some() && game.spec().agents[agent].faction != self.side
+    }
+
+    /// Multiplies the last step's importance weight into every open transition, since each depends on all agents' actions.
+    fn weigh_last_step(&mut self) {
+        let (importance, decisions) =
+            (std::mem::replace(&mut self.importance, 1.0), &mut self.experience.decisions);
+        if importance != 1.0 {
+            self.last.iter().flatten().for_each(|&open| decisions[open].importance *= importance);
+        }
     }
 
     /// Samples for the next agent of a batch. Returns the index of the policy's output, and its log probability.
@@ -307,7 +311,13 @@ impl Collector<'_> {
         let softmax = dispatch_up_to_avx2!(self.networks.level, simd => {
             Softmax::new(simd, logits, outputs.width(), legal, &mut probabilities)
         });
-        let action = legal.draw(&probabilities.0, rng);
+        let tremble = self.recipe.settings.tremble;
+        let trembles = tremble > 0.0 && rng.unit() < tremble;
+        let action = if trembles { legal.pick(rng) } else { legal.draw(&probabilities.0, rng) };
+        if tremble > 0.0 {
+            let (own, tremble) = (probabilities.0[action], tremble as f32);
+            self.importance *= own / ((1.0 - tremble) * own + tremble / legal.len() as f32);
+        }
         batch.drawn += 1;
         (action, logits.0[action] - softmax.log_total)
     }
@@ -321,11 +331,17 @@ impl Collector<'_> {
         });
         for &agent in &living {
             let (observation, whole) = self.row.split_at_mut(self.recipe.policy_widths[0]);
-            game.observe(state, agent, observation);
+            self.recipe.encoding.write(game, state, agent, observation);
             if !whole.is_empty() {
                 game.global_state(state, game.spec().agents[agent].faction, whole);
             }
-            self.networks.values(&self.row, &mut self.batches[0].activations, |value| values[agent] = value);
+            let keep = |outputs: &[f32]| values[agent] = outputs[0];
+            self.networks.each_output(
+                &self.networks.critic,
+                &self.row,
+                &mut self.batches[0].activations,
+                keep,
+            );
         }
         (living, values)
     }
@@ -336,9 +352,14 @@ impl Collector<'_> {
         let Experience { inputs, decisions, magnet_logits, seen, progress } = &mut *self.experience;
         progress.decisions = decisions.len() as u64;
         let mut decisions = decisions.iter_mut();
-        self.networks.values(inputs, &mut self.batches[0].activations, |value| {
-            decisions.next().expect("each row is a decision's").value = value;
-        });
+        self.networks.each_output(
+            &self.networks.critic,
+            inputs,
+            &mut self.batches[0].activations,
+            |outputs| {
+                decisions.next().expect("each row is a decision's").value = outputs[0];
+            },
+        );
         if let Some(magnet) = &self.networks.magnet {
             let keep = |logits: &[f32]| magnet_logits.extend_from_slice(logits);
             self.networks.each_output(magnet, inputs, &mut self.batches[0].activations, keep);

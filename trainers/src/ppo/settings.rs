@@ -1,6 +1,7 @@
 //! The `[trainer]` table of `ppo`.
 
 use super::SNAPSHOTS;
+use super::warm_start::Shape;
 use crate::arena::plays_itself;
 use crate::support::schedule::Schedule;
 use crate::support::settings::{Endings, FLAG, OneOf, Parsed, WIDTHS, settings};
@@ -49,6 +50,8 @@ impl Processor {
 /// The facts about a run on which the defaults depend.
 pub(super) struct Circumstances {
     self_play: bool,
+    /// Self-play between two agents seeks an equilibrium, and has defaults of its own.
+    settling: bool,
     /// A duel converges early on one tactic unless it explores for long. With many agents, each has little effect on
     /// the result, and early battles are all lost, so only their margins tell them apart.
     many_agents: bool,
@@ -60,19 +63,44 @@ pub(super) struct Circumstances {
 
 impl Circumstances {
     fn falling(&self, usual: f64, with_many_agents: f64) -> Schedule {
-        let from = if self.many_agents { with_many_agents } else { usual };
-        Schedule::Linear { from: if self.warm { 0.5 * from } else { from }, to: 0.0, until: 1.0 }
+        self.linear(if self.many_agents { with_many_agents } else { usual }, 0.0)
+    }
+
+    fn linear(&self, from: f64, to: f64) -> Schedule {
+        Schedule::Linear { from: if self.warm { 0.5 * from } else { from }, to, until: 1.0 }
+    }
+
+    fn if_settling<T>(&self, settling: T, usual: T) -> T {
+        if self.settling { settling } else { usual }
+    }
+
+    fn hidden(&self) -> Vec<usize> {
+        self.if_settling(vec![128, 64, 64], vec![64, if self.taught { 32 } else { 64 }])
+    }
+
+    fn batch(&self, episodes: u64) -> usize {
+        let usual = if self.many_agents && !self.taught { 8192 } else { 4096 };
+        self.if_settling((episodes / 200).clamp(64, 8192) as usize, usual)
+    }
+
+    /// A long run of self-play takes smaller steps. With large ones, most hidden units end up almost never active.
+    fn learning_rate(&self, episodes: u64) -> Schedule {
+        let rate = if episodes > 1_500_000 { 0.001 } else { 0.002 };
+        self.if_settling(self.linear(rate, 0.0), self.falling(0.005, 0.002))
     }
 }
 
 settings! {
-    /// `inherited` holds the hidden widths of the policy that training starts from, if there is one.
+    /// `inherited` holds the shape of the policy that training starts from, if there is one.
     pub(super) struct Settings(
-        table, task: &Task, run: &Circumstances, inherited: Option<Vec<usize>>, teacher: &Otherwise
+        table, task: &Task, run: &Circumstances, inherited: Option<Shape>, teacher: &Otherwise
     ) {
         /// the widths of the hidden layers, of the policy and of the critic
-        hidden: Vec<usize> = inherited.unwrap_or(vec![64, if run.taught { 32 } else { 64 }])
-            => "those of `start`, or [64, 64]; [64, 32] with many agents and a teacher", in WIDTHS;
+        hidden: Vec<usize> = inherited.as_ref().map_or(run.hidden(), |shape| shape.hidden.clone())
+            => "those of `start`, or [64, 64]; [64, 32] with many agents and a teacher, and [128, 64, 64] in self-play of two", in WIDTHS;
+        /// the most bins in which each whole number of a table's default state is also an input, one-hot
+        one_hot: usize = inherited.as_ref().map_or(run.if_settling(32, 0), Shape::most_bins)
+            => "that of `start`, or 0; 32 in self-play of two", in 0..=256;
         teacher: Option<toml::Value> = teacher.setting.clone(), as [Key {
             name: "teacher",
             about: "a mind that the policy imitates before it learns from rewards, or `none`",
@@ -85,29 +113,34 @@ settings! {
         } => "central with many agents and a small state, and otherwise own",
             in OneOf("critic", &[Critic::Own, Critic::Central]);
         /// about how many decisions a round plays, in whole episodes
-        batch: usize = if run.many_agents && !run.taught { 8192 } else { 4096 }
-            => "4096, or 8192 with many agents and no teacher",
+        batch: usize = run.batch(task.episodes)
+            => "4096, or 8192 with many agents and no teacher; in self-play of two, a 200th of the episodes, from 64 to 8192",
             by |node| node.whole(1..=MOST_BATCH) => format!("a whole number from {LEAST_BATCH} to {MOST_BATCH}");
         /// about how many decisions make one gradient step
         minibatch: usize = batch.min(if run.taught { 512 } else { 1024 })
             => "1024, or 512 with many agents and a teacher; at most `batch`",
             by |node| node.whole(1..=batch) => "a whole number from 1 to `batch`";
         /// how many times a round's decisions are learned from
-        epochs: usize = if run.taught { 1 } else { 2 } => "2, or 1 with many agents and a teacher", in 1..=1000;
+        epochs: usize = if run.taught || run.settling { 1 } else { 2 }
+            => "2, or 1 with many agents and a teacher, and in self-play of two", in 1..=1000;
         /// Adam's step: a number or a schedule
-        learning_rate: Schedule = run.falling(0.005, 0.002)
-            => "falls to 0 from 0.005, or 0.002 with many agents; halved by a `start` or a teacher", in RATE;
+        learning_rate: Schedule = run.learning_rate(task.episodes)
+            => "falls to 0 from 0.005, or 0.002 with many agents or in self-play of two (there 0.001 past 1.5 million episodes); halved by a `start` or a teacher", in RATE;
         /// the weight of the policy's entropy in its objective: a number or a schedule
-        entropy: Schedule = run.falling(0.1, 0.02)
-            => "falls to 0 from 0.1, or 0.02 with many agents; halved by a `start` or a teacher", in RATE;
+        entropy: Schedule = run.if_settling(run.linear(0.1, 0.01), run.falling(0.1, 0.02))
+            => "falls to 0 from 0.1, or 0.02 with many agents; in self-play of two, from 0.1 to 0.01; halved by a `start` or a teacher", in RATE;
         /// how far from 1 the ratio of an action's new chance to its old one still earns
         clip: f64 = 0.2, in 0.001..=10.0;
         /// the greatest norm of a network's gradient
         max_gradient: f64 = 0.5, in 1e-6..=1e6;
         /// what an advantage keeps of the next decision's
-        lambda: f64 = 0.9, in 0.0..=1.0;
+        lambda: f64 = run.if_settling(0.2, 0.9) => "0.9, or 0.2 in self-play of two", in 0.0..=1.0;
         /// what a reward keeps of its worth for each tick that it is away
-        discount: f64 = task.game.spec().discount => "the game's own", in 0.0..=1.0;
+        // A discount rewards a losing duellist for dragging the fight out, which an equilibrium would not do.
+        discount: f64 = match run.settling && task.league.is_none() && !task.game.spec().bodies.is_empty() {
+            true => 1.0,
+            false => task.game.spec().discount,
+        } => "the game's own, or 1 for a duellist against itself", in 0.0..=1.0;
         /// the weight of the game's potential in the reward; 0 learns from results alone
         shaping: f64 = 1.0, in 0.0..=100.0;
         /// the weight of the potential that an episode ends with, so that a near loss beats a rout; it fades to 0
@@ -116,13 +149,16 @@ settings! {
         #[serde(flatten)]
         endings: Endings = Endings::read(table, task)?, as Endings::keys();
         /// the weight of the divergence from the running average of the policy, which keeps self-play from cycling
-        magnet: f64 = 0.0, in 0.0..=100.0;
+        magnet: f64 = run.if_settling(0.15, 0.0) => "0, or 0.15 in self-play of two", in 0.0..=100.0;
         /// the share of the budget over which that average forgets
         averaging: f64 = 0.02, in 0.0001..=1.0;
-        /// the probability of a random action, which leads to states that the policy would avoid, and is not learned from
-        tremble: f64 = 0.0, in 0.0..=0.5;
+        /// the weight of a log barrier, which keeps every action in reach, as a multiple of `entropy`
+        barrier: f64 = run.if_settling(0.2, 0.0) => "0, or 0.2 in self-play of two", in 0.0..=100.0;
+        /// the probability of a random action in training, which leads to states that the policy would avoid
+        tremble: f64 = run.if_settling(0.08, 0.0) => "0, or 0.08 in self-play of two", in 0.0..=0.5;
         /// in self-play, how many past policies are kept as opponents
-        hall: Option<usize> = run.self_play.then_some(20) => "20",
+        hall: Option<usize> = run.self_play.then_some(if table.get("hall_share").is_some() { 20 } else { 0 })
+            => "0, or 20 if `hall_share` is given",
             by |node| node.whole(0..=SNAPSHOTS as usize).map(Some) => format!("a whole number from 0 to {SNAPSHOTS}");
         /// in self-play, the share of episodes against one of those
         hall_share: Option<f64> = hall.filter(|&hall| hall > 0).map(|_| 0.5) => "0.5",
@@ -143,19 +179,14 @@ const RATE: Parsed<Schedule> =
 
 impl Settings {
     /// Reads the settings, and checks that they agree with each other and with the task.
-    pub fn new(
-        table: &Node,
-        task: &Task,
-        inherited: Option<Vec<usize>>,
-        teacher: &Otherwise,
-    ) -> Result<Self> {
+    pub fn new(table: &Node, task: &Task, inherited: Option<Shape>, teacher: &Otherwise) -> Result<Self> {
         let (self_play, many_agents) = (plays_itself(task), task.game.spec().agents.len() > 2);
         if let Some(stray) = table.get("hall").or(table.get("hall_share")).filter(|_| !self_play) {
             return Err(stray.error(format!("`{}` applies only with `opponent = \"self\"`", stray.key())));
         }
         let taught = many_agents && teacher.mind.is_some();
         let warm = table.get("start").is_some() || teacher.mind.is_some();
-        let run = Circumstances { self_play, many_agents, taught, warm };
+        let run = Circumstances { self_play, settling: self_play && !many_agents, many_agents, taught, warm };
         let settings @ Self { batch, hall, .. } = Self::read(table, task, &run, inherited, teacher)?;
         if let Some(node) =
             table.get("batch").filter(|_| batch < LEAST_BATCH && !table.folder().is_version_1())

@@ -251,7 +251,9 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
             let odds = |action: usize| f64::from(magnet_logits[action]).exp();
             let total: f64 = decision.legal.iter().map(odds).sum();
             let term = |action| chance(action) * (chance(action) * total / odds(action)).ln();
-            let divergence: f64 = decision.legal.iter().map(term).sum();
+            let barrier = |action| -chance(action).ln() / decision.legal.len() as f64;
+            let divergence: f64 =
+                decision.legal.iter().map(|action| term(action) + 0.5 * barrier(action)).sum();
             -(ratio * advantage).min(ratio.clamp(0.8, 1.2) * advantage) - 0.3 * entropy + magnet * divergence
         };
         inputs.chunks(3).zip(&decisions).zip(magnet_logits.chunks(4)).map(of_one).sum()
@@ -269,7 +271,8 @@ fn gradients_match_finite_differences_of_the_loss_as_the_paper_writes_it() {
         (Losses::default(), weights.clone(), InstructionSet::in_use().level());
     standardiser.fold_into(&mut folded, &WIDTHS);
     let mut gradient = gradient(&WIDTHS, &folded, &inputs, |outputs, deltas| {
-        let loss = Loss::Policy { clip: 0.2, bonus: 0.3, magnet: 0.5 };
+        let loss =
+            Loss::Policy { clip: 0.2, bonus: 0.3, regularisers: Regularisers { magnet: 0.5, barrier: 0.25 } };
         losses.add_batch(level, loss, decisions.iter().zip(magnet_logits.chunks(4)), outputs, deltas);
     });
     standardiser.unfold_gradient(&mut gradient, &WIDTHS);

@@ -95,8 +95,7 @@ impl Updater {
         let mut order = std::mem::take(&mut self.order);
         order.clear();
         for (part, experience) in (0..).zip(round.parts) {
-            let sound = (0..).zip(&experience.decisions).filter(|(_, decision)| !decision.is_spoiled);
-            order.extend(sound.map(|(index, _)| [part, index]));
+            order.extend((0..experience.decisions.len() as u32).map(|index| [part, index]));
         }
         // Minibatches are of nearly equal size, so that none is a small, noisy remainder.
         let minibatches = ((order.len() + settings.minibatch / 2) / settings.minibatch).max(1);

@@ -4,7 +4,7 @@ use super::PpoRecipe;
 use crate::Task;
 use crate::support::start::Start;
 use hexgym_env::input::{Node, Result};
-use hexgym_env::{Agent, Game};
+use hexgym_env::{Agent, Axis, Game};
 use hexgym_minds::{AnyMind, Network};
 
 /// The fractions of the budget spent imitating a teacher, and training only the critic for an inherited policy.
@@ -28,15 +28,39 @@ pub(super) enum Phase {
     Learning,
 }
 
-/// The hidden widths and the weights of `start`, if it is a network that PPO could have trained in these seats.
-pub(super) fn policy_of(start: &Start, task: &Task, agents: &[Agent]) -> Option<(Vec<usize>, Vec<f32>)> {
-    Network::from_text(start.inline.as_str()?).ok()?.as_observing(task.game.spec(), agents)
+/// What a policy needs in order to take over another's weights.
+pub(super) struct Shape {
+    pub axes: Vec<Axis>,
+    pub hidden: Vec<usize>,
+}
+
+impl Shape {
+    pub fn most_bins(&self) -> usize {
+        self.axes.iter().map(|axis| axis.bins.count()).max().unwrap_or(0)
+    }
+}
+
+/// The shape and the weights of `start`, if it is a network that PPO could have trained in these seats.
+pub(super) fn policy_of(start: &Start, task: &Task, agents: &[Agent]) -> Option<(Shape, Vec<f32>)> {
+    let network = Network::from_text(start.inline.as_str()?).ok()?;
+    network
+        .as_observing(task.game.spec(), agents)
+        .map(|(axes, hidden, weights)| (Shape { axes, hidden }, weights))
 }
 
 impl WarmStart {
-    pub fn new(start: &Start, node: &Node, task: &Task, agents: &[Agent], hidden: &[usize]) -> Result<Self> {
+    pub fn new(
+        start: &Start,
+        node: &Node,
+        task: &Task,
+        agents: &[Agent],
+        axes: &[Axis],
+        hidden: &[usize],
+    ) -> Result<Self> {
         match policy_of(start, task, agents) {
-            Some((widths, weights)) if widths == hidden => Ok(Self::Weights(weights)),
+            Some((shape, weights)) if shape.axes == axes && shape.hidden == hidden => {
+                Ok(Self::Weights(weights))
+            }
             _ => Self::taught_by(start, node, task),
         }
     }

@@ -10,7 +10,7 @@ use hexgym_trainers::Task;
 use toml::Table;
 
 /// The settings added after version 1, each with the value that keeps version 1's behaviour.
-const LATER_SETTINGS: [(&str, &str); 10] = [
+const LATER_SETTINGS: [(&str, &str); 12] = [
     ("teacher", "none"),
     ("lambda", "0"),
     ("keep", "last"),
@@ -21,6 +21,8 @@ const LATER_SETTINGS: [(&str, &str); 10] = [
     ("magnet", "0"),
     ("averaging", "1"),
     ("tremble", "0"),
+    ("barrier", "0"),
+    ("one_hot", "0"),
 ];
 
 pub(super) struct Upgraded {
