@@ -254,3 +254,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_faction_with_too_few_armies_to_spare_one_does_not_prevent_a_test() {
+    let scenario = |red: &str| {
+        format!(
+            "name = 'uneven'\nmap.generate = {{ width = 8, height = 6, terrain = {{ tree = 5 }}, count = 2 }}\n\
+             zones = {{ west = {{ x = [0, 1] }}, east = {{ x = [-2, -1] }} }}\nvariants.armies = 20\n\
+             [[faction]]\nname = 'red'\nstart = 'west'\nmembers = [{{ body = {red} }}]\n\
+             [[faction]]\nname = 'blue'\nstart = 'east'\nmembers = [{{ body = ['healer', 'duellist'] }}]"
+        )
+    };
+    assert!(load(&scenario("['soldier', 'archer', 'brute'], count = 4"), "+test").is_ok());
+    let error = load(&scenario("'soldier'"), "+test").err().unwrap().to_string();
+    assert!(error.contains("only 2 different armies"), "{error}");
+}

@@ -101,17 +101,25 @@ fn it_repeats_on_any_threads_and_after_interruptions() {
 }
 
 #[test]
-fn it_learns_a_duel_and_in_self_play_a_mixture() {
+fn it_learns_a_duel_and_in_self_play_an_equilibrium() {
     let sandbox = Sandbox::new();
     let duel = "train ppo-duel --seeds 1 --set episodes=12000 --set evaluation={every=12000,episodes=2000}";
     assert!(sandbox.json(duel)["value"].as_f64().unwrap() > 0.4);
-    let mixed = "--set game=rock-paper-scissors --set opponent=self --set episodes=30000 --set trainer.hidden=[4] --set trainer.batch=500";
-    sandbox.run(&format!("train ppo-duel --seeds 1 {mixed} --set evaluation={{episodes=10}} --out mixed"));
-    // A mind that always throws the same has an exploitability of 1.
-    assert!(
-        sandbox.json("solve rock-paper-scissors --mind mixed/seed-0")["exploitability"].as_f64().unwrap()
-            < 0.5
+    // The last game's equilibrium is not uniform, and differs between its seats.
+    sandbox.write(
+        "skewed.toml",
+        "name = 'skewed'\nactions = ['a', 'b', 'c']\npayoffs = [[1, -1, 0.5], [-0.5, 0.5, 1], [-1, 0, -1]]",
     );
+    for game in ["rock-paper-scissors", "matching-pennies", "skewed.toml"] {
+        let scoring = "evaluation = { every = 100_000, episodes = 1, exploitability = true }";
+        sandbox.write(
+            "self.toml",
+            format!("game = '{game}'\nopponent = 'self'\nseeds = 4\ntrainer.kind = 'ppo'\n{scoring}"),
+        );
+        sandbox.run(&format!("train self.toml --out of-{game}"));
+        let column = sandbox.column(&format!("of-{game}/curves.csv"), "exploitability");
+        assert!(column.chunks(2).all(|run| run[1].parse::<f64>().unwrap() < 0.02), "{game}: {column:?}");
+    }
 }
 
 #[test]

@@ -11,11 +11,17 @@ use hexgym::{Error, Event, Session, TrainSettings};
 fn every_registered_trainer_repeats_on_any_threads_and_after_interruptions() {
     const BUDGET: u64 = 12_000;
     let sandbox = Sandbox::new();
-    for kind in hexgym::Registry::default().trainers.kinds().iter().map(|kind| kind.name()) {
+    let trainers = hexgym::Registry::default().trainers;
+    let cases = trainers
+        .kinds()
+        .iter()
+        .flat_map(|kind| ["prefer:slash,rest", "league"].map(|opponent| (kind.name(), opponent)));
+    for (name, opponent) in cases {
+        let kind = format!("{name}-{}", &opponent[..6]);
         let train = |out: &str, threads: usize, stop_after: u64| {
             let mut settings = TrainSettings::new("first-duel", sandbox.path(&format!("{kind}/{out}")));
             let changes = format!(
-                "seeds=2 episodes={BUDGET} evaluation={{every=2000,episodes=600}} trainer.kind={kind}"
+                "seeds=2 episodes={BUDGET} evaluation={{every=2000,episodes=600}} trainer.kind={name} opponent={opponent}"
             );
             settings.set = changes.split(' ').map(str::to_owned).collect();
             let mut session = Session::default();

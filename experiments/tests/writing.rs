@@ -33,6 +33,7 @@ fn folder_writers() -> Vec<String> {
         format!("tournament {DUEL} random veteran --episodes 2 --replays"),
         format!("eval {DUEL} random random --episodes 2 --replays"),
         "reproduce cliff --seeds 1 --out".to_owned(),
+        "audit matching-pennies random --budget 100 --episodes 2 --out".to_owned(),
         "report trained --out".to_owned(),
         "init".to_owned(),
         "init --battle".to_owned(),

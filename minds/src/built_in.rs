@@ -91,6 +91,8 @@ fn add_named(minds: &mut Minds) {
         minds
             .add(name, about, move |request| request.minds.read(&Source::new(name, text, Folder::default())));
     }
+    #[cfg(feature = "trained-networks")]
+    crate::master::add(minds);
     minds.add(
         "party:TACTIC",
         "for party-4v4: offensive, disabling, cursing, defensive, novice, or rulebases to learn from",

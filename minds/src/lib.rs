@@ -22,6 +22,8 @@ mod fault;
 mod file;
 mod forms;
 mod lookup;
+#[cfg(feature = "trained-networks")]
+mod master;
 mod missing;
 mod network;
 #[doc(hidden)]

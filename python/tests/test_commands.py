@@ -40,6 +40,16 @@ def test_train_writes_what_the_command_does_and_its_curves_go_into_pandas(tmp_pa
     )
 
 
+def test_a_function_is_audited_like_the_mind_that_it_copies(tmp_path):
+    sizes = {"budget": 2000, "episodes": 100, "set": SMALL}
+    ours = hexgym.audit(DUEL, slasher, out=tmp_path / "function", **sizes)
+    theirs = hexgym.audit(DUEL, SLASHER, out=tmp_path / "name", **sizes)
+    assert ours["exploitability"] == theirs["exploitability"] > 0.2
+    assert [row["wins"] for row in ours["panel"]] == [row["wins"] for row in theirs["panel"]]
+    assert hexgym.load_mind(ours["exploiter"]["mind"])
+    assert len(hexgym.audit(DUEL, out=tmp_path / "game", **sizes)["seats"]) == 2
+
+
 def test_a_function_plays_like_the_mind_that_it_copies():
     ours = hexgym.evaluate(DUEL, slasher, "random", episodes=300, seed=5)
     (theirs,) = command("eval", DUEL, SLASHER, "random", "--episodes", 300, "--seed", 5)

@@ -1,10 +1,11 @@
 //! Errors and warnings for a mind that does not wholly fit its seat.
 
 use hexgym_env::combat::SkillKind;
-use hexgym_env::input::{InputError, Result};
+use hexgym_env::input::{InputError, Node, Result, Source};
 use hexgym_env::{Agent, AnyGame, Game};
 use hexgym_minds::{Blueprint, Side};
 use std::collections::BTreeSet;
+use std::path::Path;
 
 /// Runs [`check_seat`] on each faction's mind, and collects the [`warnings`] about all of them.
 pub(crate) fn of_sides(sides: &[Side], game: &AnyGame) -> Result<BTreeSet<String>> {
@@ -33,6 +34,25 @@ pub fn check_seat(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usi
     )))
 }
 
+/// The seat in which to score a mind if the user names none. A mind from self-play or a league can play every seat, so the
+/// seat of the run that holds it comes first.
+pub(crate) fn usual_seat((name, mind): &Side, game: &AnyGame) -> usize {
+    let Some(path) = Path::new(name).canonicalize().ok().filter(|_| mind.file().is_some()) else {
+        return mind.file().map_or(0, |_| home(&**mind, game));
+    };
+    let seat_of_run = |folder: &Path| {
+        let file = Node::parse(Source::open(&folder.join("experiment.toml")).ok()?).ok()?;
+        let seat = file.get("seat").filter(|_| file.get("version").is_some())?.text().ok()?;
+        game.spec().factions.iter().position(|faction| faction == seat)
+    };
+    let fits =
+        |&seat: &usize| unusable(&**mind, game, seat).is_empty() || was_trained_for(&**mind, game, seat);
+    // The deepest mind is a snapshot, such as `seed-0/snapshots/100/mind.json`. A rival played against the run's seat.
+    let is_rival = path.ancestors().take(2).any(|folder| folder.ends_with("rival"));
+    let stored = path.ancestors().take(5).find_map(seat_of_run).filter(|_| !is_rival);
+    stored.filter(fits).unwrap_or_else(|| home(&**mind, game))
+}
+
 /// The faction that suits the mind best: the one that can use the most of its actions, or the first of those tied.
 pub(crate) fn home(mind: &dyn Blueprint, game: &AnyGame) -> usize {
     (0..game.spec().factions.len()).min_by_key(|&faction| unusable(mind, game, faction).len()).unwrap_or(0)
@@ -55,7 +75,7 @@ fn can_attack(mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> bool {
 /// The warnings about `mind` when it plays `faction`. They refer to the mind as `name`.
 pub fn warnings(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Vec<String> {
     let (spec, unusable) = (game.spec(), unusable(mind, game, faction).join(" or "));
-    let unusable = (!unusable.is_empty())
+    let unusable = (!unusable.is_empty() && !was_trained_for(mind, game, faction))
         .then(|| format!("{name} plays `{}`, which can never {unusable}", spec.factions[faction]));
     let doubts = doubts(mind, game, faction).into_iter().map(|doubt| format!("{name}: {doubt}"));
     missing(name, mind, game, faction).into_iter().chain(unusable).chain(doubts).collect()
@@ -98,4 +118,15 @@ fn unusable<'a>(mind: &'a dyn Blueprint, game: &AnyGame, faction: usize) -> Vec<
     let unusable =
         |action: &&String| spec.roles[0].action(action).is_some_and(|action| !offered.contains(action));
     mind.actions().iter().filter(unusable).map(String::as_str).collect()
+}
+
+/// Whether a stored mind knows an action that only this faction has. Self-play gives such a mind, for every seat at once.
+fn was_trained_for(mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> bool {
+    let spec = game.spec();
+    let combatants = || (0..spec.agents.len()).filter(|&agent| spec.agents[agent].role == 0);
+    let [own, others] = [true, false].map(|is_own| {
+        spec.offered(combatants().filter(|&agent| (spec.agents[agent].faction == faction) == is_own))
+    });
+    let mut known = mind.actions().iter().filter_map(|action| spec.roles[0].action(action));
+    known.any(|action| own.contains(action) && !others.contains(action)) && mind.file().is_some()
 }

@@ -61,7 +61,7 @@ impl Audit {
 }
 
 fn interval(MatchResult { value_interval: [low, high], .. }: &MatchResult) -> String {
-    if low.is_nan() { "none".to_owned() } else { format!("{low:+.3} to {high:+.3}") }
+    if low.is_nan() { "no spread".to_owned() } else { format!("{low:+.3} to {high:+.3}") }
 }
 
 fn table<'a>(heading: &str, rows: impl IntoIterator<Item = (String, &'a MatchResult)>) -> String {
@@ -86,10 +86,11 @@ fn of_mind(audit: &MindAudit, context: &Context) -> String {
     text += &table("opponent", panel.iter().map(|result| (result.opponent.clone(), result)));
     let result = &exploiter.result;
     text += &format!(
-        "\nExploiters trained for {} episodes in all. The best, by {}, wins {} against it, with a value of {:+.3} ({}).\n",
+        "\nExploiters trained for {} episodes in all. The best, by {}, wins {} as {}, with a value of {:+.3} ({}).\n",
         count(audit.budget),
         exploiter.method,
         result.percent(result.wins),
+        exploiter.seat,
         result.value,
         interval(result)
     );

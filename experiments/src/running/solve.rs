@@ -142,7 +142,7 @@ fn seat_minds(
         (Some(name), _) => {
             factions.iter().position(|known| known == name).ok_or_else(|| unknown("seat", name, factions))?
         }
-        (None, Some((_, mind))) if mind.file().is_some() => misfit::home(&**mind, game),
+        (None, Some(side)) => misfit::usual_seat(side, game),
         _ => 0,
     };
     let mut minds = [None, None];

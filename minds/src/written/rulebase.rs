@@ -142,6 +142,12 @@ impl DynamicScript {
         &self.fired
     }
 
+    /// For each rule of the rulebase, whether it is in this episode's script.
+    #[must_use]
+    pub fn drawn(&self) -> Vec<bool> {
+        (0..self.fired.len()).map(|rule| self.script.contains(&rule)).collect()
+    }
+
     fn fire(&self, view: &dyn View) -> Option<(usize, &BoundRule, Mask)> {
         let legal = view.legal();
         self.script.iter().find_map(|&index| {

@@ -5,6 +5,7 @@
 //! through the layers.
 
 mod backprop;
+mod defaults;
 mod encoding;
 mod experience;
 #[cfg(feature = "gpu")]

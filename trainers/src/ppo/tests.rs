@@ -409,3 +409,59 @@ fn the_widest_layer_on_a_card_fits_a_buffer() {
         assert!(gpu::rows_at_once(&[23, width, 7]) * width * 4 <= 128 << 20);
     }
 }
+
+/// The weighted advantages of an action sum to its probability times its payoff against the policy without trembles.
+#[test]
+fn importance_weights_undo_the_trembles_of_both_sides() {
+    let game = games::load("rock-paper-scissors").unwrap();
+    let task = Task::new(game, 0, vec![vec![Player::Learner; 2]], 1000);
+    let ppo = trainer("hidden = []\ntremble = 0.5\nmagnet = 0", &task);
+    let chances = [0.1f32, 0.7, 0.2];
+    let networks = rollout::Networks {
+        policy: Perceptron::new(&[2, 3], &[&[0.0; 6][..], &chances.map(f32::ln)].concat()),
+        critic: Perceptron::new(&[2, 1], &[0.0; 3]),
+        magnet: None,
+        hall: Vec::new(),
+        level: InstructionSet::in_use().level(),
+    };
+    let mut parts = Vec::new();
+    rollout::play(&ppo.recipe, &networks, Seed::new(0), 0..50_000, &mut parts).unwrap();
+    for (action, chance) in chances.into_iter().enumerate() {
+        let taken =
+            || parts.iter().flat_map(|part| &part.decisions).filter(|decision| decision.action == action);
+        assert!((taken().count() as f32 / 1e5 - (chance / 2.0 + 1.0 / 6.0)).abs() < 0.01);
+        let expected = chance * (chances[(action + 2) % 3] - chances[(action + 1) % 3]);
+        assert!((taken().map(|decision| decision.advantage).sum::<f32>() / 1e5 - expected).abs() < 0.005);
+    }
+}
+
+#[test]
+fn a_policy_with_one_hot_inputs_is_saved_as_the_same_function() {
+    let task = task("duel:soldier,brute", "random", 3000);
+    let mut ppo = trainer("one_hot = 8\nhidden = [8]\nbatch = 500\ndraw = true", &task);
+    (0..10).for_each(|_| _ = ppo.round().unwrap());
+    let (game, widths) = (&task.game, &ppo.recipe.policy_widths);
+    let (mind, policy) =
+        (ppo.mind().bind(game.spec(), 0).unwrap(), Perceptron::new(widths, &ppo.playing_policy()));
+    let (mut episode, mut activations, mut row) =
+        (Episode::new(game), Activations::default(), vec![0.0; widths[0]]);
+    assert!(widths[0] > game.spec().roles[0].observation_size());
+    episode.start(game, Seed::new(1));
+    while episode.running() {
+        episode.choose_all(game, |agent, position, rng| {
+            let legal = game.legal(&position.state, agent);
+            if agent == 0 {
+                let mut saved = vec![0.0; game.spec().roles[0].actions.len()];
+                mind.chances(&game.view(&position.state, 0), &mut saved);
+                ppo.recipe.encoding.write(game, &position.state, 0, &mut row);
+                policy.inputs(&mut activations, 1).set_row(0, &row);
+                let logits = policy.forward(InstructionSet::in_use().level(), &mut activations).strip(0)[0].0;
+                let odds = |action| f64::from(logits[ppo.recipe.outputs.of_action(action)]).exp();
+                let total: f64 = legal.iter().map(odds).sum();
+                assert!(legal.iter().all(|action| (saved[action] - odds(action) / total).abs() < 1e-4));
+            }
+            legal.pick(rng)
+        });
+        episode.step(game, &mut ());
+    }
+}

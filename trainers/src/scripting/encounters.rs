@@ -2,7 +2,7 @@
 
 use super::fitness::{self, Fitness, TurningPoint, Verdict};
 use super::weights::{Baseline, Weights};
-use super::{Opponents, ScriptingRecipe, Scripts};
+use super::{Credit, Opponents, ScriptingRecipe, Scripts};
 use crate::support::checkpoint::{decode, encode};
 use crate::{Player, Pool, Progress, TrainError, Trainer};
 use hexgym_env::gym::{Episode, Position};
@@ -156,8 +156,9 @@ impl<G: Game> Cast<G> for Encounters {
                     Fitness::Result => fitness::of_result(game, end, faction),
                     Fitness::Survival => verdicts[faction].member(game, &end.state, agent, lasted),
                 };
+                let drawn = (recipe.settings.credit == Credit::Drawn).then(|| script.drawn());
                 state.weights[*group].learn(
-                    script.fired(),
+                    drawn.as_deref().unwrap_or(script.fired()),
                     fitness,
                     &mut self.baselines[*group],
                     learning,

@@ -30,6 +30,16 @@ enum Opponents {
     WhenBeaten,
 }
 
+/// Which rules an encounter's fitness is credited to.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Credit {
+    /// As in the paper. This also rewards a rule that can fire only once the fight is going well, whatever it does.
+    Fired,
+    /// Scripts are drawn at random, so this measures what each rule causes, though more slowly.
+    Drawn,
+}
+
 settings! {
     struct Settings(table, task: &Task, otherwise: &Otherwise) {
         /// a rulebase, or a faction's mind made of them; without it, each body gets a default one
@@ -39,6 +49,9 @@ settings! {
         /// what an encounter is judged by: its `result`, or as in the paper each member's `survival` too
         fitness: Fitness = if scales(table) { Fitness::Survival } else { Fitness::Result }
             => "result, or survival with `scaling`", in OneOf("fitness", &[Fitness::Result, Fitness::Survival]);
+        /// which rules gain or lose by an encounter: those that `fired`, or all that were `drawn`
+        credit: Credit = if task.league.is_some() { Credit::Drawn } else { Credit::Fired }
+            => "fired, or drawn in a league", in OneOf("credit", &[Credit::Fired, Credit::Drawn]);
         #[serde(flatten)]
         learning: Learning = Learning::read(table, task.episodes)?, as Learning::keys();
         /// when to draw from a list of opponents: `each-episode`, `each-agent` or `when-beaten`

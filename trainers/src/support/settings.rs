@@ -160,12 +160,12 @@ pub(crate) const WIDTHS: Parsed<Vec<usize>> = Parsed("a list of whole numbers fr
 
 settings! {
     /// What an episode is worth if nobody wins it. `stall` is 0 when both sides of a duel learn, which keeps the duel
-    /// zero-sum and its equilibrium the same as the solver's.
+    /// zero-sum and its equilibrium the same as the solver's. A league has passive foes, so there a stall must cost.
     #[derive(Clone, Copy)]
     pub(crate) struct Endings(table, task: &Task) {
         /// what an episode that never ends is worth
-        stall: f64 = if task.has_learning_opponent() && !task.is_battle() { 0.0 } else { task.game.spec().stall }
-            => "the game's own, or 0 if both sides learn outside a battle", in -100.0..=100.0;
+        stall: f64 = if task.has_learning_opponent() && !task.is_battle() && task.league.is_none() { 0.0 } else { task.game.spec().stall }
+            => "the game's own, or 0 if both sides learn outside a battle or a league", in -100.0..=100.0;
         /// what is added to the reward of an episode that the rules end in a draw
         tie: Option<f64> = None => "0", by |node| node.real(-100.0..=100.0).map(Some) => "a number from -100 to 100";
     }

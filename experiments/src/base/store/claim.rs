@@ -107,5 +107,5 @@ pub(crate) fn refusal(folder: &Path, cause: &str) -> Error {
 
 /// The error for a folder whose entry `name` must not be replaced.
 pub(crate) fn foreign(folder: &Path, name: &str) -> Error {
-    refusal(folder, &format!("already holds a {name} from something else"))
+    refusal(folder, &format!("already holds {name}, from something else"))
 }

@@ -13,7 +13,7 @@ use hexgym_minds::Side;
 use hexgym_trainers::{SCRIPTS, Solver};
 use serde::Serialize;
 
-/// The built-in trained minds, which join the panel in games that they wholly fit.
+/// The built-in trained minds, which join the panel in games that they can play.
 const TRAINED: [&str; 5] = ["champion", "ppo-duel", "ppo-3v3", "ppo-10v10", "master"];
 /// A mind stalls if it draws more than this share of its fights against one opponent.
 const STALLING: f64 = 0.1;
@@ -59,6 +59,8 @@ pub struct MindAudit {
 pub struct Exploiter {
     /// The path of its file.
     pub mind: String,
+    /// The faction that it plays. The audited mind plays every other.
+    pub seat: String,
     /// How it was trained, which is also the name of its folder.
     pub method: String,
     /// The episodes that it trained for.
@@ -93,22 +95,22 @@ pub fn audit_mind(session: &Session, settings: &AuditSettings, mind: &str) -> Re
         let exact = subject.solve()?;
         let (method, trained) = subject.best_exploiter(&folder)?;
 
-        session.begin("scoring", 2 * auditor.episodes);
+        session.begin("scoring", 3 * auditor.episodes);
         let result = auditor.play(subject.enemy, &trained.side, &subject.mind)?;
-        let exploiter =
-            Exploiter { mind: trained.side.0.clone(), method, episodes: trained.episodes, result };
+        let (path, seat) = (trained.side.0.clone(), spec.factions[subject.enemy].clone());
+        let exploiter = Exploiter { mind: path, seat, method, episodes: trained.episodes, result };
+        // The mind's value is the negative of the exploiter's only in a zero-sum game of two.
+        let exploited = auditor.sides(subject.enemy, &trained.side, &subject.mind);
+        let lineup = session.registry.minds.lineup(&auditor.game, &exploited)?;
+        let against_exploiter = auditor.tally(&lineup, subject.seat, auditor.seed("matches"))?.value();
         let lowest = opponents.iter().zip(&panel).min_by(|a, b| a.1.value.total_cmp(&b.1.value));
-        let worst = match lowest.filter(|(_, result)| result.value < -exploiter.result.value) {
+        let worst = match lowest.filter(|(_, result)| result.value < against_exploiter) {
             Some((opponent, _)) => subject.worst_case(
                 &folder,
                 &opponent.0,
                 &auditor.sides(subject.seat, &subject.mind, opponent),
             ),
-            None => subject.worst_case(
-                &folder,
-                "exploiter",
-                &auditor.sides(subject.enemy, &trained.side, &subject.mind),
-            ),
+            None => subject.worst_case(&folder, "exploiter", &exploited),
         }?;
         let mut audit = MindAudit {
             game: spec.name.clone(),
@@ -155,8 +157,7 @@ impl<'a> Subject<'a> {
                 .iter()
                 .position(|known| known == name)
                 .ok_or_else(|| unknown("seat", name, factions))?,
-            None if mind.1.file().is_some() => misfit::home(&*mind.1, game),
-            None => 0,
+            None => misfit::usual_seat(&mind, game),
         };
         session.registry.minds.cast(&*mind.1, game, seat).map_err(|error| error.about(name))?;
         misfit::check_seat(name, &*mind.1, game, seat)?;
@@ -165,12 +166,12 @@ impl<'a> Subject<'a> {
         Ok(Self { auditor, mind, seat, enemy })
     }
 
-    /// Whether `side` can play the enemy with nothing to warn of.
+    /// Whether `side` can play the enemy as its author meant.
     fn fits_enemy(&self, side @ (name, mind): &Side) -> bool {
         let Self { auditor, seat, enemy, .. } = *self;
         auditor.lineup(seat, &self.mind, side).is_ok()
             && misfit::check_seat(name, &**mind, &auditor.game, enemy).is_ok()
-            && misfit::warnings(name, &**mind, &auditor.game, enemy).is_empty()
+            && misfit::doubts(&**mind, &auditor.game, enemy).is_empty()
     }
 
     fn panel(&self) -> Result<Vec<Side>> {
@@ -202,7 +203,10 @@ impl<'a> Subject<'a> {
         question.seat = Some(game.spec().factions[self.seat].clone());
         question.set.clone_from(&settings.set);
         Ok(match solve(&session.without_warnings(), &question) {
-            Err(Error::Input(cause)) => Err(cause.to_string().replace("; raise it with --max-states", "")),
+            Err(Error::Input(cause)) => {
+                let advice = ["; raise it with --max-states", ", so it is solved only against a given mind"];
+                Err(advice.iter().fold(cause.to_string(), |cause, advice| cause.replace(advice, "")))
+            }
             result => {
                 let result = result?;
                 let exact = result.game_value.zip(result.exploitability).filter(|_| result.exact);
@@ -217,8 +221,20 @@ impl<'a> Subject<'a> {
     fn attempts(&self) -> Vec<Attempt> {
         let (game, (name, mind)) = (&self.auditor.game, &self.mind);
         let attempt = |name: &str, share, trainer| Attempt { name: name.to_owned(), share, trainer };
-        let mut attempts = vec![attempt("ppo", 3.0, toml::toml! { kind = "ppo" })];
-        if Solver::new(game).is_ok() {
+        let is_small = Solver::new(game).is_ok();
+        // A duel's weaknesses lie in exact counts, and behind actions that seem bad at first.
+        let thorough =
+            toml::toml! { kind = "ppo" one_hot = 32 lambda = 0.3 barrier = 0.2 tremble = 0.05 epochs = 1 };
+        let mut attempts = vec![attempt(
+            "ppo",
+            3.0,
+            if is_small {
+                thorough
+            } else {
+                toml::toml! { kind = "ppo" }
+            },
+        )];
+        if is_small {
             attempts.push(attempt("q-learning", 7.0, toml::toml! { kind = "q-learning" }));
         } else if self.auditor.is_battle() {
             attempts.push(attempt("genetic", 1.0, toml::toml! { kind = "genetic" }));
@@ -274,7 +290,7 @@ impl<'a> Subject<'a> {
 }
 
 fn findings(
-    MindAudit { panel, exploiter, game_value, .. }: &MindAudit,
+    MindAudit { panel, exploiter, game_value, exploitability, .. }: &MindAudit,
     is_combat: bool,
 ) -> Vec<AuditFinding> {
     let (mut findings, even) = (Vec::new(), game_value.unwrap_or(0.0));
@@ -289,16 +305,21 @@ fn findings(
                 ),
             );
         }
-        if result.value_interval[1] < even.min(0.0) && result.losses > result.wins {
+        if result.bounds()[1] < even.min(0.0) && result.losses > result.wins {
             add("beaten", format!("It loses {} of its episodes to {opponent}.", result.percent(*losses)));
         }
     }
     let Exploiter { method, episodes, result, .. } = exploiter;
-    if result.value_interval[0] + even > EXPLOITABLE {
+    if result.bounds()[0] + even > EXPLOITABLE {
         let (wins, episodes) = (result.percent(result.wins), crate::base::count(*episodes));
         add(
             "exploitable",
             format!("After {episodes} episodes of training, {method} beats it in {wins} of episodes."),
+        );
+    } else if let Some(exact) = exploitability.filter(|&exact| exact > EXPLOITABLE) {
+        add(
+            "exploitable",
+            format!("A best response gains {exact:.2} against it, though no exploiter clearly did."),
         );
     }
     findings

@@ -76,6 +76,11 @@ impl MatchResult {
         self.wins + self.draws + self.losses
     }
 
+    /// The interval of the value, or the value itself if every episode gave the same reward.
+    fn bounds(&self) -> [f64; 2] {
+        self.value_interval.map(|bound| if bound.is_nan() { self.value } else { bound })
+    }
+
     /// Whether `count` is more than `share` of the episodes, beyond sampling error.
     fn exceeds(&self, count: u64, share: f64) -> bool {
         stats::share(count, self.episodes()).low > share

@@ -56,7 +56,8 @@ pub(crate) fn safetensors(
     game: Option<&str>,
     file: &Path,
 ) -> Result<Vec<usize>> {
-    let network = registry.minds.load(mind, &Folder::default(), None)?;
+    let game = game.map(|game| registry.games.load(game, &Folder::default())).transpose()?;
+    let network = registry.minds.load(mind, &Folder::default(), game.as_ref())?;
     let text = network.file().map(|file| file.text().to_owned()).unwrap_or_default();
     let about = serde_json::from_str::<Map<String, Value>>(&text)
         .ok()
@@ -67,7 +68,7 @@ pub(crate) fn safetensors(
         return Err(Error::input(format!("{mind} is not one network, so it has no tensors")));
     };
     let game = match game {
-        Some(game) => registry.games.load(game, &Folder::default())?,
+        Some(game) => game,
         None => trained_on(registry, mind, &name)?,
     };
     let (spec, role) = (game.spec(), network.role(game.spec()).unwrap_or(0));

@@ -45,7 +45,10 @@ impl Venue {
     ) -> Result<Self> {
         // An opponent that learns is a moving target, so by default only the fixed ones are used for evaluation.
         let stand_in = |opponent: &Opponent| match opponent.is_league() {
-            true => seats.yardstick().map(|own| Opponent { weight: opponent.weight, ..own }),
+            true => seats
+                .yardstick()
+                .filter(|own| trained_against.iter().all(|listed| listed.name != own.name))
+                .map(|own| Opponent { weight: opponent.weight, ..own }),
             false => opponent.fixed.then(|| opponent.clone()),
         };
         let fixed: Vec<Opponent> = trained_against.iter().filter_map(stand_in).collect();

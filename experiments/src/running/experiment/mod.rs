@@ -61,6 +61,10 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = &[
     ("ppo-10v10", include_str!("../../../data/experiments/ppo-10v10.toml")),
     ("ppo-arena", include_str!("../../../data/experiments/ppo-arena.toml")),
     ("ppo-transfer", include_str!("../../../data/experiments/ppo-transfer.toml")),
+    ("master-duel", include_str!("../../../data/experiments/master-duel.toml")),
+    ("master-3v3", include_str!("../../../data/experiments/master-3v3.toml")),
+    ("master-10v10", include_str!("../../../data/experiments/master-10v10.toml")),
+    ("master-arena", include_str!("../../../data/experiments/master-arena.toml")),
 ];
 
 /// An experiment, ready to run.

@@ -10,7 +10,7 @@ use hexgym_trainers::Task;
 use toml::Table;
 
 /// The settings added after version 1, each with the value that keeps version 1's behaviour.
-const LATER_SETTINGS: [(&str, &str); 12] = [
+const LATER_SETTINGS: [(&str, &str); 13] = [
     ("teacher", "none"),
     ("lambda", "0"),
     ("keep", "last"),
@@ -23,6 +23,7 @@ const LATER_SETTINGS: [(&str, &str); 12] = [
     ("tremble", "0"),
     ("barrier", "0"),
     ("one_hot", "0"),
+    ("credit", "fired"),
 ];
 
 pub(super) struct Upgraded {

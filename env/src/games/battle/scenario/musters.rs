@@ -48,6 +48,19 @@ impl Division {
         };
         (0..RESTARTS).any(|_| armies.armies.iter().all(&mut fill)).then_some(muster)
     }
+
+    /// Draws armies of which at least one is held out, for when some faction has too few armies to spare any.
+    fn partly_held_out(&mut self, armies: &Armies, rng: &mut Rng) -> Option<Muster> {
+        let mut muster = vec![None; armies.recruits.len()];
+        let is_found = (0..REDRAWS * RESTARTS).any(|_| {
+            armies.armies.iter().for_each(|army| draw_army(armies, army, &mut muster, rng));
+            armies
+                .armies
+                .iter()
+                .any(|army| armies.varies(army) && self.is_held_out(&muster[army.members.clone()]))
+        });
+        is_found.then_some(muster)
+    }
 }
 
 fn draw_army(armies: &Armies, army: &Army, muster: &mut Muster, rng: &mut Rng) {
@@ -104,11 +117,14 @@ pub(super) fn draw(
         (Division { percent: held_out_percent(file)?, held_out: BTreeMap::new() }, &mut seed.rng());
     let mut pool = |held_out: bool| -> Result<Vec<Muster>> {
         let pool: Option<_> = (0..count).map(|_| division.muster(armies, held_out, rng)).collect();
+        let pool = pool.or_else(|| {
+            (0..count).map(|_| division.partly_held_out(armies, rng).filter(|_| held_out)).collect()
+        });
         let cause = || {
             let (percent, different) = (division.percent, division.held_out.len());
             format!(
                 "only {different} different armies can be drawn, too few to hold out {percent} percent for `+{TEST}`; \
-                 set `held_out` under [variants] to another percent, or to 0"
+                 set `held_out` under [variants] to a higher percent, or to 0"
             )
         };
         pool.ok_or_else(|| key("held_out").or(file.get("faction")).unwrap_or(file).error(cause()))
