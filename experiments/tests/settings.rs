@@ -71,7 +71,7 @@ fn case(key: &str) -> (&'static str, &'static str) {
         "magnet" | "barrier" | "tremble" => ("0.3", ""),
         "averaging" => ("0.5", "trainer.magnet=1"),
         "credit" => ("drawn", ""),
-        "tie" => ("-5", "game=duel:soldier,soldier body.soldier.hp=2"),
+        "tie" => ("5", "game=rock-paper-scissors opponent=prefer:rock"),
         "strategy" => ("rand", ""),
         "diagonal" => ("true", "trainer.senses=['hp','fp']"),
         _ => panic!("`{key}` needs a case here"),
