@@ -33,7 +33,8 @@ fn a_mind_that_only_strikes_back_is_found_to_stall() {
 #[test]
 fn the_exploiter_finds_a_simple_trick_and_its_value_is_what_the_solver_says() {
     let sandbox = Sandbox::new();
-    let audit = sandbox.json(&format!("audit {SMALL_DUEL} prefer:slash,rest --budget 200000 --episodes 4000"));
+    let audit =
+        sandbox.json(&format!("audit {SMALL_DUEL} prefer:slash,rest --budget 200000 --episodes 4000"));
     let (exploiter, exact) = (&audit["exploiter"], audit["exploitability"].as_f64().unwrap());
     assert_eq!(
         sandbox.json(&format!("solve {SMALL_DUEL} --mind prefer:slash,rest"))["exploitability"],

@@ -16,6 +16,8 @@ const LEAST_BATCH: usize = 8;
 const MOST_BATCH: usize = 10_000_000;
 /// The critic is not central by default if the global state is larger than this, as it would cost more than it helps.
 const MOST_CENTRAL_INPUTS: usize = 1024;
+/// Nor is it with more agents than this, where a policy with a central critic tends to learn never to fight.
+const MOST_CENTRAL_AGENTS: usize = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -48,10 +50,6 @@ impl Processor {
     }
 }
 
-fn has_many_agents(task: &Task) -> bool {
-    task.game.spec().agents.len() > 2
-}
-
 settings! {
     /// `inherited` holds the shape of the policy that training starts from, if there is one.
     pub(super) struct Settings(
@@ -69,10 +67,12 @@ settings! {
             ..OTHERWISE
         }];
         /// `own` sees what its agent observes; `central` also sees the whole state
-        critic: Critic = match has_many_agents(task) && task.game.global_state_size() <= MOST_CENTRAL_INPUTS {
+        critic: Critic = match (3..=MOST_CENTRAL_AGENTS).contains(&task.game.spec().agents.len())
+            && task.game.global_state_size() <= MOST_CENTRAL_INPUTS
+        {
             true => Critic::Central,
             false => Critic::Own,
-        } => "central with many agents and a small state, and otherwise own",
+        } => "central with 3 to 30 agents and a small state, and otherwise own",
             in OneOf("critic", &[Critic::Own, Critic::Central]);
         /// about how many decisions a round plays, in whole episodes
         batch: usize = usual.batch as usize
@@ -103,7 +103,7 @@ settings! {
         shaping: f64 = 1.0, in 0.0..=100.0;
         // Early battles are all lost, so only their margins tell them apart.
         /// the weight of the potential that an episode ends with, so that a near loss beats a rout; it fades to 0
-        margin: f64 = if has_many_agents(task) && shaping > 0.0 { 2.0 } else { 0.0 }
+        margin: f64 = if task.game.spec().agents.len() > 2 && shaping > 0.0 { 2.0 } else { 0.0 }
             => "0, or 2 with many agents and some `shaping`", in 0.0..=100.0;
         #[serde(flatten)]
         endings: Endings = Endings::read(table, task)?, as Endings::keys();

@@ -465,3 +465,11 @@ fn a_policy_with_one_hot_inputs_is_saved_as_the_same_function() {
         episode.step(game, &mut ());
     }
 }
+
+#[test]
+fn the_critic_is_central_by_default_only_in_small_battles() {
+    let is_central =
+        |game| trainer("", &task(game, "random", 1000)).recipe.settings.critic == Critic::Central;
+    let games = ["duel:soldier,soldier", "arena-3v3", "arena-10v11", "arena-20v20", "battle-50v50"];
+    assert_eq!(games.map(is_central), [false, true, true, false, false]);
+}
