@@ -176,6 +176,7 @@ fn minds_and_their_conditions() {
         "party-4v4",
         "capture-the-flag",
         "ecosystem",
+        "arena-3v3",
     ];
     for (name, sample) in samples("minds/data").into_iter().chain(samples("minds/tests/data")) {
         // A sample is played in the first game that it fits without a warning, or else in the first that takes it.

@@ -223,8 +223,10 @@ impl<'a> Subject<'a> {
         let attempt = |name: &str, share, trainer| Attempt { name: name.to_owned(), share, trainer };
         let is_small = Solver::new(game).is_ok();
         // A duel's weaknesses lie in exact counts, and behind actions that seem bad at first.
-        let thorough =
+        let mut thorough =
             toml::toml! { kind = "ppo" one_hot = 32 lambda = 0.3 barrier = 0.2 tremble = 0.05 epochs = 1 };
+        // Exploiting them often takes patience, which the game's own discount would punish.
+        thorough.extend(self.auditor.is_combat().then(|| ("discount".to_owned(), 0.9995.into())));
         let mut attempts = vec![attempt(
             "ppo",
             3.0,
