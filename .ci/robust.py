@@ -28,7 +28,7 @@ class Hexgym:
         self.program, self.folder = Path(program).resolve(), folder
 
     def run(self, *arguments: object) -> Any:
-        command = [self.program, *map(str, arguments), "--json"]
+        command = [str(self.program), *map(str, arguments), "--json"]
         return json.loads(subprocess.check_output(command, cwd=self.folder))
 
     def train(self, game: str, kind: str, opponent: str, episodes: int, seed: int = 0) -> str:

@@ -46,7 +46,9 @@ fn the_exploiter_finds_a_simple_trick_and_its_value_is_what_the_solver_says() {
     assert!((claimed - solved).abs() < 0.05 && (0.5..=exact).contains(&solved), "{claimed} {solved} {exact}");
     assert!(kinds(&audit).contains(&"exploitable"));
     assert!(
-        sandbox.run(&format!("watch {}", audit["worst"]["replay"].as_str().unwrap())).contains("second wins")
+        sandbox
+            .run(&format!("watch {}", audit["worst"]["replay"].as_str().unwrap()))
+            .contains("won by second")
     );
 }
 

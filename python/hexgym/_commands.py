@@ -218,7 +218,9 @@ def audit(
     """
     call = _Call()
     name = None if mind is None else call.name(mind)
-    others = against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
+    others = (
+        against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
+    )
     panel = [call.name(other) for other in others]
     call.change(set)
     return call.library(threads, fingerprint).audit(
