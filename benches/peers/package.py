@@ -1,4 +1,4 @@
-"""hexgym's own Python package, with random legal actions: `duel`, `vector` or `parallel`."""
+"""hexgym's own Python package, with random legal actions: for the case that is named."""
 
 import sys
 
@@ -46,4 +46,21 @@ def parallel() -> None:
     report(step, observation_size=next(iter(observations.values())).size)
 
 
-{"duel": duel, "vector": vector, "parallel": parallel}[sys.argv[1]]()
+def teams(copy: bool) -> None:
+    """As many games as the Rust case has. Only the decisions of agents that are free count."""
+    env = hexgym.ParallelVectorEnv("battle-50v50", 16, copy=copy)
+    observations, _ = env.reset(seed=0)
+    forced = env.action_names.index("continue")
+
+    def step() -> int:
+        actions = env.sample_actions()
+        env.step(actions)
+        return int(np.count_nonzero(actions != forced))
+
+    report(step, observation_size=observations.shape[2])
+
+
+if sys.argv[1].startswith("teams"):
+    teams(copy=sys.argv[1] == "teams-copied")
+else:
+    {"duel": duel, "vector": vector, "parallel": parallel}[sys.argv[1]]()

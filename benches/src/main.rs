@@ -84,6 +84,13 @@ const COMPARISONS: &[Comparison] = &[
         peer: Peer::Outside("MAgent2 0.3.4 through PettingZoo", &["magent"]),
         target: 2.0,
     },
+    Comparison { case: "python-teams", peer: Peer::Case("battle-50v50"), target: 0.7 },
+    Comparison { case: "python-teams-copied", peer: Peer::Case("battle-50v50"), target: 0.7 },
+    Comparison {
+        case: "python-teams",
+        peer: Peer::Outside("MAgent2 0.3.4 through PettingZoo", &["magent"]),
+        target: 10.0,
+    },
     Comparison { case: "arena-5v5", peer: Peer::Case("arena-5v5-fixed"), target: 0.8 },
     Comparison { case: "arena-10v10", peer: Peer::Case("arena-10v10-fixed"), target: 0.8 },
     Comparison { case: "arena-20v20", peer: Peer::Case("arena-20v20-fixed"), target: 0.8 },

@@ -10,6 +10,7 @@ mod event;
 mod indices;
 pub mod input;
 mod mask;
+mod pool;
 mod seed;
 
 pub mod board;
@@ -23,6 +24,7 @@ mod episode;
 mod forms;
 mod game;
 mod mind;
+mod questions;
 mod spec;
 mod view;
 
@@ -46,6 +48,9 @@ pub use gym::lockstep;
 pub use indices::{Action, Agent};
 pub use mask::Mask;
 pub use mind::{Mind, Random};
+pub use pool::Pool;
+#[doc(hidden)]
+pub use questions::{Questionnaire, Questions};
 pub use seed::{Rng, Seed};
 pub use simd::InstructionSet;
 pub use spec::{Axis, Bins, Role, Seat, Sense, SenseKind, Spec};

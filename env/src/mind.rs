@@ -1,6 +1,6 @@
 //! The `Mind` trait, which every policy implements.
 
-use crate::{Action, Decisions, Rng, View};
+use crate::{Action, Decisions, Outcome, Questions, Rng, Status, View};
 
 /// A policy that chooses actions for one agent.
 ///
@@ -81,6 +81,30 @@ pub trait Mind {
     fn act_together(&mut self, decisions: &mut dyn Decisions) {
         decisions.choose(&mut |_, view, rng| self.act(view, rng));
     }
+
+    /// Whether the mind is much faster if its decisions in many games are first gathered by [`pose`](Self::pose).
+    #[doc(hidden)]
+    fn takes_questions(&self) -> bool {
+        false
+    }
+
+    /// Adds the decision that [`act`](Self::act) will next be asked for to `questions`, unless it has done so already.
+    #[doc(hidden)]
+    fn pose(&mut self, _view: &dyn View, _questions: &mut Questions) {}
+
+    /// Whether the mind must be told its rewards and the end of each episode, by the next two methods.
+    #[doc(hidden)]
+    fn listens(&self) -> bool {
+        false
+    }
+
+    /// Receives a reward of its faction.
+    #[doc(hidden)]
+    fn earn(&mut self, _reward: f32) {}
+
+    /// Learns how the episode ended. After a cut-off, an agent that is still active also gets its last `view`.
+    #[doc(hidden)]
+    fn finish(&mut self, _status: Status, _outcome: Outcome, _view: Option<&dyn View>) {}
 }
 
 /// The mind that chooses uniformly among the legal actions.

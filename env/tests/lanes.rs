@@ -161,7 +161,7 @@ fn batches<G: Game + Clone>(game: G, learner: Agent, count: usize) -> Vec<Vec<f3
 fn block_history(game: &Duel, learner: Agent, count: usize) -> Vec<String> {
     let seats = (0..2).map(|agent| (agent != learner).then_some(Random)).collect();
     let (mut block, mut rng) =
-        (GameBlock::for_games(game, seats, count).unwrap().remove(0), Seed::new(0).rng());
+        (GameBlock::for_games(game, seats.into(), count).unwrap().remove(0), Seed::new(0).rng());
     let mut observations = vec![0.0; count * game.spec().roles[0].observation_size()];
     block.keep_last_states();
     block.set_rewards(game, 0.9, 0.5);

@@ -42,12 +42,14 @@ pub use base::{Error, Event, Registry, Session};
 pub use cli::command_line;
 pub use comparing::{AuditFinding, AuditSettings, Exploiter, GameAudit, MatchResult, MindAudit, NamedResult};
 pub use comparing::{BalanceResult, BalanceSettings, Play, Tuning, Verdict, balance};
-pub use comparing::{RankedMethod, Shard, SweepResult, TournamentResult, sweep, tournament};
+pub use comparing::{RankedMethod, Shard, SweepResult, TournamentResult, holds_runs, sweep, tournament};
 pub use comparing::{SeatCheck, SkillUse, WorstCase, audit_game, audit_mind};
 pub use figures::Section;
-pub use reporting::{ReportResult, ReportSettings, report};
+pub use reporting::{ReportResult, ReportSettings, audit_methods, evaluate_methods, report};
 pub use running::{EvaluateResult, MatchSettings, SolveResult, SolveSettings, evaluate, solve};
 pub use running::{Point, TrainResult, TrainSettings, train};
 pub use stats::Estimate;
 #[doc(hidden)]
-pub use {base::misfit, cli::Bars, cli::command_line_through, reporting::describe};
+pub use {
+    base::misfit, cli::Bars, cli::command_line_through, reporting::describe, reporting::evaluates_methods,
+};

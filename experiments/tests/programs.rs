@@ -113,3 +113,74 @@ fn killing_hexgym_leaves_nothing_either() {
     child.wait().unwrap();
     wait_for(|| all_ended(&sandbox));
 }
+
+/// The program's own count of rewards and ends must agree with hexgym's, wherever it plays.
+#[test]
+fn a_program_that_asks_is_sent_its_rewards_and_every_end() {
+    let sandbox = Sandbox::new();
+    let program = r#"
+import json, sys
+playing, totals = set(), {"reward": 0, "win": 0, "draw": 0, "loss": 0, "truncated": 0, "terminated": 0}
+for line in sys.stdin:
+    told = json.loads(line)
+    totals["reward"] += told.get("reward", 0)
+    if "end" in told:
+        playing.remove(told["mind"])
+        totals[told["outcome"]] += 1
+        totals[told["end"]] += 1
+        assert ("senses" in told) == (told["end"] == "truncated")
+        continue
+    playing.add(told["mind"])
+    action = "rest" if sys.argv[1] == "idle" else told["legal"][told["random"] % len(told["legal"])]
+    print(json.dumps({"action": action, "learn": True}), flush=True)
+json.dump(totals, open("totals.json", "w"))
+"#;
+    sandbox.write("bot.py", program);
+    let run = |line: &str, manner: &str| {
+        let printed = sandbox
+            .script(&format!("hexgym {line} --threads 1 --json --program 'bot=python3 bot.py {manner}'"));
+        [printed, sandbox.read("totals.json")]
+            .map(|text| serde_json::from_str::<serde_json::Value>(&text).unwrap())
+    };
+    for line in [
+        "duel:soldier,soldier bot random --episodes 40",
+        "duel:soldier,soldier bot random --episodes 9 --replays kept",
+        "cliff bot --episodes 3",
+    ] {
+        let [result, totals] = run(&format!("eval {line}"), "busy");
+        assert_eq!(
+            [&totals["win"], &totals["loss"], &totals["truncated"]],
+            [&result["wins"], &result["losses"], &result["cut_off"]]
+        );
+        let reward = result["value"].as_f64().unwrap() * result["episodes"].as_f64().unwrap();
+        assert!((totals["reward"].as_f64().unwrap() - reward).abs() < 1e-6, "{totals} {result}");
+    }
+    assert_eq!(run("eval duel:soldier,soldier bot prefer:rest --episodes 1", "idle")[1]["truncated"], 1);
+    for trainer in [
+        "{kind='sarsa',lockstep=4}",
+        "{kind='ppo',batch=64}",
+        "{kind='dynamic-scripting'}",
+        "{kind='genetic'}",
+    ] {
+        let settings = "--set opponent=bot --set episodes=60 --set evaluation.opponent=random --set evaluation.episodes=1 --set trainer.keep=last";
+        let [_, totals] = run(
+            &format!("train first-duel --seeds 1 --set \"trainer={trainer}\" {settings} --out \"{trainer}\""),
+            "busy",
+        );
+        let [wins, losses, ends] = ["win", "loss", "terminated"].map(|key| totals[key].as_f64().unwrap());
+        assert!(ends >= 40.0 && totals["reward"].as_f64().unwrap() == wins - losses, "{trainer}: {totals}");
+    }
+}
+
+#[test]
+fn the_learning_example_improves_from_one_command_to_the_next() {
+    let (sandbox, example) = (Sandbox::new(), EXAMPLE.replace("outside_mind", "outside_learner"));
+    let value = |episodes: u32| {
+        let line = format!(
+            "hexgym eval rock-paper-scissors bot prefer:rock --episodes {episodes} --threads 1 --json --program 'bot={example} table.json'"
+        );
+        serde_json::from_str::<serde_json::Value>(&sandbox.script(&line)).unwrap()["value"].as_f64().unwrap()
+    };
+    value(100);
+    assert!(value(100) > 0.8 && sandbox.path("table.json").exists());
+}

@@ -37,7 +37,7 @@ fn figures_match_a_case_worked_by_hand() {
     // The standard error of 0.1, 0.2, 0.5 and 1 is 0.2021, Student's point for 3 is 3.18, and few runs add a fifth.
     assert!(sandbox.read("report/report.md").contains("| 2 | low | 4 | 10 | 0.350 | -0.421 | 1.121 |"));
     let page = sandbox.read("report/index.html");
-    assert!(page.matches("<svg").count() == 3 && !page.contains("src=") && !page.contains("href="));
+    assert!(page.matches("<svg").count() == 6 && !page.contains("src=") && !page.contains("href="));
 
     let iqm = |metric: &str| {
         sandbox.json(&format!("report high --metric {metric}"))["sections"][0]["ranking"][0]["iqm"].clone()

@@ -50,6 +50,24 @@ fn a_real_slurm_does_the_same() {
     submit(&Sandbox::new(), "", DRAIN);
 }
 
+/// The node has fewer cores than the array has jobs, so a shard that waited for the others would wait for ever.
+#[test]
+#[ignore = "needs Slurm: .ci/full slurm"]
+fn a_real_slurm_runs_rounds_and_rungs() {
+    for options in ["sampler = 'tpe'\nsamples = 24", "halving = 3\nsamples = 9"] {
+        let sandbox = Sandbox::new();
+        let keys = "game = 'duel:soldier,soldier'\nepisodes = 9000\nseeds = 2\ntrainer.kind = 'sarsa'";
+        sandbox.write(
+            "s.toml",
+            format!("{keys}\n[sweep]\ntrainer.alpha = {{ from = 0.01, to = 1 }}\n{options}"),
+        );
+        sandbox.script(&format!("hexgym sweep s.toml --out whole; hexgym sweep s.toml --slurm --jobs 5 --sbatch=--array=0-4%2; {DRAIN}"));
+        let mut results = sandbox.results("out");
+        results.retain(|name, _| !name.starts_with("slurm/"));
+        assert!(results == sandbox.results("whole"), "{options}");
+    }
+}
+
 const ENDLESS: &str = "hexgym sweep first-sweep --set episodes=1e10 --slurm";
 const DRAIN: &str =
     "while [ -n \"$(squeue --noheader --name hexgym-sweep,hexgym-merge)\" ]; do sleep 1; done";

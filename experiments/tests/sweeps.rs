@@ -213,8 +213,6 @@ fn halving_keeps_the_best_of_each_rung_and_changes_no_curve() {
     // Runs that went further in an earlier sweep give no advantage.
     assert_eq!(sandbox.json("sweep s.toml --out all")["failed"], 0);
     assert_eq!(merged(&sandbox, "all"), merged(&sandbox, "out"));
-    sandbox.refused("sweep s.toml --shard 0/2", &["halving", "--shard"]);
-    sandbox.refused("sweep s.toml --slurm", &["halving", "--slurm"]);
 }
 
 #[test]
@@ -318,6 +316,9 @@ fn each_mistake_in_a_sweep_has_its_line_and_is_found_before_any_work() {
         ("samples = 3", "nothing to sample"),
         ("seeds = [1, 2]", "cannot be swept"),
         ("rungs = 2", "halving"),
+        ("round = 4", "sampler = \"tpe\""),
+        ("sampler = 'tpe'", "`samples = N`"),
+        ("sampler = 'tep'", "tpe"),
         ("metric = 'exploitability'", "`exploitability = true`"),
         ("metric = 'mean(valeu)'", "did you mean `value`"),
         ("tasks = ['oponent']", "did you mean `opponent`"),

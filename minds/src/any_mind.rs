@@ -3,7 +3,7 @@
 use crate::lookup::TablePlayer;
 use crate::prefer::Prefer;
 use hexgym_env::Decisions;
-use hexgym_env::{Action, Mind, Random, Rng, View};
+use hexgym_env::{Action, Mind, Outcome, Questions, Random, Rng, Status, View};
 
 /// Any mind, bound to a game and ready to play one agent. The simplest kinds are held inline instead of boxed,
 /// because a virtual call would cost as much as their whole decision.
@@ -38,6 +38,12 @@ impl AnyMind {
     /// Wraps a mind. Each agent and each thread gets a clone, so keep large parts behind an `Arc`.
     pub fn new(mind: impl Mind + Clone + Send + Sync + 'static) -> Self {
         Self(Kind::Boxed(Box::new(mind)))
+    }
+
+    /// The mind, unless it is one of the inline kinds, which keep no memory and take no feedback.
+    #[inline]
+    fn boxed(&mut self) -> Option<&mut (dyn CloneableMind + 'static)> {
+        if let Kind::Boxed(mind) = &mut self.0 { Some(&mut **mind) } else { None }
     }
 
     fn inner(&self) -> &dyn Mind {
@@ -79,9 +85,27 @@ impl Mind for AnyMind {
 
     #[inline]
     fn reset(&mut self) {
-        if let Kind::Boxed(mind) = &mut self.0 {
-            mind.reset();
-        }
+        self.boxed().into_iter().for_each(Mind::reset);
+    }
+
+    fn takes_questions(&self) -> bool {
+        self.inner().takes_questions()
+    }
+
+    fn pose(&mut self, view: &dyn View, questions: &mut Questions) {
+        self.boxed().into_iter().for_each(|mind| mind.pose(view, questions));
+    }
+
+    fn listens(&self) -> bool {
+        self.inner().listens()
+    }
+
+    fn earn(&mut self, reward: f32) {
+        self.boxed().into_iter().for_each(|mind| mind.earn(reward));
+    }
+
+    fn finish(&mut self, status: Status, outcome: Outcome, view: Option<&dyn View>) {
+        self.boxed().into_iter().for_each(|mind| mind.finish(status, outcome, view));
     }
 
     fn is_memoryless(&self) -> bool {

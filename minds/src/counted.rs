@@ -2,7 +2,7 @@
 
 use crate::AnyMind;
 use hexgym_env::Decisions;
-use hexgym_env::{Action, Mask, Mind, Rng, View};
+use hexgym_env::{Action, Mask, Mind, Outcome, Rng, Status, View};
 
 /// Plays as `mind` does, and counts how often each action is chosen.
 #[derive(Clone)]
@@ -26,6 +26,18 @@ impl<C: AsMut<[u64]>> Mind for Counted<C> {
     #[inline]
     fn reset(&mut self) {
         self.mind.reset();
+    }
+
+    fn listens(&self) -> bool {
+        self.mind.listens()
+    }
+
+    fn earn(&mut self, reward: f32) {
+        self.mind.earn(reward);
+    }
+
+    fn finish(&mut self, status: Status, outcome: Outcome, view: Option<&dyn View>) {
+        self.mind.finish(status, outcome, view);
     }
 
     fn is_memoryless(&self) -> bool {

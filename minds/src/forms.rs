@@ -4,7 +4,7 @@
 
 use crate::AnyMind;
 use hexgym_env::input::{InputError, Result};
-use hexgym_env::{Action, Agent, Mask, Mind, Rng, Spec, View};
+use hexgym_env::{Action, Agent, Mask, Mind, Outcome, Rng, Spec, Status, View};
 use std::sync::Arc;
 
 /// Binds a mind with `bind` for each form of `agent`. `bind` gets a spec and a seat whose game and body are fixed.
@@ -85,6 +85,18 @@ impl Mind for ByBody<AnyMind> {
 
     fn reset(&mut self) {
         self.each.iter_mut().for_each(Mind::reset);
+    }
+
+    fn listens(&self) -> bool {
+        self.each.iter().any(Mind::listens)
+    }
+
+    fn earn(&mut self, reward: f32) {
+        self.each.iter_mut().for_each(|mind| mind.earn(reward));
+    }
+
+    fn finish(&mut self, status: Status, outcome: Outcome, view: Option<&dyn View>) {
+        self.each.iter_mut().for_each(|mind| mind.finish(status, outcome, view));
     }
 
     fn reason(&self, view: &dyn View) -> String {

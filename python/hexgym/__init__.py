@@ -3,9 +3,13 @@
 from importlib.metadata import version
 
 from hexgym._aec import AECEnv
-from hexgym._commands import Training, audit, describe, evaluate, games, load_mind, solve, train
+from hexgym._analysis import audit, describe, evaluate, games, report, solve, tournament
+from hexgym._commands import Training, load_mind, sweep, train
 from hexgym._native import IllegalActionError, InputError, Mind
 from hexgym._parallel import ParallelEnv
+from hexgym._parallel_vector import ParallelVectorEnv
+from hexgym._policy import Policy
+from hexgym._recording import record
 from hexgym._registration import register_built_in_games
 from hexgym._single import Env
 from hexgym._vector import VectorEnv
@@ -19,6 +23,8 @@ __all__ = [
     "InputError",
     "Mind",
     "ParallelEnv",
+    "ParallelVectorEnv",
+    "Policy",
     "Training",
     "VectorEnv",
     "audit",
@@ -26,7 +32,11 @@ __all__ = [
     "evaluate",
     "games",
     "load_mind",
+    "record",
+    "report",
     "solve",
+    "sweep",
+    "tournament",
     "train",
 ]
 

@@ -6,7 +6,7 @@ import pettingzoo
 
 from hexgym import _options as shared
 from hexgym._agents import Agents
-from hexgym._options import DUEL, Name, Observation, Options
+from hexgym._options import DUEL, Games, Observation, Options
 
 
 class AECEnv(Agents, pettingzoo.AECEnv[str, Observation, Any]):
@@ -20,7 +20,7 @@ class AECEnv(Agents, pettingzoo.AECEnv[str, Observation, Any]):
 
     def __init__(
         self,
-        game: Name = DUEL,
+        game: Games = DUEL,
         *,
         max_cycles: int | None = None,
         render_mode: str | None = None,

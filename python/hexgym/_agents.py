@@ -7,7 +7,7 @@ from gymnasium import spaces
 
 from hexgym import _options as shared
 from hexgym._native import Parallel
-from hexgym._options import Mask, Name, Observation, Options
+from hexgym._options import Games, Mask, Observation, Options
 
 
 class Agents(shared.FixedOptions):
@@ -15,7 +15,7 @@ class Agents(shared.FixedOptions):
 
     def __init__(
         self,
-        game: Name,
+        game: Games,
         ticks: int | None,
         max_cycles: int | None,
         render_mode: str | None,

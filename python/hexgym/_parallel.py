@@ -6,7 +6,7 @@ import pettingzoo
 
 from hexgym import _options as shared
 from hexgym._agents import Agents
-from hexgym._options import DUEL, Name, Observation, Options
+from hexgym._options import DUEL, Games, Observation, Options
 
 Infos = dict[str, dict[str, Any]]
 
@@ -23,7 +23,7 @@ class ParallelEnv(Agents, pettingzoo.ParallelEnv[str, Observation, Any]):
 
     def __init__(
         self,
-        game: Name = DUEL,
+        game: Games = DUEL,
         *,
         ticks: int | None = None,
         max_cycles: int | None = None,

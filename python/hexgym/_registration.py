@@ -2,7 +2,7 @@
 
 import gymnasium
 
-from hexgym._commands import games
+from hexgym._analysis import games
 
 
 def register_built_in_games() -> None:

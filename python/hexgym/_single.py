@@ -8,7 +8,7 @@ from gymnasium import spaces
 
 from hexgym import _options as shared
 from hexgym._native import Single
-from hexgym._options import DUEL, Mask, Name, Observation, Options
+from hexgym._options import DUEL, Games, Mask, Observation, Options
 
 
 class Env(shared.FixedOptions, gymnasium.Env[Observation, SupportsIndex]):
@@ -20,7 +20,7 @@ class Env(shared.FixedOptions, gymnasium.Env[Observation, SupportsIndex]):
     metadata = shared.METADATA
 
     def __init__(
-        self, game: Name = DUEL, *, render_mode: str | None = None, **options: Unpack[Options]
+        self, game: Games = DUEL, *, render_mode: str | None = None, **options: Unpack[Options]
     ) -> None:
         setup = shared.make_setup(game, options)
         self.observation_names, self.action_names = shared.one_role(setup)

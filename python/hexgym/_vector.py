@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hexgym import _options as shared
 from hexgym._native import Vector
-from hexgym._options import DUEL, Mask, Name, Observation, Options
+from hexgym._options import DUEL, Games, Mask, Observation, Options
 
 Flags = NDArray[np.bool_]
 
@@ -39,7 +39,7 @@ class VectorEnv(
 
     def __init__(
         self,
-        game: Name = DUEL,
+        game: Games = DUEL,
         num_envs: int = 1,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -83,34 +83,18 @@ class VectorEnv(
         options: dict[str, Any] | None = None,
     ) -> tuple[Observation, dict[str, Any]]:
         """Game i gets `seed + i`, or `seed[i]`. `options["reset_mask"]` picks which to reset."""
-        options = dict(options or {})
-        chosen = np.asarray(options.pop("reset_mask", self._all))
-        shared.ignore(options)
-        if chosen.dtype != np.bool_ or chosen.shape != self._all.shape:
-            raise ValueError(f"reset_mask must be {self.num_envs} booleans, not {chosen!r}")
-        each: Any = [None] * self.num_envs if seed is None else seed
-        if not isinstance(each, Sequence | np.ndarray):
-            first = shared.whole("seed", each)
-            super().reset(seed=first)
-            each = range(first, first + self.num_envs)
-        if len(each) != self.num_envs:
-            raise ValueError(f"expected {self.num_envs} seeds, one for each game, not {len(each)}")
-        started = self._all & self._started
-        seeds = [shared.next_seed(one, own) for one, own in zip(each, started, strict=True)]
+        seeds, chosen, started = shared.reset_plan(seed, options, self._all & self._started)
+        if seed is not None and not isinstance(seed, Sequence | np.ndarray):
+            super().reset(seed=seeds[0])
         observations, _, _, _, info = self._games.reset(seeds, chosen.tolist(), self._out)
-        self._started = started | (chosen & np.array([one is not None for one in each]))
+        self._started = started
         return observations, _only(info, chosen)
 
     def step(
         self, actions: ArrayLike
     ) -> tuple[Observation, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
-        given = np.asarray(actions)
-        if given.dtype.kind not in "iu":
-            raise TypeError(f"actions must be integers, not {given.dtype}")
-        if given.shape != self._all.shape:
-            raise ValueError(f"actions must have the shape {self._all.shape}, not {given.shape}")
         observations, rewards, terminated, truncated, info = self._games.step(
-            np.ascontiguousarray(given, np.int64),
+            shared.checked_actions(actions, self._all.shape),
             self.autoreset_mode is AutoresetMode.NEXT_STEP,
             self._out,
         )

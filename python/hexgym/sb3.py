@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import base_vec_env as base
 
-from hexgym._options import DUEL, Name, Observation, Options
+from hexgym._options import DUEL, Games, Observation, Options
 from hexgym._vector import VectorEnv
 
 __all__ = ["VecEnv"]
@@ -20,7 +20,7 @@ class VecEnv(base.VecEnv):
 
     def __init__(
         self,
-        game: Name = DUEL,
+        game: Games = DUEL,
         num_envs: int = 1,
         *,
         max_episode_steps: int | None = None,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 from hexgym import _options as shared
-from hexgym._options import Mask, Name, Observation, Options
+from hexgym._options import Games, Mask, Observation, Options
 from hexgym._parallel import ParallelEnv
 
 __all__ = ["MultiAgentEnv", "SmacEnv"]
@@ -13,7 +13,7 @@ __all__ = ["MultiAgentEnv", "SmacEnv"]
 class _Team:
     def __init__(
         self,
-        map_name: Name = "skirmish-3v3",
+        map_name: Games = "skirmish-3v3",
         *,
         seed: int | None = None,
         episode_limit: int | None = None,

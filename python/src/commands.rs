@@ -2,9 +2,13 @@
 
 use crate::errors::{InputError, exception};
 use crate::mind::MindArgument;
+use crate::policy::Policy;
 use crate::threads::interruptibly;
 use hexgym::minds::Fault;
-use hexgym::{AuditSettings, Bars, Event, MatchSettings, Registry, Session, SolveSettings, TrainSettings};
+use hexgym::{
+    AuditSettings, Bars, Event, MatchSettings, Registry, ReportSettings, Section, Session, SolveSettings,
+    TrainSettings,
+};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -61,20 +65,84 @@ impl Library {
         self.call(py, |session| hexgym::train(session, &settings)).map(|result| (result.value, result.values))
     }
 
+    /// Trains a sweep. Returns the dict of `hexgym.sweep`.
+    fn sweep(
+        &self,
+        py: Python,
+        file: PathBuf,
+        out: PathBuf,
+        seeds: Option<u64>,
+        shard: Option<&str>,
+    ) -> PyResult<Py<PyAny>> {
+        let mut settings = TrainSettings::new(file, out);
+        settings.seeds = seeds;
+        settings.set.clone_from(&self.set);
+        let shard = shard
+            .map(str::parse)
+            .transpose()
+            .map_err(|cause| InputError::new_err(format!("shard: {cause}")))?;
+        let result =
+            self.call_showing(py, Some(Bars::default()), |session| hexgym::sweep(session, &settings, shard))?;
+        to_python(py, &result.json())
+    }
+
+    /// `texts` holds the metric and the title.
+    fn report(
+        &self,
+        py: Python,
+        folders: Vec<PathBuf>,
+        out: Option<PathBuf>,
+        texts: [Option<String>; 2],
+        names: Vec<String>,
+        seconds: bool,
+    ) -> PyResult<Py<PyAny>> {
+        let mut settings = ReportSettings::new(folders);
+        settings.out = out;
+        [settings.metric, settings.title] = texts;
+        settings.names = names;
+        settings.seconds = seconds;
+        let result = self.call(py, |session| hexgym::report(session, &settings))?;
+        let sections: Vec<Value> = result.sections.iter().map(Section::json).collect();
+        to_python(py, &json!({"page": result.page.display().to_string(), "sections": sections}))
+    }
+
+    /// `counts` holds the episodes and the seed, here and in `evaluate`.
+    fn tournament(
+        &self,
+        py: Python,
+        game: &str,
+        minds: Vec<String>,
+        counts: [u64; 2],
+        out: Option<PathBuf>,
+    ) -> PyResult<Py<PyAny>> {
+        let settings = self.match_settings(game, minds, counts);
+        to_python(
+            py,
+            &self.call(py, |session| hexgym::tournament(session, &settings, out.as_deref()))?.section.json(),
+        )
+    }
+
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of `hexgym.evaluate`")]
     fn evaluate(
         &self,
         py: Python,
         game: &str,
         minds: Vec<String>,
-        episodes: u64,
-        seed: u64,
+        counts: [u64; 2],
         swap: bool,
+        against: Vec<String>,
+        out: Option<PathBuf>,
     ) -> PyResult<Py<PyAny>> {
-        let mut settings = MatchSettings::new(game, minds, episodes);
-        settings.seed = seed;
+        let mut settings = self.match_settings(game, minds, counts);
         settings.swap = swap;
-        settings.set.clone_from(&self.set);
-        to_python(py, &json!(self.call(py, |session| hexgym::evaluate(session, &settings))?))
+        let work =
+            |session: &Session| match hexgym::evaluates_methods(session, &settings, &against, out.as_deref())
+            {
+                true => Ok(hexgym::evaluate_methods(session, &settings, &against, out.as_deref())?
+                    .json_in(out.as_deref())),
+                false => Ok(json!(hexgym::evaluate(session, &settings)?)),
+            };
+        to_python(py, &self.call(py, work)?)
     }
 
     fn solve(
@@ -114,6 +182,10 @@ impl Library {
         settings.out = out;
         settings.set.clone_from(&self.set);
         let work = |session: &Session| match mind {
+            Some(folder) if hexgym::holds_runs(session, folder) => {
+                hexgym::audit_methods(session, &settings, folder)
+                    .map(|(out, section)| section.json_in(Some(&out)))
+            }
             Some(mind) => hexgym::audit_mind(session, &settings, mind).map(|audit| json!(audit)),
             None => hexgym::audit_game(session, &settings).map(|audit| json!(audit)),
         };
@@ -132,6 +204,13 @@ impl Library {
 }
 
 impl Library {
+    fn match_settings(&self, game: &str, minds: Vec<String>, [episodes, seed]: [u64; 2]) -> MatchSettings {
+        let mut settings = MatchSettings::new(game, minds, episodes);
+        settings.seed = seed;
+        settings.set.clone_from(&self.set);
+        settings
+    }
+
     /// Runs a function of the library so that Ctrl-C can stop it, and then issues its warnings as Python warnings.
     fn call<T: Send>(
         &self,
@@ -161,7 +240,9 @@ impl Library {
                 _ => bars.iter().for_each(|bars| bars.show(event)),
             });
             for (name, mut given, fingerprint) in minds {
-                if let MindArgument::Function(function) = &mut given {
+                if let MindArgument::Function(function) | MindArgument::Policy(Policy { function, .. }) =
+                    &mut given
+                {
                     let interrupter = interrupter.clone();
                     function.keep_going = Arc::new(move || !interrupter.is_interrupted());
                 }

@@ -35,32 +35,16 @@ struct Calling {
     agent: Agent,
 }
 
-/// What the function returned: one action, or an unnormalised probability for each action.
-enum Answer {
+/// What a function or a policy chose: one action, or an unnormalised probability for each action.
+#[derive(Clone)]
+pub enum Answer {
     One(Action),
     Weights(Vec<f32>),
 }
 
-impl Calling {
-    fn ask(&self, view: &dyn View) -> Answer {
-        if !(self.function.keep_going)() {
-            Fault::raise("interrupted");
-        }
-        let (role, legal) = (self.spec.role_of(self.agent), view.legal());
-        let mut observation = vec![0.0; role.observation_size()];
-        role.observe(|sense| view.sense(sense), &mut observation);
-        let answer = Python::attach(|py| {
-            let mask = (0..role.actions.len()).map(|action| i8::from(legal.contains(action)));
-            let arguments = (PyArray1::from_vec(py, observation), PyArray1::from_iter(py, mask));
-            let callable =
-                self.function.callable.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
-            self.read(&callable.bind(py).call1(arguments)?, legal)
-        });
-        answer.unwrap_or_else(|raised| Fault::raise(raised))
-    }
-
-    fn read(&self, answer: &Bound<PyAny>, legal: Mask) -> PyResult<Answer> {
-        let names = &self.spec.role_of(self.agent).actions;
+impl Answer {
+    pub fn read(answer: &Bound<PyAny>, spec: &Spec, agent: Agent, legal: Mask) -> PyResult<Self> {
+        let names = &spec.role_of(agent).actions;
         let action = if let Ok(name) = answer.cast::<PyString>() {
             let name = name.to_str()?;
             let found = names.iter().position(|known| known == name);
@@ -68,13 +52,51 @@ impl Calling {
         } else if let Ok(index) = answer.extract() {
             in_space(index, names.len(), || "a function's answer".to_owned())?
         } else {
-            return read_weights(answer, names.len(), legal).map(Answer::Weights);
+            return read_weights(answer, names.len(), legal).map(Self::Weights);
         };
-        if legal.contains(action) {
-            Ok(Answer::One(action))
-        } else {
-            Err(illegal(&self.spec, self.agent, action, legal))
+        if legal.contains(action) { Ok(Self::One(action)) } else { Err(illegal(spec, agent, action, legal)) }
+    }
+
+    pub fn action(self, legal: Mask, rng: &mut Rng) -> Action {
+        match self {
+            Self::One(action) => action,
+            Self::Weights(weights) => legal.draw(&weights, rng),
         }
+    }
+
+    pub fn chances(self, legal: Mask, chances: &mut [f64]) -> bool {
+        match self {
+            Self::One(action) => Mask::EMPTY.with(action, true).share_evenly(chances),
+            Self::Weights(weights) => legal.share_by(&weights, chances),
+        }
+    }
+}
+
+impl Function {
+    /// Runs `call` on the Python object, while no other thread does. An exception unwinds as a [`Fault`].
+    pub fn with<T>(&self, call: impl FnOnce(&Bound<PyAny>) -> PyResult<T>) -> T {
+        if !(self.keep_going)() {
+            Fault::raise("interrupted");
+        }
+        let result = Python::attach(|py| {
+            call(self.callable.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner).bind(py))
+        });
+        result.unwrap_or_else(|raised| Fault::raise(raised))
+    }
+}
+
+impl Calling {
+    fn ask(&self, view: &dyn View) -> Answer {
+        let (role, legal) = (self.spec.role_of(self.agent), view.legal());
+        let mut observation = vec![0.0; role.observation_size()];
+        role.observe(|sense| view.sense(sense), &mut observation);
+        self.function.with(|callable| {
+            let (py, mask) =
+                (callable.py(), (0..role.actions.len()).map(|action| i8::from(legal.contains(action))));
+            let answer =
+                callable.call1((PyArray1::from_vec(py, observation), PyArray1::from_iter(py, mask)))?;
+            Answer::read(&answer, &self.spec, self.agent, legal)
+        })
     }
 }
 
@@ -103,16 +125,10 @@ fn read_weights(answer: &Bound<PyAny>, count: usize, legal: Mask) -> PyResult<Ve
 
 impl Mind for Calling {
     fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        match self.ask(view) {
-            Answer::One(action) => action,
-            Answer::Weights(weights) => view.legal().draw(&weights, rng),
-        }
+        self.ask(view).action(view.legal(), rng)
     }
 
     fn chances(&self, view: &dyn View, chances: &mut [f64]) -> bool {
-        match self.ask(view) {
-            Answer::One(action) => Mask::EMPTY.with(action, true).share_evenly(chances),
-            Answer::Weights(weights) => view.legal().share_by(&weights, chances),
-        }
+        self.ask(view).chances(view.legal(), chances)
     }
 }

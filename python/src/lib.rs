@@ -9,8 +9,12 @@ mod history;
 mod mind;
 mod parallel;
 mod picture;
+mod policy;
+mod recording;
 mod setup;
 mod single;
+mod team;
+mod team_vector;
 mod threads;
 mod vector;
 
@@ -22,8 +26,10 @@ mod _native {
         errors::{IllegalActionError, InputError},
         mind::Mind,
         parallel::Parallel,
+        recording::record,
         setup::Setup,
         single::Single,
+        team_vector::TeamVector,
         vector::Vector,
     };
 }

@@ -3,6 +3,7 @@
 use crate::errors::{exception, warn, with_minds};
 use crate::function::{Function, numbers};
 use crate::history::Reduced;
+use crate::policy::Policy;
 use crate::setup::{Draws, StoredFiles, files_of, folder_of, index_of};
 use crate::threads::{Pool, interruptibly};
 use hexgym::env::input::{self, Folder};
@@ -14,26 +15,33 @@ use pyo3::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// A Python argument that specifies a mind: a name or a path, a loaded `Mind`, or a function.
+/// A Python argument that specifies a mind: a name or a path, a loaded `Mind`, a function or a `Policy`.
 pub enum MindArgument {
     Name(String),
     Ready(Arc<dyn Blueprint>),
     Function(Function),
+    Policy(Policy),
 }
 
 impl MindArgument {
     pub fn of(mind: &Bound<PyAny>) -> PyResult<Self> {
-        if let Ok(loaded) = mind.extract::<PyRef<Mind>>() {
+        let function =
+            || Function { callable: Arc::new(mind.clone().unbind().into()), keep_going: Arc::new(|| true) };
+        if mind.is_instance(&mind.py().import("hexgym._policy")?.getattr("Policy")?)? {
+            Ok(Self::Policy(Policy {
+                function: function(),
+                remembers: mind.getattr("_remembers")?.extract()?,
+            }))
+        } else if let Ok(loaded) = mind.extract::<PyRef<Mind>>() {
             Ok(Self::Ready(loaded.blueprint.clone()))
         } else if let Ok(name) = mind.extract::<PathBuf>() {
             Ok(Self::Name(name.display().to_string()))
         } else if mind.is_callable() {
-            Ok(Self::Function(Function {
-                callable: Arc::new(mind.clone().unbind().into()),
-                keep_going: Arc::new(|| true),
-            }))
+            Ok(Self::Function(function()))
         } else {
-            Err(PyTypeError::new_err(format!("a mind is a name, a path, a Mind or a function, not {mind:?}")))
+            Err(PyTypeError::new_err(format!(
+                "a mind is a name, a path, a Mind, a Policy or a function, not {mind:?}"
+            )))
         }
     }
 
@@ -47,6 +55,7 @@ impl MindArgument {
             Self::Name(name) => minds.load(name, folder, game),
             Self::Ready(blueprint) => Ok(blueprint.clone()),
             Self::Function(function) => Ok(Arc::new(function.clone())),
+            Self::Policy(policy) => Ok(Arc::new(policy.clone())),
         }
     }
 }

@@ -3,12 +3,13 @@
 use crate::errors::{InputError, exception, illegal, warn};
 use crate::mind::MindArgument;
 use crate::threads::{Pool, interruptibly};
+use hexgym::env::gym::Seats;
 use hexgym::env::input::{Folder, unknown};
 use hexgym::env::{Action, Agent, AnyGame, Game, Mask, Rng, Seed, SenseKind};
 use hexgym::minds::{AnyMind, Minds};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType};
+use pyo3::types::{PyDict, PyList, PyType};
 use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -70,8 +71,7 @@ impl Draws {
 #[pyclass(frozen, module = "hexgym._native")]
 pub struct Setup {
     pub game: AnyGame,
-    /// For each agent, its mind, or `None` if it is the caller's.
-    pub seats: Vec<Option<AnyMind>>,
+    pub seats: Seats<AnyMind>,
     pub faction: usize,
     pub discount: f64,
     pub shaping: f32,
@@ -79,7 +79,7 @@ pub struct Setup {
     pub strict: bool,
     warned_of_illegal: AtomicBool,
     options: Py<PyDict>,
-    folder: Folder,
+    pub folder: Folder,
 }
 
 impl Setup {
@@ -99,10 +99,40 @@ impl Setup {
     }
 }
 
+/// One game, or several of which each episode draws one.
+#[derive(FromPyObject)]
+enum Games {
+    One(PathBuf),
+    Several(Vec<PathBuf>),
+}
+
+impl Games {
+    fn load(&self, folder: &Folder) -> hexgym::env::input::Result<AnyGame> {
+        let registry = hexgym::Registry::default();
+        let names = match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Several(names) => names,
+        };
+        let games: Result<Vec<_>, _> =
+            names.iter().map(|name| registry.games.load(&name.to_string_lossy(), folder)).collect();
+        hexgym::env::games::mix(&games?)
+    }
+}
+
+/// The minds of the option `opponent`, with their weights. A pool is a list of such pairs, which Python has checked.
+/// `None` stands for the caller.
+fn opponents(given: &Bound<PyAny>) -> PyResult<Vec<(Option<MindArgument>, f64)>> {
+    let pool = if given.is_instance_of::<PyList>() { given.extract()? } else { vec![(given.clone(), 1.0)] };
+    let is_another = |given: &MindArgument| !matches!(given, MindArgument::Name(name) if name == "self");
+    pool.iter()
+        .map(|(mind, weight)| Ok((Some(MindArgument::of(mind)?).filter(is_another), *weight)))
+        .collect()
+}
+
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct Options<'py> {
-    game: PathBuf,
+    game: Games,
     opponent: Bound<'py, PyAny>,
     ally: Option<Bound<'py, PyAny>>,
     seat: Bound<'py, PyAny>,
@@ -125,26 +155,21 @@ impl Setup {
         } else if !shaping.is_finite() {
             return Err(PyValueError::new_err(format!("shaping is {shaping}; it must be finite")));
         }
-        let game =
-            hexgym::Registry::default().games.load(&game.to_string_lossy(), &folder).map_err(exception)?;
+        let game = game.load(&folder).map_err(exception)?;
         let spec = game.spec();
         let faction = index_of(&seat, "seat", &spec.factions)?;
         let roles: Vec<&str> = spec.roles.iter().map(|role| role.name.as_str()).chain(["faction"]).collect();
         let role = Some(index_of(&role, "role", &roles)?).filter(|&role| role < spec.roles.len());
-        let opponent = Some(MindArgument::of(&opponent)?)
-            .filter(|given| !matches!(given, MindArgument::Name(name) if name == "self"));
-        let seating = Seating {
-            game: &game,
-            folder: &folder,
-            faction,
-            role,
-            opponent,
-            ally: ally.as_ref().map(MindArgument::of).transpose()?,
-        };
-        let (seats, warnings) = interruptibly(py, |session| {
-            Pool::new(0)?.install(|| seating.seats(&session.registry().minds).map_err(exception))
+        let (opponents, ally) = (opponents(&opponent)?, ally.as_ref().map(MindArgument::of).transpose()?);
+        let seating = Seating { game: &game, folder: &folder, faction, role, ally };
+        let (lineups, warnings): (Vec<_>, Vec<_>) = interruptibly(py, |session| {
+            let seat = |(opponent, _): &(Option<_>, _)| {
+                seating.seats(&session.registry().minds, opponent.as_ref()).map_err(exception)
+            };
+            Pool::new(0)?.install(|| opponents.iter().map(seat).collect())
         })?;
-        warnings.into_iter().chain(folder.warnings()).try_for_each(|warning| warn(py, warning))?;
+        warnings.into_iter().flatten().chain(folder.warnings()).try_for_each(|warning| warn(py, warning))?;
+        let seats = Seats::pool(lineups, hexgym::env::Pool::new(opponents.iter().map(|(_, weight)| *weight)));
         if spec.members(faction).all(|agent| seats[agent].is_some()) {
             let (faction, role) = (&spec.factions[faction], roles[role.unwrap_or(0)]);
             return Err(InputError::new_err(format!(
@@ -218,19 +243,20 @@ struct Seating<'a> {
     faction: usize,
     /// The caller's role, or `None` if it plays every role.
     role: Option<usize>,
-    /// The mind of the other factions, or `None` if the caller plays every faction.
-    opponent: Option<MindArgument>,
     ally: Option<MindArgument>,
 }
 
 impl Seating<'_> {
     /// Returns the mind of each agent that the caller does not play, and warnings about ways in which the opponent
-    /// does not fit the game.
-    fn seats(&self, minds: &Minds) -> hexgym::env::input::Result<(Vec<Option<AnyMind>>, BTreeSet<String>)> {
+    /// does not fit the game. With no `opponent`, the caller plays every faction.
+    fn seats(
+        &self,
+        minds: &Minds,
+        opponent: Option<&MindArgument>,
+    ) -> hexgym::env::input::Result<(Vec<Option<AnyMind>>, BTreeSet<String>)> {
         let (spec, load) =
             (self.game.spec(), |given: &MindArgument| given.load(minds, self.folder, Some(self.game)));
-        let (opponent, ally) =
-            (self.opponent.as_ref().map(load).transpose()?, self.ally.as_ref().map(load).transpose()?);
+        let (opponent, ally) = (opponent.map(load).transpose()?, self.ally.as_ref().map(load).transpose()?);
         let (mut seats, mut warnings) = (vec![None; spec.agents.len()], BTreeSet::new());
         for faction in 0..spec.factions.len() {
             if let Some(opponent) = opponent.as_ref().filter(|_| faction != self.faction) {

@@ -57,8 +57,8 @@ impl Single {
         self.games.show(py, self.setup.get(), 0, form)
     }
 
-    fn __deepcopy__(&self, memo: Bound<PyAny>) -> Self {
-        Self { setup: self.setup.clone_ref(memo.py()), games: self.games.clone() }
+    fn __deepcopy__(&self, memo: Bound<PyAny>) -> PyResult<Self> {
+        with_minds(|| Ok(Self { setup: self.setup.clone_ref(memo.py()), games: self.games.clone() }))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<Setup>,), Option<History>> {
@@ -80,6 +80,11 @@ impl Single {
         info.set_item(intern!(py, "ticks"), results.ticks[0])?;
         info.set_item(intern!(py, "discount"), results.discounts[0])?;
         info.set_item(intern!(py, "illegal"), self.games.illegal != 0)?;
+        self.games
+            .block
+            .drawn(0)
+            .into_iter()
+            .try_for_each(|drawn| info.set_item(intern!(py, "opponent"), drawn))?;
         let observation = PyArray1::from_slice(py, &observation);
         Ok((observation, results.rewards[0], results.terminated != 0, results.truncated != 0, info))
     }

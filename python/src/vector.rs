@@ -53,12 +53,7 @@ impl Vector {
     #[new]
     #[pyo3(signature = (setup, count, threads, most_steps = None))]
     fn new(setup: Py<Setup>, count: usize, threads: usize, most_steps: Option<usize>) -> PyResult<Self> {
-        let most = MOST_AGENTS / setup.get().seats.len();
-        if !(1..=most).contains(&count) {
-            return Err(PyValueError::new_err(format!(
-                "num_envs is {count}; for this game it must be from 1 to {most}"
-            )));
-        }
+        check_count(setup.get(), count)?;
         let blocks = Games::new(setup.get(), count)?;
         let role = blocks[0].role(setup.get());
         let (width, actions, pool) = (role.observation_size(), role.actions.len(), Pool::new(threads)?);
@@ -74,8 +69,8 @@ impl Vector {
         chosen: Vec<bool>,
         out: Option<Bound<'py, PyArray2<f32>>>,
     ) -> PyResult<Report<'py>> {
-        self.expect("seeds", seeds.len())?;
-        self.expect("entries of reset_mask", chosen.len())?;
+        expect(self.count, "seeds", seeds.len())?;
+        expect(self.count, "entries of reset_mask", chosen.len())?;
         if let Some(first) = seeds.iter().flatten().next() {
             self.draws = Draws(*first, 0);
         }
@@ -95,7 +90,7 @@ impl Vector {
         out: Option<Bound<'py, PyArray2<f32>>>,
     ) -> PyResult<Report<'py>> {
         let (actions, most_steps) = (actions.as_slice()?, self.most_steps);
-        self.expect("actions", actions.len())?;
+        expect(self.count, "actions", actions.len())?;
         for ((first, games), actions) in (0..).step_by(LANES).zip(&mut self.blocks).zip(actions.chunks(LANES))
         {
             games.accept(self.setup.get(), actions, restart, |index| format!("game {}", first + index))?;
@@ -134,13 +129,13 @@ impl Vector {
             .collect()
     }
 
-    fn __deepcopy__(&self, memo: Bound<PyAny>) -> Self {
-        Self {
+    fn __deepcopy__(&self, memo: Bound<PyAny>) -> PyResult<Self> {
+        Ok(Self {
             setup: self.setup.clone_ref(memo.py()),
-            blocks: self.blocks.clone(),
+            blocks: with_minds(|| Ok(self.blocks.clone()))?,
             pool: self.pool.clone(),
             ..*self
-        }
+        })
     }
 
     fn __reduce__<'py>(
@@ -169,15 +164,6 @@ impl Vector {
 }
 
 impl Vector {
-    fn expect(&self, what: &str, found: usize) -> PyResult<()> {
-        let count = self.count;
-        if found == count {
-            Ok(())
-        } else {
-            Err(PyValueError::new_err(format!("expected {count} {what}, one for each game, not {found}")))
-        }
-    }
-
     /// Calls `work` with each block and the index of its first game, and then builds the report for all games.
     fn run<'py>(
         &mut self,
@@ -188,7 +174,7 @@ impl Vector {
         let observations = out.unwrap_or_else(|| PyArray2::zeros(py, [self.count, self.width], false));
         let mut borrowed = observations.try_readwrite()?;
         let (values, size) = (borrowed.as_slice_mut()?, LANES * self.width);
-        self.expect("rows of observations", values.len() / self.width)?;
+        expect(self.count, "rows of observations", values.len() / self.width)?;
         let Self { setup, blocks, pool, .. } = self;
         let game = &setup.get().game;
         let each = |(index, (games, rows)): (usize, (&mut Games, &mut [f32]))| {
@@ -213,6 +199,10 @@ impl Vector {
         info.set_item(intern!(py, "ticks"), self.column(py, |results| &results.ticks, |ticks| ticks as i64))?;
         info.set_item(intern!(py, "discount"), self.column(py, |results| &results.discounts, f64::from))?;
         info.set_item(intern!(py, "illegal"), self.flags(py, |games| games.illegal))?;
+        if self.setup.get().seats.drawn().is_some() {
+            let drawn = |game: usize| self.blocks[game / LANES].block.drawn(game % LANES).unwrap_or(0) as i64;
+            info.set_item(intern!(py, "opponent"), PyArray1::from_iter(py, (0..self.count).map(drawn)))?;
+        }
         Ok((
             observations,
             self.column(py, |results| &results.rewards, f64::from),
@@ -242,6 +232,23 @@ impl Vector {
         }
         PyArray1::from_vec(py, flags)
     }
+}
+
+/// Refuses a number of games that would not fit in memory.
+pub fn check_count(setup: &Setup, count: usize) -> PyResult<()> {
+    let most = MOST_AGENTS / setup.seats.len();
+    if (1..=most).contains(&count) {
+        return Ok(());
+    }
+    Err(PyValueError::new_err(format!("num_envs is {count}; for this game it must be from 1 to {most}")))
+}
+
+/// Refuses a list unless it has one entry for each of `count` games.
+pub fn expect(count: usize, what: &str, found: usize) -> PyResult<()> {
+    if found == count {
+        return Ok(());
+    }
+    Err(PyValueError::new_err(format!("expected {count} {what}, one for each game, not {found}")))
 }
 
 /// Hands `values` to numpy as rows of `width`, without a copy.

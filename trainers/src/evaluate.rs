@@ -1,8 +1,8 @@
 //! Scores minds in parallel.
 
 use crate::parallel;
-use hexgym_env::gym::{Tally, play};
-use hexgym_env::{AnyGame, Game, Seed, WithGame};
+use hexgym_env::gym::{Tally, play, play_side_by_side};
+use hexgym_env::{AnyGame, Game, Mind, Seed, WithGame};
 use hexgym_minds::AnyMind;
 use std::ops::Range;
 
@@ -36,7 +36,11 @@ pub fn evaluate(
         let run = |job: u64| {
             let start = episodes.start + job * size;
             let episodes = start..episodes.end.min(start.saturating_add(size));
-            let tally = game.specialise(PlayEpisodes { minds: &mut minds.to_vec(), faction, seed, episodes });
+            let tally = if minds.iter().any(Mind::takes_questions) {
+                play_side_by_side(game, minds, faction, seed, episodes)
+            } else {
+                game.specialise(PlayEpisodes { minds: &mut minds.to_vec(), faction, seed, episodes })
+            };
             keep_going(tally.episodes()).then_some(tally).ok_or(())
         };
         parallel::try_map(first..jobs.min(first + JOBS_AT_ONCE), run)

@@ -6,6 +6,8 @@
 //! a [`Solver`] does so exactly.
 
 mod arena;
+#[doc(hidden)]
+pub mod cpu_time;
 mod evaluate;
 mod evolution;
 mod kind;
@@ -14,7 +16,6 @@ mod pace;
 #[doc(hidden)]
 pub mod parallel;
 mod petri;
-mod pool;
 mod ppo;
 mod registry;
 mod scripting;
@@ -28,12 +29,12 @@ mod trainer;
 pub use toml;
 
 pub use evaluate::evaluate;
+pub use hexgym_env::Pool;
 pub use kind::{Kind, Setting};
 #[doc(hidden)]
 pub use league::SCRIPTS;
 #[doc(hidden)]
 pub use pace::Pace;
-pub use pool::Pool;
 pub use registry::Trainers;
 pub use solver::{Solution, SolveError, Solver, Solving, add_optimal, add_optimal_while};
 #[doc(hidden)]

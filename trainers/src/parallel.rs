@@ -3,6 +3,7 @@
 //! The work reaches rayon's iterators through one function that is not generic. They would otherwise be compiled anew
 //! for each closure, which would double this crate's machine code.
 
+use crate::cpu_time::{self, charging};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -40,14 +41,24 @@ pub(crate) fn for_each_mut<T: Send>(items: &mut [T], first: usize, work: &(dyn F
     }
     let (lower, upper) = items.split_at_mut(items.len() / 2);
     let middle = first + lower.len();
-    rayon::join(|| for_each_mut(lower, first, work), || for_each_mut(upper, middle, work));
+    join(|| for_each_mut(lower, first, work), || for_each_mut(upper, middle, work));
+}
+
+/// Runs two pieces of work, at once if a thread is free.
+pub(crate) fn join<A: Send, B: Send>(
+    one: impl FnOnce() -> A + Send,
+    other: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    let meter = cpu_time::current();
+    rayon::join(one, || charging(meter.as_ref(), other))
 }
 
 fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
     if count < 2 || rayon::current_num_threads() == 1 {
         (0..count).for_each(work);
     } else {
-        (0..count).into_par_iter().with_max_len(1).for_each(work);
+        let meter = cpu_time::current();
+        (0..count).into_par_iter().with_max_len(1).for_each(|index| charging(meter.as_ref(), || work(index)));
     }
 }
 

@@ -199,3 +199,8 @@ impl Task {
         agents.filter(|&agent| self.seatings.iter().any(|seating| wanted(&seating[agent]))).collect()
     }
 }
+
+/// The fixed minds among the players of an episode's agents, each with its agent.
+pub(crate) fn fixed_minds(seating: &mut [Player]) -> impl Iterator<Item = (Agent, &mut AnyMind)> {
+    seating.iter_mut().enumerate().filter_map(|(agent, player)| Some((agent, player.fixed_mut()?)))
+}

@@ -3,11 +3,11 @@
 
 use super::ledger::Transitions;
 use super::single::Seating;
-use super::{GymError, Ledger, Origin, Position, Step, idle};
+use super::{GymError, Ledger, Origin, Position, Seats, Step, idle};
 use crate::episode::streams;
 use crate::games::duel::lanes::{Lanes, Observer};
 use crate::simd::{Column, LANES, each_lane};
-use crate::{Action, Agent, Game, Mask, Mind, Status};
+use crate::{Action, Agent, Game, Mask, Mind, Questions, Status};
 
 /// Up to [`LANES`] games, each with a learner and opponents as in an [`Env`](super::Env). Methods take a set of games
 /// as a `u64`, in which bit `i` stands for game `i`.
@@ -38,10 +38,11 @@ pub struct Results {
 
 impl<G: Game, M: Mind + Clone> GameBlock<G, M> {
     /// Divides `count` games into blocks.
-    pub fn for_games(game: &G, seats: Vec<Option<M>>, count: usize) -> Result<Vec<Self>, GymError> {
+    pub fn for_games(game: &G, seats: Seats<M>, count: usize) -> Result<Vec<Self>, GymError> {
         let seating = Seating::new(game, seats)?;
         let (agent, mut others) = (seating.agent, seating.seats.iter().flatten());
-        let has_lane_form = others.next().is_some_and(Mind::is_memoryless) && others.next().is_none();
+        let has_one_foe = others.next().is_some_and(Mind::is_memoryless) && others.next().is_none();
+        let has_lane_form = has_one_foe && seating.seats.drawn().is_none();
         let mut lanes = Lanes::for_episodes(game, if has_lane_form { count } else { 0 }).into_iter();
         let block = |first: usize| {
             let size = LANES.min(count - first);
@@ -129,13 +130,16 @@ impl<G: Game, M: Mind + Clone> GameBlock<G, M> {
     pub fn step(&mut self, game: &G, actions: &[Action], moving: u64, pausing: u64) {
         let Self { seatings, lanes, results, .. } = self;
         let Some((lanes, _)) = lanes.as_deref_mut() else {
+            let action_in = |index: usize, results: &Results| match pausing >> index & 1 {
+                0 => actions[index],
+                _ => idle(game.spec().role_of(results.agents[index]), results.legal[index]),
+            };
+            if seatings[0].seats.takes_questions() {
+                return step_together(game, seatings, results, moving, &action_in);
+            }
             for index in each_lane(moving) {
                 let seating = &mut seatings[index];
-                let action = match pausing >> index & 1 {
-                    0 => actions[index],
-                    _ => idle(game.spec().role_of(seating.agent), results.legal[index]),
-                };
-                results.note(index, seating.step(game, action));
+                results.note(index, seating.step(game, action_in(index, results)));
                 results.note_decision(index, game, seating);
             }
             return;
@@ -163,6 +167,12 @@ impl<G: Game, M: Mind + Clone> GameBlock<G, M> {
         }
     }
 
+    /// The index of the lineup that one game drew for its episode, if there are several.
+    #[must_use]
+    pub fn drawn(&self, index: usize) -> Option<usize> {
+        self.seatings.get(index)?.seats.drawn()
+    }
+
     /// Writes the observation of each chosen game into its row of `observations`.
     pub fn observe(&self, game: &G, chosen: u64, observations: &mut [f32]) {
         let width = observations.len() / self.origins.len();
@@ -185,6 +195,34 @@ impl<G: Game, M: Mind + Clone> GameBlock<G, M> {
         lanes.unload(game, index, &mut position);
         look(&position)
     }
+}
+
+/// Steps the games in `moving` one turn of the rules at a time, so that a mind answers for all of them at once.
+fn step_together<G: Game, M: Mind>(
+    game: &G,
+    seatings: &mut [Seating<G, M>],
+    results: &mut Results,
+    moving: u64,
+    action_in: &dyn Fn(usize, &Results) -> Action,
+) {
+    let (mut unfinished, mut questions) = (0, Questions::default());
+    for index in each_lane(moving) {
+        match seatings[index].begin_step(game, action_in(index, results)) {
+            Some(step) => results.note(index, step),
+            None => unfinished |= 1 << index,
+        }
+    }
+    while unfinished != 0 {
+        each_lane(unfinished).for_each(|index| seatings[index].pose(game, &mut questions));
+        questions.answer();
+        for index in each_lane(unfinished) {
+            if !seatings[index].proceed(game) {
+                results.note(index, seatings[index].end_step(game, results.agents[index]));
+                unfinished &= !(1 << index);
+            }
+        }
+    }
+    each_lane(moving).for_each(|index| results.note_decision(index, game, &seatings[index]));
 }
 
 impl Results {

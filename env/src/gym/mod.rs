@@ -5,6 +5,8 @@
 //! and all that give transitions take them from a [`Ledger`].
 
 mod block;
+#[doc(hidden)]
+pub mod feedback;
 mod ledger;
 #[doc(hidden)]
 pub mod lockstep;
@@ -12,6 +14,8 @@ mod multi;
 mod origin;
 mod play;
 mod random_play;
+mod seats;
+mod side_by_side;
 mod single;
 mod vector;
 
@@ -25,6 +29,10 @@ pub use origin::Origin;
 pub use play::{Tally, play, play_lineups};
 #[doc(hidden)]
 pub use random_play::random_play;
+#[doc(hidden)]
+pub use seats::Seats;
+#[doc(hidden)]
+pub use side_by_side::play_side_by_side;
 pub use single::{Env, Step, idle};
 pub use vector::{Batch, VecEnv};
 

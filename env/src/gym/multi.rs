@@ -1,15 +1,14 @@
 //! The multi-agent environment.
 
-use super::{Episode, GymError, Ledger, Origin, Position, Transition, expect_count, idle};
-use crate::{Action, Agent, Game, Mask, Mind, Random, Spec, Status, View};
+use super::{Episode, GymError, Ledger, Origin, Position, Seats, Transition, expect_count, idle};
+use crate::{Action, Agent, Game, Mask, Mind, Questions, Random, Spec, Status, View};
 
 /// An environment in which the caller controls several agents, and by default every one. A step takes an action for
 /// each of them that is due, and runs until one of them is due again.
 #[derive(Clone)]
 pub struct MultiEnv<G: Game, M = Random> {
     game: G,
-    /// For each agent, the mind that plays it, or `None` for the caller.
-    seats: Vec<Option<M>>,
+    seats: Seats<M>,
     origin: Origin,
     episode: Episode<G::State>,
     /// The length of every step in ticks, or `None` if a step runs until one of the caller's agents is due.
@@ -17,6 +16,8 @@ pub struct MultiEnv<G: Game, M = Random> {
     /// The game jumps from event to event, so it can overshoot the end of a step of fixed length. This holds the
     /// position before the jump, which the caller is shown until its clock catches up.
     before_overshoot: Option<Position<G::State>>,
+    /// The clock at the start of the current step.
+    step_start: u64,
     due: Vec<Agent>,
     /// Slot 0 accumulates each agent's reward from one of its decisions to the next. Slot 1 accumulates each faction's
     /// reward over one step of this environment.
@@ -32,15 +33,15 @@ impl<G: Game> MultiEnv<G> {
     /// Wraps a game, with the caller in every seat. Call [`reset`](Self::reset) first.
     pub fn new(game: G) -> Self {
         let seats = vec![None; game.spec().agents.len()];
-        Self::seated(game, seats, None)
+        Self::seated(game, seats.into(), None)
     }
 }
 
 impl<G: Game, M: Mind> MultiEnv<G, M> {
-    /// `seats` has an entry for each agent: the mind that plays it, or `None` for the caller. With `ticks`, every step
-    /// lasts that many ticks, and the caller's agents that become due during a step [`idle`] until it ends.
+    /// With `ticks`, every step lasts that many ticks, and the caller's agents that become due during a step [`idle`]
+    /// until it ends.
     #[doc(hidden)]
-    pub fn seated(game: G, seats: Vec<Option<M>>, ticks: Option<u64>) -> Self {
+    pub fn seated(game: G, seats: Seats<M>, ticks: Option<u64>) -> Self {
         let spec = game.spec();
         let representative = |faction| spec.members(faction).find(|&agent| seats[agent].is_none());
         Self {
@@ -48,6 +49,7 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
             episode: Episode::new(&game),
             ticks,
             before_overshoot: None,
+            step_start: 0,
             due: Vec::with_capacity(seats.len()),
             ledger: Ledger::new(&game, 1.0, 0.0).with_slots(2),
             transitions: Vec::with_capacity(seats.len()),
@@ -76,9 +78,12 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
     pub fn start(&mut self, origin: Origin) -> Status {
         (self.origin, self.before_overshoot) = (origin, None);
         self.episode.start(&self.game, origin.seed());
-        self.seats.iter_mut().flatten().for_each(Mind::reset);
+        self.seats.start(origin.seed());
         (0..2).for_each(|slot| self.ledger.slot(slot).clear());
-        self.run_until_due();
+        while self.only_minds_are_due() {
+            self.advance(&mut |_| None);
+            self.record();
+        }
         let ticks = self.clock();
         self.faction_transitions.fill(Transition { reward: 0.0, ticks, discount: 1.0 });
         self.settle()
@@ -95,24 +100,56 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
             return Err(GymError::Illegal { agent, action });
         }
         let mut actions = actions.iter().copied();
-        Ok(self.step_with(|_| actions.next()))
+        self.begin_step();
+        while self.proceed(&mut |_| actions.next()) {}
+        Ok(self.end_step())
     }
 
-    /// Runs one step of a running episode, in which `chosen` gives each due agent's action in turn. If it gives `None`
-    /// or an illegal action, the agent takes the one that [`idle`] returns.
+    /// Opens a step of a running episode. Call [`proceed`](Self::proceed) until it returns false, and then
+    /// [`end_step`](Self::end_step).
     #[doc(hidden)]
-    pub fn step_with(&mut self, mut chosen: impl FnMut(Agent) -> Option<Action>) -> Status {
+    pub fn begin_step(&mut self) {
         let position = self.before_overshoot.as_ref().unwrap_or(self.episode.position());
+        self.step_start = position.clock;
         for &representative in self.representatives.iter().flatten() {
             self.ledger.slot(1).reopen(&self.game, position, representative);
         }
-        if let Some(ticks) = self.ticks {
-            self.run_for(ticks, &mut chosen);
-        } else {
-            self.advance(&mut chosen);
+    }
+
+    /// Adds the decisions that the minds will make in the next call of [`proceed`](Self::proceed) to `questions`.
+    #[doc(hidden)]
+    pub fn pose(&mut self, questions: &mut Questions) {
+        let state = self.episode.state();
+        self.seats.pose(&self.game, state, self.game.due(state), questions);
+    }
+
+    /// Runs the rules once, and returns whether the step goes on. `chosen` gives each due agent's action in turn. If it
+    /// gives `None` or an illegal action, the agent takes the one that [`idle`] returns.
+    #[doc(hidden)]
+    pub fn proceed(&mut self, chosen: &mut dyn FnMut(Agent) -> Option<Action>) -> bool {
+        let Some(end) = self.ticks.map(|ticks| self.step_start + ticks) else {
+            self.advance(chosen);
             self.record();
-            self.run_until_due();
+            return self.only_minds_are_due();
+        };
+        if self.before_overshoot.is_none() {
+            let is_first = self.clock() == self.step_start;
+            self.before_overshoot = Some(self.episode.position().clone());
+            self.advance(&mut |agent| if is_first { chosen(agent) } else { None });
         }
+        match &mut self.before_overshoot {
+            Some(before_overshoot) if self.episode.position().clock > end => before_overshoot.clock = end,
+            _ => {
+                self.before_overshoot = None;
+                self.record();
+            }
+        }
+        self.clock() < end && self.position().status == Status::Running
+    }
+
+    /// Closes a step.
+    #[doc(hidden)]
+    pub fn end_step(&mut self) -> Status {
         let position = self.before_overshoot.as_ref().unwrap_or(self.episode.position());
         for (transition, representative) in self.faction_transitions.iter_mut().zip(&self.representatives) {
             let closed = representative
@@ -122,32 +159,9 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
         self.settle()
     }
 
-    fn run_until_due(&mut self) {
-        let only_minds_are_due =
-            |env: &Self| env.game.due(env.episode.state()).iter().all(|&agent| env.seats[agent].is_some());
-        while self.episode.running() && only_minds_are_due(self) {
-            self.advance(&mut |_| None);
-            self.record();
-        }
-    }
-
-    /// Runs for `ticks`, unless the episode ends first.
-    fn run_for(&mut self, ticks: u64, chosen: &mut dyn FnMut(Agent) -> Option<Action>) {
-        let (start, end) = (self.clock(), self.clock() + ticks);
-        while self.clock() < end && self.position().status == Status::Running {
-            if self.before_overshoot.is_none() {
-                let is_first = self.clock() == start;
-                self.before_overshoot = Some(self.episode.position().clone());
-                self.advance(&mut |agent| if is_first { chosen(agent) } else { None });
-            }
-            match &mut self.before_overshoot {
-                Some(before_overshoot) if self.episode.position().clock > end => before_overshoot.clock = end,
-                _ => {
-                    self.before_overshoot = None;
-                    self.record();
-                }
-            }
-        }
+    fn only_minds_are_due(&self) -> bool {
+        self.episode.running()
+            && self.game.due(self.episode.state()).iter().all(|&agent| self.seats[agent].is_some())
     }
 
     /// Runs one `Game::step`. Minds choose for their own agents, and `chosen` chooses for the caller's.
@@ -162,6 +176,7 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
             }
         });
         self.episode.step(game, &mut ());
+        self.seats.report(game, self.episode.position());
     }
 
     fn record(&mut self) {
@@ -203,6 +218,12 @@ impl<G: Game, M: Mind> MultiEnv<G, M> {
     #[doc(hidden)]
     pub fn faction_transitions(&self) -> &[Transition] {
         &self.faction_transitions
+    }
+
+    /// The minds of the other agents.
+    #[doc(hidden)]
+    pub fn seats(&self) -> &Seats<M> {
+        &self.seats
     }
 
     /// The episode that is being played.

@@ -29,8 +29,10 @@ impl Origin {
         seed.map_or(Self { episode: self.episode.wrapping_add(1), ..self }, |seed| Self { seed, episode: 0 })
     }
 
+    /// The seed of the episode's random streams.
     #[inline]
-    pub(super) fn seed(self) -> Seed {
+    #[must_use]
+    pub fn seed(self) -> Seed {
         Seed::new(self.seed).child(self.episode)
     }
 

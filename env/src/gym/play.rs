@@ -1,7 +1,7 @@
 //! Plays many episodes between minds and tallies the results, for evaluation and for fitness.
 
 use super::lockstep::{Cast, LaneDecisions, Lockstep};
-use super::{Episode, Position};
+use super::{Episode, Position, feedback};
 use crate::episode::Schedule;
 use crate::games::duel::lanes::MOST_POINTS;
 use crate::simd::LANES;
@@ -125,6 +125,7 @@ pub fn play_lineups<G: Game, M: Mind>(
     }
     let mut cast = Players {
         agents: minds.len() / tallies.len(),
+        listens: minds.iter().any(Mind::listens),
         minds,
         policies,
         faction,
@@ -146,6 +147,8 @@ pub fn play_lineups<G: Game, M: Mind>(
 struct Players<'a, M> {
     agents: usize,
     minds: &'a mut [M],
+    /// Whether any mind [listens](Mind::listens).
+    listens: bool,
     /// Each mind's [`Mind::shared_policy`]. The list is empty if no two adjacent minds share a policy.
     policies: Vec<Option<usize>>,
     faction: usize,
@@ -212,12 +215,24 @@ impl<G: Game, M: Mind> Cast<G> for Players<'_, M> {
     fn earn(&mut self, game: &G, slot: usize, at: &Position<G::State>) {
         self.slots[slot].1 +=
             game.rewards(&at.state).get(self.faction).map_or(0.0, |&earned| f64::from(earned));
+        if self.listens {
+            feedback::pay(game, at, self.minds_in(slot));
+        }
     }
 
     #[inline(always)]
     fn end(&mut self, game: &G, slot: usize, episode: &Episode<G::State>) {
         let (lineup, earned) = self.slots[slot];
         self.lineups[lineup].1.count(game, episode.position(), self.faction, earned);
+        if self.listens {
+            feedback::finish(game, episode.position(), self.minds_in(slot));
+        }
+    }
+}
+
+impl<M> Players<'_, M> {
+    fn minds_in(&mut self, slot: usize) -> impl Iterator<Item = (Agent, &mut M)> {
+        self.minds[self.slots[slot].0 * self.agents..][..self.agents].iter_mut().enumerate()
     }
 }
 

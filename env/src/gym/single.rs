@@ -1,7 +1,7 @@
 //! The single-agent environment.
 
-use super::{Episode, GymError, Ledger, Origin, Position, Transition, expect_count};
-use crate::{Action, Agent, Game, Mask, Mind, Role, Status, View};
+use super::{Episode, GymError, Ledger, Origin, Position, Seats, Transition, expect_count};
+use crate::{Action, Agent, Game, Mask, Mind, Questions, Role, Status, View};
 
 /// The result of one call of [`Env::reset`] or [`Env::step`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,7 +53,7 @@ pub struct Env<G: Game, M> {
 impl<G: Game, M: Mind> Env<G, M> {
     /// `seats` has an entry for each agent: the mind that plays it, or `None` for the learner.
     pub fn new(game: G, seats: Vec<Option<M>>) -> Result<Self, GymError> {
-        Ok(Self { seating: Seating::new(&game, seats)?, game, origin: Origin::default() })
+        Ok(Self { seating: Seating::new(&game, seats.into())?, game, origin: Origin::default() })
     }
 
     /// Sets the discount per tick and the shaping weight; see [`Ledger::new`]. By default rewards are neither
@@ -139,7 +139,7 @@ pub(super) struct Seating<G: Game, M> {
     pub episode: Episode<G::State>,
     pub ledger: Ledger,
     pub agent: Agent,
-    pub seats: Vec<Option<M>>,
+    pub seats: Seats<M>,
     /// How many of the due agents have chosen.
     chosen: usize,
 }
@@ -156,7 +156,7 @@ impl<G: Game, M: Clone> Clone for Seating<G, M> {
 }
 
 impl<G: Game, M: Mind> Seating<G, M> {
-    pub fn new(game: &G, seats: Vec<Option<M>>) -> Result<Self, GymError> {
+    pub fn new(game: &G, seats: Seats<M>) -> Result<Self, GymError> {
         let agents = &game.spec().agents;
         expect_count("seats", agents.len(), seats.len())?;
         let mut own = (0..seats.len()).filter(|&agent| seats[agent].is_none());
@@ -170,10 +170,11 @@ impl<G: Game, M: Mind> Seating<G, M> {
 
     pub fn start(&mut self, game: &G, origin: Origin) -> Step {
         self.episode.start(game, origin.seed());
-        self.seats.iter_mut().flatten().for_each(Mind::reset);
+        self.seats.start(origin.seed());
         self.ledger.clear();
         self.chosen = 0;
-        self.advance(game);
+        while self.proceed(game) {}
+        self.hand_over_to_a_survivor(game);
         let Position { clock, status, .. } = *self.episode.position();
         Step::of(Transition { reward: 0.0, ticks: clock, discount: 1.0 }, status)
     }
@@ -181,43 +182,72 @@ impl<G: Game, M: Mind> Seating<G, M> {
     #[inline]
     pub fn step(&mut self, game: &G, action: Action) -> Step {
         let actor = self.agent;
-        self.episode.choose(actor, action);
+        self.begin_step(game, action).unwrap_or_else(|| {
+            while self.proceed(game) {}
+            self.end_step(game, actor)
+        })
+    }
+
+    /// Takes the learner's action. Returns the step if that is all of it. Otherwise [`proceed`](Self::proceed) and
+    /// [`end_step`](Self::end_step) must follow.
+    #[inline]
+    pub fn begin_step(&mut self, game: &G, action: Action) -> Option<Step> {
+        self.episode.choose(self.agent, action);
         self.chosen += 1;
         if let Some(&next) = game.due(self.episode.state()).get(self.chosen)
             && self.seats[next].is_none()
         {
             // No time passes before the next of the learner's agents chooses, so there is nothing to account for.
             self.agent = next;
-            return Step { discount: 1.0, ..Step::default() };
+            return Some(Step { discount: 1.0, ..Step::default() });
         }
-        self.ledger.reopen(game, self.episode.position(), actor);
-        self.advance(game);
+        self.ledger.reopen(game, self.episode.position(), self.agent);
+        None
+    }
+
+    /// Adds the decisions that the minds are about to make to `questions`.
+    pub fn pose(&mut self, game: &G, questions: &mut Questions) {
+        let state = self.episode.state();
+        self.seats.pose(game, state, &game.due(state)[self.chosen..], questions);
+    }
+
+    /// Lets the minds that are due choose, and runs the rules once. Returns false instead if one of the learner's agents
+    /// must choose first, or the episode is over.
+    #[inline]
+    pub fn proceed(&mut self, game: &G) -> bool {
+        if !self.episode.running() {
+            return false;
+        }
+        while let Some(&agent) = game.due(self.episode.state()).get(self.chosen) {
+            let Some(mind) = &mut self.seats[agent] else {
+                self.agent = agent;
+                return false;
+            };
+            self.episode.consult(game, agent, |at, rng| mind.act(&game.view(&at.state, agent), rng));
+            self.chosen += 1;
+        }
+        self.episode.step(game, &mut ());
+        self.ledger.record(game, self.episode.position());
+        self.seats.report(game, self.episode.position());
+        self.chosen = 0;
+        true
+    }
+
+    /// Closes the step in which `actor` acted.
+    #[inline]
+    pub fn end_step(&mut self, game: &G, actor: Agent) -> Step {
+        self.hand_over_to_a_survivor(game);
         let transition = self.ledger.close(game, self.episode.position(), actor).unwrap_or_default();
         Step::of(transition, self.episode.position().status)
     }
 
-    /// Lets the other minds play until one of the learner's agents is due or the episode is over.
+    /// Once the episode is over, switches to a living agent of the learner's faction if there is one, because the last
+    /// observation of a truncated episode is used for bootstrapping.
     #[inline]
-    fn advance(&mut self, game: &G) {
-        while self.episode.running() {
-            while let Some(&agent) = game.due(self.episode.state()).get(self.chosen) {
-                let Some(mind) = &mut self.seats[agent] else {
-                    self.agent = agent;
-                    return;
-                };
-                self.episode.consult(game, agent, |at, rng| mind.act(&game.view(&at.state, agent), rng));
-                self.chosen += 1;
-            }
-            self.episode.step(game, &mut ());
-            self.ledger.record(game, self.episode.position());
-            self.chosen = 0;
-        }
-        self.hand_over_to_a_survivor(game);
-    }
-
-    /// Switches to a living agent of the learner's faction if there is one, because the last observation of a truncated
-    /// episode is used for bootstrapping.
     fn hand_over_to_a_survivor(&mut self, game: &G) {
+        if self.episode.running() {
+            return;
+        }
         let spec = game.spec();
         let own = spec.members(spec.agents[self.agent].faction).filter(|&agent| self.seats[agent].is_none());
         let survivor =

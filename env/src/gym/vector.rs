@@ -46,7 +46,7 @@ impl<G: Game, M: Mind + Clone> VecEnv<G, M> {
     pub fn new(game: G, seats: Vec<Option<M>>, count: usize) -> Result<Self, GymError> {
         let role = seats.iter().zip(&game.spec().agents).find(|(mind, _)| mind.is_none());
         let role = role.map_or(0, |(_, seat)| seat.role);
-        let blocks = GameBlock::for_games(&game, seats, count)?;
+        let blocks = GameBlock::for_games(&game, seats.into(), count)?;
         let names = &game.spec().roles[role];
         let batch = Batch {
             agents: Array1::default(count),

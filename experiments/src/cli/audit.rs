@@ -1,9 +1,12 @@
 //! `hexgym audit`.
 
 use super::options::{BodyChanges, Threads, episode_count};
-use super::{Context, resumable};
+use super::{Context, print_methods, resumable};
 use crate::base::{Result, columns, count, path_word};
-use crate::{AuditFinding, AuditSettings, GameAudit, MatchResult, MindAudit, audit_game, audit_mind};
+use crate::{
+    AuditFinding, AuditSettings, GameAudit, MatchResult, MindAudit, audit_game, audit_methods, audit_mind,
+    holds_runs,
+};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -17,7 +20,7 @@ Examples:
 pub(super) struct Audit {
     /// Such as arena-5v5+test (see `hexgym list`)
     game: String,
-    /// A built-in mind, a mind file or a run's folder [default: audit the game itself]
+    /// A built-in mind, a mind file, a run's folder, or the folder of an experiment or a sweep [default: audit the game itself]
     mind: Option<String>,
     /// The episodes that the audit trains its minds for in all [default: by the game's length]
     #[arg(long, value_name = "N", value_parser = episode_count)]
@@ -48,6 +51,12 @@ impl Audit {
         let Self { game, budget, episodes, seed, seat, against, out, bodies: BodyChanges { set }, .. } = self;
         let settings = AuditSettings { game, budget, episodes, seed, seat, against, set, out };
         let session = context.stoppable(self.threads.count)?;
+        if let Some(folder) = self.mind.as_ref().filter(|name| holds_runs(&session, name)) {
+            let result = audit_methods(&session, &settings, folder);
+            drop(session);
+            let (out, section) = resumable(result)?;
+            return print_methods(context, &section, Some(&out));
+        }
         let result = match &self.mind {
             Some(mind) => {
                 audit_mind(&session, &settings, mind).map(|audit| (json!(audit), of_mind(&audit, context)))

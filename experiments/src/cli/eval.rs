@@ -1,20 +1,23 @@
 //! `hexgym eval`.
 
-use super::Context;
 use super::options::{ManyEpisodes, Threads, episode_count};
+use super::{Context, print_methods};
 use crate::base::{Result, columns, count};
-use crate::{Estimate, EvaluateResult, evaluate, stats};
+use crate::{Estimate, EvaluateResult, evaluate, evaluate_methods, evaluates_methods, stats};
+use std::path::PathBuf;
 
 /// Play minds against each other, and report the first one's results
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   hexgym eval duel:soldier,brute random random
-  hexgym eval duel:soldier,soldier out/seed-0 prefer:slash,rest --episodes 1000000 --json")]
+  hexgym eval duel:soldier,soldier out/seed-0 prefer:slash,rest --episodes 1000000 --json
+  hexgym eval skirmish-3v3 night --against brawler --against archer --out paper")]
 pub(super) struct Eval {
     /// Such as duel:soldier,brute (see `hexgym list`)
     game: String,
-    /// One for each faction, in order: a built-in mind, a mind file or a run's folder
+    /// One for each faction, in order: a built-in mind, a mind file or a run's folder. The folder of an
+    /// experiment or a sweep stands for all its runs, which are pooled by method
     #[arg(required = true, value_name = "MIND")]
     minds: Vec<String>,
     /// How many episodes to play
@@ -26,6 +29,12 @@ pub(super) struct Eval {
     /// Give each mind each seat for an equal share of the episodes
     #[arg(long)]
     swap: bool,
+    /// Score every MIND against this opponent, each in the seat that it was trained for; give it once for each
+    #[arg(long, value_name = "MIND")]
+    against: Vec<String>,
+    /// A folder for the scores, as tables, figures and a web page
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -36,7 +45,14 @@ impl Eval {
     pub fn run(self, context: &Context) -> Result<()> {
         let mut settings = self.shared.settings(self.game, self.minds, self.episodes, self.seed);
         settings.swap = self.swap;
-        let result = evaluate(&context.stoppable(self.threads.count)?, &settings)?;
+        let (session, out) = (context.stoppable(self.threads.count)?, self.out.as_deref());
+        if evaluates_methods(&session, &settings, &self.against, out) {
+            let section = evaluate_methods(&session, &settings, &self.against, out)?;
+            drop(session);
+            return print_methods(context, &section, out);
+        }
+        let result = evaluate(&session, &settings)?;
+        drop(session);
         context.print(&serde_json::json!(result), &summary(&result))
     }
 }

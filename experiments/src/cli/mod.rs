@@ -225,3 +225,9 @@ fn resumable<T>(result: Result<T>) -> Result<T> {
 fn page_notice(out: Option<&std::path::Path>) -> String {
     out.map_or(String::new(), |out| format!("\nThe page is {}", crate::figures::page_in(out).display()))
 }
+
+/// Prints the new scores of some methods, whose page is in `out`.
+fn print_methods(context: &Context, section: &crate::Section, out: Option<&std::path::Path>) -> Result<()> {
+    let text = section.terminal(&["opponents", "exploiters", "faults"], 20) + &page_notice(out);
+    context.print(&section.json_in(out), &text)
+}

@@ -122,6 +122,7 @@ impl Play {
                     (minds[due].act(view, rng), minds[due].reason(view))
                 }
             });
+            recorder.tell(&mut minds);
             let after = Sighting::of(&game, &recorder.position().state, agent);
             player.witness(recorder.last_step(), [&before, &after]);
             before = after;

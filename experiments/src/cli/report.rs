@@ -31,14 +31,17 @@ pub(super) struct Report {
     /// The title of the page and of its learning curves
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
+    /// Plot against CPU seconds too, which unlike all else do not repeat
+    #[arg(long)]
+    seconds: bool,
     #[command(flatten)]
     threads: Threads,
 }
 
 impl Report {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Self { folders, out, metric, names, title, threads } = self;
-        let settings = ReportSettings { folders, out, metric, names, title };
+        let Self { folders, out, metric, names, title, seconds, threads } = self;
+        let settings = ReportSettings { folders, out, metric, names, title, seconds };
         let ReportResult { page, sections } = report(&context.session(threads.count), &settings)?;
         let show = |section: &Section| section.terminal(&["ranking", "ratings"], MOST_ROWS_PRINTED) + "\n";
         let (page, text) = (page.display().to_string(), sections.iter().map(show).collect::<String>());

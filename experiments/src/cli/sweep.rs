@@ -8,7 +8,6 @@ use crate::comparing::{Key, Shard, Sweep, SweepFolder, SweepResult, ranking, swe
 use crate::reporting::report;
 use crate::running::TrainSettings;
 use serde_json::json;
-use std::borrow::Cow;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -16,7 +15,7 @@ const DEFAULT_JOBS: usize = 64;
 /// The most methods, and the most failures, that are printed. The files have them all.
 const MOST_SHOWN: usize = 10;
 
-/// Train every setting of a grid or a random search; run it again to resume
+/// Train every setting of a grid, a random search or a search that learns; run it again to resume
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -48,7 +47,7 @@ pub(super) struct RunSweep {
     /// Submit a Slurm job array of shards, and a job that merges after them
     #[arg(long, conflicts_with = "shard")]
     slurm: bool,
-    /// How many shards the job array has [default: 64, or one for each run if that is fewer]
+    /// How many shards the job array has [default: 64, or one for each run that can train at once if that is fewer]
     #[arg(long, value_name = "N", requires = "slurm", value_parser = clap::value_parser!(u32).range(1..))]
     jobs: Option<u32>,
     /// An option to pass to sbatch, as in --sbatch=--partition=long
@@ -67,15 +66,15 @@ impl RunSweep {
         // With `--slurm`, `--threads` applies to the submitted jobs and not to this process.
         context.stoppable(self.threads.filter(|_| !self.slurm))?.run(|session| {
             let manifest = Sweep::open(session, &settings)?.manifest;
-            if self.slurm || self.shard.is_some() {
-                sweep::check_divisible(&manifest, if self.slurm { "--slurm" } else { "--shard" })?;
-            }
-            let folder = SweepFolder::at(&self.out, Cow::Owned(manifest));
+            let folder = SweepFolder::at(&self.out, manifest);
             match self.slurm {
                 true => self.submit(context, &folder),
-                false => {
-                    list(context, &folder.caught_up(), self.shard.unwrap_or(Shard::WHOLE), &session.stop)
-                }
+                false => list(
+                    context,
+                    &folder.with_stored_rounds().caught_up(),
+                    self.shard.unwrap_or(Shard::WHOLE),
+                    &session.stop,
+                ),
             }
         })
     }
@@ -92,7 +91,7 @@ impl RunSweep {
                 "--jobs is {jobs}, and --sbatch=--array has {shards} tasks; give one of them"
             )));
         }
-        let jobs = jobs.or(options.shards).unwrap_or(DEFAULT_JOBS).min(folder.manifest.runs());
+        let jobs = jobs.or(options.shards).unwrap_or(DEFAULT_JOBS).min(folder.manifest.runs_at_once());
         let (logs, threads) = (self.out.join("slurm"), self.threads.or(options.cpus).unwrap_or(1));
         let scripts = Scripts::new(&logs, context.launcher, &arguments, jobs, threads, &options)?;
         if self.dry_run {
@@ -111,7 +110,7 @@ impl RunSweep {
     }
 
     fn summarise(&self, context: &Context, result: &SweepResult, seconds: f64) -> Result<()> {
-        let SweepResult { trained, failures, manifest, merged } = result;
+        let SweepResult { trained, failures, proposing_seconds, manifest, merged } = result;
         let out = self.out.display().to_string();
         let json = json!({
             "out": out,
@@ -122,6 +121,7 @@ impl RunSweep {
             "merged": merged.is_some(),
             "best": merged.as_ref().map(|merged| &merged.best),
             "seconds": seconds,
+            "proposing_seconds": proposing_seconds,
         });
         let work = counted(*trained, if manifest.rungs > 1 { "rung" } else { "run" });
         let mut text =
@@ -130,7 +130,7 @@ impl RunSweep {
             Some(merged) if merged.standings.is_empty() => text += "No method has a result in every task.",
             Some(merged) => {
                 let leaders = &merged.standings[..merged.standings.len().min(MOST_SHOWN)];
-                text += &format!("\n{}\n", report::ranking(&manifest.grid, leaders).terminal());
+                text += &format!("\n{}\n", ranking::table(&manifest.grid, leaders).terminal());
                 text.extend(
                     ranking::best(&merged.standings).is_none().then(|| format!("{}\n", report::RANKED_APART)),
                 );
@@ -160,6 +160,15 @@ fn list(context: &Context, folder: &SweepFolder, shard: Shard, stop: &Stop) -> R
             json!({"folder": folder.run_name(run), "seed": run.seed, "status": status, "settings": values});
         let assignments = manifest.grid.assignments(run.setting).join("  ");
         context.stream(&json, &format!("{}  {status:10}  {assignments}", folder.run_name(run)))?;
+    }
+    if manifest.trials_left() > 0 {
+        tell(
+            "note",
+            &format!(
+                "{} will be proposed from the results of these",
+                counted(manifest.trials_left(), "more trial")
+            ),
+        );
     }
     if let Err(refusal) = folder.check_free() {
         warn(&refusal.to_string());

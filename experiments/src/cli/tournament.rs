@@ -10,11 +10,13 @@ use std::path::PathBuf;
 #[command(after_help = "\
 Examples:
   hexgym tournament duel:soldier,soldier random veteran prefer:slash,rest out/seed-0
-  hexgym tournament skirmish-3v3 random brawler veteran --episodes 400 --out league")]
+  hexgym tournament skirmish-3v3 random brawler veteran --episodes 400 --out league
+  hexgym tournament skirmish-3v3 night veteran --out cross-play")]
 pub(super) struct RunTournament {
     /// Any game with two sides or more (see `hexgym list`)
     game: String,
-    /// Two or more: built-in minds, mind files or runs' folders
+    /// Two or more: built-in minds, mind files or runs' folders. The folder of an experiment or a sweep enters each of
+    /// its methods, with all their seeds
     #[arg(required = true, value_name = "MIND")]
     minds: Vec<String>,
     /// How many episodes each pair plays

@@ -1,10 +1,11 @@
-//! Describes games, and turns folders of results into reports and exports.
+//! Describes games, and turns folders of results into reports, new scores and exports.
 
 mod describe;
 pub(crate) mod export;
 pub(crate) mod report;
-mod results;
+mod rescoring;
 
+use crate::comparing::{Experiments, Results, Trained};
 pub use describe::describe;
 pub use report::{ReportResult, ReportSettings, report};
-use results::{Experiments, Results, Trained};
+pub use rescoring::{audit_methods, evaluate_methods, evaluates_methods};

@@ -1,6 +1,6 @@
 //! Measures how often a mind falls back on another mind or on a random action.
 
-use hexgym_env::{Action, Mind, Rng, Spec, View};
+use hexgym_env::{Action, Mind, Outcome, Questions, Rng, Spec, Status, View};
 use hexgym_minds::{AnyMind, Blueprint};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -69,6 +69,26 @@ impl Mind for Watched {
 
     fn reset(&mut self) {
         self.mind.reset();
+    }
+
+    fn takes_questions(&self) -> bool {
+        self.mind.takes_questions()
+    }
+
+    fn pose(&mut self, view: &dyn View, questions: &mut Questions) {
+        self.mind.pose(view, questions);
+    }
+
+    fn listens(&self) -> bool {
+        self.mind.listens()
+    }
+
+    fn earn(&mut self, reward: f32) {
+        self.mind.earn(reward);
+    }
+
+    fn finish(&mut self, status: Status, outcome: Outcome, view: Option<&dyn View>) {
+        self.mind.finish(status, outcome, view);
     }
 
     fn reason(&self, view: &dyn View) -> String {

@@ -6,7 +6,11 @@ use hexgym_env::gym::Tally;
 /// A proportion with Wilson's score interval and a continuity correction. Without the correction, the interval from ten
 /// trials would cover a true proportion of 99% only 90% of the time.
 pub(crate) fn share(times: u64, trials: u64) -> Estimate {
-    let (times, trials) = (times as f64, trials as f64);
+    wilson(times as f64, trials as f64)
+}
+
+/// The same for counts that are weighted, and so need not be whole.
+pub(super) fn wilson(times: f64, trials: f64) -> Estimate {
     Estimate::inverting(times / trials, [0.0, 1.0], |share| {
         (times - trials * share).abs() - 0.5 <= Z * (trials * share * (1.0 - share)).sqrt()
     })

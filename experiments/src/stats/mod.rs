@@ -3,11 +3,15 @@
 #[cfg(test)]
 mod coverage;
 mod episodes;
+mod importance;
+mod jackknife;
 mod ratings;
 mod seeds;
 
 pub(crate) use episodes::{share, value};
-pub(crate) use ratings::{ratings, round_robin};
+pub(crate) use importance::{Feature, importance};
+pub(crate) use jackknife::Jackknife;
+pub(crate) use ratings::{point_ratings, ratings, round_robin};
 pub(crate) use seeds::{Scores, improvement};
 
 /// The standard normal distribution's 97.5% quantile.
@@ -71,7 +75,7 @@ impl Estimate {
         Self { value, low, high }
     }
 
-    fn within(self, [least, most]: Bounds) -> Self {
+    pub(crate) fn within(self, [least, most]: Bounds) -> Self {
         if self.low.is_nan() {
             return self;
         }

@@ -17,6 +17,18 @@ pub(crate) struct Pairing {
     pub losses: u64,
 }
 
+impl Pairing {
+    /// The games, with `prior` imaginary ones.
+    fn games(&self, prior: f64) -> f64 {
+        (self.wins + self.draws + self.losses) as f64 + prior
+    }
+
+    /// The first player's points, with half of the imaginary games won.
+    fn points(&self, prior: f64) -> f64 {
+        self.wins as f64 + (self.draws as f64 + prior) / 2.0
+    }
+}
+
 /// A pairing for every two players. `results(a, b)`, with `a > b`, gives the wins, draws and losses of `a` against `b`.
 pub(crate) fn round_robin(players: usize, mut results: impl FnMut(usize, usize) -> [u64; 3]) -> Vec<Pairing> {
     let pairs = (0..players).flat_map(|one| (0..one).map(move |other| [one, other]));
@@ -36,8 +48,33 @@ type Matrix = Vec<Vec<f64>>;
 /// for a player who has hardly lost.
 pub(crate) fn ratings(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
     let prior = PRIOR_GAMES / players as f64;
-    let games = |pairing: &Pairing| (pairing.wins + pairing.draws + pairing.losses) as f64 + prior;
-    let points = |pairing: &Pairing| pairing.wins as f64 + (pairing.draws as f64 + prior) / 2.0;
+    let (games, points) =
+        (|pairing: &Pairing| pairing.games(prior), |pairing: &Pairing| pairing.points(prior));
+    let (strengths, inverse) = fit(players, pairings);
+    let mean = strengths.iter().sum::<f64>() / players as f64;
+    let rating = |(player, pull): (usize, &Vec<f64>)| {
+        let variance = |pairing: &Pairing| {
+            let squares = points(pairing) - pairing.draws as f64 / 4.0;
+            let leverage = pull[pairing.players[0]] - pull[pairing.players[1]];
+            (squares - points(pairing) * points(pairing) / games(pairing)).max(0.0) * leverage * leverage
+        };
+        let (reach, own_error) = reach(player, &strengths, pairings, prior);
+        let (value, scale) =
+            (ELO * (strengths[player] - mean), pairings.iter().map(variance).sum::<f64>().sqrt() / own_error);
+        Estimate { value, low: value + ELO * scale * reach.low, high: value + ELO * scale * reach.high }
+    };
+    inverse.iter().enumerate().map(rating).collect()
+}
+
+/// The same ratings without their intervals, which take far longer.
+pub(crate) fn point_ratings(players: usize, pairings: &[Pairing]) -> Vec<f64> {
+    let (strengths, _) = fit(players, pairings);
+    strengths.iter().map(|strength| ELO * (strength - super::mean(&strengths))).collect()
+}
+
+/// Each player's strength in log-odds, by Newton's method, and the inverse of the likelihood's curvature there.
+fn fit(players: usize, pairings: &[Pairing]) -> (Vec<f64>, Matrix) {
+    let prior = PRIOR_GAMES / players as f64;
     let (mut strengths, mut inverse) = (vec![0.0; players], Matrix::new());
     for _ in 0..MOST_STEPS {
         let mut slope = vec![0.0; players];
@@ -46,8 +83,10 @@ pub(crate) fn ratings(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
         for pairing in pairings {
             let [one, other] = pairing.players;
             let chance = 1.0 / (1.0 + libm::exp(strengths[other] - strengths[one]));
-            let (surprise, weight) =
-                (points(pairing) - games(pairing) * chance, games(pairing) * chance * (1.0 - chance));
+            let (surprise, weight) = (
+                pairing.points(prior) - pairing.games(prior) * chance,
+                pairing.games(prior) * chance * (1.0 - chance),
+            );
             for (player, opponent, sign) in [(one, other, 1.0), (other, one, -1.0)] {
                 slope[player] += sign * surprise;
                 curvature[player][player] += weight;
@@ -64,19 +103,7 @@ pub(crate) fn ratings(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
             break;
         }
     }
-    let mean = strengths.iter().sum::<f64>() / players as f64;
-    let rating = |(player, pull): (usize, &Vec<f64>)| {
-        let variance = |pairing: &Pairing| {
-            let squares = points(pairing) - pairing.draws as f64 / 4.0;
-            let leverage = pull[pairing.players[0]] - pull[pairing.players[1]];
-            (squares - points(pairing) * points(pairing) / games(pairing)).max(0.0) * leverage * leverage
-        };
-        let (reach, own_error) = reach(player, &strengths, pairings, prior);
-        let (value, scale) =
-            (ELO * (strengths[player] - mean), pairings.iter().map(variance).sum::<f64>().sqrt() / own_error);
-        Estimate { value, low: value + ELO * scale * reach.low, high: value + ELO * scale * reach.high }
-    };
-    inverse.iter().enumerate().map(rating).collect()
+    (strengths, inverse)
 }
 
 /// A score interval for the shift in one player's strength, with the others held fixed. Also returns the asymptotic

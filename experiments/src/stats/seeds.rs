@@ -66,6 +66,22 @@ impl Scores {
         all
     }
 
+    /// The lowest and the highest score.
+    pub fn extent(&self) -> Bounds {
+        let all = self.tasks.iter().flatten();
+        all.fold([f64::INFINITY, f64::NEG_INFINITY], |[least, most], &score| {
+            [least.min(score), most.max(score)]
+        })
+    }
+
+    /// The share of the runs whose score `passes`, with every task weighted equally, and Wilson's interval.
+    pub fn share(&self, passes: impl Fn(f64) -> bool) -> Estimate {
+        let passed = |(task, weight): (&[f64], f64)| {
+            weight * task.iter().filter(|&&score| passes(score)).count() as f64
+        };
+        super::episodes::wilson(self.weighted_tasks().map(passed).sum(), self.runs() as f64)
+    }
+
     /// The interquartile mean.
     pub fn iqm(&self) -> f64 {
         weighted_mean(&self.middle())

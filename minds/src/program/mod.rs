@@ -4,7 +4,7 @@ mod process;
 
 use crate::{AnyMind, Blueprint, Fault};
 use hexgym_env::input::{Result, unknown};
-use hexgym_env::{Action, Agent, Mind, Rng, SenseKind, Spec, View};
+use hexgym_env::{Action, Agent, Mind, Outcome, Rng, Role, SenseKind, Spec, Status, View};
 use process::Process;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -55,7 +55,7 @@ impl Program {
             }
         };
         let number = lock(&process).take_number();
-        Ok(Seat { process, number })
+        Ok(Seat { process, number, earned: 0.0 })
     }
 }
 
@@ -79,6 +79,8 @@ impl Blueprint for Program {
 struct Seat {
     process: Arc<Mutex<Process>>,
     number: usize,
+    /// The reward since the mind's last decision.
+    earned: f32,
 }
 
 impl Drop for Seat {
@@ -111,6 +113,24 @@ impl Clone for ProgramMind {
 struct Reply {
     action: String,
     reason: Option<String>,
+    #[serde(default)]
+    learn: bool,
+}
+
+/// Adds the keys `legal` and `senses` to a line for the program.
+fn add_view(line: &mut Value, role: &Role, view: &dyn View) {
+    let senses = role.senses.iter().enumerate().map(|(index, sense)| {
+        let value = view.sense(index);
+        let value = match &sense.kind {
+            SenseKind::Flag => json!(value != 0.0),
+            SenseKind::Whole(..) => json!(value as i64),
+            SenseKind::Category(names) => json!(names.get(value as usize)),
+            _ => json!(value),
+        };
+        (&sense.name, value)
+    });
+    line["legal"] = view.legal().iter().map(|action| role.actions[action].as_str()).collect();
+    line["senses"] = senses.collect();
 }
 
 impl ProgramMind {
@@ -120,32 +140,26 @@ impl ProgramMind {
             Some(seat) => seat,
             none => none.insert(self.program.take_seat()?),
         };
-        let senses = role.senses.iter().enumerate().map(|(index, sense)| {
-            let value = view.sense(index);
-            let value = match &sense.kind {
-                SenseKind::Flag => json!(value != 0.0),
-                SenseKind::Whole(..) => json!(value as i64),
-                SenseKind::Category(names) => json!(names.get(value as usize)),
-                _ => json!(value),
-            };
-            (&sense.name, value)
-        });
         let names: Vec<&String> = legal.iter().map(|action| &role.actions[action]).collect();
-        let request = json!({
+        let mut request = json!({
             "protocol": PROTOCOL,
             "game": self.spec.name,
             "faction": self.spec.factions[self.spec.agents[self.agent].faction],
             "mind": seat.number,
             "first": first,
             "random": rng.word() >> 32,
-            "legal": names,
-            "senses": senses.collect::<Value>(),
         });
-        let line = lock(&seat.process).ask(format!("{request}\n"), self.program.0.patience)?;
+        add_view(&mut request, role, view);
+        let (reward, mut process) = (std::mem::take(&mut seat.earned), lock(&seat.process));
+        if process.learns {
+            request["reward"] = reward.into();
+        }
+        let line = process.ask(format!("{request}\n"), self.program.0.patience)?;
         let quoted = || format!("{:?}", line.trim_end().chars().take(80).collect::<String>());
-        let Reply { action, reason } = serde_json::from_str(&line).map_err(|cause| {
+        let Reply { action, reason, learn } = serde_json::from_str(&line).map_err(|cause| {
             format!("answered {}, which is not like {{\"action\": \"{}\"}}: {cause}", quoted(), names[0])
         })?;
+        process.learns |= learn;
         self.reason =
             reason.unwrap_or_default().chars().filter(|sign| !sign.is_control()).take(200).collect();
         let chosen = role.action(&action).filter(|&chosen| legal.contains(chosen));
@@ -164,6 +178,31 @@ impl Mind for ProgramMind {
 
     fn reset(&mut self) {
         self.seat = None;
+    }
+
+    fn listens(&self) -> bool {
+        true
+    }
+
+    fn earn(&mut self, reward: f32) {
+        self.seat.iter_mut().for_each(|seat| seat.earned += reward);
+    }
+
+    fn finish(&mut self, status: Status, outcome: Outcome, view: Option<&dyn View>) {
+        let Some(seat) = self.seat.take().filter(|seat| lock(&seat.process).learns) else { return };
+        let mut line = json!({
+            "protocol": PROTOCOL,
+            "mind": seat.number,
+            "end": if status == Status::CutOff { "truncated" } else { "terminated" },
+            "outcome": match outcome {
+                Outcome::Win => "win",
+                Outcome::Draw => "draw",
+                Outcome::Loss => "loss",
+            },
+            "reward": seat.earned,
+        });
+        view.into_iter().for_each(|view| add_view(&mut line, self.spec.role_of(self.agent), view));
+        lock(&seat.process).tell(format!("{line}\n"));
     }
 
     fn reason(&self, _view: &dyn View) -> String {

@@ -8,6 +8,11 @@ use std::time::{Duration, Instant};
 const LONGEST_REPLY: u64 = 1 << 16;
 /// How long a program has to finish by itself once its input has closed.
 const GRACE: Duration = Duration::from_millis(500);
+/// The same for a program that learns, which may have a large model to save.
+const GRACE_TO_SAVE: Duration = Duration::from_secs(60);
+
+/// A line for the program, and whether it must be answered.
+type Line = (String, bool);
 
 pub(super) struct Process {
     child: Child,
@@ -17,10 +22,12 @@ pub(super) struct Process {
     guard: Option<Child>,
     /// Sends requests to a thread that does the I/O, so that the timeout covers a blocked write as well as a
     /// blocked read.
-    requests: Option<Sender<String>>,
+    requests: Option<Sender<Line>>,
     replies: Receiver<io::Result<String>>,
     /// For each mind id handed out so far, whether it is still in use.
     numbers: Vec<bool>,
+    /// Whether the program has asked for rewards and for the end of each episode.
+    pub learns: bool,
 }
 
 impl Process {
@@ -31,13 +38,16 @@ impl Process {
         let ((requests, asked), (answered, replies)) = (channel(), channel());
         std::thread::Builder::new()
             .spawn(move || converse(input, BufReader::new(output), &asked, &answered))?;
-        Ok(Self { child, guard, requests: Some(requests), replies, numbers: Vec::new() })
+        Ok(Self { child, guard, requests: Some(requests), replies, numbers: Vec::new(), learns: false })
     }
 
     /// Sends `request` and waits for the reply. An error message is worded to follow the program's name.
     pub fn ask(&mut self, request: String, patience: Duration) -> Result<String, String> {
-        self.requests.iter().for_each(|requests| _ = requests.send(request.clone()));
-        match self.replies.recv_timeout(patience) {
+        self.requests.iter().for_each(|requests| _ = requests.send((request.clone(), true)));
+        let reply = self.replies.recv_timeout(patience);
+        // A program that hangs will not save anything, so it is not waited for at the end.
+        self.learns &= reply.is_ok();
+        match reply {
             Ok(Ok(reply)) => Ok(reply),
             Ok(Err(cause)) if cause.kind() == io::ErrorKind::InvalidData => {
                 Err(format!("answered nonsense: {cause}"))
@@ -45,10 +55,15 @@ impl Process {
             Err(RecvTimeoutError::Timeout) => {
                 Err(format!("did not answer within {patience:?}; does it flush each line?"))
             }
-            _ => Err(self.wait().map_or("closed its input or output".to_owned(), |status| {
+            _ => Err(self.wait(GRACE).map_or("closed its input or output".to_owned(), |status| {
                 format!("ended before it answered ({status})")
             })),
         }
+    }
+
+    /// Sends a line that takes no reply.
+    pub fn tell(&mut self, line: String) {
+        self.requests.iter().for_each(|requests| _ = requests.send((line.clone(), false)));
     }
 
     pub fn take_number(&mut self) -> usize {
@@ -62,9 +77,9 @@ impl Process {
         self.numbers[number] = false;
     }
 
-    fn wait(&mut self) -> Option<std::process::ExitStatus> {
+    fn wait(&mut self, grace: Duration) -> Option<std::process::ExitStatus> {
         let started = Instant::now();
-        while started.elapsed() < GRACE && matches!(self.child.try_wait(), Ok(None)) {
+        while started.elapsed() < grace && matches!(self.child.try_wait(), Ok(None)) {
             std::thread::sleep(Duration::from_millis(2));
         }
         self.child.try_wait().ok()?
@@ -74,7 +89,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.requests = None;
-        self.wait();
+        self.wait(if self.learns { GRACE_TO_SAVE } else { GRACE });
         // `wait` closes the guard's input first, which makes the guard kill the process group.
         self.guard.iter_mut().for_each(|guard| _ = guard.wait());
         _ = self.child.kill();
@@ -114,14 +129,12 @@ fn shell(_command: &str) -> io::Result<(Command, Option<Child>)> {
 fn converse(
     mut input: ChildStdin,
     mut output: BufReader<ChildStdout>,
-    asked: &Receiver<String>,
+    asked: &Receiver<Line>,
     answered: &Sender<io::Result<String>>,
 ) {
-    let mut exchange = |request: String| {
+    let mut read_reply = || {
         let (mut reply, nonsense) =
             (String::new(), |cause: String| Err(io::Error::new(io::ErrorKind::InvalidData, cause)));
-        // A write error is ignored, because a program that has exited may still have written why.
-        _ = input.write_all(request.as_bytes());
         match output.by_ref().take(LONGEST_REPLY).read_line(&mut reply)? as u64 {
             0 => Err(io::ErrorKind::UnexpectedEof.into()),
             LONGEST_REPLY => nonsense(format!("a line of {LONGEST_REPLY} bytes or more")),
@@ -132,5 +145,11 @@ fn converse(
             _ => Ok(reply),
         }
     };
-    asked.iter().for_each(|request| _ = answered.send(exchange(request)));
+    for (line, takes_reply) in asked {
+        // A write error is ignored, because a program that has exited may still have written why.
+        _ = input.write_all(line.as_bytes());
+        if takes_reply {
+            _ = answered.send(read_reply());
+        }
+    }
 }

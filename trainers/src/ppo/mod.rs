@@ -268,7 +268,7 @@ impl Ppo {
         } else {
             Loss::Policy { clip, bonus, regularisers }
         };
-        let (of_critic, of_policy) = rayon::join(
+        let (of_critic, of_policy) = crate::parallel::join(
             || self.critic_updater.run(&round, critic, Loss::Value, true),
             || self.policy_updater.run(&round, policy, loss, phase != Phase::CriticOnly),
         );

@@ -6,9 +6,10 @@ use super::experience::{Decision, Experience, Next};
 use super::loss::Softmax;
 use super::scaling::Scaling;
 use super::warm_start::{Phase, WarmStart};
+use crate::task::fixed_minds;
 use crate::{Pace, Player, Pool, Progress, parallel};
 use fearless_simd::Level;
-use hexgym_env::gym::{Episode, Ledger, Position, Stakes};
+use hexgym_env::gym::{Episode, Ledger, Position, Stakes, feedback};
 use hexgym_env::input::Result;
 use hexgym_env::lockstep::{Cast, Lockstep};
 use hexgym_env::{Action, Agent, Game, Mask, Mind, Rng, Seed, Status, WithGame, dispatch_up_to_avx2};
@@ -248,12 +249,14 @@ impl<G: Game> Cast<G> for Collector<'_> {
 
     fn earn(&mut self, game: &G, _slot: usize, at: &Position<G::State>) {
         self.ledger.record(game, at);
+        feedback::pay(game, at, fixed_minds(&mut self.seatings[self.seating]));
         self.experience.progress.reward += f64::from(game.rewards(&at.state)[self.side]);
     }
 
     /// Closes each agent's last transition. A dead agent's has stayed open, so it includes its faction's final reward.
     fn end(&mut self, game: &G, _slot: usize, episode: &Episode<G::State>) {
         let end = episode.position();
+        feedback::finish(game, end, fixed_minds(&mut self.seatings[self.seating]));
         self.weigh_last_step();
         let cut_off = (end.status == Status::CutOff).then(|| self.values_of_the_living(game, &end.state));
         self.experience.progress.episodes += 1;

@@ -4,8 +4,9 @@ use super::fitness::{self, Fitness, TurningPoint, Verdict};
 use super::weights::{Baseline, Weights};
 use super::{Credit, Opponents, ScriptingRecipe, Scripts};
 use crate::support::checkpoint::{decode, encode};
+use crate::task::fixed_minds;
 use crate::{Pace, Player, Pool, Progress, TrainError, Trainer};
-use hexgym_env::gym::{Episode, Position};
+use hexgym_env::gym::{Episode, Position, feedback};
 use hexgym_env::lockstep::{Cast, Lockstep};
 use hexgym_env::{Action, Agent, Game, Mind, Outcome, Rng, Seed, WithGame};
 use hexgym_minds::Blueprint;
@@ -88,6 +89,16 @@ struct State {
     turning_point: TurningPoint,
 }
 
+impl Encounters {
+    /// The fixed minds that play in this encounter, each with its agent.
+    fn opponents(&mut self) -> impl Iterator<Item = (Agent, &mut hexgym_minds::AnyMind)> {
+        let seating_of = &self.seating_of;
+        self.seatings.iter_mut().enumerate().flat_map(move |(index, seating)| {
+            fixed_minds(seating).filter(move |(agent, _)| seating_of[*agent] == index)
+        })
+    }
+}
+
 impl<G: Game> Cast<G> for Encounters {
     /// Draws each agent's player and script.
     fn begin(&mut self, game: &G, _slot: usize, _index: u64, rng: &mut Rng) {
@@ -138,6 +149,7 @@ impl<G: Game> Cast<G> for Encounters {
     }
 
     fn earn(&mut self, game: &G, _slot: usize, at: &Position<G::State>) {
+        feedback::pay(game, at, self.opponents());
         self.latest.reward +=
             game.rewards(&at.state).get(self.recipe.task.faction).map_or(0.0, |&reward| f64::from(reward));
     }
@@ -145,6 +157,7 @@ impl<G: Game> Cast<G> for Encounters {
     /// Updates the weights.
     fn end(&mut self, game: &G, _slot: usize, episode: &Episode<G::State>) {
         self.progress += self.latest;
+        feedback::finish(game, episode.position(), self.opponents());
         let Self { state, recipe, .. } = self;
         let (learning, end) = (&recipe.settings.learning, episode.position());
         let rng = &mut self.seed.child(state.played).child(1).rng();

@@ -3,8 +3,9 @@
 use super::joint::Joint;
 use super::pending::PendingDecisions;
 use super::{Learner, TableRecipe};
+use crate::task::fixed_minds;
 use crate::{Player, Pool, Task};
-use hexgym_env::gym::{Episode, Ledger, Position, Stakes, Tally};
+use hexgym_env::gym::{Episode, Ledger, Position, Stakes, Tally, feedback};
 use hexgym_env::lockstep::{Cast, LaneDecisions};
 use hexgym_env::simd::LANES;
 use hexgym_env::{Action, Agent, Game, Mind, Rng, Status};
@@ -25,6 +26,8 @@ pub(super) struct TrainingPlayers {
     seated: Vec<Vec<u64>>,
     pool: Pool,
     budget: u64,
+    /// Whether any opponent [listens](Mind::listens).
+    listens: bool,
 }
 
 /// The state that belongs to one of the episodes in lockstep.
@@ -79,6 +82,7 @@ impl TrainingPlayers {
             seated: vec![vec![0; slots.div_ceil(LANES)]; task.seatings.len()],
             pool: task.pool(),
             budget: task.episodes,
+            listens: task.seatings.iter().flatten().filter_map(Player::fixed).any(Mind::listens),
         }
     }
 
@@ -182,7 +186,10 @@ impl<G: Game> Cast<G> for TrainingPlayers {
 
     #[inline(always)]
     fn earn(&mut self, game: &G, slot: usize, at: &Position<G::State>) {
-        let Slot { joints, earned, .. } = &mut self.slots[slot];
+        let Slot { seatings, seating, joints, earned, .. } = &mut self.slots[slot];
+        if self.listens {
+            feedback::pay(game, at, fixed_minds(&mut seatings[*seating]));
+        }
         self.pending_decisions.iter_mut().for_each(|pending| pending.ledger.slot(slot).record(game, at));
         joints.iter_mut().for_each(|joint| joint.ledger.record(game, at));
         earned.iter_mut().zip(game.rewards(&at.state)).for_each(|(sum, &reward)| *sum += f64::from(reward));
@@ -192,6 +199,10 @@ impl<G: Game> Cast<G> for TrainingPlayers {
     #[inline(always)]
     fn end(&mut self, game: &G, slot: usize, episode: &Episode<G::State>) {
         self.watch(game, slot, episode);
+        if self.listens {
+            let Slot { seatings, seating, .. } = &mut self.slots[slot];
+            feedback::finish(game, episode.position(), fixed_minds(&mut seatings[*seating]));
+        }
         let (end, earned) = (episode.position(), &self.slots[slot].earned);
         for (learner, pending) in self.learners.iter_mut().zip(&mut self.pending_decisions) {
             for place in 0..learner.recipe.agents.len() {

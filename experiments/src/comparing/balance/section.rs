@@ -34,8 +34,10 @@ pub(super) fn section(
             values[other][one] = -verdict.value.value;
         }
         let value = |row: usize, column: usize| values[row][column];
-        let (caption, table) =
-            ("Above 0, the row's body is the stronger.", Table::matrix("body", bodies, value));
+        let (caption, table) = (
+            "Above 0, the row's body is the stronger.",
+            Table::matrix("body", bodies, |row, column| crate::figures::Cell::Figure(value(row, column), 3)),
+        );
         section.figure("matrix", caption, chart::heat_map("Bodies against bodies", bodies, value));
         section.table("matrix", "Value of the row against the column", caption, table);
     }

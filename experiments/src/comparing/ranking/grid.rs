@@ -102,6 +102,22 @@ impl Grid {
         self.settings / self.tasks
     }
 
+    /// Adds a method to a grid whose method keys all vary together. `values` has one value for each of them.
+    pub fn push_sample(&mut self, values: &[Value]) {
+        self.keys
+            .iter_mut()
+            .filter(|key| !key.task)
+            .zip(values)
+            .for_each(|(key, value)| key.values.push(value.clone()));
+        self.settings += self.tasks;
+    }
+
+    /// Keeps the first `count` methods of such a grid.
+    pub fn keep_samples(&mut self, count: usize) {
+        self.keys.iter_mut().filter(|key| !key.task).for_each(|key| key.values.truncate(count));
+        self.settings = count * self.tasks;
+    }
+
     pub fn settings_of(&self, method: usize) -> Range<usize> {
         method * self.tasks..(method + 1) * self.tasks
     }

@@ -3,23 +3,22 @@
 //! A setting is one experiment. A task is what a mind is scored on. A method is a group of settings that differ only in
 //! their task, such as one trainer against each of three opponents.
 
+mod curves;
 mod grid;
 mod metric;
 
+pub(crate) use curves::{Cost, chart, chart_by_cost};
 pub(crate) use grid::{Grid, Key, Scale};
 pub(crate) use metric::Metric;
 
-use crate::figures::{Cell, Chart, Row, Series};
-use crate::running::{Point, curves::STEPS};
+use crate::figures::{Cell, Row, Table};
+use crate::running::Point;
 use crate::stats::{Bounds, Scores};
 use hexgym_trainers::parallel;
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 
 /// The name of the column that lists the opponents that a score was measured against.
 pub(crate) const SCORED_AGAINST: &str = "scored_against";
-/// Longer curves are thinned to about this many points, since more would only enlarge the chart's file.
-const MOST_POINTS_DRAWN: usize = 200;
 
 /// Settings and their runs. Runs are handed over one at a time, so that they need not all fit in memory.
 pub(crate) trait Comparison: Sync {
@@ -29,6 +28,11 @@ pub(crate) trait Comparison: Sync {
 
     /// Calls `visit` with the seed and the curve of each of the setting's runs that has at least one point.
     fn each_run(&self, setting: usize, visit: &mut dyn FnMut(usize, &[Point]));
+
+    /// The processor time that a run had trained for at each point of its curve, if that was measured.
+    fn cpu_seconds(&self, _setting: usize, _seed: usize) -> Option<Vec<f64>> {
+        None
+    }
 
     /// How far a run has trained, given the number of points on its curve. Methods that are further rank higher.
     fn progress(&self, setting: usize, points: usize) -> f64;
@@ -101,32 +105,37 @@ impl Standing {
     }
 }
 
+/// One method's result, with no rank yet. It is `None` unless the method has a score in every task.
+pub(crate) fn standing(comparison: &dyn Comparison, metric: &Metric, method: usize) -> Option<Standing> {
+    let (mut tasks, mut points, mut episodes, mut progress) = (Vec::new(), Vec::new(), 0, f64::INFINITY);
+    for setting in comparison.grid().settings_of(method) {
+        let furthest = Furthest::of(comparison, setting, metric, usize::MAX);
+        episodes = episodes.max(furthest.episodes);
+        progress = progress.min(comparison.progress(setting, furthest.points));
+        points.push(furthest.points);
+        tasks.push(furthest);
+    }
+    let scores = Furthest::together(&tasks);
+    scores.covers_every_task().then(|| Standing {
+        method,
+        rank: 0,
+        against: against(comparison, comparison.grid().settings_of(method)),
+        iqm: scores.iqm(),
+        scores,
+        episodes,
+        progress,
+        points,
+    })
+}
+
 /// The methods that have a score in every task, best first. Those that met different opponents are ranked separately,
 /// since a weak opponent would make a method look good.
 pub(crate) fn rank(comparison: &dyn Comparison, metric: &Metric) -> Vec<Standing> {
-    let standing = |method: usize| {
-        let (mut tasks, mut points, mut episodes, mut progress) = (Vec::new(), Vec::new(), 0, f64::INFINITY);
-        for setting in comparison.grid().settings_of(method) {
-            let furthest = Furthest::of(comparison, setting, metric, usize::MAX);
-            episodes = episodes.max(furthest.episodes);
-            progress = progress.min(comparison.progress(setting, furthest.points));
-            points.push(furthest.points);
-            tasks.push(furthest);
-        }
-        let scores = Furthest::together(&tasks);
-        scores.covers_every_task().then(|| Standing {
-            method,
-            rank: 0,
-            against: against(comparison, comparison.grid().settings_of(method)),
-            iqm: scores.iqm(),
-            scores,
-            episodes,
-            progress,
-            points,
-        })
-    };
     let mut standings: Vec<Standing> =
-        parallel::map(0..comparison.grid().methods(), standing).into_iter().flatten().collect();
+        parallel::map(0..comparison.grid().methods(), |method| standing(comparison, metric, method))
+            .into_iter()
+            .flatten()
+            .collect();
     let mut first_with = HashMap::new();
     for standing in &standings {
         first_with.entry(standing.against.clone()).or_insert(standing.method);
@@ -154,7 +163,7 @@ pub(crate) struct Furthest {
     pub scores: Vec<f64>,
     pub points: usize,
     episodes: u64,
-    bounds: Bounds,
+    pub bounds: Bounds,
 }
 
 impl Furthest {
@@ -183,65 +192,9 @@ impl Furthest {
     }
 }
 
-/// The learning curves of the leading methods, numbered by rank, in one task or over all.
-pub(crate) fn chart(
-    comparison: &dyn Comparison,
-    metric: &Metric,
-    leaders: &[Standing],
-    task: Option<usize>,
-) -> Chart {
-    let grid = comparison.grid();
-    let title = task.map_or(comparison.title().to_owned(), |task| grid.task_label(task));
-    let settings = |standing: &Standing| {
-        let all = grid.settings_of(standing.method);
-        task.map_or(all.clone(), |task| all.start + task..all.start + task + 1)
-    };
-    // A run with a budget in steps records its episodes too, so it can share an axis with any other.
-    let mut in_steps = true;
-    for setting in leaders.iter().flat_map(settings) {
-        comparison.each_run(setting, &mut |_, points| in_steps &= points[0].unit() == STEPS);
-    }
-    let (unit, x): (_, fn(&Point) -> u64) = if in_steps && !leaders.is_empty() {
-        (STEPS, Point::scheduled)
-    } else {
-        ("episodes", |point| point.episodes)
-    };
-    let x_label = match against(comparison, leaders.iter().flat_map(settings)) {
-        names if names.is_empty() => format!("training {unit}"),
-        names => format!("training {unit}; scored against {names}"),
-    };
-    let mut chart = Chart::new(&title, &x_label, &format!("{} (IQM, 95% interval)", metric.quantity()));
-    for standing in leaders {
-        chart.series.push(series(comparison, settings(standing), x, metric, &standing.label(grid, leaders)));
-    }
-    chart
-}
-
-/// One method's learning curve: at each point, the IQM and confidence interval of the runs that have reached it.
-fn series(
-    comparison: &dyn Comparison,
-    settings: Range<usize>,
-    x: fn(&Point) -> u64,
-    metric: &Metric,
-    name: &str,
-) -> Series {
-    let (mut grid, mut bounds) = (Vec::new(), Bounds::default());
-    let figures_of = |setting| {
-        let mut runs: Vec<Vec<f64>> = Vec::new();
-        comparison.each_run(setting, &mut |_, points| {
-            grid.extend(points.iter().skip(grid.len()).map(|point| x(point) as f64));
-            bounds = widest([bounds, metric.bounds(points)]);
-            runs.push(points.iter().map(|point| metric.figure(point)).collect());
-        });
-        runs
-    };
-    let tasks: Vec<_> = settings.map(figures_of).collect();
-    let stride = grid.len().div_ceil(MOST_POINTS_DRAWN);
-    let drawn = grid.iter().enumerate().filter(|(index, _)| index % stride == 0 || index + 1 == grid.len());
-    let points = parallel::map(drawn, |(index, &episodes)| {
-        let scores =
-            Scores::new(tasks.iter().map(|runs| runs.iter().filter_map(|run| run.get(index).copied())));
-        scores.covers_every_task().then(|| (episodes, scores.within(bounds).estimate()))
-    });
-    Series::estimates(name, points.into_iter().flatten().collect::<Vec<_>>())
+/// The ranking as a table.
+pub(crate) fn table(grid: &Grid, standings: &[Standing]) -> Table {
+    let mut table = Table::new(Standing::columns(grid));
+    table.rows = parallel::map(standings, |standing| standing.row(grid));
+    table
 }

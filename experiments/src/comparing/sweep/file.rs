@@ -3,12 +3,13 @@
 use super::manifest::{self, Manifest, Setting};
 use super::resume;
 use super::space::Space;
-use crate::base::{Error, Registry, Result, Session, changes, each, identity};
+use super::template::Template;
+use crate::base::{Error, Result, Session, changes, each, identity};
 use crate::comparing::{Grid, Metric};
-use crate::running::{Experiment, Inherited, MOST_SEEDS, TrainSettings, experiment};
+use crate::running::{Experiment, MOST_SEEDS, TrainSettings, experiment};
 use hexgym_env::Seed;
-use hexgym_env::input::{self, Node, unknown};
-use std::collections::{BTreeSet, HashMap};
+use hexgym_env::input::{self, Node};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -16,9 +17,6 @@ const MOST_RUNS: usize = 1_000_000;
 const MOST_RUNGS: u32 = 20;
 /// The default has at most this many rungs of successive halving. With more, the first would get too little training.
 const MOST_DEFAULT_RUNGS: u32 = 4;
-/// The columns that a sweep can rank by, and the key of `[evaluation]` that each needs.
-const METRICS: [(&str, Option<&str>); 3] =
-    [("value", None), ("exact_value", Some("exact")), ("exploitability", Some("exploitability"))];
 
 pub(crate) const BUILT_IN: &[(&str, &str)] =
     &[("first-sweep", include_str!("../../../data/experiments/first-sweep.toml"))];
@@ -26,37 +24,7 @@ pub(crate) const BUILT_IN: &[(&str, &str)] =
 /// A sweep, ready to run.
 pub(crate) struct Sweep<'a> {
     pub manifest: Manifest,
-    template: Template<'a>,
-}
-
-/// Builds each setting's experiment on demand, since they may not all fit in memory at once.
-struct Template<'a> {
-    base: Node,
-    space: Space,
-    registry: &'a Registry,
-    /// The values inherited from the output folder, by setting index, for the settings that inherit any.
-    inherited: HashMap<usize, Inherited>,
-    /// Whether the output folder has runs in format version 1. Every setting must then read its game as they did.
-    is_version_1: bool,
-}
-
-impl Template<'_> {
-    fn file(&self, grid: &Grid, setting: usize) -> Node {
-        let mut file = self.base.clone();
-        self.space.apply(grid, setting, &mut file);
-        file.forget_files();
-        if self.is_version_1 {
-            file.folder().read_as_version_1();
-        }
-        file
-    }
-
-    fn experiment(&self, grid: &Grid, setting: usize) -> input::Result<Experiment> {
-        match self.inherited.get(&setting) {
-            Some(inherited) => inherited.read(self.file(grid, setting), self.registry),
-            None => Experiment::read(&self.file(grid, setting), self.registry),
-        }
-    }
+    pub(super) template: Template<'a>,
 }
 
 impl<'a> Sweep<'a> {
@@ -97,9 +65,11 @@ impl<'a> Sweep<'a> {
         if let Some((_, earlier)) = earlier.as_ref().filter(|_| base.get("seeds").is_none()) {
             base.set("seeds", &earlier.seeds.to_string(), "the output folder")?;
         }
-        let mut template = Template { base, space, registry, inherited: HashMap::new(), is_version_1 };
+        let (inherited, inherited_by_kind) = Default::default();
+        let mut template =
+            Template { table, base, space, registry, inherited, inherited_by_kind, is_version_1 };
         let first = template.experiment(&grid, 0)?;
-        let mut manifest = options(&table, grid, &first)?;
+        let mut manifest = options(&template, grid, &first)?;
         // Loading `optimal` solves its game. Do that once here, so that the threads below do not all do it at once.
         for key in
             manifest.grid.keys.iter().filter(|key| key.name.contains("opponent") || key.name == "evaluation")
@@ -113,7 +83,7 @@ impl<'a> Sweep<'a> {
         let settings = each(manifest.grid.settings, stop, |setting| {
             stop.check()?;
             let experiment = template.experiment(&manifest.grid, setting)?;
-            check_metric(&table, &manifest.metric, &experiment)?;
+            template.check_metric(&manifest.metric, &experiment)?;
             warnings.lock().unwrap_or_else(PoisonError::into_inner).extend(experiment.warnings.clone());
             let also_here =
                 |(copy, _): &(String, _)| experiment.inputs.iter().any(|(other, _)| other == copy);
@@ -129,13 +99,10 @@ impl<'a> Sweep<'a> {
         );
         let mut warnings = warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
         if let Some((folder, earlier)) = &earlier {
-            let file = |setting| template.file(&manifest.grid, setting);
-            let resumed = resume::settings(&manifest, earlier, folder, &file, session)?;
-            for (setting, (inherited, resumed)) in resumed {
-                warnings.extend(inherited.notice(folder));
-                manifest.settings[setting] = resumed;
-                template.inherited.insert(setting, inherited);
-            }
+            warnings.extend(resume::inherit(&mut template, &mut manifest, earlier, folder, stop)?);
+        }
+        if manifest.search.is_some() {
+            template.check_extremes(&mut manifest)?;
         }
         if manifest.rungs > 1 && manifest.points_at(0, 0) == manifest.points_at(0, 1) {
             warnings.insert(
@@ -145,24 +112,19 @@ impl<'a> Sweep<'a> {
         session.warn(warnings);
         Ok(Self { manifest, template })
     }
-
-    /// Builds one setting's experiment. Fails if an input file has changed since the sweep was read.
-    pub(super) fn experiment(&self, setting: usize) -> Result<Experiment> {
-        let experiment = self.template.experiment(&self.manifest.grid, setting)?;
-        if Setting::of(&experiment).id != self.manifest.settings[setting].id {
-            return Err(Error::Failed("a file that it reads has changed since the sweep began".to_owned()));
-        }
-        Ok(experiment)
-    }
 }
 
 /// Reads the options of the `[sweep]` table into a manifest that has no settings or base yet.
-fn options(table: &Node, grid: Grid, first: &Experiment) -> input::Result<Manifest> {
-    let (seeds, methods) = (first.seeds, grid.methods());
-    if grid.settings * seeds > MOST_RUNS {
-        return Err(
-            table.error(format!("the sweep has {} runs; the limit is {MOST_RUNS}", grid.settings * seeds))
-        );
+fn options(
+    Template { table, space, .. }: &Template,
+    grid: Grid,
+    first: &Experiment,
+) -> input::Result<Manifest> {
+    let (seeds, methods) =
+        (first.seeds, space.search.as_ref().map_or(grid.methods(), |search| search.samples));
+    let runs = methods * grid.tasks * seeds;
+    if runs > MOST_RUNS {
+        return Err(table.error(format!("the sweep has {runs} runs; the limit is {MOST_RUNS}")));
     }
     let halving = table.read_or("halving", 1, |node| node.whole(2..=100usize))?;
     let enough = (2..MOST_DEFAULT_RUNGS).find(|&rungs| halving.pow(rungs) >= methods);
@@ -193,18 +155,8 @@ fn options(table: &Node, grid: Grid, first: &Experiment) -> input::Result<Manife
         rungs,
         grid,
         settings: Vec::new(),
+        search: space.search.clone(),
     })
-}
-
-fn check_metric(table: &Node, metric: &Metric, experiment: &Experiment) -> input::Result<()> {
-    let Some(node) = table.get("metric") else { return Ok(()) };
-    match METRICS.iter().find(|(column, _)| *column == metric.column()) {
-        None => Err(node.blame(unknown("column", metric.column(), METRICS.map(|(column, _)| column)))),
-        Some((column, Some(key))) if experiment.resolved["evaluation"][key].as_bool() != Some(true) => {
-            Err(node.error(format!("the curves have no `{column}`; add `{key} = true` to [evaluation]")))
-        }
-        Some(_) => Ok(()),
-    }
 }
 
 /// A fingerprint of what all the settings share, apart from `seeds`. The order of the keys does not affect it.

@@ -1,6 +1,7 @@
 //! A sweep's output folder, and the progress of its runs.
 
 use super::Manifest;
+use super::round::{self, Round};
 use crate::base::{Claim, Lock, Result, refusal, store};
 use crate::comparing::{Comparison, Grid, Standing, ranking};
 use crate::running::{
@@ -8,7 +9,6 @@ use crate::running::{
 };
 use crate::stats::Scores;
 use rayon::prelude::*;
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -44,9 +44,11 @@ impl Status {
     }
 }
 
-pub(crate) struct SweepFolder<'a> {
+pub(crate) struct SweepFolder {
     pub path: PathBuf,
-    pub manifest: Cow<'a, Manifest>,
+    pub manifest: Manifest,
+    /// The text of the manifest's file.
+    stored: String,
     /// For each method, the rung of successive halving that it has reached. Curves are truncated to this rung, even if
     /// an earlier, smaller sweep trained them further, so that results do not depend on the folder's history.
     rungs: Vec<u32>,
@@ -54,31 +56,28 @@ pub(crate) struct SweepFolder<'a> {
     failures: Mutex<BTreeMap<Run, String>>,
 }
 
-impl<'a> SweepFolder<'a> {
+impl SweepFolder {
     /// Refers to the folder at `path` without touching it. The folder need not exist.
-    pub fn at(path: &Path, manifest: Cow<'a, Manifest>) -> Self {
+    pub fn at(path: &Path, manifest: Manifest) -> Self {
         let rungs = vec![0; manifest.grid.methods()];
-        Self { path: path.to_owned(), manifest, rungs, failures: Mutex::default() }
+        Self { path: path.to_owned(), stored: manifest.text(), manifest, rungs, failures: Mutex::default() }
     }
 
     /// Opens an existing sweep's folder for reading.
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self::at(path, Cow::Owned(Manifest::open(path)?)).caught_up())
+        Ok(Self::at(path, Manifest::open(path)?).caught_up())
     }
 
     /// A copy with a manifest of its own, whose methods are on the same rungs.
-    pub fn snapshot(&self) -> SweepFolder<'static> {
-        SweepFolder {
-            rungs: self.rungs.clone(),
-            ..SweepFolder::at(&self.path, Cow::Owned((*self.manifest).clone()))
-        }
+    pub fn snapshot(&self) -> SweepFolder {
+        SweepFolder { rungs: self.rungs.clone(), ..SweepFolder::at(&self.path, self.manifest.clone()) }
     }
 
     /// A copy whose settings name the opponents that `metric` was measured against, which need not be the evaluation's.
-    pub fn measured_by(&self, metric: &ranking::Metric) -> SweepFolder<'static> {
+    pub fn measured_by(&self, metric: &ranking::Metric) -> SweepFolder {
         let mut copy = self.snapshot();
         if metric.column() != self.manifest.metric.column() {
-            for (index, setting) in copy.manifest.to_mut().settings.iter_mut().enumerate() {
+            for (index, setting) in copy.manifest.settings.iter_mut().enumerate() {
                 let stored =
                     read_settings(&self.setting_path(index).join("experiment.toml")).unwrap_or_default();
                 if let Some(against) = experiment::measured_against(&stored, metric.column()) {
@@ -87,6 +86,18 @@ impl<'a> SweepFolder<'a> {
             }
         }
         copy
+    }
+
+    /// Adds the trials of a search's next round.
+    pub(super) fn add_round(&mut self, round: &Round) {
+        round.add_to(&mut self.manifest);
+        self.rungs.resize(self.manifest.grid.methods(), 0);
+    }
+
+    /// Adds the rounds of a search that the folder has stored.
+    pub fn with_stored_rounds(mut self) -> Self {
+        Round::add_stored(&mut self.manifest, &self.path);
+        Self::at(&self.path, self.manifest)
     }
 
     /// Repeats the promotions of successive halving, as far as the finished runs in the folder allow.
@@ -102,7 +113,7 @@ impl<'a> SweepFolder<'a> {
             return Ok(());
         }
         MERGED.iter().try_for_each(|name| store::remove(&self.path.join(name)))?;
-        store::write(&self.path.join(Manifest::FILE), store::json_line(&self.manifest))
+        store::write(&self.path.join(Manifest::FILE), &self.stored)
     }
 
     /// Fails if running the sweep here would overwrite something else's files.
@@ -129,6 +140,7 @@ impl<'a> SweepFolder<'a> {
         };
         let is_in_the_way = |name: &str| match name {
             "runs" => (0..self.manifest.settings.len()).any(is_foreign),
+            round::FOLDER => self.manifest.search.is_some(),
             _ => MERGED.contains(&name) || name == "seed-0",
         };
         make(Claim { folder: &self.path, earlier: &earlier, is_in_the_way: &is_in_the_way })
@@ -136,8 +148,7 @@ impl<'a> SweepFolder<'a> {
 
     /// Whether the folder's stored manifest equals this one. Starting a changed sweep in the folder replaces it.
     pub(super) fn is_current(&self) -> bool {
-        std::fs::read(self.path.join(Manifest::FILE))
-            .is_ok_and(|stored| stored == store::json_line(&self.manifest).as_bytes())
+        std::fs::read(self.path.join(Manifest::FILE)).is_ok_and(|stored| stored == self.stored.as_bytes())
     }
 
     pub fn run_name(&self, run: Run) -> String {
@@ -154,7 +165,12 @@ impl<'a> SweepFolder<'a> {
 
     /// Every run, except the best method's extra runs on [fresh seeds](Self::fresh_runs).
     pub fn runs(&self) -> impl Iterator<Item = Run> + Send + use<> {
-        runs_of(0..self.manifest.settings.len(), 0..self.manifest.seeds)
+        self.runs_from(0)
+    }
+
+    /// The runs of the settings from the index `first` on.
+    pub(super) fn runs_from(&self, first: usize) -> impl Iterator<Item = Run> + Send + use<> {
+        runs_of(first..self.manifest.settings.len(), 0..self.manifest.seeds)
     }
 
     /// The runs of the methods on the current rung.
@@ -165,7 +181,7 @@ impl<'a> SweepFolder<'a> {
 
     /// The runs that train the best method again on fresh seeds, which gives a score free of selection bias.
     pub fn fresh_runs(&self, standings: &[Standing]) -> Vec<Run> {
-        let Manifest { seeds, fresh_seeds, .. } = *self.manifest;
+        let Manifest { seeds, fresh_seeds, .. } = self.manifest;
         let settings = ranking::best(standings).map_or(0..0, |best| self.grid().settings_of(best.method));
         runs_of(settings, seeds..seeds + fresh_seeds).collect()
     }
@@ -259,9 +275,10 @@ impl<'a> SweepFolder<'a> {
         self.failures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether every run of the present rung is done or has failed.
+    /// Whether every run of the present rung is done or has failed, and no more will be proposed.
     pub fn is_settled(&self) -> bool {
-        self.present_runs().par_bridge().all(|run| self.status(run) != Status::Unfinished)
+        self.manifest.trials_left() == 0
+            && self.present_runs().par_bridge().all(|run| self.status(run) != Status::Unfinished)
     }
 
     /// Moves the best methods to the next rung, if there is one and this rung is settled. Returns whether any moved.
@@ -289,7 +306,7 @@ fn runs_of(settings: Range<usize>, seeds: Range<usize>) -> impl Iterator<Item = 
     settings.flat_map(move |setting| seeds.clone().map(move |seed| Run { setting, seed }))
 }
 
-impl Comparison for SweepFolder<'_> {
+impl Comparison for SweepFolder {
     fn title(&self) -> &str {
         &self.manifest.title
     }
@@ -305,6 +322,10 @@ impl Comparison for SweepFolder<'_> {
                 visit(run.seed, &points);
             }
         }
+    }
+
+    fn cpu_seconds(&self, setting: usize, seed: usize) -> Option<Vec<f64>> {
+        saving::cpu_seconds(&self.run_path(Run { setting, seed }))
     }
 
     fn progress(&self, setting: usize, points: usize) -> f64 {

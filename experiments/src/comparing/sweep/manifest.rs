@@ -1,14 +1,16 @@
 //! The manifest, `sweep.json`, which lists a sweep's settings and says where their runs are.
 
+use super::round::Round;
+use super::space::MOST_SETTINGS;
 use crate::base::{Error, Result, counted, store};
-use crate::comparing::{Grid, Metric};
+use crate::comparing::{Grid, Key, Metric};
 use crate::running::{Experiment, MOST_SEEDS, read_settings, scored_against};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::path::Path;
 
 pub(super) const FORMAT: &str = "hexgym-sweep";
-pub(super) const VERSION: u64 = 2;
+pub(super) const VERSION: u64 = 3;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Manifest {
@@ -23,8 +25,27 @@ pub(crate) struct Manifest {
     /// Each rung of successive halving promotes one method in this many. Without halving, this and `rungs` are 1.
     pub halving: usize,
     pub rungs: u32,
+    /// Under TPE, the stored manifest has the first round of settings, and [`Round`]s add the rest.
     pub grid: Grid,
     pub settings: Vec<Setting>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub search: Option<Search>,
+}
+
+/// The plan of a search by TPE. Each of its trials is one method.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Search {
+    /// How many trials it makes in all.
+    pub samples: usize,
+    /// How many it proposes at once.
+    pub round: usize,
+    /// How many the first round has, once duplicates are dropped.
+    pub(super) first_round: usize,
+    /// A fingerprint of the keys, and of the values that they can take.
+    pub(super) space: String,
+    /// Whether it has ended early, because it found nothing new to try.
+    #[serde(skip)]
+    pub(super) is_exhausted: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,6 +70,10 @@ impl Setting {
         }
     }
 
+    pub(super) fn is_sound(&self) -> bool {
+        u64::from_str_radix(&self.id, 16).is_ok() && self.points > 1
+    }
+
     /// The setting's folder, relative to the sweep's folder.
     pub(super) fn folder_name(&self) -> String {
         format!("runs/{}", self.id)
@@ -61,29 +86,65 @@ impl Manifest {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(Self::FILE);
         let mut manifest: Self = store::read_json(&path, FORMAT, VERSION)?;
-        let sound = |setting: &Setting| u64::from_str_radix(&setting.id, 16).is_ok() && setting.points > 1;
+        let has_first_round = |search: &Search| {
+            let is_whole =
+                |key: &Key| key.values.len() == search.first_round && key.stride == manifest.grid.tasks;
+            search.samples <= MOST_SETTINGS
+                && manifest.grid.methods() == search.first_round
+                && manifest.grid.method_keys().all(is_whole)
+        };
         let counts = [manifest.seeds, manifest.fresh_seeds.max(1), manifest.halving, manifest.rungs as usize];
         if manifest.grid.is_sound()
             && manifest.settings.len() == manifest.grid.settings
-            && manifest.settings.iter().all(sound)
+            && manifest.settings.iter().all(Setting::is_sound)
+            && manifest.search.as_ref().is_none_or(has_first_round)
             && counts.iter().all(|count| (1..=MOST_SEEDS).contains(count))
         {
             for setting in manifest.settings.iter_mut().filter(|_| manifest.version == 1) {
                 let stored = read_settings(&folder.join(setting.folder_name()).join("experiment.toml"));
                 setting.against = scored_against(&stored.unwrap_or_default());
             }
+            Round::add_stored(&mut manifest, folder);
             return Ok(manifest);
         }
         Err(Error::input(format!("{}: it has been altered, and no longer describes a sweep", path.display())))
     }
 
+    /// The manifest as `sweep.json` holds it.
+    pub(super) fn text(&self) -> String {
+        let Some(search) = &self.search else { return store::json_line(self) };
+        let mut stored = self.clone();
+        stored.grid.keep_samples(search.first_round);
+        stored.settings.truncate(stored.grid.settings);
+        store::json_line(&stored)
+    }
+
+    /// How many more trials the sampler has yet to propose.
+    pub fn trials_left(&self) -> usize {
+        let search = self.search.as_ref().filter(|search| !search.is_exhausted);
+        search.map_or(0, |search| search.samples.saturating_sub(self.grid.methods()))
+    }
+
+    /// How many settings the sweep has, counting those that are still to be proposed.
+    pub fn planned_settings(&self) -> usize {
+        self.settings.len() + self.trials_left() * self.grid.tasks
+    }
+
     pub fn runs(&self) -> usize {
-        self.settings.len() * self.seeds
+        self.planned_settings() * self.seeds
+    }
+
+    /// The most runs that can train at the same time.
+    pub fn runs_at_once(&self) -> usize {
+        self.search
+            .as_ref()
+            .map_or(usize::MAX, |search| search.round * self.grid.tasks * self.seeds)
+            .min(self.runs())
     }
 
     /// The sweep's size in words, such as `18 settings × 5 seeds`.
     pub fn size(&self) -> String {
-        format!("{} × {}", counted(self.settings.len(), "setting"), counted(self.seeds, "seed"))
+        format!("{} × {}", counted(self.planned_settings(), "setting"), counted(self.seeds, "seed"))
     }
 
     /// Whether `earlier` is this sweep with other seeds or values, and not another sweep.

@@ -2,7 +2,6 @@
 
 use super::space::MOST_SETTINGS;
 use crate::comparing::Scale;
-use hexgym_env::Seed;
 use hexgym_env::input::{Node, Result};
 
 const KEYS: [&str; 5] = ["from", "to", "scale", "whole", "steps"];
@@ -53,8 +52,25 @@ impl NumberRange {
         Some(numbers)
     }
 
-    pub fn draw(&self, seed: Seed) -> f64 {
-        let share = seed.rng().unit();
+    /// How many different numbers can be drawn.
+    pub fn count(&self) -> f64 {
+        if self.whole { self.to - self.from + 1.0 } else { f64::INFINITY }
+    }
+
+    /// The inverse of [`number_at`](Self::number_at). An integer is in the middle of the places that give it.
+    pub fn place_of(&self, number: f64) -> f64 {
+        let scaled = |number: f64| if self.scale == Scale::Log { libm::log(number) } else { number };
+        let step = f64::from(self.whole);
+        let middle = (scaled(number) + scaled(number + step)) / 2.0;
+        ((middle - scaled(self.from)) / (scaled(self.to + step) - scaled(self.from))).clamp(0.0, 1.0)
+    }
+
+    pub fn contains(&self, number: f64) -> bool {
+        (self.from..=self.to).contains(&number)
+    }
+
+    /// The number that lies this `share` of the way along the range, on its scale.
+    pub fn number_at(&self, share: f64) -> f64 {
         if self.whole {
             self.at(share, self.to + 1.0).floor().clamp(self.from, self.to)
         } else {
@@ -82,6 +98,7 @@ impl NumberRange {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use hexgym_env::Seed;
     use proptest::prelude::*;
 
     fn range(from: f64, to: f64, scale: Scale, whole: bool, steps: Option<usize>) -> NumberRange {
@@ -98,7 +115,9 @@ mod tests {
     #[test]
     fn draws_are_uniform_on_their_scale() {
         let share_below = |range: NumberRange, bound: f64| {
-            (0..20_000).filter(|&index| range.draw(Seed::new(1).child(index)) < bound).count() as f64
+            (0..20_000)
+                .filter(|&index| range.number_at(Seed::new(1).child(index).rng().unit()) < bound)
+                .count() as f64
                 / 20_000.0
         };
         assert!((share_below(range(0.001, 1.0, Scale::Log, false, None), 0.01) - 1.0 / 3.0).abs() < 0.012);
@@ -118,7 +137,7 @@ mod tests {
             let range = range(from, to, if log { Scale::Log } else { Scale::Linear }, whole, Some(7));
             let steps = range.steps().unwrap();
             prop_assert!(steps.is_sorted_by(|one, next| one < next));
-            for number in steps.into_iter().chain([range.draw(Seed::new(seed))]) {
+            for number in steps.into_iter().chain([range.number_at(Seed::new(seed).rng().unit())]) {
                 prop_assert!((from..=to).contains(&number) && round(number) == number);
             }
         }

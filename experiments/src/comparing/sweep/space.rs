@@ -1,8 +1,9 @@
 //! The swept keys of a `[sweep]` table, and the settings that they make.
 
-use super::range::NumberRange;
-use crate::base::changes;
-use crate::comparing::{Grid, Key, Scale};
+use super::axis::Axis;
+use super::manifest::Search;
+use crate::base::{changes, identity};
+use crate::comparing::{Grid, Key};
 use crate::running::experiment;
 use hexgym_env::Seed;
 use hexgym_env::input::{Node, Result, unknown};
@@ -10,31 +11,34 @@ use serde_json::Value;
 use std::collections::HashSet;
 
 pub(super) const MOST_SETTINGS: usize = 100_000;
-const MOST_KEYS: usize = 64;
 /// The keys of `[sweep]` that configure the sweep itself, and are not swept.
-const OPTIONS: [&str; 6] = ["samples", "halving", "rungs", "metric", "fresh_seeds", "tasks"];
+const OPTIONS: [&str; 8] =
+    ["samples", "sampler", "round", "halving", "rungs", "metric", "fresh_seeds", "tasks"];
+const DEFAULT_ROUND: usize = 8;
+const MOST_IN_ROUND: usize = 1000;
 
-/// The values of each of a grid's keys, as the file gave them.
-pub(super) struct Space(Vec<Axis>);
+/// A value for each sampled key. Sampled keys vary together, and form a single axis of the grid.
+pub(super) type Sample = Vec<Value>;
 
-struct Axis {
-    parts: Vec<String>,
-    /// The node that errors about this key point to.
-    place: Node,
-    values: Vec<Node>,
-    scale: Option<Scale>,
-    /// The range to sample, for a sampled key. Sampled keys vary together, and form a single axis of the grid.
-    sampled: Option<NumberRange>,
+/// The swept keys, in the order of the grid's.
+pub(super) struct Space {
+    axes: Vec<Axis>,
+    /// For each key, whether it is sampled. Random search samples the ranges, and TPE every key that is not a task.
+    is_sampled: Vec<bool>,
+    /// The root seed of the samples.
+    pub seed: Seed,
+    /// The plan of a search that proposes its later samples from the results of the earlier ones.
+    pub search: Option<Search>,
 }
 
 impl Space {
-    /// Reads the `[sweep]` table. `base` is the rest of the file, and `seed` is the root seed of the samples.
+    /// Reads the `[sweep]` table. `base` is the rest of the file. Under TPE, the grid has the first round alone.
     pub fn read(table: &Node, base: &Node, seed: Seed) -> Result<(Self, Grid)> {
         let mut axes = Vec::new();
         for entry in table.entries()?.iter().filter(|entry| !OPTIONS.contains(&entry.key())) {
             let parts = Node::key_parts(entry.key()).map_err(|error| entry.blame(error))?;
             check_first_part(entry, parts[0])?;
-            collect(entry, parts.into_iter().map(str::to_owned).collect(), &mut axes)?;
+            Axis::collect(entry, parts.into_iter().map(str::to_owned).collect(), &mut axes)?;
         }
         if axes.is_empty() {
             return Err(table.error(
@@ -42,21 +46,78 @@ impl Space {
             ));
         }
         let tasks = task_keys(table, base, &axes)?;
+        let search = read_search(table)?;
+        let sampled =
+            |(axis, task): (&Axis, &bool)| if search.is_some() { !task } else { axis.range.is_some() };
+        let is_sampled: Vec<bool> = axes.iter().zip(&tasks).map(sampled).collect();
         // Check the size before drawing the samples, so that an oversized sweep cannot exhaust memory.
-        let samples = sample_count(table, &axes)?;
-        let size = axes.iter().map(|axis| axis.values.len().max(1) as f64).product::<f64>() * samples as f64;
+        let samples =
+            search.as_ref().map_or_else(|| sample_count(table, &axes), |search| Ok(search.samples))?;
+        let listed = axes.iter().zip(&is_sampled).filter(|(_, is_sampled)| !**is_sampled);
+        let size = listed.map(|(axis, _)| axis.values.len() as f64).product::<f64>() * samples as f64;
         if size > MOST_SETTINGS as f64 {
             return Err(table.error(format!("the sweep has {size} settings; the limit is {MOST_SETTINGS}")));
         }
-        draw(&mut axes, samples, seed);
-        let grid = lay_out(&axes, &tasks);
-        Ok((Self(axes), grid))
+        let mut space = Self { axes, is_sampled, seed, search };
+        let drawn = space.draw(space.search.as_ref().map_or(samples, |search| search.round.min(samples)));
+        space.search.iter_mut().for_each(|search| search.first_round = drawn.len());
+        let grid = space.lay_out(&tasks, drawn);
+        Ok((space, grid))
+    }
+
+    pub fn sampled(&self) -> impl Iterator<Item = &Axis> {
+        self.axes.iter().zip(&self.is_sampled).filter_map(|(axis, is_sampled)| is_sampled.then_some(axis))
+    }
+
+    /// Draws random samples. A draw depends only on its key and its index, so adding samples or keys changes no earlier
+    /// one. A sample that repeats an earlier one is dropped.
+    fn draw(&self, count: usize) -> Vec<Sample> {
+        let (keys, mut seen): (Vec<_>, _) =
+            (self.sampled().map(|axis| (self.seed.named(&axis.name()), axis)).collect(), HashSet::new());
+        let sample = |index: u64| {
+            let value = |(seed, axis): &(Seed, &Axis)| {
+                axis.label_at(axis.dimension().draw(&mut seed.child(index).rng()))
+            };
+            keys.iter().map(value).collect::<Sample>()
+        };
+        (0..count as u64).map(sample).filter(|sample| seen.insert(sample.clone())).collect()
+    }
+
+    /// Lays the axes out as a grid. Task keys vary fastest. Among task keys and among the rest, later keys vary faster.
+    fn lay_out(&self, tasks: &[bool], samples: Vec<Sample>) -> Grid {
+        let key = |(axis, &task): (&Axis, &bool)| Key {
+            name: axis.name(),
+            values: axis.labels.clone(),
+            stride: 1,
+            task,
+            scale: axis.scale,
+        };
+        let mut grid = Grid { keys: self.axes.iter().zip(tasks).map(key).collect(), settings: 1, tasks: 1 };
+        for (index, (key, _)) in
+            grid.keys.iter_mut().zip(&self.is_sampled).filter(|(_, sampled)| **sampled).enumerate()
+        {
+            key.values = samples.iter().map(|sample| sample[index].clone()).collect();
+        }
+        let mut sample_stride = None;
+        for task in [true, false] {
+            grid.tasks = grid.settings;
+            for (key, &is_sampled) in
+                grid.keys.iter_mut().zip(&self.is_sampled).rev().filter(|(key, _)| key.task == task)
+            {
+                key.stride =
+                    if is_sampled { *sample_stride.get_or_insert(grid.settings) } else { grid.settings };
+                grid.settings = grid.settings.max(key.stride * key.values.len());
+            }
+        }
+        grid
     }
 
     /// Refuses a key that is swept both by itself and inside a swept table. The table's value would be overridden, so
     /// the setting's label would show a value that was not used.
     pub fn check_overlap(&self) -> Result<()> {
-        for (outer, inner) in self.0.iter().flat_map(|outer| self.0.iter().map(move |inner| (outer, inner))) {
+        for (outer, inner) in
+            self.axes.iter().flat_map(|outer| self.axes.iter().map(move |inner| (outer, inner)))
+        {
             let rest = inner.parts.strip_prefix(&outer.parts[..]).filter(|rest| !rest.is_empty());
             let within = |value| rest?.iter().try_fold(value, |table: &Node, part| table.get(part));
             if let Some(twice) = outer.values.iter().find_map(within) {
@@ -71,18 +132,23 @@ impl Space {
 
     /// Whether the key with these dotted `parts` is swept, by itself or as part of a table.
     pub fn sweeps(&self, parts: &[&str]) -> bool {
-        self.0
+        self.axes
             .iter()
             .any(|axis| axis.parts.len() <= parts.len() && axis.parts.iter().zip(parts).all(|(a, b)| a == b))
     }
 
     /// Gives `file` the values of one setting.
     pub fn apply(&self, grid: &Grid, setting: usize, file: &mut Node) {
-        let mut axes: Vec<_> = self.0.iter().zip(&grid.keys).collect();
+        let mut axes: Vec<_> = self.axes.iter().zip(&grid.keys).collect();
         // Set a whole table before any swept keys inside it, so that it does not overwrite them.
         axes.sort_by_key(|(axis, _)| axis.parts.len());
         for (axis, key) in axes {
-            let value = &axis.values[key.index_in(setting)];
+            let is_listed = axis.range.is_none() && (self.search.is_none() || key.task);
+            let value = if is_listed {
+                axis.values[key.index_in(setting)].clone()
+            } else {
+                axis.node(key.value_in(setting))
+            };
             match (&axis.parts[..], value.entries()) {
                 // A swept table such as `trainer` is merged over the file's own, whose other keys are kept.
                 ([table], Ok(entries)) if file.get(table).is_some_and(Node::is_table) => {
@@ -95,12 +161,6 @@ impl Space {
     }
 }
 
-impl Axis {
-    fn name(&self) -> String {
-        Key::dotted(&self.parts)
-    }
-}
-
 fn check_first_part(entry: &Node, part: &str) -> Result<()> {
     match part {
         "seeds" => Err(entry.error("`seeds` cannot be swept: every setting gets the same number of runs")),
@@ -110,47 +170,31 @@ fn check_first_part(entry: &Node, part: &str) -> Result<()> {
     }
 }
 
-/// Adds the swept keys under `node` to `axes`. TOML turns an unquoted dotted key into nested tables, so those are
-/// followed down.
-fn collect(node: &Node, parts: Vec<String>, axes: &mut Vec<Axis>) -> Result<()> {
-    let mut axis = Axis { parts, place: node.clone(), values: Vec::new(), scale: None, sampled: None };
-    if NumberRange::is_one(node) {
-        let range = NumberRange::read(node)?;
-        axis.scale = Some(range.scale);
-        // Each value clones `place`, so keep only its position in the file and drop the range's table.
-        axis.place = node.with_number(0.0);
-        match range.steps() {
-            Some(steps) => axis.values = steps.into_iter().map(|step| axis.place.with_number(step)).collect(),
-            None => axis.sampled = Some(range),
-        }
-    } else if node.entries().is_ok_and(|entries| !entries.is_empty()) {
-        let inner =
-            |entry: &Node| collect(entry, [&axis.parts[..], &[entry.key().to_owned()]].concat(), axes);
-        return node.entries()?.iter().try_for_each(inner);
-    } else {
-        let wanted = "a swept key takes a list, such as [1, 2], or a range, such as { from = 1, to = 2 }";
-        axis.values =
-            node.list().ok().filter(|list| !list.is_empty()).ok_or_else(|| node.error(wanted))?.to_vec();
-        let mut seen = HashSet::new();
-        if let Some(again) = axis.values.iter().find(|value| !seen.insert(label(value))) {
-            return Err(again.error(format!("{} is in the list twice", again.to_toml())));
-        }
+fn read_search(table: &Node) -> Result<Option<Search>> {
+    if table.read_or("sampler", 0, |node| node.one_of("sampler", &["random", "tpe"]))? == 0 {
+        let stray = |round: &Node| {
+            Err(round.error("rounds belong to a sampler that learns; add `sampler = \"tpe\"`"))
+        };
+        return table.get("round").map_or(Ok(None), stray);
     }
-    if axes.iter().any(|earlier| earlier.parts == axis.parts) {
-        return Err(node.error(format!("`{}` is swept twice", axis.name())));
-    } else if axes.len() == MOST_KEYS {
-        return Err(node.error(format!("the limit is {MOST_KEYS} swept keys")));
-    }
-    axes.push(axis);
-    Ok(())
-}
-
-fn label(value: &Node) -> Value {
-    Key::label(value.to_toml())
+    let Some(samples) = table.get("samples") else {
+        return Err(table
+            .need("sampler")?
+            .error("say how many trials it makes, with `samples = N` in [sweep]"));
+    };
+    let mut space = table.clone();
+    ["samples", "fresh_seeds"].iter().for_each(|key| _ = space.take(key));
+    Ok(Some(Search {
+        samples: samples.whole(1..=MOST_SETTINGS)?,
+        round: table.read_or("round", DEFAULT_ROUND, |node| node.whole(1..=MOST_IN_ROUND))?,
+        first_round: 0,
+        space: identity::hex(changes::sorted(&space).to_string()),
+        is_exhausted: false,
+    }))
 }
 
 fn sample_count(table: &Node, axes: &[Axis]) -> Result<usize> {
-    match (table.get("samples"), axes.iter().find(|axis| axis.sampled.is_some())) {
+    match (table.get("samples"), axes.iter().find(|axis| axis.range.is_some())) {
         (Some(samples), Some(_)) => samples.whole(1..=MOST_SETTINGS),
         (Some(samples), None) => {
             Err(samples.error("there is nothing to sample: no key has a range without `steps`"))
@@ -159,26 +203,6 @@ fn sample_count(table: &Node, axes: &[Axis]) -> Result<usize> {
             Err(axis.place.error("a range needs `samples = N` in [sweep], or `steps = N` of its own"))
         }
         (None, None) => Ok(1),
-    }
-}
-
-/// Draws the values of the sampled keys. A draw depends only on its key and its index, so adding samples or keys
-/// changes no earlier one. A sample that repeats an earlier one is dropped.
-fn draw(axes: &mut [Axis], samples: usize, seed: Seed) {
-    let mut sampled: Vec<(Seed, &mut Axis)> = axes
-        .iter_mut()
-        .filter(|axis| axis.sampled.is_some())
-        .map(|axis| (seed.named(&axis.name()), axis))
-        .collect();
-    let mut seen = HashSet::new();
-    for sample in 0..samples as u64 {
-        let number = |(seed, axis): &(Seed, &mut Axis)| Some(axis.sampled.as_ref()?.draw(seed.child(sample)));
-        let numbers: Vec<f64> = sampled.iter().filter_map(number).collect();
-        if seen.insert(numbers.iter().map(|number| (number + 0.0).to_bits()).collect::<Vec<_>>()) {
-            for ((_, axis), number) in sampled.iter_mut().zip(numbers) {
-                axis.values.push(axis.place.with_number(number));
-            }
-        }
     }
 }
 
@@ -200,7 +224,7 @@ fn task_keys(table: &Node, base: &Node, axes: &[Axis]) -> Result<Vec<bool>> {
         let is_task = |axis: &Axis| match axis.parts.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["game"] if is_scored_apart("game") => false,
             ["game" | "seat" | "seed"] | ["evaluation", "game" | "opponent"] | ["body", ..] => {
-                axis.sampled.is_none()
+                axis.range.is_none()
             }
             ["opponent"] => !is_scored_apart("opponent"),
             _ => names_key(axis, "opponent") || names_key(axis, "game"),
@@ -210,7 +234,7 @@ fn task_keys(table: &Node, base: &Node, axes: &[Axis]) -> Result<Vec<bool>> {
     let mut tasks = vec![false; axes.len()];
     for name in listed.one_or_many() {
         let index = name.one_of("swept key", &names)?;
-        if axes[index].sampled.is_some() {
+        if axes[index].range.is_some() {
             return Err(name.error("a sampled range cannot be a task; give it `steps`"));
         }
         tasks[index] = true;
@@ -219,31 +243,6 @@ fn task_keys(table: &Node, base: &Node, axes: &[Axis]) -> Result<Vec<bool>> {
         return Err(listed.error("every swept key is a task, so there is nothing to compare"));
     }
     Ok(tasks)
-}
-
-/// Lays the axes out as a grid. Task keys vary fastest. Among task keys and among the rest, later keys vary faster.
-fn lay_out(axes: &[Axis], tasks: &[bool]) -> Grid {
-    let key = |(axis, &task): (&Axis, &bool)| Key {
-        name: axis.name(),
-        values: axis.values.iter().map(label).collect(),
-        stride: 1,
-        task,
-        scale: axis.scale,
-    };
-    let mut grid = Grid { keys: axes.iter().zip(tasks).map(key).collect(), settings: 1, tasks: 1 };
-    let mut sample_stride = None;
-    for task in [true, false] {
-        grid.tasks = grid.settings;
-        for (key, axis) in grid.keys.iter_mut().zip(axes).rev().filter(|(key, _)| key.task == task) {
-            key.stride = if axis.sampled.is_some() {
-                *sample_stride.get_or_insert(grid.settings)
-            } else {
-                grid.settings
-            };
-            grid.settings = grid.settings.max(key.stride * key.values.len());
-        }
-    }
-    grid
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! The threads that train a sweep's runs.
 
 use super::folder::CURVE;
-use super::{Run, Sweep, SweepFolder};
+use super::template::Template;
+use super::{Run, Shard, SweepFolder};
 use crate::base::{Error, Event, Lock, Result, Session, each_keeping};
 use crate::running::training::saving::{self, Files, write};
 use crate::running::{Checkpoint, Experiment, TrainingLoop, runs_csv, training};
@@ -13,10 +14,11 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 /// How long to wait before checking again on runs that another process has locked.
-const PAUSE: Duration = Duration::from_millis(100);
+const PAUSE: Duration = Duration::from_millis(20);
 
 pub(super) struct Workers<'a> {
-    pub sweep: &'a Sweep<'a>,
+    pub template: Template<'a>,
+    pub shard: Shard,
     pub session: &'a Session,
     /// How many runs, or rungs of runs, have been trained and saved.
     pub trained: AtomicUsize,
@@ -34,11 +36,16 @@ struct Ended {
 
 impl Workers<'_> {
     /// Trains `runs`, and returns once each is done or has failed, in this process or another.
-    pub fn train(&self, stage: &str, folder: &SweepFolder, runs: impl Iterator<Item = Run>) -> Result<()> {
+    pub fn train(&self, folder: &SweepFolder, runs: impl Iterator<Item = Run>) -> Result<()> {
         let mut left: Vec<Run> = runs.collect();
-        // Long runs go first, so that none is left to finish alone.
-        left.sort_unstable_by_key(|run| (Reverse(folder.manifest.settings[run.setting].episodes), *run));
-        self.session.begin(stage, left.len() as u64);
+        // Long runs go first, so that none is left to finish alone. Other shards' runs go last, and in reverse, so that
+        // this process takes those that their owners would reach last.
+        let is_own = |run: &Run| self.shard.has(*run, &folder.manifest);
+        left.sort_unstable_by_key(|run| {
+            (!is_own(run), Reverse(folder.manifest.settings[run.setting].episodes), *run)
+        });
+        let own = left.partition_point(is_own);
+        left[own..].reverse();
         loop {
             left = self.pass(folder, &left)?;
             if left.is_empty() {
@@ -125,7 +132,8 @@ impl Workers<'_> {
     }
 
     fn prepare(&self, folder: &SweepFolder, setting: usize) -> Result<(usize, Experiment)> {
-        let (experiment, path) = (self.sweep.experiment(setting)?, folder.setting_path(setting));
+        let (experiment, path) =
+            (self.template.unchanged_experiment(&folder.manifest, setting)?, folder.setting_path(setting));
         let lock = Lock::wait(&path)?;
         training::record_settings(&path, &experiment, &experiment.resolved)?;
         drop(lock);

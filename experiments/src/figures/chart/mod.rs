@@ -1,6 +1,7 @@
 //! Charts, as SVG.
 
 mod bars;
+mod groups;
 mod heat;
 mod intervals;
 mod lines;
@@ -8,6 +9,7 @@ mod panels;
 mod scatter;
 
 pub(crate) use bars::Bars;
+pub(crate) use groups::groups;
 pub(crate) use heat::heat_map;
 pub(crate) use intervals::{first_rows, intervals};
 pub(crate) use lines::{Chart, Series};

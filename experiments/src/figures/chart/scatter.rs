@@ -5,12 +5,14 @@ use crate::stats::Estimate;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-/// Draws the plot as SVG. On a `logarithmic` axis, every x must be above 0.
+/// Draws the plot as SVG. On a `logarithmic` axis, every x must be above 0. `front` has the indices of some points from left
+/// to right, which are named and joined by steps.
 pub(crate) fn scatter(
     title: &str,
     [x_label, y_label]: [&str; 2],
     logarithmic: bool,
     points: &[(f64, Estimate)],
+    front: &[(usize, String)],
 ) -> String {
     let place = |x: f64| if logarithmic { libm::log10(x) } else { x };
     let (left, right) = extent(points.iter().map(|(x, _)| place(*x))).unwrap_or((0.0, 1.0));
@@ -33,6 +35,15 @@ pub(crate) fn scatter(
                 plot.draw_series([PathElement::new([(x, estimate.low), (x, estimate.high)], bar)])?;
             }
             plot.draw_series([Circle::new((x, estimate.value), 4, colour(0).mix(0.8).filled())])?;
+        }
+        let at = |index: usize| (place(points[index].0), points[index].1.value);
+        for [from, to] in front.windows(2).map(|pair| [at(pair[0].0), at(pair[1].0)]) {
+            plot.draw_series([PathElement::new([from, (to.0, from.1), to], colour(1).stroke_width(2))])?;
+        }
+        for (index, name) in front {
+            plot.draw_series([Circle::new(at(*index), 6, colour(1).filled())])?;
+            let (across, down) = plot.backend_coord(&at(*index));
+            label(page, std::slice::from_ref(name), (across - 6, down - 14), 15, HPos::Right)?;
         }
         Ok(())
     })

@@ -79,6 +79,14 @@ impl Section {
         let tables = self.tables().map(|(item, table)| (item.name.clone(), table.json()));
         [("title".to_owned(), self.title.as_str().into())].into_iter().chain(tables).collect()
     }
+
+    /// The same, with the key `out` for the folder of its page.
+    #[doc(hidden)]
+    pub fn json_in(&self, out: Option<&std::path::Path>) -> serde_json::Value {
+        let mut json = self.json();
+        json["out"] = out.map(|out| out.display().to_string()).into();
+        json
+    }
 }
 
 /// Sections rendered as HTML, as Markdown and as separate files.

@@ -11,6 +11,8 @@ pub(crate) enum Cell {
     Exact(Value),
     /// A measured number, and how many decimals to display. NaN is an empty cell.
     Figure(f64, usize),
+    /// A figure that is displayed with its confidence interval. CSV and JSON hold the figure alone.
+    Interval(Estimate, usize),
 }
 
 impl<T: Into<Value>> From<T> for Cell {
@@ -27,7 +29,9 @@ impl Cell {
     pub fn json(&self) -> Value {
         match self {
             Self::Exact(value) => value.clone(),
-            Self::Figure(figure, _) => rounded(*figure).into(),
+            Self::Figure(figure, _) | Self::Interval(Estimate { value: figure, .. }, _) => {
+                rounded(*figure).into()
+            }
         }
     }
 
@@ -48,6 +52,11 @@ impl Cell {
             Self::Figure(figure, decimals) if figure.is_finite() => {
                 let text = format!("{figure:.decimals$}");
                 if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+            }
+            Self::Interval(estimate, decimals) => {
+                let [value, low, high] = [estimate.value, estimate.low, estimate.high]
+                    .map(|figure| Self::Figure(figure, *decimals).shown());
+                if low.is_empty() { value } else { format!("{value} [{low}, {high}]") }
             }
             Self::Figure(..) | Self::Exact(Value::Null) => String::new(),
             Self::Exact(other) => other.to_string(),
@@ -92,12 +101,10 @@ impl Table {
     }
 
     /// A square table with a row and a column for each name. The display numbers the columns, as names would not fit.
-    pub fn matrix(what: &str, names: &[&str], figure: impl Fn(usize, usize) -> f64) -> Self {
+    pub fn matrix(what: &str, names: &[&str], cell: impl Fn(usize, usize) -> Cell) -> Self {
         let mut table = Self::new([what].iter().chain(names).copied());
         for (row, name) in names.iter().enumerate() {
-            table.add(
-                Row::of([*name]).and((0..names.len()).map(|column| Cell::Figure(figure(row, column), 3))),
-            );
+            table.add(Row::of([*name]).and((0..names.len()).map(|column| cell(row, column))));
         }
         Self { matrix: true, ..table }
     }

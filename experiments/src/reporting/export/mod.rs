@@ -2,7 +2,9 @@
 
 mod database;
 mod rows;
+mod tensorboard;
 mod tensors;
 
 pub(crate) use database::sqlite;
+pub(crate) use tensorboard::tensorboard;
 pub(crate) use tensors::safetensors;

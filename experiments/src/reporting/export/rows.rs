@@ -129,7 +129,7 @@ impl Rows<'_> {
 
     fn tournament(&self, tournament: &Tournament) -> Result<()> {
         let minds = &tournament.terms.minds;
-        for one in &tournament.matches {
+        for one in tournament.totals() {
             let [wins, draws, losses] = [one.wins, one.draws, one.losses].map(|count| count as i64);
             let values =
                 params![self.source, minds[one.mind], minds[one.opponent], one.seat, wins, draws, losses];

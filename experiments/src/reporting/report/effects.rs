@@ -19,6 +19,7 @@ pub(super) fn add(section: &mut Section, folder: &SweepFolder, metric: &Metric) 
             .unwrap_or_default()
     };
     let scores: Vec<Furthest> = parallel::map(0..folder.grid().settings, finished);
+    super::importance::add(section, folder, metric, &scores);
     let when = if folder.manifest.rungs > 1 { " at the end of the first rung" } else { "" };
     let caption = format!(
         "For each value, the IQM and 95% interval of all finished runs that have it{when}, whatever their other keys."
@@ -84,7 +85,7 @@ fn figure(key: &Key, effects: &[Effect], metric: &Metric) -> String {
         effects.iter().map(|effect| Some((effect.value.as_f64()?, effect.estimate))).collect();
     if let Some(points) = points.filter(|_| key.scale.is_some() || effects.len() > MOST_ROWS) {
         let logarithmic = key.scale == Some(Scale::Log) && points.iter().all(|(x, _)| *x > 0.0);
-        return chart::scatter(&title, [&key.name, &score], logarithmic, &points);
+        return chart::scatter(&title, [&key.name, &score], logarithmic, &points, &[]);
     }
     let rows = effects.iter().take(MOST_ROWS).map(|Effect { value, estimate, against, .. }| {
         (ranking::scored(&Cell::from((*value).clone()).shown(), if shared { "" } else { against }), *estimate)

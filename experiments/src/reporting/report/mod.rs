@@ -1,11 +1,14 @@
 //! Reports: figures, tables and a web page about results.
 
+mod costs;
 mod effects;
+mod importance;
 mod naming;
 mod pairs;
+mod profiles;
 mod sections;
 
-pub(crate) use sections::{RANKED_APART, on_fresh_seeds, ranking};
+pub(crate) use sections::{RANKED_APART, on_fresh_seeds, without_curves};
 
 use super::Results;
 use crate::base::{Error, Registry, Result, Session};
@@ -27,6 +30,8 @@ pub struct ReportSettings {
     pub names: Vec<String>,
     /// The title of the page and of its learning curves.
     pub title: Option<String>,
+    /// Whether to plot against CPU seconds too. Those figures differ from one run of the same work to the next.
+    pub seconds: bool,
 }
 
 /// What [`report`] wrote.

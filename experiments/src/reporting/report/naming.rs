@@ -35,9 +35,9 @@ impl ReportSettings {
     }
 
     /// A view of the sweep with the user's title, and with the names in place of its methods' keys.
-    pub(super) fn rename(&self, folder: &SweepFolder) -> Result<SweepFolder<'static>> {
+    pub(super) fn rename(&self, folder: &SweepFolder) -> Result<SweepFolder> {
         let mut renamed = folder.snapshot();
-        let Manifest { title, grid, .. } = renamed.manifest.to_mut();
+        let Manifest { title, grid, .. } = &mut renamed.manifest;
         self.title.iter().for_each(|own| title.clone_from(own));
         if !self.names.is_empty() {
             self.check_count((0..grid.methods()).map(|method| grid.method_label(method)))?;

@@ -1,9 +1,10 @@
 //! What a report says about training runs.
 
-use super::{ReportSettings, effects, pairs};
+use super::{ReportSettings, costs, effects, pairs, profiles};
 use crate::base::{Registry, Result, count, counted};
+use crate::comparing::ranking::Cost;
 use crate::comparing::{
-    Comparison, Grid, Key, Metric, SCORED_AGAINST, Standing, Status, SweepFolder, failure_table, ranking,
+    Comparison, Key, Metric, SCORED_AGAINST, Standing, Status, SweepFolder, failure_table, ranking,
 };
 use crate::figures::{Row, Section, Table, chart};
 use crate::reporting::{Experiments, Trained};
@@ -53,7 +54,7 @@ pub(super) fn experiments(
                       contents of their files, so each task is ranked apart.";
             about += &experiments.origins();
         }
-        Ok(section(&experiments, &metric, &ranked(&experiments, &metric)?, about))
+        section(&experiments, &metric, &ranked(&experiments, &metric)?, about, settings)
     };
     (1..).zip(tasks).map(one_task).collect()
 }
@@ -66,8 +67,12 @@ pub(super) fn sweep(folder: &SweepFolder, settings: &ReportSettings) -> Result<S
     let standings = ranked(folder, metric)?;
     let failures = folder.failures(folder.runs().chain(fresh.clone()));
     let unfinished =
-        folder.present_runs().chain(fresh).filter(|&run| folder.status(run) == Status::Unfinished).count();
+        folder.present_runs().chain(fresh).filter(|&run| folder.status(run) == Status::Unfinished).count()
+            + manifest.trials_left() * manifest.grid.tasks * manifest.seeds;
     let mut about = format!("{}. ", manifest.size());
+    if let Some(search) = &manifest.search {
+        about += &format!("TPE proposed them in rounds of {}. ", search.round);
+    }
     if manifest.rungs > 1 {
         let (halving, rungs) = (manifest.halving, manifest.rungs);
         about += &format!(
@@ -87,7 +92,7 @@ pub(super) fn sweep(folder: &SweepFolder, settings: &ReportSettings) -> Result<S
     let fresh = folder.fresh_scores(&standings, metric);
     about.extend(fresh.as_ref().map(|fresh| format!(" {}", on_fresh_seeds(fresh))));
     let named = settings.rename(folder)?;
-    let mut section = section(&named, metric, &standings, about);
+    let mut section = section(&named, metric, &standings, about, settings)?;
     if let Some(fresh) = fresh {
         let mut table = Table::new(["method", "runs", "iqm", "low", "high", SCORED_AGAINST]);
         let row = Row::of([named.grid().method_label(standings[0].method)]).with(fresh.runs());
@@ -112,12 +117,6 @@ pub(crate) fn on_fresh_seeds(fresh: &Scores) -> String {
 /// Why a sweep has no best method.
 pub(crate) const RANKED_APART: &str = "The methods were scored against different opponents, so they are ranked apart and \
                                        none is the best. To compare them, give them one `evaluation.opponent`.";
-
-pub(crate) fn ranking(grid: &Grid, standings: &[Standing]) -> Table {
-    let mut table = Table::new(Standing::columns(grid));
-    table.rows = parallel::map(standings, |standing| standing.row(grid));
-    table
-}
 
 /// Ranks the methods. Fails if no run has the metric's column.
 fn ranked(comparison: &dyn Comparison, metric: &Metric) -> Result<Vec<Standing>> {
@@ -150,14 +149,35 @@ fn scoring(metric: &Metric, comparison: &dyn Comparison) -> String {
     format!("A run's score is its {score}{direction}.{}{}", metric.definition(), pooled.unwrap_or_default())
 }
 
-fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing], about: String) -> Section {
+fn section(
+    comparison: &dyn Comparison,
+    metric: &Metric,
+    standings: &[Standing],
+    about: String,
+    settings: &ReportSettings,
+) -> Result<Section> {
+    without_curves(comparison, metric, standings, about, |section| {
+        add_curves(section, comparison, metric, standings);
+        let mut wanted = [Cost::Decisions].into_iter().chain(settings.seconds.then_some(Cost::CpuSeconds));
+        wanted.try_for_each(|cost| costs::add(section, comparison, metric, standings, cost))
+    })
+}
+
+/// A section on the methods' final scores. If there are any, `add_details` adds what follows their ranking.
+pub(crate) fn without_curves(
+    comparison: &dyn Comparison,
+    metric: &Metric,
+    standings: &[Standing],
+    about: String,
+    add_details: impl FnOnce(&mut Section) -> Result<()>,
+) -> Result<Section> {
     let verdict = pairs::verdict(comparison, metric, standings);
     let (grid, mut section) = (comparison.grid(), Section::new(comparison.title(), verdict + &about));
     let caption = "The interquartile mean (IQM) of the runs' scores, with a 95% interval over seeds. \
                    There is no interval for fewer than three runs, or where the middle scores are all equal.";
-    section.table("ranking", "Ranking", caption, ranking(grid, standings));
+    section.table("ranking", "Ranking", caption, ranking::table(grid, standings));
     if standings.is_empty() {
-        return section;
+        return Ok(section);
     }
     let (leaders, shown) = chart::first_rows(standings);
     let label = |standing: &Standing| {
@@ -172,7 +192,14 @@ fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing],
         ranking::scored(&metric.in_words(), ranking::best(standings).map_or("", |best| &best.against));
     let svg = chart::intervals("Interquartile mean", &score, &rows, None);
     section.figure("scores", &format!("Each bar is a 95% interval over seeds.{shown}"), svg);
+    add_details(&mut section)?;
+    profiles::add(&mut section, metric, leaders, &labels);
+    pairs::add(&mut section, comparison, metric, leaders, &labels);
+    Ok(section)
+}
 
+fn add_curves(section: &mut Section, comparison: &dyn Comparison, metric: &Metric, standings: &[Standing]) {
+    let (grid, (leaders, shown)) = (comparison.grid(), chart::first_rows(standings));
     let caption = format!("At each point, the IQM and 95% interval of the runs that have reached it.{shown}");
     section.figure("curves", &caption, ranking::chart(comparison, metric, leaders, None).legible_svg());
     for task in (0..grid.tasks.min(MOST_TASKS_CHARTED)).filter(|_| grid.tasks > 1) {
@@ -186,8 +213,6 @@ fn section(comparison: &dyn Comparison, metric: &Metric, standings: &[Standing],
         let table = by_task(comparison, standings);
         section.table("tasks", "Each task", "The same figures, task by task.", table);
     }
-    pairs::add(&mut section, comparison, metric, leaders, &labels);
-    section
 }
 
 fn by_task(comparison: &dyn Comparison, standings: &[Standing]) -> Table {

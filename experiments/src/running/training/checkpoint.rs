@@ -8,7 +8,7 @@ use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 const FORMAT: &str = "hexgym-checkpoint ";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Everything needed to resume a run exactly. The default is a run that has not begun.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,6 +26,17 @@ pub(crate) struct Checkpoint {
     /// The trainer's state, which can be megabytes. `encode` appends it whole, as Serde would visit it byte by byte.
     #[serde(skip)]
     pub(super) trainer: Vec<u8>,
+    /// It follows the trainer's state, and only from format version 2.
+    #[serde(skip)]
+    pub(super) cpu: CpuTime,
+}
+
+/// The processor time that a run has spent on training, on all threads. A time that was not measured is NaN.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct CpuTime {
+    pub seconds: f64,
+    /// The seconds before each point of the curve.
+    pub at_points: Vec<f64>,
 }
 
 impl Checkpoint {
@@ -76,6 +87,7 @@ impl Checkpoint {
         let mut bytes =
             postcard::to_extend(&(self, self.trainer.len()), header).expect("plain data always encodes");
         bytes.extend_from_slice(&self.trainer);
+        let mut bytes = postcard::to_extend(&self.cpu, bytes).expect("plain data always encodes");
         bytes.extend(fingerprint(&bytes).to_le_bytes());
         bytes
     }
@@ -88,11 +100,17 @@ impl Checkpoint {
         if fingerprint(signed) != u64::from_le_bytes(*signature) {
             return Err(damaged());
         }
-        let data = rest.strip_prefix(format!("{VERSION}\n").as_bytes());
-        let data =
-            data.ok_or_else(|| format!("a newer hexgym wrote it; this one reads format version {VERSION}"))?;
-        let (checkpoint, trainer): (Self, &[u8]) = postcard::from_bytes(data).map_err(|_| damaged())?;
-        Ok(Self { trainer: trainer.to_vec(), ..checkpoint })
+        let data = |version| Some((version, rest.strip_prefix(format!("{version}\n").as_bytes())?));
+        let (version, data) = (1..=VERSION)
+            .find_map(data)
+            .ok_or_else(|| format!("a newer hexgym wrote it; this one reads format version {VERSION}"))?;
+        let ((checkpoint, trainer), rest): ((Self, &[u8]), _) =
+            postcard::take_from_bytes(data).map_err(|_| damaged())?;
+        let cpu = match version {
+            1 => CpuTime { seconds: f64::NAN, at_points: vec![f64::NAN; checkpoint.points.len()] },
+            _ => postcard::from_bytes(rest).map_err(|_| damaged())?,
+        };
+        Ok(Self { trainer: trainer.to_vec(), cpu, ..checkpoint })
     }
 }
 

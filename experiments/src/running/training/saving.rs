@@ -1,8 +1,9 @@
 //! What a run saves, and how often.
 
 use super::{Advance, Checkpoint, TrainingLoop};
-use crate::base::{Error, Result, Stop, store};
+use crate::base::{Error, Result, Stop, rounded, store};
 use hexgym_minds::MindFile;
+use hexgym_trainers::cpu_time::charging;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -29,7 +30,9 @@ pub(crate) fn minds(TrainingLoop { trainer, snapshots, .. }: &mut TrainingLoop) 
 }
 
 /// The name and contents of the run's checkpoint.
-pub(crate) fn checkpoint(TrainingLoop { trainer, state, .. }: &mut TrainingLoop) -> (String, Vec<u8>) {
+pub(crate) fn checkpoint(training: &mut TrainingLoop) -> (String, Vec<u8>) {
+    training.read_meter();
+    let TrainingLoop { trainer, state, .. } = training;
     state.trainer = trainer.save();
     let bytes = state.encode();
     state.trainer = Vec::new();
@@ -47,6 +50,7 @@ fn files(training: &mut TrainingLoop) -> Files {
         "decisions": state.decisions,
         "training_seconds": state.training_seconds,
         "evaluation_seconds": state.evaluation_seconds,
+        "cpu_seconds": state.cpu.at_points.iter().copied().map(rounded).collect::<Value>(),
     });
     files.push((TIMINGS.to_owned(), format!("{timings:#}\n").into()));
     files
@@ -57,12 +61,20 @@ pub(crate) fn mind_in(folder: &Path) -> Option<PathBuf> {
     MindFile::NAMES.map(|name| folder.join(name)).into_iter().find(|path| path.exists())
 }
 
+/// A run's timings, or null if it has none that can be read.
+fn timings_in(folder: &Path) -> Value {
+    serde_json::from_slice(&std::fs::read(folder.join(TIMINGS)).unwrap_or_default()).unwrap_or_default()
+}
+
+/// The processor time that the run in `folder` had trained for at each point of its curve, if that was measured.
+pub(crate) fn cpu_seconds(folder: &Path) -> Option<Vec<f64>> {
+    serde_json::from_value(timings_in(folder)["cpu_seconds"].take()).ok()
+}
+
 /// The files that the run in `folder` must write now. The user may have edited a finished run's minds, so they are
 /// written only if missing. That holds even while the run is being retrained to restore a lost curve.
 pub(crate) fn files_due(folder: &Path, training: &mut TrainingLoop) -> Files {
-    let timings = std::fs::read(folder.join(TIMINGS)).unwrap_or_default();
-    let says_finished =
-        serde_json::from_slice::<Value>(&timings).is_ok_and(|timings| timings["finished"] == true);
+    let says_finished = timings_in(folder)["finished"] == true;
     let (mut files, had_finished) = (files(training), training.began_finished);
     if had_finished || (says_finished && mind_in(folder).is_some()) {
         files.retain(|(name, _)| match folder.join(name) {
@@ -104,19 +116,22 @@ pub(crate) fn train_until(
     observe: impl Fn(&TrainingLoop, Advance),
     save: impl Fn(&mut TrainingLoop) -> Result<()>,
 ) -> Result<()> {
-    let mut due = Instant::now() + SHORTEST_PAUSE;
-    while training.state.points.len() < points {
-        let advance = training.advance(stop);
-        // A trainer that was left in the middle of a round is not saved, so its last good checkpoint stays.
-        if matches!(advance, Err(Error::Interrupted(_))) && !training.spoiled {
-            save(training)?;
+    let (mut due, meter) = (Instant::now() + SHORTEST_PAUSE, training.meter.clone());
+    let save = |training: &mut TrainingLoop| charging(None, || save(training));
+    charging(Some(&meter), || {
+        while training.state.points.len() < points {
+            let advance = training.advance(stop);
+            // A trainer that was left in the middle of a round is not saved, so its last good checkpoint stays.
+            if matches!(advance, Err(Error::Interrupted(_))) && !training.spoiled {
+                save(training)?;
+            }
+            observe(training, advance?);
+            let started = Instant::now();
+            if started > due {
+                save(training)?;
+                due = Instant::now() + SHORTEST_PAUSE.max(started.elapsed() * PAUSE_FOR_EACH_SECOND_SAVING);
+            }
         }
-        observe(training, advance?);
-        let started = Instant::now();
-        if started > due {
-            save(training)?;
-            due = Instant::now() + SHORTEST_PAUSE.max(started.elapsed() * PAUSE_FOR_EACH_SECOND_SAVING);
-        }
-    }
-    Ok(())
+        Ok(())
+    })
 }

@@ -8,6 +8,7 @@ use crate::running::{Experiment, Point};
 use hexgym_env::Seed;
 use hexgym_env::gym::Tally;
 use hexgym_minds::{Blueprint, MindFile};
+use hexgym_trainers::cpu_time::{Meter, charging};
 use hexgym_trainers::{Progress, Recipe, Task, Trainer};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -29,6 +30,8 @@ pub(crate) struct TrainingLoop<'a> {
     copying: Duration,
     /// Whether a round was abandoned with no backup to restore, which leaves the trainer unfit to save.
     pub spoiled: bool,
+    /// The processor time of training that `state` does not hold yet.
+    pub(super) meter: Meter,
 }
 
 /// What one call of [`TrainingLoop::advance`] did.
@@ -46,7 +49,7 @@ impl<'a> TrainingLoop<'a> {
         if !state.trainer.is_empty() {
             trainer.load(&std::mem::take(&mut state.trainer))?;
         }
-        let (snapshots, longest_round, copying, spoiled) = Default::default();
+        let (snapshots, longest_round, copying, spoiled, meter) = Default::default();
         let began_finished = state.points.len() >= experiment.evaluation.points();
         Ok(Self {
             experiment,
@@ -58,6 +61,7 @@ impl<'a> TrainingLoop<'a> {
             longest_round,
             copying,
             spoiled,
+            meter,
         })
     }
 
@@ -68,6 +72,11 @@ impl<'a> TrainingLoop<'a> {
     /// How much of the budget is spent.
     pub fn spent(&self) -> u64 {
         self.experiment.task.spent(self.state.totals())
+    }
+
+    /// Brings the state's processor time up to date.
+    pub(super) fn read_meter(&mut self) {
+        self.state.cpu.seconds += self.meter.take_seconds();
     }
 
     /// Trains one round or makes one evaluation, whichever is due. The run must not have finished.
@@ -82,7 +91,7 @@ impl<'a> TrainingLoop<'a> {
         let (advance, seconds) = if next > 0 && fits {
             (self.round(stop)?, &mut self.state.training_seconds)
         } else {
-            (self.evaluate(target, stop)?, &mut self.state.evaluation_seconds)
+            (charging(None, || self.evaluate(target, stop))?, &mut self.state.evaluation_seconds)
         };
         *seconds += started.elapsed().as_secs_f64();
         Ok(advance)
@@ -132,6 +141,8 @@ impl<'a> TrainingLoop<'a> {
         self.snapshots.extend(snapshot.map(|file| (scheduled, file)));
         let advance = Advance::Scored(point.value);
         self.state.points.push(point);
+        self.read_meter();
+        self.state.cpu.at_points.push(self.state.cpu.seconds);
         (self.state.recent_episodes, self.state.recent_reward) = (0, 0.0);
         Ok(advance)
     }

@@ -1,7 +1,7 @@
 //! Records an episode as it is played.
 
 use super::{End, FORMAT, GameFiles, Names, Replay, Step, VERSION};
-use hexgym_env::gym::{Episode, Position};
+use hexgym_env::gym::{Episode, Position, feedback};
 use hexgym_env::{Action, Agent, AnyGame, AnyState, Event, Game, Mind, Outcome, Rng, Seed, Status, View};
 use hexgym_minds::AnyMind;
 use std::collections::HashMap;
@@ -89,7 +89,15 @@ impl<'a> Recorder<'a> {
 
     /// Plays and records one step, asking each due agent's mind for its action.
     pub fn consult(&mut self, minds: &mut [AnyMind]) -> &Step {
-        self.step(|agent, view, rng| (minds[agent].act(view, rng), minds[agent].reason(view)))
+        self.step(|agent, view, rng| (minds[agent].act(view, rng), minds[agent].reason(view)));
+        self.tell(minds);
+        self.last_step()
+    }
+
+    /// Tells the minds what the last step gave.
+    pub fn tell(&self, minds: &mut [AnyMind]) {
+        feedback::pay(self.game, self.position(), minds.iter_mut().enumerate());
+        feedback::finish(self.game, self.position(), minds.iter_mut().enumerate());
     }
 
     /// Has `minds` play the rest of the episode, and returns the replay.

@@ -1,6 +1,6 @@
-//! The weighted pool from which every trainer and every evaluation draws its opponents.
+//! The weighted pool from which every trainer, evaluation and environment draws its opponents.
 
-use hexgym_env::Rng;
+use crate::Rng;
 use std::ops::Range;
 
 /// How often each of several opponents is met. Opponents are known by their index.
@@ -50,8 +50,9 @@ impl Pool {
 
     /// Splits `0.0..1.0` into an interval per opponent, sized by weight. Returns the opponent whose interval contains
     /// `place`, and the fraction of that interval that lies below `place`.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn locate(&self, place: f64) -> (usize, f64) {
+    pub fn locate(&self, place: f64) -> (usize, f64) {
         let mark = place * self.total();
         let index = self.ends.partition_point(|&end| end <= mark).min(self.ends.len() - 1);
         (index, ((mark - self.start(index)) / self.weight(index)).fract())
@@ -73,7 +74,7 @@ impl Pool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use hexgym_env::Seed;
+    use crate::Seed;
 
     #[test]
     fn draws_shares_and_means_follow_the_weights() {

@@ -4,7 +4,8 @@ use crate::base::{Error, Result, changes};
 use crate::comparing::{Comparison, Grid, Key, Manifest, SweepFolder, Tournament};
 use crate::running::experiment::measured_against;
 use crate::running::{
-    Checkpoint, MOST_SEEDS, Point, read_runs, read_settings, read_whole_rows, scored_against, seed_folder,
+    Checkpoint, MOST_SEEDS, Point, read_runs, read_settings, read_whole_rows, saving, scored_against,
+    seed_folder,
 };
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 pub(crate) enum Results {
     Experiment(Trained),
     Study(Vec<Trained>),
-    Sweep(Box<SweepFolder<'static>>),
+    Sweep(Box<SweepFolder>),
     Tournament(Tournament),
 }
 
@@ -181,6 +182,10 @@ impl Comparison for Experiments {
     fn each_run(&self, setting: usize, visit: &mut dyn FnMut(usize, &[Point])) {
         let begun = self.all[setting].runs.iter().filter(|(_, points)| !points.is_empty());
         begun.for_each(|(&seed, points)| visit(seed, points));
+    }
+
+    fn cpu_seconds(&self, setting: usize, seed: usize) -> Option<Vec<f64>> {
+        saving::cpu_seconds(&seed_folder(self.all[setting].settings_path.parent()?, seed))
     }
 
     /// The experiments' budgets may differ on purpose, so none counts as further than another.
