@@ -76,6 +76,22 @@ impl Spec {
         &self.roles[self.agents[agent].role]
     }
 
+    /// What people call an agent. Where its name was made from that of a body with a label, the label takes that
+    /// place, so `red-cavalry-2` becomes `red Heavy Cavalry 2`. Any other agent goes by its name.
+    #[must_use]
+    pub fn shown_name(&self, agent: Agent) -> String {
+        let Seat { name, faction, body, .. } = &self.agents[agent];
+        let labelled = || {
+            let (body, faction) = (&self.bodies[(*body)?], &self.factions[*faction]);
+            let label = body.label.as_ref()?;
+            match name.strip_prefix(&format!("{faction}-{}-", body.name)) {
+                Some(number) => Some(format!("{faction} {label} {number}")),
+                None => (*name == body.name).then(|| label.clone()),
+            }
+        };
+        labelled().unwrap_or_else(|| name.clone())
+    }
+
     /// The actions that are [offered](Seat::offered) to at least one of `agents`.
     pub fn offered(&self, agents: impl IntoIterator<Item = Agent>) -> Mask {
         agents.into_iter().fold(Mask::EMPTY, |mask, agent| mask | self.agents[agent].offered)

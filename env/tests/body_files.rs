@@ -22,6 +22,11 @@ fn each_mistake_is_refused_with_its_line_key_and_cause() {
         ("armour = 1", "armour = -1", "armour", "from 0 to"),
         ("evasion = 5", "evasion = 101", "evasion", "from 0 to 100"),
         ("name = \"soldier\"", "name = \"a soldier\"", "name", "letters, digits"),
+        ("hp = 20", "price = -1\nhp = 20", "price", "from 0 to 100000"),
+        ("hp = 20", "tags = ['on foot']\nhp = 20", "tags[0]", "letters, digits"),
+        ("hp = 20", "tags = ['foot', 'foot']\nhp = 20", "tags[1]", "given twice"),
+        ("hp = 20", "label = ' '\nhp = 20", "label", "one line of 1 to 64"),
+        ("hp = 20", "label = \"a\\u001b[2J\"\nhp = 20", "label", "one line of 1 to 64"),
         ("name = \"slash\"", "name = \"jab\"", "action[1].name", "unique"),
         ("kind = \"guard\"", "kind = \"gaurd\"", "action[4].kind", "did you mean `guard`"),
         ("kind = \"guard\"", "knid = \"guard\"", "action[4].knid", "did you mean `kind`"),
@@ -59,6 +64,17 @@ fn what_is_missing_is_named_at_its_table() {
         let error = read_body(&SOLDIER.replacen(from, to, 1)).unwrap_err().to_string();
         assert!(error.starts_with(&expected), "{error}");
     }
+}
+
+#[test]
+fn a_body_keeps_its_label_tags_and_price() {
+    let body =
+        read_body(&format!("label = 'Foot <b>Guard'\ntags = ['foot', 'living']\nprice = 14\n{SOLDIER}"));
+    let body = body.unwrap();
+    assert_eq!((body.shown_name(), body.price), ("Foot <b>Guard", Some(14)));
+    assert_eq!(body.tags, ["foot", "living"]);
+    let plain = read_body(SOLDIER).unwrap();
+    assert_eq!((plain.shown_name(), plain.price, plain.tags.len()), ("soldier", None, 0));
 }
 
 #[test]

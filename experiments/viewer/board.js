@@ -62,7 +62,7 @@ export class Board {
     for (const [first, ...rest] of bodies) {
       // A body that shares its first letter also has the first of its others that tells it apart.
       const [capital, isShared] = [first.toUpperCase(), bodies.filter((other) => other.startsWith(first)).length > 1];
-      const free = rest.map((letter) => capital + letter).find((letters) => ![...this.initials.values()].includes(letters));
+      const free = rest.filter((letter) => letter.trim()).map((letter) => capital + letter).find((letters) => ![...this.initials.values()].includes(letters));
       this.initials.set(first + rest.join(""), (isShared && free) || capital);
     }
     this.fit();

@@ -7,6 +7,9 @@ const ROUTINE = new Set(["rested", "bumped", "reloaded"]);
 /** Lines are kept in blocks of this many, and the browser lays out only the blocks in view. */
 const BLOCK = 100;
 
+/** Matches a name, which may hold spaces and any signs, but not a part of a longer one. */
+const wholeName = (name) => new RegExp(`(?<![^\\s,])${name.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}(?![^\\s,])`, "g");
+
 export class Log {
   constructor(film) {
     this.film = film;
@@ -37,8 +40,7 @@ export class Log {
     const unseen = [agent, target ?? agent].filter((one) => !isSeen(one));
     if (unseen.length === 2 || (["ordered", "promoted"].includes(event) && !view.showsOrdersOf(agent))) return [];
     if (unseen.includes(this.agent)) return [];
-    const names = unseen.map((one) => film.agents[one].name);
-    const told = names.length ? text.replace(/[^\s,]+/g, (word) => (names.includes(word) ? "someone" : word)) : text;
+    const told = unseen.reduce((words, one) => words.replace(wholeName(film.agents[one].name), "someone"), text);
     return [{ event, tick, told, colour: unseen.includes(agent) ? "var(--faint)" : film.factionOf(agent).colour }];
   }
 

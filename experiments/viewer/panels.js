@@ -18,7 +18,7 @@ export class Panels {
       const many = own.length > MOST_NAMED;
       for (const agent of own) {
         const { name: whole, body, number } = film.agents[agent];
-        const short = many ? (body ? body.name[0].toUpperCase() + number : "lead") : whole.replace(`${name}-`, "");
+        const short = many ? (body ? [...body.name][0].toUpperCase() + number : "lead") : whole.replace(`${name}-`, "").replace(`${name} `, "");
         const properties = { className: "member", title: whole, colour, onclick: () => select({ agent }) };
         this.members[agent] = make("button", properties, make("span", {}, short), make("span", {}));
       }

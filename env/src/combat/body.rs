@@ -11,6 +11,12 @@ const PLAIN_WALK_TICKS: u32 = 2;
 pub struct Body {
     /// The body's name, made of letters, digits, `_` and `-`.
     pub name: String,
+    /// Free text, such as `Heavy Cavalry`, that the viewer and the narration show in place of the name.
+    pub label: Option<String>,
+    /// What the body is, such as `mounted`. An attack can have a bonus against a tag.
+    pub tags: Vec<String>,
+    /// What the body costs in an army, if it has a price. It plays no part in a fight.
+    pub price: Option<u32>,
     /// Hit points: the start value and the maximum.
     pub hp: u32,
     /// Fatigue points: the start value and the maximum.
@@ -143,6 +149,12 @@ pub struct Guard {
 }
 
 impl Body {
+    /// What people call the body: its label if it has one, and otherwise its name.
+    #[must_use]
+    pub fn shown_name(&self) -> &str {
+        self.label.as_deref().unwrap_or(&self.name)
+    }
+
     /// The damage of one of this body's attacks when it lands on `target` unblocked.
     #[inline]
     #[must_use]

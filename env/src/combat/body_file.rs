@@ -7,6 +7,8 @@ use crate::input::{Folder, Node, Result, Source, unknown};
 
 const MOST_NUMBER: u32 = 100_000;
 const MOST_SKILLS: usize = 32;
+const MOST_TAGS: usize = 16;
+const MOST_LABEL_LENGTH: usize = 64;
 /// A prefix for a body's name, which selects the built-in body and never a file.
 const BUILT_IN_PREFIX: &str = "built-in:";
 
@@ -20,6 +22,9 @@ const BUILT_IN: &[(&str, &str)] = &[
 
 const BODY_KEYS: &[&str] = &[
     "name",
+    "label",
+    "tags",
+    "price",
     "hp",
     "fp",
     "attack",
@@ -117,6 +122,9 @@ impl Body {
         file.only(BODY_KEYS)?;
         let mut body = Self {
             name: file.need("name")?.name()?.to_owned(),
+            label: file.get("label").map(read_label).transpose()?,
+            tags: read_tags(file)?,
+            price: file.get("price").map(|node| node.whole(0..=MOST_NUMBER)).transpose()?,
             hp: positive(file, "hp")?,
             fp: positive(file, "fp")?,
             attack: number(file, "attack")?,
@@ -195,6 +203,28 @@ impl SkillKind {
     pub fn takes(self, key: &str) -> bool {
         SKILL_KEYS.contains(&key) || KINDS.iter().any(|(_, kind, keys)| *kind == self && keys.contains(&key))
     }
+}
+
+fn read_label(node: &Node) -> Result<String> {
+    let label = node.text()?.trim();
+    if !(1..=MOST_LABEL_LENGTH).contains(&label.chars().count()) || label.contains(char::is_control) {
+        return Err(node.error(format!("a label is one line of 1 to {MOST_LABEL_LENGTH} characters")));
+    }
+    Ok(label.to_owned())
+}
+
+fn read_tags(file: &Node) -> Result<Vec<String>> {
+    let mut tags = Vec::new();
+    for node in file.get("tags").map_or(&[][..], Node::one_or_many) {
+        let tag = node.name()?.to_owned();
+        if tags.contains(&tag) {
+            return Err(node.error(format!("the tag `{tag}` is given twice")));
+        } else if tags.len() == MOST_TAGS {
+            return Err(node.error(format!("a body has at most {MOST_TAGS} tags")));
+        }
+        tags.push(tag);
+    }
+    Ok(tags)
 }
 
 fn read_skill(action: &Node, body: &Body) -> Result<Skill> {

@@ -16,6 +16,7 @@ pub(crate) fn of_body(body: &Body) -> Numbers {
         ("leadership", body.leadership),
         ("ammunition", body.ammunition),
     ];
+    numbers.extend(body.price.map(|price| ("price", price)));
     if let Some(own) = &body.recovery {
         numbers.extend([("recovery.hp", own.hp), ("recovery.fp", own.fp), ("recovery.every", own.every)]);
     }

@@ -113,23 +113,26 @@ impl Watch {
             let (tick, board) = (step.tick, game.draw(&recorder.position().state));
             recorder.repeat(replay, step);
             let choices = step.choices.iter().map(|&(agent, action, reason)| {
-                [&spec.agents[agent].name, &spec.role_of(agent).actions[action], &replay.reasons[reason]]
+                (agent, &spec.role_of(agent).actions[action], &replay.reasons[reason])
             });
+            let row = |(agent, action, reason): (_, &String, &String)| {
+                [spec.shown_name(agent), action.clone(), reason.clone()]
+            };
             let told = |(tick, event): &(u32, _)| {
-                Some((*tick, narrate(spec, event, |agent| spec.agents[agent].name.clone())?.text))
+                Some((*tick, narrate(spec, event, |agent| spec.shown_name(agent))?.text))
             };
             let events: Vec<(u32, String)> = step.events.iter().filter_map(told).collect();
             let json = json!({
                 "tick": tick,
                 "board": board,
-                "choices": choices.clone().map(|[agent, action, reason]| json!({"agent": agent, "action": action, "reason": reason})).collect::<Vec<_>>(),
+                "choices": choices.clone().map(|(agent, action, reason)| json!({"agent": spec.agents[agent].name, "action": action, "reason": reason})).collect::<Vec<_>>(),
                 "events": events.iter().map(|(tick, text)| json!({"tick": tick, "text": text})).collect::<Vec<_>>(),
             });
             let happened: String =
                 events.iter().map(|(tick, text)| format!("  at {tick}: {text}\n")).collect();
             context.stream(
                 &json,
-                &format!("\n== tick {tick}\n{board}choices\n{}{happened}", columns(choices)),
+                &format!("\n== tick {tick}\n{board}choices\n{}{happened}", columns(choices.map(row))),
             )?;
             std::thread::sleep(Duration::from_millis(pause));
         }

@@ -88,7 +88,11 @@ fn game_text(spec: &Spec) -> String {
     );
     for body in &spec.bodies {
         let numbers = nonzero(numbers::of_body(body), &["sight", "leadership"]);
-        text += &format!("\nbody {}: {numbers}\n{}", body.name, columns(body.skills.iter().map(skill_row)));
+        let label = body.label.as_ref().map_or(String::new(), |label| format!(" ({label})"));
+        let tags =
+            if body.tags.is_empty() { String::new() } else { format!("; tags {}", body.tags.join(", ")) };
+        text += &format!("\nbody {}{label}: {numbers}{tags}\n", body.name);
+        text += &columns(body.skills.iter().map(skill_row));
     }
     for role in &spec.roles {
         text += &format!("\n{} actions\n  {}\n", role.name, role.actions.join(", "));

@@ -403,7 +403,12 @@ impl Game for Duel {
             let doing = fighter.describe(self.sides[side].skill(fighter.skill), state.now);
             format!(
                 "{:<6} {} {}/{} hp, {}/{} fp{doing}\n",
-                self.spec.factions[side], body.name, fighter.hp, body.hp, fighter.fp, body.fp
+                self.spec.factions[side],
+                body.shown_name(),
+                fighter.hp,
+                body.hp,
+                fighter.fp,
+                body.fp
             )
         };
         line(0) + &line(1)

@@ -57,9 +57,9 @@ fn about_agent(spec: &Spec, stage: Option<Stage>, agent: Agent) -> Value {
     let body =
         drawn.flatten().or(seat.bodies().first().copied()).map(|body| &spec.bodies[body]).map(|body| {
             let kinds: Value = body.skills.iter().map(|skill| (&skill.name, skill.kind.name())).collect();
-            json!({"name": body.name, "hp": body.hp, "fp": body.fp, "sight": body.sight, "kinds": kinds})
+            json!({"name": body.shown_name(), "hp": body.hp, "fp": body.fp, "sight": body.sight, "kinds": kinds})
         });
-    json!({"name": seat.name, "faction": seat.faction, "role": seat.role, "body": body, "absent": is_absent})
+    json!({"name": spec.shown_name(agent), "faction": seat.faction, "role": seat.role, "body": body, "absent": is_absent})
 }
 
 fn about_role(role: &Role) -> Value {
@@ -123,7 +123,7 @@ impl Camera<'_> {
             .filter(|(agent, figure)| self.scene.figures.get(*agent) != Some(figure));
         let event = |(tick, event): &(u32, _)| {
             let (Told { agent, target, text }, mut json) =
-                (narrate(spec, event, |agent| spec.agents[agent].name.clone())?, json!(event));
+                (narrate(spec, event, |agent| spec.shown_name(agent))?, json!(event));
             (json["tick"], json["agent"], json["target"], json["text"]) =
                 (json!(tick), json!(agent), json!(target), json!(text));
             Some(json)

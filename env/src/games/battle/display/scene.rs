@@ -85,7 +85,7 @@ impl<'a> Stage<'a> {
                 (format!("carry {} to {}", items[item].name, zones[zone].name), Some(zone))
             }
             Objective::Escort { agent, zone } => {
-                (format!("escort {} to {}", spec.agents[agent].name, zones[zone].name), Some(zone))
+                (format!("escort {} to {}", spec.shown_name(agent), zones[zone].name), Some(zone))
             }
             Objective::Survive { ticks } => (format!("survive {ticks} ticks"), None),
             Objective::Score { points } => match settings.control {
@@ -116,7 +116,7 @@ impl<'a> Stage<'a> {
                 Objective::Escort { agent, .. } if !state.units[agent].on_board => {
                     failed.push(format!(
                         "{name} has lost {}, whom it had to escort",
-                        rules.spec.agents[agent].name
+                        rules.spec.shown_name(agent)
                     ));
                 }
                 _ if rules.is_met(&mut state, index, faction.team, objective) => {

@@ -18,8 +18,8 @@ impl Rules {
             let (body_tables, fighter) = (self.body_tables(agent), &unit.fighter);
             let doing = fighter.describe(&body_tables.skills[usize::from(fighter.skill)], state.now);
             let (label, seat, body) = (self.label(agent), &self.spec.agents[agent], &body_tables.body);
-            let (name, drawn) =
-                (&seat.name, if seat.awaits_body() { format!(" ({})", body.name) } else { String::new() });
+            let name = self.spec.shown_name(agent);
+            let drawn = if seat.awaits_body() { format!(" ({})", body.shown_name()) } else { String::new() };
             text += &format!(
                 "{label:<3} {name} {}/{} hp, {}/{} fp{drawn}{doing}",
                 fighter.hp, body.hp, fighter.fp, body.fp
