@@ -38,7 +38,7 @@ PROBLEMS: dict[str, tuple[dict[str, Any], dict[str, Range]]] = {
         DUEL | {"trainer.kind": "genetic", "evaluation.episodes": 2000},
         {
             "population": (8, 128, "whole"),
-            "matches": (1, 64, "whole"),
+            "matches": (1, 32, "whole"),
             "shaping": (0, 3, "linear"),
             "step": (0.02, 5, "log"),
             "crossover": (0, 1, "linear"),

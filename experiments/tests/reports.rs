@@ -230,7 +230,7 @@ fn a_tournament_and_a_database_in_format_version_1_open() {
     sandbox.write("tournament.json", sandbox.read("tournament.json").replace("\"wins\":", "\"wins\":1"));
     sandbox.refused("report . --out page", &["altered"]);
     sandbox
-        .write("tournament.json", sandbox.read("tournament.json").replace("\"version\":1", "\"version\":2"));
+        .write("tournament.json", sandbox.read("tournament.json").replace("\"version\":1", "\"version\":3"));
     sandbox.refused("report . --out page", &["a newer hexgym"]);
 }
 

@@ -19,6 +19,7 @@ fn prepared() -> Sandbox {
     let sweep = format!("game = '{DUEL}'\nepisodes = 200\ntrainer.kind = 'sarsa'\nevaluation.every = 100");
     sandbox.write("s.toml", format!("{sweep}\n[sweep]\n'trainer.epsilon' = [0.1, 0.2]"));
     sandbox.write("m.tmx", MAP);
+    sandbox.write("units.csv", "Unit,HP\nOrc,5");
     sandbox.run(&format!("{TRAIN} --out trained"));
     sandbox
 }
@@ -35,6 +36,7 @@ fn folder_writers() -> Vec<String> {
         "reproduce cliff --seeds 1 --out".to_owned(),
         "audit matching-pennies random --budget 100 --episodes 2 --out".to_owned(),
         "report trained --out".to_owned(),
+        "import units.csv --out".to_owned(),
         "init".to_owned(),
         "init --battle".to_owned(),
     ]

@@ -1,6 +1,7 @@
 //! Maps as text: rows of symbols, and a legend.
 
 use super::MOST_SIDE;
+use super::map_file::{self, is_map_file};
 use super::terrain::{Terrain, symbol};
 use super::tiled::Import;
 use crate::input::{Node, Result, unknown};
@@ -65,20 +66,26 @@ impl Palette {
         Map { width, terrains: self.terrains.clone(), cells, import: None }
     }
 
-    /// Reads one map, which is a table or the path of a Tiled map. The caller reads any `other_keys` of the table.
+    /// Reads one map, which is a table or the path of a file. The caller reads any `other_keys` of the table.
     pub fn read_map(&self, map: &Node, other_keys: &[&str]) -> Result<Map> {
-        if let Some(path) = map.get("tiled").or((!map.is_table()).then_some(map)) {
+        let is_text = map.text().is_ok_and(is_map_file) && !map.folder().is_version_1();
+        if let Some(path) = map.get("tiled").or((!map.is_table() && !is_text).then_some(map)) {
             map.is_table().then(|| map.only(&[&["tiled", "legend"], other_keys].concat())).transpose()?;
             let (width, cells, import) = Import::read(path, map.get("legend"), &self.terrains)?;
             return Ok(Map { import: Some(import), ..self.paint(width, cells) });
         }
-        map.only(&[&["rows", "legend", "tiled"], other_keys].concat())?;
+        map.is_table()
+            .then(|| map.only(&[&["rows", "file", "legend", "tiled"], other_keys].concat()))
+            .transpose()?;
         let mut legend = self.legend.clone();
-        for entry in map.read_or("legend", &[][..], Node::entries)? {
+        for entry in map.get("legend").map_or(Ok(&[][..]), Node::entries)? {
             legend.insert(symbol(entry.key(), entry)?, self.find(entry.text()?, entry)?.into());
         }
-        check_not_csv(map)?;
-        let (width, cells) = read_rows(map.need("rows")?, &legend)?;
+        let (width, cells) = match (map.get("file").or(is_text.then_some(map)), map.get("rows")) {
+            (Some(_), Some(rows)) => return Err(rows.error("a map has either `rows` or a `file`, not both")),
+            (Some(path), None) => map_file::read(path, &legend, &self.terrains)?,
+            (None, _) => read_rows(map, &legend)?,
+        };
         Ok(self.paint(width, cells))
     }
 }
@@ -153,67 +160,93 @@ impl Map {
     }
 }
 
-/// Rejects rows that look like CSV. A comma is the symbol for swamp, so rows pasted from a spreadsheet would otherwise
-/// be read as a map of twice the width.
-fn check_not_csv(map: &Node) -> Result<()> {
-    let rows = map.need("rows")?;
-    let lines = rows.one_or_many().iter().filter_map(|text| text.text().ok()).flat_map(str::lines);
+/// Reads a `rows` key, which is a list of strings or one multi-line string.
+fn read_rows(map: &Node, legend: &BTreeMap<char, usize>) -> Result<(usize, Vec<u8>)> {
+    let (key, mut rows) = (map.need("rows")?, Rows::new(legend));
+    let lines = key.one_or_many().iter().filter_map(|text| text.text().ok()).flat_map(str::lines);
+    let is_meant = |separator: &char| {
+        map.get("legend").is_some_and(|legend| legend.get(&separator.to_string()).is_some())
+    };
+    if let Some(separator) =
+        separator_in(lines).filter(|separator| !is_meant(separator) && !map.folder().is_version_1())
+    {
+        return Err(key.error(format!(
+            "every second symbol is `{separator}`, as in a CSV file, and each would be a cell; remove the commas or \
+             semicolons between cells, or if they are terrain, say so with `legend = {{ \"{separator}\" = \"swamp\" }}`"
+        )));
+    }
+    for text in key.one_or_many() {
+        for (line, row) in text.text()?.lines().enumerate() {
+            rows.add_symbols(row).map_err(|cause| text.error_in_text(line, cause))?;
+        }
+    }
+    rows.finish().map_err(|cause| key.error(cause))
+}
+
+/// The separator, if these rows look like CSV. A comma is the symbol for swamp, so rows pasted from a spreadsheet would
+/// otherwise be read as a map of twice the width.
+pub(super) fn separator_in<'a>(lines: impl Iterator<Item = &'a str>) -> Option<char> {
     let lines: Vec<String> = lines
         .map(|line| line.split_whitespace().collect::<String>())
         .filter(|line| !line.is_empty())
         .collect();
-    let separates = |separator: &char| {
-        let is_meant = map.get("legend").is_some_and(|legend| legend.get(&separator.to_string()).is_some());
-        let between = || lines.iter().flat_map(|line| line.chars().skip(1).step_by(2));
+    let between = || lines.iter().flat_map(|line| line.chars().skip(1).step_by(2));
+    [',', ';'].into_iter().find(|separator| {
         let cells_differ = lines.iter().any(|line| line.chars().any(|symbol| symbol != *separator));
-        !is_meant
-            && cells_differ
-            && between().count() > lines.len()
-            && between().all(|sign| sign == *separator)
-    };
-    match [',', ';'].into_iter().find(separates).filter(|_| !map.folder().is_version_1()) {
-        Some(separator) => Err(rows.error(format!(
-            "every second symbol is `{separator}`, as in a CSV file, and each would be a cell; remove the commas or \
-             semicolons between cells, or if they are terrain, say so with `legend = {{ \"{separator}\" = \"swamp\" }}`"
-        ))),
-        None => Ok(()),
-    }
+        cells_differ && between().count() > lines.len() && between().all(|sign| sign == *separator)
+    })
 }
 
-/// Returns the map's width and each cell's terrain index. `rows` is a list of strings or one multi-line string. Spaces
-/// are ignored, so rows can be drawn staggered.
-fn read_rows(rows: &Node, legend: &BTreeMap<char, usize>) -> Result<(usize, Vec<u8>)> {
-    let (mut width, mut height, mut cells) = (0, 0, Vec::new());
-    for text in rows.one_or_many() {
-        for (line, row) in text.text()?.lines().enumerate().filter(|(_, row)| !row.trim().is_empty()) {
-            let refuse = |message: String| Err(text.error_in_text(line, message));
-            let symbols = row.chars().filter(|symbol| !symbol.is_whitespace());
-            let length = symbols.clone().count();
-            if height == 0 {
-                width = length;
-            }
-            if length > MOST_SIDE || height == MOST_SIDE {
-                return refuse(format!(
-                    "the map is at least {length} by {} cells; the limit is {MOST_SIDE} each way",
-                    height + 1
-                ));
-            } else if length != width {
-                return refuse(format!(
-                    "the map is ragged: row {height} has {length} cells, and the first has {width}"
-                ));
-            }
-            for (x, symbol) in symbols.enumerate() {
-                let Some(&terrain) = legend.get(&symbol) else {
-                    let known: Vec<String> = legend.keys().map(char::to_string).collect();
-                    return refuse(format!(
-                        "unknown symbol `{symbol}` in column {x} (choose from {})",
-                        known.join(" ")
-                    ));
-                };
-                cells.push(terrain as u8);
-            }
-            height += 1;
+/// A map that is being read row by row. An error is a message, to which the caller adds the place.
+pub(super) struct Rows<'a> {
+    pub legend: &'a BTreeMap<char, usize>,
+    width: usize,
+    /// Each cell's terrain index.
+    cells: Vec<u8>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(legend: &'a BTreeMap<char, usize>) -> Self {
+        Self { legend, width: 0, cells: Vec::new() }
+    }
+
+    /// Adds a row of symbols, unless it is blank. Spaces are ignored, so rows can be drawn staggered.
+    pub fn add_symbols(&mut self, row: &str) -> Result<(), String> {
+        let terrain = |(x, symbol): (usize, char)| {
+            self.legend.get(&symbol).map(|&terrain| terrain as u8).ok_or_else(|| {
+                let known: Vec<String> = self.legend.keys().map(char::to_string).collect();
+                format!("unknown symbol `{symbol}` in column {x} (choose from {})", known.join(" "))
+            })
+        };
+        let symbols = row.chars().filter(|symbol| !symbol.is_whitespace());
+        self.add(&symbols.enumerate().map(terrain).collect::<Result<Vec<_>, _>>()?)
+    }
+
+    pub fn add(&mut self, row: &[u8]) -> Result<(), String> {
+        if self.cells.is_empty() {
+            self.width = row.len();
+        }
+        let (length, width, height) = (row.len(), self.width, self.cells.len() / self.width.max(1));
+        if length > MOST_SIDE || (length > 0 && height == MOST_SIDE) {
+            return Err(format!(
+                "the map is at least {length} by {} cells; the limit is {MOST_SIDE} each way",
+                height + 1
+            ));
+        } else if length > 0 && length != width {
+            return Err(format!(
+                "the map is ragged: row {height} has {length} cells, and the first has {width}"
+            ));
+        }
+        self.cells.extend(row);
+        Ok(())
+    }
+
+    /// The map's width and its cells.
+    pub fn finish(self) -> Result<(usize, Vec<u8>), String> {
+        if self.cells.is_empty() {
+            Err("the map has no cells".to_owned())
+        } else {
+            Ok((self.width, self.cells))
         }
     }
-    if cells.is_empty() { Err(rows.error("the map has no cells")) } else { Ok((width, cells)) }
 }

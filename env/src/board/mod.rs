@@ -3,6 +3,8 @@
 mod generator;
 mod hex;
 mod map;
+#[doc(hidden)]
+pub mod map_file;
 pub(crate) mod paths;
 pub(crate) mod sight;
 mod terrain;

@@ -35,6 +35,13 @@ impl InputError {
         self
     }
 
+    /// The message without its place, and the number of the line that it is about.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn parts(&self) -> (&str, Option<usize>) {
+        (&self.message, self.place.as_ref().and_then(|place| Some(place.line.as_ref()?.0)))
+    }
+
     /// Adds the variant of a scenario that the error is about, unless `variant` is empty.
     pub(crate) fn in_variant(mut self, variant: &str) -> Self {
         self.message.extend((!variant.is_empty()).then(|| format!(" ({variant})")));
@@ -67,6 +74,21 @@ impl fmt::Display for InputError {
 }
 
 impl std::error::Error for InputError {}
+
+/// A spreadsheet's name for a column that is counted from 0, such as `A` or `AB`.
+#[doc(hidden)]
+#[must_use]
+pub fn column_name(column: usize) -> String {
+    let before = (column / 26).checked_sub(1).map(column_name).unwrap_or_default();
+    format!("{before}{}", char::from(b'A' + (column % 26) as u8))
+}
+
+/// A spreadsheet's name for a cell, such as `C4`. Rows are counted from 1.
+#[doc(hidden)]
+#[must_use]
+pub fn cell_name(column: usize, row: usize) -> String {
+    format!("{}{row}", column_name(column))
+}
 
 /// The error for a name that is not among `known`. It suggests a known name if one is close.
 pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> InputError {

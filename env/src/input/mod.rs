@@ -4,6 +4,6 @@ mod error;
 mod folder;
 mod node;
 
-pub use error::{InputError, Result, is_misspelling, unknown};
+pub use error::{InputError, Result, cell_name, column_name, is_misspelling, unknown};
 pub use folder::{Folder, Source};
 pub use node::Node;

@@ -70,6 +70,11 @@ impl ShowMap {
                 "--out and --legend are for a Tiled map, and {name} is not one"
             )));
         }
+        if hexgym_env::board::map_file::is_map_file(name) {
+            let mut file = Node::parse(Source::new(name, "", Folder::default()))?;
+            file.set("map.file", &toml::Value::from(name).to_string(), name)?;
+            return Ok((Map::read(&file)?, String::new()));
+        }
         let games = &context.registry.games;
         // A file may have a map and nothing else yet, and its map is shown even if its factions have a mistake.
         if self.file.is_file() && self.variant.is_none() && !games.list().any(is_built_in) {

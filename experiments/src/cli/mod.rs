@@ -7,11 +7,13 @@ mod check;
 mod completions;
 mod eval;
 mod export;
+mod import;
 mod init;
 mod list;
 mod map;
 mod options;
 mod play;
+mod player;
 mod programs;
 mod progress;
 mod report;
@@ -77,6 +79,7 @@ enum Command {
     Describe(list::Describe),
     Check(check::Check),
     Init(init::Init),
+    Import(import::Import),
     Completions(completions::Completions),
 }
 
@@ -156,6 +159,7 @@ impl Arguments {
             Command::Describe(command) => command.run(&context),
             Command::Check(command) => command.run(&context),
             Command::Init(command) => command.run(&context),
+            Command::Import(command) => command.run(&context),
             Command::Completions(command) => command.run(&context),
         }
     }

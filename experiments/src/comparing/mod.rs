@@ -11,7 +11,7 @@ mod tournament;
 
 pub use audit::{AuditFinding, AuditSettings, Exploiter, GameAudit, MatchResult, MindAudit, NamedResult};
 pub use audit::{SeatCheck, SkillUse, WorstCase, audit_game, audit_mind};
-pub use balance::{BalanceResult, BalanceSettings, Play, Tuning, Verdict, balance};
+pub use balance::{BalanceResult, BalanceSettings, Play, RosterVerdict, Tuning, Verdict, balance};
 pub use methods::holds_runs;
 pub(crate) use methods::{Method, TrainedRun};
 pub(crate) use ranking::{Comparison, Furthest, Grid, Key, Metric, SCORED_AGAINST, Scale, Standing};

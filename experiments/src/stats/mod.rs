@@ -5,12 +5,14 @@ mod coverage;
 mod episodes;
 mod importance;
 mod jackknife;
+mod matrix;
 mod ratings;
 mod seeds;
 
 pub(crate) use episodes::{share, value};
 pub(crate) use importance::{Feature, importance};
 pub(crate) use jackknife::Jackknife;
+pub(crate) use matrix::{Matrix, inverted};
 pub(crate) use ratings::{point_ratings, ratings, round_robin};
 pub(crate) use seeds::{Scores, improvement};
 

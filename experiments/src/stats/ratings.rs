@@ -1,6 +1,6 @@
 //! Bradley-Terry ratings on the Elo scale.
 
-use super::{Estimate, Z};
+use super::{Estimate, Matrix, Z, inverted};
 
 /// Rating points for each unit of log-odds, so that a lead of 400 is odds of ten to one.
 const ELO: f64 = 400.0 / std::f64::consts::LN_10;
@@ -38,8 +38,6 @@ pub(crate) fn round_robin(players: usize, mut results: impl FnMut(usize, usize) 
     };
     pairs.map(pairing).collect()
 }
-
-type Matrix = Vec<Vec<f64>>;
 
 /// A rating for each player, with a mean of 0. A draw is half a win. The pairings must join all players.
 ///
@@ -131,21 +129,6 @@ fn reach(player: usize, strengths: &[f64], pairings: &[Pairing], prior: f64) -> 
         (if shift < 0.0 { fewest - mean } else { mean - most }) <= Z * variance.sqrt()
     };
     (Estimate::inverting(0.0, [-30.0, 30.0], is_plausible), 1.0 / expected(0.0, prior)[1].sqrt())
-}
-
-/// Inverts a matrix by Gauss-Jordan elimination in place. A positive definite matrix needs no pivoting.
-fn inverted(mut matrix: Matrix) -> Matrix {
-    for pivot in 0..matrix.len() {
-        let mut row = std::mem::take(&mut matrix[pivot]);
-        let scale = std::mem::replace(&mut row[pivot], 1.0);
-        row.iter_mut().for_each(|cell| *cell /= scale);
-        for other in matrix.iter_mut().filter(|other| !other.is_empty()) {
-            let factor = std::mem::take(&mut other[pivot]);
-            other.iter_mut().zip(&row).for_each(|(cell, part)| *cell -= factor * part);
-        }
-        matrix[pivot] = row;
-    }
-    matrix
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ const LEAST_GAIN: f64 = 1e-11;
 
 /// A matrix game solver, whose buffers are reused from one game to the next.
 #[derive(Clone, Default)]
-pub(crate) struct MatrixGame {
+pub struct MatrixGame {
     /// The row player's equilibrium mixed strategy, followed by the column player's.
     pub strategies: Vec<f64>,
     tableau: Vec<f64>,

@@ -1,5 +1,7 @@
 //! Playing one match, under scripted, trained or optimal play.
 
+use super::counts;
+use super::scenario::Scenario;
 use super::usage::{Counter, Usage};
 use crate::base::{Error, Result, Session, changes, each, misfit, rounded};
 use crate::running::{Experiment, train_whole};
@@ -14,7 +16,7 @@ use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 
 /// How the minds that play both sides of a match are chosen.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant explains its fields")]
 pub enum Play {
@@ -22,6 +24,8 @@ pub enum Play {
     Optimal { max_states: usize },
     /// The mind with this name plays both sides.
     Mind(String),
+    /// Each side has a mind of its own, the first side's first.
+    Minds([String; 2]),
     /// For each of `seeds` seeds, each side trains by self-play for `budget` episodes, with this `kind` of trainer.
     Trained { kind: String, budget: u64, seeds: usize },
 }
@@ -48,24 +52,30 @@ impl Verdict {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct MatchRunner<'a> {
     pub session: &'a Session,
     pub play: &'a Play,
     /// The episodes in a match. With trained minds, each seed's pair of minds plays this many.
     pub episodes: u64,
     /// The warnings given so far. A search would otherwise repeat them at every try.
-    pub warned: Mutex<HashSet<String>>,
+    pub warned: &'a Mutex<HashSet<String>>,
 }
 
 impl MatchRunner<'_> {
-    fn warn(&self, warnings: impl IntoIterator<Item = String>) {
+    pub fn warn(&self, warnings: impl IntoIterator<Item = String>) {
         let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
         self.session.warn(warnings.into_iter().filter(|warning| warned.insert(warning.clone())));
     }
 
-    /// Loads the game. Fails unless it has bodies and exactly two factions.
+    /// Loads the game with the file's changes to its bodies and to its `count`s. Fails unless it has bodies and exactly two factions.
     pub fn game(&self, name: &str, file: &Node) -> Result<AnyGame> {
-        let game = changes::load_game(&self.session.registry, name, file.folder(), file.get("body"))?;
+        let game = match file.get("count") {
+            Some(_) => {
+                counts::apply(Scenario::open(name, file.folder(), "a count")?, file).game(file.get("body"))?
+            }
+            None => changes::load_game(&self.session.registry, name, file.folder(), file.get("body"))?,
+        };
         self.warn(file.folder().warnings());
         match game.spec() {
             spec if spec.bodies.is_empty() => Err(Error::input(format!("{name} has no bodies to balance"))),
@@ -80,18 +90,19 @@ impl MatchRunner<'_> {
     pub fn verdict(&self, name: &str, file: &Node, seed: Seed) -> Result<Verdict> {
         let (game, minds) = (self.game(name, file)?, &self.session.registry.minds);
         let stop = &self.session.stop;
-        let named = |mind: &str| -> Result<_> {
-            let sides = minds.load_sides(&game, &[mind; 2], file.folder())?;
+        let named = |names: [&str; 2]| -> Result<_> {
+            let sides = minds.load_sides(&game, &names, file.folder())?;
             self.warn(misfit::of_sides(&sides, &game)?);
             Ok(vec![minds.lineup(&game, &sides)?])
         };
         let (exact, lineups) = match self.play {
             Play::Optimal { max_states } => {
                 // Loading `optimal` solves the game. Its value is then cheap to compute, as it reaches few states.
-                let lineups = named(&format!("optimal:{max_states}"))?;
+                let lineups = named([&format!("optimal:{max_states}"); 2].map(String::as_str))?;
                 (Some(self.exact(&game, *max_states, &lineups[0])?), lineups)
             }
-            Play::Mind(mind) => (None, named(mind)?),
+            Play::Mind(mind) => (None, named([mind; 2])?),
+            Play::Minds([first, second]) => (None, named([first, second])?),
             Play::Trained { kind, budget, seeds } => {
                 let (sides, seed) = (self.experiments(name, file, kind, *budget)?, seed.named("training"));
                 let train = |index: usize| {
@@ -143,18 +154,35 @@ impl MatchRunner<'_> {
 
     /// One self-play experiment for each side of the game called `name`.
     fn experiments(&self, name: &str, file: &Node, kind: &str, budget: u64) -> Result<Vec<Experiment>> {
-        let mut experiments = Vec::new();
-        for seat in &self.game(name, file)?.spec().factions {
+        // An experiment names its game, and the changed one has no file, so it is registered under a name.
+        let (game, mut registry, mut experiments) =
+            (self.game(name, file)?, self.session.registry.clone(), Vec::new());
+        let (factions, name) = (game.spec().factions.clone(), "the-match");
+        registry.games.add(name, "", move |_, _| Ok(game.clone()));
+        for seat in &factions {
             let mut file = file.clone();
+            ["body", "count"].iter().for_each(|key| _ = file.take(key));
             let texts = [("game", name), ("seat", seat), ("opponent", "self"), ("trainer.kind", kind)];
             for (key, text) in texts {
                 file.set(key, &toml::Value::from(text).to_string(), "--train")?;
             }
             file.set("episodes", &budget.to_string(), "--budget")?;
-            let experiment = Experiment::read(&file, &self.session.registry)?;
+            let experiment = Experiment::read(&file, &registry)?;
             self.warn(experiment.warnings.clone());
             experiments.push(experiment);
         }
         Ok(experiments)
+    }
+}
+
+impl Play {
+    /// Who plays, in a few words.
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Optimal { .. } => "optimal".to_owned(),
+            Self::Mind(mind) => mind.clone(),
+            Self::Minds([first, second]) => format!("{first} against {second}"),
+            Self::Trained { kind, .. } => format!("trained by {kind}"),
+        }
     }
 }

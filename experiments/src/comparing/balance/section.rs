@@ -36,19 +36,17 @@ pub(super) fn section(
         let value = |row: usize, column: usize| values[row][column];
         let (caption, table) = (
             "Above 0, the row's body is the stronger.",
-            Table::matrix("body", bodies, |row, column| crate::figures::Cell::Figure(value(row, column), 3)),
+            Table::matrix("body", bodies, |row, column| Cell::Figure(value(row, column), 3)),
         );
         section.figure("matrix", caption, chart::heat_map("Bodies against bodies", bodies, value));
         section.table("matrix", "Value of the row against the column", caption, table);
     }
     if let Some(tuning) = tuning {
-        let mut table = Table::new(["key", "from", "to"]);
-        tuning.changes.iter().for_each(|(key, from, to)| table.add(Row::of([&**key]).and([*from, *to])));
         let caption = match tuning.even {
-            true => "The smallest change found that evens the match.",
-            false => "No change found evens the match; this came nearest.",
+            true => "The smallest change found that brings the match to its target.",
+            false => "No change found brings the match to its target; this came nearest.",
         };
-        section.table("changes", "Changes", caption, table);
+        section.table("changes", "Changes", caption, change_table(&tuning.changes));
     }
     let mut table = Table::new(["side", "against", "tuned", "body", "action", "count", "share"]);
     for (verdict, tuned) in all() {
@@ -65,12 +63,39 @@ pub(super) fn section(
     section
 }
 
+pub(super) fn change_table(changes: &[(String, i64, i64)]) -> Table {
+    let mut table = Table::new(["key", "from", "to"]);
+    changes.iter().for_each(|(key, from, to)| table.add(Row::of([&**key]).and([*from, *to])));
+    table
+}
+
+pub(super) fn add_opinions(section: &mut Section, opinions: &[(Play, Verdict)], disagreement: Option<&str>) {
+    let mut table = Table::new(["play", "value", "low", "high", "stalemate"]);
+    for (play, verdict) in opinions {
+        table.add(Row::of([play.name()]).estimate(verdict.value, 3).with(verdict.is_stalemate()));
+    }
+    let trained = opinions.iter().filter(|(play, _)| matches!(play, Play::Trained { .. }));
+    let about: String = trained
+        .map(|(play, _)| in_words(play))
+        .chain(disagreement.map(|sentence| format!(" {sentence}")))
+        .collect();
+    if !opinions.is_empty() {
+        section.table(
+            "opinions",
+            "Under each kind of play",
+            &format!("The first side's value, after any changes. {about}"),
+            table,
+        );
+    }
+}
+
 fn in_words(play: &Play) -> String {
     match play {
         Play::Optimal { .. } => {
             "Both sides play optimally. A value is the solver's, unless episodes were cut off.".to_owned()
         }
         Play::Mind(name) => format!("{name} plays both sides."),
+        Play::Minds([first, second]) => format!("{first} plays the first side, and {second} the second."),
         Play::Trained { kind, budget, seeds } => {
             let (budget, seeds) = (count(*budget), counted(*seeds, "seed"));
             format!(

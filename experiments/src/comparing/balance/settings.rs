@@ -1,6 +1,7 @@
 //! The settings of `hexgym balance`, and the matches and tunable numbers that they define.
 
-use super::{Play, Tunable};
+use super::scenario::Scenario;
+use super::{Play, Tunable, counts};
 use crate::base::{Error, Result, check_range};
 use crate::stats;
 use hexgym_env::Spec;
@@ -20,15 +21,22 @@ type Match = (String, Node);
 pub struct BalanceSettings {
     /// One duel or battle of two factions, or several bodies, each of which duels every other.
     pub subjects: Vec<String>,
-    /// Who plays both sides. It defaults to `optimal` in a duel, and else to `veteran`.
+    /// Who plays both sides. It defaults to `optimal` in a duel. In a battle it defaults to `veteran`, and unless it
+    /// names minds, the result also has the opinions of other kinds of play.
     pub play: Option<Play>,
     /// The number of episodes in a match. It defaults to 20,000 in a duel, and else to 2,000.
     pub episodes: Option<u64>,
     /// The same seed plays the same episodes.
     pub seed: u64,
-    /// The numbers that may change to even the match, such as `body.brute.hp` or `body.brute.hp=25..40`.
+    /// The numbers that may change to even the match, such as `body.brute.hp` or `body.brute.hp=25..40`, and in a
+    /// scenario the counts, such as `count.enemy.cavalry`.
     pub tune: Vec<String>,
-    /// How near 0 a value counts as even.
+    /// The first side's value that tuning aims at. The default of 0 is an even match.
+    pub target: f64,
+    /// What an army may cost. With it, the subjects are a roster of priced bodies, or a scenario that has one, and the
+    /// result is about the armies that can be bought.
+    pub army_budget: Option<u32>,
+    /// How near the target a value must be.
     pub tolerance: f64,
     /// The most matches that the search may play.
     pub tries: u16,
@@ -95,6 +103,7 @@ impl BalanceSettings {
         })
     }
 
+    /// The numbers that may change in the first of `matches`, whose spec this is.
     pub(super) fn tunables(&self, spec: &Spec, matches: usize) -> Result<Vec<Tunable>> {
         let (bodies, first) = (&spec.bodies, &spec.bodies[0].name);
         if spec.name == format!("duel:{first},{first}") && !self.tune.is_empty() {
@@ -105,9 +114,22 @@ impl BalanceSettings {
         if matches > 1 && !self.tune.is_empty() {
             return Err(Error::input("--tune evens one match; name one game, or two bodies"));
         }
+        self.tunables_of(bodies)
+    }
+
+    pub(super) fn tunables_of(&self, bodies: &[Body]) -> Result<Vec<Tunable>> {
         let mut tunables: Vec<Tunable> = Vec::new();
         for text in &self.tune {
-            let tunable = Tunable::read(text, bodies).map_err(|error| error.about("--tune"))?;
+            let tunable = match text.starts_with(counts::PREFIX) {
+                true if self.army_budget.is_some() => {
+                    return Err(Error::input("--tune: with --army-budget, the search chooses the counts"));
+                }
+                true => counts::tunable(
+                    text,
+                    &Scenario::open(&self.subjects[0], &Folder::default(), "--tune of a count")?,
+                )?,
+                false => Tunable::read(text, bodies).map_err(|error| error.about("--tune"))?,
+            };
             if tunables.iter().any(|earlier| earlier.key == tunable.key) {
                 return Err(Error::input(format!("--tune: `{}` is named twice", tunable.key)));
             }

@@ -5,7 +5,8 @@ use hexgym_env::combat::Body;
 use hexgym_env::input::{InputError, Node, Result, unknown};
 use std::ops::RangeInclusive;
 
-const PERCENTS: [&str; 7] = ["block", "evasion", "leadership", "hit", "critical", "absorb", "dodge"];
+const PERCENTS: [&str; 8] =
+    ["below_hp", "block", "evasion", "leadership", "hit", "critical", "absorb", "dodge"];
 /// With no bounds given, a number can grow to this many times its size.
 const MOST_GROWTH: i64 = 4;
 
@@ -38,7 +39,13 @@ impl Tunable {
         );
         let found = numbers.iter().find(|(known, _)| *known == path);
         let start = found.ok_or_else(|| unknown("number", &path, numbers.iter().map(|(known, _)| known)))?.1;
-        let percent = PERCENTS.contains(&parts[parts.len() - 1]);
+        Self::new(&format!("body.{body}.{path}"), start, bounds)
+    }
+
+    /// The number with this key, which is now `start`. `bounds` is what the user typed after `=`.
+    pub fn new(key: &str, start: i64, bounds: Option<&str>) -> Result<Self> {
+        let percent =
+            key.starts_with("body.") && key.rsplit('.').next().is_some_and(|last| PERCENTS.contains(&last));
         let reach = MOST_GROWTH * start.abs().max(3);
         let bounds = match bounds {
             Some(bounds) => {
@@ -54,7 +61,7 @@ impl Tunable {
             None => 0..=reach,
         };
         let unit = if percent { 100.0 } else { start.abs().max(1) as f64 };
-        Ok(Self { key: format!("body.{body}.{path}"), start, bounds, unit })
+        Ok(Self { key: key.to_owned(), start, bounds, unit })
     }
 }
 

@@ -111,6 +111,7 @@ impl<'a> Coach<'a> {
         let faction = |agent: Agent| self.game.spec().agents[agent].faction;
         let team = |agent| sighting.stage.map_or(faction(agent), |stage| stage.team(faction(agent)));
         team(agent) != team(self.player)
+            && !(sighting.has_army && sighting.stage.is_some())
             && sighting.stage.is_none_or(|stage| stage.regard(self.player, agent).is_none())
     }
 

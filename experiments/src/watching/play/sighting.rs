@@ -18,15 +18,18 @@ pub(crate) struct Sighting<'a> {
     scores: Vec<u32>,
     /// For a leader, the members of the squad that it decides for.
     squad: Vec<Agent>,
+    /// Whether the player commands an army, and so is shown the body of each combatant in sight.
+    pub has_army: bool,
 }
 
 impl<'a> Sighting<'a> {
-    /// What `player` can see in `state`. A leader sees what the members of its faction see.
-    pub fn of(game: &'a AnyGame, state: &AnyState, player: Agent) -> Self {
+    /// What `player` can see in `state`. A leader, or the commander of an army, sees what all its faction does.
+    pub fn of(game: &'a AnyGame, state: &AnyState, player: Agent, has_army: bool) -> Self {
         let (spec, Scene { figures, mut things, scores, .. }) = (game.spec(), Scene::of(game, state));
         let (own, stage) = (&spec.agents[player], Stage::of(game, state));
         let lends_eyes = |agent: Agent| {
-            agent == player || (own.bodies().is_empty() && spec.agents[agent].faction == own.faction)
+            agent == player
+                || ((has_army || own.bodies().is_empty()) && spec.agents[agent].faction == own.faction)
         };
         let eyes = figures.iter().enumerate().filter(|(agent, figure)| figure.present && lends_eyes(*agent));
         let cells: BTreeSet<Place> = eyes
@@ -45,7 +48,7 @@ impl<'a> Sighting<'a> {
             figure.order = figure.order.filter(|_| lends_eyes(*agent));
         }
         let squad = stage.map_or_else(Vec::new, |stage| stage.briefed(state, player));
-        Self { stage, figures, cells, things, text, scores, squad }
+        Self { stage, figures, cells, things, text, scores, squad, has_army }
     }
 
     /// The label that the player sees for an agent. A combatant's real name is hidden, as it would reveal its body.
@@ -56,6 +59,16 @@ impl<'a> Sighting<'a> {
             .map(|stage| stage.label(agent));
         let label = label.unwrap_or_else(|| game.spec().agents[agent].name.clone());
         if agent == player { format!("{label} (you)") } else { label }
+    }
+
+    /// An agent's label, which for the commander of an army is followed by its type.
+    pub fn name(&self, game: &AnyGame, player: Agent, agent: Agent) -> String {
+        match self.stage.filter(|_| self.has_army).and_then(|stage| stage.body(agent)) {
+            Some(body) => {
+                format!("{} {}", Self::label(game, Agent::MAX, agent), game.spec().bodies[body].shown_name())
+            }
+            None => Self::label(game, player, agent),
+        }
     }
 
     /// Whether the player may be told of this kind of event. Another faction's orders and promotions are hidden.
@@ -82,7 +95,7 @@ impl<'a> Sighting<'a> {
         });
         let row = |(&agent, figure): (&Agent, &Figure)| {
             let (name, left) = (
-                |other| Self::label(game, player, other),
+                |other| self.name(game, player, other),
                 figure.until.map_or(0, u64::from).saturating_sub(tick),
             );
             let mut doing = match figure.doing {
@@ -94,6 +107,7 @@ impl<'a> Sighting<'a> {
             doing.extend(figure.carrying.then_some(", with a flag"));
             doing.extend(figure.order.map(|(kind, [x, y])| format!(", ordered to {kind} at {x}, {y}")));
             doing.extend(self.squad.contains(&agent).then_some(" <- in the squad that you decide for"));
+            doing.extend((self.has_army && agent == player).then_some(" <- @"));
             let regard = self.stage.and_then(|stage| stage.regard(player, agent));
             [
                 [name(agent)].into_iter().chain(regard).collect::<Vec<_>>().join(" "),
