@@ -44,4 +44,6 @@ pub enum Task {
     Score,
     /// Under the home-ground rule, in which teams take food from each other's half, to end with the higher score.
     Raid,
+    /// To kill one particular enemy.
+    Slay,
 }

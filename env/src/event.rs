@@ -72,6 +72,33 @@ pub enum Event {
     /// A dead combatant respawned on the board.
     #[non_exhaustive]
     Returned { agent: Agent },
+    /// The strike that follows does `percent` more damage, for the tags of its target. The percent may be negative.
+    #[non_exhaustive]
+    Favoured { agent: Agent, target: Agent, percent: i32 },
+    /// The strikes that follow do `percent` more damage, because the attacker moved just before.
+    #[non_exhaustive]
+    Charged { agent: Agent, target: Agent, percent: u32 },
+    /// `agent`'s `action` is about to strike `target`, and the foes within `area` cells of it.
+    #[non_exhaustive]
+    Burst { agent: Agent, target: Agent, action: Action, area: u32 },
+    /// An attack came to nothing, because its target had come nearer than its least range.
+    #[non_exhaustive]
+    TooNear { agent: Agent, target: Agent },
+    /// A combatant has declared `action`, and cannot do so again for `ticks`.
+    #[non_exhaustive]
+    Cooling { agent: Agent, action: Action, ticks: u32 },
+    /// A combatant's hp has fallen far enough for it to use `action`.
+    #[non_exhaustive]
+    Unlocked { agent: Agent, action: Action },
+    /// A combatant lost `hp` to poison.
+    #[non_exhaustive]
+    Poisoned { agent: Agent, hp: u32 },
+    /// A combatant regained `hp` from an effect.
+    #[non_exhaustive]
+    Regenerated { agent: Agent, hp: u32 },
+    /// A heal ended the harmful effects on `target`, who may be the healer.
+    #[non_exhaustive]
+    Cured { agent: Agent, target: Agent },
 }
 
 /// Receives a game's events. `()` ignores them at no cost, and a `Vec` keeps them.

@@ -2,6 +2,7 @@
 
 import { freshPen } from "dom";
 import { control } from "influence";
+import { marksOf, pulseOf } from "marks";
 import { fieldOfView, longestSight } from "sight";
 
 const ROW = Math.sqrt(3) / 2;
@@ -256,9 +257,19 @@ export class Board {
     this.write(order[0].replace("_", " "), [x, y + 0.66], 0.28, colour, true);
   }
 
+  /** The cells within `area` steps of a cell. */
+  around([x, y], area) {
+    return this.places.filter(([column, row]) => {
+      const [q, r] = [column - (row >> 1) - x + (y >> 1), row - y];
+      return Math.max(Math.abs(q), Math.abs(r), Math.abs(q + r)) <= area;
+    });
+  }
+
   drawAim(agent, moment) {
-    const { target = null, kind } = this.film.activity(agent, moment.index) ?? {};
+    const { target = null, kind, name } = this.film.activity(agent, moment.index) ?? {};
     if (target === null || target === agent || !moment.view.showsAgent(target)) return;
+    const { areas } = this.film.agents[agent].body;
+    if (Object.hasOwn(areas, name)) this.stroke(outline(this.around(moment.frame.figures[target].place, areas[name])), KIND_COLOURS.attack, 0.05, 0.8, [0.1, 0.12]);
     this.stroke(new Path2D(`M${this.spot(agent, moment)}L${this.spot(target, moment)}`), kind === "attack" ? INK : KIND_COLOURS[kind], 0.03, 0.45);
   }
 
@@ -290,13 +301,17 @@ export class Board {
     this.fill(bar(0.41, 0.05, figure.fp / body.fp), KIND_COLOURS.rest);
     if (figure.commander) this.fill(new Path2D(`M${x - 0.16} ${y - 0.36}v-.2l.08 .09l.08 -.12l.08 .12l.08 -.09v.2z`), KIND_COLOURS.rest);
     if (figure.carrying) this.drawThing([x + 0.42, y - 0.25], true);
+    marksOf(figure.notes).forEach(({ sign, colour }, place) => this.write(sign, [x - 0.42, y - 0.36 + 0.24 * place], 0.3, colour, true));
   }
 
   /** What has just happened. */
   drawBlows(moment) {
     const { frame, index, time, view } = moment;
     const totals = new Map();
-    for (const { event, agent, target, damage, hp, tick } of this.film.frames[index - 1]?.events ?? []) {
+    for (const { event, agent, target, damage, hp, area, tick } of this.film.frames[index - 1]?.events ?? []) {
+      const pulse = time - tick < 2 && view.showsAgent(agent) && pulseOf({ event, hp });
+      if (pulse) totals.set(agent, (totals.get(agent) ?? 0) + pulse);
+      if (event === "burst" && time - tick < 2 && view.showsAgent(target)) this.fill(hexagons(this.around(frame.figures[target].place, area)), KIND_COLOURS.attack, 0.3);
       if (!["struck", "missed", "healed"].includes(event) || time - tick >= 2 || !view.showsAgent(target)) continue;
       const change = { struck: -damage, healed: hp, missed: 0 }[event];
       if (change) totals.set(target, (totals.get(target) ?? 0) + change);
@@ -308,6 +323,7 @@ export class Board {
       this.stroke(new Path2D(`M${along(0.33)}L${along(length - 0.3)}`), colour, change ? 0.09 : 0.05, 0.95, change ? [] : [0.08, 0.14]);
     }
     for (const [target, change] of totals) {
+      if (!change) continue;
       const [x, y] = this.spot(target, moment);
       this.write(change > 0 ? `+${change}` : `−${-change}`, [x + 0.32, y - 0.42 - 0.15 * (time - frame.tick)], 0.42, change > 0 ? KIND_COLOURS.heal : "#ffe9a8", true);
     }

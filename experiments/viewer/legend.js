@@ -2,6 +2,7 @@
 
 import { KIND_COLOURS } from "board";
 import { make } from "dom";
+import { marksIn } from "marks";
 
 const coloured = (text, colour) => make("b", { className: "side", colour }, text);
 const joined = (parts, between) => parts.flatMap((part, index) => (index ? [between, ...part] : part));
@@ -32,6 +33,8 @@ export function legend(film, initials) {
     ...doings.map((kind) => swatch(kind === "attack" ? "var(--ink)" : KIND_COLOURS[kind], kind, "ring")),
     ...bars,
     sign("✕", "fallen"),
+    ...marksIn(film).map((mark) => sign(mark.sign, mark.meaning)),
+    ...(film.events.some(({ event }) => event === "burst") ? [swatch(KIND_COLOURS.attack, "an attack's area")] : []),
     ...(seen(({ figures }) => figures.some(({ commander }) => commander)) ? [sign("♛", "commander")] : []),
     ...(seen(({ things }) => things.some(({ flag }) => flag)) ? [sign("⚑", "flag")] : []),
     ...(seen(({ things }) => things.some(({ flag }) => !flag)) ? [sign("◆", "food")] : []),

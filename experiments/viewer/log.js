@@ -3,7 +3,7 @@
 import { byId, make } from "dom";
 import { lastBy } from "film";
 
-const ROUTINE = new Set(["rested", "bumped", "reloaded"]);
+const ROUTINE = new Set(["rested", "bumped", "reloaded", "cooling"]);
 /** Lines are kept in blocks of this many, and the browser lays out only the blocks in view. */
 const BLOCK = 100;
 

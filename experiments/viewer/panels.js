@@ -93,10 +93,11 @@ export class Panels {
     const [facts, isOwn] = [[], view.showsOrdersOf(agent)];
     if (!view.showsAgent(agent)) facts.push("out of sight");
     else if (figure) {
-      facts.push(body.name, `${figure.hp}/${body.hp} hp`, `${figure.fp}/${body.fp} fp`);
+      facts.push(body.name, ...body.tags, `${figure.hp}/${body.hp} hp`, `${figure.fp}/${body.fp} fp`);
       if (figure.place) facts.push(`at ${figure.place.join(", ")}`);
       const busy = figure.present && film.activity(agent, index);
       if (busy) facts.push(`${busy.name} until ${busy.until}`);
+      facts.push(...(figure.notes ?? []));
       if (figure.order && figure.present && isOwn) facts.push(`ordered to ${figure.order[0]} at ${figure.order[1].join(", ")}`);
       if (!figure.present) facts.push(figure.hp ? "fled" : "dead");
     }

@@ -2,6 +2,7 @@
 
 import { KIND_COLOURS } from "board";
 import { freshPen } from "dom";
+import { pulseOf } from "marks";
 
 const MARGIN = 20;
 /** A duel opens with at least this many, which leaves room for the names of actions. */
@@ -116,9 +117,9 @@ export class Timeline {
       this.write(label, this.x(span.from) + 1 + across / 2, y(10 + lane / 2), "#14171c", "center", "600 12px");
     }
     let taken = -Infinity;
-    for (const blow of film.events.filter(({ target, tick }) => target === agent && inSight(tick, tick))) {
+    for (const blow of film.events.filter((event) => (pulseOf(event) ? event.agent : event.target) === agent && inSight(event.tick, event.tick))) {
       const hurt = blow.blocked ? `(${blow.damage ? `−${blow.damage}` : 0})` : `−${blow.damage}${blow.critical ? "!" : ""}`;
-      const text = { struck: hurt, missed: "miss", healed: `+${blow.hp}` }[blow.event];
+      const text = { struck: hurt, missed: "miss", healed: `+${blow.hp}`, poisoned: `−${blow.hp}`, regenerated: `+${blow.hp}` }[blow.event];
       // A blow that would overprint the last one is left to the log.
       const reach = text ? this.measure(text, "700 12px") / 2 + 2 : Infinity;
       if (!text || this.x(blow.tick) - reach < taken) continue;
@@ -128,7 +129,8 @@ export class Timeline {
     const [font, row, hp, fp] = ["700 14px", y(half - CAPTION / 2), `${figure.hp}/${body.hp} hp`, `${figure.fp}/${body.fp} fp`];
     const hpEnd = width - MARGIN - this.measure(fp, font) - 16;
     const room = hpEnd - this.measure(hp, font) - 16 - MARGIN;
-    const caption = [`${name}: ${body.name}, played by ${mind}`, `${name}: ${body.name}`, name].find((text) => this.measure(text, font) < room);
+    const notes = (figure.notes ?? []).map((note) => `, ${note}`).join("");
+    const caption = [`${name}: ${body.name}, played by ${mind}${notes}`, `${name}: ${body.name}${notes}`, `${name}: ${body.name}`, name].find((text) => this.measure(text, font) < room);
     this.write(caption ?? "", MARGIN, row, colour, "left", font);
     this.write(hp, hpEnd, row, colour, "right", font);
     this.write(fp, width - MARGIN, row, KIND_COLOURS.rest, "right", font);

@@ -1,5 +1,6 @@
 //! Bodies: a combatant's statistics and actions, as opposed to the mind that chooses among those actions.
 
+use super::{Attack, Skill, SkillKind};
 use crate::board::Travel;
 
 /// The ticks that one step takes for a body that has no move action.
@@ -37,7 +38,7 @@ pub struct Body {
     pub leadership: u32,
     /// On a board: the ammunition that it starts with, and that a reload restores.
     pub ammunition: u32,
-    /// On a board: what it regains without acting.
+    /// What it regains without acting. A duel honours this only with the option `+recovery`.
     pub recovery: Option<Recovery>,
     /// Its actions, in the file's order.
     pub skills: Vec<Skill>,
@@ -55,97 +56,25 @@ pub struct Recovery {
     pub every: u32,
 }
 
-/// One action of a body. Fields that do not apply to its `kind` are 0 or `None`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Skill {
-    /// The action's name, which is unique in the body.
-    pub name: String,
-    /// What it does.
-    pub kind: SkillKind,
-    /// How many ticks it takes.
-    pub ticks: u32,
-    /// What it costs in fp.
-    pub cost: u32,
-    /// The numbers of an attack.
-    pub attack: Attack,
-    /// The numbers of a guard.
-    pub guard: Guard,
-    /// The fp that a rest regains, or the hp that a heal does.
-    pub restores: u32,
-    /// On a board: how many cells an attack, a heal or a boost reaches.
-    pub range: u32,
-    /// On a board: the ammunition that an attack uses.
-    pub shots: u32,
-    /// On a board: how many times it can be used in one battle, if there is a limit.
-    pub uses: Option<u32>,
-    /// On a board: the effect that a boost, or an attack that lands unblocked, applies to its target.
-    pub effect: Option<Effect>,
-}
-
-/// A change to a combatant that wears off.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Effect {
-    /// How many ticks it lasts.
-    pub ticks: u32,
-    /// Added to the damage that the combatant deals. It may be negative.
+/// What changes the damage of one blow, beyond the numbers of the attack and of the two bodies.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Edge {
+    /// What effects add to the attacker's `attack`.
     pub attack: i32,
-    /// Added to the combatant's armour. It may be negative.
+    /// What effects add to the target's `armour`.
     pub armour: i32,
-    /// The kinds of action that the combatant cannot declare while the effect lasts.
-    pub disables: Vec<SkillKind>,
+    /// The percent that bonuses and a move add to the damage, before armour. It is at least −100.
+    pub percent: i32,
 }
 
-/// The kinds of action.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SkillKind {
-    /// Strikes when its ticks have passed.
-    Attack,
-    /// Protects from the moment it is declared.
-    Guard,
-    /// Regains fp.
-    #[default]
-    Rest,
-    /// Regains hp.
-    Heal,
-    /// On a board: moves one cell.
-    Move,
-    /// On a board: refills the ammunition.
-    Reload,
-    /// On a board: applies an effect to the combatant itself or to an ally.
-    Boost,
-}
-
-/// The numbers of an attack.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Attack {
-    /// Percent chance to land, before evasion.
-    pub hit: u32,
-    /// Added to the damage.
-    pub power: u32,
-    /// Percent chance that a strike which lands is critical.
-    pub critical: u32,
-    /// Added to the damage of a critical strike.
-    pub critical_power: u32,
-    /// The fp that the target loses.
-    pub fatigue: u32,
-    /// The ticks that the target is stunned for.
-    pub stun: u32,
-}
-
-/// The numbers of a guard.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Guard {
-    /// Percent chance to block, added to the body's.
-    pub block: u32,
-    /// The percentage of the damage and the fatigue that a successful block prevents.
-    pub absorb: u32,
-    /// Percent added to the body's evasion.
-    pub dodge: u32,
+impl Edge {
+    /// The damage, before armour, of a blow that would otherwise do `damage`. It is negative if effects outweigh it.
+    #[inline(always)]
+    #[must_use]
+    pub fn before_armour(self, damage: u32) -> i32 {
+        let damage = damage as i32 + self.attack;
+        if self.percent == 0 { damage } else { damage.max(0) * (100 + self.percent) / 100 }
+    }
 }
 
 impl Body {
@@ -155,22 +84,45 @@ impl Body {
         self.label.as_deref().unwrap_or(&self.name)
     }
 
-    /// The damage of one of this body's attacks when it lands on `target` unblocked.
+    /// The damage of one of this body's attacks when it lands on `target` unblocked. An [`Attack`] does not hold its
+    /// action's bonuses; [`damage_of`](Self::damage_of) counts those.
     #[inline]
     #[must_use]
     pub fn damage(&self, attack: &Attack, critical: bool, target: &Body) -> u32 {
-        self.damage_with(0, attack, critical, target)
+        self.damage_with(Edge::default(), attack, critical, target)
     }
 
-    /// Like `damage`, but adds `edge`: the attacker's attack bonus from effects, minus the target's armour bonus.
-    #[inline]
-    pub(crate) fn damage_with(&self, edge: i32, attack: &Attack, critical: bool, target: &Body) -> u32 {
-        (self.attack + attack.power + u32::from(critical) * attack.critical_power)
-            .saturating_add_signed(edge)
-            .saturating_sub(target.armour)
+    /// Like [`damage`](Self::damage), with the action's bonuses against the target's tags.
+    #[must_use]
+    pub fn damage_of(&self, skill: &Skill, critical: bool, target: &Body) -> u32 {
+        self.damage_with(
+            Edge { percent: skill.bonus_against(target), ..Edge::default() },
+            &skill.attack,
+            critical,
+            target,
+        )
     }
 
-    /// The two moves that the body uses on a board: its walk (the cheapest move) and its run (the quickest).
+    /// Like [`damage`](Self::damage), with whatever else changes this blow.
+    #[doc(hidden)]
+    #[inline(always)]
+    #[must_use]
+    pub fn damage_with(&self, edge: Edge, attack: &Attack, critical: bool, target: &Body) -> u32 {
+        let blow =
+            edge.before_armour(self.attack + attack.power + u32::from(critical) * attack.critical_power);
+        (blow - edge.armour - target.armour as i32).max(0) as u32
+    }
+
+    /// The largest in size of its attacks' bonuses against `target`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn bonus_against(&self, target: &Body) -> i32 {
+        let bonuses = self.skills.iter().map(|skill| skill.bonus_against(target));
+        bonuses.max_by_key(|&percent| (percent.abs(), percent)).unwrap_or(0)
+    }
+
+    /// The two moves that the body uses on a board: its walk (the cheapest move) and its run (the quickest). A move
+    /// with a `cooldown` or `below_hp` is the walk only if the body has no other.
     #[must_use]
     pub fn moves(&self) -> [Skill; 2] {
         let moves = || self.skills.iter().filter(|skill| skill.kind == SkillKind::Move);
@@ -181,38 +133,39 @@ impl Body {
             ..Skill::default()
         };
         [
-            moves().min_by_key(|skill| (skill.cost, skill.ticks)),
+            moves().min_by_key(|skill| (skill.is_conditional(), skill.cost, skill.ticks)),
             moves().min_by_key(|skill| (skill.ticks, skill.cost)),
         ]
         .map(|skill| skill.cloned().unwrap_or_else(plain))
     }
 
-    /// Whether any of its actions has an effect or limited uses.
-    pub(crate) fn has_effects(&self) -> bool {
-        self.skills.iter().any(|skill| skill.uses.is_some() || skill.effect.is_some())
-    }
-
     /// The expected damage per tick from using `skill` repeatedly on an unguarded `target`. The time includes the
-    /// resting that is needed to regain the skill's fp.
+    /// resting that is needed to regain the skill's fp, but no cooldown.
     #[must_use]
     pub fn damage_rate(&self, skill: &Skill, target: &Body) -> f64 {
+        self.damage_rate_with(skill.bonus_against(target), skill, target)
+    }
+
+    /// The damage rate that ranks a body's attacks when the target is unknown: against its own defences, with no bonus.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn usual_rate(&self, skill: &Skill) -> f64 {
+        self.damage_rate_with(0, skill, self)
+    }
+
+    /// Like [`damage_rate`](Self::damage_rate), with `percent` more damage in place of the skill's bonuses.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn damage_rate_with(&self, percent: i32, skill: &Skill, target: &Body) -> f64 {
+        let edge = Edge { percent, ..Edge::default() };
         let share = |percent: u32| f64::from(percent) / 100.0;
         let [plain, critical] =
-            [false, true].map(|critical| f64::from(self.damage(&skill.attack, critical, target)));
+            [false, true].map(|critical| f64::from(self.damage_with(edge, &skill.attack, critical, target)));
         let landed = plain + share(skill.attack.critical) * (critical - plain);
-        let rests = self.skills.iter().filter(|rest| rest.kind == SkillKind::Rest && rest.cost == 0);
+        let rests = self.skills.iter().filter(|rest| rest.is_free_rest());
         let ticks_for_each_fp =
             rests.map(|rest| f64::from(rest.ticks) / f64::from(rest.restores.min(self.fp)));
         let resting = f64::from(skill.cost) * ticks_for_each_fp.reduce(f64::min).unwrap_or(0.0);
         share(skill.attack.hit) * share(100 - target.evasion) * landed / (f64::from(skill.ticks) + resting)
-    }
-}
-
-impl Skill {
-    /// Whether a combatant with `fp` left may choose this action. At 0 fp it can only rest.
-    #[inline]
-    #[must_use]
-    pub fn affordable(&self, fp: u32) -> bool {
-        self.cost <= fp && (fp > 0 || self.kind == SkillKind::Rest)
     }
 }

@@ -1,13 +1,14 @@
 //! Body files, and the built-in bodies.
 
-use super::{Attack, Body, Effect, Guard, Recovery, Skill, SkillKind};
+use super::skill_file::read_skill;
+use super::{Body, Recovery, Skill, SkillKind};
 use crate::board::Travel;
 use crate::board::sight::MOST_SIGHT;
 use crate::input::{Folder, Node, Result, Source, unknown};
 
-const MOST_NUMBER: u32 = 100_000;
-const MOST_SKILLS: usize = 32;
-const MOST_TAGS: usize = 16;
+pub(super) const MOST_NUMBER: u32 = 100_000;
+pub(super) const MOST_SKILLS: usize = 32;
+pub(super) const MOST_TAGS: usize = 16;
 const MOST_LABEL_LENGTH: usize = 64;
 /// A prefix for a body's name, which selects the built-in body and never a file.
 const BUILT_IN_PREFIX: &str = "built-in:";
@@ -38,33 +39,6 @@ const BODY_KEYS: &[&str] = &[
     "recovery",
     "action",
 ];
-const SKILL_KEYS: &[&str] = &["name", "kind", "ticks", "cost"];
-/// Each kind of action: its name in a file, and the keys that it takes besides `SKILL_KEYS`.
-const KINDS: &[(&str, SkillKind, &[&str])] = &[
-    (
-        "attack",
-        SkillKind::Attack,
-        &[
-            "hit",
-            "power",
-            "critical",
-            "critical_power",
-            "fatigue",
-            "stun",
-            "range",
-            "shots",
-            "uses",
-            "effect",
-        ],
-    ),
-    ("guard", SkillKind::Guard, &["block", "absorb", "dodge", "uses"]),
-    ("rest", SkillKind::Rest, &["restores"]),
-    ("heal", SkillKind::Heal, &["restores", "range", "uses"]),
-    ("move", SkillKind::Move, &[]),
-    ("reload", SkillKind::Reload, &["uses"]),
-    ("boost", SkillKind::Boost, &["range", "uses", "effect"]),
-];
-
 impl Body {
     /// The name and the file's text of each built-in body.
     pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -149,13 +123,19 @@ impl Body {
             body.skills.push(skill);
         }
         let rest = body.skills.iter().position(|skill| skill.kind == SkillKind::Rest);
-        let free_rest = body.skills.iter().any(|skill| skill.kind == SkillKind::Rest && skill.cost == 0);
-        match actions.get(rest.unwrap_or(0)) {
-            Some(action) if !free_rest => Err(action.get("cost").filter(|_| rest.is_some()).unwrap_or(action).error(
-                "a body with actions needs one of kind `rest` that costs 0, or it could do nothing at 0 fp",
-            )),
-            _ => Ok(body),
-        }
+        let Some(action) =
+            actions.get(rest.unwrap_or(0)).filter(|_| !body.skills.iter().any(Skill::is_free_rest))
+        else {
+            return Ok(body);
+        };
+        let (key, flaw) = match rest.map(|rest| &body.skills[rest]) {
+            Some(Skill { cost: 0, cooldown: 1.., .. }) => ("cooldown", " and has no `cooldown`"),
+            Some(Skill { cost: 0, .. }) => ("below_hp", " and has no `below_hp`"),
+            _ => ("cost", ""),
+        };
+        Err(action.get(key).filter(|_| rest.is_some()).unwrap_or(action).error(format!(
+            "a body with actions needs one of kind `rest` that costs 0{flaw}, or it could do nothing at 0 fp"
+        )))
     }
 }
 
@@ -163,45 +143,6 @@ impl Recovery {
     pub(crate) fn read(table: &Node) -> Result<Self> {
         table.only(&["hp", "fp", "every"])?;
         Ok(Self { hp: number(table, "hp")?, fp: number(table, "fp")?, every: positive(table, "every")? })
-    }
-}
-
-impl Effect {
-    fn read(table: &Node) -> Result<Self> {
-        table.only(&["ticks", "attack", "armour", "disables"])?;
-        let change =
-            |key| table.read_or(key, 0, |node| node.whole(-(MOST_NUMBER as i32)..=MOST_NUMBER as i32));
-        // Rest cannot be disabled, so that a combatant always has a legal action.
-        let kinds: Vec<SkillKind> =
-            KINDS.iter().map(|(_, kind, _)| *kind).filter(|kind| *kind != SkillKind::Rest).collect();
-        let names: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();
-        let disables = table.get("disables").map_or(&[][..], Node::one_or_many).iter();
-        let effect = Self {
-            ticks: positive(table, "ticks")?,
-            attack: change("attack")?,
-            armour: change("armour")?,
-            disables: disables
-                .map(|node| Ok(kinds[node.one_of("kind to disable", &names)?]))
-                .collect::<Result<_>>()?,
-        };
-        if effect.attack == 0 && effect.armour == 0 && effect.disables.is_empty() {
-            return Err(table.error("this effect does nothing: give it `attack`, `armour` or `disables`"));
-        }
-        Ok(effect)
-    }
-}
-
-impl SkillKind {
-    /// The name that a body file gives this kind.
-    #[must_use]
-    pub fn name(self) -> &'static str {
-        KINDS.iter().find(|(_, kind, _)| *kind == self).map_or("", |(name, ..)| name)
-    }
-
-    /// Whether an action of this kind can have `key` in a body file.
-    #[must_use]
-    pub fn takes(self, key: &str) -> bool {
-        SKILL_KEYS.contains(&key) || KINDS.iter().any(|(_, kind, keys)| *kind == self && keys.contains(&key))
     }
 }
 
@@ -227,82 +168,17 @@ fn read_tags(file: &Node) -> Result<Vec<String>> {
     Ok(tags)
 }
 
-fn read_skill(action: &Node, body: &Body) -> Result<Skill> {
-    let any_kind: Vec<&str> = KINDS.iter().flat_map(|(.., keys)| keys.iter().copied()).collect();
-    if action.get("kind").is_none() {
-        action.only(&[SKILL_KEYS, &any_kind].concat())?;
-    }
-    let names: Vec<&str> = KINDS.iter().map(|(name, ..)| *name).collect();
-    let (kind_name, kind, keys) = KINDS[action.need("kind")?.one_of("kind", &names)?];
-    action.only_for_kind(kind_name, &[SKILL_KEYS, keys].concat(), &any_kind)?;
-
-    let name = action.need("name")?.name()?;
-    if body.skills.iter().any(|earlier| earlier.name == name) {
-        return Err(action
-            .need("name")?
-            .error(format!("two actions are named `{name}`; names must be unique")));
-    }
-    let cost = number(action, "cost")?;
-    if cost > body.fp {
-        return Err(action
-            .need("cost")?
-            .error(format!("a cost of {cost} is above the body's fp of {}", body.fp)));
-    }
-    let shots = number(action, "shots")?;
-    if shots > body.ammunition {
-        let message = format!("{shots} shots are more than the body's `ammunition` of {}", body.ammunition);
-        return Err(action.need("shots")?.error(message));
-    }
-    if kind == SkillKind::Attack && action.get("hit").is_none() && !action.folder().is_version_1() {
-        return Err(action.error(format!(
-            "the attack `{name}` has no `hit`, so it would never land; give its chance in percent, as in `hit = 80`"
-        )));
-    }
-    if kind == SkillKind::Guard && ["absorb", "dodge"].iter().all(|key| action.get(key).is_none()) {
-        action.folder().warn(format!(
-            "{}'s guard `{name}` has no `absorb` or `dodge`, so it stops no damage; give a percent, as in `absorb = 50`",
-            body.name
-        ));
-    }
-    let effect = if kind == SkillKind::Boost { Some(action.need("effect")?) } else { action.get("effect") };
-    let shortest = u32::from(kind == SkillKind::Attack);
-    Ok(Skill {
-        name: name.to_owned(),
-        kind,
-        ticks: positive(action, "ticks")?,
-        cost,
-        attack: Attack {
-            hit: percent(action, "hit")?,
-            power: number(action, "power")?,
-            critical: percent(action, "critical")?,
-            critical_power: number(action, "critical_power")?,
-            fatigue: number(action, "fatigue")?,
-            stun: number(action, "stun")?,
-        },
-        guard: Guard {
-            block: percent(action, "block")?,
-            absorb: percent(action, "absorb")?,
-            dodge: percent(action, "dodge")?,
-        },
-        restores: if keys.contains(&"restores") { positive(action, "restores")? } else { 0 },
-        range: action.read_or("range", shortest, |node| node.whole(shortest..=MOST_SIGHT))?,
-        shots,
-        uses: action.get("uses").map(|node| node.whole(1..=MOST_NUMBER)).transpose()?,
-        effect: effect.map(Effect::read).transpose()?,
-    })
-}
-
-fn positive(table: &Node, key: &str) -> Result<u32> {
+pub(super) fn positive(table: &Node, key: &str) -> Result<u32> {
     table
         .get(key)
         .ok_or_else(|| table.error(format!("`{key}` is missing; it must be at least 1")))?
         .whole(1..=MOST_NUMBER)
 }
 
-fn number(table: &Node, key: &str) -> Result<u32> {
+pub(super) fn number(table: &Node, key: &str) -> Result<u32> {
     table.read_or(key, 0, |node| node.whole(0..=MOST_NUMBER))
 }
 
-fn percent(table: &Node, key: &str) -> Result<u32> {
+pub(super) fn percent(table: &Node, key: &str) -> Result<u32> {
     table.read_or(key, 0, Node::percent)
 }

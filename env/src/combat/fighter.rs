@@ -1,6 +1,6 @@
 //! The rules that do not depend on a board: declaring (starting) an action, striking, resting and healing.
 
-use super::{Attack, Body, Guard, Skill, SkillKind};
+use super::{Attack, Body, Edge, Guard, Skill, SkillKind};
 use crate::{Agent, Chance, Event, Roll, Sink};
 use std::hint::select_unpredictable;
 
@@ -50,8 +50,7 @@ pub struct Blow<'a> {
     pub cover: u32,
     /// Added to the damage, before any block.
     pub extra_damage: i32,
-    /// The attacker's attack bonus from effects, minus the target's armour bonus.
-    pub edge: i32,
+    pub edge: Edge,
 }
 
 /// The percentages that decide what an attack does.

@@ -2,7 +2,15 @@
 
 mod body;
 mod body_file;
+pub(crate) mod condition;
 #[doc(hidden)]
 pub mod fighter;
+pub(crate) mod limits;
+pub(crate) mod mechanics;
+mod skill;
+mod skill_file;
 
-pub use body::{Attack, Body, Effect, Guard, Recovery, Skill, SkillKind};
+#[doc(hidden)]
+pub use body::Edge;
+pub use body::{Body, Recovery};
+pub use skill::{Attack, Effect, Guard, Skill, SkillKind};

@@ -52,6 +52,9 @@ pub struct Figure {
     pub commander: bool,
     /// Whether it carries a flag.
     pub carrying: bool,
+    /// Its effects, its phase and its cooldowns, in a few words each, such as `poisoned`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// A flag, or food.

@@ -167,12 +167,19 @@ impl Node {
 
     /// Reads a name: a string of letters, digits, `_` and `-`, which needs no quoting on a command line.
     pub fn name(&self) -> Result<&str> {
-        let name = self.text()?;
-        let allowed = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-        if (1..=MOST_NAME_LENGTH).contains(&name.chars().count()) && name.chars().all(allowed) {
-            return Ok(name);
-        }
-        Err(self.expected(&format!("a name of 1 to {MOST_NAME_LENGTH} letters, digits, `_` and `-`")))
+        let refusal =
+            || self.expected(&format!("a name of 1 to {MOST_NAME_LENGTH} letters, digits, `_` and `-`"));
+        Some(self.text()?).filter(|name| is_name(name)).ok_or_else(refusal)
+    }
+
+    /// Reads this value's key as a [name](Self::name).
+    pub(crate) fn key_as_name(&self) -> Result<&str> {
+        let refusal = || {
+            self.error(format!(
+                "this key must be a name of 1 to {MOST_NAME_LENGTH} letters, digits, `_` and `-`"
+            ))
+        };
+        Some(self.key()).filter(|name| is_name(name)).ok_or_else(refusal)
     }
 
     /// The index of this string among `known`. An error calls the string `what`.
@@ -300,6 +307,11 @@ impl Node {
     ) -> Result<T> {
         self.get(key).map_or(Ok(default), read)
     }
+}
+
+fn is_name(name: &str) -> bool {
+    let allowed = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+    (1..=MOST_NAME_LENGTH).contains(&name.chars().count()) && name.chars().all(allowed)
 }
 
 fn join(path: &str, key: &str) -> String {

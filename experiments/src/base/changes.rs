@@ -46,7 +46,8 @@ pub(crate) fn check_bodies<'a>(
 pub(crate) fn body_names(game: &AnyGame) -> Vec<&str> {
     let mut names: Vec<&str> = game.spec().bodies.iter().map(|body| body.name.as_str()).collect();
     // A duel renames the second of two bodies that share a name, but changes go by the name in the file.
-    if names.first().is_some_and(|name| game.spec().name == format!("duel:{name},{name}")) {
+    let without_option = game.spec().name.split('+').next();
+    if names.first().is_some_and(|name| without_option == Some(&format!("duel:{name},{name}"))) {
         names.truncate(1);
     }
     names

@@ -131,11 +131,15 @@ fn roster(spec: &Spec, faction: usize) -> String {
 fn skill_row(skill: &Skill) -> [String; 3] {
     let is_melee = skill.kind == SkillKind::Attack && skill.range == 1;
     let mut numbers = nonzero(numbers::of_skill(skill), if is_melee { &["range"] } else { &[] });
+    numbers.extend(numbers::of_bonuses(skill).map(|(key, percent)| format!(", {key} {percent}")));
+    numbers.extend(skill.cures.then_some(", cures"));
     if let Some(effect) = &skill.effect {
         let changes =
             [("attack", effect.attack), ("armour", effect.armour)].into_iter().filter(|(_, by)| *by != 0);
         let barred = effect.disables.iter().map(|kind| format!("no {}", kind.name()));
-        let parts: Vec<String> = changes.map(|(what, by)| format!("{what} {by:+}")).chain(barred).collect();
+        let hp = (effect.hp != 0).then(|| format!("hp {:+} every {}", effect.hp, effect.every));
+        let parts: Vec<String> =
+            changes.map(|(what, by)| format!("{what} {by:+}")).chain(hp).chain(barred).collect();
         numbers += &format!("; {} for {} ticks", parts.join(", "), effect.ticks);
     }
     [skill.name.clone(), skill.kind.name().to_owned(), numbers]

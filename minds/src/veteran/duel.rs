@@ -2,11 +2,12 @@
 
 use super::choice_cache::{ChoiceCache, ChoiceCaches, FIRST_SKILL, FREE, STUNNED, Sighting};
 use super::foresight::{Foresight, Position};
-use super::time_to_kill::mean_damage;
+use super::stakes::{StakeSenses, Stakes};
+use super::time_to_kill::{lands, mean_damage_with};
 use super::{Choice, Tactics, senses};
 use hexgym_env::Decisions;
-use hexgym_env::combat::SkillKind;
 use hexgym_env::combat::fighter::{Fighter, Phase};
+use hexgym_env::combat::{Edge, SkillKind};
 use hexgym_env::simd::{LANES, SenseColumns, each_lane};
 use hexgym_env::{Action, Agent, Mask, SenseKind, Spec, View};
 use std::sync::Arc;
@@ -23,6 +24,8 @@ pub(super) struct InDuel {
     pub foresight: Foresight,
     cache: Arc<ChoiceCache>,
     senses: Vec<usize>,
+    /// The senses of effects and limits, if the duel has any. Its choices then depend on more than the cache's key.
+    stakes: Option<StakeSenses>,
     /// The action of each of the veteran's skills, if the game has one for it.
     actions: Vec<Option<Action>>,
     /// The [`Sighting::activity`] for each value of `foe.action`.
@@ -44,6 +47,7 @@ impl InDuel {
         Some(Self {
             senses: senses(role, SENSES)?,
             actions: own.skills.iter().map(|skill| role.action(&skill.name)).collect(),
+            stakes: StakeSenses::new(role, &foresight.bodies),
             cache: caches.for_bodies(&foresight.bodies),
             foresight,
             activities: names.iter().map(activity).collect(),
@@ -68,7 +72,7 @@ impl InDuel {
         }
     }
 
-    pub fn position(&self, Sighting { hp, fp, activity, ticks_left: until }: Sighting) -> Position {
+    pub fn position(&self, Sighting { hp, fp, activity, ticks_left: until }: Sighting) -> Position<'static> {
         let bodies = &self.foresight.bodies;
         let [own, foe] =
             [0, 1].map(|side| Fighter { hp: hp[side], fp: fp[side], ..Fighter::new(&bodies[side]) });
@@ -86,7 +90,7 @@ impl InDuel {
                 }
             }
         };
-        Position { fighters: [own, foe], now: 0 }
+        Position { fighters: [own, foe], now: 0, stakes: None, burden: [0.0; 2] }
     }
 
     /// The indices of the skills whose actions are in `legal`.
@@ -101,9 +105,12 @@ impl InDuel {
         let skill = &self.foresight.bodies[0].skills[index];
         let why = match skill.kind {
             SkillKind::Attack if skill.attack.stun > 0 => "a stun gains most in the race",
+            SkillKind::Attack if skill.effect.is_some() => "its effect gains most in the race",
             SkillKind::Attack => "this blow gains most in the race",
             SkillKind::Guard => "guard against the blow",
+            SkillKind::Heal if skill.cures => "heal and cure",
             SkillKind::Heal => "heal",
+            SkillKind::Boost => "a boost pays for its time",
             _ => "rest",
         };
         (self.actions[index].expect("the skill was legal"), why)
@@ -119,8 +126,14 @@ impl InDuel {
         let attacked = self.foresight.skill(position, 1).is_some_and(|skill| skill.kind == SkillKind::Attack);
         let in_danger = attacked || own.hp < body.hp;
         let skill = &body.skills[index];
+        let (edge, [to_own, to_foe]) = position
+            .stakes
+            .map_or((Edge::default(), [0.0; 2]), |stakes| (stakes.edges[0], stakes.changes[0][index]));
+        let can_apply = skill.kind != SkillKind::Attack || lands(skill, foe_body) > 0.0;
         match skill.kind {
-            SkillKind::Attack if mean_damage(body, skill, foe_body) > 0.0 => true,
+            _ if can_apply && (to_foe > 0.0 || (in_danger && to_own < 0.0)) => true,
+            SkillKind::Boost => false,
+            SkillKind::Attack if mean_damage_with(edge, body, skill, foe_body) > 0.0 => true,
             SkillKind::Attack => in_danger && skill.attack.stun + skill.attack.fatigue > 0,
             SkillKind::Guard => attacked || (in_danger && foe.ticks_left(position.now) < skill.ticks),
             SkillKind::Heal => in_danger,
@@ -128,15 +141,22 @@ impl InDuel {
         }
     }
 
-    /// The best of the `legal` skills that gain anything. If none does, returns the last legal skill.
-    fn best_skill(&self, seen: Sighting, legal: Mask) -> usize {
-        let position = self.position(seen);
+    /// The best of the `legal` skills that gain anything. If none does, returns the last legal skill or, where a
+    /// cooldown or an effect is worth waiting for, the shortest rest.
+    fn best_skill(&self, seen: Sighting, stakes: Option<&Stakes>, legal: Mask) -> usize {
+        let burden = stakes.map_or([0.0; 2], |stakes| stakes.burden);
+        let position = Position { stakes, burden, ..self.position(seen) };
         let worth = |skill| {
             let ticks_to_kill = self.foresight.ticks_to_kill(position, skill).min(LONGEST_KILL);
             self.foresight.worth(position, skill) - HASTE * ticks_to_kill
         };
         let best = highest(self.skills(legal).filter(|&skill| self.gains(&position, skill)), worth);
-        best.or_else(|| self.skills(legal).last()).expect("a duellist that is due has a legal action")
+        let skills = &self.foresight.bodies[0].skills;
+        let rests =
+            self.skills(legal).filter(|&skill| stakes.is_some() && skills[skill].kind == SkillKind::Rest);
+        best.or_else(|| rests.min_by_key(|&skill| skills[skill].ticks))
+            .or_else(|| self.skills(legal).last())
+            .expect("a duellist that is due has a legal action")
     }
 }
 
@@ -150,7 +170,12 @@ impl Tactics for InDuel {
 
     fn choose(&self, _memory: &mut (), view: &dyn View) -> Choice {
         let (seen, legal) = (self.look(view), view.legal());
-        let choose = || self.best_skill(seen, legal);
+        if let Some(senses) = &self.stakes {
+            let horizon = self.foresight.horizon(&self.position(seen));
+            let stakes = senses.read(view, &self.foresight.bodies, seen.hp, horizon);
+            return self.choice(self.best_skill(seen, Some(&stakes), legal));
+        }
+        let choose = || self.best_skill(seen, None, legal);
         // The mask is not part of the cache's key, so use the cache only if the mask is the one that the rules give.
         let (fp, skills) = (seen.fp[0], &self.foresight.bodies[0].skills);
         let is_legal = |action: &Option<Action>| action.is_some_and(|action| legal.contains(action));
@@ -163,7 +188,7 @@ impl Tactics for InDuel {
         let (Some(columns), mut actions) = (decisions.columns(), [0; LANES]) else { return false };
         for lane in each_lane(columns.lanes) {
             let seen = self.sighting(|sense| columns.senses[sense][lane] as u32);
-            let skill = self.cache.get_or_choose(seen, || self.best_skill(seen, columns.legal(lane)));
+            let skill = self.cache.get_or_choose(seen, || self.best_skill(seen, None, columns.legal(lane)));
             actions[lane] = self.choice(skill).0;
         }
         decisions.choose(&mut |lane, _, _| actions[lane]);

@@ -2,9 +2,10 @@
 //! always goes for the quickest kill. Each step is made by the combat engine's own rules.
 
 use super::odds::share;
-use super::time_to_kill::{TimeToKill, mean_damage};
+use super::stakes::Stakes;
+use super::time_to_kill::{TimeToKill, lands, mean_damage, mean_damage_with};
 use hexgym_env::combat::fighter::{Blow, Fighter, Phase};
-use hexgym_env::combat::{Body, Skill, SkillKind};
+use hexgym_env::combat::{Body, Edge, Skill, SkillKind};
 
 /// How many of the foe's choices are simulated. Each one triples the work.
 const FOE_CHOICES: u32 = 2;
@@ -14,10 +15,24 @@ const LUCK: f32 = 2.0;
 
 /// The state of a duel.
 #[derive(Clone, Copy)]
-pub(super) struct Position {
+pub(super) struct Position<'a> {
     /// The veteran, and then its foe.
     pub fighters: [Fighter; 2],
     pub now: u32,
+    /// In a duel with effects or limits, those at the decision that is being made.
+    pub stakes: Option<&'a Stakes>,
+    /// The hp that effects will cost each side after the lookahead ends.
+    pub burden: [f32; 2],
+}
+
+impl Position<'_> {
+    /// Adds the burden of the skill that `side` has just completed.
+    fn affect(&mut self, side: usize) {
+        if let Some(stakes) = self.stakes {
+            let change = stakes.changes[side][usize::from(self.fighters[side].skill)];
+            self.burden = [self.burden[0] + change[0], self.burden[1] + change[1]];
+        }
+    }
 }
 
 pub(super) struct Foresight {
@@ -50,6 +65,11 @@ impl Foresight {
         self.ticks_to_win(&self.declare(position, 0, skill), 0)
     }
 
+    /// The ticks until the quicker side has won, if neither is hindered.
+    pub fn horizon(&self, position: &Position) -> f32 {
+        self.ticks_to_win(position, 0).min(self.ticks_to_win(position, 1))
+    }
+
     /// The skill that a side is winding up or guarding with.
     pub fn skill(&self, position: &Position, side: usize) -> Option<&Skill> {
         let Fighter { phase, skill, .. } = position.fighters[side];
@@ -59,7 +79,7 @@ impl Foresight {
 
     /// Starts a skill and pays its fp cost. A guard also pays up front here, which differs from the rules only
     /// if an attack drains fp in the meantime.
-    fn declare(&self, mut position: Position, side: usize, index: usize) -> Position {
+    fn declare<'a>(&self, mut position: Position<'a>, side: usize, index: usize) -> Position<'a> {
         let (fighter, skill) = (&mut position.fighters[side], &self.bodies[side].skills[index]);
         // A Python caller can pass a mask that allows a skill whose fp cost the fighter cannot pay.
         fighter.fp = fighter.fp.max(skill.cost);
@@ -70,7 +90,7 @@ impl Foresight {
 
     /// Simulates from `position`, and returns the expected value for the veteran over hits, blocks and ties.
     fn play(&self, mut position: Position, mut foe_choices: u32) -> f32 {
-        let Position { fighters: [own, foe], now } = &mut position;
+        let Position { fighters: [own, foe], now, .. } = &mut position;
         if own.hp == 0 || foe.hp == 0 {
             return if own.hp == 0 { -1.0 } else { 1.0 };
         }
@@ -95,9 +115,11 @@ impl Foresight {
     }
 
     /// Has the foe declare the skill that promises the quickest kill. A foe that can afford none stays free.
-    fn foe_declares(&self, position: Position) -> Position {
+    fn foe_declares<'a>(&self, position: Position<'a>) -> Position<'a> {
         let fp = position.fighters[1].fp;
         let affordable = self.bodies[1].skills.iter().enumerate().filter(|(_, skill)| skill.affordable(fp));
+        let affordable = affordable
+            .filter(|(index, _)| position.stakes.is_none_or(|stakes| !stakes.foe_barred.contains(*index)));
         let options = affordable.map(|(index, _)| self.declare(position, 1, index));
         let quickest =
             options.map(|next| (self.ticks_to_win(&next, 1), next)).min_by(|a, b| a.0.total_cmp(&b.0));
@@ -113,11 +135,13 @@ impl Foresight {
             SkillKind::Heal => fighter.heal(skill.restores, body),
             _ => fighter.rest(skill.restores, body),
         };
+        position.affect(side);
         self.play(position, foe_choices)
     }
 
-    fn strike(&self, position: Position, side: usize, Skill { attack, .. }: &Skill, foe_choices: u32) -> f32 {
-        let target = side ^ 1;
+    fn strike(&self, position: Position, side: usize, skill: &Skill, foe_choices: u32) -> f32 {
+        let (attack, target) = (&skill.attack, side ^ 1);
+        let effects = position.stakes.map_or(Edge::default(), |stakes| stakes.edges[side]);
         let blow = Blow {
             attacker: side,
             target,
@@ -127,7 +151,7 @@ impl Foresight {
             guard: &self.skill(&position, target).map(|skill| skill.guard).unwrap_or_default(),
             cover: 0,
             extra_damage: 0,
-            edge: 0,
+            edge: Edge { percent: skill.bonus_against(&self.bodies[target]), ..effects },
         };
         let odds = position.fighters[target].odds(&blow);
         let (lands, blocks) = (share(odds.hit) * (1.0 - share(odds.evasion)), share(odds.block));
@@ -137,6 +161,9 @@ impl Foresight {
                 if chance > 0.0 {
                     let mut next = position;
                     next.fighters[target].take(&blow, critical, blocked, position.now);
+                    if !blocked {
+                        next.affect(side);
+                    }
                     worth += lands * chance * self.play(next, foe_choices);
                 }
             }
@@ -148,13 +175,35 @@ impl Foresight {
     /// it afterwards.
     fn ticks_to_win(&self, position: &Position, side: usize) -> f32 {
         let (mut fighter, mut foe_hp) = (position.fighters[side], position.fighters[side ^ 1].hp as f32);
+        if let Some(stakes) = position.stakes {
+            // A burden takes time to be felt, so it never counts as a kill by itself.
+            foe_hp = (foe_hp - position.burden[side ^ 1] - self.burden_to_come(position, stakes, side ^ 1))
+                .max(foe_hp / 4.0);
+        }
         if let Some(skill) = self.skill(position, side) {
-            foe_hp = (foe_hp - self.mean_damages[side][usize::from(fighter.skill)]).max(0.0);
+            let damage = match position.stakes {
+                None => self.mean_damages[side][usize::from(fighter.skill)],
+                Some(stakes) => {
+                    mean_damage_with(stakes.edges[side], &self.bodies[side], skill, &self.bodies[side ^ 1])
+                }
+            };
+            foe_hp = (foe_hp - damage).max(0.0);
             if skill.kind == SkillKind::Rest {
                 fighter.rest(skill.restores, &self.bodies[side]);
             }
         }
         fighter.ticks_left(position.now) as f32 + self.times_to_kill[side].ticks(foe_hp, fighter.fp as f32)
+    }
+
+    /// The mean burden that the skills which are winding up will put on `bearer`.
+    fn burden_to_come(&self, position: &Position, stakes: &Stakes, bearer: usize) -> f32 {
+        let from = |side: usize| {
+            let skill = self.skill(position, side)?;
+            let chance =
+                if skill.kind == SkillKind::Attack { lands(skill, &self.bodies[side ^ 1]) } else { 1.0 };
+            Some(chance * stakes.changes[side][usize::from(position.fighters[side].skill)][bearer])
+        };
+        (0..2).filter_map(from).sum()
     }
 
     /// Scores a position from −1 to 1 by comparing the two sides' times to kill. A lead counts for less when

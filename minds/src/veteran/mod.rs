@@ -7,6 +7,7 @@ mod foresight;
 mod incoming;
 pub mod migration;
 mod odds;
+mod stakes;
 mod time_to_kill;
 
 use crate::{AnyMind, Blueprint, forms};

@@ -1,7 +1,7 @@
 //! Estimates how many ticks one body needs to kill another that does not defend itself.
 
 use super::odds::{share, ticks_for_each_fp};
-use hexgym_env::combat::{Body, Skill};
+use hexgym_env::combat::{Body, Edge, Skill};
 
 /// The prices of one fp to try, as fractions of the time needed to recover it by resting. Fp that the body already has
 /// is free, and further fp costs the full time, so the true price lies between 0 and 1.
@@ -31,13 +31,14 @@ impl TimeToKill {
                 fp_price,
                 ticks_for_each_hp: (skill.ticks as f32 + fp_price * skill.cost as f32)
                     / mean_damage(body, skill, foe),
-                overkill: body.damage(&skill.attack, false, foe).min(foe.hp) as f32 / 3.0,
+                overkill: body.damage_of(skill, false, foe).min(foe.hp) as f32 / 3.0,
             };
             let harmless = Pace { fp_price: 0.0, ticks_for_each_hp: NEVER, overkill: 0.0 };
             let quicker = |best: Pace, next: Pace| {
                 if next.ticks_for_each_hp < best.ticks_for_each_hp { next } else { best }
             };
-            body.skills.iter().map(of).fold(harmless, quicker)
+            let direct = body.skills.iter().filter(|skill| is_steady(body, skill, foe)).map(of);
+            direct.chain(body.skills.iter().filter_map(|skill| by_poison(skill, foe))).fold(harmless, quicker)
         };
         Self { paces: PRICE_SHARES.map(pace) }
     }
@@ -50,8 +51,33 @@ impl TimeToKill {
     }
 }
 
-pub(super) fn mean_damage(body: &Body, Skill { attack, .. }: &Skill, foe: &Body) -> f32 {
+/// Whether the body's pace may rest on this skill: it has no limits, or no skill without limits can hurt the foe.
+pub(super) fn is_steady(body: &Body, skill: &Skill, foe: &Body) -> bool {
+    let is_unlimited = |skill: &Skill| skill.uses.is_none() && !skill.is_conditional();
+    is_unlimited(skill)
+        || !body.skills.iter().any(|other| is_unlimited(other) && mean_damage(body, other, foe) > 0.0)
+}
+
+/// The pace of keeping the foe under an attack's poison, which does not stack.
+fn by_poison(skill: &Skill, foe: &Body) -> Option<Pace> {
+    let effect = skill.effect.as_ref().filter(|effect| effect.hp < 0 && lands(skill, foe) > 0.0)?;
+    let ticks = (effect.ticks as f32).max(skill.ticks as f32 / lands(skill, foe));
+    Some(Pace { fp_price: 0.0, ticks_for_each_hp: ticks / -effect.total_hp() as f32, overkill: 0.0 })
+}
+
+/// The probability that an attack lands on a foe that does not guard.
+pub(super) fn lands(skill: &Skill, foe: &Body) -> f32 {
+    share(skill.attack.hit) * (1.0 - share(foe.evasion))
+}
+
+pub(super) fn mean_damage(body: &Body, skill: &Skill, foe: &Body) -> f32 {
+    mean_damage_with(Edge::default(), body, skill, foe)
+}
+
+/// The mean damage under effects. The skill's own bonuses replace the percent in `edge`.
+pub(super) fn mean_damage_with(edge: Edge, body: &Body, skill: &Skill, foe: &Body) -> f32 {
+    let (attack, edge) = (&skill.attack, Edge { percent: skill.bonus_against(foe), ..edge });
     let [plain, critical] =
-        [false, true].map(|critical| body.damage(attack, critical, foe).min(foe.hp) as f32);
-    share(attack.hit) * (1.0 - share(foe.evasion)) * (plain + share(attack.critical) * (critical - plain))
+        [false, true].map(|critical| body.damage_with(edge, attack, critical, foe).min(foe.hp) as f32);
+    lands(skill, foe) * (plain + share(attack.critical) * (critical - plain))
 }

@@ -53,7 +53,7 @@ impl<'a> BindContext<'a> {
         if let Some(body) = self.body.filter(is_verb) {
             let mut skills: Vec<&Skill> =
                 body.skills.iter().filter(|skill| skill.kind.name() == name).collect();
-            skills.sort_by(|a, b| body.damage_rate(b, body).total_cmp(&body.damage_rate(a, body)));
+            skills.sort_by(|a, b| body.usual_rate(b).total_cmp(&body.usual_rate(a)));
             return Ok(skills.iter().filter_map(|skill| self.role.action(&skill.name)).collect());
         }
         Ok(vec![self.role.action(name).ok_or_else(|| unknown("action", name, self.action_names()))?])

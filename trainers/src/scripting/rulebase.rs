@@ -42,6 +42,16 @@ const ERRANDS: &[(i64, &str, &str)] = &[
     (TIMELY, "objective.inside and foes_near == 0 and foes_in_reach == 0", "wait"),
 ];
 
+/// The rules that are added when the game has the sense of a mechanic.
+const MECHANICS: &[(&str, (i64, &str, &str))] = &[
+    ("foes_too_near", (TIMELY, "foes_too_near > 0", "retreat")),
+    ("foe.bonus", (TIMELY, "foe.bonus > 0", "attack_foe")),
+    ("foe.bonus", (TIMELY, "foe2.bonus > 0", "attack_foe2")),
+    ("foe.quarry", (TIMELY, "foe.quarry", "attack_foe")),
+    ("foe.quarry", (TIMELY, "foe2.quarry", "attack_foe2")),
+    ("foe.quarry", (HABIT, "quarry.distance > reach", "go_to_objective")),
+];
+
 /// Builds a group's default rulebase. The group's starting mind, if it has one, chooses when no rule fires. Returns
 /// `None` if the group's agents have no body, or if no foe has one.
 pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
@@ -62,6 +72,7 @@ pub(super) fn default(spec: &Spec, group: &Group) -> Option<Value> {
     let moves = MOVES
         .iter()
         .chain(ERRANDS.iter().filter(|_| has_errands))
+        .chain(MECHANICS.iter().filter(|(sense, _)| role.sense(sense).is_some()).map(|(_, rule)| rule))
         .filter(|(.., action)| offered(action))
         .map(|&(priority, when, action)| (priority, when.to_owned(), action));
     let rule = |(priority, when, action): (i64, String, &str)| {
@@ -91,7 +102,7 @@ fn occasions(role: &Role, body: &Body, foe: &Body, skill: &Skill) -> Vec<(i64, S
     let mut add = |priority, when: String| occasions.push((priority, when));
     match skill.kind {
         SkillKind::Attack => {
-            add(URGENT, format!("foe.hp <= {}", body.damage(&skill.attack, false, foe)));
+            add(URGENT, format!("foe.hp <= {}", body.damage_of(skill, false, foe)));
             add(TIMELY, format!("foe.winding_up and foe.ticks_left >= {ticks}"));
             add(TIMELY, format!("foe.winding_up and {}", lands_within(ticks - 1)));
             add(TIMELY, "foe.stunned".to_owned());
@@ -128,10 +139,42 @@ fn occasions(role: &Role, body: &Body, foe: &Body, skill: &Skill) -> Vec<(i64, S
             );
         }
         SkillKind::Reload => add(TIMELY, "foes_in_reach == 0".to_owned()),
+        _ if skill.effect.as_ref().is_some_and(|effect| effect.hp > 0) => {
+            [50, 80]
+                .into_iter()
+                .for_each(|share| add(TIMELY, format!("hp_percent < {share} and regeneration == 0")));
+        }
+        _ if !on_board => add(TIMELY, "not strengthened".to_owned()),
         _ => {
             add(TIMELY, "foe.seen and not strengthened".to_owned());
             add(TIMELY, "foes_near > 0 and not strengthened".to_owned());
         }
     }
+    occasions.extend(openings(role, skill, on_board));
     occasions
+}
+
+/// The conditions under which a skill's mechanics make it better than usual. They come after the skill's other rules.
+fn openings(role: &Role, skill: &Skill, on_board: bool) -> Vec<(i64, String)> {
+    let is_attack = skill.kind == SkillKind::Attack;
+    let effect = skill.effect.as_ref().filter(|_| is_attack && !on_board);
+    let ally = format!("afflicted.distance > 0 and afflicted.distance <= {}", skill.range);
+    let rules = [
+        (!skill.bonus.is_empty(), TIMELY, "foe.bonus > 0"),
+        (skill.after_move > 0, URGENT, "moved"),
+        (skill.area > 0, URGENT, "foes_in_area > 1"),
+        (is_attack && skill.poisons(), TIMELY, "foe.poison == 0"),
+        (effect.is_some_and(|effect| effect.attack.min(effect.armour) < 0), TIMELY, "not foe.weakened"),
+        (effect.is_some_and(|effect| !effect.disables.is_empty()), TIMELY, "not foe.disabled"),
+        (is_attack && skill.is_conditional(), TIMELY, "foe.hp > 0"),
+        (skill.cures, URGENT, "poison > 0"),
+        (skill.cures, TIMELY, "afflicted"),
+        (skill.cures && skill.range > 0, URGENT, &ally),
+    ];
+    // Each condition starts with the sense that it needs, which a duel may lack.
+    let is_sensed = |when: &str| {
+        when.split(' ').find(|&word| word != "not").is_some_and(|name| role.sense(name).is_some())
+    };
+    let fitting = rules.into_iter().filter(|&(applies, _, when)| applies && is_sensed(when));
+    fitting.map(|(_, priority, when)| (priority, when.to_owned())).collect()
 }

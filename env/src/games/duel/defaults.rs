@@ -1,11 +1,13 @@
 //! Trainers' defaults for a duel, worked out from the two bodies.
 
-use crate::combat::Body;
+use crate::combat::{Body, SkillKind};
 use crate::{Axis, Role};
 use std::collections::BTreeSet;
 
 /// A sense with no more values than this gets a bin for each.
 const FEW: u32 = 9;
+/// Each effect that a table tells apart doubles its size, so it has at most this many.
+const MOST_FLAGS: usize = 3;
 
 /// The default discount per tick, chosen so that the final reward keeps about 95% of its value over the time that the
 /// slower body needs to kill the other. A lower discount factor would trade wins for speed, and with no discounting a
@@ -36,14 +38,30 @@ pub(super) fn state(role: &Role, bodies: [&Body; 2]) -> Vec<Axis> {
     let fp = |most| landmarks(costs.iter().flat_map(|a| costs.iter().map(move |b| a + b)).chain([1]), most);
     // The foe's remaining ticks matter for whether our action would finish before, with or after the foe's.
     let ticks = |most| landmarks(skills().flat_map(|skill| [skill.ticks, skill.ticks + 1]), most);
-    vec![
+    let mut state = vec![
         axis("hp", &|most| finer_near_zero(6, most)),
         axis("fp", &fp),
         axis("foe.hp", &|most| finer_near_zero(16, most)),
         axis("foe.fp", &fp),
         sense("foe.action").exact(),
         axis("foe.ticks_left", &ticks),
-    ]
+    ];
+    // The mask tells which actions are ready, but not whether an effect would only replace itself.
+    let is_useful = |name: &&str| {
+        let (of_foe, own) = name.strip_prefix("foe.").map_or((false, *name), |own| (true, own));
+        let kind = if of_foe || own == "poison" { SkillKind::Attack } else { SkillKind::Boost };
+        let mut effects = skills().filter(|skill| skill.kind == kind).flat_map(|skill| &skill.effect);
+        effects.any(|effect| match own {
+            "strengthened" => effect.attack.max(effect.armour) > 0,
+            "weakened" => effect.attack.min(effect.armour) < 0,
+            "disabled" => !effect.disables.is_empty(),
+            "regeneration" => effect.hp > 0,
+            _ => effect.hp < 0 && (of_foe || skills().any(|skill| skill.cures)),
+        })
+    };
+    let flags = ["foe.poison", "poison", "strengthened", "regeneration", "foe.weakened", "foe.disabled"];
+    state.extend(flags.into_iter().filter(is_useful).take(MOST_FLAGS).map(|name| Axis::edges(name, [1.0])));
+    state
 }
 
 /// Bin edges for hp. The last few hp decide which blow kills, so the bins there are half as wide as at full health.

@@ -1,14 +1,17 @@
 //! The duel: two combatants in reach of each other, with no map.
 
 mod defaults;
+mod fields;
 pub(crate) mod lanes;
+mod mechanics;
 mod senses;
+mod setup;
 
 use crate::combat::fighter::{Blow, Fighter, NEVER, Phase};
-use crate::combat::{Body, Skill, SkillKind};
+use crate::combat::{Body, Edge, Skill, SkillKind};
 use crate::games::scene::{Figure, Scene};
-use crate::input::{Folder, InputError, Result};
-use crate::{Action, Agent, Chance, Event, Game, Mask, Role, Roll, Sink, Spec, Status, Turn};
+use crate::{Action, Agent, Chance, Event, Game, Mask, Roll, Sink, Spec, Status, Turn};
+use mechanics::{ExtraState, Extras};
 
 const VERSION: u32 = 1;
 
@@ -26,10 +29,12 @@ pub struct Duel {
     sides: [Side; 2],
     /// One bit for each side whose body has any action.
     can_act: u8,
-    /// The lane engine's tables, or `None` if the bodies' numbers do not fit that engine.
+    /// The lane engine's tables, or `None` if the bodies' numbers do not fit that engine or there are `extras`.
     tables: Option<[lanes::Tables; 2]>,
-    /// What an observation multiplies each sense by.
+    /// What an observation multiplies each of the senses that every duel has by.
     scales: [f32; senses::COUNT],
+    /// What the mechanics need, if the duel uses any.
+    extras: Option<Box<Extras>>,
 }
 
 /// A body, with lookup tables for the inner loop.
@@ -52,82 +57,19 @@ pub struct DuelState {
     last_tick: u32,
     /// One bit for each side that must declare.
     due: u8,
+    /// This is large, so a duel with no mechanics neither reads nor writes it.
+    extra: ExtraState,
 }
 
 impl Duel {
-    /// A duel between two bodies. Its actions are the union of theirs, starting with those of `first`. Whatever needs a
-    /// board (moves, ranges, ammunition, recovery, effects, uses) is ignored.
-    #[must_use]
-    pub fn new(mut first: Body, mut second: Body) -> Self {
-        for body in [&mut first, &mut second] {
-            body.skills.retain(|skill| {
-                !matches!(skill.kind, SkillKind::Move | SkillKind::Reload | SkillKind::Boost)
-            });
-        }
-        let name = format!("duel:{},{}", first.name, second.name);
-        let mut actions: Vec<String> = Vec::new();
-        for skill in first.skills.iter().chain(&second.skills) {
-            if !actions.contains(&skill.name) {
-                actions.push(skill.name.clone());
-            }
-        }
-        let mut bodies = vec![first.clone()];
-        if second != first {
-            let name =
-                if second.name == first.name { format!("{}-2", second.name) } else { second.name.clone() };
-            bodies.push(Body { name, ..second.clone() });
-        }
-        let mut role = Role::new("combatant", senses::describe(&bodies, &actions), actions);
-        role.table = defaults::state(&role, [&first, &second]);
-        let discount = defaults::discount([&first, &second]);
-        let sides = [first, second].map(|body| Side::new(body, &role));
-
-        let tables = lanes::Tables::for_both(&sides, role.actions.len());
-        let scales = std::array::from_fn(|sense| role.senses[sense].scale());
-        (role.default_mind, role.pause) = ("veteran".to_owned(), Some(PAUSE));
-        let mut spec = Spec::new(&name, VERSION, &["first", "second"], role);
-        for (index, seat) in spec.agents.iter_mut().enumerate() {
-            seat.offered = sides[index].legal_at[sides[index].body.fp as usize];
-            seat.body = Some(index.min(bodies.len() - 1));
-        }
-        (spec.bodies, spec.discount, spec.lockstep) = (bodies, discount, crate::simd::LANES);
-        spec.stall = -1.0;
-        spec.last_tick = Some(LAST_TICK);
-        let can_act =
-            u8::from(!sides[0].body.skills.is_empty()) | u8::from(!sides[1].body.skills.is_empty()) << 1;
-        Self { spec, sides, can_act, tables, scales }
-    }
-
-    pub(super) fn load(bodies: &str, folder: &Folder) -> Result<Self> {
-        let load = |name| match Body::load(name, folder)? {
-            body if body.has_effects() => Err(InputError::new(format!(
-                "{name} has an action with `effect` or `uses`, and those need a board: put it in a scenario"
-            ))),
-            body => Ok(body),
-        };
-        let names = Self::split(bodies, folder).ok_or_else(|| {
-            InputError::new(format!("a duel takes two bodies, as in `duel:soldier,brute`, not `{bodies}`"))
-        })?;
-        // A scenario rejects this ambiguity. A duel only warns, as the working directory may hold unrelated files.
-        for ambiguity in names.iter().filter_map(|name| Body::ambiguity(name, folder)) {
-            folder.warn(format!("the duel has the built-in body, but {ambiguity}"));
-        }
-        Ok(Self::new(load(names[0])?, load(names[1])?))
-    }
-
-    /// Splits `A,B` into the two bodies' names. A path may contain commas too, so if there are several, this splits at
-    /// the first one that leaves a built-in body or a file on each side.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn split<'a>(bodies: &'a str, folder: &Folder) -> Option<[&'a str; 2]> {
-        let mut ways =
-            bodies.match_indices(',').map(|(at, _)| [&bodies[..at], &bodies[at + 1..]].map(str::trim));
-        let only_one = bodies.matches(',').count() == 1;
-        ways.find(|names| only_one || names.iter().all(|name| Body::is_built_in(name) || folder.holds(name)))
-    }
-
     pub(crate) fn scene(&self, state: &DuelState) -> Scene {
-        Scene { figures: state.fighters.iter().map(Figure::of).collect(), ..Scene::default() }
+        let figure =
+            |side: usize| Figure { notes: self.notes(state, side), ..Figure::of(&state.fighters[side]) };
+        Scene { figures: vec![figure(0), figure(1)], ..Scene::default() }
+    }
+
+    fn notes(&self, state: &DuelState, side: usize) -> Vec<String> {
+        self.extras.as_ref().map_or_else(Vec::new, |extras| extras.notes(state, side))
     }
 
     /// Advances the clock until a side must declare or the duel is over. It skips the ticks in which nothing is due,
@@ -154,7 +96,7 @@ impl Duel {
             } else if second < first {
                 (self.end_phase(state, 1, rolls[1], chance, sink), 0b10)
             } else {
-                (self.end_both_phases(state, rolls, chance, sink), self.who_is_free(state))
+                (self.end_both_phases::<false, _, _>(state, rolls, chance, sink), self.who_is_free(state))
             };
             if killed {
                 return Status::Ended;
@@ -180,15 +122,15 @@ impl Duel {
         sink: &mut S,
     ) -> bool {
         if state.fighters[side].phase == Phase::WindingUp {
-            return self.complete(state, side, roll, chance, sink);
+            return self.complete::<false, _, _>(state, side, roll, chance, sink);
         }
         state.fighters[side].release();
         false
     }
 
-    /// Runs a tick in which both phases end: wind-ups in random order, then guards and stuns. Returns whether one died.
+    /// Ends every phase that is due: wind-ups in random order, then guards and stuns. Returns whether a side died.
     #[inline(always)]
-    fn end_both_phases<C: Chance + ?Sized, S: Sink + ?Sized>(
+    fn end_both_phases<const MECHANICS: bool, C: Chance + ?Sized, S: Sink + ?Sized>(
         &self,
         state: &mut DuelState,
         rolls: [Roll; 2],
@@ -199,7 +141,9 @@ impl Duel {
         let contested = state.fighters[0].completes(now) & state.fighters[1].completes(now);
         let leader = if contested { chance.pick(rolls[0].coin(), 2) as usize & 1 } else { 0 };
         for side in [leader, leader ^ 1] {
-            if state.fighters[side].completes(now) && self.complete(state, side, rolls[side], chance, sink) {
+            if state.fighters[side].completes(now)
+                && self.complete::<MECHANICS, _, _>(state, side, rolls[side], chance, sink)
+            {
                 return true;
             }
         }
@@ -209,7 +153,7 @@ impl Duel {
 
     /// Completes one side's wind-up, and says whether that killed the foe.
     #[inline(always)]
-    fn complete<C: Chance + ?Sized, S: Sink + ?Sized>(
+    fn complete<const MECHANICS: bool, C: Chance + ?Sized, S: Sink + ?Sized>(
         &self,
         state: &mut DuelState,
         side: usize,
@@ -233,13 +177,23 @@ impl Duel {
                 guard,
                 cover: 0,
                 extra_damage: 0,
-                edge: 0,
+                edge: if MECHANICS { self.edge(state, agent, sink) } else { Edge::default() },
             };
-            state.fighters[target].suffer(&blow, now, roll, chance, sink);
+            if state.fighters[target].suffer(&blow, now, roll, chance, sink) && MECHANICS {
+                self.affect(state, agent, sink);
+            }
         } else if skill.kind == SkillKind::Rest {
             sink.record(now, Event::Rested { agent, fp: fighter.rest(skill.restores, body) });
         } else {
-            sink.record(now, Event::Healed { agent, target: agent, hp: fighter.heal(skill.restores, body) });
+            if !MECHANICS || skill.kind == SkillKind::Heal {
+                sink.record(
+                    now,
+                    Event::Healed { agent, target: agent, hp: fighter.heal(skill.restores, body) },
+                );
+            }
+            if MECHANICS {
+                self.affect(state, agent, sink);
+            }
         }
         state.fighters[target].hp == 0
     }
@@ -252,16 +206,6 @@ impl Duel {
 }
 
 impl Side {
-    fn new(body: Body, role: &Role) -> Self {
-        let own =
-            |action: Action| body.skills.iter().find(|skill| Some(&skill.name) == role.actions.get(action));
-        let offered: Mask = (0..role.actions.len()).filter(|&action| own(action).is_some()).collect();
-        let skills: [Skill; Mask::CAPACITY] =
-            std::array::from_fn(|action| own(action).cloned().unwrap_or_default());
-        let legal = |fp| offered.iter().filter(|&action| skills[action].affordable(fp)).collect();
-        Self { legal_at: (0..=body.fp).map(legal).collect(), body, skills }
-    }
-
     #[inline]
     fn skill(&self, action: u8) -> &Skill {
         &self.skills[usize::from(action) % Mask::CAPACITY]
@@ -283,13 +227,19 @@ impl Game for Duel {
             now: 0,
             last_tick: LAST_TICK,
             due: 0,
+            extra: self.extras.as_ref().map_or(ExtraState::NONE, |extras| extras.start()),
         }
     }
 
     #[inline]
     fn reset<C: Chance + ?Sized>(&self, state: &mut DuelState, _chance: &mut C) -> Turn {
-        *state = self.new_state();
+        state.fighters = [Fighter::new(&self.sides[0].body), Fighter::new(&self.sides[1].body)];
+        state.now = 0;
+        state.last_tick = LAST_TICK;
         state.due = self.can_act;
+        if let Some(extras) = &self.extras {
+            state.extra = extras.start();
+        }
         if state.due == 0 { Turn::new(LAST_TICK, Status::CutOff) } else { Turn::new(0, Status::Running) }
     }
 
@@ -313,7 +263,10 @@ impl Game for Duel {
                 sink.record(start, Event::Declared { agent, action });
             }
         }
-        let status = self.run(state, chance, sink);
+        let status = match &self.extras {
+            None => self.run(state, chance, sink),
+            Some(extras) => self.run_with(extras, state, actions, chance, sink),
+        };
         Turn::new(state.now - start, status)
     }
 
@@ -335,22 +288,23 @@ impl Game for Duel {
 
     #[inline]
     fn legal(&self, state: &DuelState, agent: Agent) -> Mask {
-        self.sides[agent].legal_at[state.fighters[agent].fp as usize]
+        let affordable = self.sides[agent].legal_at[state.fighters[agent].fp as usize];
+        self.extras.as_ref().map_or(affordable, |extras| affordable.without(extras.barred(state, agent)))
     }
 
     #[inline]
     fn sense(&self, state: &DuelState, agent: Agent, sense: usize) -> f32 {
-        senses::plain(state, agent)
+        senses::plain(&state.fighters, state.now, agent)
             .get(sense)
             .copied()
-            .unwrap_or_else(|| senses::derived(self, state, agent, sense))
+            .unwrap_or_else(|| senses::later(self, state, agent, sense))
     }
 
     #[inline(always)]
     fn senses(&self, state: &DuelState, agent: Agent, senses: &[usize], values: &mut [f32]) {
-        let plain = senses::plain(state, agent);
+        let plain = senses::plain(&state.fighters, state.now, agent);
         for (value, &sense) in values.iter_mut().zip(senses) {
-            *value = plain.get(sense).copied().unwrap_or_else(|| senses::derived(self, state, agent, sense));
+            *value = plain.get(sense).copied().unwrap_or_else(|| senses::later(self, state, agent, sense));
         }
     }
 
@@ -363,8 +317,13 @@ impl Game for Duel {
     fn rewards<'a>(&'a self, state: &'a DuelState) -> &'a [f32] {
         let [first, second] = state.fighters.map(|fighter| fighter.hp);
         // The rewards are looked up in a table, because a branch on the winner would often be mispredicted.
-        static PAID: [[f32; 2]; 2] = [[-1.0, 1.0], [1.0, -1.0]];
-        if first.min(second) == 0 { &PAID[usize::from(second == 0)] } else { &[] }
+        // The last entry is for a duel in which poison leaves both dead.
+        static PAID: [[f32; 2]; 3] = [[-1.0, 1.0], [1.0, -1.0], [0.0, 0.0]];
+        if first.min(second) == 0 {
+            &PAID[usize::from(second == 0) + usize::from(first == second)]
+        } else {
+            &[]
+        }
     }
 
     #[inline]
@@ -384,6 +343,9 @@ impl Game for Duel {
 
     #[inline]
     fn key(&self, state: &DuelState) -> Option<u128> {
+        if let Some(extras) = &self.extras {
+            return extras.key(state);
+        }
         let [first, second] = state.fighters.map(|fighter| u128::from(fighter.pack(state.now)));
         Some(first << 64 | second)
     }
@@ -392,15 +354,20 @@ impl Game for Duel {
     fn restore(&self, state: &mut DuelState, key: u128) {
         let fighter =
             |side: usize, word: u64| Fighter::unpack(word, |skill| self.sides[side].skill(skill).cost);
-        let fighters = [fighter(0, (key >> 64) as u64), fighter(1, key as u64)];
-        *state = DuelState { fighters, now: 0, last_tick: NEVER - 1, due: 0 };
+        match &self.extras {
+            None => state.fighters = [fighter(0, (key >> 64) as u64), fighter(1, key as u64)],
+            Some(extras) => extras.restore(self, state, key),
+        }
+        state.now = 0;
+        state.last_tick = NEVER - 1;
         state.due = self.who_is_free(state) & self.can_act;
     }
 
     fn draw(&self, state: &DuelState) -> String {
         let line = |side: usize| {
             let (fighter, Side { body, .. }) = (&state.fighters[side], &self.sides[side]);
-            let doing = fighter.describe(self.sides[side].skill(fighter.skill), state.now);
+            let mut doing = fighter.describe(self.sides[side].skill(fighter.skill), state.now);
+            doing.extend(self.notes(state, side).iter().map(|note| format!(", {note}")));
             format!(
                 "{:<6} {} {}/{} hp, {}/{} fp{doing}\n",
                 self.spec.factions[side],

@@ -2,10 +2,11 @@
 
 use super::{Duel, DuelState};
 use crate::combat::Body;
-use crate::combat::fighter::{Phase, percent};
+use crate::combat::fighter::{Fighter, Phase, percent};
 use crate::{Agent, Sense, SenseKind};
 use std::hint::select_unpredictable;
 
+/// How many senses every duel has. Those of the mechanics follow them.
 pub(super) const COUNT: usize = 15;
 
 /// The senses, in the order that [`plain`] and [`derived`] number them.
@@ -36,20 +37,29 @@ pub(super) fn describe(bodies: &[Body], actions: &[String]) -> Vec<Sense> {
     ]
 }
 
-/// The first six senses, which determine the whole state and are cheap to read.
+/// The first six senses, which are cheap to read, and determine the whole state of a duel with no mechanics.
 #[inline(always)]
-pub(super) fn plain(state: &DuelState, agent: Agent) -> [f32; 6] {
-    let (own, foe) = (&state.fighters[agent & 1], &state.fighters[!agent & 1]);
+pub(super) fn plain(fighters: &[Fighter; 2], now: u32, agent: Agent) -> [f32; 6] {
+    let (own, foe) = (&fighters[agent & 1], &fighters[!agent & 1]);
     let busy = (foe.phase == Phase::WindingUp) | (foe.phase == Phase::Guarding);
     let action = select_unpredictable(busy, 2 + u32::from(foe.skill), u32::from(foe.phase == Phase::Stunned));
-    [own.hp, own.fp, foe.hp, foe.fp, action, foe.ticks_left(state.now)].map(|value| value as i32 as f32)
+    [own.hp, own.fp, foe.hp, foe.fp, action, foe.ticks_left(now)].map(|value| value as i32 as f32)
 }
 
-/// The value of one of the senses after the first six.
+/// The value of any sense after the first six.
 #[inline]
-pub(super) fn derived(duel: &Duel, state: &DuelState, agent: Agent, sense: usize) -> f32 {
+pub(super) fn later(duel: &Duel, state: &DuelState, agent: Agent, sense: usize) -> f32 {
+    match &duel.extras {
+        Some(extras) if sense >= COUNT => extras.sense(state, agent, sense - COUNT) as f32,
+        _ => derived(duel, &state.fighters, agent, sense),
+    }
+}
+
+/// The value of one of the other senses that every duel has.
+#[inline]
+pub(super) fn derived(duel: &Duel, fighters: &[Fighter; 2], agent: Agent, sense: usize) -> f32 {
     let (own_side, foe_side) = (agent & 1, !agent & 1);
-    let (own, foe) = (&state.fighters[own_side], &state.fighters[foe_side]);
+    let (own, foe) = (&fighters[own_side], &fighters[foe_side]);
     let (own_body, foe_body) = (&duel.sides[own_side].body, &duel.sides[foe_side].body);
     let body_index = |side: usize| duel.spec.agents[side].body.unwrap_or(0) as u32;
     let value = match sense {
@@ -70,9 +80,10 @@ pub(super) fn derived(duel: &Duel, state: &DuelState, agent: Agent, sense: usize
 /// Writes the same values as [`Role::observe`](crate::Role::observe), but faster, because the layout is fixed here.
 #[inline]
 pub(super) fn observe(duel: &Duel, state: &DuelState, agent: Agent, observation: &mut [f32]) {
-    let (plain, bodies) = (plain(state, agent), duel.spec.bodies.len());
+    let (plain, bodies) = (plain(&state.fighters, state.now, agent), duel.spec.bodies.len());
     let scaled = |sense: usize| {
-        plain.get(sense).copied().unwrap_or_else(|| derived(duel, state, agent, sense)) * duel.scales[sense]
+        plain.get(sense).copied().unwrap_or_else(|| derived(duel, &state.fighters, agent, sense))
+            * duel.scales[sense]
     };
     let (points, rest) = observation.split_at_mut(4);
     let (doing, rest) = rest.split_at_mut(2 + duel.spec.roles[0].actions.len());
@@ -87,5 +98,11 @@ pub(super) fn observe(duel: &Duel, state: &DuelState, agent: Agent, observation:
         names[first + bodies - 1] = 0.0;
         names[first] = 0.0;
         names[first + duel.spec.agents[side].body.unwrap_or(0)] = 1.0;
+    }
+    if let Some(extras) = &duel.extras {
+        let senses = duel.spec.roles[0].senses[COUNT..].iter().enumerate();
+        for (value, (index, sense)) in names[2 * bodies..].iter_mut().zip(senses) {
+            *value = extras.sense(state, agent, index) as f32 * sense.scale();
+        }
     }
 }

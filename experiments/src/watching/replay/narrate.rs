@@ -1,6 +1,6 @@
 //! Events in words.
 
-use hexgym_env::{Agent, Event, Spec};
+use hexgym_env::{Action, Agent, Event, Spec};
 use std::cell::Cell;
 
 pub(crate) struct Told {
@@ -20,6 +20,7 @@ pub(crate) fn narrate(spec: &Spec, event: &Event, name: impl Fn(Agent) -> String
     let remarks = |remarks: &[(bool, &str)]| -> String {
         remarks.iter().filter(|(made, _)| *made).map(|(_, remark)| format!(", {remark}")).collect()
     };
+    let action_name = |agent: Agent, action: Action| &spec.role_of(agent).actions[action];
     let (agent, did) = match *event {
         Event::Missed { agent, target, .. } => (agent, format!("misses {}", name(target))),
         Event::Struck { agent, target, damage, critical, blocked, stunned, .. } => {
@@ -28,10 +29,9 @@ pub(crate) fn narrate(spec: &Spec, event: &Event, name: impl Fn(Agent) -> String
         }
         Event::Rested { agent, fp, .. } => (agent, format!("regains {fp} fp")),
         Event::Healed { agent, target, hp, .. } => (agent, format!("heals {} by {hp}", name(target))),
-        Event::Affected { agent, target, action, ticks, .. } => (
-            agent,
-            format!("puts {} under {} for {ticks}", name(target), spec.role_of(agent).actions[action]),
-        ),
+        Event::Affected { agent, target, action, ticks, .. } => {
+            (agent, format!("puts {} under {} for {ticks}", name(target), action_name(agent, action)))
+        }
         Event::Died { agent, .. } => (agent, "dies".to_owned()),
         Event::OutOfReach { agent, target, .. } => (agent, format!("no longer reaches {}", name(target))),
         Event::Bumped { agent, .. } => (agent, "finds its cell taken".to_owned()),
@@ -54,6 +54,27 @@ pub(crate) fn narrate(spec: &Spec, event: &Event, name: impl Fn(Agent) -> String
         Event::Ate { agent, target, points, .. } => (agent, format!("eats {} for {points}", name(target))),
         Event::Starved { agent, .. } => (agent, "starves".to_owned()),
         Event::Returned { agent, .. } => (agent, "comes back".to_owned()),
+        Event::Favoured { agent, target, percent, .. } => {
+            let edge = if percent > 0 { "bonus" } else { "penalty" };
+            (agent, format!("has a {edge} of {}% against {}", percent.abs(), name(target)))
+        }
+        Event::Charged { agent, target, percent, .. } => {
+            (agent, format!("charges {} for {percent}% more damage", name(target)))
+        }
+        Event::Burst { agent, target, action, area, .. } => (
+            agent,
+            format!("aims {} at every foe within {area} of {}", action_name(agent, action), name(target)),
+        ),
+        Event::TooNear { agent, target, .. } => (agent, format!("finds {} too near to strike", name(target))),
+        Event::Cooling { agent, action, ticks, .. } => {
+            (agent, format!("cannot use {} again for {ticks}", action_name(agent, action)))
+        }
+        Event::Unlocked { agent, action, .. } => {
+            (agent, format!("is hurt enough to use {}", action_name(agent, action)))
+        }
+        Event::Poisoned { agent, hp, .. } => (agent, format!("loses {hp} hp to poison")),
+        Event::Regenerated { agent, hp, .. } => (agent, format!("regenerates {hp} hp")),
+        Event::Cured { agent, target, .. } => (agent, format!("cures {}", name(target))),
         _ => return None,
     };
     Some(Told { agent, target: named.get(), text: format!("{} {did}", subject(agent)) })

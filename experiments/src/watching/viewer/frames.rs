@@ -57,7 +57,21 @@ fn about_agent(spec: &Spec, stage: Option<Stage>, agent: Agent) -> Value {
     let body =
         drawn.flatten().or(seat.bodies().first().copied()).map(|body| &spec.bodies[body]).map(|body| {
             let kinds: Value = body.skills.iter().map(|skill| (&skill.name, skill.kind.name())).collect();
-            json!({"name": body.shown_name(), "hp": body.hp, "fp": body.fp, "sight": body.sight, "kinds": kinds})
+            let areas: Value = body
+                .skills
+                .iter()
+                .filter(|skill| skill.area > 0)
+                .map(|skill| (&skill.name, skill.area))
+                .collect();
+            json!({
+                "name": body.shown_name(),
+                "tags": body.tags,
+                "hp": body.hp,
+                "fp": body.fp,
+                "sight": body.sight,
+                "kinds": kinds,
+                "areas": areas,
+            })
         });
     json!({"name": spec.shown_name(agent), "faction": seat.faction, "role": seat.role, "body": body, "absent": is_absent})
 }

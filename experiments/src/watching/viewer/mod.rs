@@ -17,8 +17,19 @@ macro_rules! scripts {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../viewer/", $name, ".js")))),*] };
 }
 
-const SCRIPTS: &[(&str, &str)] =
-    scripts!["main", "film", "sight", "influence", "board", "timeline", "panels", "log", "legend", "dom"];
+const SCRIPTS: &[(&str, &str)] = scripts![
+    "main",
+    "film",
+    "sight",
+    "influence",
+    "board",
+    "timeline",
+    "panels",
+    "log",
+    "legend",
+    "marks",
+    "dom"
+];
 
 /// Builds the page. The data is embedded as base64, so that no name a user chose can be read as markup.
 pub(crate) fn page(replay: &Replay, game: &AnyGame) -> String {

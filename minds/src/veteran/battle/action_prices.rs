@@ -12,6 +12,8 @@ use hexgym_env::combat::Skill;
 
 /// The probability that a foe that has enough time steps out of a blow's reach.
 const SLIPS_AWAY: f32 = 0.9;
+/// Damage to an enemy that must be slain counts this many times, since only that damage ends the battle.
+pub(super) const QUARRY_WORTH: f32 = 2.0;
 
 impl Decision<'_> {
     /// The price of one fp, as the damage that the veteran could deal to `enemy` in the time needed to recover it.
@@ -43,7 +45,11 @@ impl Decision<'_> {
     /// attack's effect if it is applied.
     pub(super) fn strike(&self, skill: &Skill, foe: &Foe, effect: f32) -> (f32, &'static str) {
         let (attack, ticks) = (&skill.attack, skill.ticks as f32);
-        let [plain, critical] = self.arsenal.damage(skill, foe.body, foe.edge);
+        let [plain, critical] = self.arsenal.damage(
+            skill,
+            foe.body,
+            foe.edge + self.arsenal.momentum(skill, self.now.sensed.moved),
+        );
         let mean = |plain: f32, critical: f32| plain + share(attack.critical) * (critical - plain);
         let damage = mean(plain.min(foe.hp), critical.min(foe.hp));
         let kills = mean(f32::from(plain >= foe.hp), f32::from(critical >= foe.hp));
@@ -58,8 +64,12 @@ impl Decision<'_> {
             () if kills > 0.5 => "go for the kill",
             () if attack.stun > 0 && forestalled > 0.0 => "stun it before its blow lands",
             () if effect > damage => "its effect is worth more than a plain blow",
+            () if foe.is_quarry => "strike the one to slay",
+            () if skill.after_move > 0 && self.now.sensed.moved => "charge after its move",
+            () if skill.bonus_against(&foe.body.body) > 0 => "it has a bonus against this foe",
             () => "the best blow for its time and fatigue",
         };
+        let damage = if foe.is_quarry { QUARRY_WORTH * damage } else { damage };
         (self.lands(skill, foe) * (damage + finish + hindrance + (1.0 - kills) * effect), why)
     }
 }

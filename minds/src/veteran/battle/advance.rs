@@ -189,6 +189,7 @@ impl Decision<'_> {
                     "hold the objective",
                 )
             })
+            .or_else(|| self.hunt_the_quarry())
             .or_else(|| if close || hunts { self.pursue() } else { None })
             .or_else(|| self.take(true, actions.follow_order, "follow the order"))
             .or_else(|| if sallies { self.pursue() } else { None })

@@ -2,7 +2,7 @@
 
 use super::enemy::Enemy;
 use crate::veteran::odds::{share, ticks_for_each_fp};
-use hexgym_env::combat::{Body, Skill, SkillKind};
+use hexgym_env::combat::{Body, Edge, Skill, SkillKind};
 use hexgym_env::{Action, Mask, Role};
 use std::cmp::Reverse;
 
@@ -24,6 +24,11 @@ pub(super) struct Arsenal {
     pub has_boosts: bool,
     pub has_heals: bool,
     pub has_effects: bool,
+    /// Whether any attack has a bonus, or gains from a move.
+    pub has_percents: bool,
+    pub has_min_range: bool,
+    /// The actions that have `below_hp`.
+    desperate: Mask,
 }
 
 impl Arsenal {
@@ -36,7 +41,7 @@ impl Arsenal {
         };
         let mut attacks = skills.clone();
         attacks.retain(|(_, index)| body.skills[*index].kind == SkillKind::Attack);
-        let rate = |index: usize| body.damage_rate(&body.skills[index], body);
+        let rate = |index: usize| body.usual_rate(&body.skills[index]);
         attacks.sort_by(|a, b| rate(b.1).total_cmp(&rate(a.1)).then(a.0.cmp(&b.0)));
         let mut by_range = attacks.clone();
         by_range.sort_by_key(|(_, index)| Reverse(body.skills[*index].range));
@@ -46,6 +51,9 @@ impl Arsenal {
             has_boosts: !those(&|skill| skill.kind == SkillKind::Boost).is_empty(),
             has_heals: !those(&|skill| skill.kind == SkillKind::Heal).is_empty(),
             has_effects: !those(&|skill| skill.effect.is_some()).is_empty(),
+            has_percents: !those(&|skill| !skill.bonus.is_empty() || skill.after_move > 0).is_empty(),
+            has_min_range: !those(&|skill| skill.min_range > 1).is_empty(),
+            desperate: those(&|skill| skill.below_hp.is_some()),
             ticks_for_each_fp: ticks_for_each_fp(body),
             body: body.clone(),
             skills,
@@ -83,10 +91,38 @@ impl Arsenal {
         unspent.without(empty.map(|(action, _)| action).collect())
     }
 
+    /// The actions that the veteran has too much `hp` to use.
+    #[inline]
+    pub fn locked(&self, hp: f32) -> Mask {
+        if self.desperate.is_empty() {
+            return Mask::EMPTY;
+        }
+        self.among(self.desperate)
+            .filter(|(_, skill)| hp > skill.most_hp(&self.body) as f32)
+            .map(|(action, _)| action)
+            .collect()
+    }
+
+    /// The extra damage that an attack does if the veteran `has_moved` just before.
+    pub fn momentum(&self, skill: &Skill, has_moved: bool) -> f32 {
+        if has_moved {
+            ((self.body.attack + skill.attack.power) * skill.after_move / 100) as f32
+        } else {
+            0.0
+        }
+    }
+
+    /// A blow of `damage` with an attack's bonuses against `enemy`, before armour.
+    #[inline]
+    fn with_bonus(skill: &Skill, enemy: &Enemy, damage: u32) -> f32 {
+        Edge { percent: skill.bonus_against(&enemy.body), ..Edge::default() }.before_armour(damage) as f32
+    }
+
     /// The damage of a plain and of a critical strike. `edge` is the extra damage from effects and health bands.
-    pub fn damage(&self, Skill { attack, .. }: &Skill, enemy: &Enemy, edge: f32) -> [f32; 2] {
-        let plain = (self.body.attack + attack.power) as f32 + edge - enemy.armour;
-        [plain.max(0.0), (plain + attack.critical_power as f32).max(0.0)]
+    pub fn damage(&self, skill: &Skill, enemy: &Enemy, edge: f32) -> [f32; 2] {
+        let plain = self.body.attack + skill.attack.power;
+        [plain, plain + skill.attack.critical_power]
+            .map(|damage| (Self::with_bonus(skill, enemy, damage) + edge - enemy.armour).max(0.0))
     }
 
     /// The expected damage of an attack on a foe that stands still, with misses counted as 0.
@@ -97,9 +133,12 @@ impl Arsenal {
     }
 
     /// Whether an attack can do any damage. This is called often, so it avoids computing how much.
-    pub fn hurts(&self, Skill { attack, .. }: &Skill, enemy: &Enemy, edge: f32) -> bool {
+    pub fn hurts(&self, skill: &Skill, enemy: &Enemy, edge: f32) -> bool {
+        let attack = &skill.attack;
         let most = self.body.attack + attack.power + attack.critical_power * attack.critical.min(1);
-        most as f32 + edge > enemy.armour && attack.hit > 0 && enemy.evasion < 100
+        (Self::with_bonus(skill, enemy, most) + edge > enemy.armour || skill.poisons())
+            && attack.hit > 0
+            && enemy.evasion < 100
     }
 
     /// The longest range from which one of `actions` can hurt `enemy`, or 0 if none can.

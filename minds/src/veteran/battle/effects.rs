@@ -1,6 +1,7 @@
 //! What boosts and the effects of attacks are worth in hit points, and which of the veteran's own effects are active.
 
 use super::Decision;
+use super::action_prices::QUARRY_WORTH;
 use super::arsenal::Arsenal;
 use super::moment::Foe;
 use crate::veteran::Choice;
@@ -24,6 +25,7 @@ struct Cast {
     is_boost: bool,
     attack: i32,
     armour: i32,
+    hp: i32,
     disables: bool,
     until: f32,
 }
@@ -37,6 +39,7 @@ impl Running {
                 is_boost: skill.kind == SkillKind::Boost,
                 attack: effect.attack,
                 armour: effect.armour,
+                hp: effect.hp,
                 disables: !effect.disables.is_empty(),
                 until: clock + effect.ticks as f32,
             });
@@ -55,6 +58,11 @@ impl Running {
     /// How much armour the veteran's active effects take from a foe.
     pub fn armour_loss(&self, clock: f32) -> f32 {
         self.at(clock, false).map(|cast| -cast.armour).max().unwrap_or(0).max(0) as f32
+    }
+
+    /// Whether one of the veteran's boosts is still giving hp to someone.
+    pub fn regenerates(&self, clock: f32) -> bool {
+        self.at(clock, true).any(|cast| cast.hp > 0)
     }
 
     /// How many active effects are so similar to `effect` that it would replace them instead of stacking.
@@ -105,8 +113,8 @@ impl<'a> Decision<'a> {
     pub(super) fn target_of_effect(&self, skill: &Skill, effect: &Effect) -> Option<(&'a Foe<'a>, f32)> {
         let now = self.now;
         let in_range = &now.foes()[..now.foes().partition_point(|foe| foe.distance <= skill.range as f32)];
-        let nearest_has_it = (now.foe_weakened && effect.attack.min(effect.armour) < 0)
-            || (now.foe_disabled && !effect.disables.is_empty());
+        let too_near = in_range.partition_point(|foe| foe.distance < skill.min_range as f32);
+        let (in_range, nearest_has_it) = (&in_range[too_near..], too_near == 0 && self.nearest_has(effect));
         let others = in_range.get(usize::from(nearest_has_it)..)?;
         let running = self.memory.effects.count_like(effect, self.memory.clock, false);
         let weakest = |foes: &'a [Foe<'a>]| foes.iter().min_by(|a, b| a.hp.total_cmp(&b.hp));
@@ -114,6 +122,26 @@ impl<'a> Decision<'a> {
             Some(foe) => Some((foe, self.curse_gain(effect, foe))),
             None => weakest(in_range).map(|foe| (foe, 0.0)),
         }
+    }
+
+    /// Whether the nearest foe is already weakened or disabled as `effect` would leave it.
+    fn nearest_has(&self, effect: &Effect) -> bool {
+        (self.now.foe_weakened && effect.attack.min(effect.armour) < 0)
+            || (self.now.foe_disabled && !effect.disables.is_empty())
+    }
+
+    /// What an attack's effect would gain on `foe`, which is nothing if the foe is known to be under it already.
+    pub(super) fn effect_gain(&self, skill: &Skill, foe: &Foe) -> f32 {
+        let Some(effect) = &skill.effect else { return 0.0 };
+        let is_nearest = foe.place == self.now.foes()[0].place;
+        let curse = if is_nearest && self.nearest_has(effect) { 0.0 } else { self.curse_gain(effect, foe) };
+        if effect.hp < 0 && foe.poisoned {
+            return 0.0;
+        }
+        // Poison works wherever its bearer goes, but only until the other blows have killed it.
+        let lifetime = foe.hp / (foe.body.dealt.rate * (1.0 + self.now.allies_near / 2.0));
+        let poison = (-effect.total_hp() as f32 * (lifetime / effect.ticks as f32).min(1.0)).min(foe.hp);
+        curse + if foe.is_quarry { QUARRY_WORTH * poison } else { poison }
     }
 
     /// What applying a harmful `effect` to `foe` would gain, in hit points.
@@ -146,7 +174,12 @@ impl<'a> Decision<'a> {
         let by_another = memory.effects.at(memory.clock, true).next().is_none() && !is_needed;
         let running = memory.effects.count_like(effect, memory.clock, true) + usize::from(by_another);
         if (now.strengthened && running >= friends) || (memory.patience.pressing && !is_needed) {
-            return 0.0;
+            // A boost that only regenerates is no less useful for another that strengthens.
+            return if effect.attack.max(effect.armour) > 0 {
+                0.0
+            } else {
+                self.regeneration_gain(skill, Some(foe))
+            };
         }
         let (dealt, taken) = (foe.body.dealt, foe.body.taken);
         let blows = if friends > 1 { dealt.blows.max(ALLY_BLOWS) } else { dealt.blows };
@@ -156,6 +189,7 @@ impl<'a> Decision<'a> {
         let hampered = if effect.disables.contains(&SkillKind::Attack) { dealt.rate } else { 0.0 };
         let hp = now.foes().iter().map(|foe| foe.hp).sum();
         (effect.attack as f32 * blows + shielded - hampered) * self.useful_ticks(effect, foe, hp)
+            + self.regeneration_gain(skill, Some(foe))
     }
 
     /// Boosts just before a fight, while no foe is in reach yet.

@@ -23,7 +23,8 @@ impl Output {
         let attacks = || body.skills.iter().filter(|skill| skill.kind == SkillKind::Attack);
         let rated = |skill| (skill, body.damage_rate(skill, target) as f32);
         let best = |a: &(&Skill, f32), b: &(&Skill, f32)| a.1.total_cmp(&b.1);
-        let steady = attacks().filter(|skill| skill.uses.is_none()).map(rated).max_by(best);
+        let steady =
+            attacks().filter(|skill| skill.uses.is_none() && !skill.is_conditional()).map(rated).max_by(best);
         let Some((skill, rate)) = steady.or_else(|| attacks().map(rated).max_by(best)) else {
             return Self { rate: LEAST_RATE, blows: 0.0 };
         };
@@ -37,6 +38,9 @@ impl Output {
 
 /// A body on another team, summarised by how it matches up against the veteran's body.
 pub(super) struct Enemy {
+    pub body: Body,
+    /// What the senses `foe.bonus` and `foe.bonus_against` report for this body.
+    pub bonuses: [f32; 2],
     pub hp: f32,
     pub armour: f32,
     pub evasion: u32,
@@ -73,9 +77,11 @@ impl Enemy {
     fn new(body: &Body, own: &Body) -> Self {
         let of_kind = |kind| body.skills.iter().filter(move |skill| skill.kind == kind);
         let usual = of_kind(SkillKind::Attack)
-            .map(|skill| (skill, body.damage_rate(skill, body)))
+            .map(|skill| (skill, body.usual_rate(skill)))
             .min_by(|a, b| b.1.total_cmp(&a.1));
         Self {
+            body: body.clone(),
+            bonuses: [own.bonus_against(body) as f32, body.bonus_against(own) as f32],
             hp: body.hp as f32,
             armour: body.armour as f32,
             evasion: body.evasion,
@@ -94,13 +100,17 @@ impl Enemy {
 
     /// The enemy body that best fits these sense values. A tie goes to the least armoured, so that the veteran
     /// never ignores a foe that it could hurt.
-    pub fn identify(enemies: &[Self], [hp, hp_percent, damage, reach]: [f32; 4]) -> &Self {
+    #[inline]
+    pub fn identify<'a>(
+        enemies: impl Iterator<Item = &'a Self>,
+        [hp, hp_percent, damage, reach]: [f32; 4],
+    ) -> Option<&'a Self> {
         let misfit = |enemy: &&Self| {
             let percent_fits = (100.0 * hp - hp_percent * enemy.hp).abs() < enemy.hp;
             2 * u8::from(!percent_fits)
                 + 2 * u8::from(enemy.reach != reach)
                 + u8::from(enemy.damage != damage)
         };
-        enemies.iter().min_by_key(misfit).expect("a battle has an enemy")
+        enemies.min_by_key(misfit)
     }
 }

@@ -20,7 +20,7 @@ impl Decision<'_> {
     }
 
     /// Whether a legal step leads further from `foe`. When the veteran is cornered, `retreat` only steps sideways.
-    fn can_back_away(&self, foe: &Foe) -> bool {
+    pub(super) fn can_back_away(&self, foe: &Foe) -> bool {
         Hex::DIRECTIONS.iter().enumerate().any(|(turn, &step)| {
             self.now.legal.contains(self.actions.step_ahead + turn)
                 && (foe.place - step).length() as f32 > foe.distance

@@ -6,6 +6,7 @@ use crate::veteran::Choice;
 use crate::veteran::incoming::Incoming;
 use hexgym_env::combat::{Skill, SkillKind};
 use hexgym_env::{Action, Mask};
+use std::cmp::Reverse;
 
 /// An action with limited uses is charged this fraction of the damage or healing that it would waste.
 const THRIFT: f32 = 0.5;
@@ -28,9 +29,12 @@ impl<'a> Decision<'a> {
         let foe = self.now.foes().iter().find(|foe| foe.in_reach())?;
         let choice = (self.reload(self.needs_ammunition(foe)))
             .or_else(|| self.close_to_best_range(foe))
+            .or_else(|| self.make_room(foe))
             .or_else(|| self.shoot_as_ordered())
+            .or_else(|| self.wheel(foe))
             .or_else(|| self.exchange_blows(foe))
-            .or_else(|| self.reload(true));
+            .or_else(|| self.reload(true))
+            .or_else(|| self.wait_for_cooldown(foe));
         choice.inspect(|_| self.memory.patience.spend())
     }
 
@@ -61,7 +65,7 @@ impl<'a> Decision<'a> {
         let rate = |skill: &Skill| arsenal.mean_damage(skill, foe.body, foe.edge) / arsenal.full_ticks(skill);
         let best_from = |distance: f32| {
             let attacks = arsenal.attacks(self.now.remaining).map(|(_, skill)| skill);
-            attacks.filter(|skill| distance <= skill.range as f32).map(rate).fold(0.0, f32::max)
+            attacks.filter(|skill| skill.reaches(distance as u32)).map(rate).fold(0.0, f32::max)
         };
         self.take(
             best_from(1.0) > 1.5 * best_from(foe.distance),
@@ -80,11 +84,19 @@ impl<'a> Decision<'a> {
 
     /// The attack that an aimed action, such as `attack_foe`, would use on the tracked foe with this index.
     pub(super) fn aimed_attack(&self, index: usize) -> Option<&'a Skill> {
-        let distance = self.now.foes().get(index)?.distance;
-        self.arsenal
+        let (foe, arsenal) = (self.now.foes().get(index)?, self.arsenal);
+        let mut attacks = arsenal
             .attacks(self.now.legal)
             .map(|(_, skill)| skill)
-            .find(|skill| distance <= skill.range as f32)
+            .filter(|skill| skill.reaches(foe.distance as u32));
+        if !arsenal.has_percents {
+            return attacks.next();
+        }
+        let (target, moved) = (&foe.body.body, self.now.sensed.moved);
+        let rate = |skill: &Skill| {
+            arsenal.body.damage_rate_with(skill.percent_against(target, moved), skill, target)
+        };
+        attacks.min_by(|a, b| rate(b).total_cmp(&rate(a)))
     }
 
     /// Takes the action with the highest net value, among those whose gain is above 0. The prices of time and fatigue
@@ -115,7 +127,7 @@ impl<'a> Decision<'a> {
                     let Some((foe, effect)) = self.target_of(skill) else { continue };
                     target = Some(foe);
                     misdirected = misdirected.with(action, !self.arsenal.hurts(skill, foe.body, foe.edge));
-                    self.strike(skill, foe, effect)
+                    self.with_splash(skill, foe, self.strike(skill, foe, effect))
                 }
                 SkillKind::Guard if !pressing => {
                     (incoming.stopped_by(skill, body, now.hp), "guard against the blow")
@@ -128,13 +140,19 @@ impl<'a> Decision<'a> {
             consider(Candidate { action, skill, target, gain, why });
         }
         // An attack declared by its own name hits the weakest foe in range, even one that it cannot hurt. In that case,
-        // also consider aiming the attack at each tracked foe.
-        for (index, foe) in now.foes().iter().enumerate().filter(|_| !misdirected.is_empty()) {
+        // also consider aiming the attack at each tracked foe. Do so too if a bonus or the objective tells foes apart.
+        let is_choosy = self.arsenal.has_percents || now.foes().iter().any(|foe| foe.is_quarry);
+        for (index, foe) in now.foes().iter().enumerate().filter(|_| is_choosy || !misdirected.is_empty()) {
             let action = self.actions.attack_foe + index;
             if let Some(skill) = self.aimed_attack(index).filter(|_| now.legal.contains(action))
-                && self.arsenal.attacks(misdirected).any(|(_, named)| std::ptr::eq(named, skill))
+                && (foe.is_quarry
+                    || skill.bonus_against(&foe.body.body)
+                        != self
+                            .target_of(skill)
+                            .map_or(0, |(named, _)| skill.bonus_against(&named.body.body))
+                    || self.arsenal.attacks(misdirected).any(|(_, named)| std::ptr::eq(named, skill)))
             {
-                let (gain, why) = self.strike(skill, foe, 0.0);
+                let (gain, why) = self.with_splash(skill, foe, self.strike(skill, foe, 0.0));
                 consider(Candidate { action, skill, target: Some(foe), gain, why });
             }
         }
@@ -144,20 +162,29 @@ impl<'a> Decision<'a> {
     }
 
     /// The foe that an attack would strike if declared by its own name, and what its effect would gain. An attack with
-    /// no effect strikes the weakest foe in its range, which focuses a faction's fire.
+    /// no effect or area strikes the weakest foe in its range, which focuses a faction's fire.
     fn target_of(&self, skill: &Skill) -> Option<(&'a Foe<'a>, f32)> {
-        if let Some(effect) = &skill.effect {
+        let in_range = self.now.foes().iter().filter(|foe| skill.reaches(foe.distance as u32));
+        if skill.area > 0 || skill.poisons() {
+            let rank = |foe: &&Foe| {
+                (
+                    Reverse(self.caught(foe, skill.area).count()),
+                    skill.poisons() && foe.poisoned,
+                    foe.hp as u32,
+                )
+            };
+            return in_range.min_by_key(rank).map(|foe| (foe, self.effect_gain(skill, foe)));
+        } else if let Some(effect) = &skill.effect {
             return self.target_of_effect(skill, effect);
         }
-        let in_range = self.now.foes().iter().filter(|foe| foe.distance <= skill.range as f32);
         in_range.min_by(|a, b| a.hp.total_cmp(&b.hp)).map(|foe| (foe, 0.0))
     }
 
-    /// The cost of spending one of an action's limited uses now. It stops the veteran from wasting a strong attack on a
+    /// The cost of spending one of an action's limited uses now, or of starting its cooldown. It stops the veteran from wasting a strong attack on a
     /// foe that is nearly dead, or a heal on a small wound.
     fn price_of_a_use(&self, &Candidate { skill, target, .. }: &Candidate) -> f32 {
         let wasted = match target {
-            _ if skill.uses.is_none() => 0.0,
+            _ if skill.uses.is_none() && skill.cooldown <= skill.ticks => 0.0,
             Some(foe) => self.arsenal.damage(skill, foe.body, foe.edge)[0].min(foe.body.hp) - foe.hp,
             None => self.now.hp + skill.restores as f32 - self.arsenal.body.hp as f32,
         };

@@ -114,7 +114,12 @@ impl Memory {
         }
         for (action, skill) in arsenal.among(suspects) {
             let possible = match skill.kind {
-                SkillKind::Attack => now.foes().first().is_some_and(|foe| foe.distance <= skill.range as f32),
+                _ if (skill.cooldown > 0 && now.sensed.cooling)
+                    || arsenal.locked(now.hp).contains(action) =>
+                {
+                    false
+                }
+                SkillKind::Attack => now.foes().iter().any(|foe| skill.reaches(foe.distance as u32)),
                 SkillKind::Reload => now.ammunition < arsenal.body.ammunition as f32,
                 _ => true,
             };
@@ -155,6 +160,7 @@ impl Decision<'_> {
         if let Some(skill) = skill {
             memory.effects.start(skill, memory.clock);
             memory.healed += if skill.kind == SkillKind::Heal { skill.restores as f32 } else { 0.0 };
+            memory.healed += skill.effect.as_ref().map_or(0.0, |effect| effect.total_hp().max(0) as f32);
         }
         // A heal is progress only if a wounded ally is sensed. Healing its own burns brings the veteran no
         // nearer a foe.

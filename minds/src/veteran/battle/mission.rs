@@ -32,6 +32,8 @@ pub(super) struct Mission {
     pub span: f32,
     /// Whether the faction has an escape zone. Exploring could then take the veteran out of the battle by accident.
     pub can_escape: bool,
+    /// Whether `go_to_objective` leads to an enemy that the faction must slay, while that one is in sight.
+    pub slays: bool,
 }
 
 impl Mission {
@@ -41,7 +43,7 @@ impl Mission {
         let enemy_tasks = enemies.flat_map(|other| &other.tasks);
         let mut zone = Vec::new();
         let aim = match mission.tasks.first()? {
-            Task::Eliminate => Aim::Hunt,
+            Task::Eliminate | Task::Slay => Aim::Hunt,
             Task::Hold { ticks, cells } => {
                 zone = cells.iter().copied().map(place).collect();
                 Aim::Hold(*ticks as f32)
@@ -50,7 +52,8 @@ impl Mission {
             Task::Score => Aim::Forage,
             // In a food chain the veteran does not sally, because the enemy scores by killing it.
             Task::Survive
-                if !briefing.food_chain && enemy_tasks.clone().any(|task| *task != Task::Eliminate) =>
+                if !briefing.food_chain
+                    && enemy_tasks.clone().any(|task| !matches!(task, Task::Eliminate | Task::Slay)) =>
             {
                 Aim::Sally
             }
@@ -63,6 +66,7 @@ impl Mission {
             enemy_hold: enemy_tasks.filter_map(hold).min().map(|ticks| ticks as f32),
             span: role.senses[role.sense("objective.distance")?].bounds().1.max(1.0),
             can_escape: mission.can_escape,
+            slays: mission.tasks[0] == Task::Slay,
         })
     }
 

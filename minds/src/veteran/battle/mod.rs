@@ -9,6 +9,7 @@ mod enemy;
 mod evade;
 mod explorer;
 mod fight;
+mod mechanics;
 mod memory;
 mod mission;
 mod moment;
@@ -119,9 +120,12 @@ impl Decision<'_> {
         let choice = (self.run_for_the_objective())
             .or_else(|| self.leave_the_fire())
             .or_else(|| self.dodge())
+            .or_else(|| self.leave_the_area())
+            .or_else(|| self.cure())
             .or_else(|| self.tend())
             .or_else(|| self.keep_range())
             .or_else(|| self.fight())
+            .or_else(|| self.regenerate())
             .or_else(|| self.prepare())
             .or_else(|| self.advance())
             .or_else(|| self.rest(true, "rest while there is no way forward"))

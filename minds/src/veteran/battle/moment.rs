@@ -2,6 +2,7 @@
 
 use super::InBattle;
 use super::enemy::Enemy;
+use super::mechanics::{MechanicSenses, Sensed};
 use super::memory::Memory;
 use hexgym_env::board::Hex;
 use hexgym_env::games::NUMERIC_SENSES;
@@ -47,7 +48,7 @@ const OF_AN_ALLY: [&str; 4] = ["ally.distance", "ally.ahead", "ally.right", "all
 const OF_EFFECTS: [&str; 4] = ["strengthened", "disabled", "foe.weakened", "foe.disabled"];
 
 /// How many foes and allies a combatant tracks.
-const FOES: usize = 4;
+pub(super) const FOES: usize = 4;
 const ALLIES: usize = 3;
 
 /// The indices of the senses that the veteran reads.
@@ -57,6 +58,7 @@ pub(super) struct Senses {
     allies: [[usize; OF_AN_ALLY.len()]; ALLIES],
     /// The indices of `OF_EFFECTS`. Only a scenario with effects or limited uses has those senses.
     effects: Option<[usize; OF_EFFECTS.len()]>,
+    mechanics: Option<MechanicSenses>,
 }
 
 fn find<const N: usize>(role: &Role, names: [&str; N]) -> Option<[usize; N]> {
@@ -97,6 +99,7 @@ impl Senses {
             foes: find_for_each(role, OF_A_FOE, "foe2.distance")?,
             allies: find_for_each(role, OF_AN_ALLY, "ally2.distance")?,
             effects: find(role, OF_EFFECTS),
+            mechanics: MechanicSenses::new(role),
         })
     }
 
@@ -126,6 +129,9 @@ pub(super) struct Foe<'a> {
     pub guarding: bool,
     pub stunned: bool,
     pub moving: bool,
+    pub poisoned: bool,
+    /// Whether the veteran's faction must slay it.
+    pub is_quarry: bool,
     pub threat: f32,
     pub reach: f32,
     /// The estimated extra damage that effects and health bands add to the veteran's blows on this foe.
@@ -143,7 +149,7 @@ impl Foe<'_> {
 /// The veteran's senses at one decision, and what it derives from them.
 pub(super) struct Moment<'a> {
     pub legal: Mask,
-    /// The actions that the veteran has not used up for good.
+    /// The actions that the veteran has not used up for good, and is hurt enough to use.
     pub remaining: Mask,
     pub hp: f32,
     pub fp: f32,
@@ -171,6 +177,7 @@ pub(super) struct Moment<'a> {
     /// `foe_weakened` and `foe_disabled` are sensed for the nearest foe only.
     pub foe_weakened: bool,
     pub foe_disabled: bool,
+    pub sensed: Sensed,
     foes: [Foe<'a>; FOES],
     tracked: usize,
 }
@@ -212,6 +219,7 @@ impl<'a> Moment<'a> {
             disabled,
             foe_weakened,
             foe_disabled,
+            sensed: Sensed::default(),
             foes: [nearest; FOES],
             tracked: 0,
         };
@@ -221,7 +229,30 @@ impl<'a> Moment<'a> {
                 now.foes[now.tracked] = Self::read_foe(tactics, numbers, now.tracked);
             }
         }
+        if let Some(mechanics) = &senses.mechanics {
+            now.read_mechanics(tactics, mechanics, numbers, view);
+        }
         now
+    }
+
+    #[inline(never)]
+    fn read_mechanics(
+        &mut self,
+        tactics: &'a InBattle,
+        senses: &MechanicSenses,
+        numbers: &[f32; NUMERIC_SENSES.len()],
+        view: &dyn View,
+    ) {
+        self.sensed = senses.own(view);
+        for (index, foe) in self.foes[..self.tracked].iter_mut().enumerate() {
+            let [bonus, bonus_against, poison, quarry] = senses.foe(view, index);
+            foe.poisoned = poison > 0.0;
+            foe.is_quarry = quarry != 0.0;
+            // Bodies that look alike may still differ in their tags.
+            let [_, _, _, hp, hp_percent, .., damage, reach] = among(numbers, &tactics.senses.foes[index]);
+            let fitting = tactics.enemies.iter().filter(|enemy| enemy.bonuses == [bonus, bonus_against]);
+            foe.body = Enemy::identify(fitting, [hp, hp_percent, damage, reach]).unwrap_or(foe.body);
+        }
     }
 
     #[inline(always)]
@@ -229,7 +260,8 @@ impl<'a> Moment<'a> {
         let [distance, ahead, right, hp, hp_percent, rest @ ..] = among(numbers, &tactics.senses.foes[index]);
         let [ticks_left, guarding, stunned, moving, threat, damage, reach] = rest;
         Foe {
-            body: Enemy::identify(&tactics.enemies, [hp, hp_percent, damage, reach]),
+            body: Enemy::identify(tactics.enemies.iter(), [hp, hp_percent, damage, reach])
+                .expect("a battle has an enemy"),
             distance,
             place: place([ahead as i32, right as i32]),
             hp,
@@ -237,6 +269,8 @@ impl<'a> Moment<'a> {
             guarding: guarding != 0.0,
             stunned: stunned != 0.0,
             moving: moving != 0.0,
+            poisoned: false,
+            is_quarry: false,
             threat,
             reach,
             edge: if tactics.health_bands { band_damage(hp_percent) } else { 0.0 },
@@ -247,7 +281,7 @@ impl<'a> Moment<'a> {
     /// Fills in `remaining`, `reach`, and each foe's `edge` and `hurt_from`, which depend on the veteran's memory.
     pub fn size_up(&mut self, tactics: &InBattle, memory: &Memory) {
         let arsenal = &tactics.arsenal;
-        self.remaining = arsenal.remaining(memory.spent, self.ammunition);
+        self.remaining = arsenal.remaining(memory.spent | arsenal.locked(self.hp), self.ammunition);
         let boost = if self.strengthened { memory.effects.attack_gain(memory.clock) } else { 0.0 };
         let pierced = if self.foe_weakened { memory.effects.armour_loss(memory.clock) } else { 0.0 };
         for (index, foe) in self.foes[..self.tracked].iter_mut().enumerate() {

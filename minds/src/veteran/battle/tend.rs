@@ -41,7 +41,9 @@ impl Decision<'_> {
         if now.burning && !now.foes().iter().any(Foe::in_reach) {
             return None;
         }
-        let heals = || arsenal.among(now.legal).filter(|(_, skill)| skill.kind == SkillKind::Heal);
+        let heals = || {
+            arsenal.among(now.legal).filter(|(_, skill)| skill.kind == SkillKind::Heal && skill.restores > 0)
+        };
         let helps_ally = |skill: &Skill| self.ally_needs(skill) && now.wounded_distance <= skill.range as f32;
         let rate = |skill: &Skill| skill.restores as f32 / arsenal.full_ticks(skill);
         let best = heals()

@@ -87,6 +87,7 @@ impl<'a> Stage<'a> {
             Objective::Escort { agent, zone } => {
                 (format!("escort {} to {}", spec.shown_name(agent), zones[zone].name), Some(zone))
             }
+            Objective::Slay { agent } => (format!("slay {}", spec.shown_name(agent)), None),
             Objective::Survive { ticks } => (format!("survive {ticks} ticks"), None),
             Objective::Score { points } => match settings.control {
                 Some(zone) => (
@@ -118,6 +119,10 @@ impl<'a> Stage<'a> {
                         "{name} has lost {}, whom it had to escort",
                         rules.spec.shown_name(agent)
                     ));
+                }
+                Objective::Slay { agent } if Rules::is_lost(&state, objective) => {
+                    failed
+                        .push(format!("{}, whom {name} had to slay, has fled", rules.spec.shown_name(agent)));
                 }
                 _ if rules.is_met(&mut state, index, faction.team, objective) => {
                     met.push(format!("{name} has met its objective, to {words}"));
@@ -188,6 +193,17 @@ impl<'a> Stage<'a> {
 }
 
 impl Rules {
+    /// A combatant's effects, its phase, its cooldowns and whether it must be slain, in a few words each.
+    pub(super) fn notes(&self, state: &BattleState, agent: Agent) -> Vec<String> {
+        let (unit, limits) = (&state.units[agent], &self.body_tables(agent).limits);
+        let own = state
+            .conditions
+            .get(agent)
+            .into_iter()
+            .flat_map(|own| limits.notes(own, unit.fighter.hp, state.now));
+        own.chain(self.is_hunted(agent).then(|| "hunted".to_owned())).filter(|_| unit.on_board).collect()
+    }
+
     fn figure(&self, state: &BattleState, agent: Agent) -> Figure {
         let (unit, plain) = (&state.units[agent], Figure::of(&state.units[agent].fighter));
         let aimed = |&action: &usize| {
@@ -207,6 +223,7 @@ impl Rules {
             commander: self.factions[self.members[agent].faction].has_leader
                 && state.squads[usize::from(unit.squad)].commander == Some(agent),
             carrying: unit.carrying != NONE,
+            notes: self.notes(state, agent),
             ..plain
         }
     }

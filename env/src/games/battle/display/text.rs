@@ -30,6 +30,10 @@ impl Rules {
             if unit.order.kind != OrderKind::None {
                 text += &format!(", ordered to {}", ORDER_NAMES[unit.order.kind as usize]);
             }
+            // A replay stores its last board, and those of scenarios with plain effects were stored without notes.
+            if self.mechanics.any_beyond_effects() || self.is_hunted(agent) {
+                text.extend(self.notes(state, agent).iter().map(|note| format!(", {note}")));
+            }
             text.push('\n');
         }
         if self.settings.control.is_some()

@@ -3,6 +3,7 @@
 use super::{ATTACK_FOE, CHARGE, COMMON, DROP, FLEE, FOES, WAIT};
 use crate::board::sight::MOST_SIGHT;
 use crate::combat::fighter::percent;
+use crate::combat::limits::Limits;
 use crate::combat::{Body, Skill, SkillKind};
 use crate::{Action, Mask, Role};
 
@@ -16,8 +17,17 @@ pub(crate) struct BodyTables {
     pub affordable: Vec<Mask>,
     /// Each fp value as a percentage of the maximum, precomputed because division is slow.
     pub fp_percents: Vec<u8>,
-    /// The attacks that are in range, indexed by the distance to the target.
+    /// The attacks whose range is long enough, indexed by the distance to the target.
     pub reaching: [Mask; MOST_SIGHT as usize + 2],
+    /// The attacks that have a least range.
+    pub distant: Mask,
+    /// The least distance at which any of its attacks can strike.
+    pub nearest: u32,
+    /// The actions that choose their target by more than its hp.
+    pub choosy: Mask,
+    /// Whether its best attack depends on the target's tags, or on whether it has just moved.
+    pub has_percents: bool,
+    pub limits: Limits,
     /// The body's attacks, with the highest damage per tick first.
     pub attacks: Vec<Action>,
     pub reloads: Mask,
@@ -66,7 +76,7 @@ impl BodyTables {
         };
 
         let mut attacks: Vec<Action> = those(&|skill| skill.kind == SkillKind::Attack).iter().collect();
-        let rate = |action: &Action| body.damage_rate(&skills[*action], &body);
+        let rate = |action: &Action| body.usual_rate(&skills[*action]);
         attacks.sort_by(|a, b| rate(b).total_cmp(&rate(a)));
         let dearest = skills.iter().map(|skill| skill.cost).max().unwrap_or(0).max(1);
         let most_shots = skills.iter().map(|skill| skill.shots).max().unwrap_or(0);
@@ -83,11 +93,20 @@ impl BodyTables {
             reaching: std::array::from_fn(|far| {
                 those(&|skill| skill.kind == SkillKind::Attack && skill.range as usize >= far)
             }),
+            distant: those(&|skill| skill.min_range > 1),
+            nearest: attacks.iter().map(|&attack| skills[attack].min_range).min().unwrap_or(0),
+            choosy: those(&|skill| {
+                skill.effect.is_some() || skill.area > 0 || skill.min_range > 1 || skill.cures
+            }),
+            has_percents: body.skills.iter().any(|skill| !skill.bonus.is_empty() || skill.after_move > 0),
+            // An errand is legal only if `go_to_objective` is, so an effect need not bar it as well.
+            limits: Limits::new(
+                &body,
+                &skills,
+                those(&|skill| skill.kind == SkillKind::Move).without(Mask::first(WAIT)),
+            ),
             reloads: those(&|skill| skill.kind == SkillKind::Reload),
-            rest: those(&|skill| skill.kind == SkillKind::Rest && skill.cost == 0)
-                .iter()
-                .next()
-                .unwrap_or(WAIT),
+            rest: those(&Skill::is_free_rest).iter().next().unwrap_or(WAIT),
             gaits,
             reach: longest(SkillKind::Attack),
             heal_reach: longest(SkillKind::Heal),
@@ -113,6 +132,12 @@ impl BodyTables {
         self.ranges.iter().fold(0, |longest, &(range, attacks)| {
             longest.max(range * u8::from(!(attacks & actions).is_empty()))
         })
+    }
+
+    /// The attacks that cannot strike at `distance`, because it is under their least range.
+    #[inline]
+    pub fn too_near(&self, distance: u32) -> Mask {
+        self.distant.iter().filter(|&attack| distance < self.skills[attack].min_range).collect()
     }
 
     /// The actions that can ever be legal.

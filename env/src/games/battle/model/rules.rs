@@ -1,10 +1,11 @@
 //! A compiled scenario: the part of a battle that never changes during an episode.
 
-use super::{BodyTables, Optional, Unit};
+use super::{BodyTables, Optional, Probe, Unit};
 use crate::board::paths::Paths;
 use crate::board::sight::SightTable;
 use crate::board::{Board, Cell};
 use crate::combat::Recovery;
+use crate::combat::mechanics::Mechanics;
 use crate::{Agent, Spec};
 use std::ops::Range;
 use std::sync::Arc;
@@ -32,6 +33,9 @@ pub(crate) struct Rules {
     /// The factor that normalises each of a combatant's numeric senses in an observation.
     pub scales: Arc<[f32]>,
     pub asked: AskedSenses,
+    pub mechanics: Mechanics,
+    /// How to compute each sense that the mechanics and the objective `slay` add.
+    pub probes: Arc<[Probe]>,
     /// Whether the scenario has other maps, whose tables compete for the processor's caches.
     pub has_other_maps: bool,
     /// If the terrain is sensed, a table for each way of travel and facing, with an entry for each cell.
@@ -52,6 +56,9 @@ pub(crate) struct AskedSenses {
     pub terrain: bool,
     pub objective: bool,
     pub bodies: bool,
+    /// Whether `slay` is among the values of `objective.kind`. It is only where a faction has that objective, so that
+    /// other scenarios keep the size of their observations.
+    pub names_slay: bool,
     /// The index of the first of these senses.
     pub first: usize,
 }
@@ -137,6 +144,9 @@ pub(crate) enum Objective {
         agent: Agent,
         zone: usize,
     },
+    Slay {
+        agent: Agent,
+    },
     Survive {
         ticks: u32,
     },
@@ -147,6 +157,15 @@ pub(crate) enum Objective {
     Raid {
         home: usize,
     },
+}
+
+impl Faction {
+    /// The enemies that its objectives name to be slain.
+    pub fn quarries(&self) -> impl Iterator<Item = Agent> {
+        self.objectives.iter().filter_map(|objective| {
+            if let Objective::Slay { agent } = *objective { Some(agent) } else { None }
+        })
+    }
 }
 
 #[derive(Debug)]

@@ -1,8 +1,9 @@
 //! The part of a battle that changes during an episode.
 
-use super::{Condition, LeaderState, OptionalState, Order, Percept, SquadState, TeamPositions, VisibleStats};
+use super::{LeaderState, OptionalState, Order, Percept, SquadState, TeamPositions, VisibleStats};
 use crate::Agent;
 use crate::board::Cell;
+use crate::combat::condition::Condition;
 use crate::combat::fighter::Fighter;
 use fearless_simd::Level;
 
@@ -26,7 +27,7 @@ pub struct BattleState {
     pub(crate) visible_stats: Vec<VisibleStats>,
     /// What each combatant perceived when it was last due to act.
     pub(crate) percepts: Vec<Percept>,
-    /// One entry for each combatant. The list is empty if no body has effects or limited uses.
+    /// One entry for each combatant. The list is empty if no body uses any of the optional mechanics.
     pub(crate) conditions: Vec<Condition>,
     /// The index of the combatant in each cell, or `NONE`.
     pub(crate) occupants: Vec<u16>,
@@ -76,6 +77,14 @@ pub(crate) struct Unit {
     pub hp_percent: u8,
     /// Whether it is still in the battle, neither dead nor fled.
     pub on_board: bool,
+}
+
+impl Unit {
+    /// Whether the last action of a free combatant was a move that arrived.
+    #[inline]
+    pub fn has_moved(&self) -> bool {
+        usize::from(self.fighter.skill) < super::WAIT && self.cell == self.target
+    }
 }
 
 /// The state that a group of allied factions shares.

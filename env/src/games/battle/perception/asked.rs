@@ -9,7 +9,7 @@ use crate::combat::Body;
 use crate::{Agent, Sense, SenseKind};
 
 const DIRECTIONS: [&str; 6] = ["ahead", "ahead_left", "back_left", "back", "back_right", "ahead_right"];
-const KINDS: [&str; 7] = ["eliminate", "hold", "flag", "escort", "survive", "score", "raid"];
+const KINDS: [&str; 8] = ["eliminate", "hold", "flag", "escort", "survive", "score", "raid", "slay"];
 /// Each direction has four senses for its neighbour, and two for each of two cells in the second ring.
 const FOR_A_DIRECTION: usize = 8;
 const TERRAIN: usize = DIRECTIONS.len() * FOR_A_DIRECTION;
@@ -18,6 +18,12 @@ const PROGRESS: usize = 5;
 const MOST: usize = TERRAIN + PROGRESS + 1 + FOES + ALLIES;
 
 impl AskedSenses {
+    /// The values of `objective.kind`.
+    #[inline(always)]
+    fn kinds(&self) -> &'static [&'static str] {
+        &KINDS[..KINDS.len() - usize::from(!self.names_slay)]
+    }
+
     /// Describes the senses. The numbers come first, and then the categories.
     pub fn describe(&self, bodies: &[Body]) -> Vec<Sense> {
         let (mut senses, percent) = (Vec::new(), || SenseKind::Whole(0, 100));
@@ -66,7 +72,7 @@ impl AskedSenses {
                 Sense::new("foes_left", percent(), "the percent of the enemies that are on the board"),
                 Sense::new(
                     "objective.kind",
-                    SenseKind::Category(KINDS.map(str::to_owned).to_vec()),
+                    SenseKind::Category(self.kinds().iter().map(|&kind| kind.to_owned()).collect()),
                     "its faction's first objective",
                 ),
             ]);
@@ -150,7 +156,7 @@ impl Rules {
         if self.asked.objective {
             let (values, own) = (
                 self.objective_senses(state, agent),
-                observation.split_off_mut(..PROGRESS + KINDS.len()).expect(ROOM),
+                observation.split_off_mut(..PROGRESS + self.asked.kinds().len()).expect(ROOM),
             );
             (0..PROGRESS).for_each(|place| own[place] = values[place] as f32 * scales[place]);
             own[PROGRESS + values[PROGRESS] as usize] = 1.0;
@@ -197,6 +203,7 @@ impl Rules {
             Objective::Survive { .. } => 4,
             Objective::Score { .. } => 5,
             Objective::Raid { .. } => 6,
+            Objective::Slay { .. } => 7,
         };
         let [allies, foes] = [0, 1].map(|side| (100 * left[side] / mustered[side]) as i32);
         [progress[0] as i32, progress[1] as i32, control, allies, foes, kind]
@@ -222,6 +229,7 @@ impl Rules {
                 ItemPlace::Carried(carrier) if self.members[carrier].team == faction.team => 50,
                 _ => 0,
             },
+            Objective::Slay { agent } => 100 - u32::from(state.units[agent].hp_percent),
             Objective::Survive { ticks } => percent(state.now, ticks),
             Objective::Score { points } => percent(score, points),
             Objective::Raid { .. } => {

@@ -2,5 +2,6 @@
 
 pub(super) mod asked;
 mod global;
+pub(super) mod mechanics;
 mod perceive;
 pub(super) mod senses;

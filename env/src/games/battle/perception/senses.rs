@@ -3,17 +3,16 @@
 use super::super::model::{
     ALLIES, BattleState, BodyTables, FOES, NONE, ORDER_NAMES, OrderKind, Rules, Unit, VisibleStats, WAIT,
 };
-use super::super::rules::effects;
 use crate::board::paths::Goal;
 use crate::board::sight::{Seen, Spot};
 use crate::combat::fighter::Phase;
-use crate::combat::{Body, Skill};
+use crate::combat::{Body, Edge, Skill};
 use crate::{Agent, Sense, SenseKind};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, i32x8};
 
 /// The index at which each block starts. The block of the combatant's own senses starts at 0. From `CATEGORIES` on come
-/// the categorical senses `order` and `body`, and then any that effects or optional rules add, and last
+/// the categorical senses `order` and `body`, and then any that the mechanics or optional rules add, and last
 /// those that the scenario asks for.
 const MISSION: usize = OWN_SENSES.len();
 const FIRST_FOE: usize = MISSION + MISSION_SENSES.len();
@@ -216,7 +215,7 @@ const fn only(name: &str, first: usize) -> [i32; 8] {
     vector
 }
 
-/// Describes every sense but those of the optional rules, and those that a scenario must ask for.
+/// Describes every sense but those of the mechanics and the optional rules, and those that a scenario must ask for.
 pub(crate) fn describe(bodies: &[Body], extremes: &Extremes) -> Vec<Sense> {
     let most = |of: &dyn Fn(&Body) -> u32| bodies.iter().map(of).max().unwrap_or(0);
     let of_skills = |of: &dyn Fn(&Body, &Skill) -> u32| {
@@ -224,6 +223,10 @@ pub(crate) fn describe(bodies: &[Body], extremes: &Extremes) -> Vec<Sense> {
     };
     let (sight, up_to) = (most(&|body| body.sight), |most: u32| SenseKind::Whole(0, most as i32));
     let either_way = |most: u32| SenseKind::Whole(-(most as i32), most as i32);
+    let heaviest_blow = |body: &Body, skill: &Skill| {
+        let percent = bodies.iter().map(|target| skill.percent_against(target, true)).fold(0, i32::max);
+        Edge { percent, ..Edge::default() }.before_armour(body.attack + skill.attack.power) as u32
+    };
     let kind = |bounds| match bounds {
         Bounds::Flag => SenseKind::Flag,
         Bounds::UpTo(most) => up_to(most),
@@ -232,7 +235,7 @@ pub(crate) fn describe(bodies: &[Body], extremes: &Extremes) -> Vec<Sense> {
         Bounds::Fp => up_to(most(&|body| body.fp)),
         Bounds::Ammunition => up_to(most(&|body| body.ammunition)),
         Bounds::Reach => up_to(of_skills(&|_, skill| skill.range)),
-        Bounds::Damage => up_to(of_skills(&|body, skill| body.attack + skill.attack.power)),
+        Bounds::Damage => up_to(of_skills(&heaviest_blow)),
         Bounds::PhaseTicks => up_to(of_skills(&|_, skill| skill.ticks.max(skill.attack.stun)).max(9)),
         Bounds::Deadline => up_to(extremes.deadline),
         Bounds::Score => up_to(extremes.score),
@@ -263,9 +266,6 @@ pub(crate) fn describe(bodies: &[Body], extremes: &Extremes) -> Vec<Sense> {
         ),
         Sense::new("body", SenseKind::Category(names), "own body"),
     ]);
-    if bodies.iter().any(Body::has_effects) {
-        senses.extend(effects::describe());
-    }
     senses
 }
 
@@ -358,7 +358,7 @@ impl Rules {
         match sense - CATEGORIES {
             0 => state.units[agent].order.kind as i32 as f32,
             1 => self.members[agent].body as f32,
-            place if sense < first => Self::effect_senses(state, agent)[place - 2],
+            place if sense < first => self.probe(state, agent, &self.probes[place - 2]) as f32,
             _ if sense < self.asked.first => optional[sense - first] as f32,
             _ => self.asked_senses(state, agent)[sense - self.asked.first],
         }

@@ -8,6 +8,7 @@ use crate::board::Cell;
 use crate::board::paths::Goal;
 use crate::board::sight::Seen;
 use crate::combat::SkillKind;
+use crate::event::AnySink;
 use crate::{Action, Agent, Mask};
 
 impl Rules {
@@ -38,21 +39,41 @@ impl Rules {
             .with(DROP, unit.carrying != NONE);
         let longest = u32::from(body_tables.longest_range(payable));
         let aimed = distances.iter().map(|&distance| u64::from(u32::from(distance) <= longest)).sum::<u64>();
-        possible & payable | Mask::from_bits(((1 << aimed) - 1) << ATTACK_FOE)
+        let legal = possible & payable | Mask::from_bits(((1 << aimed) - 1) << ATTACK_FOE);
+        if body_tables.distant.is_empty() { legal } else { self.without_the_too_near(state, agent, legal) }
+    }
+
+    /// Removes from `legal` the attacks that have no target, once their least range is taken into account.
+    #[cold]
+    fn without_the_too_near(&self, state: &BattleState, agent: Agent, mut legal: Mask) -> Mask {
+        let (tables, mut with_a_target) = (self.body_tables(agent), Mask::EMPTY);
+        for (place, foe) in state.percepts[agent].foes.list().iter().enumerate() {
+            let distance = foe.distance();
+            let attacks =
+                (legal & tables.reaching[usize::from(distance)]).without(tables.too_near(distance.into()));
+            with_a_target = with_a_target | attacks;
+            legal = legal.without(Mask::EMPTY.with(ATTACK_FOE + place, attacks.is_empty()));
+        }
+        legal.without(tables.distant.without(with_a_target))
     }
 
     /// Starts a combatant's action. This neither reads nor changes what any other combatant has declared, so the order
     /// in which agents declare does not matter.
     #[inline(always)]
-    pub fn declare(&self, state: &mut BattleState, agent: Agent, action: Action) {
+    pub fn declare(&self, state: &mut BattleState, agent: Agent, action: Action, sink: &mut AnySink) {
         let (used, target) = self.plan(state, agent, action);
+        if let Some(condition) = state.conditions.get_mut(agent) {
+            condition.is_charging = state.units[agent].has_moved();
+        }
         let (skill, unit) = (&self.body_tables(agent).skills[used], &mut state.units[agent]);
         unit.fighter.declare(used as u8, skill, state.now);
         (unit.target, unit.ammunition) = (target, unit.ammunition.saturating_sub(skill.shots));
         unit.blow = (self.body_tables(agent).body.attack + skill.attack.power)
             * u32::from(skill.kind == SkillKind::Attack);
         unit.fighter.until += self.slowness(unit) * u32::from(used < WAIT);
-        self.count_use(state, agent, used);
+        if !state.conditions.is_empty() {
+            self.declare_with_mechanics(state, agent, used, sink);
+        }
         self.refresh_visible(state, agent);
     }
 
@@ -84,8 +105,8 @@ impl Rules {
             _ => {
                 let skill = &body_tables.skills[action];
                 let target = match skill.kind {
-                    _ if skill.effect.is_some() => self.aim_effect(state, agent, action),
-                    SkillKind::Attack => self.weakest_foe(state, agent, skill.range).map(Seen::agent),
+                    _ if body_tables.choosy.contains(action) => self.choose_target(state, agent, skill),
+                    SkillKind::Attack => self.weakest_foe(state, agent, 0..=skill.range).map(Seen::agent),
                     SkillKind::Heal => Some(self.most_wounded(state, agent, skill.range)),
                     SkillKind::Move => return self.run_errand(state, agent, action),
                     _ => Some(agent),
@@ -106,44 +127,6 @@ impl Rules {
         step.map_or(STAND, |cell| (action, cell))
     }
 
-    /// The foe with the least hp among those in the percept that are within `range`. Ties go to the nearest.
-    #[inline]
-    fn weakest_foe<'a>(&self, state: &'a BattleState, agent: Agent, range: u32) -> Option<&'a Seen> {
-        let in_range =
-            state.percepts[agent].foes.list().iter().filter(|foe| u32::from(foe.distance()) <= range);
-        in_range.min_by_key(|foe| state.units[foe.agent()].fighter.hp)
-    }
-
-    /// Whoever has the lowest share of hp, among the combatant itself and its tracked allies within `range`.
-    fn most_wounded(&self, state: &BattleState, agent: Agent, range: u32) -> Agent {
-        let allies =
-            state.percepts[agent].allies.list().iter().filter(|ally| u32::from(ally.distance()) <= range);
-        [agent]
-            .into_iter()
-            .chain(allies.map(Seen::agent))
-            .min_by_key(|&ally| state.units[ally].hp_percent)
-            .unwrap_or(agent)
-    }
-
-    /// The usable attack with the highest damage per tick whose range is at least `distance` and `least_range`.
-    #[inline]
-    fn best_attack(
-        &self,
-        state: &BattleState,
-        agent: Agent,
-        foe: Agent,
-        distance: u32,
-        least_range: u32,
-    ) -> Option<Plan> {
-        let body_tables = self.body_tables(agent);
-        let usable = self.usable(state, agent) & body_tables.reaching[distance.max(least_range) as usize];
-        body_tables
-            .attacks
-            .iter()
-            .find(|&&attack| usable.contains(attack))
-            .map(|&attack| (attack, foe as u32))
-    }
-
     fn follow_order(&self, state: &mut BattleState, agent: Agent) -> Plan {
         let (unit, body_tables) = (&state.units[agent], self.body_tables(agent));
         let (order, cell) = (unit.order, unit.cell);
@@ -157,7 +140,7 @@ impl Rules {
             }
             OrderKind::Reach | OrderKind::None => None,
             _ => self
-                .weakest_foe(state, agent, body_tables.reach)
+                .weakest_foe(state, agent, body_tables.nearest..=body_tables.reach)
                 .map(|foe| (foe.agent(), foe.distance().into())),
         };
         // If a foe is in reach but no attack is usable, the combatant reloads or rests instead.

@@ -1,9 +1,11 @@
 //! How a battle starts, what actions do, how time passes, and who wins.
 
 mod actions;
-pub(super) mod effects;
+mod aim;
+mod effects;
 mod movement;
 mod objective;
 mod potential;
 mod start;
+mod strike;
 mod tick;

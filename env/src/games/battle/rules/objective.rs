@@ -30,8 +30,7 @@ impl Rules {
         // Each set has a bit for each team: `winners` have met an objective, and `hopeful` teams can still win.
         let (mut winners, mut hopeful) = (0u32, 0u32);
         for (index, (&Faction { team, .. }, objective)) in self.objectives().enumerate() {
-            let lost = matches!(*objective, Objective::Escort { agent, .. } if !state.units[agent].on_board);
-            if !lost && !state.teams[team].positions.members().is_empty() {
+            if !Self::is_lost(state, objective) && !state.teams[team].positions.members().is_empty() {
                 hopeful |= 1 << team;
                 winners |= u32::from(
                     *objective != Objective::Eliminate && self.is_met(state, index, team, objective),
@@ -59,6 +58,16 @@ impl Rules {
         };
         state.rewards.extend(self.factions.iter().map(|faction| reward(faction.team)));
         Some(status)
+    }
+
+    /// Whether an objective can no longer be met: its escorted member is gone, or the enemy to slay has fled.
+    #[inline]
+    pub fn is_lost(state: &BattleState, objective: &Objective) -> bool {
+        match *objective {
+            Objective::Escort { agent, .. } => !state.units[agent].on_board,
+            Objective::Slay { agent } => !state.units[agent].on_board && state.units[agent].fighter.hp > 0,
+            _ => false,
+        }
     }
 
     /// Gives the team that controlled the zone a point for each tick since the last call, and finds who controls it now.
@@ -96,6 +105,7 @@ impl Rules {
             Objective::Flag { item, zone } => matches!(state.items[item], ItemPlace::Carried(agent)
                 if self.members[agent].team == team && self.zones[zone].holds(state.units[agent].cell)),
             Objective::Escort { agent, zone } => self.zones[zone].holds(state.units[agent].cell),
+            Objective::Slay { agent } => state.units[agent].fighter.hp == 0,
             Objective::Survive { ticks } => state.now >= ticks,
             Objective::Score { points } => state.teams[team].score >= points,
         }
@@ -147,6 +157,10 @@ impl Rules {
             }
             Objective::Eliminate => cell(self.search_goal(state, agent)),
             Objective::Hold { zone: held, .. } => zone(held),
+            Objective::Slay { agent: quarry } => match self.sees_combatant(state, agent, quarry) {
+                Some(_) => cell(state.units[quarry].cell),
+                None => cell(self.search_goal(state, agent)),
+            },
             Objective::Survive { .. } => cell(faction.post),
             Objective::Raid { .. } => cell(self.raid_goal(state, agent).unwrap_or(faction.post)),
             Objective::Escort { agent: escorted, zone: safety } => {

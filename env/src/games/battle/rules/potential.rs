@@ -45,12 +45,12 @@ impl Rules {
         shares[0] * hope[0] * (1.0 - progress[1]) - shares[1] * hope[1] * (1.0 - progress[0])
     }
 
-    /// How achievable the objective still is, from 1 down to 0. Only an escort can fail while its team lives, so
-    /// this is the escorted combatant's share of hp, and 1 for every other objective.
+    /// How achievable the objective still is, from 1 down to 0. It is 0 once the objective is lost, and until then
+    /// it is an escorted combatant's share of hp, and 1 for every other objective.
     #[inline]
     fn hope(&self, state: &BattleState, objective: Objective) -> f32 {
         match objective {
-            Objective::Escort { agent, .. } if !state.units[agent].on_board => 0.0,
+            _ if Self::is_lost(state, &objective) => 0.0,
             Objective::Escort { agent, .. } => f32::from(state.units[agent].hp_percent) / 100.0,
             _ => 1.0,
         }
@@ -89,6 +89,9 @@ impl Rules {
                         .fold(0.0, f32::max)
             }
             Objective::Escort { agent, zone } => self.closeness(state, agent, Goal::Area(zone as u32)),
+            Objective::Slay { agent } => {
+                1.0 - share(state.units[agent].fighter.hp, self.body_tables(agent).body.hp)
+            }
             Objective::Survive { ticks } => share(state.now, ticks),
             Objective::Score { points } => share(score, points),
         }

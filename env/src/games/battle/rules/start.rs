@@ -1,12 +1,12 @@
 //! Creating a battle's state, and resetting it for an episode.
 
 use super::super::model::{
-    BattleState, CELLS_AT_ONCE, Condition, ItemPlace, LeaderState, NONE, Order, Percept, Rules, SquadState,
-    Start, Team, TeamPositions, Unit, VisibleStats,
+    BattleState, CELLS_AT_ONCE, ItemPlace, LeaderState, NONE, Order, Percept, Rules, SquadState, Start, Team,
+    TeamPositions, Unit, VisibleStats,
 };
 use crate::board::Cell;
 use crate::chance::AnyChance;
-use crate::combat::Body;
+use crate::combat::condition::Condition;
 use crate::combat::fighter::{Fighter, NEVER};
 use crate::{Agent, Chance, InstructionSet};
 
@@ -23,10 +23,7 @@ impl Rules {
             units: (0..count).map(|agent| self.fresh_unit(agent)).collect(),
             visible_stats: vec![VisibleStats::default(); count + 1],
             percepts: vec![Percept::default(); count],
-            conditions: vec![
-                Condition::NONE;
-                if self.spec.bodies.iter().any(Body::has_effects) { count } else { 0 }
-            ],
+            conditions: vec![Condition::NONE; if self.mechanics.any() { count } else { 0 }],
             occupants: vec![NONE; cells + CELLS_AT_ONCE],
             teams: (0..self.team_hp.len()).map(team).collect(),
             squads: vec![SquadState::default(); self.squads.len()],
@@ -53,7 +50,8 @@ impl Rules {
         Unit {
             fighter: Fighter { hp: body.hp * u32::from(takes_part), ..Fighter::new(body) },
             cell: self.board.at(0, 0),
-            target: 0,
+            // No cell has this index, so a combatant that has yet to act does not count as having moved.
+            target: u32::MAX,
             blow: 0,
             cover: 0,
             ammunition: body.ammunition,

@@ -3,8 +3,8 @@
 use super::super::model::{BattleState, DROP, ItemPlace, NONE, Pulse, Rules, WAIT};
 use crate::board::Cell;
 use crate::chance::AnyChance;
-use crate::combat::SkillKind;
-use crate::combat::fighter::{Blow, NEVER, Phase, percent};
+use crate::combat::fighter::{NEVER, Phase, percent};
+use crate::combat::{Edge, SkillKind};
 use crate::event::AnySink;
 use crate::{Action, Agent, Chance, Event, Sink, Status};
 use fearless_simd::{Level, Simd};
@@ -41,7 +41,7 @@ impl Rules {
             let agent = state.due[place];
             sink.record(state.now, Event::Declared { agent, action: actions[agent] });
             match self.led_by(agent) {
-                None => self.declare(state, agent, actions[agent]),
+                None => self.declare(state, agent, actions[agent], sink),
                 Some(faction) => self.give_order(state, faction, actions[agent]),
             }
         }
@@ -69,6 +69,9 @@ impl Rules {
         state.ending = ending;
         state.due.iter().for_each(|&agent| state.units[agent].fighter.expire(state.now));
         self.pulse(state, sink);
+        if self.has_pulsing_effects() {
+            self.pulse_effects(state, sink);
+        }
         self.run_command(state, chance, sink);
         if let Some(optional) = &self.optional {
             self.run_optional(optional, state, chance, sink);
@@ -109,7 +112,9 @@ impl Rules {
     fn next_tick(&self, state: &BattleState) -> u32 {
         let fighters = state.units.iter().map(|unit| unit.fighter.until).fold(NEVER, u32::min);
         let pulses = self.pulses.iter().map(|pulse| (state.now / pulse.every() + 1) * pulse.every());
-        let timers = [self.settings.clock, self.next_command_tick(state), self.next_objective_tick(state)];
+        let effects = if self.has_pulsing_effects() { Self::next_effect_tick(state) } else { NEVER };
+        let timers =
+            [self.settings.clock, self.next_command_tick(state), self.next_objective_tick(state), effects];
         let creatures = state.optional.creatures.iter().map(|creature| creature.timer);
         pulses.chain(timers).chain(creatures).fold(fighters, u32::min)
     }
@@ -171,32 +176,16 @@ impl Rules {
                 let before = state.units[target].fighter.hp;
                 let hp = state.units[target].fighter.heal(skill.restores, &self.body_tables(target).body);
                 sink.record(now, Event::Healed { agent, target, hp });
+                if skill.cures && state.conditions[target].cure(now) {
+                    sink.record(now, Event::Cured { agent, target });
+                }
                 self.note_hp(state, target, before, sink);
             }
             SkillKind::Boost => self.affect(state, [agent, target], action, sink),
-            SkillKind::Attack => {
-                let edge = Self::edge(state, agent, target);
-                let (victim, target_tables) = (&mut state.units[target], self.body_tables(target));
-                let blow = Blow {
-                    attacker: agent,
-                    target,
-                    attacker_body: &body_tables.body,
-                    target_body: &target_tables.body,
-                    attack: &skill.attack,
-                    guard: &target_tables.skills[usize::from(victim.fighter.skill)].guard,
-                    cover: if skill.range > 1 { self.board.ground(victim.cell).cover.into() } else { 0 },
-                    extra_damage: if self.settings.health_bands { band_damage(victim.hp_percent) } else { 0 },
-                    edge,
-                };
-                let before = victim.fighter.hp;
-                let unblocked = victim.fighter.suffer(&blow, now, chance.roll(), chance, sink);
-                if skill.effect.is_some() && unblocked && victim.fighter.hp > 0 {
-                    self.affect(state, [agent, target], action, sink);
-                }
-                if self.note_hp(state, target, before, sink) {
-                    self.feed(state, [agent, target], sink);
-                }
+            SkillKind::Attack if state.conditions.is_empty() => {
+                self.strike(state, [agent, target], action, Edge::default(), chance, sink);
             }
+            SkillKind::Attack => self.attack_with_mechanics(state, [agent, target], action, chance, sink),
         }
     }
 
@@ -265,6 +254,9 @@ impl Rules {
         unit.hp_percent = percent(unit.fighter.hp, self.body_tables(agent).body.hp) as u8;
         team.hp = team.hp + u64::from(unit.fighter.hp) - u64::from(before);
         let dead = unit.fighter.hp == 0;
+        if self.mechanics.below_hp {
+            self.body_tables(agent).limits.report_unlocked(agent, [before, unit.fighter.hp], state.now, sink);
+        }
         if dead {
             self.remove(state, agent, sink);
         }
@@ -319,17 +311,6 @@ impl Rules {
                 self.note_hp(state, agent, before, sink);
             }
         }
-    }
-}
-
-/// The extra damage that a target takes with `health_bands`. A healthy target takes more, and a dying one less.
-fn band_damage(hp_percent: u8) -> i32 {
-    match hp_percent {
-        100.. => 2,
-        80.. => 1,
-        50.. => 0,
-        30.. => -1,
-        _ => -2,
     }
 }
 

@@ -3,6 +3,7 @@
 use super::super::model::MOST_FACTIONS;
 use super::{fresh_name, index_in, tables};
 use crate::combat::Body;
+use crate::combat::mechanics::warn_of_unknown_tags;
 use crate::input::{Node, Result, unknown};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -93,6 +94,7 @@ impl<'a> Armies<'a> {
                 "there are {count} combatants, and with drawn bodies the limit is {MOST_DRAWN}"
             )));
         }
+        warn_of_unknown_tags(&armies.bodies, &armies.known.values().collect::<Vec<_>>(), true, file.folder());
         Ok(armies)
     }
 

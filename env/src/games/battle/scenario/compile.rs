@@ -3,7 +3,7 @@
 use super::super::model::{
     AskedSenses, BodyTables, Faction, Member, Pulse, Rules, Squad, Start, Surroundings,
 };
-use super::super::perception::asked;
+use super::super::perception::{asked, mechanics};
 use super::armies::{Armies, Recruit};
 use super::field::Field;
 use super::musters::Muster;
@@ -12,6 +12,7 @@ use crate::Sense;
 use crate::board::paths::{Gait, Paths};
 use crate::board::sight::SightTable;
 use crate::board::{Board, Travel};
+use crate::combat::mechanics::Mechanics;
 use crate::combat::{Body, Recovery};
 use crate::input::{Node, Result};
 use std::collections::BTreeMap;
@@ -37,14 +38,12 @@ pub(super) fn variants(mut scenario: Scenario) -> Result<Vec<Rules>> {
         optionals.push(optional);
         errands = names;
     }
-    let mut role = spec::role(
-        &scenario,
-        &extremes,
-        optionals[0].as_deref(),
-        &errands,
-        added_senses.unwrap_or_default(),
-    )?;
-    let asked = AskedSenses { first: role.senses.len(), ..scenario.asked };
+    let mechanics = Mechanics::of(&scenario.armies.bodies);
+    let has_slay = scenario.fields[0].factions.iter().any(|faction| faction.quarries().next().is_some());
+    let (probes, mut own_senses) = mechanics::describe(&scenario.armies.bodies, mechanics, has_slay);
+    own_senses.extend(added_senses.unwrap_or_default());
+    let mut role = spec::role(&scenario, &extremes, optionals[0].as_deref(), &errands, own_senses)?;
+    let asked = AskedSenses { first: role.senses.len(), names_slay: has_slay, ..scenario.asked };
     role.senses.extend(asked.describe(&scenario.armies.bodies));
 
     let mut gaits = Vec::new();
@@ -109,6 +108,8 @@ pub(super) fn variants(mut scenario: Scenario) -> Result<Vec<Rules>> {
             board,
             settings,
             asked,
+            mechanics,
+            probes: probes.clone(),
             longest_ticks,
             optional,
         };

@@ -1,8 +1,8 @@
 //! The default settings that trainers use for a battle.
 
 use super::super::model::{Faction, Objective};
-use crate::Axis;
 use crate::combat::{Body, SkillKind};
+use crate::{Axis, Role};
 use std::collections::BTreeSet;
 
 /// The default discount per tick. It discounts a reward at the end of the clock to about a third (1/e).
@@ -11,7 +11,7 @@ pub(super) fn discount(clock: u32) -> f64 {
 }
 
 /// The default state discretisation for tabular learners, with bin edges that suit these bodies and objectives.
-pub(super) fn state(bodies: &[Body], factions: &[Faction], has_control: bool) -> Vec<Axis> {
+pub(super) fn state(role: &Role, bodies: &[Body], factions: &[Faction], has_control: bool) -> Vec<Axis> {
     let skills = || bodies.iter().flat_map(|body| body.skills.iter().map(move |skill| (body, skill)));
     let attacks = || skills().filter(|(_, skill)| skill.kind == SkillKind::Attack);
     let dearest = skills().map(|(_, skill)| skill.cost).max().unwrap_or(0).max(2);
@@ -32,12 +32,17 @@ pub(super) fn state(bodies: &[Body], factions: &[Faction], has_control: bool) ->
         axis("foe.ticks_left", [1, 2, step + 1]),
     ];
     let objectives = || factions.iter().flat_map(|faction| &faction.objectives);
-    if has_control || objectives().any(|objective| *objective != Objective::Eliminate) {
+    if has_control
+        || objectives().any(|objective| !matches!(objective, Objective::Eliminate | Objective::Slay { .. }))
+    {
         state.push(axis("objective.inside", [1]));
     }
     if objectives().any(|objective| matches!(objective, Objective::Flag { .. })) {
         state.push(axis("carrying", [1]));
     }
+    // The mask already tells which actions are ready. One sense for all the other mechanics keeps the table small.
+    let flags = ["opening", "foe.quarry"].into_iter().filter(|name| role.sense(name).is_some());
+    state.extend(flags.map(|name| axis(name, [1])));
     state
 }
 

@@ -72,6 +72,9 @@ fn check(armies: &Armies, field: &Field, muster: &Muster) -> Result<()> {
                     let own = reach.of(&enlisted(agent..agent + 1));
                     places.zones[zone].cells.iter().any(|&cell| own[cell as usize])
                 }
+                Objective::Slay { agent } => {
+                    reach.can_meet(&ground[index], &reach.of(&enlisted(agent..agent + 1)))
+                }
                 Objective::Survive { .. } => true,
                 Objective::Raid { home } => places.items.iter().any(|item| {
                     item.score.is_some() && reaches(&item.at) && !places.zones[home].holds(item.at)
@@ -130,6 +133,7 @@ fn what_is_needed(objective: &Objective, has_control: bool) -> &'static str {
         Objective::Eliminate => "an enemy, so it cannot eliminate them",
         Objective::Flag { .. } => "both the flag and the zone",
         Objective::Escort { .. } => "the zone with the escorted combatant",
+        Objective::Slay { .. } => "the enemy that it must slay",
         Objective::Raid { .. } => "the enemy's food",
         Objective::Score { .. } if has_control => "the control zone for long enough to score that",
         Objective::Score { .. } => "enough food for that score",

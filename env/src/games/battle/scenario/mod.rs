@@ -101,7 +101,7 @@ fn asked_senses(file: &Node) -> Result<AskedSenses> {
         asked[node.one_of("group of senses", &["terrain", "objective", "bodies"])?] = true;
     }
     let [terrain, objective, bodies] = asked;
-    Ok(AskedSenses { terrain, objective, bodies, first: 0 })
+    Ok(AskedSenses { terrain, objective, bodies, ..AskedSenses::default() })
 }
 
 /// The tables listed under `key`, or none if the key is missing. More than `most` is an error.

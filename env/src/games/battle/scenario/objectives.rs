@@ -4,15 +4,17 @@ use super::super::model::Objective;
 use super::armies::{Armies, Army};
 use super::places::Places;
 use super::tables;
-use crate::input::{Node, Result};
+use crate::Agent;
+use crate::input::{Node, Result, unknown};
 
 const MOST_OBJECTIVES: usize = 16;
 
-const KINDS: [(&str, &[&str]); 6] = [
+const KINDS: [(&str, &[&str]); 7] = [
     ("eliminate", &["kind"]),
     ("hold", &["kind", "zone", "ticks"]),
     ("flag", &["kind", "flag", "zone"]),
     ("escort", &["kind", "combatant", "zone"]),
+    ("slay", &["kind", "combatant"]),
     ("survive", &["kind", "ticks"]),
     ("score", &["kind", "points"]),
 ];
@@ -53,6 +55,7 @@ pub(super) fn read(army: &Army, armies: &Armies, places: &Places, clock: u32) ->
                 }
                 Objective::Escort { agent, zone: zone()? }
             }
+            "slay" => Objective::Slay { agent: read_quarry(table.need("combatant")?, army, armies)? },
             "survive" => Objective::Survive { ticks: ticks()? },
             _ => Objective::Score { points: table.need("points")?.whole(1..=u32::MAX)? },
         })
@@ -63,5 +66,29 @@ pub(super) fn read(army: &Army, armies: &Armies, places: &Places, clock: u32) ->
             None => Ok(vec![Objective::Eliminate]),
         },
         given => given.iter().map(one).collect(),
+    }
+}
+
+/// The enemy of `army` that a `slay` objective names.
+fn read_quarry(named: &Node, army: &Army, armies: &Armies) -> Result<Agent> {
+    let (name, teams, recruits) = (named.text()?, armies.teams()?, &armies.recruits);
+    let is_enemy =
+        |agent: Agent| teams[recruits[agent].faction] != teams[recruits[army.members.start].faction];
+    match recruits.iter().position(|recruit| recruit.name == name) {
+        None if armies.bodies.iter().any(|body| body.name == name) => Err(named.error(format!(
+            "`{name}` is a body, and this must name one combatant; give that member `name = \"{name}\"`"
+        ))),
+        None => {
+            let enemies = (0..recruits.len()).filter(|&agent| is_enemy(agent));
+            Err(named.blame(unknown("enemy", name, enemies.map(|agent| &recruits[agent].name))))
+        }
+        Some(agent) if !is_enemy(agent) => {
+            Err(named
+                .error(format!("`{name}` is on the side of `{}`, which can slay only an enemy", army.name)))
+        }
+        Some(agent) if !recruits[agent].always_takes_part => {
+            Err(named.error("this enemy is left out when its army is drawn small, so it cannot be slain"))
+        }
+        Some(agent) => Ok(agent),
     }
 }

@@ -35,7 +35,8 @@ pub(super) fn extremes(Scenario { file, fields, extent, .. }: &Scenario) -> Resu
     Ok(Extremes { distance: extent as u32, deadline: fields[0].settings.deadline.unwrap_or(0), score })
 }
 
-/// The combatants' role. `optional` holds the first map's optional rules, which add `errands` and `added_senses`.
+/// The combatants' role. `optional` holds the first map's optional rules, which add `errands`. Those rules and
+/// the mechanics add `added_senses`.
 pub(super) fn role(
     scenario: &Scenario,
     extremes: &Extremes,
@@ -49,7 +50,7 @@ pub(super) fn role(
     role.table = match optional {
         Some(Optional { home: Some(_), .. }) => HomeGround::table(),
         Some(Optional { chain: Some(_), .. }) => FoodChain::table(),
-        _ => defaults::state(bodies, factions, settings.control.is_some()),
+        _ => defaults::state(&role, bodies, factions, settings.control.is_some()),
     };
     Ok(role)
 }

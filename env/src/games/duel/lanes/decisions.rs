@@ -1,10 +1,10 @@
 //! One agent's decisions in many lanes.
 
-use super::super::Duel;
+use super::super::{Duel, senses};
 use super::{Fighters, Lanes, tables};
 use crate::simd::columns::for_each_span;
 use crate::simd::{Column, LANES, SenseColumns, each_lane};
-use crate::{Action, Agent, Decisions, Game, Mask, Rng, View};
+use crate::{Action, Agent, Decisions, Mask, Rng, View};
 use fearless_simd::prelude::*;
 
 /// One agent's decisions in several lanes. A mind must choose in each of them.
@@ -173,7 +173,7 @@ impl Decisions for LaneDecisions<'_> {
     }
 }
 
-/// The view of one lane. It builds the plain engine's state only for a sense that has no column.
+/// The view of one lane. It builds the plain engine's fighters only for a sense that has no column.
 struct LaneView<'a>(&'a LaneDecisions<'a>, usize);
 
 impl View for LaneView<'_> {
@@ -185,12 +185,20 @@ impl View for LaneView<'_> {
         let Self(decisions @ LaneDecisions { engine, duel, agent, .. }, lane) = self;
         match decisions.senses().get(sense) {
             Some(column) => column[*lane].into(),
-            None => duel.sense(&engine.state(duel, *lane), *agent, sense),
+            None => {
+                let (fighters, _) = engine.fighters(duel, *lane);
+                senses::derived(duel, &fighters, *agent, sense)
+            }
         }
     }
 
     fn senses(&self, senses: &[usize], values: &mut [f32]) {
         let Self(LaneDecisions { engine, duel, agent, .. }, lane) = self;
-        duel.senses(&engine.state(duel, *lane), *agent, senses, values);
+        let (fighters, now) = engine.fighters(duel, *lane);
+        let plain = senses::plain(&fighters, now, *agent);
+        for (value, &sense) in values.iter_mut().zip(senses) {
+            *value =
+                plain.get(sense).copied().unwrap_or_else(|| senses::derived(duel, &fighters, *agent, sense));
+        }
     }
 }

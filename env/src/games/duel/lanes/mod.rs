@@ -147,12 +147,15 @@ impl Lanes {
         if position.status == Status::Ended && !self.keeps_last_states {
             (state.fighters[0].hp, state.fighters[1].hp, state.due) = (first, second, 0);
         } else {
-            *state = self.state(duel(game), lane);
+            (state.fighters, state.now) = self.fighters(duel(game), lane);
+            state.last_tick = LAST_TICK;
+            state.due = (self.due[0] >> lane & 1 | (self.due[1] >> lane & 1) << 1) as u8;
         }
     }
 
+    /// A lane's fighters as the plain engine holds them, and its tick.
     #[inline(always)]
-    fn state(&self, duel: &Duel, lane: usize) -> DuelState {
+    fn fighters(&self, duel: &Duel, lane: usize) -> ([Fighter; 2], u32) {
         let (lane, tables) = (lane % LANES, tables(duel));
         let now = self.columns.now[lane] as u32;
         let fighter = |side: usize| {
@@ -173,8 +176,7 @@ impl Lanes {
                 skill: (doing - FIRST_ACTION).max(0) as u8,
             }
         };
-        let due = (self.due[0] >> lane & 1 | (self.due[1] >> lane & 1) << 1) as u8;
-        DuelState { fighters: [fighter(0), fighter(1)], now, last_tick: LAST_TICK, due }
+        ([fighter(0), fighter(1)], now)
     }
 
     /// The decisions that `agent` is due to make in the lanes `among`, or `None` if there are none.

@@ -1,5 +1,6 @@
 //! Writes one agent's observation for every lane, exactly as the plain engine would.
 
+use super::super::DuelState;
 use super::{FIRST_ACTION, Lanes, duel, tables};
 use crate::simd::{Column, LANES};
 use crate::{Agent, Game};
@@ -27,7 +28,8 @@ impl Observer {
         for (doing, template) in (0..FIRST_ACTION + role.actions.len() as i16).zip(&mut templates) {
             let mut observation = [0.0; 2 * HALF];
             lanes.columns.fighters[!agent & 1].doing[0] = doing;
-            duel.observe(&lanes.state(duel, 0), agent, &mut observation[..width]);
+            let (fighters, now) = lanes.fighters(duel, 0);
+            duel.observe(&DuelState { fighters, now, ..duel.new_state() }, agent, &mut observation[..width]);
             template[0].copy_from_slice(&observation[..HALF]);
             template[1].copy_from_slice(&observation[width - HALF..width]);
         }
