@@ -56,6 +56,7 @@ fn check_and_step<G: Game>(game: &G, episode: &mut Episode<G::State>) -> f64 {
             assert_eq!(check_view(game, &restored, agent), check_view(game, episode.state(), agent));
         }
     }
+    check_restored_future(game, episode.state());
     let (mut visited, mut digest) = (Vec::new(), 0.0);
     episode.choose_all(game, |agent, position, rng| {
         visited.push(agent);
@@ -69,6 +70,20 @@ fn check_and_step<G: Game>(game: &G, episode: &mut Episode<G::State>) -> f64 {
     assert!([0, factions].contains(&game.rewards(episode.state()).len()));
     assert!((0..factions).all(|faction| game.potential(episode.state(), faction).abs() <= 1.0));
     digest + episode.position().clock as f64
+}
+
+/// A state and its restored key must lead to the same key, under the same actions and chance.
+fn check_restored_future<G: Game>(game: &G, state: &G::State) {
+    let Some(key) = game.key(state) else { return };
+    let mut restored = game.new_state();
+    game.restore(&mut restored, key);
+    let [own, other] = [state.clone(), restored].map(|mut state| {
+        let (mut actions, mut rng) = (vec![0; game.spec().agents.len()], Seed::new(key as u64).rng());
+        game.each_due(&state, |agent| actions[agent] = game.legal(&state, agent).pick(&mut rng));
+        let status = game.step(&mut state, &actions, &mut rng, &mut ()).status;
+        (status, (status == Status::Running).then(|| game.key(&state)), game.rewards(&state).to_vec())
+    });
+    assert!(own == other || own.0 == Status::CutOff, "{own:?} and {other:?}");
 }
 
 fn check_view<G: Game>(game: &G, state: &G::State, agent: usize) -> f64 {
@@ -144,6 +159,66 @@ fn any_action() -> impl Strategy<Value = String> {
         .prop_map(|(kind, ticks, cost)| format!("{kind}, ticks={}, cost={cost}", ticks.max(1)))
 }
 
+/// An action that may use any mechanic. Its ranges and areas matter only on a board.
+fn any_mechanical_action() -> impl Strategy<Value = String> {
+    let maybe = |key: &'static str, values: BoxedStrategy<i32>| {
+        prop::option::weighted(0.3, values)
+            .prop_map(move |value| value.map_or(String::new(), |value| key.replace('#', &value.to_string())))
+    };
+    let number = |least: i32| prop_oneof![9 => least..9, 1 => Just(100_000)].boxed();
+    let signed = || prop_oneof![9 => 1..5, 9 => -5..0, 1 => Just(100_000), 1 => Just(-100_000)];
+    let effect = move || {
+        let barred =
+            prop::sample::select(&["", ", disables='attack'", ", disables=['heal', 'move', 'boost']"][..]);
+        let stats = (maybe(", attack=#", signed().boxed()), maybe(", armour=#", signed().boxed()));
+        (1..4i32, number(0), signed(), stats, barred).prop_map(
+            |(every, more, hp, (attack, armour), barred)| {
+                format!(
+                    ", effect={{ ticks={}, hp={hp}, every={every}{attack}{armour}{barred} }}",
+                    (every + more).min(100_000)
+                )
+            },
+        )
+    };
+    let extras = vec![
+        maybe(", bonus={ big=# }", (-100..=1000).boxed()),
+        maybe(", after_move=#", (1..=1000).boxed()),
+        maybe(", area=#", (1..4).boxed()),
+        maybe(", min_range=#", (2..4).boxed()),
+        maybe(", stun=#", (1..4).boxed()),
+    ];
+    let kind = prop_oneof![
+        4 => (number(0), extras, prop::option::of(effect())).prop_map(|(power, extras, effect)| {
+            format!("kind='attack', hit=80, range=3, power={power}{}{}", extras.concat(), effect.unwrap_or_default())
+        }),
+        2 => effect().prop_map(|effect| format!("kind='boost', range=2{effect}")),
+        1 => (0..4).prop_map(|points| format!("kind='heal', range=2, cures=true, restores={points}")),
+        1 => Just("kind='guard', block=50, absorb=50".to_owned()),
+        1 => Just("kind='move'".to_owned()),
+    ];
+    let limits = (
+        maybe(", cooldown=#", number(1)),
+        maybe(", below_hp=#", (25..=100).boxed()),
+        maybe(", uses=#", (1..4).boxed()),
+    );
+    (kind, 1..5, 0..=2, limits).prop_map(|(kind, ticks, cost, (cooldown, below_hp, uses))| {
+        let uses = if kind.contains("'move'") { "" } else { &uses };
+        format!("{kind}, ticks={ticks}, cost={cost}{cooldown}{below_hp}{uses}")
+    })
+}
+
+/// The text of a body file, without its name.
+fn any_mechanical_body() -> impl Strategy<Value = String> {
+    (4..40, 1..6, any::<bool>(), prop::collection::vec(any_mechanical_action(), 1..5)).prop_map(|(hp, every, is_big, actions)| {
+        let actions: String = actions.iter().enumerate().map(|(index, action)| format!("{{ name='a{index}', {action} }}, ")).collect();
+        format!(
+            "hp = {hp}\nfp = 4\narmour = 1\ntags = '{}'\nrecovery = {{ hp = 1, fp = 1, every = {every} }}\n\
+             action = [{actions}{{ name='rest', kind='rest', ticks=2, restores=2 }}]\n",
+            if is_big { "big" } else { "small" }
+        )
+    })
+}
+
 fn any_body() -> impl Strategy<Value = hexgym_env::combat::Body> {
     let numbers = (prop_oneof![1..30u32, Just(100_000)], 3..9u32, 0..4u32, 0..4u32, 0..=100u32, 0..=100u32);
     (numbers, prop::collection::vec(any_action(), 0..6)).prop_map(|((hp, fp, attack, armour, block, evasion), actions)| {
@@ -159,5 +234,29 @@ proptest! {
     #[test]
     fn a_duel_of_any_bodies_passes(first in any_body(), second in any_body()) {
         check(&Duel::new(first, second), 3);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 60, failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_duel_with_any_mechanics_passes(bodies in [any_mechanical_body(), any_mechanical_body()], recovers: bool) {
+        let [first, second] = bodies.map(|text| common::read_body(&format!("name = 'test'\n{text}")).unwrap());
+        check(&if recovers { Duel::with_recovery(first, second) } else { Duel::new(first, second) }, 2);
+    }
+
+    #[test]
+    fn a_battle_with_any_mechanics_passes(bodies in [any_mechanical_body(), any_mechanical_body()], has_leader: bool) {
+        let [a, b] = bodies;
+        let text = format!(
+            "clock = 60\nsenses = ['objective', 'bodies']\ncompass = {has_leader}\nmap.rows = ['......', '..#c..', '......']\n\
+             zones = {{ west = {{ x = [0, 1] }}, east = {{ x = [3, 4] }}, exit = [[5, 0]] }}\n\
+             [[body]]\nname = 'a'\n{a}[[body]]\nname = 'b'\n{b}\
+             [[faction]]\nname = 'red'\nstart = 'west'\nleader = {has_leader}\nmembers = ['a', {{ body = ['a', 'b'], count = [1, 2] }}]\n\
+             objective = {{ kind = 'slay', combatant = 'king' }}\n\
+             [[faction]]\nname = 'blue'\nstart = 'east'\nescape = 'exit'\nmembers = [{{ body = 'b', name = 'king' }}, 'a', 'b']"
+        );
+        check(&varied::load(&text, "").unwrap(), 3);
     }
 }

@@ -62,6 +62,31 @@ test("a battle scrubs to the engine's states, and ends in its last", () =>
     assert.deepEqual(await roster(page), standing(steps.at(-1)));
   }));
 
+test("the mechanics show on the board, in the log and in the selection, and a label stays text", () => {
+  const label = "<i>Big</i> (Rider) $&";
+  const changes = ["--set", `body.cavalry.label=${label}`];
+  return watching([resolve("examples/warband/crypt.toml"), "veteran", "veteran", ...changes], async (page, steps) => {
+    assert.match(await text(page, "roster"), /To win: slay lich-king/);
+    for (const words of ["poisoned", "to be slain", "in a later phase", "an attack's area", label]) assert.ok((await text(page, "legend")).includes(words), words);
+    const wounded = steps.find(({ board }) => /^\w+ +lich-king .*in phase 1/m.test(board));
+    await scrub(page, wounded.tick);
+    await page.getByTitle("lich-king", { exact: true }).click();
+    assert.match(await text(page, "selection"), /Lich King · undead · .*in phase 1.*hunted/);
+    await page.getByTitle("lich-king", { exact: true }).click();
+    for (const { tick } of steps.filter(({ events }) => events?.some((event) => /every foe|to poison/.test(event.text)))) await scrub(page, tick);
+    await scrub(page, steps.at(-1).tick);
+    await page.getByTitle(`player ${label} 3`, { exact: true }).click();
+    assert.ok((await text(page, "log")).includes(`player ${label} 3 charges`));
+    assert.equal(await page.locator("#log i, #roster i, #selection i").count(), 0);
+  });
+});
+
+test("a duel tells of poison", () =>
+  watching([`duel:${["lich", "spearman"].map((name) => resolve(`examples/warband/units/${name}.toml`))}+recovery`, "prefer:blight,brood", "veteran"], async (page) => {
+    await page.keyboard.press("End");
+    assert.match(await text(page, "log"), /second loses 2 hp to poison/);
+  }));
+
 test("a battle with drawn maps and armies shows this episode's, and nobody who was left out", async () => {
   const side = (name, start) => `{ name = "${name}", start = "${start}", members = [{ body = ["archer", "brute"], count = [1, 6] }] }`;
   const lines = [

@@ -130,6 +130,181 @@ fn it_beats_brawler_in_mirror_battles_and_finishes_its_own_mirror() {
     assert!(with_itself.cut_off * 100 <= with_itself.episodes(), "{with_itself:?}");
 }
 
+/// A duel of two random bodies that use the mechanics, or of one with itself.
+fn mechanical_duel(seed: u64, mirror: bool) -> AnyGame {
+    let mut dice = Dice::with_mechanics(seed);
+    let files = ["a", "b"].map(|name| (format!("{name}.toml"), dice.body(name, true)));
+    let name = if mirror { "duel:a.toml,a.toml" } else { "duel:a.toml,b.toml" };
+    games::Games::default().load(name, &Folder::holding(files)).unwrap()
+}
+
+#[test]
+fn it_finishes_a_passive_foe_whatever_the_mechanics() {
+    let mut failures = Vec::new();
+    for seed in seeds(120) {
+        let objective = ["eliminate", "slay", "hold"][seed as usize % 3];
+        let game =
+            read(&Recipe { objective, members: 1..=5, mirror: false, clock: 6000 }.text_with_mechanics(seed));
+        for (game, passive) in [(game, "prefer:wait"), (mechanical_duel(seed, false), "prefer:rest")] {
+            if play(&game, seed as usize % 2, passive, 2).wins < 2 {
+                failures.push(game.spec().name.clone() + &format!(" of seed {seed}"));
+            }
+        }
+    }
+    assert_eq!(failures, [""; 0]);
+}
+
+#[test]
+fn it_beats_brawler_and_finishes_its_own_mirror_whatever_the_mechanics() {
+    for kind in ["eliminate", "slay", "duel"] {
+        let (mut with_brawler, mut with_itself) = (Tally::default(), Tally::default());
+        for seed in seeds(60) {
+            let recipe = Recipe { objective: kind, members: 1..=5, mirror: true, clock: 3000 };
+            let game = if kind == "duel" {
+                mechanical_duel(seed, true)
+            } else {
+                read(&recipe.text_with_mechanics(seed))
+            };
+            with_brawler += play(&game, seed as usize % 2, "brawler", 10);
+            with_itself += play(&game, 0, "veteran", 10);
+        }
+        println!("{kind}: {:.3} against brawler; {with_itself:?}", with_brawler.value());
+        assert!(with_brawler.value() > 0.2, "{kind}: {with_brawler:?}");
+        // In some duels neither side can win, since a lone attacker cannot outpace a heal or a regeneration.
+        assert!(
+            kind == "duel" || with_itself.cut_off * 100 <= with_itself.episodes(),
+            "{kind}: {with_itself:?}"
+        );
+    }
+}
+
+/// One side of a random mirror match loses one of the actions that use a mechanic, by way of a mask.
+#[test]
+fn on_random_rosters_it_does_better_with_each_mechanic_than_without() {
+    use hexgym_env::{Action, Mask, Rng, View};
+
+    struct Without(AnyMind, Mask);
+    struct Masked<'a>(&'a dyn View, Mask);
+
+    impl View for Masked<'_> {
+        fn legal(&self) -> Mask {
+            self.0.legal().without(self.1)
+        }
+
+        fn sense(&self, sense: usize) -> f32 {
+            self.0.sense(sense)
+        }
+
+        fn senses(&self, senses: &[usize], values: &mut [f32]) {
+            self.0.senses(senses, values);
+        }
+    }
+
+    impl Mind for Without {
+        fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
+            self.0.act(&Masked(view, self.1), rng)
+        }
+
+        fn reset(&mut self) {
+            self.0.reset();
+        }
+    }
+
+    let names = ["pike", "lance", "burst", "lob", "smite", "frenzy", "venom", "renew", "purge"];
+    for is_duel in [false, true] {
+        let mut tallies = [Tally::default(); 9];
+        for seed in seeds(80) {
+            let recipe = Recipe { objective: "eliminate", members: 2..=5, mirror: true, clock: 1000 };
+            let game =
+                if is_duel { mechanical_duel(seed, true) } else { read(&recipe.text_with_mechanics(seed)) };
+            let (spec, seat) = (game.spec(), seed as usize % 2);
+            for (name, tally) in names.iter().zip(&mut tallies) {
+                let Some(action) = spec.roles[0].action(name) else { continue };
+                let hidden = |agent: usize| Mask::EMPTY.with(action, spec.agents[agent].faction != seat);
+                let cast = against(&game, 0, "veteran").into_iter().enumerate();
+                let mut cast: Vec<_> = cast.map(|(agent, mind)| Without(mind, hidden(agent))).collect();
+                *tally += gym::play(&game, &mut cast, seat, Seed::new(seed), 0..20);
+            }
+        }
+        let mut all = Tally::default();
+        for (name, tally) in names.iter().zip(tallies) {
+            println!("duel {is_duel}, {name}: {:+.3} ± {:.3}", tally.value(), tally.standard_error());
+            assert!(tally.value() > -2.0 * tally.standard_error(), "{name} does harm: {tally:?}");
+            all += tally;
+        }
+        assert!(all.value() > 0.1, "{all:?}");
+    }
+}
+
+#[test]
+fn it_uses_the_mechanics_that_pay_and_no_others() {
+    let foe = body("foe", "hp = 88, tags = 'mounted',", &[SPEAR]);
+    for (pays, keys) in [
+        (true, "kind = 'attack', ticks = 4, hit = 75, power = 6, bonus = { mounted = 100 }"),
+        (false, "kind = 'attack', ticks = 4, hit = 75, power = 9, bonus = { mounted = -50 }"),
+        (true, "kind = 'attack', ticks = 2, hit = 95, power = 3, after_move = 600"),
+        (false, "kind = 'attack', ticks = 4, hit = 75, power = 3, after_move = 50"),
+        (true, "kind = 'attack', ticks = 3, hit = 95, power = 20, cooldown = 15"),
+        (true, "kind = 'attack', ticks = 3, hit = 95, power = 20, below_hp = 60"),
+        (true, "kind = 'attack', ticks = 2, hit = 95, effect = { ticks = 20, hp = -2, every = 2 }"),
+        (false, "kind = 'attack', ticks = 6, hit = 95, effect = { ticks = 20, hp = -1, every = 10 }"),
+        (true, "kind = 'boost', ticks = 2, uses = 2, effect = { ticks = 20, hp = 2, every = 2 }"),
+        (false, "kind = 'boost', ticks = 6, effect = { ticks = 20, hp = -2, every = 2, attack = 1 }"),
+    ] {
+        let hero = body("hero", "hp = 90,", &[SPEAR, &format!("{{ name = 'trick', {keys} }}")]);
+        let files =
+            [("a.toml", &hero), ("b.toml", &foe)].map(|(name, body)| (name.to_owned(), as_file(body)));
+        let duel = games::Games::default().load("duel:a.toml,b.toml", &Folder::holding(files)).unwrap();
+        for game in
+            [single_combat(&hero, &foe), duel].iter().take(if keys.contains("after_move") { 1 } else { 2 })
+        {
+            assert_eq!(
+                declared(game, "brawler").contains_key("trick"),
+                pays,
+                "{keys} in {}",
+                game.spec().name
+            );
+            assert!(!pays || play(game, 0, "veteran", 100).value() > 0.3, "{keys} in {}", game.spec().name);
+        }
+    }
+}
+
+/// The text of a body file for an inline body.
+fn as_file(body: &str) -> String {
+    let table: toml::Table = format!("body = {body}").parse().unwrap();
+    table["body"].as_table().unwrap().to_string()
+}
+
+#[test]
+fn it_finishes_a_foe_when_its_only_attack_has_a_catch() {
+    for keys in [
+        "power = 8, range = 4, min_range = 3",
+        "power = 8, range = 3, cooldown = 12",
+        "effect = { ticks = 9, hp = -2, every = 3 }",
+        "power = 3, bonus = { big = 100 }",
+    ] {
+        let hero = body(
+            "hero",
+            "",
+            &[&format!("{{ name = 'trick', kind = 'attack', ticks = 2, hit = 90, {keys} }}")],
+        );
+        let factions = [members(&[("hero", [4, 1])]), members(&[("foe", [5, 1])])];
+        let foe = body("foe", "armour = 3, tags = 'big',", &[SPEAR]);
+        let game = scenario("........\n........\n........\n", &[&hero, &foe], [&factions[0], &factions[1]]);
+        assert_eq!(play(&game, 0, "prefer:wait", 10).wins, 10, "{keys}");
+    }
+}
+
+#[test]
+fn it_strikes_the_one_to_slay_rather_than_a_weaker_guard() {
+    let bodies = [body("hero", "", &[SPEAR]), body("guard", "hp = 10,", &[])];
+    let player = members(&[("hero", [1, 0])]) + ", objective = { kind = 'slay', combatant = 'king' }";
+    let enemy = "members = [{ body = 'guard', at = [2, 0] }, { body = 'hero', name = 'king', at = [0, 0] }]";
+    let game = scenario("....\n", &[&bodies[0], &bodies[1]], [&player, enemy]);
+    // A named attack goes to the weakest, so the first three blows that land on the king must be aimed.
+    assert!(declared(&game, "prefer:wait")["attack_foe2"] >= 3);
+}
+
 #[test]
 fn it_dislodges_a_sitter_from_either_seat() {
     let minds = Minds::default();

@@ -103,6 +103,85 @@ fn one_blow_each_follows_the_closed_form() {
     assert_value(&bout([(1, &poke(60)), (1, &poke(30))]), [None; 2], value);
 }
 
+/// A duel that honours recovery, of two bodies that are each given as their keys and their actions besides resting.
+fn bout_with_mechanics(sides: [(&str, &str); 2]) -> AnyGame {
+    let [first, second] = sides.map(|(keys, actions)| {
+        Body::read(&table(&format!("name = 'test'\nfp = 1\n{keys}\naction = [{REST}, {actions}]"))).unwrap()
+    });
+    AnyGame::new(Duel::with_recovery(first, second))
+}
+
+#[test]
+fn each_mechanic_follows_its_closed_form_in_a_race_against_a_sure_blow() {
+    // The foe kills at tick 9, so the value depends on how many attempts the mechanic allows before then.
+    let doom = "{ name = 'doom', kind = 'attack', ticks = 9, hit = 100, power = 9 }";
+    let (hit, miss) = (0.3, 0.7f64);
+    let bleed = "{ name = 'bleed', kind = 'boost', ticks = 1, uses = 1, effect = { ticks = 1, hp = -1 } }";
+    for (keys, other, foe, loses) in [
+        ("ticks = 2, power = 1, bonus = { big = 100 }", "", "hp = 2\ntags = 'big'", miss.powi(4)),
+        ("ticks = 1, power = 1, cooldown = 3", "", "hp = 1", miss.powi(3)),
+        ("ticks = 1, power = 1, uses = 2", "", "hp = 1", miss.powi(2)),
+        ("ticks = 2, power = 1, below_hp = 50", bleed, "hp = 1", miss.powi(3)),
+        ("ticks = 2, effect = { ticks = 4, hp = -1, every = 2 }", "", "hp = 2", miss.powi(2)),
+        // Only two hits between one recovery and the next can kill.
+        (
+            "ticks = 2, power = 1",
+            "",
+            "hp = 2\nrecovery = { hp = 1, every = 4 }",
+            (1.0f64 - hit * hit).powi(2),
+        ),
+    ] {
+        let own = format!("{{ name = 'poke', kind = 'attack', hit = 30, {keys} }}, {other}");
+        let game = bout_with_mechanics([("hp = 2", &own), (foe, doom)]);
+        assert_value(
+            &game,
+            [Some("prefer:poke,rest").filter(|_| other.is_empty()), Some("prefer:doom")],
+            1.0 - 2.0 * loses,
+        );
+    }
+}
+
+#[test]
+fn a_cure_or_a_regeneration_outlasts_one_dose_of_poison() {
+    let venom = "{ name = 'venom', kind = 'attack', ticks = 1, hit = 60, uses = 1, effect = { ticks = 4, hp = -1, every = 2 } }";
+    for (remedy, value) in [
+        ("", -0.6),
+        ("{ name = 'purge', kind = 'heal', ticks = 1, cures = true }", 0.0),
+        ("{ name = 'knit', kind = 'boost', ticks = 1, effect = { ticks = 2, hp = 1, every = 2 } }", 0.0),
+    ] {
+        assert_value(&bout_with_mechanics([("hp = 2", remedy), ("hp = 1", venom)]), [None; 2], value);
+    }
+}
+
+#[test]
+fn with_every_mechanic_sampling_agrees_with_the_solver_and_optimal_cannot_be_exploited() {
+    let game = bout_with_mechanics([
+        (
+            "hp = 6\nrecovery = { hp = 1, every = 4 }",
+            "{ name = 'poke', kind = 'attack', ticks = 2, hit = 70, power = 1, bonus = { big = 100 } },
+             { name = 'purge', kind = 'heal', ticks = 1, uses = 1, cures = true },
+             { name = 'rage', kind = 'boost', ticks = 1, below_hp = 50, effect = { ticks = 4, attack = 1, hp = 1, every = 4 } }",
+        ),
+        (
+            "hp = 7\ntags = 'big'",
+            "{ name = 'poke', kind = 'attack', ticks = 2, hit = 70, power = 2 },
+             { name = 'venom', kind = 'attack', ticks = 1, hit = 80, cooldown = 5, effect = { ticks = 4, hp = -1, every = 2, disables = 'boost' } }",
+        ),
+    ]);
+    let solver = Solver::new(&game).unwrap();
+    let best = [0, 1].map(|side| optimal(&game, side));
+    let [random, veteran] = ["random", "veteran"].map(|name| lineup(&game, &[name; 2]).unwrap());
+    for minds in [&random[..], &veteran, &best] {
+        let exact = solver.solve([Some(&minds[0]), Some(&minds[1])]).unwrap().value;
+        let tally = evaluate(&game, minds, 0, Seed::new(0), 0..20_000, &|_| true).unwrap();
+        assert!((tally.value() - exact).abs() < 4.0 * tally.standard_error(), "{tally:?} for {exact}");
+    }
+    let value = solver.solve([None; 2]).unwrap().value;
+    for minds in [[Some(&best[0]), None], [None, Some(&best[1])]] {
+        assert!((solver.solve(minds).unwrap().value - value).abs() < 1e-4);
+    }
+}
+
 #[test]
 fn the_optimal_mind_cannot_be_exploited_in_either_seat() {
     let mend = "{ name = 'mend', kind = 'heal', ticks = 3, cost = 0, restores = 2 },";

@@ -70,7 +70,10 @@ pub struct Bout {
 
 impl Bout {
     pub fn new(first: Body, second: Body) -> Self {
-        let game = Duel::new(first, second);
+        Self::of(Duel::new(first, second))
+    }
+
+    pub fn of(game: Duel) -> Self {
         let (mut state, mut script) = (game.new_state(), Script::default());
         let turn = game.reset(&mut state, &mut script);
         Self { game, state, script, events: Vec::new(), turn, now: turn.ticks }

@@ -12,16 +12,25 @@ pub const OBJECTIVES: [&str; 6] = ["eliminate", "hold", "flag", "escort", "survi
 const MOST_ARMOUR: u32 = 3;
 
 /// A seeded source of random choices.
-pub struct Dice(Rng);
+pub struct Dice {
+    rng: Rng,
+    /// Whether bodies may have tags, bonuses, areas, cooldowns, poison and the like.
+    has_mechanics: bool,
+}
 
 impl Dice {
     pub fn new(seed: u64) -> Self {
-        Self(Seed::new(seed).named("random scenarios").rng())
+        Self { rng: Seed::new(seed).named("random scenarios").rng(), has_mechanics: false }
+    }
+
+    /// Dice whose bodies use the mechanics. They are apart from the plain ones, since tests pin what those draw.
+    pub fn with_mechanics(seed: u64) -> Self {
+        Self { has_mechanics: true, ..Self::new(seed) }
     }
 
     /// A number from a range of at most 64.
     pub fn roll(&mut self, range: RangeInclusive<u32>) -> u32 {
-        range.start() + Mask::first((range.end() - range.start() + 1) as usize).pick(&mut self.0) as u32
+        range.start() + Mask::first((range.end() - range.start() + 1) as usize).pick(&mut self.rng) as u32
     }
 
     pub fn one_in(&mut self, count: u32) -> bool {
@@ -57,6 +66,9 @@ impl Dice {
         if for_battle {
             self.equip_for_battle(&mut keys, &mut actions);
         }
+        if self.has_mechanics {
+            self.equip_with_mechanics(&mut keys, &mut actions);
+        }
         format!("{keys}action = [\n    {},\n]\n", actions.join(",\n    "))
     }
 
@@ -90,6 +102,50 @@ impl Dice {
         }
         if self.one_in(6) {
             actions.push(self.action("potion", "heal", 0, 2..=3, "restores = 12, uses = 1"));
+        }
+    }
+
+    fn equip_with_mechanics(&mut self, keys: &mut String, actions: &mut Vec<String>) {
+        let tags = ["foot", "mounted"];
+        *keys += &format!("tags = \"{}\"\n", tags[self.roll(0..=1) as usize]);
+        let over_time = |dice: &mut Self, sign: &str| {
+            format!(
+                "effect = {{ ticks = {}, hp = {sign}{}, every = {} }}",
+                dice.roll(8..=24),
+                dice.roll(1..=3),
+                dice.roll(2..=4)
+            )
+        };
+        let attacks = [
+            (
+                "pike",
+                4..=8,
+                format!(
+                    "bonus = {{ {} = {} }}",
+                    tags[self.roll(0..=1) as usize],
+                    25 * self.roll(0..=8) as i32 - 50
+                ),
+            ),
+            ("lance", 4..=8, format!("after_move = {}", 50 * self.roll(1..=4))),
+            ("burst", 4..=9, format!("range = {}, area = {}", self.roll(1..=4), self.roll(1..=2))),
+            ("lob", 7..=14, format!("range = {}, min_range = {}", self.roll(3..=6), self.roll(2..=3))),
+            ("smite", 10..=18, format!("range = {}, cooldown = {}", self.roll(1..=3), self.roll(8..=30))),
+            ("frenzy", 10..=16, format!("below_hp = {}", self.roll(30..=70))),
+            ("venom", 0..=3, format!("range = {}, {}", self.roll(1..=4), over_time(self, "-"))),
+        ];
+        for (name, power, extra) in attacks {
+            if self.one_in(4) {
+                actions.push(self.attack(name, power, &extra));
+            }
+        }
+        if self.one_in(4) {
+            let extra = format!("range = {}, cooldown = 20, {}", self.roll(0..=2), over_time(self, ""));
+            actions.push(self.action("renew", "boost", 1, 1..=3, &extra));
+        }
+        if self.one_in(4) {
+            let extra =
+                format!("cures = true, restores = {}, range = {}", self.roll(0..=4), self.roll(0..=3));
+            actions.push(self.action("purge", "heal", 1, 1..=3, &extra));
         }
     }
 
@@ -155,7 +211,7 @@ fn is_connected(rows: &[Vec<char>]) -> bool {
 /// What a random scenario must be like. Its factions are `player` and `enemy`.
 #[derive(Clone)]
 pub struct Recipe {
-    /// One of [`OBJECTIVES`]. Both factions have it, but for `escort` and `survive`, where the enemy eliminates.
+    /// One of [`OBJECTIVES`], or `slay`. Both factions have it, but for `escort` and `survive`, where the enemy eliminates.
     pub objective: &'static str,
     /// How many combatants a faction has.
     pub members: RangeInclusive<u32>,
@@ -168,7 +224,15 @@ pub struct Recipe {
 impl Recipe {
     /// The text of the scenario that `seed` gives. It needs no other file.
     pub fn text(&self, seed: u64) -> String {
-        let mut dice = Dice::new(seed);
+        self.text_from(Dice::new(seed), seed)
+    }
+
+    /// Like [`text`](Self::text), with bodies that use the mechanics.
+    pub fn text_with_mechanics(&self, seed: u64) -> String {
+        self.text_from(Dice::with_mechanics(seed), seed)
+    }
+
+    fn text_from(&self, mut dice: Dice, seed: u64) -> String {
         let rows = dice.map();
         let (width, height) = (rows[0].len(), rows.len());
         let mut text = format!("name = \"random-{}-{seed}\"\nclock = {}\n", self.objective, self.clock);
@@ -205,6 +269,7 @@ impl Recipe {
                 ("flag", _) => format!("\"flag\", flag = \"{name}-prize\", zone = \"{start}\""),
                 ("escort", 0) => "\"escort\", combatant = \"player-chief\", zone = \"east\"".to_owned(),
                 ("survive", 0) => format!("\"survive\", ticks = {}", 3 * hold_ticks),
+                ("slay", _) => format!("\"slay\", combatant = \"{}-chief\"", ["enemy", "player"][side]),
                 ("score", _) => "\"score\", points = 4".to_owned(),
                 _ => "\"eliminate\"".to_owned(),
             };

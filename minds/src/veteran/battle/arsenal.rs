@@ -27,6 +27,9 @@ pub(super) struct Arsenal {
     /// Whether any attack has a bonus, or gains from a move.
     pub has_percents: bool,
     pub has_min_range: bool,
+    /// Whether it can do more than now and then from afar. A spell with a cooldown, or a poison, is no reason for a
+    /// body that fights hand to hand to keep its distance.
+    pub fights_from_afar: bool,
     /// The actions that have `below_hp`.
     desperate: Mask,
 }
@@ -46,7 +49,11 @@ impl Arsenal {
         let mut by_range = attacks.clone();
         by_range.sort_by_key(|(_, index)| Reverse(body.skills[*index].range));
         let [walk, run] = body.moves().map(|skill| skill.ticks as f32);
+        let is_staple =
+            |skill: &Skill| skill.kind == SkillKind::Attack && !skill.is_conditional() && !skill.poisons();
         Self {
+            fights_from_afar: those(&is_staple).is_empty()
+                || !those(&|skill| is_staple(skill) && skill.range > 1).is_empty(),
             limited: those(&|skill| skill.uses.is_some()),
             has_boosts: !those(&|skill| skill.kind == SkillKind::Boost).is_empty(),
             has_heals: !those(&|skill| skill.kind == SkillKind::Heal).is_empty(),

@@ -76,7 +76,7 @@ impl Decision<'_> {
     pub(super) fn keep_range(&mut self) -> Option<Choice> {
         self.evade(|this| {
             let (now, arsenal, actions) = (this.now, this.arsenal, this.actions);
-            let nearest = now.foes().first().filter(|_| now.reach > 1.0)?;
+            let nearest = now.foes().first().filter(|_| now.reach > 1.0 && arsenal.fights_from_afar)?;
             let pressed = (1.0..now.reach).contains(&nearest.reach)
                 && nearest.distance <= 2.0
                 && nearest.distance < now.reach
