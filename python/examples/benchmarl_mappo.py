@@ -1,5 +1,7 @@
 """Trains BenchMARL's MAPPO in the arena, with one network for the whole faction."""
 
+import sys
+
 from benchmarl.algorithms import MappoConfig
 from benchmarl.experiment import Experiment, ExperimentConfig
 from benchmarl.models.mlp import MlpConfig
@@ -7,7 +9,7 @@ from benchmarl.models.mlp import MlpConfig
 from hexgym.benchmarl import Task
 
 config = ExperimentConfig.get_from_yaml()
-config.max_n_frames = 576_000
+config.max_n_frames = int(sys.argv[1]) if len(sys.argv) > 1 else 576_000
 config.lr = 0.001
 config.on_policy_n_envs_per_worker = 128
 config.on_policy_collected_frames_per_batch = 9_600

@@ -8,11 +8,12 @@ from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaski
 
 from hexgym.rllib import MultiAgentEnv
 
-# With `strict`, an action that the mask rules out raises an exception.
+# With `strict`, an action that the mask rules out raises an exception. RLlib's own check of an
+# environment ignores masks, so it must then be off.
 game = {"game": "arena-3v3", "opponent": "brawler", "shaping": 1.0, "strict": True}
 algorithm = (
     PPOConfig()
-    .environment(MultiAgentEnv, env_config=game)
+    .environment(MultiAgentEnv, env_config=game, disable_env_checking=True)
     .env_runners(num_env_runners=0)
     .multi_agent(policies={"faction"}, policy_mapping_fn=lambda *_, **__: "faction")
     .rl_module(rl_module_spec=RLModuleSpec(module_class=ActionMaskingTorchRLModule))

@@ -88,6 +88,14 @@ class TorchEnv(EnvBase):  # type: ignore[misc]
         )
 
 
+def _part(env: Any, kept: str | tuple[str, str]) -> Any:
+    """One game's observation spec, with only this key."""
+    spec = env.full_observation_spec_unbatched.clone()
+    if isinstance(kept, str):
+        return Composite({kept: spec[kept]})
+    return Composite({GROUP: Composite({kept[1]: spec[kept]}, shape=spec[GROUP].shape)})
+
+
 class Task(TaskClass):  # type: ignore[misc]
     """A game as BenchMARL's `Experiment` takes it, with the keywords of `ParallelVectorEnv`."""
 
@@ -118,16 +126,16 @@ class Task(TaskClass):  # type: ignore[misc]
         return {GROUP: env.games.possible_agents}
 
     def observation_spec(self, env: Any) -> Any:
-        return env.full_observation_spec_unbatched.select((GROUP, "observation"))
+        return _part(env, (GROUP, "observation"))
 
     def action_mask_spec(self, env: Any) -> Any:
-        return env.full_observation_spec_unbatched.select((GROUP, "action_mask"))
+        return _part(env, (GROUP, "action_mask"))
 
     def state_spec(self, env: Any) -> Any:
-        return env.full_observation_spec_unbatched.select("state")
+        return _part(env, "state")
 
     def info_spec(self, env: Any) -> Any:
-        return env.full_observation_spec_unbatched.select("info")
+        return _part(env, "info")
 
     def action_spec(self, env: Any) -> Any:
         return env.full_action_spec_unbatched

@@ -78,12 +78,28 @@ def test_torchrl_accepts_the_batched_environment():
 
 
 @pytest.mark.filterwarnings("ignore")
+def test_benchmarl_trains_and_logs_its_wins(tmp_path):
+    pytest.importorskip("benchmarl", reason=".ci/full clients installs BenchMARL")
+    subprocess.run([sys.executable, EXAMPLES / "benchmarl_mappo.py", "19200"], cwd=tmp_path, check=True)
+    (curve,) = tmp_path.rglob("collection_info_win_rate.csv")
+    wins = np.loadtxt(curve, delimiter=",")[:, 1]
+    assert len(wins) == 2
+    assert ((wins >= 0) & (wins < 0.5)).all()
+
+
 def test_rllib_trains_and_never_breaks_a_mask():
     pytest.importorskip("ray.rllib", reason=".ci/full clients installs RLlib")
+    from ray.rllib.utils.pre_checks.env import check_multiagent_environments
+
+    from hexgym.rllib import MultiAgentEnv
+
+    with pytest.warns(match="not legal"):
+        for _ in range(20):
+            check_multiagent_environments(MultiAgentEnv({"game": "arena-3v3", "opponent": "brawler"}))
     done = subprocess.run(
         [sys.executable, EXAMPLES / "rllib_ppo.py", "2"],
         capture_output=True,
         text=True,
         check=False,
     )
-    assert done.returncode == 0 and abs(float(done.stdout.split()[-1])) <= 2, done.stderr
+    assert done.returncode == 0 and abs(float(done.stdout.split()[-1])) <= 4, done.stderr

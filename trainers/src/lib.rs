@@ -38,6 +38,6 @@ pub use pace::Pace;
 pub use registry::Trainers;
 pub use solver::{Solution, SolveError, Solver, Solving, add_optimal, add_optimal_while};
 #[doc(hidden)]
-pub use support::{matrix_game::MatrixGame, settings::Key};
+pub use support::{matrix_game::MatrixGame, random::Draws, settings::Key};
 pub use task::{Player, Task};
 pub use trainer::{Progress, Recipe, TrainError, Trainer};

@@ -2,6 +2,7 @@
 
 use super::error::Place;
 use super::{InputError, Node, Result};
+use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -23,7 +24,10 @@ pub struct Folder {
     body_changes: Option<Arc<Node>>,
     /// Whether the paths were typed on a command line. If so, they mean the files themselves and not a run's copies.
     typed: bool,
+    shared_tables: Option<Arc<Mutex<Tables>>>,
 }
+
+type Tables = BTreeMap<String, Arc<dyn Any + Send + Sync>>;
 
 #[derive(Debug, Default)]
 struct Record {
@@ -175,6 +179,26 @@ impl Folder {
     #[doc(hidden)]
     pub fn changing_bodies(&self, changes: &Node) -> Self {
         Self { body_changes: Some(Arc::new(changes.clone())), ..self.clone() }
+    }
+
+    /// A copy of this folder whose scenarios share their tables of sight and paths, which take most of the time to
+    /// compile. The scenarios that are read through it must differ only in their members.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn sharing_tables(&self) -> Self {
+        Self { shared_tables: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// The table that `make` gives, or the one that was made under the same `key` if this folder shares its tables.
+    pub(crate) fn table<T: Any + Send + Sync>(
+        &self,
+        key: impl std::fmt::Debug,
+        make: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        let Some(tables) = &self.shared_tables else { return Arc::new(make()) };
+        let mut tables = tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let table = tables.entry(format!("{key:?}")).or_insert_with(|| Arc::new(make()));
+        table.clone().downcast().expect("each kind of table has keys of its own")
     }
 
     pub(crate) fn changes_to(&self, body: &str) -> Option<&Node> {

@@ -51,9 +51,9 @@ pub(super) struct Balance {
     /// How near the target a value must be
     #[arg(long, value_name = "VALUE", default_value_t = 0.05, requires = "tune", value_parser = tolerance)]
     tolerance: f64,
-    /// The most matches, or sets of prices, that the search may play
-    #[arg(long, value_name = "N", default_value_t = 60, requires = "search", value_parser = clap::value_parser!(u16).range(1..=10_000))]
-    tries: u16,
+    /// The most matches, or sets of prices, that the search may play [default: 60 matches, or 200 sets]
+    #[arg(long, value_name = "N", requires = "search", value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    tries: Option<u16>,
     /// A folder for the results, as tables, figures and a web page
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,

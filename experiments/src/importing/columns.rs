@@ -210,7 +210,7 @@ impl Placements {
             }
             Some(key) => Err(sheet.error_in(
                 header,
-                format!("no column gives each unit's `{key}`; name it with --column HEADING={key}"),
+                format!("no column with values gives each unit's `{key}`; fill one in, or name it with --column HEADING={key}"),
             )),
             None => Ok(columns),
         }

@@ -2,6 +2,7 @@
 
 use hexgym_env::board::map_file::line_of;
 use hexgym_env::input::{InputError, Result, Source, cell_name};
+use unicode_normalization::UnicodeNormalization;
 
 const MOST_BYTES: usize = 4 << 20;
 const MOST_COLUMNS: usize = 256;
@@ -109,6 +110,8 @@ fn split(text: &str, separator: u8) -> csv::Result<Vec<Row>> {
     for record in reader.into_records() {
         let record = record?;
         let clean = |cell: &str| {
+            // A Mac may save a letter and its accent as two characters.
+            let cell: String = cell.nfc().collect();
             let cell =
                 cell.replace(['\u{200b}', '\u{feff}'], "").split_whitespace().collect::<Vec<_>>().join(" ");
             // Spreadsheets keep a cell as text with a leading apostrophe, or as `="36"`.

@@ -56,15 +56,24 @@ fn a_count_is_tuned_until_the_armies_match() {
 fn kinds_of_play_that_disagree_are_reported() {
     let sandbox = sandbox_with("'golem.toml'", "'skirmisher.toml'");
     let body = |name, hp, attack, pace| {
-        let actions = format!("{{ name = 'strike', kind = 'attack', hit = 100, {attack} }}, {{ name = 'walk', kind = 'move', ticks = {pace} }}");
-        sandbox.write(&format!("{name}.toml"), format!("name = '{name}'\nhp = {hp}\nfp = 1\nsight = 12\naction = [{actions}]"));
+        let actions = format!(
+            "{{ name = 'strike', kind = 'attack', hit = 100, {attack} }}, {{ name = 'walk', kind = 'move', ticks = {pace} }}"
+        );
+        sandbox.write(
+            &format!("{name}.toml"),
+            format!("name = '{name}'\nhp = {hp}\nfp = 1\nsight = 12\naction = [{actions}]"),
+        );
     };
     body("golem", 40, "power = 20, ticks = 2", 6);
     body("skirmisher", 10, "power = 2, ticks = 2, range = 4", 1);
     let line = "balance s.toml --train q-learning --budget 100 --seeds 3 --episodes 50";
     let result = sandbox.json(line);
-    let plays: Vec<_> = result["opinions"].as_array().unwrap().iter().map(|row| (row["play"].clone(), value(row))).collect();
-    assert!(plays.len() == 3 && plays[1].0 == "veteran" && plays[1].1 < -0.9 && plays[2].1 > 0.9, "{plays:?}");
+    let plays: Vec<_> =
+        result["opinions"].as_array().unwrap().iter().map(|row| (row["play"].clone(), value(row))).collect();
+    assert!(
+        plays.len() == 3 && plays[1].0 == "veteran" && plays[1].1 < -0.9 && plays[2].1 > 0.9,
+        "{plays:?}"
+    );
     assert!(result["disagreement"].as_str().unwrap().contains("under brawler"));
     assert!(sandbox.json(&format!("{line} --set body.golem.hp=2"))["disagreement"].is_null());
 }

@@ -29,7 +29,8 @@ fn a_sheet_gives_the_bodies_that_one_would_write_and_says_how_it_read_each_colum
     let sandbox = Sandbox::new();
     sandbox.write("units.csv", SHEET);
     let columns = sandbox.json("import units.csv --out units")["columns"].clone();
-    let keys: Vec<&str> = columns.as_array().unwrap().iter().map(|one| one["key"].as_str().unwrap()).collect();
+    let keys: Vec<&str> =
+        columns.as_array().unwrap().iter().map(|one| one["key"].as_str().unwrap()).collect();
     assert_eq!(
         keys.join(" "),
         "name price hp armour evasion move.ticks action.name action.power action.hit action.ticks action.range"
@@ -73,13 +74,18 @@ fn further_rows_give_further_actions_with_each_mechanic() {
 fn the_ways_that_spreadsheets_save_a_table_give_the_same_files() {
     let (clean, semicolons) = (imported(SHEET, ""), SHEET.replace(',', ";"));
     let (header, rows) = SHEET.split_once('\n').unwrap();
-    let each_line = |edit: &dyn Fn(&str) -> String| SHEET.lines().map(|line| edit(line) + "\n").collect::<String>();
+    let each_line =
+        |edit: &dyn Fn(&str) -> String| SHEET.lines().map(|line| edit(line) + "\n").collect::<String>();
     let forms = [
         format!("\u{feff}{}", SHEET.replace('\n', "\r\n")),
         SHEET.replace('\n', "\r"),
         SHEET.replace(',', "\t"),
         format!("sep=;\n{semicolons}"),
-        semicolons.replace("80%", "0,8").replace("65%", "0,65").replace("1250", "1.250,00").replace(";9;", ";9,0;"),
+        semicolons
+            .replace("80%", "0,8")
+            .replace("65%", "0,65")
+            .replace("1250", "1.250,00")
+            .replace(";9;", ";9,0;"),
         SHEET.replace("1250", "\"1,250\"").replace('%', " %"),
         SHEET.replace('%', ""),
         format!("{}\n{rows}", header.to_uppercase()),
@@ -92,7 +98,14 @@ fn the_ways_that_spreadsheets_save_a_table_give_the_same_files() {
     for form in forms {
         assert!(imported(&form, "") == clean, "{form}");
     }
-    let renamed = SHEET.replace("Move ticks", "Pace").replace("Gold", "Lore,Or").replace("d,12", "d,x,12").replace("r,9", "r,y,9");
+    assert!(
+        imported(SHEET.replace("Slinger", "E\u{301}lu"), "") == imported(SHEET.replace("Slinger", "Élu"), "")
+    );
+    let renamed = SHEET
+        .replace("Move ticks", "Pace")
+        .replace("Gold", "Lore,Or")
+        .replace("d,12", "d,x,12")
+        .replace("r,9", "r,y,9");
     assert!(imported(renamed, "--column pace=move.ticks --column B=ignore --column Or=price") == clean);
 }
 
@@ -145,7 +158,10 @@ fn a_name_stays_text_and_its_file_stays_in_the_folder() {
     let sandbox = Sandbox::new();
     sandbox.write("units.csv", "Unit;HP\n../../Up;5\n=1+1;5\n\"<b>\"\"Hi\"\"\";5");
     sandbox.run("import units.csv");
-    assert_eq!(files(&sandbox.path("units")).into_keys().collect::<Vec<_>>(), ["1-1.toml", "b-hi.toml", "up.toml"]);
+    assert_eq!(
+        files(&sandbox.path("units")).into_keys().collect::<Vec<_>>(),
+        ["1-1.toml", "b-hi.toml", "up.toml"]
+    );
     assert_eq!(body(&sandbox, "units/b-hi.toml").label.as_deref(), Some("<b>\"Hi\""));
 }
 

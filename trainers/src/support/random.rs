@@ -2,7 +2,7 @@
 
 use hexgym_env::Rng;
 
-pub(crate) trait Draws {
+pub trait Draws {
     fn chance(&mut self, chance: f64) -> bool;
 
     /// Samples the standard normal distribution.

@@ -129,7 +129,7 @@ fn claim<'a>(
     minds.iter().for_each(|mind| _ = session.registry.minds.load(mind, file.folder(), None));
     let (changes, inputs) = (changes::sorted(file), identity::of_inputs(file.folder()));
     let question = format!(
-        "{subjects:?} {play:?} {tune:?} {seed} {episodes} {tolerance} {tries} {target} {army_budget:?} {changes} {inputs}"
+        "{subjects:?} {play:?} {tune:?} {seed} {episodes} {tolerance} {tries:?} {target} {army_budget:?} {changes} {inputs}"
     );
     settings
         .out
@@ -159,7 +159,7 @@ fn search(
     before: Estimate,
 ) -> Result<Tuning> {
     let (session, tolerance, seed) = (runner.session, settings.tolerance, Seed::new(settings.seed));
-    session.notify(Event::Stage { name: "matches", done: 1, total: u64::from(settings.tries) + 2 });
+    session.notify(Event::Stage { name: "matches", done: 1, total: settings.most_matches() as u64 + 2 });
     let changed = |numbers: &[i64]| changed(file, &changes_in(tunables, numbers));
     let mut value = |numbers: &[i64]| match runner.verdict(game, &changed(numbers)?, seed) {
         Err(_) if session.stop.requested() => Err(session.stop.interrupted()),
@@ -175,7 +175,7 @@ fn search(
     // Both the search and its confirmation have sampling error, so the search aims at a tighter tolerance.
     let aim = (tolerance - 2.0 * noise).max(tolerance / 2.0);
     let search =
-        BalanceSearch::new(tunables, before.value - settings.target, aim, noise, settings.tries.into());
+        BalanceSearch::new(tunables, before.value - settings.target, aim, noise, settings.most_matches());
     let (numbers, tries) = search.run(&mut value)?;
     let verdict = runner.verdict(game, &changed(&numbers)?, seed.named("fresh"))?;
     if verdict.value.high - verdict.value.value > tolerance {

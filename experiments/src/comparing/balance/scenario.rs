@@ -29,7 +29,7 @@ impl Scenario {
     }
 
     pub fn new(name: &str, keys: Table, folder: Folder) -> Self {
-        Self { name: name.to_owned(), keys, folder }
+        Self { name: name.to_owned(), keys, folder: folder.sharing_tables() }
     }
 
     /// Compiles the game, with the `changes` of a `[body]` table.

@@ -38,8 +38,8 @@ pub struct BalanceSettings {
     pub army_budget: Option<u32>,
     /// How near the target a value must be.
     pub tolerance: f64,
-    /// The most matches that the search may play.
-    pub tries: u16,
+    /// The most matches that a search may play, by default 60, or the most sets of prices, by default 200.
+    pub tries: Option<u16>,
     /// Changes to bodies, such as `body.brute.hp=31`, and to the `trainer` of [`Play::Trained`].
     pub set: Vec<String>,
     /// A folder for the results and their page.
@@ -47,10 +47,14 @@ pub struct BalanceSettings {
 }
 
 impl BalanceSettings {
-    /// Settings that tune nothing. They have a `tolerance` of 0.05 and 60 `tries`.
+    /// Settings that tune nothing. They have a `tolerance` of 0.05.
     pub fn new(subjects: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let subjects = subjects.into_iter().map(Into::into).collect();
-        Self { subjects, tolerance: 0.05, tries: 60, ..Self::default() }
+        Self { subjects, tolerance: 0.05, ..Self::default() }
+    }
+
+    pub(super) fn most_matches(&self) -> usize {
+        self.tries.map_or(60, usize::from)
     }
 
     /// The bodies' names, if several were given, and the matches to play.

@@ -14,12 +14,13 @@ use crate::board::sight::SightTable;
 use crate::board::{Board, Travel};
 use crate::combat::mechanics::Mechanics;
 use crate::combat::{Body, Recovery};
-use crate::input::{Node, Result};
+use crate::input::{Folder, Node, Result};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The memory limit for the sight and path tables, not counting the distance fields that are computed later.
 const MOST_TABLE_BYTES: usize = 1 << 30;
+const MOST_SHARED_CELLS: usize = 4096;
 
 /// A sight radius and a facing.
 type Eye = (u32, usize);
@@ -68,10 +69,13 @@ pub(super) fn variants(mut scenario: Scenario) -> Result<Vec<Rules>> {
     let Scenario { file, armies, fields, musters, .. } = scenario;
     let (maps, mut empty_fields) = (fields.len(), Vec::new());
     let mut first_tables: BTreeMap<(Eye, [usize; 2]), Arc<SightTable>> = BTreeMap::new();
-    for (field, optional) in fields.into_iter().zip(optionals) {
+    for (index, (field, optional)) in fields.into_iter().zip(optionals).enumerate() {
+        // A board's size depends on the longest sight. A large one's tables would take too much memory to keep.
+        let board_key = (index, field.board.size());
+        let folder = if field.board.size() <= MOST_SHARED_CELLS { file.folder() } else { &Folder::default() };
         let tabulate = |eye @ (radius, facing)| {
             let size = [field.board.map.width(), field.board.map.height()];
-            let table = Arc::new(match first_tables.get(&(eye, size)) {
+            let table = folder.table((board_key, eye), || match first_tables.get(&(eye, size)) {
                 Some(first) => first.on(&field.board, radius, facing),
                 None => SightTable::new(&field.board, radius, facing),
             });
@@ -86,14 +90,16 @@ pub(super) fn variants(mut scenario: Scenario) -> Result<Vec<Rules>> {
             .collect();
         let Field { board, places, starts, factions, settings, .. } = field;
         let cover = board.cells().filter(|&cell| board.gives_cover(cell)).collect();
-        let areas = places.zones.iter().map(|zone| zone.cells.clone()).chain([cover]).collect();
+        let areas: Vec<_> = places.zones.iter().map(|zone| zone.cells.clone()).chain([cover]).collect();
         let squads = factions
             .iter()
             .enumerate()
             .flat_map(|(faction, own)| own.squads.clone().map(move |_| Squad { faction }));
         let rules = Rules {
             spec: spec.clone(),
-            paths: Arc::new(Paths::new(&board, gaits.clone(), areas, maps)),
+            paths: folder.table((board_key, &gaits, &areas), || {
+                Paths::new(&board, gaits.clone(), areas.clone(), maps)
+            }),
             members: Vec::new(),
             team_hp: vec![0; factions.iter().map(|faction| faction.team + 1).max().unwrap_or(0)],
             squads: squads.collect(),

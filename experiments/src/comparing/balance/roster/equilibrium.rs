@@ -5,6 +5,8 @@ use hexgym_trainers::MatrixGame;
 
 /// An army with a smaller probability than this is left out of a mix, as the noise of the measurements.
 const LEAST_PROBABILITY: f64 = 0.005;
+/// The same for a mean of many equilibria, in which an army that luck favours once leaves a trace.
+const LEAST_MEAN_PROBABILITY: f64 = 0.02;
 /// A body dominates if it takes more than this share of what is spent, and half as much again as an equal share.
 const DOMINANT_SHARE: f64 = 0.4;
 
@@ -27,7 +29,7 @@ pub(super) struct Usage {
     /// The value against the mix of the best army that has it, and of the best that does not.
     pub best_with: f64,
     pub best_without: f64,
-    /// How far its share is past that of a body that dominates.
+    /// How far its share is past that of a body that dominates, which is negative if it does not.
     pub excess: f64,
 }
 
@@ -61,19 +63,22 @@ impl Equilibrium {
             let best =
                 (0..armies.len()).max_by(|&one, &other| values[one].total_cmp(&values[other])).unwrap_or(0);
             if values[best] < 1e-6 || chosen.contains(&best) {
-                let mut mix: Vec<(usize, f64)> = chosen
-                    .into_iter()
-                    .zip(weights.iter().copied())
-                    .filter(|(_, weight)| *weight >= LEAST_PROBABILITY)
-                    .collect();
-                let total: f64 = mix.iter().map(|(_, weight)| weight).sum();
-                mix.iter_mut().for_each(|(_, weight)| *weight /= total);
-                mix.sort_by(|one, other| other.1.total_cmp(&one.1));
+                let mix = mix_of(chosen.into_iter().zip(weights.iter().copied()), LEAST_PROBABILITY);
                 return Self { armies, values, mix };
             }
             chosen.push(best);
             columns.push(against(best));
         }
+    }
+
+    /// The mix that picks each army with the probability in `weights`.
+    pub fn with_weights(armies: Vec<Army>, weights: &[f64], against: impl Fn(usize) -> Vec<f64>) -> Self {
+        let (mix, mut values) =
+            (mix_of(weights.iter().copied().enumerate(), LEAST_MEAN_PROBABILITY), vec![0.0; armies.len()]);
+        for &(foe, weight) in &mix {
+            values.iter_mut().zip(against(foe)).for_each(|(sum, value)| *sum += weight * value);
+        }
+        Self { armies, values, mix }
     }
 
     pub fn picked(&self) -> impl Iterator<Item = (Army, f64)> + Clone {
@@ -101,11 +106,20 @@ impl Equilibrium {
                 share,
                 best_with,
                 best_without,
-                excess: (share - most).max(0.0),
+                excess: share - most,
             }
         };
         prices.iter().enumerate().map(usage).collect()
     }
+}
+
+/// The armies whose weights are at least `least`, with those weights scaled to a sum of 1, the likeliest first.
+fn mix_of(weights: impl Iterator<Item = (usize, f64)>, least: f64) -> Vec<(usize, f64)> {
+    let mut mix: Vec<(usize, f64)> = weights.filter(|(_, weight)| *weight >= least).collect();
+    let total: f64 = mix.iter().map(|(_, weight)| weight).sum();
+    mix.iter_mut().for_each(|(_, weight)| *weight /= total);
+    mix.sort_by(|one, other| other.1.total_cmp(&one.1));
+    mix
 }
 
 #[cfg(test)]

@@ -9,19 +9,22 @@ use crate::stats::pairs;
 use hexgym_env::Seed;
 use hexgym_env::gym::{Tally, play};
 use hexgym_minds::Side;
-use hexgym_trainers::parallel;
+use hexgym_trainers::{Draws, parallel};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// The model's prediction counts as this many episodes beside those that were played.
 const PRIOR_EPISODES: f64 = 4.0;
+/// A value that is only predicted is taken to be as uncertain as the mean of this many episodes.
+const MODEL_PRECISION: f64 = 40.0;
+const RESAMPLES: usize = 100;
 /// The episodes of a first look at an army, and the most armies that get one against each mix.
 const GLANCE: u64 = 8;
 const MOST_GLANCES: usize = 1000;
 /// How many of the armies that seem to do best against the mix are measured against it.
 const CHALLENGERS: usize = 12;
 /// The search ends after this many rounds of battles even if the mix still moves, as it may among near equals.
-const MOST_ROUNDS: usize = 60;
+const MOST_ROUNDS: usize = 100;
 
 /// The battles that have been played between armies. Their results do not depend on prices.
 pub(super) struct Ladder<'a> {
@@ -57,38 +60,82 @@ impl<'a> Ladder<'a> {
 
     /// The equilibrium among `armies` by what is known now, without playing.
     pub fn estimate(&self, armies: Vec<Army>) -> Equilibrium {
-        let (ratings, all): (Vec<_>, _) =
-            (armies.iter().map(|&army| self.model.rate(army)).collect(), armies.clone());
-        Equilibrium::solve(armies, |foe| {
-            let (edges, played) = (self.model.edges_against(&ratings[foe]), self.against.get(&all[foe]));
+        Equilibrium::solve(armies.clone(), self.payoffs(&armies))
+    }
+
+    /// A function that gives the value of each of `armies` against the one with an index.
+    fn payoffs(&self, armies: &[Army]) -> impl Fn(usize) -> Vec<f64> {
+        let ratings: Vec<_> = armies.iter().map(|&army| self.model.rate(army)).collect();
+        move |foe| {
+            let (edges, played) = (self.model.edges_against(&ratings[foe]), self.against.get(&armies[foe]));
             let value = |(army, rating)| {
                 let (sum, episodes) = played.and_then(|played| played.get(army)).copied().unwrap_or_default();
                 (sum + PRIOR_EPISODES * Model::predict(rating, &ratings[foe], &edges))
                     / (episodes + PRIOR_EPISODES)
             };
-            all.iter().zip(&ratings).map(value).collect()
-        })
+            armies.iter().zip(&ratings).map(value).collect()
+        }
+    }
+
+    /// The mean of the equilibria among the mix and its challengers, when each value is redrawn within its sampling
+    /// error. One equilibrium alone has all or none of two nearly equal armies, as luck decides.
+    fn resampled(&self, equilibrium: Equilibrium) -> Equilibrium {
+        let leaders: Vec<usize> =
+            ranked(&equilibrium).into_iter().take(equilibrium.mix.len() + CHALLENGERS).collect();
+        let armies: Vec<Army> = leaders.iter().map(|&index| equilibrium.armies[index]).collect();
+        let columns: Vec<Vec<f64>> = (0..armies.len()).map(self.payoffs(&armies)).collect();
+        let (mut weights, mut rng) =
+            (vec![0.0; equilibrium.armies.len()], self.seed.named("resampling").rng());
+        for _ in 0..RESAMPLES {
+            let mut drawn = columns.clone();
+            for [one, other] in pairs(armies.len()) {
+                let pair = [armies[one].min(armies[other]), armies[one].max(armies[other])];
+                let episodes = self.records.get(&pair).map_or(0, Tally::episodes) as f64 + MODEL_PRECISION;
+                drawn[one][other] += rng.normal() * ((1.0 - columns[one][other].powi(2)) / episodes).sqrt();
+                drawn[other][one] = -drawn[one][other];
+            }
+            for (place, weight) in Equilibrium::solve(armies.clone(), |foe| drawn[foe].clone()).mix {
+                weights[leaders[place]] += weight / RESAMPLES as f64;
+            }
+        }
+        Equilibrium::with_weights(equilibrium.armies.clone(), &weights, self.payoffs(&equilibrium.armies))
     }
 
     /// The equilibrium among `armies`. It returns once the mix and its challengers have been measured, and every other
     /// army has had a look at the mix.
     pub fn solve(&mut self, armies: &[Army]) -> Result<Equilibrium> {
+        self.solve_while(armies, |_| true)
+    }
+
+    /// Like [`solve`](Self::solve), but returns early once the equilibrium is not `worth` more battles.
+    pub fn solve_while(
+        &mut self,
+        armies: &[Army],
+        worth: impl Fn(&Equilibrium) -> bool,
+    ) -> Result<Equilibrium> {
         if self.records.is_empty() {
             let mut rng = self.seed.named("survey").rng();
             let mut draw = || armies[rng.below(armies.len())];
             self.play((0..300).map(|_| ([draw(), draw()], GLANCE)).collect())?;
         }
+        let mut equilibrium = self.estimate(armies.to_vec());
+        // The first rounds are too noisy to give up on.
+        let earliest = self.total().episodes() + 3 * self.episodes;
         for _ in 0..MOST_ROUNDS {
-            let equilibrium = self.estimate(armies.to_vec());
             // Cheap matches first settle which armies deserve the dear ones.
-            let is_settled = !self.play(self.contests(&equilibrium, self.episodes / 8))?
-                && !self.play(self.glances(&equilibrium))?
+            let is_settled = !self.play(self.contests(&equilibrium, self.episodes / 25))?
+                && !self.play(self.glances(&equilibrium, MOST_GLANCES / 20))?
+                && !self.play(self.contests(&equilibrium, self.episodes / 5))?
+                && !self.play(self.glances(&equilibrium, MOST_GLANCES))?
                 && !self.play(self.contests(&equilibrium, self.episodes))?;
+            equilibrium = self.estimate(armies.to_vec());
             if is_settled {
+                break;
+            } else if self.total().episodes() >= earliest && !worth(&equilibrium) {
                 return Ok(equilibrium);
             }
         }
-        Ok(self.estimate(armies.to_vec()))
+        Ok(self.resampled(equilibrium))
     }
 
     /// The equilibrium among a few armies, with every pair of them measured.
@@ -96,7 +143,7 @@ impl<'a> Ladder<'a> {
         self.play(
             pairs(armies.len()).map(|pair| (pair.map(|index| armies[index]), self.episodes)).collect(),
         )?;
-        Ok(self.estimate(armies.to_vec()))
+        Ok(self.resampled(self.estimate(armies.to_vec())))
     }
 
     /// The matches within the mix, and those of its challengers and of the best army with and without each body.
@@ -109,7 +156,7 @@ impl<'a> Ladder<'a> {
         {
             let is_picked = equilibrium.mix.iter().any(|(own, _)| *own == index);
             // An army that is far behind needs few episodes to show it.
-            let effort = if equilibrium.values[index] < -0.25 { 0.25 } else { 1.0 };
+            let effort = (0.1 / equilibrium.values[index]).powi(2).min(1.0);
             for (foe, weight) in equilibrium.picked() {
                 // Counts go up in doublings, so that a slight change of the mix asks for nothing new.
                 let halvings = if is_picked { 0 } else { (1.0 / (weight * effort)) as u64 }.max(1).ilog2();
@@ -119,8 +166,8 @@ impl<'a> Ladder<'a> {
         matches
     }
 
-    /// A short match for each army that has not met any army of the mix, in case the model is wrong about it.
-    fn glances(&self, equilibrium: &Equilibrium) -> Vec<([Army; 2], u64)> {
+    /// A short match for each of the `most` leading armies that has not met any army of the mix, in case the model is wrong about it.
+    fn glances(&self, equilibrium: &Equilibrium, most: usize) -> Vec<([Army; 2], u64)> {
         let has_met = |army: &Army| {
             equilibrium
                 .picked()
@@ -128,7 +175,7 @@ impl<'a> Ladder<'a> {
         };
         let armies = ranked(equilibrium)
             .into_iter()
-            .take(MOST_GLANCES)
+            .take(most)
             .map(|index| equilibrium.armies[index])
             .filter(|army| !has_met(army));
         let (pool, mut rng) = (

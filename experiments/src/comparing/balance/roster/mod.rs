@@ -23,6 +23,7 @@ use ladder::Ladder;
 use prices::{PriceSearch, faults};
 
 const USUAL_EPISODES: u64 = 800;
+const USUAL_PRICE_TRIES: usize = 200;
 
 /// What a search of armies found.
 #[derive(Clone, Debug)]
@@ -175,7 +176,7 @@ impl Roster<'_> {
             budget: self.budget,
             least_price: self.budget / (room + 1) + 1,
             seed: self.seed.named("prices"),
-            most_tries: self.settings.tries.into(),
+            most_tries: self.settings.tries.map_or(USUAL_PRICE_TRIES, usize::from),
         };
         let prices::Repriced { prices, equilibrium, tries } =
             search.run(ladder, |seed| self.ladder(field, seed))?;
@@ -208,10 +209,10 @@ impl Roster<'_> {
                 (usage[body].is_never_picked() && !old[body].is_never_picked())
                     || (usage[body].dominates() && !old[body].dominates())
             };
-            faults(&usage, prices::LEAST_PRESENCE) * if tuned.iter().any(has_overshot) { -1.0 } else { 1.0 }
+            faults(&usage, prices::CONFIRMED) * if tuned.iter().any(has_overshot) { -1.0 } else { 1.0 }
         };
-        self.session.begin("numbers", self.settings.tries.into());
-        let search = BalanceSearch::new(tunables, distance(before), 0.0, 0.3, self.settings.tries.into());
+        self.session.begin("numbers", self.settings.most_matches() as u64);
+        let search = BalanceSearch::new(tunables, distance(before), 0.0, 0.3, self.settings.most_matches());
         let (numbers, tries) = search.run(&mut |numbers| match solve(numbers, self.seed) {
             Err(Error::Input(_)) if !self.session.stop.requested() => Ok(None),
             solved => solved.inspect(|_| _ = self.session.advance(1)).map(|solved| Some(distance(&solved))),

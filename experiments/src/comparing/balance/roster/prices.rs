@@ -1,7 +1,7 @@
 //! The search for the smallest change of prices under which every body is picked, and none dominates.
 //!
 //! Battles do not depend on prices, so simulated annealing can try thousands of price lists on what the ladder knows.
-//! The best is then solved with real battles, which either confirm it or correct the ladder where it mattered.
+//! The best is then played until it shows a fault, which corrects the ladder where it mattered, or is confirmed.
 
 use super::armies;
 use super::equilibrium::{Equilibrium, Usage};
@@ -11,15 +11,20 @@ use hexgym_env::Seed;
 use hexgym_trainers::parallel;
 use std::collections::BTreeMap;
 
-/// The search aims to have each body in this share of the armies, so that it stays in the mix when measured again.
-const AIMED_PRESENCE: f64 = 0.2;
-/// A change is accepted only if each body is measured in this share of them.
-pub(super) const LEAST_PRESENCE: f64 = 0.05;
+/// What a roster must reach: the least presence of each body, and how far each share must stay below dominating.
+#[derive(Clone, Copy)]
+pub(super) struct Standard {
+    presence: f64,
+    margin: f64,
+}
+
+/// The standard falls as the evidence grows, so that prices which pass have room to spare when they are measured again.
+const PREDICTED: Standard = Standard { presence: 0.2, margin: 0.05 };
+const PLAYED: Standard = Standard { presence: 0.15, margin: 0.02 };
+pub(super) const CONFIRMED: Standard = Standard { presence: 0.1, margin: 0.0 };
 const CHAINS: u64 = 4;
 /// Each chain tries the price lists that make about this many armies in all.
-const ARMIES_FOR_A_CHAIN: usize = 250_000;
-/// What a fault costs, beside a sum of relative changes of price.
-const FAULT: f64 = 0.3;
+const ARMIES_FOR_A_CHAIN: usize = 100_000;
 
 pub(super) struct PriceSearch<'a> {
     pub session: &'a Session,
@@ -38,15 +43,14 @@ pub(super) struct Repriced {
     pub tries: usize,
 }
 
-/// How far a roster is from having each body in `presence` of its armies, with none dominating. It is 0 once it does.
-pub(super) fn faults(usage: &[Usage], presence: f64) -> f64 {
+/// How far a roster is from a standard. It is 0 once it meets it.
+pub(super) fn faults(usage: &[Usage], Standard { presence, margin }: Standard) -> f64 {
     let fault = |usage: &Usage| {
         // A value near −1 hides how far behind an army is, so it is turned back into a lead.
         let lag = libm::atanh(-0.999 * usage.best_with) / 2.0;
-        let absence = (1.0 - usage.presence / presence).max(0.0);
-        absence
-            + if absence > 0.0 { lag } else { 0.0 }
-            + if usage.dominates() { 0.5 + 4.0 * usage.excess } else { 0.0 }
+        let (absence, excess) = (1.0 - usage.presence / presence, usage.excess + margin);
+        (if absence > 0.0 { absence + lag } else { 0.0 })
+            + if excess > 0.0 { 0.2 + 2.0 * excess } else { 0.0 }
     };
     usage.iter().map(fault).sum()
 }
@@ -54,7 +58,7 @@ pub(super) fn faults(usage: &[Usage], presence: f64) -> f64 {
 impl PriceSearch<'_> {
     /// `fresh` makes a ladder that has played nothing, with the seed that it is given.
     pub fn run<'a>(&self, ladder: &mut Ladder<'a>, fresh: impl Fn(Seed) -> Ladder<'a>) -> Result<Repriced> {
-        let (mut last, mut nearest) = (self.start.clone(), (f64::INFINITY, self.start.clone()));
+        let (mut last, mut tried) = (self.start.clone(), Vec::new());
         let armies_at = |prices: &[u32]| {
             armies::within(self.budget, prices).expect("annealing passes over prices that buy too many")
         };
@@ -68,26 +72,29 @@ impl PriceSearch<'_> {
                 .into_iter()
                 .min_by(|one, other| one.0.total_cmp(&other.0))
                 .map_or(last, |(_, prices)| prices);
-            let found = faults(&ladder.solve(&armies_at(&last))?.usage(&last), LEAST_PRESENCE);
-            if found < nearest.0 {
-                nearest = (found, last.clone());
-            }
+            let fault = |equilibrium: &Equilibrium| faults(&equilibrium.usage(&last), PLAYED);
+            let found =
+                fault(&ladder.solve_while(&armies_at(&last), |equilibrium| fault(equilibrium) == 0.0)?);
             if found == 0.0 {
                 self.session.notify(Event::Status("confirming on fresh episodes"));
                 let mut other = fresh(seed.named("fresh"));
                 let equilibrium = other.solve(&armies_at(&last))?;
-                if faults(&equilibrium.usage(&last), LEAST_PRESENCE) == 0.0 {
+                if faults(&equilibrium.usage(&last), CONFIRMED) == 0.0 {
                     return Ok(Repriced { prices: last, equilibrium, tries });
                 }
                 ladder.absorb(other);
             }
+            tried.push(last.clone());
             self.session.advance(1);
         }
-        let equilibrium = fresh(self.seed.named("fresh")).solve(&armies_at(&nearest.1))?;
-        Ok(Repriced { prices: nearest.1, equilibrium, tries: self.most_tries })
+        let fault = |prices: &Vec<u32>| faults(&ladder.estimate(armies_at(prices)).usage(prices), PREDICTED);
+        let judged = tried.into_iter().map(|prices| (fault(&prices), prices));
+        let prices = judged.min_by(|one, other| one.0.total_cmp(&other.0)).map_or(last, |(_, prices)| prices);
+        let equilibrium = fresh(self.seed.named("fresh")).solve(&armies_at(&prices))?;
+        Ok(Repriced { prices, equilibrium, tries: self.most_tries })
     }
 
-    /// The cheapest prices that one chain finds, with their cost. Faults cost more with each try, so that a search that
+    /// The cheapest prices that one chain finds, with their cost. Changes cost less with each try, so that a search that
     /// keeps failing looks further afield.
     fn anneal(&self, ladder: &Ladder, from: &[u32], tries: usize, seed: Seed) -> (f64, Vec<u32>) {
         let (mut known, mut rng) = (BTreeMap::new(), seed.rng());
@@ -101,7 +108,7 @@ impl PriceSearch<'_> {
                 let usage =
                     armies::within(self.budget, prices).map(|armies| ladder.estimate(armies).usage(prices));
                 usage.map_or(f64::INFINITY, |usage| {
-                    size + FAULT * (1.0 + tries as f64 / 5.0) * faults(&usage, AIMED_PRESENCE)
+                    faults(&usage, PREDICTED) + size / (1.0 + tries as f64 / 20.0)
                 })
             })
         };
@@ -119,7 +126,7 @@ impl PriceSearch<'_> {
                     .clamp(self.least_price, self.budget);
             }
             let next = cost(&prices);
-            if next - current.0 < -0.2 * heat * libm::log(1.0 - rng.unit()) {
+            if next - current.0 < -0.5 * heat * libm::log(1.0 - rng.unit()) {
                 current = (next, prices);
             }
             if current.0 < best.0 {

@@ -71,8 +71,7 @@ fn add_equilibrium(section: &mut Section, [suffix, when]: [&str; 2], names: &[St
             Row::of([Cell::Figure(weight, 2)]).with(army.cost(&solved.prices)).with(army.in_words(names)),
         );
     }
-    let caption =
-        "No army that the budget buys was found to beat a player who picks these with these probabilities.";
+    let caption = "No army that the budget buys was found to clearly beat a player who picks these with these probabilities.";
     section.table(&format!("mix{suffix}"), &format!("The equilibrium mix{when}"), caption, table);
 }
 
