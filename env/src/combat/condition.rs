@@ -137,15 +137,15 @@ impl Condition {
         effect.parts().any(|(part, _)| self.lasting(part, now).is_some())
     }
 
-    /// Whether effects have strengthened, weakened and disabled the combatant.
+    /// Whether effects have strengthened (0), weakened (1) or disabled (2) the combatant.
     #[inline]
-    pub fn flags(&self, now: u32) -> [bool; 3] {
+    pub fn flag(&self, index: usize, now: u32) -> bool {
         let has = |part| self.lasting(part, now).is_some();
-        [
-            has(Part::AttackGain) || has(Part::ArmourGain),
-            has(Part::AttackLoss) || has(Part::ArmourLoss),
-            has(Part::Disabled),
-        ]
+        match index {
+            0 => has(Part::AttackGain) | has(Part::ArmourGain),
+            1 => has(Part::AttackLoss) | has(Part::ArmourLoss),
+            _ => has(Part::Disabled),
+        }
     }
 
     /// The hp that poison has yet to take, or regeneration to give, up to `most`.
@@ -195,6 +195,11 @@ impl Condition {
     pub fn words(&self, now: u32) -> impl Iterator<Item = &'static str> + use<> {
         let pulsing = Part::PULSING.map(|part| self.lasting(part, now).is_some());
         let words = ["strengthened", "weakened", "disabled", "regenerating", "poisoned"];
-        self.flags(now).into_iter().chain(pulsing).zip(words).filter_map(|(is, word)| is.then_some(word))
+        [0, 1, 2]
+            .map(|index| self.flag(index, now))
+            .into_iter()
+            .chain(pulsing)
+            .zip(words)
+            .filter_map(|(is, word)| is.then_some(word))
     }
 }

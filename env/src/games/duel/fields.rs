@@ -227,7 +227,7 @@ impl Extras {
                 .unwrap_or(0),
             Field::Cooldown(indices) => indices[side].map_or(0, |index| until(condition.ready_at[index])),
             Field::Recovery => self.recovery[side].map_or(0, |_| until(state.extra.recovers_at[side])),
-            Field::Flag(index) => condition.flags(now)[index].into(),
+            Field::Flag(index) => condition.flag(index, now).into(),
             Field::HpToCome(part, most) => condition.hp_to_come(part, most),
             Field::Phase => self.limits[side].phase(state.fighters[side].hp),
         }

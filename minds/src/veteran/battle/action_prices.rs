@@ -45,11 +45,8 @@ impl Decision<'_> {
     /// attack's effect if it is applied.
     pub(super) fn strike(&self, skill: &Skill, foe: &Foe, effect: f32) -> (f32, &'static str) {
         let (attack, ticks) = (&skill.attack, skill.ticks as f32);
-        let [plain, critical] = self.arsenal.damage(
-            skill,
-            foe.body,
-            foe.edge + self.arsenal.momentum(skill, self.now.sensed.moved),
-        );
+        let edge = if self.now.sensed.moved { foe.edge + self.arsenal.momentum(skill) } else { foe.edge };
+        let [plain, critical] = self.arsenal.damage(skill, foe.body, edge);
         let mean = |plain: f32, critical: f32| plain + share(attack.critical) * (critical - plain);
         let damage = mean(plain.min(foe.hp), critical.min(foe.hp));
         let kills = mean(f32::from(plain >= foe.hp), f32::from(critical >= foe.hp));
@@ -65,8 +62,12 @@ impl Decision<'_> {
             () if attack.stun > 0 && forestalled > 0.0 => "stun it before its blow lands",
             () if effect > damage => "its effect is worth more than a plain blow",
             () if foe.is_quarry => "strike the one to slay",
-            () if skill.after_move > 0 && self.now.sensed.moved => "charge after its move",
-            () if skill.bonus_against(&foe.body.body) > 0 => "it has a bonus against this foe",
+            () if self.arsenal.has_percents && skill.after_move > 0 && self.now.sensed.moved => {
+                "charge after its move"
+            }
+            () if self.arsenal.has_percents && skill.bonus_against(&foe.body.body) > 0 => {
+                "it has a bonus against this foe"
+            }
             () => "the best blow for its time and fatigue",
         };
         let damage = if foe.is_quarry { QUARRY_WORTH * damage } else { damage };

@@ -192,7 +192,7 @@ impl Decision<'_> {
             .or_else(|| self.hunt_the_quarry())
             .or_else(|| if close || hunts { self.pursue() } else { None })
             .or_else(|| self.take(true, actions.follow_order, "follow the order"))
-            .or_else(|| if sallies { self.pursue() } else { None })
+            .or_else(|| if sallies || self.tactics.mission.slays { self.pursue() } else { None })
             .or_else(|| self.take(true, actions.go_to_objective, "go for the objective"))
     }
 

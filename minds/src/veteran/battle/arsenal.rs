@@ -110,26 +110,27 @@ impl Arsenal {
             .collect()
     }
 
-    /// The extra damage that an attack does if the veteran `has_moved` just before.
-    pub fn momentum(&self, skill: &Skill, has_moved: bool) -> f32 {
-        if has_moved {
-            ((self.body.attack + skill.attack.power) * skill.after_move / 100) as f32
-        } else {
-            0.0
-        }
+    /// The extra damage that an attack does just after a move.
+    pub fn momentum(&self, skill: &Skill) -> f32 {
+        ((self.body.attack + skill.attack.power) * skill.after_move / 100) as f32
     }
 
     /// A blow of `damage` with an attack's bonuses against `enemy`, before armour.
-    #[inline]
+    #[cold]
     fn with_bonus(skill: &Skill, enemy: &Enemy, damage: u32) -> f32 {
         Edge { percent: skill.bonus_against(&enemy.body), ..Edge::default() }.before_armour(damage) as f32
     }
 
     /// The damage of a plain and of a critical strike. `edge` is the extra damage from effects and health bands.
+    #[inline(always)]
     pub fn damage(&self, skill: &Skill, enemy: &Enemy, edge: f32) -> [f32; 2] {
-        let plain = self.body.attack + skill.attack.power;
-        [plain, plain + skill.attack.critical_power]
-            .map(|damage| (Self::with_bonus(skill, enemy, damage) + edge - enemy.armour).max(0.0))
+        let (blow, extra) = (self.body.attack + skill.attack.power, skill.attack.critical_power);
+        let [plain, critical] = if skill.bonus.is_empty() {
+            [blow as f32, (blow + extra) as f32]
+        } else {
+            [Self::with_bonus(skill, enemy, blow), Self::with_bonus(skill, enemy, blow + extra)]
+        };
+        [(plain + edge - enemy.armour).max(0.0), (critical + edge - enemy.armour).max(0.0)]
     }
 
     /// The expected damage of an attack on a foe that stands still, with misses counted as 0.
@@ -140,12 +141,12 @@ impl Arsenal {
     }
 
     /// Whether an attack can do any damage. This is called often, so it avoids computing how much.
+    #[inline(always)]
     pub fn hurts(&self, skill: &Skill, enemy: &Enemy, edge: f32) -> bool {
         let attack = &skill.attack;
         let most = self.body.attack + attack.power + attack.critical_power * attack.critical.min(1);
-        (Self::with_bonus(skill, enemy, most) + edge > enemy.armour || skill.poisons())
-            && attack.hit > 0
-            && enemy.evasion < 100
+        let most = if skill.bonus.is_empty() { most as f32 } else { Self::with_bonus(skill, enemy, most) };
+        (most + edge > enemy.armour || skill.poisons()) && attack.hit > 0 && enemy.evasion < 100
     }
 
     /// The longest range from which one of `actions` can hurt `enemy`, or 0 if none can.

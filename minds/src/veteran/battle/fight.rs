@@ -6,7 +6,6 @@ use crate::veteran::Choice;
 use crate::veteran::incoming::Incoming;
 use hexgym_env::combat::{Skill, SkillKind};
 use hexgym_env::{Action, Mask};
-use std::cmp::Reverse;
 
 /// An action with limited uses is charged this fraction of the damage or healing that it would waste.
 const THRIFT: f32 = 0.5;
@@ -29,9 +28,9 @@ impl<'a> Decision<'a> {
         let foe = self.now.foes().iter().find(|foe| foe.in_reach())?;
         let choice = (self.reload(self.needs_ammunition(foe)))
             .or_else(|| self.close_to_best_range(foe))
-            .or_else(|| self.make_room(foe))
+            .or_else(|| self.arsenal.has_min_range.then(|| self.make_room(foe))?)
             .or_else(|| self.shoot_as_ordered())
-            .or_else(|| self.wheel(foe))
+            .or_else(|| self.arsenal.has_percents.then(|| self.wheel(foe))?)
             .or_else(|| self.exchange_blows(foe))
             .or_else(|| self.reload(true))
             .or_else(|| self.wait_for_cooldown(foe));
@@ -127,7 +126,7 @@ impl<'a> Decision<'a> {
                     let Some((foe, effect)) = self.target_of(skill) else { continue };
                     target = Some(foe);
                     misdirected = misdirected.with(action, !self.arsenal.hurts(skill, foe.body, foe.edge));
-                    self.with_splash(skill, foe, self.strike(skill, foe, effect))
+                    self.strike_with_area(skill, foe, effect)
                 }
                 SkillKind::Guard if !pressing => {
                     (incoming.stopped_by(skill, body, now.hp), "guard against the blow")
@@ -141,18 +140,15 @@ impl<'a> Decision<'a> {
         }
         // An attack declared by its own name hits the weakest foe in range, even one that it cannot hurt. In that case,
         // also consider aiming the attack at each tracked foe. Do so too if a bonus or the objective tells foes apart.
-        let is_choosy = self.arsenal.has_percents || now.foes().iter().any(|foe| foe.is_quarry);
+        let is_choosy = self.arsenal.has_percents || now.sensed.has_quarry;
         for (index, foe) in now.foes().iter().enumerate().filter(|_| is_choosy || !misdirected.is_empty()) {
             let action = self.actions.attack_foe + index;
             if let Some(skill) = self.aimed_attack(index).filter(|_| now.legal.contains(action))
                 && (foe.is_quarry
-                    || skill.bonus_against(&foe.body.body)
-                        != self
-                            .target_of(skill)
-                            .map_or(0, |(named, _)| skill.bonus_against(&named.body.body))
+                    || (self.arsenal.has_percents && self.has_another_bonus(skill, foe))
                     || self.arsenal.attacks(misdirected).any(|(_, named)| std::ptr::eq(named, skill)))
             {
-                let (gain, why) = self.with_splash(skill, foe, self.strike(skill, foe, 0.0));
+                let (gain, why) = self.strike_with_area(skill, foe, 0.0);
                 consider(Candidate { action, skill, target: Some(foe), gain, why });
             }
         }
@@ -163,25 +159,27 @@ impl<'a> Decision<'a> {
 
     /// The foe that an attack would strike if declared by its own name, and what its effect would gain. An attack with
     /// no effect or area strikes the weakest foe in its range, which focuses a faction's fire.
+    #[inline(always)]
     fn target_of(&self, skill: &Skill) -> Option<(&'a Foe<'a>, f32)> {
         let in_range = self.now.foes().iter().filter(|foe| skill.reaches(foe.distance as u32));
         if skill.area > 0 || skill.poisons() {
-            let rank = |foe: &&Foe| {
-                (
-                    Reverse(self.caught(foe, skill.area).count()),
-                    skill.poisons() && foe.poisoned,
-                    foe.hp as u32,
-                )
-            };
-            return in_range.min_by_key(rank).map(|foe| (foe, self.effect_gain(skill, foe)));
+            return self.target_of_area_or_poison(skill);
         } else if let Some(effect) = &skill.effect {
             return self.target_of_effect(skill, effect);
         }
         in_range.min_by(|a, b| a.hp.total_cmp(&b.hp)).map(|foe| (foe, 0.0))
     }
 
+    /// Whether an attack's bonus against `foe` differs from that against the foe that it would strike by its own name.
+    #[cold]
+    fn has_another_bonus(&self, skill: &Skill, foe: &Foe) -> bool {
+        let bonus = |foe: &Foe| skill.bonus_against(&foe.body.body);
+        bonus(foe) != self.target_of(skill).map_or(0, |(named, _)| bonus(named))
+    }
+
     /// The cost of spending one of an action's limited uses now, or of starting its cooldown. It stops the veteran from wasting a strong attack on a
     /// foe that is nearly dead, or a heal on a small wound.
+    #[inline(always)]
     fn price_of_a_use(&self, &Candidate { skill, target, .. }: &Candidate) -> f32 {
         let wasted = match target {
             _ if skill.uses.is_none() && skill.cooldown <= skill.ticks => 0.0,

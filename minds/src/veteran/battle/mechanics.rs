@@ -2,10 +2,12 @@
 
 use super::Decision;
 use super::moment::{FOES, Foe};
+use super::tend::BADLY_HURT;
 use crate::veteran::Choice;
 use hexgym_env::board::Hex;
 use hexgym_env::combat::{Skill, SkillKind};
 use hexgym_env::{Role, View};
+use std::cmp::Reverse;
 
 const OWN: [&str; 8] = [
     "moved",
@@ -41,6 +43,8 @@ pub(super) struct Sensed {
     /// The distance to the nearest ally that a cure would help, and the hp that poison has yet to take from it.
     afflicted_ally: [f32; 2],
     area_threat: bool,
+    /// Whether any tracked foe is marked as the quarry.
+    pub has_quarry: bool,
 }
 
 fn read<const N: usize>(view: &dyn View, senses: &[Option<usize>; N]) -> [f32; N] {
@@ -67,6 +71,7 @@ impl MechanicSenses {
             afflicted: afflicted != 0.0,
             afflicted_ally: [distance, its_poison],
             area_threat: area_threat != 0.0,
+            has_quarry: false,
         }
     }
 
@@ -78,31 +83,42 @@ impl MechanicSenses {
 
 impl<'a> Decision<'a> {
     /// The tracked foes within `area` cells of `target`, which is one of them.
-    pub(super) fn caught(&self, target: &Foe, area: u32) -> impl Iterator<Item = &'a Foe<'a>> + use<'a> {
+    fn caught(&self, target: &Foe, area: u32) -> impl Iterator<Item = &'a Foe<'a>> + use<'a> {
         let centre = target.place;
         self.now.foes().iter().filter(move |foe| (foe.place - centre).length() <= area)
     }
 
-    /// What an attack on `target` would gain from the other foes in its area, and the reason to report for it.
-    pub(super) fn with_splash(
-        &self,
-        skill: &Skill,
-        target: &Foe,
-        (gain, why): (f32, &'static str),
-    ) -> (f32, &'static str) {
-        if skill.area == 0 {
-            return (gain, why);
+    /// The foe that an attack with an area or a poison would strike by its own name, and what its effect would gain.
+    #[cold]
+    pub(super) fn target_of_area_or_poison(&self, skill: &Skill) -> Option<(&'a Foe<'a>, f32)> {
+        let in_range = self.now.foes().iter().filter(|foe| skill.reaches(foe.distance as u32));
+        let rank = |foe: &&Foe| {
+            (Reverse(self.caught(foe, skill.area).count()), skill.poisons() && foe.poisoned, foe.hp as u32)
+        };
+        in_range.min_by_key(rank).map(|foe| (foe, self.effect_gain(skill, foe)))
+    }
+
+    /// Like `strike`, with what the attack would gain from the other foes in its area.
+    #[inline(always)]
+    pub(super) fn strike_with_area(&self, skill: &Skill, target: &Foe, effect: f32) -> (f32, &'static str) {
+        let (gain, why) = self.strike(skill, target, effect);
+        match if skill.area == 0 { 0.0 } else { self.splash(skill, target) } {
+            0.0 => (gain, why),
+            splash => (gain + splash, "its area catches several foes"),
         }
+    }
+
+    #[cold]
+    fn splash(&self, skill: &Skill, target: &Foe) -> f32 {
         let others = self.caught(target, skill.area).filter(|foe| foe.place != target.place);
-        let splash: f32 = others.map(|foe| self.strike(skill, foe, self.effect_gain(skill, foe)).0).sum();
-        (gain + splash, if splash > 0.0 { "its area catches several foes" } else { why })
+        others.map(|foe| self.strike(skill, foe, self.effect_gain(skill, foe)).0).sum()
     }
 
     /// The damage for each tick of the best of `attacks` on `foe`. `wheels` adds a step before each, for `after_move`.
     fn best_rate<'b>(&self, attacks: impl Iterator<Item = &'b Skill>, foe: &Foe, wheels: bool) -> f32 {
         let (arsenal, step) = (self.arsenal, f32::from(wheels) * (self.arsenal.walk + self.now.slowness));
         let rate = |skill: &Skill| {
-            let edge = foe.edge + arsenal.momentum(skill, wheels);
+            let edge = foe.edge + f32::from(wheels) * arsenal.momentum(skill);
             arsenal.mean_damage(skill, foe.body, edge) / (arsenal.full_ticks(skill) + step)
         };
         attacks.map(rate).fold(0.0, f32::max)
@@ -117,7 +133,7 @@ impl<'a> Decision<'a> {
     /// Steps to another cell in reach of `foe`, if a charge from there gains more than the step costs.
     pub(super) fn wheel(&mut self, foe: &Foe) -> Option<Choice> {
         let (now, arsenal) = (self.now, self.arsenal);
-        if !arsenal.has_percents || now.sensed.moved || now.at_objective || self.memory.patience.pressing {
+        if now.sensed.moved || now.at_objective || self.memory.patience.pressing {
             return None;
         }
         let legal = || {
@@ -139,9 +155,6 @@ impl<'a> Decision<'a> {
     /// Backs away when every foe in reach is too near for the veteran's best attack.
     pub(super) fn make_room(&self, foe: &Foe) -> Option<Choice> {
         let (now, arsenal) = (self.now, self.arsenal);
-        if !arsenal.has_min_range {
-            return None;
-        }
         let attacks = || arsenal.attacks(now.remaining).map(|(_, skill)| skill);
         let has_target = |skill: &&Skill| now.foes().iter().any(|foe| skill.reaches(foe.distance as u32));
         let here = self.best_rate(attacks().filter(has_target), foe, false);
@@ -222,13 +235,18 @@ impl<'a> Decision<'a> {
         let (now, hp) = (self.now, self.arsenal.body.hp as f32);
         let Some(effect) = skill.effect.as_ref().filter(|effect| effect.hp != 0) else { return 0.0 };
         let total = effect.total_hp() as f32;
-        let blows = foe.map_or(0.0, |foe| foe.body.taken.rate * effect.ticks as f32 / 2.0);
+        let blows = foe
+            .filter(|foe| foe.distance <= foe.reach)
+            .map_or(0.0, |foe| foe.body.taken.rate * effect.ticks as f32 / 2.0);
         let own = if now.sensed.regenerating { 0.0 } else { hp - now.hp + blows };
         let has_ally = (1.0..=skill.range as f32).contains(&now.wounded_distance)
             && !self.memory.effects.regenerates(self.memory.clock);
         // The senses give an ally's share of hp, and the veteran's own hp stands in for its maximum.
         let ally = if has_ally { hp * (1.0 - now.wounded_percent / 100.0) + blows } else { 0.0 };
-        if total > 0.0 && self.is_done_healing() { 0.0 } else { total.min(own.max(ally)) }
+        let gain = total.min(own.max(ally));
+        // Limited uses are saved until none of one would be wasted, unless the veteran is badly hurt.
+        let is_saved = skill.uses.is_some() && gain < total && 100.0 * now.hp >= BADLY_HURT * hp;
+        if total > 0.0 && (is_saved || self.is_done_healing()) { 0.0 } else { gain }
     }
 
     /// Starts a regeneration while no foe is in reach, if most of it would be used.

@@ -130,7 +130,7 @@ pub(super) struct Foe<'a> {
     pub stunned: bool,
     pub moving: bool,
     pub poisoned: bool,
-    /// Whether the veteran's faction must slay it.
+    /// Whether the veteran's faction must slay it, and had better do so before it fights the other foes.
     pub is_quarry: bool,
     pub threat: f32,
     pub reach: f32,
@@ -252,6 +252,16 @@ impl<'a> Moment<'a> {
             let [_, _, _, hp, hp_percent, .., damage, reach] = among(numbers, &tactics.senses.foes[index]);
             let fitting = tactics.enemies.iter().filter(|enemy| enemy.bonuses == [bonus, bonus_against]);
             foe.body = Enemy::identify(fitting, [hp, hp_percent, damage, reach]).unwrap_or(foe.body);
+        }
+        // Killing a guard stops its own blows, and slaying the quarry stops everyone's. The best order takes first
+        // whichever stops the most damage for the time that it needs.
+        let ticks_to_kill = |foe: &Foe| foe.hp / foe.body.dealt.rate;
+        let all: f32 = self.foes().iter().map(|foe| foe.body.taken.rate).sum();
+        let guards = self.foes().iter().filter(|foe| !foe.is_quarry);
+        let best_guard = guards.map(|foe| foe.body.taken.rate / ticks_to_kill(foe)).fold(0.0, f32::max);
+        for foe in self.foes[..self.tracked].iter_mut().filter(|foe| foe.is_quarry) {
+            foe.is_quarry = all / ticks_to_kill(foe) >= best_guard;
+            self.sensed.has_quarry |= foe.is_quarry;
         }
     }
 

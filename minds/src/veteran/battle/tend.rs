@@ -7,7 +7,7 @@ use hexgym_env::combat::{Skill, SkillKind};
 
 /// The hp percentages below which a wound is worth healing, and is urgent. Both were tuned by playing variants.
 const WORTH_HEALING: f32 = 80.0;
-const BADLY_HURT: f32 = 35.0;
+pub(super) const BADLY_HURT: f32 = 35.0;
 /// Once the veteran has healed this many times its own maximum hp, healing is only dragging the fight out. From then
 /// on, while it has a foe to fight, it heals only badly hurt allies. After twice this amount, it stops healing those
 /// too.

@@ -192,7 +192,21 @@ pub(crate) fn describe(bodies: &[Body], uses: Mechanics, has_slay: bool) -> (Arc
 
 impl Rules {
     /// The value of one of the senses that [`describe`] gives.
-    pub(super) fn probe(&self, state: &BattleState, agent: Agent, (subject, fact): &Probe) -> i32 {
+    #[inline(always)]
+    pub(super) fn probe(&self, state: &BattleState, agent: Agent, probe: &Probe) -> i32 {
+        // The flags are read at nearly every decision of a battle with effects, so they take a short way.
+        let flag = |other: Agent, index: usize| i32::from(state.conditions[other].flag(index, state.now));
+        match *probe {
+            (Subject::Own, Fact::Flag(index)) => flag(agent, index),
+            (Subject::Foe(0), Fact::Flag(index)) => {
+                state.percepts[agent].foes.first().map_or(0, |foe| flag(foe.agent(), index))
+            }
+            _ => self.any_probe(state, agent, probe),
+        }
+    }
+
+    #[inline(never)]
+    fn any_probe(&self, state: &BattleState, agent: Agent, (subject, fact): &Probe) -> i32 {
         let (percept, now) = (&state.percepts[agent], state.now);
         let is_quarry = |other: Agent| {
             self.factions[self.members[agent].faction].quarries().any(|quarry| quarry == other)
@@ -213,7 +227,7 @@ impl Rules {
             (self.body_tables(other), &state.units[other], || &state.conditions[other]);
         let legal_skills = || percept.legal.iter().map(|action| &tables.skills[action]);
         match fact {
-            Fact::Flag(index) => condition().flags(now)[*index].into(),
+            Fact::Flag(index) => condition().flag(*index, now).into(),
             Fact::HpToCome(part, most) => condition().hp_to_come(*part, *most) as i32,
             Fact::Afflicted => condition().is_afflicted(now).into(),
             Fact::Distance => seen.map_or(0, |seen| seen.distance().into()),
