@@ -1,4 +1,4 @@
-"""Measures whether each mechanic of examples/warband changes who wins, and whether trained minds use it.
+"""Measures whether the mechanics of examples/warband change who wins, and are used when trained.
 
 Usage: mechanics.py HEXGYM [outcomes] [use]
 """
@@ -61,7 +61,9 @@ EXPERIMENTS = [
 
 
 def run(hexgym: str, *words: object) -> dict[str, Any]:
-    result: dict[str, Any] = json.loads(subprocess.check_output([hexgym, *map(str, words), "--json"]))
+    result: dict[str, Any] = json.loads(
+        subprocess.check_output([hexgym, *map(str, words), "--json"])
+    )
     return result
 
 
@@ -133,7 +135,9 @@ def watch(hexgym: str, experiment: Experiment, mind: object) -> tuple[float, lis
     minds = [mind, "veteran"] if is_first else ["veteran", mind]
     with tempfile.TemporaryDirectory() as folder:
         scenario, kept = EXAMPLE / f"{experiment.scenario}.toml", Path(folder, "replays")
-        value = run(hexgym, "eval", scenario, *minds, "--episodes", REPLAYS, "--replays", kept)["value"]
+        value = run(hexgym, "eval", scenario, *minds, "--episodes", REPLAYS, "--replays", kept)[
+            "value"
+        ]
         replays = (json.loads(path.read_text()) for path in sorted(kept.glob("*.json")))
         counts = [count(replay, experiment.seat) for replay in replays if "steps" in replay]
     return value if is_first else -value, counts
@@ -152,7 +156,8 @@ def use(hexgym: str) -> Iterator[tuple[bool, str]]:
         )
         for name in experiment.uses:
             (own, error), (scripted, _), (chance, chance_error) = (
-                mean_and_error([battle[name] for battle in counts]) for _, counts in (trained, veteran, random)
+                mean_and_error([battle[name] for battle in counts])
+                for _, counts in (trained, veteran, random)
             )
             yield (
                 own - chance > ERRORS * math.hypot(error, chance_error),

@@ -173,3 +173,91 @@ fn a_network_ignores_senses_that_its_training_never_varied() {
     assert_eq!(wins("timed.toml ppo-3v3 brawler"), usual);
     assert_eq!(wins("skirmish-3v3 ppo-3v3 brawler --set body.soldier.ammunition=1"), usual);
 }
+
+fn with_warband() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("../../../examples/warband", "w");
+    sandbox
+}
+
+#[test]
+fn every_file_of_the_warband_is_sound_and_its_numbers_can_be_changed_and_described() {
+    let sandbox = with_warband();
+    for name in common::files(&sandbox.path("w")).keys().filter(|name| name.ends_with(".toml")) {
+        let output = sandbox.command(&format!("check w/{name}")).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{name}: {output:?}");
+    }
+    let described = sandbox.run("describe w/crypt.toml");
+    for words in [
+        "body cavalry (Heavy Cavalry): hp 38, fp 6, armour 1, evasion 10, price 23; tags mounted",
+        "bonus.mounted 50",
+        "after_move 80",
+        "min_range 2",
+        "area 1, cooldown 16, below_hp 60",
+        "cures",
+        "hp -2 every 3 for 24 ticks",
+    ] {
+        assert!(described.contains(words), "{words} is not in {described}");
+    }
+    let play = |changes: &str| {
+        sandbox.json(&format!("eval w/hold.toml veteran veteran --episodes 20 {changes}"))["mean_ticks"]
+            .as_f64()
+            .unwrap()
+    };
+    let usual = play("");
+    assert_eq!(play("--set body.mage.price=1"), usual);
+    for change in [
+        "spearman.action.spear.bonus.mounted=300",
+        "cavalry.action.lance.after_move=300",
+        "archer.action.bow.min_range=4",
+        "mage.action.fireball.area=4",
+        "mage.action.fireball.cooldown=200",
+        "mage.action.fireball.below_hp=10",
+        "mage.action.poison.effect.hp=-20",
+    ] {
+        assert_ne!(play(&format!("--set body.{change}")), usual, "{change}");
+    }
+}
+
+#[test]
+fn the_mechanics_are_narrated_and_their_replays_open() {
+    let sandbox = with_warband();
+    let told: String = (0..4)
+        .map(|seed| {
+            sandbox.run(&format!("watch w/crypt.toml veteran veteran --seed {seed} --save {seed}.json"));
+            sandbox.run(&format!("watch {seed}.json"))
+        })
+        .chain([sandbox.run("watch w/ambush.toml brawler brawler")])
+        .collect();
+    for words in [
+        "has a bonus of 50% against enemy Heavy Cavalry",
+        "player Heavy Cavalry 3 charges",
+        "aims nova at every foe within 1 of",
+        "cannot use blight again for 10",
+        "lich-king is hurt enough to use nova",
+        "hp to poison",
+        "lich-king regenerates 4 hp",
+        "player Healer 5 cures",
+        ", poisoned",
+        ", hunted",
+    ] {
+        assert!(told.contains(words), "nothing says `{words}`");
+    }
+}
+
+#[test]
+fn every_trainer_runs_on_its_defaults_with_the_mechanics() {
+    let sandbox = with_warband();
+    let duel = "duel:w/units/lich.toml,w/units/healer.toml+recovery";
+    for (index, game) in ["w/crypt.toml", duel].into_iter().enumerate() {
+        sandbox.write(
+            "e.toml",
+            format!("game = '{game}'\nopponent = 'brawler'\nepisodes = 4\nevaluation.episodes = 2"),
+        );
+        for kind in kinds().iter().filter(|kind| !["minimax-q", "petri"].contains(&kind.as_str())) {
+            let summary = sandbox
+                .json(&format!("train e.toml --seeds 1 --set trainer.kind={kind} --out {kind}{index}"));
+            assert!(summary["value"].as_f64().unwrap().abs() <= 1.0, "{kind} in {game}: {summary}");
+        }
+    }
+}

@@ -47,6 +47,10 @@ const OF_A_FOE: [&str; 12] = [
 const OF_AN_ALLY: [&str; 4] = ["ally.distance", "ally.ahead", "ally.right", "ally.attacking"];
 const OF_EFFECTS: [&str; 4] = ["strengthened", "disabled", "foe.weakened", "foe.disabled"];
 
+/// Only a part of a side can reach its quarry past the guards, and split blows kill nobody. So the quarry comes first
+/// only if that seems this many times better.
+const QUARRY_MARGIN: f32 = 2.0;
+
 /// How many foes and allies a combatant tracks.
 pub(super) const FOES: usize = 4;
 const ALLIES: usize = 3;
@@ -260,7 +264,7 @@ impl<'a> Moment<'a> {
         let guards = self.foes().iter().filter(|foe| !foe.is_quarry);
         let best_guard = guards.map(|foe| foe.body.taken.rate / ticks_to_kill(foe)).fold(0.0, f32::max);
         for foe in self.foes[..self.tracked].iter_mut().filter(|foe| foe.is_quarry) {
-            foe.is_quarry = all / ticks_to_kill(foe) >= best_guard;
+            foe.is_quarry = all / ticks_to_kill(foe) >= QUARRY_MARGIN * best_guard;
             self.sensed.has_quarry |= foe.is_quarry;
         }
     }
