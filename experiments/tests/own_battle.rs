@@ -190,7 +190,7 @@ fn every_file_of_the_warband_is_sound_and_its_numbers_can_be_changed_and_describ
     let described = sandbox.run("describe w/crypt.toml");
     for words in [
         "body cavalry (Heavy Cavalry): hp 38, fp 6, armour 1, evasion 10, price 23; tags mounted",
-        "bonus.mounted 50",
+        "bonus.mounted 100",
         "after_move 80",
         "min_range 2",
         "area 1, cooldown 16, below_hp 60",
@@ -230,7 +230,7 @@ fn the_mechanics_are_narrated_and_their_replays_open() {
         .chain([sandbox.run("watch w/ambush.toml brawler brawler")])
         .collect();
     for words in [
-        "has a bonus of 50% against enemy Heavy Cavalry",
+        "has a bonus of 100% against enemy Heavy Cavalry",
         "player Heavy Cavalry 3 charges",
         "aims nova at every foe within 1 of",
         "cannot use blight again for 10",

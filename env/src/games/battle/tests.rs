@@ -144,7 +144,12 @@ fn what_a_combatant_cannot_see_changes_nothing_that_it_receives_or_does() {
         let [real, altered] = worlds.map(|mut world| {
             rules.perceive_alone(&mut world, agent);
             let received = received(battle, &world, agent);
-            rules.declare(&mut world, agent, received.1.pick(&mut Seed::new(choice).rng()));
+            rules.declare(
+                &mut world,
+                agent,
+                received.1.pick(&mut Seed::new(choice).rng()),
+                &mut AnySink::new(&mut ()),
+            );
             // Comparing the fighters also checks that the action takes the same time in both worlds.
             (received, world.units[agent].fighter, world.units[agent].target)
         });
