@@ -4,6 +4,7 @@
 use super::odds::share;
 use super::stakes::Stakes;
 use super::time_to_kill::{TimeToKill, lands, mean_damage, mean_damage_with};
+use hexgym_env::Mask;
 use hexgym_env::combat::fighter::{Blow, Fighter, Phase};
 use hexgym_env::combat::{Body, Edge, Skill, SkillKind};
 
@@ -117,13 +118,13 @@ impl Foresight {
     /// Has the foe declare the skill that promises the quickest kill. A foe that can afford none stays free.
     fn foe_declares<'a>(&self, position: Position<'a>) -> Position<'a> {
         let fp = position.fighters[1].fp;
-        let affordable = self.bodies[1].skills.iter().enumerate().filter(|(_, skill)| skill.affordable(fp));
-        let affordable = affordable
-            .filter(|(index, _)| position.stakes.is_none_or(|stakes| !stakes.foe_barred.contains(*index)));
-        let options = affordable.map(|(index, _)| self.declare(position, 1, index));
-        let quickest =
-            options.map(|next| (self.ticks_to_win(&next, 1), next)).min_by(|a, b| a.0.total_cmp(&b.0));
-        quickest.map_or(position, |(_, next)| next)
+        let barred = position.stakes.map_or(Mask::EMPTY, |stakes| stakes.foe_barred);
+        let skills = self.bodies[1].skills.iter().enumerate();
+        let legal = skills.filter(|(index, skill)| skill.affordable(fp) && !barred.contains(*index));
+        let options =
+            legal.map(|(index, _)| (self.ticks_to_win(&self.declare(position, 1, index), 1), index));
+        let quickest = options.min_by(|a, b| a.0.total_cmp(&b.0));
+        quickest.map_or(position, |(_, index)| self.declare(position, 1, index))
     }
 
     fn complete(&self, mut position: Position, side: usize, foe_choices: u32) -> f32 {
@@ -173,26 +174,30 @@ impl Foresight {
 
     /// The ticks that `side` needs for the kill, if its declared skill has its mean effect and nothing hinders
     /// it afterwards.
+    #[inline(always)]
     fn ticks_to_win(&self, position: &Position, side: usize) -> f32 {
         let (mut fighter, mut foe_hp) = (position.fighters[side], position.fighters[side ^ 1].hp as f32);
-        if let Some(stakes) = position.stakes {
-            // A burden takes time to be felt, so it never counts as a kill by itself.
-            foe_hp = (foe_hp - position.burden[side ^ 1] - self.burden_to_come(position, stakes, side ^ 1))
-                .max(foe_hp / 4.0);
-        }
         if let Some(skill) = self.skill(position, side) {
-            let damage = match position.stakes {
-                None => self.mean_damages[side][usize::from(fighter.skill)],
-                Some(stakes) => {
-                    mean_damage_with(stakes.edges[side], &self.bodies[side], skill, &self.bodies[side ^ 1])
-                }
-            };
-            foe_hp = (foe_hp - damage).max(0.0);
+            foe_hp = (foe_hp - self.mean_damages[side][usize::from(fighter.skill)]).max(0.0);
             if skill.kind == SkillKind::Rest {
                 fighter.rest(skill.restores, &self.bodies[side]);
             }
         }
+        if let Some(stakes) = position.stakes {
+            foe_hp = self.hp_to_take(position, stakes, side);
+        }
         fighter.ticks_left(position.now) as f32 + self.times_to_kill[side].ticks(foe_hp, fighter.fp as f32)
+    }
+
+    /// The hp that `side` must still take from its foe, once effects and its declared skill have done their part.
+    #[cold]
+    fn hp_to_take(&self, position: &Position, stakes: &Stakes, side: usize) -> f32 {
+        let (foe, hp) = (side ^ 1, position.fighters[side ^ 1].hp as f32);
+        // A burden takes time to be felt, so it never counts as a kill by itself.
+        let hp = (hp - position.burden[foe] - self.burden_to_come(position, stakes, foe)).max(hp / 4.0);
+        let damage =
+            |skill| mean_damage_with(stakes.edges[side], &self.bodies[side], skill, &self.bodies[foe]);
+        (hp - self.skill(position, side).map_or(0.0, damage)).max(0.0)
     }
 
     /// The mean burden that the skills which are winding up will put on `bearer`.

@@ -150,6 +150,7 @@ impl Arsenal {
     }
 
     /// The longest range from which one of `actions` can hurt `enemy`, or 0 if none can.
+    #[inline(always)]
     pub fn reach(&self, actions: Mask, enemy: &Enemy, edge: f32) -> f32 {
         let listed = self.by_range.iter().filter(|(action, _)| actions.contains(*action));
         let mut skills = listed.map(|(_, index)| &self.body.skills[*index]);

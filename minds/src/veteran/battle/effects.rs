@@ -110,6 +110,7 @@ impl<'a> Decision<'a> {
     /// The foe that an attack with an effect would strike, and what the effect would gain. The rules pick the weakest
     /// foe that is not under a similar effect. The senses show whether the nearest foe is under one, and the veteran
     /// guesses for the other foes.
+    #[inline(always)]
     pub(super) fn target_of_effect(&self, skill: &Skill, effect: &Effect) -> Option<(&'a Foe<'a>, f32)> {
         let now = self.now;
         let in_range = &now.foes()[..now.foes().partition_point(|foe| foe.distance <= skill.range as f32)];

@@ -107,11 +107,7 @@ impl<'a> Decision<'a> {
         let (tick_price, fp_price) = (foe.body.dealt.rate, self.fp_price(foe.body));
         let mut best: Option<(f32, Candidate)> = None;
         let mut consider = |candidate: Candidate<'a>| {
-            let (skill, ticks) = (candidate.skill, candidate.skill.ticks as f32);
-            let broken =
-                if skill.kind == SkillKind::Guard { 0.0 } else { incoming.kills_within(ticks, now.hp) };
-            let price = ticks * tick_price + skill.cost as f32 * fp_price;
-            let worth = candidate.gain * (1.0 - broken) - price - self.price_of_a_use(&candidate);
+            let worth = self.net_worth(&candidate, &incoming, [tick_price, fp_price]);
             if candidate.gain > 0.0 && best.as_ref().is_none_or(|(most, _)| worth > *most) {
                 best = Some((worth, candidate));
             }
@@ -157,6 +153,19 @@ impl<'a> Decision<'a> {
         Some((action, why))
     }
 
+    /// A candidate's gain, less the risk of dying first and the price of its ticks, its fp and its use.
+    #[inline(always)]
+    fn net_worth(&self, candidate: &Candidate, incoming: &Incoming, [tick_price, fp_price]: [f32; 2]) -> f32 {
+        let (skill, ticks) = (candidate.skill, candidate.skill.ticks as f32);
+        let broken =
+            if skill.kind == SkillKind::Guard { 0.0 } else { incoming.kills_within(ticks, self.now.hp) };
+        let price = ticks * tick_price + skill.cost as f32 * fp_price;
+        let is_limited = skill.uses.is_some() || skill.cooldown > skill.ticks;
+        candidate.gain * (1.0 - broken)
+            - price
+            - if is_limited { self.price_of_a_use(candidate) } else { 0.0 }
+    }
+
     /// The foe that an attack would strike if declared by its own name, and what its effect would gain. An attack with
     /// no effect or area strikes the weakest foe in its range, which focuses a faction's fire.
     #[inline(always)]
@@ -179,10 +188,9 @@ impl<'a> Decision<'a> {
 
     /// The cost of spending one of an action's limited uses now, or of starting its cooldown. It stops the veteran from wasting a strong attack on a
     /// foe that is nearly dead, or a heal on a small wound.
-    #[inline(always)]
+    #[inline(never)]
     fn price_of_a_use(&self, &Candidate { skill, target, .. }: &Candidate) -> f32 {
         let wasted = match target {
-            _ if skill.uses.is_none() && skill.cooldown <= skill.ticks => 0.0,
             Some(foe) => self.arsenal.damage(skill, foe.body, foe.edge)[0].min(foe.body.hp) - foe.hp,
             None => self.now.hp + skill.restores as f32 - self.arsenal.body.hp as f32,
         };
