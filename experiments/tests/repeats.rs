@@ -6,22 +6,32 @@ mod common;
 use common::{Sandbox, signal, wait_for};
 use hexgym::{Error, Event, Session, TrainSettings};
 
-/// The library stops each run at a known round, which a signal's timing cannot do.
 #[test]
 fn every_registered_trainer_repeats_on_any_threads_and_after_interruptions() {
+    check_repeats("prefer:slash,rest", |_| true);
+}
+
+#[test]
+fn a_league_repeats_on_any_threads_and_after_interruptions() {
+    check_repeats("league", |kind| ["q-learning", "genetic"].contains(&kind));
+}
+
+#[test]
+#[ignore = "slow: .ci/full studies"]
+fn every_registered_trainer_repeats_in_a_league() {
+    check_repeats("league", |_| true);
+}
+
+/// The library stops each run at a known round, which a signal's timing cannot do.
+fn check_repeats(opponent: &str, is_checked: fn(&str) -> bool) {
     const BUDGET: u64 = 6000;
     let sandbox = Sandbox::new();
     let trainers = hexgym::Registry::default().trainers;
-    let cases = trainers
-        .kinds()
-        .iter()
-        .flat_map(|kind| ["prefer:slash,rest", "league"].map(|opponent| (kind.name(), opponent)));
-    for (name, opponent) in cases {
-        let kind = format!("{name}-{}", &opponent[..6]);
+    for kind in trainers.kinds().iter().map(|kind| kind.name()).filter(|kind| is_checked(kind)) {
         let train = |out: &str, threads: usize, stop_after: u64| {
             let mut settings = TrainSettings::new("first-duel", sandbox.path(&format!("{kind}/{out}")));
             let changes = format!(
-                "seeds=2 episodes={BUDGET} evaluation={{every=1500,episodes=600}} trainer.kind={name} opponent={opponent}"
+                "seeds=2 episodes={BUDGET} evaluation={{every=1500,episodes=600}} trainer.kind={kind} opponent={opponent}"
             );
             settings.set = changes.split(' ').map(str::to_owned).collect();
             let mut session = Session::default();

@@ -44,6 +44,18 @@ fn a_symmetric_cycle_needs_no_change_on_any_threads() {
 }
 
 #[test]
+fn only_a_tag_that_the_whole_roster_lacks_gets_a_warning() {
+    let sandbox = cycle();
+    let warnings = |bodies: &str| {
+        let line = format!("balance {bodies} --army-budget 10 --episodes 16 --tries 1 --mind brawler");
+        String::from_utf8(sandbox.command(&line).output().unwrap().stderr).unwrap()
+    };
+    assert!(!warnings("rock.toml paper.toml scissors.toml").contains("warning"));
+    let lacking = warnings("rock.toml paper.toml");
+    assert!(lacking.contains("`scissors`") && lacking.matches("warning").count() == 1, "{lacking}");
+}
+
+#[test]
 fn a_body_that_is_too_cheap_or_too_strong_is_found_and_mended() {
     let sandbox = cycle();
     for (fault, flags) in [("body.paper.price=5", ""), ("body.paper.hp=90", "--tune body.paper.hp")] {

@@ -2,7 +2,9 @@
 
 use hexgym_env::Rng;
 
+/// Draws from the distributions that the trainers use.
 pub trait Draws {
+    /// Returns true with this probability.
     fn chance(&mut self, chance: f64) -> bool;
 
     /// Samples the standard normal distribution.

@@ -74,7 +74,7 @@ fn skill_of(body: &Body, role: &Role, action: Action, legal: Mask) -> Option<usi
     let is_legal_attack = |skill: &Skill| {
         skill.kind == SkillKind::Attack && role.action(&skill.name).is_some_and(|own| legal.contains(own))
     };
-    let rate = |&place: &usize| body.damage_rate(&body.skills[place], body);
+    let rate = |&place: &usize| body.usual_rate(&body.skills[place]);
     let attacks = (0..body.skills.len()).rev().filter(|&place| is_legal_attack(&body.skills[place]));
     match body.skills.iter().position(|skill| skill.name == *name) {
         None if name.starts_with("attack_foe") => attacks.max_by(|a, b| rate(a).total_cmp(&rate(b))),

@@ -110,7 +110,7 @@ impl BalanceSettings {
     /// The numbers that may change in the first of `matches`, whose spec this is.
     pub(super) fn tunables(&self, spec: &Spec, matches: usize) -> Result<Vec<Tunable>> {
         let (bodies, first) = (&spec.bodies, &spec.bodies[0].name);
-        if spec.name == format!("duel:{first},{first}") && !self.tune.is_empty() {
+        if spec.name.split('+').next() == Some(&format!("duel:{first},{first}")) && !self.tune.is_empty() {
             return Err(Error::input(format!(
                 "--tune would change both sides, as both are named `{first}`; rename one"
             )));

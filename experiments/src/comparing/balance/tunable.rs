@@ -79,6 +79,9 @@ fn numbers(body: &Body) -> Vec<(String, i64)> {
         let is_taken = |(key, _): &(&str, i64)| skill.kind.takes(key.split('.').next().unwrap_or(key));
         let own = numbers::of_skill(skill).into_iter().filter(is_taken);
         all.extend(own.map(|(key, number)| (format!("action.{}.{key}", skill.name), number)));
+        all.extend(
+            numbers::of_bonuses(skill).map(|(key, number)| (format!("action.{}.{key}", skill.name), number)),
+        );
     }
     all
 }

@@ -265,8 +265,9 @@ fn from_working_directory(named: &Node) -> Result<String> {
     };
     let with_options = |(at, _)| Some(rebase(&text[..at])? + &text[at..]);
     let duel = || {
-        let names = Duel::split(text.strip_prefix("duel:")?, folder)?;
-        Some(format!("duel:{}", names.map(|name| rebase(name).unwrap_or(name.to_owned())).join(",")))
+        let (bodies, option) = Duel::split_option(text.strip_prefix("duel:")?, folder);
+        let names = Duel::split(bodies, folder)?;
+        Some(format!("duel:{}{option}", names.map(|name| rebase(name).unwrap_or(name.to_owned())).join(",")))
     };
     let rebased = rebase(text).or_else(duel).or_else(|| text.match_indices('+').find_map(with_options));
     Ok(rebased.unwrap_or(text.to_owned()))

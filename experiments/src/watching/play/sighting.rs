@@ -104,6 +104,7 @@ impl<'a> Sighting<'a> {
                 None => "free".to_owned(),
             };
             doing.extend(figure.target.map(|target| format!(" at {}", name(target))));
+            doing.extend(figure.notes.iter().map(|note| format!(", {note}")));
             doing.extend(figure.carrying.then_some(", with a flag"));
             doing.extend(figure.order.map(|(kind, [x, y])| format!(", ordered to {kind} at {x}, {y}")));
             doing.extend(self.squad.contains(&agent).then_some(" <- in the squad that you decide for"));

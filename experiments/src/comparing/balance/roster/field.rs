@@ -6,6 +6,7 @@ use crate::base::{Error, Result};
 use hexgym_env::combat::Body;
 use hexgym_env::input::Node;
 use hexgym_env::{AnyGame, Game};
+use std::collections::BTreeSet;
 use toml::Value;
 
 /// The field for a roster that comes with no scenario. Its maps are mirrored, so neither side is favoured.
@@ -26,6 +27,8 @@ pub(super) struct Field {
     pub bodies: Vec<Body>,
     /// The `[body]` table of changes, if there is one.
     changes: Option<Node>,
+    /// The warnings about the whole roster. One battle may lack a tag that a bonus names, which is no mistake.
+    pub warnings: BTreeSet<String>,
 }
 
 impl Field {
@@ -66,7 +69,13 @@ impl Field {
             };
             members = subjects.iter().map(explicit).collect();
         }
-        let mut field = Self { scenario, members: Vec::new(), bodies: Vec::new(), changes: changes.cloned() };
+        let mut field = Self {
+            scenario,
+            members: Vec::new(),
+            bodies: Vec::new(),
+            changes: changes.cloned(),
+            warnings: BTreeSet::new(),
+        };
         for member in members {
             let body = field.scenario.body(&member, changes)?;
             match field.bodies.iter().find(|known| known.name == body.name) {
@@ -88,6 +97,9 @@ impl Field {
                 changes.only(&field.bodies.iter().map(|body| body.name.as_str()).collect::<Vec<_>>())
             })
             .transpose()?;
+        // An error here comes again from the check, which explains it.
+        _ = field.game([Army([1; _]); 2]);
+        field.warnings = file.folder().warnings();
         field.check(budget).map(|()| field)
     }
 

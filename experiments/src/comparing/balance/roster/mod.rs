@@ -106,7 +106,7 @@ pub(super) fn balance(
         episodes,
     };
     let page = claim(session, settings, &settings.play(false)?, episodes, file)?;
-    session.warn(file.folder().warnings());
+    session.warn(&field.warnings);
 
     session.begin("armies", 1);
     let mut ladder = roster.ladder(&field, roster.seed);
