@@ -133,7 +133,7 @@ fn any_body() -> impl Strategy<Value = Body> {
 
 /// All that a vector environment writes in some steps of random play.
 fn batches<G: Game + Clone>(game: G, learner: Agent, count: usize) -> Vec<Vec<f32>> {
-    let seats = (0..2).map(|agent| (agent != learner).then_some(Random)).collect();
+    let seats: Vec<_> = (0..2).map(|agent| (agent != learner).then_some(Random)).collect();
     let (mut env, mut rng) =
         (VecEnv::new(game, seats, count).unwrap().with_rewards(0.99, 0.5), Seed::new(0).rng());
     let step = |step: u64| {
@@ -159,7 +159,7 @@ fn batches<G: Game + Clone>(game: G, learner: Agent, count: usize) -> Vec<Vec<f3
 
 /// All that a block gives when some games pause, some stand still, and those that are over are observed too.
 fn block_history(game: &Duel, learner: Agent, count: usize) -> Vec<String> {
-    let seats = (0..2).map(|agent| (agent != learner).then_some(Random)).collect();
+    let seats: Vec<_> = (0..2).map(|agent| (agent != learner).then_some(Random)).collect();
     let (mut block, mut rng) =
         (GameBlock::for_games(game, seats.into(), count).unwrap().remove(0), Seed::new(0).rng());
     let mut observations = vec![0.0; count * game.spec().roles[0].observation_size()];

@@ -66,7 +66,8 @@ pub(crate) fn most_hp_to_come(bodies: &[Body], part: Part) -> u32 {
 
 /// Warns of each bonus of `bodies` against a tag that none of `known` has. Unless `known` is a `whole_roster`, the tag may
 /// well be that of an absent body, so there is a warning only if it is spelt much like a known tag or a body's name.
-pub(crate) fn warn_of_unknown_tags(bodies: &[Body], known: &[&Body], whole_roster: bool, folder: &Folder) {
+#[doc(hidden)]
+pub fn warn_of_unknown_tags(bodies: &[Body], known: &[&Body], whole_roster: bool, folder: &Folder) {
     let tags: Vec<&str> = known.iter().flat_map(|body| &body.tags).map(String::as_str).collect();
     for (body, skill) in bodies.iter().flat_map(|body| body.skills.iter().map(move |skill| (body, skill))) {
         for (tag, _) in skill.bonus.iter().filter(|(tag, _)| !tags.contains(&tag.as_str())) {

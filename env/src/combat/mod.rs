@@ -13,4 +13,6 @@ mod skill_file;
 #[doc(hidden)]
 pub use body::Edge;
 pub use body::{Body, Recovery};
+#[doc(hidden)]
+pub use mechanics::warn_of_unknown_tags;
 pub use skill::{Attack, Effect, Guard, Skill, SkillKind};

@@ -125,6 +125,14 @@ pub(super) fn read_skill(action: &Node, body: &Body) -> Result<Skill> {
         ));
     }
     let effect = if kind == SkillKind::Boost { Some(action.need("effect")?) } else { action.get("effect") };
+    if let Some(hp) = effect.and_then(|effect| effect.get("hp")).filter(|_| kind == SkillKind::Attack)
+        && hp.whole(1..=MOST_NUMBER).is_ok()
+    {
+        action.folder().warn(format!(
+            "{}'s attack `{name}` heals its target, since its effect's `hp` is above 0; poison is negative",
+            body.name
+        ));
+    }
     let shortest = u32::from(kind == SkillKind::Attack);
     let range = action.read_or("range", shortest, |node| node.whole(shortest..=MOST_SIGHT))?;
     let min_range = action.read_or("min_range", 0, |node| match node.whole(0..=MOST_SIGHT)? {

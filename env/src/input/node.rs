@@ -205,7 +205,7 @@ impl Node {
     pub fn percent(&self) -> Result<u32> {
         match self.value {
             Value::Real(number) if number > 0.0 && number <= 1.0 => Err(self.error(format!(
-                "chances are whole percents: write {} for {number:?}",
+                "chances and shares are whole percents: write {} for {number:?}",
                 (number * 100.0).round()
             ))),
             Value::Real(number) if number.fract() != 0.0 => {

@@ -131,13 +131,16 @@ impl Balance {
             &["matrix"]
         };
         let (mut json, mut text) = (section.json(), section.terminal(shown, usize::MAX));
-        text.extend(verdicts.iter().map(describe));
+        // After a search, the lists of actions would bury its answer. The tables have them.
+        text.extend(verdicts.iter().map(|verdict| describe(verdict, tuning.is_none())));
         if let Some(tuning) = &tuning {
             json["even"] = tuning.even.into();
             json["tries"] = tuning.tries.into();
             text += &describe_tuning(tuning, target, tolerance);
         }
         if let Some(roster) = &roster {
+            text += "\nPresence is the probability that an army has the body, and share is its part of what is spent. best_with and\n\
+                     best_without are the values against the mix of the best army with it, and of the best without it.\n";
             json["dominant"] = roster.dominant.clone().into();
             json["never_picked"] = roster.never_picked.clone().into();
             json["balanced"] = roster.is_balanced.into();
@@ -172,7 +175,8 @@ impl Balance {
 }
 
 fn describe_tuning(Tuning { changes, verdict, even, .. }: &Tuning, target: f64, tolerance: f64) -> String {
-    let aim = if target == 0.0 { "even".to_owned() } else { format!("{target:+}") };
+    let aim =
+        if target == 0.0 { "even".to_owned() } else { format!("{target:+} ({:.0}%)", 50.0 + 50.0 * target) };
     let heading = match (even, changes.is_empty()) {
         (true, true) => return format!("\nThe match is within {tolerance} of {aim} as it stands.\n"),
         (false, true) if verdict.is_stalemate() => {
@@ -184,14 +188,26 @@ fn describe_tuning(Tuning { changes, verdict, even, .. }: &Tuning, target: f64, 
         (true, false) => format!("The smallest change found that comes within {tolerance} of {aim}:"),
         (false, false) => format!("No change found stays within {tolerance} of {aim}. The nearest:"),
     };
+    let advice = if *even {
+        ""
+    } else {
+        "Accept that, raise --tolerance, or add a finer number, such as an attack's `hit`. One point of hp can change how many blows kill.\n"
+    };
     let lines: String =
         changes.iter().map(|(key, from, to)| format!("  {key} = {to}  # from {from}\n")).collect();
-    format!("\n{heading}\n{lines}{}", describe(verdict))
+    format!("\n{heading}\n{lines}{}{advice}", describe(verdict, false))
 }
 
-fn describe(verdict @ Verdict { sides: [first, second], value, usage, tally, .. }: &Verdict) -> String {
+fn describe(
+    verdict @ Verdict { sides: [first, second], value, usage, tally, .. }: &Verdict,
+    with_actions: bool,
+) -> String {
     let interval = value.in_brackets(|bound| format!("{bound:+.3}"));
-    let mut text = format!("\n{first} against {second}: {:+.3}{interval}\n", value.value);
+    let share = 50.0 + 50.0 * value.value;
+    let mut text = format!(
+        "\n{first} against {second}: {:+.3}{interval}, or {share:.1}% with draws as halves\n",
+        value.value
+    );
     let [draws, cut_off, episodes] = [tally.draws, tally.cut_off, tally.episodes()].map(count);
     if verdict.is_stalemate() {
         text += &format!(
@@ -200,7 +216,7 @@ fn describe(verdict @ Verdict { sides: [first, second], value, usage, tally, .. 
     } else if tally.cut_off > 0 {
         text += &format!("  {cut_off} of {episodes} episodes were cut off.\n");
     }
-    for usage in usage {
+    for usage in usage.iter().filter(|_| with_actions) {
         let (used, unused): (Vec<_>, Vec<_>) = usage.shares().partition(|(_, count, _)| *count > 0);
         let used: Vec<String> =
             used.iter().map(|(action, _, share)| format!("{action} {:.1}%", 100.0 * share)).collect();

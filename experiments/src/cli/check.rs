@@ -66,6 +66,7 @@ impl Check {
             }
             kind @ (FileKind::MatrixGame | FileKind::Soccer | FileKind::Scenario) => {
                 let game = games::read(&file)?;
+                file.folder().warnings().iter().for_each(|warning| warn(warning));
                 Ok((
                     match kind {
                         FileKind::MatrixGame => "matrix game",

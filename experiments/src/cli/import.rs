@@ -1,6 +1,6 @@
 //! `hexgym import`.
 
-use super::Context;
+use super::{Context, warn};
 use crate::base::{Result, columns, counted, path_word};
 use crate::{ImportedColumn, import};
 use std::path::PathBuf;
@@ -25,6 +25,7 @@ pub(super) struct Import {
 impl Import {
     pub fn run(&self, context: &Context) -> Result<()> {
         let imported = import(&self.file, &self.out, &self.columns)?;
+        imported.warnings.iter().for_each(|warning| warn(warning));
         let row = |ImportedColumn { column, heading, key, meaning }: &ImportedColumn| {
             [column, heading, key, meaning].map(String::clone)
         };

@@ -114,7 +114,7 @@ impl Play {
                 .iter()
                 .filter(|due| spec.agents[**due].faction == faction && is_yours(due))
             {
-                match player.choose(due, &game.view(&position.state, due), &before, position.clock)? {
+                match player.choose(due, &position.state, &before, position.clock)? {
                     Choice::Action(action) => _ = chosen.insert(due, action),
                     Choice::Automatic => {}
                     Choice::Quit => {

@@ -5,7 +5,7 @@ use crate::base::{Error, Result, columns};
 use crate::watching::{Coach, Sighting, Step, Told, narrate};
 use hexgym_env::input::unknown;
 use hexgym_env::scene::Stage;
-use hexgym_env::{Action, Agent, AnyGame, Game, SenseKind, View};
+use hexgym_env::{Action, Agent, AnyGame, AnyState, Game, SenseKind, View};
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::io::{BufRead, IsTerminal, Read, Write};
@@ -97,15 +97,19 @@ impl<'a> Player<'a> {
     pub fn choose(
         &mut self,
         agent: Agent,
-        view: &dyn View,
+        state: &AnyState,
         sighting: &Sighting,
         tick: u64,
     ) -> Result<Choice> {
-        let (names, legal) = (&self.game.spec().role_of(agent).actions, view.legal());
+        let game = self.game;
+        let view = &game.view(state, agent);
+        let (names, legal) = (&game.spec().role_of(agent).actions, view.legal());
         let (advice, board) =
             (self.coach(agent).advise(view, sighting), sighting.draw(self.game, agent, tick));
         let (coach, unit) = (&self.coaches[&agent], sighting.name(self.game, agent, agent));
-        let worth = |action| coach.worth(action).unwrap_or_default();
+        let aim = |action| sighting.aim(game, state, agent, action);
+        let worth =
+            |action| coach.worth(action).into_iter().chain(aim(action)).collect::<Vec<_>>().join("  ");
         let option = |action: Action| [(action + 1).to_string(), names[action].clone(), worth(action)];
         let options = columns(legal.iter().map(option));
         let json = json!({
@@ -114,7 +118,7 @@ impl<'a> Player<'a> {
             "board": board,
             "agent": self.game.spec().agents[agent].name,
             "advice": advice.iter().map(|[category, text]| json!({"category": category, "text": text})).collect::<Vec<_>>(),
-            "actions": legal.iter().map(|action| json!({"number": action + 1, "name": names[action], "worth": coach.worth(action)})).collect::<Vec<_>>(),
+            "actions": legal.iter().map(|action| json!({"number": action + 1, "name": names[action], "worth": coach.worth(action), "aim": aim(action)})).collect::<Vec<_>>(),
         });
         let advice: String =
             advice.iter().map(|[category, text]| format!("coach ({category}): {text}\n")).collect();

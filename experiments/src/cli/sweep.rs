@@ -134,6 +134,7 @@ impl RunSweep {
                 text.extend(
                     ranking::best(&merged.standings).is_none().then(|| format!("{}\n", report::RANKED_APART)),
                 );
+                text.extend(merged.untrained.as_ref().map(|notice| format!("{notice}\n")));
                 text.extend(merged.fresh.as_ref().map(|fresh| report::on_fresh_seeds(fresh) + "\n"));
                 text += &format!("The curves and the ranking are in {}.\n", shell_word(&out));
                 text += &format!("Try next:\n  {}", context.suggest(&["report", &path_word(&out)]));

@@ -59,7 +59,7 @@ fn summarise(context: &Context, out: &Path, result: &TrainResult, seconds: f64) 
     let files = ["curves.csv", "curves.svg"].map(|name| out.join(name).display().to_string());
     let (shares, files) = (shares.join(", "), files.join(", "));
     let rows = [["trained", &work], ["value", &score], ["results", &shares], ["curves", &files]];
-    let untrained = last.iter().filter(|point| point.figure("kept_from") == 0.0).count();
+    let untrained = last.iter().filter(|point| point.is_untrained()).count();
     let text = columns(rows) + &untrained_notice(untrained, last.len()) + &checkup(findings);
     let next = suggestion(context, result, out);
     let json = json!({

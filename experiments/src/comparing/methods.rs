@@ -16,6 +16,8 @@ pub(crate) struct TrainedRun {
     pub mind: String,
     /// The episodes that it trained for, or 0 for a mind that was named by itself.
     pub episodes: u64,
+    /// The episodes that its saved mind had trained for, or NaN if that is not known.
+    pub kept_from: f64,
 }
 
 /// Whether `name`, given where a mind is expected, is the folder of a whole experiment or sweep.
@@ -38,8 +40,10 @@ impl Method {
     pub fn all(session: &Session, names: &[String], game: &str) -> Result<Vec<Self>> {
         let mut named: Vec<(&String, Self)> = Vec::new();
         for name in names {
-            let alone =
-                || Self { name: name.clone(), runs: vec![TrainedRun { mind: name.clone(), episodes: 0 }] };
+            let alone = || Self {
+                name: name.clone(),
+                runs: vec![TrainedRun { mind: name.clone(), episodes: 0, kept_from: f64::NAN }],
+            };
             let methods =
                 if holds_runs(session, name) { Self::in_folder(session, name, game)? } else { vec![alone()] };
             named.extend(methods.into_iter().map(|method| (name, method)));
@@ -93,7 +97,12 @@ impl Method {
 
 fn finished(folder: &Path, points: &[Point]) -> Option<TrainedRun> {
     saving::mind_in(folder)?;
-    Some(TrainedRun { mind: folder.display().to_string(), episodes: points.last()?.episodes.max(1) })
+    let last = points.last()?;
+    Some(TrainedRun {
+        mind: folder.display().to_string(),
+        episodes: last.episodes.max(1),
+        kept_from: last.figure("kept_from"),
+    })
 }
 
 fn of_experiment(trained: &Trained, folder: &Path) -> Vec<Option<TrainedRun>> {

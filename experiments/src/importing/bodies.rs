@@ -4,7 +4,7 @@
 use super::cells::read_column;
 use super::columns::{Column, IGNORE, slug};
 use super::sheet::{Row, Sheet};
-use hexgym_env::combat::Body;
+use hexgym_env::combat::{Body, warn_of_unknown_tags};
 use hexgym_env::input::{Folder, Node, Result, Source, cell_name};
 use std::collections::BTreeSet;
 use toml::Value;
@@ -55,16 +55,41 @@ impl<'a> Table<'a> {
     }
 }
 
+impl Table<'_> {
+    /// Turns a column of poison into the effect's negative `hp`, and checks that an effect has its duration.
+    fn settle_effect(&mut self, sheet: &Sheet) -> Result<()> {
+        let refuse =
+            |entry: &Entry, message: &str| Err(sheet.error_at(entry.row, entry.column.unwrap_or(0), message));
+        if let (Some(poison), Some(_)) = (self.get("effect.poison"), self.get("effect.hp")) {
+            return refuse(poison, "this action also has an effect on hp in another column; give it one");
+        }
+        for entry in self.entries.iter_mut().filter(|entry| entry.key == "effect.poison") {
+            (entry.key, entry.value) =
+                ("effect.hp".to_owned(), (-entry.value.as_integer().unwrap_or(0).abs()).into());
+        }
+        match self.entries.iter().find(|entry| entry.key.starts_with("effect.")) {
+            Some(entry) if self.get("effect.ticks").is_none() => {
+                refuse(entry, "this effect needs the ticks that it lasts, in a column headed `Duration`")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 struct Unit<'a> {
     own: Table<'a>,
     actions: Vec<Table<'a>>,
 }
 
-/// A body's name, and the text of its file.
-type BodyFile = (String, String);
+pub(super) struct Bodies {
+    /// Each body's name, and the text of its file.
+    pub files: Vec<(String, String)>,
+    /// What was skipped or assumed.
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
 
-/// Each body's file, and notes on what was skipped or assumed.
-pub(super) fn read(sheet: &Sheet, columns: &[Column]) -> Result<(Vec<BodyFile>, Vec<String>)> {
+pub(super) fn read(sheet: &Sheet, columns: &[Column]) -> Result<Bodies> {
     let columns: Vec<&Column> = columns.iter().filter(|column| column.key != IGNORE).collect();
     let name = columns.iter().find(|column| column.key == "name").map_or(0, |column| column.index);
     let (mut rows, mut notes) = (Vec::new(), Vec::new());
@@ -94,16 +119,19 @@ pub(super) fn read(sheet: &Sheet, columns: &[Column]) -> Result<(Vec<BodyFile>, 
             }));
         }
     }
-    let (mut bodies, mut assumed) = (Vec::new(), BTreeSet::new());
+    let (mut bodies, mut assumed, folder) = (Vec::new(), BTreeSet::new(), Folder::default());
     for mut unit in group(sheet, tables, name)? {
         unit.complete(sheet, name, &mut assumed)?;
-        bodies.push(unit.file(sheet)?);
+        bodies.push(unit.file(sheet, &folder)?);
     }
     if bodies.is_empty() {
         return Err(sheet.error_in(&sheet.header, "there is no unit under the headings".to_owned()));
     }
     notes.extend(assumed);
-    Ok((bodies, notes))
+    let (bodies, texts): (Vec<Body>, Vec<String>) = bodies.into_iter().unzip();
+    warn_of_unknown_tags(&bodies, &bodies.iter().collect::<Vec<_>>(), true, &folder);
+    let files = bodies.into_iter().map(|body| body.name).zip(texts).collect();
+    Ok(Bodies { files, notes, warnings: folder.warnings().into_iter().collect() })
 }
 
 /// Gathers each unit's rows. A row with no name belongs to the unit above it.
@@ -178,6 +206,7 @@ impl Unit<'_> {
             format!("A unit with no fp has {USUAL_FP}, or the cost of its dearest action."),
         );
         for action in &mut self.actions {
+            action.settle_effect(sheet)?;
             let has = |start: &str| {
                 action.entries.iter().any(|entry| entry.key.starts_with(start) && entry.value != 0.into())
             };
@@ -241,7 +270,7 @@ impl Unit<'_> {
     }
 
     /// If the rules refuse the body, the error names the cell that they refuse.
-    fn file(self, sheet: &Sheet) -> Result<BodyFile> {
+    fn file(self, sheet: &Sheet, folder: &Folder) -> Result<(Body, String)> {
         let mut lines: Vec<(String, &Row, Option<usize>)> = Vec::new();
         for (index, table) in [&self.own].into_iter().chain(&self.actions).enumerate() {
             lines.extend(
@@ -267,7 +296,7 @@ impl Unit<'_> {
             }
         }
         let text: String = lines.iter().map(|(line, ..)| format!("{line}\n")).collect();
-        let body = Node::parse(Source::new("", &text, Folder::default()))
+        let body = Node::parse(Source::new("", &text, folder.clone()))
             .and_then(|file| Body::read(&file))
             .map_err(|error| {
                 let (message, line) = error.parts();
@@ -279,6 +308,6 @@ impl Unit<'_> {
                     }
                 }
             })?;
-        Ok((body.name, text))
+        Ok((body, text))
     }
 }

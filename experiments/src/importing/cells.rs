@@ -88,6 +88,12 @@ fn read_number(cell: &str, form: Form, style: Style) -> std::result::Result<i64,
                 "`{cell}` may be a percent, a share or a factor; write the percent more damage with its sign, as in 50%"
             ));
         }
+        // A designer who writes `+3` may mean three points of damage, and 3% would round to nothing.
+        Form::Change if !is_percent && value != 0.0 && value.abs() < 10.0 => {
+            return Err(format!(
+                "`{cell}` would be {value}% more damage, not points of damage; write the percent with its sign, as in 50%"
+            ));
+        }
         _ => value,
     };
     whole(value).ok_or_else(|| {

@@ -68,11 +68,12 @@ const KEYS: &[(&str, Form, &str, &str)] = &[
     ("action.absorb", Form::Chance, "the share of damage that the guard absorbs", "absorb"),
     ("action.dodge", Form::Chance, "the evasion that the guard adds", "guard dodge"),
     ("action.effect.ticks", Form::Whole, "how long the effect lasts", "effect ticks|duration|effect duration"),
-    ("action.effect.hp", Form::Whole, "the hp that the effect adds; negative for poison", "effect hp"),
+    ("action.effect.hp", Form::Whole, "the hp that the effect adds; negative for poison", "effect hp|regeneration|regen"),
+    ("action.effect.poison", Form::Whole, "the hp that poison takes each time", "poison|poison damage|poison per tick|damage over time|dot"),
     ("action.effect.every", Form::Whole, "the ticks between those changes of hp", "effect every|every"),
     ("action.effect.attack", Form::Whole, "what the effect adds to attack", "effect attack"),
     ("action.effect.armour", Form::Whole, "what the effect adds to armour", "effect armour|effect armor"),
-    ("ignore", Form::Word, "left out", "notes|note|comment|comments|description|remarks|id"),
+    ("ignore", Form::Word, "left out", "notes|note|designer notes|design notes|lore|flavour|flavor|comment|comments|description|remarks|id"),
 ];
 
 pub(super) struct Column {
@@ -268,6 +269,15 @@ fn unplaced(sheet: &Sheet, strays: &[usize]) -> InputError {
         let (key, caution) = match words.as_str() {
             "speed" | "move" | "movement" | "move speed" => {
                 ("move.ticks", " if it is the ticks that a move takes, where fewer is faster")
+            }
+            TYPE => ("tags", " if it says what the unit is, for bonuses"),
+            _ if key_of(heading.trim_end_matches(|sign: char| sign.is_ascii_digit()))
+                .is_some_and(|key| key.starts_with("action.")) =>
+            {
+                return format!(
+                    "{} seems to be one of several actions; give each action a row of its own, under one set of headings",
+                    in_words(sheet, index)
+                );
             }
             "defence" | "defense" | "def" => ("armour", " if it is subtracted from damage"),
             _ => (likely.map_or("KEY", |(key, ..)| key), ""),

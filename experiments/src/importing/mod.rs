@@ -26,6 +26,8 @@ pub struct Imported {
     pub files: Vec<PathBuf>,
     /// The rows that were skipped, and the values that the spreadsheet did not give, in sentences.
     pub notes: Vec<String>,
+    /// What the rules allow but is probably a mistake, such as a bonus against a tag that no unit has.
+    pub warnings: Vec<String>,
 }
 
 /// How one column was read.
@@ -48,13 +50,18 @@ pub fn import(file: &Path, out: &Path, columns: &[String]) -> Result<Imported> {
     let (source, placements) = (Source::open(file)?, Placements::parse(columns)?);
     let sheet = Sheet::read(&source, &|heading| placements.recognises(heading))?;
     let columns = placements.place(&sheet)?;
-    let (bodies, notes) = bodies::read(&sheet, &columns)?;
+    let bodies::Bodies { files: bodies, notes, warnings } = bodies::read(&sheet, &columns)?;
     let files: Vec<PathBuf> = bodies.iter().map(|(name, _)| out.join(format!("{name}.toml"))).collect();
     files.iter().try_for_each(|path| check_unedited(path))?;
     for (path, (_, text)) in files.iter().zip(&bodies) {
         store::write(path, format!("{MARK}{}\n{text}", identity::hex(text)))?;
     }
-    Ok(Imported { columns: columns.iter().map(|column| column.describe(&sheet)).collect(), files, notes })
+    Ok(Imported {
+        columns: columns.iter().map(|column| column.describe(&sheet)).collect(),
+        files,
+        notes,
+        warnings,
+    })
 }
 
 fn check_unedited(path: &Path) -> Result<()> {

@@ -53,6 +53,11 @@ impl Point {
         }
     }
 
+    /// Whether the run has trained, and would still save the mind that it began with.
+    pub(crate) fn is_untrained(&self) -> bool {
+        self.episodes > 0 && self.figure("kept_from") == 0.0
+    }
+
     /// The point's place on the grid that all of an experiment's runs share, in the budget's [`unit`](Self::unit).
     pub(crate) fn scheduled(&self) -> u64 {
         Some(self.figure(STEPS)).filter(|steps| !steps.is_nan()).map_or(self.episodes, |steps| steps as u64)

@@ -92,5 +92,10 @@ fn an_army_on_auto_plays_as_its_mind_and_each_unit_is_asked_with_its_type() {
         assert!(shown.lines().any(|line| line.starts_with("choose for") && line.contains(body)), "{shown}");
     }
     assert!(shown.contains("You command west") && shown.contains("brute"));
+    assert!(
+        shown.lines().any(|line| line.contains("attack_foe ")
+            && line.contains(" at B")
+            && line.contains("brute: hit"))
+    );
     assert!(play("wait\n").contains("You lose"));
 }

@@ -137,6 +137,36 @@ fn what_is_unclear_or_wrong_is_named_and_nothing_is_written() {
 }
 
 #[test]
+fn poison_takes_hp_with_either_sign_and_likely_slips_are_pointed_out() {
+    let sheet = |heading: &str, cell: &str| {
+        format!("Unit;Tags;HP;Damage;Duration;{heading}\nSpider;undead;20;3;6;{cell}")
+    };
+    let poisoned = imported(sheet("Effect HP", "-2"), "");
+    assert!(["2", "-2"].iter().all(|cell| imported(sheet("Poison", cell), "") == poisoned));
+    let sandbox = Sandbox::new();
+    for (heading, cell, warning) in
+        [("Effect HP", "2", "heals its target"), ("Poison;Bonus vs undaed", "2;50%", "did you mean `undead`")]
+    {
+        sandbox.write("units.csv", sheet(heading, cell));
+        sandbox.write("s.toml", "map.rows = '....'\nfaction = [{ name = 'a', members = [{ body = 'units/spider.toml', at = [0, 0] }] }, { name = 'b', members = [{ body = 'brute', at = [3, 0] }] }]");
+        for command in ["import units.csv", "check s.toml"] {
+            assert!(
+                sandbox.script(&format!("hexgym {command} 2>&1")).contains(warning),
+                "{command}: {warning}"
+            );
+        }
+    }
+    for (text, parts) in [
+        (sheet("Poison", "2").replace(";6;", ";;"), ["cell F2", "`Duration`"]),
+        (sheet("Poison;Charge", "2;+3"), ["cell G2", "points of damage"]),
+        (sheet("Damage 2", "2"), ["column F", "a row of its own"]),
+    ] {
+        sandbox.write("units.csv", text);
+        sandbox.refused("import units.csv", &parts);
+    }
+}
+
+#[test]
 fn importing_again_replaces_only_files_that_nobody_has_edited() {
     let sandbox = Sandbox::new();
     sandbox.write("units.csv", SHEET);

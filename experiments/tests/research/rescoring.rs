@@ -139,3 +139,20 @@ fn a_sweep_enters_each_of_its_methods_and_an_audit_pools_its_runs() {
     );
     assert_eq!(sandbox.json("audit rock-paper-scissors a --budget 2000 --episodes 50"), audit);
 }
+
+#[test]
+fn runs_that_saved_the_mind_that_they_began_with_are_counted_wherever_methods_are_ranked() {
+    let sandbox = Sandbox::new();
+    let keys = "game = 'skirmish-3v3'\nopponent = 'random'\nepisodes = 200\nseeds = 2\nevaluation.episodes = 10\ntrainer.kind = 'sarsa'";
+    sandbox.write("s.toml", format!("{keys}\n[sweep]\nfresh_seeds = 0\ntrainer.keep = ['best', 'last']"));
+    for command in
+        ["sweep s.toml", "eval skirmish-3v3 out --against brawler --episodes 10 --out paper", "report out"]
+    {
+        let printed = sandbox.run(command);
+        assert!(printed.contains("2 of 2 for") && printed.matches(" of 2 for").count() == 1, "{printed}");
+    }
+    assert!(
+        sandbox.read("paper/opponents.tex").contains("untrained runs")
+            && sandbox.read("paper/opponents.svg").contains("2 of 2 untrained")
+    );
+}

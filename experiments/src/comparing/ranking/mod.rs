@@ -11,7 +11,7 @@ pub(crate) use curves::{Cost, chart, chart_by_cost};
 pub(crate) use grid::{Grid, Key, Scale};
 pub(crate) use metric::Metric;
 
-use crate::figures::{Cell, Row, Table};
+use crate::figures::{Cell, MOST_LINES, Row, Table};
 use crate::running::Point;
 use crate::stats::{Bounds, Scores};
 use hexgym_trainers::parallel;
@@ -150,6 +150,31 @@ pub(crate) fn rank(comparison: &dyn Comparison, metric: &Metric) -> Vec<Standing
         (1..).zip(alike).for_each(|(rank, standing)| standing.rank = rank);
     }
     standings
+}
+
+/// How many of a method's runs saved the mind that they began with, such as `veteran`, and how many runs it has.
+pub(crate) fn untrained(comparison: &dyn Comparison, method: usize) -> [usize; 2] {
+    let mut counts = [0; 2];
+    for setting in comparison.grid().settings_of(method) {
+        comparison.each_run(setting, &mut |_, points| {
+            counts = [counts[0] + usize::from(points[points.len() - 1].is_untrained()), counts[1] + 1];
+        });
+    }
+    counts
+}
+
+/// A sentence on the leading methods that have such runs, whose scores are not the trainer's doing.
+pub(crate) fn untrained_notice(comparison: &dyn Comparison, standings: &[Standing]) -> Option<String> {
+    let part = |standing: &Standing| {
+        let ([untrained, runs], name) =
+            (untrained(comparison, standing.method), comparison.grid().method_label(standing.method));
+        (untrained > 0).then(|| format!("{untrained} of {runs} for {name}"))
+    };
+    let parts: Vec<String> = standings.iter().take(MOST_LINES).filter_map(part).collect();
+    (!parts.is_empty()).then(|| format!(
+        "Some runs found nothing better than the mind that they began with, so they score as that mind does: {}.",
+        parts.join("; ")
+    ))
 }
 
 /// The smallest range that contains 0 and all of `bounds`.

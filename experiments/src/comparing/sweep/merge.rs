@@ -20,6 +20,8 @@ pub(crate) struct Merged {
     pub fresh: Option<Scores>,
     /// The best method, as `best.json` holds it.
     pub best: Value,
+    /// A sentence on the runs that saved the mind that they began with.
+    pub untrained: Option<String>,
 }
 
 pub(super) fn write(
@@ -43,7 +45,7 @@ pub(super) fn write(
     store::write(&path("curves.svg"), ranking::chart(folder, metric, leaders, None).svg())?;
     // `curves.csv` is written last, so a script that waits for it finds the other files too.
     store::write_in_parts(&path("curves.csv"), curves(folder))?;
-    Ok(Merged { standings, fresh, best })
+    Ok(Merged { untrained: ranking::untrained_notice(folder, &standings), standings, fresh, best })
 }
 
 /// The merged `curves.csv`, in parts. It has the standard columns, the swept keys, every extra column that any run has,

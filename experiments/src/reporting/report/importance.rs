@@ -92,7 +92,7 @@ fn add_progress(section: &mut Section, metric: &Metric, against: &str, scored: &
         }
     }
     let svg = chart::scatter(
-        "The search",
+        "Each trial, and in orange the best so far",
         ["trial", &ranking::scored(&metric.in_words(), against)],
         false,
         &points,

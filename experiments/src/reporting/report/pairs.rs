@@ -27,6 +27,9 @@ pub(super) fn verdict(comparison: &dyn Comparison, metric: &Metric, standings: &
         chance.in_brackets(|bound| format!("{bound:.2}"))
     );
     match chance.low {
+        _ if first.scores.iqm() == second.scores.iqm() && first.progress == second.progress => {
+            format!("{one} and {other} are level. ")
+        }
         0.5.. => format!("The lead of {one} over {other} is real: {odds}. "),
         low if low.is_nan() => {
             format!("There are too few seeds to say whether the lead of {one} over {other} is real. ")
@@ -57,10 +60,10 @@ pub(super) fn add(
     } else {
         ""
     };
-    let axis = ranking::scored("probability of improvement", &leaders[first].against);
-    let svg =
-        chart::intervals("Probability that the first does better than each other", &axis, &rows, Some(0.5));
     let name = comparison.grid().method_label(leaders[first].method);
+    let axis = ranking::scored("probability that its run scores higher", &leaders[first].against);
+    let axis = if metric.lower_is_better() { axis.replace("higher", "lower") } else { axis };
+    let svg = chart::intervals(&format!("How often {name} does better"), &axis, &rows, Some(0.5));
     let caption = format!("The first is {name}. A bar that crosses 0.5 shows no clear difference.{level}");
     section.figure("improvement", &caption, svg);
     let mut table = Table::new(["x", "y", "probability", "low", "high", SCORED_AGAINST]);

@@ -173,6 +173,7 @@ pub(crate) fn without_curves(
 ) -> Result<Section> {
     let verdict = pairs::verdict(comparison, metric, standings);
     let (grid, mut section) = (comparison.grid(), Section::new(comparison.title(), verdict + &about));
+    section.about.extend(ranking::untrained_notice(comparison, standings).map(|notice| format!(" {notice}")));
     let caption = "The interquartile mean (IQM) of the runs' scores, with a 95% interval over seeds. \
                    There is no interval for fewer than three runs, or where the middle scores are all equal.";
     section.table("ranking", "Ranking", caption, ranking::table(grid, standings));

@@ -66,6 +66,9 @@ pub fn evaluates_methods(
     !against.is_empty() || out.is_some() || settings.minds.iter().any(|name| holds_runs(session, name))
 }
 
+/// The faction of the mind that is scored, and every faction's mind.
+type Seats = (usize, Vec<Side>);
+
 /// Who is scored, in which seat, and against whom.
 struct Plan<'a> {
     session: &'a Session,
@@ -129,8 +132,8 @@ impl<'a> Plan<'a> {
         self.load(name)
     }
 
-    /// For each opponent, the seats that the mind takes against it, each with every faction's mind.
-    fn seatings(&self, mind: &str) -> Result<Vec<Vec<(usize, Vec<Side>)>>> {
+    /// For each opponent, the seats that the mind takes against it.
+    fn seatings(&self, mind: &str) -> Result<Vec<Vec<Seats>>> {
         let (own, factions) = (self.load(mind)?, self.game.spec().factions.len());
         let seat = self.seat.unwrap_or_else(|| misfit::usual_seat(&own, self.game));
         let against = |(_, others): &(String, Vec<Side>)| {
@@ -149,7 +152,7 @@ impl<'a> Plan<'a> {
         let (Self { session, settings, game, .. }, mut tallies) = (self, Vec::new());
         for (opponent, turns) in self.seatings(mind)?.iter().enumerate() {
             let boundary = |turn: usize| settings.episodes * turn as u64 / turns.len() as u64;
-            let play = |(turn, (faction, sides)): (usize, &(usize, Vec<Side>))| {
+            let play = |(turn, (faction, sides)): (usize, &Seats)| {
                 let seating = Seating {
                     game,
                     lineup: session.registry.minds.lineup(game, sides)?,

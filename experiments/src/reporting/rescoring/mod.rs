@@ -72,7 +72,9 @@ impl<'a> Rescored<'a> {
 
     fn add_opponents(&self, section: &mut Section, standings: &[Standing]) {
         let names: Vec<&str> = self.opponents.iter().map(String::as_str).collect();
-        let mut wide = Table::new(["method"].iter().chain(&names).chain(&["overall"]).copied());
+        let has_untrained = standings.iter().any(|standing| ranking::untrained(self, standing.method)[0] > 0);
+        let last = ["overall"].iter().chain(has_untrained.then_some(&"untrained runs"));
+        let mut wide = Table::new(["method"].iter().chain(&names).chain(last).copied());
         let (mut long, mut series) =
             (Table::new(["method", "opponent", "runs", "iqm", "low", "high"]), Vec::new());
         for standing in standings {
@@ -89,8 +91,12 @@ impl<'a> Rescored<'a> {
                 );
             }
             let cells = estimates.iter().copied().chain([standing.scores.estimate()]);
-            wide.add(Row::of([name]).and(cells.map(|estimate| Cell::Interval(estimate, 2))));
-            series.push((standing.label(&self.grid, standings), estimates));
+            let [untrained, runs] = ranking::untrained(self, method);
+            let share = format!("{untrained} of {runs}");
+            let row = Row::of([name]).and(cells.map(|estimate| Cell::Interval(estimate, 2)));
+            wide.add(row.and(has_untrained.then_some(&*share)));
+            let remark = if untrained > 0 { format!(" ({share} untrained)") } else { String::new() };
+            series.push((standing.label(&self.grid, standings) + &remark, estimates));
         }
         let caption =
             "Each method's value against each opponent: the IQM of its runs, with a 95% interval over seeds.";
@@ -145,7 +151,7 @@ impl Comparison for Rescored<'_> {
                     draws,
                     losses,
                     value,
-                    figures: Vec::new(),
+                    figures: vec![("kept_from".to_owned(), run.kept_from)],
                 }],
             );
         }

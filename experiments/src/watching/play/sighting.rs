@@ -1,8 +1,9 @@
 //! The part of a game's state that one agent can see.
 
 use crate::base::columns;
+use hexgym_env::combat::SkillKind;
 use hexgym_env::scene::{Figure, Place, Scene, Stage, Thing};
-use hexgym_env::{Agent, AnyGame, AnyState, Event, Game};
+use hexgym_env::{Action, Agent, AnyGame, AnyState, Event, Game};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) struct Sighting<'a> {
@@ -69,6 +70,19 @@ impl<'a> Sighting<'a> {
             }
             None => Self::label(game, player, agent),
         }
+    }
+
+    /// What a legal action of `agent` would do and to whom, if it is aimed at someone.
+    pub fn aim(&self, game: &AnyGame, state: &AnyState, agent: Agent, action: Action) -> Option<String> {
+        let (skill, target) = self.stage?.aim(state, agent, action)?;
+        let aim = format!("{} at {}", skill.name, self.name(game, agent, target));
+        Some(match skill.kind {
+            SkillKind::Attack => format!(
+                "{aim}: hit {}, power {}, {} ticks",
+                skill.attack.hit, skill.attack.power, skill.ticks
+            ),
+            _ => format!("{aim}: {} ticks", skill.ticks),
+        })
     }
 
     /// Whether the player may be told of this kind of event. Another faction's orders and promotions are hidden.

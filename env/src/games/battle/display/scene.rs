@@ -7,9 +7,9 @@ use super::super::model::{
 };
 use super::super::scenario::armies_in_words;
 use crate::board::{Cell, Hex, Map};
-use crate::combat::SkillKind;
+use crate::combat::{Skill, SkillKind};
 use crate::games::scene::{Figure, Place, Scene, Thing};
-use crate::{Agent, AnyGame, AnyState, Mask, Spec};
+use crate::{Action, Agent, AnyGame, AnyState, Mask, Spec};
 
 /// The parts of a game with a board that an episode does not change, such as its map, zones and objectives.
 #[derive(Clone, Copy)]
@@ -172,6 +172,17 @@ impl<'a> Stage<'a> {
             (0..self.map().width() + self.map().height()).map(|distance| falloff.share(distance)).collect(),
             threshold,
         )
+    }
+
+    /// The attack, heal or boost that a legal action of a combatant would start now, and its target.
+    #[must_use]
+    pub fn aim(self, state: &AnyState, agent: Agent, action: Action) -> Option<(&'a Skill, Agent)> {
+        self.body(agent)?;
+        let (used, target) = self.0.plan(&mut state.get::<BattleState>().clone(), agent, action);
+        let skill = &self.0.body_tables(agent).skills[used];
+        [SkillKind::Attack, SkillKind::Heal, SkillKind::Boost]
+            .contains(&skill.kind)
+            .then_some((skill, target as Agent))
     }
 
     /// If `agent` is a leader, the members of the squad that its latest decision is about.

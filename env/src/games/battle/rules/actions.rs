@@ -79,7 +79,7 @@ impl Rules {
 
     /// Resolves an action into a skill and a target: the next cell for a move, or else a combatant.
     #[inline(always)]
-    fn plan(&self, state: &mut BattleState, agent: Agent, action: Action) -> Plan {
+    pub fn plan(&self, state: &mut BattleState, agent: Agent, action: Action) -> Plan {
         let (percept, body_tables, cell) =
             (&state.percepts[agent], self.body_tables(agent), state.units[agent].cell);
         let place_of =

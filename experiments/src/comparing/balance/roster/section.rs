@@ -9,6 +9,8 @@ use crate::figures::{Bars, Cell, Row, Section, Table};
 
 /// A kind of play rejects a body if its best army is this far behind. A smaller lag may be the luck of few episodes.
 const CLEAR_LAG: f64 = 0.2;
+/// The same for the difference between two shares of what is spent.
+const CLEAR_GAP: f64 = 0.4;
 
 pub(super) fn section(
     roster: &Roster,
@@ -80,6 +82,8 @@ fn in_words(usage: Usage) -> &'static str {
         "dominates"
     } else if usage.is_never_picked() {
         "never picked"
+    } else if usage.presence < 0.1 {
+        "seldom picked"
     } else {
         "picked"
     }
@@ -113,11 +117,11 @@ pub(super) fn add_opinions(
     }
     caption.extend(disagreement.map(|sentence| format!(" {sentence}")));
     if !opinions.is_empty() {
-        section.table("opinions", "Under other kinds of play", &caption, table);
+        section.table("opinions", "Under other kinds of play, before any changes", &caption, table);
     }
 }
 
-/// Sentences on the bodies that one kind of play picks and another clearly rejects, or `None` if there are none.
+/// Sentences on the bodies that two kinds of play clearly judge differently, or `None` if there are none.
 pub(super) fn disagreement(
     names: &[String],
     own: &str,
@@ -130,13 +134,22 @@ pub(super) fn disagreement(
         for (picker, picks, rejecter, rejects) in
             [(own, &ours, &**play, &theirs), (play, &theirs, own, &ours)]
         {
-            let differs = |&body: &usize| picks[body].presence >= 0.1 && rejects[body].best_with < -CLEAR_LAG;
-            let bodies: Vec<&str> =
-                (0..names.len()).filter(differs).map(|body| names[body].as_str()).collect();
+            let is_rejected =
+                |body: usize| picks[body].presence >= 0.1 && rejects[body].best_with < -CLEAR_LAG;
+            let is_overrated =
+                |body: usize| picks[body].dominates() && picks[body].share - rejects[body].share > CLEAR_GAP;
+            let named = |test: &dyn Fn(usize) -> bool| {
+                let bodies: Vec<&str> =
+                    (0..names.len()).filter(|&body| test(body)).map(|body| names[body].as_str()).collect();
+                (!bodies.is_empty()).then(|| bodies.join(" and "))
+            };
             sentences.extend(
-                (!bodies.is_empty()).then(|| {
-                    format!("`{picker}` picks {}, which `{rejecter}` rejects", bodies.join(" and "))
-                }),
+                named(&is_rejected)
+                    .map(|bodies| format!("`{picker}` picks {bodies}, which `{rejecter}` rejects")),
+            );
+            sentences.extend(
+                named(&|body| is_overrated(body) && !is_rejected(body))
+                    .map(|bodies| format!("`{picker}` spends far more on {bodies} than `{rejecter}` does")),
             );
         }
     }
