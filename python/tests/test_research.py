@@ -80,7 +80,9 @@ def test_torchrl_accepts_the_batched_environment():
 @pytest.mark.filterwarnings("ignore")
 def test_benchmarl_trains_and_logs_its_wins(tmp_path):
     pytest.importorskip("benchmarl", reason=".ci/full clients installs BenchMARL")
-    subprocess.run([sys.executable, EXAMPLES / "benchmarl_mappo.py", "19200"], cwd=tmp_path, check=True)
+    subprocess.run(
+        [sys.executable, EXAMPLES / "benchmarl_mappo.py", "19200"], cwd=tmp_path, check=True
+    )
     (curve,) = tmp_path.rglob("collection_info_win_rate.csv")
     wins = np.loadtxt(curve, delimiter=",")[:, 1]
     assert len(wins) == 2
@@ -93,9 +95,9 @@ def test_rllib_trains_and_never_breaks_a_mask():
 
     from hexgym.rllib import MultiAgentEnv
 
+    envs = (MultiAgentEnv({"game": "arena-3v3", "opponent": "brawler"}) for _ in range(20))
     with pytest.warns(match="not legal"):
-        for _ in range(20):
-            check_multiagent_environments(MultiAgentEnv({"game": "arena-3v3", "opponent": "brawler"}))
+        list(map(check_multiagent_environments, envs))
     done = subprocess.run(
         [sys.executable, EXAMPLES / "rllib_ppo.py", "2"],
         capture_output=True,
