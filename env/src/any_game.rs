@@ -91,7 +91,7 @@ impl AnyState {
     }
 
     #[inline]
-    fn get_mut<T: Any>(&mut self) -> &mut T {
+    pub(crate) fn get_mut<T: Any>(&mut self) -> &mut T {
         (&mut *self.0 as &mut dyn Any).downcast_mut().expect("a state belongs to the game that made it")
     }
 }

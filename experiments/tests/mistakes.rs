@@ -112,7 +112,7 @@ fn a_folder_that_holds_something_else_is_left_as_it_is() {
     sandbox.refused(&format!("{train} --out other"), &["curves.csv"]);
     sandbox.refused(&format!("{train} --out other/curves.csv"), &["is a file"]);
     sandbox.refused("eval skirmish-3v3 out/seed-0 random", &["out/seed-0", "sense `foe.action`"]);
-    sandbox.refused("eval duel:soldier,soldier out random", &["out/seed-0"]);
+    sandbox.refused("watch duel:soldier,soldier out random", &["out/seed-0"]);
     assert!(common::files(&sandbox.path("")) == before);
 
     std::fs::copy(sandbox.path("out/seed-0/checkpoint.bin"), sandbox.path("out/seed-1/checkpoint.bin"))
@@ -240,10 +240,10 @@ fn an_ordinary_slip_is_told_what_to_type() {
         );
         sandbox.refused("check b.toml", &["UTF-16", "UTF-8"]);
     }
-    sandbox.write("valley.txt", ". . .");
+    sandbox.write("valley.map", ". . .");
     for (map, member, advice) in [
         ("map.rows = '...'", r#""units\spearman.toml""#, "write paths with `/`"),
-        ("map = 'valley.txt'", "'soldier'", "paste its rows"),
+        ("map = 'valley.map'", "'soldier'", "map = { file"),
         ("map.rows = ['.,.,#', '.,.,.']", "'soldier'", "as in a CSV file"),
         ("map.rows = ['.;.;#', '.;.;.']", "'soldier'", "as in a CSV file"),
     ] {

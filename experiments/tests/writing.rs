@@ -50,6 +50,8 @@ fn file_writers() -> Vec<String> {
         format!("{watch} --save"),
         "map m.tmx --out".to_owned(),
         "export ppo-duel --safetensors".to_owned(),
+        "export ppo-duel --onnx".to_owned(),
+        "export ppo-duel --decisions 3 --vectors".to_owned(),
         "export trained --sqlite".to_owned(),
     ]
 }

@@ -49,7 +49,7 @@ pub use fault::Fault;
 #[doc(hidden)]
 pub use forms::ByBody;
 #[doc(hidden)]
-pub use network::{Activations, Perceptron, matrix};
+pub use network::{Activations, NEVER, Observing, Perceptron, matrix};
 pub use network::{Network, Overriding};
 #[cfg(feature = "programs")]
 #[doc(hidden)]

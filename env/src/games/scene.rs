@@ -57,6 +57,15 @@ pub struct Figure {
     pub notes: Vec<String>,
 }
 
+/// Where a combatant stands, and what it has left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Standing {
+    pub place: Place,
+    pub hp: u32,
+    pub fp: u32,
+}
+
 /// A flag, or food.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[allow(missing_docs)]

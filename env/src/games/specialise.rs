@@ -1,7 +1,10 @@
 //! What an `AnyGame` does differently for a duel or a battle.
 
-use super::scene::Scene;
+use super::scene::{Scene, Standing};
 use super::{Battle, Duel};
+use crate::chance::AnyChance;
+use crate::gym::Episode;
+use crate::input::{InputError, Result};
 use crate::{AnyGame, AnyState, WithGame};
 
 impl AnyGame {
@@ -22,5 +25,19 @@ impl Scene {
     pub fn of(game: &AnyGame, state: &AnyState) -> Self {
         let duel = game.downcast::<Duel>().map(|duel| duel.scene(state.get()));
         duel.or_else(|| Some(game.downcast::<Battle>()?.scene(state.get()))).unwrap_or_default()
+    }
+}
+
+impl Episode<AnyState> {
+    /// Sets the board of a battle that has been started. `standings` has an entry for each combatant, which is `None` if
+    /// it is dead. All the living become due, and the episode ends or goes on as the position decides.
+    pub fn arrange(&mut self, game: &AnyGame, standings: &[Option<Standing>]) -> Result<()> {
+        let battle =
+            game.downcast::<Battle>().ok_or_else(|| InputError::new("this game has no board to set"))?;
+        let state = self.position.state.get_mut();
+        self.position.status =
+            battle.rules(state).arrange(state, standings, &mut AnyChance::new(&mut self.chance))?;
+        self.position.clock = state.now.into();
+        Ok(())
     }
 }

@@ -168,7 +168,9 @@ impl Balance {
                 if target == 0.0 { "even the match" } else { "reach the target" }
             )));
         } else if roster.is_some_and(|roster| !roster.is_balanced) {
-            return Err(Error::Failed("no change found brings every body into the mix".to_owned()));
+            return Err(Error::Failed(
+                "no change found leaves every body picked and none dominating".to_owned(),
+            ));
         }
         Ok(())
     }

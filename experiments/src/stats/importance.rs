@@ -8,6 +8,7 @@ use hexgym_env::{Rng, Seed};
 use hexgym_trainers::parallel;
 
 const TREES: u64 = 48;
+const MOST_FORESTS: u64 = 3;
 /// How many random splits of each key are tried at a node.
 const SPLITS: usize = 3;
 /// The chance that a node does not try a key.
@@ -104,25 +105,42 @@ fn extent(values: impl Iterator<Item = f64>) -> [f64; 2] {
         .fold([f64::INFINITY, f64::NEG_INFINITY], |[least, most], value| [least.min(value), most.max(value)])
 }
 
+/// Grows trees on resampled trials. Returns them, and each score less the prediction of the trees that did not see it.
+fn grow_forest(features: &[Feature], scores: &[f64], seed: Seed) -> (Vec<Tree>, Vec<f64>) {
+    let forest = parallel::map(0..TREES, |tree| {
+        let mut rng = seed.child(tree).rng();
+        let mut bag: Vec<usize> = scores.iter().map(|_| rng.below(scores.len())).collect();
+        bag.sort_unstable();
+        (Tree::grow(features, scores, &bag, &mut rng), bag)
+    });
+    let residual = |(trial, score): (usize, &f64)| {
+        let point: Vec<f64> = features.iter().map(|feature| feature.values[trial]).collect();
+        let unseen = forest.iter().filter(|(_, bag)| bag.binary_search(&trial).is_err());
+        let predictions: Vec<f64> = unseen.map(|(tree, _)| tree.predict(&point)).collect();
+        score - mean(if predictions.is_empty() { scores } else { &predictions })
+    };
+    let residuals = scores.iter().enumerate().map(residual).collect();
+    (forest.into_iter().map(|(tree, _)| tree).collect(), residuals)
+}
+
 /// Divides the variance of `scores` among the keys. It is `None` if the scores do not vary.
 pub(crate) fn importance(features: &[Feature], scores: &[f64]) -> Option<Importance> {
     let (seed, count) = (Seed::new(0), scores.len());
     (variance(scores) > 0.0).then_some(())?;
-    let forest = parallel::map(0..TREES, |tree| {
-        let mut rng = seed.named("tree").child(tree).rng();
-        let mut bag: Vec<usize> = (0..count).map(|_| rng.below(count)).collect();
-        bag.sort_unstable();
-        (Tree::grow(features, scores, &bag, &mut rng), bag)
-    });
-    let squared_error = |trial: usize| {
-        let point: Vec<f64> = features.iter().map(|feature| feature.values[trial]).collect();
-        let unseen = forest.iter().filter(|(_, bag)| bag.binary_search(&trial).is_err());
-        let error = mean(&unseen.map(|(tree, _)| tree.predict(&point)).collect::<Vec<_>>()) - scores[trial];
-        (!error.is_nan()).then_some(error * error)
-    };
-    let explained = 1.0 - mean(&(0..count).filter_map(squared_error).collect::<Vec<_>>()) / variance(scores);
-    let predict =
-        |point: &[f64]| forest.iter().map(|(tree, _)| tree.predict(point)).sum::<f64>() / TREES as f64;
+    // A forest shrinks weak effects, above all those of keys that matter only together. So further forests are fitted to
+    // what is left, for as long as that helps on unseen trials (Breiman's iterated bagging, 2001).
+    let (mut trees, mut left) = (Vec::new(), scores.to_vec());
+    for stage in 0..MOST_FORESTS {
+        let (forest, residuals) = grow_forest(features, &left, seed.named("tree").child(stage));
+        if stage > 0 && variance(&residuals) > 0.95 * variance(&left) {
+            break;
+        }
+        trees.extend(forest);
+        left = residuals;
+    }
+    let explained =
+        1.0 - left.iter().map(|residual| residual * residual).sum::<f64>() / count as f64 / variance(scores);
+    let predict = |point: &[f64]| trees.iter().map(|tree| tree.predict(point)).sum::<f64>() / TREES as f64;
     Some(Importance {
         shares: sobol_indices(features, &predict, seed.named("samples"))?,
         explained: explained.max(0.0),

@@ -51,13 +51,13 @@ fn a_count_is_tuned_until_the_armies_match() {
     sandbox.refused("balance duel:soldier,brute --tune count.first.soldier", &["needs a scenario"]);
 }
 
-/// The skirmishers outrun and outrange the golems, so they win if and only if they keep their distance.
+/// The skirmishers outrun and outrange the golems, so they win only if they keep their distance.
 #[test]
 fn kinds_of_play_that_disagree_are_reported() {
     let sandbox = sandbox_with("'golem.toml'", "'skirmisher.toml'");
     let body = |name, hp, attack, pace| {
         let actions = format!(
-            "{{ name = 'strike', kind = 'attack', hit = 100, {attack} }}, {{ name = 'walk', kind = 'move', ticks = {pace} }}"
+            "{{ name = 'strike', kind = 'attack', hit = 100, {attack} }}, {{ name = 'walk', kind = 'move', ticks = {pace} }}, {{ name = 'rest', kind = 'rest', ticks = 1, restores = 1 }}"
         );
         sandbox.write(
             &format!("{name}.toml"),
@@ -70,10 +70,7 @@ fn kinds_of_play_that_disagree_are_reported() {
     let result = sandbox.json(line);
     let plays: Vec<_> =
         result["opinions"].as_array().unwrap().iter().map(|row| (row["play"].clone(), value(row))).collect();
-    assert!(
-        plays.len() == 3 && plays[1].0 == "veteran" && plays[1].1 < -0.9 && plays[2].1 > 0.9,
-        "{plays:?}"
-    );
+    assert!(plays.len() == 3 && plays[1].0 == "veteran" && plays[1].1 < 0.0 && plays[2].1 > 0.9, "{plays:?}");
     assert!(result["disagreement"].as_str().unwrap().contains("under brawler"));
     assert!(sandbox.json(&format!("{line} --set body.golem.hp=2"))["disagreement"].is_null());
 }

@@ -71,6 +71,6 @@ proptest! {
         let cells = |row: &String| row.chars().map(|symbol| format!("\"{symbol}\"")).collect::<Vec<_>>().join(&separator);
         sandbox.write("m.txt", rows.join("\n"));
         sandbox.write("m.csv", rows.iter().map(cells).collect::<Vec<_>>().join("\r\n"));
-        prop_assert_eq!(sandbox.run("map m.txt"), sandbox.run("map m.csv"));
+        prop_assert_eq!(sandbox.run("map m.txt").replace("m.txt", "m.csv"), sandbox.run("map m.csv"));
     }
 }

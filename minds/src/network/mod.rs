@@ -5,10 +5,12 @@ mod inference;
 mod kernels;
 mod lanes;
 pub mod matrix;
+mod observed;
 mod overriding;
 mod perceptron;
 mod wiring;
 
+pub use observed::{NEVER, Observing};
 pub use overriding::Overriding;
 pub use perceptron::{Activations, Perceptron};
 

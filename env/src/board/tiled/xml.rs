@@ -21,8 +21,8 @@ pub(super) fn with_root<T>(
         return Err(refuse(format!("this {root} is in Tiled's JSON format; export it as XML"), None));
     }
     if root == "map" && !source.text().trim_start().starts_with('<') {
-        let advice = "a file under `map` must be a Tiled map (.tmx); for a map as text, paste its rows into the \
-                      scenario, as `rows = '''...'''` in a [map] table";
+        let advice = "a file under `map` must be a Tiled map (.tmx), or end in .txt or .csv; for rows in any other \
+                      file, write `map = { file = \"...\" }`";
         return Err(refuse(advice.to_owned(), None));
     }
     // Old versions of Tiled name a DTD.

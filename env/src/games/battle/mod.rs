@@ -75,7 +75,7 @@ impl Battle {
     }
 
     #[inline(always)]
-    fn rules(&self, state: &BattleState) -> &Rules {
+    pub(super) fn rules(&self, state: &BattleState) -> &Rules {
         &self.variants[state.variant]
     }
 }

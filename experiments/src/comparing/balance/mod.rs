@@ -70,6 +70,7 @@ pub fn balance(session: &Session, settings: &BalanceSettings) -> Result<BalanceR
         }
         check_range("tolerance", *tolerance, 0.0..=1.0)?;
         check_range("target", *target, -1.0..=1.0)?;
+        check_range("tries", settings.tries.unwrap_or(1), 1..=10_000)?;
         if let Some(budget) = settings.army_budget {
             return roster::balance(session, settings, &file, budget);
         }

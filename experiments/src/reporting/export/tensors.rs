@@ -1,9 +1,9 @@
 //! A network mind as a safetensors file, laid out for PyTorch's `nn.Sequential`.
 
-use crate::base::{Error, Registry, Result, store};
-use crate::running::experiment;
-use hexgym_env::input::{Folder, Node, Source};
-use hexgym_env::{AnyGame, Game};
+use super::Subject;
+use crate::base::{Error, Result, store};
+use hexgym_env::Game;
+use hexgym_minds::NEVER;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
@@ -13,12 +13,9 @@ use std::path::Path;
 /// All metadata goes under this one key. Several keys would be written in random order, so exports would not repeat.
 const KEY: &str = "hexgym";
 const VERSION: u32 = 2;
-/// The logit of an action that the mind never takes. It is finite, so that a softmax over only such actions is uniform.
-const NEVER: f32 = -1e9;
 
 #[derive(Deserialize)]
 struct Stored {
-    game: String,
     actions: Vec<String>,
     layers: Vec<Layer>,
 }
@@ -30,51 +27,13 @@ struct Layer {
     biases: Vec<f32>,
 }
 
-/// Loads the game called `name` that a mind was trained on. It prefers the stored experiment in a folder above the
-/// mind, which has copies of the game's files, and falls back to loading the game by name.
-fn trained_on(registry: &Registry, mind: &str, name: &str) -> Result<AnyGame> {
-    let stored = |folder: &Path| {
-        let file = Node::parse(Source::open(&folder.join("experiment.toml")).ok()?).ok()?;
-        experiment::use_stored_inputs(&file).ok()?;
-        Some(experiment::Games::read(&file, registry, &[]).ok()?.training)
-    };
-    let path = Path::new(mind).canonicalize().unwrap_or_default();
-    // The deepest mind is a snapshot, such as `seed-0/snapshots/100/mind.json`, so five ancestors are enough.
-    let found = path.ancestors().take(5).filter_map(stored).find(|game| game.spec().name == name);
-    found.or_else(|| registry.games.load(name, &Folder::default()).ok()).ok_or_else(|| {
-        Error::input(format!(
-            "{mind} was trained on {name}, whose actions the outputs must follow; name its file with --game"
-        ))
-    })
-}
-
 /// Writes the network, with one output for each of the game's actions. Returns the widths of the input and of each
 /// layer.
-pub(crate) fn safetensors(
-    registry: &Registry,
-    mind: &str,
-    game: Option<&str>,
-    file: &Path,
-) -> Result<Vec<usize>> {
-    let game = game.map(|game| registry.games.load(game, &Folder::default())).transpose()?;
-    let network = registry.minds.load(mind, &Folder::default(), game.as_ref())?;
-    let text = network.file().map(|file| file.text().to_owned()).unwrap_or_default();
-    let about = serde_json::from_str::<Map<String, Value>>(&text)
-        .ok()
-        .filter(|about| about.get("kind").is_some_and(|kind| kind == "network"));
-    let (Some(mut about), Ok(Stored { game: name, actions, mut layers })) =
-        (about, serde_json::from_str(&text))
-    else {
-        return Err(Error::input(format!("{mind} is not one network, so it has no tensors")));
-    };
-    let game = match game {
-        Some(game) => game,
-        None => trained_on(registry, mind, &name)?,
-    };
-    let (spec, role) = (game.spec(), network.role(game.spec()).unwrap_or(0));
-    let agent = spec.agents.iter().position(|seat| seat.role == role).unwrap_or(0);
-    network.bind(spec, agent).map_err(|error| error.about(mind))?;
-    let names = &spec.roles[role].actions;
+pub(crate) fn safetensors(subject: &Subject, file: &Path) -> Result<Vec<usize>> {
+    let (_, text) = subject.network()?;
+    let mut about: Map<String, Value> = serde_json::from_str(&text).expect("a network's file is JSON");
+    let Stored { actions, mut layers } = serde_json::from_str(&text).expect("it has actions and layers");
+    let names = &subject.game.spec().role_of(subject.agent).actions;
     // Reorder the outputs to follow the game's actions. An action that the mind lacks gets the constant logit `NEVER`.
     let outputs: Vec<_> = names.iter().map(|name| actions.iter().position(|own| own == name)).collect();
     let reorder = |row: &mut Vec<f32>, absent: f32| {

@@ -185,6 +185,14 @@ impl<'a> Stage<'a> {
             .then_some((skill, target as Agent))
     }
 
+    /// The cell that a legal action of a combatant would step to now, if it is a move.
+    #[must_use]
+    pub fn heading(self, state: &AnyState, agent: Agent, action: Action) -> Option<Place> {
+        self.body(agent)?;
+        let (used, target) = self.0.plan(&mut state.get::<BattleState>().clone(), agent, action);
+        (used < WAIT).then(|| self.0.board.place_of(target))
+    }
+
     /// If `agent` is a leader, the members of the squad that its latest decision is about.
     #[must_use]
     pub fn briefed(self, state: &AnyState, agent: Agent) -> Vec<Agent> {

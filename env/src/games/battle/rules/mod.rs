@@ -2,6 +2,7 @@
 
 mod actions;
 mod aim;
+mod arrange;
 mod effects;
 mod movement;
 mod objective;

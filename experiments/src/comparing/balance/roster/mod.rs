@@ -5,11 +5,11 @@ mod equilibrium;
 mod field;
 mod ladder;
 mod model;
+mod numbers;
 mod opinions;
 mod prices;
 mod section;
 
-use super::search::BalanceSearch;
 use super::{BalanceResult, BalanceSettings, Play, Tunable, changed, changes_in, claim};
 use crate::base::{Error, Result, Session, check_range};
 use crate::running::MOST_EPISODES;
@@ -20,7 +20,7 @@ use hexgym_env::Seed;
 use hexgym_env::input::Node;
 use hexgym_minds::Side;
 use ladder::Ladder;
-use prices::{PriceSearch, faults};
+use prices::PriceSearch;
 
 const USUAL_EPISODES: u64 = 800;
 const USUAL_PRICE_TRIES: usize = 200;
@@ -118,7 +118,7 @@ pub(super) fn balance(
     let mended = match (before.is_sound(), tunables.is_empty()) {
         (true, _) => None,
         (false, true) => Some(roster.mend_prices(&field, &mut ladder)?),
-        (false, false) => Some(roster.mend_numbers(&field.names(), &tunables, &before)?),
+        (false, false) => Some(roster.mend_numbers(&tunables, &before)?),
     };
     let is_named = matches!(settings.play, Some(Play::Mind(_)));
     let opinions = if is_named {
@@ -185,42 +185,5 @@ impl Roster<'_> {
         };
         let changes = field.names().into_iter().zip(start.iter().zip(&prices)).filter_map(change).collect();
         Ok(Mended { changes, solved: Solved { prices, equilibrium }, tries })
-    }
-
-    /// A change to a body changes its battles, so each try starts a new ladder.
-    fn mend_numbers(&self, names: &[String], tunables: &[Tunable], before: &Solved) -> Result<Mended> {
-        let solve = |numbers: &[i64], seed: Seed| {
-            let field = Field::new(
-                &self.settings.subjects,
-                &changed(self.file, &changes_in(tunables, numbers))?,
-                self.budget,
-            )?;
-            self.solve(&field, &mut self.ladder(&field, seed))
-        };
-        // The search looks for the point where a figure changes its sign. A body that was too strong and is now never
-        // picked has gone past that point, and so has one that was never picked and now dominates.
-        let body_of = |tunable: &Tunable| {
-            names.iter().position(|name| Some(name.as_str()) == tunable.key.split('.').nth(1))
-        };
-        let tuned: Vec<usize> = tunables.iter().filter_map(body_of).collect();
-        let distance = |solved: &Solved| {
-            let (usage, old) = (solved.usage(), before.usage());
-            let has_overshot = |&body: &usize| {
-                (usage[body].is_never_picked() && !old[body].is_never_picked())
-                    || (usage[body].dominates() && !old[body].dominates())
-            };
-            faults(&usage, prices::CONFIRMED) * if tuned.iter().any(has_overshot) { -1.0 } else { 1.0 }
-        };
-        self.session.begin("numbers", self.settings.most_matches() as u64);
-        let search = BalanceSearch::new(tunables, distance(before), 0.0, 0.3, self.settings.most_matches());
-        let (numbers, tries) = search.run(&mut |numbers| match solve(numbers, self.seed) {
-            Err(Error::Input(_)) if !self.session.stop.requested() => Ok(None),
-            solved => solved.inspect(|_| _ = self.session.advance(1)).map(|solved| Some(distance(&solved))),
-        })?;
-        Ok(Mended {
-            changes: changes_in(tunables, &numbers),
-            solved: solve(&numbers, self.seed.named("fresh"))?,
-            tries,
-        })
     }
 }

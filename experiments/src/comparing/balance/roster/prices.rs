@@ -9,7 +9,7 @@ use super::ladder::Ladder;
 use crate::base::{Event, Result, Session};
 use hexgym_env::Seed;
 use hexgym_trainers::parallel;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What a roster must reach: the least presence of each body, and how far each share must stay below dominating.
 #[derive(Clone, Copy)]
@@ -20,9 +20,11 @@ pub(super) struct Standard {
 
 /// The standard falls as the evidence grows, so that prices which pass have room to spare when they are measured again.
 const PREDICTED: Standard = Standard { presence: 0.2, margin: 0.05 };
-const PLAYED: Standard = Standard { presence: 0.15, margin: 0.02 };
+pub(super) const PLAYED: Standard = Standard { presence: 0.15, margin: 0.02 };
 pub(super) const CONFIRMED: Standard = Standard { presence: 0.1, margin: 0.0 };
 const CHAINS: u64 = 4;
+/// If no prices pass, this many of the nearest are played afresh.
+const FINALISTS: usize = 4;
 /// Each chain tries the price lists that make about this many armies in all.
 const ARMIES_FOR_A_CHAIN: usize = 100_000;
 
@@ -58,7 +60,7 @@ pub(super) fn faults(usage: &[Usage], Standard { presence, margin }: Standard) -
 impl PriceSearch<'_> {
     /// `fresh` makes a ladder that has played nothing, with the seed that it is given.
     pub fn run<'a>(&self, ladder: &mut Ladder<'a>, fresh: impl Fn(Seed) -> Ladder<'a>) -> Result<Repriced> {
-        let (mut last, mut tried) = (self.start.clone(), Vec::new());
+        let (mut last, mut tried) = (self.start.clone(), BTreeSet::new());
         let armies_at = |prices: &[u32]| {
             armies::within(self.budget, prices).expect("annealing passes over prices that buy too many")
         };
@@ -84,14 +86,30 @@ impl PriceSearch<'_> {
                 }
                 ladder.absorb(other);
             }
-            tried.push(last.clone());
+            tried.insert(last.clone());
             self.session.advance(1);
         }
-        let fault = |prices: &Vec<u32>| faults(&ladder.estimate(armies_at(prices)).usage(prices), PREDICTED);
-        let judged = tried.into_iter().map(|prices| (fault(&prices), prices));
-        let prices = judged.min_by(|one, other| one.0.total_cmp(&other.0)).map_or(last, |(_, prices)| prices);
-        let equilibrium = fresh(self.seed.named("fresh")).solve(&armies_at(&prices))?;
-        Ok(Repriced { prices, equilibrium, tries: self.most_tries })
+        // A roster that has every body in its mix is nearer than one that lacks a body, even if another dominates.
+        let distance = |equilibrium: &Equilibrium, prices: &[u32]| {
+            let usage = equilibrium.usage(prices);
+            faults(&usage, PLAYED)
+                + 10.0 * usage.iter().filter(|usage| usage.is_never_picked()).count() as f64
+        };
+        let mut judged: Vec<_> = tried
+            .into_iter()
+            .map(|prices| (distance(&ladder.estimate(armies_at(&prices)), &prices), prices))
+            .collect();
+        judged.sort_by(|one, other| one.0.total_cmp(&other.0));
+        let mut finalists = Vec::new();
+        for (_, prices) in judged.into_iter().take(FINALISTS) {
+            let equilibrium = fresh(self.seed.named("fresh")).solve(&armies_at(&prices))?;
+            finalists.push((
+                distance(&equilibrium, &prices),
+                Repriced { prices, equilibrium, tries: self.most_tries },
+            ));
+        }
+        let nearest = finalists.into_iter().min_by(|one, other| one.0.total_cmp(&other.0));
+        Ok(nearest.expect("a search has at least one try").1)
     }
 
     /// The cheapest prices that one chain finds, with their cost. Changes cost less with each try, so that a search that
