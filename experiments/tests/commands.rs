@@ -81,7 +81,7 @@ fn everything_listed_can_be_used() {
         let smaller =
             if name == "evolve-fox" { " --set trainer.population=4 --set trainer.matches=1" } else { "" };
         let trained =
-            sandbox.json(&format!("train {name} --seeds 1 --set episodes=10{smaller} --out {name}"));
+            sandbox.json(&format!("train {name} --seeds 1 --set episodes=10 --set evaluation.episodes=4{smaller} --out {name}"));
         assert_eq!(trained["episodes"], 10);
     }
     let measured = sandbox.run("bench --seconds 0 --threads 2 --json");

@@ -36,6 +36,7 @@ impl InstructionSet {
     /// The instruction sets that this processor supports, the fastest first.
     #[must_use]
     pub fn available() -> Vec<Self> {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64"))]
         let best = Level::new();
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         let native = [
