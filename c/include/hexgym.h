@@ -139,7 +139,8 @@ hexgym_status hexgym_episode_map(hexgym_episode episode, hexgym_cell *cells, siz
 hexgym_status hexgym_episode_senses(hexgym_episode episode, uint32_t agent, float *senses, size_t capacity, uint64_t *legal);
 
 /* Sets `present`, `x`, `y`, `hp` and `fp` of every unit, where an hp of 0 also means absent. Every unit on the board
- * then stops what it was doing, and is due. No time passes, so effects, cooldowns and ammunition stay as they were. */
+ * then stops what it was doing, and is due. No time passes, so effects, cooldowns and ammunition stay as they were.
+ * So does the clock: an episode that has reached its last tick needs hexgym_episode_start. */
 hexgym_status hexgym_episode_set_board(hexgym_episode episode, const hexgym_unit *units, size_t count);
 
 /* Has the faction's mind choose for an agent that is due. Asking again before the next step gives the same move. */

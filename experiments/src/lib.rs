@@ -45,6 +45,7 @@ pub use comparing::{AuditFinding, AuditSettings, Exploiter, GameAudit, MatchResu
 pub use comparing::{BalanceResult, BalanceSettings, Play, RosterVerdict, Tuning, Verdict, balance};
 pub use comparing::{RankedMethod, Shard, SweepResult, TournamentResult, holds_runs, sweep, tournament};
 pub use comparing::{SeatCheck, SkillUse, WorstCase, audit_game, audit_mind};
+pub use comparing::{TierResult, TierSettings, Tiers, tiers};
 pub use figures::Section;
 pub use importing::{Imported, ImportedColumn, import};
 pub use reporting::{ReportResult, ReportSettings, audit_methods, evaluate_methods, report};

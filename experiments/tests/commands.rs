@@ -80,8 +80,9 @@ fn everything_listed_can_be_used() {
         // One that fixes the size of a generation is refused with too few episodes for it.
         let smaller =
             if name == "evolve-fox" { " --set trainer.population=4 --set trainer.matches=1" } else { "" };
-        let trained =
-            sandbox.json(&format!("train {name} --seeds 1 --set episodes=10 --set evaluation.episodes=4{smaller} --out {name}"));
+        let trained = sandbox.json(&format!(
+            "train {name} --seeds 1 --set episodes=10 --set evaluation.episodes=4{smaller} --out {name}"
+        ));
         assert_eq!(trained["episodes"], 10);
     }
     let measured = sandbox.run("bench --seconds 0 --threads 2 --json");

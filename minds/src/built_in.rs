@@ -110,6 +110,7 @@ fn add_file_kinds(minds: &mut Minds) {
     minds.add_file_kind("override", |source, minds| Ok(Arc::new(Overriding::read(source, minds)?)));
     minds.add_file_kind("network", |source, _| Ok(Arc::new(Network::read(source)?)));
     minds.add_file_kind("faction", written::faction::read);
+    minds.add_file_kind("tier", |source, minds| Ok(Arc::new(crate::Tier::read(source, minds)?)));
     for kind in ["table", "policy"] {
         minds.add_file_kind(kind, |source, minds| Ok(Arc::new(Table::read(source, minds)?)));
     }

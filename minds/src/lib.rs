@@ -34,6 +34,7 @@ mod preferences;
 mod program;
 mod registry;
 pub mod table;
+mod tier;
 mod veteran;
 mod written;
 
@@ -55,6 +56,8 @@ pub use network::{Network, Overriding};
 #[doc(hidden)]
 pub use program::Program;
 pub use registry::{Minds, Request, Side, lineup};
+#[doc(hidden)]
+pub use tier::{Mistake, Tier};
 #[doc(hidden)]
 pub use veteran::migration as veteran_migration;
 #[doc(hidden)]

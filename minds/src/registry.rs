@@ -134,7 +134,10 @@ impl Minds {
         added.iter().map(|(kind, _)| kind.as_str()).filter(|kind| built_in.iter().all(|(own, _)| own != kind))
     }
 
-    pub(crate) fn has_name(&self, name: &str) -> bool {
+    /// Whether `name` is that of a built-in or added mind, and so not a path.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn has_name(&self, name: &str) -> bool {
         self.find(name).is_some()
     }
 

@@ -43,13 +43,12 @@ fn a_board_that_is_set_gives_the_senses_of_a_scenario_that_starts_so() {
         unsafe { CStr::from_ptr(name.as_ptr()) }.to_str().unwrap().to_owned()
     };
     for seed in 1..60 {
+        check(hexgym_episode_start(episode, seed, 0));
         // By then some are dead or busy, and the episode may be over.
         (0..seed).for_each(|_| _ = hexgym_episode_step(episode));
         let (fresh_game, fresh) = battle(&random_cells(seed));
         check(set_board(episode, &units(fresh)));
-        assert!(
-            units(episode) == units(fresh) && due(episode) == due(fresh) && progress(episode).status == 0
-        );
+        assert_eq!((units(episode), due(episode), progress(episode).status), (units(fresh), due(fresh), 0));
         for agent in 0..6 {
             let ((set, legal), (started, same)) =
                 (senses(game, episode, agent), senses(fresh_game, fresh, agent));

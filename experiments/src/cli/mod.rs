@@ -20,6 +20,7 @@ mod report;
 mod reproduce;
 mod solve;
 mod sweep;
+mod tiers;
 mod tournament;
 mod train;
 mod watch;
@@ -79,6 +80,7 @@ enum Command {
     Describe(list::Describe),
     Check(check::Check),
     Init(init::Init),
+    Tiers(tiers::MakeTiers),
     Import(import::Import),
     Completions(completions::Completions),
 }
@@ -159,6 +161,7 @@ impl Arguments {
             Command::Describe(command) => command.run(&context),
             Command::Check(command) => command.run(&context),
             Command::Init(command) => command.run(&context),
+            Command::Tiers(command) => command.run(&context),
             Command::Import(command) => command.run(&context),
             Command::Completions(command) => command.run(&context),
         }

@@ -7,6 +7,7 @@ pub(crate) mod ranking;
 mod results;
 pub(crate) mod study;
 pub(crate) mod sweep;
+mod tiers;
 mod tournament;
 
 pub use audit::{AuditFinding, AuditSettings, Exploiter, GameAudit, MatchResult, MindAudit, NamedResult};
@@ -19,5 +20,6 @@ pub(crate) use results::{Experiments, Results, Trained};
 pub(crate) use study::Study;
 pub(crate) use sweep::{Manifest, Run, Status, Sweep, SweepFolder, failure_table};
 pub use sweep::{RankedMethod, Shard, SweepResult, sweep};
+pub use tiers::{TierResult, TierSettings, Tiers, tiers};
 pub(crate) use tournament::Tournament;
 pub use tournament::{TournamentResult, tournament};

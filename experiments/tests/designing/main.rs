@@ -6,3 +6,4 @@ mod encounters;
 mod map_files;
 mod rosters;
 mod spreadsheets;
+mod tiers;
