@@ -13,19 +13,21 @@ fn percent(result: &Value) -> f64 {
 #[test]
 fn in_a_duel_each_tier_wins_exactly_what_was_asked_and_the_cheap_mistakes_come_first() {
     let sandbox = Sandbox::new();
-    let line = format!("tiers {DUEL} veteran --against random --wins 60,75% --episodes 4000");
+    let line = format!("tiers {DUEL} veteran --against prefer:slash,rest --wins 55,65% --episodes 4000");
     let made = sandbox.json(&format!("{line} --threads 1"));
     assert_eq!(made, sandbox.json(&format!("{line} --threads 3")));
-    for (tier, asked) in made["tiers"].as_array().unwrap().iter().zip([60.0, 75.0]) {
-        let solved = percent(&sandbox.json(&format!("solve {DUEL} --mind tiers/{asked} --against random")));
-        let played = percent(&sandbox.json(&format!("eval {DUEL} tiers/{asked} random --episodes 20000")));
+    for (tier, asked) in made["tiers"].as_array().unwrap().iter().zip([55.0, 65.0]) {
+        let solved =
+            percent(&sandbox.json(&format!("solve {DUEL} --mind tiers/{asked} --against prefer:slash,rest")));
+        let played =
+            percent(&sandbox.json(&format!("eval {DUEL} tiers/{asked} prefer:slash,rest --episodes 20000")));
         assert!(
             tier["exact"] == true && (solved - asked).abs() < 0.05 && (played - asked).abs() < 1.2,
             "{tier}: {solved}, {played}"
         );
     }
     // The mistakes are listed from the cheapest, so the stronger tier keeps more of the first than of the last.
-    let [weak, strong] = [60, 75].map(|wins| {
+    let [weak, strong] = [55, 65].map(|wins| {
         serde_json::from_str::<Value>(&sandbox.read(&format!("tiers/{wins}/mind.json"))).unwrap()
     });
     let kept = |(weak, strong): (&Value, &Value)| {

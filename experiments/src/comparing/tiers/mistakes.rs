@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Up to a level of 1, dearer and dearer mistakes come in, and the mind keeps at least half of its choices. From there
-/// to this level, all of them grow more frequent.
+/// to this level, mistakes grow more frequent, and the dear ones most.
 pub(super) const MOST_LEVEL: f64 = 2.0;
 const USUAL_TOTAL: f64 = 0.5;
 const MOST_TOTAL: f64 = 0.9;
@@ -95,11 +95,11 @@ impl Mistakes {
                 (percent_won(&before) - percent_won(&after), count(action, other) / decisions);
             let stalls = after.ticks as f64 > STALLING_LENGTH * before.ticks as f64
                 || after.cut_off as f64 > before.cut_off as f64 + STALLING_CUT_OFF * episodes as f64;
-            // A change that clearly gains is no mistake. One too rare to measure counts as costing its sampling error.
-            measured.extend((!stalls && lost > -2.0 * error).then(|| Measured {
+            // A change that loses nothing would only make the tier look erratic.
+            measured.extend((!stalls && lost > error / 2.0).then(|| Measured {
                 mistake,
                 openings,
-                cost: lost.max(error) / openings,
+                cost: lost / openings,
             }));
             bench.session.advance(1);
         }
@@ -112,11 +112,12 @@ impl Mistakes {
         let middling = self.0.get(self.0.len() / 2).map_or(1.0, |measured| measured.cost);
         let heat = middling * level / (1.0 - level).max(0.0);
         let total = USUAL_TOTAL + (MOST_TOTAL - USUAL_TOTAL) * (level - 1.0).max(0.0);
+        let weight = |measured: &Measured| libm::pow(measured.cost, (level - 1.0).max(0.0));
         let chance = |own: &Measured| {
-            let rivals =
-                self.0.iter().filter(|other| other.mistake.instead_of == own.mistake.instead_of).count();
+            let rivals = self.0.iter().filter(|other| other.mistake.instead_of == own.mistake.instead_of);
+            let share = weight(own) / rivals.map(weight).sum::<f64>();
             // Rounding down keeps the file readable, and the chances for one action within their total.
-            (total / rivals as f64 * libm::exp(-own.cost / heat) * 1e6).floor() / 1e6
+            (total * share * libm::exp(-own.cost / heat) * 1e6).floor() / 1e6
         };
         self.0.iter().map(chance).collect()
     }
