@@ -18,8 +18,8 @@ const USUAL_TOTAL: f64 = 0.5;
 const MOST_TOTAL: f64 = 0.9;
 /// An action or a chance for a mistake counts if it is in this share of the mind's decisions.
 const LEAST_SHARE: f64 = 0.01;
-/// A mistake stalls if, when it is made half the time, episodes grow this much longer or this many more are cut off.
-const STALLING_LENGTH: f64 = 1.3;
+/// A mistake stalls if, when it is made half the time, episodes grow this many times as long or this many more are cut off.
+const STALLING_LENGTH: f64 = 2.0;
 const STALLING_CUT_OFF: f64 = 0.01;
 
 struct Measured {
@@ -112,7 +112,7 @@ impl Mistakes {
         let middling = self.0.get(self.0.len() / 2).map_or(1.0, |measured| measured.cost);
         let heat = middling * level / (1.0 - level).max(0.0);
         let total = USUAL_TOTAL + (MOST_TOTAL - USUAL_TOTAL) * (level - 1.0).max(0.0);
-        let weight = |measured: &Measured| libm::pow(measured.cost, (level - 1.0).max(0.0));
+        let weight = |measured: &Measured| libm::pow(measured.cost, 3.0 * (level - 1.0).max(0.0));
         let chance = |own: &Measured| {
             let rivals = self.0.iter().filter(|other| other.mistake.instead_of == own.mistake.instead_of);
             let share = weight(own) / rivals.map(weight).sum::<f64>();
