@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -34,7 +35,9 @@ def check(folder, mind, *options):
     session = onnxruntime.InferenceSession(model)
     about = json.loads(session.get_modelmeta().custom_metadata_map["hexgym"])
     assert about["actions"] == header["actions"]
-    action, probabilities, logits = session.run(None, {key: rows[key] for key in ("observation", "mask")})
+    action, probabilities, logits = session.run(
+        None, {key: rows[key] for key in ("observation", "mask")}
+    )
     assert len(action) == DECISIONS
     assert rows["mask"][np.arange(DECISIONS), action].all()
     # Rounding may break a near tie either way.
@@ -69,11 +72,13 @@ def test_a_random_network_with_every_kind_of_input_plays_the_same(tmp_path, seed
     widths = [12, *rng.integers(4, 20, seed % 3), len(actions)]
     layers = [
         {"weights": rng.normal(size=shape).tolist(), "biases": rng.normal(size=shape[1]).tolist()}
-        for shape in zip(widths, widths[1:], strict=False)
+        for shape in pairwise(widths)
     ]
     mind = {"format": "hexgym-mind", "version": 1, "kind": "network", "game": DUEL}
     mind |= {"game_version": 1, "role": "combatant", "draw": seed % 2 == 0}
-    (tmp_path / "mind.json").write_text(json.dumps(mind | {"inputs": inputs, "actions": actions, "layers": layers}))
+    (tmp_path / "mind.json").write_text(
+        json.dumps(mind | {"inputs": inputs, "actions": actions, "layers": layers})
+    )
     check(tmp_path, tmp_path / "mind.json")
 
 
@@ -84,8 +89,13 @@ def test_a_model_plays_in_the_gym_as_it_is(tmp_path):
     for seed in range(50):
         (observation, info), over = env.reset(seed=seed), False
         while not over:
-            inputs = {"observation": observation[None], "mask": info["action_mask"][None].astype(np.float32)}
-            observation, reward, terminated, truncated, info = env.step(session.run(["action"], inputs)[0][0])
+            inputs = {
+                "observation": observation[None],
+                "mask": info["action_mask"][None].astype(np.float32),
+            }
+            observation, reward, terminated, truncated, info = env.step(
+                session.run(["action"], inputs)[0][0]
+            )
             over = terminated or truncated
         wins += reward > 0
     assert wins >= 45
