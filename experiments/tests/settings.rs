@@ -12,6 +12,7 @@ const PAGES: &[&str] = &[
     include_str!("../../docs/reference/dynamic-scripting.md"),
     include_str!("../../docs/reference/petri.md"),
     include_str!("../../docs/guides/own-battle.md"),
+    include_str!("../../docs/guides/casts.md"),
 ];
 
 const SCRIPT: &str = "kind = 'script'
@@ -75,6 +76,8 @@ fn case(key: &str) -> (&'static str, &'static str) {
         "averaging" => ("0.5", "trainer.magnet=1"),
         "credit" => ("drawn", ""),
         "tie" => ("5", "game=rock-paper-scissors opponent=prefer:rock"),
+        "styles" => ("['stamina']", ""),
+        "rescored" => ("0", ""),
         "strategy" => ("rand", ""),
         "diagonal" => ("true", "trainer.senses=['hp','fp']"),
         _ => panic!("`{key}` needs a case here"),
@@ -112,7 +115,14 @@ fn every_setting_of_every_trainer_changes_its_result() {
         };
         // A device must not change the result, which the trainer's own tests check.
         for (key, _) in kind.settings().iter().filter(|(key, _)| *key != "device") {
-            let (value, needs) = case(if (kind.name(), *key) == ("petri", "start") { "net" } else { key });
+            let (value, needs) = match (kind.name(), *key) {
+                ("petri", "start") => case("net"),
+                ("map-elites", "by_body") => (
+                    "false",
+                    "game=skirmish-10v10 opponent=random episodes=60 evaluation.episodes=2 trainer.otherwise=none",
+                ),
+                _ => case(key),
+            };
             let (needs, change): (Vec<&str>, _) =
                 (needs.split_whitespace().collect(), format!("trainer.{key}={value}"));
             if curve(&needs) == curve(&[&needs[..], &[&change]].concat()) {

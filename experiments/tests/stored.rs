@@ -32,7 +32,7 @@ fn every_trainer_opens_its_stored_checkpoints() {
         let mut expected = sandbox.results(&family);
         let settings: toml::Table = sandbox.read(&format!("{family}/experiment.toml")).parse().unwrap();
         kinds.insert(settings["trainer"]["kind"].as_str().unwrap().to_owned());
-        expected.retain(|name, _| name.contains("mind.") || name == "curves.csv");
+        expected.retain(|name, _| name.contains("mind.") || name.contains("archive") || name == "curves.csv");
         expected
             .keys()
             .for_each(|name| std::fs::remove_file(sandbox.path(&format!("{family}/{name}"))).unwrap());

@@ -63,6 +63,8 @@ pub use veteran::migration as veteran_migration;
 #[doc(hidden)]
 pub use written::composed;
 #[doc(hidden)]
+pub use written::gauge::Gauge;
+#[doc(hidden)]
 pub use written::hints::Hints;
 #[doc(hidden)]
 pub use written::petri::PetriNet;

@@ -5,6 +5,7 @@
 //! one [`Trainer`] for each seed. [`evaluate`] scores minds on all of rayon's threads, and
 //! a [`Solver`] does so exactly.
 
+mod archive;
 mod arena;
 #[doc(hidden)]
 pub mod cpu_time;
@@ -28,6 +29,7 @@ mod trainer;
 /// The crate whose tables hold a [`Recipe`]'s settings.
 pub use toml;
 
+pub use archive::{Archive, Elite, Style};
 pub use evaluate::evaluate;
 pub use hexgym_env::Pool;
 pub use kind::{Kind, Setting};

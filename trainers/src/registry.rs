@@ -47,8 +47,13 @@ impl Trainers {
                 .need("kind")?
                 .error("this trainer counts only episodes, so it takes no `steps`"));
         }
-        let league = League::of(task);
-        let task = &league.as_ref().map_or_else(|| task.clone(), |league| league.first_season(task));
+        let (task, league) = match League::of(task) {
+            Some(league) if kind.traits.is_some_and(|traits| traits.needs_fixed_opponents) => {
+                (&league.scripts_alone(task), None)
+            }
+            Some(league) => (&league.first_season(task), Some(league)),
+            None => (task, None),
+        };
         let read = |task: &Task| match rival {
             None => match league {
                 Some(league) => league.recipe(self, kind, table, task),

@@ -1,6 +1,6 @@
 //! The traits that every trainer implements.
 
-use crate::Pace;
+use crate::{Archive, Pace};
 use hexgym_env::Seed;
 use hexgym_env::input::InputError;
 use hexgym_minds::Blueprint;
@@ -153,6 +153,11 @@ pub trait Trainer: Send {
 
     /// The rival's mind so far, if the task has a rival.
     fn rival_mind(&self) -> Option<Arc<dyn Blueprint>> {
+        None
+    }
+
+    /// The minds of many styles that a quality-diversity trainer has found, once its budget is spent.
+    fn archive(&self) -> Option<Archive> {
         None
     }
 

@@ -62,6 +62,15 @@ fn offspring_are_valid_the_budget_holds_and_a_saved_mind_plays_as_it_did() {
                 .map(|genome| (task, format!("kind = 'genetic'\ngenome = '{genome}'"))),
         );
     }
+    for (task, genome) in [
+        (&in_duel, "tree"),
+        (&in_duel, "table"),
+        (&in_duel, "network"),
+        (&faction, "rules"),
+        (&soccer, "rules"),
+    ] {
+        cases.push((task, format!("kind = 'map-elites'\ngenome = '{genome}'")));
+    }
     for kind in ["werewolf", "weresarsa"] {
         cases.extend(
             ["crossover", "differential", "distribution"]

@@ -2,8 +2,9 @@
 
 use super::options::Threads;
 use super::{Context, resumable};
-use crate::base::{Result, columns, count, path_word};
-use crate::running::{Finding, MatchSettings, Point, TrainResult, TrainSettings, train};
+use crate::base::{Result, columns, count, counted, path_word};
+use crate::running::training::archive;
+use crate::running::{Finding, MatchSettings, Point, TrainResult, TrainSettings, seed_folder, train};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::Folder;
 use serde_json::json;
@@ -58,7 +59,12 @@ fn summarise(context: &Context, out: &Path, result: &TrainResult, seconds: f64) 
         ["wins", "draws", "losses"].map(|name| format!("{:.1}% {name}", 100.0 * total(name) / played));
     let files = ["curves.csv", "curves.svg"].map(|name| out.join(name).display().to_string());
     let (shares, files) = (shares.join(", "), files.join(", "));
+    let table = seed_folder(out, 0).join(archive::TABLE);
+    let cast = last.first().filter(|_| table.exists()).map(|point| {
+        format!("{}, which {} lists", counted(point.figure("elites") as usize, "mind"), table.display())
+    });
     let rows = [["trained", &work], ["value", &score], ["results", &shares], ["curves", &files]];
+    let rows = rows.into_iter().chain(cast.iter().map(|cast| ["archive", cast]));
     let untrained = last.iter().filter(|point| point.is_untrained()).count();
     let text = columns(rows) + &untrained_notice(untrained, last.len()) + &checkup(findings);
     let next = suggestion(context, result, out);
@@ -84,8 +90,9 @@ fn suggestion(context: &Context, result: &TrainResult, out: &Path) -> String {
     let (registry, here) = (context.registry, Folder::default());
     let loads = |mind: &String| !Path::new(mind).is_file() || registry.minds.load(mind, &here, None).is_ok();
     let names: Vec<String> = [game].into_iter().chain(minds).map(|name| path_word(name)).collect();
-    // `eval` has no way to fix one agent's mind.
+    // `eval` has no way to fix one agent's mind, and only the report draws an archive.
     if result.has_fixed_agents
+        || seed_folder(out, 0).join(archive::TABLE).exists()
         || registry.games.load(&names[0], &here).is_err()
         || !names[1..].iter().all(loads)
     {

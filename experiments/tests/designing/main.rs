@@ -1,5 +1,6 @@
 //! A designer's own game: its spreadsheet, its maps, its encounters and its prices.
 
+mod casts;
 #[path = "../common/mod.rs"]
 mod common;
 mod encounters;

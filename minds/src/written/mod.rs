@@ -6,6 +6,7 @@ mod condition;
 mod context;
 mod deliberative;
 pub(crate) mod faction;
+pub(crate) mod gauge;
 pub(crate) mod hints;
 mod machine;
 mod numbers;

@@ -1,6 +1,7 @@
 //! A generational genetic algorithm, with tournament selection and elites.
 
 use super::optimiser::{Optimiser, Plain};
+use super::settings::Method;
 use super::situations::Survey;
 use crate::arena::in_order;
 use crate::parallel;
@@ -27,11 +28,11 @@ pub(super) trait Breeder: Clone + Send + Sync + 'static {
 
 settings! {
     #[derive(Clone, Copy)]
-    pub(super) struct Settings(table, population: usize) {
+    pub(super) struct Settings(table, population: usize, method: Method) {
         #[serde(skip)]
         population: usize = population;
         /// how many of the best go on unchanged, to be scored again
-        elites: usize = population.div_ceil(16) => "a sixteenth of `population`",
+        elites: usize = if method == Method::Elites { 0 } else { population.div_ceil(16) } => "a sixteenth of `population`",
             by |node| node.whole(0..=population - 1) => "a whole number below `population`";
         /// how many are drawn to compete for each parent's place
         tournament: usize = 4, by |node| node.whole(1..=population) => "a whole number from 1 to `population`";
@@ -50,23 +51,12 @@ pub(super) struct Genetic<B: Breeder> {
     pub first: B::Genes,
 }
 
-impl<B: Breeder> Optimiser for Genetic<B> {
-    type Genes = B::Genes;
-    /// The last generation, the best first.
-    type State = Vec<B::Genes>;
-
-    fn start(&self) -> Self::State {
-        Vec::new()
-    }
-
-    fn batch(&self, _ranked: &Self::State) -> usize {
-        self.settings.population
-    }
-
-    fn ask(&self, ranked: &mut Self::State, seen: &Survey, seed: Seed) -> Vec<B::Genes> {
+impl<B: Breeder> Genetic<B> {
+    /// The next generation, from parents that are listed with the best first. With none, it is the first generation.
+    pub fn breed(&self, ranked: &[&B::Genes], seen: &Survey, seed: Seed) -> Vec<B::Genes> {
         let Self { settings, breeder, first } = self;
         let parent = |rng: &mut Rng| {
-            &ranked[(0..settings.tournament).map(|_| rng.below(ranked.len())).min().unwrap_or(0)]
+            ranked[(0..settings.tournament).map(|_| rng.below(ranked.len())).min().unwrap_or(0)]
         };
         let child = |index: usize| {
             let rng = &mut seed.child(index as u64).rng();
@@ -85,6 +75,24 @@ impl<B: Breeder> Optimiser for Genetic<B> {
             genes
         };
         parallel::map(0..settings.population, child)
+    }
+}
+
+impl<B: Breeder> Optimiser for Genetic<B> {
+    type Genes = B::Genes;
+    /// The last generation, the best first.
+    type State = Vec<B::Genes>;
+
+    fn start(&self) -> Self::State {
+        Vec::new()
+    }
+
+    fn batch(&self, _ranked: &Self::State) -> usize {
+        self.settings.population
+    }
+
+    fn ask(&self, ranked: &mut Self::State, seen: &Survey, seed: Seed) -> Vec<B::Genes> {
+        self.breed(&ranked.iter().collect::<Vec<_>>(), seen, seed)
     }
 
     fn tell(&self, ranked: &mut Self::State, asked: Vec<B::Genes>, fitness: &[f64]) {

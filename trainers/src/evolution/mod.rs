@@ -7,6 +7,7 @@ mod battle;
 mod cma;
 mod differential;
 mod driver;
+mod elites;
 mod genetic;
 mod genome;
 mod initial;
@@ -26,8 +27,10 @@ use crate::{Key, Kind, Recipe, Task};
 use cma::Cma;
 use differential::Differential;
 use driver::EvolutionRecipe;
+use elites::ElitesRecipe;
+use elites::styles::{self, Styles};
 use genetic::{Breeder, Genetic};
-use genome::{Genome, Numbers, Script, Structure, Structures, Tree, Vectors, Wiring};
+use genome::{Genome, Lines, Numbers, Script, Structure, Structures, Tree, Vectors, Wiring};
 use hexgym_env::Game;
 use hexgym_env::input::{Node, Result};
 use hexgym_minds::MindFile;
@@ -41,8 +44,13 @@ const MOST_GENES: usize = 50_000_000;
 pub(crate) fn kinds() -> Vec<Kind> {
     let kind = |name, about, own_keys, method| {
         let shared = [GenomeChoice::keys(), vec![OTHERWISE], Grouping::keys(), Generations::keys()];
-        let keys = [shared.concat(), genome_keys(method), own_keys].concat();
-        let traits = TrainerTraits { bars_otherwise, ..TrainerTraits::PLAIN };
+        let mut keys = [shared.concat(), genome_keys(method), own_keys].concat();
+        keys.retain(|key| !method.lacks().contains(&key.name));
+        let traits = TrainerTraits {
+            bars_otherwise,
+            needs_fixed_opponents: method == Method::Elites,
+            ..TrainerTraits::PLAIN
+        };
         Kind::new(name, about, keys, Some(traits), move |table, task| {
             Reader { table, task, method, settings: Table::new() }.read()
         })
@@ -66,12 +74,18 @@ pub(crate) fn kinds() -> Vec<Kind> {
             cma::Settings::keys(),
             Method::Cma,
         ),
+        kind(
+            "map-elites",
+            "breeds a cast of strong minds that differ in style",
+            [vec![styles::KEY], elites::Settings::keys(), genetic::Settings::keys()].concat(),
+            Method::Elites,
+        ),
     ]
 }
 
 /// The keys that only some genomes take.
 fn genome_keys(method: Method) -> Vec<Key> {
-    let size_limits = if method == Method::Genetic { SizeLimits::keys() } else { Vec::new() };
+    let size_limits = if method.breeds() { SizeLimits::keys() } else { Vec::new() };
     [Spread::keys(), vec![initial::SENSES], Layers::keys(), vec![crate::tabular::state::KEY], size_limits]
         .concat()
 }
@@ -93,6 +107,7 @@ impl Reader<'_> {
     /// Adds a group of settings to those that are stored, and returns it.
     fn record<T: serde::Serialize>(&mut self, group: T) -> T {
         self.settings.extend(to_table(&group));
+        self.settings.retain(|key, _| !self.method.lacks().contains(&key));
         group
     }
 
@@ -107,6 +122,12 @@ impl Reader<'_> {
     }
 
     fn read(mut self) -> Result<Box<dyn Recipe>> {
+        if self.method == Method::Elites && plays_itself(self.task) {
+            return Err(self.at("kind").error(
+                "`map-elites` compares scores from all through a run, so it needs opponents that do not learn; \
+                 for several, use a list such as `opponent = [\"veteran\", \"brawler\"]`",
+            ));
+        }
         let otherwise = Otherwise::read(self.table, self.task, bars_otherwise(self.table))?;
         self.settings.extend(otherwise.entry());
         let base = otherwise.mind.or(Start::of(self.table, self.task)?);
@@ -132,7 +153,7 @@ impl Reader<'_> {
         let all = |kind| mind_groups.groups.iter().all(|group| group.start_kind() == Some(kind));
         let learned = |start: &Value| start.as_str().is_some_and(MindFile::is_json);
         let given = |key| self.table.get(key).is_some();
-        let genetic = self.method == Method::Genetic;
+        let genetic = self.method.breeds();
         let usual = match &mind_groups.start {
             None => Network,
             Some(_) if !given("start") && genetic && !given("hidden") && !given("step") => Rules,
@@ -145,7 +166,9 @@ impl Reader<'_> {
         };
         let genome = self.record(GenomeChoice::read(self.table, usual)?).genome;
         let problem = match (genome, &mind_groups.start) {
-            (Rules | Tree | Arcs, _) if !genetic => "has a shape, which only `genetic` can change",
+            (Rules | Tree | Arcs, _) if !genetic => {
+                "has a shape, which only `genetic` and `map-elites` can change"
+            }
             (Numbers, None) => "is the numbers of a mind that you name with `start`",
             (Table, Some(_)) => "is a new one; to go on from `start`, use `numbers`",
             _ => return Ok(genome),
@@ -179,7 +202,7 @@ impl Reader<'_> {
             (0..task.game.spec().role_of(group.agents[0]).senses.len()).collect()
         };
         let senses = initial::senses(&mut self, &mind_groups, all)?;
-        let limits = self.record(SizeLimits::read(self.table)?);
+        let limits = self.record(SizeLimits::read(self.table, self.method)?);
         let structures = Structures::<S>::new(self.task.game.spec(), mind_groups, senses, limits)
             .map_err(|error| self.at("start").blame(error))?;
         self.finish_genetic(structures.clone(), structures, schedule)
@@ -213,6 +236,7 @@ impl Reader<'_> {
         let step = self.record(Spread::read(self.table, genome)?).step;
         match self.method {
             Method::Genetic => self.finish_genetic(numbers, Vectors { dimensions, step }, schedule),
+            Method::Elites => self.finish_genetic(numbers, Lines(Vectors { dimensions, step }), schedule),
             Method::Differential => {
                 let differential = self.record(Differential::read(self.table, population, dimensions, step)?);
                 self.finish(numbers, differential, schedule)
@@ -232,10 +256,14 @@ impl Reader<'_> {
 
     fn check_genes(&self, dimensions: usize, schedule: Generations) -> Result<()> {
         let candidates = schedule.population * schedule.islands;
+        Self::check_room(dimensions, candidates, self.table.get("population").unwrap_or(self.at("hidden")))
+    }
+
+    fn check_room(dimensions: usize, candidates: usize, cause: &Node) -> Result<()> {
         if dimensions * candidates <= MOST_GENES {
             return Ok(());
         }
-        Err(self.table.get("population").unwrap_or(self.at("hidden")).error(format!(
+        Err(cause.error(format!(
             "{candidates} candidates of {dimensions} numbers or more are past the limit of {MOST_GENES} in all"
         )))
     }
@@ -246,17 +274,31 @@ impl Reader<'_> {
         breeder: impl Breeder<Genes = G::Genes>,
         schedule: Generations,
     ) -> Result<Box<dyn Recipe>> {
-        let settings = self.record(genetic::Settings::read(self.table, schedule.population)?);
-        let first = genome.first();
-        self.finish(genome, Genetic { settings, breeder, first }, schedule)
+        let settings = self.record(genetic::Settings::read(self.table, schedule.population, self.method)?);
+        let breeding = Genetic { settings, breeder, first: genome.first() };
+        if self.method == Method::Genetic {
+            return self.finish(genome, breeding, schedule);
+        }
+        let styles = Styles::read(self.table, self.task)?;
+        self.settings.insert(styles::KEY.name.to_owned(), styles.setting.clone());
+        let rescored = self.record(elites::Settings::read(self.table, schedule.population)?).rescored;
+        let members = (styles.cells() * elites::DEPTH).min((self.task.episodes / schedule.matches) as usize);
+        Self::check_room(genome.count(), members, self.at(styles::KEY.name))?;
+        self.check(&genome)?;
+        let (task, styles) = (self.task.clone().into(), styles.into());
+        Ok(Box::new(ElitesRecipe {
+            task,
+            genome,
+            breeding,
+            styles,
+            schedule,
+            rescored,
+            settings: self.settings,
+        }))
     }
 
-    fn finish<G: Genome>(
-        self,
-        genome: G,
-        optimiser: impl Optimiser<Genes = G::Genes>,
-        schedule: Generations,
-    ) -> Result<Box<dyn Recipe>> {
+    /// Refuses settings that the genome does not take, and a first mind that cannot be played or saved.
+    fn check(&self, genome: &impl Genome) -> Result<()> {
         let unread = genome_keys(self.method).into_iter().filter(|key| !self.settings.contains_key(key.name));
         if let Some(stray) = unread.filter_map(|key| self.table.get(key.name)).next() {
             let genome = spelled(&self.settings["genome"]);
@@ -265,6 +307,16 @@ impl Reader<'_> {
         let playable = genome.storable(&genome.first()).and_then(|mind| self.task.bind_learners(&*mind));
         playable
             .map_err(|error| self.at("start").error(format!("evolution cannot start from this: {error}")))?;
+        Ok(())
+    }
+
+    fn finish<G: Genome>(
+        self,
+        genome: G,
+        optimiser: impl Optimiser<Genes = G::Genes>,
+        schedule: Generations,
+    ) -> Result<Box<dyn Recipe>> {
+        self.check(&genome)?;
         Ok(Box::new(EvolutionRecipe {
             task: self.task.clone().into(),
             genome,

@@ -15,12 +15,24 @@ pub(super) enum Method {
     Genetic,
     Differential,
     Cma,
+    Elites,
 }
 
 impl Method {
-    /// How many candidates a generation scores. Differential evolution scores each member beside its trial.
+    /// Whether it can search the shape of a mind as well as its numbers.
+    pub fn breeds(self) -> bool {
+        matches!(self, Self::Genetic | Self::Elites)
+    }
+
+    /// The shared settings that have no meaning for it.
+    pub fn lacks(self) -> &'static [&'static str] {
+        if self == Self::Elites { &["islands", "hall", "elites"] } else { &[] }
+    }
+
+    /// How many candidates a generation scores. Differential evolution scores each member beside its trial, and
+    /// MAP-Elites scores members of its archive again.
     pub fn batch(self, population: usize) -> u64 {
-        population as u64 * if self == Self::Differential { 2 } else { 1 }
+        population as u64 * if matches!(self, Self::Differential | Self::Elites) { 2 } else { 1 }
     }
 
     fn usual_population(self, task: &Task, has_start: bool) -> usize {
@@ -76,7 +88,7 @@ settings! {
         matches: u64 = method.usual_matches(task, population)
             => "as many as give about 160 generations", in 1..=1_000_000;
         /// how many searches start apart, and race for the budget
-        islands: usize = match has_start {
+        islands: usize = match has_start || method == Method::Elites {
             // Islands that start from one mind would search the same place.
             true => 1,
             false => (matches.min(method.usual_matches(task, population)) / LEAST_MATCHES).clamp(1, 16) as usize,
@@ -115,10 +127,10 @@ settings! {
 
 settings! {
     #[derive(Clone, Copy)]
-    pub(crate) struct SizeLimits(table) {
+    pub(crate) struct SizeLimits(table, method: Method) {
         /// what each clause and action of a script or a tree costs in fitness
         parsimony: f64 = 0.001, in 0.0..=1.0;
         /// the most clauses and actions that a script or a tree may grow to
-        max_size: usize = 60, in 1..=200;
+        max_size: usize = if method == Method::Elites { 24 } else { 60 } => "60, or 24 for map-elites", in 1..=200;
     }
 }

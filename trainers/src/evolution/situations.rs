@@ -4,12 +4,10 @@
 use crate::arena::Arena;
 use crate::support::mind_groups::{Group, MindGroups};
 use crate::{Progress, Task};
-use hexgym_env::gym::play;
 use hexgym_env::input::Result;
-use hexgym_env::{Action, Game, Mask, Mind, Rng, View};
-use hexgym_minds::{AnyMind, Blueprint, ByBody};
+use hexgym_env::{Game, Mask, Rng, View};
+use hexgym_minds::Blueprint;
 use serde::{Deserialize, Serialize};
-use std::cell::RefCell;
 
 /// The sampled situations of each group of agents.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -37,30 +35,16 @@ struct Reservoir {
     rng: Rng,
 }
 
-struct Watched<'a> {
-    mind: AnyMind,
-    reservoirs: Option<ByBody<&'a RefCell<Reservoir>>>,
-}
-
-impl Mind for Watched<'_> {
-    fn act(&mut self, view: &dyn View, rng: &mut Rng) -> Action {
-        if let Some(mut reservoir) =
-            self.reservoirs.as_ref().map(|all| all.each[all.place(view)].borrow_mut())
-        {
-            let Reservoir { kept, most, shown, senses, rng } = &mut *reservoir;
-            *shown += 1;
-            let place = if kept.len() < *most { kept.len() } else { rng.below(*shown) };
-            if place < *most {
-                let mut situation = Situation { legal: view.legal().bits(), senses: vec![0.0; senses.len()] };
-                view.senses(senses, &mut situation.senses);
-                kept.splice(place..kept.len().min(place + 1), [situation]);
-            }
+impl Reservoir {
+    fn offer(&mut self, view: &dyn View) {
+        let Self { kept, most, shown, senses, rng } = self;
+        *shown += 1;
+        let place = if kept.len() < *most { kept.len() } else { rng.below(*shown) };
+        if place < *most {
+            let mut situation = Situation { legal: view.legal().bits(), senses: vec![0.0; senses.len()] };
+            view.senses(senses, &mut situation.senses);
+            kept.splice(place..kept.len().min(place + 1), [situation]);
         }
-        self.mind.act(view, rng)
-    }
-
-    fn reset(&mut self) {
-        self.mind.reset();
     }
 }
 
@@ -77,29 +61,21 @@ impl Survey {
         arena: &Arena,
         mind: &dyn Blueprint,
     ) -> Result<(Self, Progress)> {
-        let (spec, own, mut progress) = (task.game.spec(), task.bind_learners(mind)?, Progress::default());
-        let reservoir = |(index, group): (u64, &Group)| {
-            let senses = (0..spec.role_of(group.agents[0]).senses.len()).collect();
-            RefCell::new(Reservoir {
-                kept: Vec::new(),
-                most,
-                shown: 0,
-                senses,
-                rng: arena.seed.named("survey").child(index).rng(),
-            })
+        let reservoir = |(index, group): (u64, &Group)| Reservoir {
+            kept: Vec::new(),
+            most,
+            shown: 0,
+            senses: (0..task.game.spec().role_of(group.agents[0]).senses.len()).collect(),
+            rng: arena.seed.named("survey").child(index).rng(),
         };
-        let reservoirs: Vec<_> = (0..).zip(groups).map(reservoir).collect();
-        for fixture in &arena.fixtures {
-            let watched = |((mind, groups), other): ((_, &Option<ByBody<usize>>), &Option<_>)| {
-                let groups = groups.as_ref().filter(|_| other.is_none());
-                Watched { mind, reservoirs: groups.map(|groups| groups.map(|&group| &reservoirs[group])) }
-            };
-            let mut minds: Vec<Watched> =
-                fixture.lineup(&own).zip(&**group_of).zip(&fixture.others).map(watched).collect();
-            let tally = play(&task.game, &mut minds, fixture.faction, arena.seed, fixture.episodes.clone());
-            progress += Progress::new(tally.episodes(), 0, tally.reward);
-        }
-        progress.decisions = reservoirs.iter().map(|reservoir| reservoir.borrow().shown as u64).sum();
-        Ok((Self(reservoirs.into_iter().map(|reservoir| reservoir.into_inner().kept).collect()), progress))
+        let mut reservoirs: Vec<_> = (0..).zip(groups).map(reservoir).collect();
+        let tally = arena.watch(mind, &mut |agent, view, _| {
+            if let Some(groups) = &group_of[agent] {
+                reservoirs[groups.each[groups.place(view)]].offer(view);
+            }
+        })?;
+        let decisions = reservoirs.iter().map(|reservoir| reservoir.shown as u64).sum();
+        let seen = Self(reservoirs.into_iter().map(|reservoir| reservoir.kept).collect());
+        Ok((seen, Progress::new(tally.episodes(), decisions, tally.reward)))
     }
 }

@@ -5,6 +5,7 @@ use super::differential::Differential;
 use super::genetic::{Genetic, Settings};
 use super::genome::Vectors;
 use super::optimiser::Optimiser;
+use super::settings::Method;
 use super::situations::Survey;
 use hexgym_env::Seed;
 use hexgym_env::input::{Folder, Node, Source};
@@ -22,7 +23,7 @@ fn table(text: &str) -> Node {
 }
 
 fn genetic(population: usize, dimensions: usize, step: f64) -> Genetic<Vectors> {
-    let settings = Settings::read(&table(""), population).unwrap();
+    let settings = Settings::read(&table(""), population, Method::Genetic).unwrap();
     Genetic { settings, breeder: Vectors { dimensions, step }, first: vec![0.0; dimensions] }
 }
 

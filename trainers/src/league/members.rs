@@ -103,6 +103,19 @@ impl Members {
         seated
     }
 
+    /// `task` with the scripts, weighted by their importance, in place of the league's seating.
+    pub fn scripts_in(&self, task: &Task) -> Task {
+        let others = (0..self.given_seatings).filter(|&seating| seating != self.own_seating);
+        let others = others.map(|seating| (task.seatings[seating].clone(), task.weight(seating)));
+        let total: f64 = self.scripts.iter().map(|script| script.importance).sum();
+        let scripts = self
+            .scripts
+            .iter()
+            .map(|script| (script.seating.clone(), self.weight * script.importance / total));
+        let (seatings, weights) = others.chain(scripts).unzip();
+        Task { seatings, weights, league: None, ..task.clone() }
+    }
+
     /// Takes the learner's results against each of the [`seatings`](Self::seatings).
     pub fn record(&mut self, tallies: &[Tally]) {
         let members = self.scripts.iter_mut().chain(&mut self.past_selves.0).chain(&mut self.exploiters);

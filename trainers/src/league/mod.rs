@@ -46,6 +46,11 @@ impl League {
         self.0.seated_in(task)
     }
 
+    /// `task` with the league's scripts in its place, for a trainer whose opponents must not change.
+    pub fn scripts_alone(&self, task: &Task) -> Task {
+        self.0.scripts_in(task)
+    }
+
     /// Holds back the league's own episodes from the budget of `task`, and reads the trainer's `table` for the rest.
     pub fn recipe(
         self,

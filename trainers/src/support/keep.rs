@@ -16,6 +16,8 @@ pub(crate) struct TrainerTraits {
     pub has_average: bool,
     /// Whether its mind reliably improves to the end in a league, so that choosing by the scripts would only do harm.
     pub settles: bool,
+    /// Whether it compares scores from all through a run, so that its opponents must not change.
+    pub needs_fixed_opponents: bool,
     /// Whether the given settings aim at an even match, in which case the strongest mind is not the one to keep.
     pub evens_match: fn(&Node) -> bool,
     /// The key, if any, that is incompatible with `otherwise` under the given settings.
@@ -23,8 +25,13 @@ pub(crate) struct TrainerTraits {
 }
 
 impl TrainerTraits {
-    pub const PLAIN: Self =
-        Self { has_average: false, settles: false, evens_match: |_| false, bars_otherwise: |_| Some("kind") };
+    pub const PLAIN: Self = Self {
+        has_average: false,
+        settles: false,
+        needs_fixed_opponents: false,
+        evens_match: |_| false,
+        bars_otherwise: |_| Some("kind"),
+    };
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]

@@ -7,7 +7,7 @@
 use super::checkpoint::{Encoded, decode, encode};
 use super::settings::Endings;
 use crate::arena::{Arena, Score, fitness};
-use crate::{Pace, Progress, Task, TrainError, Trainer};
+use crate::{Archive, Pace, Progress, Task, TrainError, Trainer};
 use hexgym_env::gym::Tally;
 use hexgym_env::input::{Folder, Result, Source};
 use hexgym_env::{Game, Seed};
@@ -272,6 +272,10 @@ impl Trainer for Selector {
 
     fn mind(&self) -> Arc<dyn Blueprint> {
         self.leader().map_or_else(|| self.inner.mind(), |leader| leader.mind.clone())
+    }
+
+    fn archive(&self) -> Option<Archive> {
+        self.inner.archive()
     }
 
     fn figures(&self) -> Vec<(&'static str, f64)> {

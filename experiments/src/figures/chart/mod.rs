@@ -1,6 +1,7 @@
 //! Charts, as SVG.
 
 mod bars;
+mod cells;
 mod groups;
 mod heat;
 mod intervals;
@@ -9,6 +10,7 @@ mod panels;
 mod scatter;
 
 pub(crate) use bars::Bars;
+pub(crate) use cells::cells;
 pub(crate) use groups::groups;
 pub(crate) use heat::heat_map;
 pub(crate) use intervals::{first_rows, intervals};

@@ -1,5 +1,6 @@
 //! Reports: figures, tables and a web page about results.
 
+mod archives;
 mod costs;
 mod effects;
 mod importance;

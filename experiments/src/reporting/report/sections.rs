@@ -1,6 +1,6 @@
 //! What a report says about training runs.
 
-use super::{ReportSettings, costs, effects, pairs, profiles};
+use super::{ReportSettings, archives, costs, effects, pairs, profiles};
 use crate::base::{Registry, Result, count, counted};
 use crate::comparing::ranking::Cost;
 use crate::comparing::{
@@ -34,7 +34,8 @@ pub(super) fn experiments(
     }
     let metric = settings.metric.clone().map_or_else(Metric::default, Metric::from);
     let (count, title) = (tasks.len(), settings.title.as_deref().unwrap_or(title));
-    let one_task = |(number, (_, alike)): (usize, _)| {
+    let one_task = |(number, (_, alike)): (usize, (_, Vec<Trained>))| {
+        let archives = archives::read(&alike)?;
         let title = if count > 1 { format!("{title}: task {number} of {count}") } else { title.to_owned() };
         let experiments = Experiments::new(
             &title,
@@ -54,7 +55,9 @@ pub(super) fn experiments(
                       contents of their files, so each task is ranked apart.";
             about += &experiments.origins();
         }
-        section(&experiments, &metric, &ranked(&experiments, &metric)?, about, settings)
+        let mut section = section(&experiments, &metric, &ranked(&experiments, &metric)?, about, settings)?;
+        archives::add(&mut section, &archives);
+        Ok(section)
     };
     (1..).zip(tasks).map(one_task).collect()
 }

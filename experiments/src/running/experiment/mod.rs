@@ -64,6 +64,7 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = &[
     ("evolve-champion", include_str!("../../../data/experiments/evolve-champion.toml")),
     ("evolve-flag", include_str!("../../../data/experiments/evolve-flag.toml")),
     ("evolve-fox", include_str!("../../../data/experiments/evolve-fox.toml")),
+    ("evolve-cast", include_str!("../../../data/experiments/evolve-cast.toml")),
     ("ppo-duel", include_str!("../../../data/experiments/ppo-duel.toml")),
     ("ppo-3v3", include_str!("../../../data/experiments/ppo-3v3.toml")),
     ("ppo-10v10", include_str!("../../../data/experiments/ppo-10v10.toml")),

@@ -1,5 +1,6 @@
 //! Runs an experiment: one run for each seed, in parallel, into one folder.
 
+pub(crate) mod archive;
 mod checkpoint;
 mod checkup;
 mod one_seed;

@@ -1,6 +1,6 @@
 //! What a run saves, and how often.
 
-use super::{Advance, Checkpoint, TrainingLoop};
+use super::{Advance, Checkpoint, TrainingLoop, archive};
 use crate::base::{Error, Result, Stop, rounded, store};
 use hexgym_minds::MindFile;
 use hexgym_trainers::cpu_time::charging;
@@ -17,8 +17,10 @@ const TIMINGS: &str = "timings.json";
 /// The name and contents of each file to save in a run's folder, in writing order.
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
 
-/// The run's minds: its snapshots that are still to be written, its own, and its rival's.
-pub(crate) fn minds(TrainingLoop { trainer, snapshots, .. }: &mut TrainingLoop) -> Files {
+/// The run's minds: its snapshots that are still to be written, its own, its rival's, and in the end its archive.
+pub(crate) fn minds(training: &mut TrainingLoop) -> Files {
+    let archive = training.is_finished().then(|| training.trainer.archive()).flatten();
+    let TrainingLoop { trainer, snapshots, .. } = training;
     let minds = [("", Some(trainer.mind())), ("rival/", trainer.rival_mind())]
         .into_iter()
         .filter_map(|(place, mind)| Some((place.to_owned(), mind?.file()?)));
@@ -26,6 +28,7 @@ pub(crate) fn minds(TrainingLoop { trainer, snapshots, .. }: &mut TrainingLoop) 
     snapshots
         .chain(minds)
         .map(|(place, file)| (format!("{place}{}", file.name()), file.text().into()))
+        .chain(archive.into_iter().flat_map(archive::files))
         .collect()
 }
 

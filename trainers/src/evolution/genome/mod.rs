@@ -8,7 +8,7 @@ mod structures;
 mod tree;
 
 pub(super) use arcs::Wiring;
-pub(super) use numbers::{Numbers, Vectors};
+pub(super) use numbers::{Lines, Numbers, Vectors};
 pub(super) use rules::Script;
 pub(super) use structures::{Structure, Structures};
 pub(super) use tree::Tree;
@@ -39,6 +39,11 @@ pub(super) trait Genome: Clone + Send + Sync + 'static {
     /// The parsimony penalty, which is subtracted from a candidate's fitness for its size.
     fn penalty(&self, _genes: &Self::Genes) -> f64 {
         0.0
+    }
+
+    /// How many numbers a candidate holds, or 0 if it is a structure, which is always small.
+    fn count(&self) -> usize {
+        0
     }
 
     /// The groups whose situations must be sampled to guide mutation, if the genome needs a sample.

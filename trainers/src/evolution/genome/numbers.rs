@@ -14,6 +14,8 @@ use std::sync::Arc;
 const OVERSHOOT: f64 = 0.5;
 /// A mutation's standard deviation is `step`, halved a random number of times up to this.
 const HALVINGS: f64 = 6.0;
+/// The standard deviation of a step along the line through two parents, as a share of the gap between them.
+const LINE_STEP: f64 = 0.5;
 
 #[derive(Clone)]
 pub struct Numbers {
@@ -32,14 +34,14 @@ impl Numbers {
             ranges.map(|(range, own)| (range.start().min(own.value), range.end().max(own.value))).collect();
         Self { start, parameters, bounds }
     }
-
-    pub fn count(&self) -> usize {
-        self.parameters.len()
-    }
 }
 
 impl Genome for Numbers {
     type Genes = Vec<f64>;
+
+    fn count(&self) -> usize {
+        self.parameters.len()
+    }
 
     fn first(&self) -> Vec<f64> {
         vec![0.0; self.count()]
@@ -93,5 +95,27 @@ impl Breeder for Vectors {
 
     fn blend(&self, best: &[Vec<f64>]) -> Option<Vec<f64>> {
         Some(centre(best))
+    }
+}
+
+/// Breeds vectors by the Iso+LineDD operator (Vassiliades and Mouret, 2018). Elites of different styles tend to lie along
+/// a few directions, so a step along the line through two of them often finds another.
+#[derive(Clone)]
+pub struct Lines(pub Vectors);
+
+impl Breeder for Lines {
+    type Genes = Vec<f64>;
+
+    fn scatter(&self, seen: &Survey, rng: &mut Rng) -> Vec<f64> {
+        self.0.scatter(seen, rng)
+    }
+
+    fn cross(&self, [a, b]: [&Vec<f64>; 2], rng: &mut Rng) -> Vec<f64> {
+        let share = LINE_STEP * rng.normal();
+        a.iter().zip(b).map(|(a, b)| (a + share * (b - a)).clamp(-1e30, 1e30)).collect()
+    }
+
+    fn mutate(&self, genes: &mut Vec<f64>, _seen: &Survey, rng: &mut Rng) {
+        genes.iter_mut().for_each(|gene| *gene += self.0.step * rng.normal());
     }
 }

@@ -1,5 +1,7 @@
 //! Scores many minds on the same episodes, so that luck favours none of them.
 
+mod watch;
+
 use crate::evaluate::JOB_SIZE;
 use crate::parallel;
 use crate::support::settings::Endings;
@@ -178,7 +180,7 @@ impl<'a> Arena<'a> {
 
 impl Fixture {
     /// Lists a mind for each agent. `own` is the mind being scored, as [`Task::bind_learners`] returns it.
-    pub fn lineup(&self, own: &[Option<AnyMind>]) -> impl Iterator<Item = AnyMind> {
+    fn lineup(&self, own: &[Option<AnyMind>]) -> impl Iterator<Item = AnyMind> {
         self.others.iter().zip(own).filter_map(|(other, own)| other.as_ref().or(own.as_ref()).cloned())
     }
 }
