@@ -2,7 +2,7 @@
 
 /** @typedef {Record<string, string>} Files The text of each file, by the path that names it. */
 /** @typedef {{ name: string, faction: number, senses: string[], actions: string[] }} Agent */
-/** @typedef {{ present: boolean, x: number, y: number, hp: number, fp: number }} Standing */
+/** @typedef {{ present?: boolean, x: number, y: number, hp: number, fp: number }} Standing `present` defaults to true. */
 /** @typedef {Standing & { doing: number, target: number }} Unit `doing` and `target` are -1 for none. */
 /** @typedef {{ action: number, skill: number, target: number, x: number, y: number }} Move The last three may be -1. */
 /** @typedef {{ status: "running" | "ended" | "cut off", tick: number, winner: number }} Progress */
@@ -31,8 +31,20 @@ function whole(number) {
   return number;
 }
 
-/** @param {string} text */
-const withZero = (text) => new TextEncoder().encode(`${text}\0`);
+/** @param {number | bigint} number */
+function wide(number) {
+  if (typeof number !== "bigint" && !Number.isSafeInteger(number)) throw new HexgymError(CODES[2], `${number} is not a whole number`);
+  return BigInt(number);
+}
+
+/** WebAssembly would take any number for the address of a text. @param {string} name */
+function text(name) {
+  if (typeof name !== "string") throw new HexgymError(CODES[2], `${name} is not a name in quotes`);
+  return name;
+}
+
+/** @param {string} name */
+const withZero = (name) => new TextEncoder().encode(`${name}\0`);
 
 /** The loaded module. */
 export class Hexgym {
@@ -52,7 +64,7 @@ export class Hexgym {
 
   /** @param {string} name As on the command line. @param {Files} files */
   game(name, files = {}) {
-    return new Game(this, this.withFiles(files, (handle) => this.number("game_load", handle, name)));
+    return new Game(this, this.withFiles(files, (handle) => this.number("game_load", handle, text(name))));
   }
 
   /**
@@ -79,8 +91,8 @@ export class Hexgym {
   withFiles(files, use) {
     const handle = this.number("files_new");
     try {
-      for (const [path, text] of Object.entries(files)) {
-        const bytes = new TextEncoder().encode(text);
+      for (const [path, contents] of Object.entries(files)) {
+        const bytes = new TextEncoder().encode(contents);
         this.call("files_add", handle, path, bytes, bytes.length);
       }
       return use(handle);
@@ -155,13 +167,13 @@ export class Game extends Handle {
   /** The number that stands for one value of a sense that is a category. @param {number} agent @param {number} sense @param {string} name */
   category(agent, sense, name) {
     const value = new Float32Array(1);
-    this.library.call("game_category", this.handle, agent, sense, name, value);
+    this.library.call("game_category", this.handle, whole(agent), whole(sense), text(name), value);
     return value[0];
   }
 
   /** A mind that you feed with one agent's senses. @param {string} name @param {number} agent @param {Files} files */
   mind(name, agent, files = {}) {
-    return new Mind(this.library, this.library.withFiles(files, (handle) => this.library.number("mind_load", handle, name, this.handle, agent)));
+    return new Mind(this.library, this.library.withFiles(files, (handle) => this.library.number("mind_load", handle, text(name), this.handle, whole(agent))));
   }
 
   /** An episode with the game's default mind for every faction. */
@@ -173,7 +185,7 @@ export class Game extends Handle {
 export class Mind extends Handle {
   /** @param {number | bigint} seed */
   reset(seed) {
-    this.library.call("mind_reset", this.handle, BigInt(seed));
+    this.library.call("mind_reset", this.handle, wide(seed));
   }
 
   /** @param {ArrayLike<number>} senses @param {number[]} legal */
@@ -196,12 +208,12 @@ export class Episode extends Handle {
 
   /** @param {number} faction @param {string} name @param {Files} files */
   setMind(faction, name, files = {}) {
-    this.library.withFiles(files, (handle) => this.library.call("episode_set_mind", this.handle, faction, handle, name));
+    this.library.withFiles(files, (handle) => this.library.call("episode_set_mind", this.handle, whole(faction), handle, text(name)));
   }
 
   /** @param {number | bigint} seed @param {number | bigint} number */
   start(seed, number = 0) {
-    this.library.call("episode_start", this.handle, BigInt(seed), BigInt(number));
+    this.library.call("episode_start", this.handle, wide(seed), wide(number));
   }
 
   /** @returns {Progress} */
@@ -240,13 +252,13 @@ export class Episode extends Handle {
   /** What an agent that is due perceives. @param {number} agent */
   view(agent) {
     const [senses, mask] = [new Float32Array(this.#agents[agent]?.senses.length ?? 0), new BigUint64Array(1)];
-    this.library.call("episode_senses", this.handle, agent, senses, senses.length, mask);
+    this.library.call("episode_senses", this.handle, whole(agent), senses, senses.length, mask);
     return { senses, legal: [...this.#agents[agent].actions.keys()].filter((action) => (mask[0] >> BigInt(action)) & 1n) };
   }
 
   /** @param {Standing[]} units */
   setBoard(units) {
-    const words = units.flatMap(({ present, x, y, hp, fp }) => (present ? [1, x, y, hp, fp].map(whole) : [0, 0, 0, 0, 0]).concat(-1, -1));
+    const words = units.flatMap(({ present = true, x, y, hp, fp }) => (present ? [1, x, y, hp, fp].map(whole) : [0, 0, 0, 0, 0]).concat(-1, -1));
     this.library.call("episode_set_board", this.handle, Int32Array.from(words), units.length);
   }
 
@@ -262,7 +274,7 @@ export class Episode extends Handle {
 
   /** @param {number} agent @param {number} action */
   choose(agent, action) {
-    this.library.call("episode_choose", this.handle, agent, action);
+    this.library.call("episode_choose", this.handle, whole(agent), whole(action));
   }
 
   step() {
@@ -276,7 +288,7 @@ export class Episode extends Handle {
   /** @param {string} name @param {...number} values @returns {Move} */
   #move(name, ...values) {
     const words = new Int32Array(5);
-    this.library.call(name, this.handle, ...values, words);
+    this.library.call(name, this.handle, ...values.map(whole), words);
     const [action, skill, target, x, y] = words;
     return { action, skill, target, x, y };
   }

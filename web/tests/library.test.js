@@ -99,3 +99,13 @@ test("a mistake throws an error that names it, and the module goes on", () => {
   episode.free();
   assert.throws(() => episode.step(), { code: "bad handle" });
 });
+
+test("a value of the wrong type is refused, and a file is found with or without `./`", () => {
+  const game = hexgym.game("skirmish-3v3");
+  const episode = game.episode();
+  const calls = [() => episode.setMind("red", "veteran"), () => episode.setMind(0, 7), () => episode.start(), () => episode.ask("0"), () => game.mind("veteran", "0"), () => hexgym.game(3)];
+  for (const call of calls) assert.throws(call, { code: "bad argument" });
+  episode.setMind(0, "./m.toml", { "m.toml": "kind = 'script'\notherwise = 'veteran'" });
+  episode.setBoard(episode.units().map(({ x, y, hp, fp }) => ({ x, y, hp, fp })));
+  assert.ok(episode.units().every((unit) => unit.present));
+});

@@ -73,8 +73,15 @@ impl Folder {
     pub fn read(&self, name: &str) -> Result<Source> {
         let (key, path) = self.locate(name);
         let text = if self.record().sealed {
-            let held = self.record().read.get(&key).cloned();
-            held.ok_or_else(|| InputError::new(format!("no copy of `{key}` was kept")))?
+            let held = self
+                .record()
+                .read
+                .iter()
+                .find(|(held, _)| is_same_key(held, &key))
+                .map(|(_, text)| text.clone());
+            held.ok_or_else(|| {
+                InputError::new(format!("`{key}` is not among the files that were stored or added"))
+            })?
         } else {
             let known = self.record().on_disk.get(&path).cloned();
             let text = known.map_or_else(|| read_text(&path), Ok)?;
@@ -153,7 +160,12 @@ impl Folder {
     #[must_use]
     pub fn holds(&self, name: &str) -> bool {
         let ((key, path), record) = (self.locate(name), self.record());
-        !name.is_empty() && if record.sealed { record.read.contains_key(&key) } else { path.exists() }
+        !name.is_empty()
+            && if record.sealed {
+                record.read.keys().any(|held| is_same_key(held, &key))
+            } else {
+                path.exists()
+            }
     }
 
     /// The path that [`read`](Self::read) would open for `name`.
@@ -222,6 +234,11 @@ impl Folder {
     fn record(&self) -> std::sync::MutexGuard<'_, Record> {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Whether two keys of a record differ at most in a leading `./`.
+fn is_same_key(one: &str, other: &str) -> bool {
+    one.trim_start_matches("./") == other.trim_start_matches("./")
 }
 
 impl Source {

@@ -1,11 +1,12 @@
 //! Errors and warnings for a mind that does not wholly fit its seat.
 
 use hexgym_env::combat::SkillKind;
-use hexgym_env::input::{InputError, Node, Result, Source};
+use hexgym_env::input::{InputError, Node, Result, Source, unknown};
 use hexgym_env::{Agent, AnyGame, Game};
 use hexgym_minds::{Blueprint, Side};
 use std::collections::BTreeSet;
 use std::path::Path;
+use toml::Value;
 
 /// Runs [`check_seat`] on each faction's mind, and collects the [`warnings`] about all of them.
 pub(crate) fn of_sides(sides: &[Side], game: &AnyGame) -> Result<BTreeSet<String>> {
@@ -45,8 +46,9 @@ pub(crate) fn usual_seat((name, mind): &Side, game: &AnyGame) -> usize {
         let seat = file.get("seat").filter(|_| file.get("version").is_some())?.text().ok()?;
         game.spec().factions.iter().position(|faction| faction == seat)
     };
-    let fits =
-        |&seat: &usize| unusable(&**mind, game, seat).is_empty() || was_trained_for(&**mind, game, seat);
+    let fits = |&seat: &usize| {
+        unusable(mind.actions(), game, seat).is_empty() || was_trained_for(&**mind, game, seat)
+    };
     // The deepest mind is a snapshot, such as `seed-0/snapshots/100/mind.json`. A rival played against the run's seat.
     let is_rival = path.ancestors().take(2).any(|folder| folder.ends_with("rival"));
     let stored = path.ancestors().take(5).find_map(seat_of_run).filter(|_| !is_rival);
@@ -55,7 +57,36 @@ pub(crate) fn usual_seat((name, mind): &Side, game: &AnyGame) -> usize {
 
 /// The faction that suits the mind best: the one that can use the most of its actions, or the first of those tied.
 pub(crate) fn home(mind: &dyn Blueprint, game: &AnyGame) -> usize {
-    (0..game.spec().factions.len()).min_by_key(|&faction| unusable(mind, game, faction).len()).unwrap_or(0)
+    let mut actions = mind.actions().to_vec();
+    if let Some(file) = mind.file().filter(|_| actions.is_empty()) {
+        let json = serde_json::from_str(file.text()).ok();
+        gather_actions(&json.unwrap_or_else(|| file.inline()), &mut actions);
+    }
+    (0..game.spec().factions.len())
+        .min_by_key(|&faction| unusable(&actions, game, faction).len())
+        .unwrap_or(0)
+}
+
+/// Adds the actions that a written mind's rules or a tier's mistakes name.
+fn gather_actions(value: &Value, actions: &mut Vec<String>) {
+    for (key, inner) in value.as_table().into_iter().flatten() {
+        for item in inner.as_array().map_or(std::slice::from_ref(inner), Vec::as_slice) {
+            actions.extend(
+                item.as_str()
+                    .filter(|_| ["do", "instead_of", "does"].contains(&key.as_str()))
+                    .map(str::to_owned),
+            );
+            gather_actions(item, actions);
+        }
+    }
+}
+
+/// The faction that the user named, or else the mind's [`usual_seat`].
+pub(crate) fn seat(named: Option<&str>, mind: &Side, game: &AnyGame) -> Result<usize> {
+    let factions = &game.spec().factions;
+    let find =
+        |seat| factions.iter().position(|own| own == seat).ok_or_else(|| unknown("faction", seat, factions));
+    named.map_or_else(|| Ok(usual_seat(mind, game)), find)
 }
 
 /// Whether the mind knows one of the faction's attacks. Only a duel can make this false, because a battle has attacks
@@ -74,7 +105,7 @@ fn can_attack(mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> bool {
 
 /// The warnings about `mind` when it plays `faction`. They refer to the mind as `name`.
 pub fn warnings(name: &str, mind: &dyn Blueprint, game: &AnyGame, faction: usize) -> Vec<String> {
-    let (spec, unusable) = (game.spec(), unusable(mind, game, faction).join(" or "));
+    let (spec, unusable) = (game.spec(), unusable(mind.actions(), game, faction).join(" or "));
     let unusable = (!unusable.is_empty() && !was_trained_for(mind, game, faction))
         .then(|| format!("{name} plays `{}`, which can never {unusable}", spec.factions[faction]));
     let doubts = doubts(mind, game, faction).into_iter().map(|doubt| format!("{name}: {doubt}"));
@@ -111,13 +142,13 @@ fn gather(
     played.filter(is_first_of_its_kind).flat_map(ask).collect()
 }
 
-/// The mind's actions that exist in the game, but that only other factions' bodies have.
-fn unusable<'a>(mind: &'a dyn Blueprint, game: &AnyGame, faction: usize) -> Vec<&'a str> {
+/// Those of `actions` that exist in the game, but that only other factions' bodies have.
+fn unusable<'a>(actions: &'a [String], game: &AnyGame, faction: usize) -> Vec<&'a str> {
     let spec = game.spec();
     let offered = spec.offered(spec.members(faction).filter(|&agent| spec.agents[agent].role == 0));
     let unusable =
         |action: &&String| spec.roles[0].action(action).is_some_and(|action| !offered.contains(action));
-    mind.actions().iter().filter(unusable).map(String::as_str).collect()
+    actions.iter().filter(unusable).map(String::as_str).collect()
 }
 
 /// Whether a stored mind knows an action that only this faction has. Self-play gives such a mind, for every seat at once.

@@ -43,6 +43,9 @@ pub(super) struct Export {
     /// The game whose senses and actions the export follows [default: the one that the mind was trained on]
     #[arg(long, conflicts_with_all = ["sqlite", "tensorboard"])]
     game: Option<String>,
+    /// The faction that the mind plays there [default: the first, unless the mind was trained for another]
+    #[arg(long, value_name = "FACTION", conflicts_with_all = ["sqlite", "tensorboard"])]
+    seat: Option<String>,
 }
 
 impl Export {
@@ -64,7 +67,8 @@ impl Export {
             return Err(Error::input("each format needs a file of its own"));
         }
         self.vectors.as_deref().map(export::check_vectors).transpose()?;
-        let subject = export::Subject::load(context.registry, name, self.game.as_deref())?;
+        let subject =
+            export::Subject::load(context.registry, name, self.game.as_deref(), self.seat.as_deref())?;
         let (mut json, mut text) = (json!({}), String::new());
         let mut wrote = |format: &str, file: &Path, (key, figure): (&str, Value), words: String| {
             (json[format], json[key]) = (file.display().to_string().into(), figure);
@@ -86,7 +90,7 @@ impl Export {
                 "vectors",
                 file,
                 ("decisions", self.decisions.into()),
-                counted(self.decisions as usize, "decision"),
+                format!("{} as `{}`", counted(self.decisions as usize, "decision"), subject.seat()),
             );
         }
         context.print(&json, &text)

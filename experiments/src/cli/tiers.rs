@@ -76,8 +76,8 @@ impl MakeTiers {
         let (table, TierSettings { mind, against, .. }) =
             (columns([header].into_iter().chain(made.tiers.iter().map(row))), &settings);
         let text = format!(
-            "{mind} wins {:.1}% against {against}, with draws as halves. Its tiers:\n{table}",
-            made.own_wins
+            "As `{}`, {mind} wins {:.1}% against {against}, with draws as halves. Its tiers:\n{table}",
+            made.seat, made.own_wins
         );
         context.print(&serde_json::json!(made), &text)
     }

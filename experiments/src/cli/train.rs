@@ -61,7 +61,12 @@ fn summarise(context: &Context, out: &Path, result: &TrainResult, seconds: f64) 
     let (shares, files) = (shares.join(", "), files.join(", "));
     let table = seed_folder(out, 0).join(archive::TABLE);
     let cast = last.first().filter(|_| table.exists()).map(|point| {
-        format!("{}, which {} lists", counted(point.figure("elites") as usize, "mind"), table.display())
+        let others = if last.len() > 1 { "; each other seed has its own" } else { "" };
+        format!(
+            "{}, which {} lists{others}",
+            counted(point.figure("elites") as usize, "mind"),
+            table.display()
+        )
     });
     let rows = [["trained", &work], ["value", &score], ["results", &shares], ["curves", &files]];
     let rows = rows.into_iter().chain(cast.iter().map(|cast| ["archive", cast]));

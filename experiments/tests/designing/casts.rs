@@ -46,7 +46,7 @@ fn styles_measure_what_they_say() {
     sandbox.write("game.toml", "actions = ['a', 'b']\npayoffs = [[0, 0], [0, 0]]");
     sandbox.write("e.toml", "game = 'game.toml'\nepisodes = 3000\ntrainer.kind = 'map-elites'");
     sandbox.run("train e.toml --out matrix");
-    let [a, b] = ["style.action1", "style.action2"].map(|column| numbers(&sandbox, "matrix", column));
+    let [a, b] = ["style.a", "style.b"].map(|column| numbers(&sandbox, "matrix", column));
     assert!(a.len() > 1 && a.iter().zip(b).all(|(a, b)| (a + b - 1.0).abs() < 1e-5));
 
     // The only number does not change how this script plays: it smashes whenever it can.
@@ -93,6 +93,9 @@ fn bad_styles_are_refused_with_their_line() {
         ("[{ name = 'x', do = 'fly' }]", "fly"),
         ("[{ name = 'x', do = 'jab', mean = 'hp' }]", "either"),
         ("[{ name = 'x', do = 'jab', edges = [50] }]", "from 0 to 1"),
+        ("[{ name = 'x', do = 'heal' }]", "can never"),
+        ("[{ name = 'x', mean = 'hp_percent', edges = [0.5] }]", "is a percent"),
+        ("[{ name = 'x', do = 'jab', when = 'hp_percent < 0.5' }]", "is a percent"),
         ("[{ name = 'x', mean = 'hp' }]", "edges"),
         ("[{ name = 'x', mean = 'hpp', edges = [1] }]", "hpp"),
         ("[{ name = 'guards', edges = [0.5, 0.2] }]", "above the one before"),

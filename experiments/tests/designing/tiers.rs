@@ -91,3 +91,16 @@ fn what_cannot_be_made_is_refused_and_nothing_is_written() {
     sandbox.refused("tiers cliff random --against random --wins 50", &["one side"]);
     assert!(crate::common::files(&sandbox.path("")) == before);
 }
+
+#[test]
+fn a_script_and_its_tiers_play_the_seat_whose_actions_they_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.toml", "kind = 'script'\nrule = [{ when = 'foe.action == smash', do = 'brace' }, { do = ['cleave', 'rest'] }]");
+    let made = sandbox.json("tiers duel:soldier,brute m.toml --against random --wins 60 --episodes 2000");
+    assert_eq!(made["seat"], "second");
+    for mind in ["m.toml", "tiers/60"] {
+        let export = format!("export {mind} --game duel:soldier,brute --vectors v.jsonl --decisions 5");
+        assert!(sandbox.run(&export).contains("as `second`"), "{mind}");
+        assert!(sandbox.run(&format!("{export} --seat first")).contains("as `first`"), "{mind}");
+    }
+}

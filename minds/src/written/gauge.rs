@@ -34,8 +34,17 @@ impl Gauge {
                 );
             }
         };
+        if let Some(doubt) = context.doubts.take().pop() {
+            return Err(table.error(doubt));
+        }
         context.missing.refuse()?;
         Ok(Self { when, subject })
+    }
+
+    /// Whether an agent that is `offered` these actions can ever give a reading.
+    #[must_use]
+    pub fn applies(&self, offered: Mask) -> bool {
+        !matches!(self.subject, Subject::Taking(actions) if (actions & offered).is_empty())
     }
 
     /// The reading of a decision, if that counts.

@@ -7,7 +7,7 @@ use crate::base::{Error, Result, Session, check_range, misfit, store};
 use crate::running::MOST_EPISODES;
 use crate::watching::GameFiles;
 use bench::{Bench, percent_won};
-use hexgym_env::input::{Folder, unknown};
+use hexgym_env::input::Folder;
 use hexgym_env::{Game, Seed};
 use hexgym_minds::{Blueprint, Tier};
 use mistakes::{MOST_LEVEL, Mistakes};
@@ -55,6 +55,8 @@ impl TierSettings {
 #[derive(Clone, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct Tiers {
+    /// The faction that they play.
+    pub seat: String,
     /// The percent that the mind itself wins.
     pub own_wins: f64,
     /// The tiers, the weakest first.
@@ -92,13 +94,14 @@ pub fn tiers(session: &Session, settings: &TierSettings) -> Result<Tiers> {
         check_range("the number of tiers", wanted.len(), 1..=MOST_TIERS)?;
         wanted.iter().try_for_each(|&wins| check_range("wins", wins, 1.0..=100.0))?;
         let (bench, own) = load(session, settings)?;
+        let seat = bench.game.spec().factions[bench.faction].clone();
         let folders: Vec<PathBuf> = wanted.iter().map(|wins| settings.out.join(wins.to_string())).collect();
 
         session.begin("measuring", 1);
         let (own_wins, _, _) = bench.measure(&own, "own")?;
         if let Some(wins) = wanted.last().filter(|&&wins| wins > own_wins) {
             let (mind, against) = (&settings.mind, &settings.against);
-            return Err(Error::input(format!("{mind} itself wins {own_wins:.1}% against {against}, so no tier of it can win {wins}%")));
+            return Err(Error::input(format!("as `{seat}`, {mind} itself wins {own_wins:.1}% against {against}, so no tier of it can win {wins}%")));
         }
         let mistakes = Mistakes::measure(&bench, &own)?;
         let weakest = percent_won(&bench.play(&own.with(mistakes.at(MOST_LEVEL)), "level", bench.episodes)?);
@@ -123,7 +126,7 @@ pub fn tiers(session: &Session, settings: &TierSettings) -> Result<Tiers> {
         }
         files.iter().try_for_each(|(path, _)| store::check_replaceable(path, &Tier::heading()))?;
         files.iter().try_for_each(|(path, file)| store::write(path, file.text()))?;
-        Ok(Tiers { own_wins, tiers })
+        Ok(Tiers { seat, own_wins, tiers })
     })
 }
 
@@ -138,12 +141,7 @@ fn load<'a>(session: &'a Session, settings: &TierSettings) -> Result<(Bench<'a>,
     let [mind, against] = [name, &settings.against]
         .map(|name| minds.load(name, &folder, Some(&game)).map(|mind| (name.clone(), mind)));
     let (mind, against) = (mind?, against?);
-    let faction = match &settings.seat {
-        Some(seat) => {
-            factions.iter().position(|own| own == seat).ok_or_else(|| unknown("faction", seat, factions))?
-        }
-        None => misfit::usual_seat(&mind, &game),
-    };
+    let faction = misfit::seat(settings.seat.as_deref(), &mind, &game)?;
     let mut sides = vec![against; factions.len()];
     sides[faction] = mind.clone();
     minds.lineup(&game, &sides)?;

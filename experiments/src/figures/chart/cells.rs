@@ -27,11 +27,11 @@ fn in_words((name, edges): Bins, bin: usize) -> String {
 }
 
 /// Draws the grid as SVG: the first measure across, the second up, and a panel for each bin of the third. Where several of
-/// `cells` fall together, the highest is shown. Those above `even` are blue, and those below it orange.
+/// `cells` fall together, the highest is shown. Those above `even` are blue, those below it orange, and those with no value grey.
 pub(crate) fn cells(
     title: &str,
     axes: &[Bins],
-    cells: &[(Vec<usize>, f64)],
+    cells: &[(Vec<usize>, Option<f64>)],
     even: f64,
     decimals: usize,
 ) -> String {
@@ -44,8 +44,8 @@ pub(crate) fn cells(
     let height = width.min(30);
     let [panel_width, panel_height] = [LEFT + width * columns, ABOVE + height * rows + BELOW];
     let margin = (WIDTH as i32 - abreast * panel_width - LEFT / 2).max(0) / 2;
-    let spread =
-        extent(cells.iter().map(|(_, value)| (value - even).abs())).map_or(1.0, |(_, most)| most.max(1e-9));
+    let spread = extent(cells.iter().filter_map(|(_, value)| Some(((*value)? - even).abs())))
+        .map_or(1.0, |(_, most)| most.max(1e-9));
     draw((48 + panel_height * panels.len().div_ceil(abreast as usize) as i32) as u32, |page| {
         label(page, &[one_line(title)], (WIDTH as i32 / 2, 24), 22, HPos::Center)?;
         for (place, &panel) in (0..).zip(&panels) {
@@ -61,11 +61,11 @@ pub(crate) fn cells(
                 let here = cells
                     .iter()
                     .filter(|(bins, _)| bins.iter().zip([x, y, panel]).all(|(bin, wanted)| *bin == wanted));
-                let value = here.map(|(_, value)| *value).fold(f64::NAN, f64::max);
+                let value = here.clone().filter_map(|(_, value)| *value).fold(f64::NAN, f64::max);
                 let shade = match (value - even) / spread {
                     lead @ ..0.0 => colour(1).mix(0.08 - 0.5 * lead),
                     lead @ 0.0.. => colour(0).mix(0.08 + 0.55 * lead),
-                    _ => BLACK.mix(0.025),
+                    _ => BLACK.mix(if here.count() > 0 { 0.25 } else { 0.025 }),
                 };
                 let (x, y) = (left + column * width, bottom - (row + 1) * height);
                 page.draw(&Rectangle::new(

@@ -11,13 +11,13 @@ use std::path::Path;
 pub(crate) struct Subject {
     pub(super) side: Side,
     pub(super) game: AnyGame,
-    /// The first agent that it plays, in the faction that suits it best.
+    /// The first agent that it plays.
     pub(super) agent: Agent,
 }
 
 impl Subject {
-    /// `game` defaults to the one that the mind was trained on.
-    pub fn load(registry: &Registry, mind: &str, game: Option<&str>) -> Result<Self> {
+    /// `game` defaults to the one that the mind was trained on, and `seat` to the faction that suits it.
+    pub fn load(registry: &Registry, mind: &str, game: Option<&str>, seat: Option<&str>) -> Result<Self> {
         let game = game.map(|game| registry.games.load(game, &Folder::default())).transpose()?;
         let blueprint = registry.minds.load(mind, &Folder::default(), game.as_ref())?;
         let stored = blueprint.file().and_then(|file| serde_json::from_str::<Value>(file.text()).ok());
@@ -26,18 +26,26 @@ impl Subject {
             (None, Some(name)) => trained_on(registry, mind, name)?,
             (None, None) => {
                 return Err(Error::input(format!(
-                    "{mind} is not one network or table, so it names no game; give one with --game"
+                    "{mind} is not one network or table, so it has no tensors and names no game; for --vectors, give one with --game"
                 )));
             }
         };
-        let (spec, faction) = (game.spec(), misfit::home(&*blueprint, &game));
+        let side = (mind.to_owned(), blueprint.clone());
+        let (spec, faction) = (game.spec(), misfit::seat(seat, &side, &game)?);
+        misfit::check_seat(mind, &*blueprint, &game, faction)?;
         registry.minds.cast(&*blueprint, &game, faction).map_err(|error| error.about(mind))?;
         let role = blueprint.role(spec).unwrap_or(0);
         let decides =
             |&agent: &Agent| spec.agents[agent].role == role && !spec.agents[agent].offered.is_empty();
         let idle = || Error::input(format!("{mind} has no decision to make in {}", spec.name));
         let agent = spec.members(faction).find(decides).ok_or_else(idle)?;
-        Ok(Self { side: (mind.to_owned(), blueprint), game, agent })
+        Ok(Self { side, game, agent })
+    }
+
+    /// The name of the faction that it plays.
+    pub fn seat(&self) -> &str {
+        let spec = self.game.spec();
+        &spec.factions[spec.agents[self.agent].faction]
     }
 
     /// The mind as a network, and the text of its file.

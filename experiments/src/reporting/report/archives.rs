@@ -8,6 +8,8 @@ use crate::running::training::archive::{self, Entry};
 use std::path::Path;
 
 const MOST_DRAWN: usize = 8;
+/// With fewer episodes than this, a percent of wins may be off by more than 20 points.
+const FEWEST_EPISODES: f64 = 25.0;
 
 pub(super) struct Archive {
     /// The run's folder.
@@ -61,7 +63,8 @@ pub(super) fn add(section: &mut Section, archives: &[Archive]) {
         let cell = |entry: &Entry| {
             (
                 entry.styles.iter().map(|(_, bin)| *bin).collect(),
-                if by_wins { percent(entry) } else { entry.value },
+                Some(if by_wins { percent(entry) } else { entry.value })
+                    .filter(|_| entry.episodes >= FEWEST_EPISODES),
             )
         };
         let axes: Vec<_> = styles.iter().map(|(name, edges)| (name.as_str(), &edges[..])).collect();
@@ -74,17 +77,25 @@ pub(super) fn add(section: &mut Section, archives: &[Archive]) {
                 .get(3)
                 .map(|(name, _)| format!(" Of those that differ only in {name}, the best is shown.")),
         );
+        if entries.iter().any(|entry| entry.episodes < FEWEST_EPISODES) {
+            caption += &format!(
+                " A grey one played fewer than {FEWEST_EPISODES}, too few to tell; give the run more episodes."
+            );
+        }
         section.figure(&name, &caption, svg);
 
         let mut table = Table::new(
-            ["mind", "episodes", "percent_won", "value"]
+            ["mind", "episodes", "percent_won", "percent_cut_off", "value"]
                 .into_iter()
                 .chain(axes.iter().map(|(name, _)| *name)),
         );
         for entry in entries {
             let row = Row::of([&*entry.mind])
                 .with(entry.episodes as u64)
-                .with(Cell::Figure(percent(entry), 1))
+                .and(
+                    [percent(entry), 100.0 * entry.cut_off / entry.episodes]
+                        .map(|figure| Cell::Figure(figure, 1)),
+                )
                 .with(Cell::Figure(entry.value, 3));
             table.add(row.and(entry.styles.iter().map(|(value, _)| Cell::Figure(*value, 2))));
         }

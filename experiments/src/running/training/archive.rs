@@ -8,7 +8,7 @@ use std::path::Path;
 
 /// The table's file, in a run's folder.
 pub(crate) const TABLE: &str = "archive.csv";
-const RESULTS: [&str; 6] = ["mind", "episodes", "wins", "draws", "losses", "value"];
+const RESULTS: [&str; 7] = ["mind", "episodes", "wins", "draws", "losses", "cut_off", "value"];
 
 /// One row of the table.
 pub(crate) struct Entry {
@@ -17,6 +17,7 @@ pub(crate) struct Entry {
     pub episodes: f64,
     pub wins: f64,
     pub losses: f64,
+    pub cut_off: f64,
     pub value: f64,
     /// The value and the bin of each style.
     pub styles: Vec<(f64, usize)>,
@@ -43,7 +44,8 @@ pub(super) fn files(Archive { styles, elites, .. }: Archive) -> Files {
             }
         };
         let name = format!("archive/{}.{ending}", place.join("-"));
-        let counts = [tally.episodes(), tally.wins, tally.draws, tally.losses].map(|times| times.to_string());
+        let counts = [tally.episodes(), tally.wins, tally.draws, tally.losses, tally.cut_off]
+            .map(|times| times.to_string());
         let placing = each().flat_map(|(style, value)| [cell(rounded(value)), style.bin(value).to_string()]);
         rows.push(
             [name.clone()]
@@ -84,6 +86,7 @@ pub(crate) fn read(path: &Path, styles: &[(&str, usize)]) -> Result<Vec<Entry>> 
             episodes: number("episodes")?,
             wins: number("wins")?,
             losses: number("losses")?,
+            cut_off: number("cut_off")?,
             value: number("value")?,
             styles: styles.iter().map(style).collect::<Result<_>>()?,
         })

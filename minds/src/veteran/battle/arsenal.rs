@@ -5,6 +5,7 @@ use crate::veteran::odds::{share, ticks_for_each_fp};
 use hexgym_env::combat::{Body, Edge, Skill, SkillKind};
 use hexgym_env::{Action, Mask, Role};
 use std::cmp::Reverse;
+use std::hint::black_box;
 
 pub(super) struct Arsenal {
     pub body: Body,
@@ -49,8 +50,10 @@ impl Arsenal {
         let mut by_range = attacks.clone();
         by_range.sort_by_key(|(_, index)| Reverse(body.skills[*index].range));
         let [walk, run] = body.moves().map(|skill| skill.ticks as f32);
-        let is_staple =
-            |skill: &Skill| skill.kind == SkillKind::Attack && !skill.is_conditional() && !skill.poisons();
+        // Without `black_box`, this compiles to a harmless branch on the bytes of an absent effect, which Valgrind reports.
+        let is_staple = |skill: &Skill| {
+            skill.kind == SkillKind::Attack && !skill.is_conditional() && !black_box(skill.poisons())
+        };
         Self {
             fights_from_afar: those(&is_staple).is_empty()
                 || !those(&|skill| is_staple(skill) && skill.range > 1).is_empty(),

@@ -3,7 +3,7 @@
 use crate::{Key, Style, Task};
 use hexgym_env::combat::SkillKind;
 use hexgym_env::input::{Folder, Node, Result, Source, unknown};
-use hexgym_env::{Action, Agent, Game, Spec, View};
+use hexgym_env::{Action, Agent, Game, SenseKind, Spec, View};
 use hexgym_minds::{ByBody, Gauge};
 use std::borrow::Cow;
 use toml::{Table, Value};
@@ -64,12 +64,14 @@ fn named(name: &str, spec: &Spec, agents: &[Agent]) -> Option<Table> {
 
 fn usual(spec: &Spec, agents: &[Agent]) -> Vec<Table> {
     let suited: Vec<Table> = NAMED.iter().filter_map(|name| named(name, spec, agents)).take(3).collect();
-    let share = |(number, action): (usize, Action)| {
-        let (name, action) = (format!("action{number}"), spec.role_of(agents[0]).actions[action].as_str());
+    let share = |action: Action| {
+        let action = spec.role_of(agents[0]).actions[action].as_str();
+        // The name becomes part of a file's name.
+        let name = action.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
         toml::toml! { name = name do = action }
     };
     let offered = spec.offered(agents.iter().copied());
-    if suited.is_empty() { (1..=2).zip(offered.iter()).map(share).collect() } else { suited }
+    if suited.is_empty() { offered.iter().take(2).map(share).collect() } else { suited }
 }
 
 /// One item of the setting, with what a named style supplies.
@@ -96,7 +98,7 @@ fn filled_in(item: &Node, spec: &Spec, agents: &[Agent]) -> Result<Table> {
     Ok(style)
 }
 
-fn edges(style: &Node) -> Result<Vec<f64>> {
+fn edges(style: &Node, is_percent: bool) -> Result<Vec<f64>> {
     if style.get("do").is_some() && style.get("edges").is_none() {
         return Ok(TENTHS.to_vec());
     }
@@ -104,6 +106,9 @@ fn edges(style: &Node) -> Result<Vec<f64>> {
     let allowed = if style.get("do").is_some() { 0.0..=1.0 } else { -1e9..=1e9 };
     let edges = node.list()?.iter().map(|edge| edge.real(allowed.clone())).collect::<Result<Vec<_>>>()?;
     match edges.is_sorted_by(|a, b| a < b) {
+        true if is_percent && edges.last().is_some_and(|&last| last < 1.0) => {
+            Err(node.error("this sense is a percent, from 0 to 100; write 50 for 0.5"))
+        }
         true if (1..100).contains(&edges.len()) => Ok(edges),
         true => Err(node.error("give from 1 to 99 edges")),
         false => Err(node.error("each bin must start above the one before")),
@@ -141,7 +146,10 @@ impl Styles {
             let node_with = |key: &str| item.filter(|item| item.get(key).is_some());
             let own = node_with("do").or(node_with("mean"));
             let name = whole.need("name")?.text()?.to_owned();
-            let edges = edges(node_with("edges").or(own).unwrap_or(&whole))?;
+            let (role, mean) = (spec.role_of(agents[0]), style.get("mean").and_then(Value::as_str));
+            let sense = mean.and_then(|name| role.sense(name.trim()));
+            let is_percent = sense.is_some_and(|sense| role.senses[sense].kind == SenseKind::Whole(0, 100));
+            let edges = edges(node_with("edges").or(own).unwrap_or(&whole), is_percent)?;
             if axes.iter().any(|axis| axis.name == name) {
                 return Err(item.unwrap_or(table).error(format!("`{name}` is listed twice")));
             }
@@ -156,12 +164,21 @@ impl Styles {
             let cause = format!("the archive would have {cells} cells, and the limit is {MOST_CELLS}");
             return Err(listed.unwrap_or(table).error(cause));
         }
-        let mut gauges = Vec::from_iter(spec.agents.iter().map(|_| None));
+        let mut gauges = Vec::<Option<ByBody<_>>>::from_iter(spec.agents.iter().map(|_| None));
         for &agent in &agents {
             let bind =
                 |spec, (table, when): &(Node, Option<Node>)| Gauge::bind(table, when.as_ref(), spec, agent);
             gauges[agent] =
                 Some(ByBody::new(spec, agent, |spec| nodes.iter().map(|node| bind(spec, node)).collect())?);
+        }
+        for (index, item) in items.iter().enumerate() {
+            let applies = |&agent: &Agent| {
+                let mut forms = gauges[agent].iter().flat_map(|forms| &forms.each);
+                forms.any(|gauges: &Vec<Gauge>| gauges[index].applies(spec.agents[agent].offered))
+            };
+            if !agents.iter().any(applies) {
+                return Err(item.error("the learner can never take any of these actions"));
+            }
         }
         Ok(Self { axes, setting: setting.into(), gauges })
     }
