@@ -66,14 +66,20 @@ def calibration(hexgym: Hexgym) -> Iterator[Verdict]:
 
 
 def leagues(hexgym: Hexgym) -> Iterator[Verdict]:
+    """One seed can hide what a league gains, so this judges the mean of several."""
     game = "skirmish-3v3"
     for kind in ["q-learning", "werewolf", "dynamic-scripting", "genetic"]:
         panels = [
-            hexgym.panel(game, hexgym.train(game, kind, opponent, 100_000))
+            [
+                hexgym.panel(game, hexgym.train(game, kind, opponent, 100_000, seed))
+                for seed in range(4)
+            ]
             for opponent in ["league", "brawler"]
         ]
-        league, brawler = (min(row["value"] for row in panel.values()) for panel in panels)
-        passive = panels[0]["passive"]["wins"] / 1000
+        league, brawler = (
+            mean(min(row["value"] for row in panel.values()) for panel in seeds) for seeds in panels
+        )
+        passive = min(panel["passive"]["wins"] for panel in panels[0]) / 1000
         finding = f"{kind} in a league wins {passive:.1%} against passive, and its worst value is"
         yield passive >= 0.95 and league > brawler, f"{finding} {league:+.2f}, not {brawler:+.2f}"
 
