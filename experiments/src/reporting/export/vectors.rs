@@ -41,7 +41,7 @@ impl Decision {
             agent,
             senses: (0..role.senses.len()).map(|sense| view.sense(sense)).collect(),
             observation,
-            mask: (0..role.actions.len()).map(|action| view.legal().contains(action).into()).collect(),
+            mask: (0..role.actions.len()).map(|action| u8::from(view.legal().contains(action))).collect(),
             probabilities: chances.map(|chances| chances.iter().map(|&chance| chance as f32).collect()),
             action,
         }
