@@ -81,12 +81,15 @@ fn gather_actions(value: &Value, actions: &mut Vec<String>) {
     }
 }
 
+/// The index of the faction that the user named.
+pub(crate) fn named_seat(name: &str, game: &AnyGame) -> Result<usize> {
+    let factions = &game.spec().factions;
+    factions.iter().position(|known| known == name).ok_or_else(|| unknown("seat", name, factions))
+}
+
 /// The faction that the user named, or else the mind's [`usual_seat`].
 pub(crate) fn seat(named: Option<&str>, mind: &Side, game: &AnyGame) -> Result<usize> {
-    let factions = &game.spec().factions;
-    let find =
-        |seat| factions.iter().position(|own| own == seat).ok_or_else(|| unknown("faction", seat, factions));
-    named.map_or_else(|| Ok(usual_seat(mind, game)), find)
+    named.map_or_else(|| Ok(usual_seat(mind, game)), |name| named_seat(name, game))
 }
 
 /// Whether the mind knows one of the faction's attacks. Only a duel can make this false, because a battle has attacks

@@ -3,7 +3,7 @@
 use crate::base::{Error, Event, Result, Session, check_range, count, misfit, rounded};
 use crate::watching::GameFiles;
 use hexgym_env::gym::Tally;
-use hexgym_env::input::{Folder, unknown};
+use hexgym_env::input::Folder;
 use hexgym_env::{AnyGame, Game};
 use hexgym_minds::AnyMind;
 use hexgym_trainers::{Solver, Solving};
@@ -133,15 +133,13 @@ fn seat_minds(
     settings: &SolveSettings,
     game: &AnyGame,
 ) -> Result<(usize, [Option<AnyMind>; 2])> {
-    let (registry, factions) = (&session.registry.minds, &game.spec().factions);
+    let registry = &session.registry.minds;
     let load =
         |name: &String| Result::Ok((name.clone(), registry.load(name, &Folder::default(), Some(game))?));
     let sides =
         [settings.mind.as_ref().map(load).transpose()?, settings.against.as_ref().map(load).transpose()?];
     let seat = match (&settings.seat, &sides[0]) {
-        (Some(name), _) => {
-            factions.iter().position(|known| known == name).ok_or_else(|| unknown("seat", name, factions))?
-        }
+        (Some(name), _) => misfit::named_seat(name, game)?,
         (None, Some(side)) => misfit::usual_seat(side, game),
         _ => 0,
     };

@@ -8,7 +8,6 @@ use crate::running::{SolveSettings, solve};
 use crate::watching::Recorder;
 use hexgym_env::Game;
 use hexgym_env::gym::{Tally, play};
-use hexgym_env::input::unknown;
 use hexgym_minds::Side;
 use hexgym_trainers::{SCRIPTS, Solver};
 use serde::Serialize;
@@ -151,14 +150,8 @@ struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     fn new(auditor @ Auditor { game, session, settings, .. }: &'a Auditor<'a>, name: &str) -> Result<Self> {
-        let (mind, factions) = (auditor.load(name)?, &game.spec().factions);
-        let seat = match &settings.seat {
-            Some(name) => factions
-                .iter()
-                .position(|known| known == name)
-                .ok_or_else(|| unknown("seat", name, factions))?,
-            None => misfit::usual_seat(&mind, game),
-        };
+        let mind = auditor.load(name)?;
+        let seat = misfit::seat(settings.seat.as_deref(), &mind, game)?;
         session.registry.minds.cast(&*mind.1, game, seat).map_err(|error| error.about(name))?;
         misfit::check_seat(name, &*mind.1, game, seat)?;
         session.warn(misfit::warnings(name, &*mind.1, game, seat));

@@ -34,7 +34,7 @@ fn styles_of(trained: &Trained) -> Option<Vec<(String, Vec<f64>)>> {
     (!styles.is_empty()).then_some(styles)
 }
 
-/// The archives of the experiments' finished runs, with each one's first seed first, as far as they will be drawn.
+/// Reads the archives of up to `MOST_DRAWN` finished runs. Lower seeds come first, so that every experiment has a turn.
 pub(super) fn read(experiments: &[Trained]) -> Result<Vec<Archive>> {
     let mut runs = Vec::new();
     for (trained, styles) in experiments.iter().filter_map(|trained| Some((trained, styles_of(trained)?))) {
